@@ -1,0 +1,28 @@
+// Adds a band's hashed words to the checksum: the twin of src/life/checksum.rs.
+
+#include layout
+#include dispatch
+#include threefry
+#include words
+
+@group(0) @binding(0) var<uniform> band: Band;
+@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>, 2>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(place: Place) {
+    let stride = (band.width + 31u) / 32u;
+    let first = workgroup_number(place) * WORKGROUP * SHARE + place.lane;
+    var sum = vec2(0u);
+    for (var number = first; number < min(first + WORKGROUP * SHARE, stride * band.rows * PLANES); number += WORKGROUP) {
+        let line = number / stride;
+        let word = word_at(band, line_start(band, band.halo, line), number % stride * 32u, band.width);
+        if word != 0u {
+            sum += threefry(vec2(number % stride, band.top + line / PLANES), vec2(word, line % PLANES));
+        }
+    }
+    if any(sum != vec2(0u)) {
+        atomicAdd(&sums[0], sum.x);
+        atomicAdd(&sums[1], sum.y);
+    }
+}

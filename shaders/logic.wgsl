@@ -1,0 +1,33 @@
+// Measures the rate of logic: a rule's circuit on a ring of four rows that never leave the
+// registers. No kernel that uses the same circuit can be faster.
+
+#include layout
+#include dispatch
+
+struct Pair {
+    upper: Row,
+    lower: Row,
+}
+
+#include circuit
+
+@group(0) @binding(0) var<uniform> rounds: u32;
+@group(0) @binding(1) var<storage, read_write> results: array<Block>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(place: Place) {
+    let seed = results[place.lane] + invocation_number(place) * Block(3u, 5u, 7u, 11u);
+    var top = Pair(Row(seed * 0x9E3779B1u), Row(seed * 0x85EBCA77u));
+    var bottom = Pair(Row(seed * 0xC2B2AE3Du), Row(seed * 0x27D4EB2Fu));
+    for (var done = 0u; done < rounds; done++) {
+        #unroll twice 2 {
+            let a = summarise(top.upper);
+            let b = summarise(top.lower);
+            let c = summarise(bottom.upper);
+            let d = summarise(bottom.lower);
+            top = combine(a, b, c, d);
+            bottom = combine(c, d, a, b);
+        }
+    }
+    results[WORKGROUP + invocation_number(place)] = top.upper[0] ^ top.lower[0] ^ bottom.upper[0] ^ bottom.lower[0];
+}

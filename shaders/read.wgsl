@@ -1,0 +1,27 @@
+// Copies a rectangle of a band out as lines of plain words, one for each invocation.
+
+#include layout
+#include dispatch
+#include words
+
+struct Read {
+    band: Band,
+    left: u32,
+    top: u32,
+    width: u32,
+    height: u32,
+}
+
+@group(0) @binding(0) var<uniform> job: Read;
+@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(2) var<storage, read_write> words: array<u32>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(place: Place) {
+    let stride = (job.width + 31u) / 32u;
+    let number = invocation_number(place);
+    if number < stride * job.height * PLANES {
+        let line = line_start(job.band, job.band.halo + job.top - job.band.top, number / stride);
+        words[number] = word_at(job.band, line, job.left + number % stride * 32u, job.left + job.width);
+    }
+}

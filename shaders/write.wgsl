@@ -1,0 +1,14 @@
+// Writes cells from the host into a band.
+
+#include edit
+
+// Lines of plain words, each with its first cell in the lowest bit.
+@group(0) @binding(2) var<storage, read> upload: array<u32>;
+
+fn new_cells(word: u32, y: u32) -> Planes {
+    var planes: Planes;
+    #unroll plane PLANES {
+        planes[plane] = upload[((y - edit.top) * PLANES + plane) * ((edit.width + 31u) / 32u) + word];
+    }
+    return planes;
+}

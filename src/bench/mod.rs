@@ -1,0 +1,372 @@
+//! The benchmark behind `teralife bench` and the page's Benchmark button.
+//!
+//! Each group of rows starts with the one that the others are compared with. Every result is
+//! checked against another engine's, so a fast wrong kernel cannot win.
+
+pub(crate) mod device;
+mod table;
+pub(crate) mod timing;
+
+use std::sync::Arc;
+
+pub(crate) use table::{Row, Table};
+use timing::{Rate, measure, race, time};
+
+use crate::{
+    Checksum, EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    engine::{
+        circuit::{Circuit, GateSet},
+        cpu,
+        gpu::{Gpu, Kernel, tuning},
+    },
+    error::bail,
+    progress::Progress,
+    world::{Start, World},
+};
+
+const UPDATES: &str = " updates/s";
+/// A whole number of any engine's passes.
+const ROUND: u64 = 16;
+/// The last has no compiled circuit, so the CPU engine interprets it.
+const RULES: [&str; 8] = [
+    "Life",
+    "HighLife",
+    "Day & Night",
+    "Immigration",
+    "Brian's Brain",
+    "QuadLife",
+    "B3/S2-i34q",
+    "B368/S245",
+];
+
+pub(crate) struct Bench<'a> {
+    gpu: Option<Arc<Gpu>>,
+    size: Size,
+    /// Whether to add the slow rows, on large tori.
+    full: bool,
+    progress: &'a Progress,
+    /// Hears of the table each time that it grows, with the first new row.
+    watcher: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
+    table: Table,
+}
+
+fn at_most(size: Size, side: u32) -> Size {
+    Size::of(size.width().min(side), size.height().min(side))
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        gpu: Option<Arc<Gpu>>,
+        size: Option<Size>,
+        full: bool,
+        progress: &'a Progress,
+        watcher: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
+    ) -> Self {
+        let side = match &gpu {
+            Some(gpu) if gpu.info.device_type == wgpu::DeviceType::DiscreteGpu => 65_536,
+            Some(gpu) if !gpu.is_software() => 16_384,
+            _ => 4096,
+        };
+        let size = size.unwrap_or(Size::of(side, side));
+        let driver = gpu
+            .as_ref()
+            .map(|gpu| format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().to_owned());
+        let table = Table {
+            version: env!("CARGO_PKG_VERSION"),
+            adapter: gpu.as_ref().map(|gpu| gpu.name()),
+            driver: driver.filter(|driver| !driver.is_empty()),
+            cpu: format!(
+                "{}, {}, {} threads",
+                std::env::consts::ARCH,
+                cpu::instruction_set(),
+                cores()
+            ),
+            width: size.width(),
+            height: size.height(),
+            ..Table::default()
+        };
+        Self { gpu, size, full, progress, watcher, table }
+    }
+
+    pub async fn run(mut self) -> Result<Table> {
+        // A size that cannot fit is refused before anything is printed.
+        let cpu = Options::new().engine(EngineKind::Cpu).dense(true);
+        drop(
+            Universe::new_async(
+                self.size,
+                Rule::LIFE,
+                &self.gpu.as_ref().map_or(cpu.clone(), |gpu| cpu.clone().on(gpu)),
+            )
+            .await?,
+        );
+        (self.watcher)(&self.table, 0)?;
+        if let Some(gpu) = self.gpu.clone() {
+            let kernel = self.variants(&gpu).await?;
+            let options = Options { kernel: Some(kernel), ..cpu.clone().on(&gpu) };
+            self.comparisons("GPU", &options, self.size).await?;
+        }
+        // A page has one thread, and it must stay free.
+        if cfg!(not(target_arch = "wasm32")) {
+            let size = if self.gpu.is_some() { at_most(self.size, 16_384) } else { self.size };
+            self.cpu(&cpu, size).await?;
+            self.comparisons("CPU", &cpu, size).await?;
+        }
+        Ok(self.table)
+    }
+
+    async fn add(
+        &mut self,
+        group: &str,
+        name: &str,
+        unit: &'static str,
+        rate: Rate,
+        ceiling: Option<f64>,
+    ) -> Result<()> {
+        let first = self.table.rows.iter().find(|row| row.group == group);
+        let ratio =
+            first.filter(|first| first.unit == unit).map(|first| rate.median / first.rate.median);
+        let share_of_ceiling = ceiling.map(|ceiling| rate.median / ceiling);
+        self.table.rows.push(Row {
+            group: group.to_owned(),
+            name: name.to_owned(),
+            unit,
+            rate,
+            ratio,
+            share_of_ceiling,
+        });
+        (self.watcher)(&self.table, self.table.rows.len() - 1)?;
+        self.progress.tick(self.table.rows.len() as u64, 34).await
+    }
+
+    /// A world after `generations`.
+    async fn after(&self, world: &World, options: &Options, generations: u64) -> Result<Universe> {
+        let mut universe = world.build(options, &Progress::default()).await?;
+        universe.step_async(generations).await?;
+        Ok(universe)
+    }
+
+    /// Fails unless `options` give the reference's cells under `rule`.
+    async fn check(&self, rule: Rule, options: &Options) -> Result<()> {
+        let world = World::soup(Size::of(131, 67), rule, 1);
+        let expected = self
+            .after(&world, &Options::new().engine(EngineKind::Reference), ROUND)
+            .await?
+            .digest()
+            .await?;
+        same(self.after(&world, options, ROUND).await?.digest().await?, expected, &rule.to_string())
+    }
+
+    /// The rates of some worlds, taking turns. Each sample starts from a fresh soup if `fresh`.
+    async fn rates(&self, entries: &[(World, Options)], fresh: bool) -> Result<Vec<Rate>> {
+        let mut universes = Vec::new();
+        for (world, options) in entries {
+            universes.push(world.build(options, &Progress::default()).await?);
+        }
+        let run = async |index: usize, rounds: u64| {
+            let universe = &mut universes[index];
+            self.progress.tick(self.table.rows.len() as u64, 34).await?;
+            if fresh {
+                let pace = universe.pace;
+                universe.fill(Soup::half_full(1))?;
+                universe.inner().finished().await?;
+                universe.pace = pace;
+            }
+            Ok((
+                (universe.size().cells() * ROUND) as f64 * rounds as f64,
+                time(universe.step_async(rounds * ROUND)).await?,
+            ))
+        };
+        race(entries.len(), run).await
+    }
+
+    async fn rate(&self, size: Size, options: &Options) -> Result<Rate> {
+        Ok(self.rates(&[(World::soup(size, Rule::LIFE, 1), options.clone())], false).await?[0])
+    }
+
+    /// The device's limits, the baseline and every variant. Returns the fastest, and remembers it.
+    async fn variants(&mut self, gpu: &Arc<Gpu>) -> Result<Kernel> {
+        let copy = device::copy_rate(gpu).await?;
+        self.add("GPU limits", "copy, read plus written", "B/s", copy, None).await?;
+        let mut logic = Vec::new();
+        for gates in GateSet::ALL {
+            let rate = device::logic_rate(gpu, gates).await?;
+            let name = format!(
+                "logic, {} {gates:?} gates a word",
+                Circuit::for_rule(Rule::LIFE, gates).gates_per_word()
+            )
+            .to_lowercase();
+            self.add("GPU limits", &name, UPDATES, rate, None).await?;
+            logic.push(rate.median);
+        }
+
+        let (group, options) =
+            (format!("GPU kernels, {}", self.size), Options::new().dense(true).on(gpu));
+        let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
+        let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
+        let mut ours = self.after(&small, &with(Kernel::default_for(gpu)), 0).await?;
+        let (rate, generations, cells) =
+            device::baseline(gpu, &ours.read(small.size.rect()).await?).await?;
+        ours.step_async(generations).await?;
+        same(&ours.read(small.size.rect()).await?, &cells, "the one-u32-per-cell shader")?;
+        drop(ours);
+        let name = if small.size == self.size {
+            "one u32 per cell".to_owned()
+        } else {
+            format!("one u32 per cell, {}", small.size)
+        };
+        self.add(&group, &name, UPDATES, rate, Some(copy.median / 8.0)).await?;
+
+        let (mut best, mut checksum): (_, Option<Checksum>) =
+            ((0.0, Kernel::default_for(gpu)), None);
+        for kernel in Kernel::all() {
+            tuning::check(gpu, kernel).await?;
+            let mut universe =
+                self.after(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
+            let found = universe.digest().await?;
+            same(found, *checksum.get_or_insert(found), &kernel.to_string())?;
+            let rate = measure((self.size.cells() * ROUND) as f64, async |rounds| {
+                universe.step_async(rounds * ROUND).await
+            })
+            .await?;
+            let ceiling = logic[kernel.gates as usize]
+                .min(copy.median / kernel.for_rule(Rule::LIFE, gpu.is_software()).traffic());
+            self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
+            best = if rate.median > best.0 { (rate.median, kernel) } else { best };
+        }
+        // A small torus does not show which is best on a large one.
+        if self.size.cells() >= if gpu.is_software() { 1 << 24 } else { 1 << 28 } {
+            tuning::remember(gpu, best.1);
+        }
+        self.table.kernel = Some(best.1.to_string());
+        Ok(best.1)
+    }
+
+    async fn cpu(&mut self, options: &Options, size: Size) -> Result<()> {
+        let (source, mut copy) = (vec![1u8; 1 << 27], vec![0u8; 1 << 27]);
+        let copying = async |rounds| {
+            (0..rounds).for_each(|_| std::hint::black_box(&mut copy).copy_from_slice(&source));
+            Ok(())
+        };
+        let rate = measure(2.0 * source.len() as f64, copying).await?;
+        self.add("CPU limits, 1 thread", "copy, read plus written", "B/s", rate, None).await?;
+        let in_cache = self.rate(Size::of(480, 256), options).await?;
+        self.add("CPU limits, 1 thread", "one tile, in cache", UPDATES, in_cache, None).await?;
+
+        for size in [size]
+            .into_iter()
+            .chain(self.full.then_some(Size::of(16_384, 16_384)).filter(|large| *large != size))
+        {
+            let group = format!("CPU engines, {size}");
+            let rate = self
+                .rate(at_most(size, 512), &Options::new().engine(EngineKind::Reference))
+                .await?;
+            self.add(&group, &format!("reference, {}", at_most(size, 512)), UPDATES, rate, None)
+                .await?;
+            for threads in [1].into_iter().chain(Some(cores()).filter(|&cores| cores > 1)) {
+                let rate = self.rate(size, &options.clone().threads(threads)).await?;
+                self.add(
+                    &group,
+                    &format!("cpu, --threads {threads}"),
+                    UPDATES,
+                    rate,
+                    Some(in_cache.median * threads as f64),
+                )
+                .await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn compare(
+        &mut self,
+        group: &str,
+        entries: Vec<(String, World, Options)>,
+        fresh: bool,
+    ) -> Result<()> {
+        let (names, entries): (Vec<_>, Vec<_>) =
+            entries.into_iter().map(|(name, world, options)| (name, (world, options))).unzip();
+        for (name, rate) in names.iter().zip(self.rates(&entries, fresh).await?) {
+            self.add(group, name, UPDATES, rate, None).await?;
+        }
+        Ok(())
+    }
+
+    /// Rules, sizes and skipping on one engine.
+    async fn comparisons(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
+        let engine =
+            options.kernel.map_or(engine.to_owned(), |kernel| format!("{engine} ({kernel})"));
+        let size = at_most(size, 16_384);
+        let entry = |name: String, size, rule| (name, World::soup(size, rule, 1), options.clone());
+        let mut entries = Vec::new();
+        for name in RULES {
+            self.check(name.parse()?, options).await?;
+            entries.push(entry(name.to_owned(), size, name.parse()?));
+        }
+        self.compare(&format!("{engine} rules, {size}"), entries, false).await?;
+
+        let mut pairs = vec![(
+            "odd",
+            [size, Size::of(size.width() + 3, size.height().saturating_sub(3).max(1))],
+        )];
+        pairs.extend(
+            self.full.then_some(("large", [Size::of(16_384, 16_384), Size::of(51_811, 51_811)])),
+        );
+        for (kind, sizes) in pairs {
+            self.compare(
+                &format!("{engine} {kind} sizes"),
+                sizes.map(|size| entry(size.to_string(), size, Rule::LIFE)).into(),
+                false,
+            )
+            .await?;
+        }
+
+        let modes = [("dense", options.clone()), ("skipping", options.clone().dense(false))];
+        let entries = modes
+            .clone()
+            .map(|(name, options)| (name.to_owned(), World::soup(size, Rule::LIFE, 1), options));
+        self.compare(&format!("{engine} fresh soup, {size}"), entries.into(), true).await?;
+
+        let size = if self.full {
+            Size::of(16_384, 16_384)
+        } else {
+            Size::of(size.width().max(64), size.height().max(64))
+        };
+        let gun = World::new(
+            Start::Pattern(Box::new(Pattern::builtin("gosper-glider-gun")?)),
+            Some(size),
+            None,
+        )?;
+        let mut checksum = None;
+        for (name, options) in modes {
+            let mut universe = self.after(&gun, &options, 0).await?;
+            let rate = Rate::of(vec![
+                size.cells() as f64 * 2000.0 / time(universe.step_async(2000)).await?.as_secs_f64(),
+            ]);
+            let found = universe.digest().await?;
+            same(found, *checksum.get_or_insert(found), "skipping")?;
+            self.add(
+                &format!("{engine} glider gun, {size}, 2000 generations, once"),
+                name,
+                UPDATES,
+                rate,
+                None,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+}
+
+fn same<T: PartialEq>(found: T, expected: T, what: &str) -> Result<()> {
+    if found != expected {
+        bail!(
+            Device,
+            "{what} gave other cells than expected, so no rate is reported: run `teralife verify`"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! The command line: a file for each command. Results go to stdout, and all else to stderr.
+
+/// Prints a line of results. Unlike `println!`, it gives an error when the pipe is closed.
+macro_rules! say {
+    ($($text:tt)*) => {
+        std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($text)*))).map_err($crate::Error::from)
+    };
+}
+
+/// Prints a line to stderr, if anyone is listening.
+macro_rules! note {
+    ($($text:tt)*) => {
+        drop(std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*))))
+    };
+}
+
+mod bench;
+mod lists;
+mod run;
+mod verify;
+mod world;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{ErrorKind, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife                                    open the window on something worth watching
+  teralife acorn                              ... or on a built-in pattern, an apgcode or a file
+  teralife --size 50000 --soup 0.4            ... or on a soup of 2.5 billion cells
+  teralife run gun.rle --generations 1000 --output later.rle
+  teralife run --size 16384 --soup 0.5 --seed 7 --generations 10000 --json
+  teralife verify                             test this machine's GPU driver
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 verify found a difference,
+130 or 143 stopped by Ctrl-C or SIGTERM.";
+
+/// Conway's Game of Life on a huge torus, on the GPU. With no command, opens the window.
+#[derive(Parser)]
+#[command(name = "teralife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    world: world::WorldArguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a pattern or a soup without a window, and report or save the result
+    Run(Box<run::Arguments>),
+    /// Check an engine against the plain reference, cell for cell
+    Verify(verify::Arguments),
+    /// Measure this machine's engines and kernels, in about a minute
+    Bench(bench::Arguments),
+    /// List the GPU adapters
+    Adapters,
+    /// List the built-in patterns
+    Patterns,
+    /// List the GPU kernel variants, or print one's WGSL (a diagnostic that may change)
+    Kernel(lists::KernelArguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let filter = env_logger::Env::default().default_filter_or("off,teralife=warn");
+    env_logger::Builder::from_env(filter).format_target(false).init();
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::engine::gpu::panic_is_handled() {
+            report_panic(panic);
+        }
+    }));
+    match execute(arguments) {
+        Ok(status) => status,
+        Err(error) if error.closed_pipe => ExitCode::SUCCESS,
+        Err(error) => {
+            note!("error: {error}");
+            ExitCode::from(if error.kind() == ErrorKind::Argument { 2 } else { 1 })
+        }
+    }
+}
+
+fn execute(arguments: Arguments) -> Result<ExitCode> {
+    match arguments.command {
+        Some(Command::Run(arguments)) => return run::run(&arguments),
+        Some(Command::Verify(arguments)) => return verify::verify(&arguments),
+        Some(Command::Bench(arguments)) => bench::bench(&arguments)?,
+        Some(Command::Adapters) => lists::adapters()?,
+        Some(Command::Patterns) => lists::patterns()?,
+        Some(Command::Kernel(arguments)) => lists::kernel(&arguments)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);
+            say!("{}", String::from_utf8_lossy(&script))?;
+        }
+        None => window(&arguments.world)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn window(_: &world::WorldArguments) -> Result<()> {
+    crate::error::bail!(
+        Argument,
+        "this teralife was built without its window: try `teralife run --help`"
+    )
+}

@@ -1,0 +1,107 @@
+//! The arguments of `run`.
+
+use std::{num::NonZeroU64, path::PathBuf, time::Duration};
+
+use clap::value_parser;
+
+use crate::{
+    Rect,
+    cli::world::{Engine, WorldArguments},
+    format::picture::LARGEST,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife run r-pentomino --size 512 --generations 1103
+  teralife run in.mc.gz --generations 0 --output out.rle --output out.png
+  teralife run gosper-glider-gun --size 80x50 --generations 120 --zoom 6 --output gun.gif
+  teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100
+  teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
+  teralife run soup.tlife --to-generation 1000000 --checkpoint soup.tlife     (carries on)";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("length").args(["generations", "to_generation", "until_stable"]).required(true).multiple(true))]
+pub(in crate::cli) struct Arguments {
+    /// Advance this many more generations; 0 only converts or counts
+    #[arg(long, value_name = "N")]
+    pub generations: Option<u64>,
+    /// Advance to this generation
+    #[arg(long, value_name = "N", conflicts_with = "generations")]
+    pub to_generation: Option<u64>,
+    /// Stop once the population has been periodic throughout a window, or at the limit if one is given
+    #[arg(long)]
+    pub until_stable: bool,
+    /// That window, in generations [default: four times the longer side]
+    #[arg(long, value_name = "N", requires = "until_stable")]
+    pub stable_window: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub world: WorldArguments,
+    /// What computes the generations
+    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
+    pub engine: Engine,
+    /// The CPU engine's threads [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    pub threads: Option<usize>,
+    /// Say where the time went. On a GPU, this slows the run
+    #[arg(long, help_heading = "Engine")]
+    pub profile: bool,
+
+    /// Save the result: .rle .cells .lif .mc (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
+    #[arg(long, short, value_name = "FILE", help_heading = "Output")]
+    pub output: Vec<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    /// The longest side of a picture in pixels; more cells are shaded by density [default: 4096, or 512 for a GIF]
+    #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(1..=i64::from(LARGEST)), help_heading = "Output")]
+    pub image_size: Option<u32>,
+    /// The part of the torus that a picture shows: its top-left cell and its size
+    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true, help_heading = "Output")]
+    pub region: Option<Rect>,
+    /// Pixels for each cell in a picture, as far as --image-size allows
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..), help_heading = "Output")]
+    pub zoom: u32,
+    /// Generations between a GIF's frames [default: so that there are at most 200]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub frame_every: Option<NonZeroU64>,
+
+    /// Keep a snapshot (.tlife) to carry on from: as the run goes, at its end, and on Ctrl-C
+    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
+    pub checkpoint: Option<PathBuf>,
+    /// Seconds between checkpoints
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds, requires = "checkpoint", help_heading = "Long runs")]
+    pub checkpoint_every: Duration,
+    /// Record generation, population and density as CSV. A resumed run continues the file
+    #[arg(long, value_name = "FILE.csv", help_heading = "Long runs")]
+    pub stats: Option<PathBuf>,
+    /// Record each generation that is a multiple of this
+    #[arg(
+        long,
+        value_name = "N",
+        default_value = "1",
+        requires = "stats",
+        help_heading = "Long runs"
+    )]
+    pub every: NonZeroU64,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("give a number of seconds above 0, such as 600 or 0.5")
+}
+
+fn region(text: &str) -> Result<Rect, &'static str> {
+    let numbers: Option<Vec<i64>> = text
+        .split([',', 'x'])
+        .map(|number| number.trim().parse::<i32>().ok().map(i64::from))
+        .collect();
+    match numbers.as_deref() {
+        Some(&[x, y, width, height]) if width > 0 && height > 0 => {
+            Ok(Rect::new(x, y, width as u64, height as u64))
+        }
+        _ => Err("write the top-left cell, the width and the height, such as -50,-50,100,100"),
+    }
+}

@@ -1,0 +1,120 @@
+//! `verify`.
+
+use std::process::ExitCode;
+
+use pollster::block_on;
+
+use super::world::{Engine, WorldArguments, describe_engine};
+use crate::{
+    EngineKind, Options, Result, Rule, Size, Universe,
+    error::bail,
+    progress::Progress,
+    units::grouped,
+    verify::{Verdict, suite},
+    world::World,
+};
+
+const MISMATCH: u8 = 3;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With no FILE or --soup, runs a suite over every kernel variant and family of rules.\nExits with 3 if the engine differs from the reference."
+)]
+pub(super) struct Arguments {
+    /// How many generations to compare [default: 100; in the suite, 63]
+    #[arg(long, value_name = "N")]
+    generations: Option<u64>,
+    #[command(flatten)]
+    world: WorldArguments,
+    /// The engine to test
+    #[arg(long, value_enum, default_value = "gpu", help_heading = "Engine")]
+    engine: Engine,
+    /// The CPU engine's threads [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    threads: Option<usize>,
+}
+
+fn check(world: &World, options: &Options, generations: u64) -> Result<Verdict> {
+    block_on(crate::verify::verify(
+        world,
+        generations,
+        async || Universe::new_async(world.size, world.rule, options).await,
+        &Progress::default(),
+    ))
+}
+
+fn coverage(verdict: &Verdict, size: Size) -> String {
+    if verdict.windows.iter().any(|window| window.compared() == size.rect()) {
+        return format!("all {} cells", grouped(size.cells()));
+    }
+    let cells: u64 = verdict.windows.iter().map(|window| window.inner.cells()).sum();
+    let places = verdict
+        .windows
+        .chunk_by(|a, b| a.place == b.place)
+        .map(|same| format!("{} ({})", same[0].place, same.len()));
+    let (share, places) =
+        (100.0 * cells as f64 / size.cells() as f64, places.collect::<Vec<_>>().join(", "));
+    format!(
+        "{} cells in {} windows, a coverage of {share:.4}%: {places}",
+        grouped(cells),
+        verdict.windows.len()
+    )
+}
+
+pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
+    let mut options = arguments.world.options(arguments.engine, arguments.threads)?;
+    if !arguments.world.has_cells() && arguments.world.has_size_or_rule() != (false, false) {
+        bail!(
+            Argument,
+            "--size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
+        );
+    }
+    let world = arguments.world.has_cells().then(|| arguments.world.world()).transpose()?;
+    let mut probe = Universe::new(Size::of(1, 1), Rule::LIFE, &options)?;
+    say!("engine: {}", describe_engine(&mut probe))?;
+    (options.engine, options.gpu) =
+        (probe.engine(), probe.inner().as_gpu().map(|engine| engine.gpu().clone()));
+    if options.engine == EngineKind::Reference {
+        note!("note: this compares the reference with itself");
+    }
+
+    let Some(world) = world else {
+        return run_suite(&options, arguments.generations.unwrap_or(suite::GENERATIONS));
+    };
+    let generations = arguments.generations.unwrap_or(100);
+    let verdict = check(&world, &options, generations)?;
+    if let Some(mismatch) = verdict.mismatch {
+        _ = say!("MISMATCH: {mismatch}");
+        return Ok(MISMATCH.into());
+    }
+    say!(
+        "ok: {} on {} equals the reference after {generations} generations, in {}",
+        world.rule,
+        world.size,
+        coverage(&verdict, world.size)
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run_suite(options: &Options, generations: u64) -> Result<ExitCode> {
+    let (mut cases, mut failures) = (0, 0);
+    for group in suite::groups(options)? {
+        let mut outcome = "ok".to_owned();
+        for (world, options) in &group.cases {
+            cases += 1;
+            if let Some(mismatch) = check(world, options, generations)?.mismatch {
+                (failures, outcome) =
+                    (failures + 1, format!("MISMATCH on {}: {mismatch}", world.size));
+            }
+        }
+        _ = say!("{:<24} {outcome}", group.name);
+    }
+    if failures > 0 {
+        _ = say!("MISMATCH: {failures} of {cases} cases differ from the reference");
+        return Ok(MISMATCH.into());
+    }
+    say!(
+        "ok: all {cases} cases equal the reference, cell for cell, after {generations} generations"
+    )?;
+    Ok(ExitCode::SUCCESS)
+}

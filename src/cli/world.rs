@@ -1,0 +1,158 @@
+//! The arguments that say what to simulate, and on what.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    EngineKind, Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    engine::cpu,
+    error::bail,
+    format::{Source, builtin, is_apgcode},
+    life::RuleText,
+    world::{Start, World},
+};
+
+#[derive(clap::Args)]
+pub(super) struct WorldArguments {
+    /// A pattern file or snapshot (- is stdin), an apgcode, or a name from `teralife patterns`
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    /// The torus, as WxH or one number; overrides the file's
+    #[arg(long, value_name = "WxH", help_heading = "World")]
+    size: Option<String>,
+    /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4 or QuadLife; overrides the file's
+    #[arg(long, help_heading = "World")]
+    rule: Option<String>,
+    /// Start from random cells, with this share alive: 0 to 1
+    #[arg(
+        long,
+        value_name = "DENSITY",
+        conflicts_with = "file",
+        allow_negative_numbers = true,
+        help_heading = "World"
+    )]
+    soup: Option<f64>,
+    /// The soup's seed; without it one is picked and printed
+    #[arg(long, value_name = "N", requires = "soup", help_heading = "World")]
+    seed: Option<u64>,
+    /// Use the GPU adapter whose name contains this; see `teralife adapters`
+    #[arg(long, value_name = "NAME", help_heading = "Engine")]
+    adapter: Option<String>,
+    /// Use this GPU kernel variant; see `teralife kernel`
+    #[arg(long, value_name = "NAME", help_heading = "Engine")]
+    kernel: Option<String>,
+    /// Step every cell, even where the torus is empty or has settled
+    #[arg(long, help_heading = "Engine")]
+    dense: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Engine {
+    /// The fastest there is: a hardware GPU, or else the CPU
+    Auto,
+    /// Compute shaders, even on a software adapter
+    Gpu,
+    /// SIMD on all cores
+    Cpu,
+    /// Plain and slow: the definition of right
+    Reference,
+}
+
+/// Opens FILE. A file that exists comes before a built-in pattern of the same name.
+fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
+    let name = file.to_string_lossy();
+    let source = match builtin::find(&name) {
+        _ if name == "-" => Source::stream(std::io::stdin().lock(), "stdin")?,
+        Some(found) if !file.is_file() => Source::bytes(found.rle(), None),
+        None if !file.exists() && is_apgcode(&name) => Source::bytes(name.as_bytes(), None),
+        None if !file.exists() && !name.contains(['.', '/', '\\']) => {
+            let why = format!(
+                "there is no file or built-in pattern called {name:?}: see `teralife patterns` and `teralife --help`"
+            );
+            return Err(Error::new(ErrorKind::Io, why));
+        }
+        _ => Source::file(file)?,
+    };
+    Pattern::read_now(source, overriding)
+}
+
+impl WorldArguments {
+    pub fn has_cells(&self) -> bool {
+        self.file.is_some() || self.soup.is_some()
+    }
+
+    pub fn has_size_or_rule(&self) -> (bool, bool) {
+        (
+            self.size.is_some() || self.rule.as_ref().is_some_and(|rule| rule.contains(':')),
+            self.rule.is_some(),
+        )
+    }
+
+    /// Reads the file if there is one, and notes whatever was chosen for the user.
+    pub fn world(&self) -> Result<World> {
+        let rule = self.rule.as_deref().map(str::parse::<RuleText>).transpose()?;
+        let size = self
+            .size
+            .as_deref()
+            .map(str::parse::<Size>)
+            .transpose()?
+            .or(rule.and_then(|text| text.torus));
+        let rule = rule.map(|text| text.rule);
+        let start = match (&self.file, self.soup) {
+            (Some(file), _) => Start::Pattern(Box::new(open(file, rule)?)),
+            (None, Some(density)) => Start::Soup(Soup::new(
+                density,
+                self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+            )?),
+            (None, None) => Start::Empty,
+        };
+        let world = World::new(start, size, rule)?;
+        if let (Start::Soup(soup), None) = (&world.start, self.seed) {
+            note!("note: no --seed was given, so the seed is {}", soup.seed());
+        }
+        if size.is_none() && world.pattern().and_then(Pattern::size).is_none() {
+            note!("note: no size was given, so the torus is {}; --size sets another", world.size);
+        }
+        for warning in
+            world.pattern().map(|pattern| pattern.warnings(world.rule)).unwrap_or_default()
+        {
+            note!("note: {warning}");
+        }
+        Ok(world)
+    }
+
+    pub fn options(&self, engine: Engine, threads: Option<usize>) -> Result<Options> {
+        let engine = match engine {
+            Engine::Auto => EngineKind::Auto,
+            Engine::Gpu => EngineKind::Gpu,
+            Engine::Cpu => EngineKind::Cpu,
+            Engine::Reference => EngineKind::Reference,
+        };
+        if matches!(engine, EngineKind::Cpu | EngineKind::Reference)
+            && (self.adapter.is_some() || self.kernel.is_some())
+        {
+            bail!(
+                Argument,
+                "--adapter and --kernel are for the GPU, and cannot go with --engine {engine}"
+            );
+        }
+        let kernel = self.kernel.as_deref().map(str::parse).transpose()?;
+        Ok(Options {
+            engine,
+            adapter: self.adapter.clone(),
+            kernel,
+            dense: self.dense,
+            threads: threads.unwrap_or(0),
+            ..Options::new()
+        })
+    }
+}
+
+/// Says what a universe runs on.
+pub(super) fn describe_engine(universe: &mut Universe) -> String {
+    let kind = universe.engine();
+    match universe.inner().as_gpu() {
+        Some(engine) => format!("gpu ({}), kernel {}", engine.gpu().name(), engine.kernel()),
+        None if kind == EngineKind::Cpu => format!("cpu ({})", cpu::instruction_set()),
+        None => kind.to_string(),
+    }
+}

@@ -1,0 +1,126 @@
+//! Writes a circuit as source code: the WGSL functions that the step kernels call.
+//!
+//! WGSL has no three-input operator, so each gate becomes a short formula that the driver is
+//! expected to fuse again.
+
+use std::sync::LazyLock;
+
+use super::{
+    Circuit, Gate, GateSet, Netlist, Node, Wire,
+    netlist::{OPERANDS, SELECT},
+};
+
+/// A short formula in `A`, `B` and `C` for each of the 256 tables.
+static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut best: Vec<Option<String>> = vec![None; 256];
+    for (table, name) in OPERANDS.into_iter().zip(["A", "B", "C"]) {
+        best[usize::from(table)] = Some(name.to_owned());
+    }
+    let mut improved = true;
+    while improved {
+        improved = false;
+        let known: Vec<_> =
+            (0..=255u8).zip(best.clone()).filter_map(|(t, f)| Some((t, f?))).collect();
+        let mut offer = |table: u8, length: usize, formula: &dyn Fn() -> String| {
+            let slot = &mut best[usize::from(table)];
+            if slot.as_ref().is_none_or(|old| length < old.len()) {
+                (*slot, improved) = (Some(formula()), true);
+            }
+        };
+        for (a, left) in &known {
+            offer(!a, left.len() + 1, &|| format!("~{left}"));
+            for (b, right) in &known {
+                for (table, operator) in [(a & b, '&'), (a | b, '|'), (a ^ b, '^')] {
+                    offer(table, left.len() + right.len() + 5, &|| {
+                        format!("({left} {operator} {right})")
+                    });
+                }
+            }
+        }
+    }
+    best.into_iter().flatten().collect()
+});
+
+fn formula(table: u8, set: GateSet) -> String {
+    if set == GateSet::Select {
+        for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+            if (Gate { table: SELECT, inputs: [0; 3] })
+                .apply(order.map(|operand| OPERANDS[operand]), 0)
+                == table
+            {
+                let [by, one, zero] = order.map(|operand| ["A", "B", "C"][operand]);
+                return format!("(({by} & {one}) | (~{by} & {zero}))");
+            }
+        }
+    }
+    FORMULAS[usize::from(table)].clone()
+}
+
+impl Netlist {
+    /// A `let` for each node, and the list of outputs. Apart from `~`, this is Rust as well.
+    pub fn to_source(
+        &self,
+        set: GateSet,
+        input: impl Fn(usize) -> String,
+    ) -> (Vec<String>, Vec<String>) {
+        let name = |wire: Wire| match usize::from(wire).checked_sub(self.inputs) {
+            Some(node) => format!("g{node}"),
+            None => input(wire.into()),
+        };
+        let expression = |node: &Node| match *node {
+            Node::Shift(side, wire) => {
+                format!("{}({})", format!("{side:?}").to_lowercase(), name(wire))
+            }
+            Node::Gate(gate) => {
+                let text = formula(gate.table, set);
+                let bare =
+                    text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(&text);
+                let operands = ["A", "B", "C"].into_iter().zip(gate.inputs);
+                operands.fold(bare.to_owned(), |text, (operand, wire)| {
+                    text.replace(operand, &name(wire))
+                })
+            }
+        };
+        let lets = self
+            .nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| format!("let g{index} = {};", expression(node)));
+        (lets.collect(), self.outputs.iter().map(|&wire| name(wire)).collect())
+    }
+}
+
+impl Circuit {
+    pub fn to_wgsl(&self) -> String {
+        let signals = self.summarise.outputs.len();
+        let body =
+            |lets: Vec<String>| lets.iter().map(|line| format!("    {line}\n")).collect::<String>();
+        let (lets, summary) = self.summarise.to_source(self.set, |plane| format!("row[{plane}]"));
+        let summarise = format!("{}    return Summary({});", body(lets), summary.join(", "));
+        let input = |index: usize| {
+            format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
+        };
+        let (lets, next) = self.combine.to_source(self.set, input);
+        let (upper, lower) = next.split_at(self.planes());
+        let combine = format!(
+            "{}    return Pair(Row({}), Row({}));",
+            body(lets),
+            upper.join(", "),
+            lower.join(", ")
+        );
+        format!(
+            "alias Summary = array<Block, {signals}>;
+
+// What the rows above and below need to know of a row.
+fn summarise(row: Row) -> Summary {{
+{summarise}
+}}
+
+// The next generation of rows b and c, which lie between a and d.
+fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
+{combine}
+}}
+"
+        )
+    }
+}

@@ -1,0 +1,166 @@
+//! Popular rules' circuits as Rust. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
+
+use super::{kernel::walk, line::{Half, Line, east, far, near, west}};
+
+pub(super) const RULES: [&str; 8] = ["B3/S23", "B36/S23", "B3678/S34678", "Immigration", "QuadLife", "/2/3", "345/2/4", "B3/S2-i34q"];
+
+#[inline(always)]
+pub(super) fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize) {
+    match rule {
+        // B3/S23
+        0 => walk::<H, 1, 3>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2;
+            [row[0], g5, g6]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[2] ^ c[2]; let g1 = !g0 & c[2]; let g2 = b[1] ^ c[1]; let g3 = g2 ^ g1;
+            let g4 = b[1] ^ g3; let g5 = g2 | g4; let g6 = !g3 & a[1]; let g7 = g6 ^ g5;
+            let g8 = a[2] ^ g0; let g9 = b[0] | g8; let g10 = a[1] ^ g3; let g11 = a[2] | g8;
+            let g12 = g11 ^ g10; let g13 = !g12 & g9; let g14 = g13 & g7; let g15 = !g3 & d[1];
+            let g16 = g15 ^ g5; let g17 = d[2] ^ g0; let g18 = c[0] | g17; let g19 = d[1] ^ g3;
+            let g20 = d[2] | g17; let g21 = g20 ^ g19; let g22 = !g21 & g18; let g23 = g22 & g16;
+            [[g14], [g23]]
+        }),
+        // B36/S23
+        1 => walk::<H, 1, 3>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2;
+            [row[0], g5, g6]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[2] ^ c[2]; let g1 = a[2] | g0; let g2 = a[1] ^ g1; let g3 = !g0 & b[2];
+            let g4 = b[1] ^ g3; let g5 = c[1] ^ g4; let g6 = a[1] ^ g5; let g7 = !g2 & g6;
+            let g8 = b[1] ^ c[1]; let g9 = g4 | g8; let g10 = g9 ^ g7; let g11 = a[2] ^ g0;
+            let g12 = b[0] | g11; let g13 = g1 ^ g12; let g14 = g6 ^ g13; let g15 = g14 & g10;
+            let g16 = d[2] | g0; let g17 = d[1] ^ g16; let g18 = d[1] ^ g5; let g19 = !g17 & g18;
+            let g20 = g9 ^ g19; let g21 = d[2] ^ g0; let g22 = c[0] | g21; let g23 = g16 ^ g22;
+            let g24 = g18 ^ g23; let g25 = g24 & g20;
+            [[g15], [g25]]
+        }),
+        // B3678/S34678
+        2 => walk::<H, 1, 3>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2;
+            [row[0], g5, g6]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[2] ^ c[2]; let g1 = !g0 & b[2]; let g2 = c[1] ^ g1; let g3 = b[1] ^ g1;
+            let g4 = g3 | g2; let g5 = c[1] ^ g3; let g6 = a[1] ^ g5; let g7 = a[2] | g0;
+            let g8 = a[1] ^ g7; let g9 = g8 | g6; let g10 = g9 & g4; let g11 = g8 ^ g10;
+            let g12 = a[2] ^ b[0]; let g13 = g0 ^ g12; let g14 = g13 | g11; let g15 = g6 ^ g14;
+            let g16 = g7 ^ g15; let g17 = d[1] ^ g5; let g18 = d[2] | g0; let g19 = d[1] ^ g18;
+            let g20 = g19 | g17; let g21 = g20 & g4; let g22 = g19 ^ g21; let g23 = d[2] ^ c[0];
+            let g24 = g0 ^ g23; let g25 = g24 | g22; let g26 = g17 ^ g25; let g27 = g18 ^ g26;
+            [[g16], [g27]]
+        }),
+        // Immigration
+        3 => walk::<H, 2, 6>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[1]); let g1 = g0 & row[1]; let g2 = g0 ^ row[1]; let g3 = far(row[1]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2; let g7 = row[1] | row[0];
+            let g8 = near(g7); let g9 = g8 & g7; let g10 = g8 ^ g7; let g11 = far(g7);
+            let g12 = g11 & g10; let g13 = g12 | g9; let g14 = g11 ^ g10;
+            [row[0], row[1], g5, g6, g13, g14]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[5] ^ c[5]; let g1 = !g0 & c[5]; let g2 = b[4] ^ c[4]; let g3 = g2 ^ g1;
+            let g4 = b[4] ^ g3; let g5 = g2 | g4; let g6 = !g3 & a[4]; let g7 = g6 ^ g5;
+            let g8 = a[5] ^ g0; let g9 = b[1] | b[0]; let g10 = g9 | g8; let g11 = a[4] ^ g3;
+            let g12 = a[5] | g8; let g13 = g12 ^ g11; let g14 = !g13 & g10; let g15 = g14 & g7;
+            let g16 = c[2] | b[2]; let g17 = c[3] & b[3]; let g18 = g17 | g16; let g19 = a[2] | g18;
+            let g20 = c[3] ^ b[3]; let g21 = a[3] & g20; let g22 = g21 | g19; let g23 = !g9 & g22;
+            let g24 = b[1] | g23; let g25 = g15 & g24; let g26 = g25 ^ g15; let g27 = !g3 & d[4];
+            let g28 = g27 ^ g5; let g29 = d[5] ^ g0; let g30 = c[1] | c[0]; let g31 = g30 | g29;
+            let g32 = d[4] ^ g3; let g33 = d[5] | g29; let g34 = g33 ^ g32; let g35 = !g34 & g31;
+            let g36 = g35 & g28; let g37 = d[2] | g18; let g38 = d[3] & g20; let g39 = g38 | g37;
+            let g40 = !g30 & g39; let g41 = c[1] | g40; let g42 = g36 & g41; let g43 = g42 ^ g36;
+            [[g26, g25], [g43, g42]]
+        }),
+        // QuadLife
+        4 => walk::<H, 3, 10>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2; let g7 = near(row[1]);
+            let g8 = g7 & row[1]; let g9 = g7 ^ row[1]; let g10 = far(row[1]); let g11 = g10 & g9;
+            let g12 = g11 | g8; let g13 = g10 ^ g9; let g14 = row[1] & row[0]; let g15 = near(g14);
+            let g16 = g15 ^ g14; let g17 = far(g14); let g18 = g17 ^ g16; let g19 = row[1] | row[0];
+            let g20 = row[2] | g19; let g21 = near(g20); let g22 = g21 & g20; let g23 = g21 ^ g20;
+            let g24 = far(g20); let g25 = g24 & g23; let g26 = g25 | g22; let g27 = g24 ^ g23;
+            [row[0], row[1], row[2], g5, g6, g12, g13, g18, g26, g27]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = c[3] | b[3]; let g1 = c[4] & b[4]; let g2 = g1 | g0; let g3 = a[3] | g2;
+            let g4 = c[4] ^ b[4]; let g5 = a[4] & g4; let g6 = g5 | g3; let g7 = a[4] ^ g4;
+            let g8 = g6 ^ g7; let g9 = c[6] ^ b[6]; let g10 = a[6] ^ g9; let g11 = c[5] | b[5];
+            let g12 = c[6] & b[6]; let g13 = g12 | g11; let g14 = a[5] | g13; let g15 = a[6] & g9;
+            let g16 = g15 | g14; let g17 = g16 ^ g10; let g18 = g17 & g8; let g19 = g10 & g7;
+            let g20 = c[7] ^ b[7]; let g21 = a[7] ^ g20; let g22 = g21 ^ g19; let g23 = g22 & g18;
+            let g24 = g23 ^ g6; let g25 = b[1] | b[0]; let g26 = b[2] | g25; let g27 = !g26 & g24;
+            let g28 = b[0] | g27; let g29 = b[9] ^ c[9]; let g30 = !g29 & c[9]; let g31 = b[8] ^ c[8];
+            let g32 = g31 ^ g30; let g33 = b[8] ^ g32; let g34 = g31 | g33; let g35 = !g32 & a[8];
+            let g36 = g35 ^ g34; let g37 = a[9] ^ g29; let g38 = g26 | g37; let g39 = a[8] ^ g32;
+            let g40 = a[9] | g37; let g41 = g40 ^ g39; let g42 = !g41 & g38; let g43 = g42 & g36;
+            let g44 = g43 & g28; let g45 = g23 ^ g16; let g46 = !g26 & g45; let g47 = b[1] | g46;
+            let g48 = g43 & g47; let g49 = g48 | g44; let g50 = g49 ^ g43; let g51 = d[3] | g2;
+            let g52 = d[4] & g4; let g53 = g52 | g51; let g54 = d[4] ^ g4; let g55 = g53 ^ g54;
+            let g56 = d[6] ^ g9; let g57 = d[5] | g13; let g58 = d[6] & g9; let g59 = g58 | g57;
+            let g60 = g59 ^ g56; let g61 = g60 & g55; let g62 = g56 & g54; let g63 = d[7] ^ g20;
+            let g64 = g63 ^ g62; let g65 = g64 & g61; let g66 = g65 ^ g53; let g67 = c[1] | c[0];
+            let g68 = c[2] | g67; let g69 = !g68 & g66; let g70 = c[0] | g69; let g71 = !g32 & d[8];
+            let g72 = g71 ^ g34; let g73 = d[9] ^ g29; let g74 = g68 | g73; let g75 = d[8] ^ g32;
+            let g76 = d[9] | g73; let g77 = g76 ^ g75; let g78 = !g77 & g74; let g79 = g78 & g72;
+            let g80 = g79 & g70; let g81 = g65 ^ g59; let g82 = !g68 & g81; let g83 = c[1] | g82;
+            let g84 = g79 & g83; let g85 = g84 | g80; let g86 = g85 ^ g79;
+            [[g44, g48, g50], [g80, g84, g86]]
+        }),
+        // /2/3
+        5 => walk::<H, 2, 4>(lines, rows, #[inline(always)] |row| {
+            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
+            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2;
+            [row[0], row[1], g5, g6]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[3] ^ c[3]; let g1 = b[2] ^ c[2]; let g2 = b[3] ^ g1; let g3 = !g0 & g2;
+            let g4 = b[2] | g1; let g5 = !g3 & g4; let g6 = c[3] | g2; let g7 = a[2] ^ g6;
+            let g8 = !b[0] & g7; let g9 = !g5 & g8; let g10 = a[3] ^ g0; let g11 = !g10 & g9;
+            let g12 = !b[1] & g11; let g13 = !g12 & b[0]; let g14 = d[2] ^ g6; let g15 = !c[0] & g14;
+            let g16 = !g5 & g15; let g17 = d[3] ^ g0; let g18 = !g17 & g16; let g19 = !c[1] & g18;
+            let g20 = !g19 & c[0];
+            [[g12, g13], [g19, g20]]
+        }),
+        // 345/2/4
+        6 => walk::<H, 2, 4>(lines, rows, #[inline(always)] |row| {
+            let g0 = !row[1] & row[0]; let g1 = near(g0); let g2 = g1 & g0; let g3 = g1 ^ g0;
+            let g4 = far(g0); let g5 = g4 & g3; let g6 = g5 | g2; let g7 = g4 ^ g3;
+            [row[0], row[1], g6, g7]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = b[0] | b[1]; let g1 = b[3] ^ c[3]; let g2 = a[3] ^ g1; let g3 = !b[1] & b[0];
+            let g4 = g3 ^ g2; let g5 = g1 & g2; let g6 = a[2] ^ g5; let g7 = c[3] | g1;
+            let g8 = c[2] ^ g7; let g9 = b[2] ^ g8; let g10 = g9 ^ g6; let g11 = g10 | g4;
+            let g12 = g2 ^ g11; let g13 = !a[2] & g9; let g14 = b[2] ^ g7; let g15 = g14 | g8;
+            let g16 = g15 ^ g13; let g17 = g3 ^ g16; let g18 = !g17 & g12; let g19 = !b[1] & g18;
+            let g20 = !g19 & g0; let g21 = !b[0] & g20; let g22 = g19 | g21; let g23 = b[0] ^ b[1];
+            let g24 = g20 & g23; let g25 = c[0] | c[1]; let g26 = d[3] ^ g1; let g27 = !c[1] & c[0];
+            let g28 = g27 ^ g26; let g29 = g1 & g26; let g30 = d[2] ^ g29; let g31 = g9 ^ g30;
+            let g32 = g31 | g28; let g33 = g26 ^ g32; let g34 = !d[2] & g9; let g35 = g15 ^ g34;
+            let g36 = g27 ^ g35; let g37 = !g36 & g33; let g38 = !c[1] & g37; let g39 = !g38 & g25;
+            let g40 = !c[0] & g39; let g41 = g38 | g40; let g42 = c[0] ^ c[1]; let g43 = g39 & g42;
+            [[g22, g24], [g41, g43]]
+        }),
+        // B3/S2-i34q
+        7 => walk::<H, 1, 5>(lines, rows, #[inline(always)] |row| {
+            let g0 = west(row[0]); let g1 = east(row[0]); let g2 = near(row[0]); let g3 = g2 & row[0];
+            let g4 = g2 ^ row[0]; let g5 = far(row[0]); let g6 = g5 & g4; let g7 = g6 | g3;
+            let g8 = g5 ^ g4;
+            [row[0], g0, g1, g7, g8]
+        }, #[inline(always)] |[a, b, c, d]| {
+            let g0 = a[4] & c[4]; let g1 = c[3] ^ g0; let g2 = b[3] ^ g1; let g3 = a[3] ^ g2;
+            let g4 = b[4] ^ g3; let g5 = !g4 & b[0]; let g6 = a[2] | g0; let g7 = b[2] ^ g6;
+            let g8 = c[0] ^ g7; let g9 = a[2] ^ c[1]; let g10 = a[1] ^ c[2]; let g11 = g10 | g9;
+            let g12 = g11 | g8; let g13 = a[4] ^ b[4]; let g14 = c[4] ^ g13; let g15 = g14 & g12;
+            let g16 = !g15 & g5; let g17 = g3 & g14; let g18 = b[4] & b[3]; let g19 = !g18 & g17;
+            let g20 = g19 ^ g16; let g21 = a[3] & c[3]; let g22 = !g21 & g20; let g23 = b[4] & d[4];
+            let g24 = d[3] ^ g23; let g25 = c[3] ^ g24; let g26 = b[3] ^ g25; let g27 = c[4] ^ g26;
+            let g28 = !g27 & c[0]; let g29 = b[2] | g23; let g30 = c[2] ^ g29; let g31 = d[0] ^ g30;
+            let g32 = b[2] ^ d[1]; let g33 = b[1] ^ d[2]; let g34 = g33 | g32; let g35 = g34 | g31;
+            let g36 = b[4] ^ c[4]; let g37 = d[4] ^ g36; let g38 = g37 & g35; let g39 = !g38 & g28;
+            let g40 = g26 & g37; let g41 = c[4] & c[3]; let g42 = !g41 & g40; let g43 = g42 ^ g39;
+            let g44 = b[3] & d[3]; let g45 = !g44 & g43;
+            [[g22], [g45]]
+        }),
+        _ => unreachable!("an index into RULES"),
+    }
+}

@@ -1,0 +1,81 @@
+//! Writes `compiled.rs` from the circuits, and checks that it is up to date.
+
+use crate::engine::circuit::{Circuit, GateSet};
+
+const RULES: [&str; 8] = [
+    "B3/S23",
+    "B36/S23",
+    "B3678/S34678",
+    "Immigration",
+    "QuadLife",
+    "/2/3",
+    "345/2/4",
+    "B3/S2-i34q",
+];
+
+fn wrapped(statements: &[String]) -> String {
+    statements
+        .chunks(4)
+        .map(|line| format!("            {}\n", line.join(" ").replace('~', "!")))
+        .collect()
+}
+
+fn source() -> String {
+    let mut arms = String::new();
+    for (index, rule) in RULES.iter().enumerate() {
+        let circuit = Circuit::for_rule(rule.parse().unwrap(), GateSet::Binary);
+        let (planes, signals) = (circuit.planes(), circuit.summarise.outputs.len());
+        let (summarise, summary) =
+            circuit.summarise.to_source(GateSet::Binary, |plane| format!("row[{plane}]"));
+        let input = |index: usize| {
+            format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
+        };
+        let (combine, next) = circuit.combine.to_source(GateSet::Binary, input);
+        let (upper, lower) = next.split_at(planes);
+        arms += &format!(
+            "        // {rule}
+        {index} => walk::<H, {planes}, {signals}>(lines, rows, #[inline(always)] |row| {{
+{}            [{}]
+        }}, #[inline(always)] |[a, b, c, d]| {{
+{}            [[{}], [{}]]
+        }}),
+",
+            wrapped(&summarise),
+            summary.join(", "),
+            wrapped(&combine),
+            upper.join(", "),
+            lower.join(", "),
+        );
+    }
+    format!(
+        "//! Popular rules' circuits as Rust. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
+
+use super::{{kernel::walk, line::{{Half, Line, east, far, near, west}}}};
+
+pub(super) const RULES: [&str; {}] = {RULES:?};
+
+#[inline(always)]
+pub(super) fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize) {{
+    match rule {{
+{arms}        _ => unreachable!(\"an index into RULES\"),
+    }}
+}}
+",
+        RULES.len()
+    )
+}
+
+#[test]
+fn compiled_rules_are_up_to_date() {
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(
+            concat!(env!("CARGO_MANIFEST_DIR"), "/src/engine/cpu/compiled.rs"),
+            source(),
+        )
+        .unwrap();
+    }
+    assert!(
+        include_str!("compiled.rs").replace('\r', "") == source(),
+        "run UPDATE=1 cargo test --lib compiled_rules"
+    );
+}

@@ -1,0 +1,310 @@
+//! The CPU engine: bit-sliced SIMD over cache-sized tiles, on all cores, in place.
+//!
+//! An empty tile takes no memory. Popular rules run as [`compiled`] code and all others through
+//! the [`interpreter`]; both come from the circuits that the GPU engine uses.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[rustfmt::skip]
+mod compiled;
+#[cfg(test)]
+mod generate;
+mod grid;
+mod interpreter;
+mod kernel;
+mod line;
+mod pass;
+mod threads;
+
+use grid::{Grid, Lines};
+use kernel::Logic;
+use line::{GHOSTS, Line, Portable, Ring, WORDS};
+use threads::Threads;
+
+use super::{
+    Engine, Flag, Options, Pending, Slice,
+    circuit::{Circuit, GateSet},
+    profile::{Phase, Profile},
+    ready,
+};
+use crate::{
+    Cells, Result, Rule, Size, Soup,
+    life::{Area, Blend, WordSum},
+    memory,
+};
+
+pub(crate) struct CpuEngine {
+    grid: Grid,
+    rule: Rule,
+    logic: Logic,
+    step: kernel::Step,
+    tiles: Vec<Option<Lines>>,
+    flags: Vec<Flag>,
+    /// Each tile's count of each state from 1 on, until it changes.
+    populations: Vec<Option<Box<[u32]>>>,
+    spares: Vec<Lines>,
+    /// Tiles in a wave.
+    wave: usize,
+    last_pass: Option<(Rule, u32)>,
+    dense: bool,
+    interpreted: bool,
+    threads: Threads,
+    profile: Profile,
+}
+
+/// The fastest kernel that this processor runs, and its name.
+fn best_kernel() -> (kernel::Step, &'static str) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(step) = avx2::detect() {
+        return (step, "AVX2");
+    }
+    (kernel::step::<Portable>, "portable")
+}
+
+pub(crate) fn instruction_set() -> &'static str {
+    best_kernel().1
+}
+
+fn logic(rule: Rule, interpreted: bool) -> Logic {
+    let text = rule.to_string();
+    match compiled::RULES.iter().position(|known| *known == text && !interpreted) {
+        Some(index) => Logic::Compiled(index),
+        None => {
+            Logic::Interpreted(interpreter::Program::new(&Circuit::for_rule(rule, GateSet::Binary)))
+        }
+    }
+}
+
+fn tile_lines(grid: &Grid) -> u64 {
+    grid.strips.part(0).len() as u64 * grid.planes as u64
+}
+
+fn new_lines(grid: &Grid) -> Result<Lines> {
+    Ok(memory::zeroed(tile_lines(grid))?.into_boxed_slice())
+}
+
+/// Some whole rows of a tile, as plain cells.
+fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
+    let mut cells = Cells::with_planes(part.width, part.height, planes)?;
+    let (stride, lines) =
+        (cells.stride(), lines.map_or(&[][..], |lines| &lines[part.y as usize * planes..]));
+    for (words, line) in cells.words_mut().chunks_mut(stride).zip(lines) {
+        words.copy_from_slice(&line.to_words()[..stride]);
+    }
+    Ok(cells)
+}
+
+impl CpuEngine {
+    pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
+        let grid = Grid::new(size, rule.planes(), options.forced.tile_rows);
+        let wave = options
+            .forced
+            .workgroups
+            .map_or(pass::WAVE_LINES / tile_lines(&grid) as usize, |forced| forced as usize);
+        let waiting = (3 * u64::from(grid.columns) + 2 * wave as u64).min(grid.tiles());
+        memory::check_host(
+            size,
+            (grid.tiles() + waiting).saturating_mul(tile_lines(&grid) * 64 + 80),
+        )?;
+        let count = grid.tiles() as usize;
+        Ok(Self {
+            grid,
+            rule,
+            logic: options.profile.time(Phase::Compile, || logic(rule, options.forced.interpreted)),
+            step: if options.forced.portable { kernel::step::<Portable> } else { best_kernel().0 },
+            tiles: vec![None; count],
+            flags: vec![Flag::Empty; count],
+            populations: vec![None; count],
+            spares: Vec::new(),
+            wave,
+            last_pass: None,
+            dense: options.dense,
+            interpreted: options.forced.interpreted,
+            threads: Threads::new(options.threads, grid.tiles())?,
+            profile: options.profile.clone(),
+        })
+    }
+
+    /// Lets `change` alter each tile that `area` meets. It gets the whole rows of the tile that
+    /// `area` crosses, as plain cells, and their place on the torus.
+    fn edit(
+        &mut self,
+        area: Area,
+        change: impl Fn(&mut Cells, Area) -> Result<()> + Send + Sync,
+    ) -> Result<()> {
+        let grid = self.grid;
+        let tiles: Vec<_> =
+            grid.tiles_of(area).map(|tile| (tile, self.tiles[tile].take())).collect();
+        let edit_tile = |tile: usize, lines: &mut Option<Lines>| {
+            let whole = grid.area(tile);
+            let Some(rows) = whole.within_rows(area.rows()) else { return Ok(()) };
+            let mut cells = unpack(lines.as_ref(), rows.relative_to(whole), grid.planes)?;
+            change(&mut cells, rows)?;
+            if cells.is_empty() && (lines.is_none() || rows == whole) {
+                *lines = None;
+                return Ok(());
+            }
+            let room = lines.take().map_or_else(|| new_lines(&grid), Ok)?;
+            let lines = lines.insert(room);
+            for (line, words) in lines[(rows.y - whole.y) as usize * grid.planes..]
+                .iter_mut()
+                .zip(cells.words().chunks(cells.stride()))
+            {
+                *line = Line::from_words(words);
+            }
+            Ok(())
+        };
+        let edited = self.profile.time(Phase::Upload, || {
+            self.threads.map(tiles, |(tile, mut lines)| (tile, edit_tile(tile, &mut lines), lines))
+        });
+        edited.into_iter().fold(Ok(()), |all: Result<()>, (tile, result, lines)| {
+            (self.tiles[tile], self.flags[tile], self.populations[tile]) =
+                (lines, Flag::Changed, None);
+            all.and(result)
+        })
+    }
+
+    /// The tiles that are not empty, with the lines that they use.
+    fn occupied(&self) -> impl Iterator<Item = (usize, &[Line])> {
+        let used = |tile: usize| self.grid.area(tile).height as usize * self.grid.planes;
+        self.tiles
+            .iter()
+            .enumerate()
+            .filter_map(move |(tile, lines)| Some((tile, &lines.as_ref()?[..used(tile)])))
+    }
+}
+
+/// Adds the cells of `among` in a row to `counts`, by the planes that are left and the `state` so far.
+fn count_states(planes: &[Line], among: Ring<Portable>, state: usize, counts: &mut [u32]) {
+    match planes.split_last() {
+        _ if among.store() == Line::default() => {}
+        None if state == 0 => {}
+        None => counts[state - 1] += among.store().count() as u32,
+        Some((&top, rest)) => {
+            count_states(rest, among & Ring::load(top), state * 2 + 1, counts);
+            count_states(rest, among & !Ring::load(top), state * 2, counts);
+        }
+    }
+}
+
+impl Engine for CpuEngine {
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        (self.rule, self.logic) = (rule, logic(rule, self.interpreted));
+        Ok(())
+    }
+
+    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+        let colours = self.rule.colours();
+        self.edit(area, |cells, place| {
+            let Some(part) = area.intersection(place) else { return Ok(()) };
+            let inside = Line::first(part.columns().end - place.x).to_words();
+            let before = Line::first(part.x - place.x).to_words();
+            for y in 0..place.height {
+                for word in 0..cells.stride().min(WORDS) {
+                    let new = soup.planes(place.x / 32 + word as u32, place.y + y, colours);
+                    for plane in 0..cells.planes() {
+                        let old = &mut cells.line_mut(y, plane)[word];
+                        *old ^=
+                            (*old ^ new.get(plane).unwrap_or(&0)) & inside[word] & !before[word];
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn write(&mut self, (x, y): (u32, u32), source: &Cells, blend: Blend) -> Result<()> {
+        let area = Area { x, y, ..source.area() };
+        self.edit(area, |cells, place| {
+            if let Some(part) = area.intersection(place) {
+                cells.paste((part.x - place.x, 0), source, part.relative_to(area), blend);
+            }
+            Ok(())
+        })
+    }
+
+    fn read(&mut self, area: Area) -> Pending<Cells> {
+        ready(self.profile.time(Phase::Readback, || {
+            let mut cells = Cells::with_planes(area.width, area.height, self.grid.planes)?;
+            for tile in self.grid.tiles_of(area) {
+                let whole = self.grid.area(tile);
+                let (Some(lines), Some(part)) = (&self.tiles[tile], whole.intersection(area))
+                else {
+                    continue;
+                };
+                let rows = Area { x: whole.x, width: whole.width, ..part };
+                let plain = unpack(Some(lines), rows.relative_to(whole), self.grid.planes)?;
+                cells.paste(
+                    (part.x - area.x, part.y - area.y),
+                    &plain,
+                    part.relative_to(rows),
+                    Blend::Replace,
+                );
+            }
+            Ok(cells)
+        }))
+    }
+
+    fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+        let mut done = Slice::default();
+        while done.generations < most && done.work < work.max(1) {
+            let generations = (most - done.generations).min(GHOSTS.into());
+            self.profile.clone().time(Phase::Step, || self.pass(generations as u32))?;
+            done.generations += generations;
+            done.work =
+                done.work.saturating_add(generations.saturating_mul(self.grid.size.cells()));
+        }
+        Ok(done)
+    }
+
+    fn census(&mut self) -> Pending<Vec<u64>> {
+        let (planes, states) = (self.grid.planes, self.rule.states() as usize);
+        let count = |(tile, lines): (usize, &[Line])| {
+            let mut counts = vec![0; states - 1].into_boxed_slice();
+            match planes {
+                1 => counts[0] = lines.iter().map(|line| line.count() as u32).sum(),
+                _ => lines.chunks(planes).for_each(|row| {
+                    count_states(row, !Ring::load(Line::default()), 0, &mut counts)
+                }),
+            }
+            (tile, counts)
+        };
+        let unknown =
+            self.occupied().filter(|(tile, _)| self.populations[*tile].is_none()).collect();
+        for (tile, counts) in self.profile.time(Phase::Count, || self.threads.map(unknown, count)) {
+            self.populations[tile] = Some(counts);
+        }
+        let mut totals = vec![0; states];
+        for counts in self.populations.iter().flatten() {
+            totals[1..]
+                .iter_mut()
+                .zip(counts)
+                .for_each(|(total, &count)| *total += u64::from(count));
+        }
+        ready(Ok(totals))
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        let grid = self.grid;
+        let sum = |(tile, lines): (usize, &[Line])| {
+            let area = grid.area(tile);
+            let of_line = |(index, line): (usize, &Line)| {
+                WordSum::of_line(
+                    &line.to_words(),
+                    area.x / 32,
+                    area.y + (index / grid.planes) as u32,
+                    index % grid.planes,
+                )
+            };
+            lines.iter().enumerate().map(of_line).fold(WordSum::default(), WordSum::plus)
+        };
+        let sums =
+            self.profile.time(Phase::Count, || self.threads.map(self.occupied().collect(), sum));
+        ready(Ok(sums.into_iter().fold(WordSum::default(), WordSum::plus)))
+    }
+
+    fn seams(&self) -> Vec<u32> {
+        let waves = (self.wave..self.tiles.len()).step_by(self.wave);
+        waves.map(|tile| self.grid.area(tile).y).collect()
+    }
+}

@@ -1,0 +1,50 @@
+//! Spreads independent jobs over the cores, where there are threads.
+
+use crate::Result;
+
+pub(super) struct Threads {
+    #[cfg(not(target_arch = "wasm32"))]
+    pool: Option<rayon::ThreadPool>,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Threads {
+    /// `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
+    pub fn new(count: usize, jobs: u64) -> Result<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let count = (if count == 0 { cores } else { count } as u64).min(jobs).min(1024) as usize;
+        let pool = (count > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build())
+            .transpose();
+        match pool {
+            Ok(pool) => Ok(Self { pool }),
+            Err(error) => crate::error::bail!(Memory, "cannot start {count} threads: {error}"),
+        }
+    }
+
+    pub fn map<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        job: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        use rayon::prelude::*;
+        match &self.pool {
+            // Waking another thread takes as long as a few small jobs.
+            Some(pool) if items.len() > 3 => {
+                pool.install(|| items.into_par_iter().map(job).collect())
+            }
+            _ => items.into_iter().map(job).collect(),
+        }
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Threads {
+    pub fn new(_: usize, _: u64) -> Result<Self> {
+        Ok(Self {})
+    }
+
+    pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {
+        items.into_iter().map(job).collect()
+    }
+}

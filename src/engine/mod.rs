@@ -1,0 +1,132 @@
+//! Three engines behind one interface: the GPU, the SIMD CPU engine, and the plain reference.
+//!
+//! No call here waits for a device. Commands take effect in order, and a question returns a
+//! [`Pending`] answer about the cells as they were when it was asked.
+
+pub(crate) mod circuit;
+pub(crate) mod cpu;
+pub(crate) mod gpu;
+mod options;
+mod pace;
+pub(crate) mod profile;
+pub(crate) mod reference;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::pin::Pin;
+
+pub use options::{EngineKind, Options};
+pub(crate) use pace::{Pace, run, run_while};
+
+use crate::{
+    Cells, Result, Rule, Soup,
+    life::{Area, Blend, WordSum},
+};
+
+/// A future that is `Send` wherever there are threads.
+pub(crate) trait Answer<T>: Future<Output = Result<T>> + wgpu::WasmNotSend {}
+impl<T, F: Future<Output = Result<T>> + wgpu::WasmNotSend> Answer<T> for F {}
+
+/// An answer on its way. It does not borrow the engine.
+pub(crate) type Pending<T> = Pin<Box<dyn Answer<T>>>;
+
+pub(crate) fn ready<T: Send + 'static>(result: Result<T>) -> Pending<T> {
+    Box::pin(std::future::ready(result))
+}
+
+/// What one call of [`Engine::advance`] started.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slice {
+    /// Generations that it completes; 0 for the early parts of a long pass.
+    pub generations: u64,
+    /// Cell updates, counting skipped ones.
+    pub work: u64,
+}
+
+/// Whether a tile must be stepped, by what happened to it and its neighbours in the last pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Flag {
+    /// Empty before and after.
+    Empty = 0,
+    /// The same before and after.
+    Settled = 1,
+    /// Different, or edited since.
+    Changed = 2,
+}
+
+impl Flag {
+    /// The lowest flag that wakes a tile and its neighbours for a pass. A settled neighbourhood
+    /// stays as it is only under a pass just like the last; an empty one, under any rule but B0.
+    pub fn waking(rule: Rule, generations: u32, last: Option<(Rule, u32)>) -> Self {
+        match (last == Some((rule, generations)), rule.fills_empty_space()) {
+            (true, _) => Self::Changed,
+            (false, false) => Self::Settled,
+            (false, true) => Self::Empty,
+        }
+    }
+}
+
+/// A torus of cells. Areas lie within it, and cells have its rule's number of planes.
+pub(crate) trait Engine: wgpu::WasmNotSend {
+    /// Changes to a rule with the same number of states.
+    fn set_rule(&mut self, rule: Rule) -> Result<()>;
+
+    fn fill(&mut self, area: Area, soup: Soup) -> Result<()>;
+
+    fn write(&mut self, corner: (u32, u32), cells: &Cells, blend: Blend) -> Result<()>;
+
+    fn read(&mut self, area: Area) -> Pending<Cells>;
+
+    /// Starts about `work` cell updates towards at most `most` generations, which is at least 1.
+    fn advance(&mut self, most: u64, work: u64) -> Result<Slice>;
+
+    /// The number of cells in each state. The entry for state 0 means nothing.
+    fn census(&mut self) -> Pending<Vec<u64>>;
+
+    fn word_sum(&mut self) -> Pending<WordSum>;
+
+    /// Resolves when everything asked for so far is done.
+    fn finished(&mut self) -> Pending<()> {
+        ready(Ok(()))
+    }
+
+    /// The rows at which the storage is cut, where mistakes are likeliest.
+    fn seams(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    fn as_gpu(&mut self) -> Option<&mut gpu::GpuEngine> {
+        None
+    }
+}
+
+/// `total` things dealt into `parts` runs that differ in length by at most one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Split {
+    pub total: u32,
+    pub parts: u32,
+}
+
+impl Split {
+    /// The fewest runs of at most `longest` each.
+    pub fn at_most(total: u32, longest: u32) -> Self {
+        Self { total, parts: total.div_ceil(longest) }
+    }
+
+    pub fn part(&self, index: u32) -> std::ops::Range<u32> {
+        let start =
+            |index: u32| index * (self.total / self.parts) + index.min(self.total % self.parts);
+        start(index)..start(index + 1)
+    }
+
+    /// The index of the run that holds `item`.
+    pub fn part_of(&self, item: u32) -> u32 {
+        let (length, longer) = (self.total / self.parts, self.total % self.parts);
+        if item < longer * (length + 1) { item / (length + 1) } else { (item - longer) / length }
+    }
+
+    /// The runs that meet `items`, which is not empty.
+    pub fn parts_of(&self, items: std::ops::Range<u32>) -> std::ops::Range<u32> {
+        self.part_of(items.start)..self.part_of(items.end - 1) + 1
+    }
+}

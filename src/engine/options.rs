@@ -1,0 +1,137 @@
+//! Choosing an engine, and making it.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    Engine,
+    cpu::CpuEngine,
+    gpu::{Gpu, GpuEngine, Kernel},
+    profile::Profile,
+    reference::Reference,
+};
+use crate::{ErrorKind, Result, Rule, Size};
+
+/// What computes the generations. All give the same cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU.
+    #[default]
+    Auto,
+    /// Compute shaders, on a software adapter if there is no other.
+    Gpu,
+    /// SIMD on all the processor's cores.
+    Cpu,
+    /// One byte for each cell, plain and slow: the definition of right.
+    Reference,
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::Reference => "reference",
+        })
+    }
+}
+
+/// How a [`Universe`](crate::Universe) is computed. Nothing here changes its cells.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) engine: EngineKind,
+    pub(crate) adapter: Option<String>,
+    pub(crate) threads: usize,
+    pub(crate) dense: bool,
+    pub(crate) kernel: Option<Kernel>,
+    /// A device to share instead of opening one.
+    pub(crate) gpu: Option<Arc<Gpu>>,
+    pub(crate) forced: Forced,
+    pub(crate) profile: Profile,
+}
+
+/// Limits forced below the real ones, so that a small torus meets what only a huge one would.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Forced {
+    /// Rows that fit in one binding.
+    pub band_rows: Option<u32>,
+    /// Rows in a tile; at least 32.
+    pub tile_rows: Option<u32>,
+    /// Workgroups along a dispatch.
+    pub workgroups: Option<u32>,
+    /// The CPU engine uses neither AVX2 nor its compiled circuits.
+    pub portable: bool,
+    pub interpreted: bool,
+}
+
+impl Options {
+    /// The defaults: the fastest engine, on all cores, skipping what has settled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the engine.
+    #[must_use]
+    pub fn engine(self, engine: EngineKind) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Uses the GPU adapter whose name contains `name`, in any case.
+    #[must_use]
+    pub fn adapter(self, name: impl Into<String>) -> Self {
+        Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Sets the CPU engine's number of threads; 0 is one for each core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Steps every cell, even where the torus is empty or has settled.
+    #[must_use]
+    pub fn dense(self, dense: bool) -> Self {
+        Self { dense, ..self }
+    }
+
+    /// These options, on a device that is already open.
+    pub(crate) fn on(self, gpu: &Arc<Gpu>) -> Self {
+        Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
+    }
+
+    async fn device(&self, software: bool) -> Result<Arc<Gpu>> {
+        match &self.gpu {
+            Some(gpu) => Ok(gpu.clone()),
+            None => Gpu::open(self.adapter.as_deref(), software).await,
+        }
+    }
+
+    pub(crate) async fn build(
+        &self,
+        size: Size,
+        rule: Rule,
+    ) -> Result<(EngineKind, Box<dyn Engine>)> {
+        let insists =
+            self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some();
+        match self.engine {
+            EngineKind::Reference => {
+                return Ok((self.engine, Box::new(Reference::new(size, rule, &self.profile)?)));
+            }
+            EngineKind::Cpu => {}
+            EngineKind::Auto | EngineKind::Gpu => {
+                match async { GpuEngine::new(self.device(insists).await?, size, rule, self).await }
+                    .await
+                {
+                    Ok(engine) => return Ok((EngineKind::Gpu, Box::new(engine))),
+                    Err(error) if insists => return Err(error),
+                    Err(error) if error.kind() == ErrorKind::Adapter => {
+                        log::info!("using the CPU: {error}")
+                    }
+                    Err(error) => log::warn!("using the CPU: {error}"),
+                }
+            }
+        }
+        Ok((EngineKind::Cpu, Box::new(CpuEngine::new(size, rule, self)?)))
+    }
+}

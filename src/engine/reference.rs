@@ -1,0 +1,149 @@
+//! The definition of right: one byte for each cell, two buffers, and wrapped indices.
+//!
+//! It shares no stepping code with the other engines, and makes no attempt to be fast.
+
+use super::{
+    Engine, Pending, Slice,
+    profile::{Phase, Profile},
+    ready,
+};
+use crate::{
+    Cells, Result, Rule, Size, Soup,
+    life::{Area, Blend, Family, WordSum},
+    memory,
+};
+
+/// The next state of the middle one of nine cells, given row by row.
+pub(super) fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
+    let is_alive = |state: u8| (1..=rule.colours()).contains(&state);
+    let alive = (0..9).map(|index| u32::from(is_alive(cells[index])) << index).sum();
+    let (state, lives) = (cells[4], rule.lives(alive));
+    match rule.family {
+        Family::Plain => u8::from(lives),
+        Family::Generations(states) => match state {
+            0 => u8::from(lives),
+            1 if lives => 1,
+            _ => ((u16::from(state) + 1) % states) as u8,
+        },
+        Family::Infection(_) if !lives => 0,
+        Family::Infection(_) if state != 0 => state,
+        Family::Infection(colours) => {
+            let parents = |colour: &u8| cells.iter().filter(|&state| state == colour).count();
+            let of_most = (1..=colours).find(|colour| parents(colour) >= 2);
+            of_most.or((1..=colours).find(|colour| parents(colour) == 0)).unwrap_or(0)
+        }
+    }
+}
+
+pub(crate) struct Reference {
+    size: Size,
+    rule: Rule,
+    cells: Vec<u8>,
+    next: Vec<u8>,
+    profile: Profile,
+}
+
+impl Reference {
+    pub fn new(size: Size, rule: Rule, profile: &Profile) -> Result<Self> {
+        memory::check_host(size, size.cells() * 2)?;
+        Ok(Self {
+            size,
+            rule,
+            cells: memory::zeroed(size.cells())?,
+            next: memory::zeroed(size.cells())?,
+            profile: profile.clone(),
+        })
+    }
+
+    fn step(&mut self) {
+        let (width, height) = (self.size.width() as usize, self.size.height() as usize);
+        let around = |at: usize, side: usize| {
+            [if at == 0 { side - 1 } else { at - 1 }, at, if at + 1 == side { 0 } else { at + 1 }]
+        };
+        for y in 0..height {
+            let rows = around(y, height);
+            for x in 0..width {
+                let columns = around(x, width);
+                let cells = std::array::from_fn(|index| {
+                    self.cells[rows[index / 3] * width + columns[index % 3]]
+                });
+                self.next[y * width + x] = next_state(&self.rule, cells);
+            }
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
+    fn cell(&mut self, x: u32, y: u32) -> &mut u8 {
+        &mut self.cells[y as usize * self.size.width() as usize + x as usize]
+    }
+
+    fn copy(&mut self, area: Area) -> Result<Cells> {
+        let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
+        for y in 0..area.height {
+            for x in 0..area.width {
+                cells.fill_run(y, x..x + 1, *self.cell(area.x + x, area.y + y));
+            }
+        }
+        Ok(cells)
+    }
+}
+
+impl Engine for Reference {
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.rule = rule;
+        Ok(())
+    }
+
+    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+        for y in area.rows() {
+            let mut planes = [0; 3];
+            for x in area.columns() {
+                if x == area.x || x % 32 == 0 {
+                    planes = soup.planes(x / 32, y, self.rule.colours());
+                }
+                *self.cell(x, y) =
+                    (0..3).map(|plane| (planes[plane] >> (x % 32) & 1) << plane).sum::<u32>() as u8;
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, (left, top): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+        for y in 0..cells.height() {
+            for x in 0..cells.width() {
+                match (blend, cells.get(x, y)) {
+                    (Blend::Draw | Blend::Erase, 0) => {}
+                    (Blend::Erase, _) => *self.cell(left + x, top + y) = 0,
+                    (_, state) => *self.cell(left + x, top + y) = state,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, area: Area) -> Pending<Cells> {
+        ready(self.copy(area))
+    }
+
+    fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+        let generations = (work / self.size.cells()).clamp(1, most);
+        self.profile.clone().time(Phase::Step, || (0..generations).for_each(|_| self.step()));
+        Ok(Slice { generations, work: generations * self.size.cells() })
+    }
+
+    fn census(&mut self) -> Pending<Vec<u64>> {
+        let mut counts = vec![0; self.rule.states() as usize];
+        self.cells.iter().for_each(|&state| counts[usize::from(state)] += 1);
+        ready(Ok(counts))
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        ready(self.copy(self.size.area()).map(|cells| {
+            let lines =
+                (0..cells.height()).flat_map(|y| (0..cells.planes()).map(move |plane| (y, plane)));
+            lines.fold(WordSum::default(), |sum, (y, plane)| {
+                sum.plus(WordSum::of_line(cells.line(y, plane), 0, y, plane))
+            })
+        }))
+    }
+}

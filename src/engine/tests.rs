@@ -1,0 +1,467 @@
+//! Each fast engine equals the reference. GPU tests fail when there is no adapter.
+
+use std::sync::{Arc, LazyLock};
+
+use pollster::block_on;
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+
+use super::{
+    gpu::{Gpu, Kernel},
+    options::Forced,
+};
+use crate::{
+    Cells, EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
+    life::{Blend, Family, Neighbours},
+};
+
+pub(crate) fn gpu() -> &'static Arc<Gpu> {
+    static GPU: LazyLock<Arc<Gpu>> =
+        LazyLock::new(|| block_on(Gpu::open(None, true)).expect("GPU tests need an adapter"));
+    &GPU
+}
+
+pub(crate) fn on_gpu() -> Options {
+    Options::new().on(gpu())
+}
+
+pub(crate) fn on_cpu() -> Options {
+    Options::new().engine(EngineKind::Cpu)
+}
+
+pub(crate) fn on_reference() -> Options {
+    Options::new().engine(EngineKind::Reference)
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1970),
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Config::default()
+    }
+}
+
+pub(crate) fn all_cells(universe: &mut Universe) -> Cells {
+    universe.region(universe.size().rect()).unwrap()
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    Step(u64),
+    /// Starts a pass and leaves it unfinished, where the engine can.
+    Nibble,
+    Fill([u32; 4], f64, u64),
+    Paste([u32; 4], Blend, u64),
+    Stamp([u32; 4], &'static str),
+    Read([u32; 4]),
+    /// Switches between the rule and another of its family.
+    SwitchRule,
+}
+
+fn actions() -> impl Strategy<Value = Vec<Action>> {
+    let place = || any::<[u32; 4]>();
+    let action = prop_oneof![
+        4 => prop::sample::select(vec![1, 2, 3, 7, 8, 9, 16, 17, 32, 41]).prop_map(Action::Step),
+        1 => Just(Action::Nibble),
+        1 => (place(), prop::sample::select(vec![0.0, 0.1, 0.375, 1.0]), any::<u64>()).prop_map(|(p, d, s)| Action::Fill(p, d, s)),
+        1 => (place(), prop::sample::select(vec![Blend::Replace, Blend::Draw, Blend::Erase]), any::<u64>()).prop_map(|(p, b, s)| Action::Paste(p, b, s)),
+        2 => (place(), prop::sample::select(vec!["glider", "blinker", "pulsar", "block", "lwss"])).prop_map(|(p, n)| Action::Stamp(p, n)),
+        1 => place().prop_map(Action::Read),
+        1 => Just(Action::SwitchRule),
+    ];
+    prop::collection::vec(action, 4..14)
+}
+
+/// Sides around the ghosts, the words, the GPU's blocks and the CPU's tiles, and some primes.
+fn sizes() -> impl Strategy<Value = Size> {
+    let widths = vec![
+        1, 2, 3, 5, 7, 8, 9, 15, 17, 31, 32, 33, 95, 96, 97, 103, 104, 105, 111, 112, 113, 208,
+        209, 217, 331, 479, 480, 481, 495, 961, 1447,
+    ];
+    let heights = vec![1, 2, 3, 7, 8, 9, 16, 31, 33, 64, 97, 131];
+    prop_oneof![
+        6 => (prop::sample::select(widths), prop::sample::select(heights)),
+        1 => (1..40u32, 250..600u32),
+        1 => (1..700u32, 1..200u32),
+    ]
+    .prop_map(|(width, height)| Size::of(width, height))
+}
+
+fn limits() -> impl Strategy<Value = Forced> {
+    let band_rows =
+        prop::sample::select(vec![None, None, Some(3), Some(9), Some(17), Some(32), Some(90)]);
+    (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), any::<(bool, bool)>())
+        .prop_map(|(band_rows, tile_rows, workgroups, (portable, interpreted))| Forced {
+            band_rows,
+            tile_rows,
+            workgroups,
+            portable,
+            interpreted,
+        })
+}
+
+fn random_cells(width: u32, height: u32, states: u32, seed: u64) -> Cells {
+    let (mut cells, mut random) =
+        (Cells::new(width, height).unwrap(), crate::life::Random::new(seed));
+    for index in 0..width * height {
+        cells
+            .set(index % width, index / width, (random.below(2) * random.below(states)) as u8)
+            .unwrap();
+    }
+    cells
+}
+
+/// Does `actions` on the engine and on the reference, comparing after each.
+fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
+    let mut both =
+        [options, &on_reference()].map(|options| Universe::new(size, rule, options).unwrap());
+    let rect = |[x, y, w, h]: [u32; 4]| {
+        Rect::new(x.into(), y.into(), (1 + w % size.width()).into(), (1 + h % size.height()).into())
+    };
+    let other = match rule.family {
+        Family::Plain => "B36/S23".parse().unwrap(),
+        _ => rule,
+    };
+    for universe in both.iter_mut().filter(|_| soup) {
+        universe.fill(Soup::new(0.4, 11).unwrap()).unwrap();
+    }
+    for action in actions {
+        if let Action::Nibble = action {
+            let done = both[0].inner().advance(8, 1).unwrap().generations;
+            both[1].step(done).unwrap();
+        }
+        let reads = both.each_mut().map(|universe| {
+            match *action {
+                Action::Step(generations) => universe.step(generations).unwrap(),
+                Action::Fill(place, density, seed) => {
+                    universe.fill_rect(rect(place), Soup::new(density, seed).unwrap()).unwrap()
+                }
+                Action::Paste(place, blend, seed) => {
+                    let Rect { x, y, width, height } = rect(place);
+                    universe
+                        .blend(
+                            x,
+                            y,
+                            &random_cells(width as u32, height as u32, rule.states(), seed),
+                            blend,
+                        )
+                        .unwrap();
+                }
+                Action::Stamp([x, y, ..], name) => {
+                    let cells =
+                        block_on(Pattern::builtin(name).unwrap().cells(rule, &Default::default()))
+                            .unwrap();
+                    let fitting =
+                        cells.crop(cells.area().intersection(size.area()).unwrap()).unwrap();
+                    universe.blend(x.into(), y.into(), &fitting, Blend::Draw).unwrap();
+                }
+                Action::SwitchRule => {
+                    universe.set_rule(if universe.rule() == rule { other } else { rule }).unwrap()
+                }
+                Action::Read(place) => return universe.region(rect(place)).unwrap(),
+                Action::Nibble => {}
+            }
+            all_cells(universe)
+        });
+        assert_eq!(reads[0].first_difference(&reads[1]), None, "{rule} on {size} after {action:?}");
+    }
+    let sums = both.map(|mut universe| (universe.states().unwrap(), universe.checksum().unwrap()));
+    assert_eq!(sums[0], sums[1], "{rule} on {size}");
+}
+
+fn plain_rules() -> impl Strategy<Value = Rule> {
+    prop::sample::select(vec![
+        "B3/S23",
+        "B3/S23",
+        "B3/S23",
+        "B36/S23",
+        "B0123478/S01234678",
+        "B013/S23",
+        "B1357/S1357",
+    ])
+    .prop_map(|text| text.parse().unwrap())
+}
+
+fn any_rule() -> impl Strategy<Value = Rule> {
+    let named = prop::sample::select(crate::life::NAMED_RULES.to_vec())
+        .prop_map(|named| named.1.parse().unwrap());
+    prop_oneof![named, any::<u64>().prop_map(Rule::random), any::<u64>().prop_map(Rule::random)]
+}
+
+proptest! {
+    #![proptest_config(seeded(160))]
+
+    #[test]
+    fn the_gpu_equals_the_reference(size in sizes(), rule in plain_rules(), forced in limits(), soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
+        agree(&Options { forced, dense, ..on_gpu() }, size, rule, soup, &actions);
+    }
+
+    #[test]
+    fn the_cpu_equals_the_reference(size in sizes(), rule in prop_oneof![plain_rules(), any_rule()], forced in limits(), soup: bool, dense in prop::bool::weighted(0.2), threads in 1..4usize, actions in actions()) {
+        agree(&Options { forced, dense, threads, ..on_cpu() }, size, rule, soup, &actions);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn every_kernel_equals_the_reference(kernel in prop::sample::select(Kernel::all().collect::<Vec<_>>()), size in sizes(), forced in limits(), soup: bool, actions in actions()) {
+        let actions: Vec<_> = actions.into_iter().filter(|action| !matches!(action, Action::SwitchRule)).collect();
+        agree(&Options { forced, kernel: Some(kernel), ..on_gpu() }, size, Rule::LIFE, soup, &actions);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    #[test]
+    fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::all().collect::<Vec<_>>()), size in sizes(), forced in limits(), actions in actions()) {
+        agree(&Options { forced, kernel: Some(kernel), ..on_gpu() }, size, rule, true, &actions);
+    }
+}
+
+fn in_small_tiles() -> [Options; 3] {
+    let forced = Forced { tile_rows: Some(32), ..Forced::default() };
+    [
+        Options { forced, ..on_gpu() },
+        Options { forced: Forced { band_rows: Some(80), ..forced }, ..on_gpu() },
+        Options { forced: Forced { workgroups: Some(2), ..forced }, ..on_cpu() },
+    ]
+}
+
+#[test]
+fn gliders_wake_the_ash_that_they_fly_into_and_cross_every_seam() {
+    // The last block and the last tile of these widths hold one cell, or none.
+    for (options, width) in in_small_tiles().into_iter().zip([433, 441, 1441]) {
+        let stamp = |x: u32, y: u32, name| Action::Stamp([x, y, 0, 0], name);
+        let edge = width - width / 2;
+        let mut actions = vec![
+            stamp(edge - 30, 60, "glider"),
+            stamp(edge + 25, 118, "blinker"),
+            stamp(edge + 40, 10, "lwss"),
+            stamp(20, 20, "pulsar"),
+            stamp(edge - 1, 150, "blinker"),
+            stamp(90, 96, "block"),
+        ];
+        actions.extend([48, 48, 1, 48, 3, 48, 2, 2, 2, 48, 6, 6, 48, 1, 1, 96].map(Action::Step));
+        agree(&options, Size::of(width, 200), Rule::LIFE, false, &actions);
+    }
+}
+
+#[test]
+fn a_new_rule_wakes_what_had_settled_or_was_empty() {
+    for options in in_small_tiles() {
+        let mut both = [&options, &on_reference()]
+            .map(|options| Universe::new(Size::of(1500, 170), Rule::LIFE, options).unwrap());
+        let results = both.each_mut().map(|universe| {
+            universe.load(&Pattern::builtin("block").unwrap()).unwrap();
+            ["B3/S23", "B1357/S1357", "B013/S23"].map(|rule| {
+                universe.set_rule(rule.parse().unwrap()).unwrap();
+                [32, 1, 16].map(|generations| {
+                    universe.step(generations).and_then(|()| universe.checksum()).unwrap()
+                })
+            })
+        });
+        assert_eq!(results[0], results[1]);
+    }
+}
+
+#[test]
+fn published_results_hold_on_every_engine() {
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        let population = |name: &str, side: u32, generations: u64| {
+            let mut universe = Universe::new(Size::of(side, side), Rule::LIFE, &options).unwrap();
+            universe.load(&Pattern::builtin(name).unwrap()).unwrap();
+            universe.step(generations).unwrap();
+            universe.population().unwrap()
+        };
+        assert_eq!(population("r-pentomino", 512, 1103), 116);
+        assert_eq!(population("r-pentomino", 256, 1103), 142);
+        assert_eq!([129, 130].map(|generations| population("diehard", 128, generations)), [2, 0]);
+        let mut soup = Universe::new(Size::of(2048, 2048), Rule::LIFE, &options).unwrap();
+        soup.fill(Soup::half_full(5)).unwrap();
+        soup.step(1).unwrap();
+        assert!(
+            (soup.population().unwrap() as f64 / 2048f64.powi(2) - 140.0 / 512.0).abs() < 0.001
+        );
+        if options.engine != EngineKind::Reference {
+            long_published_results(&options);
+        }
+    }
+}
+
+fn long_published_results(options: &Options) {
+    for (side, expected) in [(2048, 633), (1024, 620)] {
+        let mut acorn = Universe::new(Size::of(side, side), Rule::LIFE, options).unwrap();
+        acorn.load(&Pattern::builtin("acorn").unwrap()).unwrap();
+        acorn.step(5206).unwrap();
+        assert_eq!(acorn.population().unwrap(), expected);
+    }
+    let mut soup = Universe::new(Size::of(1024, 1024), Rule::LIFE, options).unwrap();
+    soup.fill(Soup::new(0.375, 1).unwrap()).unwrap();
+    soup.step(20_000).unwrap();
+    assert!((soup.population().unwrap() as f64 / 1024f64.powi(2) - 0.0287).abs() < 0.0009);
+}
+
+#[test]
+#[ignore = "slow: cargo xtask acceptance runs it"]
+fn acceptance_the_reference_reproduces_the_long_published_results() {
+    long_published_results(&on_reference());
+}
+
+#[test]
+fn small_tori_wrap_exactly() {
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        let mut universe =
+            Universe::new(Size::of(4, 4), "B0/S".parse().unwrap(), &options).unwrap();
+        assert_eq!(
+            [0, 1, 1].map(|generations| universe
+                .step(generations)
+                .and_then(|()| universe.population())
+                .unwrap()),
+            [0, 16, 0]
+        );
+
+        let mut universe = Universe::new(Size::of(5, 7), Rule::LIFE, &options).unwrap();
+        universe.load(&Pattern::builtin("glider").unwrap()).unwrap();
+        let start = all_cells(&mut universe);
+        assert_eq!(
+            (1..200).find(|_| universe.step(1).is_ok() && all_cells(&mut universe) == start),
+            Some(140)
+        );
+
+        // The only cell is its own neighbour eight times.
+        for (survival, population) in [(1 << 8, 1), (0xFF, 0)] {
+            let mut universe = Universe::new(
+                Size::of(1, 1),
+                Rule::from_masks(0, survival, Neighbours::Moore),
+                &options,
+            )
+            .unwrap();
+            universe.set_cell(0, 0, 1).and_then(|()| universe.step(1)).unwrap();
+            assert_eq!(universe.population().unwrap(), population);
+        }
+    }
+}
+
+#[test]
+fn ignoring_colour_an_infection_is_life() {
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        let [life, two, four] = ["Life", "Immigration", "QuadLife"].map(|rule| {
+            let mut universe =
+                Universe::new(Size::of(301, 203), rule.parse().unwrap(), &options).unwrap();
+            universe.fill(Soup::half_full(9)).unwrap();
+            let counts = universe.states().unwrap();
+            let even = counts[1..].iter().sum::<u64>() / (counts.len() as u64 - 1);
+            assert!(counts[1..].iter().all(|count| count.abs_diff(even) < 400), "{counts:?}");
+            universe.step(48).unwrap();
+            all_cells(&mut universe).recoloured(1, |_| 1).unwrap()
+        });
+        assert!(life == two && life == four && life.population() > 1000);
+    }
+}
+
+#[test]
+fn a_newborn_takes_the_colour_of_most_parents_or_the_fourth() {
+    for (rule, parents, child) in [
+        ("Immigration", [1, 2, 2], 2),
+        ("Immigration", [1, 2, 1], 1),
+        ("QuadLife", [4, 3, 4], 4),
+        ("QuadLife", [1, 2, 4], 3),
+        ("QuadLife", [3, 1, 2], 4),
+    ] {
+        let [a, b, c] = parents;
+        assert_eq!(
+            super::reference::next_state(&rule.parse().unwrap(), [a, 0, 0, 0, 0, b, 0, c, 0]),
+            child
+        );
+    }
+}
+
+/// The vectors of docs/hashes.md. They were worked out from its text by a separate program.
+#[test]
+fn soups_and_checksums_match_their_test_vectors() {
+    let table = include_str!("../../docs/hashes.md").lines().filter(|line| line.starts_with("| `"));
+    let rows: Vec<Vec<&str>> = table
+        .map(|line| line.split('|').map(|field| field.trim().trim_matches('`')).collect())
+        .collect();
+    assert_eq!(rows.len(), 7);
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        for row in &rows {
+            let mut universe =
+                Universe::new(row[1].parse().unwrap(), row[2].parse().unwrap(), &options).unwrap();
+            universe
+                .fill(Soup::new(row[3].parse().unwrap(), row[4].parse().unwrap()).unwrap())
+                .unwrap();
+            assert_eq!(
+                [
+                    universe.population().unwrap().to_string(),
+                    universe.checksum().unwrap().to_string()
+                ],
+                row[5..7],
+                "{row:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_checksum_notices_moved_and_swapped_rows() {
+    let checksum = |rle: &str| {
+        let pattern: Pattern =
+            format!("#CXRLE Pos=0,0\nx=0,y=0,rule=B3/S23:T64,64\n{rle}!").parse().unwrap();
+        Universe::from_pattern(&pattern, &on_cpu()).unwrap().checksum().unwrap()
+    };
+    let all: std::collections::HashSet<_> =
+        ["o$2o", "2o$o", "$o$2o", "32bo$32b2o", ""].map(checksum).into();
+    assert_eq!(all.len(), 5);
+}
+
+#[test]
+fn a_torus_beyond_memory_is_refused() {
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        let error = Universe::new(Size::of(2_000_000_000, 2_000_000_000), Rule::LIFE, &options)
+            .unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Memory, "{error}");
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error_from_every_call() {
+    let gpu = block_on(Gpu::open(None, true)).unwrap();
+    let mut universe =
+        Universe::new(Size::of(300, 300), Rule::LIFE, &Options::new().on(&gpu)).unwrap();
+    universe.fill(Soup::half_full(1)).and_then(|()| universe.step(8)).unwrap();
+    gpu.device.destroy();
+    let results = [
+        universe.step(8),
+        universe.population().map(drop),
+        universe.region(Rect::new(0, 0, 9, 9)).map(drop),
+        universe.set_cell(0, 0, 1),
+        universe.checksum().map(drop),
+    ];
+    assert!(
+        results
+            .iter()
+            .all(|result| result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device)),
+        "{results:?}"
+    );
+}
+
+#[test]
+fn a_universe_and_its_futures_can_move_between_threads() {
+    fn sent<T: Send>(value: T) -> T {
+        value
+    }
+    let pattern = sent(Pattern::builtin("glider").unwrap());
+    let mut universe =
+        sent(block_on(sent(Universe::from_pattern_async(&pattern, &on_cpu()))).unwrap());
+    block_on(sent(universe.step_async(4))).unwrap();
+    block_on(sent(universe.write_async(crate::Format::Rle, Vec::new()))).unwrap();
+    assert_eq!(std::thread::spawn(move || universe.population().unwrap()).join().unwrap(), 5);
+}

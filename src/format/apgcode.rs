@@ -1,0 +1,83 @@
+//! Catagolue's apgcodes for still lifes, oscillators and spaceships, such as `xq4_153`.
+//!
+//! After the underscore come strips of five rows, a character for each column.
+
+use super::{
+    Batch, Header, Reader, Run,
+    text::{Text, shown},
+};
+use crate::Result;
+
+pub(crate) fn is_code(text: &str) -> bool {
+    let number = |prefix: &str| text.strip_prefix(prefix)?.split_once('_').map(|parts| parts.0);
+    ["xs", "xp", "xq", "yl"]
+        .into_iter()
+        .filter_map(number)
+        .any(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+pub(super) struct ApgcodeReader(pub Text);
+
+impl ApgcodeReader {
+    fn decode(&self, code: &str, batch: &mut Batch) -> Result<()> {
+        let (kind, strips) = code.split_once('_').unwrap_or_default();
+        if kind.starts_with('y') {
+            return Err(self.0.fault(
+                "a yl apgcode names a rate of growth, not its cells: download the pattern as RLE",
+            ));
+        } else if strips.contains('_') {
+            return Err(self.0.fault(
+                "apgcodes of more than two states are not supported: download the pattern as RLE",
+            ));
+        } else if strips.len() > 60_000 {
+            return Err(self.0.fault("an apgcode has at most 60,000 characters"));
+        }
+        let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());
+        let digit = |byte: Option<u8>| match byte {
+            Some(byte @ (b'0'..=b'9' | b'a'..=b'z')) => {
+                Ok(i64::from(char::from(byte).to_digit(36).unwrap_or(0)))
+            }
+            Some(byte) => Err(self.0.fault(format!("{} cannot stand in an apgcode", shown(byte)))),
+            None => Err(self.0.fault("the apgcode ends with y, which needs a digit after it")),
+        };
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'w' => x += 2,
+                b'x' => x += 3,
+                b'y' => x += 4 + digit(bytes.next())?,
+                b'z' => (x, top) = (0, top + 5),
+                _ => {
+                    let column = digit(Some(byte))?;
+                    batch.runs.extend((0..5).filter(|row| column >> row & 1 == 1).map(|row| Run {
+                        x,
+                        y: top + row,
+                        length: 1,
+                        state: 1,
+                    }));
+                    x += 1;
+                }
+            }
+        }
+        match kind.strip_prefix("xs") {
+            Some(cells) if cells.parse() != Ok(batch.runs.len()) => Err(self.0.fault(format!(
+                "the apgcode promises {cells} cells and has {}: it may be cut short",
+                batch.runs.len()
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Reader for ApgcodeReader {
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let code = String::from_utf8_lossy(self.0.peek_line()?).trim().to_owned();
+        if is_code(&code) {
+            self.decode(&code, batch)?;
+            header.set_name(&code);
+        } else if let Some(rule) = code.strip_prefix("#r ").or(code.strip_prefix("#R ")) {
+            header.set_rule(rule).map_err(|error| error.at_line(self.0.line))?;
+        }
+        self.0.take_line()?;
+        Ok(self.0.peek()?.is_some())
+    }
+}

@@ -1,0 +1,11 @@
+//! Golly's macrocell format: a quadtree in which equal squares are written once.
+//!
+//! A node of level n is 2^n cells on a side. With two states the leaves are pictures of level 3;
+//! with more, nodes of level 1 hold four states. The root is the last node, and its south-east
+//! child starts at (0, 1).
+
+mod read;
+mod write;
+
+pub(super) use read::MacrocellReader;
+pub(super) use write::MacrocellEncoder;

@@ -1,0 +1,274 @@
+//! Reads the tree, measures it without expanding it, and then walks it.
+
+use crate::{
+    Error, ErrorKind, Rect, Result, Size,
+    error::bail,
+    format::{
+        Batch, Header, Placement, Reader, Run,
+        text::{Text, generation, is_fence, shown},
+    },
+};
+
+const HIGHEST_LEVEL: u32 = 120;
+
+#[derive(Clone, Copy)]
+enum Node {
+    /// 8 x 8 cells: a byte for each row, with its first cell in the lowest bit.
+    Picture([u8; 8]),
+    /// North-west, north-east, south-west and south-east: states at level 1, otherwise nodes.
+    Quarters(u8, [u32; 4]),
+}
+
+impl Node {
+    fn level(&self) -> u32 {
+        if let Self::Quarters(level, _) = self { (*level).into() } else { 3 }
+    }
+
+    /// An empty node's children are all 0, so this need not look down the tree.
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Picture([0, 0, 0, 0, 0, 0, 0, 0]) | Self::Quarters(_, [0, 0, 0, 0]))
+    }
+
+    /// The cells of a node that has no nodes for children.
+    fn cells(self) -> impl Iterator<Item = (u32, u32, u8)> {
+        let (picture, states) = match self {
+            Self::Picture(rows) => (u64::from_le_bytes(rows), [0; 4]),
+            Self::Quarters(level, states) => (0, if level == 1 { states } else { [0; 4] }),
+        };
+        let bits = std::iter::successors(Some(picture), |bits| Some(bits & bits.wrapping_sub(1)))
+            .take_while(|&bits| bits != 0);
+        let quarters = (0..4)
+            .zip(states)
+            .filter(|quarter| quarter.1 != 0)
+            .map(|(at, state)| (at % 2, at / 2, state as u8));
+        bits.map(|bits| (bits.trailing_zeros() % 8, bits.trailing_zeros() / 8, 1)).chain(quarters)
+    }
+
+    /// Each child that is not empty, with its column and row, 0 or 1.
+    fn children(self) -> impl Iterator<Item = (u32, u32, usize)> {
+        let children = if let Self::Quarters(2.., children) = self { children } else { [0; 4] };
+        (0..4)
+            .zip(children)
+            .filter(|child| child.1 != 0)
+            .map(|(at, child)| (at % 2, at / 2, child as usize))
+    }
+}
+
+pub(in crate::format) struct MacrocellReader {
+    text: Text,
+    /// Node 0 is the empty square of any level.
+    nodes: Vec<Node>,
+    outline: Option<(Option<Rect>, Vec<u64>)>,
+    /// Nodes still to be walked, with their top-left cells.
+    stack: Vec<(usize, i128, i128)>,
+}
+
+fn picture(line: &str) -> Result<Node> {
+    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    for byte in line.bytes() {
+        match byte {
+            b'$' => (x, y) = (0, y + 1),
+            b'.' | b'*' if x >= 8 || y >= 8 => bail!(Format, "a leaf is larger than 8 by 8"),
+            b'.' => x += 1,
+            b'*' => (rows[y], x) = (rows[y] | 1 << x, x + 1),
+            _ => bail!(Format, "{} cannot stand in a leaf, which has only . * and $", shown(byte)),
+        }
+    }
+    Ok(Node::Picture(rows))
+}
+
+impl MacrocellReader {
+    pub fn new(text: Text) -> Self {
+        Self { text, nodes: vec![Node::Picture([0; 8])], outline: None, stack: Vec::new() }
+    }
+
+    fn quarters(&self, line: &str) -> Result<Node> {
+        let numbers: Option<Vec<u32>> =
+            line.split_whitespace().map(|number| number.parse().ok()).collect();
+        let Some(&[level @ 1..=HIGHEST_LEVEL, a, b, c, d]) = numbers.as_deref() else {
+            bail!(Format, "a node is a level from 1 to {HIGHEST_LEVEL} and four numbers");
+        };
+        let mut children = [a, b, c, d];
+        for child in children.iter_mut().filter(|child| **child != 0) {
+            match self.nodes.get(*child as usize) {
+                _ if level == 1 && *child > 255 => bail!(Format, "state {child} is above 255"),
+                _ if level == 1 => {}
+                None => bail!(Format, "node {child} is used before it is defined"),
+                Some(node) if node.level() != level - 1 => {
+                    bail!(Format, "node {child} has level {}, not {}", node.level(), level - 1)
+                }
+                Some(node) => *child *= u32::from(!node.is_empty()),
+            }
+        }
+        Ok(Node::Quarters(level as u8, children))
+    }
+
+    fn read_line(&mut self, line: &str, header: &mut Header) -> Result<()> {
+        let node = match line.split_at_checked(2).unwrap_or((line, "")) {
+            ("" | "[M" | "[m", _) => return Ok(()),
+            ("#R", rule) => return header.set_rule(rule),
+            ("#G", text) => {
+                return generation(text).map(|generation| header.generation = generation);
+            }
+            ("#F", rest) if rest.starts_with("RAME") => bail!(
+                Format,
+                "this is a timeline, which teralife does not read: save one frame in Golly"
+            ),
+            (tag, text) if tag.starts_with('#') => {
+                match tag {
+                    "#N" => header.set_name(text),
+                    "#C" | "#D" | "#O" => header.keep_comment(text),
+                    _ => header.keep_comment(&line[1..]),
+                }
+                return Ok(());
+            }
+            _ if is_fence(line.as_bytes()) => return Ok(()),
+            _ if line.starts_with(['.', '*', '$']) => picture(line)?,
+            _ => self.quarters(line)?,
+        };
+        if self.nodes.len() >= u32::MAX as usize || self.nodes.try_reserve(1).is_err() {
+            bail!(Memory, "the tree has more nodes than memory holds");
+        }
+        self.nodes.push(node);
+        Ok(())
+    }
+
+    /// How far from one side of `root` its nearest cell is. Only the nodes along the nearest
+    /// occupied row or column are followed down, each once.
+    fn margin(&self, root: usize, vertical: bool, far_side: bool) -> i128 {
+        let distance = |x: u32, y: u32, side: u32| {
+            if far_side {
+                side - 1 - if vertical { y } else { x }
+            } else if vertical {
+                y
+            } else {
+                x
+            }
+        };
+        let (mut frontier, mut margin) = (vec![root], 0);
+        let mut nearest = i128::MAX;
+        for level in (1..=self.nodes[root].level()).rev() {
+            let nodes = || frontier.iter().map(|&node| self.nodes[node]);
+            let cells = nodes()
+                .flat_map(Node::cells)
+                .map(|(x, y, _)| margin + i128::from(distance(x, y, 1 << level)));
+            nearest = cells.fold(nearest, i128::min);
+            let Some(half) =
+                nodes().flat_map(Node::children).map(|(x, y, _)| distance(x, y, 2)).min()
+            else {
+                break;
+            };
+            let mut next: Vec<usize> = nodes()
+                .flat_map(Node::children)
+                .filter(|&(x, y, _)| distance(x, y, 2) == half)
+                .map(|child| child.2)
+                .collect();
+            next.sort_unstable();
+            next.dedup();
+            (frontier, margin) = (next, margin + (i128::from(half) << (level - 1)));
+        }
+        nearest
+    }
+
+    /// The count of each state, from how often each node occurs.
+    fn counts(&self) -> Result<Vec<u64>> {
+        let (mut uses, mut counts) = (vec![0u64; self.nodes.len()], vec![0u64; 256]);
+        let mut is_used = vec![false; self.nodes.len()];
+        uses[self.nodes.len() - 1] = 1;
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            for (.., child) in node.children() {
+                (uses[child], is_used[child]) = (uses[child].saturating_add(uses[index]), true);
+            }
+            node.cells().for_each(|(.., state)| {
+                counts[usize::from(state)] = counts[usize::from(state)].saturating_add(uses[index])
+            });
+        }
+        // A file that lost its end still has a last node, but that is no longer above the others.
+        match (1..self.nodes.len() - 1)
+            .find(|&index| !is_used[index] && !self.nodes[index].is_empty())
+        {
+            Some(stray) => bail!(
+                Format,
+                "node {stray} is not part of the last node's tree: the file may be cut short"
+            ),
+            None => Ok(counts),
+        }
+    }
+
+    fn finish_tree(&mut self) -> Result<()> {
+        let (root, counts) = (self.nodes.len() - 1, self.counts()?);
+        let mut bounds = None;
+        if !self.nodes[root].is_empty() {
+            let side = 1i128 << self.nodes[root].level();
+            let [(left, width), (top, height)] = [false, true].map(|vertical| {
+                let near = self.margin(root, vertical, false);
+                (
+                    near - side / 2 + i128::from(vertical),
+                    side - near - self.margin(root, vertical, true),
+                )
+            });
+            if width.max(height) > Size::MAX_SIDE.into() || left.abs().max(top.abs()) > 1 << 61 {
+                let why = format!(
+                    "the pattern is {width} by {height} cells, from ({left}, {top}): a torus is at most 2,000,000,000 on a side"
+                );
+                return Err(Error::new(ErrorKind::Size, why));
+            }
+            bounds = Some(Rect::new(left as i64, top as i64, width as u64, height as u64));
+            self.stack.push((root, -side / 2, 1 - side / 2));
+        }
+        self.outline = Some((bounds, counts));
+        Ok(())
+    }
+}
+
+impl Reader for MacrocellReader {
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        header.placement = Placement::At(0, 0);
+        if self.outline.is_none() {
+            for _ in 0..4096 {
+                if self.text.peek()?.is_none() {
+                    return self.finish_tree().map(|()| true);
+                }
+                let (number, line, known) =
+                    (self.text.line, self.text.take_line()?, self.nodes.len());
+                self.read_line(line.trim(), header).map_err(|error| error.at_line(number))?;
+                if let Some(&Node::Quarters(1, states)) = self.nodes.get(known) {
+                    let highest = states.into_iter().max().unwrap_or(0) as u8;
+                    batch.highest =
+                        if highest > batch.highest.0 { (highest, number) } else { batch.highest };
+                }
+            }
+            return Ok(true);
+        }
+        while !batch.is_full() {
+            let Some((node, left, top)) = self.stack.pop() else { return Ok(false) };
+            let (node, start) = (self.nodes[node], batch.runs.len());
+            for (x, y, state) in node.cells() {
+                let run = Run {
+                    x: left as i64 + i64::from(x),
+                    y: top as i64 + i64::from(y),
+                    length: 1,
+                    state,
+                };
+                match batch.runs[start..].last_mut() {
+                    Some(last)
+                        if (last.x + i64::from(last.length), last.y, last.state)
+                            == (run.x, run.y, state) =>
+                    {
+                        last.length += 1
+                    }
+                    _ => batch.runs.push(run),
+                }
+            }
+            let half = 1i128 << (node.level() - 1);
+            self.stack.extend(node.children().map(|(x, y, child)| {
+                (child, left + i128::from(x) * half, top + i128::from(y) * half)
+            }));
+        }
+        Ok(true)
+    }
+
+    fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+        self.outline.clone()
+    }
+}

@@ -1,0 +1,143 @@
+//! Builds the tree from rows as they come, holding only one unfinished row of nodes at each level.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::Write,
+};
+
+use crate::{
+    Cells, Rect, Result,
+    format::{Contents, Encoder},
+};
+
+/// Nodes remembered for reuse. Forgetting one only means writing it again.
+const REMEMBERED: usize = 1 << 20;
+
+/// A row of nodes that are still getting children, by column. A picture's cells are its first entry.
+#[derive(Default)]
+struct Row {
+    number: u64,
+    nodes: BTreeMap<u64, [u64; 4]>,
+}
+
+pub(in crate::format) struct MacrocellEncoder {
+    /// 3 for pictures, or 1 for nodes of four states.
+    leaf_level: usize,
+    /// By level, up to the root's.
+    rows: Vec<Row>,
+    written: HashMap<(usize, [u64; 4]), u64>,
+    count: u64,
+    /// The next row's first cell, counted from the root's top-left cell.
+    left: u64,
+    y: u64,
+}
+
+impl MacrocellEncoder {
+    pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+        writeln!(
+            out,
+            "[M2] (teralife {})\n#R {}\n#G {}",
+            env!("CARGO_PKG_VERSION"),
+            contents.rule_on_torus(),
+            contents.generation
+        )?;
+        contents.notes.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
+        contents
+            .notes
+            .comments
+            .iter()
+            .try_for_each(|comment| writeln!(out, "{}", format!("#C {comment}").trim_end()))?;
+        let reach =
+            [-rect.x, rect.x + rect.width as i64, 1 - rect.y, rect.y + rect.height as i64 - 1]
+                .into_iter()
+                .fold(8, i64::max);
+        let half = (reach as u64).next_power_of_two();
+        Ok(Self {
+            leaf_level: if contents.rule.states() == 2 { 3 } else { 1 },
+            rows: (0..half.ilog2() + 2).map(|_| Row::default()).collect(),
+            written: HashMap::new(),
+            count: 0,
+            left: half.wrapping_add_signed(rect.x),
+            y: half.wrapping_add_signed(rect.y - 1),
+        })
+    }
+
+    /// The unfinished node at `level` in the given column and row of that level's nodes.
+    fn node(
+        &mut self,
+        level: usize,
+        column: u64,
+        row: u64,
+        out: &mut Vec<u8>,
+    ) -> Result<&mut [u64; 4]> {
+        if self.rows[level].number != row {
+            self.flush(level, out)?;
+            self.rows[level].number = row;
+        }
+        Ok(self.rows[level].nodes.entry(column).or_default())
+    }
+
+    /// Writes a level's row of nodes, and hands them to their parents.
+    fn flush(&mut self, level: usize, out: &mut Vec<u8>) -> Result<()> {
+        let row = self.rows[level].number;
+        for (column, node) in std::mem::take(&mut self.rows[level].nodes) {
+            if self.written.len() >= REMEMBERED {
+                self.written.clear();
+            }
+            let number = *self.written.entry((level, node)).or_insert(self.count + 1);
+            if number > self.count {
+                self.count = number;
+                self.write_node(level, node, out)?;
+            }
+            if level + 1 < self.rows.len() {
+                self.node(level + 1, column / 2, row / 2, out)?
+                    [(row % 2 * 2 + column % 2) as usize] = number;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_node(&self, level: usize, [a, b, c, d]: [u64; 4], out: &mut Vec<u8>) -> Result<()> {
+        if (level, self.leaf_level) != (3, 3) {
+            return Ok(writeln!(out, "{level} {a} {b} {c} {d}")?);
+        }
+        for row in &a.to_le_bytes()[..=a.ilog2() as usize / 8] {
+            out.extend(
+                (0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 1 { b'*' } else { b'.' }),
+            );
+            out.push(b'$');
+        }
+        out.push(b'\n');
+        Ok(())
+    }
+}
+
+impl Encoder for MacrocellEncoder {
+    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
+        for row in 0..cells.height() {
+            let y = self.y;
+            for (run, state) in cells.runs(row) {
+                let (mut x, end) =
+                    (self.left + u64::from(run.start), self.left + u64::from(run.end));
+                while x < end {
+                    if self.leaf_level == 3 {
+                        let count = (end - x).min(8 - x % 8);
+                        self.node(3, x / 8, y / 8, out)?[0] |=
+                            ((1 << count) - 1) << (y % 8 * 8 + x % 8);
+                        x += count;
+                    } else {
+                        self.node(1, x / 2, y / 2, out)?[(y % 2 * 2 + x % 2) as usize] =
+                            state.into();
+                        x += 1;
+                    }
+                }
+            }
+            self.y += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        (self.leaf_level..self.rows.len()).try_for_each(|level| self.flush(level, out))
+    }
+}

@@ -1,0 +1,242 @@
+//! Pattern files, snapshots and pictures, streamed in both directions.
+//!
+//! A [`Reader`] hands out a few runs of cells at a time, and an [`Encoder`] takes a few rows at a
+//! time. Neither ever holds all the cells. docs/formats.md states the limits.
+
+mod apgcode;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod atomic;
+pub(crate) mod builtin;
+mod canvas;
+mod lif;
+mod macrocell;
+mod pattern;
+pub(crate) mod picture;
+mod plaintext;
+mod rle;
+mod save;
+mod snapshot;
+mod sniff;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::path::Path;
+
+pub(crate) use apgcode::is_code as is_apgcode;
+pub use pattern::Pattern;
+pub(crate) use save::{Contents, encode};
+pub(crate) use source::Source;
+
+use crate::{
+    Cells, Rect, Result, Rule, Size,
+    error::bail,
+    life::{RuleText, torus_of},
+};
+
+/// A format that teralife writes. In reading, the format is told from the content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Golly's extended RLE, `.rle`.
+    Rle,
+    /// Plaintext, `.cells`: two states, with no rule or position.
+    Plaintext,
+    /// Life 1.06, `.lif`: two states, with no rule.
+    Life106,
+    /// Golly's macrocell, `.mc`.
+    Macrocell,
+    /// Our own snapshot, `.tlife`.
+    Snapshot,
+    /// A picture of the whole torus, `.png`. It cannot be read back.
+    Png,
+}
+
+impl Format {
+    pub(crate) const ALL: [(Self, &str, &str); 6] = [
+        (Self::Rle, "rle", "RLE"),
+        (Self::Snapshot, "tlife", "Snapshot"),
+        (Self::Macrocell, "mc", "Macrocell"),
+        (Self::Plaintext, "cells", "Plaintext"),
+        (Self::Life106, "lif", "Life 1.06"),
+        (Self::Png, "png", "Picture"),
+    ];
+
+    /// The format that a file's name asks for, and whether it is to be gzipped.
+    pub(crate) fn of_path(path: &Path) -> Result<(Self, bool)> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let plain = name.strip_suffix(".gz").unwrap_or(&name);
+        let extension = plain
+            .rsplit_once('.')
+            .map_or("", |parts| if parts.1 == "life" { "lif" } else { parts.1 });
+        match Self::ALL.iter().find(|known| known.1 == extension) {
+            Some(&(format, ..))
+                if plain == name || !matches!(format, Self::Png | Self::Snapshot) =>
+            {
+                Ok((format, plain != name))
+            }
+            _ => bail!(
+                Argument,
+                "cannot tell a format from the name {}: end it in .rle, .cells, .lif or .mc (each with .gz if you like), .tlife or .png",
+                path.display()
+            ),
+        }
+    }
+
+    /// Fails if this format cannot hold the cells of `rule`. Otherwise, says what it leaves out
+    /// or changes, where that could surprise.
+    pub(crate) fn check(self, rule: Rule) -> Result<Option<String>> {
+        let bare = matches!(self, Self::Plaintext | Self::Life106);
+        if bare && rule.states() > 2 {
+            bail!(
+                Format,
+                "a .cells or .lif file holds two states, and {rule} has {}: use .rle, .mc or .tlife",
+                rule.states()
+            );
+        }
+        Ok((bare && rule != Rule::LIFE)
+            .then(|| format!("a .cells or .lif file holds no rule: reopen it under {rule}")))
+    }
+}
+
+/// A pattern's name and comments. Whatever they say, they are only ever written as comments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Notes {
+    pub name: Option<String>,
+    pub comments: Vec<String>,
+}
+
+impl Notes {
+    /// The name, as formats without a place for one write it, and then the comments.
+    fn lines(&self) -> impl Iterator<Item = String> {
+        self.name.iter().map(|name| format!("Name: {name}")).chain(self.comments.iter().cloned())
+    }
+}
+
+/// What a file says besides its cells.
+#[derive(Clone, Debug, Default)]
+struct Header {
+    rule: Option<RuleText>,
+    /// The rule that the user puts in the file's place, so that the file's need not be one of ours.
+    overriding: Option<Rule>,
+    torus: Option<Size>,
+    generation: u64,
+    seed: Option<u64>,
+    notes: Notes,
+    comment_bytes: usize,
+    placement: Placement,
+    /// Whether cells under a B0 rule are the true ones, not Golly's complement.
+    literal: bool,
+    warnings: Vec<String>,
+}
+
+/// Where a reader's coordinates go on the torus.
+#[derive(Clone, Copy, Debug, Default)]
+enum Placement {
+    /// The bounding box is centred.
+    #[default]
+    Centred,
+    /// A box of this size, with its corner at (0, 0), is centred, if it holds the cells.
+    Boxed(u64, u64),
+    /// (0, 0) goes here.
+    At(i64, i64),
+}
+
+impl Header {
+    /// Comments beyond this many bytes are dropped, with a warning.
+    const MOST_COMMENTS: usize = 1 << 20;
+
+    fn set_rule(&mut self, text: &str) -> Result<()> {
+        let parsed = match text.parse::<RuleText>() {
+            Ok(parsed) => parsed,
+            Err(_) if self.overriding.is_some() => {
+                self.torus = torus_of(text).unwrap_or_default();
+                self.rule = text.split(':').next().and_then(|body| body.parse().ok());
+                return Ok(());
+            }
+            Err(error) => return Err(error),
+        };
+        if let Some(earlier) =
+            self.rule.filter(|earlier| earlier.rule != parsed.rule && self.overriding.is_none())
+        {
+            bail!(
+                Rule,
+                "the file gives two rules, {} and {}: remove one",
+                earlier.rule,
+                parsed.rule
+            );
+        }
+        (self.rule, self.torus) = (Some(parsed), parsed.torus.or(self.torus));
+        Ok(())
+    }
+
+    fn set_name(&mut self, name: &str) {
+        match self.notes.name {
+            None if !name.trim().is_empty() => self.notes.name = Some(name.trim().to_owned()),
+            _ => self.keep_comment(name),
+        }
+    }
+
+    /// Keeps a comment, or takes it as the name if it is written as one.
+    fn add_comment(&mut self, text: &str) {
+        match text.trim_start().strip_prefix("Name:") {
+            Some(name) if self.comment_bytes == 0 && self.notes.name.is_none() => {
+                self.notes.name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+                self.comment_bytes = 1;
+            }
+            _ => self.keep_comment(text),
+        }
+    }
+
+    fn keep_comment(&mut self, text: &str) {
+        let had_room = self.comment_bytes <= Self::MOST_COMMENTS;
+        self.comment_bytes = self.comment_bytes.saturating_add(text.len() + 1);
+        if self.comment_bytes <= Self::MOST_COMMENTS {
+            self.notes.comments.push(text.strip_prefix(' ').unwrap_or(text).trim_end().to_owned());
+        } else if had_room {
+            self.warnings.push("comments beyond the first megabyte are dropped".to_owned());
+        }
+    }
+}
+
+/// Equal cells in a row, none of them dead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Run {
+    x: i64,
+    y: i64,
+    length: u32,
+    state: u8,
+}
+
+/// A reader's latest cells.
+#[derive(Default)]
+struct Batch {
+    runs: Vec<Run>,
+    /// Whole rows, with the place of their top-left cell.
+    slab: Option<(i64, i64, Cells)>,
+    /// The highest state so far, and the line on which it first stood.
+    highest: (u8, u64),
+}
+
+impl Batch {
+    fn is_full(&self) -> bool {
+        self.runs.len() >= 4096
+    }
+}
+
+trait Reader: Send {
+    /// Adds some cells to `batch`, in a short time. Returns whether there may be more.
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool>;
+
+    /// Once known without visiting each cell: the bounding box, and the count of each state.
+    fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+        None
+    }
+}
+
+/// Writes the rows of an area, which it gets from the top down.
+trait Encoder: Send {
+    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()>;
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()>;
+}

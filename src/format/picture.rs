@@ -1,0 +1,239 @@
+//! Pictures of a torus: PNG, and animated GIF. They are shaded on the host, so need no adapter.
+
+use std::io::Write;
+
+use super::{Encoder, save::scan};
+use crate::{
+    Cells, Error, ErrorKind, Rect, Result, Rule,
+    error::bail,
+    life::low_bits,
+    palette::{PALETTES, mix, strength},
+    progress::Progress,
+};
+
+/// The longest side of any picture, in pixels.
+pub(crate) const LARGEST: u32 = 16_384;
+
+/// What a picture shows, and how large.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub region: Rect,
+    /// Cells along a side of one sample.
+    shrink: u32,
+    /// Pixels along a side of one sample.
+    zoom: u32,
+}
+
+impl Frame {
+    pub const PNG_SIDE: u32 = 4096;
+
+    /// `region` at `zoom` pixels a cell, or shrunk so that no side is above `longest` pixels.
+    pub fn new(region: Rect, longest: u32, zoom: u32) -> Self {
+        let side = region.width.max(region.height).max(1);
+        let shrink = side.div_ceil(longest.into()) as u32;
+        Self { region, shrink, zoom: zoom.min((u64::from(longest) / side) as u32).max(1) }
+    }
+
+    fn samples(&self) -> (usize, usize) {
+        (
+            self.region.width.div_ceil(self.shrink.into()) as usize,
+            self.region.height.div_ceil(self.shrink.into()) as usize,
+        )
+    }
+
+    fn pixels(&self) -> (u32, u32) {
+        (self.samples().0 as u32 * self.zoom, self.samples().1 as u32 * self.zoom)
+    }
+}
+
+/// Turns rows of cells into rows of colour indices. At full size an index is a state. Shrunk, it
+/// is the commonest *kind* of cell in the sample (a colour, or dying) and how full the sample is.
+struct Shader {
+    frame: Frame,
+    rule: Rule,
+    kinds: usize,
+    /// For each sample of the unfinished row, the cells of each kind.
+    counts: Vec<u64>,
+    y: u64,
+    indices: Vec<u8>,
+}
+
+impl Shader {
+    fn new(frame: Frame, rule: Rule) -> Self {
+        let kinds = (rule.states() as usize - 1).min(usize::from(rule.colours()).max(2));
+        Self {
+            frame,
+            rule,
+            kinds,
+            counts: vec![0; frame.samples().0 * kinds],
+            y: 0,
+            indices: Vec::new(),
+        }
+    }
+
+    fn levels(&self) -> usize {
+        255 / self.kinds
+    }
+
+    fn colours(&self) -> Vec<u8> {
+        let (palette, levels) = (PALETTES[0], self.levels());
+        if self.frame.shrink == 1 {
+            return (0..self.rule.states())
+                .flat_map(|state| palette.colour(self.rule, state as u8))
+                .collect();
+        }
+        let shade = |index: usize| {
+            let density = ((index % levels + 1) as f32 / levels as f32).powi(2);
+            mix(
+                palette.dead,
+                palette.colour(self.rule, (index / levels + 1) as u8),
+                strength(density),
+            )
+        };
+        [palette.dead].into_iter().chain((0..self.kinds * levels).map(shade)).flatten().collect()
+    }
+
+    fn put_row(&mut self, samples: impl Iterator<Item = u8>) {
+        let (start, zoom) = (self.indices.len(), self.frame.zoom as usize);
+        self.indices.extend(samples.flat_map(|index| std::iter::repeat_n(index, zoom)));
+        let end = self.indices.len();
+        (1..zoom).for_each(|_| self.indices.extend_from_within(start..end));
+    }
+
+    fn count_row(&mut self, cells: &Cells, y: u32) {
+        let shrink = self.frame.shrink;
+        let mut add = |mut x: u32, end: u32, kind: usize, count: &dyn Fn(u32, u32) -> u32| {
+            while x < end {
+                let length = (end - x).min(shrink - x % shrink);
+                self.counts[(x / shrink) as usize * self.kinds + kind] +=
+                    u64::from(count(x, length));
+                x += length;
+            }
+        };
+        if cells.planes() > 1 {
+            cells.runs(y).for_each(|(run, state)| {
+                add(run.start, run.end, usize::from(state).min(self.kinds) - 1, &|_, length| length)
+            });
+        } else {
+            for (x, &word) in (0..).step_by(32).zip(cells.line(y, 0)).filter(|word| *word.1 != 0) {
+                add(x, cells.width().min(x + 32), 0, &|x, length| {
+                    (word >> (x % 32) & low_bits(length)).count_ones()
+                });
+            }
+        }
+    }
+
+    fn rows(&mut self, cells: &Cells) {
+        let (shrink, region, levels) =
+            (u64::from(self.frame.shrink), self.frame.region, self.levels());
+        for y in 0..cells.height() {
+            if shrink == 1 {
+                self.put_row((0..cells.width()).map(|x| cells.get(x, y)));
+                continue;
+            }
+            self.count_row(cells, y);
+            self.y += 1;
+            if self.y.is_multiple_of(shrink) || self.y == region.height {
+                let (counts, rows) = (self.counts.clone(), (self.y - 1) % shrink + 1);
+                self.put_row((0..).zip(counts.chunks(self.kinds)).map(|(sample, counts)| {
+                    let density = counts.iter().sum::<u64>() as f64
+                        / (rows * shrink.min(region.width - sample * shrink)) as f64;
+                    let kind =
+                        (0..counts.len()).rev().max_by_key(|&kind| counts[kind]).unwrap_or(0);
+                    (kind * levels + (density.sqrt() * levels as f64).ceil() as usize) as u8
+                }));
+                self.counts.fill(0);
+            }
+        }
+    }
+}
+
+fn failed(error: impl std::error::Error) -> Error {
+    Error::new(ErrorKind::Io, error.to_string())
+}
+
+pub(super) struct PngEncoder(Shader);
+
+impl PngEncoder {
+    pub fn new(frame: Frame, rule: Rule) -> Self {
+        Self(Shader::new(frame, rule))
+    }
+}
+
+impl Encoder for PngEncoder {
+    fn rows(&mut self, cells: &Cells, _: &mut Vec<u8>) -> Result<()> {
+        self.0.rows(cells);
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        write_png(self.0.frame.pixels(), &self.0.indices, Some(self.0.colours()), out)
+    }
+}
+
+/// Writes a byte for each pixel, with `colours`; or without, four bytes for each: RGBA.
+pub(crate) fn write_png(
+    (width, height): (u32, u32),
+    pixels: &[u8],
+    colours: Option<Vec<u8>>,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(if colours.is_some() {
+        png::ColorType::Indexed
+    } else {
+        png::ColorType::Rgba
+    });
+    if let Some(colours) = colours {
+        encoder.set_palette(colours);
+        encoder.set_filter(png::Filter::NoFilter);
+    }
+    let mut writer = encoder.write_header().map_err(failed)?;
+    writer.write_image_data(pixels).and_then(|()| writer.finish()).map_err(failed)
+}
+
+/// An animated GIF, written a frame at a time.
+pub(crate) struct Animation<W: Write> {
+    encoder: gif::Encoder<W>,
+    frame: Frame,
+    rule: Rule,
+}
+
+impl<W: Write> Animation<W> {
+    pub fn new(out: W, frame: Frame, rule: Rule) -> Result<Self> {
+        let (Ok(width), Ok(height)) = (frame.pixels().0.try_into(), frame.pixels().1.try_into())
+        else {
+            bail!(Argument, "a GIF is at most 65,535 pixels on a side");
+        };
+        let mut encoder =
+            gif::Encoder::new(out, width, height, &Shader::new(frame, rule).colours())
+                .map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        Ok(Self { encoder, frame, rule })
+    }
+
+    pub async fn add<F: Future<Output = Result<Cells>>>(
+        &mut self,
+        mut read: impl FnMut(Rect) -> F,
+    ) -> Result<()> {
+        let mut shader = Shader::new(self.frame, self.rule);
+        let shade = |_, cells| {
+            shader.rows(&cells);
+            Ok(())
+        };
+        scan(self.frame.region, &mut read, &Progress::default(), shade).await?;
+        let (width, height) = self.frame.pixels();
+        let frame = gif::Frame {
+            width: width as u16,
+            height: height as u16,
+            delay: 6,
+            buffer: shader.indices.into(),
+            ..gif::Frame::default()
+        };
+        self.encoder.write_frame(&frame).map_err(failed)
+    }
+
+    pub fn finish(self) -> Result<W> {
+        self.encoder.into_inner().map_err(failed)
+    }
+}

@@ -1,0 +1,130 @@
+//! The `x = 3, y = 3, rule = B3/S23` line, and the `#` lines.
+
+use super::is_cell_byte;
+use crate::{
+    Result,
+    error::bail,
+    format::{Header, Placement, text::two_integers},
+    life::RuleText,
+};
+
+/// What follows `key =`, in any case and with any spaces.
+fn after_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let (start, rest) = text.trim_ascii_start().split_at_checked(key.len())?;
+    start
+        .eq_ignore_ascii_case(key.as_bytes())
+        .then_some(rest.trim_ascii_start().strip_prefix(b"=")?.trim_ascii_start())
+}
+
+/// A line without the markup that a forum or an e-mail puts before it.
+fn unquoted(line: &[u8]) -> &[u8] {
+    let line = &line[line.iter().take_while(|byte| b"> \t".contains(byte)).count()..];
+    line.strip_prefix(b"[code]").unwrap_or(line)
+}
+
+pub(in crate::format) fn is_header(line: &[u8]) -> bool {
+    ["x", "y", "rule"].iter().any(|key| after_key(unquoted(line), key).is_some())
+}
+
+/// How much of `text` is the rule, when cells may follow on the same line.
+fn rule_length(text: &str) -> Result<usize> {
+    let text = text.split('#').next().unwrap_or(text);
+    let has_cells = text.contains(['$', '!']);
+    if !has_cells && text.parse::<RuleText>().is_ok() {
+        return Ok(text.len());
+    }
+    let is_cells = |rest: &str| rest.bytes().take_while(|&byte| byte != b'!').all(is_cell_byte);
+    let mut gaps = text
+        .match_indices([' ', '\t'])
+        .map(|gap| gap.0)
+        .take(16)
+        .filter(|&gap| !text[..gap].contains(['$', '!']) && is_cells(&text[gap..]));
+    match gaps
+        .clone()
+        .find(|&gap| text[..gap].parse::<RuleText>().is_ok())
+        .or(gaps.next().filter(|_| has_cells))
+    {
+        Some(gap) => Ok(gap),
+        None if has_cells => {
+            bail!(Format, "the rule runs into the cells: start a new line after it")
+        }
+        None => Ok(text.len()),
+    }
+}
+
+/// Reads the header at the start of `line`, and returns its length.
+pub(super) fn read_header(line: &[u8], header: &mut Header) -> Result<usize> {
+    let (mut rest, mut sides) = (unquoted(line), [0, 0]);
+    loop {
+        if let Some((side, value)) = ["x", "y"]
+            .iter()
+            .enumerate()
+            .find_map(|(side, key)| Some((side, after_key(rest, key)?)))
+        {
+            let (digits, after) =
+                value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit()).count());
+            let runs_on =
+                after.first().is_some_and(|&byte| !b", \t;#".contains(&byte)) && !is_header(after);
+            if digits.is_empty() || runs_on {
+                bail!(
+                    Format,
+                    "the header is malformed: write x = 3, y = 3, rule = B3/S23, and the cells on the next line"
+                );
+            }
+            sides[side] = String::from_utf8_lossy(digits).parse().unwrap_or(0);
+            rest = after;
+        } else if let Some(value) = after_key(rest, "rule") {
+            let text = value.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            let length = rule_length(text)?;
+            header.set_rule(text[..length].trim_end_matches([' ', '\t', ',', ';']))?;
+            rest = &value[length..];
+        } else {
+            break;
+        }
+        rest = &rest[rest.iter().take_while(|byte| b", \t;".contains(byte)).count()..];
+    }
+    if sides != [0, 0] && matches!(header.placement, Placement::Centred) {
+        header.placement = Placement::Boxed(sides[0], sides[1]);
+    }
+    Ok(line.len() - rest.len())
+}
+
+/// Reads a line that starts with `#`. Golly heeds `#CXRLE` only before any other.
+pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> Result<()> {
+    let (tag, text) = match line[1..].split_at_checked(1) {
+        Some((tag, text)) if text.is_empty() || text.starts_with([' ', '\t']) || tag == "C" => {
+            (tag, text)
+        }
+        _ => ("", &line[1..]),
+    };
+    match tag {
+        "C" if text.starts_with("XRLE") && !is_first => {
+            header.warnings = vec!["#CXRLE is not on the first line, so its position and generation are ignored, as in Golly".into()];
+        }
+        "C" if text.starts_with("XRLE") => read_extension(&text[4..], header)?,
+        // Other programs' positions, which Golly ignores too.
+        "P" | "R" if two_integers(text).is_some() => {}
+        "r" | "R" => header.set_rule(text)?,
+        "N" => header.set_name(text),
+        _ => header.keep_comment(text),
+    }
+    Ok(())
+}
+
+fn read_extension(text: &str, header: &mut Header) -> Result<()> {
+    let value = |key: &str| {
+        let value = after_key(&text.as_bytes()[text.find(key)?..], key).unwrap_or_default();
+        let length = value.iter().take_while(|byte| !byte.is_ascii_alphabetic()).count();
+        Some(String::from_utf8_lossy(&value[..length]).trim().to_owned())
+    };
+    if let Some(position) = value("Pos") {
+        let Some((x, y)) = two_integers(&position) else {
+            bail!(Format, "{position:?} is not a position: write Pos=-3,4")
+        };
+        header.placement = Placement::At(x, y);
+    }
+    if let Some(generation) = value("Gen") {
+        header.generation = crate::format::text::generation(&generation)?;
+    }
+    Ok(())
+}

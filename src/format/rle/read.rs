@@ -1,0 +1,161 @@
+//! Reads the cells of an RLE file.
+
+use super::header::{is_header, read_comment, read_header};
+use crate::{
+    Result, Size,
+    format::{
+        Batch, Header, Reader, Run,
+        text::{Text, is_blank, is_fence, shown},
+    },
+};
+
+pub(in crate::format) struct RleReader {
+    text: Text,
+    /// Lines before the header. Those that are not comments are someone's prose.
+    preamble: u64,
+    has_comment: bool,
+    has_cells: bool,
+    x: i64,
+    y: i64,
+    /// The count being read, which line ends and comments may split.
+    count: Option<u32>,
+}
+
+impl RleReader {
+    pub fn new(text: Text, preamble: u64) -> Self {
+        Self { text, preamble, has_comment: false, has_cells: false, x: 0, y: 0, count: None }
+    }
+
+    /// Reads the common bytes that are at hand, and stops before any other.
+    fn read_plain(&mut self, batch: &mut Batch) -> Result<()> {
+        let (mut x, mut y, mut count, mut lines) = (self.x, self.y, self.count, 0);
+        let ahead = self.text.ahead(1)?;
+        let mut read = 0;
+        for &byte in &ahead[..ahead.len().min(1 << 14)] {
+            let length = count.unwrap_or(1);
+            match byte {
+                b'0'..=b'9' if length < Size::MAX_SIDE / 10 => {
+                    count = Some(count.unwrap_or(0) * 10 + u32::from(byte - b'0'))
+                }
+                _ if length == 0 => break,
+                b'o' => {
+                    batch.runs.push(Run { x, y, length, state: 1 });
+                    (x, count) = (x + i64::from(length), None);
+                }
+                b'b' | b'.' => (x, count) = (x + i64::from(length), None),
+                b'$' => (x, y, count) = (0, y + i64::from(length), None),
+                b'\n' => lines += 1,
+                b' ' => {}
+                _ => break,
+            }
+            read += 1;
+        }
+        self.has_cells |= (x, y, count) != (self.x, self.y, self.count);
+        (self.x, self.y, self.count) = (x, y, count);
+        self.text.skip(read);
+        self.text.line += lines;
+        Ok(())
+    }
+
+    /// Reads whatever `read_plain` stops at. Returns whether there is more.
+    fn read_other(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let line = self.text.line;
+        let (byte, next) = match *self.text.ahead(2)? {
+            [] | [b'!', ..] if self.count.is_some() => {
+                return Err(self
+                    .text
+                    .fault("the cells end with a count: the file may be cut short"));
+            }
+            [] | [b'!', ..] => return self.text.drain().map(|()| false),
+            [byte] => (byte, 0),
+            [byte, next, ..] => (byte, next),
+        };
+        let states =
+            header.rule.map(|text| text.rule).or(header.overriding).map_or(2, |rule| rule.states());
+        let (state, length) = match byte {
+            b'#' => {
+                let comment = self.text.take_line()?;
+                let is_first = !self.has_comment && !self.has_cells;
+                self.has_comment |= !comment.starts_with("#CXRLE");
+                return read_comment(&comment, is_first, header)
+                    .map(|()| true)
+                    .map_err(|error| error.at_line(line));
+            }
+            b'x' | b'X' | b'y' | b'Y' | b'r' | b'R' | b'[' if is_header(self.text.ahead(64)?) => {
+                if self.has_cells {
+                    return Err(self.text.fault("a header follows cells that have no closing '!': give one pattern at a time"));
+                }
+                let length = read_header(self.text.peek_line()?, header)
+                    .map_err(|error| error.at_line(line))?;
+                (None, length)
+            }
+            b'`' | b'[' | b'C' if is_fence(self.text.peek_line()?) => {
+                return self.text.take_line().map(|_| true);
+            }
+            b'0'..=b'9' => {
+                let count = u64::from(self.count.unwrap_or(0)) * 10 + u64::from(byte - b'0');
+                if count > Size::MAX_SIDE.into() {
+                    return Err(self.text.fault(
+                        "a count is above 2,000,000,000, the longest side that a torus can have",
+                    ));
+                }
+                (self.count, self.has_cells) = (Some(count as u32), true);
+                (None, 1)
+            }
+            _ if self.count == Some(0) => return Err(self.text.fault("a count is 0")),
+            b'b' | b'.' | b'o' | b'$' | b'\n' | b' ' => return Ok(true),
+            b'>' => (None, 1),
+            _ if is_blank(byte) => (None, 1),
+            b'x' | b'y' | b'z' if states == 2 => (Some(1), 1),
+            b'A'..=b'X' => (Some(u32::from(byte - b'@')), 1),
+            b'p'..=b'y' if (b'A'..=b'X').contains(&next) => {
+                (Some(24 * u32::from(byte - b'o') + u32::from(next - b'@')), 2)
+            }
+            _ => return Err(self.text.fault(format!(
+                "{} is not a cell: RLE has b for dead, o for alive, $ for a new row, and counts",
+                shown(byte)
+            ))),
+        };
+        if let Some(state) = state {
+            let state = u8::try_from(state)
+                .map_err(|_| self.text.fault("a state is above 255, which is yO"))?;
+            let length = self.count.take().unwrap_or(1);
+            batch.runs.push(Run { x: self.x, y: self.y, length, state });
+            if state > batch.highest.0 {
+                batch.highest = (state, line);
+            }
+            (self.x, self.has_cells) = (self.x + i64::from(length), true);
+        }
+        self.text.skip(length);
+        Ok(true)
+    }
+}
+
+impl Reader for RleReader {
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        for _ in 0..4096 {
+            if self.text.line <= self.preamble {
+                self.text.skip_blanks()?;
+                if self.text.peek()? != Some(b'#') {
+                    let prose = self.text.take_line()?;
+                    if !prose.trim().is_empty() && !is_fence(prose.as_bytes()) {
+                        header.keep_comment(prose.trim_start_matches(['!', '>']));
+                    }
+                    continue;
+                }
+            } else {
+                self.read_plain(batch)?;
+            }
+            if self.x.max(self.y) > 1 << 40 {
+                return Err(self.text.fault(
+                    "the pattern is far larger than any torus: a side is at most 2,000,000,000",
+                ));
+            } else if !self.read_other(header, batch)? {
+                return Ok(false);
+            } else if batch.is_full() {
+                break;
+            }
+        }
+        Ok(true)
+    }
+}

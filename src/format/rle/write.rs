@@ -1,0 +1,87 @@
+//! Writes RLE that Golly reopens with the same cells in the same places.
+
+use std::io::Write;
+
+use crate::{
+    Cells, Rect, Result,
+    format::{Contents, Encoder},
+};
+
+const LONGEST_LINE: usize = 70;
+
+pub(in crate::format) struct RleEncoder {
+    two_states: bool,
+    /// Row ends that are not written until a cell follows.
+    row_ends: u32,
+    column: usize,
+}
+
+impl RleEncoder {
+    pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+        writeln!(out, "#CXRLE Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
+        contents.notes.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
+        contents
+            .notes
+            .comments
+            .iter()
+            .try_for_each(|comment| writeln!(out, "{}", format!("#C {comment}").trim_end()))?;
+        writeln!(
+            out,
+            "x = {}, y = {}, rule = {}",
+            rect.width,
+            rect.height,
+            contents.rule_on_torus()
+        )?;
+        Ok(Self { two_states: contents.rule.states() == 2, row_ends: 0, column: 0 })
+    }
+
+    #[inline]
+    fn put(&mut self, count: u32, symbol: &[u8], out: &mut Vec<u8>) {
+        let digits = if count == 1 { 0 } else { count.ilog10() as usize + 1 };
+        if self.column + digits + symbol.len() > LONGEST_LINE {
+            out.push(b'\n');
+            self.column = 0;
+        }
+        match digits {
+            0 => {}
+            1 => out.push(b'0' + count as u8),
+            _ => out.extend(
+                (0..digits as u32).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8),
+            ),
+        }
+        symbol.iter().for_each(|&byte| out.push(byte));
+        self.column += digits + symbol.len();
+    }
+}
+
+impl Encoder for RleEncoder {
+    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
+        for y in 0..cells.height() {
+            let mut x = 0;
+            for (run, state) in cells.runs(y) {
+                if self.row_ends > 0 {
+                    let count = std::mem::take(&mut self.row_ends);
+                    self.put(count, b"$", out);
+                }
+                if run.start > x {
+                    self.put(run.start - x, if self.two_states { b"b" } else { b"." }, out);
+                }
+                let (length, letter) = (run.end - run.start, b'A' + (state - 1) % 24);
+                match state {
+                    _ if self.two_states => self.put(length, b"o", out),
+                    ..=24 => self.put(length, &[letter], out),
+                    _ => self.put(length, &[b'o' + (state - 1) / 24, letter], out),
+                }
+                x = run.end;
+            }
+            self.row_ends += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.put(1, b"!", out);
+        out.push(b'\n');
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! Conway's Game of Life, and its relatives, on a torus of billions of cells.
+//!
+//! A [`Universe`] holds the cells, on a GPU or on the CPU. Every engine gives the same cells.
+//!
+//! ```
+//! use teralife::{Options, Pattern, Rule, Size, Soup, Universe};
+//!
+//! let mut universe = Universe::new(Size::new(512, 512)?, Rule::LIFE, &Options::new())?;
+//! universe.load(&Pattern::builtin("r-pentomino")?)?;
+//! universe.step(1103)?;
+//! assert_eq!(universe.population()?, 116);
+//!
+//! universe.fill(Soup::new(0.375, 7)?)?;
+//! universe.step(100)?;
+//! println!("{} cells, checksum {}", universe.population()?, universe.checksum()?);
+//! # Ok::<(), teralife::Error>(())
+//! ```
+//!
+//! With `default-features = false`, neither the window nor the command line is compiled.
+
+// Much of the crate-private interface serves the command line or the window alone.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "window", not(target_arch = "wasm32"))),
+    allow(dead_code, unused_imports)
+)]
+
+#[cfg(any(feature = "cli", feature = "window"))]
+mod bench;
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+mod cli;
+mod engine;
+mod error;
+mod format;
+mod life;
+mod memory;
+mod palette;
+mod progress;
+mod units;
+mod universe;
+mod verify;
+mod world;
+
+/// The `teralife` command. It is public only so that the binary can call it.
+#[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use engine::{EngineKind, Options};
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Format, Pattern};
+pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
+pub use universe::Universe;

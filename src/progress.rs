@@ -1,0 +1,71 @@
+//! Lets long work report how far it is, give way to a window's event loop, and be cancelled.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::Poll,
+    time::Duration,
+};
+
+use web_time::Instant;
+
+use crate::{Result, error::bail};
+
+/// Shared between the work and whoever watches it.
+#[derive(Clone, Default)]
+pub(crate) struct Progress(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    fraction: f32,
+    cancelled: bool,
+    resumed: Option<Instant>,
+}
+
+impl Progress {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reports `done` of `total`, and gives way if the work has had a long enough turn.
+    pub async fn tick(&self, done: u64, total: u64) -> Result<()> {
+        const TURN: Duration = Duration::from_millis(25);
+        let gives_way = {
+            let mut state = self.state();
+            state.fraction = (done as f32 / total.max(1) as f32).min(1.0);
+            state.resumed.get_or_insert_with(Instant::now).elapsed() > TURN
+        };
+        if gives_way {
+            give_way().await;
+            self.state().resumed = Some(Instant::now());
+        }
+        if self.is_cancelled() {
+            bail!(Argument, "cancelled");
+        }
+        Ok(())
+    }
+
+    pub fn fraction(&self) -> f32 {
+        self.state().fraction
+    }
+
+    pub fn cancel(&self) {
+        self.state().cancelled = true;
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.state().cancelled
+    }
+}
+
+/// Returns to the executor once, asking to go on at once.
+pub(crate) async fn give_way() {
+    let mut gave_way = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut gave_way, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}

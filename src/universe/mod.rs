@@ -1,0 +1,293 @@
+//! The public face of the engines: a torus with a rule and a generation, in Golly's coordinates.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod blocking;
+mod files;
+#[cfg(any(feature = "cli", feature = "window"))]
+pub(crate) mod report;
+
+use std::{fmt, time::Duration};
+
+use web_time::Instant;
+
+use crate::{
+    Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
+    engine::{self, Engine, Pace, Pending, Slice, gpu::tuning},
+    error::bail,
+    format::{Contents, Notes},
+    life::{Area, Blend},
+};
+
+/// Time spent stepping after which measuring the kernels is worth the delay.
+const LONG_RUN: Duration = Duration::from_secs(30);
+
+/// A torus of cells under a rule.
+///
+/// Coordinates are Golly's: (0, 0) is the middle, y points down, and both wrap.
+///
+/// Whatever must wait for a GPU comes in two forms. The `_async` one runs on any executor, in a
+/// browser too; the blocking one exists only natively. Edits never wait.
+pub struct Universe {
+    engine: Box<dyn Engine>,
+    kind: EngineKind,
+    adapter: Option<String>,
+    pub(crate) contents: Contents,
+    pub(crate) pace: Pace,
+    /// Time spent stepping so far.
+    pub(crate) busy: Duration,
+    has_tuned: bool,
+}
+
+impl Universe {
+    /// An empty torus at generation 0. Fails if it cannot fit in memory, or if `options` ask for
+    /// an adapter that is not there.
+    pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
+        let (kind, engine) = options.build(size, rule).await?;
+        Ok(Self::with_engine(kind, engine, size, rule))
+    }
+
+    pub(crate) fn with_engine(
+        kind: EngineKind,
+        mut engine: Box<dyn Engine>,
+        size: Size,
+        rule: Rule,
+    ) -> Self {
+        let adapter = engine.as_gpu().map(|engine| engine.gpu().name());
+        let contents = Contents { size, rule, generation: 0, seed: None, notes: Notes::default() };
+        Self {
+            engine,
+            kind,
+            adapter,
+            contents,
+            pace: Pace::headless(),
+            busy: Duration::ZERO,
+            has_tuned: false,
+        }
+    }
+
+    /// The size of the torus.
+    pub fn size(&self) -> Size {
+        self.contents.size
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.contents.rule
+    }
+
+    /// The generation of the cells.
+    pub fn generation(&self) -> u64 {
+        self.contents.generation
+    }
+
+    /// The engine in use; never [`EngineKind::Auto`].
+    pub fn engine(&self) -> EngineKind {
+        self.kind
+    }
+
+    /// A description of the GPU adapter in use, if any.
+    pub fn adapter(&self) -> Option<&str> {
+        self.adapter.as_deref()
+    }
+
+    /// Changes to another rule with the same number of states.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        if rule.states() != self.rule().states() {
+            bail!(
+                Rule,
+                "{rule} has {} states, not {}: make a new universe for it",
+                rule.states(),
+                self.rule().states()
+            );
+        }
+        self.engine.set_rule(rule)?;
+        self.contents.rule = rule;
+        self.pace.forget();
+        Ok(())
+    }
+
+    /// Replaces every cell with a soup's.
+    pub fn fill(&mut self, soup: Soup) -> Result<()> {
+        self.contents.seed = Some(soup.seed());
+        self.fill_rect(self.size().rect(), soup)
+    }
+
+    /// Sets the state of one cell.
+    pub fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        let mut cell = Cells::new(1, 1)?;
+        cell.set(0, 0, state)?;
+        self.set_region(x, y, &cell)
+    }
+
+    /// Replaces the rectangle whose top-left cell is (`x`, `y`) with `cells`.
+    pub fn set_region(&mut self, x: i64, y: i64, cells: &Cells) -> Result<()> {
+        let (highest, rule) = (cells.highest_state(), self.rule());
+        if u32::from(highest) >= rule.states() {
+            bail!(Argument, "there is no state {highest} in {rule}, which has {}", rule.states());
+        }
+        self.blend(x, y, cells, Blend::Replace)
+    }
+
+    /// The cells of a rectangle, which may cross the wrap but is no larger than the torus.
+    pub async fn region_async(&mut self, rect: Rect) -> Result<Cells> {
+        self.read(rect).await
+    }
+
+    /// Advances by `generations`. If the future is dropped or fails, [`Self::generation`] says
+    /// how far it came.
+    pub async fn step_async(&mut self, generations: u64) -> Result<()> {
+        self.step_while(generations, || true).await
+    }
+
+    /// The number of cells that are not dead.
+    pub async fn population_async(&mut self) -> Result<u64> {
+        Ok(self.census().await?[1..].iter().sum())
+    }
+
+    /// The number of cells in each state, from 0 up.
+    pub async fn states_async(&mut self) -> Result<Vec<u64>> {
+        self.census().await
+    }
+
+    /// The checksum of the size and the cells.
+    pub async fn checksum_async(&mut self) -> Result<Checksum> {
+        self.digest().await
+    }
+}
+
+/// What the command line and the app use besides. No answer here borrows the universe.
+impl Universe {
+    pub(crate) fn inner(&mut self) -> &mut dyn Engine {
+        self.engine.as_mut()
+    }
+
+    /// Whether now is the time to measure the kernels. It says so only once.
+    pub(crate) fn wants_tuning(&mut self) -> bool {
+        self.busy >= LONG_RUN
+            && !std::mem::replace(&mut self.has_tuned, true)
+            && self.engine.as_gpu().is_some_and(|engine| engine.is_untuned())
+    }
+
+    /// Advances by `generations`, or less once `wanted` says no.
+    pub(crate) async fn step_while(
+        &mut self,
+        generations: u64,
+        wanted: impl Fn() -> bool + Sync,
+    ) -> Result<()> {
+        self.check_room(generations)?;
+        let target = self.generation() + generations;
+        while self.generation() < target && wanted() {
+            if self.wants_tuning()
+                && let Some(engine) = self.engine.as_gpu()
+            {
+                let kernel = tuning::tune(engine.gpu().clone()).await?;
+                engine.set_kernel(kernel);
+            }
+            let start = Instant::now();
+            let goes_on = || start.elapsed() < Duration::from_secs(1) && wanted();
+            let result = engine::run_while(
+                self.engine.as_mut(),
+                &mut self.pace,
+                &mut self.contents.generation,
+                target,
+                goes_on,
+            )
+            .await;
+            self.busy += start.elapsed();
+            result?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_room(&self, generations: u64) -> Result<()> {
+        if self.generation().checked_add(generations).is_none() {
+            bail!(
+                Argument,
+                "generation {} and {generations} more is beyond 2^64 - 1",
+                self.generation()
+            );
+        }
+        Ok(())
+    }
+
+    /// Starts one slice of work towards at most `most` more generations, which is at least 1.
+    pub(crate) fn advance(&mut self, most: u64) -> Result<Slice> {
+        let slice = self.engine.advance(most, self.pace.work())?;
+        self.contents.generation += slice.generations;
+        Ok(slice)
+    }
+
+    pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        self.pace.forget();
+        self.size().pieces(rect)?.into_iter().try_for_each(|(area, _)| self.engine.fill(area, soup))
+    }
+
+    /// Blends in `cells`, whose states the rule has.
+    pub(crate) fn blend(&mut self, x: i64, y: i64, cells: &Cells, blend: Blend) -> Result<()> {
+        if cells.area().cells() > 1 << 16 {
+            self.pace.forget();
+        }
+        let planes = self.rule().planes();
+        for (area, (x, y)) in
+            self.size().pieces(Rect::new(x, y, cells.width().into(), cells.height().into()))?
+        {
+            let part = Area { x, y, ..area };
+            if part == cells.area() && cells.planes() == planes {
+                self.engine.write((area.x, area.y), cells, blend)?;
+            } else {
+                self.engine.write(
+                    (area.x, area.y),
+                    &cells.crop(part)?.in_planes(planes)?,
+                    blend,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let planes = self.rule().planes();
+        let pieces = self.size().pieces(rect).map(|pieces| {
+            pieces.into_iter().map(|(area, at)| (at, self.engine.read(area))).collect::<Vec<_>>()
+        });
+        Box::pin(async move {
+            let mut pieces = pieces?;
+            if pieces.len() == 1 {
+                return pieces.swap_remove(0).1.await;
+            }
+            let mut cells = Cells::with_planes(rect.width as u32, rect.height as u32, planes)?;
+            for (at, piece) in pieces {
+                let piece = piece.await?;
+                cells.paste(at, &piece, piece.area(), Blend::Replace);
+            }
+            Ok(cells)
+        })
+    }
+
+    pub(crate) fn census(&mut self) -> Pending<Vec<u64>> {
+        let (counts, cells) = (self.engine.census(), self.size().cells());
+        Box::pin(async move {
+            let mut counts = counts.await?;
+            counts[0] = cells.saturating_sub(counts[1..].iter().sum());
+            Ok(counts)
+        })
+    }
+
+    pub(crate) fn digest(&mut self) -> Pending<Checksum> {
+        let (sum, size) = (self.engine.word_sum(), self.size());
+        Box::pin(async move { Ok(sum.await?.finish(size)) })
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Universe({}, {}, generation {}, {})",
+            self.size(),
+            self.rule(),
+            self.generation(),
+            self.kind
+        )
+    }
+}

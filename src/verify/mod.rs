@@ -1,0 +1,245 @@
+//! Compares an engine with the reference, cell for cell, and narrows down any difference.
+
+pub(crate) mod suite;
+mod windows;
+
+use std::fmt;
+
+pub(crate) use windows::Window;
+
+use crate::{Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, world::World};
+
+/// Generations between comparisons: a whole number of any engine's passes.
+const STRIDE: u64 = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Mismatch {
+    Cell {
+        generation: u64,
+        x: i64,
+        y: i64,
+        found: u8,
+        expected: u8,
+    },
+    /// The cells agree, but not what the engine says of them.
+    Sums {
+        generation: u64,
+    },
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cell { generation, x, y, found, expected } => {
+                write!(
+                    f,
+                    "first at generation {generation}, cell ({x}, {y}): the engine has {found} and the reference {expected}"
+                )
+            }
+            Self::Sums { generation } => write!(
+                f,
+                "at generation {generation} the cells agree, but the population or the checksum does not"
+            ),
+        }
+    }
+}
+
+pub(crate) struct Verdict {
+    pub mismatch: Option<Mismatch>,
+    pub windows: Vec<Window>,
+}
+
+struct Trial<'a> {
+    world: &'a World,
+    windows: &'a [Window],
+    first_cells: &'a [Cells],
+}
+
+impl Trial<'_> {
+    async fn compare(
+        &self,
+        tested: &mut Universe,
+        references: &mut [Universe],
+    ) -> Result<Option<Mismatch>> {
+        let generation = tested.generation();
+        for (window, reference) in self.windows.iter().zip(references) {
+            let found = tested.read(window.compared()).await?;
+            let expected = reference.read(reference.size().rect_of(window.inner)).await?;
+            if let Some((across, down)) = found.first_difference(&expected) {
+                let (size, rect) = (self.world.size, window.compared());
+                let (x, y) = size.locate(rect.x + i64::from(across), rect.y + i64::from(down));
+                let (x, y) = (size.rect().x + i64::from(x), size.rect().y + i64::from(y));
+                return Ok(Some(Mismatch::Cell {
+                    generation,
+                    x,
+                    y,
+                    found: found.get(across, down),
+                    expected: expected.get(across, down),
+                }));
+            }
+            if window.outer == self.world.size.rect()
+                && (tested.census().await?, tested.digest().await?)
+                    != (reference.census().await?, reference.digest().await?)
+            {
+                return Ok(Some(Mismatch::Sums { generation }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs both sides for `generations`. On a difference, also says after how many they last agreed.
+    async fn run(
+        &self,
+        mut tested: Universe,
+        generations: u64,
+        progress: &Progress,
+    ) -> Result<Option<(Option<u64>, u64, Mismatch)>> {
+        let mut references = Vec::new();
+        for cells in self.first_cells {
+            let size = Size::new(cells.width(), cells.height())?;
+            let mut reference = Universe::new_async(
+                size,
+                self.world.rule,
+                &Options::new().engine(EngineKind::Reference),
+            )
+            .await?;
+            reference.set_region(size.rect().x, size.rect().y, cells)?;
+            references.push(reference);
+        }
+        let (mut agreed, mut done) = (None, 0);
+        loop {
+            if let Some(mismatch) = self.compare(&mut tested, &mut references).await? {
+                return Ok(Some((agreed, done, mismatch)));
+            } else if done == generations {
+                return Ok(None);
+            }
+            let count = STRIDE.min(generations - done);
+            for universe in [&mut tested].into_iter().chain(&mut references) {
+                universe.step_async(count).await?;
+            }
+            (agreed, done) = (Some(done), done + count);
+            progress.tick(done, generations).await?;
+        }
+    }
+}
+
+/// Runs `world` for `generations` on the engine that `make` gives, empty, each time it is called.
+pub(crate) async fn verify(
+    world: &World,
+    generations: u64,
+    mut make: impl AsyncFnMut() -> Result<Universe>,
+    progress: &Progress,
+) -> Result<Verdict> {
+    let mut tested = make().await?;
+    let windows = windows::choose(world, &tested.inner().seams(), generations)?;
+    let first_cells = windows::first_cells(world, &windows).await?;
+    let trial = Trial { world, windows: &windows, first_cells: &first_cells };
+    world.fill(&mut tested, &Progress::default()).await?;
+    let Some((mut agreed, mut differed, mut mismatch)) =
+        trial.run(tested, generations, progress).await?
+    else {
+        return Ok(Verdict { mismatch: None, windows });
+    };
+    // Each attempt starts afresh: stepping one at a time would not use the passes at fault.
+    while let Some(good) = agreed.filter(|good| good + 1 < differed) {
+        let (mut tested, middle) = (make().await?, good.midpoint(differed));
+        world.fill(&mut tested, &Progress::default()).await?;
+        match trial.run(tested, middle, &Progress::default()).await? {
+            Some((_, at, earlier)) => (differed, mismatch) = (at, earlier),
+            None => agreed = Some(middle),
+        }
+    }
+    Ok(Verdict { mismatch: Some(mismatch), windows })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Rule, Soup,
+        engine::{Engine, Pending, Slice, cpu::CpuEngine},
+        life::{Area, Blend, WordSum},
+    };
+
+    /// Right, except that it flips one cell on reaching generation 37.
+    struct Wrong {
+        engine: CpuEngine,
+        cell: Area,
+        generation: u64,
+    }
+
+    impl Engine for Wrong {
+        fn advance(&mut self, _: u64, _: u64) -> Result<Slice> {
+            self.generation += 1;
+            let slice = self.engine.advance(1, 1)?;
+            if self.generation == 37 {
+                let mut cell = pollster::block_on(self.engine.read(self.cell))?;
+                cell.invert();
+                self.engine.write((self.cell.x, self.cell.y), &cell, Blend::Replace)?;
+            }
+            Ok(slice)
+        }
+
+        fn set_rule(&mut self, rule: Rule) -> Result<()> {
+            self.engine.set_rule(rule)
+        }
+
+        fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+            self.engine.fill(area, soup)
+        }
+
+        fn write(&mut self, corner: (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+            self.engine.write(corner, cells, blend)
+        }
+
+        fn read(&mut self, area: Area) -> Pending<Cells> {
+            self.engine.read(area)
+        }
+
+        fn census(&mut self) -> Pending<Vec<u64>> {
+            self.engine.census()
+        }
+
+        fn word_sum(&mut self) -> Pending<WordSum> {
+            self.engine.word_sum()
+        }
+    }
+
+    #[test]
+    fn a_wrong_engine_is_caught_and_its_first_wrong_cell_named() {
+        // Under this rule a difference spreads for ever. The second torus is checked in windows.
+        let rule = "B1357/S1357".parse().unwrap();
+        for (size, whole) in [(Size::of(90, 70), true), (Size::of(8192, 4200), false)] {
+            let cell = Area { x: size.width() - 3, y: 5, width: 1, height: 1 };
+            let make = async || {
+                let engine = CpuEngine::new(size, rule, &Options::new())?;
+                Ok(Universe::with_engine(
+                    EngineKind::Cpu,
+                    Box::new(Wrong { engine, cell, generation: 0 }),
+                    size,
+                    rule,
+                ))
+            };
+            let run = |generations| {
+                pollster::block_on(verify(
+                    &World::soup(size, rule, 3),
+                    generations,
+                    make,
+                    &Progress::default(),
+                ))
+                .unwrap()
+            };
+            let verdict = run(40);
+            let Some(Mismatch::Cell { generation, x, y, found, expected }) = verdict.mismatch
+            else {
+                panic!("not caught")
+            };
+            assert_eq!(
+                (generation, size.locate(x, y), found ^ expected),
+                (37, (cell.x, cell.y), 1)
+            );
+            assert_eq!(verdict.windows.len() == 1, whole);
+            assert_eq!(run(36).mismatch, None);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Chooses the parts of a torus that the reference checks, and works out their first cells.
+//!
+//! Nothing travels faster than a cell a generation. So a window with a margin of n cells, run by
+//! itself, is right inside the margin for n generations.
+
+use crate::{
+    Cells, Rect, Result, Size,
+    error::bail,
+    life::{Area, Blend, Random},
+    progress::Progress,
+    world::{Start, World},
+};
+
+/// The reference checks all of a torus up to this many cells.
+const WHOLE: u64 = 1 << 25;
+const SIDE: u64 = 256;
+const MOST_SEAMS: usize = 48;
+const SEEDED: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Window {
+    /// Why it was chosen.
+    pub place: &'static str,
+    /// What the reference runs, and the part of that which is compared.
+    pub outer: Rect,
+    pub inner: Area,
+}
+
+impl Window {
+    /// The compared part, on the torus.
+    pub fn compared(&self) -> Rect {
+        let Area { x, y, width, height } = self.inner;
+        Rect::new(
+            self.outer.x + i64::from(x),
+            self.outer.y + i64::from(y),
+            width.into(),
+            height.into(),
+        )
+    }
+}
+
+pub(super) fn choose(world: &World, seams: &[u32], generations: u64) -> Result<Vec<Window>> {
+    let size = world.size;
+    if size.cells() <= WHOLE {
+        return Ok(vec![Window {
+            place: "the whole torus",
+            outer: size.rect(),
+            inner: size.area(),
+        }]);
+    }
+    let (width, height, mut random) = (size.width(), size.height(), Random::new(size.cells()));
+    let mut centres = vec![
+        ("the corners", 0, 0),
+        ("the side wrap", 0, height / 2),
+        ("the top wrap", width / 2, 0),
+    ];
+    for (index, &row) in seams.iter().step_by(seams.len().div_ceil(MOST_SEAMS).max(1)).enumerate() {
+        centres.push(("seams", if index == 0 { 0 } else { random.below(width) }, row));
+    }
+    for cell in
+        [1 << 32, size.cells() / 2 + (1 << 31)].into_iter().filter(|_| size.cells() > 1 << 32)
+    {
+        centres.push((
+            "past cell 2^32",
+            (cell % u64::from(width)) as u32,
+            (cell / u64::from(width)) as u32,
+        ));
+    }
+    let bounds = world.pattern().and_then(|pattern| pattern.bounds());
+    if let Some(Rect { x, y, width, height }) = bounds {
+        let mut within = |start: i64, side: u64| start + i64::from(random.below(side as u32));
+        let count = (width * height / (SIDE * SIDE)).clamp(1, SEEDED as u64);
+        centres.extend(
+            (0..count)
+                .map(|_| size.locate(within(x, width), within(y, height)))
+                .map(|(x, y)| ("the pattern", x, y)),
+        );
+    }
+    centres
+        .extend((0..SEEDED).map(|_| ("seeded places", random.below(width), random.below(height))));
+
+    // Along a side too short for the margins, the window is the whole ring and needs none.
+    let span = |centre: u32, side: u32| match generations.saturating_mul(2).saturating_add(SIDE) {
+        length if length < side.into() => {
+            (i64::from(centre) - (length / 2) as i64, length, generations as u32)
+        }
+        _ => (0, side.into(), 0),
+    };
+    let window = |(place, x, y)| {
+        let ((x, across, left), (y, down, top)) = (span(x, width), span(y, height));
+        if across * down > 8 * WHOLE {
+            bail!(
+                Argument,
+                "{generations} generations of a {size} torus are too many for the reference: try 100"
+            );
+        }
+        let inner = Area {
+            x: left,
+            y: top,
+            width: across as u32 - 2 * left,
+            height: down as u32 - 2 * top,
+        };
+        Ok(Window {
+            place,
+            outer: Rect::new(size.rect().x + x, size.rect().y + y, across, down),
+            inner,
+        })
+    };
+    let mut windows = centres.into_iter().map(window).collect::<Result<Vec<_>>>()?;
+    windows.dedup_by_key(|window| window.outer);
+    Ok(windows)
+}
+
+/// The first cells of each window, worked out on the host without any engine.
+pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec<Cells>> {
+    let (size, rule): (Size, _) = (world.size, world.rule);
+    let mut all = Vec::new();
+    for window in windows {
+        all.push((
+            Cells::with_planes(
+                window.outer.width as u32,
+                window.outer.height as u32,
+                rule.planes(),
+            )?,
+            size.pieces(window.outer)?,
+        ));
+    }
+    let mut draw = |area: Area, block: &Cells| {
+        for (cells, pieces) in &mut all {
+            for &(piece, (across, down)) in &*pieces {
+                if let Some(part) = piece.intersection(area) {
+                    cells.paste(
+                        (across + part.x - piece.x, down + part.y - piece.y),
+                        block,
+                        part.relative_to(area),
+                        Blend::Draw,
+                    );
+                }
+            }
+        }
+    };
+    match &world.start {
+        Start::Empty => {}
+        Start::Soup(soup) => {
+            for (piece, _) in windows.iter().flat_map(|window| size.pieces(window.outer)).flatten()
+            {
+                let x = piece.x / 32 * 32;
+                let mut block = Cells::with_planes(
+                    (piece.columns().end - x).next_multiple_of(32),
+                    piece.height,
+                    rule.planes(),
+                )?;
+                for (y, word) in (0..piece.height).flat_map(|y| {
+                    (0..(piece.columns().end - x).div_ceil(32)).map(move |word| (y, word))
+                }) {
+                    let planes = soup.planes(x / 32 + word, piece.y + y, rule.colours());
+                    (0..rule.planes().min(3))
+                        .for_each(|plane| block.line_mut(y, plane)[word as usize] = planes[plane]);
+                }
+                draw(Area { x, y: piece.y, ..block.area() }, &block);
+            }
+        }
+        Start::Pattern(pattern) => {
+            let draw = |(x, y), block: &Cells| {
+                draw(Area { x, y, ..block.area() }, block);
+                std::future::ready(Ok(()))
+            };
+            pattern.stream(size, rule, &Progress::default(), draw).await?;
+            all.iter_mut()
+                .filter(|_| pattern.is_complemented())
+                .for_each(|(cells, _)| cells.invert());
+        }
+    }
+    Ok(all.into_iter().map(|(cells, _)| cells).collect())
+}
