@@ -73,10 +73,9 @@ fn between(column: u32, left: u32, right: u32) -> Block {
     return before(column, right) & ~before(column, left);
 }
 
-// The bit that owns `position`, from its block.
-fn bit_at(block: Block, position: u32) -> u32 {
-    return (block[position % 4u] >> (2u + (position % BLOCK_CELLS) / 4u)) & 1u;
-}
+// The word of its block, and the bit of that word, that own cell x.
+fn word_of(x: u32) -> u32 { return (x + GHOSTS) % 4u; }
+fn bit_of(x: u32) -> u32 { return 2u + (x + GHOSTS) % BLOCK_CELLS / 4u; }
 
 // For each word, which of the four cells from `position` on it holds.
 fn phases(position: u32) -> Block {

@@ -24,6 +24,8 @@
     allow(dead_code, unused_imports)
 )]
 
+#[cfg(feature = "window")]
+mod app;
 #[cfg(any(feature = "cli", feature = "window"))]
 mod bench;
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
@@ -34,10 +36,14 @@ mod format;
 mod life;
 mod memory;
 mod palette;
+#[cfg(feature = "window")]
+mod platform;
 mod progress;
 mod units;
 mod universe;
 mod verify;
+#[cfg(feature = "window")]
+mod view;
 mod world;
 
 /// The `teralife` command. It is public only so that the binary can call it.

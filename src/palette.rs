@@ -55,7 +55,7 @@ pub(crate) fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
 }
 
 /// How strongly a pixel shows when `density` of its cells are occupied. Even one cell is visible.
-/// `shaders/draw.wgsl` has the twin.
+/// `shaders/shade.wgsl` has the twin.
 pub(crate) fn strength(density: f32) -> f32 {
     if density > 0.0 { 0.3 + 0.7 * density.sqrt() } else { 0.0 }
 }

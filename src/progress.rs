@@ -69,3 +69,15 @@ pub(crate) async fn give_way() {
     })
     .await;
 }
+
+/// Finishes work that gives way but never waits, so that this does not block even in a browser.
+pub(crate) fn now<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) =
+            work.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
+        {
+            return result;
+        }
+    }
+}

@@ -55,6 +55,10 @@ fn every_shader(rule: Rule) -> BTreeMap<String, String> {
         ["baseline", "copy"]
             .map(|name| (name.to_owned(), Shader::new(name, 1).with_access(false).source())),
     );
+    shaders.extend(
+        ["density", "draw", "shade"]
+            .map(|name| (name.to_owned(), Shader::new(name, rule.planes()).source())),
+    );
     shaders.extend(GateSet::ALL.map(|gates| (format!("logic {gates:?}"), logic_source(gates))));
     for (kernel, software) in Kernel::all().flat_map(|kernel| [(kernel, false), (kernel, true)]) {
         let program = kernel.for_rule(rule, software);

@@ -68,6 +68,11 @@ enum Command {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
+    // Without this folder, as in a container, Mesa's device chooser prints errors that are none.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: the command has only just started, and has no other thread yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     let arguments = Arguments::parse();
     let filter = env_logger::Env::default().default_filter_or("off,teralife=warn");
     env_logger::Builder::from_env(filter).format_target(false).init();
@@ -105,6 +110,18 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+#[cfg(feature = "window")]
+fn window(arguments: &world::WorldArguments) -> Result<()> {
+    let options = arguments.options(world::Engine::Gpu, None)?;
+    let world = if arguments.has_cells() || arguments.has_size() {
+        arguments.world()?
+    } else {
+        crate::app::showcase(arguments.rule()?.map(|text| text.rule))?
+    };
+    crate::platform::open_window(world, options)
+}
+
+#[cfg(not(feature = "window"))]
 fn window(_: &world::WorldArguments) -> Result<()> {
     crate::error::bail!(
         Argument,

@@ -63,7 +63,9 @@ fn coverage(verdict: &Verdict, size: Size) -> String {
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = arguments.world.options(arguments.engine, arguments.threads)?;
-    if !arguments.world.has_cells() && arguments.world.has_size_or_rule() != (false, false) {
+    if !arguments.world.has_cells()
+        && (arguments.world.has_size() || arguments.world.rule()?.is_some())
+    {
         bail!(
             Argument,
             "--size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"

@@ -80,16 +80,17 @@ impl WorldArguments {
         self.file.is_some() || self.soup.is_some()
     }
 
-    pub fn has_size_or_rule(&self) -> (bool, bool) {
-        (
-            self.size.is_some() || self.rule.as_ref().is_some_and(|rule| rule.contains(':')),
-            self.rule.is_some(),
-        )
+    pub fn has_size(&self) -> bool {
+        self.size.is_some() || self.rule.as_ref().is_some_and(|rule| rule.contains(':'))
+    }
+
+    pub fn rule(&self) -> Result<Option<RuleText>> {
+        self.rule.as_deref().map(str::parse).transpose()
     }
 
     /// Reads the file if there is one, and notes whatever was chosen for the user.
     pub fn world(&self) -> Result<World> {
-        let rule = self.rule.as_deref().map(str::parse::<RuleText>).transpose()?;
+        let rule = self.rule()?;
         let size = self
             .size
             .as_deref()

@@ -30,6 +30,10 @@ impl Pace {
         Self::new(Duration::from_millis(60))
     }
 
+    pub fn aim_at(&mut self, target: Duration) {
+        self.target = target;
+    }
+
     /// Cell updates for the next slice.
     pub fn work(&self) -> u64 {
         self.work

@@ -26,8 +26,10 @@ use std::path::Path;
 
 pub(crate) use apgcode::is_code as is_apgcode;
 pub use pattern::Pattern;
+pub(crate) use rle::fragment;
 pub(crate) use save::{Contents, encode};
 pub(crate) use source::Source;
+pub(crate) use text::generation as parse_generation;
 
 use crate::{
     Cells, Rect, Result, Rule, Size,

@@ -101,17 +101,8 @@ impl Pattern {
         }
     }
 
-    /// Nothing in a survey waits for anything, so this does not block, even in a browser.
     pub(crate) fn read_now(source: Source, overriding: Option<Rule>) -> Result<Self> {
-        let progress = Progress::default();
-        let mut survey = std::pin::pin!(Self::read(source, overriding, &progress));
-        loop {
-            if let std::task::Poll::Ready(result) =
-                survey.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
-            {
-                return result;
-            }
-        }
+        crate::progress::now(Self::read(source, overriding, &Progress::default()))
     }
 
     /// Surveys `source`. With an `overriding` rule, its own need not be one that teralife runs.
@@ -234,6 +225,10 @@ impl Pattern {
 
     pub(crate) fn notes(&self) -> &Notes {
         &self.header.notes
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
     }
 
     pub(crate) fn seed(&self) -> Option<u64> {

@@ -60,7 +60,7 @@ struct Shader {
 
 impl Shader {
     fn new(frame: Frame, rule: Rule) -> Self {
-        let kinds = (rule.states() as usize - 1).min(usize::from(rule.colours()).max(2));
+        let kinds = rule.kinds();
         Self {
             frame,
             rule,

@@ -90,6 +90,11 @@ impl Source {
         spool().map_err(|error: io::Error| Error::file("read", name.as_ref(), error))
     }
 
+    /// The memory that it holds.
+    pub fn held(&self) -> u64 {
+        if matches!(self.content, Content::Bytes(_)) { self.length } else { 0 }
+    }
+
     /// The bytes from the start, unzipped if they are gzipped.
     pub(super) fn open(&self) -> Result<(Bytes, Position)> {
         let position = Position::default();

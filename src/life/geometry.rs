@@ -72,6 +72,12 @@ impl Size {
         (wrap(x, self.width), wrap(y, self.height))
     }
 
+    /// The same cell on the torus's own copy, in Golly's coordinates.
+    pub(crate) fn wrap(&self, [x, y]: [i64; 2]) -> [i64; 2] {
+        let (column, row) = self.locate(x, y);
+        [self.rect().x + i64::from(column), self.rect().y + i64::from(row)]
+    }
+
     /// An area of this torus in Golly's coordinates.
     pub(crate) fn rect_of(&self, area: Area) -> Rect {
         let whole = self.rect();

@@ -101,6 +101,11 @@ impl Rule {
         if let Family::Infection(colours) = self.family { colours } else { 1 }
     }
 
+    /// The kinds of cell that a density picture tells apart: each colour, or alive and dying.
+    pub(crate) fn kinds(&self) -> usize {
+        (self.states() as usize - 1).min(usize::from(self.colours()).max(2))
+    }
+
     /// Whether the centre of a neighbourhood is alive in the next generation.
     #[inline]
     pub(crate) fn lives(&self, cells: u32) -> bool {

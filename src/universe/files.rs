@@ -33,7 +33,7 @@ impl Universe {
     /// Writes the torus to `out`, a few rows at a time.
     pub async fn write_async(&mut self, format: Format, mut out: impl Write) -> Result<()> {
         let frame = Frame::new(self.size().rect(), Frame::PNG_SIDE, 1);
-        self.encode(format, frame, &mut out).await
+        self.encode(format, frame, &mut out, &Progress::default()).await
     }
 
     pub(crate) async fn encode(
@@ -41,10 +41,10 @@ impl Universe {
         format: Format,
         frame: Frame,
         out: &mut (impl Write + ?Sized),
+        progress: &Progress,
     ) -> Result<()> {
         let contents = self.contents.clone();
-        format::encode(format, &contents, frame, |rect| self.read(rect), out, &Progress::default())
-            .await
+        format::encode(format, &contents, frame, |rect| self.read(rect), out, progress).await
     }
 
     pub(crate) async fn load_into_empty(

@@ -67,8 +67,7 @@ impl Trial<'_> {
             let expected = reference.read(reference.size().rect_of(window.inner)).await?;
             if let Some((across, down)) = found.first_difference(&expected) {
                 let (size, rect) = (self.world.size, window.compared());
-                let (x, y) = size.locate(rect.x + i64::from(across), rect.y + i64::from(down));
-                let (x, y) = (size.rect().x + i64::from(x), size.rect().y + i64::from(y));
+                let [x, y] = size.wrap([rect.x + i64::from(across), rect.y + i64::from(down)]);
                 return Ok(Some(Mismatch::Cell {
                     generation,
                     x,

@@ -127,8 +127,9 @@ impl Outputs {
                     "note: as in Golly, a B0 rule's cells are written as their complement at this generation"
                 );
             }
-            let mut write =
-                |out: &mut dyn Write| block_on(universe.encode(format, self.frame, out));
+            let mut write = |out: &mut dyn Write| {
+                block_on(universe.encode(format, self.frame, out, &Default::default()))
+            };
             results.push(match path {
                 Some(path) => AtomicFile::create(&path, gzip)
                     .and_then(|mut file| write(&mut file).and_then(|()| file.commit())),

@@ -121,6 +121,11 @@ impl Gpu {
         self.fault.check()
     }
 
+    /// Gives the device up.
+    pub fn fail(&self, cause: &str) -> Error {
+        self.fault.raise(cause)
+    }
+
     /// Runs calls into wgpu that panic, instead of failing, when a driver misbehaves.
     pub fn guard<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
         super::wait::without_panic(calls).map_err(|why| self.fault.raise(why))

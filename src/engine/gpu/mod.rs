@@ -23,7 +23,7 @@ pub(crate) use shader::Shader;
 use shader::{SHARE, WORKGROUP};
 use stepper::Stepper;
 pub(crate) use torus::Torus;
-pub(crate) use wait::panic_is_handled;
+pub(crate) use wait::{panic_is_handled, without_panic};
 
 use super::{Engine, Options, Pending, Slice, profile::Phase, ready};
 use crate::{

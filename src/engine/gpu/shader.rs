@@ -12,8 +12,9 @@ macro_rules! files {
 
 #[rustfmt::skip]
 const FILES: &[(&str, &str)] = files![
-    "baseline", "census", "checksum", "copy", "dispatch", "edit", "ghosts", "layout", "logic", "plan",
-    "read", "settle", "soup", "stack", "step", "stream", "threefry", "tiles", "words", "write",
+    "baseline", "census", "checksum", "copy", "density", "dispatch", "draw", "edit", "ghosts",
+    "layout", "logic", "map", "plan", "read", "settle", "shade", "soup", "stack", "step", "stream",
+    "threefry", "tiles", "words", "write",
 ];
 
 /// Invocations in a workgroup, as in `shaders/dispatch.wgsl`.

@@ -17,7 +17,7 @@ pub(crate) fn panic_is_handled() -> bool {
 }
 
 /// Runs `calls`, turning a panic into its message.
-pub(super) fn without_panic<T>(calls: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn without_panic<T>(calls: impl FnOnce() -> T) -> Result<T, String> {
     let outer = CATCHING.replace(true);
     let result = panic::catch_unwind(panic::AssertUnwindSafe(calls));
     CATCHING.set(outer);

@@ -7,6 +7,7 @@ mod write;
 pub(super) use header::is_header;
 pub(super) use read::RleReader;
 pub(super) use write::RleEncoder;
+pub(crate) use write::fragment;
 
 /// Whether a byte can stand among the cells.
 pub(super) fn is_cell_byte(byte: u8) -> bool {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::{
-    Cells, Rect, Result,
+    Cells, Rect, Result, Rule,
     format::{Contents, Encoder},
 };
 
@@ -84,4 +84,14 @@ impl Encoder for RleEncoder {
         out.push(b'\n');
         Ok(())
     }
+}
+
+/// `cells` alone, with no place or torus, as people paste them into posts.
+pub(crate) fn fragment(cells: &Cells, rule: Rule) -> Result<String> {
+    let mut out =
+        format!("x = {}, y = {}, rule = {rule}\n", cells.width(), cells.height()).into_bytes();
+    let mut encoder = RleEncoder { two_states: rule.states() == 2, row_ends: 0, column: 0 };
+    encoder.rows(cells, &mut out)?;
+    encoder.finish(&mut out)?;
+    Ok(String::from_utf8_lossy(&out).into_owned())
 }

@@ -1,0 +1,79 @@
+// Turns a map's counts into colours, and keeps each texel's age if ages are shown.
+//
+// A texel's age is the number of generations for which its count has been the same each time
+// that the map was made. For a texel of one cell, that is how long it has been alive, or dead.
+
+#include dispatch
+#include map
+
+struct Job {
+    window: Window,
+    // The window that `old_ages` belongs to; empty if there are none.
+    old: Window,
+    // Colours, packed: of each kind; then newborn, grown, old, and a fresh trail.
+    kinds: vec4<u32>,
+    ages: vec4<u32>,
+    dead: u32,
+    shows_ages: u32,
+    generations: u32,
+}
+
+// The ages at which a cell has the oldest colour, and at which a trail is gone.
+const OLD = 64.0;
+const FADED = 24.0;
+
+@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(1) var<storage, read> counts: array<u32>;
+// The low half of a count, above an age.
+@group(0) @binding(2) var<storage, read> old_ages: array<u32>;
+@group(0) @binding(3) var<storage, read_write> ages: array<u32>;
+@group(0) @binding(4) var<storage, read_write> colours: array<u32>;
+
+// Even one cell in a texel is visible: the twin of `strength` in src/palette.rs.
+fn strength(density: f32) -> f32 {
+    return select(0.0, 0.3 + 0.7 * sqrt(density), density > 0.0);
+}
+
+fn age_of(texel: vec2<u32>, count: u32) -> u32 {
+    let index = index_of(job.old, texel);
+    if index == OUTSIDE {
+        // Never seen before: newborn, or long dead.
+        return select(0u, 0xFFFFu, count == 0u);
+    }
+    let old = old_ages[index];
+    return select(0u, min((old & 0xFFFFu) + job.generations, 0xFFFFu), (old >> 16u) == (count & 0xFFFFu));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(place: Place) {
+    let index = invocation_number(place);
+    let at = vec2(index % job.window.size.x, index / job.window.size.x);
+    if at.y >= job.window.size.y {
+        return;
+    }
+    let texel = wrapped(job.window.corner + at, grid_of(job.window));
+    let cells = cells_of(job.window, texel);
+    var count = 0u;
+    var colour = vec4(0.0);
+    #unroll kind 4 {
+        if kind < job.window.kinds {
+            let found = counts[index * job.window.kinds + kind];
+            count += found;
+            colour += f32(found) * unpack4x8unorm(job.kinds[kind]);
+        }
+    }
+    colour /= f32(max(count, 1u));
+    var share = strength(f32(count) / (f32(cells.z - cells.x) * f32(cells.w - cells.y)));
+    if job.shows_ages != 0u {
+        let age = age_of(texel, count);
+        ages[index] = (count << 16u) | age;
+        let along = 2.0 * min(log2(1.0 + f32(age)) / log2(1.0 + OLD), 1.0);
+        colour = mix(unpack4x8unorm(job.ages.x), unpack4x8unorm(job.ages.y), min(along, 1.0));
+        colour = mix(colour, unpack4x8unorm(job.ages.z), max(along - 1.0, 0.0));
+        if count == 0u {
+            colour = unpack4x8unorm(job.ages.w);
+            share = 0.8 * max(1.0 - f32(age) / FADED, 0.0);
+        }
+    }
+    colours[index] = pack4x8unorm(mix(unpack4x8unorm(job.dead), colour, share));
+}

@@ -1,0 +1,253 @@
+//! Everything that a user can ask for, with its name and its keys. The menus, the tooltips, the
+//! help and the keyboard all read this one table.
+
+use egui::{Event, Key};
+
+use super::edit::Turn;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Draw,
+    Select,
+    Pan,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    New,
+    Open,
+    Gallery,
+    Save,
+    Screenshot,
+    Share,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Clear,
+    FillRandom,
+    SelectAll,
+    Turn(Turn),
+    Cancel,
+    Run,
+    Step,
+    BigStep,
+    StepBack,
+    GoTo,
+    Reset,
+    Faster,
+    Slower,
+    Rule,
+    Resize,
+    Benchmark,
+    ZoomIn,
+    ZoomOut,
+    Fit,
+    FitTorus,
+    /// Moves the view this way.
+    Scroll(i8, i8),
+    Ages,
+    Palette,
+    GridLines,
+    Minimap,
+    Graph,
+    Use(Tool),
+    LargerBrush,
+    SmallerBrush,
+    NextColour,
+    Help,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    Plain(Key),
+    Shift(Key),
+    /// Ctrl, or Cmd on a Mac.
+    Ctrl(Key),
+    CtrlShift(Key),
+    /// A character, wherever the keyboard's layout puts it.
+    Typed(char),
+}
+
+use Binding::{Ctrl, CtrlShift, Plain, Shift, Typed};
+
+impl Binding {
+    fn matches(self, event: &Event) -> bool {
+        match (self, event) {
+            (Typed(character), Event::Text(text)) => text.chars().eq([character]),
+            (_, &Event::Key { key, pressed: true, modifiers, .. }) if !modifiers.alt => {
+                match (modifiers.command || modifiers.ctrl, modifiers.shift) {
+                    (false, false) => self == Plain(key),
+                    (false, true) => self == Shift(key),
+                    (true, false) => self == Ctrl(key),
+                    (true, true) => self == CtrlShift(key),
+                }
+            }
+            _ => false,
+        }
+    }
+}
+
+impl std::fmt::Display for Binding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+        match self {
+            Plain(key) => f.write_str(key.name()),
+            Shift(key) => write!(f, "Shift+{}", key.name()),
+            Ctrl(key) => write!(f, "{ctrl}+{}", key.name()),
+            CtrlShift(key) => write!(f, "{ctrl}+Shift+{}", key.name()),
+            Typed(character) => write!(f, "{character}"),
+        }
+    }
+}
+
+pub(crate) struct Entry {
+    pub action: Action,
+    pub label: &'static str,
+    /// The keys in a window and in a browser, which keeps some for itself. With none, the action
+    /// does not exist there.
+    native: &'static [Binding],
+    web: &'static [Binding],
+}
+
+impl Entry {
+    pub fn keys(&self, web: bool) -> &'static [Binding] {
+        if web { self.web } else { self.native }
+    }
+
+    pub fn keys_text(&self, web: bool) -> String {
+        self.keys(web).iter().map(Binding::to_string).collect::<Vec<_>>().join(" or ")
+    }
+}
+
+const fn both(action: Action, label: &'static str, keys: &'static [Binding]) -> Entry {
+    Entry { action, label, native: keys, web: keys }
+}
+
+const fn apart(
+    action: Action,
+    label: &'static str,
+    native: &'static [Binding],
+    web: &'static [Binding],
+) -> Entry {
+    Entry { action, label, native, web }
+}
+
+/// By menu.
+#[rustfmt::skip]
+pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
+    ("File", &[
+        apart(Action::New, "New torus or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
+        both(Action::Gallery, "Patterns…", &[Plain(Key::P)]),
+        both(Action::Open, "Open…", &[Ctrl(Key::O)]),
+        both(Action::Save, "Save…", &[Ctrl(Key::S)]),
+        both(Action::Screenshot, "Save a screenshot…", &[Shift(Key::S)]),
+        apart(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
+        apart(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
+        both(Action::Help, "Help", &[Plain(Key::H), Typed('?')]),
+        apart(Action::Quit, "Quit", &[Ctrl(Key::Q)], &[]),
+    ]),
+    ("Edit", &[
+        both(Action::Undo, "Undo", &[Ctrl(Key::Z)]),
+        both(Action::Redo, "Redo", &[CtrlShift(Key::Z), Ctrl(Key::Y)]),
+        both(Action::Cut, "Cut", &[Ctrl(Key::X)]),
+        both(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
+        both(Action::Paste, "Paste", &[Ctrl(Key::V)]),
+        both(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
+        both(Action::Clear, "Clear the selection", &[Plain(Key::Delete)]),
+        apart(Action::FillRandom, "Fill it at random", &[Ctrl(Key::Num5), Typed('5')], &[Typed('5')]),
+        both(Action::Turn(Turn::FlipAcross), "Flip left to right", &[Plain(Key::X)]),
+        both(Action::Turn(Turn::FlipDown), "Flip top to bottom", &[Plain(Key::Y)]),
+        both(Action::Turn(Turn::Clockwise), "Rotate clockwise", &[Typed('>')]),
+        both(Action::Turn(Turn::Anticlockwise), "Rotate anticlockwise", &[Typed('<')]),
+        both(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
+    ]),
+    ("Run", &[
+        both(Action::Run, "Start or stop", &[Plain(Key::G), Plain(Key::Enter)]),
+        both(Action::Step, "Step", &[Plain(Key::Space)]),
+        apart(Action::BigStep, "Step 100", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
+        both(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
+        both(Action::GoTo, "Go to a generation…", &[Plain(Key::J)]),
+        apart(Action::Reset, "Reset to the start", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
+        both(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
+        both(Action::Slower, "Slower", &[Typed('-')]),
+        both(Action::Rule, "Rule…", &[Plain(Key::R)]),
+        both(Action::Resize, "Resize the torus…", &[Shift(Key::N)]),
+    ]),
+    ("View", &[
+        both(Action::ZoomIn, "Zoom in", &[Typed(']')]),
+        both(Action::ZoomOut, "Zoom out", &[Typed('[')]),
+        both(Action::Fit, "Fit the pattern", &[Plain(Key::F)]),
+        both(Action::FitTorus, "Fit the torus", &[Shift(Key::F)]),
+        both(Action::Scroll(-1, 0), "Look left", &[Plain(Key::ArrowLeft)]),
+        both(Action::Scroll(1, 0), "Look right", &[Plain(Key::ArrowRight)]),
+        both(Action::Scroll(0, -1), "Look up", &[Plain(Key::ArrowUp)]),
+        both(Action::Scroll(0, 1), "Look down", &[Plain(Key::ArrowDown)]),
+        both(Action::Ages, "Colour by age", &[Plain(Key::A)]),
+        both(Action::Palette, "Next palette", &[Plain(Key::C)]),
+        both(Action::GridLines, "Grid lines", &[Plain(Key::L)]),
+        both(Action::Minimap, "Minimap", &[Plain(Key::M)]),
+        both(Action::Graph, "Population graph", &[Shift(Key::P)]),
+    ]),
+    ("Tools", &[
+        both(Action::Use(Tool::Draw), "Draw", &[Plain(Key::F2), Plain(Key::D)]),
+        both(Action::Use(Tool::Select), "Select", &[Plain(Key::F4), Plain(Key::S)]),
+        apart(Action::Use(Tool::Pan), "Pan", &[Plain(Key::F5), Plain(Key::V)], &[Plain(Key::V)]),
+        both(Action::LargerBrush, "Larger brush", &[Typed('.')]),
+        both(Action::SmallerBrush, "Smaller brush", &[Typed(',')]),
+        both(Action::NextColour, "Next state to draw", &[Plain(Key::K)]),
+    ]),
+];
+
+pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> {
+    MENUS.iter().flat_map(|menu| menu.1)
+}
+
+/// The action that a key or a typed character asks for.
+pub(crate) fn bound_to(event: &Event, web: bool) -> Option<Action> {
+    entries()
+        .find(|entry| entry.keys(web).iter().any(|key| key.matches(event)))
+        .map(|entry| entry.action)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_does_two_things_and_the_browser_keeps_its_own() {
+        for web in [false, true] {
+            let keys: Vec<_> = entries().flat_map(|entry| entry.keys(web)).collect();
+            assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
+            for reserved in
+                [Plain(Key::F5), Ctrl(Key::R), Plain(Key::Tab), Ctrl(Key::N), Ctrl(Key::Num5)]
+            {
+                assert_eq!(keys.contains(&&reserved), !web);
+            }
+        }
+    }
+
+    #[test]
+    fn the_manual_lists_every_key() {
+        let keys = |entry: &Entry, web| {
+            entry
+                .keys(web)
+                .iter()
+                .map(|key| format!("`{key}`").replace("Cmd", "Ctrl"))
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        let row = |entry: &Entry| {
+            let web =
+                if entry.web == entry.native { "the same".to_owned() } else { keys(entry, true) };
+            format!("| {} | {} | {web} |\n", entry.label.trim_end_matches('…'), keys(entry, false))
+        };
+        let table: String = entries().map(row).collect();
+        assert!(
+            include_str!("../../docs/app.md").replace('\r', "").contains(&table),
+            "docs/app.md should have:\n{table}"
+        );
+    }
+}

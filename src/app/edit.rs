@@ -1,0 +1,122 @@
+//! Changes to cells, as values that can be applied, kept and replayed.
+
+use std::rc::Rc;
+
+use crate::{Cells, Rect, Result, Size, Soup, Universe, life::Blend};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    /// Cells, with the place of their top-left one.
+    Cells([i64; 2], Rc<Cells>, Blend),
+    Fill(Rect, Soup),
+}
+
+impl Edit {
+    pub fn rect(&self) -> Rect {
+        match self {
+            Self::Cells([x, y], cells, _) => {
+                Rect::new(*x, *y, cells.width().into(), cells.height().into())
+            }
+            Self::Fill(rect, _) => *rect,
+        }
+    }
+
+    /// The memory that keeping it takes.
+    pub fn bytes(&self) -> u64 {
+        128 + if let Self::Cells(_, cells, _) = self { cells.words().len() as u64 * 4 } else { 0 }
+    }
+
+    pub fn apply(&self, universe: &mut Universe) -> Result<()> {
+        match self {
+            Self::Cells([x, y], cells, blend) => universe.blend(*x, *y, cells, *blend),
+            Self::Fill(rect, soup) => universe.fill_rect(*rect, *soup),
+        }
+    }
+}
+
+/// A brush moved in a straight line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stroke {
+    pub from: [i64; 2],
+    pub to: [i64; 2],
+    /// The side of the square brush.
+    pub brush: u32,
+    pub state: u8,
+    /// Whether the button went down at `from`.
+    pub starts: bool,
+}
+
+impl Stroke {
+    /// Every cell that the brush passes over, with no gaps, in pieces of a bounded size.
+    pub fn edits(&self, erases: bool, size: Size, planes: usize) -> Result<Vec<Edit>> {
+        const PIECE: i64 = 256;
+        const LONGEST: i64 = 1 << 17;
+        let delta = [0, 1].map(|axis| self.to[axis] - self.from[axis]);
+        let steps = delta[0].abs().max(delta[1].abs());
+        let point = |step: i64| {
+            [0, 1].map(|axis| {
+                self.from[axis]
+                    + (delta[axis] as f64 * step as f64 / steps.max(1) as f64).round() as i64
+            })
+        };
+        let piece = |first: i64| {
+            let last = steps.min(first + PIECE - 1);
+            let corner = [0, 1].map(|axis| point(first)[axis].min(point(last)[axis]));
+            let side = |axis: usize, most: u32| {
+                (point(first)[axis].abs_diff(point(last)[axis]) as u32 + self.brush).min(most)
+            };
+            let mut cells =
+                Cells::with_planes(side(0, size.width()), side(1, size.height()), planes)?;
+            for [x, y] in (first..=last).map(point) {
+                let (left, width) = ((x - corner[0]) as u32 % cells.width(), cells.width());
+                for row in (0..self.brush).map(|down| (y - corner[1]) as u32 + down) {
+                    // On a small torus the stroke can come round to its own start.
+                    let row = row % cells.height();
+                    cells.fill_run(row, left..width.min(left + self.brush), self.state);
+                    cells.fill_run(
+                        row,
+                        0..(left + self.brush).saturating_sub(width).min(width),
+                        self.state,
+                    );
+                }
+            }
+            Ok(Edit::Cells(
+                corner.map(|at| at - i64::from((self.brush - 1) / 2)),
+                Rc::new(cells),
+                if erases { Blend::Erase } else { Blend::Draw },
+            ))
+        };
+        // Zoomed far out, one move of the mouse can span more cells than are worth drawing.
+        (0..=steps.min(LONGEST)).step_by(PIECE as usize).map(piece).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    FlipAcross,
+    FlipDown,
+    Clockwise,
+    Anticlockwise,
+}
+
+impl Turn {
+    pub fn of(self, cells: &Cells) -> Result<Cells> {
+        let (width, height) = (cells.width(), cells.height());
+        let (across, down) = if matches!(self, Self::FlipAcross | Self::FlipDown) {
+            (width, height)
+        } else {
+            (height, width)
+        };
+        let mut turned = Cells::with_planes(across, down, cells.planes())?;
+        for (x, y, state) in cells.live() {
+            let (x, y) = match self {
+                Self::FlipAcross => (width - 1 - x, y),
+                Self::FlipDown => (x, height - 1 - y),
+                Self::Clockwise => (height - 1 - y, x),
+                Self::Anticlockwise => (y, width - 1 - x),
+            };
+            turned.fill_run(y, x..x + 1, state);
+        }
+        Ok(turned)
+    }
+}

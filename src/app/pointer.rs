@@ -1,0 +1,256 @@
+//! The mouse, the wheel and fingers on the torus. Every event counts, not just a frame's last.
+
+use std::collections::BTreeMap;
+
+use egui::{Event, MouseWheelUnit, PointerButton, Pos2, TouchPhase};
+
+use super::{
+    actions::Tool,
+    board::{Board, Command},
+    edit::{Edit, Stroke},
+    state::{BRUSHES, State, Viewport},
+};
+use crate::{Rect, life::Blend, view::Camera};
+
+/// Points that a finger moves before it counts as drawing, and not as the first of a pinch.
+const SLOP: f32 = 10.0;
+
+#[derive(Clone, Copy)]
+enum Drag {
+    /// With the last cell.
+    Draw([i64; 2]),
+    /// With the first cell.
+    Select([i64; 2]),
+    Pan,
+    Minimap,
+    /// A finger is moving the ghost, and places it on lifting.
+    Ghost,
+    /// A finger has landed here, and another may yet follow.
+    Undecided(Pos2),
+}
+
+#[derive(Default)]
+pub(super) struct Pointer {
+    pub position: Option<Pos2>,
+    drag: Option<(Drag, PointerButton)>,
+    fingers: BTreeMap<u64, Pos2>,
+    /// Whether the next press comes from a finger.
+    touched: bool,
+    pub opened_dialog: bool,
+}
+
+impl Pointer {
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+}
+
+impl State {
+    /// A position as pixels from a viewport's corner. A hair is added, since a pixel's own corner
+    /// may have been rounded down on its way through points.
+    fn pixel_in(&self, viewport: Viewport, position: Pos2) -> [f64; 2] {
+        [0, 1].map(|axis| {
+            f64::from(position[axis]) * f64::from(self.pixels_per_point) + 0.01
+                - f64::from(viewport.corner[axis])
+        })
+    }
+
+    fn is_in(&self, viewport: Viewport, position: Pos2) -> bool {
+        self.pixel_in(viewport, position)
+            .iter()
+            .zip(viewport.pixels)
+            .all(|(at, side)| (0.0..f64::from(side)).contains(at))
+    }
+
+    fn offset_from_middle(&self, position: Pos2) -> [f64; 2] {
+        let pixel = self.pixel_in(self.viewport, position);
+        [0, 1].map(|axis| pixel[axis] - f64::from(self.viewport.pixels[axis] / 2))
+    }
+
+    pub fn cell_under(&self, position: Pos2, board: &Board) -> [i64; 2] {
+        self.projection(board).cell_at(self.pixel_in(self.viewport, position))
+    }
+
+    /// Whether nothing of egui's lies between a position and the torus.
+    pub fn is_on_torus(&self, context: &egui::Context, position: Pos2, board: &Board) -> bool {
+        let is_covered = context
+            .layer_id_at(position)
+            .is_some_and(|layer| layer.order != egui::Order::Background);
+        let is_blocked = self.dialog.is_some()
+            || board.question.is_some()
+            || board.picture.is_none()
+            || egui::Popup::is_any_open(context);
+        self.is_in(self.viewport, position) && !is_covered && !is_blocked
+    }
+
+    /// Where the ghost's top-left cell would go.
+    pub fn ghost_corner(&self, board: &Board) -> Option<[i64; 2]> {
+        let (ghost, position) = (
+            self.ghost.as_ref()?,
+            self.pointer.position.filter(|&at| self.is_in(self.viewport, at)),
+        );
+        let [x, y] = position.map_or(self.camera.centre.map(|at| at.floor() as i64), |position| {
+            self.cell_under(position, board)
+        });
+        Some([x - i64::from(ghost.width() / 2), y - i64::from(ghost.height() / 2)])
+    }
+
+    pub(super) fn point(&mut self, context: &egui::Context, event: &Event, board: &mut Board) {
+        let hovered =
+            self.pointer.position.filter(|&position| self.is_on_torus(context, position, board));
+        match *event {
+            Event::PointerMoved(position) => self.move_to(position, board),
+            Event::PointerGone if !self.pointer.is_dragging() => self.pointer.position = None,
+            Event::WindowFocused(false) => {
+                (self.pointer.drag, self.pointer.fingers) = Default::default()
+            }
+            Event::PointerButton { pos, button, pressed: true, .. } => {
+                self.pointer.position = Some(pos);
+                let is_finger = std::mem::take(&mut self.pointer.touched);
+                if self.pointer.drag.is_none()
+                    && self.pointer.fingers.len() < 2
+                    && self.is_on_torus(context, pos, board)
+                {
+                    let drag = if is_finger {
+                        Some(Drag::Undecided(pos))
+                    } else {
+                        self.press(pos, button, board)
+                    };
+                    self.pointer.drag = drag.map(|drag| (drag, button));
+                }
+            }
+            Event::PointerButton { button, pressed: false, .. } => {
+                match self.pointer.drag.take_if(|drag| drag.1 == button) {
+                    Some((Drag::Undecided(position), _)) => _ = self.press(position, button, board),
+                    Some((Drag::Ghost, _)) => self.place_ghost(board),
+                    _ => {}
+                }
+            }
+            Event::MouseWheel { unit, delta, .. } if let Some(position) = hovered => {
+                let notches =
+                    f64::from(delta.y) / if unit == MouseWheelUnit::Point { 100.0 } else { 1.0 };
+                self.zoom_by(
+                    2f64.powf(notches.clamp(-8.0, 8.0) / 2.0),
+                    self.offset_from_middle(position),
+                    board,
+                );
+            }
+            Event::Zoom(factor) if let Some(position) = hovered => {
+                self.zoom_by(factor.into(), self.offset_from_middle(position), board)
+            }
+            Event::Touch { id, phase, pos, .. } => self.touch(id.0, phase, pos, board),
+            _ => {}
+        }
+    }
+
+    fn press(&mut self, position: Pos2, button: PointerButton, board: &mut Board) -> Option<Drag> {
+        let cell = self.cell_under(position, board);
+        self.glide = None;
+        match self.tool {
+            _ if button != PointerButton::Primary => return Some(Drag::Pan),
+            _ if self.minimap.is_some_and(|minimap| self.is_in(minimap, position)) => {
+                self.look_at_minimap(position, board);
+                return Some(Drag::Minimap);
+            }
+            _ if self.ghost.is_some() => self.place_ghost(board),
+            Tool::Pan => return Some(Drag::Pan),
+            Tool::Select => {
+                self.selection = None;
+                return Some(Drag::Select(cell));
+            }
+            Tool::Draw => {
+                self.stroke(cell, cell, true, board);
+                return Some(Drag::Draw(cell));
+            }
+        }
+        None
+    }
+
+    fn stroke(&self, from: [i64; 2], to: [i64; 2], starts: bool, board: &mut Board) {
+        board.command(Command::Stroke(Stroke {
+            from,
+            to,
+            brush: BRUSHES[self.brush],
+            state: self.ink,
+            starts,
+        }));
+    }
+
+    fn place_ghost(&mut self, board: &mut Board) {
+        if let Some((corner, cells)) = self.ghost_corner(board).zip(self.ghost.take()) {
+            board.command(Command::Edit(vec![Edit::Cells(corner, cells, Blend::Draw)]));
+        }
+    }
+
+    fn look_at_minimap(&mut self, position: Pos2, board: &Board) {
+        if let Some((viewport, projection)) = self.minimap_projection(board) {
+            self.camera.centre =
+                projection.cell_at(self.pixel_in(viewport, position)).map(|at| at as f64 + 0.5);
+        }
+    }
+
+    fn move_to(&mut self, position: Pos2, board: &mut Board) {
+        let mut last = self.pointer.position.replace(position).unwrap_or(position);
+        if let Some((Drag::Undecided(start), button)) = self.pointer.drag
+            && start.distance(position) > SLOP
+        {
+            let drag = if self.ghost.is_some() {
+                Some(Drag::Ghost)
+            } else {
+                self.press(start, button, board)
+            };
+            (self.pointer.drag, last) = (drag.map(|drag| (drag, button)), start);
+        }
+        let cell = self.cell_under(position, board);
+        match self.pointer.drag {
+            Some((Drag::Draw(from), button)) if from != cell => {
+                self.stroke(from, cell, false, board);
+                self.pointer.drag = Some((Drag::Draw(cell), button));
+            }
+            Some((Drag::Select(first), _)) if last != position => {
+                let span = |axis: usize, most: u32| {
+                    let end = cell[axis].clamp(
+                        first[axis] - i64::from(most - 1),
+                        first[axis] + i64::from(most - 1),
+                    );
+                    (end.min(first[axis]), end.abs_diff(first[axis]) + 1)
+                };
+                let ((x, width), (y, height)) =
+                    (span(0, board.size().width()), span(1, board.size().height()));
+                self.selection = Some(Rect::new(x, y, width, height));
+            }
+            Some((Drag::Pan, _)) => self.camera.pan(
+                [0, 1].map(|axis| f64::from((position[axis] - last[axis]) * self.pixels_per_point)),
+            ),
+            Some((Drag::Minimap, _)) => self.look_at_minimap(position, board),
+            _ => {}
+        }
+    }
+
+    /// One finger also comes as a pointer. Two pan and zoom.
+    fn touch(&mut self, id: u64, phase: TouchPhase, position: Pos2, board: &Board) {
+        let pinch = |fingers: &BTreeMap<u64, Pos2>| match fingers.values().collect::<Vec<_>>()[..] {
+            [a, b] => Some((a.lerp(*b, 0.5), f64::from(a.distance(*b).max(1.0)))),
+            _ => None,
+        };
+        let before = pinch(&self.pointer.fingers);
+        match phase {
+            TouchPhase::Start | TouchPhase::Move => _ = self.pointer.fingers.insert(id, position),
+            TouchPhase::End | TouchPhase::Cancel => _ = self.pointer.fingers.remove(&id),
+        }
+        self.pointer.touched = phase == TouchPhase::Start;
+        if self.pointer.fingers.len() > 1 || phase == TouchPhase::Cancel {
+            self.pointer.drag = None;
+        }
+        if let Some(((from, near), (to, far))) =
+            before.zip(pinch(&self.pointer.fingers)).filter(|_| self.dialog.is_none())
+        {
+            self.camera
+                .pan([0, 1].map(|axis| f64::from((to[axis] - from[axis]) * self.pixels_per_point)));
+            self.camera.zoom_about(
+                self.offset_from_middle(to),
+                Camera::limited(self.camera.zoom * far / near, board.size(), self.viewport.pixels),
+            );
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Marks over the torus: its seam, the selection, the ghost, the brush and the minimap's frame.
+
+use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
+
+use super::{ACCENT, colour, is_narrow};
+use crate::{
+    Cells, Rect,
+    app::{
+        actions::Tool,
+        board::Board,
+        state::{BRUSHES, State, Viewport},
+    },
+    view::Projection,
+};
+
+const SEAM: Color32 = Color32::from_rgba_premultiplied(150, 104, 0, 166);
+/// A ghost of more cells is shown by its outline alone.
+const DETAILED: u64 = 1 << 20;
+
+/// Turns cells into points.
+struct Place {
+    viewport: Viewport,
+    projection: Projection,
+    pixels_per_point: f32,
+}
+
+impl Place {
+    fn point(&self, position: [f64; 2]) -> egui::Pos2 {
+        self.viewport.point(self.projection.pixel_of(position), self.pixels_per_point)
+    }
+
+    fn rect(&self, Rect { x, y, width, height }: Rect) -> egui::Rect {
+        egui::Rect::from_min_max(
+            self.point([x as f64, y as f64]),
+            self.point([x as f64 + width as f64, y as f64 + height as f64]),
+        )
+    }
+
+    /// `rect` on the copies of the torus that are nearest to `centre`.
+    fn copies(&self, rect: Rect, centre: [f64; 2]) -> impl Iterator<Item = egui::Rect> {
+        let (width, height) =
+            (i64::from(self.projection.size.width()), i64::from(self.projection.size.height()));
+        let (x, y) = (
+            rect.x + (centre[0] as i64 - rect.x).div_euclid(width) * width,
+            rect.y + (centre[1] as i64 - rect.y).div_euclid(height) * height,
+        );
+        (0..9).map(move |copy| {
+            self.rect(Rect {
+                x: x + (copy % 3 - 1) * width,
+                y: y + (copy / 3 - 1) * height,
+                ..rect
+            })
+        })
+    }
+}
+
+/// Fills a rectangle for each run of `cells`. `area` says where a run goes.
+pub(super) fn paint_cells(
+    painter: &Painter,
+    cells: &Cells,
+    area: impl Fn(Rect) -> egui::Rect,
+    ink: impl Fn(u8) -> Color32,
+) {
+    let mut mesh = egui::Mesh::default();
+    for (y, (run, state)) in
+        (0..cells.height()).flat_map(|y| cells.runs(y).map(move |run| (y, run))).take(50_000)
+    {
+        let rect = area(Rect::new(run.start.into(), y.into(), run.len() as u64, 1));
+        mesh.add_colored_rect(
+            egui::Rect::from_min_size(rect.min, rect.size().max(vec2(1.0, 1.0))),
+            ink(state),
+        );
+    }
+    painter.add(mesh);
+}
+
+/// Dims all but one copy of each cell, and marks the seam on that copy.
+fn seam(painter: &Painter, place: &Place, state: &State, board: &Board) -> egui::Rect {
+    let (torus, clip, [x, y]) = (board.size().rect(), painter.clip_rect(), state.camera.centre);
+    let once = place.rect(Rect {
+        x: (x - torus.width as f64 / 2.0).round() as i64,
+        y: (y - torus.height as f64 / 2.0).round() as i64,
+        ..torus
+    });
+    let (inner, shade) =
+        (once.intersect(clip), colour(board.wishes.style.palette.dead).gamma_multiply(0.78));
+    let (above, below) = (clip.with_max_y(inner.top()), clip.with_min_y(inner.bottom()));
+    let sides = clip.with_min_y(inner.top()).with_max_y(inner.bottom());
+    for outside in [above, below, sides.with_max_x(inner.left()), sides.with_min_x(inner.right())]
+        .into_iter()
+        .filter(egui::Rect::is_positive)
+    {
+        painter.rect_filled(outside, 0.0, shade);
+    }
+    let painter = painter.with_clip_rect(inner.expand(1.0));
+    for corner in
+        place.copies(Rect { width: 0, height: 0, ..torus }, state.camera.centre).step_by(4)
+    {
+        painter.vline(corner.left(), inner.y_range(), Stroke::new(1.0, SEAM));
+        painter.hline(inner.x_range(), corner.top(), Stroke::new(1.0, SEAM));
+    }
+    inner
+}
+
+/// Places the minimap unless the whole torus is in view, frames it, and returns its rectangle.
+fn minimap(
+    painter: &Painter,
+    state: &mut State,
+    board: &mut Board,
+    target: [u32; 2],
+) -> Option<egui::Rect> {
+    let (clip, torus, visible) =
+        (painter.clip_rect(), board.size().rect(), state.projection(board).visible());
+    let side = if is_narrow(painter.ctx()) { 84.0 } else { 150.0 };
+    let extent = (vec2(torus.width as f32, torus.height as f32) * side
+        / torus.width.max(torus.height) as f32)
+        .max(vec2(6.0, 6.0));
+    let rect = egui::Rect::from_min_size(clip.max - extent - vec2(12.0, 12.0), extent);
+    board.wishes.minimap = state.shows_minimap
+        && (visible.width + 2 < torus.width || visible.height + 2 < torus.height)
+        && clip.contains_rect(rect);
+    state.minimap =
+        board.wishes.minimap.then(|| Viewport::of(rect, state.pixels_per_point, target));
+    let (viewport, projection) = state.minimap_projection(board)?;
+    let (place, rect) = (
+        Place { viewport, projection, pixels_per_point: state.pixels_per_point },
+        viewport.rect(state.pixels_per_point),
+    );
+    painter.rect_stroke(rect, 0.0, Stroke::new(1.5, Color32::from_gray(110)), StrokeKind::Outside);
+    let visible = Rect {
+        width: visible.width.min(torus.width),
+        height: visible.height.min(torus.height),
+        ..visible
+    };
+    for view in place.copies(visible, [0.0; 2]) {
+        let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(4.0, 4.0)));
+        painter.with_clip_rect(rect).rect_stroke(
+            view,
+            0.0,
+            Stroke::new(1.0, ACCENT),
+            StrokeKind::Inside,
+        );
+    }
+    Some(rect)
+}
+
+pub(super) fn show(painter: &Painter, state: &mut State, board: &mut Board, target: [u32; 2]) {
+    let minimap = minimap(painter, state, board, target);
+    // The minimap is drawn before egui, so the marks must go round it.
+    let clip = painter.clip_rect();
+    let hole =
+        minimap.map_or(egui::Rect::from_min_max(clip.max, clip.max), |rect| rect.expand(1.5));
+    let beside = clip.with_min_y(hole.top()).with_max_y(hole.bottom());
+    for part in [
+        clip.with_max_y(hole.top()),
+        beside.with_max_x(hole.left()),
+        beside.with_min_x(hole.right()),
+        clip.with_min_y(hole.bottom()),
+    ] {
+        if part.is_positive() {
+            marks(&painter.with_clip_rect(part), state, board);
+        }
+    }
+    if let Some(position) =
+        state.pointer.position.filter(|&position| state.is_on_torus(painter.ctx(), position, board))
+    {
+        painter.ctx().set_cursor_icon(match state.tool {
+            _ if hole.contains(position) => CursorIcon::PointingHand,
+            Tool::Pan if state.ghost.is_none() => CursorIcon::Grab,
+            _ => CursorIcon::Crosshair,
+        });
+    }
+}
+
+fn marks(painter: &Painter, state: &State, board: &Board) {
+    let place = Place {
+        viewport: state.viewport,
+        projection: state.projection(board),
+        pixels_per_point: state.pixels_per_point,
+    };
+    let painter = painter.with_clip_rect(seam(painter, &place, state, board));
+    let outline = |rect: egui::Rect| {
+        painter.rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Outside)
+    };
+    for rect in state.selection.iter().flat_map(|&rect| place.copies(rect, state.camera.centre)) {
+        painter.rect_filled(rect, 0.0, ACCENT.gamma_multiply(0.16));
+        outline(rect);
+    }
+    if let Some((ghost, [x, y])) = state.ghost.as_ref().zip(state.ghost_corner(board)) {
+        let whole = Rect::new(x, y, ghost.width().into(), ghost.height().into());
+        for copy in place
+            .copies(whole, state.camera.centre)
+            .filter(|copy| copy.intersects(painter.clip_rect()))
+        {
+            let shift = copy.min - place.rect(whole).min;
+            let ink = |state: u8| {
+                if board.rule().states() > 2 {
+                    colour(board.wishes.style.palette.colour(board.rule(), state))
+                } else {
+                    ACCENT
+                }
+                .gamma_multiply(0.8)
+            };
+            if ghost.area().cells() <= DETAILED {
+                paint_cells(
+                    &painter,
+                    ghost,
+                    |run| place.rect(Rect { x: x + run.x, y: y + run.y, ..run }).translate(shift),
+                    ink,
+                );
+            }
+            outline(copy.expand(2.0));
+        }
+    } else if let (Some(position), Tool::Draw, brush @ 2..) =
+        (state.pointer.position, state.tool, BRUSHES[state.brush])
+        && state.is_on_torus(painter.ctx(), position, board)
+    {
+        let [x, y] = state.cell_under(position, board).map(|at| at - i64::from((brush - 1) / 2));
+        outline(place.rect(Rect::new(x, y, brush.into(), brush.into())));
+    }
+}

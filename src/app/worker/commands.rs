@@ -1,0 +1,345 @@
+//! Carries out the commands that change the universe. One that fails leaves it as it was.
+
+use std::{rc::Rc, time::Duration};
+
+use web_time::Instant;
+
+use super::{Worker, history::Change};
+use crate::{
+    Cells, Pattern, Rect, Result, Rule, Size, Soup,
+    app::{
+        board::{Command, Order, Question, Signal},
+        edit::{Edit, Stroke, Turn},
+        link::Link,
+    },
+    error::bail,
+    life::Blend,
+    units::{bytes, grouped},
+    world::{Start, World},
+};
+
+/// The most cells that a paste, a copy or a turn may span.
+pub(super) const LARGEST_PIECE: u64 = 1 << 28;
+/// The most cells that an edit keeps, to be undone without a replay.
+const LARGEST_PATCH: u64 = 1 << 25;
+/// A link asks before it makes a torus of more cells.
+const LARGEST_UNASKED: u64 = 1 << 28;
+const SLOW_REPLAY: Duration = Duration::from_secs(60);
+
+impl Worker {
+    pub(super) async fn execute(&mut self, command: Command, confirmed: bool) -> Result<String> {
+        if !confirmed && let Some(risk) = self.risk(&command) {
+            self.ask(risk, vec![("Go ahead".to_owned(), vec![command])]);
+            return Ok(String::new());
+        }
+        match command {
+            Command::World(world) => self.replace(world).await?,
+            Command::Link(link) => self.follow(&link, confirmed).await?,
+            Command::Open(source) => {
+                let pattern = Pattern::read(source, None, &self.progress).await?;
+                self.replace(World::new(Start::Pattern(Box::new(pattern)), None, None)?).await?;
+            }
+            Command::Edit(edits) => self.edit(edits, false).await?,
+            Command::Stroke(stroke) => self.stroke(stroke).await?,
+            Command::Turn(rect, turn) => self.turn_cells(rect, turn).await?,
+            Command::Convert(size, rule) => self.convert(size, rule, confirmed).await?,
+            Command::Step(generations) => {
+                self.board().wishes.running = false;
+                self.step(generations, false).await?;
+            }
+            Command::Back if self.universe.generation() == 0 => {
+                self.board().tell("This is the first generation")
+            }
+            Command::Back => self.go_back_to(self.universe.generation() - 1).await?,
+            Command::GoTo(generation) => match generation.checked_sub(self.universe.generation()) {
+                Some(more) => self.step(more, false).await?,
+                None => self.go_back_to(generation).await?,
+            },
+            Command::Reset => self.seek(self.history.start()).await?,
+            Command::Undo | Command::Redo => {
+                let goal = if matches!(command, Command::Undo) {
+                    self.history.undone()
+                } else {
+                    self.history.redone()
+                };
+                self.seek(goal.unwrap_or(self.history.at)).await?;
+            }
+            Command::Copy { rect, cut } => {
+                self.copy(rect).await?;
+                if cut {
+                    self.edit(vec![Edit::Fill(rect, Soup::EMPTY)], false).await?;
+                }
+            }
+            Command::Paste(source) => {
+                self.offer(Pattern::read(source, None, &self.progress).await?, true).await?
+            }
+            Command::Ghost(pattern) => self.offer(*pattern, false).await?,
+            Command::Fit => self.fit().await?,
+            Command::Share(address, centre, zoom) => {
+                self.share_link(&address, centre, zoom).await?
+            }
+            Command::Benchmark => self.benchmark().await?,
+            Command::Stats => return self.stats().await,
+            Command::Rle => {
+                return self.rle(usize::MAX).await?.ok_or_else(|| {
+                    crate::Error::new(
+                        crate::ErrorKind::Memory,
+                        "the torus is too large for one text",
+                    )
+                });
+            }
+        }
+        Ok(String::new())
+    }
+
+    fn ask(&self, text: String, answers: Vec<(String, Vec<Command>)>) {
+        let mut board = self.board();
+        (board.question, board.stale) = (Some(Question { text, answers }), true);
+    }
+
+    /// Why a command could not be undone, or not in a reasonable time.
+    fn risk(&self, command: &Command) -> Option<String> {
+        let (kept, overwritten) = match command {
+            _ if self.history.entries.is_empty() => return None,
+            Command::Edit(edits) => (
+                edits.iter().map(Edit::bytes).sum(),
+                edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum(),
+            ),
+            &Command::Copy { rect, cut: true } | &Command::Turn(rect, _) => {
+                (0, rect.width * rect.height)
+            }
+            Command::Open(source) => (source.held(), u64::MAX),
+            Command::World(_) | Command::Reset => (0, u64::MAX),
+            _ => return None,
+        };
+        match self.history.replay_time() {
+            _ if !self.history.has_room(kept) => Some(format!("This is too large to undo: the history holds {}.", bytes(self.history.budget))),
+            _ if overwritten <= LARGEST_PATCH => None,
+            Duration::MAX => Some("This is too large to undo.".to_owned()),
+            time => (time > SLOW_REPLAY).then(|| format!("The torus is too large to keep a copy, so undoing this would mean running it again for about {} s.", grouped(time.as_secs()))),
+        }
+    }
+
+    async fn replace(&mut self, world: World) -> Result<()> {
+        let universe = world.build(&self.options(), &self.progress).await?;
+        // With nothing to look at, start close enough to draw.
+        let sight = match (&world.start, world.pattern().and_then(Pattern::bounds)) {
+            (_, Some(bounds)) => bounds,
+            (Start::Soup(_), _) => world.size.rect(),
+            _ => Size::of(world.size.width().min(64), world.size.height().min(64)).rect(),
+        };
+        let warnings =
+            world.pattern().map(|pattern| pattern.warnings(world.rule)).unwrap_or_default();
+        self.history.push(Change::World(world), universe.generation(), false, None);
+        self.adopt(universe);
+        self.views.keep_at = None;
+        let mut board = self.board();
+        (board.wishes.running, board.has_unsaved_edits) = (false, false);
+        board.samples.clear();
+        board.signal(Signal::NewWorld);
+        board.signal(Signal::Fit(sight));
+        warnings.into_iter().for_each(|warning| board.tell(warning));
+        Ok(())
+    }
+
+    /// Whatever is wrong with a page's first link, the page gets a world.
+    async fn follow(&mut self, text: &str, confirmed: bool) -> Result<()> {
+        let result = async {
+            let link = Link::parse(text, &self.progress).await?;
+            match link.world {
+                Some(world)
+                    if world.size.cells() * world.rule.planes() as u64 > LARGEST_UNASKED
+                        && !confirmed =>
+                {
+                    let memory = bytes(crate::app::memory_needed(world.size, world.rule));
+                    self.ask(
+                        format!(
+                            "This link asks for a {} torus, which takes {memory} of GPU memory.",
+                            world.size
+                        ),
+                        vec![("Open it".to_owned(), vec![Command::Link(text.to_owned())])],
+                    );
+                    return Ok(());
+                }
+                Some(world) => self.replace(world).await?,
+                None if self.history.entries.is_empty() => {
+                    self.replace(crate::app::showcase(None)?).await?
+                }
+                None => {}
+            }
+            let mut board = self.board();
+            board.signal(Signal::Look(link.centre, link.zoom));
+            board.wishes.running |= link.autoplay;
+            if let Some(generation) = link.generation {
+                board.orders.push_front(Order::Do {
+                    commands: vec![Command::GoTo(generation)],
+                    confirmed,
+                    reply: None,
+                });
+            }
+            Ok(())
+        }
+        .await;
+        if self.history.entries.is_empty() {
+            self.progress = Default::default();
+            self.replace(crate::app::showcase(None)?).await?;
+        }
+        result
+    }
+
+    async fn edit(&mut self, edits: Vec<Edit>, joined: bool) -> Result<()> {
+        edits
+            .iter()
+            .try_for_each(|edit| self.universe.size().check_holds(edit.rect(), "pattern"))?;
+        let keeps_patches =
+            edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum::<u64>()
+                <= LARGEST_PATCH;
+        let mut reads = Vec::new();
+        for edit in &edits {
+            reads.extend(keeps_patches.then(|| (edit.rect(), self.universe.read(edit.rect()))));
+            edit.apply(&mut self.universe)?;
+        }
+        self.history.push(Change::Edit(edits), self.universe.generation(), joined, None);
+        self.views.keep_at = Some(Instant::now() + Duration::from_millis(400));
+        self.board().has_unsaved_edits = true;
+        self.publish();
+        let mut patches = Vec::new();
+        for (rect, cells) in reads {
+            patches.push(Edit::Cells([rect.x, rect.y], Rc::new(cells.await?), Blend::Replace));
+        }
+        self.history.entries[self.history.at].undo = keeps_patches.then_some(patches);
+        self.keep_if_worthwhile().await
+    }
+
+    async fn stroke(&mut self, stroke: Stroke) -> Result<()> {
+        let (size, rule) = (self.universe.size(), self.universe.rule());
+        let stroke = Stroke { state: stroke.state.clamp(1, (rule.states() - 1) as u8), ..stroke };
+        if stroke.starts {
+            self.erasing = self
+                .universe
+                .read(Rect::new(stroke.from[0], stroke.from[1], 1, 1))
+                .await?
+                .get(0, 0)
+                == stroke.state;
+        }
+        self.edit(stroke.edits(self.erasing, size, rule.planes())?, !stroke.starts).await
+    }
+
+    /// The cells of a selection.
+    pub(super) async fn piece(&mut self, rect: Rect) -> Result<Cells> {
+        if rect.width * rect.height > LARGEST_PIECE {
+            bail!(
+                Size,
+                "the selection has more than {} cells: select less, or save the torus to a file",
+                grouped(LARGEST_PIECE)
+            );
+        }
+        self.universe.read(rect).await
+    }
+
+    async fn turn_cells(&mut self, rect: Rect, turn: Turn) -> Result<()> {
+        let turned = turn.of(&self.piece(rect).await?)?;
+        let shift = (rect.width as i64 - i64::from(turned.width())) / 2;
+        let placed = Edit::Cells([rect.x + shift, rect.y - shift], Rc::new(turned), Blend::Replace);
+        let selection = placed.rect();
+        self.edit(vec![Edit::Fill(rect, Soup::EMPTY), placed], false).await?;
+        self.board().signal(Signal::Select(selection));
+        Ok(())
+    }
+
+    async fn convert(
+        &mut self,
+        new_size: Option<Size>,
+        new_rule: Option<Rule>,
+        confirmed: bool,
+    ) -> Result<()> {
+        let (old, from) = (self.universe.size(), self.universe.rule());
+        let (size, rule) = (new_size.unwrap_or(old), new_rule.unwrap_or(from));
+        if (size, rule) == (old, from) {
+            return Ok(());
+        } else if (size, rule.states()) == (old, from.states()) {
+            self.universe.set_rule(rule)?;
+        } else {
+            let counts = self.universe.census().await?;
+            let mut converted = self.converted(size, rule, &self.progress.clone()).await?;
+            let outside = counts[1..].iter().sum::<u64>() - converted.population_async().await?;
+            let loss = rule.loss(from, &counts).or((outside > 0).then(|| {
+                format!("{} cells lie outside a {size} torus, and would be lost", grouped(outside))
+            }));
+            match loss {
+                Some(loss) if !confirmed => {
+                    self.ask(
+                        format!("{loss}."),
+                        vec![("Change it".to_owned(), vec![Command::Convert(new_size, new_rule)])],
+                    );
+                    return Ok(());
+                }
+                _ => self.adopt(converted),
+            }
+        }
+        self.history.push(Change::Convert(size, rule), self.universe.generation(), false, None);
+        Ok(())
+    }
+
+    /// Makes a pattern the ghost, first asking about its size, and about its rule if `asks`.
+    async fn offer(&mut self, pattern: Pattern, asks: bool) -> Result<()> {
+        let (size, rule) = (self.universe.size(), self.universe.rule());
+        let Some(bounds) = pattern.bounds() else { bail!(Format, "that pattern has no cells") };
+        let ghost = Command::Ghost(Box::new(pattern.clone()));
+        if bounds.width * bounds.height > LARGEST_PIECE {
+            let open = Command::Open(pattern.source().clone());
+            self.ask(
+                format!(
+                    "The pattern is {} by {} cells, too large to place by hand.",
+                    bounds.width, bounds.height
+                ),
+                vec![("Open it instead".to_owned(), vec![open])],
+            );
+        } else if let Some(other) = pattern
+            .rule()
+            .filter(|&other| other != rule && asks && !(other == Rule::LIFE && rule.colours() > 1))
+        {
+            let loss = other
+                .loss(rule, &self.universe.census().await?)
+                .map(|loss| format!(" {loss}."))
+                .unwrap_or_default();
+            let answers = vec![
+                (
+                    format!("Switch to {other}"),
+                    vec![Command::Convert(None, Some(other)), ghost.clone()],
+                ),
+                (format!("Keep {rule}"), vec![ghost]),
+            ];
+            self.ask(
+                format!("The pattern is for the rule {other}, and this torus runs {rule}.{loss}"),
+                answers,
+            );
+        } else if size.check_holds(bounds, "pattern").is_err() {
+            let grown = Size::from_sides(
+                (2 * bounds.width).max(size.width().into()),
+                (2 * bounds.height).max(size.height().into()),
+            )?;
+            let answers = vec![(
+                format!("Grow to {grown}"),
+                vec![Command::Convert(Some(grown), None), ghost],
+            )];
+            self.ask(
+                format!(
+                    "The pattern is {} by {} cells, and does not fit this {size} torus.",
+                    bounds.width, bounds.height
+                ),
+                answers,
+            );
+        } else {
+            let cells = pattern.cells(rule, &self.progress).await?;
+            let mut board = self.board();
+            pattern
+                .warnings(rule)
+                .into_iter()
+                .filter(|_| !pattern.is_complemented())
+                .for_each(|warning| board.tell(warning));
+            board.signal(Signal::Ghost(cells));
+        }
+        Ok(())
+    }
+}

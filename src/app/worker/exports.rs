@@ -1,0 +1,208 @@
+//! Carries out the commands that only look at the universe: saving, copying, sharing, reporting.
+
+use std::{io::Write, time::Duration};
+
+use web_time::Instant;
+
+use super::{Worker, history::Change};
+use crate::{
+    Format, Rect, Result,
+    app::{
+        board::{Destination, Request, Signal},
+        link,
+    },
+    bench::Bench,
+    engine::Pending,
+    error::bail,
+    format::{
+        fragment,
+        picture::{Frame, write_png},
+    },
+    world::Start,
+};
+
+/// The longest text that is made in memory, and the longest that a browser is asked to keep.
+const LONGEST_TEXT: usize = 1 << 28;
+const LONGEST_KEPT: usize = 1 << 20;
+
+/// Takes bytes up to a limit, and then fails.
+struct Limited(Vec<u8>, usize);
+
+impl Write for Limited {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        if self.0.len() + bytes.len() > self.1 {
+            Err(std::io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Worker {
+    async fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
+        let frame = Frame::new(self.universe.size().rect(), Frame::PNG_SIDE, 1);
+        self.universe.encode(format, frame, out, &self.progress).await
+    }
+
+    pub(super) async fn save(
+        &mut self,
+        format: Format,
+        name: &str,
+        mut destination: Box<dyn Destination>,
+    ) -> Result<()> {
+        self.begin("Saving");
+        let caveat = format
+            .check(self.universe.rule())?
+            .map(|caveat| format!("; {caveat}"))
+            .unwrap_or_default();
+        self.write(format, &mut destination).await?;
+        destination.commit()?;
+        let mut board = self.board();
+        board.has_unsaved_edits &= format == Format::Png;
+        board.tell(format!("Saved {name}{caveat}"));
+        Ok(())
+    }
+
+    pub(super) async fn screenshot(
+        &mut self,
+        pixels: Pending<Vec<u8>>,
+        size: [u32; 2],
+        name: &str,
+        mut destination: Box<dyn Destination>,
+    ) -> Result<()> {
+        self.begin("Saving");
+        let mut png = Vec::new();
+        write_png(size.into(), &pixels.await?, None, &mut png)?;
+        destination.write_all(&png)?;
+        destination.commit()?;
+        self.board().tell(format!("Saved {name}"));
+        Ok(())
+    }
+
+    pub(super) async fn copy(&mut self, rect: Rect) -> Result<()> {
+        let cells = self.piece(rect).await?;
+        let Some(used) = cells.bounds() else {
+            bail!(Argument, "the selection is empty, so nothing was copied")
+        };
+        let text = fragment(&cells.crop(used)?, self.universe.rule())?;
+        let mut board = self.board();
+        board.requests.push(Request::Copy(text));
+        board.tell(format!("Copied {} cells as RLE", crate::units::grouped(cells.population())));
+        Ok(())
+    }
+
+    /// The torus as RLE, unless that is longer than `limit`.
+    pub(super) async fn rle(&mut self, limit: usize) -> Result<Option<String>> {
+        let mut text = Limited(Vec::new(), limit.min(LONGEST_TEXT));
+        match self.write(Format::Rle, &mut text).await {
+            Err(error) if error.kind() == crate::ErrorKind::Io => Ok(None),
+            written => written.map(|()| Some(String::from_utf8_lossy(&text.0).into_owned())),
+        }
+    }
+
+    pub(super) async fn stats(&mut self) -> Result<String> {
+        let runs = self.history.current().filter_map(|index| {
+            if let Change::Run(generations, time) = self.history.entries[index].change {
+                Some((generations, time))
+            } else {
+                None
+            }
+        });
+        let (generations, time) =
+            runs.fold((0, Duration::ZERO), |sum, run| (sum.0 + run.0, sum.1 + run.1));
+        Ok(serde_json::to_string(&self.universe.report(generations, time).await?)
+            .map_err(std::io::Error::from)?)
+    }
+
+    /// The query for the present cells, if they are a soup that has only been run.
+    fn soup_query(&self) -> Option<String> {
+        let (Change::World(world), runs) = self.history.entries[self.history.current()]
+            .split_first()
+            .map(|(first, rest)| (&first.change, rest))?
+        else {
+            return None;
+        };
+        let Start::Soup(soup) = world.start else { return None };
+        let (rule, generation) =
+            (link::encode(&world.rule.to_string()), self.universe.generation());
+        let query = format!(
+            "&size={}&rule={rule}&soup={}&seed={}&generation={generation}",
+            world.size,
+            soup.density(),
+            soup.seed()
+        );
+        runs.iter().all(|entry| matches!(entry.change, Change::Run(..))).then_some(query)
+    }
+
+    pub(super) async fn share_link(
+        &mut self,
+        address: &str,
+        [x, y]: [f64; 2],
+        zoom: f64,
+    ) -> Result<()> {
+        let cells = match self.soup_query() {
+            Some(query) => Some(query),
+            None => {
+                self.rle(link::LONGEST).await?.map(|rle| format!("#rle={}", link::encode(&rle)))
+            }
+        };
+        let Some(cells) = cells.filter(|cells| cells.len() <= link::LONGEST) else {
+            bail!(
+                Size,
+                "this pattern is too large for a link, which holds {} characters: save it as a file instead",
+                crate::units::grouped(link::LONGEST as u64)
+            );
+        };
+        let mut board = self.board();
+        let autoplay = if board.wishes.running { "&autoplay=1" } else { "" };
+        board.requests.push(Request::Copy(format!(
+            "{address}?x={x:.3}&y={y:.3}&zoom={}{autoplay}{cells}",
+            zoom as f32
+        )));
+        board.tell("Copied a link to this view");
+        Ok(())
+    }
+
+    /// Soon after an edit, hands a page the drawing to keep. Returns whether that was due.
+    pub(super) async fn keep_drawing(&mut self) -> Result<bool> {
+        if self.views.keep_at.take_if(|due| *due <= Instant::now()).is_none() {
+            return Ok(false);
+        }
+        self.progress = Default::default();
+        let is_small = self.universe.size().cells() <= 1 << 26
+            && self
+                .board()
+                .samples
+                .back()
+                .is_none_or(|sample| sample.1[1..].iter().sum::<u64>() < 1 << 18);
+        if cfg!(target_arch = "wasm32")
+            && is_small
+            && let Some(rle) = self.rle(LONGEST_KEPT).await?
+        {
+            self.board().requests.push(Request::Keep(rle));
+        }
+        Ok(true)
+    }
+
+    pub(super) async fn benchmark(&mut self) -> Result<()> {
+        self.board().wishes.running = false;
+        let side = if self.gpu.is_software() { 1024 } else { 16_384 };
+        let table = Bench::new(
+            Some(self.gpu.clone()),
+            Some(crate::Size::of(side, side)),
+            false,
+            &self.progress,
+            &mut |_, _| Ok(()),
+        )
+        .run()
+        .await?;
+        let mut board = self.board();
+        board.requests.push(Request::Copy(table.to_string()));
+        board.signal(Signal::Report(table.to_string()));
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! Runs the generations, at a pace that has nothing to do with the frame rate.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::{Worker, history::Change};
+use crate::{
+    Result,
+    app::board::{SPEEDS, Wishes},
+    engine::gpu::tuning,
+};
+
+/// How long the worker runs before it looks at the maps and counts again.
+const TURN: Duration = Duration::from_millis(50);
+
+pub(super) struct Clock {
+    /// While running: the time up to which the generations have been paid.
+    paid: Option<Instant>,
+    /// Whether the next generations belong to the same run, for Undo.
+    continues: bool,
+    /// Whether more generations are wanted than the device has given.
+    pub is_behind: bool,
+    /// The start of the stretch over which the rate is being measured, and its first generation.
+    measured: (Instant, u64),
+    drawn: Instant,
+    /// Time spent on a long pass that has not yet ended.
+    unrecorded: Duration,
+}
+
+impl Clock {
+    pub fn new() -> Self {
+        Self {
+            paid: None,
+            continues: false,
+            is_behind: false,
+            measured: (Instant::now(), 0),
+            drawn: Instant::now(),
+            unrecorded: Duration::ZERO,
+        }
+    }
+
+    /// After any order, what runs next is a new run.
+    pub fn interrupt(&mut self) {
+        self.continues = false;
+    }
+
+    pub fn next_generation(&self, wishes: &Wishes) -> Option<Instant> {
+        self.paid.map(|paid| paid + Duration::from_secs_f64(1.0 / SPEEDS[wishes.speed].min(120.0)))
+    }
+
+    /// The generations that are due. A slow device does not run up a debt.
+    fn owed(&mut self, speed: f64) -> u64 {
+        let (now, interval) = (Instant::now(), Duration::from_secs_f64(1.0 / speed));
+        let paid = self.paid.get_or_insert(now.checked_sub(interval).unwrap_or(now));
+        *paid = (*paid).max(now.checked_sub(interval + 2 * TURN).unwrap_or(*paid));
+        if speed.is_finite() {
+            (now.saturating_duration_since(*paid).as_secs_f64() * speed + 1e-6) as u64
+        } else {
+            u64::MAX
+        }
+    }
+}
+
+impl Worker {
+    /// Advances by at most `most` generations, while `goes_on`. One slice is queued while another
+    /// runs. Returns how many generations that was, and how long they took.
+    pub(super) async fn advance(
+        &mut self,
+        most: u64,
+        goes_on: impl Fn(&Self) -> bool,
+    ) -> (u64, Duration, Result<()>) {
+        let (first, began) = (self.universe.generation(), Instant::now());
+        // A frame waits behind two slices. A software adapter also needs its cores for drawing.
+        self.universe.pace.aim_at(Duration::from_millis(if self.gpu.is_software() {
+            14
+        } else {
+            6
+        }));
+        let (mut running, mut since, mut is_first) = (None, began, true);
+        let result = async {
+            loop {
+                let (left, mut queued) = (most - (self.universe.generation() - first), None);
+                if left > 0 && (std::mem::take(&mut is_first) || goes_on(self)) {
+                    let slice = self.universe.advance(left)?;
+                    queued = Some((self.universe.inner().finished(), slice.work));
+                    if slice.generations > 0 {
+                        self.share();
+                        self.redraw_if_due();
+                    }
+                } else if running.is_none() {
+                    return Ok(());
+                }
+                if let Some((finished, work)) = std::mem::replace(&mut running, queued) {
+                    finished.await?;
+                    self.universe
+                        .pace
+                        .observe(work, std::mem::replace(&mut since, Instant::now()).elapsed());
+                    crate::progress::give_way().await;
+                }
+            }
+        }
+        .await;
+        self.universe.busy += began.elapsed();
+        (self.universe.generation() - first, began.elapsed(), result)
+    }
+
+    /// Flat out on a software adapter, each frame would take its time from the generations.
+    fn redraw_if_due(&mut self) {
+        let rest = if self.clock.is_behind && self.gpu.is_software() {
+            Duration::from_millis(250)
+        } else {
+            Duration::ZERO
+        };
+        if self.clock.drawn.elapsed() >= rest {
+            self.clock.drawn = Instant::now();
+            self.board().stale = true;
+        }
+    }
+
+    /// Advances by `generations` as a job, which stops early if it is cancelled. It is recorded
+    /// in the history unless it is `replaying`.
+    pub(super) async fn step(&mut self, generations: u64, replaying: bool) -> Result<()> {
+        self.universe.check_room(generations)?;
+        let mut done = 0;
+        while done < generations {
+            let began = Instant::now();
+            self.clock.is_behind = done > 0;
+            let (more, time, result) =
+                self.advance(generations - done, |_| began.elapsed() < 4 * TURN).await;
+            if !replaying {
+                self.record_run(more, time, done > 0).await?;
+            }
+            done += more;
+            result?;
+            self.progress.tick(done, generations).await?;
+        }
+        Ok(())
+    }
+
+    async fn record_run(&mut self, generations: u64, time: Duration, joined: bool) -> Result<()> {
+        if generations == 0 {
+            return Ok(());
+        }
+        let time = std::mem::take(&mut self.clock.unrecorded) + time;
+        self.history.push(Change::Run(generations, time), self.universe.generation(), joined, None);
+        self.keep_if_worthwhile().await
+    }
+
+    /// Runs for a turn, if the app is running and generations are due. Returns whether it did.
+    pub(super) async fn run_a_while(&mut self) -> Result<bool> {
+        let wishes = self.board().wishes;
+        if !wishes.running || wishes.hidden || self.universe.generation() == u64::MAX {
+            if self.clock.paid.take().is_some() {
+                (self.clock.is_behind, self.clock.continues) = (false, false);
+                self.board().rate = 0.0;
+                self.publish();
+                return Ok(true);
+            }
+            return Ok(false);
+        }
+        if self.clock.paid.is_none() || self.universe.generation() < self.clock.measured.1 {
+            self.clock.measured = (Instant::now(), self.universe.generation());
+        }
+        let speed = SPEEDS[wishes.speed];
+        let owed = self.clock.owed(speed).min(u64::MAX - self.universe.generation());
+        if owed == 0 {
+            return Ok(false);
+        }
+        let began = Instant::now();
+        let goes_on = |worker: &Self| {
+            let board = worker.board();
+            began.elapsed() < TURN && board.orders.is_empty() && board.wishes == wishes
+        };
+        let (done, time, result) = self.advance(owed, goes_on).await;
+        self.clock.is_behind = done < owed;
+        self.clock.paid =
+            self.clock.paid.map(|paid| paid + Duration::from_secs_f64(done as f64 / speed));
+        if done == 0 {
+            self.clock.unrecorded += time;
+        } else {
+            let joined = std::mem::replace(&mut self.clock.continues, true);
+            self.record_run(done, time, joined).await?;
+            self.measure_rate();
+        }
+        result?;
+        if self.clock.is_behind && self.universe.wants_tuning() {
+            self.tune().await?;
+        }
+        Ok(true)
+    }
+
+    fn measure_rate(&mut self) {
+        let ((since, first), generation) = (self.clock.measured, self.universe.generation());
+        let mut board = self.board.borrow_mut();
+        (board.can_undo, board.can_redo) = (true, false);
+        if since.elapsed() >= Duration::from_millis(900) {
+            board.rate = (generation - first) as f64 / since.elapsed().as_secs_f64();
+            self.clock.measured = (Instant::now(), generation);
+        }
+    }
+
+    /// Measures the kernels, which happens once for each adapter.
+    async fn tune(&mut self) -> Result<()> {
+        if self.gpu.is_software() {
+            // Compiling them would freeze the window for seconds; `teralife bench` does it.
+            return Ok(());
+        }
+        self.board().tell("Measuring which kernel suits this GPU best");
+        let kernel = tuning::tune(self.gpu.clone()).await?;
+        self.universe.inner().as_gpu().into_iter().for_each(|engine| engine.set_kernel(kernel));
+        self.share();
+        Ok(())
+    }
+}

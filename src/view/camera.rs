@@ -1,0 +1,103 @@
+//! Where the view is, and which cell lies under each pixel.
+
+use crate::{Rect, Size};
+
+/// One cell, in the units of `shaders/draw.wgsl`.
+const ONE: f64 = 262_144.0;
+/// Pixels along a cell when zoomed all the way in.
+const CLOSEST: f64 = 256.0;
+
+/// Positions are in Golly's coordinates, and may lie on any copy of the torus. Cell (0, 0)
+/// reaches from 0.0 to 1.0. An f64 holds any of them to a millionth of a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    pub centre: [f64; 2],
+    /// Physical pixels along a cell.
+    pub zoom: f64,
+}
+
+impl Camera {
+    /// The closest camera that shows all of `rect` in `pixels`, at no more than `closest`.
+    pub fn fitting(rect: Rect, pixels: [u32; 2], closest: f64) -> Self {
+        let (width, height) = (rect.width.max(1) as f64, rect.height.max(1) as f64);
+        let zoom = (f64::from(pixels[0].max(1)) / width)
+            .min(f64::from(pixels[1].max(1)) / height)
+            .min(closest);
+        // Cells of unequal widths look ragged.
+        Self {
+            centre: [rect.x as f64 + width / 2.0, rect.y as f64 + height / 2.0],
+            zoom: if zoom >= 2.0 { zoom.floor() } else { zoom },
+        }
+    }
+
+    /// `zoom` within the range that makes sense for this torus.
+    pub fn limited(zoom: f64, size: Size, pixels: [u32; 2]) -> f64 {
+        zoom.clamp(Self::fitting(size.rect(), pixels, 2.0).zoom / 2.0, CLOSEST)
+    }
+
+    /// Changes the zoom, keeping still what is `offset` pixels from the middle.
+    pub fn zoom_about(&mut self, offset: [f64; 2], zoom: f64) {
+        self.pan(offset.map(|pixels| -pixels));
+        self.zoom = zoom;
+        self.pan(offset);
+    }
+
+    /// Drags the torus along by `pixels`.
+    pub fn pan(&mut self, pixels: [f64; 2]) {
+        self.centre = [0, 1].map(|axis| self.centre[axis] - pixels[axis] / self.zoom);
+    }
+
+    pub fn project(&self, size: Size, pixels: [u32; 2]) -> Projection {
+        let stride =
+            if self.zoom >= 1.0 { (ONE / self.zoom).round() / ONE } else { 1.0 / self.zoom };
+        let first = [0, 1].map(|axis| {
+            ((self.centre[axis] + (0.5 - f64::from(pixels[axis] / 2)) * stride) * ONE).floor() / ONE
+        });
+        Projection { size, pixels, first, stride }
+    }
+}
+
+/// A camera on a viewport. Zoomed in, its numbers are exact multiples of the shader's unit, so
+/// the host and the shader agree on every pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Projection {
+    pub size: Size,
+    pub pixels: [u32; 2],
+    /// The position under the middle of the first pixel.
+    first: [f64; 2],
+    /// Cells per pixel.
+    pub stride: f64,
+}
+
+impl Projection {
+    pub fn is_zoomed_in(&self) -> bool {
+        self.stride <= 1.0
+    }
+
+    /// The cell that is drawn at a pixel, on whichever copy of the torus that is.
+    pub fn cell_at(&self, pixel: [f64; 2]) -> [i64; 2] {
+        [0, 1].map(|axis| (self.first[axis] + pixel[axis].floor() * self.stride).floor() as i64)
+    }
+
+    /// Where a position is in the viewport.
+    pub fn pixel_of(&self, position: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| (position[axis] - self.first[axis]) / self.stride + 0.5)
+    }
+
+    /// All that is drawn, which may be more than one copy of the torus.
+    pub fn visible(&self) -> Rect {
+        let ([x, y], [right, bottom]) = (
+            self.cell_at([0.0; 2]),
+            self.cell_at(self.pixels.map(|side| f64::from(side.max(1) - 1))),
+        );
+        Rect::new(x, y, (right - x + 1) as u64, (bottom - y + 1) as u64)
+    }
+
+    /// The fields of the shader's `View` from `origin` to `stride`.
+    pub(super) fn parameters(&self, first_pixel: [u32; 2]) -> [u32; 8] {
+        let (x, y) = self.size.locate(self.first[0].floor() as i64, self.first[1].floor() as i64);
+        let [across, down] = self.first.map(|at| (at.rem_euclid(1.0) * ONE) as u32);
+        let step = if self.is_zoomed_in() { (self.stride * ONE) as u32 } else { 0 };
+        [x, y, across, down, first_pixel[0], first_pixel[1], step, (self.stride as f32).to_bits()]
+    }
+}

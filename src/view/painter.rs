@@ -1,0 +1,245 @@
+//! The render pass.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{Projection, Shaded, Window, packed};
+use crate::{
+    Rule, Size,
+    engine::{
+        Pending,
+        gpu::{Gpu, Shader, Torus, layout::Band},
+    },
+    palette::Palette,
+};
+
+/// The buffers of a torus's present generation.
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub size: Size,
+    pub rule: Rule,
+
+    bands: Vec<(Band, wgpu::Buffer)>,
+}
+
+impl Picture {
+    pub fn of(torus: &Torus, rule: Rule) -> Self {
+        let bands = torus
+            .bands
+            .iter()
+            .enumerate()
+            .map(|(index, band)| (*band, torus.front(index).clone()))
+            .collect();
+        Self { size: torus.layout.size, rule, bands }
+    }
+}
+
+pub(crate) enum Subject<'a> {
+    Cells(&'a Picture),
+    Map(&'a Shaded),
+}
+
+/// Something to draw in a rectangle of the target.
+pub(crate) struct Layer<'a> {
+    pub subject: Subject<'a>,
+    pub projection: Projection,
+    pub first_pixel: [u32; 2],
+    pub palette: Palette,
+    pub grid_lines: bool,
+}
+
+pub(crate) struct Painter {
+    gpu: Arc<Gpu>,
+    format: wgpu::TextureFormat,
+    /// By the number of planes read; 0 for a map.
+    pipelines: HashMap<usize, wgpu::RenderPipeline>,
+    /// One for each draw of a frame.
+    uniforms: Vec<wgpu::Buffer>,
+}
+
+impl Layer<'_> {
+    /// The shader's `View`, for one band.
+    fn view(&self, band: &Band) -> Vec<u32> {
+        let size = self.projection.size;
+        let (window, rule) = match self.subject {
+            Subject::Cells(picture) => {
+                (Window { torus: [size.width(), size.height()], ..Window::default() }, picture.rule)
+            }
+            Subject::Map(map) => (map.window, Rule::LIFE),
+        };
+        // Lines fade in between 5 and 12 pixels a cell.
+        let opacity = if self.grid_lines {
+            ((1.0 / self.projection.stride - 5.0) / 7.0).clamp(0.0, 1.0) * 70.0
+        } else {
+            0.0
+        };
+        let lines =
+            [packed(crate::palette::mix(self.palette.dead, [128; 3], 0.7), opacity as u8); 4];
+        let states: Vec<u32> =
+            (0..=255).map(|state| packed(self.palette.colour(rule, state), 255)).collect();
+        band.and(
+            &[&window.words()[..], &self.projection.parameters(self.first_pixel), &lines, &states]
+                .concat(),
+        )
+    }
+
+    /// Each buffer that shows, with its band.
+    fn sources(&self) -> Vec<(Band, &wgpu::Buffer)> {
+        let (visible, size) = (self.projection.visible(), self.projection.size);
+        let (top, height) = (size.locate(0, visible.y).1, u64::from(size.height()));
+        let shows = |band: &Band| {
+            (u64::from(band.top) + height - u64::from(top)) % height <= visible.height
+                || (band.top..band.top + band.rows).contains(&top)
+        };
+        match self.subject {
+            Subject::Cells(picture) => picture
+                .bands
+                .iter()
+                .filter(|band| shows(&band.0))
+                .map(|band| (band.0, &band.1))
+                .collect(),
+            Subject::Map(map) => vec![(bytemuck::Zeroable::zeroed(), &map.colours)],
+        }
+    }
+}
+
+impl Painter {
+    pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
+        Self { gpu: gpu.clone(), format, pipelines: HashMap::new(), uniforms: Vec::new() }
+    }
+
+    fn pipeline(&mut self, planes: usize) -> wgpu::RenderPipeline {
+        let create = || {
+            let module = &self.gpu.module(&Shader::new("draw", planes.max(1)).source());
+            let entry_point = Some(if planes == 0 { "from_map" } else { "from_cells" });
+            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some("cover"),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point,
+                    compilation_options: Default::default(),
+                    targets: &[Some(self.format.into())],
+                }),
+                primitive: Default::default(),
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        self.pipelines.entry(planes).or_insert_with(create).clone()
+    }
+
+    /// Starts a pass on `target` that has `layers` drawn over `background`. Each layer lies
+    /// within the target.
+    pub fn paint(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        background: Palette,
+        layers: &[Layer<'_>],
+    ) -> wgpu::RenderPass<'static> {
+        let [r, g, b] = background.dead.map(|channel| f64::from(channel) / 255.0);
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+            store: wgpu::StoreOp::Store,
+        };
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &target.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        };
+        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        let draws = layers
+            .iter()
+            .flat_map(|layer| layer.sources().into_iter().map(move |source| (layer, source)));
+        for (index, (layer, (band, buffer))) in draws.enumerate() {
+            let pipeline = self.pipeline(if let Subject::Cells(picture) = layer.subject {
+                picture.rule.planes()
+            } else {
+                0
+            });
+            let view = layer.view(&band);
+            if index == self.uniforms.len() {
+                self.uniforms.push(self.gpu.buffer(
+                    view.len() as u64 * 4,
+                    wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+                ));
+            }
+            self.gpu.queue.write_buffer(&self.uniforms[index], 0, bytemuck::cast_slice(&view));
+            let entries = [(0, &self.uniforms[index]), (1, buffer)].map(|(binding, buffer)| {
+                wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
+            });
+            let layout = &pipeline.get_bind_group_layout(0);
+            let ([x, y], [width, height]) = (layer.first_pixel, layer.projection.pixels);
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(
+                0,
+                &self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: None,
+                    layout,
+                    entries: &entries,
+                }),
+                &[],
+            );
+            pass.set_scissor_rect(x, y, width, height);
+            pass.draw(0..3, 0..1);
+        }
+        pass
+    }
+}
+
+/// A texture that can be drawn on and then read.
+pub(crate) fn render_target(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}
+
+/// The pixels of a [`render_target`] of four bytes each, row by row.
+pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8>> {
+    let (width, padded) = (texture.width() as usize, texture.width().next_multiple_of(64));
+    let buffer = &gpu.storage(u64::from(padded * 4) * u64::from(texture.height()));
+    let layout = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(padded * 4),
+        rows_per_image: None,
+    };
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer, layout },
+        texture.size(),
+    );
+    let words = gpu.download(encoder, buffer);
+    Box::pin(async move {
+        Ok(words
+            .await?
+            .chunks(padded as usize)
+            .flat_map(|row| bytemuck::cast_slice(&row[..width]))
+            .copied()
+            .collect())
+    })
+}
