@@ -15,6 +15,8 @@ pub(crate) mod tests;
 
 use std::pin::Pin;
 
+#[cfg(test)]
+pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::{Pace, run, run_while};
 

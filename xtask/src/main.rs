@@ -1,1 +1,32 @@
-fn main() {}
+//! The project's chores: `cargo xtask test`, `acceptance`, `web` and `serve`.
+
+mod acceptance;
+mod checks;
+mod tools;
+mod web;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  test          install what the tests need, and run every check that CI runs
+  acceptance    the slow checks: the largest tori, installs, long reference runs
+  web           build the site into dist/
+  serve [PORT]  build the site and serve it on 127.0.0.1";
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
+    match std::env::args()
+        .skip(1)
+        .collect::<Vec<_>>()
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<_>>()[..]
+    {
+        ["test"] => checks::all(),
+        ["acceptance", ref only @ ..] => acceptance::run(only),
+        ["web"] => web::build(),
+        ["serve"] => web::serve(8080),
+        ["serve", port] => web::serve(port.parse()?),
+        _ => bail!("{USAGE}"),
+    }
+}

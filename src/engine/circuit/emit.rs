@@ -5,10 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{
-    Circuit, Gate, GateSet, Netlist, Node, Wire,
-    netlist::{OPERANDS, SELECT},
-};
+use super::{Circuit, Netlist, Node, Wire, netlist::OPERANDS};
 
 /// A short formula in `A`, `B` and `C` for each of the 256 tables.
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -41,28 +38,9 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     best.into_iter().flatten().collect()
 });
 
-fn formula(table: u8, set: GateSet) -> String {
-    if set == GateSet::Select {
-        for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
-            if (Gate { table: SELECT, inputs: [0; 3] })
-                .apply(order.map(|operand| OPERANDS[operand]), 0)
-                == table
-            {
-                let [by, one, zero] = order.map(|operand| ["A", "B", "C"][operand]);
-                return format!("(({by} & {one}) | (~{by} & {zero}))");
-            }
-        }
-    }
-    FORMULAS[usize::from(table)].clone()
-}
-
 impl Netlist {
     /// A `let` for each node, and the list of outputs. Apart from `~`, this is Rust as well.
-    pub fn to_source(
-        &self,
-        set: GateSet,
-        input: impl Fn(usize) -> String,
-    ) -> (Vec<String>, Vec<String>) {
+    pub fn to_source(&self, input: impl Fn(usize) -> String) -> (Vec<String>, Vec<String>) {
         let name = |wire: Wire| match usize::from(wire).checked_sub(self.inputs) {
             Some(node) => format!("g{node}"),
             None => input(wire.into()),
@@ -72,9 +50,9 @@ impl Netlist {
                 format!("{}({})", format!("{side:?}").to_lowercase(), name(wire))
             }
             Node::Gate(gate) => {
-                let text = formula(gate.table, set);
+                let text = &FORMULAS[usize::from(gate.table)];
                 let bare =
-                    text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(&text);
+                    text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
                 let operands = ["A", "B", "C"].into_iter().zip(gate.inputs);
                 operands.fold(bare.to_owned(), |text, (operand, wire)| {
                     text.replace(operand, &name(wire))
@@ -95,12 +73,12 @@ impl Circuit {
         let signals = self.summarise.outputs.len();
         let body =
             |lets: Vec<String>| lets.iter().map(|line| format!("    {line}\n")).collect::<String>();
-        let (lets, summary) = self.summarise.to_source(self.set, |plane| format!("row[{plane}]"));
+        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}]"));
         let summarise = format!("{}    return Summary({});", body(lets), summary.join(", "));
         let input = |index: usize| {
             format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
         };
-        let (lets, next) = self.combine.to_source(self.set, input);
+        let (lets, next) = self.combine.to_source(input);
         let (upper, lower) = next.split_at(self.planes());
         let combine = format!(
             "{}    return Pair(Row({}), Row({}));",

@@ -6,7 +6,7 @@
 use super::{
     Circuit, GateSet, Netlist, Side, Wire,
     decision::{Decision, Form},
-    netlist::{A, B, C, SELECT},
+    netlist::{A, B, C},
 };
 use crate::{Rule, life::Family};
 
@@ -148,8 +148,9 @@ impl Builder {
                 .map(|table| net.gate(table, [centre, near, far]));
         }
         let differ = net.xor(centre, near);
-        let twos = if self.set == GateSet::Select {
-            net.gate(SELECT, [differ, far, centre])
+        let twos = if self.set == GateSet::Fused {
+            let both = net.and(centre, near);
+            net.gate(A & B | C, [differ, far, both])
         } else {
             let (both, carry) = (net.and(centre, near), net.and(differ, far));
             net.or(both, carry)

@@ -28,14 +28,14 @@ use crate::Rule;
 pub(crate) enum GateSet {
     /// And, or, xor and and-not: AVX2, NEON, wasm, and any GPU.
     Binary,
-    /// Those, plus bit select, three-way xor, three-way or and and-or: AMD RDNA.
-    Select,
+    /// What Mesa fuses on AMD RDNA: three-way xor, three-way or, and-or and xnor, but no and-not.
+    Fused,
     /// Every function of three inputs: NVIDIA and Intel Arc.
     Ternary,
 }
 
 impl GateSet {
-    pub const ALL: [Self; 3] = [Self::Binary, Self::Select, Self::Ternary];
+    pub const ALL: [Self; 3] = [Self::Binary, Self::Fused, Self::Ternary];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,7 +10,6 @@ pub(super) const OPERANDS: [u8; 3] = [0xF0, 0xCC, 0xAA];
 pub(super) const A: u8 = OPERANDS[0];
 pub(super) const B: u8 = OPERANDS[1];
 pub(super) const C: u8 = OPERANDS[2];
-pub(super) const SELECT: u8 = A & B | !A & C;
 
 /// Any function of up to three signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,11 +21,8 @@ impl GateSet {
         let mut tables = vec![A & B, A | B, A ^ B, A & !B, !A & B, !A];
         match self {
             Self::Binary => {}
-            Self::Select => {
-                tables.extend([!(A ^ B), A ^ B ^ C, A | B | C]);
-                for [a, b, c] in [[A, B, C], [B, C, A], [C, A, B]] {
-                    tables.extend([a & b | !a & c, a & c | !a & b, a & b | c]);
-                }
+            Self::Fused => {
+                tables.extend([!(A ^ B), A ^ B ^ C, A | B | C, A & B | C, B & C | A, C & A | B])
             }
             Self::Ternary => tables = (0..=255).collect(),
         }
@@ -90,13 +87,15 @@ impl<const N: usize> Problem<N> {
         self.walk(smaller, set, work / 6, &mut random)
     }
 
-    fn cost(&self, netlist: &Netlist) -> u32 {
-        let mut weights = self.weights.clone();
+    fn cost(&self, netlist: &Netlist, set: GateSet) -> u32 {
+        let (mut weights, mut cost) = (self.weights.clone(), 0);
         for gate in gates(netlist) {
             let [a, b, c] = gate.inputs.map(|input| weights[usize::from(input)]);
             weights.push(a.max(b).max(c));
+            let needs_a_not = set == GateSet::Fused && [A & !B, !A & B].contains(&gate.table);
+            cost += a.max(b).max(c) << u32::from(needs_a_not);
         }
-        weights[self.inputs.len()..].iter().sum()
+        cost
     }
 
     /// Extends `signals`, which starts with the inputs, to every gate of `netlist`.
@@ -120,7 +119,11 @@ impl<const N: usize> Problem<N> {
                 self.decode(&mut netlist, &mut self.inputs.clone(), self.possible, &variables);
             netlist.giving(&[output])
         });
-        if self.cost(&first) <= self.cost(&second) { first } else { second }
+        if self.cost(&first, GateSet::Binary) <= self.cost(&second, GateSet::Binary) {
+            first
+        } else {
+            second
+        }
     }
 
     /// Builds a signal that equals the target on `care`, by cases on each of `variables` in turn.
@@ -172,12 +175,12 @@ impl<const N: usize> Problem<N> {
         /// A step that costs one more is taken once in this many times.
         const RELUCTANCE: u32 = 3;
         let tables = set.tables();
-        let mut best = (self.cost(&start), start);
+        let mut best = (self.cost(&start, set), start);
         let mut current = best.clone();
         while best.0 > 0 && work > 0 {
             work = work.saturating_sub(current.1.nodes.len() as u64 + 8);
             let next = self.rewired(&current.1, set, &tables, random);
-            let cost = self.cost(&next);
+            let cost = self.cost(&next, set);
             if cost <= best.0 + 6 && (current.0..cost).all(|_| random.below(RELUCTANCE) == 0) {
                 current = (cost, next);
                 if cost < best.0 {

@@ -25,12 +25,11 @@ fn source() -> String {
     for (index, rule) in RULES.iter().enumerate() {
         let circuit = Circuit::for_rule(rule.parse().unwrap(), GateSet::Binary);
         let (planes, signals) = (circuit.planes(), circuit.summarise.outputs.len());
-        let (summarise, summary) =
-            circuit.summarise.to_source(GateSet::Binary, |plane| format!("row[{plane}]"));
+        let (summarise, summary) = circuit.summarise.to_source(|plane| format!("row[{plane}]"));
         let input = |index: usize| {
             format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
         };
-        let (combine, next) = circuit.combine.to_source(GateSet::Binary, input);
+        let (combine, next) = circuit.combine.to_source(input);
         let (upper, lower) = next.split_at(planes);
         arms += &format!(
             "        // {rule}

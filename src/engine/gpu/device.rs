@@ -71,7 +71,12 @@ impl Gpu {
         };
         let (device, queue) = match adapter.request_device(&descriptor).await {
             Ok(opened) => opened,
-            Err(error) => bail!(Adapter, "cannot open {}: {error}", adapter::describe(&info)),
+            Err(error) => bail!(
+                Adapter,
+                "cannot open {}: {}",
+                adapter::describe(&info),
+                error.to_string().lines().next().unwrap_or_default()
+            ),
         };
         let fault = Fault::default();
         let (on_error, on_loss) = (fault.clone(), fault.clone());

@@ -48,7 +48,7 @@ impl Kernel {
         let (shape, gates) = match gpu.info.vendor {
             _ if gpu.is_software() => (Shape::Stream(8), GateSet::Binary),
             NVIDIA => (Shape::Stack(16), GateSet::Ternary),
-            AMD => (Shape::Stack(16), GateSet::Select),
+            AMD => (Shape::Stack(16), GateSet::Fused),
             _ => (Shape::Stack(8), GateSet::Binary),
         };
         Self { shape, gates }
@@ -63,7 +63,7 @@ impl Kernel {
         };
         let gates = match self.gates {
             GateSet::Binary => "two-input gates",
-            GateSet::Select => "AMD's three-input gates",
+            GateSet::Fused => "AMD's three-input gates",
             GateSet::Ternary => "any three-input gates (NVIDIA, Intel Arc)",
         };
         format!("{shape}; {gates}")

@@ -151,9 +151,8 @@ mod tests {
 
     #[test]
     fn a_damaged_or_foreign_choice_is_ignored() {
-        assert_eq!(parse("key\nstack8-select\n", "key"), Some("stack8-select".parse().unwrap()));
-        for text in
-            ["", "key\nstack8-sel", "other\nstack8-select\n", "key2\nstack8-select", "\0\0\0"]
+        assert_eq!(parse("key\nstack8-fused\n", "key"), Some("stack8-fused".parse().unwrap()));
+        for text in ["", "key\nstack8-fus", "other\nstack8-fused\n", "key2\nstack8-fused", "\0\0\0"]
         {
             assert_eq!(parse(text, "key"), None);
         }

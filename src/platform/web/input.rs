@@ -1,8 +1,8 @@
-//! Turns the page's events, which `web/teralife.js` sends as JSON, into egui's.
+//! Turns the page's events, which `web/events.js` sends as JSON, into egui's.
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
 
-/// The twin of `Input` in `web/teralife.js`. Positions are in CSS pixels from the canvas's corner.
+/// Positions are in CSS pixels from the canvas's corner.
 #[derive(serde::Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub(super) enum Input {
@@ -54,7 +54,7 @@ impl Input {
                     unit: MouseWheelUnit::Point,
                     delta: vec2(x, y),
                     phase: TouchPhase::Move,
-                    source: Default::default(),
+                    source: egui::MouseWheelSource::Unknown,
                     modifiers: none,
                 }]
             }

@@ -1,4 +1,4 @@
-//! The app on a canvas. `web/teralife.js` listens to the page, drives an [`Instance`], and is the
+//! The app on a canvas. `web/host.js` drives an [`Instance`], and `web/teralife.js` is the
 //! interface that pages use; nothing here is promised to stay.
 
 mod input;
@@ -19,7 +19,7 @@ use crate::{
 
 #[wasm_bindgen]
 extern "C" {
-    /// What the page does for the app: the twin of `Page` in `web/teralife.js`.
+    /// What the page does for the app, in `web/services.js` and `web/host.js`.
     #[derive(Clone)]
     pub type Page;
     #[wasm_bindgen(method)]
@@ -293,7 +293,7 @@ impl Instance {
         })
     }
 
-    /// Each of these resolves to the stats as JSON, except `rle`.
+    /// Resolves to the stats as JSON, as `step` and `stats` do.
     pub fn load(&self, text: String) -> js_sys::Promise {
         let text = crate::format::builtin::find(text.trim()).map_or(text, |pattern| pattern.rle());
         self.call(vec![Command::Open(Source::bytes(text, None)), Command::Stats])
@@ -301,6 +301,11 @@ impl Instance {
 
     pub fn step(&self, generations: f64) -> js_sys::Promise {
         self.call(vec![Command::Step(generations as u64), Command::Stats])
+    }
+
+    /// Resolves once all earlier orders are done.
+    pub fn ready(&self) -> js_sys::Promise {
+        self.call(Vec::new())
     }
 
     pub fn stats(&self) -> js_sys::Promise {

@@ -1,0 +1,107 @@
+//! The app's benchmark. It prints figures for docs/performance.md, and sets no limits on time.
+
+use super::*;
+use crate::{app::board::SPEEDS, bench::timing::Rate};
+
+const PIXELS: [u32; 2] = [1200, 780];
+
+fn soup(side: u32) -> User {
+    User::with(
+        gpu(),
+        World::soup(Size::of(side, side), Rule::LIFE, 1),
+        Options::new(),
+        PIXELS,
+        1 << 28,
+    )
+}
+
+impl User {
+    fn run_for(&mut self, time: Duration) {
+        let began = Instant::now();
+        self.until(|_, _| began.elapsed() > time);
+    }
+
+    fn flat_out(&mut self) {
+        self.app.board.borrow_mut().wishes.speed = SPEEDS.len() - 1;
+        self.frame(vec![Event::Key {
+            key: Key::G,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        }]);
+        self.run_for(Duration::from_secs(3));
+    }
+
+    /// Milliseconds from an event to its finished frame, counting the turn that it arrives in.
+    fn latencies(&mut self) -> Rate {
+        let sample = |step: u32| {
+            self.run_for(Duration::from_millis(130));
+            let began = Instant::now();
+            self.app.poll();
+            self.frame(vec![Event::PointerMoved(egui::pos2(300.0 + step as f32, 300.0))]);
+            block_on(self.gpu.finished()).unwrap();
+            began.elapsed().as_secs_f64() * 1000.0
+        };
+        Rate::of((0..40).map(sample).collect())
+    }
+}
+
+#[test]
+#[ignore = "a benchmark: cargo xtask acceptance runs it"]
+fn acceptance_app_benchmark() {
+    let mut user = soup(16_384);
+    user.look([0.0, 0.0], 8.0);
+    user.flat_out();
+    let mut headless = block_on(
+        World::soup(Size::of(16_384, 16_384), Rule::LIFE, 1)
+            .build(&Options::new().on(gpu()), &Default::default()),
+    )
+    .unwrap();
+    headless.step(16).unwrap();
+    let share = |_| {
+        let (first, began) = (user.generation(), Instant::now());
+        user.run_for(Duration::from_secs(6));
+        let in_app = (user.generation() - first) as f64 / began.elapsed().as_secs_f64();
+        block_on(user.gpu.finished()).unwrap();
+        let began = Instant::now();
+        headless.step(160).unwrap();
+        in_app * began.elapsed().as_secs_f64() / 160.0
+    };
+    println!(
+        "\nshare of the headless rate at 16384², zoomed in: {:.2?}",
+        Rate::of((0..5).map(share).collect())
+    );
+    println!("ms from input to frame, zoomed in: {:.0?}", user.latencies());
+    user.look([0.0, 0.0], 0.04);
+    println!("ms from input to frame, whole torus: {:.0?}", user.latencies());
+    assert!(user.generation() > 0);
+    drop((user, headless));
+
+    let mut users = [16_384, 51_811].map(soup);
+    for zoom in [8.0, 0.25, 0.0] {
+        let times = users.each_mut().map(|user| {
+            user.look(
+                [0.0, 0.0],
+                if zoom > 0.0 {
+                    zoom
+                } else {
+                    680.0 / f64::from(user.app.board.borrow().size().height())
+                },
+            );
+            let began = Instant::now();
+            (0..20).for_each(|_| user.key(Key::ArrowRight));
+            began.elapsed().as_secs_f64() * 50.0
+        });
+        println!(
+            "ms for each pan at zoom {zoom} (0 is the whole torus), at 16384² and at ten times the cells: {times:.0?}"
+        );
+    }
+    let [_, mut large] = users;
+    large.look([0.0, 0.0], 8.0);
+    large.flat_out();
+    println!(
+        "ms from input to frame at 51811², where a generation takes longer: {:.0?}",
+        large.latencies()
+    );
+}

@@ -1,0 +1,142 @@
+//! What is drawn, and what a click hits.
+
+use super::*;
+use crate::{Rect, Soup, app::edit::Edit, palette::PALETTES};
+
+fn plain(world: World, options: Options) -> User {
+    let mut user = User::with(gpu(), world, options, [800, 560], 1 << 28);
+    (user.app.state.grid_lines, user.app.state.shows_minimap, user.app.state.shows_graph) =
+        (false, false, false);
+    user
+}
+
+fn in_bands() -> Options {
+    let mut options = Options::new();
+    options.forced.band_rows = Some(40);
+    options
+}
+
+#[test]
+fn every_cell_is_drawn_in_its_colour_across_bands_and_the_wrap() {
+    for rule in ["B3/S23", "QuadLife", "345/2/40"] {
+        let world = World::soup(Size::of(229, 131), rule.parse().unwrap(), 5);
+        let (mut user, cells) =
+            (plain(world.clone(), in_bands()), all_cells(&mut reference(&world, 9)));
+        user.ask(Command::Step(9));
+        user.look([100.0, 50.0], 5.0);
+        let screen = user.screen();
+        for (x, y) in (75..170).flat_map(|x| (15..85).map(move |y| (x, y))) {
+            let (column, row) = world.size.locate(x, y);
+            assert_eq!(
+                screen(user.at(x, y)),
+                PALETTES[0].colour(world.rule, cells.get(column, row)),
+                "{rule} ({x}, {y})"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_click_lights_the_very_pixel_under_it_at_any_zoom_and_scale_and_far_from_the_origin() {
+    let mut user = plain(empty(41_000_003, 24), Options::new());
+    let mut random = crate::life::Random::new(1);
+    for (scale, zoom) in [1.0f32, 1.25, 2.0]
+        .into_iter()
+        .flat_map(|scale| [1.0, 1.37, 3.0, 7.3, 64.0].map(|zoom| (scale, zoom)))
+    {
+        user.scale = scale;
+        user.look([[0.0, 20_000_000.3, -20_000_000.7][random.below(3) as usize], 0.4], zoom);
+        let middle = user.at(user.app.state.camera.centre[0] as i64, 0) * scale;
+        // Pixels in a row, so that some are on the very edge of a cell.
+        for offset in [0.0, 1.0, 2.0] {
+            let pixel = egui::pos2(
+                middle.x.floor() - 90.0 + offset + random.below(180) as f32,
+                middle.y.floor() + offset,
+            );
+            user.drag_with(PointerButton::Primary, pixel / scale, pixel / scale);
+            assert_eq!(
+                user.screen()((pixel + egui::vec2(0.5, 0.5)) / scale),
+                PALETTES[0].alive,
+                "scale {scale}, zoom {zoom}"
+            );
+            assert_eq!(user.app.board.borrow().samples.back().unwrap().1[1], 1);
+            user.ctrl(Key::Z);
+        }
+    }
+}
+
+#[test]
+fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
+    let mut user = plain(
+        empty(9001, 5003),
+        Options {
+            forced: crate::engine::Forced { band_rows: Some(700), ..Default::default() },
+            ..Options::new()
+        },
+    );
+    let fill = |x, side, soup| Edit::Fill(Rect::new(x, -side / 2, side as u64, side as u64), soup);
+    user.ask(Command::Edit(vec![
+        fill(-4000, 2000, Soup::FULL),
+        fill(-1500, 2000, Soup::half_full(1)),
+        fill(3000, 1, Soup::FULL),
+    ]));
+    user.press(Key::F, Modifiers::SHIFT);
+    let (screen, palette) = (user.screen(), PALETTES[0]);
+    assert_eq!(
+        [screen(user.at(-3000, 0)), screen(user.at(1500, 0))],
+        [palette.alive, palette.dead]
+    );
+    assert!(
+        (-900..900).step_by(7).all(|y| (175..203).contains(&screen(user.at(-500, y))[0])),
+        "a soup is an even grey"
+    );
+    let near = (0..9).map(|at| {
+        screen(user.at(3000, 0) + egui::vec2((at % 3 - 1) as f32, (at / 3 - 1) as f32))[0]
+    });
+    assert!(near.max().unwrap() > 75);
+}
+
+#[test]
+fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail() {
+    let mut user = plain(empty(64, 64), Options::new());
+    user.key(Key::A);
+    for (from, to) in [((-1, 0), (1, 0)), ((9, 9), (9, 9))] {
+        user.drag(from, to);
+    }
+    let palette = PALETTES[0];
+    user.key(Key::Space);
+    let screen = user.screen();
+    assert_eq!([screen(user.at(0, 1)), screen(user.at(-9, -9))], [palette.ages[0], palette.dead]);
+    assert_eq!(screen(user.at(9, 9)), crate::palette::mix(palette.dead, palette.dying[1], 0.8));
+    user.key(Key::Tab);
+    let screen = user.screen();
+    assert_eq!([screen(user.at(0, 0)), screen(user.at(9, 9))], [palette.ages[2], palette.dead]);
+    user.key(Key::A);
+    assert!(user.app.board.borrow().map.is_none(), "with ages off, nothing is kept for them");
+}
+
+#[test]
+fn panning_a_paused_view_a_little_counts_nothing_again() {
+    let mut user = plain(World::soup(Size::of(9000, 9000), Rule::LIFE, 1), Options::new());
+    user.look([0.0, 0.0], 0.25);
+    let window = |user: &User| user.app.board.borrow().map.as_ref().unwrap().window;
+    let first = window(&user);
+    user.key(Key::ArrowRight);
+    assert_eq!(window(&user), first);
+    (0..4).for_each(|_| user.key(Key::ArrowRight));
+    assert_ne!(window(&user), first);
+}
+
+#[test]
+fn every_dialog_and_size_of_window_draws() {
+    let mut user = User::of(super::super::showcase(None).unwrap());
+    for pixels in [[1, 1], [40, 300], [390, 700]] {
+        user.target = render_target(gpu(), pixels, FORMAT);
+        for key in [Key::H, Key::P, Key::N, Key::R, Key::J] {
+            user.key(key);
+            assert!(user.app.state.dialog.is_some());
+            user.key(Key::Escape);
+            assert!(user.app.state.dialog.is_none());
+        }
+    }
+}

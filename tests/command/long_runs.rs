@@ -1,0 +1,98 @@
+use std::{process::Stdio, time::Duration};
+
+use serde_json::json;
+
+use crate::{Folder, stderr, wait_for};
+
+const SOUP: &str = "--size 1500x1100 --soup 0.4 --seed 3";
+const KEEPING: &str = "--checkpoint c.tlife --checkpoint-every 0.02 --stats s.csv --every 7";
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    for round in 0..8 {
+        let start = if round == 0 { SOUP } else { "c.tlife" };
+        let mut child = folder
+            .command(&format!("run {start} --to-generation 999999999 --engine cpu {KEEPING}"))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        wait_for(|| folder.path("c.tlife").exists().then_some(()));
+        std::thread::sleep(Duration::from_millis(random.u64(20..250)));
+        child.kill().unwrap();
+        assert_eq!(child.wait().unwrap().code(), None, "it was still running");
+    }
+    let end = folder.run("c.tlife --generations 0")["generation"].as_u64().unwrap() + 30;
+    let resumed = folder.run(&format!("c.tlife --to-generation {end} --engine gpu {KEEPING}"));
+    let unbroken = folder.run(&format!("{SOUP} --generations {end} --stats whole.csv --every 7"));
+    assert_eq!(json!([resumed["checksum"], resumed["seed"]]), json!([unbroken["checksum"], "3"]));
+    assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
+    assert_eq!(folder.read("s.csv").lines().count() as u64, 2 + end / 7);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3, "no partial file is left");
+}
+
+#[test]
+fn a_signal_saves_everything_and_gives_its_usual_status() {
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let folder = Folder::new();
+        let mut command = folder.command(&format!(
+            "run {SOUP} --generations 999999999 --engine cpu --checkpoint c.tlife --output out.rle"
+        ));
+        let mut child = command.stderr(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+        wait_for(|| folder.path("c.tlife").exists().then_some(()));
+        std::thread::sleep(Duration::from_millis(100));
+        folder.shell(&format!("kill -{signal} {}", child.id()));
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        let [checkpoint, output] =
+            ["c.tlife", "out.rle"].map(|name| folder.run(&format!("{name} --generations 0")));
+        let expected = folder.run(&format!("{SOUP} --generations {}", checkpoint["generation"]));
+        assert_eq!([&checkpoint["checksum"], &output["checksum"]], [&expected["checksum"]; 2]);
+    }
+}
+
+#[test]
+fn a_write_that_runs_out_of_room_keeps_the_earlier_checkpoint() {
+    let folder = Folder::new();
+    folder.run(&format!("{SOUP} --generations 10 --checkpoint c.tlife"));
+    let output = folder.shell("ulimit -f 8; teralife run c.tlife --to-generation 500 --engine cpu --checkpoint c.tlife --checkpoint-every 0.001");
+    assert!(
+        output.status.code() == Some(1) && stderr(&output).contains("cannot write c.tlife"),
+        "{}",
+        stderr(&output)
+    );
+    assert_eq!(folder.run("c.tlife --generations 0")["generation"], 10);
+    assert_eq!(
+        folder.run("c.tlife --to-generation 500")["checksum"],
+        folder.run(&format!("{SOUP} --generations 500"))["checksum"]
+    );
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn stats_count_each_state_and_never_continue_another_runs_file() {
+    let folder = Folder::new();
+    folder.write("a.rle", "x=2,y=1,rule=/2/3:T8,8\n2A!");
+    folder.run("a.rle --generations 1 --stats s.csv -o a.tlife");
+    let record =
+        "generation,population,density,state_1,state_2\n0,2,0.03125,2,0\n1,6,0.09375,4,2\n";
+    assert_eq!(folder.read("s.csv"), record);
+    folder.run("block --rule /2/3 --generations 1 -o other.tlife");
+    let output = folder.command("run other.tlife --generations 1 --stats s.csv").output().unwrap();
+    assert!(!output.status.success() && stderr(&output).contains("line 3"), "{}", stderr(&output));
+    assert_eq!(folder.read("s.csv"), record);
+}
+
+#[test]
+fn until_stable_waits_for_gliders_to_come_back() {
+    let folder = Folder::new();
+    let stability = |arguments: &str| {
+        let run = folder.run(&format!("{arguments} --until-stable"));
+        json!([run["stable"], run["period"], run["stable_since"], run["generation"]])
+    };
+    assert_eq!(stability("pulsar --size 32"), json!([true, 3, 0, 128]));
+    assert_eq!(stability("diehard --size 64 --engine gpu"), json!([true, 1, 130, 386]));
+    assert_eq!(stability("r-pentomino --generations 500"), json!([false, null, null, 500]));
+    assert_eq!(stability("r-pentomino --stable-window 300"), json!([true, 1, 1103, 1403]));
+    let whole = stability("r-pentomino --size 4096");
+    assert!(whole[0] == true && whole[2].as_u64().unwrap() > 8000, "{whole}");
+}

@@ -1,0 +1,85 @@
+//! Tests of the `teralife` command as users run it. They are one binary, so that linking is quick.
+
+mod basics;
+mod golly;
+#[cfg(unix)]
+mod long_runs;
+#[cfg(target_os = "linux")]
+mod window;
+
+use std::{
+    path::PathBuf,
+    process::{Command, Output},
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+/// An empty folder to run commands in.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_teralife"));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env("TERALIFE_CACHE", self.path("cache"));
+        command
+    }
+
+    /// Runs a shell script in which `teralife` is the command under test.
+    fn shell(&self, script: &str) -> Output {
+        let script = format!("teralife() {{ \"$TERALIFE\" \"$@\"; }}; {script}");
+        Command::new("sh")
+            .args(["-c", &script])
+            .current_dir(self.0.path())
+            .env("TERALIFE", env!("CARGO_BIN_EXE_teralife"))
+            .output()
+            .unwrap()
+    }
+
+    fn stdout(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{arguments}: {}", stderr(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// `teralife run`, on the CPU unless the arguments say otherwise.
+    fn run(&self, arguments: &str) -> Value {
+        let engine = if arguments.contains("--engine") { "" } else { "--engine cpu" };
+        serde_json::from_str(&self.stdout(&format!("run {arguments} {engine} --json"))).unwrap()
+    }
+}
+
+fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+#[track_caller]
+fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = found() {
+            return found;
+        }
+        assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,173 @@
+// Drives the app: polls it when it is woken, and draws when it has something new.
+import init, { start } from "./engine.js";
+import { listen } from "./events.js";
+import { keptDrawing, servicesFor } from "./services.js";
+import { checkBrowser, download, statusFor } from "./status.js";
+
+/** @typedef {import("./engine.js").Instance} Instance */
+
+/** A device that is lost more often than this in a minute is given up. */
+const MOST_LOSSES = 3;
+
+/** @type {Promise<unknown> | undefined} */
+let loading;
+
+/** @param {unknown} error */
+function explained(error) {
+  if (error instanceof RangeError || error instanceof WebAssembly.RuntimeError) {
+    return new Error("teralife ran out of memory, or met a bug. Close other tabs, reload, and try a smaller torus.");
+  }
+  return error instanceof Error ? error : new Error(String(error));
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {string} link The query and fragment that name the first world.
+ * @param {boolean} ownsPage
+ * @returns {Promise<import("./teralife.d.ts").Teralife>}
+ */
+export async function launch(canvas, link, ownsPage) {
+  // Without a CSS size, the canvas would grow each time that its pixels are set.
+  const unsized = canvas.clientWidth;
+  canvas.width += 1;
+  if (canvas.clientWidth !== unsized) Object.assign(canvas.style, { width: `${unsized}px`, height: `${canvas.height}px` });
+
+  const status = statusFor(canvas);
+  const ended = new AbortController();
+  const { signal } = ended;
+  /** @type {Instance | undefined} */
+  let instance;
+  /** @type {Set<(reason: Error) => void>} */
+  const waiting = new Set();
+  /** @param {unknown} cause */
+  const fail = (cause) => {
+    if (signal.aborted) return;
+    const error = explained(cause);
+    status.show(error.message);
+    ended.abort(error);
+  };
+  signal.addEventListener("abort", () => waiting.forEach((reject) => reject(signal.reason)));
+
+  // Unlike a promise, a message lets the browser handle input between two polls.
+  const channel = new MessageChannel();
+  let [isWoken, isReviving, timer, frame] = [false, false, 0, 0];
+  /** @type {number[]} */
+  let losses = [];
+  const wake = () => {
+    if (!isWoken) channel.port2.postMessage(null);
+    isWoken = true;
+  };
+  /**
+   * @template T
+   * @param {(app: Instance) => T} use
+   */
+  const guarded = (use) => {
+    try {
+      return instance && !signal.aborted ? use(instance) : undefined;
+    } catch (error) {
+      fail(error);
+      return undefined;
+    }
+  };
+  /** @type {typeof guarded} */
+  const withApp = (use) => {
+    wake();
+    return guarded(use);
+  };
+  const draw = () => {
+    frame = 0;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const cursor = guarded((app) => app.frame(width ?? 0, height ?? 0, devicePixelRatio));
+    if (cursor) canvas.style.cursor = cursor;
+    if (cursor || (width && height)) wake();
+  };
+  const redraw = () => (frame ||= requestAnimationFrame(draw));
+  /** @param {Instance} app */
+  const revive = async (app) => {
+    isReviving = true;
+    losses = [...losses.filter((when) => when > Date.now() - 60_000), Date.now()];
+    try {
+      if (losses.length > MOST_LOSSES) throw new Error("it keeps failing");
+      await app.revive(canvas);
+      isReviving = false;
+      wake();
+    } catch (error) {
+      console.warn(error);
+      fail(new Error("The GPU was lost, and could not be restarted. Close other tabs that use it, and reload."));
+    }
+  };
+  channel.port1.onmessage = () => {
+    isWoken = false;
+    guarded((app) => {
+      const [toPoll = Infinity, toFrame = Infinity] = app.poll();
+      if (app.is_lost() && !isReviving) revive(app);
+      if (toFrame === 0 && !isReviving) redraw();
+      const next = Math.min(toPoll, toFrame || Infinity);
+      clearTimeout(timer);
+      if (next < Infinity) timer = setTimeout(wake, Math.ceil(next));
+    });
+  };
+
+  /**
+   * @param {(app: Instance) => Promise<string>} ask
+   * @returns {Promise<string>}
+   */
+  const call = (ask) =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      waiting.add(reject);
+      withApp(ask)?.then(resolve, reject).finally(() => waiting.delete(reject));
+    });
+  const stats = () => call((app) => app.stats()).then(JSON.parse);
+
+  const services = servicesFor(withApp, ownsPage);
+  try {
+    status.show("Loading teralife", 0);
+    await checkBrowser();
+    loading ??= download(new URL("engine_bg.wasm", import.meta.url), status.show).then((bytes) => init({ module_or_path: bytes }));
+    await loading;
+    status.show("Starting the GPU", 1);
+    const address = ownsPage ? location.origin + location.pathname : new URL(".", import.meta.url).href;
+    // Not part of the interface: tests cut a small torus into bands with it.
+    const bandRows = Number(/[?&]band_rows=(\d+)/.exec(link)?.[1]) || undefined;
+    instance = await start(canvas, { ...services, wake, fail }, address, link, bandRows);
+    status.hide();
+    const drawing = ownsPage && keptDrawing();
+    if (drawing) instance.offer_drawing(drawing);
+
+    const send = (/** @type {import("./events.js").Input} */ input) => withApp((app) => app.input(JSON.stringify(input))) ?? false;
+    const isTyping = () => guarded((app) => app.is_typing()) ?? false;
+    listen(canvas, ownsPage, { send, isTyping, open: services.open, paste: (text) => withApp((app) => app.paste(text)) }, signal);
+    const resized = new ResizeObserver(redraw);
+    resized.observe(canvas);
+    signal.addEventListener("abort", () => resized.disconnect());
+    const watchRatio = () => {
+      redraw();
+      matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchRatio, { once: true, signal });
+    };
+    watchRatio();
+    const watchVisibility = () => withApp((app) => app.set_hidden(document.hidden));
+    document.addEventListener("visibilitychange", watchVisibility, { signal });
+    watchVisibility();
+    if (ownsPage) addEventListener("hashchange", () => withApp((app) => app.follow(location.search + location.hash)), { signal });
+    // Ready means that the first world is there, and has been drawn where it will stay.
+    await call((app) => app.ready());
+    for (let frames = 0; frames < 3 && !document.hidden; frames++) await new Promise(requestAnimationFrame);
+  } catch (error) {
+    fail(error);
+    throw signal.reason;
+  }
+  return {
+    load: (text) => call((app) => app.load(String(text))).then(JSON.parse),
+    step: (generations) =>
+      Number.isSafeInteger(generations) && generations >= 0
+        ? call((app) => app.step(generations)).then(JSON.parse)
+        : Promise.reject(new RangeError("step takes a whole number of generations, from 0")),
+    stats,
+    rle: () => call((app) => app.rle()),
+    destroy() {
+      guarded((app) => app.free());
+      ended.abort(new Error("this teralife has been destroyed"));
+    },
+  };
+}

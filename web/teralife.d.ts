@@ -1,0 +1,59 @@
+/** The first world and view. These are the parameters of a link, too. */
+export interface Options {
+  /** Such as `"640x480"`, or `512` for a square. */
+  size?: string | number;
+  /** Such as `"B3/S23"`, `"345/2/4"` or `"QuadLife"`. */
+  rule?: string;
+  /** Random cells, with this share alive: 0 to 1. */
+  soup?: number;
+  seed?: string | number | bigint;
+  /** The name of a built-in pattern, or an apgcode. */
+  pattern?: string;
+  /** A pattern in RLE, or in any other text format that teralife reads. */
+  rle?: string;
+  /** Runs to this generation first. */
+  generation?: number;
+  /** The middle of the view, in Golly's coordinates. */
+  x?: number;
+  y?: number;
+  /** CSS pixels along a cell. */
+  zoom?: number;
+  autoplay?: boolean;
+}
+
+/** The keys of `teralife run --json`. */
+export interface Stats {
+  width: number;
+  height: number;
+  rule: string;
+  generation: number;
+  population: number;
+  /** Cells in each state from 0 up, for rules with more than two. */
+  states?: number[];
+  checksum: string;
+  seed: string | null;
+  engine: string;
+  adapter: string | null;
+  /** Over all the generations since the world was made. */
+  step_seconds: number;
+  cell_updates_per_second: number;
+}
+
+/** A mounted app. Calls run one at a time, in the order that they were made. */
+export interface Teralife {
+  /** Replaces the world with a pattern's, or rejects and keeps the board. */
+  load(text: string): Promise<Stats>;
+  /** Pauses, and advances by exactly `generations`. */
+  step(generations: number): Promise<Stats>;
+  stats(): Promise<Stats>;
+  /** The whole torus, with its size, rule, position and generation. */
+  rle(): Promise<string>;
+  /** Stops the app and frees its GPU memory. Later calls reject. */
+  destroy(): void;
+}
+
+/**
+ * Runs the app on a canvas, at the size that CSS gives it. It takes the keys and the wheel only
+ * while it has the focus. If it cannot start, it says why in the canvas's place and rejects.
+ */
+export function mount(canvas: HTMLCanvasElement, options?: Options): Promise<Teralife>;

@@ -1,0 +1,174 @@
+// The app as a visitor uses it, judged by pixels and by cells.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { keep, liveBounds, native, openSite, stats, until, untilReady, untilStats } from "./support.js";
+
+const site = await openSite();
+after(() => site.close());
+
+const EMPTY = "?size=64&zoom=20&x=0&y=0";
+const MIDDLE = { x: 260, y: 120, width: 400, height: 320 };
+const cells = async (page) => (await page.evaluate(() => teralife.rle())).split("\n").slice(-2).join("");
+const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+const shape = (width, height) => (bounds) => bounds?.width === width && bounds?.height === height;
+
+test("clicks draw a blinker, and Space and G run it", () =>
+  site.visit(EMPTY, async (page) => {
+    for (const x of [440, 460, 480]) await page.mouse.click(x, 290);
+    const row = await until(() => liveBounds(page, MIDDLE), shape(59, 19));
+    assert.ok(row.x < 440 && row.x > 420 && row.y <= 290 && row.y > 270, JSON.stringify(row));
+    await page.keyboard.press("Space");
+    const column = await until(() => liveBounds(page, MIDDLE), shape(19, 59));
+    assert.deepEqual([column.x, column.y], [row.x + 20, row.y - 20]);
+    await page.keyboard.press("g");
+    await untilStats(page, ({ generation }) => generation > 5);
+    await page.keyboard.press("g");
+    await page.waitForTimeout(1000);
+    const { generation, population } = await stats(page);
+    await until(() => liveBounds(page, MIDDLE), generation % 2 ? shape(19, 59) : shape(59, 19));
+    assert.deepEqual([population, (await stats(page)).generation], [3, generation]);
+  }));
+
+test("G needs no click first, a hidden tab pauses, and the browser keeps its keys", () =>
+  site.visit("", async (page) => {
+    await page.evaluate(() => addEventListener("keydown", (event) => (window.taken = [...(window.taken ?? []), event.defaultPrevented])));
+    await page.keyboard.press("g");
+    await untilStats(page, ({ generation }) => generation > 60);
+    await keep(page, "desktop");
+    await page.evaluate(() => {
+      for (const [key, ctrlKey] of [["F5"], ["Tab"], ["r", true], ["+", true], ["-", true]]) dispatchEvent(new KeyboardEvent("keydown", { key, ctrlKey, cancelable: true }));
+      Object.defineProperty(document, "hidden", { value: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    });
+    assert.deepEqual(await page.evaluate(() => window.taken), [true, false, false, false, false, false]);
+    const { generation } = await stats(page);
+    await page.waitForTimeout(700);
+    assert.equal((await stats(page)).generation, generation);
+  }));
+
+test("a pasted pattern is placed, copied, saved, and offered back after a reload", () =>
+  site.visit(EMPTY, async (page) => {
+    await page.evaluate(() => navigator.clipboard.writeText("Code: Select all\r\nx = 3, y = 3, rule = B3/S23\r\nbo$2bo$3o!"));
+    await page.mouse.move(450, 290);
+    await page.keyboard.press("Control+v");
+    await stats(page);
+    await page.waitForTimeout(1000);
+    await page.mouse.click(450, 290);
+    await until(() => liveBounds(page, MIDDLE), shape(59, 59));
+    assert.equal(await cells(page), "bo$2bo$3o!");
+    await page.keyboard.press("Control+a");
+    await page.keyboard.press("Control+c");
+    await until(() => clipboard(page), (text) => text === "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+
+    await page.keyboard.press("Control+s");
+    await page.waitForTimeout(1000);
+    const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
+    assert.equal(readFileSync(await download.path(), "utf8"), await page.evaluate(() => teralife.rle()));
+
+    const { checksum } = await stats(page);
+    await until(() => page.evaluate(() => localStorage.length));
+    await page.reload();
+    await untilReady(page);
+    assert.equal((await stats(page)).population, 0);
+    await page.mouse.click(58, 118);
+    await untilStats(page, (now) => now.checksum === checksum);
+  }));
+
+test("files open by picker and by drop", () =>
+  site.visit(EMPTY, async (page) => {
+    const picker = page.waitForEvent("filechooser");
+    // Playwright takes a moment to start intercepting the dialog.
+    await page.waitForTimeout(1000);
+    await page.keyboard.press("Control+o");
+    await (await picker).setFiles({ name: "a.cells", mimeType: "text/plain", buffer: Buffer.from("!Name: row\nOOOO\n") });
+    await untilStats(page, ({ population }) => population === 4);
+    await page.evaluate(() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(["x=7,y=1,rule=B36/S23:T30,20\n7o!"], "b.rle"));
+      document.querySelector("canvas").dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    });
+    await untilStats(page, ({ population, rule, width }) => population === 7 && rule === "B36/S23" && width === 30);
+  }));
+
+test("on a phone, a finger draws and two fingers zoom and pan without drawing", () =>
+  site.visit(
+    EMPTY,
+    async (page) => {
+      const session = await page.context().newCDPSession(page);
+      const gesture = async (...frames) => {
+        for (const [index, points] of [...frames, []].entries()) {
+          const type = index === 0 ? "touchStart" : points.length ? "touchMove" : "touchEnd";
+          await session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
+        }
+      };
+      const clip = { x: 0, y: 200, width: 390, height: 380 };
+      await gesture([[165, 400]], [[200, 400]], [[225, 400]]);
+      const before = await until(() => liveBounds(page, clip), (bounds) => Math.abs(bounds?.width - 79.5) < 1);
+      assert.equal(await cells(page), "4o!");
+      await gesture([[165, 400], [225, 400]], [[150, 420], [240, 420]], [[135, 450], [255, 450]]);
+      const zoomed = await until(() => liveBounds(page, clip), (bounds) => Math.abs(bounds?.width - 159.5) < 1);
+      assert.ok(Math.abs(zoomed.y - 450 - 2 * (before.y - 400)) <= 2, JSON.stringify([before, zoomed]));
+      assert.equal(await cells(page), "4o!");
+      await page.evaluate(() => teralife.load("x=3,y=3,rule=B3/S23:T200,300\nb2o$2o$bo!").then(() => teralife.step(40)));
+      await page.waitForTimeout(1000);
+      await keep(page, "phone");
+    },
+    { viewport: { width: 390, height: 780 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true },
+  ));
+
+test("a shared link restores the cells and the view, or Share says that they are too many", async () => {
+  for (const link of ["?pattern=acorn&size=200x150&zoom=7&x=3&y=-2", "?size=900x700&soup=0.4&seed=7&zoom=3&x=100&y=50"]) {
+    let shared, before;
+    const view = async (page) => [(await stats(page)).checksum, (await page.screenshot({ clip: MIDDLE })).toString("base64")];
+    await site.visit(link, async (page) => {
+      await page.evaluate(() => navigator.clipboard.writeText("").then(() => teralife.step(40)));
+      await page.keyboard.press("Shift+L");
+      shared = await until(() => clipboard(page));
+      await page.waitForTimeout(1000);
+      before = await view(page);
+      if (link.includes("soup")) {
+        await page.mouse.click(450, 400);
+        await page.evaluate(() => navigator.clipboard.writeText("untouched"));
+        await page.keyboard.press("Shift+L");
+        await page.waitForTimeout(1500);
+        assert.equal(await clipboard(page), "untouched");
+      }
+    });
+    assert.ok(shared.startsWith(site.url));
+    await site.visit(shared.slice(site.url.length), async (page) => {
+      await until(async () => (await view(page)).join() === before.join());
+      assert.equal((await stats(page)).generation, 40);
+    });
+  }
+});
+
+test("a soup on an odd-sized torus of many bands reaches the native reference's stats", async () => {
+  for (const rule of ["B3/S23", "QuadLife", "345/2/4"]) {
+    const expected = native(`run --size 331x257 --rule ${rule} --soup 0.4 --seed 18446744073709551615 --generations 75 --engine reference --json`);
+    await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615&band_rows=60`, async (page) => {
+      const found = await page.evaluate(() => teralife.step(75));
+      assert.deepEqual(Object.keys(found), Object.keys(expected));
+      for (const key of ["width", "height", "rule", "generation", "population", "states", "checksum", "seed"]) assert.deepEqual(found[key], expected[key], key);
+    });
+  }
+});
+
+test("calls run in order, and a bad load or link keeps the board", () =>
+  site.visit("?size=60000&soup=0.5", async (page) => {
+    assert.equal((await stats(page)).width, 640, "a vast torus is not made unasked");
+    const results = await page.evaluate(() =>
+      Promise.allSettled([
+        teralife.load("#N <img src=x>\nx=4,y=1,rule=B3/S23:T32,32\n4o!"),
+        teralife.step(2),
+        teralife.load("x=1,y=1,rule=B39/S23\no!"),
+        teralife.load("x=1,y=1,rule=B3/S23:T900000,900000\no!"),
+        teralife.step(-1),
+        teralife.step(3),
+      ]).then((all) => all.map(({ value, reason }) => reason?.message ?? [value.generation, value.population].join())),
+    );
+    assert.deepEqual([results[0], results[1], results[5]], ["0,4", "2,6", "5,6"]);
+    assert.match(results[2], /'9'/);
+    assert.match(results[3], /memory/);
+    assert.match(results[4], /whole number/);
+  }));

@@ -1,0 +1,91 @@
+// Serves dist/ from a sub-path with no special headers, and opens it in a real Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { delimiter, extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+const QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+const WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
+
+/** Runs the native command, and parses what it prints. */
+export function native(args, options = {}) {
+  const command = process.env.TERALIFE ?? join(root, "target/debug/teralife");
+  return JSON.parse(execFileSync(command, args.split(" "), { maxBuffer: 1 << 28, stdio: "pipe", ...options }));
+}
+
+export async function openSite({ webgpu = true } = {}) {
+  const server = createServer((request, response) => {
+    const name = /^\/some\/where\/([\w.]*)(\?|$)/.exec(request.url)?.[1];
+    const file = join(root, "dist", name || "index.html");
+    if (name === undefined || !existsSync(file)) return response.writeHead(404).end();
+    response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(readFileSync(file));
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const url = `http://127.0.0.1:${server.address().port}/some/where/`;
+  const executablePath = process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+  assert.ok(executablePath, "chromium is not on PATH; CHROMIUM may name it");
+  const browser = await chromium.launch({ executablePath, args: `${QUIET} ${webgpu ? WEBGPU : "--disable-gpu"}`.split(" ") });
+  return {
+    url,
+    /** Runs `body` on a fresh page. An uncaught error, or a request to anywhere else, fails. */
+    async visit(link, body, { ready = true, script, ...options } = {}) {
+      const context = await browser.newContext({ viewport: { width: 900, height: 600 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
+      const faults = [];
+      context.on("weberror", (error) => faults.push(error.error().message));
+      context.on("request", (request) => request.url().startsWith(url) || request.url().startsWith("blob:") || faults.push(request.url()));
+      context.setDefaultTimeout(90_000);
+      try {
+        const page = await context.newPage();
+        if (script) await page.addInitScript(script);
+        await page.goto(url + link);
+        if (ready) await untilReady(page);
+        await body(page);
+        assert.deepEqual(faults, []);
+      } finally {
+        await context.close();
+      }
+    },
+    async close() {
+      await browser.close();
+      server.close();
+    },
+  };
+}
+
+/** Polls `read` until `holds` is true of its result, and returns that. */
+export async function until(read, holds = Boolean, seconds = 90) {
+  for (const end = Date.now() + 1000 * seconds; ; await new Promise((resolve) => setTimeout(resolve, 100))) {
+    const value = await read();
+    if (holds(value)) return value;
+    assert.ok(Date.now() < end, `gave up waiting for ${holds}; last saw ${JSON.stringify(value)}`);
+  }
+}
+
+export const untilReady = (page) => until(() => page.evaluate(() => "teralife" in window));
+export const stats = (page) => page.evaluate(() => teralife.stats());
+export const untilStats = (page, holds) => until(() => stats(page), holds);
+
+/** The rectangle, in CSS pixels, around the live cells that show within `clip`. */
+export async function liveBounds(page, clip) {
+  const { data, width, height } = PNG.sync.read(await page.screenshot({ clip, scale: "css" }));
+  const points = [];
+  for (let index = 0; index < width * height; index++) {
+    if (data[4 * index] === 235 && data[4 * index + 1] === 240 && data[4 * index + 2] === 245) points.push(index);
+  }
+  if (points.length === 0) return null;
+  const [left, right] = [Math.min, Math.max].map((pick) => points.reduce((best, index) => pick(best, index % width), points[0] % width));
+  const [top, bottom] = [points[0], points.at(-1)].map((index) => Math.floor(index / width));
+  return { x: clip.x + left, y: clip.y + top, width: right - left + 1, height: bottom - top + 1 };
+}
+
+/** Keeps a screenshot for people to look at. */
+export function keep(page, name) {
+  mkdirSync(join(root, "target/screenshots"), { recursive: true });
+  return page.screenshot({ path: join(root, "target/screenshots", `${name}.png`) });
+}

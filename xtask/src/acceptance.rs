@@ -1,0 +1,112 @@
+//! The checks that are too slow for CI. `cargo xtask acceptance NAME…` runs only those named.
+
+use std::{fs, path::Path, process::Command};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    tools::{self, command, output, target_folder},
+    web,
+};
+
+type Check = fn() -> Result<()>;
+
+const CHECKS: [(&str, Check); 4] =
+    [("large", large), ("long", long), ("installs", installs), ("browser", browser)];
+
+pub fn run(only: &[&str]) -> Result<()> {
+    let names = CHECKS.map(|check| check.0);
+    ensure!(only.iter().all(|name| names.contains(name)), "the checks are {}", names.join(", "));
+    tools::install()?;
+    CHECKS
+        .iter()
+        .filter(|check| only.is_empty() || only.contains(&check.0))
+        .try_for_each(|check| check.1())?;
+    println!("\nAll acceptance checks passed.");
+    Ok(())
+}
+
+/// Runs the release build. Returns what it prints, and its peak memory in bytes.
+fn measured(arguments: &str) -> Result<(String, f64)> {
+    let report = target_folder().join("peak-memory");
+    let mut time = command("/usr/bin/time -f %M -o");
+    time.arg(&report).arg(target_folder().join("release/teralife")).args(arguments.split(' '));
+    let printed = output(&mut time).with_context(|| format!("`teralife {arguments}` failed"))?;
+    let peak = fs::read_to_string(report)?.trim().parse::<f64>()? * 1024.0;
+    println!("\n$ teralife {arguments}\n{printed}\npeak memory: {:.0} MB", peak / 1e6);
+    Ok((printed, peak))
+}
+
+/// The largest tori, and the memory that they take.
+fn large() -> Result<()> {
+    tools::run(&mut command("cargo build --locked --release"))?;
+    let (printed, peak) = measured("verify --size 100000 --soup 0.5 --seed 1")?;
+    ensure!(printed.contains("past cell 2^32") && peak < 1e10 * 2.5 / 8.0 + 500e6);
+    for engine in ["gpu", "cpu"] {
+        ensure!(
+            measured(&format!("run --size 65536 --soup 1 --generations 0 --engine {engine}"))?
+                .0
+                .contains("4294967296")
+        );
+    }
+    let (_, peak) = measured("run --size 65536 --soup 0.5 --seed 1 --generations 64 --engine cpu")?;
+    ensure!(peak < 65_536f64.powi(2) * 1.2 / 8.0 + 100e6);
+    measured("verify").map(drop)
+}
+
+/// The tests whose names start with `acceptance_`.
+fn long() -> Result<()> {
+    tools::run(&mut command(
+        "cargo test --locked acceptance_ -- --ignored --nocapture --test-threads 1",
+    ))
+}
+
+/// Installs from git and from the package's archive each give a binary that works elsewhere.
+fn installs() -> Result<()> {
+    let scratch = std::env::temp_dir().join(format!("teralife-installs-{}", std::process::id()));
+    fs::create_dir_all(&scratch)?;
+    tools::run(&mut command("cargo package --locked --no-verify --allow-dirty"))?;
+    let id = output(&mut command("cargo pkgid")).context("cargo pkgid failed")?;
+    let name = format!("teralife-{}", id.rsplit(['@', '#']).next().unwrap_or_default());
+    tools::run(
+        command("tar xf")
+            .arg(target_folder().join(format!("package/{name}.crate")))
+            .current_dir(&scratch),
+    )?;
+    let url = format!("file://{}", std::env::current_dir()?.display());
+    let sources: [&[&Path]; 2] = [
+        &["--git".as_ref(), url.as_ref(), "teralife".as_ref()],
+        &["--path".as_ref(), &scratch.join(name)],
+    ];
+    for source in sources {
+        tools::run(
+            command("cargo install --locked --force --root")
+                .arg(&scratch)
+                .args(source)
+                .arg("--target-dir")
+                .arg(target_folder()),
+        )?;
+        let mut installed = Command::new(scratch.join("bin/teralife"));
+        let printed = output(
+            installed
+                .args(
+                    "run r-pentomino --size 512 --generations 1103 --engine gpu --json".split(' '),
+                )
+                .current_dir(&scratch),
+        );
+        ensure!(
+            printed.is_some_and(|printed| printed.contains("\"population\":116")),
+            "the installed binary does not work"
+        );
+    }
+    Ok(fs::remove_dir_all(scratch)?)
+}
+
+fn browser() -> Result<()> {
+    tools::run(&mut command("cargo build --locked --release"))?;
+    web::build()?;
+    tools::run(
+        command("node web/tests/bench.js")
+            .env("TERALIFE", target_folder().join("release/teralife")),
+    )
+}

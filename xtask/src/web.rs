@@ -1,0 +1,70 @@
+//! Builds and serves the site.
+
+use std::{fs, path::Path};
+
+use anyhow::{Result, anyhow};
+use tiny_http::{Header, Response, Server};
+
+use crate::tools::{WASM, run, target_folder, wasm_cargo};
+
+const FILES: [&str; 9] = [
+    "index.html",
+    "embed.html",
+    "events.js",
+    "host.js",
+    "page.js",
+    "services.js",
+    "status.js",
+    "teralife.js",
+    "teralife.d.ts",
+];
+
+pub fn build() -> Result<()> {
+    run(&mut wasm_cargo(&format!(
+        "rustc --locked --lib --crate-type cdylib --target {WASM} --profile web --no-default-features --features web"
+    ))?)?;
+    let module = target_folder().join("wasm").join(WASM).join("web/teralife.wasm");
+    let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
+    bindings
+        .input_path(module)
+        .out_name("engine")
+        .web(true)?
+        .typescript(true)
+        .remove_name_section(true)
+        .generate("dist")?;
+    for name in FILES {
+        fs::copy(Path::new("web").join(name), Path::new("dist").join(name))?;
+    }
+    println!("The site is in dist/.");
+    Ok(())
+}
+
+pub fn serve(port: u16) -> Result<()> {
+    build()?;
+    let server = Server::http(("127.0.0.1", port))
+        .map_err(|error| anyhow!("cannot serve on port {port} ({error}): give another"))?;
+    println!("Serving http://{}/ until Ctrl-C.", server.server_addr());
+    for request in server.incoming_requests() {
+        let name = request.url().split('?').next().unwrap_or_default().trim_start_matches('/');
+        let name = if name.is_empty() { "index.html" } else { name };
+        let kind = match name.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("js") => "text/javascript",
+            Some("wasm") => "application/wasm",
+            _ => "text/plain",
+        };
+        // The site is one flat folder, so nothing outside it can be named.
+        let bytes = fs::read(Path::new("dist").join(name))
+            .ok()
+            .filter(|_| !name.contains(['/', '\\', ':']));
+        let header =
+            Header::from_bytes("Content-Type", kind).map_err(|()| anyhow!("a malformed header"))?;
+        let response = bytes.map_or_else(
+            || Response::from_string("not found").with_status_code(404),
+            |bytes| Response::from_data(bytes).with_header(header),
+        );
+        // A browser that has gone away is no reason to stop.
+        _ = request.respond(response.with_chunked_threshold(usize::MAX));
+    }
+    Ok(())
+}
