@@ -3,7 +3,9 @@
 #include layout
 #include dispatch
 
-@group(0) @binding(0) var<uniform> band: Band;
+// Not a uniform: Mesa 22's lavapipe compiles a shader again for every dispatch if it branches
+// much on uniforms, and that took a fifth of each pass.
+@group(0) @binding(0) var<storage, read> band: Band;
 @group(0) @binding(1) var<storage, read_write> cells: array<Block>;
 
 fn crosses_blocks(position: u32) -> bool {
@@ -35,8 +37,8 @@ fn main(place: Place) {
     if band.width < GHOSTS {
         // The ghosts go round the torus more than once.
         var repeated = first & ((1u << band.width) - 1u);
-        for (var length = band.width; length < 16u; length *= 2u) {
-            repeated |= repeated << length;
+        #unroll doubling 4 {
+            repeated |= repeated << min(band.width << doubling, 16u);
         }
         first = repeated;
         last = repeated >> (band.width - GHOSTS % band.width);

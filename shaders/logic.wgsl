@@ -11,15 +11,15 @@ struct Pair {
 
 #include circuit
 
-@group(0) @binding(0) var<uniform> rounds: u32;
+@group(0) @binding(0) var<uniform> salt: u32;
 @group(0) @binding(1) var<storage, read_write> results: array<Block>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
-    let seed = results[place.lane] + invocation_number(place) * Block(3u, 5u, 7u, 11u);
+    let seed = results[place.lane] + salt + invocation_number(place) * Block(3u, 5u, 7u, 11u);
     var top = Pair(Row(seed * 0x9E3779B1u), Row(seed * 0x85EBCA77u));
     var bottom = Pair(Row(seed * 0xC2B2AE3Du), Row(seed * 0x27D4EB2Fu));
-    for (var done = 0u; done < rounds; done++) {
+    for (var done = 0u; done < TURNS; done++) {
         #unroll twice 2 {
             let a = summarise(top.upper);
             let b = summarise(top.lower);

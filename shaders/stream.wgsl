@@ -6,9 +6,9 @@
 
 #include step
 
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(LANES)
 fn main(place: Place) {
-    let index = (workgroup_number(place) * job.slices + job.slice) * WORKGROUP + place.lane;
+    let index = (workgroup_number(place) * job.slices + job.slice) * LANES + place.lane;
     if index >= tiles_to_step() {
         return;
     }

@@ -255,7 +255,7 @@ impl App {
         board.stale = true;
     }
 
-    #[cfg(any(test, target_arch = "wasm32"))]
+    #[cfg(target_arch = "wasm32")]
     pub fn set_hidden(&mut self, hidden: bool) {
         let mut board = self.board.borrow_mut();
         (board.wishes.hidden, board.stale) = (hidden, true);

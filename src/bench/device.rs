@@ -33,8 +33,12 @@ async fn repeat<'a>(
     gpu.finished().await
 }
 
+/// Times round the loop of `shaders/logic.wgsl`.
+const TURNS: u32 = 256;
+
 pub(crate) fn logic_source(gates: GateSet) -> String {
     Shader::new("logic", 1)
+        .with("TURNS", TURNS)
         .including("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
         .source()
 }
@@ -55,13 +59,12 @@ pub(super) async fn copy_rate(gpu: &Gpu) -> Result<Rate> {
 
 /// Cell updates each second, if there were neither memory nor ghosts.
 pub(super) async fn logic_rate(gpu: &Gpu, gates: GateSet) -> Result<Rate> {
-    const TURNS: u32 = 256;
     let invocations: u32 = if gpu.is_software() { 1 << 10 } else { 1 << 19 };
     let (pipeline, results) =
         (gpu.pipeline(&logic_source(gates)), gpu.storage(u64::from(invocations + 64) * 16));
     let updates = f64::from(invocations) * f64::from(TURNS) * 2.0 * 4.0 * 128.0;
     measure(updates, async |rounds| {
-        repeat(gpu, &pipeline, &[TURNS], invocations, rounds, |_| vec![&results]).await
+        repeat(gpu, &pipeline, &[1], invocations, rounds, |_| vec![&results]).await
     })
     .await
 }

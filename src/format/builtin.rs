@@ -10,7 +10,7 @@ pub(crate) enum Kind {
     Spaceship(u64, u64),
     /// With the period after which it has made one more glider.
     Gun(u64),
-    /// With the period after which, once under way, it has always gained the same number of cells.
+    /// With the period in which, once under way, it lays one more piece of its trail.
     Puffer(u64),
     /// With its lifespan and final population.
     Methuselah(u64, u64),

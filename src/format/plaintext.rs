@@ -100,7 +100,9 @@ impl PlaintextEncoder {
         if contents.notes.name.is_none() {
             writeln!(out, "!Name:")?;
         }
-        contents.notes.lines().try_for_each(|line| writeln!(out, "!{line}"))?;
+        // Reading drops one space after the mark.
+        let gap = |line: &str| if line.starts_with(' ') { " " } else { "" };
+        contents.notes.lines().try_for_each(|line| writeln!(out, "!{}{line}", gap(&line)))?;
         Ok(Self)
     }
 }

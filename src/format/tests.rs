@@ -336,13 +336,13 @@ fn each_built_in_pattern_does_what_it_is_known_for() {
             Kind::Oscillator(period) => (period, 0),
             Kind::Spaceship(period, distance) => (period, distance),
             Kind::Gun(period) | Kind::Puffer(period) => {
-                let populations =
-                    [period * (5600 / period), period, period, period].map(&mut after);
+                // Three periods, since the puffer train's trail has pulsars in it.
+                let populations = [5600, 3 * period, 3 * period, 3 * period].map(&mut after);
                 let gains: Vec<_> = populations.windows(2).map(|pair| pair[1] - pair[0]).collect();
                 assert!(
                     gains[0] > 0
                         && gains == [gains[0]; 3]
-                        && (gains[0] == 5 || pattern.kind != Kind::Gun(period)),
+                        && (gains[0] == 15 || pattern.kind != Kind::Gun(period)),
                     "{}: {gains:?}",
                     pattern.name
                 );

@@ -264,7 +264,9 @@ fn check_collection(most_bytes: u64, largest_torus: u64) -> (usize, usize, usize
         let shown: u64 = printed
             .lines()
             .rev()
-            .find_map(|line| line.split_once(": ")?.1.replace(',', "").trim().parse().ok())
+            .find_map(|line| {
+                line.split_once(": ")?.1.split(' ').next()?.replace(',', "").parse().ok()
+            })
             .unwrap();
         let expected = match rule.to_string() {
             _ if is_history => {

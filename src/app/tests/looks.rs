@@ -74,7 +74,8 @@ fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
             ..Options::new()
         },
     );
-    let fill = |x, side, soup| Edit::Fill(Rect::new(x, -side / 2, side as u64, side as u64), soup);
+    let fill =
+        |x, side: i64, soup| Edit::Fill(Rect::new(x, -side / 2, side as u64, side as u64), soup);
     user.ask(Command::Edit(vec![
         fill(-4000, 2000, Soup::FULL),
         fill(-1500, 2000, Soup::half_full(1)),

@@ -4,7 +4,7 @@
 //! rows at a time and writes over what it has read, one row higher, so that after k generations
 //! the k ghost rows above and below are used up and the tile lies at the top.
 
-use std::array;
+use std::{array, cell::Cell};
 
 use super::{
     compiled,
@@ -50,9 +50,9 @@ fn gather(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
-    // Walks take rows in pairs, and the interpreter in larger groups: spare rows follow.
+    // Both ways of running a circuit need room beyond the rows.
     let rows = (area.height + 2 * job.generations) as usize;
-    let room = (rows + Program::SPARE_ROWS) * planes;
+    let room = (rows + rows / 2 + Program::SPARE_ROWS) * planes;
     job.scratch.lines.resize(room.max(job.scratch.lines.len()), Line::default());
     let mut rest = &mut job.scratch.lines[..rows * planes];
     let mut y = (i64::from(area.y) - i64::from(job.generations))
@@ -82,7 +82,16 @@ fn gather(job: &mut Job<'_>) {
     }
 }
 
+/// A closure can be marked for inlining only where it is an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
 /// One generation of a compiled circuit with `P` planes and `S` signals in a summary.
+///
+/// The even and the odd cells each get a walk, since together they would not fit the registers.
+/// The even results wait in the lines beyond the rows.
 #[inline(always)]
 pub(super) fn walk<H: Half, const P: usize, const S: usize>(
     lines: &mut [Line],
@@ -90,28 +99,37 @@ pub(super) fn walk<H: Half, const P: usize, const S: usize>(
     summarise: impl Fn([Ring<H>; P]) -> [Ring<H>; S],
     combine: impl Fn([[H; S]; 4]) -> [[H; P]; 2],
 ) {
-    let pairs = lines.as_chunks_mut::<P>().0.as_chunks_mut::<2>().0;
-    let pairs = &mut pairs[..=rows.div_ceil(2)];
-    let load = |row: &[Line; P]| {
-        array::from_fn(
-            #[inline(always)]
-            |plane| Ring::load(row[plane]),
-        )
-    };
-    let (mut a, mut b) = (summarise(load(&pairs[0][0])), summarise(load(&pairs[0][1])));
-    for index in 1..pairs.len() {
-        let (c, d) = (summarise(load(&pairs[index][0])), summarise(load(&pairs[index][1])));
-        let half = |half: usize| {
-            [&a, &b, &c, &d].map(|summary| array::from_fn(|signal| summary[signal].0[half]))
-        };
-        let (even, odd) = (combine(half(0)), combine(half(1)));
-        for row in 0..2 {
-            for plane in 0..P {
-                pairs[index - 1][row][plane] = Ring([even[row][plane], odd[row][plane]]).store();
+    let lines = Cell::from_mut(lines).as_slice_of_cells();
+    let (pairs, rest) = lines.as_chunks::<P>().0.as_chunks::<2>().0.split_at(rows.div_ceil(2) + 1);
+    let evens = &rest.as_flattened()[..pairs.len()];
+    macro_rules! walk_half {
+        ($half:literal, |$index:ident, $plane:ident, $next:pat_param| $store:block) => {
+            let summary = inlined(
+                #[inline(always)]
+                |row: &[Cell<Line>; P]| {
+                    let both = summarise(array::from_fn(|plane| Ring::load(row[plane].get())));
+                    array::from_fn(|signal| both[signal].0[$half])
+                },
+            );
+            let (mut a, mut b) = (summary(&pairs[0][0]), summary(&pairs[0][1]));
+            for $index in 1..pairs.len() {
+                let (c, d) = (summary(&pairs[$index][0]), summary(&pairs[$index][1]));
+                let next = combine([a, b, c, d]);
+                for $plane in 0..P {
+                    let $next = [next[0][$plane], next[1][$plane]];
+                    $store
+                }
+                (a, b) = (c, d);
             }
-        }
-        (a, b) = (c, d);
+        };
     }
+    walk_half!(0, |index, plane, next| { evens[index][plane].set(Ring(next).store()) });
+    walk_half!(1, |index, plane, odd| {
+        let Ring(even) = Ring::load(evens[index][plane].get());
+        for row in 0..2 {
+            pairs[index - 1][row][plane].set(Ring([even[row], odd[row]]).store());
+        }
+    });
 }
 
 #[inline(always)]

@@ -135,7 +135,9 @@ impl<'a> Batch<'a> {
         }
         let uniforms = self.gpu.buffer(
             words.len() as u64 * 4,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            wgpu::BufferUsages::UNIFORM
+                | wgpu::BufferUsages::STORAGE
+                | wgpu::BufferUsages::COPY_DST,
         );
         self.gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&words));
         let bind = |call: &Call, number: usize| {

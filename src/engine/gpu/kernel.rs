@@ -95,6 +95,7 @@ impl Kernel {
             planes: circuit.planes(),
             circuit: circuit.to_wgsl(),
             unrolled: !software && gates < 40.0,
+            software,
         }
     }
 }
@@ -105,6 +106,7 @@ pub(crate) struct Program {
     planes: usize,
     circuit: String,
     unrolled: bool,
+    software: bool,
 }
 
 impl Program {
@@ -131,6 +133,8 @@ impl Program {
 
     pub fn tiles_per_workgroup(&self) -> u32 {
         match self.shape {
+            // A software adapter's threads take whole workgroups, and small ones share out evenly.
+            Shape::Stream(_) if self.software => 8,
             Shape::Stream(_) => WORKGROUP,
             Shape::Stack(_) => ACROSS,
         }
@@ -141,6 +145,7 @@ impl Program {
         let shader = match self.shape {
             Shape::Stream(_) => Shader::new("stream", self.planes)
                 .with("DEPTH", generations)
+                .with("LANES", self.tiles_per_workgroup())
                 .with("PAIRS", 1 + u32::from(self.unrolled)),
             Shape::Stack(rows) => Shader::new("stack", self.planes)
                 .with("LAYERS", LAYERS)
