@@ -158,6 +158,9 @@ pub(crate) struct Board {
     pub minimap: Option<Shaded>,
     pub generation: u64,
     pub name: Option<String>,
+    /// The file that the world was opened from, or last saved to.
+    pub file: Option<String>,
+    pub quits_when_saved: bool,
     /// Generations with the count of each state, the latest last.
     pub samples: VecDeque<(u64, Vec<u64>)>,
     /// Generations a second, lately.
@@ -200,6 +203,8 @@ impl Board {
             minimap: None,
             generation: 0,
             name: None,
+            file: None,
+            quits_when_saved: false,
             samples: VecDeque::new(),
             rate: 0.0,
             can_undo: false,

@@ -219,9 +219,10 @@ impl App {
 
     pub fn title(&self) -> String {
         let board = self.board.borrow();
-        let name = board
-            .name
-            .as_ref()
+        let file =
+            board.file.as_ref().and_then(|file| std::path::Path::new(file).file_name()?.to_str());
+        let name = file
+            .or(board.name.as_deref())
             .map(|name| format!("{} - ", name.chars().take(60).collect::<String>()));
         format!(
             "{}{}teralife",

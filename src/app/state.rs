@@ -235,6 +235,7 @@ impl State {
                     board.orders.retain(|order| !matches!(order, super::board::Order::Do { commands, reply: None, .. } if matches!(commands[..], [Command::Step(_) | Command::Back])));
                 }
                 _ if self.ghost.take().is_some() => {}
+                _ if board.notices.iter().any(|notice| notice.is_error) => board.notices.clear(),
                 _ => self.selection = None,
             },
 
@@ -270,7 +271,8 @@ impl State {
                 | Action::Quit,
                 _,
             ) => {
-                self.dialog = Dialog::opened_by(action, board);
+                (self.dialog, board.quits_when_saved) = (Dialog::opened_by(action, board), false);
+                board.notices.clear();
             }
         }
     }

@@ -110,6 +110,9 @@ impl WorldArguments {
         if let (Start::Soup(soup), None) = (&world.start, self.seed) {
             note!("note: no --seed was given, so the seed is {}", soup.seed());
         }
+        if self.seed.is_some() && self.soup.is_none() {
+            note!("note: --seed has no effect without --soup");
+        }
         if size.is_none() && world.pattern().and_then(Pattern::size).is_none() {
             note!("note: no size was given, so the torus is {}; --size sets another", world.size);
         }

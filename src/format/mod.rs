@@ -22,7 +22,7 @@ mod source;
 mod tests;
 mod text;
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 pub(crate) use apgcode::is_code as is_apgcode;
 pub use pattern::Pattern;
@@ -110,6 +110,14 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    /// Writes `#N` and `#C` lines.
+    fn write_tagged(&self, out: &mut Vec<u8>) -> std::io::Result<()> {
+        self.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
+        self.comments
+            .iter()
+            .try_for_each(|line| writeln!(out, "{}", format!("#C {line}").trim_end()))
+    }
+
     /// The name, as formats without a place for one write it, and then the comments.
     fn lines(&self) -> impl Iterator<Item = String> {
         self.name.iter().map(|name| format!("Name: {name}")).chain(self.comments.iter().cloned())

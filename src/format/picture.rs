@@ -34,6 +34,11 @@ impl Frame {
         Self { region, shrink, zoom: zoom.min((u64::from(longest) / side) as u32).max(1) }
     }
 
+    /// Whether a cell really is `zoom` pixels wide.
+    pub fn has_zoom(&self, zoom: u32) -> bool {
+        (self.shrink, self.zoom) == (1, zoom)
+    }
+
     fn samples(&self) -> (usize, usize) {
         (
             self.region.width.div_ceil(self.shrink.into()) as usize,

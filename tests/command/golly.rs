@@ -207,8 +207,13 @@ fn check_collection(most_bytes: u64, largest_torus: u64) -> (usize, usize, usize
             }
         };
         let (rule, bounds) = (pattern.rule().unwrap_or_default(), pattern.bounds().unwrap());
+        // bgolly puts a file that names no torus at (0, 0), and would drop what lies outside ours.
         let side = |start: i64, length: u64| {
-            2 * start.unsigned_abs().max(start.saturating_add_unsigned(length).unsigned_abs()) + 40
+            2 * start
+                .unsigned_abs()
+                .max(start.saturating_add_unsigned(length).unsigned_abs())
+                .max(length)
+                + 40
         };
         let (width, height) = pattern
             .size()

@@ -32,6 +32,15 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
 }
 
 #[test]
+fn starting_again_keeps_the_run_that_came_further() {
+    let folder = Folder::new();
+    let far = folder.run(&format!("acorn --generations 70 {KEEPING}"));
+    folder.run(&format!("acorn --generations 7 {KEEPING}"));
+    assert_eq!(folder.run("c.70.tlife --generations 0")["checksum"], far["checksum"]);
+    assert_eq!(["s.70.csv", "s.csv"].map(|name| folder.read(name).lines().count()), [12, 3]);
+}
+
+#[test]
 fn a_signal_saves_everything_and_gives_its_usual_status() {
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
         let folder = Folder::new();

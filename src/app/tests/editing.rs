@@ -104,6 +104,10 @@ fn steps_back_undo_and_reset_agree_with_the_reference() {
     user.ctrl(Key::R);
     check(&mut user, &mut reference(&world, 0));
     assert_eq!(user.app.board.borrow().rule(), Rule::LIFE);
+    user.ctrl(Key::Z);
+    check(&mut user, &mut reference(&world, 3));
+    user.ctrl(Key::Z);
+    check(&mut user, &mut edited);
 }
 
 #[test]
@@ -172,11 +176,11 @@ fn closing_asks_until_the_edits_are_saved() {
     assert!(user.requests.is_empty() && matches!(user.app.state.dialog, Some(Dialog::Quit)));
     user.key(Key::Escape);
     user.answer(Key::S, Modifiers::SHIFT, "not-there.png");
-    user.answer(Key::S, Modifiers::COMMAND, "not-there.lif");
-    assert!(user.files.borrow()[0].starts_with(b"\x89PNG"));
-    assert_eq!(user.files.borrow()[1], b"#Life 1.06\n1 2\n");
     user.app.close();
     user.settle();
+    user.answer(Key::Enter, NONE, "not-there.lif");
+    assert!(user.files.borrow()[0].starts_with(b"\x89PNG"));
+    assert_eq!(user.files.borrow()[1], b"#Life 1.06\n1 2\n");
     assert_eq!(user.requests, [Request::Quit]);
 }
 

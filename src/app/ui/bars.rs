@@ -228,6 +228,9 @@ pub(super) fn status(ui: &mut Ui, state: &mut State, board: &mut Board) {
             figure(ui, "Cell", format!("{x}, {y}"));
         }
         if is_wide {
+            if let Some(rect) = state.selection {
+                figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
+            }
             rates(ui, board);
             world(ui, state, board);
         }

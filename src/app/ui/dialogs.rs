@@ -62,7 +62,10 @@ impl Dialog {
             Action::Rule => Self::Rule(board.rule().to_string()),
             Action::GoTo => Self::GoTo(String::new()),
             Action::Gallery => Self::Gallery(String::new()),
-            Action::Save => Self::Save { name: format!("{name}.rle"), screenshot: false },
+            Action::Save => Self::Save {
+                name: board.file.clone().unwrap_or(format!("{name}.rle")),
+                screenshot: false,
+            },
             Action::Screenshot => {
                 Self::Save { name: format!("{name}-{}.png", board.generation), screenshot: true }
             }
@@ -220,9 +223,20 @@ fn new_torus(
     )
 }
 
+/// A typed path, with `~/` as a shell takes it.
+fn expanded(path: &str) -> String {
+    let in_home =
+        path.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    in_home.map_or(path.trim().to_owned(), |path| path.display().to_string())
+}
+
 fn save(ui: &mut Ui, name: &mut String, screenshot: bool, state: &mut State, board: &mut Board) {
     let enter = text_box(ui, name, "a file's name", true);
-    let chosen = Format::of_path(Path::new(name));
+    let mut whole = expanded(name);
+    if !whole.is_empty() && Path::new(&whole).extension().is_none() {
+        whole += if screenshot { ".png" } else { ".rle" };
+    }
+    let chosen = Format::of_path(Path::new(&whole));
     ui.horizontal_wrapped(|ui| {
         for (format, extension, label) in Format::ALL.into_iter().filter(|_| !screenshot) {
             if ui
@@ -236,7 +250,7 @@ fn save(ui: &mut Ui, name: &mut String, screenshot: bool, state: &mut State, boa
             }
         }
     });
-    let path = Path::new(name);
+    let path = Path::new(&whole);
     if !state.is_web() {
         ui.label(
             RichText::new(std::path::absolute(path).unwrap_or_default().display().to_string())
@@ -255,10 +269,10 @@ fn save(ui: &mut Ui, name: &mut String, screenshot: bool, state: &mut State, boa
     )
     .is_some()
     {
-        state.saving = Some(name.clone());
+        state.saving = Some(whole.clone());
     }
     if !state.is_web() && ui.button("Save elsewhere…").clicked() {
-        board.requests.push(Request::PickPath(name.clone()));
+        board.requests.push(Request::PickPath(whole));
     }
 }
 
@@ -289,7 +303,7 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, state: &mut State, board: &mut Boa
         Dialog::Open(path) => {
             let enter = text_box(ui, path, "a file's path", true);
             let source = confirm(ui, "Open", enter, Ok(()))
-                .map(|()| crate::format::Source::file(path.trim().as_ref()));
+                .map(|()| crate::format::Source::file(expanded(path).as_ref()));
             source
                 .and_then(|source| source.map_err(|error| board.complain(error)).ok())
                 .map(Command::Open)
@@ -310,6 +324,8 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, state: &mut State, board: &mut Boa
                 .map(|button| ui.add(button).clicked())
             };
             let [save, quit, cancel] = ui.horizontal_wrapped(buttons).inner;
+            let save = save || ui.input(|input| input.key_pressed(Key::Enter));
+            board.quits_when_saved = save;
             board.requests.extend(quit.then_some(Request::Quit));
             state.dialog = Dialog::opened_by(Action::Save, board).filter(|_| save);
             return !(save || quit || cancel);
@@ -330,7 +346,12 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, state: &mut State, board: &mut Boa
 pub(super) fn show(context: &egui::Context, state: &mut State, board: &mut Board) {
     let Some(mut dialog) = state.dialog.take() else { return };
     let (title, width) = dialog.title_and_width();
-    if modal(context, title, width, |ui| contents(ui, &mut dialog, state, board)) {
+    let whole = |ui: &mut Ui| {
+        let stays = contents(ui, &mut dialog, state, board);
+        super::messages::notices(ui, board);
+        stays
+    };
+    if modal(context, title, width, whole) {
         state.dialog = Some(dialog);
     } else {
         context.memory_mut(|memory| memory.stop_text_input());

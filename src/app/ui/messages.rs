@@ -10,7 +10,7 @@ use crate::app::{
     state::State,
 };
 
-fn notices(ui: &mut Ui, board: &mut Board) {
+pub(super) fn notices(ui: &mut Ui, board: &mut Board) {
     let mut accepted = None;
     board.notices.retain_mut(|notice| {
         let Some(left) = notice.until.checked_duration_since(Instant::now()) else { return false };
@@ -45,10 +45,9 @@ pub(super) fn show(
         .as_ref()
         .filter(|job| job.began.elapsed() >= PATIENCE)
         .map(|job| (job.label, job.progress.fraction()));
-    if job.is_some() || !board.notices.is_empty() {
-        let order = if state.dialog.is_some() { egui::Order::Tooltip } else { egui::Order::Middle };
+    // An open dialog shows the notices itself.
+    if state.dialog.is_none() && (job.is_some() || !board.notices.is_empty()) {
         let area = egui::Area::new(Id::unique("messages"))
-            .order(order)
             .pivot(Align2::LEFT_TOP)
             .fixed_pos(middle.left_top() + vec2(12.0, 12.0));
         area.show(context, |ui| {

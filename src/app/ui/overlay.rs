@@ -117,7 +117,7 @@ fn minimap(
         .max(vec2(6.0, 6.0));
     let rect = egui::Rect::from_min_size(clip.max - extent - vec2(12.0, 12.0), extent);
     board.wishes.minimap = state.shows_minimap
-        && (visible.width + 2 < torus.width || visible.height + 2 < torus.height)
+        && (visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49)
         && clip.contains_rect(rect);
     state.minimap =
         board.wishes.minimap.then(|| Viewport::of(rect, state.pixels_per_point, target));
@@ -127,19 +127,27 @@ fn minimap(
         viewport.rect(state.pixels_per_point),
     );
     painter.rect_stroke(rect, 0.0, Stroke::new(1.5, Color32::from_gray(110)), StrokeKind::Outside);
-    let visible = Rect {
-        width: visible.width.min(torus.width),
-        height: visible.height.min(torus.height),
-        ..visible
+    let visible = if visible.width < torus.width {
+        visible
+    } else {
+        Rect { x: torus.x, width: torus.width, ..visible }
+    };
+    let visible = if visible.height < torus.height {
+        visible
+    } else {
+        Rect { y: torus.y, height: torus.height, ..visible }
     };
     for view in place.copies(visible, [0.0; 2]) {
         let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(4.0, 4.0)));
-        painter.with_clip_rect(rect).rect_stroke(
-            view,
-            0.0,
-            Stroke::new(1.0, ACCENT),
-            StrokeKind::Inside,
-        );
+        // The dark edge sets it off from a busy map.
+        for (width, ink) in [(4.0, Color32::BLACK), (2.0, ACCENT)] {
+            painter.with_clip_rect(rect).rect_stroke(
+                view,
+                0.0,
+                Stroke::new(width, ink),
+                StrokeKind::Middle,
+            );
+        }
     }
     Some(rect)
 }

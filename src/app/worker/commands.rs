@@ -50,19 +50,25 @@ impl Worker {
             Command::Back if self.universe.generation() == 0 => {
                 self.board().tell("This is the first generation")
             }
-            Command::Back => self.go_back_to(self.universe.generation() - 1).await?,
+            Command::Back => self.jump_back(Some(self.universe.generation() - 1)).await?,
             Command::GoTo(generation) => match generation.checked_sub(self.universe.generation()) {
                 Some(more) => self.step(more, false).await?,
-                None => self.go_back_to(generation).await?,
+                None => self.jump_back(Some(generation)).await?,
             },
-            Command::Reset => self.seek(self.history.start()).await?,
-            Command::Undo | Command::Redo => {
-                let goal = if matches!(command, Command::Undo) {
-                    self.history.undone()
-                } else {
-                    self.history.redone()
+            Command::Reset => self.jump_back(None).await?,
+            Command::Undo => {
+                let Some(goal) = self.history.undone() else {
+                    bail!(Argument, "there is nothing to undo")
                 };
-                self.seek(goal.unwrap_or(self.history.at)).await?;
+                self.history.jumps.pop();
+                self.seek(goal).await?;
+            }
+            Command::Redo => {
+                let Some(goal) = self.history.redone() else {
+                    bail!(Argument, "there is nothing to redo")
+                };
+                self.history.jumps.clear();
+                self.seek(goal).await?;
             }
             Command::Copy { rect, cut } => {
                 self.copy(rect).await?;
@@ -130,12 +136,15 @@ impl Worker {
         };
         let warnings =
             world.pattern().map(|pattern| pattern.warnings(world.rule)).unwrap_or_default();
+        let file = world.pattern().and_then(|pattern| pattern.source().name.clone());
         self.history.push(Change::World(world), universe.generation(), false, None);
         self.adopt(universe);
         self.views.keep_at = None;
         let mut board = self.board();
         (board.wishes.running, board.has_unsaved_edits) = (false, false);
         board.samples.clear();
+        board.notices.retain(|notice| !notice.is_error);
+        board.file = file.filter(|name| crate::Format::of_path(name.as_ref()).is_ok());
         board.signal(Signal::NewWorld);
         board.signal(Signal::Fit(sight));
         warnings.into_iter().for_each(|warning| board.tell(warning));
@@ -270,7 +279,11 @@ impl Worker {
                 Some(loss) if !confirmed => {
                     self.ask(
                         format!("{loss}."),
-                        vec![("Change it".to_owned(), vec![Command::Convert(new_size, new_rule)])],
+                        vec![(
+                            if size == old { "Change the rule" } else { "Resize anyway" }
+                                .to_owned(),
+                            vec![Command::Convert(new_size, new_rule)],
+                        )],
                     );
                     return Ok(());
                 }

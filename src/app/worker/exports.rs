@@ -62,7 +62,12 @@ impl Worker {
         self.write(format, &mut destination).await?;
         destination.commit()?;
         let mut board = self.board();
-        board.has_unsaved_edits &= format == Format::Png;
+        if format != Format::Png {
+            (board.has_unsaved_edits, board.file) = (false, Some(name.to_owned()));
+            if board.quits_when_saved {
+                board.requests.push(Request::Quit);
+            }
+        }
         board.tell(format!("Saved {name}{caveat}"));
         Ok(())
     }

@@ -59,15 +59,18 @@ pub(super) struct History {
     /// The entry whose state is the present one. Those after it can be redone.
     pub at: usize,
     pub budget: u64,
+    /// Where each jump back in time came from, counted from the last entry, for Undo to return to.
+    pub jumps: Vec<usize>,
 }
 
 impl History {
     pub fn new(budget: u64) -> Self {
-        Self { entries: Vec::new(), at: 0, budget }
+        Self { entries: Vec::new(), at: 0, budget, jumps: Vec::new() }
     }
 
     pub fn push(&mut self, change: Change, generation: u64, joined: bool, undo: Option<Vec<Edit>>) {
         self.entries.truncate(self.at + 1);
+        self.jumps.clear();
         match (self.entries.last_mut().filter(|last| joined && last.keyframe.is_none()), change) {
             (
                 Some(Entry { change: Change::Run(generations, time), generation: end, .. }),
@@ -111,7 +114,15 @@ impl History {
         needed.sum::<u64>() + bytes <= self.budget / 2
     }
 
+    /// The number of entries after the present one. Cutting an earlier run does not change it.
+    pub fn ahead(&self) -> usize {
+        self.entries.len() - 1 - self.at
+    }
+
     pub fn undone(&self) -> Option<usize> {
+        if let Some(ahead) = self.jumps.last() {
+            return self.entries.len().checked_sub(ahead + 1);
+        }
         self.entries.get(..=self.at)?.iter().rposition(|entry| !entry.joined)?.checked_sub(1)
     }
 

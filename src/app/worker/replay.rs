@@ -172,7 +172,20 @@ impl Worker {
         Ok(())
     }
 
-    pub(super) async fn go_back_to(&mut self, generation: u64) -> Result<()> {
+    /// Goes back to a generation, or to the start, in a way that Undo can take back.
+    pub(super) async fn jump_back(&mut self, generation: Option<u64>) -> Result<()> {
+        let ahead = self.history.ahead();
+        let result = match generation {
+            Some(generation) => self.go_back_to(generation).await,
+            None => self.seek(self.history.start()).await,
+        };
+        if self.history.ahead() != ahead {
+            self.history.jumps.push(ahead);
+        }
+        result
+    }
+
+    async fn go_back_to(&mut self, generation: u64) -> Result<()> {
         let first = self.history.entries[self.history.current().start].generation;
         if generation < first {
             bail!(Argument, "there is nothing before generation {first}");

@@ -95,8 +95,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         signal,
         stepping: Duration::ZERO,
     };
+    let resuming = first > 0 || world.pattern().is_some_and(Pattern::is_snapshot);
+    outputs::set_aside_earlier_run(arguments, first, resuming)?;
     if let Some(path) = &arguments.stats {
-        let resuming = first > 0 || world.pattern().is_some_and(Pattern::is_snapshot);
         runner.stats = Some(stats::Stats::open(
             path,
             arguments.every.get(),
@@ -112,7 +113,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         runner.stability =
             Some(stable::Stability::new(window, first, runner.universe.population()?));
     }
-    // From here on there is always a checkpoint. One from an earlier run stays until there is a later.
+    // From here on there is always a checkpoint.
     if let Some(path) =
         arguments.checkpoint.as_ref().filter(|path| !path.exists() && limit != Some(first))
     {

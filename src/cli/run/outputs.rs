@@ -9,7 +9,7 @@ use pollster::block_on;
 
 use super::Arguments;
 use crate::{
-    Error, Format, Result, Universe,
+    Error, Format, Pattern, Result, Universe,
     error::bail,
     format::{
         atomic::AtomicFile,
@@ -48,6 +48,9 @@ pub(super) fn check_paths(arguments: &Arguments) -> Result<()> {
             "a checkpoint is a snapshot, so {} would mislead: end its name in .tlife",
             path.display()
         );
+    }
+    if [&arguments.stats, &arguments.checkpoint].into_iter().flatten().any(|path| is_stdout(path)) {
+        bail!(Argument, "--stats and --checkpoint need a file, not -");
     }
     let others = || arguments.output.iter().chain(&arguments.checkpoint);
     let same = |a: &PathBuf, b: &PathBuf| {
@@ -105,6 +108,18 @@ impl Outputs {
         {
             bail!(Argument, "--region applies to pictures: add --output with a .png or .gif");
         }
+        let sides = [
+            (outputs.is_animated(), GIF_SIDE),
+            (outputs.files.iter().any(|file| file.1 == Format::Png), Frame::PNG_SIDE),
+        ];
+        if sides.into_iter().any(|(is_used, side)| is_used && !frame(side).has_zoom(arguments.zoom))
+        {
+            note!(
+                "note: {}x{} cells are scaled to fit --image-size; --region or a smaller --size shows them larger",
+                region.width,
+                region.height
+            );
+        }
         Ok(outputs)
     }
 
@@ -139,6 +154,39 @@ impl Outputs {
         results.extend(self.animations.into_iter().map(|animation| animation.finish()?.commit()));
         results.into_iter().filter_map(Result::err).collect()
     }
+}
+
+/// Starting a run afresh must not cost the work of one that came further: its checkpoint, and its
+/// record unless this run `continues` that, are renamed.
+pub(super) fn set_aside_earlier_run(
+    arguments: &Arguments,
+    first: u64,
+    continues: bool,
+) -> Result<()> {
+    let Some(checkpoint) = arguments.checkpoint.as_ref().filter(|path| path.is_file()) else {
+        return Ok(());
+    };
+    let Some(reached) =
+        Pattern::open(checkpoint).ok().map(|old| old.generation()).filter(|&old| old > first)
+    else {
+        return Ok(());
+    };
+    for path in [checkpoint]
+        .into_iter()
+        .chain(arguments.stats.iter().filter(|path| !continues && path.is_file()))
+    {
+        let aside = path.with_extension(format!(
+            "{reached}.{}",
+            path.extension().unwrap_or_default().display()
+        ));
+        std::fs::rename(path, &aside).map_err(|error| Error::file("rename", path, error))?;
+        note!(
+            "note: {} is from a run that reached generation {reached}, and is kept as {}",
+            path.display(),
+            aside.display()
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn write_checkpoint(universe: &mut Universe, path: &Path) -> Result<()> {

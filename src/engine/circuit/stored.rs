@@ -1,6 +1,6 @@
 //! Decisions for popular rules, from a longer search than a user would wait for.
 //!
-//! To add a rule, list it in [`RULES`] and paste what this prints:
+//! To add a rule, list it in `RULES` and paste what this prints:
 //! `cargo test --lib long_search -- --ignored --nocapture`. Tests prove every entry.
 
 use super::{

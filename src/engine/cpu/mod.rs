@@ -157,11 +157,14 @@ impl CpuEngine {
         let edited = self.profile.time(Phase::Upload, || {
             self.threads.map(tiles, |(tile, mut lines)| (tile, edit_tile(tile, &mut lines), lines))
         });
-        edited.into_iter().fold(Ok(()), |all: Result<()>, (tile, result, lines)| {
+        // Every tile goes back, even after one has failed.
+        let mut all = Ok(());
+        for (tile, result, lines) in edited {
             (self.tiles[tile], self.flags[tile], self.populations[tile]) =
                 (lines, Flag::Changed, None);
-            all.and(result)
-        })
+            all = all.and(result);
+        }
+        all
     }
 
     /// The tiles that are not empty, with the lines that they use.

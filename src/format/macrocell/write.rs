@@ -41,12 +41,7 @@ impl MacrocellEncoder {
             contents.rule_on_torus(),
             contents.generation
         )?;
-        contents.notes.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
-        contents
-            .notes
-            .comments
-            .iter()
-            .try_for_each(|comment| writeln!(out, "{}", format!("#C {comment}").trim_end()))?;
+        contents.notes.write_tagged(out)?;
         let reach =
             [-rect.x, rect.x + rect.width as i64, 1 - rect.y, rect.y + rect.height as i64 - 1]
                 .into_iter()

@@ -19,12 +19,7 @@ pub(in crate::format) struct RleEncoder {
 impl RleEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
         writeln!(out, "#CXRLE Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
-        contents.notes.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
-        contents
-            .notes
-            .comments
-            .iter()
-            .try_for_each(|comment| writeln!(out, "{}", format!("#C {comment}").trim_end()))?;
+        contents.notes.write_tagged(out)?;
         writeln!(
             out,
             "x = {}, y = {}, rule = {}",
