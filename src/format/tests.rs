@@ -144,6 +144,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
         ("xs4_3", "promises 4 cells", Some(1)),
         ("#MCell 4.00\n#L A$A\n", "MCell", None),
         ("PK\x03\x04", "zip", None),
+        ("x \n=-\nx\n3\n", "'='", Some(2)),
         ("", "no pattern", None),
         ("<!doctype html>", "not a cell", Some(1)),
     ] {

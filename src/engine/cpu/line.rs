@@ -14,7 +14,7 @@ pub(super) const WORDS: usize = 15;
 pub(super) const TILE_WIDTH: u32 = WORDS as u32 * 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(super) struct Line(pub [u64; 8]);
 
 /// Masks and distances for dealing the bits of a word into its two halves.

@@ -97,10 +97,14 @@ fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
 impl CpuEngine {
     pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         let grid = Grid::new(size, rule.planes(), options.forced.tile_rows);
-        let wave = options
-            .forced
-            .workgroups
-            .map_or(pass::WAVE_LINES / tile_lines(&grid) as usize, |forced| forced as usize);
+        let threads = Threads::new(options.threads, grid.tiles())?;
+        // Threads need long waves to share out evenly. Short ones reuse buffers that are still cached.
+        let wave = if threads.is_single() {
+            grid.columns as usize
+        } else {
+            (pass::WAVE_LINES / tile_lines(&grid) as usize).max(grid.columns as usize)
+        };
+        let wave = options.forced.workgroups.map_or(wave, |forced| forced as usize);
         let waiting = (3 * u64::from(grid.columns) + 2 * wave as u64).min(grid.tiles());
         memory::check_host(
             size,
@@ -120,7 +124,7 @@ impl CpuEngine {
             last_pass: None,
             dense: options.dense,
             interpreted: options.forced.interpreted,
-            threads: Threads::new(options.threads, grid.tiles())?,
+            threads,
             profile: options.profile.clone(),
         })
     }

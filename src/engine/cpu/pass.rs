@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{Result, engine::Flag};
 
-/// Lines stepped in a wave: 16 MB.
+/// Lines in a wave that threads share: 16 MB.
 pub(super) const WAVE_LINES: usize = 1 << 18;
 
 thread_local! {

@@ -22,6 +22,10 @@ impl Threads {
         }
     }
 
+    pub fn is_single(&self) -> bool {
+        self.pool.is_none()
+    }
+
     pub fn map<T: Send, R: Send>(
         &self,
         items: Vec<T>,
@@ -42,6 +46,10 @@ impl Threads {
 impl Threads {
     pub fn new(_: usize, _: u64) -> Result<Self> {
         Ok(Self {})
+    }
+
+    pub fn is_single(&self) -> bool {
+        true
     }
 
     pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {

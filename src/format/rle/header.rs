@@ -22,7 +22,9 @@ fn unquoted(line: &[u8]) -> &[u8] {
     line.strip_prefix(b"[code]").unwrap_or(line)
 }
 
-pub(in crate::format) fn is_header(line: &[u8]) -> bool {
+/// Whether the first line of `text` is a header.
+pub(in crate::format) fn is_header(text: &[u8]) -> bool {
+    let line = text[..text.len().min(64)].split(|&byte| byte == b'\n').next().unwrap_or_default();
     ["x", "y", "rule"].iter().any(|key| after_key(unquoted(line), key).is_some())
 }
 

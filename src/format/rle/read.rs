@@ -89,7 +89,10 @@ impl RleReader {
                     .map_err(|error| error.at_line(line))?;
                 (None, length)
             }
-            b'`' | b'[' | b'C' if is_fence(self.text.peek_line()?) => {
+            b'`' | b'[' | b'C'
+                if (byte != b'C' || self.text.ahead(4)?.starts_with(b"Code"))
+                    && is_fence(self.text.peek_line()?) =>
+            {
                 return self.text.take_line().map(|_| true);
             }
             b'0'..=b'9' => {
