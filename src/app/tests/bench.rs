@@ -73,7 +73,9 @@ fn acceptance_app_benchmark() {
         Rate::of((0..5).map(share).collect())
     );
     println!("ms from input to frame, zoomed in: {:.0?}", user.latencies());
-    user.look([0.0, 0.0], 0.04);
+    user.app.state.camera.zoom = 0.04;
+    user.frame(Vec::new());
+    user.run_for(Duration::from_secs(1));
     println!("ms from input to frame, whole torus: {:.0?}", user.latencies());
     assert!(user.generation() > 0);
     drop((user, headless));
