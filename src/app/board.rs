@@ -161,7 +161,7 @@ pub(crate) struct Board {
     /// The file that the world was opened from, or last saved to.
     pub file: Option<String>,
     pub quits_when_saved: bool,
-    /// Generations with the count of each state, the latest last.
+    /// Generations with the count of each state but 0, the latest last.
     pub samples: VecDeque<(u64, Vec<u64>)>,
     /// Generations a second, lately.
     pub rate: f64,

@@ -83,6 +83,11 @@ fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
     ]));
     user.press(Key::F, Modifiers::SHIFT);
     let (screen, palette) = (user.screen(), PALETTES[0]);
+    let counted = user.app.board.borrow().samples.back().unwrap().1[1];
+    assert!(
+        user.ask(Command::Stats).contains(&format!(r#""population":{counted},"#)),
+        "counting in slices misses nothing"
+    );
     assert_eq!(
         [screen(user.at(-3000, 0)), screen(user.at(1500, 0))],
         [palette.alive, palette.dead]

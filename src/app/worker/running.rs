@@ -108,7 +108,7 @@ impl Worker {
     /// Flat out on a software adapter, each frame would take its time from the generations.
     fn redraw_if_due(&mut self) {
         let rest = if self.clock.is_behind && self.gpu.is_software() {
-            Duration::from_millis(250)
+            Duration::from_millis(400)
         } else {
             Duration::ZERO
         };

@@ -31,6 +31,7 @@ pub(super) struct Views {
     /// The revision of the torus that was last counted.
     counted: u64,
     pace: Pace,
+    census_pace: Pace,
     /// When to offer the platform the drawing to keep.
     pub keep_at: Option<Instant>,
 }
@@ -43,6 +44,7 @@ impl Views {
             made: [(Instant::now(), Duration::ZERO); 3],
             counted: 0,
             pace,
+            census_pace: pace,
             keep_at: None,
         }
     }
@@ -122,7 +124,20 @@ impl Worker {
     }
 
     async fn count(&mut self, revision: u64) -> Result<()> {
-        let (generation, counts) = (self.universe.generation(), self.universe.census().await?);
+        let (generation, size) = (self.universe.generation(), self.universe.size());
+        let (mut counts, mut y) = (vec![0; self.universe.rule().states() as usize], 0);
+        while let Some(rest) = size.area().within_rows(y..size.height())
+            && let Some((slab, engine)) =
+                rest.slabs(self.views.census_pace.work()).next().zip(self.universe.inner().as_gpu())
+        {
+            let since = Instant::now();
+            counts
+                .iter_mut()
+                .zip(engine.census_of(slab).await?)
+                .for_each(|(total, count)| *total += count);
+            self.views.census_pace.observe(slab.cells(), since.elapsed());
+            y = slab.rows().end;
+        }
         self.views.counted = revision;
         let samples = &mut self.board().samples;
         samples.retain(|sample| sample.0 < generation && sample.1.len() == counts.len());

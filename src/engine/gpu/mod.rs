@@ -142,12 +142,26 @@ impl GpuEngine {
         batch.submit()
     }
 
-    /// Runs a shader over every band, with one invocation for each [`SHARE`] things in it, and
-    /// brings back the `words` that they add up.
-    fn sum(&mut self, shader: &'static str, per_row: u32, words: u64) -> Pending<Vec<u32>> {
+    /// Runs a shader over the rows of `area`, with one invocation for each [`SHARE`] things in them,
+    /// and brings back the `words` that they add up.
+    fn sum(
+        &mut self,
+        shader: &'static str,
+        area: Area,
+        per_row: u32,
+        words: u64,
+    ) -> Pending<Vec<u32>> {
         let (pipeline, sums) = (self.context.helper(shader), self.context.gpu.storage(words * 4));
         let mut batch = self.context.batch(&self.context.gpu);
-        for (index, band) in self.torus.bands.iter().enumerate() {
+        for (index, piece) in self.torus.layout.pieces(area) {
+            // To the shader, the rows above the piece are more halo.
+            let whole = self.torus.bands[index];
+            let band = layout::Band {
+                top: piece.y,
+                rows: piece.height,
+                halo: whole.halo + piece.y - whole.top,
+                ..whole
+            };
             let workgroups = (per_row * band.rows).div_ceil(WORKGROUP * SHARE);
             batch.dispatch(
                 Phase::Count,
@@ -158,6 +172,14 @@ impl GpuEngine {
             );
         }
         batch.download(&sums)
+    }
+
+    /// [`Engine::census`] of some whole rows.
+    pub fn census_of(&mut self, rows: Area) -> Pending<Vec<u64>> {
+        let states = self.stepper.rule.states() as usize;
+        let halves = self.sum("census", rows, self.torus.layout.columns, 2 << self.context.planes);
+        let whole = |halves: &[u32]| u64::from(halves[0]) | u64::from(halves[1]) << 32;
+        Box::pin(async move { Ok(halves.await?.chunks(2).take(states).map(whole).collect()) })
     }
 
     /// The parts of `area` that lie within one band and suit one transfer.
@@ -230,15 +252,12 @@ impl Engine for GpuEngine {
     }
 
     fn census(&mut self) -> Pending<Vec<u64>> {
-        let states = self.stepper.rule.states() as usize;
-        let halves = self.sum("census", self.torus.layout.columns, 2 << self.context.planes);
-        let whole = |halves: &[u32]| u64::from(halves[0]) | u64::from(halves[1]) << 32;
-        Box::pin(async move { Ok(halves.await?.chunks(2).take(states).map(whole).collect()) })
+        self.census_of(self.torus.layout.size.area())
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         let per_row = self.torus.layout.size.width().div_ceil(32) * self.context.planes as u32;
-        let sums = self.sum("checksum", per_row, 2);
+        let sums = self.sum("checksum", self.torus.layout.size.area(), per_row, 2);
         Box::pin(async { sums.await.map(|sums| WordSum([sums[0], sums[1]])) })
     }
 
