@@ -350,14 +350,14 @@ fn each_built_in_pattern_does_what_it_is_known_for() {
                 continue;
             }
             Kind::Methuselah(lifespan, population) => {
-                let populations = [lifespan - 1, 1, 5, 1, 60].map(&mut after);
+                let populations = [lifespan - 2, 1, 1, 4, 1, 1, 60].map(&mut after);
                 assert_eq!(
-                    [populations[1], populations[3], populations[4]],
+                    [populations[2], populations[5], populations[6]],
                     [population; 3],
                     "{}",
                     pattern.name
                 );
-                assert_ne!(populations[0], populations[2], "{} settles sooner", pattern.name);
+                assert_ne!(populations[..2], populations[3..5], "{} settles sooner", pattern.name);
                 continue;
             }
             Kind::Replicator(period) => {

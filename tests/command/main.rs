@@ -1,5 +1,6 @@
 //! Tests of the `teralife` command as users run it. They are one binary, so that linking is quick.
 
+mod any_bytes;
 mod basics;
 mod golly;
 #[cfg(unix)]

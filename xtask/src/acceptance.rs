@@ -79,6 +79,8 @@ fn installs() -> Result<()> {
         &["--path".as_ref(), &scratch.join(name)],
     ];
     for source in sources {
+        // The dependencies are reused, but teralife itself must be built from this source.
+        tools::run(&mut command("cargo clean --release -p teralife"))?;
         tools::run(
             command("cargo install --locked --force --root")
                 .arg(&scratch)

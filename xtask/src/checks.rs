@@ -10,6 +10,7 @@ use crate::{
 pub fn all() -> Result<()> {
     install()?;
     run(&mut command("cargo fmt --all --check"))?;
+    run(&mut command("rustfmt --edition 2024 --check fuzz/parse.rs"))?;
     run(&mut command("shellcheck .ci/run"))?;
     run(command("npm run lint").current_dir("web"))?;
     run(&mut command("cargo clippy --locked --workspace --all-targets -- -D warnings"))?;
