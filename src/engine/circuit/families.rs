@@ -22,6 +22,9 @@ struct Around<'a> {
     rows: [&'a [Wire]; 3],
 }
 
+/// One of QuadLife's colours in two bits, which add by xor. State 4 is zero, as a dead cell is.
+type Colour = [Wire; 2];
+
 struct Builder {
     net: Netlist,
     set: GateSet,
@@ -47,9 +50,10 @@ impl Builder {
             Family::Plain | Family::Generations(_) => Vec::new(),
             Family::Infection(2) => self.row_sum(planes[1]).into(),
             Family::Infection(_) => {
-                let third = self.net.and(planes[0], planes[1]);
-                [&self.row_sum(planes[0])[..], &self.row_sum(planes[1]), &self.row_sum(third)[..1]]
-                    .concat()
+                let own = [planes[0], planes[1]];
+                let [near, far] = [Side::Near, Side::Far]
+                    .map(|side| own.map(|plane| self.net.shift(side, plane)));
+                self.tally([own, near, far]).concat()
             }
         }
     }
@@ -98,38 +102,42 @@ impl Builder {
 
     /// State 2 is plane 1. A newborn has it if two or three of its parents do.
     fn immigration(&mut self, around: &Around<'_>) -> Vec<Wire> {
-        let [_, most] = self.parents(around, 0);
+        let ([outer, b, c], net) = (around.rows, &mut self.net);
+        let (differ, both) = (net.xor(b[0], c[0]), net.and(b[0], c[0]));
+        let (pair, carry) = (net.any(b[1], &[c[1], both]), net.and(differ, outer[0]));
+        let most = net.any(pair, &[outer[1], carry]);
         let colour = self.inherit(around, 1, most);
         vec![self.net.xor(around.lives, colour), colour]
     }
 
-    /// Planes 0 and 1 name a colour, state 4 being 00. Each bit of a newborn's colour is that of
-    /// most parents, flipped when all three differ.
+    /// Planes 0 and 1 are a [`Colour`]. Read as elements of the field GF(4), parents p, q and r
+    /// have the child √(pq + qr + rp), whether they agree or not. A dead cell adds nothing to that,
+    /// so it can be taken over all nine cells, a row at a time. It comes to the
+    /// [correction](Self::tally) of the three rows' sums, plus each row's own correction.
     fn quadlife(&mut self, around: &Around<'_>) -> Vec<Wire> {
-        let ([odd0, most0], [odd1, most1]) = (self.parents(around, 0), self.parents(around, 2));
-        let [outer, b, c] = around.rows.map(|row| row[4]);
-        let net = &mut self.net;
-        let pair = net.xor(b, c);
-        let odd_both = net.xor(pair, outer);
-        // All differ when the parents disagree on each bit, and on the xor of the two bits.
-        let (mixed0, mixed1) = (net.xor(odd0, most0), net.xor(odd1, most1));
-        let (both_odd, mixed) = (net.and(odd0, odd1), net.and(mixed0, mixed1));
-        let mixed_xor = net.xor(both_odd, odd_both);
-        let differ = net.and(mixed, mixed_xor);
-        let newborn = [net.xor(most0, differ), net.xor(most1, differ)];
+        let [outer, b, c] = around.rows;
+        let [_, of_sums] = self.tally([b, c, outer].map(|row| [row[0], row[1]]));
+        let [outer, b, c] = around.rows.map(|row| [row[2], row[3]]);
+        let newborn = [c, outer, of_sums].into_iter().fold(b, |total, term| self.add(total, term));
         let [low, high] = [0, 1].map(|plane| self.inherit(around, plane, newborn[plane]));
         let named = self.net.or(low, high);
         vec![low, high, self.net.xor(around.lives, named)]
     }
 
-    /// Of the three parents, whether an odd number and whether most are counted by the row sums
-    /// at `index` of the family's summaries.
-    fn parents(&mut self, around: &Around<'_>, index: usize) -> [Wire; 2] {
-        let [outer, b, c] = around.rows.map(|row| [row[index], row[index + 1]]);
-        let net = &mut self.net;
-        let (differ, both) = (net.xor(b[0], c[0]), net.and(b[0], c[0]));
-        let (pair, carry) = (net.any(b[1], &[c[1], both]), net.and(differ, outer[0]));
-        [net.xor(differ, outer[0]), net.any(pair, &[outer[1], carry])]
+    fn add(&mut self, left: Colour, right: Colour) -> Colour {
+        [0, 1].map(|bit| self.net.xor(left[bit], right[bit]))
+    }
+
+    /// The sum of three colours, and the correction that turns it into their child: the sum of the
+    /// two colours among them if there are just two, and otherwise zero.
+    fn tally(&mut self, [first, second, third]: [Colour; 3]) -> [Colour; 2] {
+        let (u, v) = (self.add(first, second), self.add(first, third));
+        let (sum, net) = (self.add(u, third), &mut self.net);
+        // Whether they disagree in the low bit, in the high bit, and in the xor of the two.
+        let (u_xor, v_xor) = (net.xor(u[0], u[1]), net.xor(v[0], v[1]));
+        let [low, high, both] =
+            [(u[0], v[0]), (u[1], v[1]), (u_xor, v_xor)].map(|(u, v)| net.or(u, v));
+        [sum, [net.xor(high, both), net.xor(low, both)]]
     }
 
     /// A plane that survivors keep and newborns take from `newborn`.
@@ -176,9 +184,13 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
     let part = |row: usize, range: std::ops::Range<usize>| &wires[row * summary.len()..][range];
     let mut next = Vec::new();
     for (middle, outer) in [(1, 0), (2, 3)] {
-        // Working out who is alive again is cheaper than carrying it in a register.
         let own_planes = part(middle, 0..planes);
-        let alive = rows.alive(own_planes);
+        let alive = match rule.family {
+            // This is carried in place of a plane that nothing else reads.
+            Family::Infection(_) => part(middle, planes..planes + 3)[1],
+            // Working it out again is cheaper than another register.
+            Family::Plain | Family::Generations(_) => rows.alive(own_planes),
+        };
         let inputs = match decision.form {
             Form::Sums => {
                 [&[outer, 1, 2].map(|row| part(row, planes + 3..planes + 5)).concat()[..], &[alive]]

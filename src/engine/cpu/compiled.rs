@@ -52,60 +52,56 @@ pub(super) fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize) 
             [[g16], [g27]]
         }),
         // Immigration
-        3 => walk::<H, 2, 6>(lines, rows, #[inline(always)] |row| {
-            let g0 = near(row[1]); let g1 = g0 & row[1]; let g2 = g0 ^ row[1]; let g3 = far(row[1]);
-            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2; let g7 = row[1] | row[0];
-            let g8 = near(g7); let g9 = g8 & g7; let g10 = g8 ^ g7; let g11 = far(g7);
+        3 => walk::<H, 2, 7>(lines, rows, #[inline(always)] |row| {
+            let g0 = row[1] | row[0]; let g1 = near(row[1]); let g2 = g1 & row[1]; let g3 = g1 ^ row[1];
+            let g4 = far(row[1]); let g5 = g4 & g3; let g6 = g5 | g2; let g7 = g4 ^ g3;
+            let g8 = near(g0); let g9 = g8 & g0; let g10 = g8 ^ g0; let g11 = far(g0);
             let g12 = g11 & g10; let g13 = g12 | g9; let g14 = g11 ^ g10;
-            [row[0], row[1], g5, g6, g13, g14]
+            [row[0], row[1], g0, g6, g7, g13, g14]
         }, #[inline(always)] |[a, b, c, d]| {
-            let g0 = b[5] ^ c[5]; let g1 = !g0 & c[5]; let g2 = b[4] ^ c[4]; let g3 = g2 ^ g1;
-            let g4 = b[4] ^ g3; let g5 = g2 | g4; let g6 = !g3 & a[4]; let g7 = g6 ^ g5;
-            let g8 = a[5] ^ g0; let g9 = b[1] | b[0]; let g10 = g9 | g8; let g11 = a[4] ^ g3;
-            let g12 = a[5] | g8; let g13 = g12 ^ g11; let g14 = !g13 & g10; let g15 = g14 & g7;
-            let g16 = c[2] | b[2]; let g17 = c[3] & b[3]; let g18 = g17 | g16; let g19 = a[2] | g18;
-            let g20 = c[3] ^ b[3]; let g21 = a[3] & g20; let g22 = g21 | g19; let g23 = !g9 & g22;
-            let g24 = b[1] | g23; let g25 = g15 & g24; let g26 = g25 ^ g15; let g27 = !g3 & d[4];
-            let g28 = g27 ^ g5; let g29 = d[5] ^ g0; let g30 = c[1] | c[0]; let g31 = g30 | g29;
-            let g32 = d[4] ^ g3; let g33 = d[5] | g29; let g34 = g33 ^ g32; let g35 = !g34 & g31;
-            let g36 = g35 & g28; let g37 = d[2] | g18; let g38 = d[3] & g20; let g39 = g38 | g37;
-            let g40 = !g30 & g39; let g41 = c[1] | g40; let g42 = g36 & g41; let g43 = g42 ^ g36;
-            [[g26, g25], [g43, g42]]
+            let g0 = b[6] ^ c[6]; let g1 = !g0 & c[6]; let g2 = b[5] ^ c[5]; let g3 = g2 ^ g1;
+            let g4 = b[5] ^ g3; let g5 = g2 | g4; let g6 = !g3 & a[5]; let g7 = g6 ^ g5;
+            let g8 = a[6] ^ g0; let g9 = b[2] | g8; let g10 = a[5] ^ g3; let g11 = a[6] | g8;
+            let g12 = g11 ^ g10; let g13 = !g12 & g9; let g14 = g13 & g7; let g15 = c[3] | b[3];
+            let g16 = c[4] & b[4]; let g17 = g16 | g15; let g18 = a[3] | g17; let g19 = c[4] ^ b[4];
+            let g20 = a[4] & g19; let g21 = g20 | g18; let g22 = !b[2] & g21; let g23 = b[1] | g22;
+            let g24 = g14 & g23; let g25 = g24 ^ g14; let g26 = !g3 & d[5]; let g27 = g26 ^ g5;
+            let g28 = d[6] ^ g0; let g29 = c[2] | g28; let g30 = d[5] ^ g3; let g31 = d[6] | g28;
+            let g32 = g31 ^ g30; let g33 = !g32 & g29; let g34 = g33 & g27; let g35 = d[3] | g17;
+            let g36 = d[4] & g19; let g37 = g36 | g35; let g38 = !c[2] & g37; let g39 = c[1] | g38;
+            let g40 = g34 & g39; let g41 = g40 ^ g34;
+            [[g25, g24], [g41, g40]]
         }),
         // QuadLife
-        4 => walk::<H, 3, 10>(lines, rows, #[inline(always)] |row| {
-            let g0 = near(row[0]); let g1 = g0 & row[0]; let g2 = g0 ^ row[0]; let g3 = far(row[0]);
-            let g4 = g3 & g2; let g5 = g4 | g1; let g6 = g3 ^ g2; let g7 = near(row[1]);
-            let g8 = g7 & row[1]; let g9 = g7 ^ row[1]; let g10 = far(row[1]); let g11 = g10 & g9;
-            let g12 = g11 | g8; let g13 = g10 ^ g9; let g14 = row[1] & row[0]; let g15 = near(g14);
-            let g16 = g15 ^ g14; let g17 = far(g14); let g18 = g17 ^ g16; let g19 = row[1] | row[0];
-            let g20 = row[2] | g19; let g21 = near(g20); let g22 = g21 & g20; let g23 = g21 ^ g20;
-            let g24 = far(g20); let g25 = g24 & g23; let g26 = g25 | g22; let g27 = g24 ^ g23;
-            [row[0], row[1], row[2], g5, g6, g12, g13, g18, g26, g27]
+        4 => walk::<H, 3, 9>(lines, rows, #[inline(always)] |row| {
+            let g0 = row[1] | row[0]; let g1 = row[2] | g0; let g2 = near(row[0]); let g3 = g2 ^ row[0];
+            let g4 = far(row[0]); let g5 = g4 ^ g3; let g6 = near(row[1]); let g7 = g6 ^ row[1];
+            let g8 = far(row[1]); let g9 = g8 ^ g7; let g10 = g8 ^ row[1]; let g11 = g10 | g7;
+            let g12 = g7 ^ g3; let g13 = g4 ^ row[0]; let g14 = g10 ^ g13; let g15 = g14 | g12;
+            let g16 = g15 ^ g11; let g17 = g13 | g3; let g18 = g15 ^ g17; let g19 = near(g1);
+            let g20 = g19 & g1; let g21 = g19 ^ g1; let g22 = far(g1); let g23 = g22 & g21;
+            let g24 = g23 | g20; let g25 = g22 ^ g21;
+            [row[0], row[1], g1, g5, g9, g16, g18, g24, g25]
         }, #[inline(always)] |[a, b, c, d]| {
-            let g0 = c[3] | b[3]; let g1 = c[4] & b[4]; let g2 = g1 | g0; let g3 = a[3] | g2;
-            let g4 = c[4] ^ b[4]; let g5 = a[4] & g4; let g6 = g5 | g3; let g7 = a[4] ^ g4;
-            let g8 = g6 ^ g7; let g9 = c[6] ^ b[6]; let g10 = a[6] ^ g9; let g11 = c[5] | b[5];
-            let g12 = c[6] & b[6]; let g13 = g12 | g11; let g14 = a[5] | g13; let g15 = a[6] & g9;
-            let g16 = g15 | g14; let g17 = g16 ^ g10; let g18 = g17 & g8; let g19 = g10 & g7;
-            let g20 = c[7] ^ b[7]; let g21 = a[7] ^ g20; let g22 = g21 ^ g19; let g23 = g22 & g18;
-            let g24 = g23 ^ g6; let g25 = b[1] | b[0]; let g26 = b[2] | g25; let g27 = !g26 & g24;
-            let g28 = b[0] | g27; let g29 = b[9] ^ c[9]; let g30 = !g29 & c[9]; let g31 = b[8] ^ c[8];
-            let g32 = g31 ^ g30; let g33 = b[8] ^ g32; let g34 = g31 | g33; let g35 = !g32 & a[8];
-            let g36 = g35 ^ g34; let g37 = a[9] ^ g29; let g38 = g26 | g37; let g39 = a[8] ^ g32;
-            let g40 = a[9] | g37; let g41 = g40 ^ g39; let g42 = !g41 & g38; let g43 = g42 & g36;
-            let g44 = g43 & g28; let g45 = g23 ^ g16; let g46 = !g26 & g45; let g47 = b[1] | g46;
-            let g48 = g43 & g47; let g49 = g48 | g44; let g50 = g49 ^ g43; let g51 = d[3] | g2;
-            let g52 = d[4] & g4; let g53 = g52 | g51; let g54 = d[4] ^ g4; let g55 = g53 ^ g54;
-            let g56 = d[6] ^ g9; let g57 = d[5] | g13; let g58 = d[6] & g9; let g59 = g58 | g57;
-            let g60 = g59 ^ g56; let g61 = g60 & g55; let g62 = g56 & g54; let g63 = d[7] ^ g20;
-            let g64 = g63 ^ g62; let g65 = g64 & g61; let g66 = g65 ^ g53; let g67 = c[1] | c[0];
-            let g68 = c[2] | g67; let g69 = !g68 & g66; let g70 = c[0] | g69; let g71 = !g32 & d[8];
-            let g72 = g71 ^ g34; let g73 = d[9] ^ g29; let g74 = g68 | g73; let g75 = d[8] ^ g32;
-            let g76 = d[9] | g73; let g77 = g76 ^ g75; let g78 = !g77 & g74; let g79 = g78 & g72;
-            let g80 = g79 & g70; let g81 = g65 ^ g59; let g82 = !g68 & g81; let g83 = c[1] | g82;
-            let g84 = g79 & g83; let g85 = g84 | g80; let g86 = g85 ^ g79;
-            [[g44, g48, g50], [g80, g84, g86]]
+            let g0 = c[5] ^ b[5]; let g1 = a[5] ^ g0; let g2 = c[4] ^ b[4]; let g3 = a[4] ^ b[4];
+            let g4 = g3 | g2; let g5 = c[3] ^ b[3]; let g6 = g2 ^ g5; let g7 = a[3] ^ b[3];
+            let g8 = g3 ^ g7; let g9 = g8 | g6; let g10 = g9 ^ g4; let g11 = g10 ^ g1;
+            let g12 = !b[2] & g11; let g13 = b[0] | g12; let g14 = b[8] ^ c[8]; let g15 = !g14 & c[8];
+            let g16 = b[7] ^ c[7]; let g17 = g16 ^ g15; let g18 = b[7] ^ g17; let g19 = g16 | g18;
+            let g20 = !g17 & a[7]; let g21 = g20 ^ g19; let g22 = a[8] ^ g14; let g23 = b[2] | g22;
+            let g24 = a[7] ^ g17; let g25 = a[8] | g22; let g26 = g25 ^ g24; let g27 = !g26 & g23;
+            let g28 = g27 & g21; let g29 = g28 & g13; let g30 = c[6] ^ b[6]; let g31 = a[6] ^ g30;
+            let g32 = g7 | g5; let g33 = g9 ^ g32; let g34 = g33 ^ g31; let g35 = !b[2] & g34;
+            let g36 = b[1] | g35; let g37 = g28 & g36; let g38 = g37 | g29; let g39 = g38 ^ g28;
+            let g40 = d[5] ^ g0; let g41 = d[4] ^ b[4]; let g42 = g41 | g2; let g43 = d[3] ^ b[3];
+            let g44 = g41 ^ g43; let g45 = g44 | g6; let g46 = g45 ^ g42; let g47 = g46 ^ g40;
+            let g48 = !c[2] & g47; let g49 = c[0] | g48; let g50 = !g17 & d[7]; let g51 = g50 ^ g19;
+            let g52 = d[8] ^ g14; let g53 = c[2] | g52; let g54 = d[7] ^ g17; let g55 = d[8] | g52;
+            let g56 = g55 ^ g54; let g57 = !g56 & g53; let g58 = g57 & g51; let g59 = g58 & g49;
+            let g60 = d[6] ^ g30; let g61 = g43 | g5; let g62 = g45 ^ g61; let g63 = g62 ^ g60;
+            let g64 = !c[2] & g63; let g65 = c[1] | g64; let g66 = g58 & g65; let g67 = g66 | g59;
+            let g68 = g67 ^ g58;
+            [[g29, g37, g39], [g59, g66, g68]]
         }),
         // /2/3
         5 => walk::<H, 2, 4>(lines, rows, #[inline(always)] |row| {
