@@ -375,3 +375,35 @@ fn each_built_in_pattern_does_what_it_is_known_for() {
         assert_eq!(returns, Some((period, distance)), "{}", pattern.name);
     }
 }
+
+#[test]
+fn an_overriding_rule_lends_its_states_to_a_file() {
+    let read = |rule: &str| {
+        let source = super::Source::bytes("x=3,y=1,rule=B3/S23\nABD!", None);
+        Pattern::read_now(source, Some(rule.parse().unwrap()))
+    };
+    let cells = crate::progress::now(
+        read("QuadLife").unwrap().cells("QuadLife".parse().unwrap(), &Default::default()),
+    );
+    assert_eq!(cells.unwrap().live().map(|cell| cell.2).collect::<Vec<_>>(), [1, 2, 4]);
+    assert!(read("Immigration").unwrap_err().to_string().contains("state 4"));
+}
+
+#[test]
+fn a_soup_starts_afresh_after_a_pattern() {
+    let new = || {
+        Universe::new(Size::of(9, 9), Rule::LIFE, &crate::engine::tests::on_reference()).unwrap()
+    };
+    let (mut used, mut fresh) = (new(), new());
+    used.load(&"#N old\nx=3,y=1\n3o!".parse().unwrap()).and_then(|()| used.step(5)).unwrap();
+    used.fill(Soup::half_full(7)).and(fresh.fill(Soup::half_full(7))).unwrap();
+    assert_eq!(written(&mut used, Format::Snapshot), written(&mut fresh, Format::Snapshot));
+}
+
+#[test]
+fn a_buffered_writer_that_runs_out_of_room_is_an_error() {
+    let mut universe =
+        Universe::new(Size::of(9, 9), Rule::LIFE, &crate::engine::tests::on_reference()).unwrap();
+    let error = universe.write(Format::Rle, std::io::BufWriter::new(&mut [0; 4][..])).unwrap_err();
+    assert_eq!(error.kind(), crate::ErrorKind::Io);
+}

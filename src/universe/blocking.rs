@@ -50,7 +50,7 @@ impl Universe {
         block_on(self.checksum_async())
     }
 
-    /// Writes the torus to `out`, a few rows at a time.
+    /// Writes the torus to `out`, a few rows at a time, and flushes it.
     pub fn write(&mut self, format: Format, out: impl Write) -> Result<()> {
         block_on(self.write_async(format, out))
     }

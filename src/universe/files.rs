@@ -30,10 +30,11 @@ impl Universe {
         self.load_into_empty(pattern, &Progress::default()).await
     }
 
-    /// Writes the torus to `out`, a few rows at a time.
+    /// Writes the torus to `out`, a few rows at a time, and flushes it.
     pub async fn write_async(&mut self, format: Format, mut out: impl Write) -> Result<()> {
         let frame = Frame::new(self.size().rect(), Frame::PNG_SIDE, 1);
-        self.encode(format, frame, &mut out, &Progress::default()).await
+        self.encode(format, frame, &mut out, &Progress::default()).await?;
+        Ok(out.flush()?)
     }
 
     pub(crate) async fn encode(

@@ -90,7 +90,7 @@ impl Universe {
         self.adapter.as_deref()
     }
 
-    /// Changes to another rule with the same number of states.
+    /// Changes to another rule with the same number of states. Cells keep their state's number.
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
         if rule.states() != self.rule().states() {
             bail!(
@@ -106,9 +106,12 @@ impl Universe {
         Ok(())
     }
 
-    /// Replaces every cell with a soup's.
+    /// Starts again from a soup: replaces every cell, returns to generation 0, and drops the name
+    /// and comments of any pattern that was loaded.
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.contents.seed = Some(soup.seed());
+        let contents = &mut self.contents;
+        (contents.generation, contents.seed, contents.notes) =
+            (0, Some(soup.seed()), Notes::default());
         self.fill_rect(self.size().rect(), soup)
     }
 
@@ -159,6 +162,11 @@ impl Universe {
 impl Universe {
     pub(crate) fn inner(&mut self) -> &mut dyn Engine {
         self.engine.as_mut()
+    }
+
+    /// Whether these buffers would serve a torus of `size` under `rule`.
+    pub(crate) fn suits(&self, size: Size, rule: Rule) -> bool {
+        (size, rule.states()) == (self.size(), self.rule().states())
     }
 
     /// Whether now is the time to measure the kernels. It says so only once.

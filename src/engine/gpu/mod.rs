@@ -195,6 +195,8 @@ impl GpuEngine {
 impl Engine for GpuEngine {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.restart(self.stepper.kernel, rule);
+        // The same cells may now have other colours.
+        self.torus.changed();
         self.context.gpu.check()
     }
 

@@ -1,0 +1,148 @@
+//! A pattern file that has been surveyed, and can be streamed onto a torus.
+
+mod stream;
+mod survey;
+
+use std::{fmt, str::FromStr};
+
+use super::{Header, Notes, Source, builtin, sniff::Kind};
+use crate::{Error, Rect, Result, Rule, Size, error::bail};
+
+/// A pattern or a snapshot in any format that teralife reads, checked and measured.
+///
+/// The format is told from the content: RLE, plaintext, Life 1.05, Life 1.06, macrocell, an
+/// apgcode or a `.tlife` snapshot, each also gzipped. The cells stay in the file until
+/// [`Universe::load`](crate::Universe::load) streams them onto a torus.
+#[derive(Clone)]
+pub struct Pattern {
+    source: Source,
+    kind: Kind,
+    header: Header,
+    /// In the reader's coordinates.
+    extent: Option<Rect>,
+    /// From the reader's coordinates to Golly's.
+    shift: (i64, i64),
+    /// Cells in each state, as the file has them.
+    counts: Vec<u64>,
+}
+
+impl Pattern {
+    /// Reads the file at `path`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::read_now(Source::file(path.as_ref())?, None)
+    }
+
+    /// Reads a file's content.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::read_now(Source::bytes(bytes, None), None)
+    }
+
+    /// One of the patterns that `teralife patterns` lists, such as `"glider"`.
+    pub fn builtin(name: &str) -> Result<Self> {
+        match builtin::find(name) {
+            Some(found) => found.rle().parse(),
+            None => bail!(Argument, "there is no built-in pattern called {name:?}"),
+        }
+    }
+
+    fn is_history(&self) -> bool {
+        self.header.rule.is_some_and(|text| text.history)
+    }
+
+    /// The rule that the file names.
+    pub fn rule(&self) -> Option<Rule> {
+        self.header.rule.map(|text| text.rule)
+    }
+
+    /// The torus that the file names.
+    pub fn size(&self) -> Option<Size> {
+        self.header.torus
+    }
+
+    /// The generation that the file names, or 0.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The smallest rectangle that holds the cells, in Golly's coordinates; `None` if there are none.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.extent.map(|rect| Rect { x: rect.x + self.shift.0, y: rect.y + self.shift.1, ..rect })
+    }
+
+    /// The name that the file gives.
+    pub fn name(&self) -> Option<&str> {
+        self.header.notes.name.as_deref()
+    }
+
+    /// The file's comments, a line each.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.header.notes.comments.iter().map(String::as_str)
+    }
+
+    /// What loading the pattern under `rule` drops or converts, to be shown to the user.
+    pub fn warnings(&self, rule: Rule) -> Vec<String> {
+        let mut warnings = self.header.warnings.clone();
+        warnings.extend(
+            rule.loss(self.rule().unwrap_or_default(), &self.counts).filter(|_| !self.is_history()),
+        );
+        if self.is_complemented() {
+            warnings.push("Golly stores the complement of a B0 rule's cells, so the file's live cells are the dead ones".into());
+        }
+        warnings
+    }
+
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.header.notes
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(crate) fn seed(&self) -> Option<u64> {
+        self.header.seed
+    }
+
+    pub(crate) fn is_snapshot(&self) -> bool {
+        matches!(self.kind, Kind::Snapshot)
+    }
+
+    /// Whether the file lists the dead cells of a torus that is otherwise alive.
+    pub(crate) fn is_complemented(&self) -> bool {
+        !self.header.literal
+            && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
+    }
+
+    /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
+    pub(crate) fn roomy_size(&self) -> Size {
+        let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
+        self.size().unwrap_or(
+            self.extent.map_or(Size::DEFAULT, |rect| Size::of(side(rect.width), side(rect.height))),
+        )
+    }
+
+    pub(crate) fn check_fits(&self, size: Size) -> Result<()> {
+        self.extent
+            .map_or(Ok(()), |rect| size.check_holds(rect, "pattern"))
+            .map_err(|error| error.in_file(self.source.name.as_deref()))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::from_bytes(text)
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pattern")
+            .field("name", &self.name())
+            .field("rule", &self.rule())
+            .field("bounds", &self.bounds())
+            .finish_non_exhaustive()
+    }
+}

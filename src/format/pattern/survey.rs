@@ -1,0 +1,166 @@
+//! The first reading of a file, which checks it and measures its cells.
+
+use super::Pattern;
+use crate::{
+    Error, ErrorKind, Rect, Result, Rule, Size,
+    error::bail,
+    format::{Batch, Header, Placement, Source, sniff},
+    progress::Progress,
+    units::grouped,
+};
+
+/// The edges and the counts of the cells seen so far.
+struct Survey {
+    edges: [i64; 4],
+    counts: Vec<u64>,
+}
+
+impl Survey {
+    #[inline]
+    fn include(&mut self, x: i64, y: i64, width: u32, height: u32) {
+        let [left, top, right, bottom] = self.edges;
+        self.edges = [
+            left.min(x),
+            top.min(y),
+            right.max(x + i64::from(width)),
+            bottom.max(y + i64::from(height)),
+        ];
+    }
+
+    fn add(&mut self, batch: &mut Batch) -> Result<()> {
+        for run in batch.runs.drain(..) {
+            self.include(run.x, run.y, run.length, 1);
+            self.counts[usize::from(run.state)] += u64::from(run.length);
+        }
+        if let Some((x, y, cells)) = batch.slab.take()
+            && let Some(used) = cells.bounds()
+        {
+            self.include(x + i64::from(used.x), y + i64::from(used.y), used.width, used.height);
+            match cells.planes() {
+                1 => self.counts[1] += cells.population(),
+                _ => (0..cells.height())
+                    .flat_map(|y| cells.runs(y))
+                    .for_each(|(run, state)| self.counts[usize::from(state)] += run.len() as u64),
+            }
+        }
+        match self.extent() {
+            Some(Rect { width, height, .. }) if width.max(height) > Size::MAX_SIDE.into() => {
+                bail!(
+                    Size,
+                    "the pattern is at least {width} by {height} cells: a torus is at most 2,000,000,000 on a side"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn extent(&self) -> Option<Rect> {
+        let [left, top, right, bottom] = self.edges;
+        (left < right).then(|| Rect::new(left, top, right.abs_diff(left), bottom.abs_diff(top)))
+    }
+}
+
+impl Pattern {
+    pub(crate) fn read_now(source: Source, overriding: Option<Rule>) -> Result<Self> {
+        crate::progress::now(Self::read(source, overriding, &Progress::default()))
+    }
+
+    /// Surveys `source`. With an `overriding` rule, its own need not be one that teralife runs.
+    pub(crate) async fn read(
+        source: Source,
+        overriding: Option<Rule>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let name = source.name.clone();
+        let surveyed = Self::survey(source, overriding, Rule::LIFE, progress).await;
+        surveyed.map_err(|error| error.in_file(name.as_deref()))
+    }
+
+    /// Surveys a piece to paste on a torus under `rule`, whose states it may use if it names no rule.
+    pub(crate) async fn read_piece(
+        source: Source,
+        rule: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let name = source.name.clone();
+        let surveyed = Self::survey(source, None, rule, progress).await;
+        surveyed.map_err(|error| error.in_file(name.as_deref()))
+    }
+
+    /// The generation that the start of a file names. The rest is neither read nor checked.
+    pub(crate) fn generation_of(source: &Source) -> Result<u64> {
+        let (mut reader, _) = sniff::open(source, sniff::kind(source)?)?;
+        let mut header = Header::default();
+        match reader.read(&mut header, &mut Batch::default()) {
+            Err(error) if header.generation == 0 => Err(error),
+            _ => Ok(header.generation),
+        }
+    }
+
+    async fn survey(
+        source: Source,
+        overriding: Option<Rule>,
+        assumed: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let kind = sniff::kind(&source)?;
+        let (mut reader, position) = sniff::open(&source, kind)?;
+        let (mut header, mut batch) =
+            (Header { overriding, ..Header::default() }, Batch::default());
+        let mut survey =
+            Survey { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
+        let (extent, counts) = loop {
+            let more = reader.read(&mut header, &mut batch)?;
+            survey.add(&mut batch)?;
+            match reader.outline() {
+                Some(outline) => break outline,
+                None if !more => break (survey.extent(), survey.counts),
+                None => progress.tick(position.get(), source.length).await?,
+            }
+        };
+        let centred = |start: i64, side: u64| -start - (side / 2) as i64;
+        let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
+        let shift = match header.placement {
+            Placement::At(x, y) => (x, y),
+            Placement::Boxed(width, height)
+                if cells.x as u64 + cells.width <= width
+                    && cells.y as u64 + cells.height <= height
+                    && width.max(height) < 1 << 61 =>
+            {
+                (centred(0, width), centred(0, height))
+            }
+            _ => (centred(cells.x, cells.width), centred(cells.y, cells.height)),
+        };
+        let mut pattern = Self { source, kind, header, extent, shift, counts };
+        pattern.check_states(assumed, batch.highest.1)?;
+        Ok(pattern)
+    }
+
+    /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. A
+    /// file that names none is `assumed` to be for that one. `line` has the highest state.
+    fn check_states(&mut self, assumed: Rule, line: u64) -> Result<()> {
+        let highest = self.counts.iter().rposition(|&count| count > 0).unwrap_or(0) as u32;
+        let (rule, states) = match (self.rule(), self.header.overriding) {
+            _ if self.is_history() => ("LifeHistory".to_owned(), 7),
+            (None, Some(_)) => return Ok(()),
+            (_, Some(overriding)) if highest < overriding.states() => return Ok(()),
+            (rule, _) => (rule.unwrap_or(assumed).to_string(), rule.unwrap_or(assumed).states()),
+        };
+        if highest >= states {
+            let error = Error::new(
+                ErrorKind::Format,
+                format!(
+                    "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant"
+                ),
+            );
+            return Err(if line > 0 { error.at_line(line) } else { error });
+        }
+        if self.is_history() && self.counts[6] > 0 {
+            let count = grouped(self.counts[6]);
+            self.header.warnings.push(format!(
+                "{count} cells of LifeHistory's state F, which kills its neighbours, are dropped"
+            ));
+        }
+        Ok(())
+    }
+}
