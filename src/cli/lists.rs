@@ -43,8 +43,8 @@ pub(super) struct KernelArguments {
     /// The rule to print it for
     #[arg(long, default_value = "B3/S23")]
     rule: String,
-    /// Print every shader that the rule can need, as a JSON object by name
-    #[arg(long, conflicts_with = "name")]
+    /// Print every shader that the rule can need, as a JSON object by name. For the browser's tests
+    #[arg(long, conflicts_with = "name", hide = true)]
     all: bool,
 }
 

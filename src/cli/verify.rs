@@ -22,7 +22,7 @@ const MISMATCH: u8 = 3;
 )]
 pub(super) struct Arguments {
     /// How many generations to compare [default: 100; in the suite, 63]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = super::world::generations::<u64>)]
     generations: Option<u64>,
     #[command(flatten)]
     world: WorldArguments,

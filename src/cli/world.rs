@@ -28,6 +28,7 @@ pub(super) struct WorldArguments {
         value_name = "DENSITY",
         conflicts_with = "file",
         allow_negative_numbers = true,
+        value_parser = density,
         help_heading = "World"
     )]
     soup: Option<f64>,
@@ -37,7 +38,7 @@ pub(super) struct WorldArguments {
     /// Use the GPU adapter whose name contains this; see `teralife adapters`
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     adapter: Option<String>,
-    /// Use this GPU kernel variant; see `teralife kernel`
+    /// Use this GPU kernel variant; `teralife kernel` lists this release's
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     kernel: Option<String>,
     /// Step every cell, even where the torus is empty or has settled
@@ -55,6 +56,18 @@ pub(super) enum Engine {
     Cpu,
     /// Plain and slow: the definition of right
     Reference,
+}
+
+/// Whether it lies from 0 to 1 is for [`Soup::new`] to say.
+fn density(text: &str) -> Result<f64, &'static str> {
+    text.parse().map_err(|_| "give a number from 0 to 1, such as 0.5 for half")
+}
+
+/// A number of generations, of any type.
+pub(super) fn generations<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str> {
+    let number: u64 =
+        text.parse().map_err(|_| "give a whole number below 2^64 in plain digits, such as 1000")?;
+    number.try_into().map_err(|_| "give at least 1")
 }
 
 /// Opens FILE. A file that exists comes before a built-in pattern of the same name.

@@ -38,6 +38,16 @@ fn starting_again_keeps_the_run_that_came_further() {
     folder.run(&format!("acorn --generations 7 {KEEPING}"));
     assert_eq!(folder.run("c.70.tlife --generations 0")["checksum"], far["checksum"]);
     assert_eq!(["s.70.csv", "s.csv"].map(|name| folder.read(name).lines().count()), [12, 3]);
+
+    let other = folder.run(&format!("r-pentomino --generations 70 {KEEPING}"));
+    folder.run(&format!("acorn --generations 7 {KEEPING}"));
+    for (name, run) in [("70", far), ("70-2", other)] {
+        let kept = folder.run(&format!("c.{name}.tlife --generations 0"));
+        assert_eq!(kept["checksum"], run["checksum"]);
+        assert!(
+            folder.read(&format!("s.{name}.csv")).contains(&format!("\n70,{},", run["population"]))
+        );
+    }
 }
 
 #[test]

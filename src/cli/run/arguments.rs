@@ -6,7 +6,7 @@ use clap::value_parser;
 
 use crate::{
     Rect,
-    cli::world::{Engine, WorldArguments},
+    cli::world::{Engine, WorldArguments, generations},
     format::picture::LARGEST,
 };
 
@@ -24,16 +24,16 @@ Examples:
 #[command(group = clap::ArgGroup::new("length").args(["generations", "to_generation", "until_stable"]).required(true).multiple(true))]
 pub(in crate::cli) struct Arguments {
     /// Advance this many more generations; 0 only converts or counts
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = generations::<u64>)]
     pub generations: Option<u64>,
     /// Advance to this generation
-    #[arg(long, value_name = "N", conflicts_with = "generations")]
+    #[arg(long, value_name = "N", value_parser = generations::<u64>, conflicts_with = "generations")]
     pub to_generation: Option<u64>,
     /// Stop once the population has been periodic throughout a window, or at the limit if one is given
     #[arg(long)]
     pub until_stable: bool,
     /// That window, in generations [default: four times the longer side]
-    #[arg(long, value_name = "N", requires = "until_stable")]
+    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, requires = "until_stable")]
     pub stable_window: Option<NonZeroU64>,
     #[command(flatten)]
     pub world: WorldArguments,
@@ -63,7 +63,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..), help_heading = "Output")]
     pub zoom: u32,
     /// Generations between a GIF's frames [default: so that there are at most 200]
-    #[arg(long, value_name = "N", help_heading = "Output")]
+    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, help_heading = "Output")]
     pub frame_every: Option<NonZeroU64>,
 
     /// Keep a snapshot (.tlife) to carry on from: as the run goes, at its end, and on Ctrl-C
@@ -78,7 +78,7 @@ pub(in crate::cli) struct Arguments {
     /// Record each generation that is a multiple of this
     #[arg(
         long,
-        value_name = "N",
+        value_name = "N", value_parser = generations::<NonZeroU64>,
         default_value = "1",
         requires = "stats",
         help_heading = "Long runs"

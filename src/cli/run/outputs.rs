@@ -12,6 +12,7 @@ use crate::{
     Error, Format, Pattern, Result, Universe,
     error::bail,
     format::{
+        Source,
         atomic::AtomicFile,
         picture::{Animation, Frame},
     },
@@ -166,19 +167,21 @@ pub(super) fn set_aside_earlier_run(
     let Some(checkpoint) = arguments.checkpoint.as_ref().filter(|path| path.is_file()) else {
         return Ok(());
     };
-    let Some(reached) =
-        Pattern::open(checkpoint).ok().map(|old| old.generation()).filter(|&old| old > first)
-    else {
-        return Ok(());
+    let reached = Source::file(checkpoint).and_then(|old| Pattern::generation_of(&old));
+    let Some(reached) = reached.ok().filter(|&old| old > first) else { return Ok(()) };
+    let record = arguments.stats.iter().filter(|path| !continues && path.is_file());
+    let paths: Vec<&PathBuf> = [checkpoint].into_iter().chain(record).collect();
+    let renamed = |path: &Path, copy: u64| {
+        let copy = if copy == 1 { String::new() } else { format!("-{copy}") };
+        let extension = path.extension().unwrap_or_default().display();
+        path.with_extension(format!("{reached}{copy}.{extension}"))
     };
-    for path in [checkpoint]
-        .into_iter()
-        .chain(arguments.stats.iter().filter(|path| !continues && path.is_file()))
-    {
-        let aside = path.with_extension(format!(
-            "{reached}.{}",
-            path.extension().unwrap_or_default().display()
-        ));
+    let mut copy = 1;
+    while paths.iter().any(|path| renamed(path, copy).exists()) {
+        copy += 1;
+    }
+    for path in paths {
+        let aside = renamed(path, copy);
         std::fs::rename(path, &aside).map_err(|error| Error::file("rename", path, error))?;
         note!(
             "note: {} is from a run that reached generation {reached}, and is kept as {}",
