@@ -36,6 +36,8 @@ export function listen(canvas, ownsPage, app, signal) {
     const { left, top } = canvas.getBoundingClientRect();
     return { x: event.clientX - left - canvas.clientLeft, y: event.clientY - top - canvas.clientTop };
   };
+  // Of several buttons, only the first to go down and the last to come up make an event.
+  let button = 0;
   /** @param {PointerEvent} event */
   const point = (event) => {
     const phase = TOUCH_PHASES.indexOf(event.type);
@@ -48,7 +50,8 @@ export function listen(canvas, ownsPage, app, signal) {
     if (!event.isPrimary) return;
     const moves = phase === 1 ? (event.getCoalescedEvents?.() ?? []) : [];
     for (const move of phase === 3 ? [] : [...moves, event]) app.send({ type: "move", ...place(move) });
-    if (phase !== 1) app.send({ type: "button", button: Math.max(event.button, 0), down: phase === 0, ...place(event) });
+    if (phase === 0) button = event.button;
+    if (phase !== 1) app.send({ type: "button", button, down: phase === 0, ...place(event) });
     if (isTouch && phase > 1) {
       app.send({ type: "leave" });
       setTimeout(() => app.isTyping() && field.focus({ preventScroll: true }), 150);

@@ -129,8 +129,11 @@ export async function launch(canvas, link, ownsPage) {
     status.show("Starting the GPU", 1);
     const address = ownsPage ? location.origin + location.pathname : new URL(".", import.meta.url).href;
     // Not part of the interface: tests cut a small torus into bands with it.
-    const bandRows = Number(/[?&]band_rows=(\d+)/.exec(link)?.[1]) || undefined;
-    instance = await start(canvas, { ...services, wake, fail }, address, link, bandRows);
+    const bandRows = Number(Reflect.get(window, "teralifeTestBandRows")) || undefined;
+    instance = await start(canvas, { ...services, wake, fail }, address, bandRows);
+    // A visitor is asked about a vast torus, and gets some world whatever the link. A script is told.
+    if (ownsPage) instance.follow(link);
+    else await call((app) => app.embed(link));
     status.hide();
     const drawing = ownsPage && keptDrawing();
     if (drawing) instance.offer_drawing(drawing);
@@ -154,6 +157,7 @@ export async function launch(canvas, link, ownsPage) {
     await call((app) => app.ready());
     for (let frames = 0; frames < 3 && !document.hidden; frames++) await new Promise(requestAnimationFrame);
   } catch (error) {
+    guarded((app) => app.free());
     fail(error);
     throw signal.reason;
   }

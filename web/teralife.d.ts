@@ -12,7 +12,7 @@ export interface Options {
   /** A pattern in RLE, or in any other text format that teralife reads. */
   rle?: string;
   /** Runs to this generation first. */
-  generation?: number;
+  generation?: string | number | bigint;
   /** The middle of the view, in Golly's coordinates. */
   x?: number;
   y?: number;
@@ -26,6 +26,7 @@ export interface Stats {
   width: number;
   height: number;
   rule: string;
+  /** Exact up to 2^53, as JavaScript's numbers are. */
   generation: number;
   population: number;
   /** Cells in each state from 0 up, for rules with more than two. */
@@ -54,6 +55,7 @@ export interface Teralife {
 
 /**
  * Runs the app on a canvas, at the size that CSS gives it. It takes the keys and the wheel only
- * while it has the focus. If it cannot start, it says why in the canvas's place and rejects.
+ * while it has the focus. If it cannot start, or an option is wrong, it says why in the canvas's
+ * place and rejects.
  */
 export function mount(canvas: HTMLCanvasElement, options?: Options): Promise<Teralife>;

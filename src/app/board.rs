@@ -78,6 +78,12 @@ pub(crate) enum Order {
     Screenshot(Pending<Vec<u8>>, [u32; 2], String, Box<dyn Destination>),
 }
 
+impl Order {
+    pub fn saves(&self) -> bool {
+        matches!(self, Self::Save(..) | Self::Screenshot(..))
+    }
+}
+
 /// Something that only the platform can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
@@ -160,6 +166,8 @@ pub(crate) struct Board {
     pub name: Option<String>,
     /// The file that the world was opened from, or last saved to.
     pub file: Option<String>,
+    /// Files that have been ordered and are not yet written.
+    pub saves: usize,
     pub quits_when_saved: bool,
     /// Generations with the count of each state but 0, the latest last.
     pub samples: VecDeque<(u64, Vec<u64>)>,
@@ -204,6 +212,7 @@ impl Board {
             generation: 0,
             name: None,
             file: None,
+            saves: 0,
             quits_when_saved: false,
             samples: VecDeque::new(),
             rate: 0.0,
@@ -225,8 +234,19 @@ impl Board {
     }
 
     pub fn order(&mut self, order: Order) {
+        self.saves += usize::from(order.saves());
         self.orders.push_back(order);
         self.wake();
+    }
+
+    /// Quits after the last save if that was asked for, unless something is then still unsaved.
+    pub fn end_save(&mut self, succeeded: bool) {
+        self.saves -= 1;
+        self.quits_when_saved &= succeeded;
+        if self.saves == 0 && std::mem::take(&mut self.quits_when_saved) && !self.has_unsaved_edits
+        {
+            self.requests.push(Request::Quit);
+        }
     }
 
     pub fn command(&mut self, command: Command) {

@@ -97,27 +97,19 @@ fn fresh_seed() -> u64 {
 }
 
 impl App {
-    /// An app that draws in `format`, and starts by carrying out `first`, which makes a world.
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        format: wgpu::TextureFormat,
-        options: Options,
-        first: Command,
-        host: Host,
-    ) -> Self {
-        Self::with_budget(gpu, format, options, first, host, worker::history::BUDGET)
+    /// An app that draws in `format`. Before it is first polled, give it a command that makes a world.
+    pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat, options: Options, host: Host) -> Self {
+        Self::with_budget(gpu, format, options, host, worker::history::BUDGET)
     }
 
     fn with_budget(
         gpu: &Arc<Gpu>,
         format: wgpu::TextureFormat,
         options: Options,
-        first: Command,
         host: Host,
         budget: u64,
     ) -> Self {
         let (board, context) = (Rc::new(RefCell::new(Board::new())), egui::Context::default());
-        board.borrow_mut().command(first);
         ui::set_style(&context);
         let worker = Some(Box::pin(worker::work(board.clone(), gpu.clone(), options, budget))
             as Pin<Box<dyn Future<Output = ()>>>);
@@ -275,7 +267,6 @@ impl App {
         }
     }
 
-    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn command(&mut self, command: Command) {
         self.board.borrow_mut().command(command);
     }
@@ -283,9 +274,7 @@ impl App {
     /// Shows text that the browser refused to copy.
     #[cfg(target_arch = "wasm32")]
     pub fn show_text(&mut self, text: String) {
-        self.board
-            .borrow_mut()
-            .signal(board::Signal::Report(text.chars().take(link::LONGEST * 2).collect()));
+        self.board.borrow_mut().signal(board::Signal::Report(text));
     }
 
     /// Offers to open a drawing that was kept from an earlier visit.

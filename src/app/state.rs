@@ -207,6 +207,10 @@ impl State {
             }
             (Action::Open, _) => board.requests.push(Request::PickFile),
             (Action::Paste, _) => board.requests.push(Request::Paste),
+            (Action::Quit, _) if board.saves > 0 => {
+                board.quits_when_saved = true;
+                board.tell("The window will close once the file is saved");
+            }
             (Action::Quit, _) if !board.has_unsaved_edits => board.requests.push(Request::Quit),
 
             (Action::Turn(turn), _) if let Some(ghost) = &self.ghost => match turn.of(ghost) {

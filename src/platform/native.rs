@@ -126,13 +126,8 @@ impl Handler {
             create: Box::new(desktop::create),
             waker: Arc::new(Waker(self.proxy.clone())).into(),
         };
-        let app = App::new(
-            &screen.gpu,
-            screen.format(),
-            self.options.clone(),
-            Command::World(world),
-            host,
-        );
+        let mut app = App::new(&screen.gpu, screen.format(), self.options.clone(), host);
+        app.command(Command::World(world));
         let mut input = egui_winit::State::new(
             app.context.clone(),
             egui::ViewportId::ROOT,

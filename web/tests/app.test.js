@@ -75,6 +75,19 @@ test("a pasted pattern is placed, copied, saved, and offered back after a reload
     await untilStats(page, (now) => now.checksum === checksum);
   }));
 
+test("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", () =>
+  site.visit(EMPTY, async (page) => {
+    const kept = () => page.evaluate(() => Object.values(localStorage).join());
+    await page.mouse.move(440, 290);
+    for (const button of ["left", "right"]) await page.mouse.down({ button });
+    for (const button of ["left", "right"]) await page.mouse.up({ button });
+    await page.mouse.move(540, 290);
+    await page.mouse.click(480, 290);
+    await until(kept, (rle) => rle.includes("\nobo!"));
+    await page.keyboard.press("Control+z");
+    await until(kept, (rle) => rle.includes("\no!"));
+  }));
+
 test("files open by picker and by drop", () =>
   site.visit(EMPTY, async (page) => {
     const picker = page.waitForEvent("filechooser");
@@ -146,11 +159,13 @@ test("a shared link restores the cells and the view, or Share says that they are
 test("a soup on an odd-sized torus of many bands reaches the native reference's stats", async () => {
   for (const rule of ["B3/S23", "QuadLife", "345/2/4"]) {
     const expected = native(`run --size 331x257 --rule ${rule} --soup 0.4 --seed 18446744073709551615 --generations 75 --engine reference --json`);
-    await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615&band_rows=60`, async (page) => {
+    const body = async (page) => {
       const found = await page.evaluate(() => teralife.step(75));
       assert.deepEqual(Object.keys(found), Object.keys(expected));
       for (const key of ["width", "height", "rule", "generation", "population", "states", "checksum", "seed"]) assert.deepEqual(found[key], expected[key], key);
-    });
+    };
+    const script = () => (window.teralifeTestBandRows = 60);
+    await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615`, body, { script });
   }
 });
 

@@ -76,3 +76,25 @@ test("an embedded app takes the keys and the wheel only while it has the focus",
   };
   return site.visit("embed.html", body, { ready: false });
 });
+
+test("mount gives the world that was asked for, or rejects", () => {
+  const mounted = async (options) => {
+    const { mount } = await import("./teralife.js");
+    const canvas = document.body.appendChild(document.createElement("canvas"));
+    try {
+      const life = await mount(canvas, options);
+      const { width, generation } = await life.stats();
+      life.destroy();
+      return `${width} wide at generation ${generation}`;
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const body = async (page) => {
+    assert.match(await page.evaluate(mounted, { pattern: "acron" }), /built-in/);
+    assert.match(await page.evaluate(mounted, { rule: "B39/S23" }), /'9'/);
+    assert.equal(await page.evaluate(mounted, { size: 90, soup: 0.5, seed: null, generation: 3 }), "90 wide at generation 3");
+    assert.equal(await page.evaluate(mounted, { size: 9500, rule: "QuadLife" }), "9500 wide at generation 0");
+  };
+  return site.visit("embed.html", body, { ready: false });
+});

@@ -185,6 +185,54 @@ fn closing_asks_until_the_edits_are_saved() {
 }
 
 #[test]
+fn closing_waits_for_a_save_in_progress() {
+    let mut user = User::of(World::soup(Size::of(64, 64), Rule::LIFE, 1));
+    user.app.picked("not-there.rle".to_owned());
+    user.frame(Vec::new());
+    user.app.close();
+    assert_eq!(user.app.take_requests(), []);
+    user.settle();
+    assert_eq!((user.files.borrow().len(), &user.requests[..]), (1, &[Request::Quit][..]));
+}
+
+#[test]
+fn undo_brings_back_a_files_name_and_its_unsaved_edits() {
+    let mut user = User::of(empty(64, 64));
+    let open = |user: &mut User, name| {
+        user.app.open(Ok(Source::bytes("x=3,y=1,rule=B3/S23:T32,32\n3o!", Some(name))));
+        user.settle();
+    };
+    open(&mut user, "a.rle");
+    user.click(2, 2);
+    open(&mut user, "b.rle");
+    assert_eq!(user.app.title(), "b.rle - teralife");
+    for title in ["*a.rle - teralife", "a.rle - teralife"] {
+        user.ctrl(Key::Z);
+        assert_eq!(user.app.title(), title);
+    }
+    user.redo();
+    user.answer(Key::S, Modifiers::COMMAND, "not-there.rle");
+    user.key(Key::Space);
+    for title in ["not-there.rle - teralife", "*not-there.rle - teralife"] {
+        user.ctrl(Key::Z);
+        assert_eq!(user.app.title(), title);
+    }
+}
+
+#[test]
+fn a_paste_with_no_rule_may_use_the_toruss_states() {
+    let mut user = User::of(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) });
+    user.paste("x=5,y=1\nABCDE!");
+    assert!(user.notice().contains("QuadLife has only 5 states"), "{}", user.notice());
+    user.paste("x=4,y=1\nABCD!");
+    user.click(0, 0);
+    assert_eq!(user.cells().live().map(|cell| cell.2).collect::<Vec<_>>(), [1, 2, 3, 4]);
+    user.answer(Key::R, NONE, "Immigration:T3,3");
+    let question = user.question();
+    assert!(question.contains("2 cells lose their colour. 1 cells lie outside"), "{question}");
+}
+
+#[test]
 fn an_edit_too_large_to_undo_is_announced() {
     let mut user = User::with(gpu(), empty(600, 600), Options::new(), [800, 560], 40_000);
     let mut soup = reference(&empty(600, 600), 0);
@@ -218,11 +266,11 @@ fn a_long_job_shows_progress_and_can_be_cancelled() {
     );
 }
 
-#[test]
-fn after_a_lost_device_the_app_returns_to_its_generation_and_says_so() {
+/// A user at generation 101 whose device has just been replaced, and the cells before that.
+fn after_losing_a_device(budget: u64) -> (User, Cells) {
     let (world, doomed) =
-        (World::soup(Size::of(90, 70), Rule::LIFE, 3), block_on(Gpu::open(None, true)).unwrap());
-    let mut user = User::with(&doomed, world, Options::new(), [800, 560], 1 << 20);
+        (World::soup(Size::of(400, 300), Rule::LIFE, 3), block_on(Gpu::open(None, true)).unwrap());
+    let mut user = User::with(&doomed, world, Options::new(), [800, 560], budget);
     user.key(Key::Tab);
     user.drag((-9, 0), (9, 3));
     user.key(Key::Space);
@@ -234,7 +282,26 @@ fn after_a_lost_device_the_app_returns_to_its_generation_and_says_so() {
     }
     (user.gpu, user.target) = (gpu().clone(), render_target(gpu(), [800, 560], FORMAT));
     user.app.replace_gpu(gpu(), FORMAT);
+    (user, before)
+}
+
+#[test]
+fn after_a_lost_device_the_app_returns_to_its_generation_and_says_so() {
+    let (mut user, before) = after_losing_a_device(1 << 20);
     user.settle();
     assert!(user.notice().contains("back at generation 101"), "{}", user.notice());
+    assert_eq!(user.cells(), before);
+}
+
+#[test]
+fn cancelling_that_return_leaves_the_rest_for_redo() {
+    // With no room for a copy of the torus, the run must be replayed.
+    let (mut user, before) = after_losing_a_device(50_000);
+    while user.app.board.borrow().job.as_ref().map(|job| job.progress.cancel()).is_none() {
+        user.app.poll();
+    }
+    user.settle();
+    assert!(user.notice().contains("Redo carries on to generation 101"), "{}", user.notice());
+    (0..3).for_each(|_| user.redo());
     assert_eq!(user.cells(), before);
 }

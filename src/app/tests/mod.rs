@@ -95,7 +95,8 @@ impl User {
             create,
             waker: Waker::from(Arc::new(Unpark(std::thread::current()))),
         };
-        let app = App::with_budget(gpu, FORMAT, options, Command::World(world), host, budget);
+        let mut app = App::with_budget(gpu, FORMAT, options, host, budget);
+        app.command(Command::World(world));
         let mut user = Self {
             app,
             gpu: gpu.clone(),

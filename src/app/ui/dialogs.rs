@@ -18,6 +18,9 @@ use crate::{
     world::{Start, World},
 };
 
+/// Bytes of a text to copy that are laid out.
+const LONGEST_SHOWN: usize = 64_000;
+
 pub(crate) enum Dialog {
     New {
         size: String,
@@ -332,11 +335,12 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, state: &mut State, board: &mut Boa
         }
         Dialog::Report(text) => {
             board.requests.extend(ui.button("Copy").clicked().then(|| Request::Copy(text.clone())));
-            egui::ScrollArea::horizontal().show(ui, |ui| {
-                ui.add(
-                    egui::Label::new(RichText::new(text.as_str()).monospace().size(11.0)).extend(),
-                )
-            });
+            let start = &text[..text.floor_char_boundary(LONGEST_SHOWN)];
+            if start.len() < text.len() {
+                ui.label(RichText::new("Only the start is shown; Copy takes it all.").color(FAINT));
+            }
+            let label = egui::Label::new(RichText::new(start).monospace().size(11.0)).extend();
+            egui::ScrollArea::horizontal().show(ui, |ui| ui.add(label));
             None
         }
     };

@@ -1,10 +1,12 @@
 //! Carries out the commands that change the universe. One that fails leaves it as it was.
 
-use std::{rc::Rc, time::Duration};
+use std::rc::Rc;
 
-use web_time::Instant;
-
-use super::{Worker, history::Change};
+use super::{
+    Worker,
+    history::Change,
+    risks::{self, LARGEST_PATCH},
+};
 use crate::{
     Cells, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
@@ -20,15 +22,12 @@ use crate::{
 
 /// The most cells that a paste, a copy or a turn may span.
 pub(super) const LARGEST_PIECE: u64 = 1 << 28;
-/// The most cells that an edit keeps, to be undone without a replay.
-const LARGEST_PATCH: u64 = 1 << 25;
 /// A link asks before it makes a torus of more cells.
 const LARGEST_UNASKED: u64 = 1 << 28;
-const SLOW_REPLAY: Duration = Duration::from_secs(60);
 
 impl Worker {
     pub(super) async fn execute(&mut self, command: Command, confirmed: bool) -> Result<String> {
-        if !confirmed && let Some(risk) = self.risk(&command) {
+        if !confirmed && let Some(risk) = risks::of(&command, &self.history) {
             self.ask(risk, vec![("Go ahead".to_owned(), vec![command])]);
             return Ok(String::new());
         }
@@ -62,6 +61,7 @@ impl Worker {
                 };
                 self.history.jumps.pop();
                 self.seek(goal).await?;
+                self.keep_drawing_soon();
             }
             Command::Redo => {
                 let Some(goal) = self.history.redone() else {
@@ -69,6 +69,7 @@ impl Worker {
                 };
                 self.history.jumps.clear();
                 self.seek(goal).await?;
+                self.keep_drawing_soon();
             }
             Command::Copy { rect, cut } => {
                 self.copy(rect).await?;
@@ -77,7 +78,9 @@ impl Worker {
                 }
             }
             Command::Paste(source) => {
-                self.offer(Pattern::read(source, None, &self.progress).await?, true).await?
+                let piece =
+                    Pattern::read_piece(source, self.universe.rule(), &self.progress).await?;
+                self.offer(piece, true).await?
             }
             Command::Ghost(pattern) => self.offer(*pattern, false).await?,
             Command::Fit => self.fit().await?,
@@ -103,29 +106,6 @@ impl Worker {
         (board.question, board.stale) = (Some(Question { text, answers }), true);
     }
 
-    /// Why a command could not be undone, or not in a reasonable time.
-    fn risk(&self, command: &Command) -> Option<String> {
-        let (kept, overwritten) = match command {
-            _ if self.history.entries.is_empty() => return None,
-            Command::Edit(edits) => (
-                edits.iter().map(Edit::bytes).sum(),
-                edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum(),
-            ),
-            &Command::Copy { rect, cut: true } | &Command::Turn(rect, _) => {
-                (0, rect.width * rect.height)
-            }
-            Command::Open(source) => (source.held(), u64::MAX),
-            Command::World(_) | Command::Reset => (0, u64::MAX),
-            _ => return None,
-        };
-        match self.history.replay_time() {
-            _ if !self.history.has_room(kept) => Some(format!("This is too large to undo: the history holds {}.", bytes(self.history.budget))),
-            _ if overwritten <= LARGEST_PATCH => None,
-            Duration::MAX => Some("This is too large to undo.".to_owned()),
-            time => (time > SLOW_REPLAY).then(|| format!("The torus is too large to keep a copy, so undoing this would mean running it again for about {} s.", grouped(time.as_secs()))),
-        }
-    }
-
     async fn replace(&mut self, world: World) -> Result<()> {
         let universe = world.build(&self.options(), &self.progress).await?;
         // With nothing to look at, start close enough to draw.
@@ -136,15 +116,13 @@ impl Worker {
         };
         let warnings =
             world.pattern().map(|pattern| pattern.warnings(world.rule)).unwrap_or_default();
-        let file = world.pattern().and_then(|pattern| pattern.source().name.clone());
-        self.history.push(Change::World(world), universe.generation(), false, None);
+        self.history.push(Change::World(world), universe.generation(), false);
         self.adopt(universe);
         self.views.keep_at = None;
         let mut board = self.board();
-        (board.wishes.running, board.has_unsaved_edits) = (false, false);
+        board.wishes.running = false;
         board.samples.clear();
         board.notices.retain(|notice| !notice.is_error);
-        board.file = file.filter(|name| crate::Format::of_path(name.as_ref()).is_ok());
         board.signal(Signal::NewWorld);
         board.signal(Signal::Fit(sight));
         warnings.into_iter().for_each(|warning| board.tell(warning));
@@ -208,15 +186,16 @@ impl Worker {
             reads.extend(keeps_patches.then(|| (edit.rect(), self.universe.read(edit.rect()))));
             edit.apply(&mut self.universe)?;
         }
-        self.history.push(Change::Edit(edits), self.universe.generation(), joined, None);
-        self.views.keep_at = Some(Instant::now() + Duration::from_millis(400));
-        self.board().has_unsaved_edits = true;
+        self.history.push(Change::Edit(edits), self.universe.generation(), joined);
+        self.keep_drawing_soon();
         self.publish();
         let mut patches = Vec::new();
         for (rect, cells) in reads {
             patches.push(Edit::Cells([rect.x, rect.y], Rc::new(cells.await?), Blend::Replace));
         }
-        self.history.entries[self.history.at].undo = keeps_patches.then_some(patches);
+        if keeps_patches {
+            self.history.keep_patches(patches);
+        }
         self.keep_if_worthwhile().await
     }
 
@@ -266,31 +245,31 @@ impl Worker {
         let (size, rule) = (new_size.unwrap_or(old), new_rule.unwrap_or(from));
         if (size, rule) == (old, from) {
             return Ok(());
-        } else if (size, rule.states()) == (old, from.states()) {
+        } else if self.universe.suits(size, rule) {
             self.universe.set_rule(rule)?;
         } else {
             let counts = self.universe.census().await?;
             let mut converted = self.converted(size, rule, &self.progress.clone()).await?;
-            let outside = counts[1..].iter().sum::<u64>() - converted.population_async().await?;
-            let loss = rule.loss(from, &counts).or((outside > 0).then(|| {
+            let states = (0..=255).zip(&counts);
+            let kept: u64 = states
+                .filter(|(state, _)| rule.adopt(from, *state) != 0)
+                .map(|(_, count)| count)
+                .sum();
+            let outside = kept.saturating_sub(converted.population_async().await?);
+            let cropped = (outside > 0).then(|| {
                 format!("{} cells lie outside a {size} torus, and would be lost", grouped(outside))
-            }));
-            match loss {
-                Some(loss) if !confirmed => {
-                    self.ask(
-                        format!("{loss}."),
-                        vec![(
-                            if size == old { "Change the rule" } else { "Resize anyway" }
-                                .to_owned(),
-                            vec![Command::Convert(new_size, new_rule)],
-                        )],
-                    );
-                    return Ok(());
-                }
-                _ => self.adopt(converted),
+            });
+            let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
+            if !losses.is_empty() && !confirmed {
+                let label = if size == old { "Change the rule" } else { "Resize anyway" };
+                let answer = (label.to_owned(), vec![Command::Convert(new_size, new_rule)]);
+                self.ask(format!("{}.", losses.join(". ")), vec![answer]);
+                return Ok(());
             }
+            self.adopt(converted);
         }
-        self.history.push(Change::Convert(size, rule), self.universe.generation(), false, None);
+        self.history.push(Change::Convert(size, rule), self.universe.generation(), false);
+        self.keep_drawing_soon();
         Ok(())
     }
 

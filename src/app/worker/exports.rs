@@ -61,14 +61,10 @@ impl Worker {
             .unwrap_or_default();
         self.write(format, &mut destination).await?;
         destination.commit()?;
-        let mut board = self.board();
-        if format != Format::Png {
-            (board.has_unsaved_edits, board.file) = (false, Some(name.to_owned()));
-            if board.quits_when_saved {
-                board.requests.push(Request::Quit);
-            }
+        if let Some(present) = self.history.present().filter(|_| format != Format::Png) {
+            present.mark_saved(name);
         }
-        board.tell(format!("Saved {name}{caveat}"));
+        self.board().tell(format!("Saved {name}{caveat}"));
         Ok(())
     }
 
@@ -170,6 +166,12 @@ impl Worker {
         )));
         board.tell("Copied a link to this view");
         Ok(())
+    }
+
+    /// Has [`Self::keep_drawing`] act in a moment, if this world has ever been drawn on.
+    pub(super) fn keep_drawing_soon(&mut self) {
+        let is_drawing = self.history.present().is_some_and(|now| now.document.borrow().edits > 0);
+        self.views.keep_at = is_drawing.then(|| Instant::now() + Duration::from_millis(400));
     }
 
     /// Soon after an edit, hands a page the drawing to keep. Returns whether that was due.

@@ -4,9 +4,9 @@
 //! edits also keep what they overwrote, which undoes them at once. Keyframes and overwritten cells
 //! are only shortcuts, so they are the first to go when the memory budget is spent.
 
-use std::time::Duration;
+use std::{cell::RefCell, rc::Rc, time::Duration};
 
-use crate::{Rule, Size, app::edit::Edit, format::Source, world::World};
+use crate::{Format, Rule, Size, app::edit::Edit, format::Source, world::World};
 
 /// Bytes that the history may hold.
 pub(crate) const BUDGET: u64 = 256 << 20;
@@ -22,6 +22,17 @@ pub(super) enum Change {
     Forgotten,
 }
 
+/// What the entries of one world share.
+#[derive(Default)]
+pub(super) struct Document {
+    /// The file that it was opened from, or last saved to.
+    pub file: Option<String>,
+    /// The [edition](Entry::edition) that was opened or saved.
+    saved: u64,
+    /// The edits ever made to it, undone ones included.
+    pub edits: u64,
+}
+
 pub(super) struct Entry {
     pub change: Change,
     /// The generation after it.
@@ -32,9 +43,21 @@ pub(super) struct Entry {
     pub undo: Option<Vec<Edit>>,
     /// A snapshot of the state after it.
     pub keyframe: Option<Source>,
+    pub document: Rc<RefCell<Document>>,
+    /// The number of the document's latest edit up to here, or 0.
+    edition: u64,
 }
 
 impl Entry {
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.edition != self.document.borrow().saved
+    }
+
+    pub fn mark_saved(&self, file: &str) {
+        let mut document = self.document.borrow_mut();
+        (document.file, document.saved) = (Some(file.to_owned()), self.edition);
+    }
+
     fn needed_bytes(&self) -> u64 {
         256 + match &self.change {
             Change::World(world) => world.pattern().map_or(0, |pattern| pattern.source().held()),
@@ -68,7 +91,7 @@ impl History {
         Self { entries: Vec::new(), at: 0, budget, jumps: Vec::new() }
     }
 
-    pub fn push(&mut self, change: Change, generation: u64, joined: bool, undo: Option<Vec<Edit>>) {
+    pub fn push(&mut self, change: Change, generation: u64, joined: bool) {
         self.entries.truncate(self.at + 1);
         self.jumps.clear();
         match (self.entries.last_mut().filter(|last| joined && last.keyframe.is_none()), change) {
@@ -79,11 +102,46 @@ impl History {
                 (*generations, *time, *end) = (*generations + more, *time + longer, generation);
             }
             (_, change) => {
-                self.entries.push(Entry { change, generation, joined, undo, keyframe: None });
+                let (document, edition) = self.document_after(&change);
+                self.entries.push(Entry {
+                    change,
+                    generation,
+                    joined,
+                    undo: None,
+                    keyframe: None,
+                    document,
+                    edition,
+                });
                 self.at = self.entries.len() - 1;
                 self.trim();
             }
         }
+    }
+
+    fn document_after(&self, change: &Change) -> (Rc<RefCell<Document>>, u64) {
+        match (change, self.present()) {
+            (Change::World(world), _) => {
+                let name = world.pattern().and_then(|pattern| pattern.source().name.clone());
+                let file = name.filter(|name| Format::of_path(name.as_ref()).is_ok());
+                (Rc::new(RefCell::new(Document { file, ..Document::default() })), 0)
+            }
+            (Change::Edit(_), Some(Entry { document, .. })) => {
+                document.borrow_mut().edits += 1;
+                (document.clone(), document.borrow().edits)
+            }
+            (_, Some(before)) => (before.document.clone(), before.edition),
+            (_, None) => Default::default(),
+        }
+    }
+
+    /// `None` before the first world.
+    pub fn present(&self) -> Option<&Entry> {
+        self.entries.get(self.at)
+    }
+
+    /// Whether the state after `goal` is reached by undoing small edits alone, with no replay.
+    pub fn can_patch_back_to(&self, goal: usize) -> bool {
+        self.entries.iter().take(self.at + 1).skip(goal + 1).all(|entry| entry.undo.is_some())
     }
 
     /// The entry from which the state after `index` can be replayed.
@@ -167,11 +225,20 @@ impl History {
                 Change::Run(generations - later, time.saturating_sub(later_time)),
                 std::mem::replace(&mut second.joined, true),
             );
-            self.entries
-                .insert(index, Entry { change, generation, joined, undo: None, keyframe: None });
+            let (document, edition) = (second.document.clone(), second.edition);
+            self.entries.insert(
+                index,
+                Entry { change, generation, joined, undo: None, keyframe: None, document, edition },
+            );
             self.at += usize::from(self.at >= index);
         }
         index
+    }
+
+    /// Keeps the edits that undo the present entry.
+    pub fn keep_patches(&mut self, patches: Vec<Edit>) {
+        self.entries[self.at].undo = Some(patches);
+        self.trim();
     }
 
     pub fn keep(&mut self, keyframe: Source) {
@@ -221,10 +288,11 @@ mod tests {
     #[test]
     fn the_budget_holds_and_the_present_stays_within_reach_of_a_keyframe() {
         let mut history = History::new(100_000);
-        history.push(Change::World(World::soup(Size::DEFAULT, Rule::LIFE, 1)), 0, false, None);
+        history.push(Change::World(World::soup(Size::DEFAULT, Rule::LIFE, 1)), 0, false);
         let edit = Edit::Cells([0, 0], Rc::new(Cells::new(256, 100).unwrap()), Blend::Draw);
         for round in 1..200 {
-            history.push(Change::Edit(vec![edit.clone()]), 0, false, Some(vec![edit.clone()]));
+            history.push(Change::Edit(vec![edit.clone()]), 0, false);
+            history.keep_patches(vec![edit.clone()]);
             if round % 5 == 0 {
                 history.keep(Source::bytes(vec![0; 20_000], None));
             }

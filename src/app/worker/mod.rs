@@ -7,6 +7,7 @@ mod commands;
 mod exports;
 pub(super) mod history;
 mod replay;
+mod risks;
 mod running;
 mod views;
 
@@ -126,7 +127,7 @@ impl Worker {
     }
 
     async fn obey(&mut self, order: Order) -> Result<()> {
-        let (mut result, mut answer_to) = (Ok(String::new()), None);
+        let (mut result, mut answer_to, saves) = (Ok(String::new()), None, order.saves());
         match order {
             Order::Save(format, name, destination) => {
                 result = self.save(format, &name, destination).await.map(|()| String::new())
@@ -148,6 +149,9 @@ impl Worker {
         }
         self.board().job = None;
         self.publish();
+        if saves {
+            self.board().end_save(result.is_ok());
+        }
         self.clock.interrupt();
         match (answer_to, result) {
             (Some(reply), result) => _ = reply.send(result),
@@ -177,6 +181,10 @@ impl Worker {
         let mut board = self.board();
         (board.can_undo, board.can_redo) =
             (self.history.undone().is_some(), self.history.redone().is_some());
+        if let Some(present) = self.history.present() {
+            board.has_unsaved_edits = present.has_unsaved_edits();
+            board.file.clone_from(&present.document.borrow().file);
+        }
         (board.name, board.stale) = (self.universe.contents.notes.name.clone(), true);
     }
 
@@ -184,9 +192,7 @@ impl Worker {
     fn adopt(&mut self, universe: Universe) {
         let old = std::mem::replace(&mut self.universe, universe);
         let mut board = self.board.borrow_mut();
-        if (old.size(), old.rule().states())
-            != (self.universe.size(), self.universe.rule().states())
-        {
+        if !self.universe.suits(old.size(), old.rule()) {
             board.signal(Signal::NewWorld);
             (board.map, board.minimap) = (None, None);
             board.samples.clear();

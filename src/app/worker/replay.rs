@@ -85,20 +85,12 @@ impl Worker {
         };
         // A file may have changed since it was opened, so it is read into new buffers first.
         let is_safe = world.pattern().is_none_or(|pattern| pattern.source().held() > 0);
-        if reusable
-            && is_safe
-            && (world.size, world.rule.states())
-                == (self.universe.size(), self.universe.rule().states())
-        {
+        if reusable && is_safe && self.universe.suits(world.size, world.rule) {
             if world.rule != self.universe.rule() {
                 self.universe.set_rule(world.rule)?;
             }
             self.universe.fill(Soup::EMPTY)?;
-            (
-                self.universe.contents.generation,
-                self.universe.contents.seed,
-                self.universe.contents.notes,
-            ) = (0, None, Default::default());
+            self.universe.contents.seed = None;
             world.fill(&mut self.universe, &progress).await?;
         } else {
             let universe = world.build(&self.options(), &progress).await?;
@@ -116,10 +108,7 @@ impl Worker {
             Change::Edit(edits) => {
                 edits.iter().try_for_each(|edit| edit.apply(&mut self.universe))?
             }
-            Change::Convert(size, rule)
-                if (size, rule.states())
-                    == (self.universe.size(), self.universe.rule().states()) =>
-            {
+            Change::Convert(size, rule) if self.universe.suits(size, rule) => {
                 self.universe.set_rule(rule)?
             }
             Change::Convert(size, rule) => {
@@ -146,18 +135,12 @@ impl Worker {
     /// Makes the state after entry `goal` the present one.
     pub(super) async fn seek(&mut self, goal: usize) -> Result<()> {
         self.board().wishes.running = false;
-        while self.history.at > goal
-            && self.history.entries[goal + 1..=self.history.at]
-                .iter()
-                .all(|entry| entry.undo.is_some())
-        {
-            self.history.entries[self.history.at]
-                .undo
-                .iter()
-                .flatten()
-                .rev()
-                .try_for_each(|edit| edit.apply(&mut self.universe))?;
-            self.history.at -= 1;
+        if self.history.can_patch_back_to(goal) {
+            while self.history.at > goal {
+                let patches = self.history.entries[self.history.at].undo.iter().flatten();
+                patches.rev().try_for_each(|edit| edit.apply(&mut self.universe))?;
+                self.history.at -= 1;
+            }
         }
         match self.history.base(goal) {
             Some(base) if goal < self.history.at || base > self.history.at => {
@@ -211,7 +194,7 @@ impl Worker {
         self.seek(goal.map_or(self.history.at, |goal| goal.0)).await
     }
 
-    /// Rebuilds the present on a new device, but leaves a long run for Redo.
+    /// Rebuilds the present on a new device, but leaves a long or cancelled run for Redo.
     pub(super) async fn restore(&mut self) -> Result<()> {
         let goal = self.history.at;
         let Some(base) = self.history.base(goal) else {
@@ -221,7 +204,10 @@ impl Worker {
         while self.history.at < goal
             && !matches!(self.history.entries[self.history.at + 1].change, Change::Run(_, time) if time > Duration::from_secs(10))
         {
-            self.redo_one().await?;
+            match self.redo_one().await {
+                Err(_) if self.progress.is_cancelled() => break,
+                redone => redone?,
+            }
         }
         Ok(())
     }

@@ -143,7 +143,7 @@ impl Worker {
             return Ok(());
         }
         let time = std::mem::take(&mut self.clock.unrecorded) + time;
-        self.history.push(Change::Run(generations, time), self.universe.generation(), joined, None);
+        self.history.push(Change::Run(generations, time), self.universe.generation(), joined);
         self.keep_if_worthwhile().await
     }
 

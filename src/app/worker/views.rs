@@ -7,7 +7,7 @@ use web_time::Instant;
 use super::Worker;
 use crate::{
     Result,
-    app::board::Signal,
+    app::board::{Shared, Signal},
     engine::{Pace, gpu::Gpu},
     view::{Map, Style, Window},
 };
@@ -65,6 +65,11 @@ impl Views {
     }
 }
 
+/// Whether a count that `began` then should give way to an order that is waiting.
+fn must_yield(board: &Shared, began: Instant) -> bool {
+    began.elapsed() > Duration::from_millis(60) && !board.borrow().orders.is_empty()
+}
+
 impl Worker {
     fn revision(&mut self) -> u64 {
         self.universe.inner().as_gpu().map_or(0, |engine| engine.torus().revision)
@@ -97,7 +102,9 @@ impl Worker {
         ] {
             let (began, is_due) = (Instant::now(), self.views.is_due(kind, running, racing));
             if kind == Kind::Census && self.views.counted != revision && is_due {
-                self.count(revision).await?;
+                if !self.count(revision).await? {
+                    return Ok(true);
+                }
             } else if let Some([needed, wanted]) = windows
                 && self.views.maps[kind as usize].shaded.as_ref().is_none_or(|old| {
                     old.style != style
@@ -123,7 +130,9 @@ impl Worker {
         Ok(busy && !running)
     }
 
-    async fn count(&mut self, revision: u64) -> Result<()> {
+    /// Counts the population, unless an order cuts that short. Returns whether it finished.
+    async fn count(&mut self, revision: u64) -> Result<bool> {
+        let began = Instant::now();
         let (generation, size) = (self.universe.generation(), self.universe.size());
         let (mut counts, mut y) = (vec![0; self.universe.rule().states() as usize], 0);
         while let Some(rest) = size.area().within_rows(y..size.height())
@@ -137,13 +146,16 @@ impl Worker {
                 .for_each(|(total, count)| *total += count);
             self.views.census_pace.observe(slab.cells(), since.elapsed());
             y = slab.rows().end;
+            if y < size.height() && must_yield(&self.board, began) {
+                return Ok(false);
+            }
         }
         self.views.counted = revision;
         let samples = &mut self.board().samples;
         samples.retain(|sample| sample.0 < generation && sample.1.len() == counts.len());
         samples.drain(..samples.len().saturating_sub(SAMPLES - 1));
         samples.push_back((generation, counts));
-        Ok(())
+        Ok(true)
     }
 
     /// Counts a map's cells. If it `yields`, an order that comes meanwhile cuts it short.
@@ -156,10 +168,7 @@ impl Worker {
             let since = Instant::now();
             self.gpu.finished().await?;
             self.views.pace.observe(work, since.elapsed());
-            if yields
-                && began.elapsed() > Duration::from_millis(60)
-                && !self.board.borrow().orders.is_empty()
-            {
+            if yields && must_yield(&self.board, began) {
                 return Ok(false);
             }
         }

@@ -116,13 +116,12 @@ pub struct Instance {
     began: Instant,
 }
 
-/// Starts the app on `canvas`, with the world that `link` names.
+/// Starts the app on `canvas`. Its first order must be `follow` or `embed`.
 #[wasm_bindgen]
 pub async fn start(
     canvas: HtmlCanvasElement,
     page: Page,
     address: String,
-    link: String,
     band_rows: Option<u32>,
 ) -> Result<Instance, JsValue> {
     std::panic::set_hook(Box::new(|panic| {
@@ -163,7 +162,7 @@ pub async fn start(
         create: Box::new(create),
         waker: Arc::new(Waker(index)).into(),
     };
-    let app = App::new(&screen.gpu, screen.format(), options, Command::Link(link), host);
+    let app = App::new(&screen.gpu, screen.format(), options, host);
     Ok(Instance {
         parts: Rc::new(RefCell::new((app, screen))),
         page,
@@ -284,6 +283,11 @@ impl Instance {
 
     pub fn follow(&self, link: String) {
         self.parts.borrow_mut().0.command(Command::Link(link));
+    }
+
+    /// Follows a link that a script made: asks nothing, and rejects if it is wrong.
+    pub fn embed(&self, link: String) -> js_sys::Promise {
+        self.call(vec![Command::Link(link)])
     }
 
     fn call(&self, commands: Vec<Command>) -> js_sys::Promise {
