@@ -4,13 +4,13 @@
 //! only [`step_with_avx2`] makes values of it, which runs only after the feature was detected.
 
 use std::arch::x86_64::{
-    __m256i, _mm256_and_si256, _mm256_or_si256, _mm256_permute4x64_epi64, _mm256_slli_epi64,
-    _mm256_srli_epi64, _mm256_xor_si256,
+    __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_and_si256, _mm256_or_si256,
+    _mm256_permute4x64_epi64, _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_xor_si256,
 };
 
 use super::{
     kernel::{Job, step},
-    line::{Half, logic},
+    line::{Half, Line, logic},
 };
 
 #[derive(Clone, Copy)]
@@ -40,19 +40,33 @@ impl Half for Avx2 {
     #[inline(always)]
     fn up(self) -> Self {
         // SAFETY: an `Avx2` exists only where the processor has AVX2.
-        unsafe {
-            Self(_mm256_slli_epi64::<1>(self.0))
-                | Self(_mm256_srli_epi64::<63>(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)))
-        }
+        Self(unsafe {
+            let moved = _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0);
+            _mm256_sllv_epi64(moved, bytemuck::cast([1u64, 0, 0, 0]))
+        })
     }
 
     #[inline(always)]
     fn down(self) -> Self {
         // SAFETY: an `Avx2` exists only where the processor has AVX2.
-        unsafe {
-            Self(_mm256_srli_epi64::<1>(self.0))
-                | Self(_mm256_slli_epi64::<63>(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)))
-        }
+        Self(unsafe {
+            let moved = _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0);
+            _mm256_srlv_epi64(moved, bytemuck::cast([0u64, 0, 0, 1]))
+        })
+    }
+
+    #[inline(always)]
+    fn rotated(self, distance: u32) -> Self {
+        let [left, right] =
+            [distance, 64 - distance].map(|bits| bytemuck::cast([u64::from(bits); 4]));
+        // SAFETY: an `Avx2` exists only where the processor has AVX2.
+        unsafe { Self(_mm256_sllv_epi64(self.0, left)) | Self(_mm256_srlv_epi64(self.0, right)) }
+    }
+
+    #[inline(always)]
+    fn prefetch(line: &Line) {
+        // SAFETY: every x86-64 processor has this hint, and it reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast()) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How the CPU engine cuts a torus into tiles, and where each tile finds its ghosts.
 
-use super::line::{GHOSTS, Line, POSITIONS, TILE_WIDTH};
+use super::line::{GHOSTS, Line, TILE_WIDTH};
 use crate::{Size, engine::Split, life::Area};
 
 /// With its ghost rows, a tile of one plane fills about half of a first-level cache.
@@ -18,14 +18,20 @@ pub(super) struct Grid {
     pub strips: Split,
 }
 
-/// Some neighbouring bits that a tile's lines take from the same lines of a tile in `column`.
+/// Some bits that a tile's lines take from the same lines of a tile in `column`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ghosts {
     pub column: u32,
-    /// Each is a word of a line and the lowest bit in it.
-    pub from: (usize, u32),
-    pub to: (usize, u32),
-    pub bits: u32,
+    /// For each word of a line, the word that it takes from.
+    pub words: [usize; 8],
+    /// How far the bits rotate towards the high end.
+    pub distance: u32,
+    /// Where they land.
+    pub mask: Line,
+}
+
+impl Ghosts {
+    pub const IN_ORDER: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 }
 
 impl Grid {
@@ -80,34 +86,31 @@ impl Grid {
             .flat_map(move |strip| sides.map(|column| self.number(column, strip)))
     }
 
-    /// Where the ghosts of the tiles in `column` come from. Usually that is four runs of eight
-    /// bits; on a very narrow torus it may be a bit at a time.
+    /// Where the ghosts of the tiles in `column` come from. Usually that is one run on each side; on
+    /// a very narrow torus there may be many.
     pub fn ghosts(&self, column: u32) -> Vec<Ghosts> {
         let area = self.area(column as usize);
         let mut runs: Vec<Ghosts> = Vec::with_capacity(4);
-        for (position, x) in
-            [(area.width, i64::from(area.width)), (POSITIONS - GHOSTS, -i64::from(GHOSTS))]
-        {
-            for offset in (0..GHOSTS).step_by(2).chain((1..GHOSTS).step_by(2)) {
-                let x =
-                    (i64::from(area.x + offset) + x).rem_euclid(self.size.width().into()) as u32;
-                let next = Ghosts {
-                    column: x / TILE_WIDTH,
-                    from: Line::place(x % TILE_WIDTH),
-                    to: Line::place(position + offset),
-                    bits: 1,
-                };
-                let after = |(word, bit): (usize, u32), bits: u32| (word, bit + bits);
-                match runs.last_mut() {
-                    Some(run)
-                        if (run.column, after(run.from, run.bits), after(run.to, run.bits))
-                            == (next.column, next.from, next.to) =>
-                    {
-                        run.bits += 1
-                    }
-                    _ => runs.push(next),
-                }
-            }
+        for position in (0..GHOSTS).chain(GHOSTS + area.width..2 * GHOSTS + area.width) {
+            let x = i64::from(area.x + position) - i64::from(GHOSTS);
+            let x = x.rem_euclid(self.size.width().into()) as u32;
+            let (from, to) = (Line::place(GHOSTS + x % TILE_WIDTH), Line::place(position));
+            let (column, distance) = (x / TILE_WIDTH, to.1.wrapping_sub(from.1) % 64);
+            let has_room = |run: &Ghosts| {
+                (run.column, run.distance) == (column, distance)
+                    && (run.mask.0[to.0] == 0 || run.words[to.0] == from.0)
+            };
+            let index = runs.iter().position(has_room).unwrap_or_else(|| {
+                runs.push(Ghosts {
+                    column,
+                    words: Ghosts::IN_ORDER,
+                    distance,
+                    mask: Line::default(),
+                });
+                runs.len() - 1
+            });
+            runs[index].words[to.0] = from.0;
+            runs[index].mask.0[to.0] |= 1 << to.1;
         }
         runs
     }

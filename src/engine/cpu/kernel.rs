@@ -8,7 +8,7 @@ use std::{array, cell::Cell};
 
 use super::{
     compiled,
-    grid::{Grid, Lines},
+    grid::{Ghosts, Grid, Lines},
     interpreter::Program,
     line::{Half, Line, Ring},
 };
@@ -44,9 +44,16 @@ pub(super) struct Outcome {
 
 pub(super) type Step = fn(Job<'_>) -> Outcome;
 
+#[inline(always)]
+fn add_ghosts<H: Half>(line: &mut Line, other: Line, run: &Ghosts) {
+    let Ring([even, odd]) = Ring::<H>::load(other);
+    let moved = Ring([even.rotated(run.distance), odd.rotated(run.distance)]);
+    *line = (Ring::load(*line) | moved & Ring::load(run.mask)).store();
+}
+
 /// Copies the tile, with its ghost cells and ghost rows, into the scratch lines.
 #[inline(always)]
-fn gather(job: &mut Job<'_>) {
+fn gather<H: Half>(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
@@ -73,9 +80,20 @@ fn gather(job: &mut Job<'_>) {
             None => lines.fill(Line::default()),
         }
         for run in &ghosts {
-            for (line, other) in lines.iter_mut().zip(source(run.column).unwrap_or_default()) {
-                line.0[run.to.0 % 8] |=
-                    (other.0[run.from.0 % 8] >> run.from.1 & ((1 << run.bits) - 1)) << run.to.1;
+            let pairs = lines.iter_mut().zip(source(run.column).unwrap_or_default());
+            // Only a width that is no multiple of 8 puts words out of order, which is slower.
+            if run.words == Ghosts::IN_ORDER {
+                for (line, other) in pairs {
+                    add_ghosts::<H>(line, *other, run);
+                }
+            } else {
+                for (line, other) in pairs {
+                    add_ghosts::<H>(
+                        line,
+                        Line(array::from_fn(|word| other.0[run.words[word] % 8])),
+                        run,
+                    );
+                }
             }
         }
         (rest, y) = (later, strip_rows.end % grid.size.height());
@@ -134,9 +152,13 @@ pub(super) fn walk<H: Half, const P: usize, const S: usize>(
 
 #[inline(always)]
 pub(super) fn step<H: Half>(mut job: Job<'_>) -> Outcome {
-    gather(&mut job);
+    gather::<H>(&mut job);
     let (area, Scratch { lines, signals }) = (job.grid.area(job.tile), job.scratch);
+    // The next tile will want ghosts from the one after it, which is fetched a little at a time.
+    let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
+    let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
     for left in (0..job.generations).rev() {
+        ahead.next().unwrap_or_default().iter().for_each(H::prefetch);
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
             Logic::Compiled(rule) => compiled::generation::<H>(*rule, lines, rows),

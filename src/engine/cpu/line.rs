@@ -1,14 +1,16 @@
-//! One plane of one row of a tile: a ring of 512 cells, and the vectors that compute on it.
+//! One plane of one row of a tile: a line of 512 cells, and the vectors that compute on it.
 //!
-//! Positions `0..width` hold the tile's own cells. During a pass the next 16 hold the cells east
-//! of them, and the last 16 the cells west of position 0. Even positions lie in the first 256
-//! bits and odd ones in the second, so a cell's nearer neighbour needs no shift at all.
+//! The tile's own cells start at position 16. During a pass the 16 positions on either side of
+//! them hold their neighbours.
+//!
+//! Positions are dealt to eight words in turn, the even ones to the first vector and the odd ones
+//! to the second. So a cell's nearer neighbour is in the same place of the other vector, and its
+//! farther one is a word along.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// Ghost cells on each side, and so the most generations in a pass.
 pub(super) const GHOSTS: u32 = 16;
-pub(super) const POSITIONS: u32 = 512;
 /// Plain words across a full tile.
 pub(super) const WORDS: usize = 15;
 pub(super) const TILE_WIDTH: u32 = WORDS as u32 * 32;
@@ -17,51 +19,57 @@ pub(super) const TILE_WIDTH: u32 = WORDS as u32 * 32;
 #[repr(C, align(64))]
 pub(super) struct Line(pub [u64; 8]);
 
-/// Masks and distances for dealing the bits of a word into its two halves.
-const SHUFFLE: [(u64, u32); 5] = [
-    (0x2222_2222_2222_2222, 1),
-    (0x0C0C_0C0C_0C0C_0C0C, 2),
-    (0x00F0_00F0_00F0_00F0, 4),
-    (0x0000_FF00_0000_FF00, 8),
-    (0x0000_0000_FFFF_0000, 16),
-];
+/// The word of a line for each of eight successive positions.
+const DEALT: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
+/// Transposes a square of 8 x 8 bits, a byte to a row.
 #[inline(always)]
-fn swap_bits(word: u64, &(mask, distance): &(u64, u32)) -> u64 {
-    let differ = (word ^ word >> distance) & mask;
-    word ^ differ ^ differ << distance
+fn transpose_bits(word: u64) -> u64 {
+    let swaps = [(0x00AA_00AA_00AA_00AA, 7), (0x0000_CCCC_0000_CCCC, 14), (0xF0F0_F0F0, 28)];
+    swaps.into_iter().fold(word, |word, (mask, distance): (u64, u32)| {
+        let differ = (word ^ word >> distance) & mask;
+        word ^ differ ^ differ << distance
+    })
+}
+
+/// Transposes a square of 8 x 8 bytes, a word to a row.
+#[inline(always)]
+fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
+    let swaps = [(0x00FF_00FF_00FF_00FF, 1), (0x0000_FFFF_0000_FFFF, 2), (0xFFFF_FFFF, 4)];
+    for (mask, rows) in swaps {
+        words = std::array::from_fn(|row| match row & rows {
+            0 => words[row] & mask | (words[row ^ rows] & mask) << (8 * rows),
+            _ => words[row] & !mask | words[row ^ rows] >> (8 * rows) & mask,
+        });
+    }
+    words
 }
 
 impl Line {
     /// The word and the bit that hold a position.
     pub fn place(position: u32) -> (usize, u32) {
-        ((position % 2 * 4 + position / 128) as usize, position / 2 % 64)
+        (DEALT[position as usize % 8], position / 8)
     }
 
-    /// From plain words, each with its first cell in the lowest bit; missing ones are empty.
+    /// From plain words of a tile's own cells, each with its first cell in the lowest bit; missing
+    /// ones are empty.
     #[inline(always)]
     pub fn from_words(words: &[u32]) -> Self {
         let mut plain = [0; 16];
         plain[..words.len()].copy_from_slice(words);
-        let dealt: [u64; 8] = std::array::from_fn(|i| {
-            SHUFFLE
-                .iter()
-                .fold(u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32, swap_bits)
-        });
-        let half = |i: usize, odd: usize| dealt[i] >> (32 * odd) & 0xFFFF_FFFF;
-        Self(std::array::from_fn(|i| half(i % 4 * 2, i / 4) | half(i % 4 * 2 + 1, i / 4) << 32))
+        let pair = |i: usize| u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32;
+        let dealt = transpose_bytes(std::array::from_fn(pair).map(transpose_bits));
+        Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOSTS / 8)))
     }
 
     #[inline(always)]
     pub fn to_words(self) -> [u32; 16] {
-        let half = |word: usize, high: usize| self.0[word] >> (32 * high) & 0xFFFF_FFFF;
-        let plain: [u64; 8] = std::array::from_fn(|i| {
-            SHUFFLE.iter().rfold(half(i / 2, i % 2) | half(4 + i / 2, i % 2) << 32, swap_bits)
-        });
-        std::array::from_fn(|i| (plain[i / 2] >> (i % 2 * 32)) as u32)
+        let pairs =
+            transpose_bytes(DEALT.map(|word| self.0[word] >> (GHOSTS / 8))).map(transpose_bits);
+        std::array::from_fn(|i| (pairs[i / 2] >> (i % 2 * 32)) as u32)
     }
 
-    /// The positions `0..width`.
+    /// A tile's first `width` cells.
     pub fn first(width: u32) -> Self {
         Self::from_words(&std::array::from_fn::<_, 16, _>(|i| {
             crate::life::low_bits(width.saturating_sub(i as u32 * 32))
@@ -80,9 +88,15 @@ pub(super) trait Half:
 {
     fn load(words: [u64; 4]) -> Self;
     fn store(self) -> [u64; 4];
-    /// Rotated towards the high bits by one.
+    /// Each cell moved to the next place, which after the last word is the next bit of the first.
     fn up(self) -> Self;
     fn down(self) -> Self;
+    /// Each word rotated towards its high bits by `distance`, which is below 64.
+    fn rotated(self, distance: u32) -> Self;
+
+    /// Hints that `line` will be read soon.
+    #[inline(always)]
+    fn prefetch(_line: &Line) {}
 }
 
 /// Implements `&`, `|`, `^` and `!` from an expression for each.
@@ -139,12 +153,19 @@ impl Half for Portable {
 
     #[inline(always)]
     fn up(self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] << 1 | self.0[(i + 3) % 4] >> 63))
+        let [a, b, c, d] = self.0;
+        Self([d << 1, a, b, c])
     }
 
     #[inline(always)]
     fn down(self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i] >> 1 | self.0[(i + 1) % 4] << 63))
+        let [a, b, c, d] = self.0;
+        Self([b, c, d, a >> 1])
+    }
+
+    #[inline(always)]
+    fn rotated(self, distance: u32) -> Self {
+        Self(self.0.map(|word| word.rotate_left(distance)))
     }
 }
 
@@ -193,10 +214,10 @@ mod tests {
 
     #[test]
     fn every_position_lands_in_its_place_and_comes_back() {
-        for position in 0..POSITIONS {
+        for position in 0..TILE_WIDTH {
             let mut words = [0; 16];
             words[position as usize / 32] = 1 << (position % 32);
-            let (line, (word, bit)) = (Line::from_words(&words), Line::place(position));
+            let (line, (word, bit)) = (Line::from_words(&words), Line::place(GHOSTS + position));
             assert_eq!((line.count(), line.0[word]), (1, 1 << bit));
             assert_eq!(line.to_words(), words);
         }
