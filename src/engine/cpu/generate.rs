@@ -24,18 +24,25 @@ fn source() -> String {
     let mut arms = String::new();
     for (index, rule) in RULES.iter().enumerate() {
         let circuit = Circuit::for_rule(rule.parse().unwrap(), GateSet::Binary);
-        let (planes, signals) = (circuit.planes(), circuit.summarise.outputs.len());
+        let (planes, outputs) = (circuit.planes(), &circuit.summarise.outputs);
         let (summarise, summary) = circuit.summarise.to_source(|plane| format!("row[{plane}]"));
+        // A summary starts with some of the planes, which are in memory already.
+        let copied = outputs.partition_point(|&wire| usize::from(wire) < planes);
+        let (summary, signals) = (&summary[copied..], outputs.len() - copied);
         let input = |index: usize| {
-            format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
+            let (row, output) = (index / outputs.len(), index % outputs.len());
+            match output.checked_sub(copied) {
+                Some(signal) => format!("{}[{signal}]", ["a", "b", "c", "d"][row]),
+                None => format!("cells[{row}][{}]", outputs[output]),
+            }
         };
         let (combine, next) = circuit.combine.to_source(input);
         let (upper, lower) = next.split_at(planes);
         arms += &format!(
             "        // {rule}
-        {index} => walk::<H, {planes}, {signals}>(lines, rows, #[inline(always)] |row| {{
+        {index} => walk::<H, {planes}, {signals}>(lines, rows, signals, #[inline(always)] |row| {{
 {}            [{}]
-        }}, #[inline(always)] |[a, b, c, d]| {{
+        }}, #[inline(always)] |cells, [a, b, c, d]| {{
 {}            [[{}], [{}]]
         }}),
 ",
@@ -54,7 +61,7 @@ use super::{{kernel::walk, line::{{Half, Line, east, far, near, west}}}};
 pub(super) const RULES: [&str; {}] = {RULES:?};
 
 #[inline(always)]
-pub(super) fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize) {{
+pub(super) fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {{
     match rule {{
 {arms}        _ => unreachable!(\"an index into RULES\"),
     }}

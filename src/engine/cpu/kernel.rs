@@ -4,7 +4,7 @@
 //! rows at a time and writes over what it has read, one row higher, so that after k generations
 //! the k ghost rows above and below are used up and the tile lies at the top.
 
-use std::{array, cell::Cell};
+use std::array;
 
 use super::{
     compiled,
@@ -57,9 +57,9 @@ fn gather<H: Half>(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
-    // Both ways of running a circuit need room beyond the rows.
+    // Both ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (area.height + 2 * job.generations) as usize;
-    let room = (rows + rows / 2 + Program::SPARE_ROWS) * planes;
+    let room = (rows + Program::SPARE_ROWS) * planes;
     job.scratch.lines.resize(room.max(job.scratch.lines.len()), Line::default());
     let mut rest = &mut job.scratch.lines[..rows * planes];
     let mut y = (i64::from(area.y) - i64::from(job.generations))
@@ -100,54 +100,74 @@ fn gather<H: Half>(job: &mut Job<'_>) {
     }
 }
 
-/// A closure can be marked for inlining only where it is an argument.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
-}
+/// Pairs of rows whose summaries are kept: two being combined, one being made, and one more so
+/// that finding a pair's place needs no division.
+const KEPT_PAIRS: usize = 4;
 
-/// One generation of a compiled circuit with `P` planes and `S` signals in a summary.
+/// One generation of a compiled circuit with `P` planes, and `S` other signals in a summary.
 ///
-/// The even and the odd cells each get a walk, since together they would not fit the registers.
-/// The even results wait in the lines beyond the rows.
+/// Summaries wait in `signals`, since those of four rows would not fit the registers. Each is made
+/// a turn before it is wanted, so that nothing waits for it to be stored.
 #[inline(always)]
 pub(super) fn walk<H: Half, const P: usize, const S: usize>(
     lines: &mut [Line],
     rows: usize,
+    signals: &mut Vec<Line>,
     summarise: impl Fn([Ring<H>; P]) -> [Ring<H>; S],
-    combine: impl Fn([[H; S]; 4]) -> [[H; P]; 2],
+    combine: impl Fn([[H; P]; 4], [[H; S]; 4]) -> [[H; P]; 2],
 ) {
-    let lines = Cell::from_mut(lines).as_slice_of_cells();
-    let (pairs, rest) = lines.as_chunks::<P>().0.as_chunks::<2>().0.split_at(rows.div_ceil(2) + 1);
-    let evens = &rest.as_flattened()[..pairs.len()];
-    macro_rules! walk_half {
-        ($half:literal, |$index:ident, $plane:ident, $next:pat_param| $store:block) => {
-            let summary = inlined(
-                #[inline(always)]
-                |row: &[Cell<Line>; P]| {
-                    let both = summarise(array::from_fn(|plane| Ring::load(row[plane].get())));
-                    array::from_fn(|signal| both[signal].0[$half])
-                },
-            );
-            let (mut a, mut b) = (summary(&pairs[0][0]), summary(&pairs[0][1]));
-            for $index in 1..pairs.len() {
-                let (c, d) = (summary(&pairs[$index][0]), summary(&pairs[$index][1]));
-                let next = combine([a, b, c, d]);
-                for $plane in 0..P {
-                    let $next = [next[0][$plane], next[1][$plane]];
-                    $store
+    signals.resize(signals.len().max(KEPT_PAIRS * 2 * S), Line::default());
+    let summaries = &mut in_pairs::<S>(signals)[..KEPT_PAIRS];
+    let pairs = &mut in_pairs::<P>(lines)[..rows.div_ceil(2) + 2];
+    summarise_pair(&pairs[0], &mut summaries[0], &summarise);
+    summarise_pair(&pairs[1], &mut summaries[1], &summarise);
+    for index in 0..pairs.len() - 2 {
+        let [upper, lower, later] = [index, index + 1, index + 2].map(|pair| pair % KEPT_PAIRS);
+        summarise_pair(&pairs[index + 2], &mut summaries[later], &summarise);
+        // Written out twice, since the compiler would not unroll a large circuit's loop.
+        macro_rules! make_half {
+            ($half:literal) => {
+                let planes = halves(&pairs[index], &pairs[index + 1], $half);
+                let next = combine(planes, halves(&summaries[upper], &summaries[lower], $half));
+                for (line, cells) in
+                    pairs[index].as_flattened_mut().iter_mut().zip(next.as_flattened())
+                {
+                    line.set_half($half, *cells);
                 }
-                (a, b) = (c, d);
-            }
-        };
-    }
-    walk_half!(0, |index, plane, next| { evens[index][plane].set(Ring(next).store()) });
-    walk_half!(1, |index, plane, odd| {
-        let Ring(even) = Ring::load(evens[index][plane].get());
-        for row in 0..2 {
-            pairs[index - 1][row][plane].set(Ring([even[row], odd[row]]).store());
+            };
         }
-    });
+        make_half!(0);
+        make_half!(1);
+    }
+}
+
+/// Two rows of `N` lines each.
+type Pair<const N: usize> = [[Line; N]; 2];
+
+#[inline(always)]
+fn in_pairs<const N: usize>(lines: &mut [Line]) -> &mut [Pair<N>] {
+    lines.as_chunks_mut().0.as_chunks_mut().0
+}
+
+#[inline(always)]
+fn summarise_pair<H: Half, const P: usize, const S: usize>(
+    rows: &Pair<P>,
+    summaries: &mut Pair<S>,
+    summarise: &impl Fn([Ring<H>; P]) -> [Ring<H>; S],
+) {
+    for row in 0..2 {
+        let summary = summarise(array::from_fn(|plane| Ring::load(rows[row][plane])));
+        for signal in 0..S {
+            summaries[row][signal] = summary[signal].store();
+        }
+    }
+}
+
+/// The even or the odd cells of four rows.
+#[inline(always)]
+fn halves<H: Half, const N: usize>(upper: &Pair<N>, lower: &Pair<N>, half: usize) -> [[H; N]; 4] {
+    let of = |row: &[Line; N]| array::from_fn(|line| Ring::<H>::load(row[line]).0[half]);
+    [of(&upper[0]), of(&upper[1]), of(&lower[0]), of(&lower[1])]
 }
 
 #[inline(always)]
@@ -161,7 +181,7 @@ pub(super) fn step<H: Half>(mut job: Job<'_>) -> Outcome {
         ahead.next().unwrap_or_default().iter().for_each(H::prefetch);
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
-            Logic::Compiled(rule) => compiled::generation::<H>(*rule, lines, rows),
+            Logic::Compiled(rule) => compiled::generation::<H>(*rule, lines, rows, signals),
             Logic::Interpreted(program) => program.generation::<H>(lines, rows, signals),
         }
     }

@@ -76,6 +76,12 @@ impl Line {
         }))
     }
 
+    /// Replaces the even positions, or for `half` 1 the odd ones.
+    #[inline(always)]
+    pub fn set_half(&mut self, half: usize, cells: impl Half) {
+        self.0.as_chunks_mut().0[half] = cells.store();
+    }
+
     #[inline(always)]
     pub fn count(self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
