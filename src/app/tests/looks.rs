@@ -103,6 +103,19 @@ fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
 }
 
 #[test]
+fn zoomed_out_the_colours_follow_a_change_of_rule() {
+    let soup = |rule: &str| World::soup(Size::of(2000, 2000), rule.parse().unwrap(), 1);
+    let mut user = plain(soup("Immigration"), Options::new());
+    let row = |user: &User| {
+        let screen = user.screen();
+        (-900..900).step_by(9).map(|x| screen(user.at(x, 0))).collect::<Vec<_>>()
+    };
+    let before = row(&user);
+    user.ask(Command::Convert(None, Some("Brian's Brain".parse().unwrap())));
+    assert_ne!(row(&user), before);
+}
+
+#[test]
 fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail() {
     let mut user = plain(empty(64, 64), Options::new());
     user.key(Key::A);

@@ -58,14 +58,14 @@ impl Line {
         let mut plain = [0; 16];
         plain[..words.len()].copy_from_slice(words);
         let pair = |i: usize| u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32;
-        let dealt = transpose_bytes(std::array::from_fn(pair).map(transpose_bits));
+        let dealt = transpose_bytes(std::array::from_fn(|i| transpose_bits(pair(i))));
         Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOSTS / 8)))
     }
 
     #[inline(always)]
     pub fn to_words(self) -> [u32; 16] {
-        let pairs =
-            transpose_bytes(DEALT.map(|word| self.0[word] >> (GHOSTS / 8))).map(transpose_bits);
+        let dealt = transpose_bytes(std::array::from_fn(|i| self.0[DEALT[i]] >> (GHOSTS / 8)));
+        let pairs: [u64; 8] = std::array::from_fn(|i| transpose_bits(dealt[i]));
         std::array::from_fn(|i| (pairs[i / 2] >> (i % 2 * 32)) as u32)
     }
 
@@ -136,42 +136,35 @@ macro_rules! logic {
 #[cfg(target_arch = "x86_64")]
 pub(super) use logic;
 
-/// Plain words, which the compiler turns into SSE2, NEON or wasm vectors.
-#[derive(Clone, Copy)]
-pub(super) struct Portable([u64; 4]);
-
-logic!([] Portable, |a, b|
-    [a[0] & b[0], a[1] & b[1], a[2] & b[2], a[3] & b[3]],
-    [a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]],
-    [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]],
-    [!a[0], !a[1], !a[2], !a[3]]);
+/// Whatever vectors the target is sure to have: SSE2, NEON or wasm's, or else plain words.
+pub(super) type Portable = wide::u64x4;
 
 impl Half for Portable {
     #[inline(always)]
     fn load(words: [u64; 4]) -> Self {
-        Self(words)
+        Self::new(words)
     }
 
     #[inline(always)]
     fn store(self) -> [u64; 4] {
-        self.0
+        self.to_array()
     }
 
     #[inline(always)]
     fn up(self) -> Self {
-        let [a, b, c, d] = self.0;
-        Self([d << 1, a, b, c])
+        let [a, b, c, d] = self.to_array();
+        Self::new([d << 1, a, b, c])
     }
 
     #[inline(always)]
     fn down(self) -> Self {
-        let [a, b, c, d] = self.0;
-        Self([b, c, d, a >> 1])
+        let [a, b, c, d] = self.to_array();
+        Self::new([b, c, d, a >> 1])
     }
 
     #[inline(always)]
     fn rotated(self, distance: u32) -> Self {
-        Self(self.0.map(|word| word.rotate_left(distance)))
+        self << distance | self >> ((64 - distance) % 64)
     }
 }
 
