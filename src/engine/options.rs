@@ -60,8 +60,9 @@ pub(crate) struct Forced {
     pub tile_rows: Option<u32>,
     /// Workgroups along a dispatch.
     pub workgroups: Option<u32>,
-    /// The CPU engine uses neither AVX2 nor its compiled circuits.
-    pub portable: bool,
+    /// How many of its fastest kernels the CPU engine passes over; from 2 on it is the portable one.
+    pub cpu_rank: usize,
+    /// The CPU engine does not use its compiled circuits.
     pub interpreted: bool,
 }
 

@@ -94,12 +94,12 @@ fn sizes() -> impl Strategy<Value = Size> {
 fn limits() -> impl Strategy<Value = Forced> {
     let band_rows =
         prop::sample::select(vec![None, None, Some(3), Some(9), Some(17), Some(32), Some(90)]);
-    (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), any::<(bool, bool)>())
-        .prop_map(|(band_rows, tile_rows, workgroups, (portable, interpreted))| Forced {
+    (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), (0..3usize, any::<bool>()))
+        .prop_map(|(band_rows, tile_rows, workgroups, (cpu_rank, interpreted))| Forced {
             band_rows,
             tile_rows,
             workgroups,
-            portable,
+            cpu_rank,
             interpreted,
         })
 }

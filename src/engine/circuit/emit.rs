@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Circuit, Netlist, Node, Wire, netlist::OPERANDS};
+use super::{Circuit, Gate, Netlist, Node, Wire, netlist::OPERANDS};
 
 /// A short formula in `A`, `B` and `C` for each of the 256 tables.
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -38,33 +38,42 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     best.into_iter().flatten().collect()
 });
 
+impl Gate {
+    /// An expression in `operands`. Apart from `~`, it is Rust as well as WGSL.
+    pub fn formula(&self, operands: [String; 3]) -> String {
+        let text = &FORMULAS[usize::from(self.table)];
+        let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
+        let names = ["A", "B", "C"].into_iter().zip(operands);
+        names.fold(bare.to_owned(), |text, (name, operand)| text.replace(name, &operand))
+    }
+}
+
 impl Netlist {
-    /// A `let` for each node, and the list of outputs. Apart from `~`, this is Rust as well.
-    pub fn to_source(&self, input: impl Fn(usize) -> String) -> (Vec<String>, Vec<String>) {
+    /// A `let` for each node, and the list of outputs. `expression` gets a node and its operands.
+    pub fn to_source(
+        &self,
+        input: impl Fn(usize) -> String,
+        expression: impl Fn(Node, [String; 3]) -> String,
+    ) -> (Vec<String>, Vec<String>) {
         let name = |wire: Wire| match usize::from(wire).checked_sub(self.inputs) {
             Some(node) => format!("g{node}"),
             None => input(wire.into()),
         };
-        let expression = |node: &Node| match *node {
-            Node::Shift(side, wire) => {
-                format!("{}({})", format!("{side:?}").to_lowercase(), name(wire))
-            }
-            Node::Gate(gate) => {
-                let text = &FORMULAS[usize::from(gate.table)];
-                let bare =
-                    text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
-                let operands = ["A", "B", "C"].into_iter().zip(gate.inputs);
-                operands.fold(bare.to_owned(), |text, (operand, wire)| {
-                    text.replace(operand, &name(wire))
-                })
-            }
-        };
-        let lets = self
-            .nodes
-            .iter()
-            .enumerate()
-            .map(|(index, node)| format!("let g{index} = {};", expression(node)));
+        let lets = self.nodes.iter().enumerate().map(|(index, &node)| {
+            let operands = match node {
+                Node::Gate(gate) => gate.inputs,
+                Node::Shift(_, wire) => [wire; 3],
+            };
+            format!("let g{index} = {};", expression(node, operands.map(name)))
+        });
         (lets.collect(), self.outputs.iter().map(|&wire| name(wire)).collect())
+    }
+}
+
+fn wgsl(node: Node, operands: [String; 3]) -> String {
+    match node {
+        Node::Shift(side, _) => format!("{}({})", format!("{side:?}").to_lowercase(), operands[0]),
+        Node::Gate(gate) => gate.formula(operands),
     }
 }
 
@@ -73,12 +82,12 @@ impl Circuit {
         let signals = self.summarise.outputs.len();
         let body =
             |lets: Vec<String>| lets.iter().map(|line| format!("    {line}\n")).collect::<String>();
-        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}]"));
+        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}]"), wgsl);
         let summarise = format!("{}    return Summary({});", body(lets), summary.join(", "));
         let input = |index: usize| {
             format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
         };
-        let (lets, next) = self.combine.to_source(input);
+        let (lets, next) = self.combine.to_source(input, wgsl);
         let (upper, lower) = next.split_at(self.planes());
         let combine = format!(
             "{}    return Pair(Row({}), Row({}));",

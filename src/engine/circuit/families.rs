@@ -53,7 +53,8 @@ impl Builder {
                 let own = [planes[0], planes[1]];
                 let [near, far] = [Side::Near, Side::Far]
                     .map(|side| own.map(|plane| self.net.shift(side, plane)));
-                self.tally([own, near, far]).concat()
+                let [sum, correction] = self.tally([own, near, far]);
+                [&sum[..], &correction, &[self.net.xor(sum[0], sum[1])]].concat()
             }
         }
     }
@@ -116,9 +117,21 @@ impl Builder {
     /// [correction](Self::tally) of the three rows' sums, plus each row's own correction.
     fn quadlife(&mut self, around: &Around<'_>) -> Vec<Wire> {
         let [outer, b, c] = around.rows;
-        let [_, of_sums] = self.tally([b, c, outer].map(|row| [row[0], row[1]]));
-        let [outer, b, c] = around.rows.map(|row| [row[2], row[3]]);
-        let newborn = [c, outer, of_sums].into_iter().fold(b, |total, term| self.add(total, term));
+        let own = |row: &[Wire]| [row[2], row[3]];
+        let pair = self.add(own(b), own(c));
+        let [most, rest] = if self.set == GateSet::Ternary {
+            // Each of the tally's three disagreements is one gate, given the xor of a sum's bits.
+            let net = &mut self.net;
+            let [low, high, both] =
+                [0, 1, 4].map(|bit| net.gate((A ^ B) | (A ^ C), [b[bit], c[bit], outer[bit]]));
+            let most = [0, 1]
+                .map(|bit| net.gate(A ^ B ^ C, [pair[bit], own(outer)[bit], [high, low][bit]]));
+            [most, [both, both]]
+        } else {
+            let [_, of_sums] = self.tally([b, c, outer].map(|row| [row[0], row[1]]));
+            [self.add(pair, own(outer)), of_sums]
+        };
+        let newborn = self.add(most, rest);
         let [low, high] = [0, 1].map(|plane| self.inherit(around, plane, newborn[plane]));
         let named = self.net.or(low, high);
         vec![low, high, self.net.xor(around.lives, named)]
@@ -134,7 +147,13 @@ impl Builder {
         let (u, v) = (self.add(first, second), self.add(first, third));
         let (sum, net) = (self.add(u, third), &mut self.net);
         // Whether they disagree in the low bit, in the high bit, and in the xor of the two.
-        let (u_xor, v_xor) = (net.xor(u[0], u[1]), net.xor(v[0], v[1]));
+        let [u_xor, v_xor] = if self.set == GateSet::Ternary {
+            // Nothing else then reads `u` or `v`, and they merge into the gates below.
+            let all = net.xor(sum[0], sum[1]);
+            [first, second].map(|[low, high]| net.gate(A ^ B ^ C, [all, low, high]))
+        } else {
+            [u, v].map(|[low, high]| net.xor(low, high))
+        };
         let [low, high, both] =
             [(u[0], v[0]), (u[1], v[1]), (u_xor, v_xor)].map(|(u, v)| net.or(u, v));
         [sum, [net.xor(high, both), net.xor(low, both)]]
@@ -221,5 +240,7 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
         (0..4).flat_map(|row| summary.iter().map(move |wire| place(row, wire))).collect();
     let mut narrow = Netlist::new(4 * kept.len());
     narrow.outputs = narrow.include(&combine, &renamed);
-    Circuit { set, summarise: row.net.giving(&kept), combine: narrow }
+    let [summarise, combine] = [row.net.giving(&kept), narrow]
+        .map(|netlist| if set == GateSet::Ternary { netlist.merged() } else { netlist });
+    Circuit { set, summarise, combine }
 }

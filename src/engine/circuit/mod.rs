@@ -30,7 +30,7 @@ pub(crate) enum GateSet {
     Binary,
     /// What Mesa fuses on AMD RDNA: three-way xor, three-way or, and-or and xnor, but no and-not.
     Fused,
-    /// Every function of three inputs: NVIDIA and Intel Arc.
+    /// Every function of three inputs: NVIDIA, Intel Arc and AVX-512.
     Ternary,
 }
 
@@ -120,8 +120,12 @@ mod tests {
         let constant = ["B/S", "B012345678/S012345678", "B/S012345678", "B012345678/S"]
             .map(|text| text.parse().unwrap());
         let mut random = Random::new(1);
-        for (index, rule) in named.chain(constant).chain((0..24).map(Rule::random)).enumerate() {
-            let circuit = Circuit::for_rule(rule, GateSet::ALL[index % 3]);
+        // Infection's circuits differ most from one set of gates to another.
+        let infections = ["Immigration", "QuadLife"].map(|name| [name.parse().unwrap(); 3]);
+        let rules = infections.concat().into_iter().chain(named).chain(constant);
+        let sets = GateSet::ALL.into_iter().cycle();
+        for (rule, set) in rules.chain((0..24).map(Rule::random)).zip(sets) {
+            let circuit = Circuit::for_rule(rule, set);
             // Every arrangement of live cells in four rows, with random colours and ages.
             for alive in 0..4096 {
                 let colours = u32::from(rule.colours());

@@ -47,6 +47,22 @@ impl Gate {
         let inputs = std::array::from_fn(|i| if reads(i) { self.inputs[i] } else { filler });
         Self { inputs, ..self }
     }
+
+    /// This gate with `inner` in the place of `wire`, if that leaves at most three operands.
+    fn absorbing(self, wire: Wire, inner: Self) -> Option<Self> {
+        let others = self.inputs.into_iter().filter(|&input| input != wire);
+        let mut wires: Vec<Wire> = others.chain(inner.inputs).collect();
+        wires.sort_unstable();
+        wires.dedup();
+        (wires.len() <= 3).then(|| {
+            let operand = |input| OPERANDS[wires.partition_point(|&known| known < input)];
+            let inner = inner.apply(inner.inputs.map(operand), 0);
+            let operands =
+                self.inputs.map(|input| if input == wire { inner } else { operand(input) });
+            let inputs = std::array::from_fn(|index| wires[index.min(wires.len() - 1)]);
+            Self { table: self.apply(operands, 0), inputs }.tidied()
+        })
+    }
 }
 
 /// Which neighbour within the row a shift brings to each cell.
@@ -158,6 +174,25 @@ impl Netlist {
         new.outputs =
             outputs.iter().map(|&output| visit(self, output, &mut new, &mut names)).collect();
         new
+    }
+
+    /// The same function in fewer gates of three inputs: a gate goes if all its readers absorb it.
+    pub(super) fn merged(mut self) -> Self {
+        for index in 0..self.nodes.len() {
+            let wire = (self.inputs + index) as Wire;
+            let Node::Gate(inner) = self.nodes[index] else { continue };
+            let absorbed = self.nodes.iter().map(|&node| match node {
+                _ if !node.inputs().contains(&wire) => Some(node),
+                Node::Gate(reader) => reader.absorbing(wire, inner).map(Node::Gate),
+                Node::Shift(..) => None,
+            });
+            if !self.outputs.contains(&wire)
+                && let Some(nodes) = absorbed.collect()
+            {
+                self.nodes = nodes;
+            }
+        }
+        self.giving(&self.outputs)
     }
 
     /// Adds a copy of `part`, with `inputs` wired to its inputs, and returns its outputs.

@@ -9,8 +9,10 @@ use std::arch::x86_64::{
 };
 
 use super::{
+    halves::{Half, Halves},
     kernel::{Job, step},
-    line::{Half, Line, logic},
+    line::Line,
+    ring::logic,
 };
 
 #[derive(Clone, Copy)]
@@ -72,7 +74,7 @@ impl Half for Avx2 {
 
 #[target_feature(enable = "avx2")]
 fn step_with_avx2(job: Job<'_>) -> super::kernel::Outcome {
-    step::<Avx2>(job)
+    step::<Halves<Avx2>>(job)
 }
 
 /// The kernel, if this processor can run it.

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::line::{Half, Line, Ring, east, far, near, west};
+use super::{line::Line, ring::Ring};
 use crate::engine::circuit::{Circuit, Netlist, Node, Side, Wire};
 
 /// Pairs of rows in a group.
@@ -66,23 +66,22 @@ fn allocate(
 }
 
 #[inline(always)]
-fn run<H: Half, const N: usize>(instructions: &[Instruction], signals: &[Cell<Line>]) {
+fn run<R: Ring, const N: usize>(instructions: &[Instruction], signals: &[Cell<Line>]) {
     for &Instruction { node, result, operands: [a, b] } in instructions {
         let (result, a, b) = (&signals[result..][..N], &signals[a..][..N], &signals[b..][..N]);
         macro_rules! each {
             (|$a:ident, $b:pat_param| $value:expr) => {
                 for index in 0..N {
-                    let ($a, $b) =
-                        (Ring::<H>::load(a[index].get()), Ring::<H>::load(b[index].get()));
+                    let ($a, $b) = (R::load(a[index].get()), R::load(b[index].get()));
                     result[index].set($value.store());
                 }
             };
         }
         match node {
-            Node::Shift(Side::West, _) => each!(|a, _| west(a)),
-            Node::Shift(Side::East, _) => each!(|a, _| east(a)),
-            Node::Shift(Side::Near, _) => each!(|a, _| near(a)),
-            Node::Shift(Side::Far, _) => each!(|a, _| far(a)),
+            Node::Shift(Side::West, _) => each!(|a, _| a.shifted(Side::West)),
+            Node::Shift(Side::East, _) => each!(|a, _| a.shifted(Side::East)),
+            Node::Shift(Side::Near, _) => each!(|a, _| a.shifted(Side::Near)),
+            Node::Shift(Side::Far, _) => each!(|a, _| a.shifted(Side::Far)),
             Node::Gate(gate) => match gate.table {
                 0xC0 => each!(|a, b| a & b),
                 0xFC => each!(|a, b| a | b),
@@ -114,7 +113,7 @@ impl Program {
 
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`.
     #[inline(always)]
-    pub fn generation<H: Half>(&self, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
+    pub fn generation<R: Ring>(&self, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
         signals.resize(self.lines.max(signals.len()), Line::default());
         let (signals, planes) = (Cell::from_mut(&mut signals[..]).as_slice_of_cells(), self.planes);
         for top in (0..rows).step_by(2 * PAIRS) {
@@ -125,8 +124,8 @@ impl Program {
                         .set(group[row * planes + plane]);
                 }
             }
-            run::<H, SUMMARIES>(&self.summarise, signals);
-            run::<H, PAIRS>(&self.combine, signals);
+            run::<R, SUMMARIES>(&self.summarise, signals);
+            run::<R, PAIRS>(&self.combine, signals);
             for (line, &output) in self.outputs.iter().enumerate() {
                 for (pair, cells) in signals[output..][..PAIRS].iter().enumerate() {
                     group[pair * 2 * planes + line] = cells.get();

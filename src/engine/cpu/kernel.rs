@@ -7,16 +7,16 @@
 use std::array;
 
 use super::{
-    compiled,
     grid::{Ghosts, Grid, Lines},
     interpreter::Program,
-    line::{Half, Line, Ring},
+    line::Line,
+    ring::Ring,
 };
 use crate::engine::Flag;
 
 /// How a rule's circuit is run.
 pub(super) enum Logic {
-    /// The index of a rule in [`compiled::RULES`].
+    /// The index of a rule in [`RULES`](super::compiled::RULES).
     Compiled(usize),
     Interpreted(Program),
 }
@@ -45,15 +45,14 @@ pub(super) struct Outcome {
 pub(super) type Step = fn(Job<'_>) -> Outcome;
 
 #[inline(always)]
-fn add_ghosts<H: Half>(line: &mut Line, other: Line, run: &Ghosts) {
-    let Ring([even, odd]) = Ring::<H>::load(other);
-    let moved = Ring([even.rotated(run.distance), odd.rotated(run.distance)]);
-    *line = (Ring::load(*line) | moved & Ring::load(run.mask)).store();
+fn add_ghosts<R: Ring>(line: &mut Line, other: Line, run: &Ghosts) {
+    let moved = R::load(other).rotated(run.distance);
+    *line = (R::load(*line) | moved & R::load(run.mask)).store();
 }
 
 /// Copies the tile, with its ghost cells and ghost rows, into the scratch lines.
 #[inline(always)]
-fn gather<H: Half>(job: &mut Job<'_>) {
+fn gather<R: Ring>(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
@@ -84,11 +83,11 @@ fn gather<H: Half>(job: &mut Job<'_>) {
             // Only a width that is no multiple of 8 puts words out of order, which is slower.
             if run.words == Ghosts::IN_ORDER {
                 for (line, other) in pairs {
-                    add_ghosts::<H>(line, *other, run);
+                    add_ghosts::<R>(line, *other, run);
                 }
             } else {
                 for (line, other) in pairs {
-                    add_ghosts::<H>(
+                    add_ghosts::<R>(
                         line,
                         Line(array::from_fn(|word| other.0[run.words[word] % 8])),
                         run,
@@ -100,96 +99,25 @@ fn gather<H: Half>(job: &mut Job<'_>) {
     }
 }
 
-/// Pairs of rows whose summaries are kept: two being combined, one being made, and one more so
-/// that finding a pair's place needs no division.
-const KEPT_PAIRS: usize = 4;
-
-/// One generation of a compiled circuit with `P` planes, and `S` other signals in a summary.
-///
-/// Summaries wait in `signals`, since those of four rows would not fit the registers. Each is made
-/// a turn before it is wanted, so that nothing waits for it to be stored.
 #[inline(always)]
-pub(super) fn walk<H: Half, const P: usize, const S: usize>(
-    lines: &mut [Line],
-    rows: usize,
-    signals: &mut Vec<Line>,
-    summarise: impl Fn([Ring<H>; P]) -> [Ring<H>; S],
-    combine: impl Fn([[H; P]; 4], [[H; S]; 4]) -> [[H; P]; 2],
-) {
-    signals.resize(signals.len().max(KEPT_PAIRS * 2 * S), Line::default());
-    let summaries = &mut in_pairs::<S>(signals)[..KEPT_PAIRS];
-    let pairs = &mut in_pairs::<P>(lines)[..rows.div_ceil(2) + 2];
-    summarise_pair(&pairs[0], &mut summaries[0], &summarise);
-    summarise_pair(&pairs[1], &mut summaries[1], &summarise);
-    for index in 0..pairs.len() - 2 {
-        let [upper, lower, later] = [index, index + 1, index + 2].map(|pair| pair % KEPT_PAIRS);
-        summarise_pair(&pairs[index + 2], &mut summaries[later], &summarise);
-        // Written out twice, since the compiler would not unroll a large circuit's loop.
-        macro_rules! make_half {
-            ($half:literal) => {
-                let planes = halves(&pairs[index], &pairs[index + 1], $half);
-                let next = combine(planes, halves(&summaries[upper], &summaries[lower], $half));
-                for (line, cells) in
-                    pairs[index].as_flattened_mut().iter_mut().zip(next.as_flattened())
-                {
-                    line.set_half($half, *cells);
-                }
-            };
-        }
-        make_half!(0);
-        make_half!(1);
-    }
-}
-
-/// Two rows of `N` lines each.
-type Pair<const N: usize> = [[Line; N]; 2];
-
-#[inline(always)]
-fn in_pairs<const N: usize>(lines: &mut [Line]) -> &mut [Pair<N>] {
-    lines.as_chunks_mut().0.as_chunks_mut().0
-}
-
-#[inline(always)]
-fn summarise_pair<H: Half, const P: usize, const S: usize>(
-    rows: &Pair<P>,
-    summaries: &mut Pair<S>,
-    summarise: &impl Fn([Ring<H>; P]) -> [Ring<H>; S],
-) {
-    for row in 0..2 {
-        let summary = summarise(array::from_fn(|plane| Ring::load(rows[row][plane])));
-        for signal in 0..S {
-            summaries[row][signal] = summary[signal].store();
-        }
-    }
-}
-
-/// The even or the odd cells of four rows.
-#[inline(always)]
-fn halves<H: Half, const N: usize>(upper: &Pair<N>, lower: &Pair<N>, half: usize) -> [[H; N]; 4] {
-    let of = |row: &[Line; N]| array::from_fn(|line| Ring::<H>::load(row[line]).0[half]);
-    [of(&upper[0]), of(&upper[1]), of(&lower[0]), of(&lower[1])]
-}
-
-#[inline(always)]
-pub(super) fn step<H: Half>(mut job: Job<'_>) -> Outcome {
-    gather::<H>(&mut job);
+pub(super) fn step<R: Ring>(mut job: Job<'_>) -> Outcome {
+    gather::<R>(&mut job);
     let (area, Scratch { lines, signals }) = (job.grid.area(job.tile), job.scratch);
     // The next tile will want ghosts from the one after it, which is fetched a little at a time.
     let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
     for left in (0..job.generations).rev() {
-        ahead.next().unwrap_or_default().iter().for_each(H::prefetch);
+        ahead.next().unwrap_or_default().iter().for_each(R::prefetch);
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
-            Logic::Compiled(rule) => compiled::generation::<H>(*rule, lines, rows, signals),
-            Logic::Interpreted(program) => program.generation::<H>(lines, rows, signals),
+            Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),
+            Logic::Interpreted(program) => program.generation::<R>(lines, rows, signals),
         }
     }
     let lines = &mut lines[..area.height as usize * job.grid.planes];
-    let (own, mut any) =
-        (Ring::<H>::load(Line::first(area.width)), Ring::<H>::load(Line::default()));
+    let (own, mut any) = (R::load(Line::first(area.width)), R::load(Line::default()));
     for line in lines.iter_mut() {
-        let cells = Ring::load(*line) & own;
+        let cells = R::load(*line) & own;
         (*line, any) = (cells.store(), any | cells);
     }
     let is_empty = any.store() == Line::default();

@@ -1,13 +1,11 @@
-//! One plane of one row of a tile: a line of 512 cells, and the vectors that compute on it.
+//! One plane of one row of a tile: a line of 512 cells.
 //!
 //! The tile's own cells start at position 16. During a pass the 16 positions on either side of
 //! them hold their neighbours.
 //!
-//! Positions are dealt to eight words in turn, the even ones to the first vector and the odd ones
-//! to the second. So a cell's nearer neighbour is in the same place of the other vector, and its
+//! Positions are dealt to eight words in turn, the even ones to the first half and the odd ones to
+//! the second. So a cell's nearer neighbour is in the same place of the other half, and its
 //! farther one is a word along.
-
-use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// Ghost cells on each side, and so the most generations in a pass.
 pub(super) const GHOSTS: u32 = 16;
@@ -76,135 +74,18 @@ impl Line {
         }))
     }
 
-    /// Replaces the even positions, or for `half` 1 the odd ones.
-    #[inline(always)]
-    pub fn set_half(&mut self, half: usize, cells: impl Half) {
-        self.0.as_chunks_mut().0[half] = cells.store();
-    }
-
     #[inline(always)]
     pub fn count(self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 }
 
-/// 256 bits in the processor's registers.
-pub(super) trait Half:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
-{
-    fn load(words: [u64; 4]) -> Self;
-    fn store(self) -> [u64; 4];
-    /// Each cell moved to the next place, which after the last word is the next bit of the first.
-    fn up(self) -> Self;
-    fn down(self) -> Self;
-    /// Each word rotated towards its high bits by `distance`, which is below 64.
-    fn rotated(self, distance: u32) -> Self;
-
-    /// Hints that `line` will be read soon.
-    #[inline(always)]
-    fn prefetch(_line: &Line) {}
-}
-
-/// Implements `&`, `|`, `^` and `!` from an expression for each.
-macro_rules! logic {
-    ([$($generics:tt)*] $type:ty, |$a:ident, $b:ident| $and:expr, $or:expr, $xor:expr, $not:expr) => {
-        logic!(@binary [$($generics)*] $type, BitAnd, bitand, $a, $b, $and);
-        logic!(@binary [$($generics)*] $type, BitOr, bitor, $a, $b, $or);
-        logic!(@binary [$($generics)*] $type, BitXor, bitxor, $a, $b, $xor);
-        impl<$($generics)*> std::ops::Not for $type {
-            type Output = Self;
-
-            #[inline(always)]
-            fn not(self) -> Self {
-                let $a = self.0;
-                Self($not)
-            }
-        }
-    };
-    (@binary [$($generics:tt)*] $type:ty, $trait:ident, $method:ident, $a:ident, $b:ident, $body:expr) => {
-        impl<$($generics)*> std::ops::$trait for $type {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                let ($a, $b) = (self.0, other.0);
-                Self($body)
-            }
-        }
-    };
-}
-#[cfg(target_arch = "x86_64")]
-pub(super) use logic;
-
-/// Whatever vectors the target is sure to have: SSE2, NEON or wasm's, or else plain words.
-pub(super) type Portable = wide::u64x4;
-
-impl Half for Portable {
-    #[inline(always)]
-    fn load(words: [u64; 4]) -> Self {
-        Self::new(words)
-    }
-
-    #[inline(always)]
-    fn store(self) -> [u64; 4] {
-        self.to_array()
-    }
-
-    #[inline(always)]
-    fn up(self) -> Self {
-        let [a, b, c, d] = self.to_array();
-        Self::new([d << 1, a, b, c])
-    }
-
-    #[inline(always)]
-    fn down(self) -> Self {
-        let [a, b, c, d] = self.to_array();
-        Self::new([b, c, d, a >> 1])
-    }
-
-    #[inline(always)]
-    fn rotated(self, distance: u32) -> Self {
-        self << distance | self >> ((64 - distance) % 64)
-    }
-}
-
-/// A [`Line`] in registers: its even positions, then its odd ones.
-#[derive(Clone, Copy)]
-pub(super) struct Ring<H>(pub [H; 2]);
-
-logic!([H: Half] Ring<H>, |a, b| [a[0] & b[0], a[1] & b[1]], [a[0] | b[0], a[1] | b[1]], [a[0] ^ b[0], a[1] ^ b[1]], [!a[0], !a[1]]);
-
-impl<H: Half> Ring<H> {
-    #[inline(always)]
-    pub fn load(line: Line) -> Self {
-        let [even, odd]: [[u64; 4]; 2] = bytemuck::cast(line);
-        Self([H::load(even), H::load(odd)])
-    }
-
-    #[inline(always)]
-    pub fn store(self) -> Line {
-        bytemuck::cast([self.0[0].store(), self.0[1].store()])
-    }
-}
+/// Two rows of `N` lines each.
+pub(super) type Pair<const N: usize> = [[Line; N]; 2];
 
 #[inline(always)]
-pub(super) fn west<H: Half>(Ring([even, odd]): Ring<H>) -> Ring<H> {
-    Ring([odd.up(), even])
-}
-
-#[inline(always)]
-pub(super) fn east<H: Half>(Ring([even, odd]): Ring<H>) -> Ring<H> {
-    Ring([odd, even.down()])
-}
-
-#[inline(always)]
-pub(super) fn near<H: Half>(Ring([even, odd]): Ring<H>) -> Ring<H> {
-    Ring([odd, even])
-}
-
-#[inline(always)]
-pub(super) fn far<H: Half>(Ring([even, odd]): Ring<H>) -> Ring<H> {
-    Ring([odd.up(), even.down()])
+pub(super) fn in_pairs<const N: usize>(lines: &mut [Line]) -> &mut [Pair<N>] {
+    lines.as_chunks_mut().0.as_chunks_mut().0
 }
 
 #[cfg(test)]

@@ -5,20 +5,23 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-#[rustfmt::skip]
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod compiled;
-#[cfg(test)]
-mod generate;
 mod grid;
+mod halves;
 mod interpreter;
 mod kernel;
 mod line;
 mod pass;
+mod ring;
 mod threads;
 
 use grid::{Grid, Lines};
+use halves::{Halves, Portable};
 use kernel::Logic;
-use line::{GHOSTS, Line, Portable, Ring, WORDS};
+use line::{GHOSTS, Line, WORDS};
+use ring::Ring;
 use threads::Threads;
 
 use super::{
@@ -52,17 +55,24 @@ pub(crate) struct CpuEngine {
     profile: Profile,
 }
 
-/// The fastest kernel that this processor runs, and its name.
-fn best_kernel() -> (kernel::Step, &'static str) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(step) = avx2::detect() {
-        return (step, "AVX2");
-    }
-    (kernel::step::<Portable>, "portable")
+/// The kernel that comes `rank` places after this processor's fastest, and its name.
+fn ranked_kernel(rank: usize) -> (kernel::Step, &'static str) {
+    let detected = [
+        #[cfg(target_arch = "x86_64")]
+        avx512::detect().zip(Some("AVX-512")),
+        #[cfg(target_arch = "x86_64")]
+        avx2::detect().zip(Some("AVX2")),
+        None,
+    ];
+    detected
+        .into_iter()
+        .flatten()
+        .nth(rank)
+        .unwrap_or((kernel::step::<Halves<Portable>>, "portable"))
 }
 
 pub(crate) fn instruction_set() -> &'static str {
-    best_kernel().1
+    ranked_kernel(0).1
 }
 
 fn logic(rule: Rule, interpreted: bool) -> Logic {
@@ -115,7 +125,7 @@ impl CpuEngine {
             grid,
             rule,
             logic: options.profile.time(Phase::Compile, || logic(rule, options.forced.interpreted)),
-            step: if options.forced.portable { kernel::step::<Portable> } else { best_kernel().0 },
+            step: ranked_kernel(options.forced.cpu_rank).0,
             tiles: vec![None; count],
             flags: vec![Flag::Empty; count],
             populations: vec![None; count],
@@ -182,14 +192,14 @@ impl CpuEngine {
 }
 
 /// Adds the cells of `among` in a row to `counts`, by the planes that are left and the `state` so far.
-fn count_states(planes: &[Line], among: Ring<Portable>, state: usize, counts: &mut [u32]) {
+fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: &mut [u32]) {
     match planes.split_last() {
         _ if among.store() == Line::default() => {}
         None if state == 0 => {}
         None => counts[state - 1] += among.store().count() as u32,
         Some((&top, rest)) => {
-            count_states(rest, among & Ring::load(top), state * 2 + 1, counts);
-            count_states(rest, among & !Ring::load(top), state * 2, counts);
+            count_states(rest, among & Halves::load(top), state * 2 + 1, counts);
+            count_states(rest, among & !Halves::load(top), state * 2, counts);
         }
     }
 }
@@ -271,7 +281,7 @@ impl Engine for CpuEngine {
             match planes {
                 1 => counts[0] = lines.iter().map(|line| line.count() as u32).sum(),
                 _ => lines.chunks(planes).for_each(|row| {
-                    count_states(row, !Ring::load(Line::default()), 0, &mut counts)
+                    count_states(row, !Halves::load(Line::default()), 0, &mut counts)
                 }),
             }
             (tile, counts)
