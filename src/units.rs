@@ -13,6 +13,11 @@ pub(crate) fn grouped(number: impl Into<u128>) -> String {
     text
 }
 
+/// `1 cell`, or `1,234 cells`.
+pub(crate) fn cells(count: u64) -> String {
+    format!("{} {}", grouped(count), if count == 1 { "cell" } else { "cells" })
+}
+
 /// Three significant digits and an SI prefix, ready for a unit to follow: `12.3 G`.
 pub(crate) fn si(mut value: f64) -> String {
     let mut prefixes = ["k", "M", "G", "T", "P", "E"].into_iter();
@@ -39,6 +44,7 @@ mod tests {
     fn numbers_read_well() {
         assert_eq!(grouped(4_294_967_296u64), "4,294,967,296");
         assert_eq!(grouped(999u32), "999");
+        assert_eq!([0, 1, 1000].map(cells), ["0 cells", "1 cell", "1,000 cells"]);
         assert_eq!(si(12.34e9), "12.3 G");
         assert_eq!(si(999.7e6), "1.00 G");
         assert_eq!(bytes(512), "512 B");

@@ -145,11 +145,11 @@ impl Rule {
                 .sum::<u64>()
         };
         let parts =
-            [(lacking(1), "lose their colour"), (lacking(0), "in higher states become dead")];
+            [(lacking(1), "will change colour"), (lacking(0), "in higher states will become dead")];
         let parts: Vec<_> = parts
             .iter()
             .filter(|part| part.0 > 0)
-            .map(|(count, fate)| format!("{} cells {fate}", crate::units::grouped(*count)))
+            .map(|(count, fate)| format!("{} {fate}", crate::units::cells(*count)))
             .collect();
         (!parts.is_empty())
             .then(|| format!("{self} has only {} states: {}", self.states(), parts.join(", and ")))

@@ -148,7 +148,7 @@ fn it_asks_before_switching_growing_or_losing_cells() {
     user.key(Key::Escape);
     assert_eq!(user.cells(), placed);
     user.answer(Key::N, Modifiers::SHIFT, "10x10");
-    assert!(user.question().contains("20 cells lie outside"), "{}", user.question());
+    assert!(user.question().contains("20 cells outside"), "{}", user.question());
     user.key(Key::Enter);
     assert_eq!(user.live(), (-5..5).map(|x| (x, 0)).collect::<Vec<_>>());
     user.ctrl(Key::Z);
@@ -229,7 +229,7 @@ fn a_paste_with_no_rule_may_use_the_toruss_states() {
     assert_eq!(user.cells().live().map(|cell| cell.2).collect::<Vec<_>>(), [1, 2, 3, 4]);
     user.answer(Key::R, NONE, "Immigration:T3,3");
     let question = user.question();
-    assert!(question.contains("2 cells lose their colour. 1 cells lie outside"), "{question}");
+    assert!(question.contains("2 cells will change colour. 1 cell outside"), "{question}");
 }
 
 #[test]

@@ -257,7 +257,7 @@ impl Worker {
                 .sum();
             let outside = kept.saturating_sub(converted.population_async().await?);
             let cropped = (outside > 0).then(|| {
-                format!("{} cells lie outside a {size} torus, and would be lost", grouped(outside))
+                format!("{} outside a {size} torus will be lost", crate::units::cells(outside))
             });
             let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
             if !losses.is_empty() && !confirmed {

@@ -92,7 +92,7 @@ impl Worker {
         let text = fragment(&cells.crop(used)?, self.universe.rule())?;
         let mut board = self.board();
         board.requests.push(Request::Copy(text));
-        board.tell(format!("Copied {} cells as RLE", crate::units::grouped(cells.population())));
+        board.tell(format!("Copied {} as RLE", crate::units::cells(cells.population())));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::{
     error::bail,
     format::{Batch, Header, Placement, Source, sniff},
     progress::Progress,
-    units::grouped,
+    units,
 };
 
 /// The edges and the counts of the cells seen so far.
@@ -156,9 +156,9 @@ impl Pattern {
             return Err(if line > 0 { error.at_line(line) } else { error });
         }
         if self.is_history() && self.counts[6] > 0 {
-            let count = grouped(self.counts[6]);
+            let count = units::cells(self.counts[6]);
             self.header.warnings.push(format!(
-                "{count} cells of LifeHistory's state F, which kills its neighbours, are dropped"
+                "dropped {count} of LifeHistory's state F, which kills its neighbours"
             ));
         }
         Ok(())
