@@ -144,15 +144,15 @@ impl Rule {
                 .map(|(_, count)| count)
                 .sum::<u64>()
         };
-        let parts =
-            [(lacking(1), "will change colour"), (lacking(0), "in higher states will become dead")];
+        let parts = [(lacking(1), "will take state 1"), (lacking(0), "will be removed")];
         let parts: Vec<_> = parts
             .iter()
             .filter(|part| part.0 > 0)
             .map(|(count, fate)| format!("{} {fate}", crate::units::cells(*count)))
             .collect();
+        let (name, states) = (self.label(), self.states());
         (!parts.is_empty())
-            .then(|| format!("{self} has only {} states: {}", self.states(), parts.join(", and ")))
+            .then(|| format!("{name} has only {states} states, so {}", parts.join(" and ")))
     }
 
     /// Whether empty space comes alive (B0).

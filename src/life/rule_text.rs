@@ -172,7 +172,11 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
             let found = known.iter().find(|known| known.0 == letter.1.to_ascii_lowercase());
             let Some(&(_, cells)) = found else {
                 let why = match known.iter().map(|known| known.0).collect::<String>() {
-                    none if none.is_empty() => format!("no letter can follow {count} here"),
+                    _ if "VvHh".contains(letter.1) => {
+                        "one V or H may stand, at the very end".into()
+                    }
+                    _ if most < 8 => "non-totalistic V and H rules are not supported".into(),
+                    none if none.is_empty() => format!("no letter can follow {count}"),
                     letters => format!("only the letters {letters} can follow {count}"),
                 };
                 return Err(fault(text, letter, &why));
@@ -198,10 +202,13 @@ fn family(text: &str, digits: &[(usize, char)]) -> Result<Family> {
     if let Some(&other) = digits.iter().find(|digit| !digit.1.is_ascii_digit()) {
         return Err(fault(text, other, RANGE));
     }
-    match (digits.iter().map(|digit| digit.1).collect::<String>().parse(), digits.first()) {
+    let number: String = digits.iter().map(|digit| digit.1).collect();
+    match (number.parse(), digits.first()) {
         (Ok(2), _) => Ok(Family::Plain),
         (Ok(states @ 3..=256), _) => Ok(Family::Generations(states)),
-        (_, Some(&first)) => Err(fault(text, first, RANGE)),
+        (_, Some(first)) => {
+            Err(refuse(text, format!("has {number:.12} at character {}: {RANGE}", first.0 + 1)))
+        }
         (_, None) => Err(refuse(text, format!("ends too soon: {RANGE}"))),
     }
 }
@@ -243,6 +250,12 @@ fn parse(text: &str) -> Result<Rule> {
 }
 
 impl Rule {
+    /// Its name if it has one, and otherwise its canonical form.
+    pub(crate) fn label(&self) -> String {
+        let text = self.to_string();
+        NAMED_RULES.iter().find(|named| named.1 == text).map_or(text, |named| named.0.to_owned())
+    }
+
     /// The list of births (`centre` is 0) or survivals, in its shortest spelling.
     fn list(&self, centre: u32) -> String {
         let mut list = String::new();
@@ -381,12 +394,15 @@ mod tests {
             ("", "needs one list"),
             ("23", "needs one list"),
             ("WireWorld", "\"WireWorld\" is a rule table or an unknown name"),
-            ("345/2/257", "'2' at character 7"),
+            ("345/2/257", "has 257 at character 7"),
             ("345/2/", "ends too soon"),
             ("B2z/S12", "'z' at character 3: only the letters aceikn"),
             ("B2-/S12", "'-' at character 3"),
             ("B15/S012V", "'5' at character 3: a cell has at most 4"),
-            ("B2a/S34H", "no letter can follow 2"),
+            ("B2a/S34H", "'a' at character 3: non-totalistic V and H rules"),
+            ("B3/S8a", "no letter can follow 8"),
+            ("12/2H/4", "'H' at character 5: one V or H may stand, at the very end"),
+            ("B2/S1VH", "'V' at character 6: one V or H"),
             ("B2o/S2m34H", "non-totalistic hexagonal"),
             ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
             ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAA", "MAP"),

@@ -135,7 +135,7 @@ fn bad_input_leaves_the_board_as_it_was() {
 fn it_asks_before_switching_growing_or_losing_cells() {
     let mut user = User::of(empty(20, 20));
     user.paste("x=30,y=1,rule=345/2/4\n28ABC!");
-    assert!(user.question().contains("rule 345/2/4"));
+    assert!(user.question().contains("rule Star Wars, and this torus runs Life"));
     user.key(Key::Enter);
     assert!(user.question().contains("does not fit"));
     user.key(Key::Enter);
@@ -144,7 +144,7 @@ fn it_asks_before_switching_growing_or_losing_cells() {
     assert_eq!((placed.width(), placed.population(), placed.highest_state()), (60, 30, 3));
 
     user.answer(Key::R, NONE, "Life");
-    assert!(user.question().contains("2 cells in higher states"), "{}", user.question());
+    assert!(user.question().contains("so 2 cells will be removed"), "{}", user.question());
     user.key(Key::Escape);
     assert_eq!(user.cells(), placed);
     user.answer(Key::N, Modifiers::SHIFT, "10x10");
@@ -229,7 +229,7 @@ fn a_paste_with_no_rule_may_use_the_toruss_states() {
     assert_eq!(user.cells().live().map(|cell| cell.2).collect::<Vec<_>>(), [1, 2, 3, 4]);
     user.answer(Key::R, NONE, "Immigration:T3,3");
     let question = user.question();
-    assert!(question.contains("2 cells will change colour. 1 cell outside"), "{question}");
+    assert!(question.contains("2 cells will take state 1. 1 cell outside"), "{question}");
 }
 
 #[test]

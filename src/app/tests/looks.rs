@@ -116,6 +116,21 @@ fn zoomed_out_the_colours_follow_a_change_of_rule() {
 }
 
 #[test]
+fn a_level_graph_is_unbroken_with_more_samples_than_pixels() {
+    let mut user = plain(empty(64, 64), Options::new());
+    user.app.state.shows_graph = true;
+    user.app.board.borrow_mut().samples = (0..500).map(|at| (at, vec![0, 4])).collect();
+    // The card fades in.
+    for _ in 0..4 {
+        user.began -= std::time::Duration::from_secs(1);
+        user.frame(Vec::new());
+    }
+    let screen = user.screen();
+    let is_inked = |x: u16, y: u16| screen(egui::pos2(x.into(), y.into()))[2] > 150;
+    assert!((300..540).any(|y| (30..220).all(|x| is_inked(x, y))));
+}
+
+#[test]
 fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail() {
     let mut user = plain(empty(64, 64), Options::new());
     user.key(Key::A);

@@ -9,7 +9,6 @@ use crate::{
         board::{Board, SPEEDS},
         state::{BRUSHES, State},
     },
-    life::NAMED_RULES,
     units::{grouped, si},
 };
 
@@ -192,11 +191,7 @@ pub(super) fn status(ui: &mut Ui, state: &mut State, board: &mut Board) {
         }
     };
     let world = |ui: &mut Ui, state: &mut State, board: &mut Board| {
-        let text = rule.to_string();
-        let name = NAMED_RULES
-            .iter()
-            .find(|named| named.1 == text)
-            .map_or(text.chars().take(24).collect(), |named| named.0.to_owned());
+        let name: String = rule.label().chars().take(24).collect();
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             control(
                 ui,

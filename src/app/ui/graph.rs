@@ -46,10 +46,10 @@ fn population(ui: &mut Ui, width: f32, board: &Board) {
             ACCENT
         };
         let points: Vec<_> = samples.iter().map(point).collect();
+        // One long path would have spikes at its corners, and egui rounds a level `line_segment`
+        // to whole pixels, which loses the short ones.
         painter.extend(
-            points
-                .windows(2)
-                .map(|ends| Shape::line_segment([ends[0], ends[1]], Stroke::new(1.3, ink))),
+            points.windows(2).map(|ends| Shape::line(ends.to_vec(), Stroke::new(1.3, ink))),
         );
     }
     let text =
@@ -93,12 +93,11 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 
 fn legend(ui: &mut Ui, state: &State, board: &Board) {
     let (rule, palette) = (board.rule(), board.wishes.style.palette);
-    let count = |state: u8| {
-        board
-            .samples
-            .back()
-            .and_then(|sample| sample.1.get(usize::from(state)))
-            .map_or(String::new(), |&count| grouped(count))
+    let count = |first: u8, last: u8| {
+        let latest = board.samples.back();
+        latest
+            .and_then(|sample| sample.1.get(usize::from(first)..=usize::from(last)))
+            .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
     match rule.family {
         _ if board.wishes.style.ages => {
@@ -119,12 +118,16 @@ fn legend(ui: &mut Ui, state: &State, board: &Board) {
             key(
                 ui,
                 &[palette.colour(rule, state)],
-                &format!("{}   {}", char::from(b'@' + state), count(state)),
+                &format!("{}   {}", char::from(b'@' + state), count(state, state)),
             )
         }),
         Family::Generations(states) => {
-            key(ui, &[palette.alive], &format!("alive   {}", count(1)));
-            key(ui, &palette.dying[..if states > 3 { 2 } else { 1 }], "dying");
+            key(ui, &[palette.alive], &format!("alive   {}", count(1, 1)));
+            key(
+                ui,
+                &palette.dying[..if states > 3 { 2 } else { 1 }],
+                &format!("dying   {}", count(2, (states - 1) as u8)),
+            );
         }
         Family::Plain => {}
     }

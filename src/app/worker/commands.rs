@@ -295,15 +295,16 @@ impl Worker {
                 .loss(rule, &self.universe.census().await?)
                 .map(|loss| format!(" {loss}."))
                 .unwrap_or_default();
+            let (theirs, ours) = (other.label(), rule.label());
             let answers = vec![
                 (
-                    format!("Switch to {other}"),
+                    format!("Switch to {theirs}"),
                     vec![Command::Convert(None, Some(other)), ghost.clone()],
                 ),
-                (format!("Keep {rule}"), vec![ghost]),
+                (format!("Keep {ours}"), vec![ghost]),
             ];
             self.ask(
-                format!("The pattern is for the rule {other}, and this torus runs {rule}.{loss}"),
+                format!("The pattern is for the rule {theirs}, and this torus runs {ours}.{loss}"),
                 answers,
             );
         } else if size.check_holds(bounds, "pattern").is_err() {
