@@ -50,7 +50,7 @@ pub(crate) fn all_cells(universe: &mut Universe) -> Cells {
 }
 
 #[derive(Clone, Debug)]
-enum Action {
+pub(super) enum Action {
     Step(u64),
     /// Starts a pass and leaves it unfinished, where the engine can.
     Nibble,
@@ -116,7 +116,7 @@ fn random_cells(width: u32, height: u32, states: u32, seed: u64) -> Cells {
 }
 
 /// Does `actions` on the engine and on the reference, comparing after each.
-fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
+pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
     let mut both =
         [options, &on_reference()].map(|options| Universe::new(size, rule, options).unwrap());
     let rect = |[x, y, w, h]: [u32; 4]| {

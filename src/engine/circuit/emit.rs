@@ -60,11 +60,7 @@ impl Netlist {
             None => input(wire.into()),
         };
         let lets = self.nodes.iter().enumerate().map(|(index, &node)| {
-            let operands = match node {
-                Node::Gate(gate) => gate.inputs,
-                Node::Shift(_, wire) => [wire; 3],
-            };
-            format!("let g{index} = {};", expression(node, operands.map(name)))
+            format!("let g{index} = {};", expression(node, node.operands().map(name)))
         });
         (lets.collect(), self.outputs.iter().map(|&wire| name(wire)).collect())
     }

@@ -84,6 +84,14 @@ pub(crate) enum Node {
 }
 
 impl Node {
+    /// Its inputs, of which one that has fewer than three repeats some.
+    pub fn operands(&self) -> [Wire; 3] {
+        match *self {
+            Self::Gate(gate) => gate.inputs,
+            Self::Shift(_, input) => [input; 3],
+        }
+    }
+
     fn inputs(&self) -> &[Wire] {
         match self {
             Self::Gate(gate) => &gate.inputs,

@@ -4,15 +4,14 @@
 //! only [`step_with_avx2`] makes values of it, which runs only after the feature was detected.
 
 use std::arch::x86_64::{
-    __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_and_si256, _mm256_or_si256,
-    _mm256_permute4x64_epi64, _mm256_sllv_epi64, _mm256_srlv_epi64, _mm256_xor_si256,
+    __m256i, _mm256_and_si256, _mm256_or_si256, _mm256_permute4x64_epi64, _mm256_sllv_epi64,
+    _mm256_srlv_epi64, _mm256_xor_si256,
 };
 
 use super::{
     halves::{Half, Halves},
     kernel::{Job, step},
-    line::Line,
-    ring::logic,
+    registers::logic,
 };
 
 #[derive(Clone, Copy)]
@@ -63,12 +62,6 @@ impl Half for Avx2 {
             [distance, 64 - distance].map(|bits| bytemuck::cast([u64::from(bits); 4]));
         // SAFETY: an `Avx2` exists only where the processor has AVX2.
         unsafe { Self(_mm256_sllv_epi64(self.0, left)) | Self(_mm256_srlv_epi64(self.0, right)) }
-    }
-
-    #[inline(always)]
-    fn prefetch(line: &Line) {
-        // SAFETY: every x86-64 processor has this hint, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast()) }
     }
 }
 

@@ -6,8 +6,8 @@
 
 use std::{
     arch::x86_64::{
-        __m512i, _MM_HINT_T1, _mm_prefetch, _mm512_and_si512, _mm512_or_si512,
-        _mm512_permutexvar_epi64, _mm512_rolv_epi64, _mm512_ternarylogic_epi64, _mm512_xor_si512,
+        __m512i, _mm512_and_si512, _mm512_or_si512, _mm512_permutexvar_epi64, _mm512_rolv_epi64,
+        _mm512_ternarylogic_epi64, _mm512_xor_si512,
     },
     array,
 };
@@ -16,7 +16,7 @@ use super::{
     compiled,
     kernel::{Job, Outcome, Step, step},
     line::{Line, Pair, in_pairs},
-    ring::{Ring, logic},
+    registers::{Registers, logic},
 };
 use crate::engine::circuit::Side;
 
@@ -40,7 +40,7 @@ pub(super) fn gate<const TABLE: i32>(a: Avx512, b: Avx512, c: Avx512) -> Avx512 
     Avx512(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
 }
 
-impl Ring for Avx512 {
+impl Registers for Avx512 {
     #[inline(always)]
     fn load(line: Line) -> Self {
         Self(bytemuck::cast(line))
@@ -71,12 +71,6 @@ impl Ring for Avx512 {
     fn rotated(self, distance: u32) -> Self {
         // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
         Self(unsafe { _mm512_rolv_epi64(self.0, bytemuck::cast([u64::from(distance); 8])) })
-    }
-
-    #[inline(always)]
-    fn prefetch(line: &Line) {
-        // SAFETY: every x86-64 processor has this hint, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast()) }
     }
 
     #[inline(always)]

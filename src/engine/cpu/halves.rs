@@ -5,7 +5,7 @@ use std::array;
 use super::{
     compiled,
     line::{Line, Pair, in_pairs},
-    ring::{Bits, Ring, logic},
+    registers::{Bits, Registers, logic},
 };
 use crate::engine::circuit::Side;
 
@@ -18,10 +18,6 @@ pub(super) trait Half: Bits {
     fn down(self) -> Self;
     /// Each word rotated towards its high bits by `distance`, which is below 64.
     fn rotated(self, distance: u32) -> Self;
-
-    /// Hints that `line` will be read soon.
-    #[inline(always)]
-    fn prefetch(_line: &Line) {}
 }
 
 /// Whatever vectors the target is sure to have: SSE2, NEON or wasm's, or else plain words.
@@ -62,7 +58,7 @@ pub(super) struct Halves<H>([H; 2]);
 
 logic!([H: Half] Halves<H>, |a, b| [a[0] & b[0], a[1] & b[1]], [a[0] | b[0], a[1] | b[1]], [a[0] ^ b[0], a[1] ^ b[1]], [!a[0], !a[1]]);
 
-impl<H: Half> Ring for Halves<H> {
+impl<H: Half> Registers for Halves<H> {
     #[inline(always)]
     fn load(line: Line) -> Self {
         let [even, odd]: [[u64; 4]; 2] = bytemuck::cast(line);
@@ -88,11 +84,6 @@ impl<H: Half> Ring for Halves<H> {
     #[inline(always)]
     fn rotated(self, distance: u32) -> Self {
         Self([self.0[0].rotated(distance), self.0[1].rotated(distance)])
-    }
-
-    #[inline(always)]
-    fn prefetch(line: &Line) {
-        H::prefetch(line);
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::{line::Line, ring::Ring};
+use super::{line::Line, registers::Registers};
 use crate::engine::circuit::{Circuit, Netlist, Node, Side, Wire};
 
 /// Pairs of rows in a group.
@@ -34,11 +34,8 @@ fn allocate(
     length: usize,
     end: &mut usize,
 ) -> (Vec<Instruction>, Vec<usize>) {
-    let operands = |node: &Node| match *node {
-        // A two-input gate that ignores an operand repeats another in its place.
-        Node::Gate(gate) => [gate.inputs[0], gate.inputs[1]],
-        Node::Shift(_, input) => [input; 2],
-    };
+    // A two-input gate that ignores an operand repeats another in its place.
+    let operands = |node: &Node| [0, 1].map(|operand| node.operands()[operand]);
     let (mut instructions, mut free) = (Vec::new(), Vec::new());
     for (index, node) in netlist.nodes.iter().enumerate() {
         let result = free.pop().unwrap_or_else(|| std::mem::replace(end, *end + length));
@@ -66,7 +63,7 @@ fn allocate(
 }
 
 #[inline(always)]
-fn run<R: Ring, const N: usize>(instructions: &[Instruction], signals: &[Cell<Line>]) {
+fn run<R: Registers, const N: usize>(instructions: &[Instruction], signals: &[Cell<Line>]) {
     for &Instruction { node, result, operands: [a, b] } in instructions {
         let (result, a, b) = (&signals[result..][..N], &signals[a..][..N], &signals[b..][..N]);
         macro_rules! each {
@@ -113,7 +110,12 @@ impl Program {
 
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`.
     #[inline(always)]
-    pub fn generation<R: Ring>(&self, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
+    pub fn generation<R: Registers>(
+        &self,
+        lines: &mut [Line],
+        rows: usize,
+        signals: &mut Vec<Line>,
+    ) {
         signals.resize(self.lines.max(signals.len()), Line::default());
         let (signals, planes) = (Cell::from_mut(&mut signals[..]).as_slice_of_cells(), self.planes);
         for top in (0..rows).step_by(2 * PAIRS) {

@@ -10,7 +10,7 @@ use super::{
     grid::{Ghosts, Grid, Lines},
     interpreter::Program,
     line::Line,
-    ring::Ring,
+    registers::Registers,
 };
 use crate::engine::Flag;
 
@@ -45,14 +45,14 @@ pub(super) struct Outcome {
 pub(super) type Step = fn(Job<'_>) -> Outcome;
 
 #[inline(always)]
-fn add_ghosts<R: Ring>(line: &mut Line, other: Line, run: &Ghosts) {
+fn add_ghosts<R: Registers>(line: &mut Line, other: Line, run: &Ghosts) {
     let moved = R::load(other).rotated(run.distance);
     *line = (R::load(*line) | moved & R::load(run.mask)).store();
 }
 
 /// Copies the tile, with its ghost cells and ghost rows, into the scratch lines.
 #[inline(always)]
-fn gather<R: Ring>(job: &mut Job<'_>) {
+fn gather<R: Registers>(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
@@ -100,14 +100,14 @@ fn gather<R: Ring>(job: &mut Job<'_>) {
 }
 
 #[inline(always)]
-pub(super) fn step<R: Ring>(mut job: Job<'_>) -> Outcome {
+pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     gather::<R>(&mut job);
     let (area, Scratch { lines, signals }) = (job.grid.area(job.tile), job.scratch);
     // The next tile will want ghosts from the one after it, which is fetched a little at a time.
     let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
     for left in (0..job.generations).rev() {
-        ahead.next().unwrap_or_default().iter().for_each(R::prefetch);
+        ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),

@@ -14,14 +14,14 @@ mod interpreter;
 mod kernel;
 mod line;
 mod pass;
-mod ring;
+mod registers;
 mod threads;
 
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
 use line::{GHOSTS, Line, WORDS};
-use ring::Ring;
+use registers::Registers;
 use threads::Threads;
 
 use super::{

@@ -1,7 +1,7 @@
 //! Binary circuits. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
 
 use crate::engine::circuit::Side::*;
-use crate::engine::cpu::{halves::{Half, walk}, line::Line, ring::Ring};
+use crate::engine::cpu::{halves::{Half, walk}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {

@@ -3,12 +3,14 @@
 use super::RULES;
 use crate::engine::circuit::{Circuit, GateSet, Netlist, Node};
 
-const BINARY_HEAD: &str = "use crate::engine::cpu::{halves::{Half, walk}, line::Line, ring::Ring};
+const BINARY_HEAD: &str =
+    "use crate::engine::cpu::{halves::{Half, walk}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>)";
 
-const TERNARY_HEAD: &str = "use crate::engine::cpu::{avx512::{gate, walk}, line::Line, ring::Ring};
+const TERNARY_HEAD: &str =
+    "use crate::engine::cpu::{avx512::{gate, walk}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize)";
@@ -91,23 +93,17 @@ fn compiled_rules_are_up_to_date() {
 
 #[test]
 fn compiled_rules_equal_the_reference_in_every_kernel() {
-    use crate::{Size, Soup, Universe, engine::tests};
+    use crate::{
+        Size,
+        engine::tests::{Action, agree, on_cpu},
+    };
 
     // The ghosts of the first width come in whole words, and those of the second do not.
     for (rule, width) in RULES.into_iter().flat_map(|rule| [(rule, 968), (rule, 501)]) {
-        let after = |options| {
-            let mut universe =
-                Universe::new(Size::of(width, 45), rule.parse().unwrap(), &options).unwrap();
-            universe.fill(Soup::half_full(3)).unwrap();
-            universe.step(19).unwrap();
-            tests::all_cells(&mut universe)
-        };
-        let expected = after(tests::on_reference());
         for rank in 0..3 {
-            let mut options = tests::on_cpu();
+            let mut options = on_cpu();
             options.forced.cpu_rank = rank;
-            let difference = after(options).first_difference(&expected);
-            assert_eq!(difference, None, "{rule}, {width} wide, kernel {rank}");
+            agree(&options, Size::of(width, 45), rule.parse().unwrap(), true, &[Action::Step(19)]);
         }
     }
 }

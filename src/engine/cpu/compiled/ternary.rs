@@ -1,7 +1,7 @@
 //! Ternary circuits. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
 
 use crate::engine::circuit::Side::*;
-use crate::engine::cpu::{avx512::{gate, walk}, line::Line, ring::Ring};
+use crate::engine::cpu::{avx512::{gate, walk}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {

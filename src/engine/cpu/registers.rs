@@ -17,15 +17,13 @@ impl<T> Bits for T where
 }
 
 /// A [`Line`] in registers.
-pub(super) trait Ring: Bits {
+pub(super) trait Registers: Bits {
     fn load(line: Line) -> Self;
     fn store(self) -> Line;
     /// Each cell's neighbour on `side`. Beyond the line's ends there may be anything.
     fn shifted(self, side: Side) -> Self;
     /// Each word rotated towards its high bits by `distance`, which is below 64.
     fn rotated(self, distance: u32) -> Self;
-    /// Hints that `line` will be read soon.
-    fn prefetch(line: &Line);
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`, under one of
     /// the [compiled rules](super::compiled::RULES).
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>);
