@@ -291,7 +291,7 @@ impl Board {
     }
 
     pub fn size(&self) -> Size {
-        self.picture.as_ref().map_or(Size::DEFAULT, |picture| picture.size)
+        self.picture.as_ref().map_or(Size::DEFAULT, |picture| picture.layout.size)
     }
 
     pub fn rule(&self) -> Rule {

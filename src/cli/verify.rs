@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use pollster::block_on;
 
-use super::world::{Engine, WorldArguments, describe_engine};
+use super::world::{Engine, WorldArguments};
 use crate::{
     EngineKind, Options, Result, Rule, Size, Universe,
     error::bail,
@@ -62,7 +62,7 @@ fn coverage(verdict: &Verdict, size: Size) -> String {
 }
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    let mut options = arguments.world.options(arguments.engine, arguments.threads)?;
+    let options = arguments.world.options(arguments.engine, arguments.threads)?;
     if !arguments.world.has_cells()
         && (arguments.world.has_size() || arguments.world.rule()?.is_some())
     {
@@ -72,10 +72,9 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
         );
     }
     let world = arguments.world.has_cells().then(|| arguments.world.world()).transpose()?;
+    let options = block_on(options.opened())?;
     let mut probe = Universe::new(Size::of(1, 1), Rule::LIFE, &options)?;
-    say!("engine: {}", describe_engine(&mut probe))?;
-    (options.engine, options.gpu) =
-        (probe.engine(), probe.inner().as_gpu().map(|engine| engine.gpu().clone()));
+    say!("engine: {}", probe.inner().describe().text)?;
     if options.engine == EngineKind::Reference {
         note!("note: this compares the reference with itself");
     }

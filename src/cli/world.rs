@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    EngineKind, Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
-    engine::cpu,
+    EngineKind, Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::RuleText,
@@ -161,15 +160,5 @@ impl WorldArguments {
             threads: threads.unwrap_or(0),
             ..Options::new()
         })
-    }
-}
-
-/// Says what a universe runs on.
-pub(super) fn describe_engine(universe: &mut Universe) -> String {
-    let kind = universe.engine();
-    match universe.inner().as_gpu() {
-        Some(engine) => format!("gpu ({}), kernel {}", engine.gpu().name(), engine.kernel()),
-        None if kind == EngineKind::Cpu => format!("cpu ({})", cpu::instruction_set()),
-        None => kind.to_string(),
     }
 }

@@ -13,7 +13,11 @@ pub(crate) mod reference;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::pin::Pin;
+use std::{
+    ops::Range,
+    pin::Pin,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 #[cfg(test)]
 pub(crate) use options::Forced;
@@ -32,8 +36,40 @@ impl<T, F: Future<Output = Result<T>> + wgpu::WasmNotSend> Answer<T> for F {}
 /// An answer on its way. It does not borrow the engine.
 pub(crate) type Pending<T> = Pin<Box<dyn Answer<T>>>;
 
+/// Work that has the engine to itself until it is done.
+pub(crate) type Task<'a> = Pin<Box<dyn Answer<()> + 'a>>;
+
 pub(crate) fn ready<T: Send + 'static>(result: Result<T>) -> Pending<T> {
     Box::pin(std::future::ready(result))
+}
+
+/// What an engine is, and what it runs on.
+#[derive(Clone, Debug)]
+pub(crate) struct Description {
+    pub kind: EngineKind,
+    pub adapter: Option<String>,
+    /// For people, such as `cpu (AVX2)`.
+    pub text: String,
+    /// Whether a profile's times come from the device's own clock.
+    pub has_timestamps: bool,
+}
+
+impl Description {
+    /// That of an engine on the host.
+    pub fn of(kind: EngineKind, text: String) -> Self {
+        Self { kind, adapter: None, text, has_timestamps: false }
+    }
+}
+
+/// Names one state of one torus's cells. No two states share one, even in different engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revision(u64);
+
+impl Revision {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
 }
 
 /// What one call of [`Engine::advance`] started.
@@ -70,6 +106,11 @@ impl Flag {
 
 /// A torus of cells. Areas lie within it, and cells have its rule's number of planes.
 pub(crate) trait Engine: wgpu::WasmNotSend {
+    fn describe(&self) -> Description;
+
+    /// Differs whenever the cells, or their colours, may.
+    fn revision(&self) -> Revision;
+
     /// Changes to a rule with the same number of states.
     fn set_rule(&mut self, rule: Rule) -> Result<()>;
 
@@ -82,8 +123,8 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     /// Starts about `work` cell updates towards at most `most` generations, which is at least 1.
     fn advance(&mut self, most: u64, work: u64) -> Result<Slice>;
 
-    /// The number of cells in each state. The entry for state 0 means nothing.
-    fn census(&mut self) -> Pending<Vec<u64>>;
+    /// The number of cells in each state in some `rows`. The entry for state 0 means nothing.
+    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;
 
     fn word_sum(&mut self) -> Pending<WordSum>;
 
@@ -97,8 +138,20 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         Vec::new()
     }
 
-    fn as_gpu(&mut self) -> Option<&mut gpu::GpuEngine> {
+    /// The cells as a shader can draw them, until the revision changes. An engine that keeps them
+    /// on the host has no such picture, and [`Self::read`] gives any area of it.
+    fn picture(&self) -> Option<gpu::Picture> {
         None
+    }
+
+    /// Whether its way of stepping is only a guess, which [`Self::tune`] might improve on.
+    fn is_untuned(&self) -> bool {
+        false
+    }
+
+    /// Measures its ways of stepping, and changes to the fastest. The cells stay as they are.
+    fn tune(&mut self) -> Task<'_> {
+        ready(Ok(()))
     }
 }
 
@@ -115,7 +168,7 @@ impl Split {
         Self { total, parts: total.div_ceil(longest) }
     }
 
-    pub fn part(&self, index: u32) -> std::ops::Range<u32> {
+    pub fn part(&self, index: u32) -> Range<u32> {
         let start =
             |index: u32| index * (self.total / self.parts) + index.min(self.total % self.parts);
         start(index)..start(index + 1)
@@ -128,7 +181,7 @@ impl Split {
     }
 
     /// The runs that meet `items`, which is not empty.
-    pub fn parts_of(&self, items: std::ops::Range<u32>) -> std::ops::Range<u32> {
+    pub fn parts_of(&self, items: Range<u32>) -> Range<u32> {
         self.part_of(items.start)..self.part_of(items.end - 1) + 1
     }
 }

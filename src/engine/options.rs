@@ -108,23 +108,35 @@ impl Options {
         }
     }
 
-    pub(crate) async fn build(
-        &self,
-        size: Size,
-        rule: Rule,
-    ) -> Result<(EngineKind, Box<dyn Engine>)> {
-        let insists =
-            self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some();
+    /// Whether the GPU was asked for, so that neither a software adapter nor a failure leads to the CPU.
+    fn insists_on_gpu(&self) -> bool {
+        self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some()
+    }
+
+    /// These options with their engine settled and any device open, for making many universes.
+    pub(crate) async fn opened(self) -> Result<Self> {
+        if matches!(self.engine, EngineKind::Cpu | EngineKind::Reference) {
+            return Ok(self);
+        }
+        match self.device(self.insists_on_gpu()).await {
+            Ok(gpu) => Ok(self.on(&gpu)),
+            Err(error) if self.insists_on_gpu() => Err(error),
+            Err(_) => Ok(self.engine(EngineKind::Cpu)),
+        }
+    }
+
+    pub(crate) async fn build(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
+        let insists = self.insists_on_gpu();
         match self.engine {
             EngineKind::Reference => {
-                return Ok((self.engine, Box::new(Reference::new(size, rule, &self.profile)?)));
+                return Ok(Box::new(Reference::new(size, rule, &self.profile)?));
             }
             EngineKind::Cpu => {}
             EngineKind::Auto | EngineKind::Gpu => {
                 match async { GpuEngine::new(self.device(insists).await?, size, rule, self).await }
                     .await
                 {
-                    Ok(engine) => return Ok((EngineKind::Gpu, Box::new(engine))),
+                    Ok(engine) => return Ok(Box::new(engine)),
                     Err(error) if insists => return Err(error),
                     Err(error) if error.kind() == ErrorKind::Adapter => {
                         log::info!("using the CPU: {error}")
@@ -133,6 +145,6 @@ impl Options {
                 }
             }
         }
-        Ok((EngineKind::Cpu, Box::new(CpuEngine::new(size, rule, self)?)))
+        Ok(Box::new(CpuEngine::new(size, rule, self)?))
     }
 }

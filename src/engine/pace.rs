@@ -81,7 +81,7 @@ pub(crate) async fn run_while(
         } else if running.is_none() {
             return Ok(());
         }
-        if engine.as_gpu().is_some() {
+        if engine.describe().kind == super::EngineKind::Gpu {
             std::mem::swap(&mut running, &mut queued);
         }
         if let Some((finished, work)) = queued {

@@ -2,8 +2,10 @@
 //!
 //! It shares no stepping code with the other engines, and makes no attempt to be fast.
 
+use std::ops::Range;
+
 use super::{
-    Engine, Pending, Slice,
+    Description, Engine, EngineKind, Pending, Revision, Slice,
     profile::{Phase, Profile},
     ready,
 };
@@ -40,6 +42,7 @@ pub(crate) struct Reference {
     rule: Rule,
     cells: Vec<u8>,
     next: Vec<u8>,
+    revision: Revision,
     profile: Profile,
 }
 
@@ -51,6 +54,7 @@ impl Reference {
             rule,
             cells: memory::zeroed(size.cells())?,
             next: memory::zeroed(size.cells())?,
+            revision: Revision::new(),
             profile: profile.clone(),
         })
     }
@@ -89,12 +93,22 @@ impl Reference {
 }
 
 impl Engine for Reference {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Reference, "reference".to_owned())
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.revision = Revision::new();
         self.rule = rule;
         Ok(())
     }
 
     fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+        self.revision = Revision::new();
         for y in area.rows() {
             let mut planes = [0; 3];
             for x in area.columns() {
@@ -109,6 +123,7 @@ impl Engine for Reference {
     }
 
     fn write(&mut self, (left, top): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+        self.revision = Revision::new();
         for y in 0..cells.height() {
             for x in 0..cells.width() {
                 match (blend, cells.get(x, y)) {
@@ -126,14 +141,18 @@ impl Engine for Reference {
     }
 
     fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+        self.revision = Revision::new();
         let generations = (work / self.size.cells()).clamp(1, most);
         self.profile.clone().time(Phase::Step, || (0..generations).for_each(|_| self.step()));
         Ok(Slice { generations, work: generations * self.size.cells() })
     }
 
-    fn census(&mut self) -> Pending<Vec<u64>> {
+    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+        let width = self.size.width() as usize;
         let mut counts = vec![0; self.rule.states() as usize];
-        self.cells.iter().for_each(|&state| counts[usize::from(state)] += 1);
+        for &state in &self.cells[rows.start as usize * width..rows.end as usize * width] {
+            counts[usize::from(state)] += 1;
+        }
         ready(Ok(counts))
     }
 

@@ -12,7 +12,7 @@ use web_time::Instant;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{self, Engine, Pace, Pending, Slice, gpu::tuning},
+    engine::{self, Description, Engine, Pace, Pending, Slice},
     error::bail,
     format::{Contents, Notes},
     life::{Area, Blend},
@@ -42,17 +42,11 @@ impl Universe {
     /// An empty torus at generation 0. Fails if it cannot fit in memory, or if `options` ask for
     /// an adapter that is not there.
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        let (kind, engine) = options.build(size, rule).await?;
-        Ok(Self::with_engine(kind, engine, size, rule))
+        Ok(Self::with_engine(options.build(size, rule).await?, size, rule))
     }
 
-    pub(crate) fn with_engine(
-        kind: EngineKind,
-        mut engine: Box<dyn Engine>,
-        size: Size,
-        rule: Rule,
-    ) -> Self {
-        let adapter = engine.as_gpu().map(|engine| engine.gpu().name());
+    pub(crate) fn with_engine(engine: Box<dyn Engine>, size: Size, rule: Rule) -> Self {
+        let Description { kind, adapter, .. } = engine.describe();
         let contents = Contents { size, rule, generation: 0, seed: None, notes: Notes::default() };
         Self {
             engine,
@@ -173,7 +167,7 @@ impl Universe {
     pub(crate) fn wants_tuning(&mut self) -> bool {
         self.busy >= LONG_RUN
             && !std::mem::replace(&mut self.has_tuned, true)
-            && self.engine.as_gpu().is_some_and(|engine| engine.is_untuned())
+            && self.engine.is_untuned()
     }
 
     /// Advances by `generations`, or less once `wanted` says no.
@@ -185,11 +179,8 @@ impl Universe {
         self.check_room(generations)?;
         let target = self.generation() + generations;
         while self.generation() < target && wanted() {
-            if self.wants_tuning()
-                && let Some(engine) = self.engine.as_gpu()
-            {
-                let kernel = tuning::tune(engine.gpu().clone()).await?;
-                engine.set_kernel(kernel);
+            if self.wants_tuning() {
+                self.engine.tune().await?;
             }
             let start = Instant::now();
             let goes_on = || start.elapsed() < Duration::from_secs(1) && wanted();
@@ -273,7 +264,8 @@ impl Universe {
     }
 
     pub(crate) fn census(&mut self) -> Pending<Vec<u64>> {
-        let (counts, cells) = (self.engine.census(), self.size().cells());
+        let counts = self.engine.census(0..self.size().height());
+        let cells = self.size().cells();
         Box::pin(async move {
             let mut counts = counts.await?;
             counts[0] = cells.saturating_sub(counts[1..].iter().sum());

@@ -156,7 +156,7 @@ mod tests {
     use super::*;
     use crate::{
         Rule, Soup,
-        engine::{Engine, Pending, Slice, cpu::CpuEngine},
+        engine::{Description, Engine, Pending, Revision, Slice, cpu::CpuEngine},
         life::{Area, Blend, WordSum},
     };
 
@@ -179,6 +179,14 @@ mod tests {
             Ok(slice)
         }
 
+        fn describe(&self) -> Description {
+            self.engine.describe()
+        }
+
+        fn revision(&self) -> Revision {
+            self.engine.revision()
+        }
+
         fn set_rule(&mut self, rule: Rule) -> Result<()> {
             self.engine.set_rule(rule)
         }
@@ -195,8 +203,8 @@ mod tests {
             self.engine.read(area)
         }
 
-        fn census(&mut self) -> Pending<Vec<u64>> {
-            self.engine.census()
+        fn census(&mut self, rows: std::ops::Range<u32>) -> Pending<Vec<u64>> {
+            self.engine.census(rows)
         }
 
         fn word_sum(&mut self) -> Pending<WordSum> {
@@ -213,7 +221,6 @@ mod tests {
             let make = async || {
                 let engine = CpuEngine::new(size, rule, &Options::new())?;
                 Ok(Universe::with_engine(
-                    EngineKind::Cpu,
                     Box::new(Wrong { engine, cell, generation: 0 }),
                     size,
                     rule,

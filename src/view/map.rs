@@ -7,8 +7,8 @@ use super::{Projection, packed};
 use crate::{
     Result, Rule, Size,
     engine::{
-        Pending,
-        gpu::{Batch, Gpu, Shader, Torus},
+        Pending, Revision,
+        gpu::{Batch, Gpu, Picture, Shader},
         profile::Phase,
     },
     life::Area,
@@ -127,7 +127,7 @@ pub(crate) struct Shaded {
     pub window: Window,
     pub style: Style,
     /// Those of the torus that it shows.
-    pub revision: u64,
+    pub revision: Revision,
     pub generation: u64,
     pub(super) colours: wgpu::Buffer,
 }
@@ -171,7 +171,7 @@ impl Map {
     }
 
     /// Counts about `work` more cells, and returns how many; `None` once all are counted.
-    pub fn count(&mut self, torus: &Torus, work: u64) -> Result<Option<u64>> {
+    pub fn count(&mut self, picture: &Picture, work: u64) -> Result<Option<u64>> {
         let (window, first) = self.counting;
         let side = window.torus.map(|side| side.min(1 << window.level));
         // A texel narrower than a block still reads a whole one.
@@ -187,17 +187,17 @@ impl Map {
         }
         let shares = [side[0].div_ceil(112 * 8), side[1].div_ceil(64)];
         let (y, height) = window.cells(1, top..top + rows);
-        let pipeline = self.gpu.pipeline(&Shader::new("density", torus.layout.planes).source());
+        let pipeline = self.gpu.pipeline(&Shader::new("density", picture.layout.planes).source());
         let mut batch = Batch::new(&self.gpu);
-        for (band, _) in torus.layout.pieces(Area { x: 0, y, width: 1, height }) {
+        for (band, _) in picture.layout.pieces(Area { x: 0, y, width: 1, height }) {
             let parameters =
-                torus.bands[band].and(&[&window.words()[..], &shares, &[first, rows]].concat());
+                picture.bands[band].0.and(&[&window.words()[..], &shares, &[first, rows]].concat());
             let invocations = window.size[0] * shares[0] * rows * shares[1];
             batch.dispatch(
                 Phase::Count,
                 &pipeline,
                 parameters,
-                &[torus.front(band), &self.counts],
+                &[&picture.bands[band].1, &self.counts],
                 Batch::covering(invocations),
             );
         }
@@ -210,7 +210,7 @@ impl Map {
         &mut self,
         style: Style,
         rule: Rule,
-        revision: u64,
+        revision: Revision,
         generation: u64,
     ) -> Result<()> {
         let (window, palette) = (self.counting.0, style.palette);

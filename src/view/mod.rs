@@ -9,8 +9,9 @@ mod painter;
 
 pub(crate) use camera::{Camera, Projection};
 pub(crate) use map::{Map, Shaded, Style, Window};
-pub(crate) use painter::{Layer, Painter, Picture, Subject, read_texture, render_target};
+pub(crate) use painter::{Layer, Painter, Subject, read_texture, render_target};
 
+pub(crate) use crate::engine::gpu::Picture;
 use crate::palette::Rgb;
 
 /// A colour as `unpack4x8unorm` reads it.

@@ -4,34 +4,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Projection, Shaded, Window, packed};
 use crate::{
-    Rule, Size,
+    Rule,
     engine::{
         Pending,
-        gpu::{Gpu, Shader, Torus, layout::Band},
+        gpu::{Gpu, Picture, Shader, layout::Band},
     },
     palette::Palette,
 };
-
-/// The buffers of a torus's present generation.
-#[derive(Clone)]
-pub(crate) struct Picture {
-    pub size: Size,
-    pub rule: Rule,
-
-    bands: Vec<(Band, wgpu::Buffer)>,
-}
-
-impl Picture {
-    pub fn of(torus: &Torus, rule: Rule) -> Self {
-        let bands = torus
-            .bands
-            .iter()
-            .enumerate()
-            .map(|(index, band)| (*band, torus.front(index).clone()))
-            .collect();
-        Self { size: torus.layout.size, rule, bands }
-    }
-}
 
 pub(crate) enum Subject<'a> {
     Cells(&'a Picture),

@@ -21,7 +21,6 @@ use crate::{
     Error, ErrorKind, Options, Result, Rule, Size, Universe,
     engine::gpu::Gpu,
     progress::{Progress, give_way},
-    view::Picture,
 };
 
 pub(super) struct Worker {
@@ -165,13 +164,9 @@ impl Worker {
 
     /// Puts the present generation on the board. It must follow every swap of the buffers.
     fn share(&mut self) {
-        let (rule, mut board) = (self.universe.rule(), self.board.borrow_mut());
-        board.picture = self
-            .universe
-            .inner()
-            .as_gpu()
-            .filter(|_| !self.history.entries.is_empty())
-            .map(|engine| Picture::of(engine.torus(), rule));
+        let mut board = self.board.borrow_mut();
+        board.picture =
+            self.universe.inner().picture().filter(|_| !self.history.entries.is_empty());
         board.generation = self.universe.generation();
     }
 

@@ -8,7 +8,6 @@ use super::{Worker, history::Change};
 use crate::{
     Result,
     app::board::{SPEEDS, Wishes},
-    engine::gpu::tuning,
 };
 
 /// How long the worker runs before it looks at the maps and counts again.
@@ -207,8 +206,7 @@ impl Worker {
             return Ok(());
         }
         self.board().tell("Measuring which kernel suits this GPU best");
-        let kernel = tuning::tune(self.gpu.clone()).await?;
-        self.universe.inner().as_gpu().into_iter().for_each(|engine| engine.set_kernel(kernel));
+        self.universe.inner().tune().await?;
         self.share();
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::Worker;
 use crate::{
     Result,
     app::board::{Shared, Signal},
-    engine::{Pace, gpu::Gpu},
+    engine::{Pace, Revision, gpu::Gpu},
     view::{Map, Style, Window},
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Views {
     /// By [`Kind`]: when it was last made, and how long that took.
     made: [(Instant, Duration); 3],
     /// The revision of the torus that was last counted.
-    counted: u64,
+    counted: Option<Revision>,
     pace: Pace,
     census_pace: Pace,
     /// When to offer the platform the drawing to keep.
@@ -42,7 +42,7 @@ impl Views {
         Self {
             maps: [Map::new(gpu), Map::new(gpu)],
             made: [(Instant::now(), Duration::ZERO); 3],
-            counted: 0,
+            counted: None,
             pace,
             census_pace: pace,
             keep_at: None,
@@ -71,14 +71,11 @@ fn must_yield(board: &Shared, began: Instant) -> bool {
 }
 
 impl Worker {
-    fn revision(&mut self) -> u64 {
-        self.universe.inner().as_gpu().map_or(0, |engine| engine.torus().revision)
-    }
-
     /// Makes whichever views are out of date and due. Returns whether there were any, unless the
     /// generations should have the next turn.
     pub(super) async fn refresh_views(&mut self) -> Result<bool> {
-        let (revision, size, rule) = (self.revision(), self.universe.size(), self.universe.rule());
+        let revision = self.universe.inner().revision();
+        let (size, rule) = (self.universe.size(), self.universe.rule());
         let wishes = self.board().wishes;
         let running = wishes.running && !wishes.hidden;
         let racing = running && self.clock.is_behind;
@@ -101,7 +98,7 @@ impl Worker {
             (Kind::Minimap, whole, Style { ages: false, ..wishes.style }),
         ] {
             let (began, is_due) = (Instant::now(), self.views.is_due(kind, running, racing));
-            if kind == Kind::Census && self.views.counted != revision && is_due {
+            if kind == Kind::Census && self.views.counted != Some(revision) && is_due {
                 if !self.count(revision).await? {
                     return Ok(true);
                 }
@@ -131,18 +128,17 @@ impl Worker {
     }
 
     /// Counts the population, unless an order cuts that short. Returns whether it finished.
-    async fn count(&mut self, revision: u64) -> Result<bool> {
+    async fn count(&mut self, revision: Revision) -> Result<bool> {
         let began = Instant::now();
         let (generation, size) = (self.universe.generation(), self.universe.size());
         let (mut counts, mut y) = (vec![0; self.universe.rule().states() as usize], 0);
         while let Some(rest) = size.area().within_rows(y..size.height())
-            && let Some((slab, engine)) =
-                rest.slabs(self.views.census_pace.work()).next().zip(self.universe.inner().as_gpu())
+            && let Some(slab) = rest.slabs(self.views.census_pace.work()).next()
         {
             let since = Instant::now();
             counts
                 .iter_mut()
-                .zip(engine.census_of(slab).await?)
+                .zip(self.universe.inner().census(slab.rows()).await?)
                 .for_each(|(total, count)| *total += count);
             self.views.census_pace.observe(slab.cells(), since.elapsed());
             y = slab.rows().end;
@@ -150,7 +146,7 @@ impl Worker {
                 return Ok(false);
             }
         }
-        self.views.counted = revision;
+        self.views.counted = Some(revision);
         let samples = &mut self.board().samples;
         samples.retain(|sample| sample.0 < generation && sample.1.len() == counts.len());
         samples.drain(..samples.len().saturating_sub(SAMPLES - 1));
@@ -161,10 +157,10 @@ impl Worker {
     /// Counts a map's cells. If it `yields`, an order that comes meanwhile cuts it short.
     /// Returns whether it finished.
     async fn count_map(&mut self, kind: Kind, window: Window, yields: bool) -> Result<bool> {
-        let Some(engine) = self.universe.inner().as_gpu() else { return Ok(false) };
+        let Some(picture) = self.universe.inner().picture() else { return Ok(false) };
         let (map, began) = (&mut self.views.maps[kind as usize], Instant::now());
         map.start(window)?;
-        while let Some(work) = map.count(engine.torus(), self.views.pace.work())? {
+        while let Some(work) = map.count(&picture, self.views.pace.work())? {
             let since = Instant::now();
             self.gpu.finished().await?;
             self.views.pace.observe(work, since.elapsed());

@@ -20,7 +20,6 @@ use pollster::block_on;
 use runner::Runner;
 use signal_hook::{consts, flag};
 
-use super::world::describe_engine;
 use crate::{
     Pattern, Result,
     engine::profile::Profile,
@@ -83,7 +82,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let limit = limit(arguments, first)?;
     let outputs = outputs::Outputs::new(arguments, &world)?;
     let mut universe = block_on(world.build(&options, &Progress::default()))?;
-    note!("engine: {}", describe_engine(&mut universe));
+    note!("engine: {}", universe.inner().describe().text);
 
     let signal = catch_signals()?;
     let mut runner = Runner {
@@ -144,8 +143,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
             .err(),
     );
     if arguments.profile {
-        let timestamps =
-            universe.inner().as_gpu().is_some_and(|engine| engine.gpu().has_timestamps());
+        let timestamps = universe.inner().describe().has_timestamps;
         print_profile(&options.profile, began.elapsed(), timestamps);
     }
 

@@ -17,6 +17,8 @@ mod pass;
 mod registers;
 mod threads;
 
+use std::ops::Range;
+
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
@@ -25,7 +27,7 @@ use registers::Registers;
 use threads::Threads;
 
 use super::{
-    Engine, Flag, Options, Pending, Slice,
+    Description, Engine, EngineKind, Flag, Options, Pending, Revision, Slice,
     circuit::{Circuit, GateSet},
     profile::{Phase, Profile},
     ready,
@@ -52,6 +54,7 @@ pub(crate) struct CpuEngine {
     dense: bool,
     interpreted: bool,
     threads: Threads,
+    revision: Revision,
     profile: Profile,
 }
 
@@ -135,6 +138,7 @@ impl CpuEngine {
             dense: options.dense,
             interpreted: options.forced.interpreted,
             threads,
+            revision: Revision::new(),
             profile: options.profile.clone(),
         })
     }
@@ -146,6 +150,7 @@ impl CpuEngine {
         area: Area,
         change: impl Fn(&mut Cells, Area) -> Result<()> + Send + Sync,
     ) -> Result<()> {
+        self.revision = Revision::new();
         let grid = self.grid;
         let tiles: Vec<_> =
             grid.tiles_of(area).map(|tile| (tile, self.tiles[tile].take())).collect();
@@ -205,7 +210,16 @@ fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: 
 }
 
 impl Engine for CpuEngine {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Cpu, format!("cpu ({})", instruction_set()))
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.revision = Revision::new();
         (self.rule, self.logic) = (rule, logic(rule, self.interpreted));
         Ok(())
     }
@@ -263,6 +277,7 @@ impl Engine for CpuEngine {
     }
 
     fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+        self.revision = Revision::new();
         let mut done = Slice::default();
         while done.generations < most && done.work < work.max(1) {
             let generations = (most - done.generations).min(GHOSTS.into());
@@ -274,9 +289,9 @@ impl Engine for CpuEngine {
         Ok(done)
     }
 
-    fn census(&mut self) -> Pending<Vec<u64>> {
+    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let (planes, states) = (self.grid.planes, self.rule.states() as usize);
-        let count = |(tile, lines): (usize, &[Line])| {
+        let count = |lines: &[Line]| {
             let mut counts = vec![0; states - 1].into_boxed_slice();
             match planes {
                 1 => counts[0] = lines.iter().map(|line| line.count() as u32).sum(),
@@ -284,19 +299,33 @@ impl Engine for CpuEngine {
                     count_states(row, !Halves::load(Line::default()), 0, &mut counts)
                 }),
             }
-            (tile, counts)
+            counts
         };
-        let unknown =
-            self.occupied().filter(|(tile, _)| self.populations[*tile].is_none()).collect();
-        for (tile, counts) in self.profile.time(Phase::Count, || self.threads.map(unknown, count)) {
-            self.populations[tile] = Some(counts);
-        }
         let mut totals = vec![0; states];
-        for counts in self.populations.iter().flatten() {
-            totals[1..]
-                .iter_mut()
-                .zip(counts)
-                .for_each(|(total, &count)| *total += u64::from(count));
+        let mut add = |counts: &[u32]| {
+            for (total, &count) in totals[1..].iter_mut().zip(counts) {
+                *total += u64::from(count);
+            }
+        };
+        let mut unknown = Vec::new();
+        for (tile, lines) in self.occupied() {
+            let whole = self.grid.area(tile);
+            match (whole.within_rows(rows.clone()), &self.populations[tile]) {
+                (None, _) => {}
+                (Some(part), _) if part != whole => {
+                    let first = (part.y - whole.y) as usize * planes;
+                    add(&count(&lines[first..][..part.height as usize * planes]));
+                }
+                (Some(_), Some(known)) => add(known),
+                (Some(_), None) => unknown.push((tile, lines)),
+            }
+        }
+        let counted = self
+            .profile
+            .time(Phase::Count, || self.threads.map(unknown, |(tile, lines)| (tile, count(lines))));
+        for (tile, counts) in counted {
+            add(&counts);
+            self.populations[tile] = Some(counts);
         }
         ready(Ok(totals))
     }

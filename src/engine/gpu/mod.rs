@@ -14,7 +14,7 @@ mod torus;
 pub(crate) mod tuning;
 mod wait;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 pub(crate) use batch::Batch;
 pub(crate) use device::Gpu;
@@ -22,10 +22,13 @@ pub(crate) use kernel::{Kernel, Shape};
 pub(crate) use shader::Shader;
 use shader::{SHARE, WORKGROUP};
 use stepper::Stepper;
-pub(crate) use torus::Torus;
+pub(crate) use torus::Picture;
+use torus::Torus;
 pub(crate) use wait::{panic_is_handled, without_panic};
 
-use super::{Engine, Options, Pending, Slice, profile::Phase, ready};
+use super::{
+    Description, Engine, EngineKind, Options, Pending, Revision, Slice, Task, profile::Phase, ready,
+};
 use crate::{
     Cells, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
@@ -94,27 +97,6 @@ impl GpuEngine {
         Ok(Self { context, torus, stepper })
     }
 
-    pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.context.gpu
-    }
-
-    pub fn torus(&self) -> &Torus {
-        &self.torus
-    }
-
-    pub fn kernel(&self) -> Kernel {
-        self.stepper.kernel
-    }
-
-    pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.restart(kernel, self.stepper.rule);
-    }
-
-    /// Whether the kernel is only a guess, which a measurement might improve on.
-    pub fn is_untuned(&self) -> bool {
-        self.context.options.kernel.is_none() && tuning::cached(self.gpu()).is_none()
-    }
-
     /// Tiles depend on the kernel and the rule, so what was known of them is forgotten.
     fn restart(&mut self, kernel: Kernel, rule: Rule) {
         self.stepper = Stepper::new(&self.context, &mut self.torus, kernel, rule);
@@ -174,14 +156,6 @@ impl GpuEngine {
         batch.download(&sums)
     }
 
-    /// [`Engine::census`] of some whole rows.
-    pub fn census_of(&mut self, rows: Area) -> Pending<Vec<u64>> {
-        let states = self.stepper.rule.states() as usize;
-        let halves = self.sum("census", rows, self.torus.layout.columns, 2 << self.context.planes);
-        let whole = |halves: &[u32]| u64::from(halves[0]) | u64::from(halves[1]) << 32;
-        Box::pin(async move { Ok(halves.await?.chunks(2).take(states).map(whole).collect()) })
-    }
-
     /// The parts of `area` that lie within one band and suit one transfer.
     fn transfers(&self, area: Area) -> impl Iterator<Item = (usize, Area)> + use<> {
         let cells = TRANSFER_CELLS / self.context.planes as u64;
@@ -193,6 +167,20 @@ impl GpuEngine {
 }
 
 impl Engine for GpuEngine {
+    fn describe(&self) -> Description {
+        let gpu = &self.context.gpu;
+        Description {
+            kind: EngineKind::Gpu,
+            adapter: Some(gpu.name()),
+            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.kernel),
+            has_timestamps: gpu.has_timestamps(),
+        }
+    }
+
+    fn revision(&self) -> Revision {
+        self.torus.revision
+    }
+
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.restart(self.stepper.kernel, rule);
         // The same cells may now have other colours.
@@ -253,8 +241,13 @@ impl Engine for GpuEngine {
         self.stepper.advance(&mut self.context, &mut self.torus, most, work)
     }
 
-    fn census(&mut self) -> Pending<Vec<u64>> {
-        self.census_of(self.torus.layout.size.area())
+    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+        let states = self.stepper.rule.states() as usize;
+        let area =
+            Area { y: rows.start, height: rows.len() as u32, ..self.torus.layout.size.area() };
+        let halves = self.sum("census", area, self.torus.layout.columns, 2 << self.context.planes);
+        let whole = |halves: &[u32]| u64::from(halves[0]) | u64::from(halves[1]) << 32;
+        Box::pin(async move { Ok(halves.await?.chunks(2).take(states).map(whole).collect()) })
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
@@ -271,7 +264,19 @@ impl Engine for GpuEngine {
         self.torus.bands[1..].iter().map(|band| band.top).collect()
     }
 
-    fn as_gpu(&mut self) -> Option<&mut GpuEngine> {
-        Some(self)
+    fn picture(&self) -> Option<Picture> {
+        Some(self.torus.picture(self.stepper.rule))
+    }
+
+    fn is_untuned(&self) -> bool {
+        self.context.options.kernel.is_none() && tuning::cached(&self.context.gpu).is_none()
+    }
+
+    fn tune(&mut self) -> Task<'_> {
+        Box::pin(async move {
+            let kernel = tuning::tune(self.context.gpu.clone()).await?;
+            self.restart(kernel, self.stepper.rule);
+            Ok(())
+        })
     }
 }

@@ -1,22 +1,32 @@
 //! The buffers that hold a torus, and the exchange of cells between their edges.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use super::{
     Batch, Gpu,
     layout::{Band, Layout},
 };
-use crate::{Result, Size, engine::profile::Phase, error::bail, memory, units};
+use crate::{
+    Result, Rule, Size,
+    engine::{Revision, profile::Phase},
+    error::bail,
+    memory, units,
+};
 
-pub(crate) struct Torus {
+/// The buffers of a torus's present generation, for shaders that draw it.
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub layout: Layout,
+    pub rule: Rule,
+    pub bands: Vec<(Band, wgpu::Buffer)>,
+}
+
+pub(super) struct Torus {
     pub layout: Layout,
     pub bands: Vec<Band>,
     /// For each band, the present generation and then the one that a pass is making.
     buffers: Vec<[wgpu::Buffer; 2]>,
     /// Whether the ghosts and halos of the present generation are up to date.
     exchanged: bool,
-    /// Differs whenever the cells may, also between tori.
-    pub revision: u64,
+    pub revision: Revision,
 }
 
 impl Torus {
@@ -47,9 +57,16 @@ impl Torus {
             };
             buffers.push([front, back]);
         }
-        let mut torus = Self { layout, bands: Vec::new(), buffers, exchanged: false, revision: 0 };
-        torus.changed();
-        Ok(torus)
+        Ok(Self { layout, bands: Vec::new(), buffers, exchanged: false, revision: Revision::new() })
+    }
+
+    pub fn picture(&self, rule: Rule) -> Picture {
+        let fronts = self.buffers.iter().map(|pair| pair[0].clone());
+        Picture {
+            layout: self.layout,
+            rule,
+            bands: self.bands.iter().copied().zip(fronts).collect(),
+        }
     }
 
     /// The buffer with the present generation of a band. It does not change during a pass.
@@ -62,8 +79,8 @@ impl Torus {
     }
 
     pub(super) fn changed(&mut self) {
-        static REVISIONS: AtomicU64 = AtomicU64::new(1);
-        (self.exchanged, self.revision) = (false, REVISIONS.fetch_add(1, Ordering::Relaxed));
+        self.exchanged = false;
+        self.revision = Revision::new();
     }
 
     pub(super) fn swap(&mut self) {
