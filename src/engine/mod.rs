@@ -10,6 +10,7 @@ mod options;
 mod pace;
 pub(crate) mod profile;
 pub(crate) mod reference;
+mod slices;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -22,10 +23,11 @@ use std::{
 #[cfg(test)]
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
-pub(crate) use pace::{Pace, run, run_while};
+pub(crate) use pace::Pace;
+pub(crate) use slices::{Moment, run, run_while};
 
 use crate::{
-    Cells, Result, Rule, Soup,
+    Cells, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
 };
 
@@ -73,12 +75,22 @@ impl Revision {
 }
 
 /// What one call of [`Engine::advance`] started.
-#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slice {
     /// Generations that it completes; 0 for the early parts of a long pass.
     pub generations: u64,
     /// Cell updates, counting skipped ones.
     pub work: u64,
+    /// Whether a device has it in hand, so that the host is free to start another.
+    pub is_queued: bool,
+    pub finished: Pending<()>,
+}
+
+impl Slice {
+    /// So many `generations` of a torus of `size`, which the host has already done.
+    pub fn done(generations: u64, size: Size) -> Self {
+        let work = generations.saturating_mul(size.cells());
+        Self { generations, work, is_queued: false, finished: ready(Ok(())) }
+    }
 }
 
 /// Whether a tile must be stepped, by what happened to it and its neighbours in the last pass.

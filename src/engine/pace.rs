@@ -5,11 +5,6 @@
 
 use std::time::Duration;
 
-use web_time::Instant;
-
-use super::Engine;
-use crate::Result;
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
     work: u64,
@@ -54,40 +49,6 @@ impl Pace {
     /// Starts again after a change that can make the same work far slower.
     pub fn forget(&mut self) {
         self.work = self.work.min(Self::CAUTIOUS);
-    }
-}
-
-/// Advances `engine` by `generations`, and waits for it.
-pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u64) -> Result<()> {
-    run_while(engine, pace, &mut 0, generations, || true).await
-}
-
-/// Advances `engine`, counting in `generation`, to `target` or until `goes_on` says no. One slice
-/// is queued while another runs, so that the device is never idle and never far behind.
-pub(crate) async fn run_while(
-    engine: &mut dyn Engine,
-    pace: &mut Pace,
-    generation: &mut u64,
-    target: u64,
-    goes_on: impl Fn() -> bool,
-) -> Result<()> {
-    let (mut running, mut since) = (None, Instant::now());
-    loop {
-        let mut queued = None;
-        if *generation < target && goes_on() {
-            let slice = engine.advance(target - *generation, pace.work())?;
-            *generation += slice.generations;
-            queued = Some((engine.finished(), slice.work));
-        } else if running.is_none() {
-            return Ok(());
-        }
-        if engine.describe().kind == super::EngineKind::Gpu {
-            std::mem::swap(&mut running, &mut queued);
-        }
-        if let Some((finished, work)) = queued {
-            finished.await?;
-            pace.observe(work, std::mem::replace(&mut since, Instant::now()).elapsed());
-        }
     }
 }
 

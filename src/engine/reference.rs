@@ -144,7 +144,7 @@ impl Engine for Reference {
         self.revision = Revision::new();
         let generations = (work / self.size.cells()).clamp(1, most);
         self.profile.clone().time(Phase::Step, || (0..generations).for_each(|_| self.step()));
-        Ok(Slice { generations, work: generations * self.size.cells() })
+        Ok(Slice::done(generations, self.size))
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {

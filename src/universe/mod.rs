@@ -5,21 +5,17 @@ mod blocking;
 mod files;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
+mod stepping;
 
 use std::{fmt, time::Duration};
 
-use web_time::Instant;
-
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{self, Description, Engine, Pace, Pending, Slice},
+    engine::{Description, Engine, Pace, Pending},
     error::bail,
     format::{Contents, Notes},
     life::{Area, Blend},
 };
-
-/// Time spent stepping after which measuring the kernels is worth the delay.
-const LONG_RUN: Duration = Duration::from_secs(30);
 
 /// A torus of cells under a rule.
 ///
@@ -34,7 +30,7 @@ pub struct Universe {
     pub(crate) contents: Contents,
     pub(crate) pace: Pace,
     /// Time spent stepping so far.
-    pub(crate) busy: Duration,
+    busy: Duration,
     has_tuned: bool,
 }
 
@@ -133,7 +129,7 @@ impl Universe {
     /// Advances by `generations`. If the future is dropped or fails, [`Self::generation`] says
     /// how far it came.
     pub async fn step_async(&mut self, generations: u64) -> Result<()> {
-        self.step_while(generations, || true).await
+        self.step_while(generations, |_| Ok(true)).await
     }
 
     /// The number of cells that are not dead.
@@ -161,59 +157,6 @@ impl Universe {
     /// Whether these buffers would serve a torus of `size` under `rule`.
     pub(crate) fn suits(&self, size: Size, rule: Rule) -> bool {
         (size, rule.states()) == (self.size(), self.rule().states())
-    }
-
-    /// Whether now is the time to measure the kernels. It says so only once.
-    pub(crate) fn wants_tuning(&mut self) -> bool {
-        self.busy >= LONG_RUN
-            && !std::mem::replace(&mut self.has_tuned, true)
-            && self.engine.is_untuned()
-    }
-
-    /// Advances by `generations`, or less once `wanted` says no.
-    pub(crate) async fn step_while(
-        &mut self,
-        generations: u64,
-        wanted: impl Fn() -> bool + Sync,
-    ) -> Result<()> {
-        self.check_room(generations)?;
-        let target = self.generation() + generations;
-        while self.generation() < target && wanted() {
-            if self.wants_tuning() {
-                self.engine.tune().await?;
-            }
-            let start = Instant::now();
-            let goes_on = || start.elapsed() < Duration::from_secs(1) && wanted();
-            let result = engine::run_while(
-                self.engine.as_mut(),
-                &mut self.pace,
-                &mut self.contents.generation,
-                target,
-                goes_on,
-            )
-            .await;
-            self.busy += start.elapsed();
-            result?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn check_room(&self, generations: u64) -> Result<()> {
-        if self.generation().checked_add(generations).is_none() {
-            bail!(
-                Argument,
-                "generation {} and {generations} more is beyond 2^64 - 1",
-                self.generation()
-            );
-        }
-        Ok(())
-    }
-
-    /// Starts one slice of work towards at most `most` more generations, which is at least 1.
-    pub(crate) fn advance(&mut self, most: u64) -> Result<Slice> {
-        let slice = self.engine.advance(most, self.pace.work())?;
-        self.contents.generation += slice.generations;
-        Ok(slice)
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {

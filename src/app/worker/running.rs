@@ -7,7 +7,8 @@ use web_time::Instant;
 use super::{Worker, history::Change};
 use crate::{
     Result,
-    app::board::{SPEEDS, Wishes},
+    app::board::{Board, SPEEDS, Wishes},
+    engine::Moment,
 };
 
 /// How long the worker runs before it looks at the maps and counts again.
@@ -48,6 +49,16 @@ impl Clock {
         self.paid.map(|paid| paid + Duration::from_secs_f64(1.0 / SPEEDS[wishes.speed].min(120.0)))
     }
 
+    /// Flat out on a software adapter, each frame would take its time from the generations.
+    fn is_frame_due(&mut self, is_software: bool) -> bool {
+        let is_resting = self.drawn.elapsed() < Duration::from_millis(400);
+        if self.is_behind && is_software && is_resting {
+            return false;
+        }
+        self.drawn = Instant::now();
+        true
+    }
+
     /// The generations that are due. A slow device does not run up a debt.
     fn owed(&mut self, speed: f64) -> u64 {
         let (now, interval) = (Instant::now(), Duration::from_secs_f64(1.0 / speed));
@@ -62,59 +73,34 @@ impl Clock {
 }
 
 impl Worker {
-    /// Advances by at most `most` generations, while `goes_on`. One slice is queued while another
-    /// runs. Returns how many generations that was, and how long they took.
+    /// Advances by at most `most` generations, while `goes_on`. Returns how many generations that
+    /// was, and how long they took.
     pub(super) async fn advance(
         &mut self,
         most: u64,
-        goes_on: impl Fn(&Self) -> bool,
+        goes_on: impl Fn(&Board) -> bool,
     ) -> (u64, Duration, Result<()>) {
-        let (first, began) = (self.universe.generation(), Instant::now());
+        let first = self.universe.generation();
+        let began = Instant::now();
+        let is_software = self.gpu.is_software();
         // A frame waits behind two slices. A software adapter also needs its cores for drawing.
-        self.universe.pace.aim_at(Duration::from_millis(if self.gpu.is_software() {
-            14
-        } else {
-            6
-        }));
-        let (mut running, mut since, mut is_first) = (None, began, true);
-        let result = async {
-            loop {
-                let (left, mut queued) = (most - (self.universe.generation() - first), None);
-                if left > 0 && (std::mem::take(&mut is_first) || goes_on(self)) {
-                    let slice = self.universe.advance(left)?;
-                    queued = Some((self.universe.inner().finished(), slice.work));
-                    if slice.generations > 0 {
-                        self.share();
-                        self.redraw_if_due();
-                    }
-                } else if running.is_none() {
-                    return Ok(());
+        self.universe.pace.aim_at(Duration::from_millis(if is_software { 14 } else { 6 }));
+        let mut shown = first;
+        let after_slice = |moment: Moment<'_>| {
+            let mut board = self.board.borrow_mut();
+            if moment.generation != shown {
+                shown = moment.generation;
+                // The buffers have swapped, and the next pass will write over the old picture.
+                if board.picture.is_some() {
+                    board.picture = moment.engine.picture();
                 }
-                if let Some((finished, work)) = std::mem::replace(&mut running, queued) {
-                    finished.await?;
-                    self.universe
-                        .pace
-                        .observe(work, std::mem::replace(&mut since, Instant::now()).elapsed());
-                    crate::progress::give_way().await;
-                }
+                board.generation = moment.generation;
+                board.stale |= self.clock.is_frame_due(is_software);
             }
-        }
-        .await;
-        self.universe.busy += began.elapsed();
-        (self.universe.generation() - first, began.elapsed(), result)
-    }
-
-    /// Flat out on a software adapter, each frame would take its time from the generations.
-    fn redraw_if_due(&mut self) {
-        let rest = if self.clock.is_behind && self.gpu.is_software() {
-            Duration::from_millis(400)
-        } else {
-            Duration::ZERO
+            Ok(goes_on(&board))
         };
-        if self.clock.drawn.elapsed() >= rest {
-            self.clock.drawn = Instant::now();
-            self.board().stale = true;
-        }
+        let result = self.universe.run_while(most, after_slice).await;
+        (self.universe.generation() - first, began.elapsed(), result)
     }
 
     /// Advances by `generations` as a job, which stops early if it is cancelled. It is recorded
@@ -167,8 +153,7 @@ impl Worker {
             return Ok(false);
         }
         let began = Instant::now();
-        let goes_on = |worker: &Self| {
-            let board = worker.board();
+        let goes_on = |board: &Board| {
             began.elapsed() < TURN && board.orders.is_empty() && board.wishes == wishes
         };
         let (done, time, result) = self.advance(owed, goes_on).await;

@@ -113,18 +113,14 @@ impl Runner<'_> {
         if let Some(stability) = &self.stability {
             target = target.min(self.universe.generation().saturating_add(stability.wait()));
         }
-        // However short the turn, one slice of work is done.
-        let asked = AtomicUsize::new(0);
-        let wanted = || {
-            asked.fetch_add(1, Ordering::Relaxed) < 2
-                || start.elapsed() < turn && signal.load(Ordering::Relaxed) == 0
-        };
+        let wanted = || start.elapsed() < turn && signal.load(Ordering::Relaxed) == 0;
         let mut counting = Vec::new();
         loop {
             let generation = self.universe.generation();
             let stop = every.map(|every| next_multiple(generation, 0, every));
             block_on(
-                self.universe.step_while(stop.unwrap_or(target).min(target) - generation, wanted),
+                self.universe
+                    .step_while(stop.unwrap_or(target).min(target) - generation, |_| Ok(wanted())),
             )?;
             if stop == Some(self.universe.generation()) {
                 counting.push((self.universe.generation(), self.universe.census()));

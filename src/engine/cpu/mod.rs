@@ -278,15 +278,15 @@ impl Engine for CpuEngine {
 
     fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
         self.revision = Revision::new();
-        let mut done = Slice::default();
-        while done.generations < most && done.work < work.max(1) {
-            let generations = (most - done.generations).min(GHOSTS.into());
+        let passes = work.div_ceil(self.grid.size.cells().saturating_mul(GHOSTS.into())).max(1);
+        let wanted = most.min(passes.saturating_mul(GHOSTS.into()));
+        let mut done = 0;
+        while done < wanted {
+            let generations = (wanted - done).min(GHOSTS.into());
             self.profile.clone().time(Phase::Step, || self.pass(generations as u32))?;
-            done.generations += generations;
-            done.work =
-                done.work.saturating_add(generations.saturating_mul(self.grid.size.cells()));
+            done += generations;
         }
-        Ok(done)
+        Ok(Slice::done(done, self.grid.size))
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {

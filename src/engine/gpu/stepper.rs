@@ -115,23 +115,23 @@ impl Stepper {
         }
         let gpu = context.gpu.clone();
         let mut batch = context.batch(&gpu);
-        let mut done = Slice::default();
-        while done.generations < most && done.work < work.max(1) && batch.len() < MOST_COMMANDS {
+        let (mut generations, mut done) = (0, 0);
+        while generations < most && done < work.max(1) && batch.len() < MOST_COMMANDS {
             let mut pass = match self.pass.take() {
                 Some(pass) => pass,
-                None => self.begin(context, torus, &mut batch, most - done.generations),
+                None => self.begin(context, torus, &mut batch, most - generations),
             };
-            done.work += self.step_slice(context, torus, &mut batch, &mut pass, work.max(1));
+            done += self.step_slice(context, torus, &mut batch, &mut pass, work.max(1));
             if pass.band < torus.bands.len() {
                 self.pass = Some(pass);
             } else {
-                done.generations += u64::from(pass.generations);
+                generations += u64::from(pass.generations);
                 self.last_pass = Some((self.rule, pass.generations));
                 torus.swap();
             }
         }
         batch.submit()?;
-        Ok(done)
+        Ok(Slice { generations, work: done, is_queued: true, finished: gpu.finished() })
     }
 
     /// The parameters of `Pass` in `shaders/tiles.wgsl`.
