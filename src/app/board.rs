@@ -14,6 +14,7 @@ use crate::{
     format::Source,
     palette::PALETTES,
     progress::Progress,
+    universe::Sample,
     view::{Picture, Projection, Shaded, Style},
     world::World,
 };
@@ -170,7 +171,7 @@ pub(crate) struct Board {
     pub saves: usize,
     pub quits_when_saved: bool,
     /// Generations with the count of each state but 0, the latest last.
-    pub samples: VecDeque<(u64, Vec<u64>)>,
+    pub samples: VecDeque<Sample>,
     /// Generations a second, lately.
     pub rate: f64,
     pub can_undo: bool,
@@ -288,6 +289,14 @@ impl Board {
         self.notices.drain(..self.notices.len().saturating_sub(2));
         self.notices.push(Notice { text, is_error, until: Instant::now() + reading, offer });
         self.stale = true;
+    }
+
+    /// Ends the graph with `sample`, dropping the oldest points and any that are not before it.
+    pub fn add_sample(&mut self, sample: Sample) {
+        const POINTS: usize = 400;
+        self.samples.retain(|old| old.0 < sample.0 && old.1.len() == sample.1.len());
+        self.samples.drain(..self.samples.len().saturating_sub(POINTS - 1));
+        self.samples.push_back(sample);
     }
 
     pub fn size(&self) -> Size {

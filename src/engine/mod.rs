@@ -11,6 +11,7 @@ mod pace;
 pub(crate) mod profile;
 pub(crate) mod reference;
 mod slices;
+mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -24,7 +25,8 @@ use std::{
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::Pace;
-pub(crate) use slices::{Moment, run, run_while};
+pub(crate) use slices::{Course, Moment, run, run_while};
+pub(crate) use tally::{MOST_KINDS, Request, Tally, Watch};
 
 use crate::{
     Cells, Result, Rule, Size, Soup,
@@ -82,14 +84,15 @@ pub(crate) struct Slice {
     pub work: u64,
     /// Whether a device has it in hand, so that the host is free to start another.
     pub is_queued: bool,
-    pub finished: Pending<()>,
+    /// Resolves when it is done, with the tallies of its passes that counted, in order.
+    pub finished: Pending<Vec<Tally>>,
 }
 
 impl Slice {
     /// So many `generations` of a torus of `size`, which the host has already done.
-    pub fn done(generations: u64, size: Size) -> Self {
+    pub fn done(generations: u64, size: Size, tallies: Vec<Tally>) -> Self {
         let work = generations.saturating_mul(size.cells());
-        Self { generations, work, is_queued: false, finished: ready(Ok(())) }
+        Self { generations, work, is_queued: false, finished: ready(Ok(tallies)) }
     }
 }
 
@@ -132,8 +135,9 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 
     fn read(&mut self, area: Area) -> Pending<Cells>;
 
-    /// Starts about `work` cell updates towards at most `most` generations, which is at least 1.
-    fn advance(&mut self, most: u64, work: u64) -> Result<Slice>;
+    /// Starts a slice of work. After an error, the cells are as they were or else every later call
+    /// fails.
+    fn advance(&mut self, request: Request) -> Result<Slice>;
 
     /// The number of cells in each state in some `rows`. The entry for state 0 means nothing.
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::{
-    Description, Engine, EngineKind, Pending, Revision, Slice,
+    Description, Engine, EngineKind, MOST_KINDS, Pending, Request, Revision, Slice, Tally,
     profile::{Phase, Profile},
     ready,
 };
@@ -77,6 +77,14 @@ impl Reference {
         std::mem::swap(&mut self.cells, &mut self.next);
     }
 
+    fn tally(&self, generation: u64) -> Tally {
+        let mut cells = [0; MOST_KINDS];
+        for (state, count) in (1..).zip(&mut cells[..self.rule.kinds()]) {
+            *count = self.cells.iter().filter(|&&cell| cell == state).count() as u64;
+        }
+        Tally { generation, cells }
+    }
+
     fn cell(&mut self, x: u32, y: u32) -> &mut u8 {
         &mut self.cells[y as usize * self.size.width() as usize + x as usize]
     }
@@ -140,11 +148,17 @@ impl Engine for Reference {
         ready(self.copy(area))
     }
 
-    fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+    fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::new();
-        let generations = (work / self.size.cells()).clamp(1, most);
-        self.profile.clone().time(Phase::Step, || (0..generations).for_each(|_| self.step()));
-        Ok(Slice::done(generations, self.size))
+        let generations = (request.work / self.size.cells()).clamp(1, request.most);
+        let mut tallies = Vec::new();
+        for done in 0..generations {
+            self.profile.clone().time(Phase::Step, || self.step());
+            if request.counts(done, 1) {
+                tallies.push(self.tally(request.generation + done + 1));
+            }
+        }
+        Ok(Slice::done(generations, self.size, tallies))
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {

@@ -9,12 +9,14 @@ use proptest::{
 };
 
 use super::{
+    Request,
     gpu::{Gpu, Kernel},
     options::Forced,
 };
 use crate::{
     Cells, EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
     life::{Blend, Family, Neighbours},
+    universe::{News, Sample},
 };
 
 pub(crate) fn gpu() -> &'static Arc<Gpu> {
@@ -52,6 +54,8 @@ pub(crate) fn all_cells(universe: &mut Universe) -> Cells {
 #[derive(Clone, Debug)]
 pub(super) enum Action {
     Step(u64),
+    /// Steps so far, and compares the counts at each multiple of the second number.
+    Count(u64, u64),
     /// Starts a pass and leaves it unfinished, where the engine can.
     Nibble,
     Fill([u32; 4], f64, u64),
@@ -66,6 +70,7 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
     let place = || any::<[u32; 4]>();
     let action = prop_oneof![
         4 => prop::sample::select(vec![1, 2, 3, 7, 8, 9, 16, 17, 32, 41]).prop_map(Action::Step),
+        2 => (prop::sample::select(vec![1, 5, 16, 32, 37, 48]), prop::sample::select(vec![1, 1, 1, 3, 20])).prop_map(|(g, e)| Action::Count(g, e)),
         1 => Just(Action::Nibble),
         1 => (place(), prop::sample::select(vec![0.0, 0.1, 0.375, 1.0]), any::<u64>()).prop_map(|(p, d, s)| Action::Fill(p, d, s)),
         1 => (place(), prop::sample::select(vec![Blend::Replace, Blend::Draw, Blend::Erase]), any::<u64>()).prop_map(|(p, b, s)| Action::Paste(p, b, s)),
@@ -115,6 +120,29 @@ fn random_cells(width: u32, height: u32, states: u32, seed: u64) -> Cells {
     cells
 }
 
+/// Steps `universe`, and gives what its passes count at each multiple of `every`.
+pub(super) fn samples(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    let keep = |news: News<'_>| {
+        samples.extend(news.samples);
+        Ok(true)
+    };
+    block_on(universe.step_while(generations, every.try_into().ok(), keep)).unwrap();
+    samples
+}
+
+/// The same, from a census after each single step.
+fn samples_by_census(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    for _ in 0..generations {
+        universe.step(1).unwrap();
+        if universe.generation().is_multiple_of(every) {
+            samples.push((universe.generation(), universe.states().unwrap()));
+        }
+    }
+    samples
+}
+
 /// Does `actions` on the engine and on the reference, comparing after each.
 pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
     let mut both =
@@ -131,8 +159,16 @@ pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     }
     for action in actions {
         if let Action::Nibble = action {
-            let done = both[0].inner().advance(8, 1).unwrap().generations;
+            let request =
+                Request { generation: both[0].generation(), most: 16, work: 1, watch: None };
+            let done = both[0].inner().advance(request).unwrap().generations;
+            both[0].contents.generation += done;
             both[1].step(done).unwrap();
+        }
+        if let Action::Count(generations, every) = *action {
+            let found = samples(&mut both[0], generations, every);
+            let expected = samples_by_census(&mut both[1], generations, every);
+            assert_eq!(found, expected, "{rule} on {size} in {action:?}");
         }
         let reads = both.each_mut().map(|universe| {
             match *action {
@@ -163,7 +199,7 @@ pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
                     universe.set_rule(if universe.rule() == rule { other } else { rule }).unwrap()
                 }
                 Action::Read(place) => return universe.region(rect(place)).unwrap(),
-                Action::Nibble => {}
+                Action::Nibble | Action::Count(..) => {}
             }
             all_cells(universe)
         });
@@ -250,6 +286,29 @@ fn gliders_wake_the_ash_that_they_fly_into_and_cross_every_seam() {
         ];
         actions.extend([48, 48, 1, 48, 3, 48, 2, 2, 2, 48, 6, 6, 48, 1, 1, 96].map(Action::Step));
         agree(&options, Size::of(width, 200), Rule::LIFE, false, &actions);
+    }
+}
+
+#[test]
+fn counts_are_right_at_every_generation_while_beacons_and_pulsars_sleep() {
+    for options in in_small_tiles() {
+        let stamp = |x: u32, y: u32, name| Action::Stamp([x, y, 0, 0], name);
+        // Each pass of 8 or 16 generations leaves a beacon as it was, and each of 6 a pulsar too.
+        let mut actions = vec![stamp(20, 20, "beacon"), stamp(499, 94, "beacon")];
+        actions.extend([Action::Step(64), Action::Count(64, 1), Action::Count(96, 40)]);
+        actions.extend([Action::Step(32), stamp(30, 150, "pulsar"), Action::Count(48, 1)]);
+        actions
+            .extend([6, 6, 6, 6, 5, 5, 6, 6, 6].map(|generations| Action::Count(generations, 1)));
+        agree(&options, Size::of(1500, 200), Rule::LIFE, false, &actions);
+    }
+}
+
+#[test]
+fn every_state_of_dying_is_counted_at_any_interval() {
+    for options in [on_gpu(), on_cpu(), on_reference()] {
+        let actions = [(3, 1), (70, 50), (40, 7), (64, 64), (9, 2), (9, 1)];
+        let actions = actions.map(|(generations, every)| Action::Count(generations, every));
+        agree(&options, Size::of(130, 70), "2/13/21".parse().unwrap(), true, &actions);
     }
 }
 

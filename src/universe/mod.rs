@@ -3,11 +3,16 @@
 #[cfg(not(target_arch = "wasm32"))]
 mod blocking;
 mod files;
+mod recorder;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
 mod stepping;
 
 use std::{fmt, time::Duration};
+
+use recorder::Recorder;
+pub(crate) use recorder::Sample;
+pub(crate) use stepping::News;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
@@ -32,6 +37,7 @@ pub struct Universe {
     /// Time spent stepping so far.
     busy: Duration,
     has_tuned: bool,
+    recorder: Recorder,
 }
 
 impl Universe {
@@ -52,6 +58,7 @@ impl Universe {
             pace: Pace::headless(),
             busy: Duration::ZERO,
             has_tuned: false,
+            recorder: Recorder::new(size, rule),
         }
     }
 
@@ -92,6 +99,7 @@ impl Universe {
         }
         self.engine.set_rule(rule)?;
         self.contents.rule = rule;
+        self.recorder = Recorder::new(self.size(), rule);
         self.pace.forget();
         Ok(())
     }
@@ -129,7 +137,7 @@ impl Universe {
     /// Advances by `generations`. If the future is dropped or fails, [`Self::generation`] says
     /// how far it came.
     pub async fn step_async(&mut self, generations: u64) -> Result<()> {
-        self.step_while(generations, |_| Ok(true)).await
+        self.step_while(generations, None, |_| Ok(true)).await
     }
 
     /// The number of cells that are not dead.

@@ -156,7 +156,7 @@ mod tests {
     use super::*;
     use crate::{
         Rule, Soup,
-        engine::{Description, Engine, Pending, Revision, Slice, cpu::CpuEngine},
+        engine::{Description, Engine, Pending, Request, Revision, Slice, cpu::CpuEngine},
         life::{Area, Blend, WordSum},
     };
 
@@ -168,9 +168,9 @@ mod tests {
     }
 
     impl Engine for Wrong {
-        fn advance(&mut self, _: u64, _: u64) -> Result<Slice> {
+        fn advance(&mut self, request: Request) -> Result<Slice> {
             self.generation += 1;
-            let slice = self.engine.advance(1, 1)?;
+            let slice = self.engine.advance(Request { most: 1, ..request })?;
             if self.generation == 37 {
                 let mut cell = pollster::block_on(self.engine.read(self.cell))?;
                 cell.invert();

@@ -1,6 +1,6 @@
 //! Runs the generations, at a pace that has nothing to do with the frame rate.
 
-use std::time::Duration;
+use std::{num::NonZeroU64, time::Duration};
 
 use web_time::Instant;
 
@@ -8,7 +8,7 @@ use super::{Worker, history::Change};
 use crate::{
     Result,
     app::board::{Board, SPEEDS, Wishes},
-    engine::Moment,
+    universe::News,
 };
 
 /// How long the worker runs before it looks at the maps and counts again.
@@ -59,6 +59,15 @@ impl Clock {
         true
     }
 
+    /// Generations between the graph's points: up to 60 a second. A pass that counts is slower, so
+    /// few of them do while the device cannot keep up.
+    fn sample_interval(&self, speed: f64, rate: f64) -> Option<NonZeroU64> {
+        if speed.is_finite() && !self.is_behind {
+            return NonZeroU64::new((speed / 60.0).ceil() as u64);
+        }
+        NonZeroU64::new(((rate / 30.0) as u64).clamp(256, 1 << 40).next_power_of_two())
+    }
+
     /// The generations that are due. A slow device does not run up a debt.
     fn owed(&mut self, speed: f64) -> u64 {
         let (now, interval) = (Instant::now(), Duration::from_secs_f64(1.0 / speed));
@@ -73,11 +82,12 @@ impl Clock {
 }
 
 impl Worker {
-    /// Advances by at most `most` generations, while `goes_on`. Returns how many generations that
-    /// was, and how long they took.
+    /// Advances by at most `most` generations, while `goes_on`, and puts each multiple of `every`
+    /// on the graph. Returns how many generations that was, and how long they took.
     pub(super) async fn advance(
         &mut self,
         most: u64,
+        every: Option<NonZeroU64>,
         goes_on: impl Fn(&Board) -> bool,
     ) -> (u64, Duration, Result<()>) {
         let first = self.universe.generation();
@@ -86,20 +96,25 @@ impl Worker {
         // A frame waits behind two slices. A software adapter also needs its cores for drawing.
         self.universe.pace.aim_at(Duration::from_millis(if is_software { 14 } else { 6 }));
         let mut shown = first;
-        let after_slice = |moment: Moment<'_>| {
+        let after_slice = |news: News<'_>| {
             let mut board = self.board.borrow_mut();
-            if moment.generation != shown {
-                shown = moment.generation;
+            if news.generation != shown {
+                shown = news.generation;
                 // The buffers have swapped, and the next pass will write over the old picture.
                 if board.picture.is_some() {
-                    board.picture = moment.engine.picture();
+                    board.picture = news.engine.picture();
                 }
-                board.generation = moment.generation;
+                board.generation = news.generation;
                 board.stale |= self.clock.is_frame_due(is_software);
+            }
+            for sample in news.samples {
+                let is_present = sample.0 == news.generation;
+                self.views.sampled(is_present.then(|| news.engine.revision()));
+                board.add_sample(sample);
             }
             Ok(goes_on(&board))
         };
-        let result = self.universe.run_while(most, after_slice).await;
+        let result = self.universe.run_while(most, every, after_slice).await;
         (self.universe.generation() - first, began.elapsed(), result)
     }
 
@@ -112,7 +127,7 @@ impl Worker {
             let began = Instant::now();
             self.clock.is_behind = done > 0;
             let (more, time, result) =
-                self.advance(generations - done, |_| began.elapsed() < 4 * TURN).await;
+                self.advance(generations - done, None, |_| began.elapsed() < 4 * TURN).await;
             if !replaying {
                 self.record_run(more, time, done > 0).await?;
             }
@@ -156,7 +171,8 @@ impl Worker {
         let goes_on = |board: &Board| {
             began.elapsed() < TURN && board.orders.is_empty() && board.wishes == wishes
         };
-        let (done, time, result) = self.advance(owed, goes_on).await;
+        let every = self.clock.sample_interval(speed, self.board().rate);
+        let (done, time, result) = self.advance(owed, every, goes_on).await;
         self.clock.is_behind = done < owed;
         self.clock.paid =
             self.clock.paid.map(|paid| paid + Duration::from_secs_f64(done as f64 / speed));

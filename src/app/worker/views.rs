@@ -13,8 +13,6 @@ use crate::{
 };
 
 const MINIMAP_TEXELS: u32 = 160;
-/// Points on the population graph.
-const SAMPLES: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -47,6 +45,12 @@ impl Views {
             census_pace: pace,
             keep_at: None,
         }
+    }
+
+    /// Notes that a pass has counted the population: that of `revision`, if it is still the present.
+    pub fn sampled(&mut self, revision: Option<Revision>) {
+        self.counted = revision;
+        self.made[Kind::Census as usize].0 = Instant::now();
     }
 
     /// Whether a view of cells that have changed may be made again. While the generations are
@@ -147,10 +151,7 @@ impl Worker {
             }
         }
         self.views.counted = Some(revision);
-        let samples = &mut self.board().samples;
-        samples.retain(|sample| sample.0 < generation && sample.1.len() == counts.len());
-        samples.drain(..samples.len().saturating_sub(SAMPLES - 1));
-        samples.push_back((generation, counts));
+        self.board().add_sample((generation, counts));
         Ok(true)
     }
 

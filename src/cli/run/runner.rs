@@ -1,6 +1,7 @@
 //! The loop of a run: steps to the next generation that something wants to see, and shows it.
 
 use std::{
+    num::NonZeroU64,
     path::Path,
     sync::{
         Arc,
@@ -18,7 +19,7 @@ use super::{
     stable::Stability,
     stats::Stats,
 };
-use crate::{Result, Universe, units::si};
+use crate::{Result, Universe, units::si, universe::News};
 
 const MOST_FRAMES: u64 = 200;
 /// The longest that the loop leaves the progress bar and the CSV file alone.
@@ -107,39 +108,28 @@ impl Runner<'_> {
 
     /// Steps towards `target` for about `turn`, counting the generations that are watched.
     fn advance(&mut self, mut target: u64, turn: Duration) -> Result<()> {
-        let (start, signal) = (Instant::now(), self.signal.clone());
-        let every =
-            self.stability.as_ref().map(|_| 1).or(self.stats.as_ref().map(|stats| stats.every));
+        let start = Instant::now();
+        let generation = self.universe.generation();
+        let mut every = self.stats.as_ref().map(|_| self.arguments.every);
         if let Some(stability) = &self.stability {
-            target = target.min(self.universe.generation().saturating_add(stability.wait()));
+            every = Some(NonZeroU64::MIN);
+            target = target.min(generation.saturating_add(stability.wait()));
         }
-        let wanted = || start.elapsed() < turn && signal.load(Ordering::Relaxed) == 0;
-        let mut counting = Vec::new();
-        loop {
-            let generation = self.universe.generation();
-            let stop = every.map(|every| next_multiple(generation, 0, every));
-            block_on(
-                self.universe
-                    .step_while(stop.unwrap_or(target).min(target) - generation, |_| Ok(wanted())),
-            )?;
-            if stop == Some(self.universe.generation()) {
-                counting.push((self.universe.generation(), self.universe.census()));
+        let recording = |news: News<'_>| {
+            for (generation, counts) in news.samples {
+                if let Some(stability) = &mut self.stability {
+                    stability.record(counts[1..].iter().sum());
+                }
+                if let Some(stats) = &mut self.stats
+                    && generation.is_multiple_of(stats.every)
+                {
+                    stats.record(generation, &counts)?;
+                }
             }
-            if self.universe.generation() == target || counting.len() >= 256 || !wanted() {
-                break;
-            }
-        }
-        for (generation, counts) in counting {
-            let counts = block_on(counts)?;
-            self.stability
-                .iter_mut()
-                .for_each(|stability| stability.record(counts[1..].iter().sum()));
-            self.stats
-                .iter_mut()
-                .filter(|stats| generation.is_multiple_of(stats.every))
-                .try_for_each(|stats| stats.record(generation, &counts))?;
-        }
+            Ok(start.elapsed() < turn && self.signal.load(Ordering::Relaxed) == 0)
+        };
+        let result = block_on(self.universe.step_while(target - generation, every, recording));
         self.stepping += start.elapsed();
-        Ok(())
+        result
     }
 }

@@ -27,7 +27,8 @@ use registers::Registers;
 use threads::Threads;
 
 use super::{
-    Description, Engine, EngineKind, Flag, Options, Pending, Revision, Slice,
+    Description, Engine, EngineKind, Flag, MOST_KINDS, Options, Pending, Request, Revision, Slice,
+    Tally,
     circuit::{Circuit, GateSet},
     profile::{Phase, Profile},
     ready,
@@ -276,17 +277,27 @@ impl Engine for CpuEngine {
         }))
     }
 
-    fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
+    fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::new();
-        let passes = work.div_ceil(self.grid.size.cells().saturating_mul(GHOSTS.into())).max(1);
-        let wanted = most.min(passes.saturating_mul(GHOSTS.into()));
+        let pass_work = self.grid.size.cells().saturating_mul(GHOSTS.into());
+        let passes = request.work.div_ceil(pass_work).max(1);
+        let wanted = request.most.min(passes.saturating_mul(GHOSTS.into()));
         let mut done = 0;
+        let mut tallies = Vec::new();
         while done < wanted {
-            let generations = (wanted - done).min(GHOSTS.into());
+            let longest = (wanted - done).min(GHOSTS.into());
+            let counts = request.counts(done, longest);
+            let generations = if counts { 1 } else { longest };
             self.profile.clone().time(Phase::Step, || self.pass(generations as u32))?;
             done += generations;
+            if counts {
+                let census = crate::progress::now(self.census(0..self.grid.size.height()))?;
+                let mut cells = [0; MOST_KINDS];
+                cells[..self.rule.kinds()].copy_from_slice(&census[1..=self.rule.kinds()]);
+                tallies.push(Tally { generation: request.generation + done, cells });
+            }
         }
-        Ok(Slice::done(done, self.grid.size))
+        Ok(Slice::done(done, self.grid.size, tallies))
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {

@@ -27,7 +27,8 @@ use torus::Torus;
 pub(crate) use wait::{panic_is_handled, without_panic};
 
 use super::{
-    Description, Engine, EngineKind, Options, Pending, Revision, Slice, Task, profile::Phase, ready,
+    Description, Engine, EngineKind, MOST_KINDS, Options, Pending, Request, Revision, Slice, Tally,
+    Task, profile::Phase, ready,
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
@@ -237,8 +238,30 @@ impl Engine for GpuEngine {
         })
     }
 
-    fn advance(&mut self, most: u64, work: u64) -> Result<Slice> {
-        self.stepper.advance(&mut self.context, &mut self.torus, most, work)
+    fn advance(&mut self, request: Request) -> Result<Slice> {
+        let Some(watch) = request.watch else {
+            return self.stepper.advance(
+                &mut self.context,
+                &mut self.torus,
+                request.most,
+                request.work,
+            );
+        };
+        let distance = watch.distance(request.generation).saturating_sub(watch.run - 1);
+        let most = distance.clamp(1, request.most);
+        let slice = self.stepper.advance(&mut self.context, &mut self.torus, most, request.work)?;
+        if slice.generations == 0 {
+            return Ok(slice);
+        }
+        let census = self.census(0..self.torus.layout.size.height());
+        let kinds = self.stepper.rule.kinds();
+        let generation = request.generation + slice.generations;
+        let finished = Box::pin(async move {
+            let mut cells = [0; MOST_KINDS];
+            cells[..kinds].copy_from_slice(&census.await?[1..=kinds]);
+            Ok(vec![Tally { generation, cells }])
+        });
+        Ok(Slice { finished, ..slice })
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {

@@ -131,7 +131,9 @@ impl Stepper {
             }
         }
         batch.submit()?;
-        Ok(Slice { generations, work: done, is_queued: true, finished: gpu.finished() })
+        let finished = gpu.finished();
+        let finished = Box::pin(async { finished.await.map(|()| Vec::new()) });
+        Ok(Slice { generations, work: done, is_queued: true, finished })
     }
 
     /// The parameters of `Pass` in `shaders/tiles.wgsl`.

@@ -1,0 +1,84 @@
+//! Turns an engine's tallies into the number of cells in every state.
+//!
+//! A pass counts at most four states. Under a Generations rule there may be 255, but a dying cell
+//! moves on by one state a generation, so the last few tallies of state 2 give all the rest.
+
+use std::num::NonZeroU64;
+
+use crate::{
+    Rule, Size,
+    engine::{Revision, Tally, Watch},
+};
+
+/// A generation, and the cells in each state from 0 up.
+pub(crate) type Sample = (u64, Vec<u64>);
+
+pub(super) struct Recorder {
+    cells: u64,
+    kinds: usize,
+    /// The cells in each state at `generation`. Those of states 1 to `known` are right.
+    counts: Vec<u64>,
+    known: usize,
+    generation: u64,
+    /// The engine's, when it was last seen.
+    pub revision: Option<Revision>,
+}
+
+impl Recorder {
+    /// One that knows nothing yet.
+    pub fn new(size: Size, rule: Rule) -> Self {
+        Self {
+            cells: size.cells(),
+            kinds: rule.kinds(),
+            counts: vec![0; rule.states() as usize],
+            known: 0,
+            generation: 0,
+            revision: None,
+        }
+    }
+
+    fn last_state(&self) -> usize {
+        self.counts.len() - 1
+    }
+
+    /// The tallies that it needs for a sample at each multiple of `every`.
+    pub fn watch(&self, every: NonZeroU64) -> Watch {
+        Watch { every, run: (self.last_state() - self.kinds + 1) as u64 }
+    }
+
+    /// Forgets its counts, unless they are of these very cells.
+    pub fn resume(&mut self, generation: u64, revision: Revision) {
+        if self.generation != generation || self.revision != Some(revision) {
+            self.known = 0;
+        }
+        self.generation = generation;
+    }
+
+    /// Whether the first sample comes too soon for tallies alone to give it.
+    pub fn needs_census(&self, watch: Watch) -> bool {
+        let unknown = self.last_state() - self.known.max(self.kinds - 1);
+        watch.distance(self.generation) < unknown as u64
+    }
+
+    pub fn take_census(&mut self, counts: Vec<u64>) {
+        self.counts = counts;
+        self.known = self.last_state();
+    }
+
+    /// Takes the next tally, and gives a sample if `watch` wants one of its generation.
+    pub fn record(&mut self, tally: &Tally, watch: Watch) -> Option<Sample> {
+        let last = self.last_state();
+        if tally.generation != self.generation + 1 {
+            self.known = 0;
+        }
+        self.generation = tally.generation;
+        self.known = (self.known + 1).clamp(self.kinds, last);
+        self.counts.copy_within(self.kinds..last, self.kinds + 1);
+        self.counts[1..=self.kinds].copy_from_slice(&tally.cells[..self.kinds]);
+        if tally.generation % watch.every != 0 {
+            return None;
+        }
+        self.counts[0] = self.cells.saturating_sub(self.counts[1..].iter().sum());
+        Some((tally.generation, self.counts.clone()))
+    }
+}
