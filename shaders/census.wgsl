@@ -1,11 +1,11 @@
-// Counts a band's cells in each state but 0.
+// Counts the cells in each state but 0, in some whole rows of a band.
 
 #include layout
 #include dispatch
 
 const STATES = 1u << PLANES;
 
-@group(0) @binding(0) var<uniform> band: Band;
+@group(0) @binding(0) var<uniform> job: Piece;
 @group(0) @binding(1) var<storage, read> cells: array<Block>;
 // Atomics have 32 bits, so each count is a low word and a high word.
 @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
@@ -32,14 +32,15 @@ fn tally(row: Row, occupied: Block) {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
-    let first = workgroup_number(place) * WORKGROUP * SHARE + place.lane;
+    let band = job.band;
+    let first = workgroup_number(place.workgroup) * WORKGROUP * SHARE + place.lane;
     var ones = 0u;
-    for (var number = first; number < min(first + WORKGROUP * SHARE, band.columns * band.rows); number += WORKGROUP) {
+    for (var number = first; number < min(first + WORKGROUP * SHARE, band.columns * job.height); number += WORKGROUP) {
         let column = number % band.columns;
         var row: Row;
         var others = Block();
         #unroll plane PLANES {
-            row[plane] = cells[line_start(band, band.halo + number / band.columns, plane) + column];
+            row[plane] = cells[line_start(band, band.halo + job.top - band.top + number / band.columns, plane) + column];
             others |= select(row[plane], Block(), plane == 0u);
         }
         let real = between(column, 0u, band.width);

@@ -5,14 +5,15 @@
 #include threefry
 #include words
 
-@group(0) @binding(0) var<uniform> band: Band;
+@group(0) @binding(0) var<uniform> job: Piece;
 @group(0) @binding(1) var<storage, read> cells: array<Block>;
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>, 2>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
+    let band = job.band;
     let stride = (band.width + 31u) / 32u;
-    let first = workgroup_number(place) * WORKGROUP * SHARE + place.lane;
+    let first = workgroup_number(place.workgroup) * WORKGROUP * SHARE + place.lane;
     var sum = vec2(0u);
     for (var number = first; number < min(first + WORKGROUP * SHARE, stride * band.rows * PLANES); number += WORKGROUP) {
         let line = number / stride;

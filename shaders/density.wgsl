@@ -5,7 +5,7 @@
 #include dispatch
 #include map
 
-struct Job {
+struct Density {
     band: Band,
     window: Window,
     // The invocations that share a large texel, across and down.
@@ -14,7 +14,7 @@ struct Job {
     rows: u32,
 }
 
-@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(0) var<uniform> job: Density;
 @group(0) @binding(1) var<storage, read> cells: array<Block>;
 @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 

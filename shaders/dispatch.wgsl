@@ -1,17 +1,25 @@
-// A dimension holds only 65,535 workgroups, so the host folds long dispatches into two.
+// Numbers the workgroups of a dispatch. A dimension holds only 65,535 of them, so the host folds a
+// longer dispatch into two, and the last row of that may have some to spare.
 
-const WORKGROUP = 64u;
+struct Submission {
+    // Differs from one submission to the next.
+    stamp: u32,
+    // Workgroups along a folded dispatch. The built-in `num_workgroups` would say, but on Direct3D
+    // it is wrong inside a function and in an indirect dispatch.
+    dispatch_width: u32,
+}
+
+@group(0) @binding(10) var<uniform> submission: Submission;
 
 struct Place {
     @builtin(workgroup_id) workgroup: vec3<u32>,
-    @builtin(num_workgroups) workgroups: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 }
 
-fn workgroup_number(place: Place) -> u32 {
-    return place.workgroup.y * place.workgroups.x + place.workgroup.x;
+fn workgroup_number(workgroup: vec3<u32>) -> u32 {
+    return workgroup.y * submission.dispatch_width + workgroup.x;
 }
 
 fn invocation_number(place: Place) -> u32 {
-    return workgroup_number(place) * WORKGROUP + place.lane;
+    return workgroup_number(place.workgroup) * WORKGROUP + place.lane;
 }

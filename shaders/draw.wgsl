@@ -8,9 +8,7 @@
 
 const ONE = 262144u;
 
-struct View {
-    band: Band,
-    window: Window,
+struct Lens {
     // The cell under the middle of the first pixel, and how far into it that is, in 1/ONE.
     origin: vec2<u32>,
     fraction: vec2<u32>,
@@ -18,6 +16,12 @@ struct View {
     // Cells per pixel: in 1/ONE when zoomed in; otherwise `step` is 0 and `stride` has it.
     step: u32,
     stride: f32,
+}
+
+struct View {
+    band: Band,
+    window: Window,
+    lens: Lens,
     // Packed colours: of the grid lines, with their opacity; then of each state.
     lines: vec4<u32>,
     states: array<vec4<u32>, 64>,
@@ -34,24 +38,24 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
 
 fn cell_under(pixel: vec2<u32>) -> vec2<u32> {
     let torus = vec2<f32>(view.window.torus);
-    var offset = vec2<f32>((view.fraction + pixel * view.step) / ONE);
-    if view.step == 0u {
-        offset = floor(vec2<f32>(view.fraction) / f32(ONE) + vec2<f32>(pixel) * view.stride);
+    var offset = vec2<f32>((view.lens.fraction + pixel * view.lens.step) / ONE);
+    if view.lens.step == 0u {
+        offset = floor(vec2<f32>(view.lens.fraction) / f32(ONE) + vec2<f32>(pixel) * view.lens.stride);
     }
     // Half a cell keeps the division clear of whole numbers, where it could round either way.
     offset -= floor((offset + 0.5) / torus) * torus;
-    return wrapped(view.origin + min(vec2<u32>(max(offset, vec2(0.0))), view.window.torus - 1u), view.window.torus);
+    return wrapped(view.lens.origin + min(vec2<u32>(max(offset, vec2(0.0))), view.window.torus - 1u), view.window.torus);
 }
 
 fn with_lines(pixel: vec2<u32>, colour: u32) -> vec4<f32> {
     let line = unpack4x8unorm(view.lines.x);
-    let on_line = any((view.fraction + pixel * view.step) % ONE < vec2(view.step));
+    let on_line = any((view.lens.fraction + pixel * view.lens.step) % ONE < vec2(view.lens.step));
     return vec4(mix(unpack4x8unorm(colour).rgb, line.rgb, select(0.0, line.a, on_line)), 1.0);
 }
 
 @fragment
 fn from_cells(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    let pixel = vec2<u32>(position.xy) - view.first_pixel;
+    let pixel = vec2<u32>(position.xy) - view.lens.first_pixel;
     let cell = cell_under(pixel);
     let row = cell.y - view.band.top;
     if row >= view.band.rows {
@@ -70,7 +74,7 @@ fn from_cells(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> 
 
 @fragment
 fn from_map(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    let pixel = vec2<u32>(position.xy) - view.first_pixel;
+    let pixel = vec2<u32>(position.xy) - view.lens.first_pixel;
     let texel = min(cell_under(pixel) >> vec2(view.window.level), grid_of(view.window) - 1u);
     let index = index_of(view.window, texel);
     return with_lines(pixel, select(words[min(index, arrayLength(&words) - 1u)], view.states[0].x, index == OUTSIDE));

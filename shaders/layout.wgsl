@@ -19,8 +19,6 @@
 alias Block = vec4<u32>;
 alias Row = array<Block, PLANES>;
 
-const GHOSTS = 8u;
-const BLOCK_CELLS = 112u;
 const OWNED = Block(0x3FFFFFFCu);
 
 struct Band {
@@ -28,17 +26,25 @@ struct Band {
     width: u32,
     // Blocks in a line.
     columns: u32,
+    // The position of cell 0.
+    origin: u32,
     // The torus's row that is this band's first.
     top: u32,
     rows: u32,
     // Rows copied from the neighbouring bands, above and below. A lone band has none.
     halo: u32,
-    // Tiles are one block wide, and one of these strips high.
-    strips: u32,
-    // How many strips the bands above have.
-    strips_above: u32,
-    // How many strips all bands have.
-    all_strips: u32,
+    // Rows in the buffer, halo included, and how many groups they make.
+    span: u32,
+    groups: u32,
+}
+
+// A rectangle within one band, in the torus's columns and rows.
+struct Piece {
+    band: Band,
+    left: u32,
+    top: u32,
+    width: u32,
+    height: u32,
 }
 
 // The index of a line's first block. Rows count from the top of the buffer, halo included.

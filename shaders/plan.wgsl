@@ -21,10 +21,10 @@ fn highest_flag_around(number: u32) -> u32 {
     let last_but_one = max(columns, 2u) - 2u;
     let across = select(select(column, 0u, column == last_but_one), last_but_one, column == 0u);
     let sides = vec4(column, (column + 1u) % columns, (column + columns - 1u) % columns, across);
-    let above = job.band.strips_above + number / columns + job.band.all_strips - 1u;
+    let above = job.strips_above + number / columns + job.all_strips - 1u;
     var highest = EMPTY;
     #unroll down 3 {
-        let at = (above + down) % job.band.all_strips * columns + sides;
+        let at = (above + down) % job.all_strips * columns + sides;
         highest = max(highest, max(max(flags[at.x], flags[at.y]), max(flags[at.z], flags[at.w])));
     }
     return highest;
@@ -38,7 +38,7 @@ fn main(place: Place) {
         atomicStore(&list.counts[1u - job.turn], 0u);
     }
     var awake = 0u;
-    for (var number = first; number < min(first + 32u, job.band.columns * job.band.strips); number++) {
+    for (var number = first; number < min(first + 32u, job.band.columns * job.strips); number++) {
         awake |= u32(highest_flag_around(number) >= job.wake) << (number - first);
     }
     if awake != 0u {

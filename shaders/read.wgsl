@@ -4,15 +4,7 @@
 #include dispatch
 #include words
 
-struct Read {
-    band: Band,
-    left: u32,
-    top: u32,
-    width: u32,
-    height: u32,
-}
-
-@group(0) @binding(0) var<uniform> job: Read;
+@group(0) @binding(0) var<uniform> job: Piece;
 @group(0) @binding(1) var<storage, read> cells: array<Block>;
 @group(0) @binding(2) var<storage, read_write> words: array<u32>;
 

@@ -23,7 +23,7 @@ fn main(place: Place) {
         return;
     }
     let number = list.tiles[index];
-    let tile = tile_numbered(job.band, number);
+    let tile = tile_numbered(job, number);
     let real = between(tile.column, 0u, job.band.width);
     var at = line_start(job.band, job.band.halo + tile.top, 0u) + tile.column;
     var flag = EMPTY;
@@ -33,5 +33,5 @@ fn main(place: Place) {
         flag = select(flag, CHANGED, any(old != (back[at] & real)));
         at += job.band.columns;
     }
-    flags[job.band.strips_above * job.band.columns + number] = flag;
+    flags[job.strips_above * job.band.columns + number] = flag;
 }

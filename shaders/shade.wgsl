@@ -6,7 +6,7 @@
 #include dispatch
 #include map
 
-struct Job {
+struct Shading {
     window: Window,
     // The window that `old_ages` belongs to; empty if there are none.
     old: Window,
@@ -22,7 +22,7 @@ struct Job {
 const OLD = 64.0;
 const FADED = 24.0;
 
-@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(0) var<uniform> job: Shading;
 @group(0) @binding(1) var<storage, read> counts: array<u32>;
 // The low half of a count, above an age.
 @group(0) @binding(2) var<storage, read> old_ages: array<u32>;

@@ -17,10 +17,9 @@ var<workgroup> bottoms: array<Row, LANES>;
 @compute @workgroup_size(LANES)
 fn main(
     @builtin(workgroup_id) workgroup: vec3<u32>,
-    @builtin(num_workgroups) workgroups: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let first = (workgroup_number(Place(workgroup, workgroups, 0u)) * job.slices + job.slice) * ACROSS;
+    let first = (workgroup_number(workgroup) * job.slices + job.slice) * ACROSS;
     let count = tiles_to_step();
     if first >= count {
         return;

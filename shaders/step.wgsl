@@ -23,7 +23,7 @@ struct List {
 @group(0) @binding(3) var<storage, read> list: List;
 
 fn tiles_to_step() -> u32 {
-    return select(job.band.columns * job.band.strips, list.counts[job.turn], job.listed != 0u);
+    return select(job.band.columns * job.strips, list.counts[job.turn], job.listed != 0u);
 }
 
 fn tile_to_step(index: u32) -> Tile {
@@ -31,7 +31,7 @@ fn tile_to_step(index: u32) -> Tile {
     if job.listed != 0u {
         number = list.tiles[index];
     }
-    return tile_numbered(job.band, number);
+    return tile_numbered(job, number);
 }
 
 // The buffer's row that is `offset` rows below the row GHOSTS above the tile. A lone band wraps

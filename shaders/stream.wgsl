@@ -8,7 +8,7 @@
 
 @compute @workgroup_size(LANES)
 fn main(place: Place) {
-    let index = (workgroup_number(place) * job.slices + job.slice) * LANES + place.lane;
+    let index = (workgroup_number(place.workgroup) * job.slices + job.slice) * LANES + place.lane;
     if index >= tiles_to_step() {
         return;
     }

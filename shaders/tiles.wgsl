@@ -7,6 +7,10 @@ const CHANGED = 2u;
 
 struct Pass {
     band: Band,
+    // Strips in this band, in the bands above it, and in all.
+    strips: u32,
+    strips_above: u32,
+    all_strips: u32,
     generations: u32,
     // A pass may be cut into slices; this dispatch does every `slices`th workgroup's share.
     slice: u32,
@@ -27,9 +31,10 @@ struct Tile {
 }
 
 // Strips differ in height by at most one row.
-fn tile_numbered(band: Band, number: u32) -> Tile {
+fn tile_numbered(job: Pass, number: u32) -> Tile {
+    let band = job.band;
     let strip = number / band.columns;
-    let rows = band.rows / band.strips;
-    let taller = band.rows % band.strips;
+    let rows = band.rows / job.strips;
+    let taller = band.rows % job.strips;
     return Tile(number % band.columns, strip * rows + min(strip, taller), rows + u32(strip < taller));
 }

@@ -5,7 +5,7 @@ use crate::{
     Cells, Result, Rule, Size,
     engine::{
         circuit::{Circuit, GateSet},
-        gpu::{Batch, Gpu, Shader},
+        gpu::{Batch, BindGroups, Gpu, Layout, Name, Pipeline, Shader, Workgroups},
         profile::Phase,
     },
 };
@@ -13,73 +13,81 @@ use crate::{
 /// Dispatches a shader `rounds` times, each with the buffers that `buffers(round)` gives, and waits.
 async fn repeat<'a>(
     gpu: &Gpu,
-    pipeline: &wgpu::ComputePipeline,
-    parameters: &[u32],
+    pipeline: &Pipeline,
+    job: impl bytemuck::Pod,
     invocations: u32,
     rounds: u64,
     buffers: impl Fn(u64) -> Vec<&'a wgpu::Buffer>,
 ) -> Result<()> {
-    let mut batch = Batch::new(gpu);
+    let mut bind_groups = BindGroups::default();
+    let mut batch = Batch::new(gpu, &mut bind_groups);
     for round in 0..rounds {
         batch.dispatch(
             Phase::Step,
             pipeline,
-            parameters.to_vec(),
+            &job,
             &buffers(round),
-            Batch::covering(invocations),
+            Workgroups::covering(invocations),
         );
     }
-    batch.submit()?;
-    gpu.finished().await
+    batch.finished().await
 }
 
 /// Times round the loop of `shaders/logic.wgsl`.
 const TURNS: u32 = 256;
 
-pub(crate) fn logic_source(gates: GateSet) -> String {
-    Shader::new("logic", 1)
+pub(crate) fn logic_shader(gates: GateSet) -> Shader {
+    Layout::lone(Size::DEFAULT, 1)
+        .shader(Name::Logic)
         .with("TURNS", TURNS)
         .including("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
-        .source()
 }
 
 /// Bytes read plus bytes written, each second.
 pub(super) async fn copy_rate(gpu: &Gpu) -> Result<Rate> {
-    let bytes = gpu.binding_limit().min(if gpu.is_software() { 1 << 25 } else { 1 << 28 });
+    let bytes = gpu.capabilities.binding_bytes.min(if gpu.capabilities.is_software() {
+        1 << 25
+    } else {
+        1 << 28
+    });
     let (pipeline, buffers) = (
-        gpu.pipeline(&Shader::new("copy", 1).with_access(gpu.has_wide_access()).source()),
-        [gpu.storage(bytes), gpu.storage(bytes)],
+        gpu.pipeline(
+            &Layout::lone(Size::DEFAULT, 1).shader(Name::Copy).with_access(&gpu.capabilities),
+        ),
+        [gpu.storage("bench", bytes), gpu.storage("bench", bytes)],
     );
     let count = (bytes / 16) as u32;
     measure(2.0 * bytes as f64, async |rounds| {
-        repeat(gpu, &pipeline, &[count], count, rounds, |_| buffers.iter().collect()).await
+        repeat(gpu, &pipeline, count, count, rounds, |_| buffers.iter().collect()).await
     })
     .await
 }
 
 /// Cell updates each second, if there were neither memory nor ghosts.
 pub(super) async fn logic_rate(gpu: &Gpu, gates: GateSet) -> Result<Rate> {
-    let invocations: u32 = if gpu.is_software() { 1 << 10 } else { 1 << 19 };
-    let (pipeline, results) =
-        (gpu.pipeline(&logic_source(gates)), gpu.storage(u64::from(invocations + 64) * 16));
+    let invocations: u32 = if gpu.capabilities.is_software() { 1 << 10 } else { 1 << 19 };
+    let (pipeline, results) = (
+        gpu.pipeline(&logic_shader(gates)),
+        gpu.storage("bench", u64::from(invocations + 64) * 16),
+    );
     let updates = f64::from(invocations) * f64::from(TURNS) * 2.0 * 4.0 * 128.0;
     measure(updates, async |rounds| {
-        repeat(gpu, &pipeline, &[1], invocations, rounds, |_| vec![&results]).await
+        repeat(gpu, &pipeline, 1u32, invocations, rounds, |_| vec![&results]).await
     })
     .await
 }
 
 /// The largest torus up to `size` that the one-u32-per-cell shader is run on.
 pub(super) fn baseline_size(gpu: &Gpu, size: Size) -> Size {
-    let side = ((gpu.binding_limit() / 4).isqrt() as u32).min(8192);
+    let side = ((gpu.capabilities.binding_bytes / 4).isqrt() as u32).min(8192);
     Size::of(size.width().min(1 << side.ilog2()), size.height().min(1 << side.ilog2()))
 }
 
 /// Runs the one-u32-per-cell shader from `start`: its rate, and its cells after so many generations.
 pub(super) async fn baseline(gpu: &Gpu, start: &Cells) -> Result<(Rate, u64, Cells)> {
     let (width, height) = (start.width(), start.height());
-    let (pipeline, count) = (gpu.pipeline(&Shader::new("baseline", 1).source()), width * height);
-    let buffers = [(); 2].map(|()| gpu.storage(u64::from(count) * 4));
+    let (pipeline, count) = (gpu.pipeline(&Shader::new(Name::Baseline)), width * height);
+    let buffers = [(); 2].map(|()| gpu.storage("bench", u64::from(count) * 4));
     let words: Vec<u32> =
         (0..count).map(|index| start.get(index % width, index / width).into()).collect();
     gpu.queue.write_buffer(&buffers[0], 0, bytemuck::cast_slice(&words));
@@ -90,13 +98,13 @@ pub(super) async fn baseline(gpu: &Gpu, start: &Cells) -> Result<(Rate, u64, Cel
         generation += rounds;
         let turn =
             |round: u64| [0, 1].map(|side| &buffers[(first + round + side) as usize % 2]).into();
-        repeat(gpu, &pipeline, &[width, height], count, rounds, turn).await
+        repeat(gpu, &pipeline, [width, height], count, rounds, turn).await
     };
     let rate = measure(count.into(), step).await?;
+    let last = &buffers[generation as usize % 2];
+    let words = Batch::new(gpu, &mut BindGroups::default()).download(last, last.size());
     let mut cells = Cells::new(width, height)?;
-    for (index, word) in
-        (0..).zip(Batch::new(gpu).download(&buffers[generation as usize % 2]).await?)
-    {
+    for (index, word) in (0..).zip(words.await?) {
         cells.fill_run(index / width, index % width..index % width + 1, u8::from(word != 0));
     }
     Ok((rate, generation, cells))

@@ -17,7 +17,7 @@ use crate::{
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
-        gpu::{Gpu, Kernel, tuning},
+        gpu::{Gpu, Kernel, Workload},
     },
     error::bail,
     progress::Progress,
@@ -67,8 +67,8 @@ impl<'a> Bench<'a> {
         watcher: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
     ) -> Self {
         let side = match &gpu {
-            Some(gpu) if gpu.info.device_type == wgpu::DeviceType::DiscreteGpu => 65_536,
-            Some(gpu) if !gpu.is_software() => 16_384,
+            Some(gpu) if gpu.capabilities.is_card => 65_536,
+            Some(gpu) if !gpu.capabilities.is_software() => 16_384,
             _ => 4096,
         };
         let size = size.unwrap_or(Size::of(side, side));
@@ -205,9 +205,10 @@ impl<'a> Bench<'a> {
 
         let (group, options) =
             (format!("GPU kernels, {}", self.size), Options::new().dense(true).on(gpu));
+        let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, options: &options };
         let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
         let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
-        let mut ours = self.after(&small, &with(Kernel::default_for(gpu)), 0).await?;
+        let mut ours = self.after(&small, &with(Kernel::default_for(&gpu.capabilities)), 0).await?;
         let (rate, generations, cells) =
             device::baseline(gpu, &ours.read(small.size.rect()).await?).await?;
         ours.step_async(generations).await?;
@@ -221,9 +222,9 @@ impl<'a> Bench<'a> {
         self.add(&group, &name, UPDATES, rate, Some(copy.median / 8.0)).await?;
 
         let (mut best, mut checksum): (_, Option<Checksum>) =
-            ((0.0, Kernel::default_for(gpu)), None);
+            ((0.0, Kernel::default_for(&gpu.capabilities)), None);
         for kernel in Kernel::all() {
-            tuning::check(gpu, kernel).await?;
+            workload.check(kernel).await?;
             let mut universe =
                 self.after(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
             let found = universe.digest().await?;
@@ -233,14 +234,11 @@ impl<'a> Bench<'a> {
             })
             .await?;
             let ceiling = logic[kernel.gates as usize]
-                .min(copy.median / kernel.for_rule(Rule::LIFE, gpu.is_software()).traffic());
+                .min(copy.median / kernel.for_rule(Rule::LIFE, &gpu.capabilities).traffic());
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };
         }
-        // A small torus does not show which is best on a large one.
-        if self.size.cells() >= if gpu.is_software() { 1 << 24 } else { 1 << 28 } {
-            tuning::remember(gpu, best.1);
-        }
+        workload.remember(best.1);
         self.table.kernel = Some(best.1.to_string());
         Ok(best.1)
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Result, Rule,
-    bench::device::logic_source,
+    Result, Rule, Size,
+    bench::device::logic_shader,
     engine::{
         circuit::GateSet,
-        gpu::{HELPERS, Kernel, Shader, adapter, helper_source, layout::GHOSTS},
+        gpu::{Capabilities, Kernel, Layout, Name, Processor, adapter},
     },
     format::builtin,
     units,
@@ -49,21 +49,20 @@ pub(super) struct KernelArguments {
 }
 
 fn every_shader(rule: Rule) -> BTreeMap<String, String> {
-    let mut shaders: BTreeMap<_, _> =
-        HELPERS.iter().map(|&name| (name.to_owned(), helper_source(name, rule.planes()))).collect();
+    let layout = Layout::lone(Size::DEFAULT, rule.planes());
+    let plain = Capabilities::least(Processor::OtherGpu);
+    let mut shaders = BTreeMap::new();
+    for &name in Name::ALL.iter().filter(|&&name| !name.is_kernel() && name != Name::Logic) {
+        shaders.insert(name.file().0.to_owned(), layout.shader(name).with_access(&plain).source());
+    }
     shaders.extend(
-        ["baseline", "copy"]
-            .map(|name| (name.to_owned(), Shader::new(name, 1).with_access(false).source())),
+        GateSet::ALL.map(|gates| (format!("logic {gates:?}"), logic_shader(gates).source())),
     );
-    shaders.extend(
-        ["density", "draw", "shade"]
-            .map(|name| (name.to_owned(), Shader::new(name, rule.planes()).source())),
-    );
-    shaders.extend(GateSet::ALL.map(|gates| (format!("logic {gates:?}"), logic_source(gates))));
     for (kernel, software) in Kernel::all().flat_map(|kernel| [(kernel, false), (kernel, true)]) {
-        let program = kernel.for_rule(rule, software);
-        for length in (1..=GHOSTS).map(|most| program.pass_length(most)) {
-            let source = program.source(length, false);
+        let capabilities = if software { Capabilities::least(Processor::Software) } else { plain };
+        let program = kernel.for_rule(rule, &capabilities);
+        for length in (1..=8).map(|most| program.pass_length(most)) {
+            let source = program.shader(length, &layout, &capabilities).source();
             if !shaders.values().any(|known| *known == source) {
                 shaders.insert(
                     format!(
@@ -79,11 +78,13 @@ fn every_shader(rule: Rule) -> BTreeMap<String, String> {
 }
 
 pub(super) fn kernel(arguments: &KernelArguments) -> Result<()> {
-    let rule = arguments.rule.parse()?;
+    let rule: Rule = arguments.rule.parse()?;
     match &arguments.name {
         Some(name) => {
-            let program = name.parse::<Kernel>()?.for_rule(rule, false);
-            say!("{}", program.source(program.pass_length(GHOSTS), false))
+            let capabilities = Capabilities::least(Processor::OtherGpu);
+            let program = name.parse::<Kernel>()?.for_rule(rule, &capabilities);
+            let layout = Layout::lone(Size::DEFAULT, rule.planes());
+            say!("{}", program.shader(program.pass_length(8), &layout, &capabilities).source())
         }
         None if arguments.all => say!("{}", serde_json::json!(every_shader(rule))),
         None => Kernel::all().try_for_each(|kernel| say!("{kernel:<16} {}", kernel.summary())),

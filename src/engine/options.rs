@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use super::{
     Engine,
     cpu::CpuEngine,
-    gpu::{Gpu, GpuEngine, Kernel},
+    gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel},
     profile::Profile,
     reference::Reference,
 };
@@ -47,6 +47,8 @@ pub struct Options {
     pub(crate) kernel: Option<Kernel>,
     /// A device to share instead of opening one.
     pub(crate) gpu: Option<Arc<Gpu>>,
+    /// Where measured choices of kernel are kept.
+    pub(crate) cache: Cache,
     pub(crate) forced: Forced,
     pub(crate) profile: Profile,
 }
@@ -54,11 +56,13 @@ pub struct Options {
 /// Limits forced below the real ones, so that a small torus meets what only a huge one would.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Forced {
+    /// Those of another adapter than the one in use.
+    pub capabilities: Option<Capabilities>,
     /// Rows that fit in one binding.
     pub band_rows: Option<u32>,
     /// Rows in a tile; at least 32.
     pub tile_rows: Option<u32>,
-    /// Workgroups along a dispatch.
+    /// Workgroups along a dispatch, and tiles in a wave of the CPU engine.
     pub workgroups: Option<u32>,
     /// How many of its fastest kernels the CPU engine passes over; from 2 on it is the portable one.
     pub cpu_rank: usize,
@@ -99,6 +103,13 @@ impl Options {
     /// These options, on a device that is already open.
     pub(crate) fn on(self, gpu: &Arc<Gpu>) -> Self {
         Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
+    }
+
+    /// What an engine takes `gpu` to be capable of.
+    pub(crate) fn capabilities(&self, gpu: &Gpu) -> Capabilities {
+        let mut capabilities = self.forced.capabilities.unwrap_or(gpu.capabilities);
+        capabilities.dispatch_width = self.forced.workgroups.unwrap_or(capabilities.dispatch_width);
+        capabilities
     }
 
     async fn device(&self, software: bool) -> Result<Arc<Gpu>> {

@@ -93,11 +93,26 @@ impl Projection {
         Rect::new(x, y, (right - x + 1) as u64, (bottom - y + 1) as u64)
     }
 
-    /// The fields of the shader's `View` from `origin` to `stride`.
-    pub(super) fn parameters(&self, first_pixel: [u32; 2]) -> [u32; 8] {
+    /// This projection as the shader takes it, for a viewport that starts at `first_pixel`.
+    pub(super) fn lens(&self, first_pixel: [u32; 2]) -> Lens {
         let (x, y) = self.size.locate(self.first[0].floor() as i64, self.first[1].floor() as i64);
-        let [across, down] = self.first.map(|at| (at.rem_euclid(1.0) * ONE) as u32);
-        let step = if self.is_zoomed_in() { (self.stride * ONE) as u32 } else { 0 };
-        [x, y, across, down, first_pixel[0], first_pixel[1], step, (self.stride as f32).to_bits()]
+        Lens {
+            origin: [x, y],
+            fraction: self.first.map(|at| (at.rem_euclid(1.0) * ONE) as u32),
+            first_pixel,
+            step: if self.is_zoomed_in() { (self.stride * ONE) as u32 } else { 0 },
+            stride: self.stride as f32,
+        }
     }
+}
+
+/// The twin of `Lens` in `shaders/draw.wgsl`, where the fields are explained.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Lens {
+    pub origin: [u32; 2],
+    pub fraction: [u32; 2],
+    pub first_pixel: [u32; 2],
+    pub step: u32,
+    pub stride: f32,
 }

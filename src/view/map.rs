@@ -8,7 +8,7 @@ use crate::{
     Result, Rule, Size,
     engine::{
         Pending, Revision,
-        gpu::{Batch, Gpu, Picture, Shader},
+        gpu::{Band, Batch, BindGroups, Gpu, Name, Picture, Shader, Workgroups},
         profile::Phase,
     },
     life::Area,
@@ -109,10 +109,30 @@ impl Window {
         };
         (texels.start << self.level, end - (texels.start << self.level))
     }
+}
 
-    pub(super) fn words(&self) -> [u32; 8] {
-        bytemuck::cast(*self)
-    }
+/// The twin of `Density` in `shaders/density.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Density {
+    band: Band,
+    window: Window,
+    shares: [u32; 2],
+    first_row: u32,
+    rows: u32,
+}
+
+/// The twin of `Shading` in `shaders/shade.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Shading {
+    window: Window,
+    old: Window,
+    kinds: [u32; 4],
+    ages: [u32; 4],
+    dead: u32,
+    shows_ages: u32,
+    generations: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,8 +166,8 @@ impl Map {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         Self {
             gpu: gpu.clone(),
-            counts: gpu.storage(4),
-            ages: [gpu.storage(4), gpu.storage(4)],
+            counts: gpu.storage("map", 4),
+            ages: [gpu.storage("map", 4), gpu.storage("map", 4)],
             counting: Default::default(),
             shaded: None,
         }
@@ -159,24 +179,28 @@ impl Map {
         buffer
             .filter(|buffer| buffer.size() >= bytes)
             .cloned()
-            .unwrap_or_else(|| self.gpu.storage((bytes + bytes / 4).next_multiple_of(4)))
+            .unwrap_or_else(|| self.gpu.storage("map", (bytes + bytes / 4).next_multiple_of(4)))
     }
 
     pub fn start(&mut self, window: Window) -> Result<()> {
         let words = window.texels() * window.kinds;
-        (self.counts, self.counting) = (self.room(Some(&self.counts), words), (window, 0));
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.clear_buffer(&self.counts, 0, Some(u64::from(words) * 4));
-        self.gpu.guard(|| self.gpu.queue.submit([encoder.finish()])).map(drop)
+        self.counts = self.room(Some(&self.counts), words);
+        self.counting = (window, 0);
+        let mut bind_groups = BindGroups::default();
+        let mut batch = Batch::new(&self.gpu, &mut bind_groups);
+        batch.clear(Phase::Count, &self.counts, u64::from(words) * 4);
+        batch.submit()
     }
 
     /// Counts about `work` more cells, and returns how many; `None` once all are counted.
     pub fn count(&mut self, picture: &Picture, work: u64) -> Result<Option<u64>> {
         let (window, first) = self.counting;
         let side = window.torus.map(|side| side.min(1 << window.level));
+        let layout = picture.layout;
         // A texel narrower than a block still reads a whole one.
-        let row_work =
-            u64::from(window.size[0]) * u64::from(side[0] + 112) * u64::from(side[1] + 2);
+        let row_work = u64::from(window.size[0])
+            * u64::from(side[0] + layout.block_cells())
+            * u64::from(side[1] + 2);
         let top = (window.corner[1] + first) % window.grid()[1];
         let rows = (work / row_work)
             .max(1)
@@ -185,21 +209,17 @@ impl Map {
         if rows == 0 {
             return Ok(None);
         }
-        let shares = [side[0].div_ceil(112 * 8), side[1].div_ceil(64)];
+        let shares = [side[0].div_ceil(layout.block_cells() * 8), side[1].div_ceil(64)];
         let (y, height) = window.cells(1, top..top + rows);
-        let pipeline = self.gpu.pipeline(&Shader::new("density", picture.layout.planes).source());
-        let mut batch = Batch::new(&self.gpu);
-        for (band, _) in picture.layout.pieces(Area { x: 0, y, width: 1, height }) {
-            let parameters =
-                picture.bands[band].0.and(&[&window.words()[..], &shares, &[first, rows]].concat());
-            let invocations = window.size[0] * shares[0] * rows * shares[1];
-            batch.dispatch(
-                Phase::Count,
-                &pipeline,
-                parameters,
-                &[&picture.bands[band].1, &self.counts],
-                Batch::covering(invocations),
-            );
+        let pipeline = self.gpu.pipeline(&layout.shader(Name::Density));
+        // Kept bind groups would keep the torus's buffers alive after it has been replaced.
+        let mut bind_groups = BindGroups::default();
+        let mut batch = Batch::new(&self.gpu, &mut bind_groups);
+        for (band, _) in layout.pieces(Area { x: 0, y, width: 1, height }) {
+            let job = Density { band: layout.band(band), window, shares, first_row: first, rows };
+            let workgroups = Workgroups::covering(window.size[0] * shares[0] * rows * shares[1]);
+            let buffers = [&picture.buffers[band], &self.counts];
+            batch.dispatch(Phase::Count, &pipeline, &job, &buffers, workgroups);
         }
         self.counting.1 += rows;
         batch.submit().map(|()| Some(row_work * u64::from(rows)))
@@ -222,24 +242,26 @@ impl Map {
         });
         let colours = self.room(self.shaded.as_ref().map(|old| &old.colours), window.texels());
         self.ages[1] = self.room(Some(&self.ages[1]), if style.ages { window.texels() } else { 1 });
-        let mut parameters = [window.words(), old.words()].concat();
-        let kinds = [1, 2, 3, 4].map(|state| palette.colour(rule, state));
-        parameters.extend(
-            kinds
-                .into_iter()
-                .chain(palette.ages)
-                .chain([palette.dying[1], palette.dead])
-                .map(|colour| packed(colour, 255)),
-        );
-        parameters.extend([style.ages.into(), generations.min(0xFFFF) as u32]);
-        let (pipeline, mut batch) =
-            (self.gpu.pipeline(&Shader::new("shade", 1).source()), Batch::new(&self.gpu));
+        let [newborn, grown, oldest] = palette.ages;
+        let job = Shading {
+            window,
+            old,
+            kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(rule, state), 255)),
+            ages: [newborn, grown, oldest, palette.dying[1]].map(|colour| packed(colour, 255)),
+            dead: packed(palette.dead, 255),
+            shows_ages: style.ages.into(),
+            generations: generations.min(0xFFFF) as u32,
+        };
+        let pipeline = self.gpu.pipeline(&Shader::new(Name::Shade));
+        let buffers = [&self.counts, &self.ages[0], &self.ages[1], &colours];
+        let mut bind_groups = BindGroups::default();
+        let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         batch.dispatch(
             Phase::Count,
             &pipeline,
-            parameters,
-            &[&self.counts, &self.ages[0], &self.ages[1], &colours],
-            Batch::covering(window.texels()),
+            &job,
+            &buffers,
+            Workgroups::covering(window.texels()),
         );
         batch.submit()?;
         self.ages.swap(0, 1);
@@ -249,7 +271,10 @@ impl Map {
 
     /// The texels that hold cells, in a counted map of the whole torus.
     pub fn occupied(&self) -> Pending<Option<Area>> {
-        let (window, counts) = (self.counting.0, Batch::new(&self.gpu).download(&self.counts));
+        let window = self.counting.0;
+        let bytes = u64::from(window.texels() * window.kinds) * 4;
+        let counts =
+            Batch::new(&self.gpu, &mut BindGroups::default()).download(&self.counts, bytes);
         Box::pin(async move {
             let counts = counts.await?;
             let texels = (0..window.texels())
@@ -263,5 +288,18 @@ impl Map {
             };
             Ok(texels.map(|(index, _)| area(index)).reduce(Area::union))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::gpu::tests::twins::assert_twins;
+
+    #[test]
+    fn a_maps_parameters_lie_as_in_wgsl() {
+        assert_twins!(Shade, Window { torus, corner, size, level, kinds });
+        assert_twins!(Shade, Shading { window, old, kinds, ages, dead, shows_ages, generations });
+        assert_twins!(Density, Density { band, window, shares, first_row, rows });
     }
 }

@@ -2,12 +2,13 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Projection, Shaded, Window, packed};
+use super::{Projection, Shaded, Window, camera::Lens, packed};
 use crate::{
     Rule,
     engine::{
         Pending,
-        gpu::{Gpu, Picture, Shader, layout::Band},
+        gpu::{Band, Batch, BindGroups, Gpu, Layout, Name, Picture},
+        ready,
     },
     palette::Palette,
 };
@@ -35,9 +36,19 @@ pub(crate) struct Painter {
     uniforms: Vec<wgpu::Buffer>,
 }
 
+/// The twin of `View` in `shaders/draw.wgsl`, where the fields are explained.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct View {
+    band: Band,
+    window: Window,
+    lens: Lens,
+    lines: [u32; 4],
+    states: [u32; 256],
+}
+
 impl Layer<'_> {
-    /// The shader's `View`, for one band.
-    fn view(&self, band: &Band) -> Vec<u32> {
+    fn view(&self, band: Band) -> View {
         let size = self.projection.size;
         let (window, rule) = match self.subject {
             Subject::Cells(picture) => {
@@ -53,12 +64,9 @@ impl Layer<'_> {
         };
         let lines =
             [packed(crate::palette::mix(self.palette.dead, [128; 3], 0.7), opacity as u8); 4];
-        let states: Vec<u32> =
-            (0..=255).map(|state| packed(self.palette.colour(rule, state), 255)).collect();
-        band.and(
-            &[&window.words()[..], &self.projection.parameters(self.first_pixel), &lines, &states]
-                .concat(),
-        )
+        let states =
+            std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
+        View { band, window, lens: self.projection.lens(self.first_pixel), lines, states }
     }
 
     /// Each buffer that shows, with its band.
@@ -70,12 +78,11 @@ impl Layer<'_> {
                 || (band.top..band.top + band.rows).contains(&top)
         };
         match self.subject {
-            Subject::Cells(picture) => picture
-                .bands
-                .iter()
-                .filter(|band| shows(&band.0))
-                .map(|band| (band.0, &band.1))
-                .collect(),
+            Subject::Cells(picture) => {
+                let bands = (0..).map(|band| picture.layout.band(band));
+                let all = picture.buffers.iter().zip(bands).map(|(buffer, band)| (band, buffer));
+                all.filter(|(band, _)| shows(band)).collect()
+            }
             Subject::Map(map) => vec![(bytemuck::Zeroable::zeroed(), &map.colours)],
         }
     }
@@ -88,10 +95,12 @@ impl Painter {
 
     fn pipeline(&mut self, planes: usize) -> wgpu::RenderPipeline {
         let create = || {
-            let module = &self.gpu.module(&Shader::new("draw", planes.max(1)).source());
+            let module = &self
+                .gpu
+                .module(&Layout::lone(crate::Size::DEFAULT, planes.max(1)).shader(Name::Draw));
             let entry_point = Some(if planes == 0 { "from_map" } else { "from_cells" });
             self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: None,
+                label: entry_point,
                 layout: None,
                 vertex: wgpu::VertexState {
                     module,
@@ -149,14 +158,15 @@ impl Painter {
             } else {
                 0
             });
-            let view = layer.view(&band);
+            let view = layer.view(band);
             if index == self.uniforms.len() {
                 self.uniforms.push(self.gpu.buffer(
-                    view.len() as u64 * 4,
+                    "view",
+                    size_of::<View>() as u64,
                     wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
                 ));
             }
-            self.gpu.queue.write_buffer(&self.uniforms[index], 0, bytemuck::cast_slice(&view));
+            self.gpu.queue.write_buffer(&self.uniforms[index], 0, bytemuck::bytes_of(&view));
             let entries = [(0, &self.uniforms[index]), (1, buffer)].map(|(binding, buffer)| {
                 wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             });
@@ -166,7 +176,7 @@ impl Painter {
             pass.set_bind_group(
                 0,
                 &self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
+                    label: Some("draw"),
                     layout,
                     entries: &entries,
                 }),
@@ -186,7 +196,7 @@ pub(crate) fn render_target(
     format: wgpu::TextureFormat,
 ) -> wgpu::Texture {
     gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
+        label: Some("screenshot"),
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
@@ -200,7 +210,7 @@ pub(crate) fn render_target(
 /// The pixels of a [`render_target`] of four bytes each, row by row.
 pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8>> {
     let (width, padded) = (texture.width() as usize, texture.width().next_multiple_of(64));
-    let buffer = &gpu.storage(u64::from(padded * 4) * u64::from(texture.height()));
+    let buffer = &gpu.storage("screenshot", u64::from(padded * 4) * u64::from(texture.height()));
     let layout = wgpu::TexelCopyBufferLayout {
         offset: 0,
         bytes_per_row: Some(padded * 4),
@@ -212,7 +222,10 @@ pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8
         wgpu::TexelCopyBufferInfo { buffer, layout },
         texture.size(),
     );
-    let words = gpu.download(encoder, buffer);
+    if let Err(error) = gpu.guard(|| gpu.queue.submit([encoder.finish()])) {
+        return ready(Err(error));
+    }
+    let words = Batch::new(gpu, &mut BindGroups::default()).download(buffer, buffer.size());
     Box::pin(async move {
         Ok(words
             .await?
@@ -221,4 +234,16 @@ pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8
             .copied()
             .collect())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::gpu::tests::twins::assert_twins;
+
+    #[test]
+    fn a_views_parameters_lie_as_in_wgsl() {
+        assert_twins!(Draw, Lens { origin, fraction, first_pixel, step, stride });
+        assert_twins!(Draw, View { band, window, lens, lines, states });
+    }
 }

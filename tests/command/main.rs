@@ -52,6 +52,7 @@ impl Folder {
             .args(["-c", &script])
             .current_dir(self.0.path())
             .env("TERALIFE", env!("CARGO_BIN_EXE_teralife"))
+            .env("TERALIFE_CACHE", self.path("cache"))
             .output()
             .unwrap()
     }

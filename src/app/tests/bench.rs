@@ -6,13 +6,7 @@ use crate::{app::board::SPEEDS, bench::timing::Rate};
 const PIXELS: [u32; 2] = [1200, 780];
 
 fn soup(side: u32) -> User {
-    User::with(
-        gpu(),
-        World::soup(Size::of(side, side), Rule::LIFE, 1),
-        Options::new(),
-        PIXELS,
-        1 << 28,
-    )
+    User::with(gpu(), World::soup(Size::of(side, side), Rule::LIFE, 1), on_gpu(), PIXELS, 1 << 28)
 }
 
 impl User {
@@ -54,8 +48,7 @@ fn acceptance_app_benchmark() {
     user.look([0.0, 0.0], 8.0);
     user.flat_out();
     let mut headless = block_on(
-        World::soup(Size::of(16_384, 16_384), Rule::LIFE, 1)
-            .build(&Options::new().on(gpu()), &Default::default()),
+        World::soup(Size::of(16_384, 16_384), Rule::LIFE, 1).build(&on_gpu(), &Default::default()),
     )
     .unwrap();
     headless.step(16).unwrap();

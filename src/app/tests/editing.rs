@@ -234,7 +234,7 @@ fn a_paste_with_no_rule_may_use_the_toruss_states() {
 
 #[test]
 fn an_edit_too_large_to_undo_is_announced() {
-    let mut user = User::with(gpu(), empty(600, 600), Options::new(), [800, 560], 40_000);
+    let mut user = User::with(gpu(), empty(600, 600), on_gpu(), [800, 560], 40_000);
     let mut soup = reference(&empty(600, 600), 0);
     soup.fill(Soup::half_full(1)).unwrap();
     user.paste(&crate::format::fragment(&all_cells(&mut soup), Rule::LIFE).unwrap());
@@ -270,7 +270,7 @@ fn a_long_job_shows_progress_and_can_be_cancelled() {
 fn after_losing_a_device(budget: u64) -> (User, Cells) {
     let (world, doomed) =
         (World::soup(Size::of(400, 300), Rule::LIFE, 3), block_on(Gpu::open(None, true)).unwrap());
-    let mut user = User::with(&doomed, world, Options::new(), [800, 560], budget);
+    let mut user = User::with(&doomed, world, on_gpu(), [800, 560], budget);
     user.key(Key::Tab);
     user.drag((-9, 0), (9, 3));
     user.key(Key::Space);

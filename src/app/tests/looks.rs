@@ -11,7 +11,7 @@ fn plain(world: World, options: Options) -> User {
 }
 
 fn in_bands() -> Options {
-    let mut options = Options::new();
+    let mut options = on_gpu();
     options.forced.band_rows = Some(40);
     options
 }
@@ -38,7 +38,7 @@ fn every_cell_is_drawn_in_its_colour_across_bands_and_the_wrap() {
 
 #[test]
 fn a_click_lights_the_very_pixel_under_it_at_any_zoom_and_scale_and_far_from_the_origin() {
-    let mut user = plain(empty(41_000_003, 24), Options::new());
+    let mut user = plain(empty(41_000_003, 24), on_gpu());
     let mut random = crate::life::Random::new(1);
     for (scale, zoom) in [1.0f32, 1.25, 2.0]
         .into_iter()
@@ -71,7 +71,7 @@ fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
         empty(9001, 5003),
         Options {
             forced: crate::engine::Forced { band_rows: Some(700), ..Default::default() },
-            ..Options::new()
+            ..on_gpu()
         },
     );
     let fill =
@@ -105,7 +105,7 @@ fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
 #[test]
 fn zoomed_out_the_colours_follow_a_change_of_rule() {
     let soup = |rule: &str| World::soup(Size::of(2000, 2000), rule.parse().unwrap(), 1);
-    let mut user = plain(soup("Immigration"), Options::new());
+    let mut user = plain(soup("Immigration"), on_gpu());
     let row = |user: &User| {
         let screen = user.screen();
         (-900..900).step_by(9).map(|x| screen(user.at(x, 0))).collect::<Vec<_>>()
@@ -117,7 +117,7 @@ fn zoomed_out_the_colours_follow_a_change_of_rule() {
 
 #[test]
 fn a_level_graph_is_unbroken_with_more_samples_than_pixels() {
-    let mut user = plain(empty(64, 64), Options::new());
+    let mut user = plain(empty(64, 64), on_gpu());
     user.app.state.shows_graph = true;
     user.app.board.borrow_mut().samples = (0..500).map(|at| (at, vec![0, 4])).collect();
     // The card fades in.
@@ -132,7 +132,7 @@ fn a_level_graph_is_unbroken_with_more_samples_than_pixels() {
 
 #[test]
 fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail() {
-    let mut user = plain(empty(64, 64), Options::new());
+    let mut user = plain(empty(64, 64), on_gpu());
     user.key(Key::A);
     for (from, to) in [((-1, 0), (1, 0)), ((9, 9), (9, 9))] {
         user.drag(from, to);
@@ -151,7 +151,7 @@ fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail() {
 
 #[test]
 fn panning_a_paused_view_a_little_counts_nothing_again() {
-    let mut user = plain(World::soup(Size::of(9000, 9000), Rule::LIFE, 1), Options::new());
+    let mut user = plain(World::soup(Size::of(9000, 9000), Rule::LIFE, 1), on_gpu());
     user.look([0.0, 0.0], 0.25);
     let window = |user: &User| user.app.board.borrow().map.as_ref().unwrap().window;
     let first = window(&user);

@@ -22,7 +22,7 @@ use crate::{
     Cells, Options, Pattern, Rule, Size, Universe,
     engine::{
         gpu::Gpu,
-        tests::{all_cells, gpu, on_reference},
+        tests::{all_cells, gpu, on_gpu, on_reference},
     },
     view::{read_texture, render_target},
     world::{Start, World},
@@ -81,7 +81,7 @@ fn reference(world: &World, generations: u64) -> Universe {
 
 impl User {
     fn of(world: World) -> Self {
-        Self::with(gpu(), world, Options::new(), [800, 560], super::worker::history::BUDGET)
+        Self::with(gpu(), world, on_gpu(), [800, 560], super::worker::history::BUDGET)
     }
 
     fn with(gpu: &Arc<Gpu>, world: World, options: Options, pixels: [u32; 2], budget: u64) -> Self {

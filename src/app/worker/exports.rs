@@ -197,7 +197,7 @@ impl Worker {
 
     pub(super) async fn benchmark(&mut self) -> Result<()> {
         self.board().wishes.running = false;
-        let side = if self.gpu.is_software() { 1024 } else { 16_384 };
+        let side = if self.gpu.capabilities.is_software() { 1024 } else { 16_384 };
         let table = Bench::new(
             Some(self.gpu.clone()),
             Some(crate::Size::of(side, side)),

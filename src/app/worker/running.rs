@@ -92,7 +92,7 @@ impl Worker {
     ) -> (u64, Duration, Result<()>) {
         let first = self.universe.generation();
         let began = Instant::now();
-        let is_software = self.gpu.is_software();
+        let is_software = self.gpu.capabilities.is_software();
         // A frame waits behind two slices. A software adapter also needs its cores for drawing.
         self.universe.pace.aim_at(Duration::from_millis(if is_software { 14 } else { 6 }));
         let mut shown = first;
@@ -202,7 +202,7 @@ impl Worker {
 
     /// Measures the kernels, which happens once for each adapter.
     async fn tune(&mut self) -> Result<()> {
-        if self.gpu.is_software() {
+        if self.gpu.capabilities.is_software() {
             // Compiling them would freeze the window for seconds; `teralife bench` does it.
             return Ok(());
         }

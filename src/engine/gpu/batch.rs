@@ -1,10 +1,20 @@
-//! Collects dispatches and copies, and submits them together.
+//! Collects dispatches and transfers, and submits them together.
+//!
+//! A submission takes its parameters along in a [mailbox](super::mailbox), copies them to the
+//! device's one buffer of parameters, and gives each dispatch its slot there by a dynamic offset.
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
+use bytemuck::Pod;
 use web_time::Instant;
 
-use super::{Gpu, shader::WORKGROUP};
+use super::{
+    BindGroups, Gpu, Pipeline,
+    jobs::Submission,
+    mailbox::{Mailbox, STAMP_BYTES},
+    pipeline::SLOT,
+    shader::WORKGROUP,
+};
 use crate::{
     Result,
     engine::{
@@ -14,209 +24,280 @@ use crate::{
     },
 };
 
-/// Bytes of parameters for one dispatch: the coarsest alignment that an adapter may ask for.
-const SLOT: u64 = 256;
+/// Commands in one submission. A longer batch makes several.
+pub(super) const MOST_COMMANDS: usize = 512;
 
-/// A shader with its parameters, at binding 0, and its buffers, from binding 1 on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Call {
-    pipeline: wgpu::ComputePipeline,
-    parameters: Vec<u32>,
-    buffers: Vec<wgpu::Buffer>,
+/// A slot for the submission itself, and one for each command.
+pub(super) const PARAMETER_BYTES: u64 = (MOST_COMMANDS as u64 + 1) * SLOT;
+
+/// How many workgroups a dispatch has.
+#[derive(Clone)]
+pub(crate) enum Workgroups {
+    Direct(u32),
+    /// As many as a shader has written at this offset of this buffer.
+    Indirect(wgpu::Buffer, u64),
 }
 
-enum Command {
-    Dispatch { call: usize, workgroups: u32 },
-    Copy { from: (wgpu::Buffer, u64), to: (wgpu::Buffer, u64), bytes: u64 },
+impl Workgroups {
+    /// Enough of the usual size for `invocations`.
+    pub fn covering(invocations: u32) -> Self {
+        Self::Direct(invocations.div_ceil(WORKGROUP))
+    }
+}
+
+enum Action<'a> {
+    Dispatch {
+        pipeline: wgpu::ComputePipeline,
+        bind_group: wgpu::BindGroup,
+        workgroups: Workgroups,
+    },
+    Upload(&'a wgpu::Buffer),
+    Clear(wgpu::Buffer, u64),
+}
+
+struct Command<'a> {
+    phase: Phase,
+    action: Action<'a>,
+    /// Where the bytes that it sends lie in [`Batch::sent`].
+    sent: std::ops::Range<usize>,
+}
+
+/// The start of a buffer, to be brought back.
+#[derive(Clone, Copy)]
+struct Answer<'a> {
+    buffer: &'a wgpu::Buffer,
+    bytes: u64,
 }
 
 pub(crate) struct Batch<'a> {
     gpu: &'a Gpu,
+    bind_groups: &'a mut BindGroups,
     profile: Profile,
-    /// Workgroups along a dispatch's first dimension.
-    widest: u32,
-    /// Each distinct call and its number. Passes repeat, and so share their bind groups.
-    calls: HashMap<Call, usize>,
-    commands: Vec<(Phase, Command)>,
+    dispatch_width: u32,
+    commands: Vec<Command<'a>>,
+    /// The parameters of dispatches, and the words of uploads.
+    sent: Vec<u8>,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(gpu: &'a Gpu) -> Self {
-        let widest = gpu.device.limits().max_compute_workgroups_per_dimension;
+    pub fn new(gpu: &'a Gpu, bind_groups: &'a mut BindGroups) -> Self {
         Self {
             gpu,
+            bind_groups,
             profile: Profile::default(),
-            widest,
-            calls: HashMap::new(),
+            dispatch_width: gpu.capabilities.dispatch_width,
             commands: Vec::new(),
+            sent: Vec::new(),
         }
     }
 
-    pub fn with(self, profile: &Profile, widest: Option<u32>) -> Self {
-        Self { profile: profile.clone(), widest: widest.unwrap_or(self.widest), ..self }
+    pub(super) fn with(self, profile: &Profile, dispatch_width: u32) -> Self {
+        Self { profile: profile.clone(), dispatch_width, ..self }
     }
 
-    /// Workgroups enough for `invocations` of the usual size.
-    pub fn covering(invocations: u32) -> u32 {
-        invocations.div_ceil(WORKGROUP)
+    fn push(&mut self, phase: Phase, action: Action<'a>, bytes: &[u8]) {
+        let start = self.sent.len();
+        self.sent.extend_from_slice(bytes);
+        self.commands.push(Command { phase, action, sent: start..self.sent.len() });
     }
 
-    pub fn dispatch(
+    /// Runs a shader with `job` at binding 0, and `buffers` from binding 1 on.
+    pub fn dispatch<Job: Pod>(
         &mut self,
         phase: Phase,
-        pipeline: &wgpu::ComputePipeline,
-        parameters: Vec<u32>,
+        pipeline: &Pipeline,
+        job: &Job,
         buffers: &[&wgpu::Buffer],
-        workgroups: u32,
+        workgroups: Workgroups,
     ) {
-        let call = Call {
-            pipeline: pipeline.clone(),
-            parameters,
-            buffers: buffers.iter().copied().cloned().collect(),
-        };
-        let next = self.calls.len();
-        let call = *self.calls.entry(call).or_insert(next);
-        self.commands.push((phase, Command::Dispatch { call, workgroups }));
+        const { assert!(size_of::<Job>() <= SLOT as usize) };
+        let bind_group =
+            self.bind_groups.get(&self.gpu.device, pipeline, &self.gpu.parameters, buffers);
+        let action =
+            Action::Dispatch { pipeline: pipeline.compute.clone(), bind_group, workgroups };
+        self.push(phase, action, bytemuck::bytes_of(job));
     }
 
-    pub fn copy(
-        &mut self,
-        phase: Phase,
-        from: (&wgpu::Buffer, u64),
-        to: (&wgpu::Buffer, u64),
-        bytes: u64,
-    ) {
-        self.commands.push((
-            phase,
-            Command::Copy { from: (from.0.clone(), from.1), to: (to.0.clone(), to.1), bytes },
-        ));
+    /// Writes `words` at the start of `buffer`.
+    pub fn upload(&mut self, buffer: &'a wgpu::Buffer, words: &[u32]) {
+        self.push(Phase::Upload, Action::Upload(buffer), bytemuck::cast_slice(words));
+    }
+
+    /// Zeroes the first `bytes` of `buffer`.
+    pub fn clear(&mut self, phase: Phase, buffer: &wgpu::Buffer, bytes: u64) {
+        self.push(phase, Action::Clear(buffer.clone(), bytes), &[]);
     }
 
     pub fn len(&self) -> usize {
         self.commands.len()
     }
 
+    /// Submits. A failure that shows only later is an error from some later call.
     pub fn submit(self) -> Result<()> {
-        let encoder = self.finish()?;
-        self.gpu.guard(|| self.gpu.queue.submit([encoder.finish()]))?;
-        self.gpu.check()
+        drop(self.finish(None)?);
+        Ok(())
     }
 
-    /// Submits, then brings back the words of `buffer`.
-    pub fn download(self, buffer: &wgpu::Buffer) -> Pending<Vec<u32>> {
-        match self.finish() {
-            Ok(encoder) => self.gpu.download(encoder, buffer),
-            Err(error) => ready(Err(error)),
-        }
+    /// Submits, and resolves when this and all earlier work is done.
+    pub fn finished(self) -> Pending<()> {
+        let done = self.finish(None);
+        Box::pin(async { done?.await.map(drop) })
     }
 
-    /// An encoder with the commands that are still to run.
-    fn finish(&self) -> Result<wgpu::CommandEncoder> {
-        self.gpu.check()?;
-        let bound = self.bind();
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+    /// Submits, then brings back the first `bytes` of `buffer`.
+    pub fn download(self, buffer: &wgpu::Buffer, bytes: u64) -> Pending<Vec<u32>> {
+        self.finish(Some(Answer { buffer, bytes })).unwrap_or_else(|error| ready(Err(error)))
+    }
+
+    fn finish(mut self, answer: Option<Answer<'_>>) -> Result<Pending<Vec<u32>>> {
+        let commands = std::mem::take(&mut self.commands);
+        let mut rest = &commands[..];
         if self.profile.is_enabled() {
-            for commands in self.commands.chunk_by(|a, b| a.0 == b.0) {
-                self.profile.add(commands[0].0, self.timed(commands, &bound)?);
+            for phase in commands.chunk_by(|a, b| a.phase == b.phase) {
+                for part in phase.chunks(MOST_COMMANDS) {
+                    self.profile.add(part[0].phase, self.timed(part)?);
+                }
             }
-        } else {
-            self.encode(&self.commands, &bound, &mut encoder);
+            rest = &[];
         }
-        Ok(encoder)
+        while rest.len() > MOST_COMMANDS {
+            drop(self.send(&rest[..MOST_COMMANDS], None, None)?);
+            rest = &rest[MOST_COMMANDS..];
+        }
+        self.send(rest, answer, None)
     }
 
-    /// Each call's pipeline and bind group, by its number.
-    fn bind(&self) -> Vec<(&wgpu::ComputePipeline, wgpu::BindGroup)> {
-        let mut calls: Vec<_> = self.calls.iter().collect();
-        calls.sort_by_key(|(_, number)| **number);
-        let mut words = vec![0; calls.len().max(1) * SLOT as usize / 4];
-        for (slot, (call, _)) in words.chunks_mut(SLOT as usize / 4).zip(&calls) {
-            slot[..call.parameters.len()].copy_from_slice(&call.parameters);
+    /// Makes one submission. With `clock`, the answer is the device's time before and after.
+    fn send(
+        &self,
+        commands: &[Command<'_>],
+        answer: Option<Answer<'_>>,
+        clock: Option<&wgpu::QuerySet>,
+    ) -> Result<Pending<Vec<u32>>> {
+        let gpu = self.gpu;
+        gpu.check()?;
+        let stamp = gpu.next_stamp();
+        let (bytes, places) = self.pack(commands, stamp);
+        let answer_bytes = answer.map_or(0, |answer| answer.bytes);
+        let loan = gpu.shelf.borrow(gpu, bytes.len() as u64, answer_bytes);
+        let Mailbox { outbox, inbox } = &loan.mailbox;
+        gpu.check()?;
+        let view = outbox.get_mapped_range_mut(..bytes.len() as u64);
+        view.map_err(|error| gpu.fail(error))?.copy_from_slice(&bytes);
+        outbox.unmap();
+
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("batch") };
+        let mut encoder = gpu.device.create_command_encoder(&descriptor);
+        let slot_bytes = (commands.len() as u64 + 1) * SLOT;
+        encoder.copy_buffer_to_buffer(outbox, 0, &gpu.parameters, 0, slot_bytes);
+        if let Some(clock) = clock {
+            encoder.write_timestamp(clock, 0);
         }
-        let uniforms = self.gpu.buffer(
-            words.len() as u64 * 4,
-            wgpu::BufferUsages::UNIFORM
-                | wgpu::BufferUsages::STORAGE
-                | wgpu::BufferUsages::COPY_DST,
-        );
-        self.gpu.queue.write_buffer(&uniforms, 0, bytemuck::cast_slice(&words));
-        let bind = |call: &Call, number: usize| {
-            let slot = wgpu::BufferBinding {
-                buffer: &uniforms,
-                offset: number as u64 * SLOT,
-                size: wgpu::BufferSize::new(SLOT),
-            };
-            let resources = [wgpu::BindingResource::Buffer(slot)]
-                .into_iter()
-                .chain(call.buffers.iter().map(wgpu::Buffer::as_entire_binding));
-            let entries: Vec<_> = (0..)
-                .zip(resources)
-                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-                .collect();
-            let layout = &call.pipeline.get_bind_group_layout(0);
-            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout,
-                entries: &entries,
-            })
-        };
-        calls.into_iter().map(|(call, &number)| (&call.pipeline, bind(call, number))).collect()
+        self.encode(commands, &places, outbox, &mut encoder);
+        if let Some(Answer { buffer, bytes }) = answer {
+            if let Some(clock) = clock {
+                encoder.write_timestamp(clock, 1);
+                encoder.resolve_query_set(clock, 0..2, buffer, 0);
+            }
+            encoder.copy_buffer_to_buffer(buffer, 0, inbox, STAMP_BYTES, bytes);
+        }
+        encoder.copy_buffer_to_buffer(&gpu.stamp, 0, inbox, 0, 4);
+        gpu.post(encoder, loan, stamp, answer_bytes)
     }
 
+    /// What goes in the outbox, and where each command's part of it starts: slots, then uploads.
+    fn pack(&self, commands: &[Command<'_>], stamp: u32) -> (Vec<u8>, Vec<u64>) {
+        let slot = SLOT as usize;
+        let mut bytes = vec![0; (commands.len() + 1) * slot];
+        let submission = Submission { stamp, dispatch_width: self.dispatch_width };
+        bytes[..size_of::<Submission>()].copy_from_slice(bytemuck::bytes_of(&submission));
+        let mut places = Vec::new();
+        for (index, command) in commands.iter().enumerate() {
+            let sent = &self.sent[command.sent.clone()];
+            let is_upload = matches!(command.action, Action::Upload(_));
+            let place = if is_upload { bytes.len() } else { (index + 1) * slot };
+            bytes.resize(bytes.len().max(place + sent.len()), 0);
+            bytes[place..][..sent.len()].copy_from_slice(sent);
+            places.push(place as u64);
+        }
+        (bytes, places)
+    }
+
+    /// Records `commands`, and after them the dispatch that leaves the stamp.
     fn encode(
         &self,
-        commands: &[(Phase, Command)],
-        bound: &[(&wgpu::ComputePipeline, wgpu::BindGroup)],
+        commands: &[Command<'_>],
+        places: &[u64],
+        outbox: &wgpu::Buffer,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let mut pass = None;
-        for (_, command) in commands {
-            match *command {
-                Command::Dispatch { call, workgroups } => {
-                    let pass = pass.get_or_insert_with(|| {
-                        encoder.begin_compute_pass(&Default::default()).forget_lifetime()
-                    });
-                    pass.set_pipeline(bound[call].0);
-                    pass.set_bind_group(0, &bound[call].1, &[]);
-                    let down = workgroups.div_ceil(self.widest).max(1);
-                    pass.dispatch_workgroups(workgroups.div_ceil(down), down, 1);
+        let begin = |encoder: &mut wgpu::CommandEncoder| {
+            let descriptor =
+                wgpu::ComputePassDescriptor { label: Some("batch"), ..Default::default() };
+            encoder.begin_compute_pass(&descriptor).forget_lifetime()
+        };
+        // Dispatches share a compute pass, which ends when it is dropped.
+        let mut open = None;
+        for (command, &place) in commands.iter().zip(places) {
+            match &command.action {
+                Action::Dispatch { pipeline, bind_group, workgroups } => {
+                    let pass = open.get_or_insert_with(|| begin(encoder));
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, bind_group, &[place as u32]);
+                    match workgroups {
+                        Workgroups::Direct(count) => {
+                            let width = self.dispatch_width;
+                            pass.dispatch_workgroups(width.min(*count), count.div_ceil(width), 1);
+                        }
+                        Workgroups::Indirect(buffer, offset) => {
+                            pass.dispatch_workgroups_indirect(buffer, *offset);
+                        }
+                    }
                 }
-                Command::Copy { ref from, ref to, bytes } => {
-                    pass = None;
-                    encoder.copy_buffer_to_buffer(&from.0, from.1, &to.0, to.1, bytes);
+                Action::Upload(buffer) => {
+                    open = None;
+                    encoder.copy_buffer_to_buffer(
+                        outbox,
+                        place,
+                        buffer,
+                        0,
+                        command.sent.len() as u64,
+                    );
+                }
+                Action::Clear(buffer, bytes) => {
+                    open = None;
+                    encoder.clear_buffer(buffer, 0, Some(*bytes));
                 }
             }
         }
+        let (pipeline, bind_group) = &self.gpu.stamping;
+        let mut pass = open.unwrap_or_else(|| begin(encoder));
+        pass.set_pipeline(&pipeline.compute);
+        pass.set_bind_group(0, bind_group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
     }
 
     /// Runs `commands` alone and waits: the device's own time if it tells, or else the host's.
-    fn timed(
-        &self,
-        commands: &[(Phase, Command)],
-        bound: &[(&wgpu::ComputePipeline, wgpu::BindGroup)],
-    ) -> Result<Duration> {
-        let descriptor =
-            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
-        let queries =
-            self.gpu.has_timestamps().then(|| self.gpu.device.create_query_set(&descriptor));
-        let ticks =
-            self.gpu.buffer(16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        queries.iter().for_each(|queries| encoder.write_timestamp(queries, 0));
-        self.encode(commands, bound, &mut encoder);
-        if let Some(queries) = &queries {
-            encoder.write_timestamp(queries, 1);
-            encoder.resolve_query_set(queries, 0..2, &ticks, 0);
+    fn timed(&self, commands: &[Command<'_>]) -> Result<Duration> {
+        let gpu = self.gpu;
+        if !gpu.has_timestamps() {
+            let start = Instant::now();
+            pollster::block_on(self.send(commands, None, None)?)?;
+            return Ok(start.elapsed());
         }
-        let start = Instant::now();
-        let words = pollster::block_on(self.gpu.download(encoder, &ticks))?;
-        let tick = |index: usize| u64::from(words[index]) | u64::from(words[index + 1]) << 32;
-        let nanoseconds = tick(2).saturating_sub(tick(0)) as f64
-            * f64::from(self.gpu.queue.get_timestamp_period());
-        Ok(if queries.is_some() {
-            Duration::from_nanos(nanoseconds as u64)
-        } else {
-            start.elapsed()
-        })
+        let ty = wgpu::QueryType::Timestamp;
+        let descriptor = wgpu::QuerySetDescriptor { label: Some("clock"), ty, count: 2 };
+        let clock = gpu.device.create_query_set(&descriptor);
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        let answer = Answer { buffer: &gpu.buffer("ticks", 16, usage), bytes: 16 };
+        let words = pollster::block_on(self.send(commands, Some(answer), Some(&clock))?)?;
+        let ticks = long_word(&words[2..]).saturating_sub(long_word(&words));
+        let nanoseconds = ticks as f64 * f64::from(gpu.queue.get_timestamp_period());
+        Ok(Duration::from_nanos(nanoseconds as u64))
     }
+}
+
+/// The 64-bit number in the first two `words`, the low one first.
+pub(super) fn long_word(words: &[u32]) -> u64 {
+    u64::from(words[0]) | u64::from(words[1]) << 32
 }

@@ -1,42 +1,58 @@
 //! Opens a device, and turns everything that can go wrong with it into an error.
 
+#[cfg(test)]
+use std::sync::atomic::AtomicBool;
 use std::{
     collections::HashMap,
     fmt,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
-use futures_channel::oneshot;
+use wgpu::BufferUsages as Usages;
 
-use super::{adapter, wait::Waiter};
-use crate::{Error, ErrorKind, Result, engine::Pending, error::bail};
+use super::{
+    Batch, BindGroups, Capabilities, Name, Pipeline, Shader, adapter,
+    batch::PARAMETER_BYTES,
+    fault::Fault,
+    mailbox::{Loan, Mailbox, Shelf, TRANSFER_BYTES},
+    pipeline,
+    wait::Waiter,
+};
+use crate::{Error, Result, engine::Pending, error::bail};
+
+/// Mailboxes that a device keeps: enough for two slabs of a file that is being saved, in eight
+/// planes, and for those that are still on their way back.
+const MAILBOXES: usize = 12;
 
 /// An open device, which any number of engines and views may share.
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
-    /// The first thing that went wrong. Nothing computed after it can be trusted.
+    pub capabilities: Capabilities,
+    /// The parameters of the submission that is running.
+    pub(super) parameters: wgpu::Buffer,
+    /// Where the last submission left its stamp, and the dispatch that does that.
+    pub(super) stamp: wgpu::Buffer,
+    pub(super) stamping: (Pipeline, wgpu::BindGroup),
+    pub(super) shelf: Shelf,
+    stamps: AtomicU32,
     fault: Fault,
     waiter: Waiter,
-    pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
+    pipelines: Mutex<HashMap<String, Pipeline>>,
+    #[cfg(test)]
+    pub(super) mishaps: Mishaps,
 }
 
-#[derive(Clone, Default)]
-struct Fault(Arc<OnceLock<Error>>);
-
-impl Fault {
-    fn raise(&self, cause: impl fmt::Display) -> Error {
-        let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        let message = format!(
-            "the GPU device failed ({cause}): try again, or use another adapter or the CPU engine"
-        );
-        self.0.get_or_init(|| Error::new(ErrorKind::Device, message)).clone()
-    }
-
-    fn check(&self) -> Result<()> {
-        self.0.get().map_or(Ok(()), |error| Err(error.clone()))
-    }
+/// What a test can make a driver seem to do.
+#[cfg(test)]
+#[derive(Default)]
+pub(super) struct Mishaps {
+    pub refuses_buffers: AtomicBool,
+    pub skips_next_submission: AtomicBool,
 }
 
 impl Gpu {
@@ -57,15 +73,23 @@ impl Gpu {
     )]
     pub async fn on(adapter: &wgpu::Adapter) -> Result<Arc<Self>> {
         let info = adapter.get_info();
-        let wide = if info.name.contains("llvmpipe") {
+        let access64 = if info.name.contains("llvmpipe") {
             wgpu::Features::SHADER_INT64
         } else {
             wgpu::Features::empty()
         };
+        // Large buffers are welcome, but a shader that outgrew the defaults would fail elsewhere.
+        let (offered, usual) = (adapter.limits(), wgpu::Limits::default());
+        let required_limits = wgpu::Limits {
+            max_compute_workgroup_storage_size: usual.max_compute_workgroup_storage_size,
+            max_compute_invocations_per_workgroup: usual.max_compute_invocations_per_workgroup,
+            max_storage_buffers_per_shader_stage: usual.max_storage_buffers_per_shader_stage,
+            ..offered.clone()
+        };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("teralife"),
-            required_features: adapter.features() & (Self::TIMESTAMPS | wide),
-            required_limits: adapter.limits(),
+            required_features: adapter.features() & (Self::TIMESTAMPS | access64),
+            required_limits: required_limits.or_worse_values_from(&offered),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -84,8 +108,42 @@ impl Gpu {
         device.set_device_lost_callback(move |_, why| {
             drop(on_loss.raise(format!("it was lost. {why}")))
         });
-        let waiter = Waiter::new(&device)?;
-        Ok(Arc::new(Self { device, queue, info, fault, waiter, pipelines: Mutex::default() }))
+        let buffer = |label, size, usage| {
+            let usage = Usages::STORAGE | usage;
+            let label = Some(label);
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label,
+                size,
+                usage,
+                mapped_at_creation: false,
+            })
+        };
+        let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
+        let stamp = buffer("stamp", 4, Usages::COPY_SRC);
+        let shader = Shader::new(Name::Stamp);
+        let pipeline = Pipeline::new(&device, &shader, &shader.source());
+        let bind_group = pipeline.bind(&device, &parameters, &[&stamp]);
+        let gpu = Self {
+            capabilities: Capabilities::of(&info, &device),
+            waiter: Waiter::new(&device)?,
+            device,
+            queue,
+            info,
+            parameters,
+            stamp,
+            stamping: (pipeline, bind_group),
+            shelf: Shelf::default(),
+            stamps: AtomicU32::new(1),
+            fault,
+            pipelines: Mutex::default(),
+            #[cfg(test)]
+            mishaps: Mishaps::default(),
+        };
+        for _ in 0..MAILBOXES {
+            gpu.shelf.put(Mailbox::new(&gpu, PARAMETER_BYTES + TRANSFER_BYTES, TRANSFER_BYTES));
+        }
+        gpu.check()?;
+        Ok(Arc::new(gpu))
     }
 
     const TIMESTAMPS: wgpu::Features =
@@ -95,31 +153,8 @@ impl Gpu {
         self.device.features().contains(Self::TIMESTAMPS)
     }
 
-    /// Whether to use `shaders/access64.wgsl`.
-    pub fn has_wide_access(&self) -> bool {
-        self.device.features().contains(wgpu::Features::SHADER_INT64)
-    }
-
     pub fn name(&self) -> String {
         adapter::describe(&self.info)
-    }
-
-    pub fn is_software(&self) -> bool {
-        adapter::is_software(&self.info)
-    }
-
-    /// The most bytes that a shader can reach through one binding.
-    pub fn binding_limit(&self) -> u64 {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min((1 << 31) - 256)
-    }
-
-    /// Bytes that a torus may take. A card cannot be asked, but it does refuse an allocation.
-    pub fn memory_budget(&self) -> u64 {
-        match self.info.device_type {
-            wgpu::DeviceType::DiscreteGpu if cfg!(not(target_arch = "wasm32")) => 400_000_000_000,
-            _ => crate::memory::host_budget(),
-        }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -127,7 +162,7 @@ impl Gpu {
     }
 
     /// Gives the device up.
-    pub fn fail(&self, cause: &str) -> Error {
+    pub fn fail(&self, cause: impl fmt::Display) -> Error {
         self.fault.raise(cause)
     }
 
@@ -137,38 +172,38 @@ impl Gpu {
     }
 
     /// Compiles a compute shader, or finds it compiled.
-    pub fn pipeline(&self, source: &str) -> wgpu::ComputePipeline {
-        const KEPT: usize = 96;
+    pub fn pipeline(&self, shader: &Shader) -> Pipeline {
+        const KEPT: usize = 256;
+        let source = shader.source();
         let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines().get(source) {
+        if let Some(pipeline) = pipelines().get(&source) {
             return pipeline.clone();
         }
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &self.module(source),
-            entry_point: Some("main"),
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let pipeline = Pipeline::new(&self.device, shader, &source);
         let mut pipelines = pipelines();
         if pipelines.len() >= KEPT {
             pipelines.clear();
         }
-        pipelines.insert(source.to_owned(), pipeline.clone());
+        pipelines.insert(source, pipeline.clone());
         pipeline
     }
 
-    pub fn module(&self, source: &str) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        })
+    pub fn module(&self, shader: &Shader) -> wgpu::ShaderModule {
+        pipeline::module(&self.device, shader.name.file().0, &shader.source())
     }
 
-    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
+    pub(super) fn create_buffer(&self, descriptor: &wgpu::BufferDescriptor<'_>) -> wgpu::Buffer {
+        #[cfg(test)]
+        if self.mishaps.refuses_buffers.load(Ordering::Relaxed) {
+            self.fail("out of memory");
+        }
+        self.device.create_buffer(descriptor)
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: Usages) -> wgpu::Buffer {
+        let label = Some(label);
+        self.create_buffer(&wgpu::BufferDescriptor {
+            label,
             size,
             usage,
             mapped_at_creation: false,
@@ -176,69 +211,55 @@ impl Gpu {
     }
 
     /// A zeroed storage buffer.
-    pub fn storage(&self, size: u64) -> wgpu::Buffer {
-        self.buffer(
-            size,
-            wgpu::BufferUsages::STORAGE
-                | wgpu::BufferUsages::COPY_SRC
-                | wgpu::BufferUsages::COPY_DST,
-        )
+    pub fn storage(&self, label: &str, size: u64) -> wgpu::Buffer {
+        self.buffer(label, size, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST)
     }
 
-    /// A storage buffer, or `None` if memory is short. That leaves the device usable.
-    pub async fn try_storage(&self, size: u64) -> Option<wgpu::Buffer> {
-        let (buffer, refusal) = {
-            let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-            (self.storage(size), scope.pop())
-        };
-        refusal.await.is_none().then_some(buffer)
+    /// What `allocate` makes, or `None` if memory was short. That leaves the device usable.
+    pub fn allocating<T, F: FnOnce() -> T>(
+        &self,
+        allocate: F,
+    ) -> impl Future<Output = Option<T>> + use<T, F> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = allocate();
+        let refusal = scope.pop();
+        async { refusal.await.is_none().then_some(made) }
     }
 
     /// Resolves when the work submitted so far is done.
     pub fn finished(&self) -> Pending<()> {
-        let (sender, receiver) = oneshot::channel();
-        let submitted = self.guard(|| self.queue.submit([]));
-        self.queue.on_submitted_work_done(move || _ = sender.send(Ok(())));
-        self.after(submitted, receiver)
+        Batch::new(self, &mut BindGroups::default()).finished()
     }
 
-    /// Submits `encoder`, then brings back the words of `source`.
-    pub fn download(
-        &self,
-        mut encoder: wgpu::CommandEncoder,
-        source: &wgpu::Buffer,
-    ) -> Pending<Vec<u32>> {
-        let staging =
-            self.buffer(source.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
-        let submitted = self.guard(|| self.queue.submit([encoder.finish()]));
-        let (sender, receiver) = oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
-        let (mapped, fault) = (self.after(submitted, receiver), self.fault.clone());
-        Box::pin(async move {
-            mapped.await?;
-            let bytes = staging.get_mapped_range(..).map_err(|error| fault.raise(error))?;
-            Ok(bytemuck::pod_collect_to_vec(&bytes))
-        })
+    pub(super) fn next_stamp(&self) -> u32 {
+        self.stamps.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// Resolves once `submission` is done and its callback has reported to `receiver`.
-    fn after(
+    /// Submits `encoder`, which leaves `stamp` and then `answer` bytes in the loan's inbox.
+    pub(super) fn post(
         &self,
-        submission: Result<wgpu::SubmissionIndex>,
-        receiver: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
-    ) -> Pending<()> {
+        encoder: wgpu::CommandEncoder,
+        loan: Loan,
+        stamp: u32,
+        answer: u64,
+    ) -> Result<Pending<Vec<u32>>> {
+        let commands = Some(encoder);
+        #[cfg(test)]
+        let commands =
+            commands.filter(|_| !self.mishaps.skips_next_submission.swap(false, Ordering::Relaxed));
+        let submission =
+            self.guard(|| self.queue.submit(commands.map(wgpu::CommandEncoder::finish)))?;
+        self.check()?;
+        let words = loan.collect(stamp, answer, &self.fault);
+        let polled = self.waiter.wait_for(submission);
         let fault = self.fault.clone();
-        let polled = submission.map(|submission| self.waiter.wait_for(submission));
-        Box::pin(async move {
-            polled?.await.map_err(|why| fault.raise(why))?;
+        Ok(Box::pin(async move {
+            polled.await.map_err(|why| fault.raise(why))?;
             fault.check()?;
-            receiver
-                .await
-                .map_err(|_| fault.raise("it was lost"))?
-                .map_err(|error| fault.raise(error))?;
-            fault.check()
-        })
+            let words = words.await.map_err(|_| fault.raise("it was lost"))?;
+            fault.check()?;
+            Ok(words)
+        }))
     }
 }
 

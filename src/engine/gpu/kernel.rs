@@ -2,11 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{
-    Gpu,
-    layout::GHOSTS,
-    shader::{Shader, WORKGROUP},
-};
+use super::{Capabilities, Layout, Name, Processor, Shader, layout::GHOSTS, shader::WORKGROUP};
 use crate::{
     Error, Result, Rule,
     engine::circuit::{Circuit, GateSet},
@@ -42,14 +38,12 @@ impl Kernel {
     }
 
     /// A good guess, for use until a measurement is cached.
-    pub fn default_for(gpu: &Gpu) -> Self {
-        const AMD: u32 = 0x1002;
-        const NVIDIA: u32 = 0x10DE;
-        let (shape, gates) = match gpu.info.vendor {
-            _ if gpu.is_software() => (Shape::Stream(8), GateSet::Binary),
-            NVIDIA => (Shape::Stack(16), GateSet::Ternary),
-            AMD => (Shape::Stack(16), GateSet::Fused),
-            _ => (Shape::Stack(8), GateSet::Binary),
+    pub fn default_for(capabilities: &Capabilities) -> Self {
+        let (shape, gates) = match capabilities.processor {
+            Processor::Software => (Shape::Stream(8), GateSet::Binary),
+            Processor::Nvidia => (Shape::Stack(16), GateSet::Ternary),
+            Processor::Amd => (Shape::Stack(16), GateSet::Fused),
+            Processor::OtherGpu => (Shape::Stack(8), GateSet::Binary),
         };
         Self { shape, gates }
     }
@@ -71,7 +65,8 @@ impl Kernel {
 
     /// This variant made ready for a rule. Larger circuits get smaller shapes, so that they still
     /// fit a GPU's registers; a software adapter has no such limit, only compile time.
-    pub fn for_rule(self, rule: Rule, software: bool) -> Program {
+    pub fn for_rule(self, rule: Rule, capabilities: &Capabilities) -> Program {
+        let software = capabilities.is_software();
         let circuit = Circuit::for_rule(rule, self.gates);
         let (planes, gates) = (circuit.planes() as u32, circuit.gates_per_word());
         let mut shape = match self.shape {
@@ -141,18 +136,20 @@ impl Program {
     }
 
     /// The WGSL for a pass of `generations`.
-    pub fn source(&self, generations: u32, wide_access: bool) -> String {
+    pub fn shader(&self, generations: u32, layout: &Layout, capabilities: &Capabilities) -> Shader {
         let shader = match self.shape {
-            Shape::Stream(_) => Shader::new("stream", self.planes)
+            Shape::Stream(_) => layout
+                .shader(Name::Stream)
                 .with("DEPTH", generations)
                 .with("LANES", self.tiles_per_workgroup())
                 .with("PAIRS", 1 + u32::from(self.unrolled)),
-            Shape::Stack(rows) => Shader::new("stack", self.planes)
+            Shape::Stack(rows) => layout
+                .shader(Name::Stack)
                 .with("LAYERS", LAYERS)
                 .with("ROWS", rows)
                 .with("PAIRS", rows / 2),
         };
-        shader.including("circuit", self.circuit.clone()).with_access(wide_access).source()
+        shader.including("circuit", self.circuit.clone()).with_access(capabilities)
     }
 }
 

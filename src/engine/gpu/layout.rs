@@ -1,18 +1,14 @@
-//! How a torus is cut into bands and tiles. `shaders/layout.wgsl` draws the bits.
+//! How a torus is cut into bands and blocks. `shaders/layout.wgsl` draws the bits.
 
 use std::ops::Range;
 
-use crate::{Result, Size, engine::Split, error::bail, life::Area, units};
+use super::{Band, Capabilities, Name, Shader};
+use crate::{Result, Size, engine::Split, error::bail, life::Area, memory, units};
 
 /// Ghost cells at each end of a line, and so the most generations in a pass.
 pub(crate) const GHOSTS: u32 = 8;
 const BLOCK_CELLS: u32 = 112;
 const BLOCK_BYTES: u64 = 16;
-
-/// The blocks of a line that own `cells`, which is not empty.
-pub(crate) fn columns_of(cells: Range<u32>) -> Range<u32> {
-    (cells.start + GHOSTS) / BLOCK_CELLS..(cells.end - 1 + GHOSTS) / BLOCK_CELLS + 1
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
@@ -27,19 +23,34 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// The layout with the fewest bands of at most `binding` bytes, or `forced_rows` rows.
-    pub fn new(size: Size, planes: usize, binding: u64, forced_rows: Option<u32>) -> Result<Self> {
+    /// In one band. No layout takes less memory.
+    pub fn lone(size: Size, planes: usize) -> Self {
         let columns = (size.width() + 2 * GHOSTS).div_ceil(BLOCK_CELLS);
-        let lone = Self {
-            size,
-            planes,
-            columns,
-            bands: Split { total: size.height(), parts: 1 },
-            halo: 0,
-        };
-        let fit = (binding / lone.row_bytes()).min(forced_rows.unwrap_or(u32::MAX).into()) as u32;
+        Self { size, planes, columns, bands: Split { total: size.height(), parts: 1 }, halo: 0 }
+    }
+
+    /// The layout for a device, or an error if the torus is beyond it.
+    pub fn fitting(
+        size: Size,
+        planes: usize,
+        capabilities: &Capabilities,
+        forced_rows: Option<u32>,
+    ) -> Result<Self> {
+        // Memory is the likelier obstacle, so it is named first.
+        let lone = Self::lone(size, planes);
+        let budget = if lone.bytes() < 1 << 24 { u64::MAX } else { capabilities.memory_budget() };
+        memory::check(size, lone.bytes(), budget)?;
+        let layout = lone.in_bands(capabilities.binding_bytes, forced_rows)?;
+        memory::check(size, layout.bytes(), budget)?;
+        Ok(layout)
+    }
+
+    /// In the fewest bands of at most `binding` bytes, or `forced_rows` rows.
+    fn in_bands(self, binding: u64, forced_rows: Option<u32>) -> Result<Self> {
+        let Self { size, planes, .. } = self;
+        let fit = (binding / self.row_bytes()).min(forced_rows.unwrap_or(u32::MAX).into()) as u32;
         if size.height() <= fit {
-            return Ok(lone);
+            return Ok(self);
         }
         if fit < 3 {
             let widest = binding / 3 / BLOCK_BYTES / planes as u64 * u64::from(BLOCK_CELLS)
@@ -52,7 +63,7 @@ impl Layout {
         }
         // No band is then shorter than the halo that it must supply.
         let halo = (fit / 4).clamp(1, GHOSTS);
-        Ok(Self { bands: Split::at_most(size.height(), fit - 2 * halo), halo, ..lone })
+        Ok(Self { bands: Split::at_most(size.height(), fit - 2 * halo), halo, ..self })
     }
 
     pub fn row_bytes(&self) -> u64 {
@@ -60,8 +71,8 @@ impl Layout {
     }
 
     /// The size of one of a band's two buffers.
-    pub fn band_bytes(&self, band: u32) -> u64 {
-        (self.bands.part(band).len() as u64 + u64::from(2 * self.halo)) * self.row_bytes()
+    pub fn band_bytes(&self, band: usize) -> u64 {
+        u64::from(self.band(band).span) * self.row_bytes()
     }
 
     /// The size of all buffers of cells.
@@ -82,60 +93,43 @@ impl Layout {
             .filter_map(move |band| Some((band as usize, area.within_rows(self.bands.part(band))?)))
     }
 
-    /// Every band as the shaders see it, in tiles of at most `tile_rows` rows.
-    pub fn describe(&self, tile_rows: u32) -> Vec<Band> {
-        let mut all_strips = 0;
-        let bands: Vec<Band> = (0..self.bands.parts)
-            .map(|band| {
-                let Range { start: top, end } = self.bands.part(band);
-                let (rows, strips_above) = (end - top, all_strips);
-                let strips = rows.div_ceil(tile_rows);
-                all_strips += strips;
-                Band {
-                    width: self.size.width(),
-                    columns: self.columns,
-                    top,
-                    rows,
-                    halo: self.halo,
-                    strips,
-                    strips_above,
-                    all_strips: 0,
-                }
-            })
-            .collect();
-        bands.into_iter().map(|band| Band { all_strips, ..band }).collect()
-    }
-}
-
-/// The twin of `Band` in `shaders/layout.wgsl`, where the fields are explained.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(crate) struct Band {
-    pub width: u32,
-    pub columns: u32,
-    pub top: u32,
-    pub rows: u32,
-    pub halo: u32,
-    pub strips: u32,
-    pub strips_above: u32,
-    pub all_strips: u32,
-}
-
-impl Band {
-    pub fn tiles(&self) -> u32 {
-        self.columns * self.strips
+    /// The same, cut further into whole rows of about `cells` cells.
+    pub fn slabs(self, area: Area, cells: u64) -> impl Iterator<Item = (usize, Area)> {
+        self.pieces(area)
+            .flat_map(move |(band, piece)| piece.slabs(cells).map(move |slab| (band, slab)))
     }
 
-    /// The strips, counted over all bands, that hold `rows` of the torus.
-    pub fn strips_of(&self, rows: Range<u32>) -> Range<u32> {
-        let own = Split { total: self.rows, parts: self.strips }
-            .parts_of(rows.start - self.top..rows.end - self.top);
-        self.strips_above + own.start..self.strips_above + own.end
+    pub fn block_cells(&self) -> u32 {
+        BLOCK_CELLS
     }
 
-    /// A shader's parameters: this band, followed by `more`.
-    pub fn and(&self, more: &[u32]) -> Vec<u32> {
-        [bytemuck::cast_slice(std::slice::from_ref(self)), more].concat()
+    /// The blocks of a line that own `cells`, which is not empty.
+    pub fn columns_of(&self, cells: Range<u32>) -> Range<u32> {
+        (cells.start + GHOSTS) / BLOCK_CELLS..(cells.end - 1 + GHOSTS) / BLOCK_CELLS + 1
+    }
+
+    /// A band as the shaders see it.
+    pub fn band(&self, index: usize) -> Band {
+        let rows = self.bands.part(index as u32);
+        let span = rows.len() as u32 + 2 * self.halo;
+        Band {
+            width: self.size.width(),
+            columns: self.columns,
+            origin: GHOSTS,
+            top: rows.start,
+            rows: rows.len() as u32,
+            halo: self.halo,
+            span,
+            groups: span,
+        }
+    }
+
+    /// A shader with the constants that `shaders/layout.wgsl` needs.
+    pub fn shader(&self, name: Name) -> Shader {
+        Shader::new(name)
+            .with("PLANES", self.planes as u32)
+            .with("GHOSTS", GHOSTS)
+            .with("BLOCK_CELLS", BLOCK_CELLS)
     }
 }
 
@@ -146,9 +140,9 @@ mod tests {
     #[test]
     fn bands_fit_their_binding_and_can_supply_their_halo() {
         for (height, fit) in (1..200).flat_map(|height| (3..50).map(move |fit| (height, fit))) {
-            let layout = Layout::new(Size::of(100, height), 1, 32 * fit, None).unwrap();
+            let layout = Layout::lone(Size::of(100, height), 1).in_bands(32 * fit, None).unwrap();
             for band in 0..layout.bands.parts {
-                assert!(layout.band_bytes(band) <= 32 * fit);
+                assert!(layout.band_bytes(band as usize) <= 32 * fit);
                 assert!(layout.bands.part(band).len() as u32 >= layout.halo.max(1));
                 assert!(layout.bands.part(band).all(|row| layout.bands.part_of(row) == band));
             }
@@ -157,7 +151,7 @@ mod tests {
 
     #[test]
     fn the_widest_torus_is_as_stated() {
-        let layout = |width| Layout::new(Size::of(width, 100), 1, 128 << 20, None);
+        let layout = |width| Layout::lone(Size::of(width, 100), 1).in_bands(128 << 20, None);
         assert!(layout(313_174_608).is_ok());
         assert!(layout(313_174_609).unwrap_err().to_string().contains("313,174,608"));
     }

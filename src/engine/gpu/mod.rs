@@ -1,29 +1,49 @@
 //! The GPU engine: a torus in ping-ponged storage buffers, stepped by compute shaders.
 //!
 //! This file edits, reads and counts the cells; [`stepper`] advances them. The host never holds
-//! the torus, only the region that was asked for.
+//! the torus, only the region that was asked for. All of an engine's buffers are made when it is.
 
 pub(crate) mod adapter;
 mod batch;
+mod cache;
+mod capabilities;
+mod context;
 mod device;
+mod fault;
+mod jobs;
 mod kernel;
-pub(crate) mod layout;
+mod layout;
+mod mailbox;
+mod pipeline;
 mod shader;
 mod stepper;
+#[cfg(test)]
+pub(crate) mod tests;
+mod tiling;
 mod torus;
-pub(crate) mod tuning;
+mod tuning;
 mod wait;
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
-pub(crate) use batch::Batch;
+use batch::long_word;
+pub(crate) use batch::{Batch, Workgroups};
+pub(crate) use cache::Cache;
+pub(crate) use capabilities::{Capabilities, Processor};
+use context::Context;
 pub(crate) use device::Gpu;
-pub(crate) use kernel::{Kernel, Shape};
-pub(crate) use shader::Shader;
+pub(crate) use jobs::Band;
+use jobs::{Edit, Piece};
+pub(crate) use kernel::Kernel;
+pub(crate) use layout::Layout;
+use mailbox::TRANSFER_BYTES;
+pub(crate) use pipeline::{BindGroups, Pipeline};
+pub(crate) use shader::{Name, Shader};
 use shader::{SHARE, WORKGROUP};
 use stepper::Stepper;
 pub(crate) use torus::Picture;
 use torus::Torus;
+pub(crate) use tuning::Workload;
 pub(crate) use wait::{panic_is_handled, without_panic};
 
 use super::{
@@ -32,139 +52,102 @@ use super::{
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
+    error::bail,
     life::{Area, Blend, WordSum},
+    units,
 };
 
-/// Cells of one plane in an upload or download. Staging memory is held until it completes.
-const TRANSFER_CELLS: u64 = 1 << 26;
-
-/// The shaders that do not depend on the rule's table.
-pub(crate) const HELPERS: [&str; 8] =
-    ["census", "checksum", "ghosts", "plan", "read", "settle", "soup", "write"];
-
-pub(crate) fn helper_source(name: &'static str, planes: usize) -> String {
-    Shader::new(name, planes).with("SHARE", SHARE).source()
-}
-
-/// What the parts of one engine share.
-struct Context {
-    gpu: Arc<Gpu>,
-    options: Options,
-    planes: usize,
-    helpers: HashMap<&'static str, wgpu::ComputePipeline>,
-}
-
-impl Context {
-    fn compile(&self, source: &str) -> wgpu::ComputePipeline {
-        self.options.profile.time(Phase::Compile, || self.gpu.pipeline(source))
-    }
-
-    /// Shaders are compiled when they are first needed.
-    fn helper(&mut self, name: &'static str) -> wgpu::ComputePipeline {
-        if !self.helpers.contains_key(name) {
-            self.helpers.insert(name, self.compile(&helper_source(name, self.planes)));
-        }
-        self.helpers[name].clone()
-    }
-
-    fn batch<'a>(&self, gpu: &'a Gpu) -> Batch<'a> {
-        Batch::new(gpu).with(&self.options.profile, self.options.forced.workgroups)
-    }
-}
+/// Cells that one dispatch fills with a soup.
+const FILL_CELLS: u64 = 1 << 26;
 
 pub(crate) struct GpuEngine {
     context: Context,
+    bind_groups: BindGroups,
     torus: Torus,
     stepper: Stepper,
+    /// Plain words on their way to or from the host, and sums.
+    scratch: wgpu::Buffer,
 }
 
 impl GpuEngine {
     pub async fn new(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
         gpu.check()?;
-        let mut torus =
-            Torus::allocate(&gpu, size, rule.planes(), options.forced.band_rows).await?;
-        let kernel = options
-            .kernel
-            .or_else(|| tuning::cached(&gpu))
-            .unwrap_or_else(|| Kernel::default_for(&gpu));
-        let context = Context {
-            gpu,
-            options: options.clone(),
-            planes: rule.planes(),
-            helpers: HashMap::new(),
+        let capabilities = options.capabilities(&gpu);
+        let kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
+        let layout = Layout::fitting(size, rule.planes(), &capabilities, options.forced.band_rows)?;
+        let context = Context::new(gpu.clone(), options, capabilities, layout);
+        let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
+        let allocate = || {
+            let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
+            (Stepper::new(&context, kernel, rule), scratch)
         };
-        let stepper = Stepper::new(&context, &mut torus, kernel, rule);
-        context.gpu.check()?;
-        Ok(Self { context, torus, stepper })
+        let (Some(torus), Some((stepper, scratch))) =
+            (Torus::allocate(&gpu, layout).await, gpu.allocating(allocate).await)
+        else {
+            let (needed, adapter) = (units::bytes(layout.bytes()), gpu.name());
+            bail!(
+                Memory,
+                "a {size} torus needs {needed}, more than is free on {adapter}: try a smaller one"
+            );
+        };
+        gpu.check()?;
+        Ok(Self { context, bind_groups: BindGroups::default(), torus, stepper, scratch })
+    }
+
+    fn workload(&self) -> Workload<'_> {
+        let Context { gpu, options, layout, .. } = &self.context;
+        Workload { gpu, size: layout.size, rule: self.stepper.rule, options }
     }
 
     /// Tiles depend on the kernel and the rule, so what was known of them is forgotten.
     fn restart(&mut self, kernel: Kernel, rule: Rule) {
-        self.stepper = Stepper::new(&self.context, &mut self.torus, kernel, rule);
+        self.bind_groups = BindGroups::default();
+        self.stepper = Stepper::new(&self.context, kernel, rule);
         self.stepper.wake_all();
     }
 
-    /// Runs `shaders/edit.wgsl` over an area within one band. `source` is the shader's parameters
-    /// from `soup` on.
-    fn edit(
-        &mut self,
-        band: usize,
-        area: Area,
-        source: [u32; 7],
-        upload: Option<&wgpu::Buffer>,
-    ) -> Result<()> {
-        let pipeline = self.context.helper(if upload.is_some() { "write" } else { "soup" });
-        let parameters = self.torus.bands[band]
-            .and(&[&[area.x, area.y, area.width, area.height], &source[..]].concat());
-        let buffers: Vec<_> = [self.torus.front(band)].into_iter().chain(upload).collect();
-        let blocks = layout::columns_of(area.columns()).len() as u32 * area.height;
-        let mut batch = self.context.batch(&self.context.gpu);
-        batch.dispatch(Phase::Upload, &pipeline, parameters, &buffers, Batch::covering(blocks));
-        self.stepper.edited(&self.context.gpu, &self.torus.bands[band], area);
+    /// Runs `shaders/edit.wgsl` within one band: with `words` from the host, or else with a soup.
+    fn edit(&mut self, band: usize, area: Area, edit: Edit, words: Option<&[u32]>) -> Result<()> {
+        let pipeline = self.context.helper(if words.is_some() { Name::Write } else { Name::Soup });
+        let mut batch = self.context.batch(&mut self.bind_groups);
+        if let Some(words) = words {
+            batch.upload(&self.scratch, words);
+        }
+        let blocks = self.context.layout.columns_of(area.columns()).len() as u32 * area.height;
+        let buffers = [self.torus.front(band), &self.scratch];
+        batch.dispatch(Phase::Upload, &pipeline, &edit, &buffers, Workgroups::covering(blocks));
+        self.stepper.edited(&self.context, &mut batch, band, area);
         self.torus.changed();
         batch.submit()
     }
 
-    /// Runs a shader over the rows of `area`, with one invocation for each [`SHARE`] things in them,
-    /// and brings back the `words` that they add up.
-    fn sum(
-        &mut self,
-        shader: &'static str,
-        area: Area,
-        per_row: u32,
-        words: u64,
-    ) -> Pending<Vec<u32>> {
-        let (pipeline, sums) = (self.context.helper(shader), self.context.gpu.storage(words * 4));
-        let mut batch = self.context.batch(&self.context.gpu);
-        for (index, piece) in self.torus.layout.pieces(area) {
-            // To the shader, the rows above the piece are more halo.
-            let whole = self.torus.bands[index];
-            let band = layout::Band {
-                top: piece.y,
-                rows: piece.height,
-                halo: whole.halo + piece.y - whole.top,
-                ..whole
-            };
-            let workgroups = (per_row * band.rows).div_ceil(WORKGROUP * SHARE);
-            batch.dispatch(
-                Phase::Count,
-                &pipeline,
-                band.and(&[]),
-                &[self.torus.front(index), &sums],
-                workgroups,
-            );
+    /// Runs a shader over `area`, with one invocation for each [`SHARE`] of the `per_row` things in
+    /// its rows, and brings back the `words` that they add up.
+    fn sum(&mut self, name: Name, area: Area, per_row: u32, words: u64) -> Pending<Vec<u32>> {
+        let layout = self.context.layout;
+        let pipeline = self.context.helper(name);
+        let mut batch = self.context.batch(&mut self.bind_groups);
+        batch.clear(Phase::Count, &self.scratch, words * 4);
+        for (band, part) in layout.pieces(area) {
+            let piece = Piece::new(layout.band(band), part);
+            let workgroups =
+                Workgroups::Direct((per_row * part.height).div_ceil(WORKGROUP * SHARE));
+            let buffers = [self.torus.front(band), &self.scratch];
+            batch.dispatch(Phase::Count, &pipeline, &piece, &buffers, workgroups);
         }
-        batch.download(&sums)
+        batch.download(&self.scratch, words * 4)
     }
+}
 
-    /// The parts of `area` that lie within one band and suit one transfer.
-    fn transfers(&self, area: Area) -> impl Iterator<Item = (usize, Area)> + use<> {
-        let cells = TRANSFER_CELLS / self.context.planes as u64;
-        self.torus
-            .layout
-            .pieces(area)
-            .flat_map(move |(band, piece)| piece.slabs(cells).map(move |slab| (band, slab)))
-    }
+/// The parts of `area` that lie within one band and, as plain words, fit the scratch buffer.
+fn transfers(layout: Layout, area: Area) -> impl Iterator<Item = (usize, Area)> {
+    let rows = TRANSFER_BYTES / (4 * plain_words(layout, Area { height: 1, ..area }).max(1));
+    layout.slabs(area, rows * u64::from(area.width.max(32)))
+}
+
+/// How many words `area` takes as [`Cells`] keep it.
+fn plain_words(layout: Layout, area: Area) -> u64 {
+    u64::from(area.width.div_ceil(32)) * layout.planes as u64 * u64::from(area.height)
 }
 
 impl Engine for GpuEngine {
@@ -190,43 +173,50 @@ impl Engine for GpuEngine {
     }
 
     fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
-        let [a, b, c, d] = soup.parameters();
-        let source = [a, b, c, d, 0, Blend::Replace as u32, self.stepper.rule.colours().into()];
-        self.transfers(area).try_for_each(|(band, slab)| self.edit(band, slab, source, None))
+        let layout = self.context.layout;
+        for (band, slab) in layout.slabs(area, FILL_CELLS) {
+            let edit = Edit {
+                piece: Piece::new(layout.band(band), slab),
+                soup: soup.parameters(),
+                first_cell: 0,
+                blend: Blend::Replace as u32,
+                colours: self.stepper.rule.colours().into(),
+            };
+            self.edit(band, slab, edit, None)?;
+        }
+        Ok(())
     }
 
     fn write(&mut self, (x, y): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
-        let row_words = cells.stride() * cells.planes();
-        self.transfers(Area { x, y, ..cells.area() }).try_for_each(|(band, slab)| {
-            let words = &cells.words()[(slab.y - y) as usize * row_words..]
-                [..slab.height as usize * row_words];
-            let upload = self.context.gpu.storage(words.len() as u64 * 4);
-            self.context.gpu.queue.write_buffer(&upload, 0, bytemuck::cast_slice(words));
-            self.edit(band, slab, [0, 0, 0, 0, x, blend as u32, 0], Some(&upload))
-        })
+        let layout = self.context.layout;
+        let mut rest = cells.words();
+        for (band, slab) in transfers(layout, Area { x, y, ..cells.area() }) {
+            let (words, later) = rest.split_at(plain_words(layout, slab) as usize);
+            let piece = Piece::new(layout.band(band), slab);
+            let edit = Edit { piece, soup: [0; 4], first_cell: x, blend: blend as u32, colours: 0 };
+            self.edit(band, slab, edit, Some(words))?;
+            rest = later;
+        }
+        Ok(())
     }
 
     fn read(&mut self, area: Area) -> Pending<Cells> {
-        let mut cells = match Cells::with_planes(area.width, area.height, self.context.planes) {
+        let layout = self.context.layout;
+        let mut cells = match Cells::with_planes(area.width, area.height, layout.planes) {
             Ok(cells) => cells,
             Err(error) => return ready(Err(error)),
         };
-        let pipeline = self.context.helper("read");
-        let start = |(band, slab): (usize, Area)| {
-            let words = (cells.stride() * cells.planes()) as u32 * slab.height;
-            let output = self.context.gpu.storage(u64::from(words) * 4);
-            let parameters = self.torus.bands[band].and(&[slab.x, slab.y, slab.width, slab.height]);
-            let mut batch = self.context.batch(&self.context.gpu);
-            batch.dispatch(
-                Phase::Readback,
-                &pipeline,
-                parameters,
-                &[self.torus.front(band), &output],
-                Batch::covering(words),
-            );
-            batch.download(&output)
-        };
-        let downloads: Vec<_> = self.transfers(area).map(start).collect();
+        let pipeline = self.context.helper(Name::Read);
+        let mut downloads = Vec::new();
+        for (band, slab) in transfers(layout, area) {
+            let words = plain_words(layout, slab);
+            let piece = Piece::new(layout.band(band), slab);
+            let buffers = [self.torus.front(band), &self.scratch];
+            let mut batch = self.context.batch(&mut self.bind_groups);
+            let workgroups = Workgroups::covering(words as u32);
+            batch.dispatch(Phase::Readback, &pipeline, &piece, &buffers, workgroups);
+            downloads.push(batch.download(&self.scratch, words * 4));
+        }
         Box::pin(async move {
             let mut filled = 0;
             for download in downloads {
@@ -239,21 +229,24 @@ impl Engine for GpuEngine {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
+        let batch = self.context.batch(&mut self.bind_groups);
         let Some(watch) = request.watch else {
             return self.stepper.advance(
-                &mut self.context,
+                &self.context,
                 &mut self.torus,
+                batch,
                 request.most,
                 request.work,
             );
         };
         let distance = watch.distance(request.generation).saturating_sub(watch.run - 1);
         let most = distance.clamp(1, request.most);
-        let slice = self.stepper.advance(&mut self.context, &mut self.torus, most, request.work)?;
+        let slice =
+            self.stepper.advance(&self.context, &mut self.torus, batch, most, request.work)?;
         if slice.generations == 0 {
             return Ok(slice);
         }
-        let census = self.census(0..self.torus.layout.size.height());
+        let census = self.census(0..self.context.layout.size.height());
         let kinds = self.stepper.rule.kinds();
         let generation = request.generation + slice.generations;
         let finished = Box::pin(async move {
@@ -265,17 +258,18 @@ impl Engine for GpuEngine {
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
-        let states = self.stepper.rule.states() as usize;
-        let area =
-            Area { y: rows.start, height: rows.len() as u32, ..self.torus.layout.size.area() };
-        let halves = self.sum("census", area, self.torus.layout.columns, 2 << self.context.planes);
-        let whole = |halves: &[u32]| u64::from(halves[0]) | u64::from(halves[1]) << 32;
-        Box::pin(async move { Ok(halves.await?.chunks(2).take(states).map(whole).collect()) })
+        let layout = self.context.layout;
+        let area = Area { y: rows.start, height: rows.len() as u32, ..layout.size.area() };
+        let words = 2 * u64::from(self.stepper.rule.states());
+        let halves = self.sum(Name::Census, area, layout.columns, words);
+        Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        let per_row = self.torus.layout.size.width().div_ceil(32) * self.context.planes as u32;
-        let sums = self.sum("checksum", self.torus.layout.size.area(), per_row, 2);
+        let layout = self.context.layout;
+        let area = layout.size.area();
+        let per_row = plain_words(layout, Area { height: 1, ..area }) as u32;
+        let sums = self.sum(Name::Checksum, area, per_row, 2);
         Box::pin(async { sums.await.map(|sums| WordSum([sums[0], sums[1]])) })
     }
 
@@ -284,7 +278,8 @@ impl Engine for GpuEngine {
     }
 
     fn seams(&self) -> Vec<u32> {
-        self.torus.bands[1..].iter().map(|band| band.top).collect()
+        let bands = self.context.layout.bands;
+        (1..bands.parts).map(|band| bands.part(band).start).collect()
     }
 
     fn picture(&self) -> Option<Picture> {
@@ -292,13 +287,14 @@ impl Engine for GpuEngine {
     }
 
     fn is_untuned(&self) -> bool {
-        self.context.options.kernel.is_none() && tuning::cached(&self.context.gpu).is_none()
+        self.context.options.kernel.is_none() && self.workload().cached().is_none()
     }
 
     fn tune(&mut self) -> Task<'_> {
         Box::pin(async move {
-            let kernel = tuning::tune(self.context.gpu.clone()).await?;
-            self.restart(kernel, self.stepper.rule);
+            if let Some(kernel) = self.workload().tune().await? {
+                self.restart(kernel, self.stepper.rule);
+            }
             Ok(())
         })
     }

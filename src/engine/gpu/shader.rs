@@ -1,38 +1,96 @@
-//! Turns the files in `shaders/` into WGSL. They are plain WGSL with two additions:
+//! Turns the files in `shaders/` into WGSL. They are plain WGSL with these additions:
 //!
+//! - Constants in capitals that a file does not define come from here, at the top.
 //! - `#include name` stands for `shaders/name.wgsl`, or for generated text of that name.
 //! - `#unroll i N {` … `}` repeats a block N times, each with its own constant `i`. Arrays that
 //!   are indexed by constants alone live in registers, and drivers cannot be relied on to unroll.
 
-macro_rules! files {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../shaders/", $name, ".wgsl")))),+]
+use super::Capabilities;
+
+/// A file's name and its text.
+type File = (&'static str, &'static str);
+
+macro_rules! file {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../../shaders/", $name, ".wgsl")))
     };
 }
 
-#[rustfmt::skip]
-const FILES: &[(&str, &str)] = files![
-    "baseline", "census", "checksum", "copy", "density", "dispatch", "draw", "edit", "ghosts",
-    "layout", "logic", "map", "plan", "read", "settle", "shade", "soup", "stack", "step", "stream",
-    "threefry", "tiles", "words", "write",
+macro_rules! names {
+    ($($name:ident: $file:literal),+ $(,)?) => {
+        /// A file with an entry point.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Name {
+            $($name),+
+        }
+
+        impl Name {
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+
+            pub fn file(self) -> File {
+                match self {
+                    $(Self::$name => file!($file)),+
+                }
+            }
+        }
+    };
+}
+
+names! {
+    Baseline: "baseline", Census: "census", Checksum: "checksum", Copy: "copy", Density: "density",
+    Draw: "draw", Ghosts: "ghosts", Settle: "settle", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read", Shade: "shade",
+    Soup: "soup", Stack: "stack", Stamp: "stamp", Stream: "stream", Wake: "wake", Write: "write",
+}
+
+impl Name {
+    /// Whether it steps a rule. A kernel sets all the workgroup memory that it reads.
+    pub fn is_kernel(self) -> bool {
+        matches!(self, Self::Stack | Self::Stream)
+    }
+}
+
+/// The files that others include.
+const PARTS: &[File] = &[
+    file!("access32"),
+    file!("access64"),
+    file!("dispatch"),
+    file!("edit"),
+    file!("layout"),
+    file!("map"),
+    file!("step"),
+    file!("threefry"),
+    file!("tiles"),
+    file!("words"),
 ];
 
-/// Invocations in a workgroup, as in `shaders/dispatch.wgsl`.
-pub(crate) const WORKGROUP: u32 = 64;
+fn files() -> impl Iterator<Item = File> {
+    Name::ALL.iter().map(|name| name.file()).chain(PARTS.iter().copied())
+}
+
+/// Changes when any shader does.
+pub(super) fn hash_of_all() -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    files().for_each(|(_, text)| hasher.update(text.as_bytes()));
+    hasher.finalize()
+}
+
+/// Invocations in a workgroup, except in a kernel.
+pub(super) const WORKGROUP: u32 = 64;
 
 /// Blocks or words that one invocation counts or hashes.
 pub(super) const SHARE: u32 = 64;
 
 /// A shader with its constants chosen.
 pub(crate) struct Shader {
-    name: &'static str,
+    pub name: Name,
     constants: Vec<(&'static str, u32)>,
     generated: Vec<(&'static str, String)>,
 }
 
 impl Shader {
-    pub fn new(name: &'static str, planes: usize) -> Self {
-        Self { name, constants: vec![("PLANES", planes as u32)], generated: Vec::new() }
+    pub fn new(name: Name) -> Self {
+        let constants = vec![("WORKGROUP", WORKGROUP), ("SHARE", SHARE)];
+        Self { name, constants, generated: Vec::new() }
     }
 
     pub fn with(mut self, constant: &'static str, value: u32) -> Self {
@@ -47,13 +105,9 @@ impl Shader {
     }
 
     /// Chooses how `#include access` reaches memory.
-    pub fn with_access(self, wide: bool) -> Self {
-        let text = if wide {
-            include_str!("../../../shaders/access64.wgsl")
-        } else {
-            include_str!("../../../shaders/access32.wgsl")
-        };
-        self.including("access", text.to_owned())
+    pub fn with_access(self, capabilities: &Capabilities) -> Self {
+        let bits = if capabilities.has_access64 { 64 } else { 32 };
+        self.including("access", format!("#include access{bits}"))
     }
 
     pub fn source(&self) -> String {
@@ -63,7 +117,7 @@ impl Shader {
             .map(|(name, value)| format!("const {name} = {value}u;\n"))
             .collect();
         text.push('\n');
-        self.expand(&[&format!("#include {}", self.name)], &mut text);
+        self.expand(&self.name.file().1.lines().collect::<Vec<_>>(), &mut text);
         text
     }
 
@@ -73,15 +127,8 @@ impl Shader {
             lines = rest;
             let indent = &line[..line.len() - line.trim_start().len()];
             match line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["#include", name]
-                    if let Some((_, part)) = self.generated.iter().find(|part| part.0 == name) =>
-                {
-                    text.push_str(part)
-                }
-                ["#include", name]
-                    if let Some((_, file)) = FILES.iter().find(|file| file.0 == name) =>
-                {
-                    self.expand(&file.lines().collect::<Vec<_>>(), text);
+                ["#include", name] if let Some(part) = self.part(name) => {
+                    self.expand(&part.lines().collect::<Vec<_>>(), text);
                 }
                 ["#unroll", counter, count, "{"]
                     if let Some(count) = self.value(count)
@@ -99,6 +146,12 @@ impl Shader {
                 _ => text.extend([line, "\n"]),
             }
         }
+    }
+
+    fn part(&self, name: &str) -> Option<&str> {
+        let generated = self.generated.iter().find(|part| part.0 == name);
+        let file = PARTS.iter().find(|file| file.0 == name);
+        generated.map(|part| &*part.1).or(file.map(|file| file.1))
     }
 
     fn value(&self, text: &str) -> Option<u32> {

@@ -1,160 +1,140 @@
-//! Chooses the kernel variant for an adapter by measuring, and remembers the choice.
+//! Chooses the kernel for a workload by measuring.
 //!
-//! `bench` measures every variant. Otherwise a universe measures a few once it has run for so
-//! long that the delay no longer matters. Until then it uses [`Kernel::default_for`].
+//! `bench` measures every kernel. Otherwise a universe measures a few once it has run for so long
+//! that the delay no longer matters. Until then it uses [`Kernel::default_for`].
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{Gpu, GpuEngine, Kernel, Shape};
+use super::{Gpu, GpuEngine, Kernel, shader};
 use crate::{
     Result, Rule, Size, Soup,
-    engine::{Engine, Options, Pace, circuit::GateSet, reference::Reference, run},
+    engine::{Engine, Options, Pace, reference::Reference, run},
     error::bail,
 };
 
-static CHOSEN: Mutex<BTreeMap<String, Kernel>> = Mutex::new(BTreeMap::new());
-
-/// Names the adapter, its driver and our own version: a change in any calls for a new choice.
-fn key(gpu: &Gpu) -> String {
-    let info = &gpu.info;
-    format!("{} {} {} {}", env!("CARGO_PKG_VERSION"), gpu.name(), info.driver, info.driver_info)
-        .replace('\n', " ")
+/// A rule on a torus of some size, on one device.
+pub(crate) struct Workload<'a> {
+    pub gpu: &'a Arc<Gpu>,
+    pub size: Size,
+    pub rule: Rule,
+    pub options: &'a Options,
 }
 
-pub(crate) fn cached(gpu: &Gpu) -> Option<Kernel> {
-    let key = key(gpu);
-    let chosen = CHOSEN.lock().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
-    chosen.or_else(|| parse(&store::read(&key)?, &key))
-}
-
-/// A stored choice is the key, then the kernel's name. Anything else is ignored.
-fn parse(text: &str, key: &str) -> Option<Kernel> {
-    text.strip_prefix(key)?.trim().parse().ok()
-}
-
-pub(crate) fn remember(gpu: &Gpu, kernel: Kernel) {
-    let key = key(gpu);
-    store::write(&key, &format!("{key}\n{kernel}\n"));
-    CHOSEN.lock().unwrap_or_else(PoisonError::into_inner).insert(key, kernel);
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-mod store {
-    use std::{fs, path::PathBuf};
-
-    fn path(key: &str) -> Option<PathBuf> {
-        let folder = std::env::var_os("TERALIFE_CACHE")
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("teralife")))?;
-        Some(folder.join(format!("kernel-{:08x}", crc32fast::hash(key.as_bytes()))))
+impl Workload<'_> {
+    /// The torus that stands for this one. Beyond some size, all rank the kernels alike.
+    fn sample(&self) -> Size {
+        let side = if self.options.capabilities(self.gpu).is_software() { 4096 } else { 32_768 };
+        let largest = Size::of(side, side);
+        if self.size.cells() > largest.cells() { largest } else { self.size }
     }
 
-    pub fn read(key: &str) -> Option<String> {
-        fs::read_to_string(path(key)?).ok()
+    /// Names all that a choice depends on. Sizes within a factor of four share one.
+    fn key(&self) -> String {
+        let info = &self.gpu.info;
+        let adapter = format!("{} {} {}", self.gpu.name(), info.driver, info.driver_info);
+        let sample = self.sample();
+        let [across, down] = [sample.width(), sample.height()].map(u32::ilog2);
+        let (version, shaders) = (env!("CARGO_PKG_VERSION"), shader::hash_of_all());
+        let key =
+            format!("{version} {shaders:08x} {adapter}: {} on 2^{across} x 2^{down}", self.rule);
+        key.replace('\n', " ")
     }
 
-    pub fn write(key: &str, text: &str) {
-        let Some(path) = path(key) else { return };
-        if let Err(error) =
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text))
-        {
-            log::info!("cannot keep the choice of kernel in {}: {error}", path.display());
+    pub fn cached(&self) -> Option<Kernel> {
+        self.options.cache.get(&self.key())
+    }
+
+    pub fn remember(&self, kernel: Kernel) {
+        self.options.cache.set(&self.key(), kernel);
+    }
+
+    /// The kernel that was asked for, or measured, or else a guess.
+    pub(super) fn kernel(&self) -> Kernel {
+        self.options.kernel.or_else(|| self.cached()).unwrap_or_else(|| self.guess())
+    }
+
+    fn guess(&self) -> Kernel {
+        Kernel::default_for(&self.options.capabilities(self.gpu))
+    }
+
+    async fn engine(&self, size: Size, kernel: Kernel) -> Result<GpuEngine> {
+        let options =
+            Options { kernel: Some(kernel), profile: Default::default(), ..self.options.clone() };
+        GpuEngine::new(self.gpu.clone(), size, self.rule, &options).await
+    }
+
+    /// Fails unless `kernel` equals the reference on an odd-sized soup.
+    pub async fn check(&self, kernel: Kernel) -> Result<()> {
+        let size = Size::of(229, 271);
+        let mut tested = self.engine(size, kernel).await?;
+        let mut reference = Reference::new(size, self.rule, &Default::default())?;
+        let mut results = Vec::new();
+        for engine in [&mut tested as &mut dyn Engine, &mut reference] {
+            engine.fill(size.area(), Soup::half_full(1))?;
+            run(engine, &mut Pace::headless(), 16).await?;
+            results.push(engine.read(size.area()).await?);
         }
-    }
-}
-
-/// A page keeps its choice only while it is open.
-#[cfg(target_arch = "wasm32")]
-mod store {
-    pub fn read(_: &str) -> Option<String> {
-        None
+        if results[0] != results[1] {
+            let adapter = self.gpu.name();
+            bail!(Device, "kernel {kernel} gives wrong cells on {adapter}: run `teralife verify`");
+        }
+        Ok(())
     }
 
-    pub fn write(_: &str, _: &str) {}
-}
-
-/// Fails unless `kernel` equals the reference on an odd-sized soup.
-pub(crate) async fn check(gpu: &Arc<Gpu>, kernel: Kernel) -> Result<()> {
-    let size = Size::of(229, 271);
-    let options = Options { kernel: Some(kernel), ..Options::new() };
-    let mut tested = GpuEngine::new(gpu.clone(), size, Rule::LIFE, &options).await?;
-    let mut reference = Reference::new(size, Rule::LIFE, &options.profile)?;
-    let mut results = Vec::new();
-    for engine in [&mut tested as &mut dyn Engine, &mut reference] {
+    /// Generations a second with `kernel`, with nothing asleep.
+    async fn rate(&self, kernel: Kernel) -> Result<f64> {
+        self.check(kernel).await?;
+        let size = self.sample();
+        let dense = Workload { options: &self.options.clone().dense(true), ..*self };
+        let mut engine = dense.engine(size, kernel).await?;
         engine.fill(size.area(), Soup::half_full(1))?;
-        run(engine, &mut Pace::headless(), 16).await?;
-        results.push(engine.read(size.area()).await?);
-    }
-    if results[0] != results[1] {
-        bail!(Device, "kernel {kernel} gives wrong cells on {}: run `teralife verify`", gpu.name());
-    }
-    Ok(())
-}
-
-/// Generations a second with `kernel`, on a soup large enough to fill the device.
-async fn rate(gpu: &Arc<Gpu>, kernel: Kernel) -> Result<f64> {
-    check(gpu, kernel).await?;
-    let side = if gpu.is_software() { 4096 } else { 32_768 };
-    let (size, options) =
-        (Size::of(side, side), Options { kernel: Some(kernel), dense: true, ..Options::new() });
-    let mut engine = GpuEngine::new(gpu.clone(), size, Rule::LIFE, &options).await?;
-    engine.fill(size.area(), Soup::half_full(1))?;
-    let (mut pace, mut generations) = (Pace::headless(), 8);
-    run(&mut engine, &mut pace, generations).await?;
-    loop {
-        let start = Instant::now();
+        let mut pace = Pace::headless();
+        let mut generations = 16;
         run(&mut engine, &mut pace, generations).await?;
-        if start.elapsed() > Duration::from_millis(100) {
-            return Ok(generations as f64 / start.elapsed().as_secs_f64());
-        }
-        generations *= 2;
-    }
-}
-
-/// Measures each shape, then each set of gates in the best shape, and remembers the winner.
-pub(crate) async fn tune(gpu: Arc<Gpu>) -> Result<Kernel> {
-    let guess = Kernel::default_for(&gpu);
-    let mut best = (0.0, guess);
-    for round in 0..2 {
-        let candidates: Vec<Kernel> = match round {
-            0 => Shape::ALL.map(|shape| Kernel { shape, ..guess }).into(),
-            _ => GateSet::ALL
-                .into_iter()
-                .filter(|&gates| gates != guess.gates)
-                .map(|gates| Kernel { gates, ..best.1 })
-                .collect(),
-        };
-        for kernel in candidates {
-            match rate(&gpu, kernel).await {
-                Ok(rate) if rate > best.0 => best = (rate, kernel),
-                Ok(_) => {}
-                Err(error) => log::warn!("{error}"),
+        loop {
+            let start = Instant::now();
+            run(&mut engine, &mut pace, generations).await?;
+            if start.elapsed() > Duration::from_millis(100) {
+                return Ok(generations as f64 / start.elapsed().as_secs_f64());
             }
-            gpu.check()?;
+            generations *= 2;
         }
     }
-    if best.0 > 0.0 {
-        remember(&gpu, best.1);
-    }
-    Ok(best.1)
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_damaged_or_foreign_choice_is_ignored() {
-        assert_eq!(parse("key\nstack8-fused\n", "key"), Some("stack8-fused".parse().unwrap()));
-        for text in ["", "key\nstack8-fus", "other\nstack8-fused\n", "key2\nstack8-fused", "\0\0\0"]
-        {
-            assert_eq!(parse(text, "key"), None);
+    /// Measures each shape, then each set of gates in the best shape, and remembers the winner.
+    /// If any could not be measured for want of memory, there is none.
+    pub(super) async fn tune(&self) -> Result<Option<Kernel>> {
+        let guess = self.guess();
+        let mut best: Option<(f64, Kernel)> = None;
+        for is_first_round in [true, false] {
+            let shape = best.map_or(guess.shape, |(_, kernel)| kernel.shape);
+            for kernel in Kernel::all() {
+                let has_other_gates = kernel.gates != guess.gates;
+                let is_due = if is_first_round {
+                    !has_other_gates
+                } else {
+                    has_other_gates && kernel.shape == shape
+                };
+                if !is_due {
+                    continue;
+                }
+                match self.rate(kernel).await {
+                    Ok(rate) if best.is_none_or(|(fastest, _)| rate > fastest) => {
+                        best = Some((rate, kernel))
+                    }
+                    Ok(_) => {}
+                    Err(error) if error.kind() == crate::ErrorKind::Memory => return Ok(None),
+                    Err(error) => log::warn!("{error}"),
+                }
+                self.gpu.check()?;
+            }
         }
+        let winner = best.map(|(_, kernel)| kernel);
+        if let Some(kernel) = winner {
+            self.remember(kernel);
+        }
+        Ok(winner)
     }
 }

@@ -1,0 +1,26 @@
+//! The first thing that went wrong with a device. Nothing computed after it can be trusted.
+
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Clones share one fault, so that wgpu's callbacks can raise it.
+#[derive(Clone, Default)]
+pub(super) struct Fault(Arc<OnceLock<Error>>);
+
+impl Fault {
+    pub fn raise(&self, cause: impl fmt::Display) -> Error {
+        let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+        let message = format!(
+            "the GPU device failed ({cause}): try again, or use another adapter or the CPU engine"
+        );
+        self.0.get_or_init(|| Error::new(ErrorKind::Device, message)).clone()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.0.get().map_or(Ok(()), |error| Err(error.clone()))
+    }
+}

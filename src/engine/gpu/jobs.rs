@@ -1,0 +1,91 @@
+//! The parameters of the engine's shaders. Each struct is the twin of one of the same name in
+//! `shaders/`, where its fields are explained. A test compares their offsets.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::life::Area;
+
+/// See `dispatch.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Submission {
+    pub stamp: u32,
+    pub dispatch_width: u32,
+}
+
+/// See `layout.wgsl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Band {
+    pub width: u32,
+    pub columns: u32,
+    pub origin: u32,
+    pub top: u32,
+    pub rows: u32,
+    pub halo: u32,
+    pub span: u32,
+    pub groups: u32,
+}
+
+/// See `layout.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Piece {
+    pub band: Band,
+    pub left: u32,
+    pub top: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Piece {
+    pub fn new(band: Band, area: Area) -> Self {
+        Self { band, left: area.x, top: area.y, width: area.width, height: area.height }
+    }
+}
+
+/// See `edit.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Edit {
+    pub piece: Piece,
+    pub soup: [u32; 4],
+    pub first_cell: u32,
+    pub blend: u32,
+    pub colours: u32,
+}
+
+/// See `halo.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Neighbours {
+    pub band: Band,
+    pub above: Band,
+    pub below: Band,
+}
+
+/// See `wake.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct TileRect {
+    pub first: u32,
+    pub columns: u32,
+    pub across: u32,
+    pub down: u32,
+}
+
+/// See `tiles.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Pass {
+    pub band: Band,
+    pub strips: u32,
+    pub strips_above: u32,
+    pub all_strips: u32,
+    pub generations: u32,
+    pub slice: u32,
+    pub slices: u32,
+    pub turn: u32,
+    pub wake: u32,
+    pub listed: u32,
+}

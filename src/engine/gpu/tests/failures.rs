@@ -1,0 +1,74 @@
+//! What a driver can do to a running engine.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use pollster::block_on;
+
+use super::super::Gpu;
+use crate::{
+    ErrorKind, Format, Options, Rect, Rule, Size, Soup, Universe,
+    engine::tests::{on_cpu, on_gpu, samples},
+};
+
+fn soup(options: &Options) -> Universe {
+    let mut universe = Universe::new(Size::of(3000, 3000), Rule::LIFE, options).unwrap();
+    universe.fill(Soup::half_full(1)).unwrap();
+    universe
+}
+
+fn on_a_device_of_its_own() -> (Arc<Gpu>, Universe) {
+    let gpu = block_on(Gpu::open(None, true)).unwrap();
+    let mut universe = soup(&on_gpu().on(&gpu));
+    universe.step(8).unwrap();
+    (gpu, universe)
+}
+
+fn assert_every_call_fails(universe: &mut Universe) {
+    let results = [
+        universe.step(8),
+        universe.population().map(drop),
+        universe.region(Rect::new(0, 0, 9, 9)).map(drop),
+        universe.set_cell(0, 0, 1),
+        universe.checksum().map(drop),
+    ];
+    for result in results {
+        assert_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::Device));
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error_from_every_call() {
+    let (gpu, mut universe) = on_a_device_of_its_own();
+    gpu.device.destroy();
+    assert_every_call_fails(&mut universe);
+}
+
+#[test]
+fn a_submission_that_is_reported_done_but_was_not_is_noticed() {
+    // Nobody waits for an edit, and the submissions after it succeed.
+    let (gpu, mut universe) = on_a_device_of_its_own();
+    gpu.mishaps.skips_next_submission.store(true, Ordering::Relaxed);
+    _ = universe.set_cell(0, 0, 1);
+    let error = universe.population().unwrap_err();
+    assert!(error.to_string().contains("did not finish"), "{error}");
+    assert_every_call_fails(&mut universe);
+}
+
+#[test]
+fn a_run_goes_on_and_is_saved_after_another_program_takes_the_memory() {
+    let (gpu, tested) = on_a_device_of_its_own();
+    let mut expected = soup(&on_cpu());
+    expected.step(8).unwrap();
+    gpu.mishaps.refuses_buffers.store(true, Ordering::Relaxed);
+    let [tested, expected] = [tested, expected].map(|mut universe| {
+        universe.step(40).unwrap();
+        universe.set_cell(5, 5, 1).unwrap();
+        let samples = samples(&mut universe, 40, 1);
+        let mut snapshot = Vec::new();
+        universe.write(Format::Snapshot, &mut snapshot).unwrap();
+        (samples, snapshot, universe.states().unwrap(), universe.checksum().unwrap())
+    });
+    assert!(tested == expected);
+    // The refusal is real.
+    assert!(Universe::new(Size::of(9, 9), Rule::LIFE, &on_gpu().on(&gpu)).is_err());
+}

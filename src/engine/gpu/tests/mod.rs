@@ -1,0 +1,4 @@
+//! Tests of what is particular to the GPU engine. Those of its cells are in `engine/tests.rs`.
+
+mod failures;
+pub(crate) mod twins;
