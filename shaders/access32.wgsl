@@ -1,6 +1,6 @@
-// How the step kernels reach memory: a block at a time.
+// How the kernels reach memory: a quad at a time.
 
-alias Stored = Block;
+alias Stored = Quad;
 
-fn fetched(stored: Stored) -> Block { return stored; }
-fn stowed(block: Block) -> Stored { return block; }
+fn fetched(stored: Stored) -> Quad { return stored; }
+fn stowed(words: Quad) -> Stored { return words; }

@@ -3,10 +3,10 @@
 
 alias Stored = vec2<u64>;
 
-fn fetched(stored: Stored) -> Block {
-    return Block(vec2<u32>(stored), vec2<u32>(stored >> vec2(32u))).xzyw;
+fn fetched(stored: Stored) -> Quad {
+    return Quad(vec2<u32>(stored), vec2<u32>(stored >> vec2(32u))).xzyw;
 }
 
-fn stowed(block: Block) -> Stored {
-    return Stored(block.xz) | (Stored(block.yw) << vec2(32u));
+fn stowed(words: Quad) -> Stored {
+    return Stored(words.xz) | (Stored(words.yw) << vec2(32u));
 }

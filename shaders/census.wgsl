@@ -6,24 +6,24 @@
 const STATES = 1u << PLANES;
 
 @group(0) @binding(0) var<uniform> job: Piece;
-@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(1) var<storage, read> cells: array<Quad>;
 // Atomics have 32 bits, so each count is a low word and a high word.
 @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 
 var<workgroup> partial: array<atomic<u32>, STATES>;
 
 // Counts the cells that share the state of the first one left, until none are left.
-fn tally(row: Row, occupied: Block) {
+fn tally(planes: array<Quad, PLANES>, occupied: Quad) {
     var left = occupied;
-    while any(left != Block()) {
-        let word = firstTrailingBit(dot(min(left, Block(1u)), Block(1u, 2u, 4u, 8u)));
+    while any(left != Quad()) {
+        let word = firstTrailingBit(dot(min(left, Quad(1u)), Quad(1u, 2u, 4u, 8u)));
         let bit = firstTrailingBit(left[word]);
         var state = 0u;
         var same = left;
         #unroll plane PLANES {
-            let is_set = (row[plane][word] >> bit) & 1u;
+            let is_set = (planes[plane][word] >> bit) & 1u;
             state |= is_set << plane;
-            same &= row[plane] ^ Block(is_set - 1u);
+            same &= planes[plane] ^ Quad(is_set - 1u);
         }
         atomicAdd(&partial[state], count_bits(same));
         left &= ~same;
@@ -36,17 +36,19 @@ fn main(place: Place) {
     let first = workgroup_number(place.workgroup) * WORKGROUP * SHARE + place.lane;
     var ones = 0u;
     for (var number = first; number < min(first + WORKGROUP * SHARE, band.columns * job.height); number += WORKGROUP) {
-        let column = number % band.columns;
-        var row: Row;
-        var others = Block();
-        #unroll plane PLANES {
-            row[plane] = cells[line_start(band, band.halo + job.top - band.top + number / band.columns, plane) + column];
-            others |= select(row[plane], Block(), plane == 0u);
-        }
-        let real = between(column, 0u, band.width);
-        ones += count_bits(row[0] & ~others & real);
-        if PLANES > 1u {
-            tally(row, others & real);
+        let block = nth_block(number, band.columns, job.height);
+        #unroll quad QUADS {
+            var planes: array<Quad, PLANES>;
+            var others = Quad();
+            #unroll plane PLANES {
+                planes[plane] = cells[quad_at(band, row_of(band, job.top + block.y), plane, block.x, quad)];
+                others |= select(planes[plane], Quad(), plane == 0u);
+            }
+            let real = between(band, block.x, quad, 0u, band.width);
+            ones += count_bits(planes[0] & ~others & real);
+            if PLANES > 1u {
+                tally(planes, others & real);
+            }
         }
     }
     atomicAdd(&partial[1], ones);

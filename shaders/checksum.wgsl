@@ -6,7 +6,7 @@
 #include words
 
 @group(0) @binding(0) var<uniform> job: Piece;
-@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(1) var<storage, read> cells: array<Quad>;
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>, 2>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -17,9 +17,10 @@ fn main(place: Place) {
     var sum = vec2(0u);
     for (var number = first; number < min(first + WORKGROUP * SHARE, stride * band.rows * PLANES); number += WORKGROUP) {
         let line = number / stride;
-        let word = word_at(band, line_start(band, band.halo, line), number % stride * 32u, band.width);
+        let y = band.top + line / PLANES;
+        let word = word_at(band, y, line % PLANES, number % stride * 32u, band.width);
         if word != 0u {
-            sum += threefry(vec2(number % stride, band.top + line / PLANES), vec2(word, line % PLANES));
+            sum += threefry(vec2(number % stride, y), vec2(word, line % PLANES));
         }
     }
     if any(sum != vec2(0u)) {

@@ -15,16 +15,16 @@ struct Density {
 }
 
 @group(0) @binding(0) var<uniform> job: Density;
-@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(1) var<storage, read> cells: array<Quad>;
 @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 
 // The cells of each kind among `wanted`. Kind k is state k + 1, and the last is all the rest.
-fn count_kinds(y: u32, column: u32, wanted: Block) -> vec4<u32> {
-    var row: Row;
-    var left = Block();
+fn count_kinds(y: u32, column: u32, quad: u32, wanted: Quad) -> vec4<u32> {
+    var planes: array<Quad, PLANES>;
+    var left = Quad();
     #unroll plane PLANES {
-        row[plane] = cells[line_start(job.band, job.band.halo + y - job.band.top, plane) + column];
-        left |= row[plane] & wanted;
+        planes[plane] = cells[quad_at(job.band, row_of(job.band, y), plane, column, quad)];
+        left |= planes[plane] & wanted;
     }
     if PLANES == 1u {
         return vec4(count_bits(left), 0u, 0u, 0u);
@@ -33,7 +33,7 @@ fn count_kinds(y: u32, column: u32, wanted: Block) -> vec4<u32> {
     #unroll kind 4 {
         var same = left;
         #unroll plane PLANES {
-            same &= select(~row[plane], row[plane], (((kind + 1u) >> plane) & 1u) == 1u);
+            same &= select(~planes[plane], planes[plane], (((kind + 1u) >> plane) & 1u) == 1u);
         }
         same = select(same, left, kind + 1u == job.window.kinds);
         found[kind] = count_bits(same);
@@ -55,10 +55,14 @@ fn main(place: Place) {
     let texel = cells_of(job.window, wrapped(job.window.corner + at, grid_of(job.window)));
     let bottom = min(texel.w, job.band.top + job.band.rows);
     var found = vec4(0u);
-    for (var column = column_of(texel.x) + share.x; column <= column_of(texel.z - 1u); column += job.shares.x) {
-        let wanted = between(column, texel.x, texel.z);
-        for (var y = max(texel.y, job.band.top) + share.y; y < bottom; y += job.shares.y) {
-            found += count_kinds(y, column, wanted);
+    for (var column = column_of(job.band, texel.x) + share.x; column <= column_of(job.band, texel.z - 1u); column += job.shares.x) {
+        #unroll quad QUADS {
+            let wanted = between(job.band, column, quad, texel.x, texel.z);
+            // A small texel lies in only some of a wide block's quads.
+            let end = select(0u, bottom, any(wanted != Quad()));
+            for (var y = max(texel.y, job.band.top) + share.y; y < end; y += job.shares.y) {
+                found += count_kinds(y, column, quad, wanted);
+            }
         }
     }
     #unroll kind 4 {

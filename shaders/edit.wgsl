@@ -20,33 +20,40 @@ struct Edit {
 }
 
 @group(0) @binding(0) var<uniform> edit: Edit;
-@group(0) @binding(1) var<storage, read_write> cells: array<Block>;
+@group(0) @binding(1) var<storage, read_write> cells: array<Quad>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
-    let right = edit.piece.left + edit.piece.width;
-    let columns = column_of(right - 1u) - column_of(edit.piece.left) + 1u;
+    let piece = edit.piece;
+    let band = piece.band;
+    let right = piece.left + piece.width;
+    let columns = column_of(band, right - 1u) - column_of(band, piece.left) + 1u;
     let number = invocation_number(place);
-    if number >= columns * edit.piece.height {
+    if number >= columns * piece.height {
         return;
     }
-    let column = column_of(edit.piece.left) + number % columns;
-    let y = edit.piece.top + number / columns;
-    let start = max(column * BLOCK_CELLS, edit.piece.left + GHOSTS) - GHOSTS;
-    let end = min((column + 1u) * BLOCK_CELLS - GHOSTS, right);
+    let block = nth_block(number, columns, piece.height);
+    let column = column_of(band, piece.left) + block.x;
+    let y = piece.top + block.y;
+    let start = max(column * BLOCK_CELLS, piece.left + band.origin) - band.origin;
+    let end = min((column + 1u) * BLOCK_CELLS - band.origin, right);
 
     var row: Row;
-    var occupied = Block();
+    var occupied: Block;
     for (var word = (start - edit.first_cell) / 32u; edit.first_cell + word * 32u < end; word++) {
         let planes = new_cells(word, y);
         #unroll plane PLANES {
-            row[plane] |= dealt(planes[plane], edit.first_cell + word * 32u + GHOSTS, column);
-            occupied |= row[plane];
+            #unroll quad QUADS {
+                row[plane][quad] |= dealt(planes[plane], edit.first_cell + word * 32u + band.origin, column, quad);
+                occupied[quad] |= row[plane][quad];
+            }
         }
     }
-    let changes = between(column, edit.piece.left, right) & select(occupied, OWNED, edit.blend == REPLACE);
-    #unroll plane PLANES {
-        let at = line_start(edit.piece.band, edit.piece.band.halo + y - edit.piece.band.top, plane) + column;
-        cells[at] = merge(changes, select(row[plane], Block(), edit.blend == ERASE), cells[at]);
+    #unroll quad QUADS {
+        let changes = between(band, column, quad, piece.left, right) & select(occupied[quad], OWNED, edit.blend == REPLACE);
+        #unroll plane PLANES {
+            let at = quad_at(band, row_of(band, y), plane, column, quad);
+            cells[at] = merge(changes, select(row[plane][quad], Quad(), edit.blend == ERASE), cells[at]);
+        }
     }
 }

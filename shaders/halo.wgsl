@@ -10,20 +10,27 @@ struct Neighbours {
 }
 
 @group(0) @binding(0) var<uniform> job: Neighbours;
-@group(0) @binding(1) var<storage, read_write> cells: array<Block>;
-@group(0) @binding(2) var<storage, read> above: array<Block>;
-@group(0) @binding(3) var<storage, read> below: array<Block>;
+@group(0) @binding(1) var<storage, read_write> cells: array<Quad>;
+@group(0) @binding(2) var<storage, read> above: array<Quad>;
+@group(0) @binding(3) var<storage, read> below: array<Quad>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
     let band = job.band;
-    let column = invocation_number(place) % band.columns;
-    let y = invocation_number(place) / band.columns;
+    let number = invocation_number(place);
+    if number >= band.columns * 2u * band.halo {
+        return;
+    }
+    let block = nth_block(number, band.columns, 2u * band.halo);
+    let column = block.x;
+    let y = block.y;
     #unroll plane PLANES {
-        if y < band.halo {
-            cells[line_start(band, y, plane) + column] = above[line_start(band, job.above.rows + y, plane) + column];
-        } else if y < 2u * band.halo {
-            cells[line_start(band, band.rows + y, plane) + column] = below[line_start(band, y, plane) + column];
+        #unroll quad QUADS {
+            if y < band.halo {
+                cells[quad_at(band, y, plane, column, quad)] = above[quad_at(job.above, job.above.rows + y, plane, column, quad)];
+            } else {
+                cells[quad_at(band, band.rows + y, plane, column, quad)] = below[quad_at(job.below, y, plane, column, quad)];
+            }
         }
     }
 }

@@ -1,39 +1,44 @@
 // How cells lie in a buffer. No other shader knows this.
 //
 // A band is a list of rows. A row is one *line* for each bit plane, and a line is a list of
-// *blocks* of four words. Cell x of a line has the *position* x + 8: the first and last eight
-// positions are ghosts, copies of the cells across the wrap.
+// *blocks* of WORDS words, 4 or 16. Words are loaded four at a time, as a *quad*.
 //
-// A block owns 112 positions, dealt to its four words in turn, so that a cell's neighbours are
-// the same bit of other words and only two words in four ever need a shift:
+// Cell x of a line has the *position* x + origin. A block owns BLOCK_CELLS positions, dealt to its
+// words in turn, so that a cell's neighbours are the same bit of other words and only the first
+// and last words ever need a shift:
 //
-//     bit      31 30 |  29 ...  3  2 | 1 0
-//     word x    .  . | 108 ...  4  0 | . .
-//     word y    .  . | 109 ...  5  1 | . .
-//     word z    .  . | 110 ...  6  2 | . .
-//     word w    .  . | 111 ...  7  3 | . .
+//     bit      31 30 |  29 ...  3  2 | 1 0         bit       31 |  30 ...  2  1 | 0
+//     word 0    .  . | 108 ...  4  0 | . .         word 0     . | 464 ... 16  0 | .
+//     word 1    .  . | 109 ...  5  1 | . .         word 1     . | 465 ... 17  1 | .
+//     word 2    .  . | 110 ...  6  2 | . .           ...
+//     word 3    .  . | 111 ...  7  3 | . .         word 15    . | 479 ... 31 15 | .
 //
-// The bits marked . mean nothing in memory. A step kernel fills them with eight cells from each
-// neighbouring block, which lets it run eight generations without looking outside again.
+// The bits marked . mean nothing in memory, and nor do positions beyond the torus. A kernel fills
+// them with GHOSTS cells from each neighbouring block, which lets it run that many generations
+// without looking outside again. Counted in the same order but with those bits included, a block
+// has 32 * WORDS *places*.
 
-alias Block = vec4<u32>;
+alias Quad = vec4<u32>;
+alias Block = array<Quad, QUADS>;
 alias Row = array<Block, PLANES>;
 
-const OWNED = Block(0x3FFFFFFCu);
+const OWNED_BITS = 32u - 2u * GHOST_BITS;
+const OWNED = Quad(((1u << OWNED_BITS) - 1u) << GHOST_BITS);
 
 struct Band {
     // Cells across the torus.
     width: u32,
     // Blocks in a line.
     columns: u32,
-    // The position of cell 0.
+    // The position of cell 0. It is GHOSTS if the last block would otherwise have too few cells to
+    // fill its neighbours' ghosts, and else 0.
     origin: u32,
     // The torus's row that is this band's first.
     top: u32,
     rows: u32,
     // Rows copied from the neighbouring bands, above and below. A lone band has none.
     halo: u32,
-    // Rows in the buffer, halo included, and how many groups they make.
+    // Rows in the buffer, halo included, and how many groups of GROUP_ROWS they make.
     span: u32,
     groups: u32,
 }
@@ -47,78 +52,140 @@ struct Piece {
     height: u32,
 }
 
-// The index of a line's first block. Rows count from the top of the buffer, halo included.
-fn line_start(band: Band, row: u32, plane: u32) -> u32 {
-    return (row * PLANES + plane) * band.columns;
+// The buffer's row that holds row y of the torus.
+fn row_of(band: Band, y: u32) -> u32 {
+    return band.halo + y - band.top;
 }
 
-// The column of the block that owns cell x.
-fn column_of(x: u32) -> u32 {
-    return (x + GHOSTS) / BLOCK_CELLS;
+// The index of a quad in the buffer. Neighbouring invocations should read neighbouring memory.
+// With blocks of 4 words they take neighbouring blocks, so those lie row by row. With 16 they take
+// one group of rows each, so the same quad of all groups lies together.
+fn quad_at(band: Band, row: u32, plane: u32, column: u32, quad: u32) -> u32 {
+    let by_rows = (row * PLANES + plane) * band.columns + column;
+    let run = ((column * PLANES + plane) * GROUP_ROWS + row % GROUP_ROWS) * QUADS + quad;
+    return select(run * band.groups + row / GROUP_ROWS, by_rows, GROUP_ROWS == 1u);
 }
 
-fn with_neighbours(west: Block, centre: Block, east: Block) -> Block {
-    return (centre & OWNED) | ((west >> Block(28u)) & Block(3u)) | ((east >> Block(2u)) << Block(30u));
+// The column and row of block `number` in a rectangle of blocks, in the order that suits memory.
+fn nth_block(number: u32, columns: u32, rows: u32) -> vec2<u32> {
+    let by_rows = vec2(number % columns, number / columns);
+    return select(vec2(number / rows, number % rows), by_rows, GROUP_ROWS == 1u);
 }
 
-// Each cell's neighbour on one side. Cells are *near* in pairs: x with y, and z with w.
-fn west(b: Block) -> Block { return Block(b.w << 1u, b.x, b.y, b.z); }
-fn east(b: Block) -> Block { return Block(b.y, b.z, b.w, b.x >> 1u); }
-fn near(b: Block) -> Block { return b.yxwz; }
-fn far(b: Block) -> Block { return Block(b.w << 1u, b.z, b.y, b.x >> 1u); }
+// The block, the word of that, and the bit of that, that own cell x.
+fn column_of(band: Band, x: u32) -> u32 { return (x + band.origin) / BLOCK_CELLS; }
+fn word_of(band: Band, x: u32) -> u32 { return (x + band.origin) % WORDS; }
+fn bit_of(band: Band, x: u32) -> u32 { return GHOST_BITS + (x + band.origin) % BLOCK_CELLS / WORDS; }
 
-// The bits of block `column` that own positions before that of cell x.
-fn before(column: u32, x: u32) -> Block {
+// The numbers of a quad's words within their block.
+fn words_of(quad: u32) -> Quad {
+    return Quad(0u, 1u, 2u, 3u) + 4u * quad;
+}
+
+// The place of cell x in block `column`, or the nearest end of the places that the block owns.
+fn place_of(band: Band, column: u32, x: u32) -> u32 {
     let start = column * BLOCK_CELLS;
-    let count = clamp(x + GHOSTS, start, start + BLOCK_CELLS) - start;
-    return ((Block(1u) << ((count + Block(3u, 2u, 1u, 0u)) / 4u)) - 1u) << Block(2u);
+    return GHOSTS + clamp(x + band.origin, start, start + BLOCK_CELLS) - start;
 }
 
-// The bits of block `column` that own cells `left..right`.
-fn between(column: u32, left: u32, right: u32) -> Block {
-    return before(column, right) & ~before(column, left);
+// The bits of a quad that come before `place`, which is no later than the east ghosts.
+fn before(quad: u32, place: u32) -> Quad {
+    return (Quad(1u) << ((place + WORDS - 1u - words_of(quad)) / WORDS)) - 1u;
 }
 
-// The word of its block, and the bit of that word, that own cell x.
-fn word_of(x: u32) -> u32 { return (x + GHOSTS) % 4u; }
-fn bit_of(x: u32) -> u32 { return 2u + (x + GHOSTS) % BLOCK_CELLS / 4u; }
-
-// For each word, which of the four cells from `position` on it holds.
-fn phases(position: u32) -> Block {
-    return (Block(0u, 1u, 2u, 3u) - position) & Block(3u);
-}
-
-// The 32 cells from `position` on, the first in the lowest bit, from its block and the next.
-fn plain_cells(block: Block, next: Block, position: u32) -> u32 {
-    let skipped = (position % BLOCK_CELLS + phases(position)) / 4u;
-    var bits = ((block & OWNED) >> (skipped + 2u)) | ((next >> Block(2u)) << (28u - skipped));
-    bits &= Block(0xFFu);
-    bits = (bits | (bits << Block(12u))) & Block(0x000F000Fu);
-    bits = (bits | (bits << Block(6u))) & Block(0x03030303u);
-    bits = (bits | (bits << Block(3u))) & Block(0x11111111u);
-    bits <<= phases(position);
-    return bits.x | bits.y | bits.z | bits.w;
-}
-
-// The reverse: the part that block `column` owns of 32 `cells` from `position` on.
-fn dealt(cells: u32, position: u32, column: u32) -> Block {
-    let start = column * BLOCK_CELLS;
-    if position + 32u <= start || position >= start + BLOCK_CELLS {
-        return Block();
-    }
-    let first = max(position, start);
-    var bits = (Block(cells >> (first - position)) >> phases(first)) & Block(0x11111111u);
-    bits = (bits | (bits >> Block(3u))) & Block(0x03030303u);
-    bits = (bits | (bits >> Block(6u))) & Block(0x000F000Fu);
-    bits = (bits | (bits >> Block(12u))) & Block(0xFFu);
-    return (bits << ((first - start + phases(first)) / 4u + 2u)) & OWNED;
+// The bits of a quad of block `column` that own cells `left..right`.
+fn between(band: Band, column: u32, quad: u32, left: u32, right: u32) -> Quad {
+    return before(quad, place_of(band, column, right)) & ~before(quad, place_of(band, column, left));
 }
 
 // The bits of `one` where `mask` is set, and of `other` elsewhere.
-fn merge(mask: Block, one: Block, other: Block) -> Block {
+fn merge(mask: Quad, one: Quad, other: Quad) -> Quad {
     return (one & mask) | (other & ~mask);
 }
 
-fn count_bits(block: Block) -> u32 {
-    return dot(countOneBits(block), Block(1u));
+fn count_bits(bits: Quad) -> u32 {
+    let counts = countOneBits(bits);
+    return counts.x + counts.y + counts.z + counts.w;
+}
+
+// A quad of a block with its ghosts, from the same quad of two full blocks beside it.
+fn with_neighbours(west: Quad, centre: Quad, east: Quad) -> Quad {
+    const LOW = Quad((1u << GHOST_BITS) - 1u);
+    const HIGH = ~(LOW | OWNED);
+    return (centre & OWNED) | ((west >> Quad(OWNED_BITS)) & LOW) | ((east << Quad(OWNED_BITS)) & HIGH);
+}
+
+fn rotated(words: Quad, bits: u32) -> Quad {
+    return (words << Quad(bits % 32u)) | (words >> Quad((32u - bits) % 32u));
+}
+
+// To move a block's cells up by `distance` places, going round at the end, first fill each quad
+// from this one of the block...
+fn quad_moving_to(quad: u32, distance: u32) -> u32 {
+    return (quad - distance / 4u) % QUADS;
+}
+
+// ...and then finish here. A word that goes round from the last to the first moves up by a bit.
+fn moved(quads: Block, distance: u32) -> Block {
+    var by_quads: Block;
+    #unroll quad QUADS {
+        by_quads[quad] = rotated(quads[quad], (distance / 4u + QUADS - 1u - quad) / QUADS);
+    }
+    let by_two = (distance & 2u) != 0u;
+    let by_one = (distance & 1u) != 0u;
+    var block: Block;
+    #unroll quad QUADS {
+        let own = by_quads[quad];
+        let earlier = rotated(by_quads[(quad + QUADS - 1u) % QUADS], u32(quad == 0u));
+        let words = select(own, Quad(earlier.zw, own.xy), by_two);
+        block[quad] = select(words, Quad(select(earlier.w, earlier.y, by_two), words.xyz), by_one);
+    }
+    return block;
+}
+
+// Moves each word's low 32 / WORDS bits WORDS apart.
+fn spread(low_bits: Quad) -> Quad {
+    if WORDS == 16u {
+        return (low_bits & Quad(1u)) | ((low_bits & Quad(2u)) << Quad(15u));
+    }
+    var bits = low_bits & Quad(0xFFu);
+    bits = (bits | (bits << Quad(12u))) & Quad(0x000F000Fu);
+    bits = (bits | (bits << Quad(6u))) & Quad(0x03030303u);
+    return (bits | (bits << Quad(3u))) & Quad(0x11111111u);
+}
+
+// The reverse.
+fn gathered(spread_bits: Quad) -> Quad {
+    if WORDS == 16u {
+        return (spread_bits & Quad(1u)) | ((spread_bits >> Quad(15u)) & Quad(2u));
+    }
+    var bits = spread_bits & Quad(0x11111111u);
+    bits = (bits | (bits >> Quad(3u))) & Quad(0x03030303u);
+    bits = (bits | (bits >> Quad(6u))) & Quad(0x000F000Fu);
+    return (bits | (bits >> Quad(12u))) & Quad(0xFFu);
+}
+
+// For each word of a quad, which of the WORDS cells from `position` on it holds.
+fn phases(quad: u32, position: u32) -> Quad {
+    return (words_of(quad) - position) % WORDS;
+}
+
+// One quad's share of the 32 cells from `position` on, with the first in the lowest bit. It comes
+// from that quad of the position's block and of the next.
+fn plain_cells(own: Quad, next: Quad, quad: u32, position: u32) -> u32 {
+    let skipped = (position % BLOCK_CELLS + phases(quad, position)) / WORDS;
+    let low_bits = ((own & OWNED) >> (skipped + GHOST_BITS)) | ((next >> Quad(GHOST_BITS)) << (OWNED_BITS - skipped));
+    let bits = spread(low_bits) << phases(quad, position);
+    return bits.x | bits.y | bits.z | bits.w;
+}
+
+// The reverse: the part that a quad of block `column` owns of 32 `cells` from `position` on.
+fn dealt(cells: u32, position: u32, column: u32, quad: u32) -> Quad {
+    let start = column * BLOCK_CELLS;
+    if position + 32u <= start || position >= start + BLOCK_CELLS {
+        return Quad();
+    }
+    let first = max(position, start);
+    let bits = gathered(Quad(cells >> (first - position)) >> phases(quad, first));
+    return (bits << ((first - start + phases(quad, first)) / WORDS + GHOST_BITS)) & OWNED;
 }

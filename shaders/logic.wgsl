@@ -3,22 +3,16 @@
 
 #include layout
 #include dispatch
-
-struct Pair {
-    upper: Row,
-    lower: Row,
-}
-
-#include circuit
+#include pairs
 
 @group(0) @binding(0) var<uniform> salt: u32;
-@group(0) @binding(1) var<storage, read_write> results: array<Block>;
+@group(0) @binding(1) var<storage, read_write> results: array<Quad>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(place: Place) {
-    let seed = results[place.lane] + salt + invocation_number(place) * Block(3u, 5u, 7u, 11u);
-    var top = Pair(Row(seed * 0x9E3779B1u), Row(seed * 0x85EBCA77u));
-    var bottom = Pair(Row(seed * 0xC2B2AE3Du), Row(seed * 0x27D4EB2Fu));
+    let seed = results[place.lane] + salt + invocation_number(place) * Quad(3u, 5u, 7u, 11u);
+    var top = Pair(Row(Block(seed * 0x9E3779B1u)), Row(Block(seed * 0x85EBCA77u)));
+    var bottom = Pair(Row(Block(seed * 0xC2B2AE3Du)), Row(Block(seed * 0x27D4EB2Fu)));
     for (var done = 0u; done < TURNS; done++) {
         #unroll twice 2 {
             let a = summarise(top.upper);
@@ -29,5 +23,5 @@ fn main(place: Place) {
             bottom = combine(c, d, a, b);
         }
     }
-    results[WORKGROUP + invocation_number(place)] = top.upper[0] ^ top.lower[0] ^ bottom.upper[0] ^ bottom.lower[0];
+    results[WORKGROUP + invocation_number(place)] = top.upper[0][0] ^ top.lower[0][0] ^ bottom.upper[0][0] ^ bottom.lower[0][0];
 }

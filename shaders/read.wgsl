@@ -5,7 +5,7 @@
 #include words
 
 @group(0) @binding(0) var<uniform> job: Piece;
-@group(0) @binding(1) var<storage, read> cells: array<Block>;
+@group(0) @binding(1) var<storage, read> cells: array<Quad>;
 @group(0) @binding(2) var<storage, read_write> words: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -13,7 +13,8 @@ fn main(place: Place) {
     let stride = (job.width + 31u) / 32u;
     let number = invocation_number(place);
     if number < stride * job.height * PLANES {
-        let line = line_start(job.band, job.band.halo + job.top - job.band.top, number / stride);
-        words[number] = word_at(job.band, line, job.left + number % stride * 32u, job.left + job.width);
+        let line = number / stride;
+        let x = job.left + number % stride * 32u;
+        words[number] = word_at(job.band, job.top + line / PLANES, line % PLANES, x, job.left + job.width);
     }
 }

@@ -1,61 +1,70 @@
-// Steps up to GHOSTS generations. A stack of LAYERS invocations holds a whole tile in registers,
-// ROWS rows each, and trades edge rows through workgroup memory once a generation.
-//
-// Wrong cells creep in from the top and bottom of the stack by a row a generation, so it holds
-// GHOSTS more rows at each end than it stores.
+// The kernel for blocks of 4 words on a GPU. A workgroup holds several tiles, and neighbouring lanes
+// take neighbouring tiles, and so neighbouring memory. The layers of a tile trade their edge rows
+// through workgroup memory once a generation.
 
-#include step
-
-// Tiles in a workgroup. Neighbouring lanes take neighbouring tiles, and so neighbouring memory.
-const ACROSS = 8u;
-const LANES = ACROSS * LAYERS;
+#include held
+#include pairs
 
 var<workgroup> tops: array<Row, LANES>;
 var<workgroup> bottoms: array<Row, LANES>;
+// Whether each tile is to be stepped.
+var<workgroup> wanted: array<u32, TILES_PER_WORKGROUP>;
+
+fn next_rows(rows: Rows, lane: u32) -> Rows {
+    // The last entry is the top row of the layer below.
+    var all_rows: array<Row, ROWS + 1u>;
+    #unroll y ROWS {
+        all_rows[y] = rows[y];
+    }
+    tops[lane] = rows[0];
+    bottoms[lane] = rows[ROWS - 1u];
+    workgroupBarrier();
+    var older = summarise(bottoms[(lane - TILES_PER_WORKGROUP) % LANES]);
+    all_rows[ROWS] = tops[(lane + TILES_PER_WORKGROUP) % LANES];
+    workgroupBarrier();
+
+    var next: Rows;
+    var newer = summarise(rows[0]);
+    #unroll turn PAIRS {
+        let upper = summarise(all_rows[2u * turn + 1u]);
+        let lower = summarise(all_rows[2u * turn + 2u]);
+        let pair = combine(older, newer, upper, lower);
+        next[2u * turn] = pair.upper;
+        next[2u * turn + 1u] = pair.lower;
+        older = upper;
+        newer = lower;
+    }
+    return next;
+}
 
 // The built-ins are separate parameters because a barrier needs them to be provably uniform.
 @compute @workgroup_size(LANES)
-fn main(
-    @builtin(workgroup_id) workgroup: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let first = (workgroup_number(workgroup) * job.slices + job.slice) * ACROSS;
+fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let count = tiles_to_step();
-    if first >= count {
+    if first_index(workgroup) >= count {
         return;
     }
-    // Lanes without a tile must still reach the barriers. They step one, and store nothing.
-    let index = first + lane % ACROSS;
+    let index = first_index(workgroup) + lane % TILES_PER_WORKGROUP;
     var tile = tile_to_step(min(index, count - 1u));
-    tile.rows *= u32(index < count);
-    let offset = lane / ACROSS * ROWS;
-
-    // The last entry is the top row of the layer below.
-    var rows: array<Row, ROWS + 1u>;
-    var row = row_from(tile, offset);
-    #unroll y ROWS {
-        rows[y] = load_row(tile, row);
-        row = row_after(row);
+    if index >= count {
+        tile.rows = 0u;
     }
-    for (var generation = 0u; generation < job.generations; generation++) {
-        tops[lane] = rows[0];
-        bottoms[lane] = rows[ROWS - 1u];
-        workgroupBarrier();
-        var older = summarise(bottoms[(lane - ACROSS) % LANES]);
-        rows[ROWS] = tops[(lane + ACROSS) % LANES];
-        workgroupBarrier();
-        var newer = summarise(rows[0]);
-        #unroll turn PAIRS {
-            let upper = summarise(rows[2u * turn + 1u]);
-            let lower = summarise(rows[2u * turn + 2u]);
-            let pair = combine(older, newer, upper, lower);
-            rows[2u * turn] = pair.upper;
-            rows[2u * turn + 1u] = pair.lower;
-            older = upper;
-            newer = lower;
+    if job.skipping == ASKS_EACH {
+        if tile.rows > 0u && is_asleep(tile) {
+            pass_over(tile, lane / TILES_PER_WORKGROUP);
+            tile.rows = 0u;
+        }
+        if lane < TILES_PER_WORKGROUP {
+            wanted[lane] = tile.rows;
+        }
+        let all_wanted = workgroupUniformLoad(&wanted);
+        var any_wanted = 0u;
+        #unroll other TILES_PER_WORKGROUP {
+            any_wanted |= all_wanted[other];
+        }
+        if any_wanted == 0u {
+            return;
         }
     }
-    #unroll y ROWS {
-        store_row(tile, offset + y - GHOSTS, rows[y]);
-    }
+    step_tile(tile, lane);
 }

@@ -1,18 +1,33 @@
-// Steps DEPTH generations. Each invocation walks down its own tile, and shares nothing.
+// The kernel for software adapters, and for large circuits. It steps DEPTH generations. Each
+// invocation walks down its own tile, and shares nothing.
 //
 // Rows go in two at a time and fall through a pipeline with a stage for each generation. A stage
 // keeps the summaries of the last two rows that it saw, so its output lags its input by one row.
 // The first 2 * DEPTH rows to come out are from before the pipeline filled, and are dropped.
 
 #include step
+#include pairs
 
-@compute @workgroup_size(LANES)
+@compute @workgroup_size(TILES_PER_WORKGROUP)
 fn main(place: Place) {
-    let index = (workgroup_number(place.workgroup) * job.slices + job.slice) * LANES + place.lane;
+    let index = first_index(place.workgroup) + place.lane;
     if index >= tiles_to_step() {
         return;
     }
     let tile = tile_to_step(index);
+    if job.skipping == ASKS_EACH && is_asleep(tile) {
+        keep_flag(tile);
+        #if COUNTS
+        #unroll slot SLOTS {
+            add_to_total(slot, kept_count(tile, slot));
+        }
+        #end
+        return;
+    }
+
+    // Once the tile is known to have changed, its old cells are not read again.
+    var flag = select(EMPTY, CHANGED, job.skipping == STEPS_ALL);
+    var counts: array<vec4<u32>, GHOSTS>;
     var row = row_from(tile, GHOSTS - DEPTH);
     var older: array<Summary, DEPTH>;
     var newer: array<Summary, DEPTH>;
@@ -22,16 +37,33 @@ fn main(place: Place) {
             let below = row_after(row);
             var pair = Pair(load_row(tile, row), load_row(tile, below));
             row = row_after(below);
+            // The tile's row that is the upper of the pair. Above the tile it wraps round.
+            var y = fed + 2u * turn - DEPTH;
             #unroll stage DEPTH {
                 let upper = summarise(pair.upper);
                 let lower = summarise(pair.lower);
                 pair = combine(older[stage], newer[stage], upper, lower);
                 older[stage] = upper;
                 newer[stage] = lower;
+                y -= 1u;
+                #if COUNTS
+                counts[stage] += count_row(tile, y, pair.upper) + count_row(tile, y + 1u, pair.lower);
+                #end
             }
-            let y = fed + 2u * turn - 2u * DEPTH;
             store_row(tile, y, pair.upper);
             store_row(tile, y + 1u, pair.lower);
+            if flag != CHANGED && y + 1u <= tile.rows {
+                flag = max(flag, max(flag_of_row(tile, y, pair.upper), flag_of_row(tile, y + 1u, pair.lower)));
+            }
         }
     }
+
+    if job.skipping != STEPS_ALL {
+        atomicStore(&next_flags[tile.id], flag_word(flag));
+    }
+    #if COUNTS
+    #unroll slot SLOTS {
+        report_count(tile, slot, counts[slot / KINDS][slot % KINDS]);
+    }
+    #end
 }

@@ -1,4 +1,4 @@
-// Flags the tiles that an edit has touched, so that the next pass steps them.
+// Flags the tiles that an edit has touched, so that the next pass steps them. See tiles.wgsl.
 
 #include dispatch
 
@@ -18,6 +18,6 @@ struct TileRect {
 fn main(place: Place) {
     let number = invocation_number(place);
     if number < job.across * job.down {
-        flags[job.first + number / job.across * job.columns + number % job.across] = 2u;
+        flags[job.first + number / job.across * job.columns + number % job.across] = 2u * CHANGED;
     }
 }

@@ -33,7 +33,7 @@ use web_time::Instant;
 
 use crate::{
     Cells, Error, Format, Options, Pattern, Result, Rule, Size,
-    engine::gpu::{Gpu, Layout},
+    engine::gpu::{Blocks, Gpu, Layout},
     format::{Source, fragment},
     life::Blend,
     progress::Progress,
@@ -87,7 +87,7 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
 }
 
 fn memory_needed(size: Size, rule: Rule) -> u64 {
-    Layout::lone(size, rule.planes()).bytes()
+    Layout::lone(size, rule.planes(), Blocks::Narrow).bytes()
 }
 
 /// A seed that differs from one page or run to the next, and is short enough to note down.

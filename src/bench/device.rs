@@ -5,7 +5,7 @@ use crate::{
     Cells, Result, Rule, Size,
     engine::{
         circuit::{Circuit, GateSet},
-        gpu::{Batch, BindGroups, Gpu, Layout, Name, Pipeline, Shader, Workgroups},
+        gpu::{Batch, BindGroups, Blocks, Gpu, Name, Pipeline, Shader, Workgroups},
         profile::Phase,
     },
 };
@@ -37,8 +37,8 @@ async fn repeat<'a>(
 const TURNS: u32 = 256;
 
 pub(crate) fn logic_shader(gates: GateSet) -> Shader {
-    Layout::lone(Size::DEFAULT, 1)
-        .shader(Name::Logic)
+    Blocks::Narrow
+        .shader(Name::Logic, 1)
         .with("TURNS", TURNS)
         .including("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
 }
@@ -52,7 +52,7 @@ pub(super) async fn copy_rate(gpu: &Gpu) -> Result<Rate> {
     });
     let (pipeline, buffers) = (
         gpu.pipeline(
-            &Layout::lone(Size::DEFAULT, 1).shader(Name::Copy).with_access(&gpu.capabilities),
+            &Blocks::Narrow.shader(Name::Copy, 1).with_access(gpu.capabilities.has_access64),
         ),
         [gpu.storage("bench", bytes), gpu.storage("bench", bytes)],
     );

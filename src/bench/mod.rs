@@ -17,7 +17,7 @@ use crate::{
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
-        gpu::{Gpu, Kernel, Workload},
+        gpu::{Fitted, Gpu, Kernel, Workload},
     },
     error::bail,
     progress::Progress,
@@ -208,7 +208,7 @@ impl<'a> Bench<'a> {
         let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, options: &options };
         let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
         let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
-        let mut ours = self.after(&small, &with(Kernel::default_for(&gpu.capabilities)), 0).await?;
+        let mut ours = self.after(&small, &with(workload.guess()), 0).await?;
         let (rate, generations, cells) =
             device::baseline(gpu, &ours.read(small.size.rect()).await?).await?;
         ours.step_async(generations).await?;
@@ -221,9 +221,8 @@ impl<'a> Bench<'a> {
         };
         self.add(&group, &name, UPDATES, rate, Some(copy.median / 8.0)).await?;
 
-        let (mut best, mut checksum): (_, Option<Checksum>) =
-            ((0.0, Kernel::default_for(&gpu.capabilities)), None);
-        for kernel in Kernel::all() {
+        let (mut best, mut checksum): (_, Option<Checksum>) = ((0.0, workload.guess()), None);
+        for kernel in Kernel::ALL {
             workload.check(kernel).await?;
             let mut universe =
                 self.after(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
@@ -233,8 +232,9 @@ impl<'a> Bench<'a> {
                 universe.step_async(rounds * ROUND).await
             })
             .await?;
-            let ceiling = logic[kernel.gates as usize]
-                .min(copy.median / kernel.for_rule(Rule::LIFE, &gpu.capabilities).traffic());
+            let layout = kernel.layout(self.size, Rule::LIFE);
+            let fitted = Fitted::new(kernel, Rule::LIFE, layout, gpu.capabilities, &options.forced);
+            let ceiling = logic[kernel.gates as usize].min(copy.median / fitted.traffic());
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };
         }

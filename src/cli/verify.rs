@@ -101,9 +101,14 @@ fn run_suite(options: &Options, generations: u64) -> Result<ExitCode> {
     let (mut cases, mut failures) = (0, 0);
     for group in suite::groups(options)? {
         let mut outcome = "ok".to_owned();
-        for (world, options) in &group.cases {
+        for suite::Case { world, options, counts } in &group.cases {
             cases += 1;
-            if let Some(mismatch) = check(world, options, generations)?.mismatch {
+            let mismatch = if *counts {
+                block_on(crate::verify::verify_counts(world, generations, options))?
+            } else {
+                check(world, options, generations)?.mismatch
+            };
+            if let Some(mismatch) = mismatch {
                 (failures, outcome) =
                     (failures + 1, format!("MISMATCH on {}: {mismatch}", world.size));
             }

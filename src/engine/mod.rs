@@ -21,7 +21,6 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-#[cfg(test)]
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::Pace;

@@ -1,6 +1,6 @@
 //! Choosing an engine, and making it.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use super::{
     Engine,
@@ -60,6 +60,12 @@ pub(crate) struct Forced {
     pub capabilities: Option<Capabilities>,
     /// Rows that fit in one binding.
     pub band_rows: Option<u32>,
+    /// How often a kernel's rows an invocation are halved, as for a small torus.
+    pub halvings: Option<usize>,
+    /// Whether a pass lists the tiles that are awake, as on a large torus.
+    pub lists: Option<bool>,
+    /// Time spent stepping after which the kernels are measured.
+    pub tunes_after: Option<Duration>,
     /// Rows in a tile; at least 32.
     pub tile_rows: Option<u32>,
     /// Workgroups along a dispatch, and tiles in a wave of the CPU engine.
@@ -108,7 +114,13 @@ impl Options {
     /// What an engine takes `gpu` to be capable of.
     pub(crate) fn capabilities(&self, gpu: &Gpu) -> Capabilities {
         let mut capabilities = self.forced.capabilities.unwrap_or(gpu.capabilities);
-        capabilities.dispatch_width = self.forced.workgroups.unwrap_or(capabilities.dispatch_width);
+        if let Some(workgroups) = self.forced.workgroups {
+            capabilities.dispatch_width = workgroups;
+            capabilities.filled_by = 1;
+        }
+        if let Some(lists) = self.forced.lists {
+            capabilities.lists_above = if lists { 0 } else { u64::MAX };
+        }
         capabilities
     }
 

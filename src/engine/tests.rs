@@ -66,7 +66,7 @@ pub(super) enum Action {
     SwitchRule,
 }
 
-fn actions() -> impl Strategy<Value = Vec<Action>> {
+pub(super) fn actions() -> impl Strategy<Value = Vec<Action>> {
     let place = || any::<[u32; 4]>();
     let action = prop_oneof![
         4 => prop::sample::select(vec![1, 2, 3, 7, 8, 9, 16, 17, 32, 41]).prop_map(Action::Step),
@@ -82,10 +82,10 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
 }
 
 /// Sides around the ghosts, the words, the GPU's blocks and the CPU's tiles, and some primes.
-fn sizes() -> impl Strategy<Value = Size> {
+pub(super) fn sizes() -> impl Strategy<Value = Size> {
     let widths = vec![
-        1, 2, 3, 5, 7, 8, 9, 15, 17, 31, 32, 33, 95, 96, 97, 103, 104, 105, 111, 112, 113, 208,
-        209, 217, 331, 479, 480, 481, 495, 961, 1447,
+        1, 2, 3, 5, 7, 8, 9, 15, 17, 31, 32, 33, 95, 96, 97, 111, 112, 113, 119, 120, 224, 225,
+        230, 331, 479, 480, 481, 495, 496, 961, 1447,
     ];
     let heights = vec![1, 2, 3, 7, 8, 9, 16, 31, 33, 64, 97, 131];
     prop_oneof![
@@ -96,17 +96,19 @@ fn sizes() -> impl Strategy<Value = Size> {
     .prop_map(|(width, height)| Size::of(width, height))
 }
 
-fn limits() -> impl Strategy<Value = Forced> {
+pub(super) fn limits() -> impl Strategy<Value = Forced> {
     let band_rows =
         prop::sample::select(vec![None, None, Some(3), Some(9), Some(17), Some(32), Some(90)]);
-    (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), (0..3usize, any::<bool>()))
-        .prop_map(|(band_rows, tile_rows, workgroups, (cpu_rank, interpreted))| Forced {
-            capabilities: None,
+    let on_the_cpu = (0..3usize, any::<bool>());
+    (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), any::<bool>(), on_the_cpu)
+        .prop_map(|(band_rows, tile_rows, workgroups, lists, (cpu_rank, interpreted))| Forced {
             band_rows,
             tile_rows,
             workgroups,
+            lists: Some(lists),
             cpu_rank,
             interpreted,
+            ..Forced::default()
         })
 }
 
@@ -244,37 +246,31 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
-
-    #[test]
-    fn every_kernel_equals_the_reference(kernel in prop::sample::select(Kernel::all().collect::<Vec<_>>()), size in sizes(), forced in limits(), soup: bool, actions in actions()) {
-        let actions: Vec<_> = actions.into_iter().filter(|action| !matches!(action, Action::SwitchRule)).collect();
-        agree(&Options { forced, kernel: Some(kernel), ..on_gpu() }, size, Rule::LIFE, soup, &actions);
-    }
-}
-
-proptest! {
     #![proptest_config(seeded(20))]
 
     #[test]
-    fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::all().collect::<Vec<_>>()), size in sizes(), forced in limits(), actions in actions()) {
+    fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::ALL.to_vec()), size in sizes(), forced in limits(), actions in actions()) {
         agree(&Options { forced, kernel: Some(kernel), ..on_gpu() }, size, rule, true, &actions);
     }
 }
 
-fn in_small_tiles() -> [Options; 3] {
-    let forced = Forced { tile_rows: Some(32), ..Forced::default() };
+/// Each engine and shape of kernel in small tiles, with a width whose last block holds one cell.
+fn in_small_tiles() -> [(Options, u32); 5] {
+    let forced = Forced { tile_rows: Some(32), halvings: Some(0), ..Forced::default() };
+    let in_listed_bands = Forced { band_rows: Some(80), lists: Some(true), ..forced };
+    let with = |name: &str| Options { kernel: Some(name.parse().unwrap()), ..on_gpu() };
     [
-        Options { forced, ..on_gpu() },
-        Options { forced: Forced { band_rows: Some(80), ..forced }, ..on_gpu() },
-        Options { forced: Forced { workgroups: Some(2), ..forced }, ..on_cpu() },
+        (Options { forced, ..on_gpu() }, 449),
+        (Options { forced: in_listed_bands, ..on_gpu() }, 449),
+        (Options { forced, ..with("stack16-ternary") }, 449),
+        (Options { forced: in_listed_bands, ..with("wide-ternary") }, 1441),
+        (Options { forced: Forced { workgroups: Some(2), ..forced }, ..on_cpu() }, 1441),
     ]
 }
 
 #[test]
 fn gliders_wake_the_ash_that_they_fly_into_and_cross_every_seam() {
-    // The last block and the last tile of these widths hold one cell, or none.
-    for (options, width) in in_small_tiles().into_iter().zip([433, 441, 1441]) {
+    for (options, width) in in_small_tiles() {
         let stamp = |x: u32, y: u32, name| Action::Stamp([x, y, 0, 0], name);
         let edge = width - width / 2;
         let mut actions = vec![
@@ -292,7 +288,7 @@ fn gliders_wake_the_ash_that_they_fly_into_and_cross_every_seam() {
 
 #[test]
 fn counts_are_right_at_every_generation_while_beacons_and_pulsars_sleep() {
-    for options in in_small_tiles() {
+    for (options, _) in in_small_tiles() {
         let stamp = |x: u32, y: u32, name| Action::Stamp([x, y, 0, 0], name);
         // Each pass of 8 or 16 generations leaves a beacon as it was, and each of 6 a pulsar too.
         let mut actions = vec![stamp(20, 20, "beacon"), stamp(499, 94, "beacon")];
@@ -315,7 +311,7 @@ fn every_state_of_dying_is_counted_at_any_interval() {
 
 #[test]
 fn a_new_rule_wakes_what_had_settled_or_was_empty() {
-    for options in in_small_tiles() {
+    for (options, _) in in_small_tiles() {
         let mut both = [&options, &on_reference()]
             .map(|options| Universe::new(Size::of(1500, 170), Rule::LIFE, options).unwrap());
         let results = both.each_mut().map(|universe| {

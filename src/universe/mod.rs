@@ -34,9 +34,8 @@ pub struct Universe {
     adapter: Option<String>,
     pub(crate) contents: Contents,
     pub(crate) pace: Pace,
-    /// Time spent stepping so far.
-    busy: Duration,
-    has_tuned: bool,
+    /// How much longer it must step before it measures the kernels; `None` once it has.
+    until_tuning: Option<Duration>,
     recorder: Recorder,
 }
 
@@ -44,7 +43,9 @@ impl Universe {
     /// An empty torus at generation 0. Fails if it cannot fit in memory, or if `options` ask for
     /// an adapter that is not there.
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        Ok(Self::with_engine(options.build(size, rule).await?, size, rule))
+        let mut universe = Self::with_engine(options.build(size, rule).await?, size, rule);
+        universe.until_tuning = options.forced.tunes_after.or(universe.until_tuning);
+        Ok(universe)
     }
 
     pub(crate) fn with_engine(engine: Box<dyn Engine>, size: Size, rule: Rule) -> Self {
@@ -56,8 +57,7 @@ impl Universe {
             adapter,
             contents,
             pace: Pace::headless(),
-            busy: Duration::ZERO,
-            has_tuned: false,
+            until_tuning: Some(stepping::LONG_RUN),
             recorder: Recorder::new(size, rule),
         }
     }

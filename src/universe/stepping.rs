@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Time spent stepping after which measuring the kernels is worth the delay.
-const LONG_RUN: Duration = Duration::from_secs(30);
+pub(super) const LONG_RUN: Duration = Duration::from_secs(30);
 
 /// How a run stands, each time that a slice has started or finished.
 pub(crate) struct News<'a> {
@@ -49,7 +49,7 @@ impl Universe {
         let result =
             engine::run_while(self.engine.as_mut(), &mut self.pace, generation, course, telling)
                 .await;
-        self.busy += began.elapsed();
+        self.until_tuning = self.until_tuning.map(|time| time.saturating_sub(began.elapsed()));
         result
     }
 
@@ -68,7 +68,7 @@ impl Universe {
                 self.engine.tune().await?;
             }
             let began = Instant::now();
-            let until_tuning = (!self.has_tuned).then(|| LONG_RUN.saturating_sub(self.busy));
+            let until_tuning = self.until_tuning;
             let pausing = |news: News<'_>| {
                 goes_on &= hook(news)?;
                 Ok(goes_on && until_tuning.is_none_or(|time| began.elapsed() < time))
@@ -80,11 +80,7 @@ impl Universe {
 
     /// Whether now is the time to measure the kernels. It says so only once.
     pub(crate) fn wants_tuning(&mut self) -> bool {
-        if self.has_tuned || self.busy < LONG_RUN {
-            return false;
-        }
-        self.has_tuned = true;
-        self.engine.is_untuned()
+        self.until_tuning.take_if(|time| time.is_zero()).is_some() && self.engine.is_untuned()
     }
 
     pub(crate) fn check_room(&self, generations: u64) -> Result<()> {

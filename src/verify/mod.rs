@@ -3,11 +3,14 @@
 pub(crate) mod suite;
 mod windows;
 
-use std::fmt;
+use std::{fmt, num::NonZeroU64};
 
 pub(crate) use windows::Window;
 
-use crate::{Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, world::World};
+use crate::{
+    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, universe::News,
+    world::World,
+};
 
 /// Generations between comparisons: a whole number of any engine's passes.
 const STRIDE: u64 = 256;
@@ -25,6 +28,10 @@ pub(crate) enum Mismatch {
     Sums {
         generation: u64,
     },
+    /// What a pass counted is wrong.
+    Counts {
+        generation: u64,
+    },
 }
 
 impl fmt::Display for Mismatch {
@@ -40,6 +47,9 @@ impl fmt::Display for Mismatch {
                 f,
                 "at generation {generation} the cells agree, but the population or the checksum does not"
             ),
+            Self::Counts { generation } => {
+                write!(f, "the cells counted at generation {generation} are not the reference's")
+            }
         }
     }
 }
@@ -149,6 +159,37 @@ pub(crate) async fn verify(
         }
     }
     Ok(Verdict { mismatch: Some(mismatch), windows })
+}
+
+/// Compares what `options`' engine counts inside its passes with the reference's census.
+pub(crate) async fn verify_counts(
+    world: &World,
+    generations: u64,
+    options: &Options,
+) -> Result<Option<Mismatch>> {
+    let progress = Progress::default();
+    let mut tested = world.build(options, &progress).await?;
+    let mut reference =
+        world.build(&Options::new().engine(EngineKind::Reference), &progress).await?;
+    let mut left = generations;
+    while left > 0 {
+        let count = STRIDE.min(left);
+        let mut samples = Vec::new();
+        let keep = |news: News<'_>| {
+            samples.extend(news.samples);
+            Ok(true)
+        };
+        tested.run_while(count, Some(NonZeroU64::MIN), keep).await?;
+        for index in 0..count as usize {
+            reference.step_async(1).await?;
+            let generation = reference.generation();
+            if samples.get(index) != Some(&(generation, reference.census().await?)) {
+                return Ok(Some(Mismatch::Counts { generation }));
+            }
+        }
+        left -= count;
+    }
+    Ok(None)
 }
 
 #[cfg(test)]

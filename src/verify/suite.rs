@@ -11,30 +11,48 @@ pub(crate) const GENERATIONS: u64 = 63;
 
 pub(crate) struct Group {
     pub name: String,
-    pub cases: Vec<(World, Options)>,
+    pub cases: Vec<Case>,
 }
 
-/// Life on every kernel variant, then each family of rules on the usual one.
+pub(crate) struct Case {
+    pub world: World,
+    pub options: Options,
+    /// Whether it is the counts of each generation that are compared, or the last one's cells.
+    pub counts: bool,
+}
+
+/// Tori that stay in a workgroup, that fill a large torus's tiles, and that lie in bands.
+fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
+    let rule = rule.parse()?;
+    let mut large = options.clone();
+    large.forced.halvings = Some(0);
+    let mut banded = large.clone();
+    banded.forced.band_rows = Some(75);
+    banded.forced.tile_rows = Some(32);
+    banded.forced.workgroups = Some(2);
+    banded.forced.lists = Some(true);
+    let soup = |width, height| World::soup(Size::of(width, height), rule, 1);
+    let gun = Start::Pattern(Box::new(crate::Pattern::builtin("gosper-glider-gun")?));
+    let sparse = World::new(gun, Some(Size::of(560, 130)), Some(rule))?;
+    let cases = [
+        (soup(1, 1), options, false),
+        (soup(7, 3), options, false),
+        (soup(997, 101), options, false),
+        (soup(969, 480), &large, false),
+        (soup(97, 211), &banded, false),
+        (sparse.clone(), &banded, false),
+        (sparse, &banded, true),
+    ];
+    let cases =
+        cases.map(|(world, options, counts)| Case { world, options: options.clone(), counts });
+    Ok(Group { name, cases: cases.into() })
+}
+
+/// Life on every kernel, then each family of rules on the usual one.
 pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
-    let group = |name: String, rule: &str, options: &Options| {
-        let (rule, mut banded) = (rule.parse()?, options.clone());
-        (banded.forced.band_rows, banded.forced.tile_rows, banded.forced.workgroups) =
-            (Some(75), Some(32), Some(2));
-        let soup = |width, height| World::soup(Size::of(width, height), rule, 1);
-        let gun = Start::Pattern(Box::new(crate::Pattern::builtin("gosper-glider-gun")?));
-        let sparse = World::new(gun, Some(Size::of(560, 130)), Some(rule))?;
-        let cases = [
-            (soup(1, 1), options),
-            (soup(7, 3), options),
-            (soup(223, 281), options),
-            (soup(97, 211), &banded),
-            (sparse, &banded),
-        ];
-        Ok(Group { name, cases: cases.map(|(world, options)| (world, options.clone())).into() })
-    };
     let mut groups = Vec::new();
     if options.engine == EngineKind::Gpu && options.kernel.is_none() {
-        groups.extend(Kernel::all().map(|kernel| {
+        groups.extend(Kernel::ALL.map(|kernel| {
             group(
                 format!("kernel {kernel}"),
                 "B3/S23",

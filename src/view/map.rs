@@ -199,7 +199,7 @@ impl Map {
         let layout = picture.layout;
         // A texel narrower than a block still reads a whole one.
         let row_work = u64::from(window.size[0])
-            * u64::from(side[0] + layout.block_cells())
+            * u64::from(side[0] + layout.blocks.cells())
             * u64::from(side[1] + 2);
         let top = (window.corner[1] + first) % window.grid()[1];
         let rows = (work / row_work)
@@ -209,7 +209,7 @@ impl Map {
         if rows == 0 {
             return Ok(None);
         }
-        let shares = [side[0].div_ceil(layout.block_cells() * 8), side[1].div_ceil(64)];
+        let shares = [side[0].div_ceil(layout.blocks.cells() * 8), side[1].div_ceil(64)];
         let (y, height) = window.cells(1, top..top + rows);
         let pipeline = self.gpu.pipeline(&layout.shader(Name::Density));
         // Kept bind groups would keep the torus's buffers alive after it has been replaced.

@@ -7,7 +7,7 @@ use crate::{
     Rule,
     engine::{
         Pending,
-        gpu::{Band, Batch, BindGroups, Gpu, Layout, Name, Picture},
+        gpu::{Band, Batch, BindGroups, Blocks, Gpu, Name, Picture},
         ready,
     },
     palette::Palette,
@@ -30,8 +30,8 @@ pub(crate) struct Layer<'a> {
 pub(crate) struct Painter {
     gpu: Arc<Gpu>,
     format: wgpu::TextureFormat,
-    /// By the number of planes read; 0 for a map.
-    pipelines: HashMap<usize, wgpu::RenderPipeline>,
+    /// By the planes and blocks of the cells that are read; `None` for a map.
+    pipelines: HashMap<Option<(usize, Blocks)>, wgpu::RenderPipeline>,
     /// One for each draw of a frame.
     uniforms: Vec<wgpu::Buffer>,
 }
@@ -93,12 +93,15 @@ impl Painter {
         Self { gpu: gpu.clone(), format, pipelines: HashMap::new(), uniforms: Vec::new() }
     }
 
-    fn pipeline(&mut self, planes: usize) -> wgpu::RenderPipeline {
+    fn pipeline(&mut self, subject: &Subject<'_>) -> wgpu::RenderPipeline {
+        let cells = match subject {
+            Subject::Cells(picture) => Some((picture.layout.planes, picture.layout.blocks)),
+            Subject::Map(_) => None,
+        };
         let create = || {
-            let module = &self
-                .gpu
-                .module(&Layout::lone(crate::Size::DEFAULT, planes.max(1)).shader(Name::Draw));
-            let entry_point = Some(if planes == 0 { "from_map" } else { "from_cells" });
+            let (planes, blocks) = cells.unwrap_or((1, Blocks::Narrow));
+            let module = &self.gpu.module(&blocks.shader(Name::Draw, planes));
+            let entry_point = Some(if cells.is_some() { "from_cells" } else { "from_map" });
             self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: entry_point,
                 layout: None,
@@ -121,7 +124,7 @@ impl Painter {
                 cache: None,
             })
         };
-        self.pipelines.entry(planes).or_insert_with(create).clone()
+        self.pipelines.entry(cells).or_insert_with(create).clone()
     }
 
     /// Starts a pass on `target` that has `layers` drawn over `background`. Each layer lies
@@ -153,11 +156,7 @@ impl Painter {
             .iter()
             .flat_map(|layer| layer.sources().into_iter().map(move |source| (layer, source)));
         for (index, (layer, (band, buffer))) in draws.enumerate() {
-            let pipeline = self.pipeline(if let Subject::Cells(picture) = layer.subject {
-                picture.rule.planes()
-            } else {
-                0
-            });
+            let pipeline = self.pipeline(&layer.subject);
             let view = layer.view(band);
             if index == self.uniforms.len() {
                 self.uniforms.push(self.gpu.buffer(

@@ -193,7 +193,7 @@ fn verify_checks_all_of_a_small_torus_and_windows_of_a_large_one() {
     assert!(
         folder.stdout("verify acorn --size 9001x5003 --engine cpu").contains("the pattern (1)")
     );
-    assert!(folder.stdout("verify --engine cpu").contains("ok: all 45 cases"));
+    assert!(folder.stdout("verify --engine cpu").contains("ok: all 63 cases"));
 }
 
 #[test]
@@ -249,13 +249,14 @@ fn acceptance_bench_reports_every_variant_and_caches_its_choice() {
             "{name}"
         );
     }
+    // The choice is for the size that was measured, which is also a glider's usual torus.
     let kernel =
         || stderr(&folder.command("run glider --generations 1 --engine gpu").output().unwrap());
     assert!(kernel().contains(table["kernel"].as_str().unwrap()));
     let cache = std::fs::read_dir(folder.path("cache")).unwrap().next().unwrap().unwrap().path();
     let key = std::fs::read_to_string(&cache).unwrap().lines().next().unwrap().to_owned();
-    std::fs::write(&cache, format!("{key}\nstack8-fused")).unwrap();
-    assert!(kernel().contains("stack8-fused"));
+    std::fs::write(&cache, format!("{key}\nstack16-fused")).unwrap();
+    assert!(kernel().contains("stack16-fused"));
     std::fs::write(&cache, [0xFF; 9]).unwrap();
-    assert!(kernel().contains("kernel st") && !kernel().contains("stack8-fused"));
+    assert!(kernel().contains("kernel st") && !kernel().contains("stack16-fused"));
 }

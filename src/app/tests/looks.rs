@@ -10,18 +10,21 @@ fn plain(world: World, options: Options) -> User {
     user
 }
 
-fn in_bands() -> Options {
-    let mut options = on_gpu();
+fn in_bands(kernel: &str) -> Options {
+    let mut options = Options { kernel: kernel.parse().ok(), ..on_gpu() };
     options.forced.band_rows = Some(40);
     options
 }
 
 #[test]
 fn every_cell_is_drawn_in_its_colour_across_bands_and_the_wrap() {
-    for rule in ["B3/S23", "QuadLife", "345/2/40"] {
+    let (narrow, wide) = ("stream8-binary", "wide-binary");
+    for (rule, kernel) in
+        [("B3/S23", narrow), ("QuadLife", narrow), ("345/2/40", narrow), ("345/2/4", wide)]
+    {
         let world = World::soup(Size::of(229, 131), rule.parse().unwrap(), 5);
         let (mut user, cells) =
-            (plain(world.clone(), in_bands()), all_cells(&mut reference(&world, 9)));
+            (plain(world.clone(), in_bands(kernel)), all_cells(&mut reference(&world, 9)));
         user.ask(Command::Step(9));
         user.look([100.0, 50.0], 5.0);
         let screen = user.screen();
@@ -67,9 +70,17 @@ fn a_click_lights_the_very_pixel_under_it_at_any_zoom_and_scale_and_far_from_the
 
 #[test]
 fn zoomed_out_a_pixel_shows_density_and_a_lone_cell_still_shows() {
+    // The width leaves one cell for the last block, of either kind.
+    for kernel in ["stream8-binary", "wide-binary"] {
+        check_density(Size::of(10_081, 5003), kernel);
+    }
+}
+
+fn check_density(size: Size, kernel: &str) {
     let mut user = plain(
-        empty(9001, 5003),
+        empty(size.width(), size.height()),
         Options {
+            kernel: kernel.parse().ok(),
             forced: crate::engine::Forced { band_rows: Some(700), ..Default::default() },
             ..on_gpu()
         },

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Circuit, Gate, Netlist, Node, Wire, netlist::OPERANDS};
+use super::{Circuit, Gate, Netlist, Node, Side, Wire, netlist::OPERANDS};
 
 /// A short formula in `A`, `B` and `C` for each of the 256 tables.
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -73,35 +73,121 @@ fn wgsl(node: Node, operands: [String; 3]) -> String {
     }
 }
 
+/// The statements of a function's body.
+fn statements(lets: &[String]) -> String {
+    lets.iter().map(|line| format!("    {line}\n")).collect()
+}
+
+/// Statements that return `values` as an array of type `name`.
+///
+/// A constructor would be shorter, but naga's HLSL defines it twice if two types have one shape.
+fn returning(name: &str, values: &[String]) -> String {
+    let mut lines = vec![format!("var result: {name};")];
+    lines.extend(
+        values.iter().enumerate().map(|(index, value)| format!("result[{index}] = {value};")),
+    );
+    lines.push("return result;".to_owned());
+    statements(&lines)
+}
+
 impl Circuit {
-    pub fn to_wgsl(&self) -> String {
-        let signals = self.summarise.outputs.len();
-        let body =
-            |lets: Vec<String>| lets.iter().map(|line| format!("    {line}\n")).collect::<String>();
-        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}]"), wgsl);
-        let summarise = format!("{}    return Summary({});", body(lets), summary.join(", "));
+    /// The number of signals in a summary.
+    pub fn signals(&self) -> usize {
+        self.summarise.outputs.len()
+    }
+
+    /// The statements of `combine`, and the planes of its two results.
+    fn combine_in_wgsl(&self) -> (String, [Vec<String>; 2]) {
+        let signals = self.signals();
         let input = |index: usize| {
             format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
         };
         let (lets, next) = self.combine.to_source(input, wgsl);
-        let (upper, lower) = next.split_at(self.planes());
-        let combine = format!(
-            "{}    return Pair(Row({}), Row({}));",
-            body(lets),
-            upper.join(", "),
-            lower.join(", ")
-        );
+        let (first, second) = next.split_at(self.planes());
+        (statements(&lets), [first.to_vec(), second.to_vec()])
+    }
+
+    /// For `shaders/pairs.wgsl`.
+    pub fn to_wgsl(&self) -> String {
+        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}][0]"), wgsl);
+        let summarise = statements(&lets) + &returning("Summary", &summary);
+        let (combine, rows) = self.combine_in_wgsl();
+        let [upper, lower] = rows.map(|planes| planes.join("), Block("));
+        let signals = self.signals();
         format!(
-            "alias Summary = array<Block, {signals}>;
+            "alias Summary = array<Quad, {signals}>;
 
 // What the rows above and below need to know of a row.
 fn summarise(row: Row) -> Summary {{
-{summarise}
-}}
+{summarise}}}
 
 // The next generation of rows b and c, which lie between a and d.
 fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
-{combine}
+{combine}    return Pair(Row(Block({upper})), Row(Block({lower})));
+}}
+"
+        )
+    }
+
+    /// The part of `summarise` that gives the signals which it shifts: what neighbours see of a cell.
+    fn seen(&self) -> (Vec<Wire>, Netlist) {
+        let mut wires = Vec::new();
+        for node in &self.summarise.nodes {
+            if let Node::Shift(_, wire) = *node
+                && !wires.contains(&wire)
+            {
+                wires.push(wire);
+            }
+        }
+        let netlist = self.summarise.giving(&wires);
+        (wires, netlist)
+    }
+
+    /// How many of a cell's planes, from the first, its neighbours can depend on; at least 1.
+    pub fn seen_planes(&self) -> usize {
+        let (_, seen) = self.seen();
+        (1..self.planes()).rfind(|&plane| seen.reads(plane as Wire)).unwrap_or(0) + 1
+    }
+
+    /// For `shaders/wide.wgsl`: with rows for columns, so that a shift is another row's word.
+    pub fn to_transposed_wgsl(&self) -> String {
+        let (wires, seen) = self.seen();
+        let (lets, seen) = seen.to_source(|plane| format!("word[{plane}]"), wgsl);
+        // An array cannot be empty, as it would be for a rule that ignores its neighbours.
+        let seen_count = seen.len().max(1);
+        let seeing = statements(&lets) + &returning("Seen", &seen);
+        let expression = |node: Node, operands: [String; 3]| {
+            let Node::Shift(side, wire) = node else { return wgsl(node, operands) };
+            let index = wires.iter().position(|&known| known == wire).unwrap_or(0);
+            match side {
+                Side::West => format!("above[{index}]"),
+                Side::East => format!("below[{index}]"),
+                Side::Near => format!("select(above[{index}], below[{index}], is_even)"),
+                Side::Far => format!("select(below[{index}], above[{index}], is_even)"),
+            }
+        };
+        let (lets, summary) =
+            self.summarise.to_source(|plane| format!("centre[{plane}]"), expression);
+        let summarise = statements(&lets) + &returning("Summary", &summary);
+        let (combine, words) = self.combine_in_wgsl();
+        let [left, right] = words.map(|planes| planes.join(", "));
+        format!(
+            "alias Seen = array<u32, {seen_count}>;
+alias Summary = array<u32, SIGNALS>;
+
+// What the cells above and below need to know of a cell.
+fn seen(word: Word) -> Seen {{
+{seeing}}}
+
+// What the columns on either side need to know of a column. An even row shares gates with the next.
+fn summarise(north: Word, centre: Word, south: Word, is_even: bool) -> Summary {{
+    let above = seen(north);
+    let below = seen(south);
+{summarise}}}
+
+// The next generation of columns b and c, which lie between a and d.
+fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> WordPair {{
+{combine}    return WordPair(Word({left}), Word({right}));
 }}
 "
         )

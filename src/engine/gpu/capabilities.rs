@@ -20,23 +20,30 @@ pub(crate) struct Capabilities {
     pub processor: Processor,
     /// Whether the device has memory of its own, and refuses an allocation that does not fit it.
     pub is_card: bool,
-    /// Whether kernels reach memory through `shaders/access64.wgsl`.
+    /// Whether the stream kernel reaches memory through `shaders/access64.wgsl`.
     pub has_access64: bool,
     /// The most bytes that a shader can reach through one binding.
     pub binding_bytes: u64,
     /// The most workgroups along a dispatch's first dimension.
     pub dispatch_width: u32,
+    /// Workgroups of a kernel that keep the device busy. A torus with fewer gets smaller tiles.
+    pub filled_by: u64,
+    /// Cells from which a pass is so long that a second dispatch, to list its tiles, hardly shows.
+    pub lists_above: u64,
 }
 
 impl Capabilities {
     /// What every WebGPU device offers.
     pub fn least(processor: Processor) -> Self {
+        let is_software = processor == Processor::Software;
         Self {
             processor,
             is_card: false,
             has_access64: false,
             binding_bytes: 128 << 20,
             dispatch_width: 65_535,
+            filled_by: if is_software { 4 } else { 64 },
+            lists_above: if is_software { 1 << 22 } else { 1 << 29 },
         }
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Gpu {
     stamps: AtomicU32,
     fault: Fault,
     waiter: Waiter,
-    pipelines: Mutex<HashMap<String, Pipeline>>,
+    pipelines: Mutex<HashMap<Shader, Pipeline>>,
     #[cfg(test)]
     pub(super) mishaps: Mishaps,
 }
@@ -121,7 +121,7 @@ impl Gpu {
         let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
         let stamp = buffer("stamp", 4, Usages::COPY_SRC);
         let shader = Shader::new(Name::Stamp);
-        let pipeline = Pipeline::new(&device, &shader, &shader.source());
+        let pipeline = Pipeline::new(&device, &shader);
         let bind_group = pipeline.bind(&device, &parameters, &[&stamp]);
         let gpu = Self {
             capabilities: Capabilities::of(&info, &device),
@@ -174,17 +174,16 @@ impl Gpu {
     /// Compiles a compute shader, or finds it compiled.
     pub fn pipeline(&self, shader: &Shader) -> Pipeline {
         const KEPT: usize = 256;
-        let source = shader.source();
         let pipelines = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pipeline) = pipelines().get(&source) {
+        if let Some(pipeline) = pipelines().get(shader) {
             return pipeline.clone();
         }
-        let pipeline = Pipeline::new(&self.device, shader, &source);
+        let pipeline = Pipeline::new(&self.device, shader);
         let mut pipelines = pipelines();
         if pipelines.len() >= KEPT {
             pipelines.clear();
         }
-        pipelines.insert(source, pipeline.clone());
+        pipelines.insert(shader.clone(), pipeline.clone());
         pipeline
     }
 

@@ -1,163 +1,120 @@
-//! The variants of the step kernel.
+//! The kernels that step a torus, by name, and which to take for an adapter.
 
 use std::{fmt, str::FromStr};
 
-use super::{Capabilities, Layout, Name, Processor, Shader, layout::GHOSTS, shader::WORKGROUP};
+use super::{Blocks, Capabilities, Layout, Processor};
 use crate::{
-    Error, Result, Rule,
-    engine::circuit::{Circuit, GateSet},
+    Error, Result, Rule, Size,
+    engine::circuit::GateSet::{self, Binary, Fused, Ternary},
     error::bail,
 };
 
 /// How a tile is shared among invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
-    /// `shaders/stream.wgsl`, with so many generations in its pipeline.
-    Stream(u32),
+    /// `shaders/wide.wgsl`, with so many rows in each invocation.
+    Wide(u32),
     /// `shaders/stack.wgsl`, with so many rows in each invocation.
     Stack(u32),
+    /// `shaders/stream.wgsl`, with so many generations in its pipeline.
+    Stream(u32),
 }
 
-impl Shape {
-    pub const ALL: [Self; 4] = [Self::Stream(8), Self::Stream(4), Self::Stack(16), Self::Stack(8)];
-}
-
-/// Invocations in a stack, and stacks in a workgroup.
-const LAYERS: u32 = 16;
-const ACROSS: u32 = 8;
-
+/// A kernel, in its largest shape. A large circuit or a small torus gets a smaller one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kernel {
     pub shape: Shape,
     pub gates: GateSet,
+    /// Whether one of Life's gates goes to the multipliers: see `shaders/life.wgsl`.
+    pub multiplies: bool,
 }
 
+/// The most planes of which an invocation can hold whole wide rows, or a stack's rows.
+pub(super) const MOST_HELD_PLANES: usize = 2;
+
+const WIDE: Shape = Shape::Wide(4);
+
 impl Kernel {
-    pub fn all() -> impl Iterator<Item = Self> {
-        Shape::ALL.into_iter().flat_map(|shape| GateSet::ALL.map(|gates| Self { shape, gates }))
+    pub const ALL: [Self; 10] = [
+        Self::new(WIDE, Ternary),
+        Self { multiplies: true, ..Self::new(WIDE, Ternary) },
+        Self::new(WIDE, Fused),
+        Self::new(WIDE, Binary),
+        Self::new(Shape::Stack(16), Ternary),
+        Self::new(Shape::Stack(16), Fused),
+        Self::new(Shape::Stack(16), Binary),
+        Self::new(Shape::Stack(8), Binary),
+        Self::new(Shape::Stream(8), Ternary),
+        Self::new(Shape::Stream(8), Binary),
+    ];
+
+    const fn new(shape: Shape, gates: GateSet) -> Self {
+        Self { shape, gates, multiplies: false }
     }
 
     /// A good guess, for use until a measurement is cached.
-    pub fn default_for(capabilities: &Capabilities) -> Self {
-        let (shape, gates) = match capabilities.processor {
-            Processor::Software => (Shape::Stream(8), GateSet::Binary),
-            Processor::Nvidia => (Shape::Stack(16), GateSet::Ternary),
-            Processor::Amd => (Shape::Stack(16), GateSet::Fused),
-            Processor::OtherGpu => (Shape::Stack(8), GateSet::Binary),
-        };
-        Self { shape, gates }
+    pub fn default_for(capabilities: &Capabilities, size: Size, rule: Rule) -> Self {
+        let wide = Self::new(WIDE, Ternary);
+        match capabilities.processor {
+            Processor::Nvidia if wide.suits(capabilities, size, rule) => wide,
+            Processor::Nvidia => Self::new(Shape::Stack(16), Ternary),
+            // The wide kernel takes all of an RDNA2 lane's registers, and this half of them.
+            Processor::Amd => Self::new(Shape::Stack(16), Fused),
+            // Apple's and Intel's GPUs have 128 registers a lane at most.
+            Processor::OtherGpu => Self::new(Shape::Stack(8), Binary),
+            Processor::Software => Self::new(Shape::Stream(8), Binary),
+        }
+    }
+
+    /// Whether it may be chosen unasked. Wide blocks hold fewer of the widest tori, and a tall
+    /// narrow one would leave most of each block empty.
+    pub(super) fn suits(self, capabilities: &Capabilities, size: Size, rule: Rule) -> bool {
+        if !matches!(self.shape, Shape::Wide(_)) {
+            return true;
+        }
+        let layout = self.layout(size, rule);
+        let narrow = Layout::lone(size, rule.planes(), Blocks::Narrow);
+        layout.blocks == Blocks::Wide
+            && layout.bytes() <= narrow.bytes().saturating_add(1 << 24)
+            && layout.in_bands(capabilities.binding_bytes, None).is_ok()
+    }
+
+    /// How it keeps a torus, in one band. That is the same for all rules of as many states.
+    pub fn layout(self, size: Size, rule: Rule) -> Layout {
+        let is_wide = matches!(self.shape, Shape::Wide(_)) && rule.planes() <= MOST_HELD_PLANES;
+        Layout::lone(size, rule.planes(), if is_wide { Blocks::Wide } else { Blocks::Narrow })
     }
 
     pub fn summary(&self) -> String {
         let shape = match self.shape {
+            Shape::Wide(rows) => format!("holds {rows} rows of 16 words for 16 generations"),
+            Shape::Stack(rows) => format!("holds {rows} rows of 4 words for 8 generations"),
             Shape::Stream(depth) => format!("walks down a tile through {depth} generations"),
-            Shape::Stack(rows) => {
-                format!("holds {rows} rows an invocation for {GHOSTS} generations")
-            }
         };
         let gates = match self.gates {
-            GateSet::Binary => "two-input gates",
-            GateSet::Fused => "AMD's three-input gates",
-            GateSet::Ternary => "any three-input gates (NVIDIA, Intel Arc)",
+            _ if self.multiplies => "as ternary, with one of Life's gates on the multipliers",
+            Binary => "two-input gates",
+            Fused => "AMD's three-input gates",
+            Ternary => "any three-input gates (NVIDIA, Intel Arc)",
         };
         format!("{shape}; {gates}")
-    }
-
-    /// This variant made ready for a rule. Larger circuits get smaller shapes, so that they still
-    /// fit a GPU's registers; a software adapter has no such limit, only compile time.
-    pub fn for_rule(self, rule: Rule, capabilities: &Capabilities) -> Program {
-        let software = capabilities.is_software();
-        let circuit = Circuit::for_rule(rule, self.gates);
-        let (planes, gates) = (circuit.planes() as u32, circuit.gates_per_word());
-        let mut shape = match self.shape {
-            Shape::Stack(rows) if planes <= 2 && gates < 80.0 => {
-                Shape::Stack((rows / planes).max(8))
-            }
-            Shape::Stack(rows) => Shape::Stream(rows / 2),
-            stream => stream,
-        };
-        if let Shape::Stream(depth) = &mut shape {
-            let most_carried = if software { usize::MAX } else { 6 * *depth as usize };
-            while *depth > 2
-                && (circuit.carried() * *depth as usize > most_carried
-                    || gates * f64::from(*depth) > 700.0)
-            {
-                *depth /= 2;
-            }
-        }
-        Program {
-            shape,
-            planes: circuit.planes(),
-            circuit: circuit.to_wgsl(),
-            unrolled: !software && gates < 40.0,
-            software,
-        }
-    }
-}
-
-/// A kernel variant for one rule.
-pub(crate) struct Program {
-    shape: Shape,
-    planes: usize,
-    circuit: String,
-    unrolled: bool,
-    software: bool,
-}
-
-impl Program {
-    /// The longest pass that it can do of at most `most` generations.
-    pub fn pass_length(&self, most: u32) -> u32 {
-        match self.shape {
-            Shape::Stream(depth) => 1 << depth.min(most).ilog2(),
-            Shape::Stack(_) => GHOSTS.min(most),
-        }
-    }
-
-    /// The height of a tile, when a torus of `blocks` blocks should keep `lanes` invocations busy.
-    pub fn tile_rows(&self, blocks: u64, lanes: u64) -> u32 {
-        match self.shape {
-            Shape::Stream(_) => (blocks / lanes).clamp(32, 256) as u32,
-            Shape::Stack(rows) => rows * LAYERS - 2 * GHOSTS,
-        }
-    }
-
-    /// Bytes read and written for each cell update, if nothing is read twice.
-    pub fn traffic(&self) -> f64 {
-        2.0 * self.planes as f64 / 7.0 / f64::from(self.pass_length(GHOSTS))
-    }
-
-    pub fn tiles_per_workgroup(&self) -> u32 {
-        match self.shape {
-            // A software adapter's threads take whole workgroups, and small ones share out evenly.
-            Shape::Stream(_) if self.software => 8,
-            Shape::Stream(_) => WORKGROUP,
-            Shape::Stack(_) => ACROSS,
-        }
-    }
-
-    /// The WGSL for a pass of `generations`.
-    pub fn shader(&self, generations: u32, layout: &Layout, capabilities: &Capabilities) -> Shader {
-        let shader = match self.shape {
-            Shape::Stream(_) => layout
-                .shader(Name::Stream)
-                .with("DEPTH", generations)
-                .with("LANES", self.tiles_per_workgroup())
-                .with("PAIRS", 1 + u32::from(self.unrolled)),
-            Shape::Stack(rows) => layout
-                .shader(Name::Stack)
-                .with("LAYERS", LAYERS)
-                .with("ROWS", rows)
-                .with("PAIRS", rows / 2),
-        };
-        shader.including("circuit", self.circuit.clone()).with_access(capabilities)
     }
 }
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Shape::Stream(number) | Shape::Stack(number)) = self.shape;
-        let shape = if matches!(self.shape, Shape::Stream(_)) { "stream" } else { "stack" };
-        f.pad(&format!("{shape}{number}-{:?}", self.gates).to_lowercase())
+        let shape = match self.shape {
+            Shape::Wide(_) => "wide".to_owned(),
+            Shape::Stack(rows) => format!("stack{rows}"),
+            Shape::Stream(depth) => format!("stream{depth}"),
+        };
+        let gates = match self.gates {
+            _ if self.multiplies => "multiply",
+            Binary => "binary",
+            Fused => "fused",
+            Ternary => "ternary",
+        };
+        f.pad(&format!("{shape}-{gates}"))
     }
 }
 
@@ -165,9 +122,47 @@ impl FromStr for Kernel {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match Self::all().find(|kernel| kernel.to_string() == name) {
+        // A script may name a kernel of an earlier release. It gets the most alike.
+        let present_name = match name {
+            "stream4-binary" | "stream4-fused" | "stream8-fused" => "stream8-binary",
+            "stream4-ternary" => "stream8-ternary",
+            "stack8-fused" => "stack16-fused",
+            "stack8-ternary" => "stack16-ternary",
+            _ => name,
+        };
+        match Self::ALL.into_iter().find(|kernel| kernel.to_string() == present_name) {
             Some(kernel) => Ok(kernel),
             None => bail!(Argument, "there is no kernel {name:?}: `teralife kernel` lists them"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_released_name_still_names_a_kernel() {
+        for shape in ["stream8", "stream4", "stack16", "stack8"] {
+            for gates in ["binary", "fused", "ternary"] {
+                let kernel: Kernel = format!("{shape}-{gates}").parse().unwrap();
+                assert!(kernel.to_string().starts_with(&shape[..5]));
+            }
+        }
+    }
+
+    #[test]
+    fn nvidia_gets_the_wide_kernel_unless_a_torus_would_fit_worse() {
+        let default = |width, height, rule: &str| {
+            let nvidia = Capabilities::least(Processor::Nvidia);
+            Kernel::default_for(&nvidia, Size::of(width, height), rule.parse().unwrap()).to_string()
+        };
+        for (side, rule) in [(64, "Life"), (1024, "HighLife"), (500_000, "Life"), (4096, "345/2/4")]
+        {
+            assert_eq!(default(side, side, rule), "wide-ternary");
+        }
+        assert_eq!(default(4096, 4096, "QuadLife"), "stack16-ternary");
+        assert_eq!(default(100, 50_000_000, "Life"), "stack16-ternary");
+        assert_eq!(default(300_000_000, 10, "Life"), "stack16-ternary");
     }
 }

@@ -5,15 +5,64 @@ use std::ops::Range;
 use super::{Band, Capabilities, Name, Shader};
 use crate::{Result, Size, engine::Split, error::bail, life::Area, memory, units};
 
-/// Ghost cells at each end of a line, and so the most generations in a pass.
-pub(crate) const GHOSTS: u32 = 8;
-const BLOCK_CELLS: u32 = 112;
-const BLOCK_BYTES: u64 = 16;
+/// The width of a block. A kernel needs one or the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Blocks {
+    Narrow,
+    Wide,
+}
+
+impl Blocks {
+    pub fn words(self) -> u32 {
+        match self {
+            Self::Narrow => 4,
+            Self::Wide => 16,
+        }
+    }
+
+    /// Cells that a block takes from each neighbour, and so the most generations between loads.
+    pub fn ghosts(self) -> u32 {
+        match self {
+            Self::Narrow => 8,
+            Self::Wide => 16,
+        }
+    }
+
+    /// Rows that lie interleaved in memory.
+    fn group_rows(self) -> u32 {
+        match self {
+            Self::Narrow => 1,
+            Self::Wide => 4,
+        }
+    }
+
+    /// Cells that a block owns.
+    pub fn cells(self) -> u32 {
+        32 * self.words() - 2 * self.ghosts()
+    }
+
+    pub fn bytes(self) -> u64 {
+        4 * u64::from(self.words())
+    }
+
+    /// A shader with the constants that `shaders/layout.wgsl` needs.
+    pub fn shader(self, name: Name, planes: usize) -> Shader {
+        Shader::new(name)
+            .with("PLANES", planes as u32)
+            .with("WORDS", self.words())
+            .with("QUADS", self.words() / 4)
+            .with("GHOSTS", self.ghosts())
+            .with("GHOST_BITS", self.ghosts() / self.words())
+            .with("BLOCK_CELLS", self.cells())
+            .with("GROUP_ROWS", self.group_rows())
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub size: Size,
     pub planes: usize,
+    pub blocks: Blocks,
     /// Blocks in a line.
     pub columns: u32,
     /// The torus's rows, by band.
@@ -23,67 +72,71 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// In one band. No layout takes less memory.
-    pub fn lone(size: Size, planes: usize) -> Self {
-        let columns = (size.width() + 2 * GHOSTS).div_ceil(BLOCK_CELLS);
-        Self { size, planes, columns, bands: Split { total: size.height(), parts: 1 }, halo: 0 }
+    /// In one band. No layout of these blocks takes less memory.
+    pub fn lone(size: Size, planes: usize, blocks: Blocks) -> Self {
+        let columns = size.width().div_ceil(blocks.cells());
+        let bands = Split { total: size.height(), parts: 1 };
+        Self { size, planes, blocks, columns, bands, halo: 0 }
     }
 
-    /// The layout for a device, or an error if the torus is beyond it.
-    pub fn fitting(
-        size: Size,
-        planes: usize,
-        capabilities: &Capabilities,
-        forced_rows: Option<u32>,
-    ) -> Result<Self> {
+    /// This lone layout in bands that suit a device, or an error if the torus is beyond it.
+    pub fn fitted(self, capabilities: &Capabilities, forced_rows: Option<u32>) -> Result<Self> {
         // Memory is the likelier obstacle, so it is named first.
-        let lone = Self::lone(size, planes);
-        let budget = if lone.bytes() < 1 << 24 { u64::MAX } else { capabilities.memory_budget() };
-        memory::check(size, lone.bytes(), budget)?;
-        let layout = lone.in_bands(capabilities.binding_bytes, forced_rows)?;
-        memory::check(size, layout.bytes(), budget)?;
+        let budget = if self.bytes() < 1 << 24 { u64::MAX } else { capabilities.memory_budget() };
+        memory::check(self.size, self.bytes(), budget)?;
+        let layout = self.in_bands(capabilities.binding_bytes, forced_rows)?;
+        memory::check(self.size, layout.bytes(), budget)?;
         Ok(layout)
     }
 
     /// In the fewest bands of at most `binding` bytes, or `forced_rows` rows.
-    fn in_bands(self, binding: u64, forced_rows: Option<u32>) -> Result<Self> {
-        let Self { size, planes, .. } = self;
-        let fit = (binding / self.row_bytes()).min(forced_rows.unwrap_or(u32::MAX).into()) as u32;
+    pub(super) fn in_bands(self, binding: u64, forced_rows: Option<u32>) -> Result<Self> {
+        let Self { size, blocks, .. } = self;
+        let group_rows = u64::from(blocks.group_rows());
+        let fit = binding / self.row_bytes() / group_rows * group_rows;
+        let fit = fit.min(forced_rows.unwrap_or(u32::MAX).into()) as u32;
         if size.height() <= fit {
             return Ok(self);
         }
         if fit < 3 {
-            let widest = binding / 3 / BLOCK_BYTES / planes as u64 * u64::from(BLOCK_CELLS)
-                - u64::from(2 * GHOSTS);
+            let columns = binding / group_rows.max(3) / blocks.bytes() / self.planes as u64;
             bail!(
                 Size,
                 "a {size} torus is too wide for this adapter, which allows {}: use the CPU engine",
-                units::grouped(widest)
+                units::grouped(columns * u64::from(blocks.cells()))
             );
         }
         // No band is then shorter than the halo that it must supply.
-        let halo = (fit / 4).clamp(1, GHOSTS);
+        let halo = (fit / 4).clamp(1, blocks.ghosts());
         Ok(Self { bands: Split::at_most(size.height(), fit - 2 * halo), halo, ..self })
     }
 
-    pub fn row_bytes(&self) -> u64 {
-        u64::from(self.columns) * BLOCK_BYTES * self.planes as u64
+    fn row_bytes(&self) -> u64 {
+        u64::from(self.columns) * self.blocks.bytes() * self.planes as u64
     }
 
     /// The size of one of a band's two buffers.
     pub fn band_bytes(&self, band: usize) -> u64 {
-        u64::from(self.band(band).span) * self.row_bytes()
+        let rows = u64::from(self.band(band).groups) * u64::from(self.blocks.group_rows());
+        rows.saturating_mul(self.row_bytes())
     }
 
-    /// The size of all buffers of cells.
+    /// The size of all buffers of cells, if each band were as tall as the first.
     pub fn bytes(&self) -> u64 {
-        let rows =
-            u64::from(self.size.height()) + u64::from(2 * self.halo) * u64::from(self.bands.parts);
-        (2 * rows).saturating_mul(self.row_bytes())
+        self.band_bytes(0).saturating_mul(2 * u64::from(self.bands.parts))
     }
 
+    /// The most generations for which a tile's ghosts and a band's halo last.
     pub fn longest_pass(&self) -> u32 {
-        if self.halo == 0 { GHOSTS } else { self.halo }
+        let rows = if self.halo == 0 { self.blocks.ghosts() } else { self.halo };
+        rows.min(self.size.width())
+    }
+
+    /// The position of cell 0.
+    fn origin(&self) -> u32 {
+        let in_last_block = self.size.width() - (self.columns - 1) * self.blocks.cells();
+        let ghosts = self.blocks.ghosts();
+        if self.columns > 1 && in_last_block < ghosts { ghosts } else { 0 }
     }
 
     /// Each band that `area` meets, with the part of `area` in it.
@@ -99,13 +152,10 @@ impl Layout {
             .flat_map(move |(band, piece)| piece.slabs(cells).map(move |slab| (band, slab)))
     }
 
-    pub fn block_cells(&self) -> u32 {
-        BLOCK_CELLS
-    }
-
     /// The blocks of a line that own `cells`, which is not empty.
     pub fn columns_of(&self, cells: Range<u32>) -> Range<u32> {
-        (cells.start + GHOSTS) / BLOCK_CELLS..(cells.end - 1 + GHOSTS) / BLOCK_CELLS + 1
+        let column = |x: u32| (x + self.origin()) / self.blocks.cells();
+        column(cells.start)..column(cells.end - 1) + 1
     }
 
     /// A band as the shaders see it.
@@ -115,21 +165,17 @@ impl Layout {
         Band {
             width: self.size.width(),
             columns: self.columns,
-            origin: GHOSTS,
+            origin: self.origin(),
             top: rows.start,
             rows: rows.len() as u32,
             halo: self.halo,
             span,
-            groups: span,
+            groups: span.div_ceil(self.blocks.group_rows()),
         }
     }
 
-    /// A shader with the constants that `shaders/layout.wgsl` needs.
     pub fn shader(&self, name: Name) -> Shader {
-        Shader::new(name)
-            .with("PLANES", self.planes as u32)
-            .with("GHOSTS", GHOSTS)
-            .with("BLOCK_CELLS", BLOCK_CELLS)
+        self.blocks.shader(name, self.planes)
     }
 }
 
@@ -139,20 +185,24 @@ mod tests {
 
     #[test]
     fn bands_fit_their_binding_and_can_supply_their_halo() {
-        for (height, fit) in (1..200).flat_map(|height| (3..50).map(move |fit| (height, fit))) {
-            let layout = Layout::lone(Size::of(100, height), 1).in_bands(32 * fit, None).unwrap();
-            for band in 0..layout.bands.parts {
-                assert!(layout.band_bytes(band as usize) <= 32 * fit);
-                assert!(layout.bands.part(band).len() as u32 >= layout.halo.max(1));
-                assert!(layout.bands.part(band).all(|row| layout.bands.part_of(row) == band));
+        for (height, fit) in (1..200).flat_map(|height| (4..90).map(move |fit| (height, fit))) {
+            for blocks in [Blocks::Narrow, Blocks::Wide] {
+                let lone = Layout::lone(Size::of(100, height), 1, blocks);
+                let layout = lone.in_bands(blocks.bytes() * fit, None).unwrap();
+                for band in 0..layout.bands.parts {
+                    assert!(layout.band_bytes(band as usize) <= blocks.bytes() * fit);
+                    assert!(layout.bands.part(band).len() as u32 >= layout.halo.max(1));
+                    assert!(layout.bands.part(band).all(|row| layout.bands.part_of(row) == band));
+                }
             }
         }
     }
 
     #[test]
     fn the_widest_torus_is_as_stated() {
-        let layout = |width| Layout::lone(Size::of(width, 100), 1).in_bands(128 << 20, None);
-        assert!(layout(313_174_608).is_ok());
-        assert!(layout(313_174_609).unwrap_err().to_string().contains("313,174,608"));
+        let layout =
+            |width| Layout::lone(Size::of(width, 100), 1, Blocks::Narrow).in_bands(128 << 20, None);
+        assert!(layout(313_174_624).is_ok());
+        assert!(layout(313_174_625).unwrap_err().to_string().contains("313,174,624"));
     }
 }

@@ -10,13 +10,17 @@ mod capabilities;
 mod context;
 mod device;
 mod fault;
+mod fitted;
+pub(crate) mod forms;
 mod jobs;
 mod kernel;
 mod layout;
 mod mailbox;
 mod pipeline;
 mod shader;
+mod skipping;
 mod stepper;
+mod switch;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tiling;
@@ -32,10 +36,11 @@ pub(crate) use cache::Cache;
 pub(crate) use capabilities::{Capabilities, Processor};
 use context::Context;
 pub(crate) use device::Gpu;
+pub(crate) use fitted::Fitted;
 pub(crate) use jobs::Band;
 use jobs::{Edit, Piece};
 pub(crate) use kernel::Kernel;
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Blocks, Layout};
 use mailbox::TRANSFER_BYTES;
 pub(crate) use pipeline::{BindGroups, Pipeline};
 pub(crate) use shader::{Name, Shader};
@@ -47,8 +52,8 @@ pub(crate) use tuning::Workload;
 pub(crate) use wait::{panic_is_handled, without_panic};
 
 use super::{
-    Description, Engine, EngineKind, MOST_KINDS, Options, Pending, Request, Revision, Slice, Tally,
-    Task, profile::Phase, ready,
+    Description, Engine, EngineKind, Options, Pending, Request, Revision, Slice, Task,
+    profile::Phase, ready,
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
@@ -74,7 +79,7 @@ impl GpuEngine {
         gpu.check()?;
         let capabilities = options.capabilities(&gpu);
         let kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
-        let layout = Layout::fitting(size, rule.planes(), &capabilities, options.forced.band_rows)?;
+        let layout = kernel.layout(size, rule).fitted(&capabilities, options.forced.band_rows)?;
         let context = Context::new(gpu.clone(), options, capabilities, layout);
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
         let allocate = || {
@@ -96,14 +101,7 @@ impl GpuEngine {
 
     fn workload(&self) -> Workload<'_> {
         let Context { gpu, options, layout, .. } = &self.context;
-        Workload { gpu, size: layout.size, rule: self.stepper.rule, options }
-    }
-
-    /// Tiles depend on the kernel and the rule, so what was known of them is forgotten.
-    fn restart(&mut self, kernel: Kernel, rule: Rule) {
-        self.bind_groups = BindGroups::default();
-        self.stepper = Stepper::new(&self.context, kernel, rule);
-        self.stepper.wake_all();
+        Workload { gpu, size: layout.size, rule: self.stepper.fitted.rule, options }
     }
 
     /// Runs `shaders/edit.wgsl` within one band: with `words` from the host, or else with a soup.
@@ -156,7 +154,7 @@ impl Engine for GpuEngine {
         Description {
             kind: EngineKind::Gpu,
             adapter: Some(gpu.name()),
-            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.kernel),
+            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.fitted.kernel),
             has_timestamps: gpu.has_timestamps(),
         }
     }
@@ -166,7 +164,8 @@ impl Engine for GpuEngine {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.restart(self.stepper.kernel, rule);
+        // Tiles depend on the rule, so what was known of them is forgotten.
+        self.replace_stepper(Stepper::new(&self.context, self.stepper.fitted.kernel, rule));
         // The same cells may now have other colours.
         self.torus.changed();
         self.context.gpu.check()
@@ -180,7 +179,7 @@ impl Engine for GpuEngine {
                 soup: soup.parameters(),
                 first_cell: 0,
                 blend: Blend::Replace as u32,
-                colours: self.stepper.rule.colours().into(),
+                colours: self.stepper.fitted.rule.colours().into(),
             };
             self.edit(band, slab, edit, None)?;
         }
@@ -230,37 +229,15 @@ impl Engine for GpuEngine {
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
         let batch = self.context.batch(&mut self.bind_groups);
-        let Some(watch) = request.watch else {
-            return self.stepper.advance(
-                &self.context,
-                &mut self.torus,
-                batch,
-                request.most,
-                request.work,
-            );
-        };
-        let distance = watch.distance(request.generation).saturating_sub(watch.run - 1);
-        let most = distance.clamp(1, request.most);
-        let slice =
-            self.stepper.advance(&self.context, &mut self.torus, batch, most, request.work)?;
-        if slice.generations == 0 {
-            return Ok(slice);
-        }
-        let census = self.census(0..self.context.layout.size.height());
-        let kinds = self.stepper.rule.kinds();
-        let generation = request.generation + slice.generations;
-        let finished = Box::pin(async move {
-            let mut cells = [0; MOST_KINDS];
-            cells[..kinds].copy_from_slice(&census.await?[1..=kinds]);
-            Ok(vec![Tally { generation, cells }])
-        });
-        Ok(Slice { finished, ..slice })
+        let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
+        self.context.gpu.check()?;
+        Ok(slice)
     }
 
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let layout = self.context.layout;
         let area = Area { y: rows.start, height: rows.len() as u32, ..layout.size.area() };
-        let words = 2 * u64::from(self.stepper.rule.states());
+        let words = 2 * u64::from(self.stepper.fitted.rule.states());
         let halves = self.sum(Name::Census, area, layout.columns, words);
         Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
     }
@@ -283,7 +260,7 @@ impl Engine for GpuEngine {
     }
 
     fn picture(&self) -> Option<Picture> {
-        Some(self.torus.picture(self.stepper.rule))
+        Some(self.torus.picture(self.stepper.fitted.rule))
     }
 
     fn is_untuned(&self) -> bool {
@@ -293,7 +270,7 @@ impl Engine for GpuEngine {
     fn tune(&mut self) -> Task<'_> {
         Box::pin(async move {
             if let Some(kernel) = self.workload().tune().await? {
-                self.restart(kernel, self.stepper.rule);
+                self.switch_to(kernel).await?;
             }
             Ok(())
         })

@@ -54,8 +54,8 @@ pub(super) fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
 }
 
 impl Pipeline {
-    /// `source` is that of `shader`.
-    pub(super) fn new(device: &wgpu::Device, shader: &Shader, source: &str) -> Self {
+    pub(super) fn new(device: &wgpu::Device, shader: &Shader) -> Self {
+        let source = &shader.source();
         let label = shader.name.file().0;
         let entries: Vec<_> = source.lines().filter_map(layout_entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {

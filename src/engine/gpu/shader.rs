@@ -4,8 +4,9 @@
 //! - `#include name` stands for `shaders/name.wgsl`, or for generated text of that name.
 //! - `#unroll i N {` … `}` repeats a block N times, each with its own constant `i`. Arrays that
 //!   are indexed by constants alone live in registers, and drivers cannot be relied on to unroll.
+//! - `#if NAME` … `#else` … `#end` keeps one branch, by a Boolean constant. They do not nest.
 
-use super::Capabilities;
+use crate::engine::Flag;
 
 /// A file's name and its text.
 type File = (&'static str, &'static str);
@@ -38,14 +39,15 @@ macro_rules! names {
 
 names! {
     Baseline: "baseline", Census: "census", Checksum: "checksum", Copy: "copy", Density: "density",
-    Draw: "draw", Ghosts: "ghosts", Settle: "settle", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read", Shade: "shade",
-    Soup: "soup", Stack: "stack", Stamp: "stamp", Stream: "stream", Wake: "wake", Write: "write",
+    Draw: "draw", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read", Shade: "shade",
+    Soup: "soup", Stack: "stack", Stamp: "stamp", Stream: "stream", Wake: "wake", Wide: "wide",
+    Write: "write",
 }
 
 impl Name {
     /// Whether it steps a rule. A kernel sets all the workgroup memory that it reads.
     pub fn is_kernel(self) -> bool {
-        matches!(self, Self::Stack | Self::Stream)
+        matches!(self, Self::Stack | Self::Stream | Self::Wide)
     }
 }
 
@@ -55,8 +57,11 @@ const PARTS: &[File] = &[
     file!("access64"),
     file!("dispatch"),
     file!("edit"),
+    file!("held"),
     file!("layout"),
+    file!("life"),
     file!("map"),
+    file!("pairs"),
     file!("step"),
     file!("threefry"),
     file!("tiles"),
@@ -81,20 +86,33 @@ pub(super) const WORKGROUP: u32 = 64;
 pub(super) const SHARE: u32 = 64;
 
 /// A shader with its constants chosen.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Shader {
     pub name: Name,
     constants: Vec<(&'static str, u32)>,
+    switches: Vec<(&'static str, bool)>,
     generated: Vec<(&'static str, String)>,
 }
 
 impl Shader {
     pub fn new(name: Name) -> Self {
-        let constants = vec![("WORKGROUP", WORKGROUP), ("SHARE", SHARE)];
-        Self { name, constants, generated: Vec::new() }
+        let constants = vec![
+            ("WORKGROUP", WORKGROUP),
+            ("SHARE", SHARE),
+            ("EMPTY", Flag::Empty as u32),
+            ("SETTLED", Flag::Settled as u32),
+            ("CHANGED", Flag::Changed as u32),
+        ];
+        Self { name, constants, switches: Vec::new(), generated: Vec::new() }
     }
 
     pub fn with(mut self, constant: &'static str, value: u32) -> Self {
         self.constants.push((constant, value));
+        self
+    }
+
+    pub fn switching(mut self, constant: &'static str, is_on: bool) -> Self {
+        self.switches.push((constant, is_on));
         self
     }
 
@@ -105,8 +123,8 @@ impl Shader {
     }
 
     /// Chooses how `#include access` reaches memory.
-    pub fn with_access(self, capabilities: &Capabilities) -> Self {
-        let bits = if capabilities.has_access64 { 64 } else { 32 };
+    pub fn with_access(self, has_access64: bool) -> Self {
+        let bits = if has_access64 { 64 } else { 32 };
         self.including("access", format!("#include access{bits}"))
     }
 
@@ -116,6 +134,7 @@ impl Shader {
             .iter()
             .map(|(name, value)| format!("const {name} = {value}u;\n"))
             .collect();
+        text.extend(self.switches.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n")));
         text.push('\n');
         self.expand(&self.name.file().1.lines().collect::<Vec<_>>(), &mut text);
         text
@@ -129,6 +148,15 @@ impl Shader {
             match line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["#include", name] if let Some(part) = self.part(name) => {
                     self.expand(&part.lines().collect::<Vec<_>>(), text);
+                }
+                ["#if", name]
+                    if let Some(&(_, is_on)) =
+                        self.switches.iter().find(|switch| switch.0 == name)
+                        && let Some(end) = rest.iter().position(|line| line.trim() == "#end") =>
+                {
+                    let mut branches = rest[..end].split(|line| line.trim() == "#else");
+                    self.expand(branches.nth(usize::from(!is_on)).unwrap_or_default(), text);
+                    lines = &rest[end + 1..];
                 }
                 ["#unroll", counter, count, "{"]
                     if let Some(count) = self.value(count)

@@ -1,224 +1,282 @@
-//! Advances a torus, in passes of several generations that can be cut into slices.
+//! Advances a torus, in passes of several generations.
 //!
-//! A pass exchanges edges, lists the tiles that are awake, steps them into the back buffers, flags
-//! what changed, and only then swaps the buffers. The host never learns which tiles were skipped.
-//! An edit abandons a pass in progress, which has not touched the present generation.
+//! A pass exchanges the bands' edges, steps the tiles that are awake into the back buffers, and only
+//! then swaps the buffers. On a lone band of modest size that is one dispatch. A long pass is cut
+//! into parts, over several slices. An edit abandons it, which has not touched the present cells.
 
 use std::collections::HashMap;
 
 use super::{
-    Batch, Context, Kernel, Name, Pipeline, Torus, Workgroups, batch::MOST_COMMANDS, jobs,
-    kernel::Program, tiling::Tiling,
+    Batch, Context, Fitted, Kernel, Pipeline, Torus, Workgroups,
+    batch::{MOST_COMMANDS, long_word},
+    jobs,
+    skipping::{Method, Skipping},
 };
 use crate::{
-    Result, Rule,
-    engine::{Flag, Slice, profile::Phase},
+    Rule,
+    engine::{Flag, MOST_KINDS, Pending, Request, Slice, Tally, profile::Phase},
     life::Area,
 };
+
+/// Generations that one slice can count.
+const MOST_TALLIES: usize = 8192;
 
 /// A pass in progress.
 struct Pass {
     generations: u32,
-    /// The next dispatch: a band, and one of its slices.
+    wake: Flag,
+    /// If it counts, how many generations the slice has counted before it.
+    first_tally: Option<u32>,
+    /// The next dispatch: a band, and one of its parts.
     band: usize,
-    slice: u32,
-    slices: u32,
+    part: u32,
+    parts: u32,
+}
+
+/// A slice while it is being put together.
+struct Draft<'a> {
+    context: &'a Context,
+    torus: &'a mut Torus,
+    batch: Batch<'a>,
+    request: Request,
+    generations: u64,
+    work: u64,
+    /// The generations that its finished passes count.
+    counted: Vec<u64>,
+}
+
+impl Draft<'_> {
+    /// Whether there is room for `work` more, and for the few commands that that takes.
+    fn has_room(&self, work: u64) -> bool {
+        self.work.saturating_add(work) <= self.request.work && self.batch.len() + 4 < MOST_COMMANDS
+    }
 }
 
 pub(super) struct Stepper {
-    pub kernel: Kernel,
-    pub rule: Rule,
-    program: Program,
-    tiling: Tiling,
-    /// By the length of the pass.
-    pipelines: HashMap<u32, Pipeline>,
-    /// A [`Flag`] for each tile of the torus; `None` when nothing is skipped.
-    flags: Option<wgpu::Buffer>,
-    /// For each band, the tiles to step.
-    lists: Vec<wgpu::Buffer>,
-    /// Which of each list's two counts is in use. Planning clears the other for the next pass.
-    turn: u32,
-    last_pass: Option<(Rule, u32)>,
-    flags_are_stale: bool,
-    pass: Option<Pass>,
+    pub fitted: Fitted,
+    skipping: Skipping,
+    /// The counts of a slice's generations: for each kind of cell, a low word and a high word.
+    totals: wgpu::Buffer,
+    /// By the length of the pass, where that matters, and by whether it counts.
+    kernels: HashMap<(u32, bool), Pipeline>,
+    /// By whether the pass counts.
+    planners: HashMap<bool, Pipeline>,
+    unfinished: Option<Pass>,
 }
 
 impl Stepper {
-    /// A stepper for an empty torus, which it cuts into tiles.
+    /// A stepper for an empty torus.
     pub fn new(context: &Context, kernel: Kernel, rule: Rule) -> Self {
-        let (gpu, options, layout) = (&context.gpu, &context.options, context.layout);
-        let program =
-            options.profile.time(Phase::Compile, || kernel.for_rule(rule, &context.capabilities));
-        let blocks = u64::from(layout.columns) * u64::from(layout.size.height());
-        let tile_rows = program
-            .tile_rows(blocks, if context.capabilities.is_software() { 512 } else { 65_536 });
-        let tiling =
-            Tiling::new(layout, options.forced.tile_rows.unwrap_or(tile_rows).min(tile_rows));
-        let flag_bytes = tiling.all_tiles() * 4;
-        let flags = (!options.dense && flag_bytes <= context.capabilities.binding_bytes)
-            .then(|| gpu.storage("flags", flag_bytes));
-        let list = |band| {
-            gpu.storage(
-                "list",
-                16 + flags.as_ref().map_or(0, |_| u64::from(tiling.tiles(band)) * 4),
-            )
-        };
-        let lists = (0..tiling.bands.len()).map(list).collect();
+        let Context { gpu, options, capabilities, layout, .. } = context;
+        let fit = || Fitted::new(kernel, rule, *layout, *capabilities, &options.forced);
+        let fitted = options.profile.time(Phase::Compile, fit);
         Self {
-            kernel,
-            rule,
-            program,
-            tiling,
-            pipelines: HashMap::new(),
-            flags,
-            lists,
-            turn: 0,
-            last_pass: None,
-            flags_are_stale: false,
-            pass: None,
+            skipping: Skipping::new(context, &fitted),
+            totals: gpu.storage("totals", (MOST_TALLIES * rule.kinds() * 8) as u64),
+            fitted,
+            kernels: HashMap::new(),
+            planners: HashMap::new(),
+            unfinished: None,
         }
     }
 
     /// Abandons any pass in progress, and has the next one step every tile.
     pub fn wake_all(&mut self) {
-        (self.pass, self.flags_are_stale) = (None, true);
+        self.unfinished = None;
+        self.skipping.is_stale = true;
     }
 
     /// Wakes the tiles of `area`, which lies in `band`.
     pub fn edited(&mut self, context: &Context, batch: &mut Batch<'_>, band: usize, area: Area) {
-        if self.pass.is_some() {
+        if self.unfinished.is_some() {
             self.wake_all();
         }
-        let Some(flags) = self.flags.as_ref().filter(|_| !self.flags_are_stale) else { return };
-        let tiles = self.tiling.meeting(band, area);
-        let workgroups = Workgroups::covering(tiles.across * tiles.down);
-        batch.dispatch(Phase::Upload, &context.helper(Name::Wake), &tiles, &[flags], workgroups);
+        self.skipping.wake(context, batch, self.fitted.tiling.meeting(band, area));
     }
 
-    pub fn advance(
+    /// Submits a slice: more of one pass, and then as many whole passes as there is room for.
+    pub fn advance<'a>(
         &mut self,
-        context: &Context,
-        torus: &mut Torus,
-        mut batch: Batch<'_>,
-        most: u64,
-        work: u64,
-    ) -> Result<Slice> {
-        if self.pass.as_ref().is_some_and(|pass| u64::from(pass.generations) > most) {
-            self.wake_all();
-        }
-        let (mut generations, mut done) = (0, 0);
-        while generations < most && done < work.max(1) && batch.len() < MOST_COMMANDS {
-            let mut pass = match self.pass.take() {
-                Some(pass) => pass,
-                None => self.begin(context, torus, &mut batch, most - generations),
-            };
-            done += self.step_slice(context, torus, &mut batch, &mut pass, work.max(1));
-            if pass.band < self.tiling.bands.len() {
-                self.pass = Some(pass);
-            } else {
-                generations += u64::from(pass.generations);
-                self.last_pass = Some((self.rule, pass.generations));
-                torus.swap();
+        context: &'a Context,
+        torus: &'a mut Torus,
+        batch: Batch<'a>,
+        request: Request,
+    ) -> Slice {
+        if let Some(pass) = &self.unfinished {
+            let length = u64::from(pass.generations);
+            if length > request.most || request.counts(0, length) && pass.first_tally.is_none() {
+                self.wake_all();
             }
         }
-        let finished = batch.finished();
-        let finished = Box::pin(async { finished.await.map(|()| Vec::new()) });
-        Ok(Slice { generations, work: done, is_queued: true, finished })
-    }
+        let mut draft =
+            Draft { context, torus, batch, request, generations: 0, work: 0, counted: Vec::new() };
+        let bands = self.fitted.tiling.bands.len();
 
-    fn parameters(&self, context: &Context, band: usize, pass: &Pass, wake: Flag) -> jobs::Pass {
-        jobs::Pass {
-            band: context.layout.band(band),
-            strips: self.tiling.bands[band].rows.parts,
-            strips_above: self.tiling.bands[band].above,
-            all_strips: self.tiling.all_strips,
-            generations: pass.generations,
-            slice: pass.slice,
-            slices: pass.slices,
-            turn: self.turn,
-            wake: wake as u32,
-            listed: self.flags.is_some().into(),
+        let mut pass = self.unfinished.take().unwrap_or_else(|| self.begin(&mut draft));
+        self.step_part(&mut draft, &mut pass);
+        while pass.band < bands && draft.has_room(1) {
+            self.step_part(&mut draft, &mut pass);
         }
-    }
-
-    fn begin(
-        &mut self,
-        context: &Context,
-        torus: &mut Torus,
-        batch: &mut Batch<'_>,
-        most: u64,
-    ) -> Pass {
-        let generations =
-            self.program.pass_length(most.min(context.layout.longest_pass().into()) as u32);
-        let pass = Pass { generations, band: 0, slice: 0, slices: 0 };
-        torus.exchange(context, batch);
-        if let Some(flags) = &self.flags {
-            let stale = std::mem::take(&mut self.flags_are_stale);
-            let wake = if stale {
-                Flag::Empty
-            } else {
-                Flag::waking(self.rule, generations, self.last_pass)
-            };
-            self.turn ^= 1;
-            for (band, list) in self.lists.iter().enumerate() {
-                let workgroups = Workgroups::covering(self.tiling.tiles(band).div_ceil(32));
-                batch.dispatch(
-                    Phase::Skip,
-                    &context.helper(Name::Plan),
-                    &self.parameters(context, band, &pass, wake),
-                    &[flags, list],
-                    workgroups,
-                );
+        if pass.band < bands {
+            self.unfinished = Some(pass);
+        } else {
+            self.end(&mut draft, &pass);
+            while self.has_room_for_pass(&draft) {
+                let mut pass = self.begin(&mut draft);
+                while pass.band < bands {
+                    self.step_part(&mut draft, &mut pass);
+                }
+                self.end(&mut draft, &pass);
             }
         }
-        pass
+        let Draft { batch, generations, work, counted, .. } = draft;
+        Slice { generations, work, is_queued: true, finished: self.submit(batch, counted) }
     }
 
-    /// Dispatches the next slice of `pass`, of at most about `work`, and returns its size.
-    fn step_slice(
-        &mut self,
-        context: &Context,
-        torus: &Torus,
-        batch: &mut Batch<'_>,
-        pass: &mut Pass,
-        work: u64,
-    ) -> u64 {
-        let band = context.layout.band(pass.band);
-        let workgroups = self.tiling.tiles(pass.band).div_ceil(self.program.tiles_per_workgroup());
+    fn next_length(&self, draft: &Draft<'_>) -> u32 {
+        let mut most = draft.request.most - draft.generations;
+        if self.fitted.is_resident {
+            // Such a pass cannot be cut into parts.
+            let affordable = draft.request.work / draft.context.layout.size.cells();
+            most = most.min(affordable.max(1).next_multiple_of(16));
+        }
+        self.fitted.pass_length(most)
+    }
+
+    fn has_room_for_pass(&self, draft: &Draft<'_>) -> bool {
+        if draft.generations == draft.request.most {
+            return false;
+        }
+        let length = self.next_length(draft);
+        let work = draft.context.layout.size.cells().saturating_mul(length.into());
+        draft.has_room(work) && draft.counted.len() + length as usize <= MOST_TALLIES
+    }
+
+    fn begin(&mut self, draft: &mut Draft<'_>) -> Pass {
+        let generations = self.next_length(draft);
+        let counts = draft.request.counts(draft.generations, generations.into());
+        if counts && draft.counted.is_empty() {
+            draft.batch.clear(Phase::Count, &self.totals, self.totals.size());
+        }
+        draft.torus.exchange(draft.context, &mut draft.batch);
+        Pass {
+            generations,
+            wake: self.skipping.waking(self.fitted.rule, generations),
+            first_tally: counts.then_some(draft.counted.len() as u32),
+            band: 0,
+            part: 0,
+            parts: 0,
+        }
+    }
+
+    fn end(&mut self, draft: &mut Draft<'_>, pass: &Pass) {
+        if pass.first_tally.is_some() {
+            let before = draft.request.generation + draft.generations;
+            draft.counted.extend((1..=u64::from(pass.generations)).map(|more| before + more));
+        }
+        draft.generations += u64::from(pass.generations);
+        self.skipping.end_pass(self.fitted.rule, pass.generations);
+        if !self.fitted.is_resident {
+            draft.torus.swap();
+        }
+        draft.torus.changed();
+    }
+
+    /// Dispatches the next part of `pass`, of at most about a slice's work.
+    fn step_part(&mut self, draft: &mut Draft<'_>, pass: &mut Pass) {
+        let band = draft.context.layout.band(pass.band);
         let band_work = u64::from(band.width) * u64::from(band.rows) * u64::from(pass.generations);
-        if pass.slice == 0 {
-            pass.slices = (band_work / work).clamp(1, workgroups.into()) as u32;
-        }
-        let parameters = self.parameters(context, pass.band, pass, Flag::Empty);
-        let pipeline = self.pipelines.entry(pass.generations).or_insert_with(|| {
-            context.compile(&self.program.shader(
-                pass.generations,
-                &context.layout,
-                &context.capabilities,
-            ))
-        });
-        let buffers = [torus.front(pass.band), torus.back(pass.band), &self.lists[pass.band]];
-        batch.dispatch(
-            Phase::Step,
-            pipeline,
-            &parameters,
-            &buffers,
-            Workgroups::Direct((workgroups - pass.slice).div_ceil(pass.slices)),
-        );
-        pass.slice += 1;
-        if pass.slice == pass.slices {
-            if let Some(flags) = &self.flags {
-                let buffers = [&buffers[..], &[flags]].concat();
-                batch.dispatch(
-                    Phase::Skip,
-                    &context.helper(Name::Settle),
-                    &parameters,
-                    &buffers,
-                    Workgroups::covering(self.tiling.tiles(pass.band)),
-                );
+        let tiles = self.fitted.tiling.tiles(pass.band);
+        let all_workgroups = tiles.div_ceil(self.fitted.tiles_per_workgroup());
+        let is_listed = self.skipping.method == Method::TakesList;
+        if pass.part == 0 {
+            let parts = band_work / draft.request.work.max(1);
+            // A part too small to fill the device would be done no sooner.
+            let most_parts = u64::from(all_workgroups) / draft.context.capabilities.filled_by;
+            pass.parts = parts.min(most_parts).max(1) as u32;
+            if is_listed {
+                self.list_tiles(draft, pass);
             }
-            (pass.band, pass.slice) = (pass.band + 1, 0);
         }
-        band_work / u64::from(pass.slices)
+
+        let job = self.job(draft.context, pass);
+        let counts = pass.first_tally.is_some();
+        let pipeline = self
+            .kernels
+            .entry((self.fitted.compiled_length(pass.generations), counts))
+            .or_insert_with(|| {
+                draft.context.compile(&self.fitted.shader(pass.generations, counts))
+            });
+        let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
+        let list = self.skipping.list(pass.band);
+        let (front, back) = (draft.torus.front(pass.band), draft.torus.back(pass.band));
+        let buffers = [flags, next_flags, kept_counts, &self.totals, list, front, back];
+        let workgroups = if is_listed {
+            self.skipping.launch(pass.band)
+        } else {
+            Workgroups::Direct((all_workgroups - pass.part).div_ceil(pass.parts))
+        };
+        draft.batch.dispatch(Phase::Step, pipeline, &job, &buffers, workgroups);
+
+        draft.work += band_work / u64::from(pass.parts);
+        pass.part += 1;
+        if pass.part == pass.parts {
+            pass.band += 1;
+            pass.part = 0;
+        }
+    }
+
+    fn list_tiles(&mut self, draft: &mut Draft<'_>, pass: &Pass) {
+        self.skipping.next_turn(pass.band);
+        let job = self.job(draft.context, pass);
+        let counts = pass.first_tally.is_some();
+        let pipeline = self
+            .planners
+            .entry(counts)
+            .or_insert_with(|| draft.context.compile(&self.fitted.planner(counts)));
+        let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
+        let buffers = [flags, next_flags, kept_counts, &self.totals, self.skipping.list(pass.band)];
+        let workgroups = Workgroups::covering(self.fitted.tiling.tiles(pass.band));
+        draft.batch.dispatch(Phase::Skip, pipeline, &job, &buffers, workgroups);
+    }
+
+    fn job(&self, context: &Context, pass: &Pass) -> jobs::Pass {
+        let tiling = &self.fitted.tiling;
+        jobs::Pass {
+            band: context.layout.band(pass.band),
+            strips: tiling.bands[pass.band].rows.parts,
+            strips_above: tiling.bands[pass.band].above,
+            all_strips: tiling.all_strips,
+            generations: pass.generations,
+            part: pass.part,
+            parts: pass.parts,
+            skipping: self.skipping.method as u32,
+            wake: pass.wake as u32,
+            turn: self.skipping.turn(pass.band),
+            first_tally: pass.first_tally.unwrap_or(0),
+            one: 1,
+            minus_two: 2u32.wrapping_neg(),
+        }
+    }
+
+    /// Submits a slice, and brings back the counts of the generations that it has `counted`.
+    fn submit(&self, batch: Batch<'_>, counted: Vec<u64>) -> Pending<Vec<Tally>> {
+        if counted.is_empty() {
+            let finished = batch.finished();
+            return Box::pin(async { finished.await.map(|()| Vec::new()) });
+        }
+        let tally_words = 2 * self.fitted.rule.kinds();
+        let words = batch.download(&self.totals, (counted.len() * tally_words * 4) as u64);
+        let tally = |(generation, words): (u64, &[u32])| {
+            let mut cells = [0; MOST_KINDS];
+            for (count, halves) in cells.iter_mut().zip(words.chunks(2)) {
+                *count = long_word(halves);
+            }
+            Tally { generation, cells }
+        };
+        Box::pin(async move {
+            let words = words.await?;
+            Ok(counted.into_iter().zip(words.chunks(tally_words)).map(tally).collect())
+        })
     }
 }

@@ -1,9 +1,6 @@
 //! The buffers that hold a torus, and the exchange of rows between its bands.
 
-use super::{
-    Batch, Context, Gpu, Layout, Name, Workgroups,
-    jobs::{Neighbours, Piece},
-};
+use super::{Batch, Context, Gpu, Layout, Name, Workgroups, jobs::Neighbours};
 use crate::{
     Rule,
     engine::{Revision, profile::Phase},
@@ -56,11 +53,11 @@ impl Torus {
         self.revision = Revision::new();
     }
 
+    /// Makes the back buffers the present generation. [`Self::changed`] must follow.
     pub fn swap(&mut self) {
         for pair in &mut self.buffers {
             pair.swap(0, 1);
         }
-        self.changed();
     }
 
     /// Gives each band its neighbours' edge rows.
@@ -69,22 +66,7 @@ impl Torus {
     /// devices would need to trade.
     pub fn exchange(&mut self, context: &Context, batch: &mut Batch<'_>) {
         let layout = self.layout;
-        if self.exchanged {
-            return;
-        }
-        for index in 0..self.buffers.len() {
-            let band = layout.band(index);
-            let piece = Piece::new(band, layout.size.area());
-            let workgroups = Workgroups::covering(band.rows * layout.planes as u32);
-            batch.dispatch(
-                Phase::Halo,
-                &context.helper(Name::Ghosts),
-                &piece,
-                &[self.front(index)],
-                workgroups,
-            );
-        }
-        if layout.halo == 0 {
+        if layout.halo == 0 || self.exchanged {
             return;
         }
         self.exchanged = true;

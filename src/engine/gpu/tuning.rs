@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{Gpu, GpuEngine, Kernel, shader};
+use super::{Fitted, Gpu, GpuEngine, Kernel, shader};
 use crate::{
     Result, Rule, Size, Soup,
     engine::{Engine, Options, Pace, reference::Reference, run},
@@ -42,8 +42,12 @@ impl Workload<'_> {
         key.replace('\n', " ")
     }
 
+    fn is_suited_by(&self, kernel: Kernel) -> bool {
+        kernel.suits(&self.options.capabilities(self.gpu), self.size, self.rule)
+    }
+
     pub fn cached(&self) -> Option<Kernel> {
-        self.options.cache.get(&self.key())
+        self.options.cache.get(&self.key()).filter(|&kernel| self.is_suited_by(kernel))
     }
 
     pub fn remember(&self, kernel: Kernel) {
@@ -55,8 +59,8 @@ impl Workload<'_> {
         self.options.kernel.or_else(|| self.cached()).unwrap_or_else(|| self.guess())
     }
 
-    fn guess(&self) -> Kernel {
-        Kernel::default_for(&self.options.capabilities(self.gpu))
+    pub fn guess(&self) -> Kernel {
+        Kernel::default_for(&self.options.capabilities(self.gpu), self.size, self.rule)
     }
 
     async fn engine(&self, size: Size, kernel: Kernel) -> Result<GpuEngine> {
@@ -67,8 +71,14 @@ impl Workload<'_> {
 
     /// Fails unless `kernel` equals the reference on an odd-sized soup.
     pub async fn check(&self, kernel: Kernel) -> Result<()> {
-        let size = Size::of(229, 271);
-        let mut tested = self.engine(size, kernel).await?;
+        let size = Size::of(1009, 523);
+        // So small a torus would get smaller tiles than the workload's, and so another shader.
+        let mut options = self.options.clone();
+        let capabilities = options.capabilities(self.gpu);
+        let layout = kernel.layout(self.size, self.rule);
+        let fitted = Fitted::new(kernel, self.rule, layout, capabilities, &options.forced);
+        options.forced.halvings = Some(fitted.halvings);
+        let mut tested = Workload { options: &options, ..*self }.engine(size, kernel).await?;
         let mut reference = Reference::new(size, self.rule, &Default::default())?;
         let mut results = Vec::new();
         for engine in [&mut tested as &mut dyn Engine, &mut reference] {
@@ -110,14 +120,14 @@ impl Workload<'_> {
         let mut best: Option<(f64, Kernel)> = None;
         for is_first_round in [true, false] {
             let shape = best.map_or(guess.shape, |(_, kernel)| kernel.shape);
-            for kernel in Kernel::all() {
-                let has_other_gates = kernel.gates != guess.gates;
+            for kernel in Kernel::ALL {
+                let has_other_gates = kernel.gates != guess.gates || kernel.multiplies;
                 let is_due = if is_first_round {
                     !has_other_gates
                 } else {
                     has_other_gates && kernel.shape == shape
                 };
-                if !is_due {
+                if !is_due || !self.is_suited_by(kernel) {
                     continue;
                 }
                 match self.rate(kernel).await {

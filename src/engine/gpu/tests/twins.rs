@@ -1,7 +1,7 @@
 //! Each struct of parameters lies in memory as its twin in WGSL does.
 
-use super::super::{Layout, Name, Shader, jobs::*};
-use crate::Size;
+use super::super::{Name, Shader, forms::every_shader, jobs::*};
+use crate::Rule;
 
 /// The members of the struct `name` in a shader, with their offsets, and its size, by naga.
 pub(crate) fn members(shader: &Shader, name: &str) -> (Vec<(String, usize)>, usize) {
@@ -14,7 +14,8 @@ pub(crate) fn members(shader: &Shader, name: &str) -> (Vec<(String, usize)>, usi
 }
 
 pub(crate) fn shader(name: Name) -> Shader {
-    Layout::lone(Size::of(9, 9), 1).shader(name)
+    let mut shaders = every_shader(Rule::LIFE, false).into_iter().map(|(_, shader)| shader);
+    shaders.find(|shader| shader.name == name).unwrap()
 }
 
 macro_rules! assert_twins {
@@ -44,11 +45,14 @@ fn the_engines_parameters_lie_as_in_wgsl() {
             strips_above,
             all_strips,
             generations,
-            slice,
-            slices,
-            turn,
+            part,
+            parts,
+            skipping,
             wake,
-            listed
+            turn,
+            first_tally,
+            one,
+            minus_two
         }
     );
 }

@@ -1,0 +1,236 @@
+//! Fits a kernel to a rule, a torus and an adapter, and writes its WGSL.
+
+use std::sync::Arc;
+
+use super::{
+    Blocks, Capabilities, Kernel, Layout, Name, Shader,
+    kernel::{MOST_HELD_PLANES, Shape},
+    shader::WORKGROUP,
+    tiling::Tiling,
+};
+use crate::{
+    Rule,
+    engine::{
+        Forced,
+        circuit::{Circuit, GateSet},
+    },
+};
+
+/// Generations in one dispatch for a torus that stays in its workgroup. Mesa 22's lavapipe silently
+/// ends an invocation's loops after 65,535 turns in all.
+const LONGEST_STAY: u32 = 1024;
+
+pub(crate) struct Fitted {
+    pub kernel: Kernel,
+    pub rule: Rule,
+    /// The kernel's own, or a smaller one.
+    pub shape: Shape,
+    /// How often an invocation's rows were halved, for a small torus.
+    pub halvings: usize,
+    /// Whether the torus fits one workgroup, which then steps it in place for many generations.
+    pub is_resident: bool,
+    pub(super) tiling: Tiling,
+    circuit: Arc<Circuit>,
+    layout: Layout,
+    capabilities: Capabilities,
+}
+
+impl Shape {
+    /// Invocations that share a tile.
+    fn layers(self) -> u32 {
+        match self {
+            Self::Wide(_) => 128,
+            Self::Stack(_) => 16,
+            Self::Stream(_) => 1,
+        }
+    }
+
+    fn tiles_per_workgroup(self, capabilities: &Capabilities) -> u32 {
+        match self {
+            Self::Wide(_) => 1,
+            Self::Stack(_) => 8,
+            // A software adapter's threads take whole workgroups, and small ones share out evenly.
+            Self::Stream(_) if capabilities.is_software() => 8,
+            Self::Stream(_) => WORKGROUP,
+        }
+    }
+
+    /// The most rows in a tile.
+    fn tile_rows(self, layout: &Layout, capabilities: &Capabilities) -> u32 {
+        match self {
+            Self::Wide(rows) | Self::Stack(rows) => {
+                rows * self.layers() - 2 * layout.blocks.ghosts()
+            }
+            Self::Stream(_) => {
+                let blocks = u64::from(layout.columns) * u64::from(layout.size.height());
+                let busy_lanes = if capabilities.is_software() { 512 } else { 65_536 };
+                (blocks / busy_lanes).clamp(32, 256) as u32
+            }
+        }
+    }
+
+    /// The same with half the rows in an invocation, and so twice the tiles.
+    fn halved(&self) -> Option<Self> {
+        match *self {
+            Self::Wide(rows) if rows > 1 => Some(Self::Wide(rows / 2)),
+            Self::Stack(rows) if rows > 4 => Some(Self::Stack(rows / 2)),
+            _ => None,
+        }
+    }
+
+    /// The largest shape like this one in which `circuit` fits a GPU's registers. A software
+    /// adapter has no such limit, only compile time.
+    fn holding(self, circuit: &Circuit, blocks: Blocks, is_software: bool) -> Self {
+        let planes = circuit.planes();
+        let gates = circuit.gates_per_word();
+        let mut depth = match self {
+            Self::Wide(_) if blocks == Blocks::Wide && gates >= 48.0 => return Self::Wide(1),
+            Self::Wide(_) if blocks == Blocks::Wide && gates >= 24.0 => return Self::Wide(2),
+            Self::Wide(rows) if blocks == Blocks::Wide => return Self::Wide(rows / planes as u32),
+            Self::Wide(_) => 8,
+            Self::Stack(rows) if planes <= MOST_HELD_PLANES && gates < 80.0 => {
+                return Self::Stack((rows / planes as u32).max(8));
+            }
+            Self::Stack(rows) => rows / 2,
+            Self::Stream(depth) => depth,
+        };
+        let most_carried = if is_software { usize::MAX } else { 6 * depth as usize };
+        while depth > 2
+            && (circuit.carried() * depth as usize > most_carried
+                || gates * f64::from(depth) > 700.0)
+        {
+            depth /= 2;
+        }
+        Self::Stream(depth)
+    }
+}
+
+impl Fitted {
+    /// `layout` has the blocks that `kernel` needs.
+    pub fn new(
+        kernel: Kernel,
+        rule: Rule,
+        layout: Layout,
+        capabilities: Capabilities,
+        forced: &Forced,
+    ) -> Self {
+        let circuit = Circuit::for_rule(rule, kernel.gates);
+        let largest = kernel.shape.holding(&circuit, layout.blocks, capabilities.is_software());
+        let all_shapes: Vec<Shape> = std::iter::successors(Some(largest), Shape::halved).collect();
+        let shapes = match forced.halvings {
+            Some(halvings) => std::slice::from_ref(&all_shapes[halvings.min(all_shapes.len() - 1)]),
+            None => &all_shapes,
+        };
+        let tiling = |shape: Shape| {
+            let rows = shape.tile_rows(&layout, &capabilities);
+            Tiling::new(layout, rows.min(forced.tile_rows.unwrap_or(rows)))
+        };
+        let workgroups = |shape: Shape| {
+            tiling(shape).all_tiles().div_ceil(shape.tiles_per_workgroup(&capabilities).into())
+        };
+        // The fewer rows an invocation has, the sooner it is done, but the more of them are ghosts.
+        let can_stay = layout.halo == 0 && !matches!(largest, Shape::Stream(_));
+        let resident = shapes.iter().rfind(|&&shape| can_stay && workgroups(shape) == 1);
+        let filling = shapes.iter().find(|&&shape| workgroups(shape) >= capabilities.filled_by);
+        let shape = *resident.or(filling).or(shapes.last()).unwrap_or(&largest);
+        let is_resident = resident.is_some();
+        let halvings = all_shapes.iter().position(|&other| other == shape).unwrap_or(0);
+        Self {
+            kernel,
+            rule,
+            shape,
+            halvings,
+            is_resident,
+            tiling: tiling(shape),
+            circuit,
+            layout,
+            capabilities,
+        }
+    }
+
+    /// The longest pass that it can do of at most `most` generations.
+    pub fn pass_length(&self, most: u64) -> u32 {
+        let longest = if self.is_resident { LONGEST_STAY } else { self.layout.longest_pass() };
+        let length = most.min(longest.into()) as u32;
+        match self.shape {
+            Shape::Stream(depth) => 1 << depth.min(length).ilog2(),
+            Shape::Wide(_) | Shape::Stack(_) => length,
+        }
+    }
+
+    /// Bytes read and written for each cell update, if nothing is read twice.
+    pub fn traffic(&self) -> f64 {
+        let blocks = self.layout.blocks;
+        let per_cell =
+            self.layout.planes as f64 * blocks.bytes() as f64 / f64::from(blocks.cells());
+        2.0 * per_cell / f64::from(self.pass_length(blocks.ghosts().into()))
+    }
+
+    pub(super) fn tiles_per_workgroup(&self) -> u32 {
+        self.shape.tiles_per_workgroup(&self.capabilities)
+    }
+
+    /// The counts that a tile keeps while it sleeps.
+    pub(super) fn slots(&self) -> u32 {
+        self.layout.blocks.ghosts() * self.rule.kinds() as u32
+    }
+
+    /// Of a pass's length, what its shader depends on.
+    pub(super) fn compiled_length(&self, generations: u32) -> u32 {
+        if matches!(self.shape, Shape::Stream(_)) { generations } else { 0 }
+    }
+
+    /// A shader with the constants that `shaders/tiles.wgsl` needs.
+    fn on_tiles(&self, name: Name, counts: bool) -> Shader {
+        self.layout
+            .shader(name)
+            .with("KINDS", self.rule.kinds() as u32)
+            .with("SLOTS", self.slots())
+            .with("TILES_PER_WORKGROUP", self.tiles_per_workgroup())
+            .switching("COUNTS", counts)
+    }
+
+    /// The shader that lists the tiles for a pass.
+    pub fn planner(&self, counts: bool) -> Shader {
+        self.on_tiles(Name::Plan, counts)
+    }
+
+    /// The shader for a pass of `generations`.
+    pub fn shader(&self, generations: u32, counts: bool) -> Shader {
+        let shader = match self.shape {
+            Shape::Wide(rows) => self
+                .with_transposed_circuit(self.on_tiles(Name::Wide, counts))
+                .with("ROWS", rows)
+                .with("PAIRS", self.layout.blocks.words() / 2),
+            Shape::Stack(rows) => self
+                .on_tiles(Name::Stack, counts)
+                .including("circuit", self.circuit.to_wgsl())
+                .with("ROWS", rows)
+                .with("PAIRS", rows / 2),
+            Shape::Stream(_) => {
+                let is_unrolled =
+                    !self.capabilities.is_software() && self.circuit.gates_per_word() < 40.0;
+                self.on_tiles(Name::Stream, counts)
+                    .including("circuit", self.circuit.to_wgsl())
+                    .with("DEPTH", generations)
+                    .with("PAIRS", 1 + u32::from(is_unrolled))
+            }
+        };
+        let is_stream = matches!(self.shape, Shape::Stream(_));
+        shader
+            .with("LAYERS", self.shape.layers())
+            .switching("RESIDENT", self.is_resident)
+            .with_access(is_stream && self.capabilities.has_access64)
+    }
+
+    fn with_transposed_circuit(&self, shader: Shader) -> Shader {
+        let shader = shader
+            .with("SIGNALS", self.circuit.signals() as u32)
+            .with("SEEN_PLANES", self.circuit.seen_planes() as u32);
+        if self.rule == Rule::LIFE && self.kernel.gates == GateSet::Ternary {
+            let shader = shader.switching("MULTIPLIES", self.kernel.multiplies);
+            return shader.including("circuit", "#include life".to_owned());
+        }
+        shader.including("circuit", self.circuit.to_transposed_wgsl())
+    }
+}

@@ -1,0 +1,122 @@
+//! What the device remembers of each tile, so that a pass can leave out those that sleep.
+//!
+//! `shaders/tiles.wgsl` says when a tile sleeps. The host never learns which do.
+
+use super::{Batch, Context, Fitted, Name, Workgroups, jobs::TileRect};
+use crate::{
+    Rule,
+    engine::{Flag, profile::Phase},
+};
+
+/// How a pass finds the tiles to step, as in `shaders/tiles.wgsl`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    StepsAll = 0,
+    /// Each tile's invocations start, and return if it sleeps. That needs no other dispatch.
+    AsksEach = 1,
+    /// A dispatch lists the tiles that are awake, and the kernel's dispatch is just large enough.
+    TakesList = 2,
+}
+
+/// The three sides of an indirect dispatch, and the length of its list.
+const LAUNCH_BYTES: u64 = 16;
+
+/// One band's tiles to step, after two launches.
+struct List {
+    buffer: wgpu::Buffer,
+    /// The launch in use. Planning clears the other for the next pass.
+    turn: u32,
+}
+
+pub(super) struct Skipping {
+    pub method: Method,
+    /// The last pass's flags, and room for the next one's.
+    flags: [wgpu::Buffer; 2],
+    counts: wgpu::Buffer,
+    /// Stands in for `counts` in a pass that keeps none, so that their memory is never touched.
+    no_counts: wgpu::Buffer,
+    lists: Vec<List>,
+    last_pass: Option<(Rule, u32)>,
+    /// Whether the flags say nothing, so that the next pass must step every tile.
+    pub is_stale: bool,
+}
+
+impl Skipping {
+    /// For an empty torus.
+    pub fn new(context: &Context, fitted: &Fitted) -> Self {
+        let Context { gpu, options, capabilities, layout, .. } = context;
+        let tiling = &fitted.tiling;
+        let count_bytes = tiling.all_tiles() * u64::from(fitted.slots()) * 4;
+        let method =
+            if options.dense || fitted.is_resident || count_bytes > capabilities.binding_bytes {
+                Method::StepsAll
+            } else if layout.size.cells() > capabilities.lists_above {
+                Method::TakesList
+            } else {
+                Method::AsksEach
+            };
+        // A shader binds these whether it uses them or not.
+        let per_tile = |label, bytes: u64| {
+            gpu.storage(label, if method == Method::StepsAll { 4 } else { bytes })
+        };
+        let list = |band: usize| {
+            let tiles = if method == Method::TakesList { tiling.tiles(band) } else { 0 };
+            let bytes = 3 * LAUNCH_BYTES + u64::from(tiles) * 4;
+            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+            List { buffer: gpu.buffer("list", bytes.next_multiple_of(16), usage), turn: 0 }
+        };
+        Self {
+            method,
+            flags: [(); 2].map(|()| per_tile("flags", tiling.all_tiles() * 4)),
+            counts: per_tile("kept counts", count_bytes),
+            no_counts: gpu.storage("no counts", 4),
+            lists: (0..tiling.bands.len()).map(list).collect(),
+            last_pass: None,
+            is_stale: false,
+        }
+    }
+
+    /// Has the next pass step `tiles` and their neighbours.
+    pub fn wake(&self, context: &Context, batch: &mut Batch<'_>, tiles: TileRect) {
+        if self.method != Method::StepsAll && !self.is_stale {
+            let pipeline = context.helper(Name::Wake);
+            let workgroups = Workgroups::covering(tiles.across * tiles.down);
+            batch.dispatch(Phase::Upload, &pipeline, &tiles, &[&self.flags[0]], workgroups);
+        }
+    }
+
+    /// The lowest flag that wakes a tile for the next pass.
+    pub fn waking(&self, rule: Rule, generations: u32) -> Flag {
+        if self.is_stale { Flag::Empty } else { Flag::waking(rule, generations, self.last_pass) }
+    }
+
+    /// Takes the flags of a pass that is complete.
+    pub fn end_pass(&mut self, rule: Rule, generations: u32) {
+        self.flags.swap(0, 1);
+        self.last_pass = Some((rule, generations));
+        self.is_stale = false;
+    }
+
+    /// The buffers at bindings 1 to 3 of `shaders/tiles.wgsl`.
+    pub fn buffers(&self, counts: bool) -> [&wgpu::Buffer; 3] {
+        [&self.flags[0], &self.flags[1], if counts { &self.counts } else { &self.no_counts }]
+    }
+
+    pub fn list(&self, band: usize) -> &wgpu::Buffer {
+        &self.lists[band].buffer
+    }
+
+    pub fn turn(&self, band: usize) -> u32 {
+        self.lists[band].turn
+    }
+
+    /// Goes over to a band's other launch, before its tiles are listed again.
+    pub fn next_turn(&mut self, band: usize) {
+        self.lists[band].turn ^= 1;
+    }
+
+    /// The workgroups for the tiles that were last listed.
+    pub fn launch(&self, band: usize) -> Workgroups {
+        Workgroups::Indirect(self.list(band).clone(), u64::from(self.turn(band)) * LAUNCH_BYTES)
+    }
+}

@@ -1,0 +1,77 @@
+//! Changes an engine's kernel in the middle of a run.
+
+use super::{
+    BindGroups, GpuEngine, Kernel, Name, Stepper, Workgroups,
+    jobs::{Edit, Piece},
+    plain_words, transfers,
+};
+use crate::{ErrorKind, Options, Result, engine::profile::Phase, life::Blend};
+
+/// Transfers in one submission, while cells move to blocks of another width.
+const TRANSFERS: usize = 32;
+
+impl GpuEngine {
+    pub(super) fn replace_stepper(&mut self, stepper: Stepper) {
+        self.bind_groups = BindGroups::default();
+        self.stepper = stepper;
+        self.stepper.wake_all();
+    }
+
+    /// Goes on with `kernel`. If it has other blocks, the torus is held twice for a moment. Where
+    /// memory is too short for the change, the engine stays as it is.
+    pub(super) async fn switch_to(&mut self, kernel: Kernel) -> Result<()> {
+        let (size, rule) = (self.context.layout.size, self.stepper.fitted.rule);
+        let gpu = self.context.gpu.clone();
+        if kernel == self.stepper.fitted.kernel {
+            return Ok(());
+        }
+        if kernel.layout(size, rule).blocks == self.context.layout.blocks {
+            let stepper = gpu.allocating(|| Stepper::new(&self.context, kernel, rule)).await;
+            if let Some(stepper) = stepper {
+                self.replace_stepper(stepper);
+            }
+            return gpu.check();
+        }
+        let options = Options { kernel: Some(kernel), ..self.context.options.clone() };
+        match Self::new(gpu, size, rule, &options).await {
+            Ok(mut other) => {
+                other.copy_cells(self).await?;
+                other.context.options.kernel = self.context.options.kernel;
+                *self = other;
+            }
+            Err(error) if error.kind() == ErrorKind::Device => return Err(error),
+            Err(error) => log::info!("this run does not change to kernel {kernel}: {error}"),
+        }
+        Ok(())
+    }
+
+    /// Takes the cells of `source`, as plain words that never leave the device.
+    async fn copy_cells(&mut self, source: &mut Self) -> Result<()> {
+        let (from, to) = (source.context.layout, self.context.layout);
+        let (read, write) = (source.context.helper(Name::Read), self.context.helper(Name::Write));
+        let mut slabs = Vec::new();
+        for (old_band, piece) in from.pieces(from.size.area()) {
+            slabs.extend(transfers(to, piece).map(|(new_band, slab)| (old_band, new_band, slab)));
+        }
+        for some_slabs in slabs.chunks(TRANSFERS) {
+            // These bind groups hold the old buffers, so they must go with them.
+            let mut batch = self.context.batch(&mut source.bind_groups);
+            for &(old_band, new_band, slab) in some_slabs {
+                let piece = Piece::new(from.band(old_band), slab);
+                let buffers = [source.torus.front(old_band), &self.scratch];
+                let words = Workgroups::covering(plain_words(from, slab) as u32);
+                batch.dispatch(Phase::Upload, &read, &piece, &buffers, words);
+
+                let piece = Piece::new(to.band(new_band), slab);
+                let blend = Blend::Replace as u32;
+                let edit = Edit { piece, soup: [0; 4], first_cell: 0, blend, colours: 0 };
+                let buffers = [self.torus.front(new_band), &self.scratch];
+                let blocks = Workgroups::covering(to.columns * slab.height);
+                batch.dispatch(Phase::Upload, &write, &edit, &buffers, blocks);
+            }
+            batch.finished().await?;
+        }
+        self.stepper.wake_all();
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Every form of every kernel equals the reference.
+
+use proptest::{prelude::*, test_runner::TestRunner};
+
+use super::super::{Fitted, Kernel, forms::Form, kernel::Shape};
+use crate::{
+    Options, Rule, Size,
+    engine::{
+        Forced,
+        tests::{Action, actions, agree, gpu, limits, on_gpu, seeded, sizes},
+    },
+};
+
+/// Passes of every length that has a shader of its own, with and without counting.
+const EVERY_PASS: [Action; 2] = [Action::Step(31), Action::Count(31, 1)];
+
+fn fitted(form: &Form, rule: Rule, size: Size, forced: Forced) -> Fitted {
+    let capabilities = Options { forced, ..on_gpu() }.capabilities(gpu());
+    let layout = form.kernel.layout(size, rule).fitted(&capabilities, forced.band_rows).unwrap();
+    Fitted::new(form.kernel, rule, layout, capabilities, &forced)
+}
+
+/// One form for each choice that an engine makes when it starts. Its passes choose among the rest.
+fn settings(rule: Rule) -> Vec<Form> {
+    let mut forms = Form::all(rule, gpu().capabilities.has_access64);
+    forms.retain(|form| !form.counts && form.generations == 16);
+    forms
+}
+
+/// Checks `form` on a torus that fills its tiles, and then on random ones that get the same shader.
+fn check(form: &Form, rule: Rule, cases: u32) {
+    let options = |forced| Options { forced, kernel: Some(form.kernel), ..on_gpu() };
+    let is_given = |size: Size, forced: Forced| {
+        let fitted = fitted(form, rule, size, forced);
+        fitted.shader(fitted.pass_length(16), false) == form.shader(rule)
+    };
+
+    let rows = match fitted(form, rule, Size::DEFAULT, form.forced).shape {
+        Shape::Wide(rows) => 128 * rows - 32,
+        Shape::Stack(rows) => 16 * rows - 16,
+        Shape::Stream(_) => 70,
+    };
+    let full = Size::of(if form.is_resident { 473 } else { 969 }, rows);
+    assert!(is_given(full, form.forced), "{form:?}");
+    agree(&options(form.forced), full, rule, true, &EVERY_PASS);
+
+    let Forced { capabilities, halvings, .. } = form.forced;
+    let limits = limits().prop_map(|limits| Forced { capabilities, halvings, ..limits });
+    let torus =
+        (sizes(), limits).prop_filter("another form", |&(size, forced)| is_given(size, forced));
+    let result = TestRunner::new(seeded(cases)).run(
+        &(torus, any::<bool>(), actions()),
+        |((size, forced), soup, mut actions)| {
+            actions.retain(|action| !matches!(action, Action::SwitchRule));
+            agree(&options(forced), size, rule, soup, &actions);
+            Ok(())
+        },
+    );
+    assert!(result.is_ok(), "{form:?}: {result:?}");
+}
+
+fn check_life(is_wanted: impl Fn(Kernel) -> bool) {
+    let forms: Vec<_> =
+        settings(Rule::LIFE).into_iter().filter(|form| is_wanted(form.kernel)).collect();
+    assert!(forms.len() >= 6);
+    for form in &forms {
+        check(form, Rule::LIFE, 4);
+    }
+}
+
+#[test]
+fn every_form_of_the_wide_kernels_equals_the_reference() {
+    check_life(|kernel| matches!(kernel.shape, Shape::Wide(_)));
+}
+
+#[test]
+fn every_form_of_the_stack_kernels_equals_the_reference() {
+    check_life(|kernel| matches!(kernel.shape, Shape::Stack(_)));
+}
+
+#[test]
+fn every_form_of_the_stream_kernels_equals_the_reference() {
+    check_life(|kernel| matches!(kernel.shape, Shape::Stream(_)));
+}
+
+/// One of each family that fits wide blocks, and two that do not.
+const RULES: [&str; 8] =
+    ["B013/S23", "B2/S34H", "B3/S2-i34q", "/2/3", "345/2/4", "Immigration", "QuadLife", "2/13/21"];
+
+#[test]
+fn the_wide_kernel_equals_the_reference_in_every_family() {
+    let kernels = Kernel::ALL.into_iter().filter(|kernel| matches!(kernel.shape, Shape::Wide(_)));
+    for (rule, kernel) in RULES.into_iter().zip(kernels.cycle()) {
+        let mut options =
+            Options { kernel: Some(kernel), forced: Form::usual(kernel).forced, ..on_gpu() };
+        options.forced.band_rows = Some(80);
+        let actions = [Action::Count(32, 1)];
+        agree(&options, Size::of(969, 100), rule.parse().unwrap(), true, &actions);
+    }
+}
+
+#[test]
+#[ignore = "slow: cargo xtask acceptance runs it"]
+fn acceptance_every_form_equals_the_reference_in_every_family() {
+    for rule in RULES.map(|rule| rule.parse().unwrap()) {
+        for form in settings(rule) {
+            check(&form, rule, 4);
+        }
+    }
+}
