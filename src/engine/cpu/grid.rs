@@ -1,7 +1,7 @@
 //! How the CPU engine cuts a torus into tiles, and where each tile finds its ghosts.
 
 use super::line::{GHOSTS, Line, TILE_WIDTH};
-use crate::{Size, engine::Split, life::Area};
+use crate::{Result, Size, engine::Split, life::Area, memory};
 
 /// With its ghost rows, a tile of one plane fills about half of a first-level cache.
 const TILE_ROWS: u32 = 256;
@@ -42,6 +42,15 @@ impl Grid {
 
     pub fn tiles(&self) -> u64 {
         u64::from(self.columns) * u64::from(self.strips.parts)
+    }
+
+    /// The length of every tile's [`Lines`].
+    pub fn tile_lines(&self) -> u64 {
+        self.strips.part(0).len() as u64 * self.planes as u64
+    }
+
+    pub fn new_lines(&self) -> Result<Lines> {
+        Ok(memory::zeroed(self.tile_lines())?.into_boxed_slice())
     }
 
     pub fn number(&self, column: u32, strip: u32) -> usize {

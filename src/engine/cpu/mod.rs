@@ -15,6 +15,9 @@ mod kernel;
 mod line;
 mod pass;
 mod registers;
+mod spares;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 use std::ops::Range;
@@ -24,6 +27,7 @@ use halves::{Halves, Portable};
 use kernel::Logic;
 use line::{GHOSTS, Line, WORDS};
 use registers::Registers;
+use spares::Spares;
 use threads::Threads;
 
 use super::{
@@ -48,7 +52,7 @@ pub(crate) struct CpuEngine {
     flags: Vec<Flag>,
     /// Each tile's count of each state from 1 on, until it changes.
     populations: Vec<Option<Box<[u32]>>>,
-    spares: Vec<Lines>,
+    spares: Spares,
     /// Tiles in a wave.
     wave: usize,
     last_pass: Option<(Rule, u32)>,
@@ -89,14 +93,6 @@ fn logic(rule: Rule, interpreted: bool) -> Logic {
     }
 }
 
-fn tile_lines(grid: &Grid) -> u64 {
-    grid.strips.part(0).len() as u64 * grid.planes as u64
-}
-
-fn new_lines(grid: &Grid) -> Result<Lines> {
-    Ok(memory::zeroed(tile_lines(grid))?.into_boxed_slice())
-}
-
 /// Some whole rows of a tile, as plain cells.
 fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
     let mut cells = Cells::with_planes(part.width, part.height, planes)?;
@@ -116,13 +112,13 @@ impl CpuEngine {
         let wave = if threads.is_single() {
             grid.columns as usize
         } else {
-            (pass::WAVE_LINES / tile_lines(&grid) as usize).max(grid.columns as usize)
+            (pass::WAVE_LINES / grid.tile_lines() as usize).max(grid.columns as usize)
         };
         let wave = options.forced.workgroups.map_or(wave, |forced| forced as usize);
         let waiting = (3 * u64::from(grid.columns) + 2 * wave as u64).min(grid.tiles());
         memory::check_host(
             size,
-            (grid.tiles() + waiting).saturating_mul(tile_lines(&grid) * 64 + 80),
+            (grid.tiles() + waiting).saturating_mul(grid.tile_lines() * 64 + 80),
         )?;
         let count = grid.tiles() as usize;
         Ok(Self {
@@ -133,7 +129,7 @@ impl CpuEngine {
             tiles: vec![None; count],
             flags: vec![Flag::Empty; count],
             populations: vec![None; count],
-            spares: Vec::new(),
+            spares: Spares::new(grid),
             wave,
             last_pass: None,
             dense: options.dense,
@@ -164,7 +160,7 @@ impl CpuEngine {
                 *lines = None;
                 return Ok(());
             }
-            let room = lines.take().map_or_else(|| new_lines(&grid), Ok)?;
+            let room = lines.take().map_or_else(|| grid.new_lines(), Ok)?;
             let lines = lines.insert(room);
             for (line, words) in lines[(rows.y - whole.y) as usize * grid.planes..]
                 .iter_mut()
@@ -278,7 +274,6 @@ impl Engine for CpuEngine {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        self.revision = Revision::new();
         let pass_work = self.grid.size.cells().saturating_mul(GHOSTS.into());
         let passes = request.work.div_ceil(pass_work).max(1);
         let wanted = request.most.min(passes.saturating_mul(GHOSTS.into()));
@@ -288,7 +283,17 @@ impl Engine for CpuEngine {
             let longest = (wanted - done).min(GHOSTS.into());
             let counts = request.counts(done, longest);
             let generations = if counts { 1 } else { longest };
-            self.profile.clone().time(Phase::Step, || self.pass(generations as u32))?;
+            let result = self.profile.clone().time(Phase::Step, || self.pass(generations as u32));
+            if let Err(error) = result {
+                // The caller may want this memory to save the cells.
+                self.spares.clear();
+                if done == 0 {
+                    return Err(error);
+                }
+                // An error would not tell of the passes so far. The next call meets it again.
+                break;
+            }
+            self.revision = Revision::new();
             done += generations;
             if counts {
                 let census = crate::progress::now(self.census(0..self.grid.size.height()))?;
