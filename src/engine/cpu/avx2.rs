@@ -65,13 +65,14 @@ impl Half for Avx2 {
     }
 }
 
-#[target_feature(enable = "avx2")]
+#[target_feature(enable = "avx2,popcnt")]
 fn step_with_avx2(job: Job<'_>) -> super::kernel::Outcome {
     step::<Halves<Avx2>>(job)
 }
 
 /// The kernel, if this processor can run it.
 pub(super) fn detect() -> Option<super::kernel::Step> {
-    // SAFETY: the function is handed out only when the processor has AVX2.
-    is_x86_feature_detected!("avx2").then_some(|job| unsafe { step_with_avx2(job) })
+    let can_run = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
+    // SAFETY: the function is handed out only when the processor has AVX2 and POPCNT.
+    can_run.then_some(|job| unsafe { step_with_avx2(job) })
 }

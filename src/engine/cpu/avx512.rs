@@ -14,6 +14,7 @@ use std::{
 
 use super::{
     compiled,
+    gates::Gates,
     kernel::{Job, Outcome, Step, step},
     line::{Line, Pair, in_pairs},
     registers::{Registers, logic},
@@ -38,6 +39,18 @@ logic!([] Avx512, |a, b|
 pub(super) fn gate<const TABLE: i32>(a: Avx512, b: Avx512, c: Avx512) -> Avx512 {
     // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
     Avx512(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+}
+
+/// The tables of a gate's three operands, from which any other follows by the gate's own formula.
+const A: i32 = 0xF0;
+const B: i32 = 0xCC;
+const C: i32 = 0xAA;
+
+impl Gates for Avx512 {
+    #[inline(always)]
+    fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
+        [gate::<{ A ^ B ^ C }>(a, b, c), gate::<{ A & B | A & C | B & C }>(a, b, c)]
+    }
 }
 
 impl Registers for Avx512 {
@@ -106,13 +119,14 @@ pub(super) fn walk<const P: usize, const S: usize>(
     }
 }
 
-#[target_feature(enable = "avx512f")]
+#[target_feature(enable = "avx512f,popcnt")]
 fn step_with_avx512(job: Job<'_>) -> Outcome {
     step::<Avx512>(job)
 }
 
 /// The kernel, if this processor can run it.
 pub(super) fn detect() -> Option<Step> {
-    // SAFETY: the function is handed out only when the processor has AVX-512F.
-    is_x86_feature_detected!("avx512f").then_some(|job| unsafe { step_with_avx512(job) })
+    let can_run = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt");
+    // SAFETY: the function is handed out only when the processor has AVX-512F and POPCNT.
+    can_run.then_some(|job| unsafe { step_with_avx512(job) })
 }

@@ -4,7 +4,7 @@ use super::line::{GHOSTS, Line, TILE_WIDTH};
 use crate::{Result, Size, engine::Split, life::Area, memory};
 
 /// With its ghost rows, a tile of one plane fills about half of a first-level cache.
-const TILE_ROWS: u32 = 256;
+pub(super) const TILE_ROWS: u32 = 256;
 
 /// A tile's rows, each a line for every plane. Bits beyond its width are zero. All have the length
 /// of the tallest tile, so that any can take another's place.
@@ -36,7 +36,8 @@ impl Ghosts {
 
 impl Grid {
     pub fn new(size: Size, planes: usize, tile_rows: Option<u32>) -> Self {
-        let strips = Split::at_most(size.height(), tile_rows.unwrap_or(TILE_ROWS));
+        let tile_rows = tile_rows.unwrap_or(TILE_ROWS).min(TILE_ROWS);
+        let strips = Split::at_most(size.height(), tile_rows);
         Self { size, planes, columns: size.width().div_ceil(TILE_WIDTH), strips }
     }
 

@@ -4,6 +4,7 @@ use std::array;
 
 use super::{
     compiled,
+    gates::Gates,
     line::{Line, Pair, in_pairs},
     registers::{Bits, Registers, logic},
 };
@@ -57,6 +58,8 @@ impl Half for Portable {
 pub(super) struct Halves<H>([H; 2]);
 
 logic!([H: Half] Halves<H>, |a, b| [a[0] & b[0], a[1] & b[1]], [a[0] | b[0], a[1] | b[1]], [a[0] ^ b[0], a[1] ^ b[1]], [!a[0], !a[1]]);
+
+impl<H: Half> Gates for Halves<H> {}
 
 impl<H: Half> Registers for Halves<H> {
     #[inline(always)]

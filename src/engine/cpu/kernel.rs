@@ -7,8 +7,10 @@
 use std::array;
 
 use super::{
+    count::count,
     grid::{Ghosts, Grid, Lines},
     interpreter::Program,
+    ledger::Counts,
     line::Line,
     registers::Registers,
 };
@@ -28,6 +30,8 @@ pub(super) struct Job<'a> {
     pub generations: u32,
     pub logic: &'a Logic,
     pub scratch: &'a mut Scratch,
+    /// Takes the tile's counts of state 1, state 2 and so on. Empty if the pass does not count.
+    pub counts: &'a mut [Counts],
 }
 
 #[derive(Default)]
@@ -43,6 +47,11 @@ pub(super) struct Outcome {
 }
 
 pub(super) type Step = fn(Job<'_>) -> Outcome;
+
+/// Words are compared in bulk, and lines one at a time.
+fn as_words(lines: &[Line]) -> &[u64] {
+    bytemuck::cast_slice(lines)
+}
 
 #[inline(always)]
 fn add_ghosts<R: Registers>(line: &mut Line, other: Line, run: &Ghosts) {
@@ -106,16 +115,25 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     // The next tile will want ghosts from the one after it, which is fetched a little at a time.
     let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
-    for left in (0..job.generations).rev() {
+    let own = R::load(Line::first(area.width));
+    let planes = job.grid.planes;
+    let own_lines = area.height as usize * planes;
+    for generation in 0..job.generations {
+        // Ghost rows on each side after this generation.
+        let left = job.generations - 1 - generation;
         ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),
             Logic::Interpreted(program) => program.generation::<R>(lines, rows, signals),
         }
+        for (kind, counts) in job.counts.iter_mut().enumerate() {
+            let tile = &lines[left as usize * planes..][..own_lines];
+            counts[generation as usize] = count(tile, planes, kind + 1, own);
+        }
     }
-    let lines = &mut lines[..area.height as usize * job.grid.planes];
-    let (own, mut any) = (R::load(Line::first(area.width)), R::load(Line::default()));
+    let lines = &mut lines[..own_lines];
+    let mut any = R::load(Line::default());
     for line in lines.iter_mut() {
         let cells = R::load(*line) & own;
         (*line, any) = (cells.store(), any | cells);
@@ -123,7 +141,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let is_empty = any.store() == Line::default();
     let flag = match &job.tiles[job.tile] {
         None if is_empty => Flag::Empty,
-        Some(old) if old[..lines.len()] == *lines => Flag::Settled,
+        Some(old) if as_words(&old[..lines.len()]) == as_words(lines) => Flag::Settled,
         _ => Flag::Changed,
     };
     Outcome { flag, is_empty }

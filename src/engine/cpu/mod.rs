@@ -8,11 +8,15 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod compiled;
+mod count;
+mod gates;
 mod grid;
 mod halves;
 mod interpreter;
 mod kernel;
+mod ledger;
 mod line;
+mod marks;
 mod pass;
 mod registers;
 mod spares;
@@ -25,14 +29,14 @@ use std::ops::Range;
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
+use ledger::Ledger;
 use line::{GHOSTS, Line, WORDS};
 use registers::Registers;
 use spares::Spares;
 use threads::Threads;
 
 use super::{
-    Description, Engine, EngineKind, Flag, MOST_KINDS, Options, Pending, Request, Revision, Slice,
-    Tally,
+    Description, Engine, EngineKind, Flag, Options, Pending, Request, Revision, Slice,
     circuit::{Circuit, GateSet},
     profile::{Phase, Profile},
     ready,
@@ -52,6 +56,8 @@ pub(crate) struct CpuEngine {
     flags: Vec<Flag>,
     /// Each tile's count of each state from 1 on, until it changes.
     populations: Vec<Option<Box<[u32]>>>,
+    /// The counts within passes like the last, once one of them has counted.
+    ledger: Option<Ledger>,
     spares: Spares,
     /// Tiles in a wave.
     wave: usize,
@@ -129,6 +135,7 @@ impl CpuEngine {
             tiles: vec![None; count],
             flags: vec![Flag::Empty; count],
             populations: vec![None; count],
+            ledger: None,
             spares: Spares::new(grid),
             wave,
             last_pass: None,
@@ -280,10 +287,14 @@ impl Engine for CpuEngine {
         let mut done = 0;
         let mut tallies = Vec::new();
         while done < wanted {
-            let longest = (wanted - done).min(GHOSTS.into());
-            let counts = request.counts(done, longest);
-            let generations = if counts { 1 } else { longest };
-            let result = self.profile.clone().time(Phase::Step, || self.pass(generations as u32));
+            let generations = (wanted - done).min(GHOSTS.into());
+            let result = self.profile.clone().time(Phase::Step, || {
+                if request.counts(done, generations) {
+                    self.counting_pass(request.generation + done, generations as u32, &mut tallies)
+                } else {
+                    self.plain_pass(generations as u32)
+                }
+            });
             if let Err(error) = result {
                 // The caller may want this memory to save the cells.
                 self.spares.clear();
@@ -295,12 +306,6 @@ impl Engine for CpuEngine {
             }
             self.revision = Revision::new();
             done += generations;
-            if counts {
-                let census = crate::progress::now(self.census(0..self.grid.size.height()))?;
-                let mut cells = [0; MOST_KINDS];
-                cells[..self.rule.kinds()].copy_from_slice(&census[1..=self.rule.kinds()]);
-                tallies.push(Tally { generation: request.generation + done, cells });
-            }
         }
         Ok(Slice::done(done, self.grid.size, tallies))
     }

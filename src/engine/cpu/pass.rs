@@ -6,20 +6,37 @@
 //! A pass cannot be undone, so it gets all its memory before it changes a tile. Only an empty tile
 //! can need more than it gives back. Those are therefore stepped first, and swapped in last.
 
-use std::{cell::RefCell, ops::Range};
+use std::{
+    cell::RefCell,
+    ops::Range,
+    sync::{Mutex, PoisonError},
+};
 
 use super::{
     CpuEngine,
     grid::Lines,
     kernel::{Job, Scratch},
+    ledger::{Counts, Ledger},
+    marks::marked,
 };
-use crate::{Result, engine::Flag};
+use crate::{
+    Result, Rule,
+    engine::{Flag, MOST_KINDS, Tally},
+};
 
 /// Lines in a wave that threads share: 16 MB.
 pub(super) const WAVE_LINES: usize = 1 << 18;
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+/// What a pass does to each tile.
+#[derive(Clone, Copy)]
+struct Plan<'a> {
+    generations: u32,
+    /// Where the counts go, if the pass counts.
+    ledger: Option<&'a Mutex<Ledger>>,
 }
 
 /// What became of a tile.
@@ -32,16 +49,55 @@ struct Stepped {
 
 impl CpuEngine {
     /// Advances by `generations`. After an error, the cells are as they were.
-    pub(super) fn pass(&mut self, generations: u32) -> Result<()> {
+    pub(super) fn plain_pass(&mut self, generations: u32) -> Result<()> {
+        let mut ledger = self.take_ledger(generations);
+        let awake = self.awake(generations, self.last_pass);
+        if let Some(ledger) = &mut ledger {
+            ledger.mark_stale(&awake);
+        }
+        self.step_awake(&awake, Plan { generations, ledger: None })?;
+        self.ledger = ledger;
+        Ok(())
+    }
+
+    /// The same from generation `start`, and adds a tally of each new generation to `tallies`.
+    pub(super) fn counting_pass(
+        &mut self,
+        start: u64,
+        generations: u32,
+        tallies: &mut Vec<Tally>,
+    ) -> Result<()> {
+        let kept = self.take_ledger(generations);
+        // A new ledger knows nothing of what has settled, so only empty space may sleep.
+        let last_pass = if kept.is_some() { self.last_pass } else { None };
+        let mut awake = self.awake(generations, last_pass);
+        let mut ledger = kept.unwrap_or_else(|| Ledger::new(self.tiles.len(), self.rule.kinds()));
+        ledger.prepare(&mut awake)?;
+
+        let shared = Mutex::new(ledger);
+        self.step_awake(&awake, Plan { generations, ledger: Some(&shared) })?;
+        let ledger = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        tallies.extend(ledger.tallies(start, generations));
+        self.ledger = Some(ledger);
+        Ok(())
+    }
+
+    /// The ledger, if it holds for a pass of `generations`. A pass that fails does not put it back.
+    fn take_ledger(&mut self, generations: u32) -> Option<Ledger> {
+        let ledger = self.ledger.take();
+        if self.last_pass == Some((self.rule, generations)) { ledger } else { None }
+    }
+
+    fn step_awake(&mut self, awake: &[bool], plan: Plan<'_>) -> Result<()> {
         let (empty, occupied): (Vec<usize>, Vec<usize>) =
-            self.awake(generations).partition(|&tile| self.tiles[tile].is_none());
-        let newly_occupied = self.step_empty(&empty, generations)?;
+            marked(awake).partition(|&tile| self.tiles[tile].is_none());
+        let newly_occupied = self.step_empty(&empty, plan)?;
         let buffers = self.most_waiting(&occupied);
         self.spares.reserve(buffers)?;
 
         // Nothing fails from here on.
         let enough = buffers.max(2 * self.wave);
-        self.step_occupied(&occupied, generations, enough);
+        self.step_occupied(&occupied, plan, enough);
         for tile in empty {
             self.flags[tile] = Flag::Empty;
         }
@@ -49,31 +105,29 @@ impl CpuEngine {
             self.flags[stepped.tile] = stepped.flag;
             self.swap_in(stepped, enough);
         }
-        self.last_pass = Some((self.rule, generations));
+        self.last_pass = Some((self.rule, plan.generations));
         Ok(())
     }
 
-    /// The tiles that a pass must step, in order.
-    fn awake(&self, generations: u32) -> impl Iterator<Item = usize> {
-        let wake = if self.dense {
-            Flag::Empty
-        } else {
-            Flag::waking(self.rule, generations, self.last_pass)
-        };
+    /// For each tile, whether a pass of `generations` must step it.
+    fn awake(&self, generations: u32, last_pass: Option<(Rule, u32)>) -> Vec<bool> {
+        let wake =
+            if self.dense { Flag::Empty } else { Flag::waking(self.rule, generations, last_pass) };
         let mut awake: Vec<bool> = self.flags.iter().map(|&flag| flag >= wake).collect();
         if awake.contains(&false) {
-            let stirring = (0..awake.len()).filter(|&tile| self.flags[tile] >= wake);
-            stirring.flat_map(|tile| self.grid.around(tile)).for_each(|tile| awake[tile] = true);
+            let stirring = awake.clone();
+            for neighbour in marked(&stirring).flat_map(|tile| self.grid.around(tile)) {
+                awake[neighbour] = true;
+            }
         }
-        (0..awake.len()).filter(move |&tile| awake[tile])
+        awake
     }
 
     /// Steps empty `tiles`, and gives those that do not stay empty.
-    fn step_empty(&self, tiles: &[usize], generations: u32) -> Result<Vec<Stepped>> {
+    fn step_empty(&self, tiles: &[usize], plan: Plan<'_>) -> Result<Vec<Stepped>> {
         let mut changed = Vec::new();
         for wave in tiles.chunks(self.wave) {
-            for result in self.threads.map(wave.to_vec(), |tile| self.step_tile(tile, generations))
-            {
+            for result in self.threads.map(wave.to_vec(), |tile| self.step_tile(tile, plan)) {
                 let stepped = result?;
                 if stepped.flag == Flag::Changed {
                     changed.push(stepped);
@@ -85,7 +139,7 @@ impl CpuEngine {
 
     /// Steps `tiles` and swaps them in. There must be a spare for each of the
     /// [most that wait](Self::most_waiting), and `enough` is at least that many.
-    fn step_occupied(&mut self, tiles: &[usize], generations: u32, enough: usize) {
+    fn step_occupied(&mut self, tiles: &[usize], plan: Plan<'_>, enough: usize) {
         let mut waiting: Vec<Stepped> = Vec::new();
         for wave in tiles.chunks(self.wave) {
             let grid = self.grid;
@@ -94,8 +148,7 @@ impl CpuEngine {
             for stepped in waiting.extract_if(.., is_passed) {
                 self.swap_in(stepped, enough);
             }
-            for result in self.threads.map(wave.to_vec(), |tile| self.step_tile(tile, generations))
-            {
+            for result in self.threads.map(wave.to_vec(), |tile| self.step_tile(tile, plan)) {
                 let stepped = result.expect("a spare was reserved");
                 self.flags[stepped.tile] = stepped.flag;
                 if stepped.flag == Flag::Changed {
@@ -129,16 +182,22 @@ impl CpuEngine {
         most
     }
 
-    fn step_tile(&self, tile: usize, generations: u32) -> Result<Stepped> {
+    fn step_tile(&self, tile: usize, plan: Plan<'_>) -> Result<Stepped> {
+        let mut counts = [Counts::default(); MOST_KINDS];
+        let kinds = if plan.ledger.is_some() { self.rule.kinds() } else { 0 };
         SCRATCH.with_borrow_mut(|scratch| {
             let outcome = (self.step)(Job {
                 grid: &self.grid,
                 tiles: &self.tiles,
                 tile,
-                generations,
+                generations: plan.generations,
                 logic: &self.logic,
                 scratch,
+                counts: &mut counts[..kinds],
             });
+            if let Some(ledger) = plan.ledger {
+                ledger.lock().unwrap_or_else(PoisonError::into_inner).record(tile, &counts);
+            }
             if outcome.flag != Flag::Changed || outcome.is_empty {
                 return Ok(Stepped { tile, flag: outcome.flag, lines: None });
             }

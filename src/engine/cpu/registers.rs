@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::line::Line;
+use super::{gates::Gates, line::Line};
 use crate::engine::circuit::Side;
 
 /// Bits that gates work on, all at once.
@@ -17,7 +17,7 @@ impl<T> Bits for T where
 }
 
 /// A [`Line`] in registers.
-pub(super) trait Registers: Bits {
+pub(super) trait Registers: Gates {
     fn load(line: Line) -> Self;
     fn store(self) -> Line;
     /// Each cell's neighbour on `side`. Beyond the line's ends there may be anything.

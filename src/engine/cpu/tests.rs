@@ -1,14 +1,21 @@
 //! What only the CPU engine does. The property tests of every engine are in `engine/tests.rs`.
 
-use std::sync::atomic::Ordering;
+use std::{cell::Cell, num::NonZeroU64, sync::atomic::Ordering};
 
 use pollster::block_on;
 
-use super::CpuEngine;
+use super::{
+    CpuEngine,
+    kernel::{Job, Outcome},
+    ranked_kernel,
+};
 use crate::{
-    ErrorKind, Options, Rule, Size, Soup,
-    engine::{Engine, Forced, Request, Slice, tests::on_cpu},
-    life::Area,
+    ErrorKind, Options, Pattern, Rule, Size, Soup,
+    engine::{
+        Engine, Forced, Request, Slice, Tally, Watch,
+        tests::{Action, agree, on_cpu},
+    },
+    life::{Area, Blend},
 };
 
 /// One thread, and tiles of 32 rows.
@@ -81,4 +88,127 @@ fn a_full_torus_is_stepped_with_four_strips_of_spares() {
     engine.fill(size.area(), Soup::half_full(1)).unwrap();
     engine.spares.allowance.store(4 * engine.grid.columns as usize, Ordering::Relaxed);
     assert_eq!(engine.advance(request(48)).unwrap().generations, 48);
+}
+
+/// Advances by `generations`, and gives a tally of each.
+fn tallies(engine: &mut CpuEngine, generations: u64) -> crate::Result<Vec<Tally>> {
+    let watch = Some(Watch { every: NonZeroU64::MIN, run: 1 });
+    block_on(engine.advance(Request { watch, ..request(generations) })?.finished)
+}
+
+#[test]
+fn a_pass_that_fails_leaves_no_counts_behind() {
+    let expected = tallies(&mut spreading(&in_small_tiles()), 64).unwrap();
+    for allowance in 0..40 {
+        let mut engine = spreading(&in_small_tiles());
+        engine.spares.allowance.store(allowance, Ordering::Relaxed);
+        let mut found = tallies(&mut engine, 64).unwrap_or_default();
+        engine.spares.allowance.store(usize::MAX, Ordering::Relaxed);
+        if found.len() < 64 {
+            found.extend(tallies(&mut engine, 64 - found.len() as u64).unwrap());
+        }
+        let cells = |tallies: &[Tally]| tallies.iter().map(|tally| tally.cells).collect::<Vec<_>>();
+        assert_eq!(cells(&found), cells(&expected), "{allowance} buffers");
+    }
+}
+
+thread_local! {
+    static TILES_STEPPED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The fastest kernel, with a note of each call.
+fn noting_step(job: Job<'_>) -> Outcome {
+    TILES_STEPPED.set(TILES_STEPPED.get() + 1);
+    ranked_kernel(0).0(job)
+}
+
+/// The tiles that a pass of 16 generations steps, when it does not count.
+fn plain_pass(engine: &mut CpuEngine) -> usize {
+    TILES_STEPPED.set(0);
+    engine.advance(request(16)).unwrap();
+    TILES_STEPPED.get()
+}
+
+/// The same for one that counts, which must find the two `populations` in turn.
+fn counting_pass(engine: &mut CpuEngine, populations: [u64; 2]) -> usize {
+    TILES_STEPPED.set(0);
+    let tallies = tallies(engine, 16).unwrap();
+    let found: Vec<u64> = tallies.iter().map(|tally| tally.cells[0]).collect();
+    assert_eq!(found, populations.repeat(8));
+    TILES_STEPPED.get()
+}
+
+/// An empty torus of 10 x 10 tiles, whose steps are noted.
+fn noted(rule: &str) -> CpuEngine {
+    let size = Size::of(4800, 320);
+    let mut engine = CpuEngine::new(size, rule.parse().unwrap(), &in_small_tiles()).unwrap();
+    engine.step = noting_step;
+    engine
+}
+
+fn stamp(engine: &mut CpuEngine, corner: (u32, u32), rle: &str) {
+    let pattern: Pattern = format!("x=0,y=0\n{rle}!").parse().unwrap();
+    let cells = block_on(pattern.cells(Rule::LIFE, &Default::default())).unwrap();
+    engine.write(corner, &cells, Blend::Draw).unwrap();
+}
+
+/// Of 8 cells, and 6 in odd generations.
+const BEACON: &str = "2o$2o$2b2o$2b2o";
+
+#[test]
+fn a_beacon_sleeps_whether_it_is_counted_or_not() {
+    let mut engine = noted("B3/S23");
+    stamp(&mut engine, (1000, 70), BEACON);
+    assert_eq!(plain_pass(&mut engine), 9);
+    assert_eq!(plain_pass(&mut engine), 0);
+    assert_eq!(counting_pass(&mut engine, [6, 8]), 9);
+    assert_eq!(counting_pass(&mut engine, [6, 8]), 0);
+    assert_eq!(plain_pass(&mut engine), 0);
+    assert_eq!(counting_pass(&mut engine, [6, 8]), 0);
+
+    // Only the tiles that settle while nothing counts are stepped again.
+    stamp(&mut engine, (3000, 200), BEACON);
+    assert_eq!(plain_pass(&mut engine), 9);
+    assert_eq!(plain_pass(&mut engine), 0);
+    assert_eq!(counting_pass(&mut engine, [12, 16]), 9);
+    assert_eq!(counting_pass(&mut engine, [12, 16]), 0);
+}
+
+#[test]
+fn empty_space_is_neither_stepped_nor_counted() {
+    let mut engine = noted("B3/S23");
+    assert_eq!(plain_pass(&mut engine), 0);
+    assert!(engine.ledger.is_none());
+    assert_eq!(counting_pass(&mut engine, [0, 0]), 0);
+    stamp(&mut engine, (1000, 66), "bo$2bo$3o");
+    for _ in 0..4 {
+        assert_eq!(counting_pass(&mut engine, [5, 5]), 9);
+    }
+}
+
+#[test]
+fn space_that_flashes_is_counted_while_it_sleeps() {
+    let mut engine = noted("B0/S");
+    let flashing = [engine.grid.size.cells(), 0];
+    assert_eq!(plain_pass(&mut engine), 100);
+    assert_eq!(plain_pass(&mut engine), 0);
+    assert_eq!(counting_pass(&mut engine, flashing), 100);
+    assert_eq!(counting_pass(&mut engine, flashing), 0);
+    assert!(engine.tiles.iter().all(Option::is_none));
+    engine.set_rule(Rule::LIFE).unwrap();
+    assert_eq!(counting_pass(&mut engine, [0, 0]), 0);
+}
+
+#[test]
+fn every_kernel_counts_every_kind_in_tiles_of_any_height() {
+    // The second rule fills a tile, which takes the counters to their highest.
+    let rules = ["Life", "B012345678/S012345678", "Immigration", "QuadLife", "/2/3", "345/2/20"];
+    for (rule, height) in rules.into_iter().zip([301, 256, 47, 33, 16, 21]) {
+        for rank in 0..3 {
+            let mut options = on_cpu();
+            options.forced.cpu_rank = rank;
+            let actions = [Action::Count(19, 1)];
+            agree(&options, Size::of(501, height), rule.parse().unwrap(), true, &actions);
+        }
+    }
 }

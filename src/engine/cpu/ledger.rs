@@ -1,0 +1,91 @@
+//! Remembers what each tile counted, so that a pass can count without stepping the sleeping ones.
+//!
+//! A sleeping tile may hold a beacon, whose count changes within a pass. But it goes through the
+//! same generations in each pass, as long as the rule and the length of the passes stay the same.
+//! A ledger lasts just that long.
+
+use std::collections::HashMap;
+
+use super::{line::GHOSTS, marks::marked};
+use crate::{
+    Result,
+    engine::{MOST_KINDS, Tally},
+    error::bail,
+};
+
+/// A tile's cells of one kind, after each generation of a pass.
+pub(super) type Counts = [u32; GHOSTS as usize];
+
+/// What is known of one kind of cell.
+#[derive(Default)]
+struct Account {
+    /// By tile. One that had no such cell in any generation has no entry.
+    tiles: HashMap<usize, Counts>,
+    /// The sum of the entries.
+    totals: [u64; GHOSTS as usize],
+}
+
+pub(super) struct Ledger {
+    /// One for each kind.
+    accounts: Vec<Account>,
+    /// For each tile, whether it was last stepped by a pass that did not count.
+    stale: Vec<bool>,
+}
+
+impl Ledger {
+    /// One in which every tile has counted nothing.
+    pub fn new(tiles: usize, kinds: usize) -> Self {
+        let accounts = (0..kinds).map(|_| Account::default()).collect();
+        Self { accounts, stale: vec![false; tiles] }
+    }
+
+    /// Notes that the `awake` tiles are stepped without counting.
+    pub fn mark_stale(&mut self, awake: &[bool]) {
+        for (stale, &is_awake) in self.stale.iter_mut().zip(awake) {
+            *stale |= is_awake;
+        }
+    }
+
+    /// Readies a pass that counts: wakes the stale tiles, and makes room to record all that are
+    /// then awake.
+    pub fn prepare(&mut self, awake: &mut [bool]) -> Result<()> {
+        for (is_awake, stale) in awake.iter_mut().zip(&mut self.stale) {
+            *is_awake |= *stale;
+            *stale = false;
+        }
+        for account in &mut self.accounts {
+            let new_tiles = marked(awake).filter(|tile| !account.tiles.contains_key(tile)).count();
+            if account.tiles.try_reserve(new_tiles).is_err() {
+                bail!(Memory, "out of memory for counting cells: try a smaller torus");
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces what is known of `tile` by its `counts` of each kind.
+    pub fn record(&mut self, tile: usize, counts: &[Counts]) {
+        for (account, new) in self.accounts.iter_mut().zip(counts) {
+            let old = account.tiles.get(&tile).copied().unwrap_or_default();
+            for (generation, total) in account.totals.iter_mut().enumerate() {
+                *total -= u64::from(old[generation]);
+                *total += u64::from(new[generation]);
+            }
+            if *new == Counts::default() {
+                account.tiles.remove(&tile);
+            } else {
+                *account.tiles.entry(tile).or_default() = *new;
+            }
+        }
+    }
+
+    /// The tallies of the last pass, which went on from generation `start` by `generations`.
+    pub fn tallies(&self, start: u64, generations: u32) -> impl Iterator<Item = Tally> {
+        (0..generations as usize).map(move |index| {
+            let mut cells = [0; MOST_KINDS];
+            for (count, account) in cells.iter_mut().zip(&self.accounts) {
+                *count = account.totals[index];
+            }
+            Tally { generation: start + index as u64 + 1, cells }
+        })
+    }
+}
