@@ -9,6 +9,7 @@ use std::arch::x86_64::{
 };
 
 use super::{
+    gates::Gates,
     halves::{Half, Halves},
     kernel::{Job, step},
     registers::logic,
@@ -26,6 +27,8 @@ logic!([] Avx2, |a, b|
     unsafe { _mm256_xor_si256(a, b) },
     // SAFETY: as above.
     unsafe { _mm256_xor_si256(a, bytemuck::cast([!0u64; 4])) });
+
+impl Gates for Avx2 {}
 
 impl Half for Avx2 {
     #[inline(always)]

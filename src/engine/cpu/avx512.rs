@@ -17,6 +17,7 @@ use super::{
     gates::Gates,
     kernel::{Job, Outcome, Step, step},
     line::{Line, Pair, in_pairs},
+    masked::{self, Masks},
     registers::{Registers, logic},
 };
 use crate::engine::circuit::Side;
@@ -50,6 +51,16 @@ impl Gates for Avx512 {
     #[inline(always)]
     fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
         [gate::<{ A ^ B ^ C }>(a, b, c), gate::<{ A & B | A & C | B & C }>(a, b, c)]
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        gate::<{ A & B | !A & C }>(self, set, clear)
+    }
+
+    #[inline(always)]
+    fn flipped(self, a: Self, b: Self) -> Self {
+        gate::<{ A ^ B & C }>(self, a, b)
     }
 }
 
@@ -89,6 +100,25 @@ impl Registers for Avx512 {
     #[inline(always)]
     fn generation(rule: usize, lines: &mut [Line], rows: usize, _: &mut Vec<Line>) {
         compiled::ternary::generation(rule, lines, rows);
+    }
+
+    #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
+    fn masked_generation<const P: usize>(
+        masks: &Masks<u64>,
+        lines: &mut [Line],
+        rows: usize,
+        _: &mut Vec<Line>,
+    ) {
+        let masks = masks.widened(|word| Self::load(Line([word; 8])));
+        walk::<P, 2>(
+            lines,
+            rows,
+            #[inline(always)]
+            |row| masked::summarise(row),
+            #[inline(always)]
+            |cells, sums| masks.combine(cells, sums),
+        );
     }
 }
 

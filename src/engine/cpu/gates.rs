@@ -10,4 +10,16 @@ pub(super) trait Gates: Bits {
         let differ = a ^ b;
         [differ ^ c, a & b | differ & c]
     }
+
+    /// `set` where this is set, and `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        clear ^ self & (set ^ clear)
+    }
+
+    /// This, inverted where both `a` and `b` are set.
+    #[inline(always)]
+    fn flipped(self, a: Self, b: Self) -> Self {
+        self ^ a & b
+    }
 }

@@ -6,12 +6,13 @@ use super::{
     compiled,
     gates::Gates,
     line::{Line, Pair, in_pairs},
-    registers::{Bits, Registers, logic},
+    masked::{self, Masks},
+    registers::{Registers, logic},
 };
 use crate::engine::circuit::Side;
 
 /// 256 bits in the processor's registers.
-pub(super) trait Half: Bits {
+pub(super) trait Half: Gates {
     fn load(words: [u64; 4]) -> Self;
     fn store(self) -> [u64; 4];
     /// Each cell moved to the next place, which after the last word is the next bit of the first.
@@ -23,6 +24,8 @@ pub(super) trait Half: Bits {
 
 /// Whatever vectors the target is sure to have: SSE2, NEON or wasm's, or else plain words.
 pub(super) type Portable = wide::u64x4;
+
+impl Gates for Portable {}
 
 impl Half for Portable {
     #[inline(always)]
@@ -92,6 +95,26 @@ impl<H: Half> Registers for Halves<H> {
     #[inline(always)]
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
         compiled::binary::generation::<H>(rule, lines, rows, signals);
+    }
+
+    #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
+    fn masked_generation<const P: usize>(
+        masks: &Masks<u64>,
+        lines: &mut [Line],
+        rows: usize,
+        signals: &mut Vec<Line>,
+    ) {
+        let masks = masks.widened(|word| H::load([word; 4]));
+        walk::<H, P, 2>(
+            lines,
+            rows,
+            signals,
+            #[inline(always)]
+            |row| masked::summarise(row),
+            #[inline(always)]
+            |cells, sums| masks.combine(cells, sums),
+        );
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     interpreter::Program,
     ledger::Counts,
     line::Line,
+    masked::Masks,
     registers::Registers,
 };
 use crate::engine::Flag;
@@ -20,6 +21,7 @@ use crate::engine::Flag;
 pub(super) enum Logic {
     /// The index of a rule in [`RULES`](super::compiled::RULES).
     Compiled(usize),
+    Masked(Box<Masks<u64>>),
     Interpreted(Program),
 }
 
@@ -65,7 +67,7 @@ fn gather<R: Registers>(job: &mut Job<'_>) {
     let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
     let (column, _) = grid.place(job.tile);
     let ghosts = grid.ghosts(column);
-    // Both ways of running a circuit read beyond the rows, and the interpreter the furthest.
+    // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (area.height + 2 * job.generations) as usize;
     let room = (rows + Program::SPARE_ROWS) * planes;
     job.scratch.lines.resize(room.max(job.scratch.lines.len()), Line::default());
@@ -125,6 +127,16 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         let rows = (area.height + 2 * left) as usize;
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),
+            Logic::Masked(masks) => match planes {
+                1 => R::masked_generation::<1>(masks, lines, rows, signals),
+                2 => R::masked_generation::<2>(masks, lines, rows, signals),
+                3 => R::masked_generation::<3>(masks, lines, rows, signals),
+                4 => R::masked_generation::<4>(masks, lines, rows, signals),
+                5 => R::masked_generation::<5>(masks, lines, rows, signals),
+                6 => R::masked_generation::<6>(masks, lines, rows, signals),
+                7 => R::masked_generation::<7>(masks, lines, rows, signals),
+                _ => R::masked_generation::<8>(masks, lines, rows, signals),
+            },
             Logic::Interpreted(program) => program.generation::<R>(lines, rows, signals),
         }
         for (kind, counts) in job.counts.iter_mut().enumerate() {

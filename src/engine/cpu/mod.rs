@@ -1,7 +1,8 @@
 //! The CPU engine: bit-sliced SIMD over cache-sized tiles, on all cores, in place.
 //!
-//! An empty tile takes no memory. Popular rules run as [`compiled`] code and all others through
-//! the [`interpreter`]; both come from the circuits that the GPU engine uses.
+//! An empty tile takes no memory. Popular rules run as [`compiled`] code, others that count all
+//! eight neighbours through the [`masked`] circuit, and the rest through the [`interpreter`]. The
+//! first and the last come from the circuits that the GPU engine uses.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -17,6 +18,7 @@ mod kernel;
 mod ledger;
 mod line;
 mod marks;
+mod masked;
 mod pass;
 mod registers;
 mod spares;
@@ -31,6 +33,7 @@ use halves::{Halves, Portable};
 use kernel::Logic;
 use ledger::Ledger;
 use line::{GHOSTS, Line, WORDS};
+use masked::Masks;
 use registers::Registers;
 use spares::Spares;
 use threads::Threads;
@@ -90,13 +93,16 @@ pub(crate) fn instruction_set() -> &'static str {
 }
 
 fn logic(rule: Rule, interpreted: bool) -> Logic {
-    let text = rule.to_string();
-    match compiled::RULES.iter().position(|known| *known == text && !interpreted) {
-        Some(index) => Logic::Compiled(index),
-        None => {
-            Logic::Interpreted(interpreter::Program::new(&Circuit::for_rule(rule, GateSet::Binary)))
+    if !interpreted {
+        let text = rule.to_string();
+        if let Some(index) = compiled::RULES.iter().position(|known| *known == text) {
+            return Logic::Compiled(index);
+        }
+        if let Some(masks) = Masks::new(rule) {
+            return Logic::Masked(Box::new(masks));
         }
     }
+    Logic::Interpreted(interpreter::Program::new(&Circuit::for_rule(rule, GateSet::Binary)))
 }
 
 /// Some whole rows of a tile, as plain cells.

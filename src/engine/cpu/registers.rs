@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::{gates::Gates, line::Line};
+use super::{gates::Gates, line::Line, masked::Masks};
 use crate::engine::circuit::Side;
 
 /// Bits that gates work on, all at once.
@@ -27,6 +27,13 @@ pub(super) trait Registers: Gates {
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`, under one of
     /// the [compiled rules](super::compiled::RULES).
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>);
+    /// The same under a rule of `P` planes that is given as masks.
+    fn masked_generation<const P: usize>(
+        masks: &Masks<u64>,
+        lines: &mut [Line],
+        rows: usize,
+        signals: &mut Vec<Line>,
+    );
 }
 
 /// Implements `&`, `|`, `^` and `!` from an expression for each.

@@ -6,8 +6,13 @@ use pollster::block_on;
 
 use super::{
     CpuEngine,
-    kernel::{Job, Outcome},
+    halves::{Halves, Portable},
+    kernel::{Job, Logic, Outcome},
+    line::Line,
+    logic,
+    masked::Masks,
     ranked_kernel,
+    registers::Registers,
 };
 use crate::{
     ErrorKind, Options, Pattern, Rule, Size, Soup,
@@ -15,7 +20,7 @@ use crate::{
         Engine, Forced, Request, Slice, Tally, Watch,
         tests::{Action, agree, on_cpu},
     },
-    life::{Area, Blend},
+    life::{Area, Blend, Family, Neighbours, Random},
 };
 
 /// One thread, and tiles of 32 rows.
@@ -211,4 +216,72 @@ fn every_kernel_counts_every_kind_in_tiles_of_any_height() {
             agree(&options, Size::of(501, height), rule.parse().unwrap(), true, &actions);
         }
     }
+}
+
+/// A two-state rule that counts all eight neighbours.
+fn life_like(random: &mut Random) -> Rule {
+    Rule::from_masks(random.below(512) as u16, random.below(512) as u16, Neighbours::Moore)
+}
+
+#[test]
+fn the_masked_circuit_is_right_on_every_neighbourhood() {
+    let one_count = (0..9).flat_map(|count| [(1 << count, 0), (0, 1 << count)]);
+    let simple =
+        one_count.map(|(birth, survival)| Rule::from_masks(birth, survival, Neighbours::Moore));
+    let mut random = Random::new(1);
+    let seeded = (0..1000).map(|_| life_like(&mut random));
+
+    // Each line holds 128 arrangements of four rows of three cells, side by side, so that both
+    // rows of the pair meet every neighbourhood.
+    let first_position = |arrangement: u32| 3 * (arrangement % 128);
+    let mut blocks = [[Line::default(); 6]; 4096 / 128];
+    for arrangement in 0..4096 {
+        for cell in 0..12 {
+            let (word, bit) = Line::place(first_position(arrangement) + cell % 3);
+            let line = &mut blocks[arrangement as usize / 128][cell as usize / 3];
+            line.0[word] |= u64::from(arrangement >> cell & 1) << bit;
+        }
+    }
+    for rule in simple.chain(seeded) {
+        let masks = Masks::new(rule).unwrap();
+        let mut next = blocks;
+        for lines in &mut next {
+            Halves::<Portable>::masked_generation::<1>(&masks, lines, 2, &mut Vec::new());
+        }
+        for arrangement in 0..4096 {
+            let (word, bit) = Line::place(first_position(arrangement) + 1);
+            let lines = &next[arrangement as usize / 128];
+            let found = [0, 1].map(|row| lines[row].0[word] >> bit & 1 == 1);
+            let expected = [0, 1].map(|row| rule.lives(arrangement >> (3 * row) & 511));
+            assert_eq!(found, expected, "{rule} {arrangement:012b}");
+        }
+    }
+}
+
+#[test]
+fn masked_rules_equal_the_reference_in_every_kernel() {
+    let mut random = Random::new(2);
+    let plain = [Family::Plain; 6];
+    let generations = [3, 4, 5, 8, 11, 21, 64, 65, 200, 256].map(Family::Generations);
+    for family in plain.into_iter().chain(generations) {
+        let rule = life_like(&mut random).in_family(family);
+        assert!(matches!(logic(rule, false), Logic::Masked(_)), "{rule}");
+        for rank in 0..3 {
+            let mut options = on_cpu();
+            options.forced.cpu_rank = rank;
+            // The paste brings cells in every state of dying.
+            let paste = Action::Paste([0, 0, 299, 20], Blend::Replace, 3);
+            let actions = [paste, Action::Step(1), Action::Step(18)];
+            agree(&options, Size::of(501, 23), rule, true, &actions);
+        }
+    }
+}
+
+#[test]
+fn each_rule_gets_the_fastest_logic_unless_the_interpreter_is_forced() {
+    let logic_of = |rule: &str, interpreted| logic(rule.parse().unwrap(), interpreted);
+    assert!(matches!(logic_of("B3/S23", false), Logic::Compiled(_)));
+    assert!(matches!(logic_of("B368/S245", false), Logic::Masked(_)));
+    assert!(matches!(logic_of("B368/S245", true), Logic::Interpreted(_)));
+    assert!(matches!(logic_of("B2/S34H", false), Logic::Interpreted(_)));
 }
