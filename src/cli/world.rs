@@ -47,7 +47,7 @@ pub(super) struct WorldArguments {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Engine {
-    /// The fastest there is: a hardware GPU, or else the CPU
+    /// A hardware GPU, or the CPU if there is none or the run is small or short
     Auto,
     /// Compute shaders, even on a software adapter
     Gpu,

@@ -5,6 +5,7 @@
 
 pub(crate) mod circuit;
 pub(crate) mod cpu;
+mod estimate;
 pub(crate) mod gpu;
 mod options;
 mod pace;
@@ -21,6 +22,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+pub(crate) use estimate::Forecast;
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::Pace;

@@ -132,7 +132,7 @@ impl Options {
     }
 
     /// Whether the GPU was asked for, so that neither a software adapter nor a failure leads to the CPU.
-    fn insists_on_gpu(&self) -> bool {
+    pub(super) fn insists_on_gpu(&self) -> bool {
         self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some()
     }
 

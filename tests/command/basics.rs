@@ -54,6 +54,17 @@ fn what_was_chosen_is_said_and_can_be_repeated() {
 }
 
 #[test]
+fn auto_opens_no_gpu_for_a_small_run() {
+    let folder = Folder::new();
+    let reason = |arguments: &str| {
+        let mut command = folder.command(&format!("run --seed 1 --threads 1 {arguments}"));
+        stderr(&command.env("RUST_LOG", "teralife=info").output().unwrap())
+    };
+    assert!(reason("--size 256 --soup 0.5 --until-stable").contains("sooner than a GPU"));
+    assert!(!reason("--size 4096 --generations 100000 --soup 0").contains("sooner than a GPU"));
+}
+
+#[test]
 fn patterns_come_from_stdin_names_and_codes_and_go_to_every_format() {
     let folder = Folder::new();
     let piped = folder.shell("printf '#CXRLE Pos=-1,-1 Gen=5\\n#N g\\nbo$2bo$3o!' | teralife run - --size 20x10 --generations 4 --engine cpu --output -");

@@ -21,12 +21,13 @@ use runner::Runner;
 use signal_hook::{consts, flag};
 
 use crate::{
-    Pattern, Result,
-    engine::profile::Profile,
+    Pattern, Rect, Result, Size,
+    engine::{Forecast, profile::Profile},
     error::bail,
     progress::Progress,
     units::{grouped, si},
     universe::report::Report,
+    world::{Start, World},
 };
 
 #[derive(serde::Serialize)]
@@ -72,6 +73,27 @@ fn limit(arguments: &Arguments, first: u64) -> Result<Option<u64>> {
     }
 }
 
+fn stable_window(arguments: &Arguments, size: Size) -> u64 {
+    arguments.stable_window.map_or(4 * u64::from(size.width().max(size.height())), u64::from)
+}
+
+/// The run that is expected, if it may last for `most` generations.
+fn forecast(arguments: &Arguments, world: &World, most: Option<u64>) -> Forecast {
+    /// About how long a soup takes to burn out.
+    const SETTLING: u64 = 10_000;
+    let mut generations = most.unwrap_or(u64::MAX);
+    if arguments.until_stable {
+        generations =
+            generations.min(stable_window(arguments, world.size).saturating_add(SETTLING));
+    }
+    let bounds = match &world.start {
+        Start::Empty => Some(Rect::new(0, 0, 1, 1)),
+        Start::Soup(_) => None,
+        Start::Pattern(pattern) => pattern.bounds(),
+    };
+    Forecast { size: world.size, rule: world.rule, generations, bounds }
+}
+
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let began = Instant::now();
     let mut options = arguments.world.options(arguments.engine, arguments.threads)?;
@@ -81,6 +103,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let first = world.pattern().map_or(0, Pattern::generation);
     let limit = limit(arguments, first)?;
     let outputs = outputs::Outputs::new(arguments, &world)?;
+    let options = options.suited_to(&forecast(arguments, &world, limit.map(|limit| limit - first)));
     let mut universe = block_on(world.build(&options, &Progress::default()))?;
     note!("engine: {}", universe.inner().describe().text);
 
@@ -106,9 +129,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         )?);
     }
     if arguments.until_stable {
-        let window = arguments
-            .stable_window
-            .map_or(4 * u64::from(world.size.width().max(world.size.height())), u64::from);
+        let window = stable_window(arguments, world.size);
         runner.stability =
             Some(stable::Stability::new(window, first, runner.universe.population()?));
     }

@@ -10,6 +10,7 @@ mod avx2;
 mod avx512;
 mod compiled;
 mod count;
+mod estimate;
 mod gates;
 mod grid;
 mod halves;
@@ -28,6 +29,7 @@ mod threads;
 
 use std::ops::Range;
 
+pub(crate) use estimate::generation_seconds;
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
