@@ -3,6 +3,7 @@
 //! Each group of rows starts with the one that the others are compared with. Every result is
 //! checked against another engine's, so a fast wrong kernel cannot win.
 
+mod comparisons;
 pub(crate) mod device;
 mod table;
 pub(crate) mod timing;
@@ -10,10 +11,10 @@ pub(crate) mod timing;
 use std::sync::Arc;
 
 pub(crate) use table::{Row, Table};
-use timing::{Rate, measure, race, time};
+use timing::{Rate, measure};
 
 use crate::{
-    Checksum, EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    Checksum, EngineKind, Options, Result, Rule, Size, Universe,
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
@@ -21,23 +22,14 @@ use crate::{
     },
     error::bail,
     progress::Progress,
-    world::{Start, World},
+    world::World,
 };
 
 const UPDATES: &str = " updates/s";
 /// A whole number of any engine's passes.
 const ROUND: u64 = 16;
-/// The last has no compiled circuit, so the CPU engine interprets it.
-const RULES: [&str; 8] = [
-    "Life",
-    "HighLife",
-    "Day & Night",
-    "Immigration",
-    "Brian's Brain",
-    "QuadLife",
-    "B3/S2-i34q",
-    "B368/S245",
-];
+/// About how many rows there will be, for the progress bar.
+const ROWS: u64 = 56;
 
 pub(crate) struct Bench<'a> {
     gpu: Option<Arc<Gpu>>,
@@ -139,7 +131,7 @@ impl<'a> Bench<'a> {
             share_of_ceiling,
         });
         (self.watcher)(&self.table, self.table.rows.len() - 1)?;
-        self.progress.tick(self.table.rows.len() as u64, 34).await
+        self.progress.tick(self.table.rows.len() as u64, ROWS).await
     }
 
     /// A world after `generations`.
@@ -149,42 +141,10 @@ impl<'a> Bench<'a> {
         Ok(universe)
     }
 
-    /// Fails unless `options` give the reference's cells under `rule`.
-    async fn check(&self, rule: Rule, options: &Options) -> Result<()> {
-        let world = World::soup(Size::of(131, 67), rule, 1);
-        let expected = self
-            .after(&world, &Options::new().engine(EngineKind::Reference), ROUND)
-            .await?
-            .digest()
-            .await?;
-        same(self.after(&world, options, ROUND).await?.digest().await?, expected, &rule.to_string())
-    }
-
-    /// The rates of some worlds, taking turns. Each sample starts from a fresh soup if `fresh`.
-    async fn rates(&self, entries: &[(World, Options)], fresh: bool) -> Result<Vec<Rate>> {
-        let mut universes = Vec::new();
-        for (world, options) in entries {
-            universes.push(world.build(options, &Progress::default()).await?);
-        }
-        let run = async |index: usize, rounds: u64| {
-            let universe = &mut universes[index];
-            self.progress.tick(self.table.rows.len() as u64, 34).await?;
-            if fresh {
-                let pace = universe.pace;
-                universe.fill(Soup::half_full(1))?;
-                universe.inner().finished().await?;
-                universe.pace = pace;
-            }
-            Ok((
-                (universe.size().cells() * ROUND) as f64 * rounds as f64,
-                time(universe.step_async(rounds * ROUND)).await?,
-            ))
-        };
-        race(entries.len(), run).await
-    }
-
     async fn rate(&self, size: Size, options: &Options) -> Result<Rate> {
-        Ok(self.rates(&[(World::soup(size, Rule::LIFE, 1), options.clone())], false).await?[0])
+        let mut universe = self.after(&World::soup(size, Rule::LIFE, 1), options, 0).await?;
+        let round = async |rounds| universe.step_async(rounds * ROUND).await;
+        measure((size.cells() * ROUND) as f64, round).await
     }
 
     /// The device's limits, the baseline and every variant. Returns the fastest, and remembers it.
@@ -275,85 +235,6 @@ impl<'a> Bench<'a> {
                 )
                 .await?;
             }
-        }
-        Ok(())
-    }
-
-    async fn compare(
-        &mut self,
-        group: &str,
-        entries: Vec<(String, World, Options)>,
-        fresh: bool,
-    ) -> Result<()> {
-        let (names, entries): (Vec<_>, Vec<_>) =
-            entries.into_iter().map(|(name, world, options)| (name, (world, options))).unzip();
-        for (name, rate) in names.iter().zip(self.rates(&entries, fresh).await?) {
-            self.add(group, name, UPDATES, rate, None).await?;
-        }
-        Ok(())
-    }
-
-    /// Rules, sizes and skipping on one engine.
-    async fn comparisons(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
-        let engine =
-            options.kernel.map_or(engine.to_owned(), |kernel| format!("{engine} ({kernel})"));
-        let size = at_most(size, 16_384);
-        let entry = |name: String, size, rule| (name, World::soup(size, rule, 1), options.clone());
-        let mut entries = Vec::new();
-        for name in RULES {
-            self.check(name.parse()?, options).await?;
-            entries.push(entry(name.to_owned(), size, name.parse()?));
-        }
-        self.compare(&format!("{engine} rules, {size}"), entries, false).await?;
-
-        let mut pairs = vec![(
-            "odd",
-            [size, Size::of(size.width() + 3, size.height().saturating_sub(3).max(1))],
-        )];
-        pairs.extend(
-            self.full.then_some(("large", [Size::of(16_384, 16_384), Size::of(51_811, 51_811)])),
-        );
-        for (kind, sizes) in pairs {
-            self.compare(
-                &format!("{engine} {kind} sizes"),
-                sizes.map(|size| entry(size.to_string(), size, Rule::LIFE)).into(),
-                false,
-            )
-            .await?;
-        }
-
-        let modes = [("dense", options.clone()), ("skipping", options.clone().dense(false))];
-        let entries = modes
-            .clone()
-            .map(|(name, options)| (name.to_owned(), World::soup(size, Rule::LIFE, 1), options));
-        self.compare(&format!("{engine} fresh soup, {size}"), entries.into(), true).await?;
-
-        let size = if self.full {
-            Size::of(16_384, 16_384)
-        } else {
-            Size::of(size.width().max(64), size.height().max(64))
-        };
-        let gun = World::new(
-            Start::Pattern(Box::new(Pattern::builtin("gosper-glider-gun")?)),
-            Some(size),
-            None,
-        )?;
-        let mut checksum = None;
-        for (name, options) in modes {
-            let mut universe = self.after(&gun, &options, 0).await?;
-            let rate = Rate::of(vec![
-                size.cells() as f64 * 2000.0 / time(universe.step_async(2000)).await?.as_secs_f64(),
-            ]);
-            let found = universe.digest().await?;
-            same(found, *checksum.get_or_insert(found), "skipping")?;
-            self.add(
-                &format!("{engine} glider gun, {size}, 2000 generations, once"),
-                name,
-                UPDATES,
-                rate,
-                None,
-            )
-            .await?;
         }
         Ok(())
     }

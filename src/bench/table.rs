@@ -25,7 +25,7 @@ pub(crate) struct Table {
     pub cpu: String,
     pub width: u32,
     pub height: u32,
-    /// The fastest variant, which the rows after the variants use.
+    /// The fastest variant, which the rows for rules and for odd sizes use.
     pub kernel: Option<String>,
     pub rows: Vec<Row>,
 }
@@ -37,7 +37,7 @@ impl Table {
             self.driver.iter().map(|driver| format!("driver:  {driver}\n")).collect::<String>();
         format!(
             "teralife {} bench\nadapter: {adapter}\n{driver}cpu:     {}\n\
-             Medians of 5, with half their range. Soups are half full, and nothing is skipped unless said.\n",
+             Medians of 5, with half their range. Soups are half full, and only rows called default skip anything.\n",
             self.version, self.cpu
         )
     }

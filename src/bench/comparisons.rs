@@ -1,0 +1,195 @@
+//! The rows that compare rules, sizes and settings on one engine.
+
+use std::{num::NonZeroU64, time::Duration};
+
+use super::{
+    Bench, ROUND, ROWS, UPDATES, at_most, same,
+    timing::{Rate, race, time},
+};
+use crate::{
+    EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    verify::verify_counts,
+    world::{Start, World},
+};
+
+/// The last has no circuit of its own in the CPU engine.
+const RULES: [&str; 8] = [
+    "Life",
+    "HighLife",
+    "Day & Night",
+    "Immigration",
+    "Brian's Brain",
+    "QuadLife",
+    "B3/S2-i34q",
+    "B368/S245",
+];
+
+/// Generations after which a soup no longer counts as fresh, since much of it has settled.
+const FRESH: u64 = 2048;
+
+const GUN_GENERATIONS: u64 = 2000;
+
+/// One row of a comparison.
+struct Entry {
+    name: String,
+    world: World,
+    options: Options,
+    /// Whether it counts every generation.
+    counts: bool,
+}
+
+impl Entry {
+    fn new(name: &str, size: Size, rule: Rule, options: &Options) -> Self {
+        let world = World::soup(size, rule, 1);
+        Self { name: name.to_owned(), world, options: options.clone(), counts: false }
+    }
+
+    /// How long so many generations take. If `fresh`, they all belong to young soups.
+    async fn time(
+        &self,
+        universe: &mut Universe,
+        generations: u64,
+        fresh: bool,
+    ) -> Result<Duration> {
+        let every = self.counts.then_some(NonZeroU64::MIN);
+        let mut took = Duration::ZERO;
+        let mut left = generations;
+        while left > 0 {
+            let count = if fresh { left.min(FRESH) } else { left };
+            if fresh {
+                let pace = universe.pace;
+                universe.fill(Soup::half_full(1))?;
+                universe.inner().finished().await?;
+                universe.pace = pace;
+            }
+            took += time(universe.run_while(count, every, |_| Ok(true))).await?;
+            left -= count;
+        }
+        Ok(took)
+    }
+}
+
+impl Bench<'_> {
+    /// Compares on tori up to `size`. `options` are dense, and name the kernel if there is one.
+    pub(super) async fn comparisons(
+        &mut self,
+        engine: &str,
+        options: &Options,
+        size: Size,
+    ) -> Result<()> {
+        let named =
+            options.kernel.map_or(engine.to_owned(), |kernel| format!("{engine} ({kernel})"));
+        self.rules(&named, options, at_most(size, 16_384)).await?;
+        self.odd_and_large_sizes(&named, options, at_most(size, 16_384)).await?;
+
+        let dense = Options { kernel: None, ..options.clone() };
+        let mut sizes = [256, 1024, 4096, 16_384].map(|side| at_most(size, side)).to_vec();
+        sizes.push(size);
+        sizes.dedup();
+        for &small in &sizes {
+            // Counting is measured where the docs quote it.
+            let counts = small == size || small == at_most(size, 4096);
+            self.settings(engine, &dense, small, counts).await?;
+        }
+        let least = if self.full { 16_384 } else { 64 };
+        self.gun(engine, &dense, Size::of(size.width().max(least), size.height().max(least))).await
+    }
+
+    /// Adds a group of rows, which take turns.
+    async fn compare(&mut self, group: &str, entries: &[Entry], fresh: bool) -> Result<()> {
+        let mut universes = Vec::new();
+        for entry in entries {
+            universes.push(self.after(&entry.world, &entry.options, 0).await?);
+        }
+        let run = async |index: usize, rounds: u64| {
+            self.progress.tick(self.table.rows.len() as u64, ROWS).await?;
+            let (entry, generations) = (&entries[index], rounds * ROUND);
+            let took = entry.time(&mut universes[index], generations, fresh).await?;
+            Ok((entry.world.size.cells() as f64 * generations as f64, took))
+        };
+        let rates = race(entries.len(), run).await?;
+        for (entry, rate) in entries.iter().zip(rates) {
+            self.add(group, &entry.name, UPDATES, rate, None).await?;
+        }
+        Ok(())
+    }
+
+    /// Fails unless `options` give the reference's cells under `rule`.
+    async fn check(&self, rule: Rule, options: &Options) -> Result<()> {
+        let world = World::soup(Size::of(997, 101), rule, 1);
+        let reference = Options::new().engine(EngineKind::Reference);
+        let expected = self.after(&world, &reference, ROUND).await?.digest().await?;
+        let found = self.after(&world, options, ROUND).await?.digest().await?;
+        same(found, expected, &rule.to_string())
+    }
+
+    async fn rules(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
+        let mut large = options.clone();
+        large.forced.halvings = Some(0);
+        let mut entries = Vec::new();
+        for name in RULES {
+            self.check(name.parse()?, &large).await?;
+            entries.push(Entry::new(name, size, name.parse()?, options));
+        }
+        self.compare(&format!("{engine} rules, {size}"), &entries, false).await
+    }
+
+    async fn odd_and_large_sizes(
+        &mut self,
+        engine: &str,
+        options: &Options,
+        size: Size,
+    ) -> Result<()> {
+        let odd = Size::of(size.width() + 3, size.height().saturating_sub(3).max(1));
+        let mut pairs = vec![("odd", [size, odd])];
+        if self.full {
+            pairs.push(("large", [Size::of(16_384, 16_384), Size::of(51_811, 51_811)]));
+        }
+        for (kind, sizes) in pairs {
+            let entries =
+                sizes.map(|size| Entry::new(&size.to_string(), size, Rule::LIFE, options));
+            self.compare(&format!("{engine} {kind} sizes"), &entries, false).await?;
+        }
+        Ok(())
+    }
+
+    /// The default settings against `--dense`, and if `counts`, each while counting.
+    async fn settings(
+        &mut self,
+        engine: &str,
+        dense: &Options,
+        size: Size,
+        counts: bool,
+    ) -> Result<()> {
+        let default = dense.clone().dense(false);
+        self.check(Rule::LIFE, &default).await?;
+        let mut entries = Vec::new();
+        for (name, options) in [("dense", dense), ("default", &default)] {
+            entries.push(Entry::new(name, size, Rule::LIFE, options));
+            if counts {
+                let sample = World::soup(Size::of(997, 101), Rule::LIFE, 1);
+                same(verify_counts(&sample, ROUND, options).await?, None, "counting")?;
+                let entry = Entry::new(&format!("{name}, counting"), size, Rule::LIFE, options);
+                entries.push(Entry { counts, ..entry });
+            }
+        }
+        self.compare(&format!("{engine} fresh soup, {size}"), &entries, true).await
+    }
+
+    async fn gun(&mut self, engine: &str, dense: &Options, size: Size) -> Result<()> {
+        let gun = Start::Pattern(Box::new(Pattern::builtin("gosper-glider-gun")?));
+        let gun = World::new(gun, Some(size), None)?;
+        let group = format!("{engine} glider gun, {size}, {GUN_GENERATIONS} generations, once");
+        let mut checksum = None;
+        for (name, options) in [("dense", dense.clone()), ("default", dense.clone().dense(false))] {
+            // The first generations wait for shaders, and come in cautious slices.
+            let mut universe = self.after(&gun, &options, 4 * ROUND).await?;
+            let took = time(universe.step_async(GUN_GENERATIONS)).await?;
+            let rate = size.cells() as f64 * GUN_GENERATIONS as f64 / took.as_secs_f64();
+            let found = universe.digest().await?;
+            same(found, *checksum.get_or_insert(found), "skipping")?;
+            self.add(&group, name, UPDATES, Rate::of(vec![rate]), None).await?;
+        }
+        Ok(())
+    }
+}
