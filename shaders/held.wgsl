@@ -52,10 +52,6 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
     let layer = lane / TILES_PER_WORKGROUP;
     // The tile's row that is this layer's first. Above the tile it wraps round to a huge number.
     let top = layer * ROWS - GHOSTS;
-    let is_flagged = job.skipping != STEPS_ALL && tile.rows > 0u;
-    if is_flagged && layer == 0u {
-        atomicStore(&next_flags[tile.id], flag_word(EMPTY));
-    }
     #if COUNTS
     let slots = lane % TILES_PER_WORKGROUP * SLOTS;
     if layer < SLOTS {
@@ -77,14 +73,16 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
         #end
     }
 
-    // Nothing below may overtake the clearing of the flag, or another layer's loads.
+    #if RESIDENT
+    // No store may overtake another layer's loads.
     storageBarrier();
+    #end
     #unroll y ROWS {
         store_row(tile, top + y, rows[y]);
     }
-    if is_flagged {
+    if job.skipping != STEPS_ALL && tile.rows > 0u {
         let flag = flag_of_rows(tile, top, rows);
-        if flag != EMPTY {
+        if flag != EMPTY || layer == 0u {
             atomicMax(&next_flags[tile.id], flag_word(flag));
         }
     }

@@ -25,6 +25,8 @@ struct Pass {
     skipping: u32,
     // The lowest flag that wakes a tile and its neighbours.
     wake: u32,
+    // Greater than in any earlier pass.
+    number: u32,
     // Which of the list's two launches belongs to this pass.
     turn: u32,
     // Where in `totals` the counts of its first generation go, in generations.
@@ -34,7 +36,12 @@ struct Pass {
     minus_two: u32,
 }
 
-// Set in a flag's word, below the flag, by a pass that kept no counts.
+// A flag's word. With the pass's number on top, the greatest word that a pass offers for a tile
+// replaces the old one, so a tile's invocations need not agree on when to clear it.
+//
+//     31 ... 3 | 2 1  | 0
+//     number   | flag | set if the pass kept no counts
+const FLAG = 6u;
 const UNCOUNTED = 1u;
 
 @group(0) @binding(0) var<uniform> job: Pass;
@@ -70,7 +77,7 @@ fn around(at: u32, count: u32) -> vec3<u32> {
 }
 
 fn flag_word(flag: u32) -> u32 {
-    return 2u * flag + select(UNCOUNTED, 0u, COUNTS);
+    return (job.number << 3u) | (flag << 1u) | select(UNCOUNTED, 0u, COUNTS);
 }
 
 fn is_asleep(tile: Tile) -> bool {
@@ -79,10 +86,10 @@ fn is_asleep(tile: Tile) -> bool {
     var highest = 0u;
     #unroll down 3 {
         let at = strips[down] * job.band.columns + columns;
-        highest = max(highest, max(flags[at.x], max(flags[at.y], flags[at.z])));
+        highest = max(highest, max(flags[at.x] & FLAG, max(flags[at.y] & FLAG, flags[at.z] & FLAG)));
     }
     let lacks_counts = COUNTS && (flags[tile.id] & UNCOUNTED) != 0u;
-    return highest / 2u < job.wake && !lacks_counts;
+    return (highest >> 1u) < job.wake && !lacks_counts;
 }
 
 // A tile that sleeps keeps its flag.

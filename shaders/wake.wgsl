@@ -18,6 +18,6 @@ struct TileRect {
 fn main(place: Place) {
     let number = invocation_number(place);
     if number < job.across * job.down {
-        flags[job.first + number / job.across * job.columns + number % job.across] = 2u * CHANGED;
+        flags[job.first + number / job.across * job.columns + number % job.across] = CHANGED << 1u;
     }
 }

@@ -166,7 +166,8 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         false
     }
 
-    /// Measures its ways of stepping, and changes to the fastest. The cells stay as they are.
+    /// Measures its ways of stepping, and changes to the fastest. The cells stay as they are, but
+    /// an earlier picture of them must not be drawn once this is done.
     fn tune(&mut self) -> Task<'_> {
         ready(Ok(()))
     }

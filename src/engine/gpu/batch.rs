@@ -179,7 +179,7 @@ impl<'a> Batch<'a> {
         let stamp = gpu.next_stamp();
         let (bytes, places) = self.pack(commands, stamp);
         let answer_bytes = answer.map_or(0, |answer| answer.bytes);
-        let loan = gpu.shelf.borrow(gpu, bytes.len() as u64, answer_bytes);
+        let loan = gpu.shelf.borrow(gpu, bytes.len() as u64, answer_bytes)?;
         let Mailbox { outbox, inbox } = &loan.mailbox;
         gpu.check()?;
         let view = outbox.get_mapped_range_mut(..bytes.len() as u64);

@@ -23,9 +23,8 @@ use super::{
 };
 use crate::{Error, Result, engine::Pending, error::bail};
 
-/// Mailboxes that a device keeps: enough for two slabs of a file that is being saved, in eight
-/// planes, and for those that are still on their way back.
-const MAILBOXES: usize = 12;
+/// Mailboxes that a device keeps: for two slices, and for two more that are on their way back.
+const MAILBOXES: usize = 4;
 
 /// An open device, which any number of engines and views may share.
 pub(crate) struct Gpu {
@@ -223,6 +222,18 @@ impl Gpu {
         let made = allocate();
         let refusal = scope.pop();
         async { refusal.await.is_none().then_some(made) }
+    }
+
+    /// The same without waiting. A browser reports a refusal only later, so there it loses the device.
+    pub(super) fn try_allocating<T>(&self, allocate: impl FnOnce() -> T) -> Option<T> {
+        #[cfg(test)]
+        if self.mishaps.refuses_buffers.load(Ordering::Relaxed) {
+            return None;
+        }
+        if cfg!(target_arch = "wasm32") {
+            return Some(allocate());
+        }
+        pollster::block_on(self.allocating(allocate))
     }
 
     /// Resolves when the work submitted so far is done.

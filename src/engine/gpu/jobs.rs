@@ -87,6 +87,7 @@ pub(super) struct Pass {
     pub parts: u32,
     pub skipping: u32,
     pub wake: u32,
+    pub number: u32,
     pub turn: u32,
     pub first_tally: u32,
     pub one: u32,

@@ -3,15 +3,18 @@
 //! `Queue::write_buffer` and a fresh buffer for each answer would be simpler, but both allocate.
 //! If another program has taken the video memory meanwhile, a refusal loses the device.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use futures_channel::oneshot;
 
-use super::{Gpu, fault::Fault};
-use crate::Result;
+use super::{Gpu, batch::PARAMETER_BYTES, fault::Fault};
+use crate::{Result, error::bail};
 
 /// Bytes of cells or counts that a kept mailbox carries either way.
-pub(super) const TRANSFER_BYTES: u64 = 1 << 20;
+pub(super) const TRANSFER_BYTES: u64 = 1 << 19;
 
 /// Bytes at the start of an inbox for its stamp, before the answer.
 pub(super) const STAMP_BYTES: u64 = 8;
@@ -34,10 +37,6 @@ impl Mailbox {
         let inbox = gpu.buffer("inbox", STAMP_BYTES + answer, Usages::MAP_READ | Usages::COPY_DST);
         Self { outbox, inbox }
     }
-
-    fn holds(&self, sent: u64, answer: u64) -> bool {
-        self.outbox.size() >= sent && self.inbox.size() >= STAMP_BYTES + answer
-    }
 }
 
 /// The kept mailboxes that are not away.
@@ -49,14 +48,24 @@ impl Shelf {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(mailbox);
     }
 
-    /// A kept mailbox if one is free and large enough, or else a new one for this once.
-    pub fn borrow(&self, gpu: &Gpu, sent: u64, answer: u64) -> Loan {
-        let mut free = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = free.pop_if(|mailbox| mailbox.holds(sent, answer));
-        drop(free);
-        let shelf = kept.is_some().then(|| self.clone());
-        let mailbox = kept.unwrap_or_else(|| Mailbox::new(gpu, sent, answer));
-        Loan { mailbox, shelf }
+    /// A kept mailbox if one is free and large enough, or else a new one for this once. If that is
+    /// refused, it waits for a kept one to come back.
+    pub fn borrow(&self, gpu: &Gpu, sent: u64, answer: u64) -> Result<Loan> {
+        let fits = sent <= PARAMETER_BYTES + TRANSFER_BYTES && answer <= TRANSFER_BYTES;
+        loop {
+            let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop_if(|_| fits);
+            if let Some(mailbox) = kept {
+                return Ok(Loan { mailbox, shelf: Some(self.clone()) });
+            }
+            if let Some(mailbox) = gpu.try_allocating(|| Mailbox::new(gpu, sent, answer)) {
+                return Ok(Loan { mailbox, shelf: None });
+            }
+            gpu.check()?;
+            if !fits {
+                bail!(Memory, "{} has no memory left for a transfer", gpu.name());
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 }
 
@@ -68,9 +77,13 @@ pub(super) struct Loan {
 
 impl Drop for Loan {
     fn drop(&mut self) {
+        let Mailbox { outbox, inbox } = &self.mailbox;
         if let Some(shelf) = &self.shelf {
-            let Mailbox { outbox, inbox } = &self.mailbox;
             shelf.put(Mailbox { outbox: outbox.clone(), inbox: inbox.clone() });
+        } else if cfg!(target_arch = "wasm32") {
+            // A browser would free them only when it next collects garbage.
+            outbox.destroy();
+            inbox.destroy();
         }
     }
 }

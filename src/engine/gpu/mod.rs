@@ -165,7 +165,12 @@ impl Engine for GpuEngine {
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
-        self.replace_stepper(Stepper::new(&self.context, self.stepper.fitted.kernel, rule));
+        let gpu = &self.context.gpu;
+        let kernel = self.stepper.fitted.kernel;
+        let Some(stepper) = gpu.try_allocating(|| Stepper::new(&self.context, kernel, rule)) else {
+            bail!(Memory, "{} has no memory left for a change of rule", gpu.name());
+        };
+        self.replace_stepper(stepper);
         // The same cells may now have other colours.
         self.torus.changed();
         self.context.gpu.check()

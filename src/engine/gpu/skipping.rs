@@ -21,6 +21,9 @@ pub(super) enum Method {
 /// The three sides of an indirect dispatch, and the length of its list.
 const LAUNCH_BYTES: u64 = 16;
 
+/// The greatest number of a pass that fits in a flag's word.
+pub(super) const LAST_PASS_NUMBER: u32 = u32::MAX >> 3;
+
 /// One band's tiles to step, after two launches.
 struct List {
     buffer: wgpu::Buffer,
@@ -36,6 +39,8 @@ pub(super) struct Skipping {
     /// Stands in for `counts` in a pass that keeps none, so that their memory is never touched.
     no_counts: wgpu::Buffer,
     lists: Vec<List>,
+    /// That of the pass that began last.
+    pub pass_number: u32,
     last_pass: Option<(Rule, u32)>,
     /// Whether the flags say nothing, so that the next pass must step every tile.
     pub is_stale: bool,
@@ -71,6 +76,7 @@ impl Skipping {
             counts: per_tile("kept counts", count_bytes),
             no_counts: gpu.storage("no counts", 4),
             lists: (0..tiling.bands.len()).map(list).collect(),
+            pass_number: 0,
             last_pass: None,
             is_stale: false,
         }
@@ -85,8 +91,16 @@ impl Skipping {
         }
     }
 
-    /// The lowest flag that wakes a tile for the next pass.
-    pub fn waking(&self, rule: Rule, generations: u32) -> Flag {
+    /// Numbers a new pass, and gives the lowest flag that wakes a tile for it.
+    pub fn begin_pass(&mut self, batch: &mut Batch<'_>, rule: Rule, generations: u32) -> Flag {
+        if self.pass_number == LAST_PASS_NUMBER {
+            for flags in &self.flags {
+                batch.clear(Phase::Skip, flags, flags.size());
+            }
+            self.pass_number = 0;
+            self.is_stale = true;
+        }
+        self.pass_number += 1;
         if self.is_stale { Flag::Empty } else { Flag::waking(rule, generations, self.last_pass) }
     }
 

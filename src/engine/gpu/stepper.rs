@@ -54,7 +54,7 @@ impl Draft<'_> {
 
 pub(super) struct Stepper {
     pub fitted: Fitted,
-    skipping: Skipping,
+    pub skipping: Skipping,
     /// The counts of a slice's generations: for each kind of cell, a low word and a high word.
     totals: wgpu::Buffer,
     /// By the length of the pass, where that matters, and by whether it counts.
@@ -111,6 +111,12 @@ impl Stepper {
         let mut draft =
             Draft { context, torus, batch, request, generations: 0, work: 0, counted: Vec::new() };
         let bands = self.fitted.tiling.bands.len();
+        // This comes first so that all dispatches share one compute pass with the stamp: on Metal
+        // each compute pass can fail alone.
+        let is_counting = self.unfinished.as_ref().is_some_and(|pass| pass.first_tally.is_some());
+        if request.watch.is_some() && !is_counting {
+            draft.batch.clear(Phase::Count, &self.totals, self.totals.size());
+        }
 
         let mut pass = self.unfinished.take().unwrap_or_else(|| self.begin(&mut draft));
         self.step_part(&mut draft, &mut pass);
@@ -155,13 +161,10 @@ impl Stepper {
     fn begin(&mut self, draft: &mut Draft<'_>) -> Pass {
         let generations = self.next_length(draft);
         let counts = draft.request.counts(draft.generations, generations.into());
-        if counts && draft.counted.is_empty() {
-            draft.batch.clear(Phase::Count, &self.totals, self.totals.size());
-        }
         draft.torus.exchange(draft.context, &mut draft.batch);
         Pass {
             generations,
-            wake: self.skipping.waking(self.fitted.rule, generations),
+            wake: self.skipping.begin_pass(&mut draft.batch, self.fitted.rule, generations),
             first_tally: counts.then_some(draft.counted.len() as u32),
             band: 0,
             part: 0,
@@ -252,6 +255,7 @@ impl Stepper {
             parts: pass.parts,
             skipping: self.skipping.method as u32,
             wake: pass.wake as u32,
+            number: self.skipping.pass_number,
             turn: self.skipping.turn(pass.band),
             first_tally: pass.first_tally.unwrap_or(0),
             one: 1,

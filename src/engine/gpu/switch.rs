@@ -32,12 +32,17 @@ impl GpuEngine {
             }
             return gpu.check();
         }
+        // A browser's budget is fixed, and knows nothing of the torus that is there already.
+        if 2 * self.context.layout.bytes() > self.context.capabilities.memory_budget() {
+            log::info!("this run does not change to kernel {kernel}: memory is short");
+            return Ok(());
+        }
         let options = Options { kernel: Some(kernel), ..self.context.options.clone() };
         match Self::new(gpu, size, rule, &options).await {
             Ok(mut other) => {
                 other.copy_cells(self).await?;
                 other.context.options.kernel = self.context.options.kernel;
-                *self = other;
+                std::mem::replace(self, other).torus.destroy();
             }
             Err(error) if error.kind() == ErrorKind::Device => return Err(error),
             Err(error) => log::info!("this run does not change to kernel {kernel}: {error}"),

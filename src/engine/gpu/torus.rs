@@ -48,6 +48,14 @@ impl Torus {
         &self.buffers[band][1]
     }
 
+    /// Frees the buffers now, which a browser would do only when it next collects garbage. No
+    /// picture of them may be drawn again.
+    pub fn destroy(self) {
+        for buffer in self.buffers.as_flattened() {
+            buffer.destroy();
+        }
+    }
+
     pub fn changed(&mut self) {
         self.exchanged = false;
         self.revision = Revision::new();

@@ -106,8 +106,10 @@ impl Workload<'_> {
         loop {
             let start = Instant::now();
             run(&mut engine, &mut pace, generations).await?;
-            if start.elapsed() > Duration::from_millis(100) {
-                return Ok(generations as f64 / start.elapsed().as_secs_f64());
+            let took = start.elapsed();
+            if took > Duration::from_millis(100) {
+                engine.torus.destroy();
+                return Ok(generations as f64 / took.as_secs_f64());
             }
             generations *= 2;
         }

@@ -56,19 +56,29 @@ fn a_submission_that_is_reported_done_but_was_not_is_noticed() {
 
 #[test]
 fn a_run_goes_on_and_is_saved_after_another_program_takes_the_memory() {
-    let (gpu, tested) = on_a_device_of_its_own();
+    let (gpu, mut tested) = on_a_device_of_its_own();
     let mut expected = soup(&on_cpu());
     expected.step(8).unwrap();
     gpu.mishaps.refuses_buffers.store(true, Ordering::Relaxed);
-    let [tested, expected] = [tested, expected].map(|mut universe| {
+    let results = [&mut tested, &mut expected].map(|universe| {
         universe.step(40).unwrap();
         universe.set_cell(5, 5, 1).unwrap();
-        let samples = samples(&mut universe, 40, 1);
+        let samples = samples(universe, 40, 1);
         let mut snapshot = Vec::new();
         universe.write(Format::Snapshot, &mut snapshot).unwrap();
+        // These are more transfers at once than the device keeps mailboxes for.
+        let cells = universe.region(universe.size().rect()).unwrap();
+        for shift in 0..8 {
+            universe.set_region(shift, 0, &cells).unwrap();
+        }
         (samples, snapshot, universe.states().unwrap(), universe.checksum().unwrap())
     });
-    assert!(tested == expected);
+    assert!(results[0] == results[1]);
+
+    // What does need memory is refused, and the run is none the worse.
+    let refusal = tested.set_rule("HighLife".parse().unwrap()).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Memory);
+    assert_eq!(tested.checksum().unwrap(), expected.checksum().unwrap());
     // The refusal is real.
     assert!(Universe::new(Size::of(9, 9), Rule::LIFE, &on_gpu().on(&gpu)).is_err());
 }

@@ -77,6 +77,20 @@ fn sleeping_tiles_are_not_stepped_but_are_still_counted() {
 }
 
 #[test]
+fn flags_stay_right_when_the_numbers_of_passes_run_out() {
+    let size = Size::of(2400, 100);
+    let mut tested = engine(size, &with(KERNELS[0]));
+    let mut expected = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap();
+    tested.stepper.skipping.pass_number = super::super::skipping::LAST_PASS_NUMBER - 3;
+    for engine in [&mut tested, expected.inner()] as [&mut dyn Engine; 2] {
+        engine.write((1300, 40), &pattern("lwss"), Blend::Draw).unwrap();
+        block_on(run(engine, &mut Pace::headless(), 2000)).unwrap();
+    }
+    assert!(block_on(tested.read(size.area())).unwrap() == expected.region(size.rect()).unwrap());
+    assert_eq!(tested.stepper.skipping.pass_number, 2000 / 16 - 3);
+}
+
+#[test]
 fn a_pass_on_a_lone_band_is_one_dispatch() {
     for kernel in KERNELS {
         let options = Options { profile: Profile::enabled(), ..with(kernel) };

@@ -49,6 +49,7 @@ fn the_engines_parameters_lie_as_in_wgsl() {
             parts,
             skipping,
             wake,
+            number,
             turn,
             first_tally,
             one,
