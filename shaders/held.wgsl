@@ -64,8 +64,14 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
         rows = next_rows(rows, lane);
         #if COUNTS
         var counts = vec4(0u);
-        #unroll y ROWS {
-            counts += count_row(tile, top + y, rows[y]);
+        if is_inner(tile) {
+            #unroll y ROWS {
+                counts += count_row(tile, top + y, rows[y], true);
+            }
+        } else {
+            #unroll y ROWS {
+                counts += count_row(tile, top + y, rows[y], false);
+            }
         }
         #unroll kind KINDS {
             atomicAdd(&counted[slots + generation * KINDS + kind], counts[kind]);
@@ -82,7 +88,9 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
     }
     if job.skipping != STEPS_ALL && tile.rows > 0u {
         let flag = flag_of_rows(tile, top, rows);
-        if flag != EMPTY || layer == 0u {
+        // The first layer speaks for an empty tile. Keeping `layer` for this would take a 129th
+        // register in stack16, and halve the waves that fit on an AMD GPU.
+        if flag != EMPTY || top + GHOSTS == 0u {
             atomicMax(&next_flags[tile.id], flag_word(flag));
         }
     }

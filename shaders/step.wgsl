@@ -139,12 +139,13 @@ fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
     return select(EMPTY, flag, y < tile.rows);
 }
 
-// The cells in states 1 to KINDS of the tile's row `y`; none if it has no such row.
-fn count_row(tile: Tile, y: u32, cells: Row) -> vec4<u32> {
+// The cells in states 1 to KINDS of the tile's row `y`; none if it has no such row. A caller that
+// knows that the tile `is_full` saves the work of a different mask for each word.
+fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
     var counts = vec4(0u);
     #unroll kind KINDS {
         #unroll quad QUADS {
-            var same = real_cells(tile, quad);
+            var same = select(real_cells(tile, quad), OWNED, is_full);
             #unroll plane PLANES {
                 same &= select(~cells[plane][quad], cells[plane][quad], (((kind + 1u) >> plane) & 1u) == 1u);
             }

@@ -47,7 +47,7 @@ fn main(place: Place) {
                 newer[stage] = lower;
                 y -= 1u;
                 #if COUNTS
-                counts[stage] += count_row(tile, y, pair.upper) + count_row(tile, y + 1u, pair.lower);
+                counts[stage] += count_row(tile, y, pair.upper, false) + count_row(tile, y + 1u, pair.lower, false);
                 #end
             }
             store_row(tile, y, pair.upper);

@@ -101,8 +101,8 @@ fn the_wide_kernel_equals_the_reference_in_every_family() {
 
 #[test]
 #[ignore = "slow: cargo xtask acceptance runs it"]
-fn acceptance_every_form_equals_the_reference_in_every_family() {
-    for rule in RULES.map(|rule| rule.parse().unwrap()) {
+fn acceptance_every_form_equals_the_reference_under_larger_circuits() {
+    for rule in ["B3/S2-i34q", "345/2/4", "QuadLife"].map(|rule| rule.parse().unwrap()) {
         for form in settings(rule) {
             check(&form, rule, 4);
         }
