@@ -9,6 +9,8 @@ use std::time::Duration;
 pub(crate) struct Pace {
     work: u64,
     target: Duration,
+    /// The work and the time of the last slice.
+    previous: (u64, Duration),
 }
 
 impl Pace {
@@ -17,7 +19,7 @@ impl Pace {
     const LEAST: u64 = 1 << 18;
 
     pub fn new(target: Duration) -> Self {
-        Self { work: Self::CAUTIOUS, target }
+        Self { work: Self::CAUTIOUS, target, previous: (0, Duration::ZERO) }
     }
 
     /// For when nobody is watching.
@@ -36,13 +38,21 @@ impl Pace {
 
     /// Learns from a slice of `work` that took `time`.
     pub fn observe(&mut self, work: u64, time: Duration) {
-        let fitting =
-            (work as f64 * self.target.as_secs_f64() / time.as_secs_f64().max(1e-6)) as u64;
+        let target = self.target.as_secs_f64();
+        let fitting = |work: u64, time: Duration| {
+            (work as f64 * target / time.as_secs_f64().max(1e-6)) as u64
+        };
+        let (previous_work, previous_time) = self.previous;
+        self.previous = (work, time);
         if time > self.target {
             // One slow slice may only have waited for a shader to compile.
-            self.work = fitting.clamp(self.work / 4, self.work).max(Self::LEAST);
+            self.work = fitting(work, time).clamp(self.work / 4, self.work).max(Self::LEAST);
         } else {
-            self.work = fitting.min(work.saturating_mul(4)).max(self.work);
+            // A slice can seem to take no time, if it ran while the host was held up in its wait
+            // for the one before. The two together cannot.
+            let by_both = fitting(work.saturating_add(previous_work), time + previous_time);
+            let grown = fitting(work, time).min(by_both).min(work.saturating_mul(4));
+            self.work = self.work.max(grown);
         }
     }
 
@@ -65,5 +75,17 @@ mod tests {
             }
             assert!((pace.work() as f64 / rate - 0.020).abs() < 0.001, "{rate}: {pace:?}");
         }
+    }
+
+    #[test]
+    fn slices_stay_short_when_two_are_reported_together() {
+        let rate = 1e9;
+        let mut pace = Pace::new(Duration::from_millis(20));
+        for _ in 0..12 {
+            let work = pace.work();
+            pace.observe(work, Duration::from_secs_f64(2.0 * work as f64 / rate));
+            pace.observe(work, Duration::ZERO);
+        }
+        assert!((0.010..0.021).contains(&(pace.work() as f64 / rate)), "{pace:?}");
     }
 }
