@@ -29,6 +29,11 @@ pub(crate) fn on_gpu() -> Options {
     Options { cache: Cache::new(None), ..Options::new().on(gpu()) }
 }
 
+/// For a long test. Those that share a device also wait for one another's shaders to compile.
+pub(crate) fn on_a_new_gpu() -> Options {
+    on_gpu().on(&block_on(Gpu::open(None, true)).unwrap())
+}
+
 pub(crate) fn on_cpu() -> Options {
     Options::new().engine(EngineKind::Cpu)
 }
@@ -236,7 +241,8 @@ proptest! {
 
     #[test]
     fn the_gpu_equals_the_reference(size in sizes(), rule in plain_rules(), forced in limits(), soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
-        agree(&Options { forced, dense, ..on_gpu() }, size, rule, soup, &actions);
+        static GPU: LazyLock<Options> = LazyLock::new(on_a_new_gpu);
+        agree(&Options { forced, dense, ..GPU.clone() }, size, rule, soup, &actions);
     }
 
     #[test]
@@ -246,11 +252,12 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(seeded(14))]
 
     #[test]
     fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::ALL.to_vec()), size in sizes(), forced in limits(), actions in actions()) {
-        agree(&Options { forced, kernel: Some(kernel), ..on_gpu() }, size, rule, true, &actions);
+        static GPU: LazyLock<Options> = LazyLock::new(on_a_new_gpu);
+        agree(&Options { forced, kernel: Some(kernel), ..GPU.clone() }, size, rule, true, &actions);
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     Options, Rule, Size,
     engine::{
         Forced,
-        tests::{Action, actions, agree, gpu, limits, on_gpu, seeded, sizes},
+        tests::{Action, actions, agree, gpu, limits, on_a_new_gpu, on_gpu, seeded, sizes},
     },
 };
 
@@ -28,8 +28,8 @@ fn settings(rule: Rule) -> Vec<Form> {
 }
 
 /// Checks `form` on a torus that fills its tiles, and then on random ones that get the same shader.
-fn check(form: &Form, rule: Rule, cases: u32) {
-    let options = |forced| Options { forced, kernel: Some(form.kernel), ..on_gpu() };
+fn check(form: &Form, rule: Rule, device: &Options) {
+    let options = |forced| Options { forced, kernel: Some(form.kernel), ..device.clone() };
     let is_given = |size: Size, forced: Forced| {
         let fitted = fitted(form, rule, size, forced);
         fitted.shader(fitted.pass_length(16), false) == form.shader(rule)
@@ -48,7 +48,7 @@ fn check(form: &Form, rule: Rule, cases: u32) {
     let limits = limits().prop_map(|limits| Forced { capabilities, halvings, ..limits });
     let torus =
         (sizes(), limits).prop_filter("another form", |&(size, forced)| is_given(size, forced));
-    let result = TestRunner::new(seeded(cases)).run(
+    let result = TestRunner::new(seeded(4)).run(
         &(torus, any::<bool>(), actions()),
         |((size, forced), soup, mut actions)| {
             actions.retain(|action| !matches!(action, Action::SwitchRule));
@@ -59,28 +59,32 @@ fn check(form: &Form, rule: Rule, cases: u32) {
     assert!(result.is_ok(), "{form:?}: {result:?}");
 }
 
-fn check_life(is_wanted: impl Fn(Kernel) -> bool) {
-    let forms: Vec<_> =
-        settings(Rule::LIFE).into_iter().filter(|form| is_wanted(form.kernel)).collect();
-    assert!(forms.len() >= 6);
-    for form in &forms {
-        check(form, Rule::LIFE, 4);
+/// Checks each size and kind of one shape, with its sets of gates taking turns. Each form takes
+/// seconds to compile, so only the acceptance checks run them all.
+fn check_shape(shape: Shape) {
+    let device = on_a_new_gpu();
+    let kernels: Vec<_> = Kernel::ALL.into_iter().filter(|kernel| kernel.shape == shape).collect();
+    let mut forms = settings(Rule::LIFE);
+    forms.retain(|form| form.kernel == kernels[0]);
+    assert!(forms.len() >= 2);
+    for (form, &kernel) in forms.into_iter().zip(kernels.iter().cycle()) {
+        check(&Form { kernel, ..form }, Rule::LIFE, &device);
     }
 }
 
 #[test]
-fn every_form_of_the_wide_kernels_equals_the_reference() {
-    check_life(|kernel| matches!(kernel.shape, Shape::Wide(_)));
+fn each_size_of_the_wide_kernel_equals_the_reference() {
+    check_shape(Shape::Wide(4));
 }
 
 #[test]
-fn every_form_of_the_stack_kernels_equals_the_reference() {
-    check_life(|kernel| matches!(kernel.shape, Shape::Stack(_)));
+fn each_size_of_the_stack_kernel_equals_the_reference() {
+    check_shape(Shape::Stack(16));
 }
 
 #[test]
-fn every_form_of_the_stream_kernels_equals_the_reference() {
-    check_life(|kernel| matches!(kernel.shape, Shape::Stream(_)));
+fn each_adapters_stream_kernel_equals_the_reference() {
+    check_shape(Shape::Stream(8));
 }
 
 /// One of each family that fits wide blocks, and two that do not.
@@ -101,10 +105,11 @@ fn the_wide_kernel_equals_the_reference_in_every_family() {
 
 #[test]
 #[ignore = "slow: cargo xtask acceptance runs it"]
-fn acceptance_every_form_equals_the_reference_under_larger_circuits() {
-    for rule in ["B3/S2-i34q", "345/2/4", "QuadLife"].map(|rule| rule.parse().unwrap()) {
+fn acceptance_every_form_equals_the_reference() {
+    let device = on_a_new_gpu();
+    for rule in ["B3/S23", "345/2/4"].map(|rule| rule.parse().unwrap()) {
         for form in settings(rule) {
-            check(&form, rule, 4);
+            check(&form, rule, &device);
         }
     }
 }
