@@ -54,7 +54,7 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Check an engine against the plain reference, cell for cell
     Verify(verify::Arguments),
-    /// Measure this machine's engines and kernels, in about a minute
+    /// Measure this machine's engines and kernels, in a minute or two
     Bench(bench::Arguments),
     /// List the GPU adapters
     Adapters,
