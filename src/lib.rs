@@ -30,6 +30,7 @@ mod app;
 mod bench;
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 mod cli;
+mod clock;
 mod engine;
 mod error;
 mod format;

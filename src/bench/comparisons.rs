@@ -57,10 +57,10 @@ impl Entry {
         while left > 0 {
             let count = if fresh { left.min(FRESH) } else { left };
             if fresh {
-                let pace = universe.pace;
+                let pace = universe.flight.pace;
                 universe.fill(Soup::half_full(1))?;
                 universe.inner().finished().await?;
-                universe.pace = pace;
+                universe.flight.pace = pace;
             }
             took += time(universe.run_while(count, every, |_| Ok(true))).await?;
             left -= count;

@@ -6,12 +6,12 @@
 pub(crate) mod circuit;
 pub(crate) mod cpu;
 mod estimate;
+mod flight;
 pub(crate) mod gpu;
 mod options;
 mod pace;
 pub(crate) mod profile;
 pub(crate) mod reference;
-mod slices;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -23,10 +23,10 @@ use std::{
 };
 
 pub(crate) use estimate::Forecast;
+pub(crate) use flight::{Flight, run};
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::Pace;
-pub(crate) use slices::{Course, Moment, run, run_while};
 pub(crate) use tally::{MOST_KINDS, Request, Tally, Watch};
 
 use crate::{
@@ -83,8 +83,6 @@ pub(crate) struct Slice {
     pub generations: u64,
     /// Cell updates, counting skipped ones.
     pub work: u64,
-    /// Whether a device has it in hand, so that the host is free to start another.
-    pub is_queued: bool,
     /// Resolves when it is done, with the tallies of its passes that counted, in order.
     pub finished: Pending<Vec<Tally>>,
 }
@@ -93,7 +91,7 @@ impl Slice {
     /// So many `generations` of a torus of `size`, which the host has already done.
     pub fn done(generations: u64, size: Size, tallies: Vec<Tally>) -> Self {
         let work = generations.saturating_mul(size.cells());
-        Self { generations, work, is_queued: false, finished: ready(Ok(tallies)) }
+        Self { generations, work, finished: ready(Ok(tallies)) }
     }
 }
 

@@ -1,25 +1,60 @@
-//! Sizes slices of work so that each takes about the same short time on any device.
+//! Decides how much work goes into a slice, and how much may be in flight.
 //!
 //! Short slices keep a window responsive, let Ctrl-C act soon, and stay far below the two seconds
 //! after which Windows resets a busy GPU.
+//!
+//! The host hears of a finished slice late: Firefox reports on a timer of 100 ms, and a driver may
+//! hold every thread until the display's next refresh. So the time that one slice seems to take
+//! says little about the device. Instead, as a network's sender does, this measures the *rate* at
+//! which work is reported over a whole round trip and the *lateness* of the reports, and keeps
+//! enough in flight to last through the lateness.
 
 use std::time::Duration;
 
+use crate::clock::{self, Instant};
+
+/// Cell updates that take a few milliseconds even on a software adapter.
+const CAUTIOUS: f64 = (1 << 25) as f64;
+const LEAST: u64 = 1 << 18;
+/// The most work, as the device's time, that is queued to cover lateness.
+pub(super) const LONGEST_COVER: Duration = Duration::from_millis(300);
+/// The factor by which one report may change the rate.
+const BOLDEST: f64 = 4.0;
+
+/// The highest measurements in one round trip.
+#[derive(Clone, Copy, Debug)]
+struct Round {
+    rate: f64,
+    lateness: Duration,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
-    work: u64,
+    /// The time that a slice should take.
     target: Duration,
-    /// The work and the time of the last slice.
-    previous: (u64, Duration),
+    /// The latest first. A round ends with the report of a slice that started within it.
+    rounds: [Round; 4],
+    round_began: Instant,
+    /// All the work that has been reported, and when the last of it was.
+    reported: u64,
+    reported_at: Instant,
+}
+
+/// How things stood when a slice started.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ticket {
+    pub started: Instant,
+    rate: f64,
+    reported: u64,
+    /// The start of the stretch over which the slice measures the rate.
+    since: Instant,
 }
 
 impl Pace {
-    /// A few milliseconds even for a software adapter.
-    const CAUTIOUS: u64 = 1 << 25;
-    const LEAST: u64 = 1 << 18;
-
     pub fn new(target: Duration) -> Self {
-        Self { work: Self::CAUTIOUS, target, previous: (0, Duration::ZERO) }
+        let round = Round { rate: CAUTIOUS / target.as_secs_f64(), lateness: Duration::ZERO };
+        let now = clock::now();
+        Self { target, rounds: [round; 4], round_began: now, reported: 0, reported_at: now }
     }
 
     /// For when nobody is watching.
@@ -31,61 +66,83 @@ impl Pace {
         self.target = target;
     }
 
-    /// Cell updates for the next slice.
-    pub fn work(&self) -> u64 {
-        self.work
+    /// Cell updates a second. A wait can only make a measurement too low, so the highest counts.
+    pub fn rate(&self) -> f64 {
+        self.rounds[0].rate.max(self.rounds[1].rate)
     }
 
-    /// Learns from a slice of `work` that took `time`.
-    pub fn observe(&mut self, work: u64, time: Duration) {
-        let target = self.target.as_secs_f64();
-        let fitting = |work: u64, time: Duration| {
-            (work as f64 * target / time.as_secs_f64().max(1e-6)) as u64
-        };
-        let (previous_work, previous_time) = self.previous;
-        self.previous = (work, time);
-        if time > self.target {
-            // One slow slice may only have waited for a shader to compile.
-            self.work = fitting(work, time).clamp(self.work / 4, self.work).max(Self::LEAST);
+    /// Cell updates for the next slice.
+    pub fn work(&self) -> u64 {
+        ((self.rate() * self.target.as_secs_f64()) as u64).max(LEAST)
+    }
+
+    /// How late the reports have been in every recent round.
+    pub(super) fn delay(&self) -> Duration {
+        self.rounds.iter().map(|round| round.lateness).min().unwrap_or_default()
+    }
+
+    /// How long the work in flight should last: two slices, and more if reports come late.
+    pub fn horizon(&self) -> Duration {
+        let lateness = self.rounds.iter().map(|round| round.lateness).max().unwrap_or_default();
+        // While more work gives a higher rate, the device is still idle for part of the time.
+        let is_growing = self.rate() > 1.2 * self.rounds[2].rate.max(self.rounds[3].rate);
+        let cover = lateness.mul_f64(if is_growing { 3.0 } else { 1.25 });
+        2 * self.target + cover.min(LONGEST_COVER)
+    }
+
+    /// The most cell updates to have in flight.
+    pub(super) fn budget(&self) -> u64 {
+        (self.work() as f64 * self.horizon().div_duration_f64(self.target)) as u64
+    }
+
+    /// For a slice that starts now. With nothing in flight, the time since the last report was idle.
+    pub(super) fn ticket(&self, is_idle: bool) -> Ticket {
+        let started = clock::now();
+        let since = if is_idle { started } else { self.reported_at };
+        Ticket { started, rate: self.rate(), reported: self.reported, since }
+    }
+
+    /// Learns from the report, just now, that a slice of `work` has finished.
+    pub(super) fn observe(&mut self, ticket: Ticket, work: u64) {
+        let known = self.rate();
+        let silence = clock::since(self.reported_at.max(ticket.started));
+        let expected = Duration::try_from_secs_f64(work as f64 / known).unwrap_or(Duration::MAX);
+        let lateness = silence.saturating_sub(expected);
+        self.reported = self.reported.wrapping_add(work);
+        self.reported_at = clock::now();
+
+        let stretch = clock::since(ticket.since);
+        let done = self.reported.wrapping_sub(ticket.reported);
+        let measured = done as f64 / stretch.as_secs_f64().max(1e-6);
+        // One slow slice may only have waited for a shader to compile.
+        let mut rate = measured.min(ticket.rate * BOLDEST).max(known / BOLDEST).max(1.0);
+        let was_small = 2.0 * (work as f64) < ticket.rate * self.target.as_secs_f64();
+        if stretch > 2 * (self.target + LONGEST_COVER) {
+            // No report is as late as that: the device has become slower.
+            self.limit_to(rate);
+        } else if was_small {
+            rate = rate.max(known);
+        }
+
+        if ticket.started >= self.round_began {
+            self.rounds.rotate_right(1);
+            self.rounds[0] = Round { rate, lateness };
+            self.round_began = self.reported_at;
         } else {
-            // A slice can seem to take no time, if it ran while the host was held up in its wait
-            // for the one before. The two together cannot.
-            let by_both = fitting(work.saturating_add(previous_work), time + previous_time);
-            let grown = fitting(work, time).min(by_both).min(work.saturating_mul(4));
-            self.work = self.work.max(grown);
+            let round = &mut self.rounds[0];
+            round.rate = round.rate.max(rate);
+            round.lateness = round.lateness.max(lateness);
+        }
+    }
+
+    fn limit_to(&mut self, rate: f64) {
+        for round in &mut self.rounds {
+            round.rate = round.rate.min(rate);
         }
     }
 
     /// Starts again after a change that can make the same work far slower.
     pub fn forget(&mut self) {
-        self.work = self.work.min(Self::CAUTIOUS);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn slices_approach_the_target_on_slow_and_fast_devices() {
-        for rate in [1e8, 1e10, 3e13] {
-            let mut pace = Pace::new(Duration::from_millis(20));
-            for _ in 0..12 {
-                pace.observe(pace.work(), Duration::from_secs_f64(pace.work() as f64 / rate));
-            }
-            assert!((pace.work() as f64 / rate - 0.020).abs() < 0.001, "{rate}: {pace:?}");
-        }
-    }
-
-    #[test]
-    fn slices_stay_short_when_two_are_reported_together() {
-        let rate = 1e9;
-        let mut pace = Pace::new(Duration::from_millis(20));
-        for _ in 0..12 {
-            let work = pace.work();
-            pace.observe(work, Duration::from_secs_f64(2.0 * work as f64 / rate));
-            pace.observe(work, Duration::ZERO);
-        }
-        assert!((0.010..0.021).contains(&(pace.work() as f64 / rate)), "{pace:?}");
+        self.limit_to(CAUTIOUS / self.target.as_secs_f64());
     }
 }

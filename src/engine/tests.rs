@@ -131,7 +131,7 @@ fn random_cells(width: u32, height: u32, states: u32, seed: u64) -> Cells {
 /// Steps `universe`, and gives what its passes count at each multiple of `every`.
 pub(super) fn samples(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
     let mut samples = Vec::new();
-    let keep = |news: News<'_>| {
+    let keep = |news: News| {
         samples.extend(news.samples);
         Ok(true)
     };

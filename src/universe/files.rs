@@ -68,7 +68,7 @@ impl Universe {
             }
         };
         pattern.stream(size, rule, progress, draw).await?;
-        self.pace.forget();
+        self.flight.pace.forget();
         let contents = &mut self.contents;
         (contents.generation, contents.seed, contents.notes) =
             (pattern.generation(), pattern.seed(), pattern.notes().clone());

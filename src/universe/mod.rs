@@ -13,11 +13,12 @@ use std::{fmt, time::Duration};
 
 use recorder::Recorder;
 pub(crate) use recorder::Sample;
+use stepping::Counted;
 pub(crate) use stepping::News;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{Description, Engine, Pace, Pending},
+    engine::{Description, Engine, Flight, Pace, Pending},
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
@@ -34,7 +35,8 @@ pub struct Universe {
     kind: EngineKind,
     adapter: Option<String>,
     pub(crate) contents: Contents,
-    pub(crate) pace: Pace,
+    /// The slices of generations that have started and are not yet known to be done.
+    pub(crate) flight: Flight<Counted>,
     /// How much longer it must step before it measures the kernels; `None` once it has.
     until_tuning: Option<Duration>,
     recorder: Recorder,
@@ -64,7 +66,7 @@ impl Universe {
             kind,
             adapter,
             contents,
-            pace: Pace::headless(),
+            flight: Flight::new(Pace::headless()),
             until_tuning: Some(stepping::LONG_RUN),
             recorder: Recorder::new(size, rule),
         }
@@ -108,7 +110,7 @@ impl Universe {
         self.engine.set_rule(rule)?;
         self.contents.rule = rule;
         self.recorder = Recorder::new(self.size(), rule);
-        self.pace.forget();
+        self.flight.pace.forget();
         Ok(())
     }
 
@@ -176,14 +178,14 @@ impl Universe {
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        self.pace.forget();
+        self.flight.pace.forget();
         self.size().pieces(rect)?.into_iter().try_for_each(|(area, _)| self.engine.fill(area, soup))
     }
 
     /// Blends in `cells`, whose states the rule has.
     pub(crate) fn blend(&mut self, x: i64, y: i64, cells: &Cells, blend: Blend) -> Result<()> {
         if cells.area().cells() > 1 << 16 {
-            self.pace.forget();
+            self.flight.pace.forget();
         }
         let planes = self.rule().planes();
         for (area, (x, y)) in

@@ -60,12 +60,14 @@ impl Recorder {
         watch.distance(self.generation) < unknown as u64
     }
 
-    pub fn take_census(&mut self, counts: Vec<u64>) {
+    pub fn take_census(&mut self, counts: Vec<u64>, revision: Revision) {
+        self.revision = Some(revision);
         self.counts = counts;
         self.known = self.last_state();
     }
 
-    /// Takes the next tally, and gives a sample if `watch` wants one of its generation.
+    /// Takes the next tally, and gives a sample if `watch` wants one of its generation and all its
+    /// counts are known.
     pub fn record(&mut self, tally: &Tally, watch: Watch) -> Option<Sample> {
         let last = self.last_state();
         if tally.generation != self.generation + 1 {
@@ -75,7 +77,7 @@ impl Recorder {
         self.known = (self.known + 1).clamp(self.kinds, last);
         self.counts.copy_within(self.kinds..last, self.kinds + 1);
         self.counts[1..=self.kinds].copy_from_slice(&tally.cells[..self.kinds]);
-        if tally.generation % watch.every != 0 {
+        if tally.generation % watch.every != 0 || self.known < last {
             return None;
         }
         self.counts[0] = self.cells.saturating_sub(self.counts[1..].iter().sum());

@@ -1,14 +1,17 @@
 //! Advancing a universe while someone watches.
 
-use std::{num::NonZeroU64, time::Duration};
-
-use web_time::Instant;
+use std::{
+    num::NonZeroU64,
+    task::{Context, Poll},
+    time::Duration,
+};
 
 use super::{Sample, Universe};
 use crate::{
-    Result,
-    engine::{self, Course, Engine, Moment},
+    Result, clock,
+    engine::{Engine, Request, Tally, Watch},
     error::bail,
+    progress::give_way,
 };
 
 /// Time spent stepping after which measuring the kernels is worth the delay.
@@ -17,40 +20,85 @@ pub(super) const LONG_RUN: Duration = Duration::from_secs(30);
 /// How a run stands, each time that a slice has started or finished.
 pub(crate) struct News<'a> {
     pub engine: &'a dyn Engine,
+    /// That of the cells, once the work that has started is done.
     pub generation: u64,
     /// Those that have come since the last news, in order.
     pub samples: Vec<Sample>,
 }
 
+/// What a slice brings back, and what it was asked to count.
+pub(crate) struct Counted {
+    tallies: Vec<Tally>,
+    watch: Option<Watch>,
+}
+
 impl Universe {
-    /// Advances by `generations`, or less once `hook` says no. It hears of every slice, and gets a
-    /// sample of each new generation that is a multiple of `every`.
+    /// Starts a slice of at most `most` generations, which counts each multiple of `every`.
+    pub(crate) fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<()> {
+        if self.flight.is_empty() {
+            self.recorder.resume(self.generation(), self.engine.revision());
+        }
+        let watch = every.map(|every| self.recorder.watch(every));
+        let generation = &mut self.contents.generation;
+        self.flight.start(|work| {
+            let slice =
+                self.engine.advance(Request { generation: *generation, most, work, watch })?;
+            *generation += slice.generations;
+            let counted = async move { Ok(Counted { tallies: slice.finished.await?, watch }) };
+            Ok((slice.work, Box::pin(counted)))
+        })?;
+        self.recorder.revision = Some(self.engine.revision());
+        Ok(())
+    }
+
+    /// The samples of the oldest slice in flight, once it has finished.
+    pub(crate) fn poll_samples(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<Sample>>> {
+        self.flight.poll_next(context).map_ok(|counted| self.samples_of(&counted))
+    }
+
+    fn samples_of(&mut self, Counted { tallies, watch }: &Counted) -> Vec<Sample> {
+        tallies.iter().filter_map(|tally| self.recorder.record(tally, (*watch)?)).collect()
+    }
+
+    /// Advances by `generations`, or less once `hook` says no, and waits for the device. The hook
+    /// hears of every slice, and gets a sample of each new generation that is a multiple of `every`.
     pub(crate) async fn run_while(
         &mut self,
         generations: u64,
         every: Option<NonZeroU64>,
-        mut hook: impl FnMut(News<'_>) -> Result<bool>,
+        mut hook: impl FnMut(News) -> Result<bool>,
     ) -> Result<()> {
         self.check_room(generations)?;
-        let began = Instant::now();
-        let watch = every.map(|every| self.recorder.watch(every));
-        self.recorder.resume(self.generation(), self.engine.revision());
-        if watch.is_some_and(|watch| self.recorder.needs_census(watch)) {
-            let counts = self.census().await?;
-            self.recorder.take_census(counts);
+        let began = clock::now();
+        // An earlier run may have been dropped, or have failed.
+        if !self.flight.is_empty() {
+            self.flight.abandon();
+            self.recorder.revision = None;
         }
-        let course = Course { target: self.generation() + generations, watch };
-        let telling = |Moment { engine, generation, tallies }: Moment<'_>| {
-            self.recorder.revision = Some(engine.revision());
-            let samples = tallies.iter().filter_map(|tally| self.recorder.record(tally, watch?));
-            hook(News { engine, generation, samples: samples.collect() })
-        };
-        let generation = &mut self.contents.generation;
-        let result =
-            engine::run_while(self.engine.as_mut(), &mut self.pace, generation, course, telling)
-                .await;
-        self.until_tuning = self.until_tuning.map(|time| time.saturating_sub(began.elapsed()));
-        result
+        self.recorder.resume(self.generation(), self.engine.revision());
+        if every.is_some_and(|every| self.recorder.needs_census(self.recorder.watch(every))) {
+            let counts = self.census().await?;
+            self.recorder.take_census(counts, self.engine.revision());
+        }
+        let target = self.generation() + generations;
+        let mut goes_on = true;
+        while goes_on && self.generation() < target {
+            self.start_slice(target - self.generation(), every)?;
+            let generation = self.generation();
+            goes_on &= hook(News { engine: &*self.engine, generation, samples: Vec::new() })?;
+            while let Some(counted) = self.flight.next(goes_on && generation < target).await {
+                let samples = self.samples_of(&counted?);
+                goes_on &= hook(News { engine: &*self.engine, generation, samples })?;
+            }
+            give_way().await;
+        }
+        self.count_time(clock::since(began));
+        Ok(())
+    }
+
+    /// Notes some `time` spent stepping, which brings the measuring of the kernels nearer.
+    pub(crate) fn count_time(&mut self, time: Duration) {
+        self.until_tuning = self.until_tuning.map(|left| left.saturating_sub(time));
     }
 
     /// The same, with a pause to measure the kernels when that is due.
@@ -58,7 +106,7 @@ impl Universe {
         &mut self,
         generations: u64,
         every: Option<NonZeroU64>,
-        mut hook: impl FnMut(News<'_>) -> Result<bool>,
+        mut hook: impl FnMut(News) -> Result<bool>,
     ) -> Result<()> {
         self.check_room(generations)?;
         let target = self.generation() + generations;
@@ -67,11 +115,11 @@ impl Universe {
             if self.wants_tuning() {
                 self.engine.tune().await?;
             }
-            let began = Instant::now();
+            let began = clock::now();
             let until_tuning = self.until_tuning;
-            let pausing = |news: News<'_>| {
+            let pausing = |news: News| {
                 goes_on &= hook(news)?;
-                Ok(goes_on && until_tuning.is_none_or(|time| began.elapsed() < time))
+                Ok(goes_on && until_tuning.is_none_or(|time| clock::since(began) < time))
             };
             self.run_while(target - self.generation(), every, pausing).await?;
         }

@@ -175,7 +175,7 @@ pub(crate) async fn verify_counts(
     while left > 0 {
         let count = STRIDE.min(left);
         let mut samples = Vec::new();
-        let keep = |news: News<'_>| {
+        let keep = |news: News| {
             samples.extend(news.samples);
             Ok(true)
         };

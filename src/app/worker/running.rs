@@ -100,9 +100,9 @@ impl Worker {
             (true, false) => 14,
             (true, true) => 80,
         };
-        self.universe.pace.aim_at(Duration::from_millis(milliseconds));
+        self.universe.flight.pace.aim_at(Duration::from_millis(milliseconds));
         let mut shown = first;
-        let after_slice = |news: News<'_>| {
+        let after_slice = |news: News| {
             let mut board = self.board.borrow_mut();
             if news.generation != shown {
                 shown = news.generation;

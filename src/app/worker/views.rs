@@ -8,7 +8,7 @@ use super::Worker;
 use crate::{
     Result,
     app::board::{Shared, Signal},
-    engine::{Pace, Revision, gpu::Gpu},
+    engine::{Flight, Pace, Revision, gpu::Gpu},
     view::{Map, Style, Window},
 };
 
@@ -28,8 +28,8 @@ pub(super) struct Views {
     made: [(Instant, Duration); 3],
     /// The revision of the torus that was last counted.
     counted: Option<Revision>,
-    pace: Pace,
-    census_pace: Pace,
+    flight: Flight<()>,
+    census: Flight<Vec<u64>>,
 }
 
 impl Views {
@@ -39,8 +39,8 @@ impl Views {
             maps: [Map::new(gpu), Map::new(gpu)],
             made: [(Instant::now(), Duration::ZERO); 3],
             counted: None,
-            pace,
-            census_pace: pace,
+            flight: Flight::new(pace),
+            census: Flight::new(pace),
         }
     }
 
@@ -134,14 +134,13 @@ impl Worker {
         let (generation, size) = (self.universe.generation(), self.universe.size());
         let (mut counts, mut y) = (vec![0; self.universe.rule().states() as usize], 0);
         while let Some(rest) = size.area().within_rows(y..size.height())
-            && let Some(slab) = rest.slabs(self.views.census_pace.work()).next()
+            && let Some(slab) = rest.slabs(self.views.census.pace.work()).next()
         {
-            let since = Instant::now();
-            counts
-                .iter_mut()
-                .zip(self.universe.inner().census(slab.rows()).await?)
-                .for_each(|(total, count)| *total += count);
-            self.views.census_pace.observe(slab.cells(), since.elapsed());
+            let flight = &mut self.views.census;
+            flight.start(|_| Ok((slab.cells(), self.universe.inner().census(slab.rows()))))?;
+            while let Some(part) = flight.next(false).await {
+                counts.iter_mut().zip(part?).for_each(|(total, count)| *total += count);
+            }
             y = slab.rows().end;
             if y < size.height() && must_yield(&self.board, began) {
                 return Ok(false);
@@ -158,10 +157,9 @@ impl Worker {
         let Some(picture) = self.universe.inner().picture() else { return Ok(false) };
         let (map, began) = (&mut self.views.maps[kind as usize], Instant::now());
         map.start(window)?;
-        while let Some(work) = map.count(&picture, self.views.pace.work())? {
-            let since = Instant::now();
-            self.gpu.finished().await?;
-            self.views.pace.observe(work, since.elapsed());
+        while let Some(work) = map.count(&picture, self.views.flight.pace.work())? {
+            self.views.flight.start(|_| Ok((work, self.gpu.finished())))?;
+            self.views.flight.next(false).await.transpose()?;
             if yields && must_yield(&self.board, began) {
                 return Ok(false);
             }

@@ -103,7 +103,7 @@ impl Runner<'_> {
             every = Some(NonZeroU64::MIN);
             target = target.min(generation.saturating_add(stability.wait()));
         }
-        let recording = |news: News<'_>| {
+        let recording = |news: News| {
             for (generation, counts) in news.samples {
                 if let Some(stability) = &mut self.stability {
                     stability.record(counts[1..].iter().sum());

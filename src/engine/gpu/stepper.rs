@@ -136,7 +136,7 @@ impl Stepper {
             }
         }
         let Draft { batch, generations, work, counted, .. } = draft;
-        Slice { generations, work, is_queued: true, finished: self.submit(batch, counted) }
+        Slice { generations, work, finished: self.submit(batch, counted) }
     }
 
     fn next_length(&self, draft: &Draft<'_>) -> u32 {

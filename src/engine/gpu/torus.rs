@@ -48,11 +48,13 @@ impl Torus {
         &self.buffers[band][1]
     }
 
-    /// Frees the buffers now, which a browser would do only when it next collects garbage. No
-    /// picture of them may be drawn again.
+    /// Frees the buffers, which a browser would do only when it next collects garbage. Natively a
+    /// window's thread may still be drawing them, and they go when it lets go of its picture.
     pub fn destroy(self) {
-        for buffer in self.buffers.as_flattened() {
-            buffer.destroy();
+        if cfg!(target_arch = "wasm32") {
+            for buffer in self.buffers.as_flattened() {
+                buffer.destroy();
+            }
         }
     }
 

@@ -115,9 +115,26 @@ impl Workload<'_> {
         }
     }
 
+    /// Whether the device takes long to report even an empty submission, as in Firefox. Short
+    /// measurements would then time the reports, and not the kernels.
+    async fn reports_late(&self) -> Result<bool> {
+        for _ in 0..4 {
+            self.gpu.finished().await?;
+            let start = Instant::now();
+            self.gpu.finished().await?;
+            if start.elapsed() < Duration::from_millis(40) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Measures each shape, then each set of gates in the best shape, and remembers the winner.
-    /// If any could not be measured for want of memory, there is none.
+    /// If any could not be measured for want of memory or of a good clock, there is none.
     pub(super) async fn tune(&self) -> Result<Option<Kernel>> {
+        if self.reports_late().await? {
+            return Ok(None);
+        }
         let guess = self.guess();
         let mut best: Option<(f64, Kernel)> = None;
         for is_first_round in [true, false] {

@@ -1,0 +1,110 @@
+//! The slices that a device has in hand: enough that it is never idle, and no more.
+
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use super::{
+    Engine, Pace, Pending, Request,
+    pace::{LONGEST_COVER, Ticket},
+};
+use crate::{Result, clock, progress::give_way};
+
+const MOST_SLICES: usize = 64;
+
+struct Flying<T> {
+    ticket: Ticket,
+    work: u64,
+    finished: Pending<T>,
+}
+
+/// Slices that each end with a `T`, in the order that they started.
+pub(crate) struct Flight<T> {
+    pub pace: Pace,
+    slices: VecDeque<Flying<T>>,
+}
+
+impl<T> Flight<T> {
+    pub fn new(pace: Pace) -> Self {
+        Self { pace, slices: VecDeque::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slices.is_empty()
+    }
+
+    /// Whether another slice should start. One may always wait behind the one that is running.
+    pub fn has_room(&self) -> bool {
+        if self.slices.len() < 2 {
+            return true;
+        }
+        let work =
+            self.slices.iter().fold(self.pace.work(), |sum, slice| sum.saturating_add(slice.work));
+        let is_overdue = clock::since(self.slices[0].ticket.started) > LONGEST_COVER;
+        work <= self.pace.budget() && self.slices.len() < MOST_SLICES && !is_overdue
+    }
+
+    /// About how long other work that is sent to the device now would take to be reported, if it
+    /// took no time itself.
+    pub fn backlog(&self) -> Duration {
+        let work: f64 = self.slices.iter().map(|slice| slice.work as f64).sum();
+        let queued = Duration::try_from_secs_f64(work / self.pace.rate()).unwrap_or_default();
+        queued.saturating_add(self.pace.delay())
+    }
+
+    /// Has `begin` start a slice of about the work that it is given. It returns the work that it
+    /// did start, and its end.
+    pub fn start(&mut self, begin: impl FnOnce(u64) -> Result<(u64, Pending<T>)>) -> Result<()> {
+        let ticket = self.pace.ticket(self.is_empty());
+        let (work, finished) = begin(self.pace.work())?;
+        self.slices.push_back(Flying { ticket, work, finished });
+        Ok(())
+    }
+
+    /// The result of the oldest slice. With none in flight it is pending, and wakes nobody.
+    pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Result<T>> {
+        let Some(oldest) = self.slices.front_mut() else { return Poll::Pending };
+        let result = std::task::ready!(oldest.finished.as_mut().poll(context));
+        self.pace.observe(oldest.ticket, oldest.work);
+        self.slices.pop_front();
+        Poll::Ready(result)
+    }
+
+    /// The result of the oldest slice, or `None` if it has yet to finish and need not be waited
+    /// for: there is room, and the caller `has_more` to start.
+    pub async fn next(&mut self, has_more: bool) -> Option<Result<T>> {
+        poll_fn(|context| match self.poll_next(context) {
+            Poll::Pending if self.is_empty() || has_more && self.has_room() => Poll::Ready(None),
+            polled => polled.map(Some),
+        })
+        .await
+    }
+
+    /// Stops listening for the slices in flight. The device still does them.
+    pub fn abandon(&mut self) {
+        self.slices.clear();
+    }
+}
+
+/// Advances a bare `engine` by `generations`, and waits for it.
+pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u64) -> Result<()> {
+    let mut flight = Flight::new(*pace);
+    let mut generation = 0;
+    while generation < generations {
+        flight.start(|work| {
+            let most = generations - generation;
+            let slice = engine.advance(Request { generation, most, work, watch: None })?;
+            generation += slice.generations;
+            Ok((slice.work, slice.finished))
+        })?;
+        while let Some(result) = flight.next(generation < generations).await {
+            result?;
+        }
+        give_way().await;
+    }
+    *pace = flight.pace;
+    Ok(())
+}
