@@ -1,10 +1,11 @@
-//! Three engines behind one interface: the GPU, the SIMD CPU engine, and the plain reference.
+//! Engines behind one interface: the GPU, the SIMD CPU engine whole or in shards, and the reference.
 //!
 //! No call here waits for a device. Commands take effect in order, and a question returns a
 //! [`Pending`] answer about the cells as they were when it was asked.
 
 pub(crate) mod circuit;
 pub(crate) mod cpu;
+mod density;
 mod estimate;
 mod flight;
 pub(crate) mod gpu;
@@ -12,6 +13,8 @@ mod options;
 mod pace;
 pub(crate) mod profile;
 pub(crate) mod reference;
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+pub(crate) mod sharded;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,10 +25,11 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+pub(crate) use density::{Grain, Patch};
 pub(crate) use estimate::Forecast;
 pub(crate) use flight::{Flight, run};
-pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
+pub(crate) use options::{Forced, Maker};
 pub(crate) use pace::Pace;
 pub(crate) use tally::{MOST_KINDS, Request, Tally, Watch};
 
@@ -141,6 +145,18 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     /// The number of cells in each state in some `rows`. The entry for state 0 means nothing.
     fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;
 
+    /// The counts of the texels of `area`, whose left and right edges are those of texels or of
+    /// the torus. A texel that is in no patch is empty.
+    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
+        let x = area.x - area.x % 32;
+        let cells = self.read(Area { x, width: area.columns().end - x, ..area });
+        Box::pin(async move {
+            let mut patch = Patch::over(area, grain)?;
+            patch.add(grain, (x, area.y), &cells.await?);
+            Ok(vec![patch])
+        })
+    }
+
     fn word_sum(&mut self) -> Pending<WordSum>;
 
     /// Resolves when everything asked for so far is done.
@@ -160,7 +176,7 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     }
 
     /// The cells as a shader can draw them, until the revision changes. An engine that keeps them
-    /// on the host has no such picture, and [`Self::read`] gives any area of it.
+    /// on the host has no such picture, and is drawn from [`Self::read`] and [`Self::density`].
     fn picture(&self) -> Option<gpu::Picture> {
         None
     }

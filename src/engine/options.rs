@@ -47,10 +47,17 @@ pub struct Options {
     pub(crate) kernel: Option<Kernel>,
     /// A device to share instead of opening one.
     pub(crate) gpu: Option<Arc<Gpu>>,
+    /// What makes the CPU engine, where that cannot run on this thread.
+    pub(crate) maker: Option<Arc<dyn Maker>>,
     /// Where measured choices of kernel are kept.
     pub(crate) cache: Cache,
     pub(crate) forced: Forced,
     pub(crate) profile: Profile,
+}
+
+/// Makes an engine that runs elsewhere, such as on a page's Web Workers.
+pub(crate) trait Maker: fmt::Debug + wgpu::WasmNotSendSync {
+    fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>>;
 }
 
 /// Limits forced below the real ones, so that a small torus meets what only a huge one would.
@@ -168,6 +175,9 @@ impl Options {
                 }
             }
         }
-        Ok(Box::new(CpuEngine::new(size, rule, self)?))
+        match &self.maker {
+            Some(maker) => maker.make(size, rule, self),
+            None => Ok(Box::new(CpuEngine::new(size, rule, self)?)),
+        }
     }
 }

@@ -15,6 +15,7 @@ pub(crate) struct Tally {
 
 /// The generations whose tallies are wanted: the last `run` up to each multiple of `every`.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Watch {
     pub every: NonZeroU64,
     pub run: u64,
@@ -29,6 +30,7 @@ impl Watch {
 
 /// What one call of [`Engine::advance`](super::Engine::advance) is asked for.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Request {
     /// That of the cells now.
     pub generation: u64,

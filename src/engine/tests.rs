@@ -217,7 +217,7 @@ pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     assert_eq!(sums[0], sums[1], "{rule} on {size}");
 }
 
-fn plain_rules() -> impl Strategy<Value = Rule> {
+pub(super) fn plain_rules() -> impl Strategy<Value = Rule> {
     prop::sample::select(vec![
         "B3/S23",
         "B3/S23",
@@ -230,7 +230,7 @@ fn plain_rules() -> impl Strategy<Value = Rule> {
     .prop_map(|text| text.parse().unwrap())
 }
 
-fn any_rule() -> impl Strategy<Value = Rule> {
+pub(super) fn any_rule() -> impl Strategy<Value = Rule> {
     let named = prop::sample::select(crate::life::NAMED_RULES.to_vec())
         .prop_map(|named| named.1.parse().unwrap());
     prop_oneof![named, any::<u64>().prop_map(Rule::random), any::<u64>().prop_map(Rule::random)]

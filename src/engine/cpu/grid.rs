@@ -50,6 +50,11 @@ impl Grid {
         self.strips.part(0).len() as u64 * self.planes as u64
     }
 
+    /// The memory of so many `tiles` that are not empty.
+    pub fn bytes(&self, tiles: u64) -> u64 {
+        tiles.saturating_mul(self.tile_lines() * 64 + 80)
+    }
+
     pub fn new_lines(&self) -> Result<Lines> {
         Ok(memory::zeroed(self.tile_lines())?.into_boxed_slice())
     }

@@ -22,6 +22,8 @@ mod marks;
 mod masked;
 mod pass;
 mod registers;
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+mod shard;
 mod spares;
 #[cfg(test)]
 mod tests;
@@ -37,11 +39,14 @@ use ledger::Ledger;
 use line::{GHOSTS, Line, WORDS};
 use masked::Masks;
 use registers::Registers;
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+pub(crate) use shard::{Cut, Shard, Side};
 use spares::Spares;
 use threads::Threads;
 
 use super::{
-    Description, Engine, EngineKind, Flag, Options, Pending, Request, Revision, Slice,
+    Description, Engine, EngineKind, Flag, Grain, Options, Patch, Pending, Request, Revision,
+    Slice,
     circuit::{Circuit, GateSet},
     profile::{Phase, Profile},
     ready,
@@ -59,6 +64,8 @@ pub(crate) struct CpuEngine {
     step: kernel::Step,
     tiles: Vec<Option<Lines>>,
     flags: Vec<Flag>,
+    /// The tiles that it steps and counts: all of them, unless it is a shard.
+    owned: Range<usize>,
     /// Each tile's count of each state from 1 on, until it changes.
     populations: Vec<Option<Box<[u32]>>>,
     /// The counts within passes like the last, once one of them has counted.
@@ -94,6 +101,20 @@ pub(crate) fn instruction_set() -> &'static str {
     ranked_kernel(0).1
 }
 
+/// The memory that a torus takes with no tile empty.
+#[cfg(feature = "window")]
+pub(crate) fn bytes(size: Size, rule: Rule) -> u64 {
+    let grid = Grid::new(size, rule.planes(), None);
+    grid.bytes(grid.tiles())
+}
+
+/// The generations of a slice: whole passes, and at least one.
+pub(crate) fn generations_for(size: Size, request: Request) -> u64 {
+    let pass_work = size.cells().saturating_mul(GHOSTS.into());
+    let passes = request.work.div_ceil(pass_work).max(1);
+    request.most.min(passes.saturating_mul(GHOSTS.into()))
+}
+
 fn logic(rule: Rule, interpreted: bool) -> Logic {
     if !interpreted {
         let text = rule.to_string();
@@ -120,7 +141,18 @@ fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
 
 impl CpuEngine {
     pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
+        Self::owning(size, rule, options, None)
+    }
+
+    /// An engine for some `strips` of the torus, or for all.
+    fn owning(
+        size: Size,
+        rule: Rule,
+        options: &Options,
+        strips: Option<Range<u32>>,
+    ) -> Result<Self> {
         let grid = Grid::new(size, rule.planes(), options.forced.tile_rows);
+        let strips = strips.unwrap_or(0..grid.strips.parts);
         let threads = Threads::new(options.threads, grid.tiles())?;
         // Threads need long waves to share out evenly. Short ones reuse buffers that are still cached.
         let wave = if threads.is_single() {
@@ -130,10 +162,8 @@ impl CpuEngine {
         };
         let wave = options.forced.workgroups.map_or(wave, |forced| forced as usize);
         let waiting = (3 * u64::from(grid.columns) + 2 * wave as u64).min(grid.tiles());
-        memory::check_host(
-            size,
-            (grid.tiles() + waiting).saturating_mul(grid.tile_lines() * 64 + 80),
-        )?;
+        let own_tiles = u64::from(grid.columns) * strips.len() as u64;
+        memory::check_host(size, grid.bytes(own_tiles + waiting))?;
         let count = grid.tiles() as usize;
         Ok(Self {
             grid,
@@ -142,6 +172,7 @@ impl CpuEngine {
             step: ranked_kernel(options.forced.cpu_rank).0,
             tiles: vec![None; count],
             flags: vec![Flag::Empty; count],
+            owned: grid.number(0, strips.start)..grid.number(0, strips.end),
             populations: vec![None; count],
             ledger: None,
             spares: Spares::new(grid),
@@ -198,12 +229,12 @@ impl CpuEngine {
         all
     }
 
-    /// The tiles that are not empty, with the lines that they use.
+    /// Its own tiles that are not empty, with the lines that they use.
     fn occupied(&self) -> impl Iterator<Item = (usize, &[Line])> {
         let used = |tile: usize| self.grid.area(tile).height as usize * self.grid.planes;
-        self.tiles
-            .iter()
-            .enumerate()
+        self.owned
+            .clone()
+            .zip(&self.tiles[self.owned.clone()])
             .filter_map(move |(tile, lines)| Some((tile, &lines.as_ref()?[..used(tile)])))
     }
 }
@@ -289,9 +320,7 @@ impl Engine for CpuEngine {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        let pass_work = self.grid.size.cells().saturating_mul(GHOSTS.into());
-        let passes = request.work.div_ceil(pass_work).max(1);
-        let wanted = request.most.min(passes.saturating_mul(GHOSTS.into()));
+        let wanted = generations_for(self.grid.size, request);
         let mut done = 0;
         let mut tallies = Vec::new();
         while done < wanted {
@@ -357,6 +386,27 @@ impl Engine for CpuEngine {
             self.populations[tile] = Some(counts);
         }
         ready(Ok(totals))
+    }
+
+    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
+        let grid = self.grid;
+        let count_strip = |part: Area| {
+            let mut patch = Patch::over(part, grain)?;
+            for tile in grid.tiles_of(part) {
+                let whole = grid.area(tile);
+                let rows = Area { x: whole.x, width: whole.width, ..part };
+                if let Some(lines) = &self.tiles[tile] {
+                    let cells = unpack(Some(lines), rows.relative_to(whole), grid.planes)?;
+                    patch.add(grain, (rows.x, rows.y), &cells);
+                }
+            }
+            Ok(patch)
+        };
+        let strips = grid.strips.parts_of(area.rows());
+        let parts = strips.filter_map(|strip| area.within_rows(grid.strips.part(strip)));
+        let occupied =
+            parts.filter(|&part| grid.tiles_of(part).any(|tile| self.tiles[tile].is_some()));
+        ready(self.threads.map(occupied.collect(), count_strip).into_iter().collect())
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {

@@ -120,6 +120,8 @@ impl CpuEngine {
                 awake[neighbour] = true;
             }
         }
+        awake[..self.owned.start].fill(false);
+        awake[self.owned.end..].fill(false);
         awake
     }
 
