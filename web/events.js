@@ -5,13 +5,20 @@
  * @typedef {{type: string} & Record<string, string | number | boolean>} Input
  * @typedef {object} Receiver
  * @property {(input: Input) => boolean} send Returns whether the app uses that key.
+ * @property {() => void} takeInput Has the app act now on what it has been sent.
  * @property {() => boolean} isTyping
  * @property {(text: string) => void} paste
  * @property {(file: File) => void} open
  */
 
 const TOUCH_PHASES = ["pointerdown", "pointermove", "pointerup", "pointercancel"];
-const BROWSERS_OWN = /^(Tab|F5|F11|F12)$/;
+const BROWSERS_OWN = /^(F5|F11|F12)$/;
+
+/**
+ * The key's name. Under a layout for another alphabet, that is the Latin letter in the same place.
+ * @param {KeyboardEvent} event
+ */
+const nameOf = ({ key, code }) => (/^[ -~]+$/.test(key) ? key : (/^Key(.)$/.exec(code)?.[1] ?? key));
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -38,6 +45,7 @@ export function listen(canvas, ownsPage, app, signal) {
   };
   // Of several buttons, only the first to go down and the last to come up make an event.
   let button = 0;
+  let wasTouched = false;
   /** @param {PointerEvent} event */
   const point = (event) => {
     const phase = TOUCH_PHASES.indexOf(event.type);
@@ -53,12 +61,16 @@ export function listen(canvas, ownsPage, app, signal) {
     for (const move of phase === 3 ? [] : [...moves, event]) app.send({ type: "move", ...place(move) });
     if (phase === 0) button = event.button;
     if (phase !== 1) app.send({ type: "button", button, down: phase === 0, ...place(event) });
-    if (isTouch && phase > 1) {
-      app.send({ type: "leave" });
-      setTimeout(() => app.isTyping() && field.focus({ preventScroll: true }), 150);
-    }
+    if (isTouch && phase > 1) app.send({ type: "leave" });
+    wasTouched = isTouch;
   };
   for (const type of TOUCH_PHASES) canvas.addEventListener(type, (event) => point(/** @type {PointerEvent} */ (event)), options);
+  // Only a tap ends in a click, and only during one may a page raise the keyboard.
+  const raiseKeyboard = () => {
+    app.takeInput();
+    if (app.isTyping()) field.focus({ preventScroll: true });
+  };
+  canvas.addEventListener("click", () => wasTouched && raiseKeyboard(), options);
   canvas.addEventListener("pointerleave", () => app.send({ type: "leave" }), options);
   canvas.addEventListener("contextmenu", (event) => event.preventDefault(), options);
   window.addEventListener("blur", () => app.send({ type: "blur" }), options);
@@ -78,10 +90,11 @@ export function listen(canvas, ownsPage, app, signal) {
   /** @param {KeyboardEvent} event */
   const key = (event) => {
     const ctrl = event.ctrlKey || event.metaKey;
+    const name = nameOf(event);
     // Pasting comes as an event of its own, which needs no permission.
-    if (!hasFocus() || BROWSERS_OWN.test(event.key) || (ctrl && event.key.toLowerCase() === "v")) return;
+    if (!hasFocus() || BROWSERS_OWN.test(event.key) || (ctrl && name.toLowerCase() === "v")) return;
     const { key, repeat, shiftKey: shift, altKey: alt } = event;
-    const isOurs = app.send({ type: "key", key, down: event.type === "keydown", repeat, ctrl, shift, alt });
+    const isOurs = app.send({ type: "key", key, name, down: event.type === "keydown", repeat, ctrl, shift, alt });
     if (isOurs || (app.isTyping() && !ctrl && key.length === 1)) event.preventDefault();
   };
   window.addEventListener("keydown", key, options);

@@ -1,16 +1,18 @@
 // Drives the app: polls it when it is woken, and draws when it has something new.
-import init, { start } from "./engine.js";
+import { start } from "./engine.js";
 import { listen } from "./events.js";
+import { load, whyNoGpu } from "./loading.js";
 import { servicesFor, storage } from "./services.js";
-import { checkBrowser, download, statusFor } from "./status.js";
+import { statusFor } from "./status.js";
+import { workerCount, workersFor } from "./workers.js";
 
 /** @typedef {import("./engine.js").Instance} Instance */
 
-/** A device that is lost more often than this in a minute is given up. */
+/** A device or a worker that is lost more often than this in a minute is given up. */
 const MOST_LOSSES = 3;
 
-/** @type {Promise<unknown> | undefined} */
-let loading;
+/** @type {WeakSet<HTMLCanvasElement>} */
+const inUse = new WeakSet();
 
 /** @param {unknown} error */
 function explained(error) {
@@ -21,18 +23,43 @@ function explained(error) {
 }
 
 /**
+ * `Setting` in src/platform/web/mod.rs.
+ * @param {string} link
+ * @param {boolean} ownsPage
+ */
+async function setting(link, ownsPage) {
+  const isTouch = matchMedia("(pointer: coarse)").matches;
+  // Not part of the interface: tests cut a small torus into bands or shards with these.
+  const [bandRows, workers] = ["teralifeTestBandRows", "teralifeTestWorkers"].map((name) => Number(Reflect.get(window, name)) || undefined);
+  return JSON.stringify({
+    address: ownsPage ? location.origin + location.pathname : new URL(".", import.meta.url).href,
+    link,
+    whyNoGpu: await whyNoGpu(),
+    isMac: /^(Mac|iP)/.test(navigator.platform),
+    isTouch,
+    isPhone: isTouch && Math.min(screen.width, screen.height) < 600,
+    mostWorkers: workers ?? workerCount(),
+    usesAllWorkers: workers !== undefined,
+    bandRows,
+  });
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
- * @param {string} link The query and fragment that name the first world.
+ * @param {() => string} makeLink Gives the query and fragment that name the first world, or throws.
  * @param {boolean} ownsPage
  * @returns {Promise<import("./teralife.d.ts").Teralife>}
  */
-export async function launch(canvas, link, ownsPage) {
+export async function launch(canvas, makeLink, ownsPage) {
+  if (!(canvas instanceof HTMLCanvasElement)) throw new TypeError("mount takes a canvas element");
+  if (inUse.has(canvas)) throw new Error("this canvas already has a teralife: destroy that first");
+  inUse.add(canvas);
+  const status = statusFor(canvas);
   // Without a CSS size, the canvas would grow each time that its pixels are set.
   const unsized = canvas.clientWidth;
   canvas.width += 1;
   if (canvas.clientWidth !== unsized) Object.assign(canvas.style, { width: `${unsized}px`, height: `${canvas.height}px` });
 
-  const status = statusFor(canvas);
   const ended = new AbortController();
   const { signal } = ended;
   /** @type {Instance | undefined} */
@@ -46,7 +73,12 @@ export async function launch(canvas, link, ownsPage) {
     status.show(error.message);
     ended.abort(error);
   };
-  signal.addEventListener("abort", () => waiting.forEach((reject) => reject(signal.reason)));
+  signal.addEventListener("abort", () => {
+    inUse.delete(canvas);
+    waiting.forEach((reject) => reject(signal.reason));
+    // The app itself may be the caller, and cannot be freed from within. After a bug it may not be at all.
+    Promise.resolve().then(() => instance?.free()).catch(console.warn);
+  });
 
   // Unlike a promise, a message lets the browser handle input between two polls.
   const channel = new MessageChannel();
@@ -79,15 +111,23 @@ export async function launch(canvas, link, ownsPage) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
     const cursor = guarded((app) => app.frame(width ?? 0, height ?? 0, devicePixelRatio));
     if (cursor) canvas.style.cursor = cursor;
-    if (cursor || (width && height)) wake();
+    wake();
   };
   const redraw = () => (frame ||= requestAnimationFrame(draw));
+  /** Returns whether there have now been too many. */
+  const countLoss = () => {
+    losses = [...losses.filter((when) => when > Date.now() - 60_000), Date.now()];
+    return losses.length > MOST_LOSSES;
+  };
+  const loseWorker = () => {
+    if (countLoss()) fail(new Error("The workers that run teralife keep stopping. Close other tabs, reload, and try a smaller torus."));
+    wake();
+  };
   /** @param {Instance} app */
   const revive = async (app) => {
     isReviving = true;
-    losses = [...losses.filter((when) => when > Date.now() - 60_000), Date.now()];
     try {
-      if (losses.length > MOST_LOSSES) throw new Error("it keeps failing");
+      if (countLoss()) throw new Error("it keeps failing");
       await app.revive(canvas);
       isReviving = false;
       wake();
@@ -133,25 +173,23 @@ export async function launch(canvas, link, ownsPage) {
     if (!isTyping()) await call((app) => app.ready()).catch(() => {});
   };
 
-  const services = servicesFor(withApp, caughtUp);
+  const services = servicesFor(canvas, withApp, caughtUp);
   try {
     status.show("Loading teralife", 0);
-    await checkBrowser();
-    loading ??= download(new URL("engine_bg.wasm", import.meta.url), status.show).then((bytes) => init({ module_or_path: bytes }));
-    await loading;
-    status.show("Starting the GPU", 1);
-    const address = ownsPage ? location.origin + location.pathname : new URL(".", import.meta.url).href;
-    // Not part of the interface: tests cut a small torus into bands with it.
-    const bandRows = Number(Reflect.get(window, "teralifeTestBandRows")) || undefined;
-    instance = await start(canvas, { ...services, wake, fail }, ownsPage ? storage : undefined, address, bandRows);
+    const link = makeLink();
+    const [module, found] = await Promise.all([load(status.show), setting(link, ownsPage)]);
+    status.show("Starting teralife", 1);
+    const workers = workersFor(module, loseWorker, signal);
+    instance = await start(canvas, { ...services, wake, fail }, workers, ownsPage ? storage : undefined, found);
     // A visitor is asked about a vast torus, and gets some world whatever the link. A script is told.
     if (ownsPage) instance.follow(link);
     else await call((app) => app.embed(link));
+    signal.throwIfAborted();
     status.hide();
     instance.offer_drawing();
 
     const send = (/** @type {import("./events.js").Input} */ input) => withApp((app) => app.input(JSON.stringify(input))) ?? false;
-    listen(canvas, ownsPage, { send, isTyping, open: services.open, paste: services.pasteFrom }, signal);
+    listen(canvas, ownsPage, { send, takeInput, isTyping, open: services.open, paste: services.pasteFrom }, signal);
     const resized = new ResizeObserver(redraw);
     resized.observe(canvas);
     signal.addEventListener("abort", () => resized.disconnect());
@@ -174,7 +212,6 @@ export async function launch(canvas, link, ownsPage) {
     await call((app) => app.ready());
     for (let frames = 0; frames < 3 && !document.hidden; frames++) await new Promise(requestAnimationFrame);
   } catch (error) {
-    guarded((app) => app.free());
     fail(error);
     throw signal.reason;
   }
@@ -186,9 +223,6 @@ export async function launch(canvas, link, ownsPage) {
         : Promise.reject(new RangeError("step takes a whole number of generations, from 0")),
     stats,
     rle: () => call((app) => app.rle()),
-    destroy() {
-      guarded((app) => app.free());
-      ended.abort(new Error("this teralife has been destroyed"));
-    },
+    destroy: () => ended.abort(new Error("this teralife has been destroyed")),
   };
 }

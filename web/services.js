@@ -1,4 +1,5 @@
-// What the app asks of the browser: the clipboard, files and storage.
+// What the app asks of the browser: the clipboard, files, storage and a canvas for pixels.
+import { offerText } from "./status.js";
 
 const KEPT = "teralife.drawing";
 
@@ -31,12 +32,14 @@ export const storage = {
 
 /**
  * Most of `Page` in src/platform/web/mod.rs.
+ * @param {HTMLCanvasElement} canvas
  * @param {(use: (app: import("./engine.js").Instance) => void) => void} withApp
  * @param {() => Promise<unknown>} caughtUp Resolves once the app has acted on all input so far.
  */
-export function servicesFor(withApp, caughtUp) {
+export function servicesFor(canvas, withApp, caughtUp) {
   /** @type {Map<number, Blob[]>} */
   const downloads = new Map();
+  const context = () => canvas.getContext("2d", { alpha: false });
   /** @param {string} text */
   const complain = (text) => withApp((app) => app.complain(text));
   /** @param {File} file */
@@ -64,15 +67,33 @@ export function servicesFor(withApp, caughtUp) {
   return {
     open,
     pasteFrom,
-    /** @param {string} text */
-    async copy(text) {
+    /**
+     * @param {string} text
+     * @param {string} [notice] Is shown if it works. A copy that has none was not asked for by itself.
+     */
+    async copy(text, notice) {
       const copy = { text, isPending: true };
       copied = copy;
-      await navigator.clipboard.writeText(text).catch(() => withApp((app) => app.show_text(text)));
+      // An insecure page has no clipboard at all.
+      const isCopied = await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => true, () => false);
       copy.isPending = false;
+      if (notice && isCopied) withApp((app) => app.tell(notice));
+      else if (notice) offerText(text);
     },
     paste: () =>
-      pasteFrom(navigator.clipboard.readText()).catch(() => complain("The browser would not give the clipboard: press Ctrl+V instead")),
+      pasteFrom(Promise.resolve().then(() => navigator.clipboard.readText())).catch(() =>
+        complain("The browser would not give the clipboard: use its own Paste, or Ctrl+V"),
+      ),
+    takesPixels: () => context() !== null,
+    /**
+     * @param {Uint8Array<ArrayBuffer>} rgba Valid only during the call.
+     * @param {number} width
+     * @param {number} height
+     */
+    show(rgba, width, height) {
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      context()?.putImageData(new ImageData(new Uint8ClampedArray(rgba.buffer, rgba.byteOffset, rgba.length), width, height), 0, 0);
+    },
     pick() {
       const picker = Object.assign(document.createElement("input"), { type: "file" });
       picker.onchange = () => picker.files?.[0] && open(picker.files[0]);

@@ -1,10 +1,14 @@
-// What stands in the canvas's place while the app loads, or when it cannot run.
+// What the page shows outside the canvas, always as plain text: progress, errors and text to copy.
+
+/** @type {WeakMap<HTMLCanvasElement, () => void>} */
+const hiders = new WeakMap();
 
 /**
- * Hides `canvas` behind a message, as plain text.
+ * Takes away any message of an earlier mount, and gives a way to hide `canvas` behind a new one.
  * @param {HTMLCanvasElement} canvas
  */
 export function statusFor(canvas) {
+  hiders.get(canvas)?.();
   const { width, height } = canvas.getBoundingClientRect();
   const box = document.createElement("div");
   const text = box.appendChild(document.createElement("p"));
@@ -13,7 +17,13 @@ export function statusFor(canvas) {
   box.style.cssText = `box-sizing:border-box;width:${width}px;max-width:100%;min-height:${height}px;padding:1em;
     display:grid;place-content:center;justify-items:center;background:#0e1117;color:#ebf0f5;font:16px/1.5 sans-serif`;
   text.style.cssText = "max-width:32em;overflow-wrap:anywhere";
+  const hide = () => {
+    if (!hiders.delete(canvas)) return;
+    box.remove();
+    canvas.style.display = display;
+  };
   return {
+    hide,
     /**
      * @param {string} message
      * @param {number} [fraction] How much has loaded; without it, the message is an error.
@@ -25,46 +35,28 @@ export function statusFor(canvas) {
       bar.value = fraction ?? 0;
       canvas.before(box);
       canvas.style.display = "none";
-    },
-    hide() {
-      box.remove();
-      canvas.style.display = display;
+      hiders.set(canvas, hide);
     },
   };
 }
 
-/** Throws unless this browser offers a GPU. */
-export async function checkBrowser() {
-  if (!isSecureContext) {
-    throw new Error("Browsers offer WebGPU only to secure pages. Open this one over https://, or from localhost.");
-  }
-  const advice = "Try a recent Chrome, Edge, Firefox or Safari, with graphics acceleration turned on in its settings.";
-  if (!("gpu" in navigator) || !navigator.gpu) {
-    throw new Error(`teralife needs WebGPU, which this browser does not have. ${advice}`);
-  }
-  if (!(await navigator.gpu.requestAdapter())) {
-    throw new Error(`teralife needs WebGPU, and this browser found no GPU that it can use. ${advice}`);
-  }
-}
-
 /**
- * Fetches `url`, telling `report` how much has come.
- * @param {URL} url
- * @param {(message: string, fraction: number) => void} report
+ * Shows `text`, selected, for the user to copy by hand.
+ * @param {string} text
  */
-export async function download(url, report) {
-  const response = await fetch(url);
-  if (!response.ok || !response.body) {
-    throw new Error(`teralife could not be downloaded (${response.status}). Check the connection, and reload.`);
-  }
-  // A compressed length says little about the bytes that come out.
-  const length = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
-  const reader = response.body.getReader();
-  const parts = [];
-  for (let part = await reader.read(), loaded = 0; !part.done; part = await reader.read()) {
-    parts.push(part.value);
-    loaded += part.value.length;
-    report(`Loading teralife: ${(loaded / 1e6).toFixed(1)} MB`, loaded / (length || loaded + 2e6));
-  }
-  return new Blob(parts).arrayBuffer();
+export function offerText(text) {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.style.cssText = `box-sizing:border-box;width:36em;max-width:92vw;border:1px solid #3a3a3a;border-radius:6px;
+    background:#1b1f28;color:#ebf0f5;font:16px/1.5 sans-serif`;
+  dialog.append("The browser would not let teralife copy this. Copy it from here:");
+  const box = dialog.appendChild(Object.assign(document.createElement("textarea"), { value: text, readOnly: true, rows: 5 }));
+  box.style.cssText = "box-sizing:border-box;width:100%;margin:0.5em 0;font-size:16px";
+  const close = dialog.appendChild(Object.assign(document.createElement("button"), { textContent: "Close" }));
+  close.style.cssText = "min-height:44px;padding:0 1.5em;font:inherit";
+  close.onclick = () => dialog.close();
+  dialog.onclose = () => dialog.remove();
+  // The app, which may be listening to the whole page, must not take these.
+  for (const type of ["keydown", "keyup", "paste"]) dialog.addEventListener(type, (event) => event.stopPropagation());
+  dialog.showModal();
+  box.select();
 }

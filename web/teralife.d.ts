@@ -19,6 +19,8 @@ export interface Options {
   /** CSS pixels along a cell. */
   zoom?: number;
   autoplay?: boolean;
+  /** What computes the generations. `"auto"` is WebGPU if there is any, and otherwise Web Workers. */
+  engine?: "auto" | "gpu" | "cpu";
 }
 
 /** The keys of `teralife run --json`. */
@@ -33,6 +35,7 @@ export interface Stats {
   states?: number[];
   checksum: string;
   seed: string | null;
+  /** `"gpu"`, or `"cpu"` on Web Workers. */
   engine: string;
   adapter: string | null;
   /** Over all the generations since the world was made. */
@@ -49,13 +52,13 @@ export interface Teralife {
   stats(): Promise<Stats>;
   /** The whole torus, with its size, rule, position and generation. */
   rle(): Promise<string>;
-  /** Stops the app and frees its GPU memory. Later calls reject. */
+  /** Stops the app and frees its memory and workers. Later calls reject. The canvas may be mounted again. */
   destroy(): void;
 }
 
 /**
  * Runs the app on a canvas, at the size that CSS gives it. It takes the keys and the wheel only
  * while it has the focus. If it cannot start, or an option is wrong, it says why in the canvas's
- * place and rejects.
+ * place and rejects. On a canvas that is already mounted, it only rejects.
  */
 export function mount(canvas: HTMLCanvasElement, options?: Options): Promise<Teralife>;

@@ -3,7 +3,7 @@
 //! Each is RLE under a key of its own: the time at which it was kept, in milliseconds since 1970, or
 //! 0 if that is not known. A drawing is never written over, so two tabs cannot spoil each other's.
 
-use std::{cmp::Reverse, rc::Rc};
+use std::{cmp::Reverse, sync::Arc};
 
 use web_time::{SystemTime, UNIX_EPOCH};
 
@@ -15,7 +15,7 @@ pub(super) const LONGEST: usize = 1 << 20;
 const MOST_BYTES: u64 = 3 << 20;
 
 /// Where a platform keeps drawings. Another window or tab may change it between any two calls.
-pub(crate) trait Store {
+pub(crate) trait Store: wgpu::WasmNotSendSync {
     /// Each drawing's key and its length in bytes, in any order.
     fn list(&self) -> Result<Vec<(u64, u64)>>;
     fn read(&self, key: u64) -> Result<Vec<u8>>;
@@ -49,10 +49,10 @@ fn milliseconds() -> u64 {
 }
 
 #[derive(Clone)]
-pub(crate) struct Drawings(Rc<dyn Store>);
+pub(crate) struct Drawings(Arc<dyn Store>);
 
 impl Drawings {
-    pub fn new(store: Rc<dyn Store>) -> Self {
+    pub fn new(store: Arc<dyn Store>) -> Self {
         Self(store)
     }
 

@@ -1,13 +1,13 @@
 //! Changes to cells, as values that can be applied, kept and replayed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{Cells, Rect, Result, Size, Soup, Universe, life::Blend};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
     /// Cells, with the place of their top-left one.
-    Cells([i64; 2], Rc<Cells>, Blend),
+    Cells([i64; 2], Arc<Cells>, Blend),
     Fill(Rect, Soup),
 }
 
@@ -82,7 +82,7 @@ impl Stroke {
             }
             Ok(Edit::Cells(
                 corner.map(|at| at - i64::from((self.brush - 1) / 2)),
-                Rc::new(cells),
+                Arc::new(cells),
                 if erases { Blend::Erase } else { Blend::Draw },
             ))
         };

@@ -2,8 +2,9 @@
 //!
 //! A link names no address, so it cannot make the page fetch anything.
 
+use super::scenes::{fresh_seed, showcase};
 use crate::{
-    Error, ErrorKind, Result, Size, Soup,
+    EngineKind, Error, ErrorKind, Result, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::RuleText,
@@ -42,8 +43,20 @@ pub(crate) fn encode(text: &str) -> String {
     form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
 }
 
+/// The engine that a link asks for. It is chosen once, before the page starts.
+pub(crate) fn engine(link: &str) -> Result<EngineKind> {
+    let asked = pairs(link).filter(|pair| pair.0 == "engine").last();
+    match asked.as_ref().map(|pair| pair.1.as_str()) {
+        None | Some("auto") => Ok(EngineKind::Auto),
+        Some("gpu") => Ok(EngineKind::Gpu),
+        Some("cpu") => Ok(EngineKind::Cpu),
+        Some(_) => bail!(Argument, "the link's engine is not auto, gpu or cpu"),
+    }
+}
+
 impl Link {
     pub async fn parse(link: &str, progress: &Progress) -> Result<Self> {
+        engine(link)?;
         let pairs: Vec<_> = pairs(link).collect();
         let text = |key: &str| pairs.iter().rfind(|pair| pair.0 == key).map(|pair| pair.1.as_str());
         let wrong = |key: &str, what: &str| {
@@ -86,15 +99,14 @@ impl Link {
             (Some(cells), _) => Some(Start::Pattern(Box::new(
                 crate::Pattern::read(Source::bytes(cells, None), rule, progress).await?,
             ))),
-            (_, Some(density)) => Some(Start::Soup(Soup::new(
-                density,
-                whole("seed")?.unwrap_or_else(super::fresh_seed),
-            )?)),
+            (_, Some(density)) => {
+                Some(Start::Soup(Soup::new(density, whole("seed")?.unwrap_or_else(fresh_seed))?))
+            }
             _ => size.map(|_| Start::Empty),
         };
         let world = match start {
             Some(start) => Some(World::new(start, size, rule)?),
-            None => rule.map(|rule| super::showcase(Some(rule))).transpose()?,
+            None => rule.map(|rule| showcase(Some(rule))).transpose()?,
         };
         let (centre, zoom) =
             ([number("x")?, number("y")?], number("zoom")?.filter(|&zoom| zoom > 0.0));
@@ -145,6 +157,7 @@ mod tests {
         for (link, why) in [
             ("?pattern=elsewhere/a.rle", "built-in"),
             ("?soup=NaN", "not a number"),
+            ("?engine=fast", "auto, gpu or cpu"),
             ("?soup=2", "from 0 to 1"),
             ("?size=0", "cannot be"),
             ("?size=2&pattern=acorn", "width of 7"),

@@ -49,6 +49,19 @@ struct Arguments {
     command: Option<Command>,
     #[command(flatten)]
     world: world::WorldArguments,
+    /// What computes the generations in the window
+    #[arg(long, value_enum, default_value_t = WindowEngine::Auto)]
+    engine: WindowEngine,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum WindowEngine {
+    /// A hardware GPU if the torus fits on one, and otherwise the CPU
+    Auto,
+    /// Compute shaders, even on a software adapter
+    Gpu,
+    /// SIMD on all cores
+    Cpu,
 }
 
 #[derive(Subcommand)]
@@ -108,24 +121,28 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);
             say!("{}", String::from_utf8_lossy(&script))?;
         }
-        None => window(&arguments.world)?,
+        None => window(&arguments.world, arguments.engine)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 #[cfg(feature = "window")]
-fn window(arguments: &world::WorldArguments) -> Result<()> {
-    let options = arguments.options(world::Engine::Gpu, None)?;
-    let world = if arguments.has_cells() || arguments.has_size() {
-        arguments.world()?
-    } else {
-        crate::app::showcase(arguments.rule()?.map(|text| text.rule))?
+fn window(arguments: &world::WorldArguments, engine: WindowEngine) -> Result<()> {
+    let engine = match engine {
+        WindowEngine::Auto => world::Engine::Auto,
+        WindowEngine::Gpu => world::Engine::Gpu,
+        WindowEngine::Cpu => world::Engine::Cpu,
     };
-    crate::platform::open_window(world, options)
+    let options = arguments.options(engine, None)?;
+    if arguments.has_cells() || arguments.has_size() {
+        return crate::platform::open_window(arguments.world()?, false, options);
+    }
+    let rule = arguments.rule()?.map(|text| text.rule);
+    crate::platform::open_window(crate::app::showcase(rule)?, rule.is_none(), options)
 }
 
 #[cfg(not(feature = "window"))]
-fn window(_: &world::WorldArguments) -> Result<()> {
+fn window(_: &world::WorldArguments, _: WindowEngine) -> Result<()> {
     crate::error::bail!(
         Argument,
         "this teralife was built without its window: try `teralife run --help`"

@@ -9,7 +9,7 @@ mod density;
 mod estimate;
 mod flight;
 pub(crate) mod gpu;
-mod options;
+pub(crate) mod options;
 mod pace;
 pub(crate) mod profile;
 pub(crate) mod reference;
@@ -28,8 +28,8 @@ use std::{
 pub(crate) use density::{Grain, Patch};
 pub(crate) use estimate::Forecast;
 pub(crate) use flight::{Flight, run};
+pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
-pub(crate) use options::{Forced, Maker};
 pub(crate) use pace::Pace;
 pub(crate) use tally::{MOST_KINDS, Request, Tally, Watch};
 
@@ -128,6 +128,11 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 
     /// Differs whenever the cells, or their colours, may.
     fn revision(&self) -> Revision;
+
+    /// Fails once the device or a worker has been lost, and the cells with it.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Changes to a rule with the same number of states.
     fn set_rule(&mut self, rule: Rule) -> Result<()>;

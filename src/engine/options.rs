@@ -26,6 +26,18 @@ pub enum EngineKind {
     Reference,
 }
 
+#[cfg(feature = "window")]
+impl EngineKind {
+    /// The bytes that this engine takes for a torus with cells all over it.
+    pub(crate) fn memory_for(self, size: Size, rule: Rule) -> u64 {
+        use super::gpu::{Blocks, Layout};
+        match self {
+            Self::Auto | Self::Gpu => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
+            Self::Cpu | Self::Reference => super::cpu::bytes(size, rule),
+        }
+    }
+}
+
 impl fmt::Display for EngineKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -139,7 +151,7 @@ impl Options {
     }
 
     /// Whether the GPU was asked for, so that neither a software adapter nor a failure leads to the CPU.
-    pub(super) fn insists_on_gpu(&self) -> bool {
+    pub(crate) fn insists_on_gpu(&self) -> bool {
         self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some()
     }
 

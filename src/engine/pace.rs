@@ -77,7 +77,7 @@ impl Pace {
     }
 
     /// How late the reports have been in every recent round.
-    pub(super) fn delay(&self) -> Duration {
+    pub fn delay(&self) -> Duration {
         self.rounds.iter().map(|round| round.lateness).min().unwrap_or_default()
     }
 

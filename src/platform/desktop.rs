@@ -1,38 +1,11 @@
-//! The desktop's clipboard, file dialogs and files.
+//! The desktop's file dialogs and files.
 
 use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use crate::{Error, ErrorKind, Result, app::Destination, format::atomic::AtomicFile};
-
-/// It stays open, because on X11 what was copied lasts only as long as its owner.
-#[derive(Default)]
-pub(super) struct Clipboard(Option<arboard::Clipboard>);
-
-impl Clipboard {
-    fn with<T>(
-        &mut self,
-        action: impl FnOnce(&mut arboard::Clipboard) -> Result<T, arboard::Error>,
-    ) -> Result<T> {
-        let opened = self.0.take().map_or_else(arboard::Clipboard::new, Ok);
-        opened.and_then(|clipboard| action(self.0.insert(clipboard))).map_err(|error| match error {
-            arboard::Error::ContentNotAvailable => {
-                Error::new(ErrorKind::Io, "the clipboard holds no text: copy a pattern first")
-            }
-            error => Error::new(ErrorKind::Io, format!("cannot use the clipboard: {error}")),
-        })
-    }
-
-    pub fn text(&mut self) -> Result<String> {
-        self.with(arboard::Clipboard::get_text)
-    }
-
-    pub fn set_text(&mut self, text: String) -> Result<()> {
-        self.with(|clipboard| clipboard.set_text(text))
-    }
-}
+use crate::{Result, app::Destination, format::atomic::AtomicFile};
 
 pub(super) enum Picked {
     Open(PathBuf),

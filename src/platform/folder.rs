@@ -42,7 +42,7 @@ impl Store for Folder {
         fs::read(&path).map_err(|error| Error::file("read", &path, error))
     }
 
-    /// It follows every stroke on the window's own thread, so it does not wait for the disk.
+    /// It follows every stroke, so it does not wait for the disk.
     fn write(&self, key: u64, rle: &str) -> Result<()> {
         let write = || {
             fs::create_dir_all(&self.0)?;

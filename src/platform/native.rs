@@ -1,7 +1,6 @@
-//! The app in a winit window. The loop sleeps until there is input, a finished slice or a timer.
+//! The app in a winit window. The loop sleeps until there is input, news from the session or a timer.
 
 use std::{
-    rc::Rc,
     sync::Arc,
     task::Wake,
     time::{Duration, Instant},
@@ -15,20 +14,23 @@ use winit::{
 };
 
 use super::{
-    desktop::{self, Clipboard, Picked},
+    clipboard::Clipboard,
+    desktop::{self, Picked},
     folder::Folder,
-    screen::Screen,
+    screen::{Drawn, Screen},
 };
 use crate::{
-    Error, ErrorKind, Options, Result, Universe,
-    app::{App, Command, Host, Request, Store},
+    EngineKind, Error, ErrorKind, Options, Result, Universe,
+    app::{App, Command, Host, Place, Request, Store},
     error::bail,
     format::Source,
     world::World,
 };
 
-/// The least time between frames, where the display does not set one.
-const FRAME: Duration = Duration::from_millis(7);
+/// Frames in 1000 s, where the display does not say.
+const USUAL_MILLIHERTZ: u32 = 60_000;
+/// How long after a frame that could not be drawn another is tried.
+const RETRY: Duration = Duration::from_millis(100);
 /// A device that is lost more often than this in a minute is given up.
 const MOST_LOSSES: usize = 3;
 
@@ -53,7 +55,9 @@ struct Open {
     window: Arc<Window>,
     title: String,
     clipboard: Clipboard,
-    has_input: bool,
+    /// Whether input is waiting, or the last frame has yet to be shown.
+    needs_frame: bool,
+    drawn: Drawn,
     /// No frame is drawn before this.
     rested: Instant,
     losses: Vec<Instant>,
@@ -61,6 +65,7 @@ struct Open {
 
 struct Handler {
     world: Option<World>,
+    welcomes: bool,
     options: Options,
     proxy: EventLoopProxy<Message>,
     open: Option<Open>,
@@ -83,26 +88,21 @@ fn no_display(error: impl std::fmt::Display) -> Error {
     )
 }
 
-fn screen_for(window: &Arc<Window>, events: &ActiveEventLoop, options: &Options) -> Result<Screen> {
-    let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(
-        events.owned_display_handle(),
-    ));
-    pollster::block_on(Screen::new(descriptor, window.clone().into(), options.adapter.as_deref()))
+fn event_loop() -> Result<EventLoop<Message>> {
+    let mut builder = EventLoop::with_user_event();
+    // Its Quit would end the process without asking about unsaved edits. Cmd+Q comes as a key instead.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    // winit panics when one of the libraries that it loads is missing.
+    crate::engine::gpu::without_panic(|| builder.build()).map_err(no_display)?.map_err(no_display)
 }
 
-/// Shows `world` until the user closes the window.
-pub(crate) fn open_window(world: World, options: Options) -> Result<()> {
-    // winit panics when one of the libraries that it loads is missing.
-    let events = crate::engine::gpu::without_panic(|| EventLoop::with_user_event().build())
-        .map_err(no_display)?
-        .map_err(no_display)?;
-    let mut handler = Handler {
-        world: Some(world),
-        options,
-        proxy: events.create_proxy(),
-        open: None,
-        result: Ok(()),
-    };
+/// Shows `world` until the user closes the window, under a hint for newcomers if it `welcomes`.
+pub(crate) fn open_window(world: World, welcomes: bool, options: Options) -> Result<()> {
+    let events = event_loop()?;
+    let proxy = events.create_proxy();
+    let mut handler =
+        Handler { world: Some(world), welcomes, options, proxy, open: None, result: Ok(()) };
     events.run_app(&mut handler).map_err(no_display)?;
     handler.result
 }
@@ -120,17 +120,25 @@ impl Handler {
             .with_inner_size(winit::dpi::LogicalSize::<f64>::from(size))
             .with_visible(false);
         let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
-        let screen = screen_for(&window, events, &self.options)?;
-        // A torus that cannot fit is refused before anything is shown.
-        drop(Universe::new(world.size, world.rule, &self.options.clone().on(&screen.gpu))?);
-        let host = Host {
-            address: None,
-            create: Box::new(desktop::create),
-            store: Folder::of_user().map(|folder| Rc::new(folder) as Rc<dyn Store>),
-            waker: Arc::new(Waker(self.proxy.clone())).into(),
+        let screen = Screen::new(&window, events, &self.options)?;
+        let options = match screen.gpu().filter(|_| self.options.engine != EngineKind::Cpu) {
+            Some(gpu) => Options { gpu: Some(gpu.clone()), ..self.options.clone() },
+            None => self.options.clone().engine(EngineKind::Cpu),
         };
-        let mut app = App::new(&screen.gpu, screen.format(), self.options.clone(), host);
+        // A torus that cannot fit is refused before anything is shown.
+        drop(Universe::new(world.size, world.rule, &options)?);
+        let host = Host {
+            place: Place { is_mac: cfg!(target_os = "macos"), ..Place::default() },
+            create: Box::new(desktop::create),
+            store: Folder::of_user().map(|folder| Arc::new(folder) as Arc<dyn Store>),
+            waker: Arc::new(Waker(self.proxy.clone())).into(),
+            has_threads: true,
+        };
+        let mut app = App::new(options, host)?;
         app.command(Command::World(world));
+        if self.welcomes {
+            app.welcome();
+        }
         let mut input = egui_winit::State::new(
             app.context.clone(),
             egui::ViewportId::ROOT,
@@ -141,15 +149,15 @@ impl Handler {
         );
         input.set_clipboard_shortcuts(false);
         window.set_visible(true);
-        let (title, clipboard) = (String::new(), Clipboard::default());
         Ok(Open {
             app,
             screen: Some(screen),
             input,
             window,
-            title,
-            clipboard,
-            has_input: true,
+            title: String::new(),
+            clipboard: Clipboard::new(events),
+            needs_frame: true,
+            drawn: Drawn::Shown,
             rested: Instant::now(),
             losses: Vec::new(),
         })
@@ -164,18 +172,35 @@ impl Handler {
 }
 
 impl Open {
-    fn draw(&mut self) {
-        let (Some(screen), began) = (&mut self.screen, Instant::now()) else { return };
-        // A failure marks the device as lost, which `tend` sees.
-        match screen.draw(&mut self.app, self.window.inner_size().into(), || {
-            self.input.take_egui_input(&self.window)
-        }) {
-            Ok(Some(output)) => {
-                self.input.handle_platform_output(&self.window, output);
-                (self.has_input, self.rested) = (false, began + FRAME);
+    fn take_input(&mut self, event: &WindowEvent) {
+        let earlier = self.input.egui_input().events.len();
+        self.needs_frame |= self.input.on_window_event(&self.window, event).repaint;
+        // egui works out for itself that a key is held, but only after the controls have seen it.
+        if let WindowEvent::KeyboardInput { event: key, .. } = event {
+            for event in &mut self.input.egui_input_mut().events[earlier..] {
+                if let egui::Event::Key { repeat, .. } = event {
+                    *repeat = key.repeat;
+                }
             }
-            _ => self.rested = began + Duration::from_millis(100),
         }
+    }
+
+    /// Input is acted on even if nothing can be drawn, so that the keys still stop and save.
+    fn draw(&mut self) -> Result<()> {
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        let began = Instant::now();
+        let pixels = screen.limit(self.window.inner_size().into());
+        let output = self.app.lay_out(self.input.take_egui_input(&self.window), pixels);
+        self.input.handle_platform_output(&self.window, output);
+        self.drawn = screen.draw(&self.app.frame(), &self.window)?;
+        self.needs_frame = self.drawn != Drawn::Shown && !pixels.contains(&0);
+        // Frames that came faster than the display's would wait in the driver, and hold up the device.
+        let millihertz =
+            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let period = Duration::from_secs(1000)
+            / millihertz.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ);
+        self.rested = began + if self.drawn == Drawn::Shown { period } else { RETRY };
+        Ok(())
     }
 
     fn replace_device(
@@ -191,8 +216,13 @@ impl Open {
         }
         // A window has one surface at a time.
         self.screen = None;
-        let screen = self.screen.insert(screen_for(&self.window, events, options)?);
-        self.app.replace_gpu(&screen.gpu, screen.format());
+        // The session is waiting for a device, so whichever there is will do.
+        let screen = Screen::new(&self.window, events, &options.clone().engine(EngineKind::Gpu))?;
+        if let Some(gpu) = screen.gpu().filter(|_| options.engine != EngineKind::Cpu) {
+            self.app.replace_gpu(gpu);
+        }
+        self.screen = Some(screen);
+        self.needs_frame = true;
         Ok(())
     }
 
@@ -205,7 +235,8 @@ impl Open {
     ) -> Result<()> {
         self.app.poll();
         self.app.failure().map_or(Ok(()), Err)?;
-        if let Some(Err(error)) = self.screen.as_ref().map(|screen| screen.gpu.check()) {
+        if let Some(Err(error)) = self.screen.as_ref().and_then(Screen::gpu).map(|gpu| gpu.check())
+        {
             self.replace_device(events, options, &error)?;
         }
         for request in self.app.take_requests() {
@@ -214,21 +245,26 @@ impl Open {
             match request {
                 Request::PickFile => desktop::pick(None, answer),
                 Request::PickPath(name) => desktop::pick(Some(&name), answer),
-                Request::Copy(text) => {
-                    self.clipboard.set_text(text).unwrap_or_else(|error| self.app.complain(&error))
-                }
+                Request::Copy { text, notice } => match (self.clipboard.set_text(text), notice) {
+                    (Ok(()), Some(notice)) => self.app.tell(notice),
+                    (Ok(()), None) => {}
+                    (Err(error), _) => self.app.complain(&error),
+                },
                 Request::Paste => self.app.paste(self.clipboard.text()),
                 Request::Quit => events.exit(),
             }
         }
-        if self.title != self.app.title() {
-            self.title = self.app.title();
-            self.window.set_title(&self.title);
+        let mut title = self.app.title();
+        if self.drawn == Drawn::ShortOfMemory {
+            title += " (no picture until the GPU has memory to spare)";
         }
-        let mut frame = self
-            .has_input
-            .then_some(self.rested)
-            .or(self.app.next_frame().map(|frame| frame.max(self.rested)));
+        if self.title != title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        let rest = self.screen.as_ref().map_or(RETRY, Screen::rest);
+        let wanted = if self.needs_frame { Some(self.rested) } else { self.app.next_frame(rest) };
+        let mut frame = wanted.map(|frame| frame.max(self.rested));
         if frame.take_if(|frame| *frame <= Instant::now()).is_some() {
             self.window.request_redraw();
         }
@@ -262,13 +298,16 @@ impl ApplicationHandler<Message> for Handler {
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::RedrawRequested => open.draw(),
+            WindowEvent::RedrawRequested => {
+                let drawn = open.draw();
+                self.stop_on(events, drawn);
+            }
             WindowEvent::CloseRequested => open.app.close(),
             WindowEvent::DroppedFile(path) => open.app.open(Source::file(&path)),
-            event => open.has_input |= open.input.on_window_event(&open.window, &event).repaint,
+            event => open.take_input(&event),
         }
     }
 
@@ -279,6 +318,10 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The session may take a moment to end.
+        if let Some(open) = &self.open {
+            open.window.set_visible(false);
+        }
         // The surface must go before the display that it is on.
         self.open = None;
     }

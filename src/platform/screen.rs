@@ -1,92 +1,102 @@
-//! A surface and the device that draws on it.
+//! Puts frames in a native window: through a GPU, or as plain pixels where there is none.
 
-use std::sync::Arc;
+use std::{num::NonZeroU32, sync::Arc, time::Duration};
 
-use wgpu::CurrentSurfaceTexture as Current;
+use winit::{event_loop::ActiveEventLoop, window::Window};
 
+use super::surface::Surface;
 use crate::{
-    Error, ErrorKind, Result,
-    app::App,
-    engine::gpu::{Gpu, adapter},
-    error::bail,
+    Error, ErrorKind, Options, Result,
+    app::presenter::{Frame, RasterPresenter},
+    engine::gpu::Gpu,
 };
 
-pub(super) struct Screen {
-    surface: wgpu::Surface<'static>,
-    pub gpu: Arc<Gpu>,
-    configuration: wgpu::SurfaceConfiguration,
-    is_configured: bool,
+type Pixels = softbuffer::Surface<Arc<Window>, Arc<Window>>;
+
+pub(super) enum Screen {
+    Device(Box<Surface>),
+    Host(Box<Pixels>, RasterPresenter),
+}
+
+/// What became of a frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Drawn {
+    Shown,
+    /// The window had nothing to draw on, or its device is lost.
+    Skipped,
+    /// To draw it might have cost the device, and the cells with it.
+    ShortOfMemory,
+}
+
+fn refused(error: softbuffer::SoftBufferError) -> Error {
+    Error::new(ErrorKind::Adapter, format!("cannot draw on this display: {error}"))
 }
 
 impl Screen {
-    pub async fn new(
-        descriptor: wgpu::InstanceDescriptor,
-        target: wgpu::SurfaceTarget<'static>,
-        adapter_name: Option<&str>,
-    ) -> Result<Self> {
-        let instance = adapter::instance(descriptor)?;
-        adapter::choose(&instance, adapter_name, None).await?;
-        let surface = instance.create_surface(target).map_err(|error| {
-            Error::new(ErrorKind::Adapter, format!("cannot draw on this display: {error}"))
-        })?;
-        let adapter = adapter::choose(&instance, adapter_name, Some(&surface)).await?;
-        let (gpu, capabilities) = (Gpu::on(&adapter).await?, surface.get_capabilities(&adapter));
-        // A canvas has no sRGB format, so colours are written as they are everywhere.
-        let is_plain = |format: &&wgpu::TextureFormat| {
-            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
-        };
-        let (Some(&format), Some(configuration)) = (
-            capabilities.formats.iter().find(is_plain),
-            surface.get_default_config(&adapter, 1, 1),
-        ) else {
-            bail!(
-                Adapter,
-                "{} offers no 8-bit format for this display: try another --adapter",
-                gpu.name()
-            );
-        };
-        let configuration = wgpu::SurfaceConfiguration {
-            format,
-            present_mode: wgpu::PresentMode::AutoVsync,
-            ..configuration
-        };
-        Ok(Self { surface, gpu, configuration, is_configured: false })
+    /// A software adapter draws far more slowly than the host, so it is used only if it was asked for.
+    pub fn new(window: &Arc<Window>, events: &ActiveEventLoop, options: &Options) -> Result<Self> {
+        let display = Box::new(events.owned_display_handle());
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
+        let insists = options.insists_on_gpu();
+        let surface =
+            Surface::new(descriptor, window.clone().into(), options.adapter.as_deref(), insists);
+        match pollster::block_on(surface) {
+            Ok(surface) => return Ok(Self::Device(Box::new(surface))),
+            Err(error) if insists => return Err(error),
+            Err(error) => log::info!("drawing on the CPU: {error}"),
+        }
+        let context = softbuffer::Context::new(window.clone()).map_err(refused)?;
+        let pixels = Pixels::new(&context, window.clone()).map_err(refused)?;
+        Ok(Self::Host(Box::new(pixels), RasterPresenter::default()))
     }
 
-    pub fn format(&self) -> wgpu::TextureFormat {
-        self.configuration.format
+    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
+        match self {
+            Self::Device(surface) => Some(&surface.gpu),
+            Self::Host(..) => None,
+        }
     }
 
-    /// Has `app` draw a frame of `size` pixels. Without a frame to draw on, `input` is not called.
-    pub fn draw(
-        &mut self,
-        app: &mut App,
-        size: [u32; 2],
-        input: impl FnOnce() -> egui::RawInput,
-    ) -> Result<Option<egui::PlatformOutput>> {
-        let [width, height] =
-            size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
-        if width == 0 || height == 0 {
-            return Ok(None);
+    /// As much of `pixels` as can be drawn.
+    pub fn limit(&self, pixels: [u32; 2]) -> [u32; 2] {
+        match self {
+            Self::Device(surface) => surface.limit(pixels),
+            Self::Host(..) => pixels,
         }
-        if !self.is_configured
-            || (width, height) != (self.configuration.width, self.configuration.height)
-        {
-            (self.configuration.width, self.configuration.height, self.is_configured) =
-                (width, height, true);
-            self.gpu.guard(|| self.surface.configure(&self.gpu.device, &self.configuration))?;
+    }
+
+    /// The time to leave between frames while the generations race.
+    pub fn rest(&self) -> Duration {
+        match self {
+            Self::Device(surface) => surface.rest(),
+            Self::Host(_, presenter) => presenter.rest(),
         }
-        let frame = match self.gpu.guard(|| self.surface.get_current_texture())? {
-            Current::Success(frame) | Current::Suboptimal(frame) => frame,
-            Current::Timeout | Current::Occluded => return Ok(None),
-            Current::Outdated | Current::Validation => {
-                self.is_configured = false;
-                return self.gpu.check().map(|()| None);
+    }
+
+    /// Telling the `window` of each frame lets Wayland hold back redraws while it is hidden.
+    /// Otherwise the driver would block this thread until it was shown again.
+    pub fn draw(&mut self, frame: &Frame, window: &Window) -> Result<Drawn> {
+        let [Some(width), Some(height)] = frame.pixels.map(NonZeroU32::new) else {
+            return Ok(Drawn::Skipped);
+        };
+        match self {
+            Self::Device(surface) if !surface.gpu.has_spare_memory() => Ok(Drawn::ShortOfMemory),
+            // The caller finds a failed device, and replaces it.
+            Self::Device(surface) => match surface.draw(frame, || window.pre_present_notify()) {
+                Ok(true) => Ok(Drawn::Shown),
+                Ok(false) | Err(_) => Ok(Drawn::Skipped),
+            },
+            Self::Host(pixels, presenter) => {
+                pixels.resize(width, height).map_err(refused)?;
+                let mut buffer = pixels.buffer_mut().map_err(refused)?;
+                for (to, from) in buffer.iter_mut().zip(&presenter.draw(frame).pixels) {
+                    // Red is the lowest byte of one, and the third of the other.
+                    *to = from.swap_bytes() >> 8;
+                }
+                window.pre_present_notify();
+                buffer.present().map_err(refused)?;
+                Ok(Drawn::Shown)
             }
-            Current::Lost => return Err(self.gpu.fail("its surface was lost")),
-        };
-        let output = app.frame(input(), &frame.texture)?;
-        self.gpu.guard(|| self.gpu.queue.present(frame))?;
-        Ok(Some(output))
+        }
     }
 }

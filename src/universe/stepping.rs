@@ -9,7 +9,7 @@ use std::{
 use super::{Sample, Universe};
 use crate::{
     Result, clock,
-    engine::{Engine, Request, Tally, Watch},
+    engine::{Request, Tally, Watch},
     error::bail,
     progress::give_way,
 };
@@ -18,10 +18,7 @@ use crate::{
 pub(super) const LONG_RUN: Duration = Duration::from_secs(30);
 
 /// How a run stands, each time that a slice has started or finished.
-pub(crate) struct News<'a> {
-    pub engine: &'a dyn Engine,
-    /// That of the cells, once the work that has started is done.
-    pub generation: u64,
+pub(crate) struct News {
     /// Those that have come since the last news, in order.
     pub samples: Vec<Sample>,
 }
@@ -85,10 +82,10 @@ impl Universe {
         while goes_on && self.generation() < target {
             self.start_slice(target - self.generation(), every)?;
             let generation = self.generation();
-            goes_on &= hook(News { engine: &*self.engine, generation, samples: Vec::new() })?;
+            goes_on &= hook(News { samples: Vec::new() })?;
             while let Some(counted) = self.flight.next(goes_on && generation < target).await {
                 let samples = self.samples_of(&counted?);
-                goes_on &= hook(News { engine: &*self.engine, generation, samples })?;
+                goes_on &= hook(News { samples })?;
             }
             give_way().await;
         }

@@ -1,15 +1,23 @@
-//! Drawing a torus: the camera, density maps, and the render pass.
+//! Drawing a torus: the camera, density maps, and the render pass with its twin for the host.
 //!
-//! Zoomed in, the render pass reads the engine's own buffers. Zoomed out, or with ages, it reads
-//! a [`Map`], which is made again only when the cells change or the camera leaves it.
+//! Zoomed in on a GPU, the render pass reads the engine's own buffers. Otherwise it reads a
+//! [`Map`], which is made again only when the cells change or the camera leaves it.
 
 mod camera;
+mod layer;
 mod map;
 mod painter;
+mod raster;
+mod window;
 
 pub(crate) use camera::{Camera, Projection};
-pub(crate) use map::{Map, Shaded, Style, Window};
-pub(crate) use painter::{Layer, Painter, Subject, read_texture, render_target};
+pub(crate) use layer::{Layer, Subject};
+pub(crate) use map::{Colours, Counted, Map, Plan, Shaded, Style};
+pub(crate) use painter::{Painter, capture};
+#[cfg(test)]
+pub(crate) use painter::{read_texture, render_target};
+pub(crate) use raster::{Raster, blended};
+pub(crate) use window::Window;
 
 pub(crate) use crate::engine::gpu::Picture;
 use crate::palette::Rgb;

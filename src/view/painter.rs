@@ -2,30 +2,16 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Projection, Shaded, Window, camera::Lens, packed};
+use super::{Colours, Layer, Subject, Window, camera::Lens, packed};
 use crate::{
     Rule,
     engine::{
         Pending,
-        gpu::{Band, Batch, BindGroups, Blocks, Gpu, Name, Picture},
+        gpu::{Band, Batch, BindGroups, Blocks, Gpu, Name},
         ready,
     },
     palette::Palette,
 };
-
-pub(crate) enum Subject<'a> {
-    Cells(&'a Picture),
-    Map(&'a Shaded),
-}
-
-/// Something to draw in a rectangle of the target.
-pub(crate) struct Layer<'a> {
-    pub subject: Subject<'a>,
-    pub projection: Projection,
-    pub first_pixel: [u32; 2],
-    pub palette: Palette,
-    pub grid_lines: bool,
-}
 
 pub(crate) struct Painter {
     gpu: Arc<Gpu>,
@@ -34,6 +20,8 @@ pub(crate) struct Painter {
     pipelines: HashMap<Option<(usize, Blocks)>, wgpu::RenderPipeline>,
     /// One for each draw of a frame.
     uniforms: Vec<wgpu::Buffer>,
+    /// For each layer, the last map from the host that it showed.
+    uploads: HashMap<usize, (Arc<Vec<u32>>, wgpu::Buffer)>,
 }
 
 /// The twin of `View` in `shaders/draw.wgsl`, where the fields are explained.
@@ -47,53 +35,69 @@ struct View {
     states: [u32; 256],
 }
 
-impl Layer<'_> {
+impl Layer {
     fn view(&self, band: Band) -> View {
         let size = self.projection.size;
-        let (window, rule) = match self.subject {
+        let (window, rule) = match &self.subject {
             Subject::Cells(picture) => {
                 (Window { torus: [size.width(), size.height()], ..Window::default() }, picture.rule)
             }
-            Subject::Map(map) => (map.window, Rule::LIFE),
+            Subject::Map(map) => (map.plan.window, Rule::LIFE),
         };
-        // Lines fade in between 5 and 12 pixels a cell.
-        let opacity = if self.grid_lines {
-            ((1.0 / self.projection.stride - 5.0) / 7.0).clamp(0.0, 1.0) * 70.0
-        } else {
-            0.0
-        };
-        let lines =
-            [packed(crate::palette::mix(self.palette.dead, [128; 3], 0.7), opacity as u8); 4];
+        let lens = self.projection.lens(self.first_pixel);
         let states =
             std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
-        View { band, window, lens: self.projection.lens(self.first_pixel), lines, states }
+        View { band, window, lens, lines: [self.lines(); 4], states }
     }
 
-    /// Each buffer that shows, with its band.
-    fn sources(&self) -> Vec<(Band, &wgpu::Buffer)> {
+    fn shows(&self, band: &Band) -> bool {
         let (visible, size) = (self.projection.visible(), self.projection.size);
         let (top, height) = (size.locate(0, visible.y).1, u64::from(size.height()));
-        let shows = |band: &Band| {
-            (u64::from(band.top) + height - u64::from(top)) % height <= visible.height
-                || (band.top..band.top + band.rows).contains(&top)
-        };
-        match self.subject {
-            Subject::Cells(picture) => {
-                let bands = (0..).map(|band| picture.layout.band(band));
-                let all = picture.buffers.iter().zip(bands).map(|(buffer, band)| (band, buffer));
-                all.filter(|(band, _)| shows(band)).collect()
-            }
-            Subject::Map(map) => vec![(bytemuck::Zeroable::zeroed(), &map.colours)],
-        }
+        (u64::from(band.top) + height - u64::from(top)) % height <= visible.height
+            || (band.top..band.top + band.rows).contains(&top)
     }
 }
 
 impl Painter {
     pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
-        Self { gpu: gpu.clone(), format, pipelines: HashMap::new(), uniforms: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            format,
+            pipelines: HashMap::new(),
+            uniforms: Vec::new(),
+            uploads: HashMap::new(),
+        }
     }
 
-    fn pipeline(&mut self, subject: &Subject<'_>) -> wgpu::RenderPipeline {
+    /// Each buffer that shows in the layer of this `index`, with its band.
+    fn sources(&mut self, index: usize, layer: &Layer) -> Vec<(Band, wgpu::Buffer)> {
+        let buffer = match &layer.subject {
+            Subject::Cells(picture) => {
+                let bands = (0..picture.buffers.len()).map(|band| picture.layout.band(band));
+                let all = bands.zip(picture.buffers.iter().cloned());
+                return all.filter(|(band, _)| layer.shows(band)).collect();
+            }
+            Subject::Map(map) => match &map.colours {
+                Colours::Device(buffer) => buffer.clone(),
+                Colours::Host(colours) => self.upload(index, colours),
+            },
+        };
+        vec![(bytemuck::Zeroable::zeroed(), buffer)]
+    }
+
+    fn upload(&mut self, layer: usize, colours: &Arc<Vec<u32>>) -> wgpu::Buffer {
+        let bytes: &[u8] = bytemuck::cast_slice(colours);
+        let buffer = match self.uploads.get(&layer) {
+            Some((last, buffer)) if Arc::ptr_eq(last, colours) => return buffer.clone(),
+            Some((_, buffer)) if buffer.size() >= bytes.len() as u64 => buffer.clone(),
+            _ => self.gpu.storage("map", bytes.len() as u64),
+        };
+        self.gpu.queue.write_buffer(&buffer, 0, bytes);
+        self.uploads.insert(layer, (colours.clone(), buffer.clone()));
+        buffer
+    }
+
+    fn pipeline(&mut self, subject: &Subject) -> wgpu::RenderPipeline {
         let cells = match subject {
             Subject::Cells(picture) => Some((picture.layout.planes, picture.layout.blocks)),
             Subject::Map(_) => None,
@@ -134,7 +138,7 @@ impl Painter {
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
         background: Palette,
-        layers: &[Layer<'_>],
+        layers: &[Layer],
     ) -> wgpu::RenderPass<'static> {
         let [r, g, b] = background.dead.map(|channel| f64::from(channel) / 255.0);
         let ops = wgpu::Operations {
@@ -152,10 +156,11 @@ impl Painter {
             ..Default::default()
         };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-        let draws = layers
-            .iter()
-            .flat_map(|layer| layer.sources().into_iter().map(move |source| (layer, source)));
-        for (index, (layer, (band, buffer))) in draws.enumerate() {
+        let mut draws = Vec::new();
+        for (index, layer) in layers.iter().enumerate() {
+            draws.extend(self.sources(index, layer).into_iter().map(|source| (layer, source)));
+        }
+        for (index, (layer, (band, buffer))) in draws.into_iter().enumerate() {
             let pipeline = self.pipeline(&layer.subject);
             let view = layer.view(band);
             if index == self.uniforms.len() {
@@ -166,7 +171,7 @@ impl Painter {
                 ));
             }
             self.gpu.queue.write_buffer(&self.uniforms[index], 0, bytemuck::bytes_of(&view));
-            let entries = [(0, &self.uniforms[index]), (1, buffer)].map(|(binding, buffer)| {
+            let entries = [(0, &self.uniforms[index]), (1, &buffer)].map(|(binding, buffer)| {
                 wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             });
             let layout = &pipeline.get_bind_group_layout(0);
@@ -185,6 +190,17 @@ impl Painter {
             pass.draw(0..3, 0..1);
         }
         pass
+    }
+}
+
+/// The RGBA pixels of a `layer` whose first pixel is the target's.
+pub(crate) fn capture(gpu: &Arc<Gpu>, layer: Layer) -> Pending<Vec<u8>> {
+    let target = render_target(gpu, layer.projection.pixels, wgpu::TextureFormat::Rgba8Unorm);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    drop(Painter::new(gpu, target.format()).paint(&mut encoder, &target, layer.palette, &[layer]));
+    match gpu.submit([encoder.finish()]) {
+        Ok(_) => read_texture(gpu, &target),
+        Err(error) => ready(Err(error)),
     }
 }
 
@@ -221,7 +237,7 @@ pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8
         wgpu::TexelCopyBufferInfo { buffer, layout },
         texture.size(),
     );
-    if let Err(error) = gpu.guard(|| gpu.queue.submit([encoder.finish()])) {
+    if let Err(error) = gpu.submit([encoder.finish()]) {
         return ready(Err(error));
     }
     let words = Batch::new(gpu, &mut BindGroups::default()).download(buffer, buffer.size());

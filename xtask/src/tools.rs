@@ -15,7 +15,7 @@ const PACKAGES: [(&str, &str); 6] = [
     ("golly", "bgolly and its patterns, to compare with"),
     ("xvfb xdotool xclip imagemagick", "a real window"),
     ("libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1", "the window's libraries"),
-    ("chromium", "a real browser"),
+    ("chromium firefox-esr", "real browsers"),
     ("shellcheck time", "checking scripts, and measuring memory"),
 ];
 

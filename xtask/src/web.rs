@@ -10,16 +10,19 @@ use crate::{
     tools::run,
 };
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 12] = [
     "index.html",
     "embed.html",
     "events.js",
     "host.js",
+    "loading.js",
     "page.js",
     "services.js",
     "status.js",
     "teralife.js",
     "teralife.d.ts",
+    "worker.js",
+    "workers.js",
 ];
 
 #[derive(Clone, Copy)]

@@ -1,13 +1,17 @@
 //! The app's benchmark. It prints figures for docs/performance.md, and sets no limits on time.
 
 use super::*;
-use crate::{app::board::SPEEDS, bench::timing::Rate};
+use crate::bench::timing::Rate;
 
 const WINDOW: [u32; 2] = [1200, 780];
 
-fn soup(side: u32) -> User {
+fn soup(rig: Rig, side: u32) -> User {
     let world = World::soup(Size::of(side, side), Rule::LIFE, 1);
-    let mut user = User::with(gpu(), world, on_gpu(), WINDOW, 1 << 28);
+    let mut user = {
+        let setting = rig.setting();
+        let options = setting.options.clone().dense(true);
+        User::new(world, Setting { options, pixels: WINDOW, has_threads: true, ..setting })
+    };
     user.paints_every_frame = true;
     user
 }
@@ -19,14 +23,8 @@ impl User {
     }
 
     fn flat_out(&mut self) {
-        self.app.board.borrow_mut().wishes.speed = SPEEDS.len() - 1;
-        self.frame(vec![Event::Key {
-            key: Key::G,
-            physical_key: None,
-            pressed: true,
-            repeat: false,
-            modifiers: Modifiers::NONE,
-        }]);
+        self.app.controls.wishes.speed = FLAT_OUT;
+        self.frame(keystroke(Key::G, NONE));
         self.run_for(Duration::from_secs(3));
     }
 
@@ -37,7 +35,6 @@ impl User {
             let began = Instant::now();
             self.app.poll();
             self.frame(vec![Event::PointerMoved(egui::pos2(300.0 + step as f32, 300.0))]);
-            block_on(self.gpu.finished()).unwrap();
             began.elapsed().as_secs_f64() * 1000.0
         };
         Rate::of((0..40).map(sample).collect())
@@ -47,11 +44,19 @@ impl User {
 #[test]
 #[ignore = "a benchmark: cargo xtask acceptance runs it"]
 fn acceptance_app_benchmark() {
-    let mut user = soup(16_384);
+    for (rig, name) in [(Rig::Gpu, "GPU"), (Rig::Cpu, "CPU")] {
+        println!("\nthe app on the {name} engine");
+        measure(rig);
+    }
+}
+
+fn measure(rig: Rig) {
+    let mut user = soup(rig, 16_384);
     user.look([0.0, 0.0], 8.0);
     user.flat_out();
     let mut headless = block_on(
-        World::soup(Size::of(16_384, 16_384), Rule::LIFE, 1).build(&on_gpu(), &Default::default()),
+        World::soup(Size::of(16_384, 16_384), Rule::LIFE, 1)
+            .build(&rig.setting().options.dense(true), &Default::default()),
     )
     .unwrap();
     headless.step(16).unwrap();
@@ -59,33 +64,31 @@ fn acceptance_app_benchmark() {
         let (first, began) = (user.generation(), Instant::now());
         user.run_for(Duration::from_secs(6));
         let in_app = (user.generation() - first) as f64 / began.elapsed().as_secs_f64();
-        block_on(user.gpu.finished()).unwrap();
+        user.key(Key::G);
         let began = Instant::now();
         headless.step(160).unwrap();
-        in_app * began.elapsed().as_secs_f64() / 160.0
+        let share = in_app * began.elapsed().as_secs_f64() / 160.0;
+        user.flat_out();
+        share
     };
     println!(
-        "\nshare of the headless rate at 16384², zoomed in: {:.2?}",
+        "share of the headless rate at 16384², zoomed in: {:.2?}",
         Rate::of((0..5).map(share).collect())
     );
     println!("ms from input to frame, zoomed in: {:.0?}", user.latencies());
-    user.app.state.camera.zoom = 0.04;
+    user.app.controls.view.camera.zoom = 0.04;
     user.frame(Vec::new());
     user.run_for(Duration::from_secs(1));
     println!("ms from input to frame, whole torus: {:.0?}", user.latencies());
     assert!(user.generation() > 0);
     drop((user, headless));
 
-    let mut users = [16_384, 51_811].map(soup);
+    let mut users = [16_384, 51_811].map(|side| soup(rig, side));
     for zoom in [8.0, 0.25, 0.0] {
         let times = users.each_mut().map(|user| {
             user.look(
                 [0.0, 0.0],
-                if zoom > 0.0 {
-                    zoom
-                } else {
-                    680.0 / f64::from(user.app.board.borrow().size().height())
-                },
+                if zoom > 0.0 { zoom } else { 680.0 / f64::from(user.status().size.height()) },
             );
             let began = Instant::now();
             (0..20).for_each(|_| user.key(Key::ArrowRight));

@@ -3,13 +3,13 @@
 use super::*;
 use crate::{
     Soup,
-    app::{board::Job, ui::Dialog},
+    app::status::Job,
+    engine::{gpu::Gpu, sharded::tests::Workers},
     format::Source,
 };
 
-#[test]
-fn a_drag_leaves_no_gap_and_one_that_starts_on_a_live_cell_erases() {
-    let mut user = User::of(empty(64, 64));
+fn a_drag_leaves_no_gap_and_one_that_starts_on_a_live_cell_erases(rig: Rig) {
+    let mut user = rig.user(empty(64, 64));
     user.drag((-5, 2), (4, 2));
     assert_eq!(user.live(), (-5..5).map(|x| (x, 2)).collect::<Vec<_>>());
     user.drag((-5, 2), (2, 2));
@@ -26,28 +26,29 @@ fn a_drag_leaves_no_gap_and_one_that_starts_on_a_live_cell_erases() {
     assert_eq!(user.live().len(), 10);
 }
 
-#[test]
-fn panning_and_zooming_move_the_view_and_draw_nothing() {
-    let mut user = User::of(empty(64, 64));
+fn panning_and_zooming_move_the_view_and_draw_nothing(rig: Rig) {
+    let mut user = rig.user(empty(64, 64));
     let (from, to) = (user.at(0, 0), user.at(20, 5));
     user.drag_with(PointerButton::Secondary, from, to);
     user.key(Key::F5);
     user.drag_with(PointerButton::Primary, from, to);
-    assert_eq!(user.app.state.camera.centre.map(f64::round), [24.0, -10.0], "-40 wraps to 24");
-    let (zoom, under) =
-        (user.app.state.camera.zoom, user.app.state.cell_under(to, &user.app.board.borrow()));
-    user.send(vec![Event::Zoom(2.0)]);
-    assert_eq!(user.app.state.camera.zoom, 2.0 * zoom);
     assert_eq!(
-        Size::of(64, 64).wrap(user.app.state.cell_under(to, &user.app.board.borrow())),
+        user.app.controls.view.camera.centre.map(f64::round),
+        [24.0, -10.0],
+        "-40 wraps to 24"
+    );
+    let (zoom, under) = (user.app.controls.view.camera.zoom, user.app.controls.view.cell_under(to));
+    user.send(vec![Event::Zoom(2.0)]);
+    assert_eq!(user.app.controls.view.camera.zoom, 2.0 * zoom);
+    assert_eq!(
+        Size::of(64, 64).wrap(user.app.controls.view.cell_under(to)),
         Size::of(64, 64).wrap(under)
     );
     assert_eq!(user.live(), []);
 }
 
-#[test]
-fn a_paste_is_turned_placed_across_the_seam_and_copied_back() {
-    let mut user = User::of(empty(40, 40));
+fn a_paste_is_turned_placed_across_the_seam_and_copied_back(rig: Rig) {
+    let mut user = rig.user(empty(40, 40));
     user.look([20.0, 20.0], 10.0);
     user.paste("!Name: L\nO.\nO.\nOO\n");
     user.type_in(">");
@@ -58,7 +59,10 @@ fn a_paste_is_turned_placed_across_the_seam_and_copied_back() {
     user.drag((-23, -23), (-17, -17));
     user.key(Key::X);
     user.ctrl(Key::X);
-    assert_eq!(user.requests, [Request::Copy("x = 3, y = 2, rule = B3/S23\n2bo$3o!\n".to_owned())]);
+    assert_eq!(
+        user.requests,
+        [copy_of("x = 3, y = 2, rule = B3/S23\n2bo$3o!\n", "Copied 4 cells as RLE")]
+    );
     assert_eq!(user.live(), []);
     user.type_in("5");
     assert!(
@@ -70,10 +74,9 @@ fn a_paste_is_turned_placed_across_the_seam_and_copied_back() {
     assert_eq!(user.live(), []);
 }
 
-#[test]
-fn steps_back_undo_and_reset_agree_with_the_reference() {
+fn steps_back_undo_and_reset_agree_with_the_reference(rig: Rig) {
     let world = World::soup(Size::of(43, 29), Rule::LIFE, 4);
-    let mut user = User::of(world.clone());
+    let mut user = rig.user(world.clone());
     let check = |user: &mut User, expected: &mut Universe| {
         assert_eq!((user.generation(), user.cells()), (expected.generation(), all_cells(expected)))
     };
@@ -106,16 +109,15 @@ fn steps_back_undo_and_reset_agree_with_the_reference() {
     check(&mut user, &mut reference(&world, 3));
     user.ctrl(Key::R);
     check(&mut user, &mut reference(&world, 0));
-    assert_eq!(user.app.board.borrow().rule(), Rule::LIFE);
+    assert_eq!(user.status().rule, Rule::LIFE);
     user.ctrl(Key::Z);
     check(&mut user, &mut reference(&world, 3));
     user.ctrl(Key::Z);
     check(&mut user, &mut edited);
 }
 
-#[test]
-fn bad_input_leaves_the_board_as_it_was() {
-    let mut user = User::of(World::soup(Size::of(50, 50), Rule::LIFE, 1));
+fn bad_input_leaves_the_board_as_it_was(rig: Rig) {
+    let mut user = rig.user(World::soup(Size::of(50, 50), Rule::LIFE, 1));
     let before = user.cells();
     for (text, cause) in
         [("x=1,y=1,rule=B39/S23\no!", "'9'"), ("x=1,y=1,rule=B3/S23:T2000000000\no!", "memory")]
@@ -127,16 +129,15 @@ fn bad_input_leaves_the_board_as_it_was() {
     user.paste("dear friend");
     assert!(user.notice().contains("not a cell"), "{}", user.notice());
     user.answer(Key::R, NONE, "B39/S23");
-    assert!(matches!(user.app.state.dialog, Some(Dialog::Rule(_))));
+    assert!(user.app.controls.dialog == Some(Dialog::Rule));
     user.key(Key::Escape);
     user.answer(Key::N, NONE, "1900000000");
     assert!(user.notice().contains("memory"), "{}", user.notice());
-    assert_eq!((user.cells(), user.app.board.borrow().rule()), (before, Rule::LIFE));
+    assert_eq!((user.cells(), user.status().rule), (before, Rule::LIFE));
 }
 
-#[test]
-fn it_asks_before_switching_growing_or_losing_cells() {
-    let mut user = User::of(empty(20, 20));
+fn it_asks_before_switching_growing_or_losing_cells(rig: Rig) {
+    let mut user = rig.user(empty(20, 20));
     user.paste("x=30,y=1,rule=345/2/4\n28ABC!");
     assert!(user.question().contains("rule Star Wars, and this torus runs Life"));
     user.key(Key::Enter);
@@ -160,9 +161,8 @@ fn it_asks_before_switching_growing_or_losing_cells() {
     assert_eq!(user.cells(), placed);
 }
 
-#[test]
-fn the_gallery_places_a_pattern_and_colours_can_be_painted() {
-    let mut user = User::of(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) });
+fn the_gallery_places_a_pattern_and_colours_can_be_painted(rig: Rig) {
+    let mut user = rig.user(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) });
     user.answer(Key::P, NONE, "three cells");
     user.click(0, 0);
     user.key(Key::K);
@@ -172,37 +172,34 @@ fn the_gallery_places_a_pattern_and_colours_can_be_painted() {
     assert!(user.ask(Command::Stats).contains(r#""states":[4093,0,3,0,0]"#));
 }
 
-#[test]
-fn closing_asks_until_the_edits_are_saved() {
-    let mut user = User::of(empty(64, 64));
+fn closing_asks_until_the_edits_are_saved(rig: Rig) {
+    let mut user = rig.user(empty(64, 64));
     user.click(1, 2);
     user.app.close();
     user.settle();
-    assert!(user.requests.is_empty() && matches!(user.app.state.dialog, Some(Dialog::Quit)));
+    assert!(user.requests.is_empty() && matches!(user.app.controls.dialog, Some(Dialog::Quit)));
     user.key(Key::Escape);
     user.answer(Key::S, Modifiers::SHIFT, "not-there.png");
     user.app.close();
     user.settle();
     user.answer(Key::Enter, NONE, "not-there.lif");
-    assert!(user.files.borrow()[0].starts_with(b"\x89PNG"));
-    assert_eq!(user.files.borrow()[1], b"#Life 1.06\n1 2\n");
+    assert!(user.files.all()[0].starts_with(b"\x89PNG"));
+    assert_eq!(user.files.all()[1], b"#Life 1.06\n1 2\n");
     assert_eq!(user.requests, [Request::Quit]);
 }
 
-#[test]
-fn closing_waits_for_a_save_in_progress() {
-    let mut user = User::of(World::soup(Size::of(64, 64), Rule::LIFE, 1));
+fn closing_waits_for_a_save_in_progress(rig: Rig) {
+    let mut user = rig.user(World::soup(Size::of(64, 64), Rule::LIFE, 1));
     user.app.picked("not-there.rle".to_owned());
     user.frame(Vec::new());
     user.app.close();
     assert_eq!(user.app.take_requests(), []);
     user.settle();
-    assert_eq!((user.files.borrow().len(), &user.requests[..]), (1, &[Request::Quit][..]));
+    assert_eq!((user.files.all().len(), &user.requests[..]), (1, &[Request::Quit][..]));
 }
 
-#[test]
-fn undo_brings_back_a_files_name_and_its_unsaved_edits() {
-    let mut user = User::of(empty(64, 64));
+fn undo_brings_back_a_files_name_and_its_unsaved_edits(rig: Rig) {
+    let mut user = rig.user(empty(64, 64));
     let open = |user: &mut User, name| {
         user.app.open(Ok(Source::bytes("x=3,y=1,rule=B3/S23:T32,32\n3o!", Some(name))));
         user.settle();
@@ -224,9 +221,8 @@ fn undo_brings_back_a_files_name_and_its_unsaved_edits() {
     }
 }
 
-#[test]
-fn a_paste_with_no_rule_may_use_the_toruss_states() {
-    let mut user = User::of(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) });
+fn a_paste_with_no_rule_may_use_the_toruss_states(rig: Rig) {
+    let mut user = rig.user(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) });
     user.paste("x=5,y=1\nABCDE!");
     assert!(user.notice().contains("QuadLife has only 5 states"), "{}", user.notice());
     user.paste("x=4,y=1\nABCD!");
@@ -237,9 +233,9 @@ fn a_paste_with_no_rule_may_use_the_toruss_states() {
     assert!(question.contains("2 cells will take state 1. 1 cell outside"), "{question}");
 }
 
-#[test]
-fn an_edit_too_large_to_undo_is_announced() {
-    let mut user = User::with(gpu(), empty(600, 600), on_gpu(), [800, 560], 40_000);
+fn an_edit_too_large_to_undo_is_announced(rig: Rig) {
+    let mut user =
+        User::new(empty(600, 600), Setting { pixels: [800, 560], budget: 40_000, ..rig.setting() });
     let mut soup = reference(&empty(600, 600), 0);
     soup.fill(Soup::half_full(1)).unwrap();
     user.paste(&crate::format::fragment(&all_cells(&mut soup), Rule::LIFE).unwrap());
@@ -249,73 +245,79 @@ fn an_edit_too_large_to_undo_is_announced() {
     assert_eq!(user.cells(), all_cells(&mut soup));
 }
 
-#[test]
-fn a_long_job_shows_progress_and_can_be_cancelled() {
+fn a_long_job_shows_progress_and_can_be_cancelled(rig: Rig) {
     // A glider comes round this torus in 64 generations, so the reference need not run long.
     let glider = Start::Pattern(Box::new(Pattern::builtin("glider").unwrap()));
     let world = World { start: glider, ..empty(16, 16) };
-    let mut user = User::of(world.clone());
+    let mut user = rig.user(world.clone());
     user.app.command(Command::GoTo(u64::MAX));
     user.until(|user, _| {
-        let board = user.app.board.borrow();
-        let is_shown = |job: &Job| job.began.elapsed() > super::super::ui::PATIENCE;
-        board.generation > 0 && board.job.as_ref().is_some_and(is_shown)
+        user.generation() > 0 && user.status().job.as_ref().is_some_and(Job::is_long)
     });
     user.key(Key::Escape);
     assert_eq!(user.notice(), "Cancelled");
     assert_eq!(user.cells(), all_cells(&mut reference(&world, user.generation() % 64)));
 }
 
-/// A user at generation 101 whose device has just been replaced, and the cells before that.
-fn after_losing_a_device(budget: u64) -> (User, Cells) {
-    let (world, doomed) =
-        (World::soup(Size::of(400, 300), Rule::LIFE, 3), block_on(Gpu::open(None, true)).unwrap());
-    let mut user = User::with(&doomed, world, on_gpu(), [800, 560], budget);
+/// A user at generation 101 whose device or workers have just been lost, and the cells before that.
+fn after_a_loss(rig: Rig, budget: u64) -> (User, Cells) {
+    let workers = Workers::default();
+    let doomed = (rig == Rig::Gpu).then(|| block_on(Gpu::open(None, true)).unwrap());
+    let options =
+        doomed.as_ref().map_or(workers.options(3, true), |doomed| rig.setting().options.on(doomed));
+    let setting =
+        Setting { options, gpu: doomed.clone(), pixels: [800, 560], budget, ..rig.setting() };
+    let mut user = User::new(World::soup(Size::of(400, 300), Rule::LIFE, 3), setting);
     user.key(Key::Tab);
     user.drag((-9, 0), (9, 3));
     user.key(Key::Space);
     let before = user.cells();
     user.paint();
-    doomed.device.destroy();
-    user.app.command(Command::Fit);
-    while user.app.board.borrow().picture.is_some() {
-        user.app.poll();
+    if let Some(doomed) = doomed {
+        doomed.device.destroy();
+        assert!(block_on(doomed.finished()).is_err());
+        // The session has yet to hear of it, and the new device must not be given the old one's buffers.
+        user.draw_on(Some(gpu().clone()));
+        user.app.replace_gpu(gpu());
     }
-    (user.gpu, user.target) = (gpu().clone(), render_target(gpu(), [800, 560], FORMAT));
-    user.app.replace_gpu(gpu(), FORMAT);
+    workers.kill();
     user.paints_every_frame = true;
+    user.frame(Vec::new());
     (user, before)
 }
 
 #[test]
-fn after_a_lost_device_the_app_returns_to_its_generation_and_says_so() {
-    let (mut user, before) = after_losing_a_device(1 << 20);
-    user.settle();
-    assert!(user.notice().contains("back at generation 101"), "{}", user.notice());
-    assert_eq!(user.cells(), before);
+fn after_a_lost_device_or_worker_the_app_returns_to_its_generation_and_says_so() {
+    for rig in [Rig::Gpu, Rig::Workers] {
+        let (mut user, before) = after_a_loss(rig, 1 << 20);
+        user.settle();
+        assert!(user.notice().contains("back at generation 101"), "{}", user.notice());
+        assert_eq!(user.cells(), before);
+    }
 }
 
 #[test]
 fn cancelling_that_return_leaves_the_rest_for_redo() {
-    // With no room for a copy of the torus, the run must be replayed.
-    let (mut user, before) = after_losing_a_device(50_000);
-    while user.app.board.borrow().job.as_ref().map(|job| job.progress.cancel()).is_none() {
-        user.app.poll();
+    for rig in [Rig::Gpu, Rig::Workers] {
+        // With no room for a copy of the torus, the run must be replayed.
+        let (mut user, before) = after_a_loss(rig, 50_000);
+        while user.status().job.as_ref().map(|job| job.progress.cancel()).is_none() {
+            user.app.poll();
+        }
+        user.settle();
+        assert!(user.notice().contains("Redo carries on to generation 101"), "{}", user.notice());
+        (0..3).for_each(|_| user.redo());
+        assert_eq!(user.cells(), before);
     }
-    user.settle();
-    assert!(user.notice().contains("Redo carries on to generation 101"), "{}", user.notice());
-    (0..3).for_each(|_| user.redo());
-    assert_eq!(user.cells(), before);
 }
 
-#[test]
-fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo() {
-    let mut user = User::of(World::soup(Size::of(32, 32), Rule::LIFE, 1));
-    user.app.board.borrow_mut().wishes.speed = crate::app::board::SPEEDS.len() - 1;
+fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo(rig: Rig) {
+    let mut user = rig.user(World::soup(Size::of(32, 32), Rule::LIFE, 1));
+    user.app.controls.wishes.speed = FLAT_OUT;
     user.frame(keystroke(Key::G, NONE));
     let _answers: Vec<_> = (0..20).map(|_| user.app.call(vec![Command::Stats])).collect();
     let mut while_waiting = 0;
-    while !user.app.board.borrow().orders.is_empty() {
+    while user.app.controls.line().waiting_orders() > 0 {
         while_waiting = user.generation();
         user.turn();
     }
@@ -324,3 +326,20 @@ fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo() {
     user.act(Action::Undo);
     assert_eq!(user.generation(), 0);
 }
+
+on_each_rig![
+    a_drag_leaves_no_gap_and_one_that_starts_on_a_live_cell_erases,
+    panning_and_zooming_move_the_view_and_draw_nothing,
+    a_paste_is_turned_placed_across_the_seam_and_copied_back,
+    steps_back_undo_and_reset_agree_with_the_reference,
+    bad_input_leaves_the_board_as_it_was,
+    it_asks_before_switching_growing_or_losing_cells,
+    the_gallery_places_a_pattern_and_colours_can_be_painted,
+    closing_asks_until_the_edits_are_saved,
+    closing_waits_for_a_save_in_progress,
+    undo_brings_back_a_files_name_and_its_unsaved_edits,
+    a_paste_with_no_rule_may_use_the_toruss_states,
+    an_edit_too_large_to_undo_is_announced,
+    a_long_job_shows_progress_and_can_be_cancelled,
+    a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo,
+];

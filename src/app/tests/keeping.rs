@@ -4,7 +4,6 @@ use super::*;
 use crate::{
     Rect, Soup,
     app::{
-        board::SPEEDS,
         drawings::{Drawings, LONGEST, MOST_DRAWINGS},
         edit::{Edit, Stroke},
     },
@@ -13,28 +12,20 @@ use crate::{
 impl User {
     /// The last line of each kept drawing's RLE, the latest first.
     fn kept(&self) -> Vec<String> {
-        let drawings = self.store.drawings.borrow();
+        let drawings = self.store.drawings();
         drawings.values().rev().map(|rle| rle.lines().last().unwrap().to_owned()).collect()
-    }
-
-    /// Another tab, or the same after a reload.
-    fn beside(&self) -> Self {
-        let mut other = Self::of(empty(32, 32));
-        other.store = self.store.clone();
-        other.app.board.borrow_mut().drawings = Some(Drawings::new(self.store.clone()));
-        other
     }
 }
 
-#[test]
-fn a_click_after_a_reload_or_in_another_tab_leaves_the_drawing_in_the_list() {
-    let mut first = User::of(empty(32, 32));
+fn a_click_after_a_reload_or_in_another_tab_leaves_the_drawing_in_the_list(rig: Rig) {
+    let mut first = rig.user(empty(32, 32));
     first.draw(&GLIDER);
     assert_eq!(first.kept(), ["bo$2bo$3o!"]);
 
-    let mut second = first.beside();
+    let mut second =
+        User::new(empty(32, 32), Setting { store: first.store.clone(), ..rig.setting() });
     second.app.offer_drawing();
-    assert_eq!(second.notice(), "A drawing from a moment ago is in File > Recent drawings.");
+    assert_eq!(second.notice(), "A drawing from a moment ago is among the recent drawings.");
     second.click(5, 5);
     assert_eq!(second.kept(), ["o!", "bo$2bo$3o!"]);
     first.click(0, 0);
@@ -44,9 +35,8 @@ fn a_click_after_a_reload_or_in_another_tab_leaves_the_drawing_in_the_list() {
     assert_eq!(second.live(), first.live());
 }
 
-#[test]
-fn the_drawing_is_kept_before_it_runs() {
-    let mut user = User::of(empty(32, 32));
+fn the_drawing_is_kept_before_it_runs(rig: Rig) {
+    let mut user = rig.user(empty(32, 32));
     let clicks = GLIDER.map(|(x, y)| click_at(user.at(x, y))).concat();
     user.frame([clicks, keystroke(Key::G, NONE)].concat());
     assert!(user.app.would_lose_edits());
@@ -56,11 +46,11 @@ fn the_drawing_is_kept_before_it_runs() {
 
     // Flat out, the first cell would die before the stroke reached the next.
     user.act(Action::ClearTorus);
-    user.app.board.borrow_mut().wishes.speed = SPEEDS.len() - 1;
+    user.app.controls.wishes.speed = FLAT_OUT;
     user.frame(keystroke(Key::G, NONE));
     user.until(|user, _| user.generation() > 0);
     user.frame(vec![left_button(user.at(0, 0), true)]);
-    assert!(!user.app.board.borrow().wishes.advances());
+    assert!(user.app.controls.wishes.drawing);
     user.settle();
     let began = user.generation();
     user.send(vec![Event::PointerMoved(user.at(2, 0))]);
@@ -69,9 +59,8 @@ fn the_drawing_is_kept_before_it_runs() {
     assert_eq!(user.kept(), ["6o!", "bo$2bo$3o!"]);
 }
 
-#[test]
-fn erasing_undoing_and_prodding_a_run_leave_the_drawing_in_the_list() {
-    let mut user = User::of(empty(32, 32));
+fn erasing_undoing_and_prodding_a_run_leave_the_drawing_in_the_list(rig: Rig) {
+    let mut user = rig.user(empty(32, 32));
     user.draw(&GLIDER);
     user.act(Action::Undo);
     user.act(Action::Undo);
@@ -88,9 +77,8 @@ fn erasing_undoing_and_prodding_a_run_leave_the_drawing_in_the_list() {
     assert_eq!(user.kept(), ["o!", "o!", "o$bo!", "bo$2bo$3o!"]);
 }
 
-#[test]
-fn a_drawing_outlasts_being_erased_bit_by_bit_or_painted_over() {
-    let mut user = User::of(empty(32, 32));
+fn a_drawing_outlasts_being_erased_bit_by_bit_or_painted_over(rig: Rig) {
+    let mut user = rig.user(empty(32, 32));
     let row = |user: &mut User, y| user.drag((0, y), (9, y));
     (0..4).for_each(|y| row(&mut user, y));
     let whole = "10o$10o$10o$10o!";
@@ -103,16 +91,15 @@ fn a_drawing_outlasts_being_erased_bit_by_bit_or_painted_over() {
     (5..9).for_each(|y| row(&mut user, y));
     assert_eq!(user.kept().last().unwrap(), whole, "this is another drawing, though it is fuller");
 
-    let mut user = User::of(empty(32, 32));
+    let mut user = rig.user(empty(32, 32));
     user.draw(&GLIDER);
     let over = Stroke { from: [-3, -3], to: [-3, -3], brush: 9, state: 1, starts: true };
     user.ask(Command::Stroke(over));
     assert_eq!(user.kept()[1..], ["bo$2bo$3o!"]);
 }
 
-#[test]
-fn prodding_a_run_pushes_out_neither_the_first_drawing_nor_a_long_stroke() {
-    let mut user = User::of(empty(32, 32));
+fn prodding_a_run_pushes_out_neither_the_first_drawing_nor_a_long_stroke(rig: Rig) {
+    let mut user = rig.user(empty(32, 32));
     user.click(0, 0);
     user.act(Action::Step);
     user.drag((0, 0), (1, 0));
@@ -126,9 +113,8 @@ fn prodding_a_run_pushes_out_neither_the_first_drawing_nor_a_long_stroke() {
     assert_eq!((kept.len(), kept[2].matches('o').count(), &*kept[3]), (4, 10, "o!"));
 }
 
-#[test]
-fn a_drawing_on_a_large_torus_is_kept_or_said_not_to_be() {
-    let mut user = User::of(empty(8200, 8200));
+fn a_drawing_on_a_large_torus_is_kept_or_said_not_to_be(rig: Rig) {
+    let mut user = rig.user(empty(8200, 8200));
     user.click(0, 0);
     assert_eq!((user.kept(), user.notice()), (vec!["o!".to_owned()], String::new()));
     assert!(!user.app.would_lose_edits());
@@ -140,33 +126,42 @@ fn a_drawing_on_a_large_torus_is_kept_or_said_not_to_be() {
         (11_600, 4, false, "the torus is too large"),
         (32, 4, true, "the disk is full"),
     ] {
-        user.store.is_full.set(is_full);
+        user.store.set_full(is_full);
         user.ask(Command::World(empty(side, side)));
         user.ask(fill(filled));
         assert!(user.notice().contains(&format!("not kept among the recent drawings: {why}")));
         assert!(user.app.would_lose_edits() && user.kept() == ["o!"]);
     }
-    user.app.board.borrow_mut().notices.clear();
+    user.app.controls.notices.0.clear();
     user.ask(fill(5));
     assert_eq!(user.notice(), "", "once is enough");
-    user.store.is_full.set(false);
+    user.store.set_full(false);
     user.ask(fill(6));
     assert!(!user.app.would_lose_edits() && user.kept().len() == 2);
 }
 
 #[test]
 fn the_list_drops_the_oldest_when_it_is_long_and_the_largest_when_it_is_heavy() {
-    let store = Rc::new(Memory::default());
+    let store = Arc::new(Memory::default());
     let drawings = Drawings::new(store.clone());
-    let lengths = || store.drawings.borrow().values().map(String::len).collect::<Vec<_>>();
+    let lengths = || store.drawings().values().map(String::len).collect::<Vec<_>>();
     for length in 1..=MOST_DRAWINGS + 2 {
         drawings.add(&"o".repeat(length), &[]).unwrap();
     }
     assert_eq!(lengths(), (3..=MOST_DRAWINGS + 2).collect::<Vec<_>>());
 
-    store.drawings.borrow_mut().clear();
+    store.drawings().clear();
     for length in [5, LONGEST - 1, LONGEST, LONGEST - 2] {
         drawings.add(&"o".repeat(length), &[]).unwrap();
     }
     assert_eq!(lengths(), [5, LONGEST - 1, LONGEST - 2]);
 }
+
+on_each_rig![
+    a_click_after_a_reload_or_in_another_tab_leaves_the_drawing_in_the_list,
+    the_drawing_is_kept_before_it_runs,
+    erasing_undoing_and_prodding_a_run_leave_the_drawing_in_the_list,
+    a_drawing_outlasts_being_erased_bit_by_bit_or_painted_over,
+    prodding_a_run_pushes_out_neither_the_first_drawing_nor_a_long_stroke,
+    a_drawing_on_a_large_torus_is_kept_or_said_not_to_be,
+];

@@ -18,7 +18,7 @@ fn commands() -> impl Strategy<Value = Vec<Command>> {
     let paste = cell().prop_map(|corner| {
         let glider = Pattern::builtin("glider").unwrap();
         let cells = block_on(glider.cells(Rule::LIFE, &Default::default())).unwrap();
-        Command::Edit(vec![Edit::Cells(corner, Rc::new(cells), Blend::Draw)])
+        Command::Edit(vec![Edit::Cells(corner, Arc::new(cells), Blend::Draw)])
     });
     let operation = prop::sample::select(vec![
         Operation::Turn(Turn::Clockwise),
@@ -64,7 +64,7 @@ fn check(user: &mut User, commands: Vec<Command>) {
         user.app.command(command);
         let state = user.ask(Command::Rle);
         if draws {
-            let is_kept = user.store.drawings.borrow().values().next_back() == Some(&state);
+            let is_kept = user.store.drawings().values().next_back() == Some(&state);
             assert!(is_kept || state.contains("x = 0,"), "not a recent drawing:\n{state}");
             by_hand.push(state);
         }
@@ -78,8 +78,8 @@ fn check(user: &mut User, commands: Vec<Command>) {
         }
         states
     };
-    let can_undo = |user: &User| user.app.board.borrow().can_undo;
-    let can_redo = |user: &User| user.app.board.borrow().can_redo;
+    let can_undo = |user: &User| user.status().can_undo;
+    let can_redo = |user: &User| user.status().can_redo;
     let mut seen = walk(user, Command::Undo, can_undo);
     let forwards = walk(user, Command::Redo, can_redo);
     let mut backwards = walk(user, Command::Undo, can_undo);
@@ -91,21 +91,25 @@ fn check(user: &mut User, commands: Vec<Command>) {
     }
 }
 
-fn check_sequences(cases: u32) {
+fn check_sequences(rig: Rig, cases: u32) {
     let sequence = |commands| {
-        check(&mut User::unseen(gpu(), empty(12, 12), on_gpu(), [1, 1], 1 << 20), commands);
+        let setting = Setting { pixels: [1, 1], budget: 1 << 20, ..rig.setting() };
+        check(&mut User::unseen(empty(12, 12), setting), commands);
         Ok(())
     };
     TestRunner::new(seeded(cases)).run(&commands(), sequence).unwrap();
 }
 
-#[test]
-fn every_state_made_by_hand_can_be_reached_again() {
-    check_sequences(24);
+fn every_state_made_by_hand_can_be_reached_again(rig: Rig) {
+    check_sequences(rig, 24);
 }
 
 #[test]
 #[ignore = "a long sweep: cargo xtask acceptance runs it"]
 fn acceptance_every_state_made_by_hand_can_be_reached_again() {
-    check_sequences(600);
+    for rig in [Rig::Gpu, Rig::Cpu, Rig::Workers] {
+        check_sequences(rig, 400);
+    }
 }
+
+on_each_rig![every_state_made_by_hand_can_be_reached_again,];

@@ -1,52 +1,56 @@
-//! The bar of controls above the torus, and the bar of figures below it.
+//! The bar of menus and controls above the torus.
 
-use egui::{Button, Color32, Response, RichText, Ui, vec2};
+use egui::{Button, Color32, Response, Ui, vec2};
 
-use super::{ACCENT, FAINT, colour, icons::Icon, is_narrow};
+use super::{
+    icons::Icon,
+    style::{ACCENT, colour, is_narrow},
+};
 use crate::{
     app::{
-        actions::{Action, MENUS, Tool, entries},
-        board::{Board, SPEEDS},
-        edit::Selection,
-        state::{BRUSHES, State},
+        controls::{
+            BRUSHES, Controls, Intent,
+            actions::{Action, MENUS, Tool, entries},
+        },
+        orders::{FLAT_OUT, SPEEDS},
     },
-    units::{grouped, si},
+    units::grouped,
 };
 
-/// Adds a control for `action`, with the action's name and keys as its tooltip.
+/// Adds a control for `action`. For a mouse, the action's name and keys are its tooltip.
 pub(super) fn control(
     ui: &mut Ui,
     button: Button<'_>,
     action: Action,
-    state: &mut State,
-    board: &mut Board,
+    controls: &Controls,
+    intents: &mut Vec<Intent>,
 ) -> Response {
-    let mut response = ui
-        .add_enabled(state.is_possible(action, board), button.selected(state.is_on(action, board)));
-    if let Some(entry) = entries().find(|entry| entry.action == action) {
-        response = response.on_hover_text(format!(
-            "{}  ({})",
-            entry.label.trim_end_matches('…'),
-            entry.keys_text(state.is_web())
-        ));
+    let button = button.selected(controls.is_on(action));
+    let mut response = ui.add_enabled(controls.is_possible(action), button);
+    let entry = entries().find(|entry| entry.action == action);
+    if let Some(entry) = entry.filter(|_| !controls.place.is_touch) {
+        let keys = entry.keys_text(controls.place.keyboard());
+        response =
+            response.on_hover_text(format!("{}  ({keys})", entry.label.trim_end_matches('…')));
     }
     if response.clicked() {
-        state.act(action, board);
+        intents.push(Intent::Act(action));
     }
     response
 }
 
-fn menus(ui: &mut Ui, state: &mut State, board: &mut Board) {
-    let (web, height) = (state.is_web(), ui.ctx().content_rect().height() - 70.0);
+fn menus(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let keyboard = controls.place.keyboard();
+    let height = ui.ctx().content_rect().height() - 70.0;
     for (title, entries) in MENUS {
         let items = |ui: &mut Ui| {
             for entry in entries {
-                let Some(key) = entry.keys(web).first() else { continue };
+                let Some(key) = entry.keys(keyboard).next() else { continue };
                 let button = Button::new(entry.label)
-                    .shortcut_text(key.to_string())
-                    .selected(state.is_on(entry.action, board));
-                if ui.add_enabled(state.is_possible(entry.action, board), button).clicked() {
-                    state.act(entry.action, board);
+                    .shortcut_text(key.name(keyboard))
+                    .selected(controls.is_on(entry.action));
+                if ui.add_enabled(controls.is_possible(entry.action), button).clicked() {
+                    intents.push(Intent::Act(entry.action));
                 }
             }
         };
@@ -56,200 +60,116 @@ fn menus(ui: &mut Ui, state: &mut State, board: &mut Board) {
     }
 }
 
-fn transport(ui: &mut Ui, state: &mut State, board: &mut Board) {
-    let run = if board.wishes.running { Icon::Pause } else { Icon::Play };
+/// A slider for the speed, and what it stands at.
+pub(super) fn speed(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let mut index = controls.wishes.speed;
+    let slider = ui.add(egui::Slider::new(&mut index, 0..=FLAT_OUT).show_value(false));
+    if slider.changed() {
+        intents.push(Intent::Speed(index));
+    }
+    if !controls.place.is_touch {
+        slider.on_hover_text("Generations a second  (+ and -)");
+    }
+    ui.label(match index {
+        FLAT_OUT => "flat out".to_owned(),
+        _ => format!("{}/s", grouped(SPEEDS[index] as u64)),
+    });
+}
+
+fn transport(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let run = if controls.status.is_advancing() { Icon::Pause } else { Icon::Play };
     for (icon, action) in [
         (Icon::Reset, Action::Reset),
         (Icon::Back, Action::StepBack),
         (run, Action::Run),
         (Icon::Step, Action::Step),
     ] {
-        let button = Button::new("").min_size(vec2(32.0, 24.0));
         let (button, ink) = if action == Action::Run {
-            (button.min_size(vec2(46.0, 24.0)).fill(ACCENT), Color32::from_gray(12))
+            (Button::new("").min_size(vec2(46.0, 24.0)).fill(ACCENT), Color32::from_gray(12))
         } else {
-            (button, Color32::from_gray(225))
+            (Button::new("").min_size(vec2(32.0, 24.0)), Color32::from_gray(225))
         };
-        let rect = control(ui, button, action, state, board).rect;
-        icon.paint(ui.painter(), rect, ink);
+        let rect = control(ui, button, action, controls, intents).rect;
+        icon.paint(ui.painter(), rect.center(), ink);
     }
-    let speed = SPEEDS[board.wishes.speed];
-    let text = if speed.is_finite() {
-        format!("{}/s", grouped(speed as u64))
-    } else {
-        "flat out".to_owned()
-    };
-    ui.allocate_ui_with_layout(
-        vec2(150.0, 24.0),
-        egui::Layout::left_to_right(egui::Align::Center),
-        |ui| {
-            ui.set_min_width(150.0);
-            ui.spacing_mut().slider_width = 84.0;
-            ui.add(
-                egui::Slider::new(&mut board.wishes.speed, 0..=SPEEDS.len() - 1).show_value(false),
-            )
-            .on_hover_text("Generations a second  (+ and -)");
-            ui.label(text);
-        },
-    );
+    let layout = egui::Layout::left_to_right(egui::Align::Center);
+    ui.allocate_ui_with_layout(vec2(150.0, 24.0), layout, |ui| {
+        ui.set_min_width(150.0);
+        ui.spacing_mut().slider_width = 84.0;
+        speed(ui, controls, intents);
+    });
 }
 
-fn tools(ui: &mut Ui, state: &mut State, board: &mut Board) {
+/// The tools, the brush, and the state to draw if there is a choice.
+pub(super) fn tools(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
     for (label, tool) in [("Draw", Tool::Draw), ("Select", Tool::Select), ("Pan", Tool::Pan)] {
-        control(ui, Button::new(label), Action::Use(tool), state, board);
+        control(ui, Button::new(label), Action::Use(tool), controls, intents);
     }
-    let response = ui
-        .button(format!("Brush {}", BRUSHES[state.brush]))
-        .on_hover_text("The brush's width in cells  (, and .)");
-    egui::Popup::menu(&response).show(|ui| {
-        (0..).zip(BRUSHES).for_each(|(index, side)| {
-            _ = ui.selectable_value(&mut state.brush, index, format!("{side} × {side}"))
-        })
+    let tip = |response: Response, text: &str| match controls.place.is_touch {
+        true => response,
+        false => response.on_hover_text(text),
+    };
+    let brush = ui.button(format!("Brush {}", BRUSHES[controls.brush]));
+    egui::Popup::menu(&tip(brush, "The brush's width in cells  (, and .)")).show(|ui| {
+        for (index, side) in BRUSHES.into_iter().enumerate() {
+            if ui.selectable_label(controls.brush == index, format!("{side} × {side}")).clicked() {
+                intents.push(Intent::Brush(index));
+            }
+        }
     });
-    let (rule, palette) = (board.rule(), board.wishes.style.palette);
+    let rule = controls.status.rule;
     match rule.states() {
         2 => {}
         states @ ..=6 => {
+            let height = ui.spacing().interact_size.y;
             for ink in 1..states as u8 {
-                let response = ui
-                    .add(Button::new("").min_size(vec2(26.0, 24.0)).selected(state.ink == ink))
-                    .on_hover_text(format!("Draw state {ink}  (K)"));
-                ui.painter().rect_filled(
-                    response.rect.shrink(6.0),
-                    2.0,
-                    colour(palette.colour(rule, ink)),
-                );
-                if response.clicked() {
-                    (state.ink, state.tool) = (ink, Tool::Draw);
+                let swatch = Button::new("").min_size(vec2(height + 2.0, height));
+                let response = ui.add(swatch.selected(controls.ink == ink));
+                let fill = colour(controls.wishes.style.palette.colour(rule, ink));
+                ui.painter().rect_filled(response.rect.shrink(height / 4.0), 2.0, fill);
+                if tip(response, &format!("Draw state {ink}  (K)")).clicked() {
+                    intents.push(Intent::Ink(ink));
                 }
             }
         }
         states => {
-            _ = ui.add(egui::DragValue::new(&mut state.ink).range(1..=states - 1).prefix("state "))
+            let mut ink = controls.ink;
+            if ui
+                .add(egui::DragValue::new(&mut ink).range(1..=states - 1).prefix("state "))
+                .changed()
+            {
+                intents.push(Intent::Ink(ink));
+            }
         }
     }
 }
 
-pub(super) fn controls(ui: &mut Ui, state: &mut State, board: &mut Board) {
+pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
     let gap = |ui: &mut Ui| ui.add_space(if is_narrow(ui.ctx()) { 0.0 } else { 12.0 });
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     ui.horizontal_wrapped(|ui| {
-        menus(ui, state, board);
-        control(ui, Button::new("Help").frame_when_inactive(false), Action::Help, state, board);
+        menus(ui, controls, intents);
+        let help = Button::new("Help").frame_when_inactive(false);
+        control(ui, help, Action::Help, controls, intents);
         gap(ui);
         if ui.available_size_before_wrap().x < 370.0 {
             ui.end_row();
         }
-        transport(ui, state, board);
-        control(ui, Button::new("Clear"), Action::ClearTorus, state, board);
+        transport(ui, controls, intents);
+        control(ui, Button::new("Clear"), Action::ClearTorus, controls, intents);
         gap(ui);
         if ui.available_size_before_wrap().x < 360.0 {
             ui.end_row();
         }
-        tools(ui, state, board);
+        tools(ui, controls, intents);
         gap(ui);
-        control(ui, Button::new("Patterns"), Action::Gallery, state, board);
-        if state.is_web() {
-            control(ui, Button::new("Share"), Action::Share, state, board);
-            if ui.ctx().content_rect().width() > 1200.0 {
-                control(ui, Button::new("Benchmark"), Action::Benchmark, state, board);
+        control(ui, Button::new("Patterns"), Action::Gallery, controls, intents);
+        if controls.place.is_web() {
+            control(ui, Button::new("Share"), Action::Share, controls, intents);
+            if ui.ctx().content_rect().width() > 1200.0 && controls.is_possible(Action::Benchmark) {
+                control(ui, Button::new("Benchmark"), Action::Benchmark, controls, intents);
             }
         }
     });
-}
-
-fn figure(ui: &mut Ui, name: &str, value: String) {
-    ui.label(RichText::new(name).color(FAINT));
-    ui.label(RichText::new(value).color(Color32::WHITE));
-    ui.add_space(8.0);
-}
-
-/// A row of a fixed height, so that changing figures never move the torus. What does not fit is cut off.
-fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 18.0));
-    let mut ui = ui.new_child(
-        egui::UiBuilder::new()
-            .max_rect(rect)
-            .layout(egui::Layout::left_to_right(egui::Align::Center)),
-    );
-    (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding) = (18.0, vec2(4.0, 0.0));
-    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    contents(&mut ui);
-}
-
-pub(super) fn status(ui: &mut Ui, state: &mut State, board: &mut Board) {
-    let (size, rule, width) = (board.size(), board.rule(), ui.available_width());
-    ui.spacing_mut().item_spacing.y = 2.0;
-    let rates = |ui: &mut Ui, board: &Board| match board.rate {
-        _ if !board.wishes.running => _ = ui.label(RichText::new("paused").color(FAINT)),
-        0.0 => _ = ui.label(RichText::new("running").color(FAINT)),
-        rate => {
-            _ = ui.label(format!(
-                "{} gen/s, {} cell updates/s",
-                si(rate).trim_end(),
-                si(rate * size.cells() as f64).trim_end()
-            ))
-        }
-    };
-    let world = |ui: &mut Ui, state: &mut State, board: &mut Board| {
-        let name: String = rule.label().chars().take(24).collect();
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            control(
-                ui,
-                Button::new(format!("{} × {}", size.width(), size.height())),
-                Action::Resize,
-                state,
-                board,
-            );
-            control(ui, Button::new(name), Action::Rule, state, board);
-        });
-    };
-    let is_wide = width > 900.0;
-    row(ui, |ui| {
-        figure(ui, "Generation", grouped(board.generation));
-        figure(
-            ui,
-            "Population",
-            board
-                .samples
-                .back()
-                .map_or("…".to_owned(), |sample| grouped(sample.1[1..].iter().sum::<u64>())),
-        );
-        if let Some(position) = state
-            .pointer
-            .position
-            .filter(|&position| width > 520.0 && state.is_on_torus(ui.ctx(), position, board))
-        {
-            let [x, y] = size.wrap(state.cell_under(position, board));
-            figure(ui, "Cell", format!("{x}, {y}"));
-        }
-        if is_wide {
-            if let Some(Selection { rect, .. }) = state.selection {
-                figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
-            }
-            rates(ui, board);
-            world(ui, state, board);
-        }
-    });
-    if !is_wide {
-        row(ui, |ui| {
-            rates(ui, board);
-            if width > 520.0 || !board.wishes.running {
-                world(ui, state, board);
-            }
-        });
-    }
-    let hint = match (&state.ghost, state.tool) {
-        (Some(_), _) => "Click to place it  ·  X and Y flip  ·  < and > rotate  ·  Esc cancels",
-        _ if width < 520.0 && state.is_web() => "One finger draws  ·  two fingers pan and zoom",
-        _ if width < 720.0 => "G starts and stops  ·  Space steps  ·  click draws  ·  H for help",
-        (_, Tool::Select) => {
-            "Drag to select  ·  Ctrl+C copies  ·  Ctrl+V pastes  ·  Delete clears  ·  5 fills at random  ·  H for help"
-        }
-        _ => {
-            "G starts and stops  ·  Space steps  ·  click draws  ·  wheel zooms  ·  right drag pans  ·  F fits  ·  H for help"
-        }
-    };
-    row(ui, |ui| _ = ui.label(RichText::new(hint).small().color(FAINT)));
 }

@@ -1,13 +1,17 @@
-//! The gallery of built-in patterns.
+//! The gallery of scenes and built-in patterns.
 
 use std::sync::LazyLock;
 
 use egui::{RichText, Sense, Ui, vec2};
 
-use super::{FAINT, colour, dialogs::text_box, overlay::paint_cells};
+use super::{
+    modal::{first_text_box, is_confirmed},
+    overlay::paint_cells,
+    style::{FAINT, colour},
+};
 use crate::{
     Cells, Pattern, Rule,
-    app::board::{Board, Command},
+    app::{controls::Controls, orders::Command, scenes::Scene},
     format::{Source, builtin},
     progress::{Progress, now},
 };
@@ -18,9 +22,9 @@ static THUMBNAILS: LazyLock<Vec<Option<Cells>>> = LazyLock::new(|| {
     builtin::ALL.iter().map(|pattern| cells(pattern.name)).collect()
 });
 
-pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, board: &Board) {
+pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, controls: &Controls) {
     let (response, painter) = ui.allocate_painter(vec2(84.0, 64.0), Sense::hover());
-    let palette = board.wishes.style.palette;
+    let palette = controls.wishes.style.palette;
     painter.rect_filled(response.rect, 4.0, colour(palette.dead));
     let Some(cells) = cells else { return };
     let extent = vec2(cells.width() as f32, cells.height() as f32);
@@ -36,53 +40,100 @@ pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, board: &Board) {
     paint_cells(&painter, cells, area, |_| colour(palette.alive));
 }
 
-/// Returns whether to stay open.
-pub(super) fn show(ui: &mut Ui, search: &mut String, board: &mut Board) -> bool {
-    let mut enter = text_box(ui, search, "Search by name, kind or discoverer", true);
-    let (wanted, mut chosen, mut found) = (search.to_lowercase().replace('-', " "), None, false);
-    for (pattern, cells) in builtin::ALL.iter().zip(&*THUMBNAILS) {
-        let text =
-            format!("{} {} {} {}", pattern.name, pattern.kind, pattern.credit, pattern.about)
-                .to_lowercase()
-                .replace('-', " ");
-        if !wanted.split_whitespace().all(|word| text.contains(word)) {
-            continue;
+/// A button for each of the first `count` scenes. Returns the command that starts the chosen one.
+pub(super) fn scenes(ui: &mut Ui, count: usize, controls: &Controls) -> Option<Command> {
+    let mut chosen = None;
+    ui.horizontal_wrapped(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        for (scene, name, about) in Scene::ALL.into_iter().take(count) {
+            let mut response =
+                ui.add(egui::Button::new(name).selected(scene == Scene::LargestSoup));
+            if !controls.place.is_touch {
+                response = response.on_hover_text(about);
+            }
+            if response.clicked() {
+                chosen = Some(Command::Scene(scene));
+            }
         }
-        found = true;
-        ui.separator();
-        ui.horizontal(|ui| {
-            thumbnail(ui, cells.as_ref(), board);
-            ui.vertical(|ui| {
-                let source = || Source::bytes(pattern.rle(), None);
-                let buttons = |ui: &mut Ui| {
-                    if ui.button("Open").on_hover_text("Start a new torus with it").clicked() {
-                        chosen = Some(Command::Open(source()));
-                    }
-                    if ui.button("Place").on_hover_text("Add it to this torus").clicked()
-                        || std::mem::take(&mut enter)
-                    {
-                        chosen = Some(Command::Paste(source()));
-                    }
-                };
-                ui.spacing_mut().item_spacing.y = 1.0;
-                egui::Sides::new().show(
-                    ui,
-                    |ui| ui.label(RichText::new(pattern.name).strong()),
-                    buttons,
-                );
-                ui.label(RichText::new(pattern.about).small());
-                ui.label(
-                    RichText::new(format!("{}  ·  {}", pattern.kind, pattern.credit))
-                        .small()
-                        .color(FAINT),
-                );
-            });
+    });
+    chosen
+}
+
+/// Returns the command for the button that was pressed, if one was.
+fn entry(
+    ui: &mut Ui,
+    pattern: &builtin::Builtin,
+    cells: Option<&Cells>,
+    controls: &Controls,
+) -> Option<Command> {
+    let source = || Source::bytes(pattern.rle(), None);
+    let mut chosen = None;
+    let mut button = |ui: &mut Ui, label: &str, about: &str, command: fn(Source) -> Command| {
+        let mut response = ui.button(label);
+        if !controls.place.is_touch {
+            response = response.on_hover_text(about);
+        }
+        if response.clicked() {
+            chosen = Some(command(source()));
+        }
+    };
+    let mut buttons = |ui: &mut Ui| {
+        button(ui, "Open", "Start a new torus with it", Command::Open);
+        button(ui, "Place", "Add it to this torus", Command::Paste);
+    };
+    let name = |ui: &mut Ui| ui.label(RichText::new(pattern.name).strong());
+    let is_roomy = ui.available_width() > 420.0;
+    ui.horizontal(|ui| {
+        thumbnail(ui, cells, controls);
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            if is_roomy {
+                egui::Sides::new().show(ui, name, &mut buttons);
+            } else {
+                name(ui);
+            }
+            ui.label(RichText::new(pattern.about).small());
+            let origin = format!("{}  ·  {}", pattern.kind, pattern.credit);
+            ui.label(RichText::new(origin).small().color(FAINT));
+            if !is_roomy {
+                ui.add_space(4.0);
+                ui.horizontal(&mut buttons);
+            }
         });
+    });
+    chosen
+}
+
+/// Returns the command for what was chosen. Enter places the first pattern that is listed.
+pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) -> Option<Command> {
+    first_text_box(ui, search, "Search by name, kind or discoverer", controls);
+    // A phone's Enter only puts its keyboard away.
+    let enter = is_confirmed(ui) && !controls.place.is_touch;
+    let mut chosen = None;
+    if search.is_empty() {
+        chosen = scenes(ui, Scene::ALL.len(), controls);
     }
-    if !found {
-        ui.label(
-            RichText::new("No pattern matches. Paste any RLE onto the torus instead.").color(FAINT),
-        );
+    let plain = |text: &str| text.to_lowercase().replace('-', " ");
+    let wanted = plain(search);
+    let mut first = None;
+    for (pattern, cells) in builtin::ALL.iter().zip(&*THUMBNAILS) {
+        let text = plain(&format!(
+            "{} {} {} {}",
+            pattern.name, pattern.kind, pattern.credit, pattern.about
+        ));
+        if wanted.split_whitespace().all(|word| text.contains(word)) {
+            first.get_or_insert(pattern);
+            ui.separator();
+            chosen = entry(ui, pattern, cells.as_ref(), controls).or(chosen);
+        }
     }
-    chosen.map(|command| board.command(command)).is_none()
+    match first {
+        Some(pattern) if enter => return Some(Command::Paste(Source::bytes(pattern.rle(), None))),
+        Some(_) => {}
+        None => {
+            let advice = "No pattern matches. Paste any RLE onto the torus instead.";
+            ui.label(RichText::new(advice).color(FAINT));
+        }
+    }
+    chosen
 }

@@ -2,16 +2,16 @@
 
 use egui::{Align2, Color32, FontId, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::{ACCENT, FAINT, card, colour, is_narrow};
+use super::style::{ACCENT, FAINT, card, colour, is_narrow};
 use crate::{
-    app::{board::Board, state::State},
+    app::{controls::Controls, status::Status},
     life::Family,
     palette::{Rgb, mix},
     units::grouped,
 };
 
-fn population(ui: &mut Ui, width: f32, board: &Board) {
-    let (rule, samples) = (board.rule(), &board.samples);
+fn population(ui: &mut Ui, width: f32, status: &Status) {
+    let (rule, samples) = (status.rule, &status.samples);
     let value = |counts: &[u64], line: u8| {
         if rule.colours() > 1 {
             counts.get(usize::from(line)).copied().unwrap_or(0)
@@ -91,19 +91,19 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
     });
 }
 
-fn legend(ui: &mut Ui, state: &State, board: &Board) {
-    let (rule, palette) = (board.rule(), board.wishes.style.palette);
+fn legend(ui: &mut Ui, controls: &Controls) {
+    let (rule, palette) = (controls.status.rule, controls.wishes.style.palette);
     let count = |first: u8, last: u8| {
-        let latest = board.samples.back();
+        let latest = controls.status.samples.back();
         latest
             .and_then(|sample| sample.1.get(usize::from(first)..=usize::from(last)))
             .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
     match rule.family {
-        _ if board.wishes.style.ages => {
+        _ if controls.wishes.style.ages => {
             key(ui, &palette.ages, "newborn to 64 gens old");
             key(ui, &[palette.dying[1], palette.dead], "died in the last 24");
-            let what = if state.projection(board).is_zoomed_in() {
+            let what = if controls.view.projection().is_zoomed_in() {
                 "a cell has been the same"
             } else {
                 "a patch's count has been the same"
@@ -133,9 +133,10 @@ fn legend(ui: &mut Ui, state: &State, board: &Board) {
     }
 }
 
-pub(super) fn show(context: &egui::Context, middle: egui::Rect, state: &State, board: &Board) {
-    let has_graph = state.shows_graph && board.samples.len() > 1 && middle.height() > 260.0;
-    if !has_graph && !board.wishes.style.ages && board.rule().states() == 2 {
+pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
+    let has_graph =
+        controls.shows_graph && controls.status.samples.len() > 1 && middle.height() > 260.0;
+    if !has_graph && !controls.wishes.style.ages && controls.status.rule.states() == 2 {
         return;
     }
     let width = if is_narrow(context) { 170.0 } else { 210.0 };
@@ -145,11 +146,12 @@ pub(super) fn show(context: &egui::Context, middle: egui::Rect, state: &State, b
     area.show(context, |ui| {
         card().show(ui, |ui| {
             ui.set_max_width(width);
-            (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (14.0, 3.0);
+            ui.spacing_mut().interact_size.y = 14.0;
+            ui.spacing_mut().item_spacing.y = 3.0;
             if has_graph {
-                population(ui, width, board);
+                population(ui, width, &controls.status);
             }
-            legend(ui, state, board);
+            legend(ui, controls);
         })
     });
 }

@@ -1,6 +1,6 @@
-//! The transport buttons' symbols, drawn as shapes so that they are sharp at any scale.
+//! The buttons' symbols, drawn as shapes so that they are sharp at any scale.
 
-use egui::{Color32, Painter, Rect, Shape, Stroke, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 
 #[derive(Clone, Copy)]
 pub(super) enum Icon {
@@ -9,25 +9,36 @@ pub(super) enum Icon {
     Play,
     Pause,
     Step,
+    Menu,
+    Undo,
+    Glider,
+    Flip,
+    Rotate,
+    Cross,
 }
 
 impl Icon {
-    pub fn paint(self, painter: &Painter, within: Rect, colour: Color32) {
-        let at = |x: f32, y: f32| within.center() + vec2(x, y);
-        let bar = |left: f32, width: f32| {
-            Shape::rect_filled(
-                Rect::from_min_max(at(left, -6.0), at(left + width, 6.0)),
-                0.5,
-                colour,
-            )
+    pub fn paint(self, painter: &Painter, middle: Pos2, colour: Color32) {
+        let at = |x: f32, y: f32| middle + vec2(x, y);
+        let stroke = Stroke::new(2.0, colour);
+        let block = |x: f32, y: f32, width: f32, height: f32| {
+            Shape::rect_filled(Rect::from_min_size(at(x, y), vec2(width, height)), 0.5, colour)
         };
-        let arrow = |base: f32, tip: f32| {
-            let side = 6.0 * (tip - base).signum();
-            Shape::convex_polygon(
-                vec![at(base, -side), at(tip, 0.0), at(base, side)],
-                colour,
-                Stroke::NONE,
-            )
+        let bar = |left: f32, width: f32| block(left, -6.0, width, 12.0);
+        let head = |base: f32, tip: f32, y: f32, half: f32| {
+            let side = half * (tip - base).signum();
+            let corners = vec![at(base, y - side), at(tip, y), at(base, y + side)];
+            Shape::convex_polygon(corners, colour, Stroke::NONE)
+        };
+        let arrow = |base: f32, tip: f32| head(base, tip, 0.0, 6.0);
+        // An arrow that comes round to point left, or to the right if `way` is -1.
+        let hook = |way: f32| {
+            let bend = (0..=8).map(|step| {
+                let (sine, cosine) = (step as f32 * std::f32::consts::PI / 8.0).sin_cos();
+                at(way * (2.0 + 5.0 * sine), 2.0 - 5.0 * cosine)
+            });
+            let path = [at(-3.0 * way, -3.0)].into_iter().chain(bend).chain([at(-4.0 * way, 7.0)]);
+            vec![Shape::line(path.collect(), stroke), head(-2.0 * way, -8.0 * way, -3.0, 4.5)]
         };
         painter.extend(match self {
             Self::Reset => vec![bar(-8.0, 2.0), arrow(1.0, -6.0), arrow(8.0, 1.0)],
@@ -35,6 +46,16 @@ impl Icon {
             Self::Play => vec![arrow(-4.0, 7.0)],
             Self::Pause => vec![bar(-5.0, 3.5), bar(1.5, 3.5)],
             Self::Step => vec![bar(-6.0, 2.0), arrow(-2.0, 6.0)],
+            Self::Menu => [-6.0, -1.0, 4.0].map(|y| block(-7.0, y, 14.0, 2.0)).into(),
+            Self::Undo => hook(1.0),
+            Self::Rotate => hook(-1.0),
+            Self::Glider => [(-2.0, -7.0), (3.0, -2.0), (-7.0, 3.0), (-2.0, 3.0), (3.0, 3.0)]
+                .map(|(x, y)| block(x, y, 4.0, 4.0))
+                .into(),
+            Self::Flip => vec![arrow(-2.0, -9.0), arrow(2.0, 9.0)],
+            Self::Cross => {
+                [-5.0, 5.0].map(|y| Shape::line(vec![at(-5.0, y), at(5.0, -y)], stroke)).into()
+            }
         });
     }
 }

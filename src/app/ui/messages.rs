@@ -1,102 +1,113 @@
-//! What the worker has to say: progress, notices and questions.
+//! What the app has to say: a welcome, progress, notices and questions.
 
-use egui::{Align2, Id, RichText, Ui, vec2};
-use web_time::Instant;
+use egui::{Align2, Button, Id, RichText, Ui, vec2};
 
-use super::{ERROR, PATIENCE, card, dialogs::modal};
+use super::{
+    gallery,
+    modal::{is_confirmed, modal},
+    style::{ERROR, card},
+};
 use crate::app::{
-    actions::Action,
-    board::{Board, Order},
-    state::State,
+    controls::{Controls, Intent, actions::Action, notices::capitalised},
+    status::{Job, Question},
 };
 
-pub(super) fn notices(ui: &mut Ui, board: &mut Board) {
-    let mut accepted = None;
-    board.notices.retain_mut(|notice| {
-        let shown = *notice.shown.get_or_insert_with(Instant::now);
-        let Some(left) = notice.reading.checked_sub(shown.elapsed()) else { return false };
-        ui.ctx().request_repaint_after(left);
+pub(super) fn notices(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    // The last goes first, so that dismissing one does not move another that is dismissed too.
+    let first = intents.len();
+    for (index, notice) in controls.notices.0.iter().enumerate() {
         let contents = |ui: &mut Ui| {
-            ui.label(if notice.is_error {
-                RichText::new(&notice.text).color(ERROR)
-            } else {
-                RichText::new(&notice.text)
-            });
-            let is_accepted =
-                notice.offer.as_ref().is_some_and(|offer| ui.button(offer.0).clicked());
-            accepted = accepted.take().or(notice.offer.take_if(|_| is_accepted));
-            is_accepted
+            let text = RichText::new(&notice.text);
+            ui.label(if notice.is_error { text.color(ERROR) } else { text });
+            notice.offer.as_ref().is_some_and(|(label, _)| ui.button(label).clicked())
         };
-        let shown = ui.scope_builder(egui::UiBuilder::new().sense(egui::Sense::click()), |ui| {
-            card().show(ui, contents).inner
-        });
-        !shown.inner && !shown.response.clicked()
+        let builder = egui::UiBuilder::new().sense(egui::Sense::CLICK);
+        let shown = ui.scope_builder(builder, |ui| card().show(ui, contents).inner);
+        if shown.inner || shown.response.clicked() {
+            intents.insert(first, Intent::Dismiss { notice: index, accepts: shown.inner });
+        }
+    }
+}
+
+fn welcome(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let text = if controls.place.is_touch {
+        "One finger draws; two pan and zoom. Or try:"
+    } else {
+        "Click to draw, and press G to start. Or try:"
+    };
+    let side = ui.spacing().interact_size.y;
+    let cross = Button::new("×").frame_when_inactive(false).min_size(vec2(side, side));
+    let sides = egui::Sides::new().shrink_left().wrap();
+    if sides.show(ui, |ui| ui.label(text), |ui| ui.add(cross)).1.clicked() {
+        intents.push(Intent::DismissWelcome);
+    }
+    // The last scene is the one that is showing.
+    let offered = if ui.available_width() < 340.0 { 2 } else { 3 };
+    intents.extend(gallery::scenes(ui, offered, controls).map(Intent::Command));
+}
+
+fn progress(ui: &mut Ui, job: &Job, intents: &mut Vec<Intent>) {
+    ui.horizontal(|ui| {
+        ui.label(job.label);
+        let width = (ui.available_width() - 80.0).clamp(10.0, 130.0);
+        let bar = egui::ProgressBar::new(job.progress.fraction());
+        ui.add(bar.desired_width(width).desired_height(8.0));
+        if ui.button("Cancel").clicked() {
+            intents.push(Intent::Act(Action::Cancel));
+        }
     });
-    accepted.into_iter().for_each(|offer| board.command(offer.1));
+}
+
+fn ask(context: &egui::Context, question: &Question, intents: &mut Vec<Intent>) {
+    let mut answer = None;
+    let is_closed = modal(context, "Before going on", 400.0, |ui| {
+        ui.label(capitalised(question.text.clone()));
+        ui.add_space(6.0);
+        if is_confirmed(ui) {
+            answer = Some(Intent::Answer(Some(0)));
+        }
+        ui.horizontal_wrapped(|ui| {
+            for (index, (label, _)) in question.answers.iter().enumerate() {
+                if ui.add(Button::new(label).selected(index == 0)).clicked() {
+                    answer = Some(Intent::Answer(Some(index)));
+                }
+            }
+            if ui.button("Cancel").clicked() {
+                answer = Some(Intent::Answer(None));
+            }
+        });
+    });
+    intents.extend(answer.or(is_closed.then_some(Intent::Answer(None))));
 }
 
 pub(super) fn show(
     context: &egui::Context,
     middle: egui::Rect,
-    state: &mut State,
-    board: &mut Board,
+    controls: &Controls,
+    intents: &mut Vec<Intent>,
 ) {
-    let job = board
-        .job
-        .as_ref()
-        .filter(|job| job.began.elapsed() >= PATIENCE)
-        .map(|job| (job.label, job.progress.fraction()));
+    let job = controls.status.long_job();
+    let has_any = job.is_some() || controls.shows_welcome || !controls.notices.0.is_empty();
     // An open dialog shows the notices itself.
-    if state.dialog.is_none() && (job.is_some() || !board.notices.is_empty()) {
+    if has_any && controls.dialog.is_none() {
         let area = egui::Area::new(Id::unique("messages"))
             .pivot(Align2::LEFT_TOP)
             .fixed_pos(middle.left_top() + vec2(12.0, 12.0));
         area.show(context, |ui| {
-            ui.set_max_width((middle.width() - 42.0).clamp(60.0, 520.0));
-            if let Some((label, fraction)) = job {
+            ui.set_max_width((middle.width() - 24.0).clamp(60.0, 520.0));
+            if controls.shows_welcome {
                 card().show(ui, |ui| {
-                    ui.horizontal(|ui| {
-                        ui.label(label);
-                        ui.add(
-                            egui::ProgressBar::new(fraction)
-                                .desired_width(130.0)
-                                .desired_height(8.0),
-                        );
-                        if ui.button("Cancel").clicked() {
-                            state.act(Action::Cancel, board);
-                        }
-                    })
+                    ui.set_max_width(ui.available_width().min(360.0));
+                    welcome(ui, controls, intents);
                 });
             }
-            notices(ui, board);
+            if let Some(job) = job {
+                card().show(ui, |ui| progress(ui, job, intents));
+            }
+            notices(ui, controls, intents);
         });
     }
-
-    let Some(question) = board.question.take() else { return };
-    let mut answer = None;
-    let stays = modal(context, "Before going on", 400.0, |ui| {
-        ui.label(&question.text);
-        ui.add_space(6.0);
-        let enter = ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let buttons = |ui: &mut Ui| {
-            answer = (0..question.answers.len())
-                .filter(|&index| {
-                    ui.add(egui::Button::new(&question.answers[index].0).selected(index == 0))
-                        .clicked()
-                        || enter && index == 0
-                })
-                .min();
-            !ui.button("Cancel").clicked()
-        };
-        ui.horizontal_wrapped(buttons).inner
-    });
-    match answer {
-        Some(index) => board.order(Order::Do {
-            commands: question.answers[index].1.clone(),
-            confirmed: true,
-            reply: None,
-        }),
-        None => board.question = stays.then_some(question),
+    if let Some(question) = &controls.question {
+        ask(context, question, intents);
     }
-    board.stale |= board.question.is_none();
 }

@@ -2,14 +2,10 @@
 
 use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
 
-use super::{ACCENT, colour, is_narrow};
+use super::style::{ACCENT, colour};
 use crate::{
     Cells, Rect,
-    app::{
-        actions::Tool,
-        board::Board,
-        state::{BRUSHES, State, Viewport},
-    },
+    app::controls::{BRUSHES, Controls, Viewport, actions::Tool},
     view::Projection,
 };
 
@@ -18,13 +14,13 @@ const SEAM: Color32 = Color32::from_rgba_premultiplied(150, 104, 0, 166);
 const DETAILED: u64 = 1 << 20;
 
 /// Turns cells into points.
-struct Place {
+struct Mapping {
     viewport: Viewport,
     projection: Projection,
     pixels_per_point: f32,
 }
 
-impl Place {
+impl Mapping {
     fn point(&self, position: [f64; 2]) -> egui::Pos2 {
         self.viewport.point(self.projection.pixel_of(position), self.pixels_per_point)
     }
@@ -75,15 +71,16 @@ pub(super) fn paint_cells(
 }
 
 /// Dims all but one copy of each cell, and marks the seam on that copy.
-fn seam(painter: &Painter, place: &Place, state: &State, board: &Board) -> egui::Rect {
-    let (torus, clip, [x, y]) = (board.size().rect(), painter.clip_rect(), state.camera.centre);
-    let once = place.rect(Rect {
+fn seam(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect {
+    let (torus, clip, [x, y]) =
+        (controls.status.size.rect(), painter.clip_rect(), controls.view.camera.centre);
+    let once = mapping.rect(Rect {
         x: (x - torus.width as f64 / 2.0).round() as i64,
         y: (y - torus.height as f64 / 2.0).round() as i64,
         ..torus
     });
     let (inner, shade) =
-        (once.intersect(clip), colour(board.wishes.style.palette.dead).gamma_multiply(0.78));
+        (once.intersect(clip), colour(controls.wishes.style.palette.dead).gamma_multiply(0.78));
     let (above, below) = (clip.with_max_y(inner.top()), clip.with_min_y(inner.bottom()));
     let sides = clip.with_min_y(inner.top()).with_max_y(inner.bottom());
     for outside in [above, below, sides.with_max_x(inner.left()), sides.with_min_x(inner.right())]
@@ -93,8 +90,9 @@ fn seam(painter: &Painter, place: &Place, state: &State, board: &Board) -> egui:
         painter.rect_filled(outside, 0.0, shade);
     }
     let painter = painter.with_clip_rect(inner.expand(1.0));
-    for corner in
-        place.copies(Rect { width: 0, height: 0, ..torus }, state.camera.centre).step_by(4)
+    for corner in mapping
+        .copies(Rect { width: 0, height: 0, ..torus }, controls.view.camera.centre)
+        .step_by(4)
     {
         painter.vline(corner.left(), inner.y_range(), Stroke::new(1.0, SEAM));
         painter.hline(inner.x_range(), corner.top(), Stroke::new(1.0, SEAM));
@@ -102,29 +100,13 @@ fn seam(painter: &Painter, place: &Place, state: &State, board: &Board) -> egui:
     inner
 }
 
-/// Places the minimap unless the whole torus is in view, frames it, and returns its rectangle.
-fn minimap(
-    painter: &Painter,
-    state: &mut State,
-    board: &mut Board,
-    target: [u32; 2],
-) -> Option<egui::Rect> {
-    let (clip, torus, visible) =
-        (painter.clip_rect(), board.size().rect(), state.projection(board).visible());
-    let side = if is_narrow(painter.ctx()) { 84.0 } else { 150.0 };
-    let extent = (vec2(torus.width as f32, torus.height as f32) * side
-        / torus.width.max(torus.height) as f32)
-        .max(vec2(6.0, 6.0));
-    let rect = egui::Rect::from_min_size(clip.max - extent - vec2(12.0, 12.0), extent);
-    board.wishes.minimap = state.shows_minimap
-        && (visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49)
-        && clip.contains_rect(rect);
-    state.minimap =
-        board.wishes.minimap.then(|| Viewport::of(rect, state.pixels_per_point, target));
-    let (viewport, projection) = state.minimap_projection(board)?;
-    let (place, rect) = (
-        Place { viewport, projection, pixels_per_point: state.pixels_per_point },
-        viewport.rect(state.pixels_per_point),
+/// Frames the minimap, if there is one, and returns its rectangle.
+fn minimap(painter: &Painter, controls: &Controls) -> Option<egui::Rect> {
+    let (torus, visible) = (controls.status.size.rect(), controls.view.projection().visible());
+    let (viewport, projection) = controls.view.minimap_projection()?;
+    let (mapping, rect) = (
+        Mapping { viewport, projection, pixels_per_point: controls.view.pixels_per_point },
+        viewport.rect(controls.view.pixels_per_point),
     );
     painter.rect_stroke(rect, 0.0, Stroke::new(1.5, Color32::from_gray(110)), StrokeKind::Outside);
     let visible = if visible.width < torus.width {
@@ -137,7 +119,7 @@ fn minimap(
     } else {
         Rect { y: torus.y, height: torus.height, ..visible }
     };
-    for view in place.copies(visible, [0.0; 2]) {
+    for view in mapping.copies(visible, [0.0; 2]) {
         let view = egui::Rect::from_center_size(view.center(), view.size().max(vec2(4.0, 4.0)));
         // The dark edge sets it off from a busy map.
         for (width, ink) in [(4.0, Color32::BLACK), (2.0, ACCENT)] {
@@ -152,8 +134,8 @@ fn minimap(
     Some(rect)
 }
 
-pub(super) fn show(painter: &Painter, state: &mut State, board: &mut Board, target: [u32; 2]) {
-    let minimap = minimap(painter, state, board, target);
+pub(super) fn show(painter: &Painter, controls: &Controls) {
+    let minimap = minimap(painter, controls);
     // The minimap is drawn before egui, so the marks must go round it.
     let clip = painter.clip_rect();
     let hole =
@@ -166,48 +148,48 @@ pub(super) fn show(painter: &Painter, state: &mut State, board: &mut Board, targ
         clip.with_min_y(hole.bottom()),
     ] {
         if part.is_positive() {
-            marks(&painter.with_clip_rect(part), state, board);
+            marks(&painter.with_clip_rect(part), controls);
         }
     }
     if let Some(position) =
-        state.pointer.position.filter(|&position| state.is_on_torus(painter.ctx(), position, board))
+        controls.pointer.position.filter(|&position| controls.is_on_torus(painter.ctx(), position))
     {
-        painter.ctx().set_cursor_icon(match state.tool {
+        painter.ctx().set_cursor_icon(match controls.tool {
             _ if hole.contains(position) => CursorIcon::PointingHand,
-            Tool::Pan if state.ghost.is_none() => CursorIcon::Grab,
+            Tool::Pan if controls.ghost.is_none() => CursorIcon::Grab,
             _ => CursorIcon::Crosshair,
         });
     }
 }
 
-fn marks(painter: &Painter, state: &State, board: &Board) {
-    let place = Place {
-        viewport: state.viewport,
-        projection: state.projection(board),
-        pixels_per_point: state.pixels_per_point,
+fn marks(painter: &Painter, controls: &Controls) {
+    let mapping = Mapping {
+        viewport: controls.view.viewport,
+        projection: controls.view.projection(),
+        pixels_per_point: controls.view.pixels_per_point,
     };
-    let painter = painter.with_clip_rect(seam(painter, &place, state, board));
+    let painter = painter.with_clip_rect(seam(painter, &mapping, controls));
     let outline = |rect: egui::Rect| {
         painter.rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Outside)
     };
-    for rect in state
+    for rect in controls
         .selection
         .iter()
-        .flat_map(|selection| place.copies(selection.rect, state.camera.centre))
+        .flat_map(|selection| mapping.copies(selection.rect, controls.view.camera.centre))
     {
         painter.rect_filled(rect, 0.0, ACCENT.gamma_multiply(0.16));
         outline(rect);
     }
-    if let Some((ghost, [x, y])) = state.ghost.as_ref().zip(state.ghost_corner(board)) {
+    if let Some((ghost, [x, y])) = controls.ghost.as_ref().zip(controls.ghost_corner()) {
         let whole = Rect::new(x, y, ghost.width().into(), ghost.height().into());
-        for copy in place
-            .copies(whole, state.camera.centre)
+        for copy in mapping
+            .copies(whole, controls.view.camera.centre)
             .filter(|copy| copy.intersects(painter.clip_rect()))
         {
-            let shift = copy.min - place.rect(whole).min;
+            let shift = copy.min - mapping.rect(whole).min;
             let ink = |state: u8| {
-                if board.rule().states() > 2 {
-                    colour(board.wishes.style.palette.colour(board.rule(), state))
+                if controls.status.rule.states() > 2 {
+                    colour(controls.wishes.style.palette.colour(controls.status.rule, state))
                 } else {
                     ACCENT
                 }
@@ -217,17 +199,17 @@ fn marks(painter: &Painter, state: &State, board: &Board) {
                 paint_cells(
                     &painter,
                     ghost,
-                    |run| place.rect(Rect { x: x + run.x, y: y + run.y, ..run }).translate(shift),
+                    |run| mapping.rect(Rect { x: x + run.x, y: y + run.y, ..run }).translate(shift),
                     ink,
                 );
             }
             outline(copy.expand(2.0));
         }
     } else if let (Some(position), Tool::Draw, brush @ 2..) =
-        (state.pointer.position, state.tool, BRUSHES[state.brush])
-        && state.is_on_torus(painter.ctx(), position, board)
+        (controls.pointer.position, controls.tool, BRUSHES[controls.brush])
+        && controls.is_on_torus(painter.ctx(), position)
     {
-        let [x, y] = state.cell_under(position, board).map(|at| at - i64::from((brush - 1) / 2));
-        outline(place.rect(Rect::new(x, y, brush.into(), brush.into())));
+        let [x, y] = controls.view.cell_under(position).map(|at| at - i64::from((brush - 1) / 2));
+        outline(mapping.rect(Rect::new(x, y, brush.into(), brush.into())));
     }
 }

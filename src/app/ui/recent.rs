@@ -2,13 +2,14 @@
 
 use egui::{RichText, Ui};
 
-use super::{ERROR, FAINT, gallery::thumbnail};
+use super::{
+    gallery::thumbnail,
+    modal::is_confirmed,
+    style::{ERROR, FAINT},
+};
 use crate::{
     Cells, Pattern, Result,
-    app::{
-        board::{Board, Command},
-        drawings::Drawing,
-    },
+    app::{controls::Controls, drawings::Drawing, orders::Command},
     error::bail,
     progress::{Progress, now},
 };
@@ -16,7 +17,7 @@ use crate::{
 /// A drawing that spans more cells is listed with no picture.
 const LARGEST_PICTURED: u64 = 1 << 22;
 
-pub(crate) struct Row {
+pub(super) struct Row {
     drawing: Drawing,
     about: String,
     cells: Option<Cells>,
@@ -44,13 +45,13 @@ impl Row {
 }
 
 /// The drawings as they are now, those of other windows and tabs included.
-pub(super) fn rows(board: &Board) -> Result<Vec<Row>> {
-    let Some(drawings) = &board.drawings else { bail!(Argument, "Drawings are not kept here.") };
+pub(super) fn rows(controls: &Controls) -> Result<Vec<Row>> {
+    let Some(drawings) = &controls.drawings else { bail!(Argument, "Drawings are not kept here.") };
     Ok(drawings.all()?.map(Row::of).collect())
 }
 
 /// Returns the command that opens the drawing that was chosen. Enter chooses the latest.
-pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, board: &Board) -> Option<Command> {
+pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) -> Option<Command> {
     let rows = match rows {
         Ok(rows) => rows,
         Err(error) => {
@@ -61,14 +62,15 @@ pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, board: &Board) -> Optio
     if rows.is_empty() {
         ui.label(RichText::new("What you draw will be kept here.").color(FAINT));
     }
-    let mut chosen = rows.first().filter(|_| ui.input(|input| input.key_pressed(egui::Key::Enter)));
+    let mut chosen = rows.first().filter(|_| is_confirmed(ui));
     for row in rows {
         ui.separator();
         ui.horizontal(|ui| {
-            thumbnail(ui, row.cells.as_ref(), board);
+            thumbnail(ui, row.cells.as_ref(), controls);
             ui.vertical(|ui| {
                 let title = |ui: &mut Ui| ui.label(RichText::new(row.drawing.title()).strong());
-                let (_, open) = egui::Sides::new().show(ui, title, |ui| ui.button("Open"));
+                let (_, open) =
+                    egui::Sides::new().shrink_left().wrap().show(ui, title, |ui| ui.button("Open"));
                 if open.clicked() {
                     chosen = Some(row);
                 }

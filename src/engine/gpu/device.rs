@@ -41,6 +41,8 @@ pub(crate) struct Gpu {
     stamps: AtomicU32,
     fault: Fault,
     waiter: Waiter,
+    /// Held for each submission: see [`Self::without_submissions`].
+    gate: Mutex<()>,
     pipelines: Mutex<HashMap<Shader, Pipeline>>,
     #[cfg(test)]
     pub(super) mishaps: Mishaps,
@@ -134,6 +136,7 @@ impl Gpu {
             shelf: Shelf::default(),
             stamps: AtomicU32::new(1),
             fault,
+            gate: Mutex::default(),
             pipelines: Mutex::default(),
             #[cfg(test)]
             mishaps: Mishaps::default(),
@@ -225,7 +228,7 @@ impl Gpu {
     }
 
     /// The same without waiting. A browser reports a refusal only later, so there it loses the device.
-    pub(super) fn try_allocating<T>(&self, allocate: impl FnOnce() -> T) -> Option<T> {
+    pub fn try_allocating<T>(&self, allocate: impl FnOnce() -> T) -> Option<T> {
         #[cfg(test)]
         if self.mishaps.refuses_buffers.load(Ordering::Relaxed) {
             return None;
@@ -234,6 +237,30 @@ impl Gpu {
             return Some(allocate());
         }
         pollster::block_on(self.allocating(allocate))
+    }
+
+    /// Whether wgpu would now be given the small buffers through which it uploads. It gives the
+    /// device up if one of those is refused, as when another program has taken the memory.
+    pub fn has_spare_memory(&self) -> bool {
+        let probe = || {
+            [Usages::MAP_WRITE | Usages::COPY_SRC, Usages::VERTEX]
+                .map(|usage| self.buffer("probe", 1 << 20, usage))
+        };
+        cfg!(target_arch = "wasm32") || self.try_allocating(probe).is_some()
+    }
+
+    pub fn submit(
+        &self,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<wgpu::SubmissionIndex> {
+        self.without_submissions(|| self.queue.submit(commands))
+    }
+
+    /// Runs `calls` while no other thread submits. Configuring a surface waits for the device to
+    /// be idle, and fails if more work comes meanwhile.
+    pub fn without_submissions<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
+        let _gate = self.gate.lock().unwrap_or_else(PoisonError::into_inner);
+        self.guard(calls)
     }
 
     /// Resolves when the work submitted so far is done.
@@ -257,8 +284,7 @@ impl Gpu {
         #[cfg(test)]
         let commands =
             commands.filter(|_| !self.mishaps.skips_next_submission.swap(false, Ordering::Relaxed));
-        let submission =
-            self.guard(|| self.queue.submit(commands.map(wgpu::CommandEncoder::finish)))?;
+        let submission = self.submit(commands.into_iter().map(wgpu::CommandEncoder::finish))?;
         self.check()?;
         let words = loan.collect(stamp, answer, &self.fault);
         let polled = self.waiter.wait_for(submission);

@@ -163,6 +163,10 @@ impl Engine for GpuEngine {
         self.torus.revision
     }
 
+    fn check(&self) -> Result<()> {
+        self.context.gpu.check()
+    }
+
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
         let gpu = &self.context.gpu;

@@ -22,9 +22,10 @@ use message::{Head, Job, unpack_numbers, unpack_patches, unpack_tallies};
 pub(crate) use worker::{Outbox, Worker};
 
 use super::{
-    Description, Engine, EngineKind, Grain, Maker, Options, Patch, Pending, Request, Revision,
-    Slice, Tally,
+    Description, Engine, EngineKind, Grain, Options, Patch, Pending, Request, Revision, Slice,
+    Tally,
     cpu::{self, Cut},
+    options::Maker,
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
@@ -118,9 +119,7 @@ fn gather<T: Send + 'static>(
 
 impl Sharded {
     fn ask(&self, shard: u32, job: Job, words: Vec<u32>) -> Result<Pending<Vec<u32>>> {
-        if self.transport.losses() != self.losses {
-            bail!(Device, "a worker has stopped");
-        }
+        self.check()?;
         Ok(self.transport.ask(shard, Message::new(&Head::Job(self.torus, job), words)?))
     }
 
@@ -157,6 +156,13 @@ impl Engine for Sharded {
 
     fn revision(&self) -> Revision {
         self.revision
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.transport.losses() != self.losses {
+            bail!(Device, "a worker has stopped");
+        }
+        Ok(())
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {

@@ -6,16 +6,45 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos
 #[derive(serde::Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub(super) enum Input {
-    Move { x: f32, y: f32 },
-    Button { x: f32, y: f32, button: u8, down: bool },
+    Move {
+        x: f32,
+        y: f32,
+    },
+    Button {
+        x: f32,
+        y: f32,
+        button: u8,
+        down: bool,
+    },
     Leave,
     Focus,
     Blur,
-    Touch { x: f32, y: f32, id: i64, phase: u8 },
-    Wheel { x: f32, y: f32 },
-    Zoom { factor: f32 },
-    Key { key: String, down: bool, repeat: bool, ctrl: bool, shift: bool, alt: bool },
-    Text { text: String },
+    Touch {
+        x: f32,
+        y: f32,
+        id: i64,
+        phase: u8,
+    },
+    Wheel {
+        x: f32,
+        y: f32,
+    },
+    Zoom {
+        factor: f32,
+    },
+    /// Its `name` is that of the Latin letter in its place, if the layout types another alphabet.
+    Key {
+        key: String,
+        name: String,
+        down: bool,
+        repeat: bool,
+        ctrl: bool,
+        shift: bool,
+        alt: bool,
+    },
+    Text {
+        text: String,
+    },
 }
 
 impl Input {
@@ -61,9 +90,9 @@ impl Input {
                 }]
             }
             Self::Zoom { factor } => vec![Event::Zoom(factor)],
-            Self::Key { key, down, repeat, ctrl, shift, alt } => {
+            Self::Key { key, name, down, repeat, ctrl, shift, alt } => {
                 let modifiers = Modifiers { alt, ctrl, shift, mac_cmd: false, command: ctrl };
-                let pressed = Key::from_name(&key).map(|key| Event::Key {
+                let pressed = Key::from_name(&name).map(|key| Event::Key {
                     key,
                     physical_key: None,
                     pressed: down,

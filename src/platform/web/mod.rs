@@ -1,20 +1,23 @@
 //! The app on a canvas. `web/host.js` drives an [`Instance`], and `web/teralife.js` is the
 //! interface that pages use; nothing here is promised to stay.
 
+mod download;
 mod input;
+mod screen;
 mod storage;
+mod workers;
 
-use std::{cell::RefCell, io::Write, rc::Rc, sync::Arc, task::Wake};
+use std::{cell::RefCell, rc::Rc, sync::Arc, task::Wake};
 
-use flate2::write::GzEncoder;
+use screen::Screen;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 use web_time::Instant;
 
-use super::screen::Screen;
 use crate::{
-    Options,
-    app::{App, Command, Destination, Host, Request, Store, actions},
+    EngineKind, Options,
+    app::{App, Command, Host, Place, Request, Store, link},
+    engine::sharded::Crew,
     format::Source,
 };
 
@@ -25,8 +28,9 @@ extern "C" {
     pub type Page;
     #[wasm_bindgen(method)]
     fn wake(this: &Page);
+    /// Shows the `notice` once the text is on the clipboard.
     #[wasm_bindgen(method)]
-    fn copy(this: &Page, text: &str);
+    fn copy(this: &Page, text: &str, notice: Option<String>);
     #[wasm_bindgen(method)]
     fn paste(this: &Page);
     #[wasm_bindgen(method)]
@@ -39,6 +43,11 @@ extern "C" {
     fn download(this: &Page, id: u32, name: Option<&str>);
     #[wasm_bindgen(method)]
     fn fail(this: &Page, message: &str);
+    /// Makes the canvas one for plain pixels, unless it is already WebGPU's.
+    #[wasm_bindgen(method, js_name = takesPixels)]
+    fn takes_pixels(this: &Page) -> bool;
+    #[wasm_bindgen(method)]
+    fn show(this: &Page, rgba: &[u8], width: u32, height: u32);
 }
 
 thread_local! {
@@ -54,56 +63,8 @@ impl Wake for Waker {
     }
 }
 
-/// A download. Its bytes go to the page as they come, so wasm's memory never holds them all.
-struct Download {
-    page: Page,
-    id: u32,
-    name: String,
-    is_complete: bool,
-}
-
-impl Write for Download {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.page.append(self.id, bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Drop for Download {
-    fn drop(&mut self) {
-        self.page.download(self.id, self.is_complete.then_some(&self.name));
-    }
-}
-
-impl Destination for Download {
-    fn commit(mut self: Box<Self>) -> crate::Result<()> {
-        self.is_complete = true;
-        Ok(())
-    }
-}
-
-impl Destination for GzEncoder<Download> {
-    fn commit(self: Box<Self>) -> crate::Result<()> {
-        Box::new(self.finish()?).commit()
-    }
-}
-
 fn thrown(error: crate::Error) -> JsValue {
     js_sys::Error::new(&error.to_string()).into()
-}
-
-async fn screen_for(canvas: HtmlCanvasElement) -> Result<Screen, JsValue> {
-    Screen::new(
-        wgpu::InstanceDescriptor::new_without_display_handle(),
-        wgpu::SurfaceTarget::Canvas(canvas),
-        None,
-    )
-    .await
-    .map_err(thrown)
 }
 
 #[wasm_bindgen]
@@ -111,65 +72,91 @@ pub struct Instance {
     parts: Rc<RefCell<(App, Screen)>>,
     page: Page,
     index: usize,
+    uses_gpu: bool,
     events: Vec<egui::Event>,
     began: Instant,
+    /// Whether the last frame could not be drawn.
+    owes_frame: bool,
 }
 
-/// Starts the app on `canvas`. Its first order must be `follow` or `embed`.
-#[wasm_bindgen]
-pub async fn start(
-    canvas: HtmlCanvasElement,
-    page: Page,
-    storage: Option<storage::Storage>,
+/// What `web/host.js` has found out about the page, as JSON.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Setting {
+    /// What shared links start with.
     address: String,
+    /// The first link, which may name an engine.
+    link: String,
+    /// Why WebGPU cannot be used, if it cannot.
+    why_no_gpu: Option<String>,
+    is_mac: bool,
+    is_touch: bool,
+    is_phone: bool,
+    most_workers: u32,
+    /// For tests, which cut a small torus as if it were huge.
+    uses_all_workers: bool,
     band_rows: Option<u32>,
-) -> Result<Instance, JsValue> {
+}
+
+fn show_panics() {
     std::panic::set_hook(Box::new(|panic| {
         let message = format!(
             "teralife has met a bug, and has stopped: {panic}. Reload the page to start again."
         );
         PAGES.with(|pages| {
-            pages
-                .try_borrow()
-                .iter()
-                .flat_map(|pages| pages.iter().flatten())
-                .for_each(|page| page.fail(&message))
+            for page in pages.try_borrow().iter().flat_map(|pages| pages.iter().flatten()) {
+                page.fail(&message);
+            }
         });
     }));
-    let screen = screen_for(canvas).await?;
+}
+
+/// Starts the app on `canvas`. Its first order must be `follow` or `embed`.
+#[wasm_bindgen]
+#[expect(clippy::arc_with_non_send_sync, reason = "shared across threads natively")]
+pub async fn start(
+    canvas: HtmlCanvasElement,
+    page: Page,
+    workers: workers::Workers,
+    storage: Option<storage::Storage>,
+    setting: String,
+) -> Result<Instance, JsValue> {
+    show_panics();
+    let setting: Setting = serde_json::from_str(&setting).map_err(JsError::from)?;
+    // Following the link reports an engine that is misspelt.
+    let engine = link::engine(&setting.link).unwrap_or_default();
+    let screen = Screen::new(canvas, &page, engine, setting.why_no_gpu).await.map_err(thrown)?;
+    let gpu = screen.gpu().filter(|_| engine != EngineKind::Cpu).cloned();
+    let uses_gpu = gpu.is_some();
+    let crew = Crew {
+        transport: Arc::new(workers),
+        most_workers: setting.most_workers,
+        uses_all: setting.uses_all_workers,
+    };
+    let engine = if uses_gpu { EngineKind::Gpu } else { EngineKind::Cpu };
+    let mut options = Options { engine, gpu, maker: Some(Arc::new(crew)), ..Options::new() };
+    options.forced.band_rows = setting.band_rows.map(|rows| rows.max(3));
+
     let index = PAGES.with_borrow_mut(|pages| {
         pages.push(Some(page.clone()));
         pages.len() - 1
     });
-    let (saver, downloads) = (page.clone(), std::cell::Cell::new(0));
-    let create = move |name: &str, gzip: bool| -> crate::Result<Box<dyn Destination>> {
-        let download = Download {
-            page: saver.clone(),
-            id: downloads.replace(downloads.get() + 1),
-            name: name.to_owned(),
-            is_complete: false,
-        };
-        Ok(if gzip {
-            Box::new(GzEncoder::new(download, flate2::Compression::new(3)))
-        } else {
-            Box::new(download)
-        })
-    };
-    let mut options = Options::new();
-    options.forced.band_rows = band_rows.map(|rows| rows.max(3));
+    let Setting { address, is_mac, is_touch, is_phone, .. } = setting;
     let host = Host {
-        address: Some(address),
-        create: Box::new(create),
-        store: storage.map(|storage| Rc::new(storage) as Rc<dyn Store>),
+        place: Place { address: Some(address), is_mac, is_touch, is_phone },
+        create: Box::new(download::starter(page.clone())),
+        store: storage.map(|storage| Arc::new(storage) as Arc<dyn Store>),
         waker: Arc::new(Waker(index)).into(),
     };
-    let app = App::new(&screen.gpu, screen.format(), options, host);
+    let app = App::new(options, host).map_err(thrown)?;
     Ok(Instance {
         parts: Rc::new(RefCell::new((app, screen))),
         page,
         index,
+        uses_gpu,
         events: Vec::new(),
         began: Instant::now(),
+        owes_frame: false,
     })
 }
 
@@ -187,53 +174,52 @@ impl Instance {
         let events = serde_json::from_str::<input::Input>(json)
             .map(input::Input::events)
             .unwrap_or_default();
-        let is_ours = events.iter().any(|event| actions::bound_to(event, true).is_some());
+        let is_ours = events.iter().any(|event| self.parts.borrow().0.uses(event));
         self.events.extend(events);
         is_ours
     }
 
     /// Lets the app work. Returns the milliseconds until it wants to again, and until the next frame.
     pub fn poll(&mut self) -> Result<Vec<f64>, JsValue> {
-        let (app, _) = &mut *self.parts.borrow_mut();
+        let (app, screen) = &mut *self.parts.borrow_mut();
         app.poll();
         for request in app.take_requests() {
             match request {
-                Request::Copy(text) => self.page.copy(&text),
+                Request::Copy { text, notice } => self.page.copy(&text, notice),
                 Request::Paste => self.page.paste(),
                 Request::PickFile => self.page.pick(),
                 Request::PickPath(_) | Request::Quit => {}
             }
         }
         app.failure().map_or(Ok(()), Err).map_err(thrown)?;
-        Ok(vec![
-            delay(app.next_poll()),
-            if self.events.is_empty() { delay(app.next_frame()) } else { 0.0 },
-        ])
+        let needs_frame = self.owes_frame || !self.events.is_empty();
+        let frame = if needs_frame { 0.0 } else { delay(app.next_frame(screen.rest())) };
+        Ok(vec![delay(app.next_poll()), frame])
     }
 
-    /// Draws a frame. Returns the CSS cursor.
-    pub fn frame(&mut self, width: u32, height: u32, pixel_ratio: f32) -> Option<String> {
+    /// Acts on the input so far, and draws a frame. Returns the CSS cursor.
+    pub fn frame(&mut self, width: u32, height: u32, pixel_ratio: f32) -> String {
         let (app, screen) = &mut *self.parts.borrow_mut();
-        let input = || {
-            let screen_rect = Some(egui::Rect::from_min_size(
-                egui::Pos2::ZERO,
-                egui::vec2(width as f32, height as f32) / pixel_ratio,
-            ));
-            let (time, events) =
-                (Some(self.began.elapsed().as_secs_f64()), std::mem::take(&mut self.events));
-            let mut input = egui::RawInput { screen_rect, time, events, ..Default::default() };
-            input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
-                Some(pixel_ratio);
-            input
+        let pixels = screen.limit([width, height]);
+        let points = egui::vec2(width as f32, height as f32) / pixel_ratio;
+        let mut input = egui::RawInput {
+            screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points)),
+            time: Some(self.began.elapsed().as_secs_f64()),
+            events: std::mem::take(&mut self.events),
+            ..Default::default()
         };
-        let cursor = match screen.draw(app, [width, height], input).ok()??.cursor_icon {
+        let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
+        viewport.native_pixels_per_point = Some(pixel_ratio);
+        let output = app.lay_out(input, pixels);
+        self.owes_frame = !pixels.contains(&0) && !screen.draw(&app.frame(), &self.page);
+        let cursor = match output.cursor_icon {
             egui::CursorIcon::Crosshair => "crosshair",
             egui::CursorIcon::Grab => "grab",
             egui::CursorIcon::PointingHand => "pointer",
             egui::CursorIcon::Text => "text",
             _ => "default",
         };
-        Some(cursor.to_owned())
+        cursor.to_owned()
     }
 
     pub fn is_typing(&self) -> bool {
@@ -241,16 +227,18 @@ impl Instance {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.parts.borrow().1.gpu.check().is_err()
+        self.parts.borrow().1.gpu().is_some_and(|gpu| gpu.check().is_err())
     }
 
     /// Gets a new device in place of a lost one.
     pub fn revive(&self, canvas: HtmlCanvasElement) -> js_sys::Promise {
-        let parts = self.parts.clone();
+        let (parts, uses_gpu) = (self.parts.clone(), self.uses_gpu);
         wasm_bindgen_futures::future_to_promise(async move {
-            let new = screen_for(canvas).await?;
+            let new = Screen::on_gpu(canvas).await.map_err(thrown)?;
             let (app, screen) = &mut *parts.borrow_mut();
-            app.replace_gpu(&new.gpu, new.format());
+            if let Some(gpu) = new.gpu().filter(|_| uses_gpu) {
+                app.replace_gpu(gpu);
+            }
             *screen = new;
             Ok(JsValue::UNDEFINED)
         })
@@ -272,9 +260,8 @@ impl Instance {
         self.parts.borrow_mut().0.complain(&crate::Error::new(crate::ErrorKind::Io, text));
     }
 
-    /// Shows text that could not be copied, with a button to try again.
-    pub fn show_text(&self, text: String) {
-        self.parts.borrow_mut().0.show_text(text);
+    pub fn tell(&self, text: String) {
+        self.parts.borrow_mut().0.tell(text);
     }
 
     pub fn offer_drawing(&self) {
@@ -329,6 +316,8 @@ impl Drop for Instance {
     fn drop(&mut self) {
         PAGES.with_borrow_mut(|pages| pages[self.index] = None);
         // A browser frees a dropped buffer only when it next collects garbage.
-        self.parts.borrow().1.gpu.device.destroy();
+        if let Some(gpu) = self.parts.borrow().1.gpu() {
+            gpu.device.destroy();
+        }
     }
 }

@@ -2,20 +2,21 @@
 
 use std::{io::Write, time::Duration};
 
-use super::{Worker, history::Change};
+use super::{Session, history::Change};
 use crate::{
     Cells, Format, Result,
     app::{
-        board::{Destination, Request, Signal},
         link,
+        orders::Destination,
+        status::{Event, Request},
     },
     bench::Bench,
-    engine::Pending,
     error::bail,
     format::{
         fragment,
         picture::{Frame, write_png},
     },
+    view::{Colours, Layer, Raster, Shaded, Subject, capture},
     world::Start,
 };
 
@@ -39,7 +40,7 @@ impl Write for Limited {
     }
 }
 
-impl Worker {
+impl Session {
     async fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
         let frame = Frame::new(self.universe.size().rect(), Frame::PNG_SIDE, 1);
         self.universe.encode(format, frame, out, &self.progress).await
@@ -51,7 +52,7 @@ impl Worker {
         name: &str,
         mut destination: Box<dyn Destination>,
     ) -> Result<()> {
-        self.begin("Saving");
+        self.begin("Saving", false);
         let caveat = format
             .check(self.universe.rule())?
             .map(|caveat| format!("; {caveat}"))
@@ -61,23 +62,39 @@ impl Worker {
         if let Some(present) = self.history.present().filter(|_| format != Format::Png) {
             present.mark_saved(name);
         }
-        self.board().tell(format!("Saved {name}{caveat}"));
+        self.tell(format!("Saved {name}{caveat}"));
         Ok(())
     }
 
     pub(super) async fn screenshot(
         &mut self,
-        pixels: Pending<Vec<u8>>,
-        size: [u32; 2],
+        grid_lines: bool,
         name: &str,
         mut destination: Box<dyn Destination>,
     ) -> Result<()> {
-        self.begin("Saving");
+        self.begin("Saving", false);
+        let wishes = self.line.wishes();
+        let subject = wishes.projection.and_then(|view| self.status.subject(&view, wishes.style));
+        let (Some(projection), Some(subject)) = (wishes.projection, subject) else {
+            bail!(Argument, "there is nothing on the screen yet")
+        };
+        let is_on_host = matches!(subject, Subject::Map(Shaded { colours: Colours::Host(_), .. }));
+        let palette = wishes.style.palette;
+        let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines };
+        let pixels = match self.options.gpu.as_ref().filter(|_| !is_on_host) {
+            Some(gpu) => capture(gpu, layer).await?,
+            None => {
+                let mut raster = Raster::default();
+                raster.clear(projection.pixels, palette.dead);
+                raster.draw(&layer);
+                bytemuck::pod_collect_to_vec(&raster.pixels)
+            }
+        };
         let mut png = Vec::new();
-        write_png(size.into(), &pixels.await?, None, &mut png)?;
+        write_png(projection.pixels.into(), &pixels, None, &mut png)?;
         destination.write_all(&png)?;
         destination.commit()?;
-        self.board().tell(format!("Saved {name}"));
+        self.tell(format!("Saved {name}"));
         Ok(())
     }
 
@@ -86,9 +103,8 @@ impl Worker {
             bail!(Argument, "the selection is empty, so nothing was copied")
         };
         let text = fragment(&cells.crop(used)?, self.universe.rule())?;
-        let mut board = self.board();
-        board.requests.push(Request::Copy(text));
-        board.tell(format!("Copied {} as RLE", crate::units::cells(cells.population())));
+        let notice = format!("Copied {} as RLE", crate::units::cells(cells.population()));
+        self.events.push(Event::Request(Request::Copy { text, notice: Some(notice) }));
         Ok(())
     }
 
@@ -149,21 +165,21 @@ impl Worker {
                 crate::units::grouped(link::LONGEST as u64)
             );
         };
-        let mut board = self.board();
-        let autoplay = if board.wishes.running { "&autoplay=1" } else { "" };
-        board.requests.push(Request::Copy(format!(
-            "{address}?x={x:.3}&y={y:.3}&zoom={}{autoplay}{cells}",
-            zoom as f32
-        )));
-        board.tell("Copied a link to this view");
+        let autoplay = if self.status.running { "&autoplay=1" } else { "" };
+        let text = format!("{address}?x={x:.3}&y={y:.3}&zoom={}{autoplay}{cells}", zoom as f32);
+        let notice = Some("Copied a link to this view".to_owned());
+        self.events.push(Event::Request(Request::Copy { text, notice }));
         Ok(())
     }
 
     pub(super) async fn benchmark(&mut self) -> Result<()> {
-        self.board().wishes.running = false;
-        let side = if self.gpu.capabilities.is_software() { 1024 } else { 16_384 };
+        self.status.running = false;
+        let Some(gpu) = self.options.gpu.clone() else {
+            bail!(Adapter, "the benchmark needs WebGPU: the largest soup shows this engine's rate")
+        };
+        let side = if gpu.capabilities.is_software() { 1024 } else { 16_384 };
         let table = Bench::new(
-            Some(self.gpu.clone()),
+            Some(gpu),
             Some(crate::Size::of(side, side)),
             false,
             &self.progress,
@@ -171,9 +187,8 @@ impl Worker {
         )
         .run()
         .await?;
-        let mut board = self.board();
-        board.requests.push(Request::Copy(table.to_string()));
-        board.signal(Signal::Report(table.to_string()));
+        self.events.push(Event::Request(Request::Copy { text: table.to_string(), notice: None }));
+        self.events.push(Event::Report(table.to_string()));
         Ok(())
     }
 }

@@ -1,32 +1,30 @@
 //! Carries out the commands that change the universe. One that fails leaves it as it was.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
-    Worker,
+    Session,
     history::Change,
     keeping::Reason,
     risks::{self, LARGEST_PATCH},
+    views,
 };
 use crate::{
-    Pattern, Rect, Result, Rule, Size, Soup,
+    ErrorKind, Pattern, Rect, Result, Rule, Size,
     app::{
-        board::{Command, Order, Question, Request, Signal},
         edit::{Edit, Stroke},
-        link::Link,
+        orders::{Command, Order},
+        status::{Event, Question, Request, Sight},
     },
     error::bail,
+    format::Source,
     life::Blend,
-    units::bytes,
-    world::{Start, World},
 };
 
 /// The most cells that a paste, a copy or a turn may span.
 pub(super) const LARGEST_PIECE: u64 = 1 << 28;
-/// A link asks before it makes a torus of more cells.
-const LARGEST_UNASKED: u64 = 1 << 28;
 
-impl Worker {
+impl Session {
     pub(super) async fn execute(&mut self, command: Command, confirmed: bool) -> Result<String> {
         if !confirmed && let Some(risk) = risks::of(&command, &self.history) {
             self.ask(risk, vec![("Go ahead".to_owned(), vec![command])]);
@@ -35,22 +33,21 @@ impl Worker {
         match command {
             Command::World(world) => self.replace(world).await?,
             Command::Link(link) => self.follow(&link, confirmed).await?,
-            Command::Open(source) => {
-                let pattern = Pattern::read(source, None, &self.progress).await?;
-                self.replace(World::new(Start::Pattern(Box::new(pattern)), None, None)?).await?;
-            }
+            Command::Open(source) => self.open(source).await?,
+            Command::Scene(scene) => self.stage(scene).await?,
             Command::Edit(edits) => self.edit(edits, false).await?,
             Command::Stroke(stroke) => self.stroke(stroke).await?,
             Command::TakeBackStroke => self.take_back_stroke().await?,
             Command::Selected(selection, operation) => self.operate(selection, operation).await?,
             Command::Clear => self.clear()?,
             Command::Convert(size, rule) => self.convert(size, rule, confirmed).await?,
+            Command::StartOrStop => self.status.running ^= true,
             Command::Step(generations) => {
-                self.board().wishes.running = false;
+                self.status.running = false;
                 self.step(generations, false).await?;
             }
             Command::Back if self.universe.generation() == 0 => {
-                self.board().tell("This is the first generation")
+                self.tell("This is the first generation")
             }
             Command::Back => self.jump_back(Some(self.universe.generation() - 1)).await?,
             Command::GoTo(generation) => match generation.checked_sub(self.universe.generation()) {
@@ -58,19 +55,18 @@ impl Worker {
                 None => self.jump_back(Some(generation)).await?,
             },
             Command::Reset if self.history.last_edit() == self.history.at => {
-                self.board().tell("Nothing has run since the last edit")
+                self.tell("Nothing has run since the last edit")
             }
             Command::Reset => self.jump_back(None).await?,
             Command::Undo => self.undo().await?,
             Command::Redo => self.redo().await?,
-            Command::AskForClipboard => self.board().requests.push(Request::Paste),
-            Command::Paste(source) => {
-                let piece =
-                    Pattern::read_piece(source, self.universe.rule(), &self.progress).await?;
-                self.offer(piece, true).await?
-            }
+            Command::AskForClipboard => self.events.push(Event::Request(Request::Paste)),
+            Command::Paste(source) => self.paste(source).await?,
             Command::Ghost(pattern) => self.offer(*pattern, false).await?,
-            Command::Fit => self.fit().await?,
+            Command::Fit => {
+                let area = views::occupied(&mut self.universe, self.options.gpu.as_ref()).await?;
+                self.events.push(Event::Look(Sight::Fit(self.universe.size().rect_of(area))));
+            }
             Command::Share(address, centre, zoom) => {
                 self.share_link(&address, centre, zoom).await?
             }
@@ -88,92 +84,8 @@ impl Worker {
         Ok(String::new())
     }
 
-    fn ask(&self, text: String, answers: Vec<(String, Vec<Command>)>) {
-        let mut board = self.board();
-        (board.question, board.stale) = (Some(Question { text, answers }), true);
-    }
-
-    async fn replace(&mut self, world: World) -> Result<()> {
-        let universe = world.build(&self.options(), &self.progress).await?;
-        // With nothing to look at, start close enough to draw.
-        let sight = match (&world.start, world.pattern().and_then(Pattern::bounds)) {
-            (_, Some(bounds)) => bounds,
-            (Start::Soup(_), _) => world.size.rect(),
-            _ => Size::of(world.size.width().min(64), world.size.height().min(64)).rect(),
-        };
-        let warnings = world.warnings();
-        self.history.push(Change::World(world), universe.generation(), false);
-        self.adopt(universe);
-        let mut board = self.board();
-        board.wishes.running = false;
-        board.samples.clear();
-        board.notices.retain(|notice| !notice.is_error);
-        board.signal(Signal::NewWorld);
-        board.signal(Signal::Fit(sight));
-        board.warn(&warnings);
-        Ok(())
-    }
-
-    /// Starts an empty world in the same buffers, and leaves the view where it is.
-    fn clear(&mut self) -> Result<()> {
-        // The second half of a double click must not be a step for Undo.
-        let latest = self.history.present().map(|entry| &entry.change);
-        if !matches!(latest, Some(Change::World(World { start: Start::Empty, .. }))) {
-            self.universe.fill(Soup::EMPTY)?;
-            self.universe.contents.seed = None;
-            let (size, rule) = (self.universe.size(), self.universe.rule());
-            self.history.push(Change::World(World { size, rule, start: Start::Empty }), 0, false);
-        }
-        let mut board = self.board();
-        board.wishes.running = false;
-        board.samples.clear();
-        board.signal(Signal::NewWorld);
-        Ok(())
-    }
-
-    /// Whatever is wrong with a page's first link, the page gets a world.
-    async fn follow(&mut self, text: &str, confirmed: bool) -> Result<()> {
-        let result = async {
-            let link = Link::parse(text, &self.progress).await?;
-            match link.world {
-                Some(world)
-                    if world.size.cells() * world.rule.planes() as u64 > LARGEST_UNASKED
-                        && !confirmed =>
-                {
-                    let memory = bytes(crate::app::memory_needed(world.size, world.rule));
-                    self.ask(
-                        format!(
-                            "This link asks for a {} torus, which takes {memory} of GPU memory.",
-                            world.size
-                        ),
-                        vec![("Open it".to_owned(), vec![Command::Link(text.to_owned())])],
-                    );
-                    return Ok(());
-                }
-                Some(world) => self.replace(world).await?,
-                None if self.history.entries.is_empty() => {
-                    self.replace(crate::app::showcase(None)?).await?
-                }
-                None => {}
-            }
-            let mut board = self.board();
-            board.signal(Signal::Look(link.centre, link.zoom));
-            board.wishes.running |= link.autoplay;
-            if let Some(generation) = link.generation {
-                board.orders.push_front(Order::Do {
-                    commands: vec![Command::GoTo(generation)],
-                    confirmed,
-                    reply: None,
-                });
-            }
-            Ok(())
-        }
-        .await;
-        if self.history.entries.is_empty() {
-            self.progress = Default::default();
-            self.replace(crate::app::showcase(None)?).await?;
-        }
-        result
+    pub(super) fn ask(&mut self, text: String, answers: Vec<(String, Vec<Command>)>) {
+        self.events.push(Event::Ask(Question { text, answers }));
     }
 
     pub(super) async fn edit(&mut self, edits: Vec<Edit>, joined: bool) -> Result<()> {
@@ -201,7 +113,7 @@ impl Worker {
         self.publish();
         let mut patches = Vec::new();
         for (rect, cells) in reads {
-            patches.push(Edit::Cells([rect.x, rect.y], Rc::new(cells.await?), Blend::Replace));
+            patches.push(Edit::Cells([rect.x, rect.y], Arc::new(cells.await?), Blend::Replace));
         }
         if keeps_patches {
             self.history.keep_patches(patches);
@@ -221,7 +133,17 @@ impl Worker {
                 == stroke.state;
         }
         let joined = !stroke.starts && self.is_stroke_open;
-        self.edit(stroke.edits(self.erasing, size, rule.planes())?, joined).await?;
+        let mut edits = stroke.edits(self.erasing, size, rule.planes())?;
+        // Each edit waits for the device once, which may take longer than the pointer does to move.
+        let goes_on =
+            |order: &Order| matches!(order.commands(), [Command::Stroke(next)] if !next.starts);
+        while let Some(order) = self.line.take_order_if(goes_on)
+            && let [Command::Stroke(next)] = order.commands()
+        {
+            let next = Stroke { state: stroke.state, ..*next };
+            edits.extend(next.edits(self.erasing, size, rule.planes())?);
+        }
+        self.edit(edits, joined).await?;
         self.is_stroke_open = true;
         Ok(())
     }
@@ -262,6 +184,23 @@ impl Worker {
         self.history.push(Change::Convert(size, rule), self.universe.generation(), false);
         self.keep_drawing_soon(Reason::Edited);
         Ok(())
+    }
+
+    async fn paste(&mut self, source: Source) -> Result<()> {
+        let rule = self.universe.rule();
+        match Pattern::read_piece(source.clone(), rule, &self.progress).await {
+            Ok(piece) => self.offer(piece, true).await,
+            Err(error) if error.kind() == ErrorKind::Rule => {
+                let Ok(piece) = Pattern::read(source, Some(rule), &self.progress).await else {
+                    return Err(error);
+                };
+                let offer =
+                    (format!("Paste it under {}", rule.label()), Command::Ghost(Box::new(piece)));
+                self.events.push(Event::Complain(error.to_string(), Some(offer)));
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Makes a pattern the ghost, first asking about its size, and about its rule if `asks`.
@@ -316,9 +255,8 @@ impl Worker {
             );
         } else {
             let cells = pattern.cells(rule, &self.progress).await?;
-            let mut board = self.board();
-            board.warn(&pattern.piece_warnings(rule));
-            board.signal(Signal::Ghost(cells));
+            self.events.push(Event::Warn(pattern.piece_warnings(rule)));
+            self.events.push(Event::Ghost(cells));
         }
         Ok(())
     }

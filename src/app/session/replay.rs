@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Worker, history::Change, keeping::Reason};
+use super::{Session, history::Change, keeping::Reason};
 use crate::{
-    Format, Pattern, Rect, Result, Rule, Size, Soup, Universe,
+    Format, Pattern, Rect, Result, Rule, Size, Soup, Universe, clock,
     error::bail,
     format::{Source, picture::Frame},
     life::Blend,
@@ -15,18 +15,23 @@ use crate::{
 /// Generations before its goal at which a long replay leaves a keyframe, for the next step back.
 const RUN_UP: u64 = 64;
 
-impl Worker {
+impl Session {
     /// How long a keyframe takes to make, roughly; `None` if it might not fit the budget.
     fn keyframe_cost(&self) -> Option<Duration> {
         let bytes = self.universe.size().cells() / 8 * self.universe.rule().planes() as u64;
-        (bytes <= self.history.budget / 4)
-            .then(|| Duration::from_millis(10) + Duration::from_nanos(15 * bytes))
+        let guess = Duration::from_millis(10) + Duration::from_nanos(15 * bytes);
+        // Each wait for an answer counts too, where those come late.
+        let waits = 4 * self.universe.flight.pace.delay();
+        (bytes <= self.history.budget / 4).then(|| (guess + waits).max(self.keyframe_time))
     }
 
     async fn keep(&mut self) -> Result<()> {
+        self.land().await?;
+        let began = clock::now();
         let (mut bytes, frame) = (Vec::new(), Frame::new(self.universe.size().rect(), 1, 1));
         self.universe.encode(Format::Snapshot, frame, &mut bytes, &Progress::default()).await?;
         self.history.keep(Source::bytes(bytes, None));
+        self.keyframe_time = clock::since(began);
         Ok(())
     }
 
@@ -52,7 +57,7 @@ impl Worker {
         progress: &Progress,
     ) -> Result<Universe> {
         let (old, from) = (self.universe.size(), self.universe.rule());
-        let mut new = Universe::new_async(size, rule, &self.options()).await?;
+        let mut new = Universe::new_async(size, rule, &self.options).await?;
         new.contents = crate::format::Contents { size, rule, ..self.universe.contents.clone() };
         let shared = Size::of(size.width().min(old.width()), size.height().min(old.height()));
         for slab in shared.area().slabs(1 << 22) {
@@ -93,7 +98,7 @@ impl Worker {
             self.universe.contents.seed = None;
             world.fill(&mut self.universe, &progress).await?;
         } else {
-            let universe = world.build(&self.options(), &progress).await?;
+            let universe = world.build(&self.options, &progress).await?;
             self.adopt(universe);
         }
         self.history.at = index;
@@ -134,7 +139,7 @@ impl Worker {
 
     /// Makes the state after entry `goal` the present one.
     pub(super) async fn seek(&mut self, goal: usize) -> Result<()> {
-        self.board().wishes.running = false;
+        self.status.running = false;
         let fork = self.history.patchable_fork(goal);
         if let Some(fork) = fork {
             for index in self.history.way(fork, self.history.at).into_iter().rev() {
@@ -162,7 +167,7 @@ impl Worker {
             !was_jump && matches!(self.history.entries[goal + 1].change, Change::Return(_));
         self.revisit(goal).await?;
         if is_branch {
-            self.board().tell("This is what you had before you went back");
+            self.tell("This is what you had before you went back");
         }
         Ok(())
     }
@@ -186,11 +191,11 @@ impl Worker {
     pub(super) async fn take_back_stroke(&mut self) -> Result<()> {
         let is_open = std::mem::take(&mut self.is_stroke_open);
         let Some(goal) = self.history.undone().filter(|_| is_open) else { return Ok(()) };
-        let was_running = self.board().wishes.running;
+        let was_running = self.status.running;
         self.seek(goal).await?;
         self.history.entries.truncate(goal + 1);
         self.keep_due = None;
-        self.board().wishes.running = was_running;
+        self.status.running = was_running;
         Ok(())
     }
 
@@ -229,7 +234,7 @@ impl Worker {
     pub(super) async fn restore(&mut self) -> Result<()> {
         let goal = self.history.at;
         let Some(base) = self.history.base(goal) else {
-            bail!(Memory, "the GPU was lost, and the torus was too large to have been kept")
+            bail!(Memory, "the cells were lost, and the torus was too large to have been kept")
         };
         self.rebuild(base, false).await?;
         for next in self.history.way(base, goal) {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::history::History;
 use crate::{
     app::{
-        board::Command,
         edit::{Edit, Operation},
+        orders::Command,
     },
     units::{bytes, grouped},
 };
@@ -27,7 +27,7 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
         Command::Selected(_, Operation::Copy) => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) => (source.held(), u64::MAX),
-        Command::World(_) | Command::Clear => (0, u64::MAX),
+        Command::World(_) | Command::Scene(_) | Command::Clear => (0, u64::MAX),
         Command::Back | Command::Reset => return slow_replay(history),
         Command::GoTo(goal) if goal < generation => return slow_replay(history),
         Command::Undo if history.patchable_fork(history.undone()?).is_none() => {
@@ -60,7 +60,7 @@ fn slow_replay(history: &History) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Rule, Size, app::worker::history::Change, world::World};
+    use crate::{Rule, Size, app::session::history::Change, world::World};
 
     #[test]
     fn every_way_of_leaving_a_long_run_is_asked_about() {

@@ -142,6 +142,13 @@ impl History {
         self.trim();
     }
 
+    /// Adds `time` to the present entry, if that is a run.
+    pub fn prolong_run(&mut self, time: Duration) {
+        if let Some(Entry { change: Change::Run(_, so_far), .. }) = self.entries.get_mut(self.at) {
+            *so_far += time;
+        }
+    }
+
     fn append(&mut self, change: Change, generation: u64, joined: bool) {
         let document = self.document_after(&change);
         let entry = self.new_entry(change, generation, joined, document);
@@ -380,7 +387,7 @@ impl History {
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
+    use std::sync::Arc;
 
     use super::*;
     use crate::{Cells, life::Blend};
@@ -389,7 +396,7 @@ mod tests {
     fn the_budget_holds_and_the_present_stays_within_reach_of_a_keyframe() {
         let mut history = History::new(100_000);
         history.push(Change::World(World::soup(Size::DEFAULT, Rule::LIFE, 1)), 0, false);
-        let edit = Edit::Cells([0, 0], Rc::new(Cells::new(256, 100).unwrap()), Blend::Draw);
+        let edit = Edit::Cells([0, 0], Arc::new(Cells::new(256, 100).unwrap()), Blend::Draw);
         for round in 1..200 {
             history.push(Change::Edit(vec![edit.clone()]), 0, false);
             history.keep_patches(vec![edit.clone()]);

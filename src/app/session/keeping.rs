@@ -4,15 +4,16 @@
 //! fill, an Undo or an erasure, since the state before may be the one that is wanted.
 
 use super::{
-    Worker,
+    Session,
     history::{Change, History},
 };
 use crate::{
     ErrorKind, Result,
     app::{
-        board::{Command, Order},
         drawings::{Drawings, LONGEST},
         edit::Edit,
+        orders::{Command, Order},
+        status::Event,
     },
     error::bail,
 };
@@ -98,19 +99,20 @@ fn effort(history: &History) -> u64 {
     efforts.sum()
 }
 
-impl Worker {
+impl Session {
     /// Has [`Self::keep_drawing`] act before the next change.
     pub(super) fn keep_drawing_soon(&mut self, reason: Reason) {
         self.keep_due = Some(reason);
     }
 
     fn is_mid_stroke(&self) -> bool {
-        let board = self.board();
-        match board.orders.iter().find(|order| !order.only_asks()).map(Order::commands) {
-            Some([Command::Stroke(stroke)]) => !stroke.starts,
-            Some(commands) => matches!(commands, [Command::TakeBackStroke]),
-            None => board.wishes.drawing,
-        }
+        self.line.peek(|orders, wishes| {
+            match orders.iter().find(|order| !order.only_asks()).map(Order::commands) {
+                Some([Command::Stroke(stroke)]) => !stroke.starts,
+                Some(commands) => matches!(commands, [Command::TakeBackStroke]),
+                None => wishes.drawing,
+            }
+        })
     }
 
     /// Keeps the present state if that is due, or says why it cannot. Returns whether it was due.
@@ -120,25 +122,28 @@ impl Worker {
         };
         // A key may come while the button is down. What follows is then a stroke of its own.
         self.is_stroke_open = false;
-        let drawings = self.board().drawings.clone();
+        let drawings = self.drawings.clone();
         let present = self.history.causes(self.history.at).next();
         let document =
             present.filter(|entry| entry.is_drawing()).map(|entry| entry.document.clone());
         if let (Some(drawings), Some(document)) = (drawings, document) {
             let result = self.add_to(&drawings, reason).await;
-            self.gpu.check()?;
+            self.universe.inner().check()?;
             let was_told = std::mem::replace(&mut document.borrow_mut().is_unkept, result.is_err());
-            self.board().is_unkept = result.is_err();
             match result {
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
-                Err(error) if !was_told => self.board().complain(format!(
-                    "This is not kept among the recent drawings: {error}. Save it to keep it."
-                )),
+                Err(error) if !was_told => {
+                    let text = format!(
+                        "This is not kept among the recent drawings: {error}. Save it to keep it."
+                    );
+                    self.events.push(Event::Complain(text, None));
+                }
                 _ => {}
             }
+            self.publish();
         }
         self.keep_due = None;
-        self.board().is_keeping = false;
+        self.line.set_holds_edit(false);
         Ok(true)
     }
 

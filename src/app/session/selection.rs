@@ -4,14 +4,14 @@
 //! rectangle, and the next operation on that selection takes them alone. Selecting something else,
 //! or any other change to the torus, leaves them where they are.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{Worker, commands::LARGEST_PIECE, history::Change};
+use super::{Session, commands::LARGEST_PIECE, history::Change};
 use crate::{
     Cells, Result, Soup,
     app::{
-        board::Signal,
         edit::{Edit, Operation, Selection, Turn},
+        status::Event,
     },
     error::bail,
     life::Blend,
@@ -27,11 +27,11 @@ pub(super) struct Turned {
 
 /// Selected cells, with the edit that takes them off the torus.
 struct Piece {
-    cells: Rc<Cells>,
+    cells: Arc<Cells>,
     lift: Edit,
 }
 
-impl Worker {
+impl Session {
     pub(super) async fn operate(
         &mut self,
         selection: Selection,
@@ -78,7 +78,7 @@ impl Worker {
                 grouped(LARGEST_PIECE)
             );
         }
-        let cells = Rc::new(self.universe.read(rect).await?);
+        let cells = Arc::new(self.universe.read(rect).await?);
         Ok(Piece { lift: Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase), cells })
     }
 
@@ -87,7 +87,7 @@ impl Worker {
         let turned = turn.of(&piece.cells)?;
         let shift = (before.rect.width as i64 - i64::from(turned.width())) / 2;
         let corner = [before.rect.x + shift, before.rect.y - shift];
-        let placed = Edit::Cells(corner, Rc::new(turned), Blend::Draw);
+        let placed = Edit::Cells(corner, Arc::new(turned), Blend::Draw);
         let after = Selection { rect: placed.rect(), ..before };
         self.apply(vec![piece.lift, placed], false, true).await?;
         self.history.entries[self.history.at].turned = Some(Turned { before, after });
@@ -97,7 +97,7 @@ impl Worker {
 
     fn select(&mut self, selection: Selection) {
         self.selection = Some(selection);
-        self.board().signal(Signal::Select(selection));
+        self.events.push(Event::Select(selection));
     }
 
     /// Puts the selection back where it was, if coming from the entry `left` undid or redid a turn.

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, TouchPhase};
 
-use super::{
-    actions::Tool,
-    board::{Board, Command},
-    edit::{Edit, Stroke},
-    state::{BRUSHES, State, Viewport},
+use super::{BRUSHES, Controls, actions::Tool};
+use crate::{
+    Rect,
+    app::{
+        edit::{Edit, Stroke},
+        orders::Command,
+    },
+    life::Blend,
 };
-use crate::{Rect, life::Blend, view::Camera};
 
 /// Points that a finger moves before it counts as drawing, and not as the first of a pinch.
 const SLOP: f32 = 10.0;
@@ -39,7 +41,7 @@ enum Drag {
 }
 
 #[derive(Default)]
-pub(super) struct Pointer {
+pub(crate) struct Pointer {
     pub position: Option<Pos2>,
     drag: Option<(Drag, PointerButton)>,
     fingers: BTreeMap<u64, Pos2>,
@@ -54,7 +56,6 @@ pub(super) struct Pointer {
     spent_click: Option<(Pos2, f64)>,
     /// Whether the app got the focus in this frame.
     just_focused: bool,
-    pub opened_dialog: bool,
 }
 
 impl Pointer {
@@ -93,61 +94,34 @@ impl Pointer {
     }
 }
 
-impl State {
-    /// A position as pixels from a viewport's corner. A hair is added, since a pixel's own corner
-    /// may have been rounded down on its way through points.
-    fn pixel_in(&self, viewport: Viewport, position: Pos2) -> [f64; 2] {
-        [0, 1].map(|axis| {
-            f64::from(position[axis]) * f64::from(self.pixels_per_point) + 0.01
-                - f64::from(viewport.corner[axis])
-        })
-    }
-
-    fn is_in(&self, viewport: Viewport, position: Pos2) -> bool {
-        self.pixel_in(viewport, position)
-            .iter()
-            .zip(viewport.pixels)
-            .all(|(at, side)| (0.0..f64::from(side)).contains(at))
-    }
-
-    fn offset_from_middle(&self, position: Pos2) -> [f64; 2] {
-        let pixel = self.pixel_in(self.viewport, position);
-        [0, 1].map(|axis| pixel[axis] - f64::from(self.viewport.pixels[axis] / 2))
-    }
-
-    pub fn cell_under(&self, position: Pos2, board: &Board) -> [i64; 2] {
-        self.projection(board).cell_at(self.pixel_in(self.viewport, position))
-    }
-
+impl Controls {
     /// Whether nothing of egui's lies between a position and the torus.
-    pub fn is_on_torus(&self, context: &egui::Context, position: Pos2, board: &Board) -> bool {
+    pub fn is_on_torus(&self, context: &egui::Context, position: Pos2) -> bool {
         let is_covered = context
             .layer_id_at(position)
             .is_some_and(|layer| layer.order != egui::Order::Background);
-        let is_blocked = self.dialog.is_some()
-            || board.question.is_some()
-            || board.picture.is_none()
-            || egui::Popup::is_any_open(context);
-        self.is_in(self.viewport, position) && !is_covered && !is_blocked
+        let is_blocked =
+            self.is_modal() || !self.view.is_placed || egui::Popup::is_any_open(context);
+        self.view.is_in(self.view.viewport, position) && !is_covered && !is_blocked
     }
 
     /// Where the ghost's top-left cell would go.
-    pub fn ghost_corner(&self, board: &Board) -> Option<[i64; 2]> {
+    pub fn ghost_corner(&self) -> Option<[i64; 2]> {
         let (ghost, position) = (
             self.ghost.as_ref()?,
-            self.pointer.position.filter(|&at| self.is_in(self.viewport, at)),
+            self.pointer.position.filter(|&at| self.view.is_in(self.view.viewport, at)),
         );
-        let [x, y] = position.map_or(self.camera.centre.map(|at| at.floor() as i64), |position| {
-            self.cell_under(position, board)
-        });
+        let [x, y] = position
+            .map_or(self.view.camera.centre.map(|at| at.floor() as i64), |position| {
+                self.view.cell_under(position)
+            });
         Some([x - i64::from(ghost.width() / 2), y - i64::from(ghost.height() / 2)])
     }
 
-    pub(super) fn point(&mut self, context: &egui::Context, event: &Event, board: &mut Board) {
-        let hovered =
-            self.pointer.position.filter(|&position| self.is_on_torus(context, position, board));
+    pub(super) fn point(&mut self, context: &egui::Context, event: &Event) {
+        let hovered = self.pointer.position.filter(|&position| self.is_on_torus(context, position));
         match *event {
-            Event::PointerMoved(position) => self.move_to(position, board),
+            Event::PointerMoved(position) => self.move_to(position),
             Event::PointerGone if !self.pointer.is_dragging() => self.pointer.position = None,
             Event::WindowFocused(false) => {
                 (self.pointer.drag, self.pointer.fingers) = Default::default()
@@ -156,7 +130,7 @@ impl State {
                 self.pointer.position = Some(pos);
                 let is_finger = std::mem::take(&mut self.pointer.touched);
                 let is_stray = self.pointer.is_stray(pos, is_finger);
-                if !self.is_on_torus(context, pos, board) {
+                if !self.is_on_torus(context, pos) {
                     self.pointer.spent_click = Some((pos, self.pointer.now));
                 } else if self.pointer.drag.is_none() && self.pointer.fingers.len() < 2 {
                     self.pointer.pressed_at = self.pointer.now;
@@ -166,60 +140,59 @@ impl State {
                     } else if is_finger {
                         Some(Drag::Undecided(pos))
                     } else {
-                        self.press(pos, button, board)
+                        self.press(pos, button)
                     };
                     self.pointer.drag = drag.map(|drag| (drag, button));
                 }
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 match self.pointer.drag.take_if(|drag| drag.1 == button) {
-                    Some((Drag::Undecided(position), _)) => _ = self.press(position, button, board),
-                    Some((Drag::Ghost, _)) => self.place_ghost(board),
+                    Some((Drag::Undecided(position), _)) => _ = self.press(position, button),
+                    Some((Drag::Ghost, _)) => self.place_ghost(),
                     _ => {}
                 }
             }
             Event::MouseWheel { unit, delta, .. } if let Some(position) = hovered => {
                 let notches =
                     f64::from(delta.y) / if unit == MouseWheelUnit::Point { 100.0 } else { 1.0 };
-                self.zoom_by(
+                self.view.zoom_by(
                     2f64.powf(notches.clamp(-8.0, 8.0) / 2.0),
-                    self.offset_from_middle(position),
-                    board,
+                    self.view.offset_from_middle(position),
                 );
             }
             Event::Zoom(factor) if let Some(position) = hovered => {
-                self.zoom_by(factor.into(), self.offset_from_middle(position), board)
+                self.view.zoom_by(factor.into(), self.view.offset_from_middle(position))
             }
-            Event::Touch { id, phase, pos, .. } => self.touch(id.0, phase, pos, board),
+            Event::Touch { id, phase, pos, .. } => self.touch(id.0, phase, pos),
             _ => {}
         }
     }
 
-    fn press(&mut self, position: Pos2, button: PointerButton, board: &mut Board) -> Option<Drag> {
-        let cell = self.cell_under(position, board);
-        self.glide = None;
+    fn press(&mut self, position: Pos2, button: PointerButton) -> Option<Drag> {
+        let cell = self.view.cell_under(position);
+        self.view.glide = None;
         match self.tool {
             _ if button != PointerButton::Primary => return Some(Drag::Pan),
-            _ if self.minimap.is_some_and(|minimap| self.is_in(minimap, position)) => {
-                self.look_at_minimap(position, board);
+            _ if self.view.minimap.is_some_and(|minimap| self.view.is_in(minimap, position)) => {
+                self.look_at_minimap(position);
                 return Some(Drag::Minimap);
             }
-            _ if self.ghost.is_some() => self.place_ghost(board),
+            _ if self.ghost.is_some() => self.place_ghost(),
             Tool::Pan => return Some(Drag::Pan),
             Tool::Select => {
                 self.selection = None;
                 return Some(Drag::Select(cell));
             }
             Tool::Draw => {
-                self.stroke(cell, cell, true, board);
+                self.stroke(cell, cell, true);
                 return Some(Drag::Draw(cell));
             }
         }
         None
     }
 
-    fn stroke(&self, from: [i64; 2], to: [i64; 2], starts: bool, board: &mut Board) {
-        board.command(Command::Stroke(Stroke {
+    fn stroke(&mut self, from: [i64; 2], to: [i64; 2], starts: bool) {
+        self.command(Command::Stroke(Stroke {
             from,
             to,
             brush: BRUSHES[self.brush],
@@ -228,37 +201,35 @@ impl State {
         }));
     }
 
-    fn place_ghost(&mut self, board: &mut Board) {
-        if let Some((corner, cells)) = self.ghost_corner(board).zip(self.ghost.take()) {
-            board.command(Command::Edit(vec![Edit::Cells(corner, cells, Blend::Draw)]));
+    fn place_ghost(&mut self) {
+        if let Some((corner, cells)) = self.ghost_corner().zip(self.ghost.take()) {
+            self.command(Command::Edit(vec![Edit::Cells(corner, cells, Blend::Draw)]));
             self.pointer.spent_click = self.pointer.position.map(|at| (at, self.pointer.now));
         }
     }
 
-    fn look_at_minimap(&mut self, position: Pos2, board: &Board) {
-        if let Some((viewport, projection)) = self.minimap_projection(board) {
-            self.camera.centre =
-                projection.cell_at(self.pixel_in(viewport, position)).map(|at| at as f64 + 0.5);
+    fn look_at_minimap(&mut self, position: Pos2) {
+        if let Some((viewport, projection)) = self.view.minimap_projection() {
+            self.view.camera.centre = projection
+                .cell_at(self.view.pixel_in(viewport, position))
+                .map(|at| at as f64 + 0.5);
         }
     }
 
-    fn move_to(&mut self, position: Pos2, board: &mut Board) {
+    fn move_to(&mut self, position: Pos2) {
         let mut last = self.pointer.position.replace(position).unwrap_or(position);
         self.pointer.travelled += last.distance(position);
         if let Some((Drag::Undecided(start) | Drag::Stray(start), button)) = self.pointer.drag
             && start.distance(position) > SLOP
         {
-            let drag = if self.ghost.is_some() {
-                Some(Drag::Ghost)
-            } else {
-                self.press(start, button, board)
-            };
+            let drag =
+                if self.ghost.is_some() { Some(Drag::Ghost) } else { self.press(start, button) };
             (self.pointer.drag, last) = (drag.map(|drag| (drag, button)), start);
         }
-        let cell = self.cell_under(position, board);
+        let cell = self.view.cell_under(position);
         match self.pointer.drag {
             Some((Drag::Draw(from), button)) if from != cell => {
-                self.stroke(from, cell, false, board);
+                self.stroke(from, cell, false);
                 self.pointer.drag = Some((Drag::Draw(cell), button));
             }
             Some((Drag::Select(first), _)) if last != position => {
@@ -270,19 +241,21 @@ impl State {
                     (end.min(first[axis]), end.abs_diff(first[axis]) + 1)
                 };
                 let ((x, width), (y, height)) =
-                    (span(0, board.size().width()), span(1, board.size().height()));
+                    (span(0, self.status.size.width()), span(1, self.status.size.height()));
                 self.select(Rect::new(x, y, width, height));
             }
-            Some((Drag::Pan, _)) => self.camera.pan(
-                [0, 1].map(|axis| f64::from((position[axis] - last[axis]) * self.pixels_per_point)),
-            ),
-            Some((Drag::Minimap, _)) => self.look_at_minimap(position, board),
+            Some((Drag::Pan, _)) => {
+                self.view.camera.pan([0, 1].map(|axis| {
+                    f64::from((position[axis] - last[axis]) * self.view.pixels_per_point)
+                }))
+            }
+            Some((Drag::Minimap, _)) => self.look_at_minimap(position),
             _ => {}
         }
     }
 
     /// One finger also comes as a pointer. Two pan and zoom.
-    fn touch(&mut self, id: u64, phase: TouchPhase, position: Pos2, board: &mut Board) {
+    fn touch(&mut self, id: u64, phase: TouchPhase, position: Pos2) {
         let pinch = |fingers: &BTreeMap<u64, Pos2>| match fingers.values().collect::<Vec<_>>()[..] {
             [a, b] => Some((a.lerp(*b, 0.5), f64::from(a.distance(*b).max(1.0)))),
             _ => None,
@@ -297,7 +270,7 @@ impl State {
         let has_just_begun =
             self.pointer.now - self.pointer.pressed_at < seconds || self.pointer.travelled < points;
         if self.pointer.fingers.len() > 1 && self.pointer.is_drawing() && has_just_begun {
-            board.command(Command::TakeBackStroke);
+            self.command(Command::TakeBackStroke);
         }
         if self.pointer.fingers.len() > 1 || phase == TouchPhase::Cancel {
             self.pointer.drag = None;
@@ -305,11 +278,12 @@ impl State {
         if let Some(((from, near), (to, far))) =
             before.zip(pinch(&self.pointer.fingers)).filter(|_| self.dialog.is_none())
         {
-            self.camera
-                .pan([0, 1].map(|axis| f64::from((to[axis] - from[axis]) * self.pixels_per_point)));
-            self.camera.zoom_about(
-                self.offset_from_middle(to),
-                Camera::limited(self.camera.zoom * far / near, board.size(), self.viewport.pixels),
+            self.view.camera.pan(
+                [0, 1].map(|axis| f64::from((to[axis] - from[axis]) * self.view.pixels_per_point)),
+            );
+            self.view.camera.zoom_about(
+                self.view.offset_from_middle(to),
+                self.view.limited(self.view.camera.zoom * far / near),
             );
         }
     }

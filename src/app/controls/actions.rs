@@ -3,7 +3,7 @@
 
 use egui::{Event, Key};
 
-use super::edit::Turn;
+use crate::app::edit::Turn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -60,6 +60,25 @@ pub(crate) enum Action {
     SmallerBrush,
     NextColour,
     Help,
+    /// Shows all the menus as one list, on a small screen.
+    Menu,
+}
+
+impl Action {
+    /// Whether holding its key does it again and again.
+    pub fn repeats(self) -> bool {
+        let moves = matches!(self, Self::Step | Self::BigStep | Self::StepBack | Self::Scroll(..));
+        moves || matches!(self, Self::Undo | Self::Redo)
+    }
+}
+
+/// What decides which keys there are.
+#[derive(Clone, Copy)]
+pub(crate) struct Keyboard {
+    /// A browser keeps some keys for itself.
+    pub is_web: bool,
+    /// On a Mac, the key marked Delete is the one that others call Backspace.
+    pub is_mac: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,17 +109,15 @@ impl Binding {
             _ => false,
         }
     }
-}
 
-impl std::fmt::Display for Binding {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+    pub fn name(self, keyboard: Keyboard) -> String {
+        let ctrl = if keyboard.is_mac { "Cmd" } else { "Ctrl" };
         match self {
-            Plain(key) => f.write_str(key.name()),
-            Shift(key) => write!(f, "Shift+{}", key.name()),
-            Ctrl(key) => write!(f, "{ctrl}+{}", key.name()),
-            CtrlShift(key) => write!(f, "{ctrl}+Shift+{}", key.name()),
-            Typed(character) => write!(f, "{character}"),
+            Plain(key) => key.name().to_owned(),
+            Shift(key) => format!("Shift+{}", key.name()),
+            Ctrl(key) => format!("{ctrl}+{}", key.name()),
+            CtrlShift(key) => format!("{ctrl}+Shift+{}", key.name()),
+            Typed(character) => character.to_string(),
         }
     }
 }
@@ -115,12 +132,17 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub fn keys(&self, web: bool) -> &'static [Binding] {
-        if web { self.web } else { self.native }
+    pub fn keys(&self, keyboard: Keyboard) -> impl Iterator<Item = Binding> {
+        let keys = if keyboard.is_web { self.web } else { self.native };
+        keys.iter().copied().filter(move |&key| !keyboard.is_mac || key != Plain(Key::Backspace))
     }
 
-    pub fn keys_text(&self, web: bool) -> String {
-        self.keys(web).iter().map(Binding::to_string).collect::<Vec<_>>().join(" or ")
+    pub fn exists(&self, keyboard: Keyboard) -> bool {
+        self.keys(keyboard).next().is_some()
+    }
+
+    pub fn keys_text(&self, keyboard: Keyboard) -> String {
+        self.keys(keyboard).map(|key| key.name(keyboard)).collect::<Vec<_>>().join(" or ")
     }
 }
 
@@ -210,9 +232,12 @@ pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> {
 }
 
 /// The action that a key or a typed character asks for.
-pub(crate) fn bound_to(event: &Event, web: bool) -> Option<Action> {
+pub(crate) fn bound_to(event: &Event, keyboard: Keyboard) -> Option<Action> {
+    if keyboard.is_mac && Plain(Key::Backspace).matches(event) {
+        return Some(Action::Clear);
+    }
     entries()
-        .find(|entry| entry.keys(web).iter().any(|key| key.matches(event)))
+        .find(|entry| entry.keys(keyboard).any(|key| key.matches(event)))
         .map(|entry| entry.action)
 }
 
@@ -220,15 +245,19 @@ pub(crate) fn bound_to(event: &Event, web: bool) -> Option<Action> {
 mod tests {
     use super::*;
 
+    fn pc(is_web: bool) -> Keyboard {
+        Keyboard { is_web, is_mac: false }
+    }
+
     #[test]
     fn no_key_does_two_things_and_the_browser_keeps_its_own() {
         for web in [false, true] {
-            let keys: Vec<_> = entries().flat_map(|entry| entry.keys(web)).collect();
+            let keys: Vec<_> = entries().flat_map(|entry| entry.keys(pc(web))).collect();
             assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
             for reserved in
                 [Plain(Key::F5), Ctrl(Key::R), Plain(Key::Tab), Ctrl(Key::N), Ctrl(Key::Num5)]
             {
-                assert_eq!(keys.contains(&&reserved), !web);
+                assert_eq!(keys.contains(&reserved), !web);
             }
         }
     }
@@ -237,9 +266,8 @@ mod tests {
     fn the_manual_lists_every_key() {
         let keys = |entry: &Entry, web| {
             entry
-                .keys(web)
-                .iter()
-                .map(|key| format!("`{key}`").replace("Cmd", "Ctrl"))
+                .keys(pc(web))
+                .map(|key| format!("`{}`", key.name(pc(web))))
                 .collect::<Vec<_>>()
                 .join(" ")
         };
@@ -250,7 +278,7 @@ mod tests {
         };
         let table: String = entries().map(row).collect();
         assert!(
-            include_str!("../../docs/app.md").replace('\r', "").contains(&table),
+            include_str!("../../../docs/app.md").replace('\r', "").contains(&table),
             "docs/app.md should have:\n{table}"
         );
     }

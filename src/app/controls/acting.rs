@@ -1,0 +1,222 @@
+//! What each action, and each of a panel's intents, does.
+
+use std::sync::Arc;
+
+use super::{
+    BRUSHES, Controls, Dialog, Intent,
+    actions::{Action, Tool},
+};
+use crate::{
+    EngineKind, Soup,
+    app::{
+        edit::Operation,
+        orders::{Command, FLAT_OUT, Order},
+        scenes::fresh_seed,
+        status::Request,
+    },
+    palette::PALETTES,
+};
+
+const BIG_STEP: u64 = 100;
+/// A key that is held must not pile up work that a slow device would do for minutes.
+const MOST_WAITING_STEPS: usize = 200;
+
+impl Controls {
+    pub fn is_possible(&self, action: Action) -> bool {
+        let status = &self.status;
+        match action {
+            Action::Undo => status.can_undo,
+            Action::Redo => status.can_redo,
+            Action::Cut | Action::Copy | Action::Clear | Action::FillRandom => {
+                self.selection.is_some()
+            }
+            Action::Turn(_) => self.selection.is_some() || self.ghost.is_some(),
+            Action::Recent => self.drawings.is_some(),
+            Action::NextColour => status.rule.states() > 2,
+            Action::Benchmark => self.engine() == EngineKind::Gpu,
+            _ => true,
+        }
+    }
+
+    pub fn engine(&self) -> EngineKind {
+        self.status.engine.as_ref().map_or(EngineKind::Auto, |engine| engine.kind)
+    }
+
+    pub fn is_on(&self, action: Action) -> bool {
+        match action {
+            Action::Use(tool) => self.tool == tool,
+            Action::Ages => self.wishes.style.ages,
+            Action::GridLines => self.view.grid_lines,
+            Action::Minimap => self.view.shows_minimap,
+            Action::Graph => self.shows_graph,
+            _ => false,
+        }
+    }
+
+    pub fn intend(&mut self, intent: Intent) {
+        match intent {
+            Intent::Act(action) => self.act(action),
+            Intent::Command(command) => {
+                self.dialog = None;
+                self.command(command);
+            }
+            Intent::Request(request) => self.requests.push(request),
+            Intent::Complain(text) => self.notices.complain(text),
+            Intent::CloseDialog => self.dialog = None,
+            Intent::SaveAs(name) => self.saving = Some(name),
+            Intent::SaveAndQuit => {
+                self.open_dialog(Dialog::Save);
+                self.quits_when_saved = true;
+            }
+            Intent::Answer(choice) => {
+                let answers = self.question.take().map(|question| question.answers);
+                if let Some((_, commands)) =
+                    choice.and_then(|index| answers?.into_iter().nth(index))
+                {
+                    self.order(Order::Do { commands, confirmed: true, reply: None });
+                }
+            }
+            Intent::Dismiss { notice, accepts } if notice < self.notices.0.len() => {
+                if let Some((_, command)) = self.notices.0.remove(notice).offer.filter(|_| accepts)
+                {
+                    self.command(command);
+                }
+            }
+            Intent::Dismiss { .. } => {}
+            Intent::DismissWelcome => self.shows_welcome = false,
+            Intent::Speed(speed) => self.wishes.speed = speed,
+            Intent::Brush(brush) => self.brush = brush,
+            Intent::Ink(ink) => {
+                self.ink = ink;
+                self.tool = Tool::Draw;
+            }
+            Intent::Density(density) => self.density = density,
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let wishes = &mut self.wishes;
+        match action {
+            Action::Faster => wishes.speed = (wishes.speed + 1).min(FLAT_OUT),
+            Action::Slower => wishes.speed = wishes.speed.saturating_sub(1),
+            Action::Ages => wishes.style.ages ^= true,
+            Action::Palette => {
+                let present = PALETTES.iter().position(|palette| *palette == wishes.style.palette);
+                wishes.style.palette = PALETTES[(present.unwrap_or(0) + 1) % PALETTES.len()];
+            }
+
+            Action::Run if self.status.long_job().is_some_and(|job| job.steps) => {
+                self.stop_stepping()
+            }
+            Action::Run => self.command(Command::StartOrStop),
+            Action::Step | Action::BigStep | Action::StepBack
+                if self.line.waiting_orders() > MOST_WAITING_STEPS => {}
+            Action::Step => self.command(Command::Step(1)),
+            Action::BigStep => self.command(Command::Step(BIG_STEP)),
+            Action::StepBack => self.command(Command::Back),
+            Action::Reset => self.command(Command::Reset),
+            Action::ClearTorus => self.command(Command::Clear),
+            Action::Undo => self.command(Command::Undo),
+            Action::Redo => self.command(Command::Redo),
+            Action::Fit => self.command(Command::Fit),
+            Action::Benchmark => self.command(Command::Benchmark),
+            Action::Share => {
+                let address = self.place.address.clone().unwrap_or_default();
+                let zoom = self.view.camera.zoom / f64::from(self.view.pixels_per_point);
+                self.command(Command::Share(address, self.view.centre_on_torus(), zoom));
+            }
+            Action::Open => self.requests.push(Request::PickFile),
+            Action::Paste if self.dialog.is_some() => self.requests.push(Request::Paste),
+            Action::Paste => self.command(Command::AskForClipboard),
+            Action::Quit => self.quit(),
+
+            Action::Turn(turn) if let Some(ghost) = &self.ghost => match turn.of(ghost) {
+                Ok(turned) => self.ghost = Some(Arc::new(turned)),
+                Err(error) => self.notices.complain(error),
+            },
+            Action::Turn(turn) => self.operate(Operation::Turn(turn)),
+            Action::Cut => self.operate(Operation::Cut),
+            Action::Copy => self.operate(Operation::Copy),
+            Action::Clear => self.operate(Operation::Clear),
+            Action::FillRandom => match Soup::new(self.density, fresh_seed()) {
+                Ok(soup) => self.operate(Operation::Fill(soup)),
+                Err(error) => self.notices.complain(error),
+            },
+            Action::SelectAll => self.select(self.status.size.rect()),
+            Action::Cancel => self.cancel(),
+
+            Action::Use(tool) => self.tool = tool,
+            Action::LargerBrush => self.brush = (self.brush + 1).min(BRUSHES.len() - 1),
+            Action::SmallerBrush => self.brush = self.brush.saturating_sub(1),
+            Action::NextColour => {
+                self.ink = (u32::from(self.ink) % (self.status.rule.states() - 1) + 1) as u8
+            }
+            Action::ZoomIn => self.view.zoom_by(2.0, [0.0; 2]),
+            Action::ZoomOut => self.view.zoom_by(0.5, [0.0; 2]),
+            Action::FitTorus => self.view.fit_torus(),
+            Action::Scroll(x, y) => self.view.scroll([x, y]),
+            Action::GridLines => self.view.grid_lines ^= true,
+            Action::Minimap => self.view.shows_minimap ^= true,
+            Action::Graph => self.shows_graph ^= true,
+
+            Action::New => self.ask_through(Dialog::New),
+            Action::Recent => self.ask_through(Dialog::Recent),
+            Action::Gallery => self.ask_through(Dialog::Gallery),
+            Action::Save => self.ask_through(Dialog::Save),
+            Action::Screenshot => self.ask_through(Dialog::Screenshot),
+            Action::GoTo => self.ask_through(Dialog::GoTo),
+            Action::Rule => self.ask_through(Dialog::Rule),
+            Action::Resize => self.ask_through(Dialog::Resize),
+            Action::Help => self.ask_through(Dialog::Help),
+            Action::Menu => self.ask_through(Dialog::Menu),
+        }
+    }
+
+    fn ask_through(&mut self, dialog: Dialog) {
+        self.open_dialog(dialog);
+        self.quits_when_saved = false;
+        self.notices.0.clear();
+    }
+
+    fn quit(&mut self) {
+        self.send();
+        if self.saves > 0 {
+            self.quits_when_saved = true;
+            self.notices.tell("The window will close once the file is saved");
+        } else if self.line.has_edits(|status| status.has_unsaved_edits) {
+            self.ask_through(Dialog::Quit);
+        } else {
+            self.requests.push(Request::Quit);
+        }
+    }
+
+    /// Cancels the job in hand, and the steps that were to follow it.
+    fn stop_stepping(&mut self) {
+        self.send();
+        self.line.withdraw_steps();
+        if let Some(job) = &self.status.job {
+            job.progress.cancel();
+        }
+    }
+
+    fn cancel(&mut self) {
+        if self.ghost.take().is_some() {
+            return;
+        }
+        if self.status.long_job().is_some() {
+            self.stop_stepping();
+        } else if self.notices.0.iter().any(|notice| notice.is_error) {
+            self.notices.0.clear();
+        } else {
+            self.selection = None;
+            self.shows_welcome = false;
+        }
+    }
+
+    fn operate(&mut self, operation: Operation) {
+        match self.selection {
+            Some(selection) => self.command(Command::Selected(selection, operation)),
+            None => self.notices.tell("Select some cells first"),
+        }
+    }
+}

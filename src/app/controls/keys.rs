@@ -1,0 +1,67 @@
+//! Deals out a frame's input: to the keys' actions, to the pointer over the torus, or to egui.
+
+use egui::{Event, Key};
+
+use super::{
+    Controls, Dialog,
+    actions::{Action, bound_to},
+};
+use crate::{Result, app::orders::Command, format::Source};
+
+impl Controls {
+    /// Acts on the keys and on the pointer over the torus, in the order that they came, and
+    /// leaves the rest to egui.
+    pub fn take_input(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
+        self.pointer.begin_frame(input.time.unwrap_or_default());
+        let mut has_opened_dialog = false;
+        for event in std::mem::take(&mut input.events) {
+            self.pointer.notice(&event);
+            let is_typing = self.is_modal() || context.text_edit_focused();
+            let is_held = matches!(event, Event::Key { repeat: true, .. });
+            match (&event, bound_to(&event, self.place.keyboard())) {
+                (_, Some(Action::Copy)) if is_typing => input.events.push(Event::Copy),
+                (_, Some(Action::Cut)) if is_typing => input.events.push(Event::Cut),
+                (_, Some(action @ (Action::Paste | Action::Quit))) if !is_held => self.act(action),
+                (_, Some(Action::Help)) if self.dialog == Some(Dialog::Help) && !is_held => {
+                    self.dialog = None
+                }
+                // It would answer a question that has only just been asked.
+                (Event::Key { key: Key::Enter, .. }, _) if is_held => {}
+                (Event::Key { key: Key::Escape, .. }, _) if egui::Popup::is_any_open(context) => {
+                    input.events.push(event)
+                }
+                // The letter that opened a dialog is not typed into it.
+                (Event::Text(_), _) if std::mem::take(&mut has_opened_dialog) => {}
+                (Event::Key { .. } | Event::Text(_), _) if is_typing => input.events.push(event),
+                (_, Some(action)) if is_held && !action.repeats() => {}
+                (_, Some(action)) => {
+                    self.act(action);
+                    has_opened_dialog = self.dialog.is_some() && matches!(event, Event::Key { .. });
+                }
+                (Event::Key { .. } | Event::Text(_), None) => {}
+                _ => {
+                    self.point(context, &event);
+                    input.events.push(event);
+                }
+            }
+        }
+        self.wishes.drawing = self.pointer.is_drawing();
+        input.events.append(&mut self.injected);
+    }
+
+    /// Whether `event` is a key that does something here. A dialog takes those that move within it.
+    #[cfg(target_arch = "wasm32")]
+    pub fn uses(&self, event: &Event) -> bool {
+        let moves = matches!(event, Event::Key { key: Key::Tab | Key::PageUp | Key::PageDown, .. });
+        moves && self.is_modal() || bound_to(event, self.place.keyboard()).is_some()
+    }
+
+    /// Takes the clipboard's text: into a text box if one has the focus, otherwise as a pattern.
+    pub fn paste(&mut self, context: &egui::Context, text: Result<String>) {
+        match text {
+            Ok(text) if context.text_edit_focused() => self.injected.push(Event::Paste(text)),
+            Ok(text) => self.command(Command::Paste(Source::bytes(text, Some("The clipboard")))),
+            Err(error) => self.notices.complain(error),
+        }
+    }
+}

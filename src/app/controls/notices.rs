@@ -1,0 +1,69 @@
+//! Short messages, which go away by themselves.
+
+use std::time::Duration;
+
+use crate::{
+    app::status::Offer,
+    clock::{self, Instant},
+};
+
+const MOST_NOTICES: usize = 3;
+
+pub(crate) struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub offer: Option<Offer>,
+    /// How long it shows, from the frame in which it is first drawn.
+    reading: Duration,
+    pub shown: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(crate) struct Notices(pub Vec<Notice>);
+
+/// Errors start in lower case for the terminal, unless with a file's name.
+pub(crate) fn capitalised(mut text: String) -> String {
+    let word = text.split(' ').next().unwrap_or_default();
+    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}
+
+impl Notices {
+    /// One that says the same as an earlier one takes its place, and keeps its offer.
+    pub fn add(&mut self, text: String, is_error: bool, offer: Option<Offer>) {
+        let text = capitalised(text);
+        let same = self.0.iter().position(|notice| notice.text == text);
+        let earlier = same.and_then(|same| self.0.remove(same).offer);
+        let offer = offer.or(earlier);
+        let least = if is_error || offer.is_some() { 12_000 } else { 2500 };
+        let reading = Duration::from_millis(least + 50 * text.len() as u64);
+        self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES - 1));
+        self.0.push(Notice { text, is_error, offer, reading, shown: None });
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.add(text.into(), false, None);
+    }
+
+    pub fn complain(&mut self, error: impl ToString) {
+        self.add(error.to_string(), true, None);
+    }
+
+    /// Shows a pattern's warnings as one notice, so that none of them pushes another out.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        if !warnings.is_empty() {
+            let lines: Vec<_> = warnings.into_iter().map(capitalised).collect();
+            self.complain(lines.join("\n"));
+        }
+    }
+
+    /// For each frame: drops those that have been read, and says when the next one will have been.
+    pub fn expire(&mut self) -> Option<Instant> {
+        let now = clock::now();
+        let end = |notice: &mut Notice| *notice.shown.get_or_insert(now) + notice.reading;
+        self.0.retain_mut(|notice| end(notice) > now);
+        self.0.iter_mut().map(end).min()
+    }
+}

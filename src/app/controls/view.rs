@@ -1,0 +1,253 @@
+//! The camera, and where on the screen the torus and the minimap are.
+
+use egui::{Pos2, vec2};
+
+use crate::{
+    Size,
+    app::status::{Sight, Status},
+    view::{Camera, Layer, Projection, Style, Subject},
+};
+
+/// Points along a cell, at most, after fitting a small pattern.
+const CLOSEST_FIT: f64 = 16.0;
+
+/// A rectangle of the target, in physical pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Viewport {
+    pub corner: [u32; 2],
+    pub pixels: [u32; 2],
+}
+
+impl Viewport {
+    /// The whole pixels of `rect` that lie on a target.
+    fn of(rect: egui::Rect, pixels_per_point: f32, target: [u32; 2]) -> Self {
+        let pixel = |point: Pos2| {
+            [0, 1].map(|axis| ((point[axis] * pixels_per_point).round() as u32).min(target[axis]))
+        };
+        let (corner, end) = (pixel(rect.min), pixel(rect.max));
+        Self { corner, pixels: [0, 1].map(|axis| end[axis].saturating_sub(corner[axis])) }
+    }
+
+    /// A pixel of this viewport, in points. Far ones are brought nearer, for f32's sake.
+    pub fn point(&self, pixel: [f64; 2], pixels_per_point: f32) -> Pos2 {
+        let along = |axis: usize| {
+            (pixel[axis].clamp(-1e5, 1e5).round() as f32 + self.corner[axis] as f32)
+                / pixels_per_point
+        };
+        egui::pos2(along(0), along(1))
+    }
+
+    pub fn rect(&self, pixels_per_point: f32) -> egui::Rect {
+        egui::Rect::from_min_max(
+            self.point([0.0; 2], pixels_per_point),
+            self.point(self.pixels.map(f64::from), pixels_per_point),
+        )
+    }
+}
+
+pub(crate) struct View {
+    pub camera: Camera,
+    /// The zoom that the camera is gliding to, about a point so many pixels from the middle.
+    pub glide: Option<(f64, [f64; 2])>,
+    /// Where the session wants the camera, once the viewport is known.
+    sights: Vec<Sight>,
+    /// That of the torus in the last frame.
+    size: Size,
+    /// Whether the camera has been set for that torus.
+    pub is_placed: bool,
+    pub viewport: Viewport,
+    pub minimap: Option<Viewport>,
+    pub pixels_per_point: f32,
+    pub grid_lines: bool,
+    pub shows_minimap: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self {
+            camera: Camera { centre: [0.0; 2], zoom: 8.0 },
+            glide: None,
+            sights: Vec::new(),
+            size: Size::DEFAULT,
+            is_placed: false,
+            viewport: Viewport::default(),
+            minimap: None,
+            pixels_per_point: 1.0,
+            grid_lines: true,
+            shows_minimap: true,
+        }
+    }
+}
+
+impl View {
+    pub fn look(&mut self, sight: Sight) {
+        self.sights.push(sight);
+    }
+
+    pub fn projection(&self) -> Projection {
+        self.camera.project(self.size, self.viewport.pixels)
+    }
+
+    /// The middle of the view, on the torus's own copy.
+    pub fn centre_on_torus(&self) -> [f64; 2] {
+        let centre = self.camera.centre;
+        let cell = self.size.wrap(centre.map(|at| at.floor() as i64));
+        [0, 1].map(|axis| cell[axis] as f64 + centre[axis].rem_euclid(1.0))
+    }
+
+    /// `zoom`, within the range that makes sense for the torus.
+    pub fn limited(&self, zoom: f64) -> f64 {
+        Camera::limited(zoom, self.size, self.viewport.pixels)
+    }
+
+    /// Starts gliding to `factor` times the zoom, about a point `offset` pixels from the middle.
+    pub fn zoom_by(&mut self, factor: f64, offset: [f64; 2]) {
+        let from = self.glide.map_or(self.camera.zoom, |glide| glide.0);
+        self.glide = Some((self.limited(from * factor), offset));
+    }
+
+    pub fn fit_torus(&mut self) {
+        self.camera = Camera::fitting(self.size.rect(), self.viewport.pixels, 256.0);
+        self.glide = None;
+    }
+
+    /// Moves the view by an eighth of its shorter side, each way that is not 0.
+    pub fn scroll(&mut self, ways: [i8; 2]) {
+        let step = self.viewport.pixels[0].min(self.viewport.pixels[1]) / 8;
+        self.camera.pan(ways.map(|way| -f64::from(way) * f64::from(step)));
+    }
+
+    /// A position as pixels from a viewport's corner. A hair is added, since a pixel's own corner
+    /// may have been rounded down on its way through points.
+    pub fn pixel_in(&self, viewport: Viewport, position: Pos2) -> [f64; 2] {
+        [0, 1].map(|axis| {
+            f64::from(position[axis]) * f64::from(self.pixels_per_point) + 0.01
+                - f64::from(viewport.corner[axis])
+        })
+    }
+
+    pub fn is_in(&self, viewport: Viewport, position: Pos2) -> bool {
+        let pixel = self.pixel_in(viewport, position);
+        pixel.iter().zip(viewport.pixels).all(|(at, side)| (0.0..f64::from(side)).contains(at))
+    }
+
+    pub fn offset_from_middle(&self, position: Pos2) -> [f64; 2] {
+        let pixel = self.pixel_in(self.viewport, position);
+        [0, 1].map(|axis| pixel[axis] - f64::from(self.viewport.pixels[axis] / 2))
+    }
+
+    pub fn cell_under(&self, position: Pos2) -> [i64; 2] {
+        self.projection().cell_at(self.pixel_in(self.viewport, position))
+    }
+
+    /// Takes the `middle` of a frame of `target` pixels for a torus of `size`, if there is one yet.
+    pub(super) fn lay_out(
+        &mut self,
+        context: &egui::Context,
+        middle: egui::Rect,
+        target: [u32; 2],
+        size: Option<Size>,
+        is_dragging: bool,
+    ) {
+        self.pixels_per_point = context.pixels_per_point();
+        let viewport = Viewport::of(middle, self.pixels_per_point, target);
+        // The bars take a frame to find their size, and nothing is fitted to a viewport before that.
+        let is_steady = std::mem::replace(&mut self.viewport, viewport) == viewport;
+        self.minimap = None;
+        self.is_placed = false;
+        if !is_steady {
+            context.request_repaint();
+        }
+        let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
+        self.size = size;
+        if is_steady {
+            for sight in std::mem::take(&mut self.sights) {
+                self.take_in(sight);
+            }
+        }
+        self.is_placed = self.sights.is_empty();
+        self.glide_on(context.input(|input| input.stable_dt).max(0.01).into());
+        if self.glide.is_some() {
+            context.request_repaint();
+        }
+        self.camera.zoom = self.limited(self.camera.zoom);
+        if !is_dragging {
+            self.camera.centre = self.centre_on_torus();
+        }
+        self.minimap = self
+            .room_for_minimap(middle)
+            .map(|rect| Viewport::of(rect, self.pixels_per_point, target));
+    }
+
+    fn take_in(&mut self, sight: Sight) {
+        let scale = f64::from(self.pixels_per_point);
+        self.glide = None;
+        match sight {
+            Sight::Fit(rect) => {
+                let margin = if rect == self.size.rect() { 1.0 } else { 0.8 };
+                let room = self.viewport.pixels.map(|side| (f64::from(side) * margin) as u32);
+                self.camera = Camera::fitting(rect, room, CLOSEST_FIT * scale);
+            }
+            Sight::At(centre, zoom) => {
+                self.camera.centre =
+                    [0, 1].map(|axis| centre[axis].unwrap_or(self.camera.centre[axis]));
+                self.camera.zoom = zoom.map_or(self.camera.zoom, |zoom| zoom * scale);
+            }
+        }
+    }
+
+    fn glide_on(&mut self, seconds: f64) {
+        let Some((goal, offset)) = self.glide else { return };
+        let remaining = (goal / self.camera.zoom).ln() * (-seconds / 0.04).exp();
+        if remaining.abs() > 0.01 {
+            self.camera.zoom_about(offset, goal / remaining.exp());
+        } else {
+            self.camera.zoom_about(offset, goal);
+            self.glide = None;
+        }
+    }
+
+    /// The minimap goes in a corner, unless the whole torus is in view.
+    fn room_for_minimap(&self, middle: egui::Rect) -> Option<egui::Rect> {
+        let (torus, visible) = (self.size.rect(), self.projection().visible());
+        let side = if middle.width() < 720.0 { 84.0 } else { 150.0 };
+        let scale = side / torus.width.max(torus.height) as f32;
+        let extent = (vec2(torus.width as f32, torus.height as f32) * scale).max(vec2(6.0, 6.0));
+        let rect = egui::Rect::from_min_size(middle.max - extent - vec2(12.0, 12.0), extent);
+        let hides_some =
+            visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49;
+        (self.shows_minimap && hides_some && middle.contains_rect(rect)).then_some(rect)
+    }
+
+    pub fn minimap_projection(&self) -> Option<(Viewport, Projection)> {
+        let (viewport, rect) = (self.minimap?, self.size.rect());
+        let longer_side = viewport.pixels[0].max(viewport.pixels[1]);
+        let zoom = f64::from(longer_side) / rect.width.max(rect.height) as f64;
+        let camera = Camera { zoom, ..Camera::fitting(rect, viewport.pixels, 1.0) };
+        Some((viewport, camera.project(self.size, viewport.pixels)))
+    }
+
+    pub(super) fn layers(&self, status: &Status, style: Style) -> Vec<Layer> {
+        if !self.is_placed || status.size != self.size {
+            return Vec::new();
+        }
+        let layer = |subject, projection, viewport: Viewport, grid_lines| Layer {
+            subject,
+            projection,
+            first_pixel: viewport.corner,
+            palette: style.palette,
+            grid_lines,
+        };
+        let projection = self.projection();
+        let mut layers = Vec::new();
+        if let Some(subject) = status.subject(&projection, style) {
+            layers.push(layer(subject, projection, self.viewport, self.grid_lines));
+        }
+        if let (Some((viewport, projection)), Some(map)) =
+            (self.minimap_projection(), &status.minimap)
+        {
+            layers.push(layer(Subject::Map(map.clone()), projection, viewport, false));
+        }
+        layers
+    }
+}

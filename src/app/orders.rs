@@ -1,0 +1,159 @@
+//! What the controls send to the session: orders, which queue, and wishes, which replace each other.
+
+use std::io::Write;
+
+use futures_channel::oneshot;
+
+use super::{
+    edit::{Edit, Operation, Selection, Stroke},
+    scenes::Scene,
+};
+use crate::{
+    Format, Pattern, Result, Rule, Size,
+    format::Source,
+    palette::PALETTES,
+    view::{Projection, Style},
+    world::World,
+};
+
+/// Where a saved file goes. Nothing is replaced until it is committed.
+pub(crate) trait Destination: Write + wgpu::WasmNotSend {
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+/// Something for the session to do. Orders are carried out one at a time, in order.
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    World(World),
+    /// A link's query and fragment.
+    Link(String),
+    Open(Source),
+    /// Starts a ready-made world, and runs it.
+    Scene(Scene),
+    Edit(Vec<Edit>),
+    Stroke(Stroke),
+    /// Removes the stroke in progress, which turned out to be the start of a pinch.
+    TakeBackStroke,
+    Selected(Selection, Operation),
+    /// Starts an empty world of the same size and rule.
+    Clear,
+    /// Keeps the cells, in another size or under another rule.
+    Convert(Option<Size>, Option<Rule>),
+    StartOrStop,
+    Step(u64),
+    Back,
+    GoTo(u64),
+    Reset,
+    Undo,
+    Redo,
+    /// Requests a paste, once any copy that was ordered earlier is on the clipboard.
+    AskForClipboard,
+    Paste(Source),
+    /// Offers a pattern for placing, once any question about its rule is settled.
+    Ghost(Box<Pattern>),
+    Fit,
+    /// Makes a link from the page's address, the middle of the view and its zoom.
+    Share(String, [f64; 2], f64),
+    Benchmark,
+    /// Answers with the keys of `run --json`.
+    #[cfg_attr(
+        not(any(test, target_arch = "wasm32")),
+        expect(dead_code, reason = "for a page's scripts")
+    )]
+    Stats,
+    /// Answers with the torus as RLE.
+    #[cfg_attr(
+        not(any(test, target_arch = "wasm32")),
+        expect(dead_code, reason = "for a page's scripts")
+    )]
+    Rle,
+}
+
+impl Command {
+    /// Whether it changes cells by hand.
+    pub fn draws(&self) -> bool {
+        match self {
+            Self::Selected(_, operation) => !matches!(operation, Operation::Copy),
+            command => matches!(command, Self::Edit(_) | Self::Stroke(_)),
+        }
+    }
+}
+
+pub(crate) enum Order {
+    /// Commands, each only if those before it succeeded. The last one's answer goes to `reply`.
+    Do {
+        commands: Vec<Command>,
+        confirmed: bool,
+        reply: Option<oneshot::Sender<Result<String>>>,
+    },
+    Save(Format, String, Box<dyn Destination>),
+    /// Writes a PNG of the view.
+    Screenshot {
+        grid_lines: bool,
+        name: String,
+        destination: Box<dyn Destination>,
+    },
+}
+
+impl Order {
+    pub fn of(command: Command) -> Self {
+        Self::Do { commands: vec![command], confirmed: false, reply: None }
+    }
+
+    pub fn commands(&self) -> &[Command] {
+        if let Self::Do { commands, .. } = self { commands } else { &[] }
+    }
+
+    /// Whether it is a script's question, which may come at any moment and must disturb nothing.
+    pub fn only_asks(&self) -> bool {
+        matches!(self.commands(), [Command::Stats | Command::Rle])
+    }
+
+    pub fn saves(&self) -> bool {
+        matches!(self, Self::Save(..) | Self::Screenshot { .. })
+    }
+
+    pub fn draws(&self) -> bool {
+        self.commands().iter().any(Command::draws)
+    }
+
+    /// Whether it is the user's, and only moves through the generations.
+    pub fn only_steps(&self) -> bool {
+        let is_users = matches!(self, Self::Do { reply: None, .. });
+        is_users
+            && matches!(self.commands(), [Command::Step(_) | Command::Back | Command::StartOrStop])
+    }
+}
+
+/// Generations a second; the last is as many as the device can do.
+pub(crate) const SPEEDS: [f64; 13] =
+    [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 1000.0, 3000.0, 10_000.0, f64::INFINITY];
+/// Indices into [`SPEEDS`].
+pub(crate) const USUAL_SPEED: usize = 5;
+pub(crate) const FLAT_OUT: usize = SPEEDS.len() - 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Wishes {
+    /// While nobody can see the app, it does not run, and it does not catch up later.
+    pub hidden: bool,
+    /// The generations wait for a stroke to end, so that what was drawn is one state.
+    pub drawing: bool,
+    /// An index into [`SPEEDS`].
+    pub speed: usize,
+    pub projection: Option<Projection>,
+    pub style: Style,
+    pub minimap: bool,
+}
+
+impl Default for Wishes {
+    fn default() -> Self {
+        Self {
+            hidden: false,
+            drawing: false,
+            speed: USUAL_SPEED,
+            projection: None,
+            style: Style { palette: PALETTES[0], ages: false },
+            minimap: false,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Draws a frame in one render pass: the torus, and egui on top of it.
+
+use std::{sync::Arc, time::Duration};
+
+use super::Frame;
+use crate::{Result, engine::gpu::Gpu, view::Painter};
+
+pub(crate) struct DevicePresenter {
+    gpu: Arc<Gpu>,
+    painter: Painter,
+    egui: egui_wgpu::Renderer,
+    /// The one that the device has.
+    font: Option<Arc<egui::ColorImage>>,
+}
+
+impl DevicePresenter {
+    pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        Self {
+            gpu: gpu.clone(),
+            painter: Painter::new(gpu, format),
+            egui: egui_wgpu::Renderer::new(&gpu.device, format, options),
+            font: None,
+        }
+    }
+
+    /// The time to leave between frames while the generations race. On a software adapter, each
+    /// frame takes its time from them.
+    pub fn rest(&self) -> Duration {
+        Duration::from_millis(if self.gpu.capabilities.is_software() { 400 } else { 0 })
+    }
+
+    pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) -> Result<()> {
+        let gpu = self.gpu.clone();
+        gpu.check()?;
+        let commands = gpu.guard(|| self.encode(frame, target))?;
+        gpu.submit(commands)?;
+        gpu.check()
+    }
+
+    fn encode(&mut self, frame: &Frame, target: &wgpu::Texture) -> Vec<wgpu::CommandBuffer> {
+        let Gpu { device, queue, .. } = &*self.gpu;
+        if self.font.as_ref().is_none_or(|font| !Arc::ptr_eq(font, &frame.font)) {
+            let whole =
+                egui::epaint::ImageDelta::full(frame.font.clone(), egui::TextureOptions::LINEAR);
+            self.egui.update_texture(device, queue, egui::TextureId::default(), &whole);
+            self.font = Some(frame.font.clone());
+        }
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: frame.pixels,
+            pixels_per_point: frame.pixels_per_point,
+        };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut commands =
+            self.egui.update_buffers(device, queue, &mut encoder, &frame.interface, &screen);
+        let mut pass = self.painter.paint(&mut encoder, target, frame.palette, &frame.layers);
+        self.egui.render(&mut pass, &frame.interface, &screen);
+        drop(pass);
+        commands.push(encoder.finish());
+        commands
+    }
+}

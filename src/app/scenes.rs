@@ -1,0 +1,74 @@
+//! Ready-made worlds: what the app opens on, and what one click in the gallery starts.
+
+use crate::{
+    Cells, Pattern, Result, Rule, Size,
+    format::fragment,
+    life::Blend,
+    progress::{Progress, now},
+    world::{Start, World},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scene {
+    LargestSoup,
+    Showcase,
+    Colours,
+    Sparks,
+}
+
+impl Scene {
+    /// Each with its name, and what it shows.
+    pub const ALL: [(Self, &str, &str); 4] = [
+        (
+            Self::LargestSoup,
+            "Largest soup",
+            "As many random cells as this device runs well, flat out.",
+        ),
+        (
+            Self::Colours,
+            "Four colours",
+            "QuadLife: Life, where each newborn takes its parents' colour.",
+        ),
+        (Self::Sparks, "Brian's Brain", "A rule in which nearly everything is a spaceship."),
+        (Self::Showcase, "Guns and ships", "Some famous patterns, side by side."),
+    ];
+}
+
+/// Built-in patterns, each with the place of its top-left cell in a rectangle of `extent`.
+fn arranged(size: Size, extent: [u32; 2], patterns: &[(&str, u32, u32)]) -> Result<World> {
+    let mut cells = Cells::new(extent[0], extent[1])?;
+    for &(name, x, y) in patterns {
+        let piece = now(Pattern::builtin(name)?.cells(Rule::LIFE, &Progress::default()))?;
+        cells.paste((x, y), &piece, piece.area(), Blend::Draw);
+    }
+    World::new(Start::Pattern(Box::new(fragment(&cells, Rule::LIFE)?.parse()?)), Some(size), None)
+}
+
+/// Something worth watching: guns, ships and a pulsar around an acorn that will engulf them.
+pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
+    let size = Size::of(640, 400);
+    if let Some(rule) = rule.filter(|&rule| rule != Rule::LIFE) {
+        return Ok(World::soup(size, rule, 1));
+    }
+    let patterns = [
+        ("gosper-glider-gun", 0, 0),
+        ("pulsar", 150, 2),
+        ("copperhead", 4, 82),
+        ("acorn", 112, 44),
+        ("pentadecathlon", 84, 6),
+        ("koks-galaxy", 30, 60),
+        ("lwss", 160, 90),
+    ];
+    arranged(size, [170, 96], &patterns)
+}
+
+/// The same for a phone, where a finger must be able to hit one cell.
+pub(super) fn small_showcase() -> Result<World> {
+    arranged(Size::of(40, 64), [16, 24], &[("pulsar", 1, 0), ("lwss", 8, 19)])
+}
+
+/// A seed that differs from one page or run to the next, and is short enough to note down.
+pub(super) fn fresh_seed() -> u64 {
+    let time = web_time::SystemTime::now().duration_since(web_time::UNIX_EPOCH).unwrap_or_default();
+    fastrand::Rng::with_seed(time.as_micros() as u64 ^ fastrand::u64(..)).u64(..1_000_000)
+}

@@ -1,0 +1,98 @@
+//! Where a session runs: on the caller's thread whenever it is polled, or on a thread of its own.
+
+use std::{
+    pin::Pin,
+    task::{Context, Waker},
+};
+
+use super::{Setup, work};
+
+pub(crate) enum Runner {
+    /// `None` once the session has ended.
+    Here(Option<Pin<Box<dyn Future<Output = ()>>>>),
+    #[cfg(not(target_arch = "wasm32"))]
+    Thread(Option<std::thread::JoinHandle<()>>),
+}
+
+impl Runner {
+    pub(in crate::app) fn here(setup: Setup) -> Self {
+        Self::Here(Some(Box::pin(work(setup))))
+    }
+
+    pub fn is_here(&self) -> bool {
+        matches!(self, Self::Here(_))
+    }
+
+    /// Lets a session on this thread do what it can without waiting.
+    pub fn poll(&mut self, waker: &Waker) {
+        if let Self::Here(task) = self {
+            task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(waker)).is_ready());
+        }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+mod threaded {
+    use std::{
+        sync::Arc,
+        task::Wake,
+        thread::{self, Thread},
+    };
+
+    use super::{Runner, Setup, Waker};
+    use crate::{Error, ErrorKind, Result, clock};
+
+    /// What a main thread has. A shader's compiler recurses deeply.
+    const STACK_BYTES: usize = 8 << 20;
+
+    struct Unpark(Thread);
+
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+
+    fn run(setup: Setup) {
+        let line = setup.line.clone();
+        let waker = Waker::from(Arc::new(Unpark(thread::current())));
+        let mut runner = Runner::here(setup);
+        loop {
+            runner.poll(&waker);
+            if line.is_closed() || matches!(runner, Runner::Here(None)) {
+                return;
+            }
+            match line.alarm() {
+                Some(alarm) => thread::park_timeout(alarm.saturating_duration_since(clock::now())),
+                None => thread::park(),
+            }
+        }
+    }
+
+    impl Runner {
+        /// Its line must be closed before it is dropped.
+        pub(in crate::app) fn on_thread(setup: Setup) -> Result<Self> {
+            let builder = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
+            let thread = builder.spawn(move || {
+                let line = setup.line.clone();
+                if let Err(why) = crate::engine::gpu::without_panic(|| run(setup)) {
+                    let text = format!("teralife has met a bug, and has stopped: {why}");
+                    line.fail(Error::new(ErrorKind::Device, text));
+                }
+            })?;
+            Ok(Self::Thread(Some(thread)))
+        }
+    }
+
+    impl Drop for Runner {
+        /// Drivers can crash if the process exits while a thread is still inside them.
+        fn drop(&mut self) {
+            if let Self::Thread(thread) = self
+                && let Some(thread) = thread.take()
+            {
+                thread.thread().unpark();
+                _ = thread.join();
+            }
+        }
+    }
+}

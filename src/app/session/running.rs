@@ -1,0 +1,200 @@
+//! Runs the generations. It starts slices whenever the engine has room, and waits for none of
+//! them, so the engine has work in hand however late it is heard from.
+
+use std::{
+    future::poll_fn,
+    num::NonZeroU64,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use super::{Session, history::Change, timetable::sample_interval, views::Tempo};
+use crate::{
+    EngineKind, Result,
+    app::orders::{Order, SPEEDS},
+    clock::Instant,
+};
+
+impl Session {
+    pub(super) fn is_on_hardware(&self) -> bool {
+        let is_hardware =
+            self.options.gpu.as_ref().is_some_and(|gpu| !gpu.capabilities.is_software());
+        is_hardware && self.universe.engine() == EngineKind::Gpu
+    }
+
+    /// The wished speed, if generations should be running now.
+    fn speed(&self) -> Option<f64> {
+        let wishes = self.line.wishes();
+        let may_run = self.status.running && !wishes.hidden && !wishes.drawing;
+        (may_run && self.universe.generation() < u64::MAX).then_some(SPEEDS[wishes.speed])
+    }
+
+    pub(super) fn tempo(&self) -> Tempo {
+        match self.speed() {
+            None => Tempo::Still,
+            Some(_) if self.status.is_racing => Tempo::Racing,
+            Some(_) => Tempo::Running,
+        }
+    }
+
+    /// When a slice is next due, if there is room for one.
+    pub(super) fn next_slice(&self) -> Option<Instant> {
+        self.timetable.next_tick(self.speed()?).filter(|_| self.universe.flight.has_room())
+    }
+
+    /// Starts a slice of at most `most` generations, and returns how many it has.
+    fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<u64> {
+        // On a GPU, a frame waits behind two slices. A CPU's short slices are slow, and behind a
+        // progress bar they need not be so short.
+        let milliseconds = match (self.is_on_hardware(), self.status.job.is_some()) {
+            (true, _) => 6,
+            (false, false) => 14,
+            (false, true) => 60,
+        };
+        self.universe.flight.pace.aim_at(Duration::from_millis(milliseconds));
+        let first = self.universe.generation();
+        self.timetable.set_busy(true);
+        self.universe.start_slice(most, every)?;
+        let generations = self.universe.generation() - first;
+        if generations > 0 {
+            self.status.rate = self.timetable.measure(generations).unwrap_or(self.status.rate);
+            self.send();
+        }
+        Ok(generations)
+    }
+
+    /// Puts the samples of finished slices on the graph. Returns whether any slice had finished.
+    pub(super) fn collect_slices(&mut self, context: &mut Context<'_>) -> Result<bool> {
+        let mut has_finished = false;
+        let mut has_sampled = false;
+        while let Poll::Ready(samples) = self.universe.poll_samples(context) {
+            self.timetable.set_busy(!self.universe.flight.is_empty());
+            has_finished = true;
+            for sample in samples? {
+                let is_present = sample.0 == self.universe.generation();
+                self.views.sampled(sample.0, is_present.then(|| self.universe.inner().revision()));
+                self.status.add_sample(sample);
+                has_sampled = true;
+            }
+        }
+        if has_sampled {
+            self.send();
+        }
+        Ok(has_finished)
+    }
+
+    /// Waits for the slices in flight, so that none reports on cells that have since been changed.
+    pub(super) async fn land(&mut self) -> Result<()> {
+        let landed = poll_fn(|context| {
+            self.collect_slices(context)?;
+            if self.universe.flight.is_empty() { Poll::Ready(Ok(())) } else { Poll::Pending }
+        });
+        let result = landed.await;
+        let time = self.take_busy_time();
+        self.history.prolong_run(time);
+        result
+    }
+
+    fn take_busy_time(&mut self) -> Duration {
+        let time = self.timetable.take_busy_time();
+        self.universe.count_time(time);
+        time
+    }
+
+    async fn record_run(&mut self, generations: u64) -> Result<()> {
+        if generations == 0 {
+            return Ok(());
+        }
+        let run = Change::Run(generations, self.take_busy_time());
+        self.history.push(run, self.universe.generation(), self.timetable.joins());
+        self.status.can_undo = true;
+        self.status.can_redo = false;
+        self.keep_if_worthwhile().await
+    }
+
+    /// Advances by `generations` as a job, which stops early if it is cancelled. It is recorded
+    /// in the history unless it is `replaying`.
+    pub(super) async fn step(&mut self, generations: u64, replaying: bool) -> Result<()> {
+        self.universe.check_room(generations)?;
+        self.stop();
+        let stepped = self.keep_stepping(generations, replaying).await;
+        if replaying {
+            self.timetable.set_busy(false);
+            self.timetable.take_busy_time();
+            self.universe.flight.abandon();
+            self.universe.inner().finished().await?;
+        } else {
+            self.land().await?;
+        }
+        self.stop();
+        stepped
+    }
+
+    async fn keep_stepping(&mut self, generations: u64, replaying: bool) -> Result<()> {
+        let mut done = 0;
+        while done < generations {
+            let is_long = self.status.long_job().is_some();
+            self.status.is_racing = is_long;
+            let every = sample_interval(None, self.status.rate).filter(|_| is_long && !replaying);
+            let more = self.start_slice(generations - done, every)?;
+            done += more;
+            if !replaying {
+                self.record_run(more).await?;
+            }
+            if is_long {
+                self.refresh_views(Tempo::Racing).await?;
+            }
+            let has_room = poll_fn(|context| {
+                self.collect(context)?;
+                if self.universe.flight.has_room() { Poll::Ready(Ok(())) } else { Poll::Pending }
+            });
+            let has_room: Result<()> = has_room.await;
+            has_room?;
+            self.progress.tick(done, generations).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether it was running.
+    fn stop(&mut self) -> bool {
+        self.status.is_racing = false;
+        self.status.rate = 0.0;
+        self.timetable.stop()
+    }
+
+    /// Starts a slice, if generations are due and the engine has room. Returns whether it did anything.
+    pub(super) async fn run_a_slice(&mut self) -> Result<bool> {
+        let Some(speed) = self.speed() else {
+            let was_running = self.stop();
+            if was_running {
+                self.land().await?;
+                self.publish();
+            }
+            return Ok(was_running);
+        };
+        let is_ordered = self.line.peek(|orders, _| !orders.iter().all(Order::only_asks));
+        if is_ordered || self.keep_due.is_some() || !self.universe.flight.has_room() {
+            return Ok(is_ordered);
+        }
+        let (owed, is_behind) = self.timetable.owed(speed);
+        self.status.is_racing = is_behind;
+        if owed == 0 {
+            return Ok(false);
+        }
+        let every = sample_interval((!is_behind).then_some(speed), self.status.rate);
+        let most = owed.min(u64::MAX - self.universe.generation());
+        // An error that came again at once would come for ever.
+        let done = self.start_slice(most, every).inspect_err(|_| self.status.running = false)?;
+        self.timetable.pay(done, speed);
+        self.record_run(done).await?;
+        // A software adapter would be busy compiling them for many seconds.
+        if is_behind && self.is_on_hardware() && self.universe.wants_tuning() {
+            self.tell("Measuring which kernel suits this GPU best");
+            self.send();
+            self.land().await?;
+            self.universe.inner().tune().await?;
+            self.send();
+        }
+        Ok(true)
+    }
+}

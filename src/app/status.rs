@@ -1,0 +1,193 @@
+//! What the session sends to the controls: its status, which replaces the last, and events, which queue.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use super::{edit::Selection, orders::Command};
+use crate::{
+    Cells, Error, Rect, Rule, Size,
+    clock::{self, Instant},
+    engine::Description,
+    progress::Progress,
+    universe::Sample,
+    view::{Picture, Projection, Shaded, Style, Subject},
+};
+
+#[derive(Clone)]
+pub(crate) struct Status {
+    /// `None` until there is a world, and while a lost one is being restored.
+    pub engine: Option<Description>,
+    pub size: Size,
+    pub rule: Rule,
+    pub generation: u64,
+    /// The cells, if they are on a GPU.
+    pub picture: Option<Picture>,
+    pub map: Option<Shaded>,
+    pub minimap: Option<Shaded>,
+    /// Generations with the count of each state, the latest last.
+    pub samples: Arc<VecDeque<Sample>>,
+
+    pub running: bool,
+    /// Whether more generations are wanted than the engine can give.
+    pub is_racing: bool,
+    /// Generations a second, lately; 0 if that is not known.
+    pub rate: f64,
+    pub job: Option<Job>,
+
+    pub name: Option<String>,
+    /// The file that the world was opened from, or last saved to.
+    pub file: Option<String>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub has_unsaved_edits: bool,
+    /// Whether this world's latest drawing could not be kept.
+    pub is_unkept: bool,
+    /// Why the session has ended, if it has.
+    pub failure: Option<Error>,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self {
+            engine: None,
+            size: Size::DEFAULT,
+            rule: Rule::LIFE,
+            generation: 0,
+            picture: None,
+            map: None,
+            minimap: None,
+            samples: Arc::default(),
+            running: false,
+            is_racing: false,
+            rate: 0.0,
+            job: None,
+            name: None,
+            file: None,
+            can_undo: false,
+            can_redo: false,
+            has_unsaved_edits: false,
+            is_unkept: false,
+            failure: None,
+        }
+    }
+}
+
+impl Status {
+    pub fn has_world(&self) -> bool {
+        self.engine.is_some()
+    }
+
+    pub fn population(&self) -> Option<u64> {
+        self.samples.back().map(|(_, counts)| counts[1..].iter().sum())
+    }
+
+    /// The job in hand, once it has taken long enough to be shown.
+    pub fn long_job(&self) -> Option<&Job> {
+        self.job.as_ref().filter(|job| job.is_long())
+    }
+
+    /// Whether generations are going by: in a run, or on the way to a far one.
+    pub fn is_advancing(&self) -> bool {
+        self.running || self.long_job().is_some_and(|job| job.steps)
+    }
+
+    /// What to draw for this view, if there is anything yet.
+    pub fn subject(&self, projection: &Projection, style: Style) -> Option<Subject> {
+        let map = self.map.clone().map(Subject::Map);
+        let cells = self.picture.clone().map(Subject::Cells);
+        // Until there is a map, single cells stand in for their neighbours.
+        if style.ages || !projection.is_zoomed_in() { map.or(cells) } else { cells.or(map) }
+    }
+
+    /// Drops all that may lie on a device, which no other device can draw.
+    pub fn forget_views(&mut self) {
+        self.picture = None;
+        self.map = None;
+        self.minimap = None;
+    }
+
+    /// Ends the graph with `sample`, dropping the oldest points and any that are not before it.
+    pub fn add_sample(&mut self, sample: Sample) {
+        const POINTS: usize = 400;
+        let samples = Arc::make_mut(&mut self.samples);
+        samples.retain(|old| old.0 < sample.0 && old.1.len() == sample.1.len());
+        samples.drain(..samples.len().saturating_sub(POINTS - 1));
+        samples.push_back(sample);
+    }
+}
+
+/// A command in progress.
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub label: &'static str,
+    /// Whether it goes on to a later generation.
+    pub steps: bool,
+    pub progress: Progress,
+    pub began: Instant,
+}
+
+impl Job {
+    /// A job that ends sooner shows no progress.
+    pub const PATIENCE: Duration = Duration::from_millis(400);
+
+    pub fn is_long(&self) -> bool {
+        clock::since(self.began) >= Self::PATIENCE
+    }
+}
+
+/// Something that only the platform can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    /// Let the user pick a file to open.
+    PickFile,
+    /// Let the user pick where to save, starting from this name.
+    PickPath(String),
+    /// Put `text` on the clipboard, and show `notice` only if that works.
+    Copy {
+        text: String,
+        notice: Option<String>,
+    },
+    /// Hand over the clipboard's text.
+    Paste,
+    Quit,
+}
+
+/// A choice that needs the user. Each answer is a label and what to do; one may always cancel.
+pub(crate) struct Question {
+    pub text: String,
+    pub answers: Vec<(String, Vec<Command>)>,
+}
+
+/// A button on a notice, and what it does.
+pub(crate) type Offer = (String, Command);
+
+/// Where the camera should go.
+#[derive(Clone, Copy)]
+pub(crate) enum Sight {
+    Fit(Rect),
+    /// This position, with so many points along a cell.
+    At([Option<f64>; 2], Option<f64>),
+}
+
+pub(crate) enum Event {
+    /// The world was replaced or resized, so what was selected no longer applies.
+    NewWorld,
+    /// A new world has opened well, so earlier complaints no longer apply.
+    Opened,
+    /// Nothing was asked for, so this may be a first visit.
+    Welcome,
+    Look(Sight),
+    /// An index into the speeds.
+    Speed(usize),
+    Ghost(Cells),
+    Select(Selection),
+    Tell(String),
+    Complain(String, Option<Offer>),
+    /// A pattern's warnings, if it has any.
+    Warn(Vec<String>),
+    Ask(Question),
+    /// Show a text in full.
+    Report(String),
+    /// An order to save has ended, well or not.
+    Saved(bool),
+    Request(Request),
+}

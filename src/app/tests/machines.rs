@@ -1,0 +1,176 @@
+//! Real keyboards, small screens, and the ways into the app.
+
+use super::*;
+use crate::{
+    app::{orders::USUAL_SPEED, scenes::Scene},
+    format::Source,
+};
+
+const PHONE: Place = Place { address: None, is_mac: false, is_touch: true, is_phone: true };
+
+fn glider() -> World {
+    World { start: Start::Pattern(Box::new(Pattern::builtin("glider").unwrap())), ..empty(16, 16) }
+}
+
+#[test]
+fn a_held_key_toggles_once_and_steps_again_and_again() {
+    let mut user = Rig::Cpu.user(glider());
+    let held = |key| {
+        let event =
+            |repeat| Event::Key { key, physical_key: None, pressed: true, repeat, modifiers: NONE };
+        vec![event(false), event(true), event(true), event(true)]
+    };
+    user.send(held(Key::Space));
+    assert_eq!(user.generation(), 4);
+    user.send(held(Key::A));
+    user.send(held(Key::G));
+    assert!(user.app.controls.wishes.style.ages && user.status().running);
+}
+
+#[test]
+fn on_a_mac_the_delete_key_clears_and_the_keys_are_named_as_marked() {
+    let place = Place { is_mac: true, ..Place::default() };
+    let mut user = User::new(glider(), Setting { place, ..Rig::Cpu.setting() });
+    user.key(Key::Space);
+    user.ctrl(Key::A);
+    user.key(Key::Backspace);
+    assert_eq!((user.generation(), user.live()), (1, vec![]));
+    user.click_on("File");
+    assert!(user.shows("Cmd+Q") && !user.shows("Ctrl"));
+    user.key(Key::Escape);
+    user.ctrl(Key::Q);
+    assert!(user.requests.is_empty() && user.shows("Your edits are not saved"));
+}
+
+fn going_to_a_generation_may_be_relative_shows_the_truth_and_is_stopped_by_g(rig: Rig) {
+    let mut user = rig.user(glider());
+    for (typed, generation) in [("10", 10), ("+52", 62), (" - 2", 60), ("-99", 0)] {
+        user.answer(Key::J, NONE, typed);
+        assert_eq!(user.generation(), generation, "{typed}");
+    }
+    user.key(Key::J);
+    user.type_in("1000000000000000");
+    user.frame(keystroke(Key::Enter, NONE));
+    user.until(|user, _| {
+        user.shows("gen/s") && user.status().samples.back().is_some_and(|sample| sample.0 > 0)
+    });
+    assert!(!user.shows("paused"));
+    user.key(Key::G);
+    assert!(user.shows("paused") && user.status().job.is_none());
+    assert_eq!(user.cells(), all_cells(&mut reference(&glider(), user.generation() % 64)));
+}
+
+#[test]
+fn a_dialog_is_filled_in_and_scrolled_by_the_keys_alone() {
+    let mut user = Rig::Cpu.user(empty(64, 64));
+    user.key(Key::N);
+    user.type_in("40x30");
+    for key in [Key::Tab, Key::Tab, Key::Enter, Key::Tab, Key::Tab, Key::Tab] {
+        user.key(key);
+    }
+    for text in ["7", "HighLife"] {
+        user.ctrl(Key::A);
+        user.type_in(text);
+        user.key(Key::Tab);
+    }
+    assert!(user.shows("Create"), "what has the focus comes into view");
+    user.key(Key::Enter);
+    let world = World { start: Start::Soup(crate::Soup::new(0.375, 7).unwrap()), ..empty(40, 30) };
+    assert_eq!(user.cells(), all_cells(&mut reference(&world, 0)));
+    assert_eq!(user.status().rule.label(), "HighLife");
+
+    for (opens, text) in [(Key::P, "Largest soup"), (Key::H, "In Conway's Life")] {
+        user.key(opens);
+        for (key, shows) in [(Key::PageDown, false), (Key::PageUp, true), (Key::ArrowDown, false)] {
+            (0..3).for_each(|_| user.key(key));
+            assert_eq!(user.shows(text), shows, "{text} after {key:?}");
+        }
+        user.key(Key::Escape);
+    }
+}
+
+#[test]
+fn a_file_whose_rule_is_refused_comes_with_an_offer_and_no_flag() {
+    let mut user = Rig::Cpu.user(empty(64, 64));
+    user.app.open(Ok(Source::bytes("x = 3, y = 1, rule = B3/S23:K20*,20\n3o!", Some("klein.rle"))));
+    user.settle();
+    assert!(!user.notice().contains("--"), "{}", user.notice());
+    user.click_on("Open it on a torus under Life");
+    assert_eq!(user.live().len(), 3);
+}
+
+#[test]
+fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
+    for pixels in [[320, 568], [390, 780], [568, 320]] {
+        let mut user = User::new(glider(), Setting { place: PHONE, pixels, ..Rig::Cpu.setting() });
+        user.app.welcome();
+        user.settle();
+        let dialogs = [Action::Menu, Action::Gallery, Action::New, Action::Rule, Action::Resize];
+        let more = [Action::GoTo, Action::Save, Action::Recent, Action::Help];
+        for action in [Action::GridLines].into_iter().chain(dialogs).chain(more) {
+            user.act(action);
+            user.settle();
+            for (text, rect) in user.texts() {
+                assert!(
+                    rect.left() >= 0.0 && rect.right() <= pixels[0] as f32,
+                    "{text} at {pixels:?}"
+                );
+                assert!(!["Ctrl", "press G", "Esc"].iter().any(|key| text.contains(key)), "{text}");
+            }
+            assert!(!user.app.context.text_edit_focused(), "{action:?}");
+            user.key(Key::Escape);
+        }
+    }
+}
+
+#[test]
+fn on_a_phone_one_row_and_a_menu_do_everything() {
+    let setting = Setting { place: PHONE, pixels: [320, 568], ..Rig::Cpu.setting() };
+    let mut user = User::new(empty(8, 8), setting);
+    user.ask(Command::Scene(Scene::Showcase));
+    user.settle();
+    assert!(user.app.controls.view.camera.zoom >= 14.0, "a finger can hit a cell");
+    user.click_on("Stop");
+    let generation = user.generation();
+    // A finger may land 20 points from the middle of a button.
+    user.send(click_at(user.find("Step") + egui::vec2(20.0, -32.0)));
+    assert_eq!(user.generation(), generation + 1);
+    user.click_on("Menu");
+    user.click_on("New torus or soup…");
+    assert_eq!(user.app.controls.dialog, Some(Dialog::New));
+    user.click_on("×");
+    user.paste("x = 3, y = 1\n3o!");
+    user.click_on("Rotate");
+    assert_eq!(user.app.controls.ghost.as_ref().unwrap().height(), 3);
+    user.click_on("Cancel");
+    assert!(user.app.controls.ghost.is_none());
+}
+
+fn one_click_starts_a_scene_and_shows_its_rate(rig: Rig) {
+    let mut user = rig.user(empty(8, 8));
+    user.app.welcome();
+    user.settle();
+    user.frame(click_at(user.find("Largest soup")));
+    user.until(|user, _| user.shows("cell updates/s") && user.status().size.width() >= 256);
+    assert_eq!(user.app.controls.wishes.speed, FLAT_OUT);
+    assert!(!user.shows("Or try"));
+    user.key(Key::G);
+    user.key(Key::P);
+    user.frame(click_at(user.find("Four colours")));
+    user.until(|user, _| user.status().rule.states() == 5 && user.generation() > 0);
+    assert_eq!(user.app.controls.wishes.speed, USUAL_SPEED);
+}
+
+#[test]
+fn a_session_on_a_thread_of_its_own_runs_with_no_poll_and_no_frame() {
+    let mut user = User::new(glider(), Setting { has_threads: true, ..Rig::Cpu.setting() });
+    let answer = user.app.call(vec![Command::Step(64), Command::Stats]);
+    assert!(block_on(answer).unwrap().contains(r#""generation":64,"#));
+    user.run_past(70);
+    assert_eq!(user.cells(), all_cells(&mut reference(&glider(), user.generation())));
+}
+
+on_each_rig![
+    going_to_a_generation_may_be_relative_shows_the_truth_and_is_stopped_by_g,
+    one_click_starts_a_scene_and_shows_its_rate,
+];

@@ -1,0 +1,266 @@
+//! The run keeps its speed under a display's refresh and a browser's timer. The clock and the
+//! device are fakes, so these tests take no real time and give the same figures everywhere.
+
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    sync::{Mutex, MutexGuard},
+    task::Poll,
+};
+
+use super::*;
+use crate::{
+    EngineKind, Result, Soup, clock,
+    engine::{
+        self, Description, Engine, Grain, Patch, Pending, Revision, Slice, Tally, options::Maker,
+    },
+    life::{Area, Blend, WordSum},
+    view::Subject,
+};
+
+const REFRESH: Duration = Duration::from_micros(16_667);
+/// What the host spends on one poll.
+const POLL: Duration = Duration::from_micros(20);
+const WARM_UP: Duration = Duration::from_secs(3);
+const MEASURED: Duration = Duration::from_secs(6);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Hindrance {
+    None,
+    /// Each present blocks until the next refresh, and holds up every thread.
+    Vsync,
+    /// Finished work is reported only on a timer of 100 ms, as in Firefox.
+    Timer,
+}
+
+/// A device that does its work in order, at a fixed rate.
+#[derive(Debug)]
+struct Timeline {
+    /// Cell updates a second.
+    rate: f64,
+    hindrance: Hindrance,
+    epoch: Instant,
+    busy_until: Instant,
+    reports: BTreeSet<Instant>,
+    /// When each slice of stepping ends, and its generations.
+    slices: Vec<(Instant, u64)>,
+}
+
+impl Timeline {
+    fn next_tick(&self, after: Instant, period: Duration) -> Instant {
+        self.epoch + period * ((after - self.epoch).div_duration_f64(period) as u32 + 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Device(Arc<Mutex<Timeline>>);
+
+impl Device {
+    fn timeline(&self) -> MutexGuard<'_, Timeline> {
+        self.0.lock().unwrap()
+    }
+
+    /// Queues so much `work`, whose report brings `answer`.
+    fn queue<T: Send + 'static>(&self, work: u64, answer: T) -> Pending<T> {
+        let mut timeline = self.timeline();
+        let time = Duration::from_secs_f64(work as f64 / timeline.rate + 20e-6);
+        timeline.busy_until = timeline.busy_until.max(clock::now()) + time;
+        let reported = match timeline.hindrance {
+            Hindrance::Timer => timeline.next_tick(timeline.busy_until, Duration::from_millis(100)),
+            _ => timeline.busy_until,
+        };
+        timeline.reports.insert(reported);
+        let is_due = move || if clock::now() >= reported { Poll::Ready(()) } else { Poll::Pending };
+        Box::pin(async move {
+            std::future::poll_fn(|_| is_due()).await;
+            Ok(answer)
+        })
+    }
+}
+
+impl Maker for Device {
+    fn make(&self, size: Size, _: Rule, _: &Options) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Fake { device: self.clone(), size, generation: 0, revision: Revision::new() }))
+    }
+}
+
+/// An engine with no cells. Its population is its generation.
+struct Fake {
+    device: Device,
+    size: Size,
+    generation: u64,
+    revision: Revision,
+}
+
+/// Counting or copying a cell takes as long as so many updates, since a pass keeps its cells on the chip.
+const LOOK: u64 = 3;
+
+impl Engine for Fake {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Gpu, "fake".to_owned())
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    fn set_rule(&mut self, _: Rule) -> Result<()> {
+        Ok(())
+    }
+
+    fn fill(&mut self, _: Area, _: Soup) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(&mut self, _: (u32, u32), _: &Cells, _: Blend) -> Result<()> {
+        Ok(())
+    }
+
+    fn read(&mut self, area: Area) -> Pending<Cells> {
+        self.device.queue(LOOK * area.cells(), Cells::new(area.width, area.height).unwrap())
+    }
+
+    fn advance(&mut self, request: engine::Request) -> Result<Slice> {
+        let generations = (request.work / self.size.cells()).clamp(1, request.most);
+        let every = request.watch.map_or(u64::MAX, |watch| watch.every.get());
+        let multiples = request.generation / every + 1..=(request.generation + generations) / every;
+        let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0] };
+        let tallies = multiples.map(|multiple| tally(multiple * every)).collect();
+        self.generation += generations;
+        self.revision = Revision::new();
+        let work = generations * self.size.cells();
+        let finished = self.device.queue(work, tallies);
+        let mut timeline = self.device.timeline();
+        let end = timeline.busy_until;
+        timeline.slices.push((end, generations));
+        Ok(Slice { generations, work, finished })
+    }
+
+    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+        let work = LOOK * u64::from(self.size.width()) * rows.len() as u64;
+        self.device.queue(work, vec![0, if rows.start == 0 { self.generation } else { 0 }])
+    }
+
+    fn density(&mut self, area: Area, _: Grain) -> Pending<Vec<Patch>> {
+        self.device.queue(LOOK * area.cells(), Vec::new())
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        self.device.queue(LOOK * self.size.cells(), WordSum::default())
+    }
+}
+
+/// The longest time for which something on the screen stayed the same.
+struct Stillness {
+    value: u64,
+    since: Instant,
+    longest: Duration,
+}
+
+impl Stillness {
+    fn see(&mut self, value: u64) {
+        self.longest = self.longest.max(clock::since(self.since));
+        if std::mem::replace(&mut self.value, value) != value {
+            self.since = clock::now();
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Figures {
+    /// The share of the device's rate that went into generations.
+    share: f64,
+    stillest_picture: Duration,
+    stillest_population: Duration,
+}
+
+/// Runs flat out with the whole torus in view, which is the costliest to draw.
+fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
+    let epoch = Instant::now();
+    clock::FAKE.set(Some(epoch));
+    let timeline = Timeline {
+        rate,
+        hindrance,
+        epoch,
+        busy_until: epoch,
+        reports: BTreeSet::new(),
+        slices: Vec::new(),
+    };
+    let device = Device(Arc::new(Mutex::new(timeline)));
+    let mut setting = Setting { pixels: [560, 260], ..Rig::Cpu.setting() };
+    setting.options.maker = Some(Arc::new(device.clone()));
+    let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
+    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.change(|controls| controls.act(Action::Run));
+
+    let measured = epoch + WARM_UP..epoch + WARM_UP + MEASURED;
+    let mut seen =
+        [(); 2].map(|()| Stillness { value: 0, since: measured.start, longest: Duration::ZERO });
+    let mut rested = epoch;
+    while clock::now() < measured.end {
+        // The session has a thread of its own, so it does all that it can.
+        while user.poll_for_more() {
+            clock::FAKE.set(Some(clock::now() + POLL));
+        }
+        let now = clock::now();
+        let frame = user.app.next_frame(Duration::ZERO).map(|frame| frame.max(rested));
+        let next = if frame.is_some_and(|frame| frame <= now) {
+            user.frame(Vec::new());
+            let layers = user.app.controls.layers();
+            if let (Some(Subject::Map(map)), true) =
+                (layers.first().map(|layer| &layer.subject), now > measured.start)
+            {
+                seen[0].see(map.plan.generation);
+                seen[1].see(user.status().population().unwrap());
+            }
+            rested = now + if hindrance == Hindrance::Vsync { Duration::ZERO } else { REFRESH };
+            if hindrance == Hindrance::Vsync {
+                device.timeline().next_tick(now, REFRESH)
+            } else {
+                now
+            }
+        } else {
+            let report = device.timeline().reports.range(now + POLL / 2..).next().copied();
+            [report, frame, user.app.next_poll(), Some(now + REFRESH)]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap()
+        };
+        clock::FAKE.set(Some(next.max(now + POLL)));
+    }
+    let [stillest_picture, stillest_population] =
+        seen.map(|seen| seen.longest.max(clock::since(seen.since)));
+    clock::FAKE.set(None);
+    let slices = device.timeline().slices.clone();
+    let generations: u64 =
+        slices.iter().filter(|slice| measured.contains(&slice.0)).map(|slice| slice.1).sum();
+    let share = generations as f64 * f64::from(side).powi(2) / (rate * MEASURED.as_secs_f64());
+    Figures { share, stillest_picture, stillest_population }
+}
+
+fn check(hindrance: Hindrance, longest_stillness: Duration) {
+    // From a laptop's GPU to the fastest.
+    for (side, rate) in [(4096, 3e11), (4096, 1e13), (32_768, 3e12), (65_536, 5e13)] {
+        let [free, hindered] =
+            [Hindrance::None, hindrance].map(|hindrance| flat_out(side, rate, hindrance));
+        let figures =
+            format!("{side}² at {rate:e} under {hindrance:?}: {hindered:.2?}, against {free:.2?}");
+        println!("{figures}");
+        assert!(free.share > 0.8 && hindered.share >= 0.8 * free.share, "{figures}");
+        assert!(
+            hindered.stillest_picture.max(hindered.stillest_population) <= longest_stillness,
+            "{figures}"
+        );
+    }
+}
+
+#[test]
+fn a_present_that_waits_for_the_display_costs_the_run_little() {
+    check(Hindrance::Vsync, Duration::from_millis(300));
+}
+
+#[test]
+fn completions_on_a_timer_cost_the_run_little() {
+    check(Hindrance::Timer, Duration::from_millis(750));
+}

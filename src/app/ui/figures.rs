@@ -1,0 +1,155 @@
+//! The bar of figures: the generation, the population, the rate and the engine.
+
+use egui::{Align, Button, Color32, Layout, RichText, Ui, vec2};
+
+use super::{bars::control, style::FAINT};
+use crate::{
+    EngineKind,
+    app::{
+        controls::{
+            Controls, Intent,
+            actions::{Action, Tool},
+        },
+        edit::Selection,
+        status::Status,
+    },
+    units::{grouped, si},
+};
+
+fn figure(ui: &mut Ui, name: &str, value: String) {
+    ui.label(RichText::new(name).color(FAINT));
+    ui.label(RichText::new(value).color(Color32::WHITE));
+    ui.add_space(8.0);
+}
+
+/// A row of a fixed height, so that changing figures never move the torus. What does not fit is cut off.
+fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 18.0));
+    let builder =
+        egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center));
+    let mut ui = ui.new_child(builder);
+    ui.spacing_mut().interact_size.y = 18.0;
+    ui.spacing_mut().button_padding = vec2(4.0, 0.0);
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    contents(&mut ui);
+}
+
+fn at_the_right(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.with_layout(Layout::right_to_left(Align::Center), contents);
+}
+
+fn population(status: &Status) -> String {
+    status.population().map_or("…".to_owned(), grouped)
+}
+
+/// `cells` names the cell updates.
+fn rates(status: &Status, cells: &str) -> RichText {
+    match status.rate {
+        _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
+        0.0 => RichText::new("running").color(FAINT),
+        rate => RichText::new(format!(
+            "{} gen/s, {} {cells}/s",
+            si(rate).trim_end(),
+            si(rate * status.size.cells() as f64).trim_end()
+        )),
+    }
+}
+
+fn engine(ui: &mut Ui, status: &Status) {
+    let Some(engine) = &status.engine else { return };
+    let short = if engine.kind == EngineKind::Gpu { "gpu" } else { &engine.text };
+    at_the_right(ui, |ui| {
+        ui.label(RichText::new(short).small().color(FAINT))
+            .on_hover_text(format!("The engine: {}", engine.text));
+    });
+}
+
+fn size_and_rule(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let Status { size, rule, .. } = controls.status;
+    let name: String = rule.label().chars().take(24).collect();
+    at_the_right(ui, |ui| {
+        let sides = format!("{} × {}", size.width(), size.height());
+        control(ui, Button::new(sides), Action::Resize, controls, intents);
+        control(ui, Button::new(name), Action::Rule, controls, intents);
+    });
+}
+
+fn hint(controls: &Controls, width: f32) -> String {
+    let ctrl = if controls.place.is_mac { "Cmd" } else { "Ctrl" };
+    let parts: &[&str] = match controls.tool {
+        _ if controls.ghost.is_some() => {
+            &["Click to place it", "X and Y flip", "< and > rotate", "Esc cancels"]
+        }
+        _ if width < 760.0 => &["G starts and stops", "Space steps", "click draws", "H for help"],
+        Tool::Select => &[
+            "Drag to select",
+            &format!("{ctrl}+C copies"),
+            &format!("{ctrl}+V pastes"),
+            "Delete clears",
+            "5 fills at random",
+            "H for help",
+        ],
+        _ => &[
+            "G starts and stops",
+            "Space steps",
+            "click draws",
+            "wheel zooms",
+            "right drag pans",
+            "F fits",
+            "H for help",
+        ],
+    };
+    parts.join("  ·  ")
+}
+
+pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    let status = &controls.status;
+    let width = ui.available_width();
+    let is_wide = width > 900.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
+    row(ui, |ui| {
+        figure(ui, "Generation", grouped(status.generation));
+        figure(ui, "Population", population(status));
+        let pointer = controls.pointer.position.filter(|&at| controls.is_on_torus(ui.ctx(), at));
+        if let Some(position) = pointer {
+            let [x, y] = status.size.wrap(controls.view.cell_under(position));
+            figure(ui, "Cell", format!("{x}, {y}"));
+        }
+        if is_wide {
+            if let Some(Selection { rect, .. }) = controls.selection {
+                figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
+            }
+            ui.label(rates(status, "cell updates"));
+            size_and_rule(ui, controls, intents);
+        }
+    });
+    if !is_wide {
+        row(ui, |ui| {
+            ui.label(rates(status, "cell updates"));
+            size_and_rule(ui, controls, intents);
+        });
+    }
+    row(ui, |ui| {
+        ui.label(RichText::new(hint(controls, width)).small().color(FAINT));
+        engine(ui, status);
+    });
+}
+
+/// The figures that fit a phone.
+pub(super) fn show_few(ui: &mut Ui, controls: &Controls) {
+    let status = &controls.status;
+    ui.spacing_mut().item_spacing.y = 2.0;
+    row(ui, |ui| {
+        let is_roomy = ui.available_width() > 420.0;
+        figure(ui, if is_roomy { "Generation" } else { "Gen" }, grouped(status.generation));
+        figure(ui, if is_roomy { "Population" } else { "Alive" }, population(status));
+    });
+    row(ui, |ui| {
+        ui.label(match controls.ghost {
+            Some(_) if controls.place.is_touch => RichText::new("Tap or drag to place it").small(),
+            Some(_) => RichText::new("Click to place it").small(),
+            None => rates(status, "cells").small(),
+        });
+        engine(ui, status);
+    });
+}

@@ -1,0 +1,106 @@
+//! The controls on a phone: one row of large buttons, and a menu that has all the rest.
+
+use egui::{Align2, Button, Color32, FontId, RichText, Ui, vec2};
+
+use super::{
+    bars::{self, control},
+    icons::Icon,
+    style::{ACCENT, FAINT, FINGER},
+};
+use crate::app::{
+    controls::{
+        Controls, Intent,
+        actions::{Action, MENUS},
+    },
+    edit::Turn,
+};
+
+const WIDEST_BUTTON: f32 = 110.0;
+
+fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
+    if controls.ghost.is_some() {
+        return vec![
+            (Icon::Flip, "Flip", Action::Turn(Turn::FlipAcross)),
+            (Icon::Rotate, "Rotate", Action::Turn(Turn::Clockwise)),
+            (Icon::Cross, "Cancel", Action::Cancel),
+        ];
+    }
+    let (run, verb) =
+        if controls.status.is_advancing() { (Icon::Pause, "Stop") } else { (Icon::Play, "Start") };
+    vec![
+        (Icon::Menu, "Menu", Action::Menu),
+        (Icon::Undo, "Undo", Action::Undo),
+        (Icon::Reset, "Reset", Action::Reset),
+        (run, verb, Action::Run),
+        (Icon::Step, "Step", Action::Step),
+        (Icon::Glider, "Patterns", Action::Gallery),
+    ]
+}
+
+pub(super) fn show_row(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    const GAP: f32 = 3.0;
+    let buttons = buttons(controls);
+    let count = buttons.len() as f32;
+    let room = ui.available_width() + GAP;
+    let width = (room / count - GAP).floor().clamp(1.0, WIDEST_BUTTON);
+    ui.spacing_mut().item_spacing.x = GAP;
+    ui.horizontal(|ui| {
+        ui.add_space(((room - count * (width + GAP)) / 2.0).max(0.0));
+        for (icon, caption, action) in buttons {
+            let button = Button::new("").min_size(vec2(width, FINGER + 4.0));
+            let (button, ink) = match action {
+                Action::Run => (button.fill(ACCENT), Color32::from_gray(12)),
+                _ if controls.is_possible(action) => (button, Color32::from_gray(228)),
+                _ => (button, Color32::from_gray(110)),
+            };
+            let middle = control(ui, button, action, controls, intents).rect.center();
+            icon.paint(ui.painter(), middle - vec2(0.0, 8.0), ink);
+            let font = FontId::proportional(11.0);
+            ui.painter().text(middle + vec2(0.0, 12.0), Align2::CENTER_CENTER, caption, font, ink);
+        }
+    });
+}
+
+/// Whether the row, the top of the menu or two fingers already do it.
+fn is_elsewhere(action: Action) -> bool {
+    use Action::*;
+    let is_in_row = matches!(action, Undo | Reset | Run | Step | Gallery);
+    let is_at_top =
+        matches!(action, Faster | Slower | Use(_) | LargerBrush | SmallerBrush | NextColour);
+    is_in_row || is_at_top || matches!(action, Scroll(..))
+}
+
+pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+    ui.horizontal(|ui| {
+        ui.label("Speed");
+        ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
+        bars::speed(ui, controls, intents);
+    });
+    ui.scope(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.spacing_mut().button_padding.x = 9.0;
+        ui.horizontal_wrapped(|ui| bars::tools(ui, controls, intents));
+    });
+    let (size, rule) = (controls.status.size, controls.status.rule);
+    let world = format!("{} on a torus of {} × {}", rule.label(), size.width(), size.height());
+    ui.label(RichText::new(world).small().color(FAINT));
+    for (title, entries) in MENUS {
+        let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);
+        let offered: Vec<_> = entries
+            .iter()
+            .filter(|entry| entry.exists(controls.place.keyboard()) && is_offered(entry.action))
+            .collect();
+        if !offered.is_empty() {
+            ui.label(RichText::new(title).color(ACCENT));
+        }
+        for entry in offered {
+            let button = Button::new(entry.label)
+                .right_text("")
+                .min_size(vec2(ui.available_width(), 0.0))
+                .selected(controls.is_on(entry.action));
+            if ui.add(button).clicked() {
+                intents.extend([Intent::CloseDialog, Intent::Act(entry.action)]);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The colours and sizes that all the panels share.
+
+use egui::{Color32, CornerRadius, FontId, Margin, Stroke, TextStyle, vec2};
+
+use crate::{app::controls::Controls, palette::Rgb};
+
+pub(super) const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
+pub(super) const PANEL: Color32 = Color32::from_rgb(27, 31, 40);
+pub(super) const FAINT: Color32 = Color32::from_rgb(150, 158, 172);
+pub(super) const ERROR: Color32 = Color32::from_rgb(255, 160, 120);
+/// Points along the least side of anything that a finger must hit.
+pub(super) const FINGER: f32 = 44.0;
+
+pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub(super) fn card() -> egui::Frame {
+    egui::Frame::new()
+        .fill(PANEL)
+        .corner_radius(6)
+        .inner_margin(8)
+        .stroke(Stroke::new(1.0, Color32::from_gray(58)))
+}
+
+pub(super) fn is_narrow(context: &egui::Context) -> bool {
+    context.content_rect().width() < 720.0
+}
+
+/// Whether one row of large controls stands in for the menus and the tool bar.
+pub(super) fn is_compact(context: &egui::Context, controls: &Controls) -> bool {
+    controls.place.is_touch || context.content_rect().width() < 520.0
+}
+
+pub(in crate::app) fn set_style(context: &egui::Context, is_touch: bool) {
+    context.set_theme(egui::Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.global_style_mut(|style| {
+        let body = if is_touch { 15.0 } else { 14.0 };
+        for (text, size) in [
+            (TextStyle::Body, body),
+            (TextStyle::Button, body),
+            (TextStyle::Small, 12.0),
+            (TextStyle::Heading, 19.0),
+        ] {
+            style.text_styles.insert(text, FontId::proportional(size));
+        }
+        style.animation_time = 0.0;
+        style.scroll_animation = egui::style::ScrollAnimation::none();
+        style.interaction.selectable_labels = false;
+
+        let spacing = &mut style.spacing;
+        spacing.button_padding = vec2(if is_touch { 12.0 } else { 8.0 }, 4.0);
+        spacing.item_spacing = vec2(6.0, 5.0);
+        spacing.interact_size.y = if is_touch { FINGER } else { 24.0 };
+        spacing.menu_margin = Margin::same(6);
+        // A bar that is always there is the only sign that there is more to see.
+        spacing.scroll = egui::style::ScrollStyle::solid();
+        set_colours(&mut style.visuals);
+    });
+}
+
+fn set_colours(visuals: &mut egui::Visuals) {
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = PANEL;
+    visuals.weak_text_color = Some(FAINT);
+    visuals.selection.bg_fill = Color32::from_rgb(36, 92, 130);
+    visuals.selection.stroke.color = Color32::WHITE;
+    visuals.text_cursor.blink = false;
+    let widgets = &mut visuals.widgets;
+    widgets.inactive.weak_bg_fill = Color32::from_rgb(44, 50, 63);
+    widgets.inactive.bg_fill = Color32::from_rgb(78, 88, 108);
+    widgets.inactive.fg_stroke.color = Color32::from_gray(228);
+    widgets.noninteractive.fg_stroke.color = Color32::from_gray(222);
+    for widget in
+        [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active, &mut widgets.open]
+    {
+        widget.corner_radius = CornerRadius::same(4);
+    }
+}

@@ -1,0 +1,30 @@
+//! What a frame shows beneath its interface.
+
+use super::{Picture, Projection, Shaded, packed};
+use crate::palette::{Palette, mix};
+
+#[derive(Clone)]
+pub(crate) enum Subject {
+    /// The engine's own buffers.
+    Cells(Picture),
+    Map(Shaded),
+}
+
+/// Something to draw in a rectangle of the target.
+#[derive(Clone)]
+pub(crate) struct Layer {
+    pub subject: Subject,
+    pub projection: Projection,
+    pub first_pixel: [u32; 2],
+    pub palette: Palette,
+    pub grid_lines: bool,
+}
+
+impl Layer {
+    /// The packed colour of the grid lines, which fade in between 5 and 12 pixels a cell.
+    pub(super) fn lines(&self) -> u32 {
+        let share = ((1.0 / self.projection.stride - 5.0) / 7.0).clamp(0.0, 1.0);
+        let opacity = if self.grid_lines { share * 70.0 } else { 0.0 };
+        packed(mix(self.palette.dead, [128; 3], 0.7), opacity as u8)
+    }
+}

@@ -1,0 +1,236 @@
+//! A map that is put together from an engine's answers: the twin of `shaders/shade.wgsl`.
+
+use std::ops::Range;
+
+use super::{Counted, Plan};
+use crate::{
+    Result,
+    engine::{Engine, Grain, Pending},
+    life::Area,
+    memory,
+    palette::{Palette, Rgb, mix, strength},
+    progress::Progress,
+    view::{Window, packed},
+};
+
+/// The ages at which a cell has the oldest colour, and at which a trail is gone.
+const OLD: u32 = 64;
+const FADED: u32 = 24;
+/// The most cells in a texel whose colours are worth working out beforehand.
+const TABULATED: u64 = 4096;
+
+#[derive(Default)]
+pub(super) struct HostMap {
+    /// For each texel, a count of each kind. Where a texel is one cell, just its state.
+    pub counts: Vec<u32>,
+    /// For each texel of the last map, the low half of its count above its age.
+    ages: Vec<u32>,
+}
+
+fn numbers_per_texel(window: Window) -> usize {
+    if window.level == 0 { 1 } else { window.kinds as usize }
+}
+
+/// Asks `engine` about the window's texels in some `rows` of the grid.
+pub(super) fn count(engine: &mut dyn Engine, window: Window, rows: Range<u32>) -> Pending<Counted> {
+    let (y, height) = window.cells(1, rows);
+    let (grid, end) = (window.grid()[0], window.corner[0] + window.size[0]);
+    let either_side_of_wrap = [window.corner[0]..end.min(grid), 0..end.saturating_sub(grid)];
+    let mut reads = Vec::new();
+    let mut densities = Vec::new();
+    for columns in either_side_of_wrap.into_iter().filter(|columns| !columns.is_empty()) {
+        let (x, width) = window.cells(0, columns);
+        let area = Area { x, y, width, height };
+        if window.level == 0 {
+            reads.push((area, engine.read(area)));
+        } else {
+            let grain = Grain { level: window.level, kinds: window.kinds as usize };
+            densities.push(engine.density(area, grain));
+        }
+    }
+    Box::pin(async move {
+        let mut counted = Counted::default();
+        for (area, cells) in reads {
+            counted.cells.push((area, cells.await?));
+        }
+        for patches in densities {
+            counted.patches.extend(patches.await?);
+        }
+        Ok(counted)
+    })
+}
+
+impl HostMap {
+    pub fn clear(&mut self, window: Window) -> Result<()> {
+        let numbers = u64::from(window.texels()) * numbers_per_texel(window) as u64;
+        self.counts = memory::zeroed(numbers)?;
+        Ok(())
+    }
+
+    pub fn add(&mut self, window: Window, counted: &Counted) {
+        let per_texel = numbers_per_texel(window);
+        let row_length = window.size[0] as usize * per_texel;
+        // An engine gives the torus's last, short texel apart from the one that takes it in.
+        let place = |axis: usize, texel: u32| {
+            window.place_of(axis, texel.min(window.grid()[axis] - 1)).map(|place| place as usize)
+        };
+        for (area, cells) in &counted.cells {
+            let Some((left, top)) = place(0, area.x).zip(place(1, area.y)) else { continue };
+            for (y, row) in (0..area.height).zip(self.counts.chunks_mut(row_length).skip(top)) {
+                for plane in 0..cells.planes() {
+                    for (states, word) in row[left..].chunks_mut(32).zip(cells.line(y, plane)) {
+                        for (bit, state) in states.iter_mut().enumerate() {
+                            *state |= (word >> bit & 1) << plane;
+                        }
+                    }
+                }
+            }
+        }
+        for patch in &counted.patches {
+            let columns: Vec<_> = patch.texels.columns().map(|x| place(0, x)).collect();
+            let lines = patch.counts.chunks(columns.len() * per_texel);
+            for (y, line) in patch.texels.rows().zip(lines) {
+                let Some(row) = place(1, y) else { continue };
+                let row = &mut self.counts[row * row_length..][..row_length];
+                for (column, counts) in columns.iter().zip(line.chunks(per_texel)) {
+                    let Some(column) = column else { continue };
+                    for (sum, count) in row[column * per_texel..].iter_mut().zip(counts) {
+                        *sum = sum.saturating_add(*count);
+                    }
+                }
+            }
+        }
+    }
+
+    /// It gives way now and then, since a large screen has millions of texels.
+    pub async fn shade(&mut self, plan: Plan, earlier: Option<(Window, u32)>) -> Result<Vec<u32>> {
+        let window = plan.window;
+        let [width, height] = window.size;
+        let inks = Inks::new(plan);
+        let mut colours: Vec<u32> = memory::zeroed(window.texels().into())?;
+        let mut ages = memory::zeroed(if plan.style.ages { window.texels().into() } else { 0 })?;
+        let side = |axis: usize, place: u32| {
+            let texel = window.texel_at(axis, place);
+            u64::from(window.cells(axis, texel..texel + 1).1)
+        };
+        let old_place =
+            |axis: usize, place: u32| earlier?.0.place_of(axis, window.texel_at(axis, place));
+        let widths: Vec<u64> = (0..width).map(|x| side(0, x)).collect();
+        let old_columns: Vec<Option<u32>> = (0..width).map(|x| old_place(0, x)).collect();
+        let per_texel = numbers_per_texel(window);
+        let progress = Progress::default();
+        for y in 0..height {
+            let (rows, old_row) = (side(1, y), old_place(1, y));
+            let first = (y * width) as usize;
+            let texels = self.counts[first * per_texel..].chunks(per_texel);
+            for (x, (counts, columns)) in texels.zip(&widths).enumerate() {
+                if !plan.style.ages {
+                    colours[first + x] = inks.by_kind(counts, columns * rows);
+                    continue;
+                }
+                let count = if window.level == 0 { counts[0].min(1) } else { total(counts) };
+                let before = earlier.zip(old_row).zip(old_columns[x]).map(
+                    |(((old, generations), row), column)| {
+                        (self.ages[(row * old.size[0] + column) as usize], generations)
+                    },
+                );
+                let age = age_of(count, before);
+                ages[first + x] = count << 16 | age;
+                colours[first + x] = inks.by_age(count, age, columns * rows);
+            }
+            progress.tick(y.into(), height.into()).await?;
+        }
+        self.ages = ages;
+        Ok(colours)
+    }
+}
+
+fn total(counts: &[u32]) -> u32 {
+    counts.iter().fold(0, |sum, count| sum.saturating_add(*count))
+}
+
+/// `before` has the texel's entry in the last map, and the generations since.
+fn age_of(count: u32, before: Option<(u32, u32)>) -> u32 {
+    match before {
+        Some((old, generations)) if old >> 16 == count & 0xFFFF => {
+            ((old & 0xFFFF) + generations).min(0xFFFF)
+        }
+        // Never seen before: long dead, or newborn.
+        None if count == 0 => 0xFFFF,
+        _ => 0,
+    }
+}
+
+/// The colours of one map, with the commonest worked out once.
+struct Inks {
+    palette: Palette,
+    kinds: [Rgb; 4],
+    /// By a texel's one number, if it has so many cells.
+    table: Vec<u32>,
+    tabulated_cells: u64,
+    /// By age.
+    living: Vec<Rgb>,
+    trails: Vec<u32>,
+}
+
+impl Inks {
+    fn new(Plan { window, style, rule, .. }: Plan) -> Self {
+        let palette = style.palette;
+        let living = |age: u32| {
+            let along = 2.0 * ((1 + age) as f32).log2() / ((1 + OLD) as f32).log2();
+            let [newborn, grown, oldest] = palette.ages;
+            mix(mix(newborn, grown, along.min(1.0)), oldest, (along - 1.0).max(0.0))
+        };
+        let trail = |age: u32| {
+            let share = 0.8 * (1.0 - age as f32 / FADED as f32);
+            packed(mix(palette.dead, palette.dying[1], share), 255)
+        };
+        let mut inks = Self {
+            palette,
+            kinds: [1, 2, 3, 4].map(|state| palette.colour(rule, state)),
+            table: Vec::new(),
+            tabulated_cells: 0,
+            living: (0..=OLD).map(living).collect(),
+            trails: (0..=FADED).map(trail).collect(),
+        };
+        let cells = 1 << (2 * window.level);
+        if cells == 1 {
+            inks.table = (0..=255).map(|state| packed(palette.colour(rule, state), 255)).collect();
+            inks.tabulated_cells = cells;
+        } else if window.kinds == 1 && cells <= TABULATED {
+            inks.table = (0..=cells as u32).map(|count| inks.by_kind(&[count], cells)).collect();
+            inks.tabulated_cells = cells;
+        }
+        inks
+    }
+
+    /// That of a texel of so many `cells`, of which `count` have `colour`.
+    fn thinned(&self, colour: Rgb, count: u32, cells: u64) -> u32 {
+        packed(mix(self.palette.dead, colour, strength(count as f32 / cells as f32)), 255)
+    }
+
+    fn by_kind(&self, counts: &[u32], cells: u64) -> u32 {
+        if cells == self.tabulated_cells {
+            return self.table[counts[0] as usize];
+        }
+        let count = total(counts);
+        if count == 0 {
+            return packed(self.palette.dead, 255);
+        }
+        let mean = [0, 1, 2].map(|channel| {
+            let kinds = counts.iter().zip(self.kinds);
+            let sum: f32 = kinds.map(|(&count, ink)| count as f32 * f32::from(ink[channel])).sum();
+            (sum / count as f32 + 0.5) as u8
+        });
+        self.thinned(mean, count, cells)
+    }
+
+    fn by_age(&self, count: u32, age: u32, cells: u64) -> u32 {
+        let living = self.living[age.min(OLD) as usize];
+        match count {
+            0 => self.trails[age.min(FADED) as usize],
+            _ if cells == 1 => packed(living, 255),
+            _ => self.thinned(living, count, cells),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Maps: a colour for each texel of a [`Window`].
+//!
+//! One is counted in slices, like a pass, so that even a map of billions of cells never holds up a
+//! frame. Cells on a GPU are counted and coloured there, and those of any other engine on the host.
+
+mod device;
+mod host;
+
+use std::sync::Arc;
+
+use device::DeviceMap;
+use host::HostMap;
+
+use super::Window;
+use crate::{
+    Cells, Result, Rule,
+    engine::{Engine, Patch, Pending, Revision, gpu::Gpu},
+    life::Area,
+    palette::Palette,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Style {
+    pub palette: Palette,
+    pub ages: bool,
+}
+
+/// What a map shows.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub window: Window,
+    pub style: Style,
+    pub rule: Rule,
+    pub revision: Revision,
+    pub generation: u64,
+}
+
+impl Plan {
+    /// The window whose ages this map carries on from, and the generations since.
+    fn ages_from(&self, earlier: Option<Self>) -> Option<(Window, u32)> {
+        let old = earlier.filter(|old| old.style.ages && old.window.is_like(&self.window))?;
+        let generations = self.generation.checked_sub(old.generation)?;
+        Some((old.window, generations.min(0xFFFF) as u32))
+    }
+}
+
+/// A packed colour for each texel, row by row.
+#[derive(Clone)]
+pub(crate) enum Colours {
+    Device(wgpu::Buffer),
+    Host(Arc<Vec<u32>>),
+}
+
+/// A finished map, ready to draw.
+#[derive(Clone)]
+pub(crate) struct Shaded {
+    pub plan: Plan,
+    pub colours: Colours,
+}
+
+/// What a slice of counting brings back. One on a GPU brings nothing.
+#[derive(Default)]
+pub(crate) struct Counted {
+    patches: Vec<Patch>,
+    /// Where a texel is one cell: the cells themselves, and where they lie.
+    cells: Vec<(Area, Cells)>,
+}
+
+enum Counts {
+    Device(DeviceMap),
+    Host(HostMap),
+}
+
+pub(crate) struct Map {
+    counts: Counts,
+    /// The map that is being counted, and its next row.
+    pub plan: Plan,
+    next_row: u32,
+    /// The map that was last coloured.
+    shaded: Option<Plan>,
+}
+
+impl Map {
+    /// A map of cells that are on `gpu`, or on the host.
+    pub fn new(gpu: Option<&Arc<Gpu>>, plan: Plan) -> Result<Self> {
+        let counts = match gpu {
+            Some(gpu) => Counts::Device(DeviceMap::new(gpu)),
+            None => Counts::Host(HostMap::default()),
+        };
+        let mut map = Self { counts, plan, next_row: 0, shaded: None };
+        map.restart(plan)?;
+        Ok(map)
+    }
+
+    /// Starts counting anew. The ages carry on.
+    pub fn restart(&mut self, plan: Plan) -> Result<()> {
+        self.plan = plan;
+        self.next_row = 0;
+        match &mut self.counts {
+            Counts::Device(map) => map.clear(plan.window),
+            Counts::Host(map) => map.clear(plan.window),
+        }
+    }
+
+    /// Whether it can be coloured as soon as its last slice has started.
+    pub fn is_on_device(&self) -> bool {
+        matches!(self.counts, Counts::Device(_))
+    }
+
+    pub fn has_rows_left(&self) -> bool {
+        self.next_row < self.plan.window.size[1]
+    }
+
+    /// Starts counting about `work` more cells. Returns how many, and what [`Self::add`] takes.
+    pub fn count(&mut self, engine: &mut dyn Engine, work: u64) -> Result<(u64, Pending<Counted>)> {
+        let window = self.plan.window;
+        let side = window.torus.map(|side| side.min(1 << window.level));
+        // A narrow texel still has whole words read for it.
+        let row_work =
+            u64::from(window.size[0]) * u64::from(side[0] + 128) * u64::from(side[1] + 2);
+        let top = window.texel_at(1, self.next_row);
+        let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
+        let rows = (work / row_work).clamp(1, most.into()) as u32;
+        let counted = match (&self.counts, engine.picture()) {
+            (Counts::Device(map), Some(picture)) => {
+                map.count(&picture, window, self.next_row, rows)
+            }
+            _ => host::count(engine, window, top..top + rows),
+        };
+        self.next_row += rows;
+        Ok((row_work * u64::from(rows), counted))
+    }
+
+    pub fn add(&mut self, counted: &Counted) {
+        if let Counts::Host(map) = &mut self.counts {
+            map.add(self.plan.window, counted);
+        }
+    }
+
+    /// Colours what has been counted.
+    pub async fn shade(&mut self) -> Result<Shaded> {
+        let plan = self.plan;
+        let earlier = plan.ages_from(self.shaded);
+        let colours = match &mut self.counts {
+            Counts::Device(map) => Colours::Device(map.shade(plan, earlier)?),
+            Counts::Host(map) => Colours::Host(Arc::new(map.shade(plan, earlier).await?)),
+        };
+        self.shaded = Some(plan);
+        Ok(Shaded { plan, colours })
+    }
+
+    /// The texels that hold cells, in a counted map of the whole torus.
+    pub async fn occupied(&self) -> Result<Option<Area>> {
+        let window = self.plan.window;
+        let counts = match &self.counts {
+            Counts::Device(map) => map.download(window).await?,
+            Counts::Host(map) => map.counts.clone(),
+        };
+        let per_texel = counts.len() / window.texels() as usize;
+        let texels = (0..window.texels())
+            .zip(counts.chunks(per_texel))
+            .filter(|(_, counts)| counts.iter().any(|&count| count > 0));
+        let area = |index: u32| {
+            let (column, row) = (index % window.size[0], index / window.size[0]);
+            let (x, width) = window.cells(0, column..column + 1);
+            let (y, height) = window.cells(1, row..row + 1);
+            Area { x, y, width, height }
+        };
+        Ok(texels.map(|(index, _)| area(index)).reduce(Area::union))
+    }
+}

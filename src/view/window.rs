@@ -1,0 +1,118 @@
+//! The part of a torus that a map holds, as `shaders/map.wgsl` describes it.
+
+use std::ops::Range;
+
+use super::Projection;
+use crate::{Rule, Size};
+
+/// Counts in a map: 64 MB.
+const MOST_COUNTS: u64 = 1 << 24;
+
+/// The twin of `Window` in `shaders/map.wgsl`, where the fields are explained.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Window {
+    pub torus: [u32; 2],
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+    pub level: u32,
+    pub kinds: u32,
+}
+
+impl Window {
+    fn empty(size: Size, rule: Rule, level: u32) -> Self {
+        Self {
+            torus: [size.width(), size.height()],
+            level,
+            kinds: rule.kinds() as u32,
+            ..Self::default()
+        }
+    }
+
+    /// The whole torus, in at most about `side` texels a side.
+    pub fn whole(size: Size, rule: Rule, side: u32) -> Self {
+        let window = Self::empty(
+            size,
+            rule,
+            size.width().max(size.height()).div_ceil(side).next_power_of_two().ilog2(),
+        );
+        Self { size: window.grid(), ..window }
+    }
+
+    /// What `projection` shows, and `margin` times as much on each side. No texel is smaller
+    /// than a pixel, so none can fall between two.
+    pub fn around(projection: &Projection, rule: Rule, margin: f64) -> Self {
+        let (visible, size) = (projection.visible(), projection.size);
+        let mut level = (projection.stride.log2().ceil().max(0.0) as u32).min(31);
+        let pixels = u64::from(projection.pixels[0]) * u64::from(projection.pixels[1]);
+        while (pixels as f64 * 2.0 * (projection.stride / f64::from(1u32 << level)).powi(2)) as u64
+            * rule.kinds() as u64
+            > MOST_COUNTS
+            && level < 31
+        {
+            level += 1;
+        }
+        let mut window = Self::empty(size, rule, level);
+        let first = size.locate(visible.x, visible.y);
+        for (axis, (first, cells)) in
+            [(first.0, visible.width), (first.1, visible.height)].into_iter().enumerate()
+        {
+            let (grid, texels) = (u64::from(window.grid()[axis]), (cells >> level) + 3);
+            let extra = (texels as f64 * margin) as u64;
+            window.size[axis] = (texels + 2 * extra).min(grid) as u32;
+            if texels + 2 * extra < grid {
+                window.corner[axis] =
+                    ((u64::from(first >> level).min(grid - 1) + grid - extra) % grid) as u32;
+            }
+        }
+        window
+    }
+
+    pub(super) fn grid(&self) -> [u32; 2] {
+        self.torus.map(|side| (side >> self.level).max(1))
+    }
+
+    pub(super) fn texels(&self) -> u32 {
+        self.size[0] * self.size[1]
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (self.torus, self.level, self.kinds) == (other.torus, other.level, other.kinds)
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        let covers = |axis: usize| {
+            let grid = self.grid()[axis];
+            self.size[axis] == grid
+                || (other.corner[axis] + grid - self.corner[axis]) % grid + other.size[axis]
+                    <= self.size[axis]
+        };
+        self.is_like(other) && covers(0) && covers(1)
+    }
+
+    /// The grid's texel, along one axis, that holds `cell`.
+    pub(super) fn texel_of(&self, axis: usize, cell: u32) -> u32 {
+        (cell >> self.level).min(self.grid()[axis] - 1)
+    }
+
+    /// The grid's texel, along one axis, that is `place` texels into the window.
+    pub(super) fn texel_at(&self, axis: usize, place: u32) -> u32 {
+        (self.corner[axis] + place) % self.grid()[axis]
+    }
+
+    /// How far into the window the grid's `texel` is along one axis, if it is in it.
+    pub(super) fn place_of(&self, axis: usize, texel: u32) -> Option<u32> {
+        let grid = self.grid()[axis];
+        Some((texel + grid - self.corner[axis]) % grid).filter(|&place| place < self.size[axis])
+    }
+
+    /// The cells of some of the grid's texels, along one axis: the first, and how many.
+    pub(super) fn cells(&self, axis: usize, texels: Range<u32>) -> (u32, u32) {
+        let end = if texels.end == self.grid()[axis] {
+            self.torus[axis]
+        } else {
+            texels.end << self.level
+        };
+        (texels.start << self.level, end - (texels.start << self.level))
+    }
+}

@@ -1,0 +1,64 @@
+// Fetches and compiles the app, and finds out what this browser offers.
+import init from "./engine.js";
+
+const RETRY = "Check the connection, and reload.";
+
+/** Why WebGPU cannot be used here, or `undefined` if it can. */
+export async function whyNoGpu() {
+  const advice = "Leave out engine=gpu, or try a recent Chrome, Edge, Firefox or Safari with graphics acceleration turned on.";
+  if (!isSecureContext) return "Browsers offer WebGPU only to secure pages. Leave out engine=gpu, or open this one over https://.";
+  if (!navigator.gpu) return `The GPU engine needs WebGPU, which this browser does not have. ${advice}`;
+  const adapter = await navigator.gpu.requestAdapter().catch(() => null);
+  return adapter ? undefined : `The GPU engine needs WebGPU, and this browser found no GPU that it can use. ${advice}`;
+}
+
+/**
+ * @param {URL} url
+ * @param {(message: string, fraction: number) => void} report Is told how much has come.
+ */
+async function download(url, report) {
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok || !response.body) {
+    throw new Error(`teralife could not be downloaded${response ? ` (${response.status})` : ""}. ${RETRY}`);
+  }
+  // A compressed length says little about the bytes that come out.
+  const length = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
+  const reader = response.body.getReader();
+  const next = () => reader.read().catch(() => Promise.reject(new Error(`The download of teralife was cut short. ${RETRY}`)));
+  const parts = [];
+  for (let part = await next(), loaded = 0; !part.done; part = await next()) {
+    parts.push(part.value);
+    loaded += part.value.length;
+    report(`Loading teralife: ${(loaded / 1e6).toFixed(1)} MB`, loaded / (length || loaded + 2e6));
+  }
+  return new Blob(parts).arrayBuffer();
+}
+
+/** @param {(message: string, fraction: number) => void} report */
+async function compile(report) {
+  const bytes = await download(new URL("engine_bg.wasm", import.meta.url), report);
+  try {
+    const module = await WebAssembly.compile(bytes);
+    await init({ module_or_path: module });
+    return module;
+  } catch (error) {
+    if (!(error instanceof WebAssembly.CompileError || error instanceof WebAssembly.LinkError)) throw error;
+    console.warn(error);
+    throw new Error("The download of teralife is damaged, or this browser is too old to run it. Reload, or update the browser.");
+  }
+}
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let loading;
+
+/**
+ * Loads the module once for all the canvases on a page. After a failure, the next call tries again.
+ * @param {(message: string, fraction: number) => void} report
+ */
+export function load(report) {
+  loading ??= compile(report).catch((error) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
