@@ -1,18 +1,14 @@
 // The app as a visitor uses it, judged by pixels and by cells.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
-import { cells, keep, liveBounds, native, openSite, settle, stats, until, untilStats } from "./support.js";
+import { cells, clipboard, keep, liveBounds, native, onBothEngines, settle, shape, stats, until, untilStats } from "./support.js";
 
-const site = await openSite();
-after(() => site.close());
+const test = await onBothEngines();
 
 const EMPTY = "?size=64&zoom=20&x=0&y=0";
 const MIDDLE = { x: 260, y: 120, width: 400, height: 320 };
-const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
-const shape = (width, height) => (bounds) => bounds?.width === width && bounds?.height === height;
 
-test("clicks draw a blinker, and Space and G run it", () =>
+test("clicks draw a blinker, and Space and G run it", (site) =>
   site.visit(EMPTY, async (page) => {
     for (const x of [440, 460, 480]) await page.mouse.click(x, 290);
     const row = await until(() => liveBounds(page, MIDDLE), shape(59, 19));
@@ -29,12 +25,12 @@ test("clicks draw a blinker, and Space and G run it", () =>
     assert.deepEqual([population, (await stats(page)).generation], [3, generation]);
   }));
 
-test("G needs no click first, a hidden tab pauses, and the browser keeps its keys", () =>
+test("G needs no click first, a hidden tab pauses, and the browser keeps its keys", (site) =>
   site.visit("", async (page) => {
     await page.evaluate(() => addEventListener("keydown", (event) => (window.taken = [...(window.taken ?? []), event.defaultPrevented])));
     await page.keyboard.press("g");
     await untilStats(page, ({ generation }) => generation > 2);
-    await keep(page, "desktop");
+    await keep(page, `desktop-${site.engine}`);
     await page.evaluate(() => {
       for (const [key, ctrlKey] of [["F5"], ["Tab"], ["r", true], ["+", true], ["-", true]]) dispatchEvent(new KeyboardEvent("keydown", { key, ctrlKey, cancelable: true }));
       Object.defineProperty(document, "hidden", { value: true });
@@ -46,7 +42,7 @@ test("G needs no click first, a hidden tab pauses, and the browser keeps its key
     assert.equal((await stats(page)).generation, generation);
   }));
 
-test("a pasted pattern is placed, copied, and saved", () =>
+test("a pasted pattern is placed, copied, and saved", (site) =>
   site.visit(EMPTY, async (page) => {
     await page.evaluate(() => navigator.clipboard.writeText("Code: Select all\r\nx = 3, y = 3, rule = B3/S23\r\nbo$2bo$3o!"));
     await page.mouse.move(450, 290);
@@ -65,7 +61,7 @@ test("a pasted pattern is placed, copied, and saved", () =>
     assert.equal(readFileSync(await download.path(), "utf8"), await page.evaluate(() => teralife.rle()));
   }));
 
-test("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", () =>
+test("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", (site) =>
   site.visit(EMPTY, async (page) => {
     const kept = () => page.evaluate(() => Object.values(localStorage).join());
     await page.mouse.move(440, 290);
@@ -78,7 +74,7 @@ test("a stroke ends when overlapping buttons are let go, and the kept drawing fo
     await until(kept, (rle) => rle.includes("\no!"));
   }));
 
-test("files open by picker and by drop", () =>
+test("files open by picker and by drop", (site) =>
   site.visit(EMPTY, async (page) => {
     const picker = page.waitForEvent("filechooser");
     // Playwright takes a moment to start intercepting the dialog.
@@ -94,7 +90,7 @@ test("files open by picker and by drop", () =>
     await untilStats(page, ({ population, rule, width }) => population === 7 && rule === "B36/S23" && width === 30);
   }));
 
-test("on a phone, a finger draws and two fingers zoom and pan without drawing", () =>
+test("on a phone, a finger draws and two fingers zoom and pan without drawing", (site) =>
   site.visit(
     EMPTY,
     async (page) => {
@@ -117,12 +113,12 @@ test("on a phone, a finger draws and two fingers zoom and pan without drawing", 
       await gesture([[100, 300]], [[130, 300]], [[130, 300], [230, 300]], [[125, 300], [235, 300]]);
       await settle(page);
       assert.equal(await cells(page), "4o!");
-      await keep(page, "phone");
+      await keep(page, `phone-${site.engine}`);
     },
     { viewport: { width: 390, height: 780 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true },
   ));
 
-test("a shared link restores the cells and the view, or Share says that they are too many", async () => {
+test("a shared link restores the cells and the view, or Share says that they are too many", async (site) => {
   for (const link of ["?pattern=acorn&size=200x150&zoom=7&x=3&y=-2", "?size=400x300&soup=0.4&seed=7&zoom=3&x=100&y=50"]) {
     let shared, before;
     const view = async (page) => [(await stats(page)).checksum, (await page.screenshot({ clip: MIDDLE })).toString("base64")];
@@ -148,20 +144,21 @@ test("a shared link restores the cells and the view, or Share says that they are
   }
 });
 
-test("a soup on an odd-sized torus of many bands reaches the native reference's stats", async () => {
+test("a soup on an odd-sized torus of many bands or shards reaches the native reference's stats", async (site) => {
   for (const rule of ["B3/S23", "QuadLife", "345/2/4"]) {
     const expected = native(`run --size 331x257 --rule ${rule} --soup 0.4 --seed 18446744073709551615 --generations 75 --engine reference --json`);
     const body = async (page) => {
       const found = await page.evaluate(() => teralife.step(75));
+      assert.equal(found.engine, site.engine);
       assert.deepEqual(Object.keys(found), Object.keys(expected));
       for (const key of ["width", "height", "rule", "generation", "population", "states", "checksum", "seed"]) assert.deepEqual(found[key], expected[key], key);
     };
-    const script = () => (window.teralifeTestBandRows = 60);
+    const script = () => Object.assign(window, { teralifeTestBandRows: 60, teralifeTestWorkers: 2 });
     await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615`, body, { script });
   }
 });
 
-test("calls run in order, and a bad load or link keeps the board", () =>
+test("calls run in order, and a bad load or link keeps the board", (site) =>
   site.visit("?size=60000&soup=0.5", async (page) => {
     assert.equal((await stats(page)).width, 640, "a vast torus is not made unasked");
     const results = await page.evaluate(() =>

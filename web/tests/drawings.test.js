@@ -1,12 +1,10 @@
 // What a visitor draws is not lost, and nothing is drawn by accident.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { cells, keep, openSite, settle, stats, until, untilReady } from "./support.js";
+import { cells, keep, onBothEngines, settle, stats, until, untilReady } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const site = await openSite();
-after(() => site.close());
+const test = await onBothEngines();
 
 const EMPTY = "?size=64&zoom=20&x=0&y=0";
 const SMALL = { viewport: { width: 500, height: 420 } };
@@ -22,13 +20,13 @@ const RELEASED = "#CXRLE Pos=-1,0 Gen=1\nx = 3, y = 3, rule = B3/S23:T64,64\nobo
  */
 const kept = (page) => page.evaluate(() => Object.keys(localStorage).sort().reverse().map((key) => localStorage[key].trim().split("\n").pop()));
 
-test("the first release's drawing opens, and drawings outlast a reload at once and another tab", () =>
+test("the first release's drawing opens, and drawings outlast a reload at once and another tab", (site) =>
   site.visit("status.js", async (/** @type {Page} */ page) => {
     await page.evaluate((rle) => localStorage.setItem("teralife.drawing", rle), RELEASED);
     await page.goto(site.url + EMPTY);
     await untilReady(page);
     await settle(page);
-    await keep(page, "offer");
+    await keep(page, `offer-${site.engine}`);
     await page.mouse.dblclick(RESTORE.x, RESTORE.y);
     await settle(page);
     assert.equal(await page.evaluate(() => teralife.rle()), RELEASED, "restored, and the second click drew nothing");
@@ -65,7 +63,7 @@ test("the first release's drawing opens, and drawings outlast a reload at once a
     assert.deepEqual(await kept(other), ["o!", row, "obo$b2o$bo!"]);
   }, { ...SMALL, ready: false }));
 
-test("a paste that comes with a copy takes the new cells, and full storage is asked about", () =>
+test("a paste that comes with a copy takes the new cells, and full storage is asked about", (site) =>
   site.visit(`${EMPTY}#rle=${encodeURIComponent("x=3,y=1\n3o!")}`, async (/** @type {Page} */ page) => {
     await page.mouse.move(250, 260);
     await page.evaluate(() => {
@@ -81,13 +79,13 @@ test("a paste that comes with a copy takes the new cells, and full storage is as
     await page.mouse.dblclick(250, 290);
     await settle(page);
     assert.equal((await stats(page)).population, 6);
-    await keep(page, "not-kept");
+    await keep(page, `not-kept-${site.engine}`);
     const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
     await page.evaluate(() => location.reload());
     await asked;
   }, SMALL));
 
-test("the click that gives an embedded app the focus draws nothing, and it keeps no drawings", () =>
+test("the click that gives an embedded app the focus draws nothing, and it keeps no drawings", (site) =>
   site.visit("status.js", async (/** @type {Page} */ page) => {
     await page.evaluate(async () => {
       const { mount } = await import("./teralife.js");

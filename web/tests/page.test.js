@@ -1,26 +1,27 @@
 // The page around the app: embedding, and never being blank.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { keep, liveBounds, openSite, stats, until, untilStats } from "./support.js";
+import { alertText, cells, keep, liveBounds, openSite, settle, stats, until, untilStats } from "./support.js";
 
 const site = await openSite();
 after(() => site.close());
-const alertText = (page) => page.getByRole("alert").textContent();
 
-test("without WebGPU, the page says so and what to try", async () => {
-  const plain = await openSite({ webgpu: false });
-  const check = async (page) => {
-    assert.match(await alertText(page), /needs WebGPU.*Try a recent/);
-    await keep(page, "no-webgpu");
-  };
-  await plain.visit("", check, { ready: false }).finally(plain.close);
+test("an insecure origin runs on workers, and is explained where the GPU was asked for", async () => {
+  const script = () => Object.defineProperty(window, "isSecureContext", { value: false });
+  await site.visit("", async (page) => assert.equal((await stats(page)).engine, "cpu"), { script });
+  await site.visit("?engine=gpu", async (page) => assert.match(await alertText(page), /https/), { ready: false, script });
 });
 
-test("an insecure origin, and too little memory, are explained", async () => {
-  const insecure = () => Object.defineProperty(window, "isSecureContext", { value: false });
-  await site.visit("", async (page) => assert.match(await alertText(page), /https/), { ready: false, script: insecure });
-  const full = () => (WebAssembly.instantiate = () => Promise.reject(new RangeError("out of memory")));
-  await site.visit("", async (page) => assert.match(await alertText(page), /out of memory.*reload/), { ready: false, script: full });
+test("engine=cpu takes workers although there is WebGPU", () =>
+  site.visit("?engine=cpu&pattern=r-pentomino&size=200&zoom=4", async (page) => {
+    const { engine, population } = await page.evaluate(() => teralife.step(100));
+    assert.deepEqual([engine, population, page.workers().length], ["cpu", 121, 1]);
+    await until(() => liveBounds(page, { x: 250, y: 200, width: 400, height: 200 }));
+  }));
+
+test("too little memory is explained", () => {
+  const script = () => (WebAssembly.instantiate = () => Promise.reject(new RangeError("out of memory")));
+  return site.visit("", async (page) => assert.match(await alertText(page), /out of memory.*reload/), { ready: false, script });
 });
 
 test("a lost device is replaced, and one that cannot be is explained", () => {
@@ -91,3 +92,83 @@ test("mount gives the world that was asked for, or rejects", () => {
   };
   return site.visit("embed.html", body, { ready: false });
 });
+
+/** Mounts on the page's one canvas. Gives the torus's width, or why not, and what the visitor then sees. */
+const mountOnce = (page, options) =>
+  page.evaluate(async (options) => {
+    const { mount } = await import("./teralife.js");
+    const canvas = document.querySelector("canvas") ?? document.body.appendChild(document.createElement("canvas"));
+    const result = await mount(canvas, options).then(
+      async (life) => (await (window.teralife = life).stats()).width,
+      (error) => error.message,
+    );
+    return `${result}; ${canvas.checkVisibility() ? "canvas" : "no canvas"}, ${document.querySelectorAll("[role=alert]").length} alerts`;
+  }, options);
+
+test("a canvas can be mounted again after a refusal or destroy, but not twice at once", () => {
+  const body = async (page) => {
+    assert.match(await mountOnce(page, { sise: 30 }), /no option "sise".*size.*; no canvas, 1 alerts/);
+    assert.match(await mountOnce(page, { engine: "fast" }), /auto.*; no canvas, 1 alerts/);
+    assert.equal(await mountOnce(page, { size: 30 }), "30; canvas, 0 alerts");
+    assert.match(await mountOnce(page, { size: 40 }), /already.*; canvas, 0 alerts/);
+    assert.equal((await stats(page)).width, 30);
+    for (const engine of ["cpu", "gpu"]) {
+      await page.evaluate(() => teralife.destroy());
+      await until(() => page.workers().length === 0);
+      assert.equal(await mountOnce(page, { size: 50, engine }), "50; canvas, 0 alerts");
+      assert.equal((await stats(page)).engine, engine);
+    }
+  };
+  return site.visit("status.js", body, { ready: false });
+});
+
+test("a failed or truncated download is explained, and can be tried again", () => {
+  const body = async (page) => {
+    const half = async (route) => route.fulfill({ body: (await (await route.fetch()).body()).subarray(0, 100_000) });
+    const failures = [
+      [(route) => route.abort(), /could not be downloaded\. Check the connection/],
+      [(route) => route.fulfill({ status: 503 }), /could not be downloaded \(503\)/],
+      [half, /damaged.*Reload/],
+    ];
+    for (const [handler, message] of failures) {
+      await page.route("**/*.wasm", handler, { times: 1 });
+      assert.match(await mountOnce(page, {}), message);
+      assert.match(await alertText(page), message);
+    }
+    assert.equal(await mountOnce(page, { size: 30 }), "30; canvas, 0 alerts");
+  };
+  return site.visit("status.js", body, { ready: false });
+});
+
+test("where the clipboard is refused, Share shows the link, selected", () => {
+  const script = () => (Clipboard.prototype.writeText = () => Promise.reject(new DOMException("no", "NotAllowedError")));
+  const body = async (page) => {
+    await page.keyboard.press("Shift+L");
+    const selected = await page.getByRole("textbox").evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd));
+    assert.ok(selected.startsWith(site.url) && selected.includes("rle="), selected);
+    await keep(page, "refused-clipboard");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Space");
+    await untilStats(page, ({ generation }) => generation === 1);
+  };
+  return site.visit("?pattern=glider&size=30", body, { script });
+});
+
+test("G works under a Cyrillic layout and once while held, and Tab moves between a dialog's fields", () =>
+  site.visit("?pattern=block&size=30", async (page) => {
+    const pressG = (repeat) => page.evaluate((repeat) => dispatchEvent(new KeyboardEvent("keydown", { key: "п", code: "KeyG", repeat })), repeat);
+    await pressG(false);
+    await untilStats(page, ({ generation }) => generation > 0);
+    await pressG(true);
+    await settle(page);
+    const before = (await stats(page)).generation;
+    await untilStats(page, ({ generation }) => generation > before + 2);
+    await page.evaluate(() => teralife.step(0));
+
+    for (const keys of [["Shift+N"], ["Control+a", "4", "0", "Tab"], ["Control+a", "2", "0", "Enter"]]) {
+      for (const key of keys) await page.keyboard.press(key);
+      await settle(page);
+    }
+    await untilStats(page, ({ width, height }) => width === 40 && height === 20);
+    assert.equal(await cells(page), "2o$2o!");
+  }));

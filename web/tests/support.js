@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, extname, join } from "node:path";
+import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
@@ -19,7 +20,7 @@ export function native(args, options = {}) {
   return JSON.parse(execFileSync(command, args.split(" "), { maxBuffer: 1 << 28, stdio: "pipe", ...options }));
 }
 
-export async function openSite({ webgpu = true } = {}) {
+export async function serve() {
   const server = createServer((request, response) => {
     const name = /^\/some\/where\/([\w.]*)(\?|$)/.exec(request.url)?.[1];
     const file = join(root, "dist", name || "index.html");
@@ -27,12 +28,24 @@ export async function openSite({ webgpu = true } = {}) {
     response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const url = `http://127.0.0.1:${server.address().port}/some/where/`;
-  const executablePath = process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
-  assert.ok(executablePath, "chromium is not on PATH; CHROMIUM may name it");
+  return { server, url: `http://127.0.0.1:${server.address().port}/some/where/` };
+}
+
+/** The path in the environment's `variable`, or else that of the first of `names` on PATH. */
+export function findProgram(variable, names) {
+  const candidates = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+  const path = process.env[variable] ?? candidates.find(existsSync);
+  assert.ok(path, `${names[0]} is not on PATH; ${variable} may name it`);
+  return path;
+}
+
+export async function openSite({ webgpu = true } = {}) {
+  const { server, url } = await serve();
+  const executablePath = findProgram("CHROMIUM", ["chromium"]);
   const browser = await chromium.launch({ executablePath, args: `${QUIET} ${webgpu ? WEBGPU : "--disable-gpu"}`.split(" ") });
   return {
     url,
+    engine: webgpu ? "gpu" : "cpu",
     /** Runs `body` on a fresh page. An uncaught error, or a request to anywhere else, fails. */
     async visit(link, body, { ready = true, script, ...options } = {}) {
       const context = await browser.newContext({ viewport: { width: 900, height: 600 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
@@ -56,6 +69,13 @@ export async function openSite({ webgpu = true } = {}) {
       server.close();
     },
   };
+}
+
+/** Gives a `test` whose body gets a site, and runs twice: with WebGPU, and with no adapter. */
+export async function onBothEngines() {
+  const sites = [await openSite(), await openSite({ webgpu: false })];
+  after(() => Promise.all(sites.map((site) => site.close())));
+  return (name, body) => sites.forEach((site) => test(`${site.engine}: ${name}`, () => body(site)));
 }
 
 /** Polls `read` until `holds` is true of its result, and returns that. */
@@ -86,9 +106,13 @@ export const settle = (page) =>
     }
   });
 
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+export const alertText = (page) => page.getByRole("alert").textContent();
+export const shape = (width, height) => (bounds) => bounds?.width === width && bounds?.height === height;
+
 /** The rectangle, in CSS pixels, around the live cells that show within `clip`. */
 export async function liveBounds(page, clip) {
-  const { data, width, height } = PNG.sync.read(await page.screenshot({ clip, scale: "css" }));
+  const { data, width, height } = PNG.sync.read(Buffer.from(await page.screenshot({ clip, scale: "css" })));
   const points = [];
   for (let index = 0; index < width * height; index++) {
     if (data[4 * index] === 235 && data[4 * index + 1] === 240 && data[4 * index + 2] === 245) points.push(index);

@@ -142,8 +142,9 @@ fn browser() -> Result<()> {
     tools::run(&mut command("cargo build --locked --release"))?;
     web::build(Profile::Release)?;
     checks::browser_tests("release")?;
-    tools::run(
-        command("node web/tests/bench.js")
-            .env("TERALIFE", target_folder().join("release/teralife")),
-    )
+    let teralife = target_folder().join("release/teralife");
+    for script in ["bench.js", "bench-workers.js"] {
+        tools::run(command(&format!("node web/tests/{script}")).env("TERALIFE", &teralife))?;
+    }
+    Ok(())
 }
