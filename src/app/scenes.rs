@@ -30,7 +30,7 @@ impl Scene {
             "QuadLife: Life, where each newborn takes its parents' colour.",
         ),
         (Self::Sparks, "Brian's Brain", "A rule in which nearly everything is a spaceship."),
-        (Self::Showcase, "Guns and ships", "Some famous patterns, side by side."),
+        (Self::Showcase, "Showcase", "Some famous patterns, side by side."),
     ];
 }
 

@@ -44,7 +44,8 @@ impl<T> Flight<T> {
         let work =
             self.slices.iter().fold(self.pace.work(), |sum, slice| sum.saturating_add(slice.work));
         let is_overdue = clock::since(self.slices[0].ticket.started) > LONGEST_COVER;
-        work <= self.pace.budget() && self.slices.len() < MOST_SLICES && !is_overdue
+        let budget = self.pace.budget(self.slices[self.slices.len() - 1].work);
+        work <= budget && self.slices.len() < MOST_SLICES && !is_overdue
     }
 
     /// About how long other work that is sent to the device now would take to be reported, if it

@@ -81,18 +81,24 @@ impl Pace {
         self.rounds.iter().map(|round| round.lateness).min().unwrap_or_default()
     }
 
+    /// How late any recent report has been.
+    fn lateness(&self) -> Duration {
+        self.rounds.iter().map(|round| round.lateness).max().unwrap_or_default()
+    }
+
     /// How long the work in flight should last: two slices, and more if reports come late.
     pub fn horizon(&self) -> Duration {
-        let lateness = self.rounds.iter().map(|round| round.lateness).max().unwrap_or_default();
         // While more work gives a higher rate, the device is still idle for part of the time.
         let is_growing = self.rate() > 1.2 * self.rounds[2].rate.max(self.rounds[3].rate);
-        let cover = lateness.mul_f64(if is_growing { 3.0 } else { 1.25 });
+        let cover = self.lateness().mul_f64(if is_growing { 3.0 } else { 1.25 });
         2 * self.target + cover.min(LONGEST_COVER)
     }
 
-    /// The most cell updates to have in flight.
-    pub(super) fn budget(&self) -> u64 {
-        (self.work() as f64 * self.horizon().div_duration_f64(self.target)) as u64
+    /// The most cell updates to have in flight, where the latest slice had `slice` of them. That
+    /// is more than was asked for if the work could not be cut so fine.
+    pub(super) fn budget(&self, slice: u64) -> u64 {
+        let excess = 2.0 * slice.saturating_sub(self.work()) as f64;
+        (self.work() as f64 * self.horizon().div_duration_f64(self.target) + excess) as u64
     }
 
     /// For a slice that starts now. With nothing in flight, the time since the last report was idle.
@@ -135,6 +141,17 @@ impl Pace {
         }
     }
 
+    /// Looking at cells is over too soon to be measured where reports come late. There, this takes
+    /// its rate from that of `stepping` them on the same device.
+    #[cfg(feature = "window")]
+    pub fn learn_from(&mut self, stepping: &Self) {
+        /// A look at a cell takes at most about as long as so many updates.
+        const LOOK: f64 = 16.0;
+        if stepping.lateness() > 2 * self.target {
+            self.rounds[0].rate = self.rounds[0].rate.max(stepping.rate() / LOOK);
+        }
+    }
+
     fn limit_to(&mut self, rate: f64) {
         for round in &mut self.rounds {
             round.rate = round.rate.min(rate);
@@ -144,5 +161,58 @@ impl Pace {
     /// Starts again after a change that can make the same work far slower.
     pub fn forget(&mut self) {
         self.limit_to(CAUTIOUS / self.target.as_secs_f64());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TARGET: Duration = Duration::from_millis(20);
+
+    /// Runs one slice at a time on a device of that `rate`. Returns the seconds that the next would take.
+    fn run(pace: &mut Pace, rate: f64, slices: u32) -> f64 {
+        for _ in 0..slices {
+            let (ticket, work) = (pace.ticket(true), pace.work());
+            clock::FAKE.set(Some(clock::now() + Duration::from_secs_f64(work as f64 / rate)));
+            pace.observe(ticket, work);
+        }
+        pace.work() as f64 / rate
+    }
+
+    fn fresh() -> Pace {
+        clock::FAKE.set(Some(Instant::now()));
+        Pace::new(TARGET)
+    }
+
+    #[test]
+    fn slices_approach_the_target_on_slow_and_fast_devices() {
+        for rate in [1e8, 1e10, 3e13] {
+            let seconds = run(&mut fresh(), rate, 12);
+            assert!((seconds - 0.020).abs() < 0.001, "{rate}: {seconds}");
+        }
+    }
+
+    #[test]
+    fn one_stall_shrinks_slices_little_and_a_slower_device_shrinks_them_soon() {
+        let mut pace = fresh();
+        run(&mut pace, 1e12, 12);
+        run(&mut pace, 1e10, 1);
+        assert!(run(&mut pace, 1e12, 0) >= 0.0049, "{pace:?}");
+        assert!(run(&mut pace, 1e12, 3) > 0.019, "{pace:?}");
+        assert!(run(&mut pace, 1e10, 8) < 0.021, "{pace:?}");
+    }
+
+    #[test]
+    fn slices_stay_short_when_two_are_reported_together() {
+        let (mut pace, rate) = (fresh(), 1e9);
+        for _ in 0..12 {
+            let (tickets, work) = ([pace.ticket(true), pace.ticket(false)], pace.work());
+            clock::FAKE.set(Some(clock::now() + Duration::from_secs_f64(2.0 * work as f64 / rate)));
+            for ticket in tickets {
+                pace.observe(ticket, work);
+            }
+        }
+        assert!((0.010..0.021).contains(&run(&mut pace, rate, 0)), "{pace:?}");
     }
 }

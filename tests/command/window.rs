@@ -124,10 +124,30 @@ impl Desktop {
     }
 }
 
+/// With no hardware GPU, that is the CPU engine, and pixels that the host draws.
 #[test]
-fn clicks_draw_and_g_runs_and_the_window_survives_resizing_and_hiding() {
+fn the_default_engine_draws_and_runs() {
+    draw_run_resize_and_hide("auto");
+}
+
+#[test]
+fn the_gpu_engine_draws_and_runs() {
+    draw_run_resize_and_hide("gpu");
+}
+
+#[test]
+fn the_cpu_engine_pastes_and_copies() {
+    paste_run_undo_and_copy("cpu");
+}
+
+#[test]
+fn the_gpu_engine_pastes_and_copies() {
+    paste_run_undo_and_copy("gpu");
+}
+
+fn draw_run_resize_and_hide(engine: &str) {
     // Cells are 16 pixels, of which one is a grid line.
-    let mut desktop = Desktop::open("--size 24");
+    let mut desktop = Desktop::open(&format!("--size 24 --engine {engine}"));
     desktop.xdotool("key bracketleft sleep 0.5 key f");
     desktop.until_idle();
     for x in [434, 450, 466] {
@@ -135,14 +155,16 @@ fn clicks_draw_and_g_runs_and_the_window_survives_resizing_and_hiding() {
     }
     let [left, top, ..] = wait_for(|| desktop.live().filter(|live| live[2..] == [47, 15]));
     assert!((left - 1..left + 15).contains(&434) && (top - 1..top + 15).contains(&300));
-    desktop.keep("blinker");
+    desktop.keep(&format!("blinker-{engine}"));
     desktop.xdotool("key space");
     wait_for(|| (desktop.live() == Some([left + 16, top - 16, 15, 47])).then_some(()));
 
     // A fourth cell makes a row that becomes a beehive.
     desktop.xdotool("key space mousemove 482 300 sleep 0.5 click 1");
     wait_for(|| (desktop.live() == Some([left, top, 63, 15])).then_some(()));
-    desktop.xdotool("key g");
+    // A held key repeats, and must start the run only once. Otherwise the next G would start it
+    // again half of the time, and the app would never be idle.
+    desktop.xdotool("keydown g sleep 1.2 keyup g");
     let beehive = Some([left, top - 16, 63, 47]);
     wait_for(|| (desktop.live() == beehive).then_some(()));
     desktop.xdotool("key g windowsize $W 1 1 sleep 0.3 windowunmap $W sleep 0.3 windowmap --sync $W windowsize $W 900 600");
@@ -151,9 +173,8 @@ fn clicks_draw_and_g_runs_and_the_window_survives_resizing_and_hiding() {
     assert!(desktop.app.0.try_wait().unwrap().is_none());
 }
 
-#[test]
-fn a_forum_pattern_is_pasted_run_undone_and_copied() {
-    let desktop = Desktop::open("--size 24");
+fn paste_run_undo_and_copy(engine: &str) {
+    let desktop = Desktop::open(&format!("--size 24 --engine {engine}"));
     desktop.folder.write(
         "post",
         "Code: Select all\r\n  x = 3, y = 3, rule = B3/S23\r\n  b2o$2o$\r\n  bo!\r\n",
@@ -161,7 +182,7 @@ fn a_forum_pattern_is_pasted_run_undone_and_copied() {
     desktop.shell("xclip -selection clipboard -i post >/dev/null 2>&1");
     desktop.xdotool("mousemove 450 300 sleep 0.2 key ctrl+v");
     desktop.until_idle();
-    desktop.keep("ghost");
+    desktop.keep(&format!("ghost-{engine}"));
     desktop.xdotool("click 1");
     let placed = wait_for(|| desktop.live());
     desktop.xdotool("key g");
@@ -174,7 +195,7 @@ fn a_forum_pattern_is_pasted_run_undone_and_copied() {
             == b"x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n")
             .then_some(())
     });
-    desktop.keep("copied");
+    desktop.keep(&format!("copied-{engine}"));
 
     // Clear leaves the drawing among the recent ones, on disk.
     desktop.xdotool("key shift+c");
@@ -182,7 +203,7 @@ fn a_forum_pattern_is_pasted_run_undone_and_copied() {
     assert!(desktop.shell("cat data/teralife/drawings/*.rle").ends_with(b"\nb2o$2o$bo!\n"));
     desktop.xdotool("key shift+o");
     desktop.until_idle();
-    desktop.keep("recent-drawings");
+    desktop.keep(&format!("recent-drawings-{engine}"));
     desktop.xdotool("key Return");
     desktop.until_idle();
 

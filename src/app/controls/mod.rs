@@ -266,7 +266,8 @@ impl Controls {
     /// Moves the camera on, once the bars have left the torus its place, and wishes for its views.
     pub fn place_view(&mut self, context: &egui::Context, middle: egui::Rect, target: [u32; 2]) {
         let size = self.status.has_world().then_some(self.status.size);
-        self.view.lay_out(context, middle, target, size, self.pointer.is_dragging());
+        let is_dragging = self.pointer.is_dragging();
+        self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
         if self.view.is_placed {
             self.wishes.projection = Some(self.view.projection());
             self.wishes.minimap = self.view.minimap.is_some();

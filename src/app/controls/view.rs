@@ -10,6 +10,8 @@ use crate::{
 
 /// Points along a cell, at most, after fitting a small pattern.
 const CLOSEST_FIT: f64 = 16.0;
+/// Points at the top that the opening hint may cover, beyond the margin of a fit.
+const WELCOME_HEIGHT: f64 = 100.0;
 
 /// A rectangle of the target, in physical pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -148,6 +150,7 @@ impl View {
         target: [u32; 2],
         size: Option<Size>,
         is_dragging: bool,
+        shows_welcome: bool,
     ) {
         self.pixels_per_point = context.pixels_per_point();
         let viewport = Viewport::of(middle, self.pixels_per_point, target);
@@ -162,7 +165,7 @@ impl View {
         self.size = size;
         if is_steady {
             for sight in std::mem::take(&mut self.sights) {
-                self.take_in(sight);
+                self.take_in(sight, shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32);
             }
         }
         self.is_placed = self.sights.is_empty();
@@ -179,14 +182,17 @@ impl View {
             .map(|rect| Viewport::of(rect, self.pixels_per_point, target));
     }
 
-    fn take_in(&mut self, sight: Sight) {
+    fn take_in(&mut self, sight: Sight, is_under_welcome: bool) {
         let scale = f64::from(self.pixels_per_point);
         self.glide = None;
         match sight {
             Sight::Fit(rect) => {
                 let margin = if rect == self.size.rect() { 1.0 } else { 0.8 };
-                let room = self.viewport.pixels.map(|side| (f64::from(side) * margin) as u32);
+                let covered = if is_under_welcome { WELCOME_HEIGHT * scale } else { 0.0 };
+                let [width, height] = self.viewport.pixels.map(f64::from);
+                let room = [width, height - covered].map(|side| (side * margin) as u32);
                 self.camera = Camera::fitting(rect, room, CLOSEST_FIT * scale);
+                self.camera.pan([0.0, covered / 2.0]);
             }
             Sight::At(centre, zoom) => {
                 self.camera.centre =

@@ -25,8 +25,12 @@ impl Runner {
 
     /// Lets a session on this thread do what it can without waiting.
     pub fn poll(&mut self, waker: &Waker) {
-        if let Self::Here(task) = self {
-            task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(waker)).is_ready());
+        match self {
+            Self::Here(task) => {
+                task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(waker)).is_ready());
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::Thread(_) => {}
         }
     }
 }

@@ -41,7 +41,7 @@ struct Effort {
     /// How long starting its slices took.
     starting: Duration,
     ended: Instant,
-    /// The last two. A late report can only make one too high.
+    /// The last two. A wait can only make one too high, as it does the first.
     costs: [Duration; 2],
     failed: Option<Instant>,
 }
@@ -72,8 +72,7 @@ impl Effort {
     fn end(&mut self) {
         if let Some((began, backlog)) = self.making.take() {
             let cost = clock::since(began).saturating_sub(backlog).max(self.starting);
-            // The first has no other to be compared with.
-            self.costs = [cost, if self.costs[0].is_zero() { cost } else { self.costs[0] }];
+            self.costs = [cost, self.costs[0]];
             self.ended = clock::now();
         }
     }
@@ -103,6 +102,7 @@ impl MapView {
         must_yield: impl Fn() -> bool,
     ) -> Result<bool> {
         self.flight.abandon();
+        self.flight.pace.learn_from(&universe.flight.pace);
         let map = match &mut self.map {
             Some(map) => map.restart(plan).map(|()| map)?,
             none => {
@@ -171,6 +171,7 @@ impl Census {
     ) -> Result<bool> {
         let whole = universe.size().area();
         self.flight.abandon();
+        self.flight.pace.learn_from(&universe.flight.pace);
         self.generation = universe.generation();
         self.counts = vec![0; universe.rule().states() as usize];
         let mut y = 0;

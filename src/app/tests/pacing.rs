@@ -241,17 +241,18 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
 
 fn check(hindrance: Hindrance, longest_stillness: Duration) {
     // From a laptop's GPU to the fastest.
-    for (side, rate) in [(4096, 3e11), (4096, 1e13), (32_768, 3e12), (65_536, 5e13)] {
+    let slow = [(4096, 3e11), (32_768, 3e11), (32_768, 3e12)];
+    for (side, rate) in slow.into_iter().chain([(4096, 1e13), (65_536, 5e13), (131_072, 5e13)]) {
         let [free, hindered] =
             [Hindrance::None, hindrance].map(|hindrance| flat_out(side, rate, hindrance));
         let figures =
             format!("{side}² at {rate:e} under {hindrance:?}: {hindered:.2?}, against {free:.2?}");
         println!("{figures}");
         assert!(free.share > 0.8 && hindered.share >= 0.8 * free.share, "{figures}");
-        assert!(
-            hindered.stillest_picture.max(hindered.stillest_population) <= longest_stillness,
-            "{figures}"
-        );
+        assert!(hindered.stillest_picture <= longest_stillness, "{figures}");
+        // Flat out, the passes count at most every 256th generation.
+        let between_counts = Duration::from_secs_f64(256.0 * f64::from(side).powi(2) / rate);
+        assert!(hindered.stillest_population <= longest_stillness + between_counts, "{figures}");
     }
 }
 
@@ -262,5 +263,5 @@ fn a_present_that_waits_for_the_display_costs_the_run_little() {
 
 #[test]
 fn completions_on_a_timer_cost_the_run_little() {
-    check(Hindrance::Timer, Duration::from_millis(750));
+    check(Hindrance::Timer, Duration::from_millis(500));
 }
