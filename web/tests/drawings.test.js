@@ -9,8 +9,8 @@ const test = await onBothEngines();
 const EMPTY = "?size=64&zoom=20&x=0&y=0";
 const SMALL = { viewport: { width: 500, height: 420 } };
 /** Where things are in a page of that size. */
-const RESTORE = { x: 60, y: 146 };
-const SECOND_OPEN = { x: 440, y: 185 };
+const RESTORE = { x: 60, y: 103 };
+const SECOND_OPEN = { x: 444, y: 151 };
 /** What the first release left in storage after a glider was drawn and stepped. */
 const RELEASED = "#CXRLE Pos=-1,0 Gen=1\nx = 3, y = 3, rule = B3/S23:T64,64\nobo$b2o$bo!\n";
 
@@ -48,7 +48,7 @@ test("the first release's drawing opens, and drawings outlast a reload at once a
     await page.reload();
     await untilReady(page);
     await settle(page);
-    await page.mouse.click(400, 280);
+    await page.mouse.click(360, 280);
 
     const other = await page.context().newPage();
     await other.goto(site.url + EMPTY);

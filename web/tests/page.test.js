@@ -1,7 +1,7 @@
 // The page around the app: embedding, and never being blank.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { alertText, cells, keep, liveBounds, openSite, settle, stats, until, untilStats } from "./support.js";
+import { alertText, keep, liveBounds, openSite, settle, stats, until, untilStats } from "./support.js";
 
 const site = await openSite();
 after(() => site.close());
@@ -165,10 +165,10 @@ test("G works under a Cyrillic layout and once while held, and Tab moves between
     await untilStats(page, ({ generation }) => generation > before + 2);
     await page.evaluate(() => teralife.step(0));
 
-    for (const keys of [["Shift+N"], ["Control+a", "4", "0", "Tab"], ["Control+a", "2", "0", "Enter"]]) {
+    // From the new torus's size, past its two kinds of cells, to its rule.
+    for (const keys of [["n"], ["Control+a", ..."40x20"], ["Tab"], ["Tab"], ["Tab"], ["Control+a", ..."b36/s23"], ["Enter"]]) {
       for (const key of keys) await page.keyboard.press(key);
       await settle(page);
     }
-    await untilStats(page, ({ width, height }) => width === 40 && height === 20);
-    assert.equal(await cells(page), "2o$2o!");
+    await untilStats(page, ({ width, height, rule }) => width === 40 && height === 20 && rule === "B36/S23");
   }));

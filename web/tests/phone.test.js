@@ -37,8 +37,11 @@ for (const [width, height] of [[390, 780], [320, 568]]) {
       await keep(page, `phone-${width}-gallery`);
       const before = await page.screenshot();
       const session = await page.context().newCDPSession(page);
-      await session.send("Input.synthesizeScrollGesture", { x: width / 2, y: height - 150, yDistance: -200, gestureSourceType: "touch" });
-      await settle(page);
+      // A frame follows each move, however slow this machine is.
+      for (const [type, up] of [["touchStart", 150], ["touchMove", 200], ["touchMove", 350], ["touchEnd"]]) {
+        await session.send("Input.dispatchTouchEvent", { type, touchPoints: up ? [{ x: width / 2, y: height - up }] : [] });
+        await settle(page);
+      }
       assert.ok(!before.equals(await page.screenshot()), "it has scrolled");
       assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "INPUT");
       assert.equal((await stats(page)).checksum, checksum);
