@@ -148,7 +148,7 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     fn advance(&mut self, request: Request) -> Result<Slice>;
 
     /// The number of cells in each state in some `rows`. The entry for state 0 means nothing.
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;
 
     /// The counts of the texels of `area`, whose left and right edges are those of texels or of
     /// the torus. A texel that is in no patch is empty.

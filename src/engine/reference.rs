@@ -161,7 +161,7 @@ impl Engine for Reference {
         Ok(Slice::done(generations, self.size, tallies))
     }
 
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let width = self.size.width() as usize;
         let mut counts = vec![0; self.rule.states() as usize];
         for &state in &self.cells[rows.start as usize * width..rows.end as usize * width] {

@@ -139,8 +139,8 @@ pub(super) fn samples(universe: &mut Universe, generations: u64, every: u64) -> 
     samples
 }
 
-/// The same, from a census after each single step.
-fn samples_by_census(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
+/// The same, from a count after each single step.
+fn samples_by_counting(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
     let mut samples = Vec::new();
     for _ in 0..generations {
         universe.step(1).unwrap();
@@ -175,7 +175,7 @@ pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
         }
         if let Action::Count(generations, every) = *action {
             let found = samples(&mut both[0], generations, every);
-            let expected = samples_by_census(&mut both[1], generations, every);
+            let expected = samples_by_counting(&mut both[1], generations, every);
             assert_eq!(found, expected, "{rule} on {size} in {action:?}");
         }
         let reads = both.each_mut().map(|universe| {

@@ -152,12 +152,12 @@ impl Universe {
 
     /// The number of cells that are not dead.
     pub async fn population_async(&mut self) -> Result<u64> {
-        Ok(self.census().await?[1..].iter().sum())
+        Ok(self.count().await?[1..].iter().sum())
     }
 
     /// The number of cells in each state, from 0 up.
     pub async fn states_async(&mut self) -> Result<Vec<u64>> {
-        self.census().await
+        self.count().await
     }
 
     /// The checksum of the size and the cells.
@@ -224,8 +224,8 @@ impl Universe {
         })
     }
 
-    pub(crate) fn census(&mut self) -> Pending<Vec<u64>> {
-        let counts = self.engine.census(0..self.size().height());
+    pub(crate) fn count(&mut self) -> Pending<Vec<u64>> {
+        let counts = self.engine.count(0..self.size().height());
         let cells = self.size().cells();
         Box::pin(async move {
             let mut counts = counts.await?;

@@ -20,13 +20,13 @@ impl Universe {
             return Ok(Occupancy::unknown(size));
         }
         // A GPU counts cells far faster than it hands them over. All bands are queued at once.
-        let mut censuses = Vec::new();
+        let mut countings = Vec::new();
         for band in size.area().slabs((size.cells() / BANDS).max(SMALLEST_BAND)) {
-            censuses.push((band, self.engine.census(band.rows())));
+            countings.push((band, self.engine.count(band.rows())));
         }
         let mut areas = Vec::new();
-        for (band, census) in censuses {
-            let counts = census.await?;
+        for (band, counting) in countings {
+            let counts = counting.await?;
             if counts[1..].iter().any(|&count| count > 0) {
                 areas.push(band);
             }

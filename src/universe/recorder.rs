@@ -55,12 +55,12 @@ impl Recorder {
     }
 
     /// Whether the first sample comes too soon for tallies alone to give it.
-    pub fn needs_census(&self, watch: Watch) -> bool {
+    pub fn needs_count(&self, watch: Watch) -> bool {
         let unknown = self.last_state() - self.known.max(self.kinds - 1);
         watch.distance(self.generation) < unknown as u64
     }
 
-    pub fn take_census(&mut self, counts: Vec<u64>, revision: Revision) {
+    pub fn take_count(&mut self, counts: Vec<u64>, revision: Revision) {
         self.revision = Some(revision);
         self.counts = counts;
         self.known = self.last_state();

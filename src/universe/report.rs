@@ -31,7 +31,7 @@ impl Universe {
         generations: u64,
         time: Duration,
     ) -> impl Future<Output = Result<Report>> + use<> {
-        let (counts, checksum, contents) = (self.census(), self.digest(), self.contents.clone());
+        let (counts, checksum, contents) = (self.count(), self.digest(), self.contents.clone());
         let (engine, adapter) = (self.kind.to_string(), self.adapter.clone());
         async move {
             let (counts, seconds) = (counts.await?, time.as_secs_f64());

@@ -73,9 +73,9 @@ impl Universe {
             self.recorder.revision = None;
         }
         self.recorder.resume(self.generation(), self.engine.revision());
-        if every.is_some_and(|every| self.recorder.needs_census(self.recorder.watch(every))) {
-            let counts = self.census().await?;
-            self.recorder.take_census(counts, self.engine.revision());
+        if every.is_some_and(|every| self.recorder.needs_count(self.recorder.watch(every))) {
+            let counts = self.count().await?;
+            self.recorder.take_count(counts, self.engine.revision());
         }
         let target = self.generation() + generations;
         let mut goes_on = true;

@@ -87,8 +87,8 @@ impl Trial<'_> {
                 }));
             }
             if window.outer == self.world.size.rect()
-                && (tested.census().await?, tested.digest().await?)
-                    != (reference.census().await?, reference.digest().await?)
+                && (tested.count().await?, tested.digest().await?)
+                    != (reference.count().await?, reference.digest().await?)
             {
                 return Ok(Some(Mismatch::Sums { generation }));
             }
@@ -161,7 +161,7 @@ pub(crate) async fn verify(
     Ok(Verdict { mismatch: Some(mismatch), windows })
 }
 
-/// Compares what `options`' engine counts inside its passes with the reference's census.
+/// Compares what `options`' engine counts inside its passes with the reference's count.
 pub(crate) async fn verify_counts(
     world: &World,
     generations: u64,
@@ -183,7 +183,7 @@ pub(crate) async fn verify_counts(
         for index in 0..count as usize {
             reference.step_async(1).await?;
             let generation = reference.generation();
-            if samples.get(index) != Some(&(generation, reference.census().await?)) {
+            if samples.get(index) != Some(&(generation, reference.count().await?)) {
                 return Ok(Some(Mismatch::Counts { generation }));
             }
         }
@@ -244,8 +244,8 @@ mod tests {
             self.engine.read(area)
         }
 
-        fn census(&mut self, rows: std::ops::Range<u32>) -> Pending<Vec<u64>> {
-            self.engine.census(rows)
+        fn count(&mut self, rows: std::ops::Range<u32>) -> Pending<Vec<u64>> {
+            self.engine.count(rows)
         }
 
         fn word_sum(&mut self) -> Pending<WordSum> {

@@ -161,7 +161,7 @@ impl Session {
         } else if self.universe.suits(size, rule) {
             self.universe.set_rule(rule)?;
         } else {
-            let counts = self.universe.census().await?;
+            let counts = self.universe.count().await?;
             let mut converted = self.converted(size, rule, &self.progress.clone()).await?;
             let states = (0..=255).zip(&counts);
             let kept: u64 = states
@@ -222,7 +222,7 @@ impl Session {
             .filter(|&other| other != rule && asks && !(other == Rule::LIFE && rule.colours() > 1))
         {
             let loss = other
-                .loss(rule, &self.universe.census().await?)
+                .loss(rule, &self.universe.count().await?)
                 .map(|loss| format!(" {loss}."))
                 .unwrap_or_default();
             let (theirs, ours) = (other.label(), rule.label());

@@ -146,7 +146,7 @@ impl MapView {
     }
 }
 
-struct Census {
+struct Count {
     flight: Flight<Vec<u64>>,
     effort: Effort,
     /// The cells that are being counted, and their counts so far.
@@ -156,7 +156,7 @@ struct Census {
     revision: Option<Revision>,
 }
 
-impl Census {
+impl Count {
     fn add(&mut self, part: Vec<u64>) {
         for (total, count) in self.counts.iter_mut().zip(part) {
             *total += count;
@@ -178,7 +178,7 @@ impl Census {
         while let Some(rest) = whole.within_rows(y..whole.height)
             && let Some(slab) = rest.slabs(self.flight.pace.work()).next()
         {
-            self.flight.start(|_| Ok((slab.cells(), universe.inner().census(slab.rows()))))?;
+            self.flight.start(|_| Ok((slab.cells(), universe.inner().count(slab.rows()))))?;
             y = slab.rows().end;
             while y < whole.height
                 && let Some(part) = self.flight.next(true).await
@@ -205,7 +205,7 @@ pub(super) struct Outcome {
 pub(super) struct Views {
     map: MapView,
     minimap: MapView,
-    census: Census,
+    count: Count,
     looked: Instant,
     /// How many frames had been laid out when the map was last sent.
     frames: u64,
@@ -239,7 +239,7 @@ fn is_outdated(shown: Option<&Shaded>, needed: Plan, is_due: bool) -> bool {
 
 impl Views {
     pub fn new() -> Self {
-        let census = Census {
+        let count = Count {
             flight: flight(),
             effort: Effort::new(),
             generation: 0,
@@ -249,7 +249,7 @@ impl Views {
         Self {
             map: MapView::new(),
             minimap: MapView::new(),
-            census,
+            count,
             looked: clock::now(),
             frames: 0,
         }
@@ -262,26 +262,26 @@ impl Views {
     pub fn await_engine(&self) -> bool {
         !(self.map.flight.is_empty()
             && self.minimap.flight.is_empty()
-            && self.census.flight.is_empty())
+            && self.count.flight.is_empty())
     }
 
     /// Notes that a pass has counted a `generation`, with the `revision` if that is still the present.
     pub fn sampled(&mut self, generation: u64, revision: Option<Revision>) {
-        let census = &mut self.census;
-        if census.effort.making.is_none() || generation >= census.generation {
-            census.flight.abandon();
-            census.effort.making = None;
-            census.effort.ended = clock::now();
-            census.revision = revision;
+        let count = &mut self.count;
+        if count.effort.making.is_none() || generation >= count.generation {
+            count.flight.abandon();
+            count.effort.making = None;
+            count.effort.ended = clock::now();
+            count.revision = revision;
         }
     }
 
     /// Takes what the engine has finished. Returns whether there was anything.
     pub fn collect(&mut self, context: &mut Context<'_>) -> Result<bool> {
         let mut has_finished = self.map.collect(context)? | self.minimap.collect(context)?;
-        while let Poll::Ready(part) = self.census.flight.poll_next(context) {
-            let part = part.inspect_err(|_| self.census.effort.making = None)?;
-            self.census.add(part);
+        while let Poll::Ready(part) = self.count.flight.poll_next(context) {
+            let part = part.inspect_err(|_| self.count.effort.making = None)?;
+            self.count.add(part);
             has_finished = true;
         }
         Ok(has_finished)
@@ -355,15 +355,15 @@ impl Views {
             self.frames = line.frames();
         }
 
-        let census = &mut self.census;
-        if census.effort.making.is_some() && census.flight.is_empty() {
-            census.effort.end();
-            status.add_sample((census.generation, std::mem::take(&mut census.counts)));
+        let count = &mut self.count;
+        if count.effort.making.is_some() && count.flight.is_empty() {
+            count.effort.end();
+            status.add_sample((count.generation, std::mem::take(&mut count.counts)));
             outcome.has_news = true;
-        } else if self.is_census_due(universe, tempo) {
+        } else if self.is_count_due(universe, tempo) {
             let (began, backlog) = (clock::now(), universe.flight.backlog());
-            let started = self.census.start(universe, must_yield).await;
-            self.census.effort.started(began, backlog, &started);
+            let started = self.count.start(universe, must_yield).await;
+            self.count.effort.started(began, backlog, &started);
             outcome.has_started = true;
             started?;
         }
@@ -371,22 +371,22 @@ impl Views {
         Ok(outcome)
     }
 
-    /// As a rule the passes count the population, and no census is needed while running.
-    fn is_census_due(&self, universe: &mut Universe, tempo: Tempo) -> bool {
-        let effort = &self.census.effort;
+    /// As a rule the passes count the population, and no count is needed while running.
+    fn is_count_due(&self, universe: &mut Universe, tempo: Tempo) -> bool {
+        let effort = &self.count.effort;
         let has_rested = match tempo {
             Tempo::Still => true,
             Tempo::Running if universe.flight.is_empty() => effort.has_rested(1, 0),
             Tempo::Running | Tempo::Racing => effort.has_rested(25, 250),
         };
-        has_rested && effort.is_free() && self.census.revision != Some(universe.inner().revision())
+        has_rested && effort.is_free() && self.count.revision != Some(universe.inner().revision())
     }
 
     /// Has the population counted again, since the graph has been emptied.
-    pub fn forget_census(&mut self) {
-        self.census.flight.abandon();
-        self.census.effort.making = None;
-        self.census.revision = None;
+    pub fn forget_count(&mut self) {
+        self.count.flight.abandon();
+        self.count.effort.making = None;
+        self.count.revision = None;
     }
 }
 

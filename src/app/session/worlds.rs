@@ -59,7 +59,7 @@ impl Session {
     fn start_afresh(&mut self) {
         self.status.running = false;
         self.status.samples = Default::default();
-        self.views.forget_census();
+        self.views.forget_count();
         self.events.push(Event::NewWorld);
     }
 

@@ -136,7 +136,7 @@ impl Engine for Fake {
         Ok(Slice { generations, work, finished })
     }
 
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let work = LOOK * u64::from(self.size.width()) * rows.len() as u64;
         self.device.queue(work, vec![0, if rows.start == 0 { self.generation } else { 0 }])
     }

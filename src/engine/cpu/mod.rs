@@ -347,7 +347,7 @@ impl Engine for CpuEngine {
         Ok(Slice::done(done, self.grid.size, tallies))
     }
 
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let (planes, states) = (self.grid.planes, self.rule.states() as usize);
         let count = |lines: &[Line]| {
             let mut counts = vec![0; states - 1].into_boxed_slice();

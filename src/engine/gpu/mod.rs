@@ -243,11 +243,11 @@ impl Engine for GpuEngine {
         Ok(slice)
     }
 
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let layout = self.context.layout;
         let area = Area { y: rows.start, height: rows.len() as u32, ..layout.size.area() };
         let words = 2 * u64::from(self.stepper.fitted.rule.states());
-        let halves = self.sum(Name::Census, area, layout.columns, words);
+        let halves = self.sum(Name::Count, area, layout.columns, words);
         Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
     }
 

@@ -38,7 +38,7 @@ macro_rules! names {
 }
 
 names! {
-    Baseline: "baseline", Census: "census", Checksum: "checksum", Copy: "copy", Density: "density",
+    Baseline: "baseline", Count: "count", Checksum: "checksum", Copy: "copy", Density: "density",
     Draw: "draw", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read", Shade: "shade",
     Soup: "soup", Stack: "stack", Stamp: "stamp", Stream: "stream", Wake: "wake", Wide: "wide",
     Write: "write",

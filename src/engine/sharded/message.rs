@@ -47,7 +47,7 @@ pub(super) enum Job {
     Read(Area),
     /// By exactly the request's `most` generations.
     Advance(Request),
-    Census(Range<u32>),
+    Count(Range<u32>),
     Density(Area, u32),
     WordSum,
     /// Does nothing, but after all earlier jobs.

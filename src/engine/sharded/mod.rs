@@ -214,9 +214,9 @@ impl Engine for Sharded {
         Ok(Slice { generations, work: generations.saturating_mul(self.size.cells()), finished })
     }
 
-    fn census(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let area = Area { y: rows.start, height: rows.len() as u32, ..self.size.area() };
-        let answers = self.ask_about(area, |part| Job::Census(part.rows()));
+        let answers = self.ask_about(area, |part| Job::Count(part.rows()));
         gather(answers, vec![0; self.rule.states() as usize], |totals, words| {
             for (total, count) in totals.iter_mut().zip(unpack_numbers(&words)) {
                 *total += count;

@@ -115,7 +115,7 @@ impl Part {
         let engine = &mut self.shard.engine;
         match *job {
             Job::Read(area) => return Ok(now(engine.read(area))?.words().to_vec()),
-            Job::Census(ref rows) => return Ok(pack_numbers(&now(engine.census(rows.clone()))?)),
+            Job::Count(ref rows) => return Ok(pack_numbers(&now(engine.count(rows.clone()))?)),
             Job::WordSum => return Ok(now(engine.word_sum())?.0.to_vec()),
             Job::Density(area, level) => {
                 let grain = Grain { level, kinds: self.rule.kinds() };

@@ -67,7 +67,7 @@ fn sleeping_tiles_are_not_stepped_but_are_still_counted() {
             );
             batch.submit().unwrap();
             let counted = pass(&mut engine, counts);
-            let population = block_on(engine.census(0..100)).unwrap()[1];
+            let population = block_on(engine.count(0..100)).unwrap()[1];
             assert_eq!(population, if dense { 5 + beacon } else { 5 }, "{kernel} {lists} {counts}");
             if counts {
                 assert_eq!(counted, [5 + 14 - beacon, 5 + beacon].repeat(4), "{kernel} {lists}");
