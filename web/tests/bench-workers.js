@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { openSiteInFirefox } from "./firefox.js";
 import { native, openSite, settle, stats } from "./support.js";
 
-const [SIDE, GENERATIONS, TURNS] = [4096, 2000, 5];
+const [SIDE, WARM_UP, GENERATIONS, TURNS] = [4096, 400, 2400, 5];
 const LINK = `?size=${SIDE}&soup=0.5&seed=1`;
 
 function spread(values) {
@@ -15,13 +15,13 @@ function spread(values) {
 /** Billions of cell updates a second, by the page's clock. */
 async function rateOf(site, workers, checksum) {
   let rate;
-  const timed = async (generations) => {
-    await teralife.step(64);
+  const timed = async ([warmUp, generations]) => {
+    await teralife.step(warmUp);
     const began = performance.now();
     return [await teralife.step(generations), performance.now() - began];
   };
   const body = async (page) => {
-    const [found, milliseconds] = await page.evaluate(timed, GENERATIONS);
+    const [found, milliseconds] = await page.evaluate(timed, [WARM_UP, GENERATIONS]);
     assert.equal(found.checksum, checksum);
     rate = (SIDE ** 2 * GENERATIONS) / milliseconds / 1e6;
   };
@@ -32,7 +32,7 @@ async function rateOf(site, workers, checksum) {
 async function compareRates(site) {
   const turns = [];
   for (let turn = 0; turn < TURNS; turn++) {
-    const own = native(`run --size ${SIDE} --soup 0.5 --seed 1 --generations ${64 + GENERATIONS} --engine cpu --threads 1 --json`);
+    const own = native(`run --size ${SIDE} --soup 0.5 --seed 1 --generations ${WARM_UP + GENERATIONS} --engine cpu --threads 1 --json`);
     turns.push([own.cell_updates_per_second / 1e9, await rateOf(site, 1, own.checksum), await rateOf(site, 2, own.checksum)]);
   }
   const rows = {

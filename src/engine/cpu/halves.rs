@@ -41,13 +41,16 @@ impl Half for Portable {
     #[inline(always)]
     fn up(self) -> Self {
         let [a, b, c, d] = self.to_array();
-        Self::from_array([d << 1, a, b, c])
+        // Shifting one word alone would take it out of the vector.
+        let moved = Self::from_array([d, a, b, c]);
+        moved + (moved & Self::from_array([u64::MAX, 0, 0, 0]))
     }
 
     #[inline(always)]
     fn down(self) -> Self {
         let [a, b, c, d] = self.to_array();
-        Self::from_array([b, c, d, a >> 1])
+        let moved = Self::from_array([b, c, d, a]);
+        moved ^ (moved ^ moved >> 1u32) & Self::from_array([0, 0, 0, u64::MAX])
     }
 
     #[inline(always)]
@@ -126,7 +129,8 @@ const KEPT_PAIRS: usize = 4;
 ///
 /// Summaries wait in `signals`, since those of four rows would not fit the registers. Each is made
 /// a turn before it is wanted, so that nothing waits for it to be stored.
-#[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
+#[cfg_attr(not(any(unoptimised, target_arch = "wasm32")), inline(always))] // build.rs says why.
+#[cfg_attr(target_arch = "wasm32", inline(never))] // A browser then optimises only the rule in use.
 pub(super) fn walk<H: Half, const P: usize, const S: usize>(
     lines: &mut [Line],
     rows: usize,
