@@ -61,7 +61,17 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
 
     var rows = load_rows(tile, layer);
     for (var generation = 0u; generation < generations; generation++) {
+        #if COUNTS_BIRTHS
+        let older = rows;
+        #end
         rows = next_rows(rows, lane);
+        #if COUNTS_BIRTHS
+        var births = 0u;
+        #unroll y ROWS {
+            births += count_births(tile, top + y, occupied_cells(older[y]), occupied_cells(rows[y]));
+        }
+        atomicAdd(&counted[slots + generation * COUNTERS + KINDS], births);
+        #end
         #if COUNTS
         var counts = vec4(0u);
         if is_inner(tile) {
@@ -74,7 +84,7 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
             }
         }
         #unroll kind KINDS {
-            atomicAdd(&counted[slots + generation * KINDS + kind], counts[kind]);
+            atomicAdd(&counted[slots + generation * COUNTERS + kind], counts[kind]);
         }
         #end
     }
@@ -97,7 +107,7 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
     #if COUNTS
     workgroupBarrier();
     if layer < SLOTS && tile.rows > 0u {
-        report_count(tile, done * KINDS + layer, atomicLoad(&counted[slots + layer]));
+        report_count(tile, done * COUNTERS + layer, atomicLoad(&counted[slots + layer]));
     }
     #end
 }

@@ -155,6 +155,26 @@ fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
     return select(vec4(0u), counts, y < tile.rows);
 }
 
+// The cells of a row that are not dead.
+fn occupied_cells(cells: Row) -> Block {
+    var occupied: Block;
+    #unroll plane PLANES {
+        #unroll quad QUADS {
+            occupied[quad] |= cells[plane][quad];
+        }
+    }
+    return occupied;
+}
+
+// The cells of the tile's row `y` that are `occupied` and were not; none if it has no such row.
+fn count_births(tile: Tile, y: u32, was_occupied: Block, occupied: Block) -> u32 {
+    var births = 0u;
+    #unroll quad QUADS {
+        births += count_bits(occupied[quad] & ~was_occupied[quad] & real_cells(tile, quad));
+    }
+    return select(0u, births, y < tile.rows);
+}
+
 // Adds one of a stepped tile's counts to the total, and keeps it for the passes that it sleeps through.
 fn report_count(tile: Tile, slot: u32, count: u32) {
     add_to_total(slot, count);

@@ -28,6 +28,11 @@ fn main(place: Place) {
     // Once the tile is known to have changed, its old cells are not read again.
     var flag = select(EMPTY, CHANGED, job.skipping == STEPS_ALL);
     var counts: array<vec4<u32>, GHOSTS>;
+    #if COUNTS_BIRTHS
+    var births: array<u32, GHOSTS>;
+    // For each stage, the last row that went in.
+    var last_occupied: array<Block, DEPTH>;
+    #end
     var row = row_from(tile, GHOSTS - DEPTH);
     var older: array<Summary, DEPTH>;
     var newer: array<Summary, DEPTH>;
@@ -42,10 +47,18 @@ fn main(place: Place) {
             #unroll stage DEPTH {
                 let upper = summarise(pair.upper);
                 let lower = summarise(pair.lower);
+                #if COUNTS_BIRTHS
+                let fed_pair = pair;
+                #end
                 pair = combine(older[stage], newer[stage], upper, lower);
                 older[stage] = upper;
                 newer[stage] = lower;
                 y -= 1u;
+                #if COUNTS_BIRTHS
+                births[stage] += count_births(tile, y, last_occupied[stage], occupied_cells(pair.upper));
+                births[stage] += count_births(tile, y + 1u, occupied_cells(fed_pair.upper), occupied_cells(pair.lower));
+                last_occupied[stage] = occupied_cells(fed_pair.lower);
+                #end
                 #if COUNTS
                 counts[stage] += count_row(tile, y, pair.upper, false) + count_row(tile, y + 1u, pair.lower, false);
                 #end
@@ -62,8 +75,15 @@ fn main(place: Place) {
         atomicStore(&next_flags[tile.id], flag_word(flag));
     }
     #if COUNTS
-    #unroll slot SLOTS {
-        report_count(tile, slot, counts[slot / KINDS][slot % KINDS]);
+    #unroll generation GHOSTS {
+        #unroll kind KINDS {
+            report_count(tile, generation * COUNTERS + kind, counts[generation][kind]);
+        }
+    }
+    #end
+    #if COUNTS_BIRTHS
+    #unroll generation GHOSTS {
+        report_count(tile, generation * COUNTERS + KINDS, births[generation]);
     }
     #end
 }

@@ -4,7 +4,8 @@
 // flag and its neighbours' are all too low to wake it. Then the back buffer already holds what the
 // pass would write there, and the tile's counts are those of the last pass that stepped it.
 //
-// A pass that COUNTS does so for each of KINDS states and GHOSTS generations: SLOTS counts a tile.
+// A pass that COUNTS has COUNTERS for each of GHOSTS generations, which makes SLOTS counts a tile.
+// They are one for each of KINDS states, and then one more if it COUNTS_BIRTHS.
 
 // How a pass finds the tiles to step.
 const STEPS_ALL = 0u;
@@ -99,7 +100,7 @@ fn keep_flag(tile: Tile) {
 
 // Slot 0 is the first kind of cell at the pass's first generation.
 fn add_to_total(slot: u32, count: u32) {
-    let low = 2u * (job.first_tally * KINDS + slot);
+    let low = 2u * (job.first_tally * COUNTERS + slot);
     if count != 0u {
         if atomicAdd(&totals[low], count) > ~count {
             atomicAdd(&totals[low + 1u], 1u);

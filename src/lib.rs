@@ -16,6 +16,9 @@
 //! # Ok::<(), teralife::Error>(())
 //! ```
 //!
+//! [`Soups`] runs many small soups until each repeats, [`identify`] says what a pattern is, and
+//! [`Universe::census_async`] what a torus holds.
+//!
 //! With `default-features = false`, neither the window nor the command line is compiled.
 
 // Much of the crate-private interface serves the command line or the window alone.
@@ -34,6 +37,7 @@ mod clock;
 mod engine;
 mod error;
 mod format;
+mod lab;
 mod life;
 mod memory;
 mod palette;
@@ -54,5 +58,8 @@ pub use cli::main as run_command_line;
 pub use engine::{EngineKind, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
+pub use lab::{Behaviour, Census, Identity, Species, identify};
+#[cfg(not(target_arch = "wasm32"))]
+pub use lab::{Cycle, Fate, Fates, Soups};
 pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
-pub use universe::Universe;
+pub use universe::{Activity, Universe};

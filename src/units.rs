@@ -13,9 +13,14 @@ pub(crate) fn grouped(number: impl Into<u128>) -> String {
     text
 }
 
+/// `1 kind`, or `1,234 kinds`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
 /// `1 cell`, or `1,234 cells`.
 pub(crate) fn cells(count: u64) -> String {
-    format!("{} {}", grouped(count), if count == 1 { "cell" } else { "cells" })
+    counted(count, "cell")
 }
 
 /// Three significant digits and an SI prefix, ready for a unit to follow: `12.3 G`.

@@ -103,10 +103,18 @@ pub(crate) struct Selection {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Operation {
     Copy,
+    Identify,
     Cut,
     Clear,
     Fill(Soup),
     Turn(Turn),
+}
+
+impl Operation {
+    /// Whether it leaves the cells as they are.
+    pub fn only_looks(self) -> bool {
+        matches!(self, Self::Copy | Self::Identify)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -52,6 +52,8 @@ pub(crate) enum Command {
     /// Offers a pattern for placing, once any question about its rule is settled.
     Ghost(Box<Pattern>),
     Fit,
+    /// Reports the objects on the torus.
+    Census,
     /// Makes a link from the page's address, the middle of the view and its zoom.
     Share(String, [f64; 2], f64),
     Benchmark,
@@ -73,7 +75,7 @@ impl Command {
     /// Whether it changes cells by hand.
     pub fn draws(&self) -> bool {
         match self {
-            Self::Selected(_, operation) => !matches!(operation, Operation::Copy),
+            Self::Selected(_, operation) => !operation.only_looks(),
             command => matches!(command, Self::Edit(_) | Self::Stroke(_)),
         }
     }

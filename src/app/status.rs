@@ -4,9 +4,10 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use super::{edit::Selection, orders::Command};
 use crate::{
-    Cells, Error, Rect, Rule, Size,
+    Cells, Census, Error, Rect, Rule, Size,
     clock::{self, Instant},
     engine::Description,
+    lab::Verdict,
     progress::Progress,
     universe::Sample,
     view::{Picture, Projection, Shaded, Style, Subject},
@@ -187,6 +188,8 @@ pub(crate) enum Event {
     Ask(Question),
     /// Show a text in full.
     Report(String),
+    Identified(Verdict),
+    Census(Arc<Census>),
     /// An order to save has ended, well or not.
     Saved(bool),
     Request(Request),

@@ -14,11 +14,16 @@ macro_rules! note {
     };
 }
 
+mod bars;
 mod bench;
+mod census;
+mod csv;
+mod identify;
 mod lists;
 mod owner;
 mod run;
 mod signals;
+mod soups;
 mod stream;
 mod verify;
 mod world;
@@ -27,7 +32,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,6 +41,8 @@ Examples:
   teralife --size 50000 --soup 0.4            ... or on a soup of 2.5 billion cells
   teralife run gun.rle --generations 1000 --output later.rle
   teralife run --size 16384 --soup 0.5 --seed 7 --generations 10000 --json
+  teralife soups --size 64 --soup 0.3 --count 10000 --census ash.csv
+  teralife identify find.rle                  say what a pattern is
   teralife verify                             test this machine's GPU driver
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 verify found a difference,
@@ -68,6 +75,10 @@ enum WindowEngine {
 enum Command {
     /// Advance a pattern or a soup without a window, and report or save the result
     Run(Box<run::Arguments>),
+    /// Run many small soups, each until its cells repeat, and report their lifetimes and their ash
+    Soups(Box<soups::Arguments>),
+    /// Say whether a pattern is a still life, an oscillator or a spaceship, and give its apgcode
+    Identify(identify::Arguments),
     /// Check an engine against the plain reference, cell for cell
     Verify(verify::Arguments),
     /// Measure this machine's engines and kernels, in a minute or two
@@ -108,9 +119,19 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Says what went wrong, apart from a reader that has left. Returns whether anything did.
+fn report_failures(mut failures: Vec<Error>) -> bool {
+    failures.retain(|failure| !failure.closed_pipe);
+    failures.dedup_by_key(|failure| failure.to_string());
+    failures.iter().for_each(|failure| note!("error: {failure}"));
+    !failures.is_empty()
+}
+
 fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Run(arguments)) => return run::run(&arguments),
+        Some(Command::Soups(arguments)) => return soups::soups(&arguments),
+        Some(Command::Identify(arguments)) => identify::identify(&arguments)?,
         Some(Command::Verify(arguments)) => return verify::verify(&arguments),
         Some(Command::Bench(arguments)) => bench::bench(&arguments)?,
         Some(Command::Adapters) => lists::adapters()?,

@@ -13,6 +13,7 @@ use std::{
 use super::signals::Signals;
 use crate::{
     Error, Result,
+    error::bail,
     format::atomic::{AtomicFile, place},
 };
 
@@ -30,6 +31,15 @@ pub(super) fn is_stdout(path: &Path) -> bool {
 
 pub(super) fn is_stream(path: &Path) -> bool {
     is_dash(path) || place::is_stream(path)
+}
+
+/// Fails if more than one of these arguments, as they were written, wants to print.
+pub(super) fn check_one_printer(wishes: &[(&str, bool)]) -> Result<()> {
+    let mut printers = wishes.iter().filter(|wish| wish.1).map(|wish| wish.0);
+    if let (Some(first), Some(second)) = (printers.next(), printers.next()) {
+        bail!(Argument, "{first} and {second} both want stdout: put a file in place of the -");
+    }
+    Ok(())
 }
 
 /// Starts writing to `path`, be it a stream or a file.

@@ -10,7 +10,7 @@ use crate::{
     error::bail,
     progress::Progress,
     units::grouped,
-    verify::{Verdict, suite},
+    verify::{Verdict, soups, suite},
     world::World,
 };
 
@@ -115,6 +115,15 @@ fn run_suite(options: &Options, generations: u64) -> Result<ExitCode> {
         }
         _ = say!("{:<24} {outcome}", group.name);
     }
+    let mut outcome = "ok".to_owned();
+    for case in soups::CASES {
+        cases += 1;
+        if let Some(mismatch) = soups::mismatch(case, options)? {
+            failures += 1;
+            outcome = format!("MISMATCH on {mismatch}");
+        }
+    }
+    _ = say!("{:<24} {outcome}", "soups");
     if failures > 0 {
         _ = say!("MISMATCH: {failures} of {cases} cases differ from the reference");
         return Ok(MISMATCH.into());

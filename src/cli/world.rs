@@ -58,7 +58,7 @@ pub(super) enum Engine {
 }
 
 /// Whether it lies from 0 to 1 is for [`Soup::new`] to say.
-fn density(text: &str) -> Result<f64, &'static str> {
+pub(super) fn density(text: &str) -> Result<f64, &'static str> {
     text.parse().map_err(|_| "give a number from 0 to 1, such as 0.5 for half")
 }
 
@@ -70,7 +70,7 @@ pub(super) fn generations<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str
 }
 
 /// Opens FILE. A file that exists comes before a built-in pattern of the same name.
-fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
+pub(super) fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
     let name = file.to_string_lossy();
     let source = match builtin::find(&name) {
         _ if name == "-" => Source::stream(std::io::stdin().lock(), "stdin")?,
@@ -135,28 +135,36 @@ impl WorldArguments {
     }
 
     pub fn options(&self, engine: Engine, threads: Option<usize>) -> Result<Options> {
-        let engine = match engine {
-            Engine::Auto => EngineKind::Auto,
-            Engine::Gpu => EngineKind::Gpu,
-            Engine::Cpu => EngineKind::Cpu,
-            Engine::Reference => EngineKind::Reference,
-        };
-        if matches!(engine, EngineKind::Cpu | EngineKind::Reference)
-            && (self.adapter.is_some() || self.kernel.is_some())
-        {
-            bail!(
-                Argument,
-                "--adapter and --kernel are for the GPU, and cannot go with --engine {engine}"
-            );
-        }
-        let kernel = self.kernel.as_deref().map(str::parse).transpose()?;
-        Ok(Options {
-            engine,
-            adapter: self.adapter.clone(),
-            kernel,
-            dense: self.dense,
-            threads: threads.unwrap_or(0),
-            ..Options::new()
-        })
+        let options =
+            engine_options(engine, self.adapter.as_deref(), self.kernel.as_deref(), threads)?;
+        Ok(options.dense(self.dense))
     }
+}
+
+/// The options for the values of these four flags.
+pub(super) fn engine_options(
+    engine: Engine,
+    adapter: Option<&str>,
+    kernel: Option<&str>,
+    threads: Option<usize>,
+) -> Result<Options> {
+    let engine = match engine {
+        Engine::Auto => EngineKind::Auto,
+        Engine::Gpu => EngineKind::Gpu,
+        Engine::Cpu => EngineKind::Cpu,
+        Engine::Reference => EngineKind::Reference,
+    };
+    if matches!(engine, EngineKind::Cpu | EngineKind::Reference) && adapter.or(kernel).is_some() {
+        bail!(
+            Argument,
+            "--adapter and --kernel are for the GPU, and cannot go with --engine {engine}"
+        );
+    }
+    Ok(Options {
+        engine,
+        adapter: adapter.map(str::to_owned),
+        kernel: kernel.map(str::parse).transpose()?,
+        threads: threads.unwrap_or(0),
+        ..Options::new()
+    })
 }

@@ -6,6 +6,8 @@
 pub(crate) mod circuit;
 pub(crate) mod cpu;
 mod density;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod ensemble;
 mod estimate;
 mod flight;
 pub(crate) mod gpu;
@@ -31,7 +33,7 @@ pub(crate) use flight::{Flight, run};
 pub(crate) use options::Forced;
 pub use options::{EngineKind, Options};
 pub(crate) use pace::Pace;
-pub(crate) use tally::{MOST_KINDS, Request, Tally, Watch};
+pub(crate) use tally::{MOST_COUNTERS, MOST_KINDS, Request, Tally, Watch};
 
 use crate::{
     Cells, Result, Rule, Size, Soup,

@@ -56,6 +56,7 @@ pub struct Options {
     pub(crate) adapter: Option<String>,
     pub(crate) threads: usize,
     pub(crate) dense: bool,
+    pub(crate) activity: bool,
     pub(crate) kernel: Option<Kernel>,
     /// A device to share instead of opening one.
     pub(crate) gpu: Option<Arc<Gpu>>,
@@ -125,6 +126,13 @@ impl Options {
         Self { dense, ..self }
     }
 
+    /// Readies the engine to count births and deaths; see
+    /// [`Universe::activity_async`](crate::Universe::activity_async).
+    #[must_use]
+    pub fn activity(self, activity: bool) -> Self {
+        Self { activity, ..self }
+    }
+
     /// These options, on a device that is already open.
     pub(crate) fn on(self, gpu: &Arc<Gpu>) -> Self {
         Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
@@ -143,7 +151,7 @@ impl Options {
         capabilities
     }
 
-    async fn device(&self, software: bool) -> Result<Arc<Gpu>> {
+    pub(super) async fn device(&self, software: bool) -> Result<Arc<Gpu>> {
         match &self.gpu {
             Some(gpu) => Ok(gpu.clone()),
             None => Gpu::open(self.adapter.as_deref(), software).await,
@@ -171,7 +179,7 @@ impl Options {
         let insists = self.insists_on_gpu();
         match self.engine {
             EngineKind::Reference => {
-                return Ok(Box::new(Reference::new(size, rule, &self.profile)?));
+                return Ok(Box::new(Reference::new(size, rule, self)?));
             }
             EngineKind::Cpu => {}
             EngineKind::Auto | EngineKind::Gpu => {

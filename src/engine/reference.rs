@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::{
-    Description, Engine, EngineKind, MOST_KINDS, Pending, Request, Revision, Slice, Tally,
+    Description, Engine, EngineKind, MOST_KINDS, Options, Pending, Request, Revision, Slice, Tally,
     profile::{Phase, Profile},
     ready,
 };
@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// The next state of the middle one of nine cells, given row by row.
-pub(super) fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
+#[inline]
+pub(crate) fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
     let is_alive = |state: u8| (1..=rule.colours()).contains(&state);
     let alive = (0..9).map(|index| u32::from(is_alive(cells[index])) << index).sum();
     let (state, lives) = (cells[4], rule.lives(alive));
@@ -44,10 +45,11 @@ pub(crate) struct Reference {
     next: Vec<u8>,
     revision: Revision,
     profile: Profile,
+    counts_births: bool,
 }
 
 impl Reference {
-    pub fn new(size: Size, rule: Rule, profile: &Profile) -> Result<Self> {
+    pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         memory::check_host(size, size.cells() * 2)?;
         Ok(Self {
             size,
@@ -55,7 +57,8 @@ impl Reference {
             cells: memory::zeroed(size.cells())?,
             next: memory::zeroed(size.cells())?,
             revision: Revision::new(),
-            profile: profile.clone(),
+            profile: options.profile.clone(),
+            counts_births: options.activity,
         })
     }
 
@@ -82,7 +85,10 @@ impl Reference {
         for (state, count) in (1..).zip(&mut cells[..self.rule.kinds()]) {
             *count = self.cells.iter().filter(|&&cell| cell == state).count() as u64;
         }
-        Tally { generation, cells }
+        // After a step, `next` holds the generation before.
+        let changes = self.next.iter().zip(&self.cells).filter(|_| self.counts_births);
+        let births = changes.filter(|&(&before, &now)| before == 0 && now != 0).count() as u64;
+        Tally { generation, cells, births }
     }
 
     fn cell(&mut self, x: u32, y: u32) -> &mut u8 {

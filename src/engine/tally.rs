@@ -5,12 +5,26 @@ use std::num::NonZeroU64;
 /// The most states that a pass counts: see [`Rule::kinds`](crate::Rule::kinds).
 pub(crate) const MOST_KINDS: usize = 4;
 
+/// The most things that a pass counts: each kind of cell, and after them births if it is asked to.
+pub(crate) const MOST_COUNTERS: usize = MOST_KINDS + 1;
+
 /// The cells in states 1 to `rule.kinds()` at one generation; the rest of `cells` is zero. No more
 /// are needed, since cells in a later state of dying were in the one before it a generation ago.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tally {
     pub generation: u64,
     pub cells: [u64; MOST_KINDS],
+    /// The cells that were dead a generation ago and are not now; 0 unless the options ask for it.
+    pub births: u64,
+}
+
+impl Tally {
+    /// From a count for each of so many `kinds`, and perhaps one of births.
+    pub fn of(generation: u64, kinds: usize, mut counts: impl Iterator<Item = u64>) -> Self {
+        let mut cells = [0; MOST_KINDS];
+        cells[..kinds].fill_with(|| counts.next().unwrap_or(0));
+        Self { generation, cells, births: counts.next().unwrap_or(0) }
+    }
 }
 
 /// The generations whose tallies are wanted: the last `run` up to each multiple of `every`.

@@ -23,7 +23,7 @@ impl fmt::Display for Checksum {
 }
 
 /// A sum of hashed 32-cell words. Words may be added in any order, so the work splits freely.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct WordSum(pub [u32; 2]);
 
 impl WordSum {

@@ -1,4 +1,4 @@
-//! Random fills. The definition in docs/hashes.md never changes; `shaders/soup.wgsl` is the twin.
+//! Random fills. The definition in docs/hashes.md never changes; `shaders/random.wgsl` is the twin.
 
 use super::threefry::{halves, threefry};
 use crate::{Result, error::bail};
@@ -36,6 +36,10 @@ impl Soup {
     /// The seed.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    pub(crate) fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// The seed's halves, then the threshold's.

@@ -6,7 +6,8 @@ use pollster::block_on;
 
 use super::Universe;
 use crate::{
-    Cells, Checksum, Format, Options, Pattern, Rect, Result, Rule, Size, format::atomic::AtomicFile,
+    Activity, Cells, Census, Checksum, Format, Options, Pattern, Rect, Result, Rule, Size,
+    format::atomic::AtomicFile,
 };
 
 impl Universe {
@@ -28,6 +29,16 @@ impl Universe {
     /// Advances by `generations`.
     pub fn step(&mut self, generations: u64) -> Result<()> {
         block_on(self.step_async(generations))
+    }
+
+    /// Advances, and counts each generation's births and deaths; see [`Self::activity_async`].
+    pub fn activity(&mut self, generations: u64) -> Result<Vec<Activity>> {
+        block_on(self.activity_async(generations))
+    }
+
+    /// The objects on the torus; see [`Self::census_async`].
+    pub fn census(&mut self) -> Result<Census> {
+        block_on(self.census_async())
     }
 
     /// The cells of a rectangle; see [`Self::region_async`].

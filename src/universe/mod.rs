@@ -1,7 +1,10 @@
 //! The public face of the engines: a torus with a rule and a generation, in Golly's coordinates.
 
+#[cfg(test)]
+mod activity_tests;
 #[cfg(not(target_arch = "wasm32"))]
 mod blocking;
+mod census;
 mod files;
 mod occupancy;
 mod recorder;
@@ -11,6 +14,7 @@ mod stepping;
 
 use std::{fmt, time::Duration};
 
+pub use recorder::Activity;
 use recorder::Recorder;
 pub(crate) use recorder::Sample;
 use stepping::Counted;
@@ -40,6 +44,8 @@ pub struct Universe {
     /// How much longer it must step before it measures the kernels; `None` once it has.
     until_tuning: Option<Duration>,
     recorder: Recorder,
+    /// For work on the host besides stepping; 0 is one for each core.
+    threads: usize,
 }
 
 impl Universe {
@@ -48,6 +54,8 @@ impl Universe {
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         let mut universe = Self::with_engine(options.build(size, rule).await?, size, rule);
         universe.until_tuning = options.forced.tunes_after.or(universe.until_tuning);
+        universe.threads = options.threads;
+        universe.recorder.counts_births = options.activity;
         Ok(universe)
     }
 
@@ -68,7 +76,8 @@ impl Universe {
             contents,
             flight: Flight::new(Pace::headless()),
             until_tuning: Some(stepping::LONG_RUN),
-            recorder: Recorder::new(size, rule),
+            recorder: Recorder::new(size, rule, false),
+            threads: 0,
         }
     }
 
@@ -109,7 +118,7 @@ impl Universe {
         }
         self.engine.set_rule(rule)?;
         self.contents.rule = rule;
-        self.recorder = Recorder::new(self.size(), rule);
+        self.recorder = Recorder::new(self.size(), rule, self.recorder.counts_births);
         self.flight.pace.forget();
         Ok(())
     }

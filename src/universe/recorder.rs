@@ -13,7 +13,19 @@ use crate::{
 /// A generation, and the cells in each state from 0 up.
 pub(crate) type Sample = (u64, Vec<u64>);
 
+/// What changed in one generation. The population has grown by the births less the deaths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Activity {
+    /// The cells that were dead, and are no longer.
+    pub births: u64,
+    /// The cells that were in any other state, and are now dead.
+    pub deaths: u64,
+}
+
 pub(super) struct Recorder {
+    /// Whether the tallies have births. Deaths follow from those and the population before.
+    pub counts_births: bool,
     cells: u64,
     kinds: usize,
     /// The cells in each state at `generation`. Those of states 1 to `known` are right.
@@ -26,8 +38,9 @@ pub(super) struct Recorder {
 
 impl Recorder {
     /// One that knows nothing yet.
-    pub fn new(size: Size, rule: Rule) -> Self {
+    pub fn new(size: Size, rule: Rule, counts_births: bool) -> Self {
         Self {
+            counts_births,
             cells: size.cells(),
             kinds: rule.kinds(),
             counts: vec![0; rule.states() as usize],
@@ -43,7 +56,10 @@ impl Recorder {
 
     /// The tallies that it needs for a sample at each multiple of `every`.
     pub fn watch(&self, every: NonZeroU64) -> Watch {
-        Watch { every, run: (self.last_state() - self.kinds + 1) as u64 }
+        Watch {
+            every,
+            run: (self.last_state() - self.kinds + 1) as u64 + u64::from(self.counts_births),
+        }
     }
 
     /// Forgets its counts, unless they are of these very cells.
@@ -57,7 +73,7 @@ impl Recorder {
     /// Whether the first sample comes too soon for tallies alone to give it.
     pub fn needs_count(&self, watch: Watch) -> bool {
         let unknown = self.last_state() - self.known.max(self.kinds - 1);
-        watch.distance(self.generation) < unknown as u64
+        watch.distance(self.generation) < unknown as u64 + u64::from(self.counts_births)
     }
 
     pub fn take_count(&mut self, counts: Vec<u64>, revision: Revision) {
@@ -66,13 +82,18 @@ impl Recorder {
         self.known = self.last_state();
     }
 
+    fn population(&self) -> u64 {
+        self.counts[1..].iter().sum()
+    }
+
     /// Takes the next tally, and gives a sample if `watch` wants one of its generation and all its
     /// counts are known.
-    pub fn record(&mut self, tally: &Tally, watch: Watch) -> Option<Sample> {
+    pub fn record(&mut self, tally: &Tally, watch: Watch) -> Option<(Sample, Option<Activity>)> {
         let last = self.last_state();
         if tally.generation != self.generation + 1 {
             self.known = 0;
         }
+        let before = (self.counts_births && self.known == last).then(|| self.population());
         self.generation = tally.generation;
         self.known = (self.known + 1).clamp(self.kinds, last);
         self.counts.copy_within(self.kinds..last, self.kinds + 1);
@@ -80,7 +101,12 @@ impl Recorder {
         if tally.generation % watch.every != 0 || self.known < last {
             return None;
         }
-        self.counts[0] = self.cells.saturating_sub(self.counts[1..].iter().sum());
-        Some((tally.generation, self.counts.clone()))
+        let (population, births) = (self.population(), tally.births);
+        self.counts[0] = self.cells.saturating_sub(population);
+        let activity = before.map(|before| Activity {
+            births,
+            deaths: (before + births).saturating_sub(population),
+        });
+        Some(((tally.generation, self.counts.clone()), activity))
     }
 }

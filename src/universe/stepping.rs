@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Sample, Universe};
+use super::{Activity, Sample, Universe};
 use crate::{
     Result, clock,
     engine::{Request, Tally, Watch},
@@ -18,9 +18,12 @@ use crate::{
 pub(super) const LONG_RUN: Duration = Duration::from_secs(30);
 
 /// How a run stands, each time that a slice has started or finished.
+#[derive(Default)]
 pub(crate) struct News {
     /// Those that have come since the last news, in order.
     pub samples: Vec<Sample>,
+    /// One for each sample. It is known if the options asked for it.
+    pub activities: Vec<Option<Activity>>,
 }
 
 /// What a slice brings back, and what it was asked to count.
@@ -50,11 +53,28 @@ impl Universe {
 
     /// The samples of the oldest slice in flight, once it has finished.
     pub(crate) fn poll_samples(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<Sample>>> {
-        self.flight.poll_next(context).map_ok(|counted| self.samples_of(&counted))
+        self.flight.poll_next(context).map_ok(|counted| self.news_of(&counted).samples)
     }
 
-    fn samples_of(&mut self, Counted { tallies, watch }: &Counted) -> Vec<Sample> {
-        tallies.iter().filter_map(|tally| self.recorder.record(tally, (*watch)?)).collect()
+    fn news_of(&mut self, Counted { tallies, watch }: &Counted) -> News {
+        let (samples, activities) =
+            tallies.iter().filter_map(|tally| self.recorder.record(tally, (*watch)?)).unzip();
+        News { samples, activities }
+    }
+
+    /// Advances by `generations`, and gives the births and deaths of each. The engine counts them as
+    /// it steps. It fails unless the universe was made with [`Options::activity`](crate::Options::activity).
+    pub async fn activity_async(&mut self, generations: u64) -> Result<Vec<Activity>> {
+        if !self.recorder.counts_births {
+            bail!(Argument, "births are counted only in a universe made with Options::activity");
+        }
+        let mut activities = Vec::new();
+        let keep = |news: News| {
+            activities.extend(news.activities.into_iter().flatten());
+            Ok(true)
+        };
+        self.step_while(generations, Some(NonZeroU64::MIN), keep).await?;
+        Ok(activities)
     }
 
     /// Advances by `generations`, or less once `hook` says no, and waits for the device. The hook
@@ -82,10 +102,9 @@ impl Universe {
         while goes_on && self.generation() < target {
             self.start_slice(target - self.generation(), every)?;
             let generation = self.generation();
-            goes_on &= hook(News { samples: Vec::new() })?;
+            goes_on &= hook(News::default())?;
             while let Some(counted) = self.flight.next(goes_on && generation < target).await {
-                let samples = self.samples_of(&counted?);
-                goes_on &= hook(News { samples })?;
+                goes_on &= hook(self.news_of(&counted?))?;
             }
             give_way().await;
         }

@@ -1,5 +1,7 @@
 //! Compares an engine with the reference, cell for cell, and narrows down any difference.
 
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod soups;
 pub(crate) mod suite;
 mod windows;
 

@@ -216,7 +216,7 @@ fn verify_checks_all_of_a_small_torus_and_windows_of_a_large_one() {
     assert!(
         folder.stdout("verify acorn --size 9001x5003 --engine cpu").contains("the pattern (1)")
     );
-    assert!(folder.stdout("verify --engine cpu").contains("ok: all 63 cases"));
+    assert!(folder.stdout("verify --engine cpu").contains("ok: all 66 cases"));
 }
 
 #[test]

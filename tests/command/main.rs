@@ -3,6 +3,7 @@
 mod any_bytes;
 mod basics;
 mod golly;
+mod laboratory;
 mod long_runs;
 mod mixups;
 mod ownership;

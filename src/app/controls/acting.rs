@@ -12,7 +12,7 @@ use crate::{
         edit::Operation,
         orders::{Command, FLAT_OUT, Order},
         scenes::fresh_seed,
-        status::Request,
+        status::{Request, Sight},
     },
     palette::PALETTES,
 };
@@ -27,7 +27,7 @@ impl Controls {
         match action {
             Action::Undo => status.can_undo,
             Action::Redo => status.can_redo,
-            Action::Cut | Action::Copy | Action::Clear | Action::FillRandom => {
+            Action::Cut | Action::Copy | Action::Clear | Action::FillRandom | Action::Identify => {
                 self.selection.is_some()
             }
             Action::Turn(_) => self.selection.is_some() || self.ghost.is_some(),
@@ -84,6 +84,11 @@ impl Controls {
             }
             Intent::Dismiss { .. } => {}
             Intent::DismissWelcome => self.shows_welcome = false,
+            Intent::Visit(rect) => {
+                self.dialog = None;
+                self.select(rect);
+                self.view.look(Sight::Fit(rect));
+            }
             Intent::Speed(speed) => self.wishes.speed = speed,
             Intent::Brush(brush) => self.brush = brush,
             Intent::Ink(ink) => {
@@ -119,6 +124,7 @@ impl Controls {
             Action::Undo => self.command(Command::Undo),
             Action::Redo => self.command(Command::Redo),
             Action::Fit => self.command(Command::Fit),
+            Action::Census => self.command(Command::Census),
             Action::Benchmark => self.command(Command::Benchmark),
             Action::Share => {
                 let address = self.place.address.clone().unwrap_or_default();
@@ -137,6 +143,7 @@ impl Controls {
             Action::Turn(turn) => self.operate(Operation::Turn(turn)),
             Action::Cut => self.operate(Operation::Cut),
             Action::Copy => self.operate(Operation::Copy),
+            Action::Identify => self.operate(Operation::Identify),
             Action::Clear => self.operate(Operation::Clear),
             Action::FillRandom => match Soup::new(self.density, fresh_seed()) {
                 Ok(soup) => self.operate(Operation::Fill(soup)),

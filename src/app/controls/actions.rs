@@ -59,6 +59,8 @@ pub(crate) enum Action {
     LargerBrush,
     SmallerBrush,
     NextColour,
+    Identify,
+    Census,
     Help,
     /// Shows all the menus as one list, on a small screen.
     Menu,
@@ -224,6 +226,8 @@ pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
         both(Action::LargerBrush, "Larger brush", &[Typed('.')]),
         both(Action::SmallerBrush, "Smaller brush", &[Typed(',')]),
         both(Action::NextColour, "Next state to draw", &[Plain(Key::K)]),
+        both(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
+        both(Action::Census, "Census…", &[Shift(Key::I)]),
     ]),
 ];
 

@@ -23,7 +23,7 @@ use super::{
     orders::{Command, Order, Wishes},
     status::{Event, Question, Request, Status},
 };
-use crate::{Cells, Rect, view::Layer};
+use crate::{Cells, Census, Rect, lab::Verdict, view::Layer};
 
 pub(super) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
 
@@ -67,6 +67,8 @@ pub(super) enum Dialog {
     Menu,
     Quit,
     Report(String),
+    Identity(Verdict),
+    Census(Arc<Census>),
 }
 
 /// What the user has asked for through a panel.
@@ -88,6 +90,8 @@ pub(super) enum Intent {
         accepts: bool,
     },
     DismissWelcome,
+    /// Closes the dialog, and selects and shows this part of the torus.
+    Visit(Rect),
     /// An index into the speeds.
     Speed(usize),
     /// An index into [`BRUSHES`].
@@ -233,6 +237,8 @@ impl Controls {
             Event::Warn(warnings) => self.notices.warn(warnings),
             Event::Ask(question) => self.question = Some(question),
             Event::Report(text) => self.open_dialog(Dialog::Report(text)),
+            Event::Identified(verdict) => self.open_dialog(Dialog::Identity(verdict)),
+            Event::Census(census) => self.open_dialog(Dialog::Census(census)),
             Event::Saved(succeeded) => self.end_save(succeeded),
             Event::Request(request) => self.requests.push(request),
         }

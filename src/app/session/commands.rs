@@ -67,6 +67,12 @@ impl Session {
                 let area = views::occupied(&mut self.universe, self.options.gpu.as_ref()).await?;
                 self.events.push(Event::Look(Sight::Fit(self.universe.size().rect_of(area))));
             }
+            Command::Census => {
+                let census = self.universe.take_census(&self.progress).await?;
+                // Its examples must still be there when one is chosen.
+                self.status.running = false;
+                self.events.push(Event::Census(Arc::new(census)));
+            }
             Command::Share(address, centre, zoom) => {
                 self.share_link(&address, centre, zoom).await?
             }

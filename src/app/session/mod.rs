@@ -31,7 +31,7 @@ use views::{Tempo, Views};
 
 use super::{
     drawings::Drawings,
-    edit::Selection,
+    edit::{Operation, Selection},
     line::{SessionEnd, Sleep},
     orders::{Command, Order},
     status::{Event, Job, Status},
@@ -310,6 +310,8 @@ fn label(command: &Command) -> &'static str {
         Command::Step(_) | Command::GoTo(_) => "Stepping",
         Command::Back | Command::Reset | Command::Undo | Command::Redo => "Replaying",
         Command::Benchmark => "Benchmarking",
+        Command::Census => "Taking the census",
+        Command::Selected(_, Operation::Identify) => "Identifying",
         _ => "Working",
     }
 }

@@ -4,10 +4,7 @@ use std::time::Duration;
 
 use super::history::History;
 use crate::{
-    app::{
-        edit::{Edit, Operation},
-        orders::Command,
-    },
+    app::{edit::Edit, orders::Command},
     units::{bytes, grouped},
 };
 
@@ -24,7 +21,7 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
             edits.iter().map(Edit::bytes).sum(),
             edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum(),
         ),
-        Command::Selected(_, Operation::Copy) => return None,
+        Command::Selected(_, operation) if operation.only_looks() => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) => (source.held(), u64::MAX),
         Command::World(_) | Command::Scene(_) | Command::Clear => (0, u64::MAX),

@@ -14,6 +14,7 @@ use crate::{
         status::Event,
     },
     error::bail,
+    lab::{USUAL_LIMIT, examine},
     life::Blend,
     units::grouped,
 };
@@ -50,10 +51,21 @@ impl Session {
         }
         match operation {
             Operation::Copy => Ok(()),
+            Operation::Identify => self.identify(selection).await,
             Operation::Cut | Operation::Clear => self.edit(vec![removal], false).await,
             Operation::Fill(soup) => self.edit(vec![Edit::Fill(selection.rect, soup)], false).await,
             Operation::Turn(turn) => self.turn_cells(selection, turn).await,
         }
+    }
+
+    async fn identify(&mut self, selection: Selection) -> Result<()> {
+        let cells = self.piece(selection).await?.cells;
+        if cells.is_empty() {
+            bail!(Argument, "the selection is empty, so there is nothing to identify");
+        }
+        let verdict = examine(&cells, self.universe.rule(), USUAL_LIMIT, &self.progress).await?;
+        self.events.push(Event::Identified(verdict));
+        Ok(())
     }
 
     /// The cells of `selection`, if the latest change was to turn them.

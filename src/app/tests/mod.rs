@@ -16,6 +16,7 @@ macro_rules! on_each_rig {
 
 mod bench;
 mod editing;
+mod findings;
 mod keeping;
 mod layering;
 mod looks;

@@ -124,7 +124,7 @@ impl Engine for Fake {
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let every = request.watch.map_or(u64::MAX, |watch| watch.every.get());
         let multiples = request.generation / every + 1..=(request.generation + generations) / every;
-        let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0] };
+        let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0], births: 0 };
         let tallies = multiples.map(|multiple| tally(multiple * every)).collect();
         self.generation += generations;
         self.revision = Revision::new();

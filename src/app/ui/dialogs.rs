@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Button, RichText, Ui};
 
 use super::{
-    fingers, gallery, help, messages,
+    findings, fingers, gallery, help, messages,
     modal::{confirm, confirm_if, first_text_box, is_confirmed, modal, text_box},
     recent,
     style::FAINT,
@@ -82,6 +82,8 @@ fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
         Dialog::Menu => ("Menu", 420.0),
         Dialog::Quit => ("Your edits are not saved", 340.0),
         Dialog::Report(_) => ("To copy", 680.0),
+        Dialog::Identity(_) => ("The selection, alone on the plane", 420.0),
+        Dialog::Census(_) => ("Census", 440.0),
     }
 }
 
@@ -279,6 +281,8 @@ fn contents(
         Dialog::Menu => fingers::show_menu(ui, controls, intents),
         Dialog::Quit => quit(ui, intents),
         Dialog::Report(text) => report(ui, text, intents),
+        Dialog::Identity(verdict) => findings::identity(ui, verdict, intents),
+        Dialog::Census(census) => findings::census(ui, census, controls, intents),
     }
     intents.extend(command.map(Intent::Command));
 }

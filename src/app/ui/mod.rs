@@ -3,6 +3,7 @@
 mod bars;
 mod dialogs;
 mod figures;
+mod findings;
 mod fingers;
 mod gallery;
 mod graph;

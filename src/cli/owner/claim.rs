@@ -1,12 +1,9 @@
 //! Locks a run's files and decides what becomes of those that are there. It changes none of them.
 
-use std::{
-    num::NonZeroU64,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::{
-    Names,
+    Layout, Names,
     aside::{Keepsake, Occupant},
     earlier::{self, Kept, Resumption},
 };
@@ -64,7 +61,7 @@ impl<'a> Claim<'a> {
     /// `universe` has just been built from `world`, and has `counts` cells in each state.
     pub fn new(
         names: &'a Names,
-        every: NonZeroU64,
+        layout: Layout,
         world: &World,
         universe: &mut Universe,
         counts: &[u64],
@@ -92,7 +89,7 @@ impl<'a> Claim<'a> {
         }
         if let Some(path) = stats {
             let is_resumed = snapshot.is_some() || generation > 0;
-            let start = Resumption { generation, counts, every, rows: known_rows };
+            let start = Resumption { generation, counts, layout, rows: known_rows };
             claim.examine_stats(path, is_resumed.then_some(start), names, universe)?;
         }
         for path in names.outputs.iter().filter(|path| !is_stream(path)) {

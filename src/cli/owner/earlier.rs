@@ -7,19 +7,19 @@ use std::{
     path::Path,
 };
 
-use super::stats::{COLUMNS, density, heading, population};
-use crate::{Error, ErrorKind, Result, format::snapshot::Fingerprint};
-
-/// No line of ours is as long, even with 256 states.
-const LONGEST_LINE: u64 = 1 << 16;
+use super::stats::{COLUMNS, Layout, density, heading, population};
+use crate::{
+    Error, ErrorKind, Result,
+    cli::csv::{LONGEST_LINE, fields},
+    format::snapshot::Fingerprint,
+};
 
 /// Where a run carries on from.
 pub(super) struct Resumption<'a> {
     pub generation: u64,
     /// The cells in each state, from 0.
     pub counts: &'a [u64],
-    /// The generations between its rows.
-    pub every: NonZeroU64,
+    pub layout: Layout,
     /// What its snapshot says of its rows so far.
     pub rows: Option<Fingerprint>,
 }
@@ -55,13 +55,8 @@ impl Kept {
     /// file has them or as often as is now asked.
     pub fn ends_early(&self, start: &Resumption) -> bool {
         let is_overdue = self.last.is_some_and(|last| start.generation - last > self.spacing);
-        is_overdue && self.has_gap(start.generation, start.every)
+        is_overdue && self.has_gap(start.generation, start.layout.every)
     }
-}
-
-/// The fields of a line, as we or a spreadsheet write it.
-fn fields(line: &str) -> impl Iterator<Item = &str> {
-    line.trim_start_matches('\u{FEFF}').split(',').map(|field| field.trim().trim_matches('"'))
 }
 
 fn generation_and_population(line: &str) -> Option<(u64, u64)> {
@@ -70,12 +65,13 @@ fn generation_and_population(line: &str) -> Option<(u64, u64)> {
 }
 
 /// Whether the numbers in a row agree with each other, as those of one that is cut short do not.
+/// Nothing in a row vouches for its last digits of activity, so one that has that is never whole.
 fn is_whole(line: &str, counts: &[u64]) -> bool {
     let Some((_, population)) = generation_and_population(line) else { return false };
     let density = density(population, counts.iter().sum()).to_string();
     let states = fields(line).skip(3).filter_map(|count| count.parse().ok());
     let adds_up = counts.len() == 2 || states.fold(0, u64::saturating_add) == population;
-    fields(line).count() == fields(&heading(counts.len())).count()
+    fields(line).count() == fields(&heading(counts.len(), false)).count()
         && fields(line).nth(2) == Some(&density)
         && adds_up
 }
@@ -101,8 +97,15 @@ fn read_kept(file: &File, start: &Resumption) -> Result<Kept> {
         let line = String::from_utf8_lossy(&bytes);
         let is_ended = line.ends_with('\n');
         if number == 1 {
-            if !fields(&line).eq(fields(&heading(start.counts.len()))) {
-                return Err(not_ours("it has another heading").at_line(number));
+            let is_heading =
+                |has_activity| fields(&line).eq(fields(&heading(start.counts.len(), has_activity)));
+            if !is_heading(start.layout.has_activity) {
+                let why = match (is_heading(true), is_heading(false)) {
+                    (true, _) => "it was written with --activity",
+                    (_, true) => "it was written without --activity",
+                    _ => "it has another heading",
+                };
+                return Err(not_ours(why).at_line(number));
             }
         } else if !line.trim().is_empty() {
             // A crash may cut the last row short, and an editor may drop just its line end.

@@ -24,6 +24,7 @@ use aside::{Keepsake, Occupant};
 use claim::{Claim, checkpoint_line};
 use earlier::Kept;
 pub(super) use names::Names;
+pub(super) use stats::Layout;
 use stats::Stats;
 
 use super::{
@@ -31,7 +32,7 @@ use super::{
     stream::{self, Stream, is_stream},
 };
 use crate::{
-    Error, Format, Result, Universe,
+    Activity, Error, Format, Result, Universe,
     format::{
         atomic::{AtomicFile, Lock},
         snapshot::{Fingerprint, Provenance, Summary},
@@ -82,17 +83,18 @@ fn commit_with_note(file: AtomicFile, stats_lock: &mut Lock, new: String) -> Res
 
 impl Owner {
     /// Takes the files for a run of `universe`, which has just been built from `world`. If it
-    /// refuses them, nothing has changed. The statistics get each multiple of `every`.
+    /// refuses them, nothing has changed.
     pub fn take(
         names: &Names,
-        every: NonZeroU64,
+        layout: Layout,
         world: &World,
         universe: &mut Universe,
         signals: &Signals,
     ) -> Result<Self> {
+        let Layout { every, has_activity } = layout;
         let generation = universe.generation();
         let counts = if names.stats.is_some() { universe.states()? } else { Vec::new() };
-        let claim = Claim::new(names, every, world, universe, &counts)?;
+        let claim = Claim::new(names, layout, world, universe, &counts)?;
         aside::keep(&claim.keepsakes, &names.written())?;
 
         let mut owner = Self {
@@ -109,8 +111,8 @@ impl Owner {
         };
         let Some(path) = &names.stats else { return Ok(owner) };
         let mut stats = match is_stream(path) {
-            true => Stats::stream(path, Stream::new(path, signals)?, counts.len())?,
-            false => Stats::file(path, &claim.kept, counts.len())?,
+            true => Stats::stream(path, Stream::new(path, signals)?, counts.len(), has_activity)?,
+            false => Stats::file(path, &claim.kept, counts.len(), has_activity)?,
         };
         if let Some(lock) = &mut owner.stats_lock {
             match &names.checkpoint {
@@ -122,7 +124,7 @@ impl Owner {
         }
         note_doubts(path, &claim.kept, generation, every);
         if claim.kept.last.is_none_or(|last| last < generation && generation % every == 0) {
-            stats.record(generation, &counts)?;
+            stats.record(generation, &counts, None)?;
         }
         owner.stats = Some(stats);
         Ok(owner)
@@ -139,9 +141,16 @@ impl Owner {
     }
 
     /// Adds a row, if `generation` is due one. `counts` has the cells in each state, from 0.
-    pub fn record(&mut self, generation: u64, counts: &[u64]) -> Result<()> {
+    pub fn record(
+        &mut self,
+        generation: u64,
+        counts: &[u64],
+        activity: Option<Activity>,
+    ) -> Result<()> {
         match &mut self.stats {
-            Some(stats) if generation % self.every == 0 => stats.record(generation, counts),
+            Some(stats) if generation % self.every == 0 => {
+                stats.record(generation, counts, activity)
+            }
             _ => Ok(()),
         }
     }

@@ -23,6 +23,7 @@ pub(in crate::cli) struct Names {
     pub stats: Option<PathBuf>,
     /// Files that it writes once, at its end.
     pub outputs: Vec<PathBuf>,
+    census: Option<PathBuf>,
 }
 
 fn last_written(path: &Path) -> Option<SystemTime> {
@@ -36,17 +37,19 @@ impl Names {
         checkpoint: Option<PathBuf>,
         stats: Option<PathBuf>,
         outputs: Vec<PathBuf>,
+        census: Option<PathBuf>,
     ) -> Result<Self> {
         let source = source.filter(|path| !is_dash(path));
         let source_written = source.as_deref().and_then(last_written);
-        let names = Self { source, source_written, checkpoint, stats, outputs };
+        let names = Self { source, source_written, checkpoint, stats, outputs, census };
         names.check()?;
         Ok(names)
     }
 
     /// All the names that are written to, without `-`.
     pub(super) fn written(&self) -> Vec<PathBuf> {
-        let all = self.outputs.iter().chain(&self.checkpoint).chain(&self.stats);
+        let all =
+            self.outputs.iter().chain(&self.checkpoint).chain(&self.stats).chain(&self.census);
         all.filter(|path| !is_dash(path)).cloned().collect()
     }
 
@@ -72,15 +75,17 @@ impl Names {
         if let Some(checkpoint) = &self.checkpoint {
             self.check_checkpoint(checkpoint)?;
         }
-        if let Some(stats) = self.stats.as_ref().filter(|stats| !is_dash(stats)) {
-            let mut others = self.outputs.iter().chain(&self.checkpoint);
-            if self.is_source(stats) || others.any(|other| place::is_same_file(other, stats)) {
+        let mut others: Vec<&PathBuf> = self.outputs.iter().chain(&self.checkpoint).collect();
+        for (flag, table) in [("--stats", &self.stats), ("--census", &self.census)] {
+            let Some(path) = table.as_ref().filter(|path| !is_dash(path)) else { continue };
+            if self.is_source(path) || others.iter().any(|other| place::is_same_file(other, path)) {
                 bail!(
                     Argument,
-                    "--stats would overwrite {}, which this run needs: give it another name",
-                    stats.display()
+                    "{flag} would overwrite {}, which this run needs: give it another name",
+                    path.display()
                 );
             }
+            others.push(path);
         }
         self.written().iter().try_for_each(|path| AtomicFile::check(path))
     }

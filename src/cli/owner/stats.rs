@@ -3,16 +3,26 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Seek, Write},
+    num::NonZeroU64,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use super::earlier::Kept;
-use crate::{Error, Result, cli::stream::Stream, format::snapshot::Fingerprint};
+use crate::{Activity, Error, Result, cli::stream::Stream, format::snapshot::Fingerprint};
 
 pub(super) const COLUMNS: &str = "generation,population,density";
 
+/// Which rows and columns the file has, besides those that the rule decides.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct Layout {
+    /// The generations between rows.
+    pub every: NonZeroU64,
+    pub has_activity: bool,
+}
+
 pub(super) struct Stats {
+    has_activity: bool,
     path: PathBuf,
     out: BufWriter<Box<dyn Write>>,
     /// What `out` writes to, unless that is a stream.
@@ -22,9 +32,10 @@ pub(super) struct Stats {
     durable: Fingerprint,
 }
 
-pub(super) fn heading(states: usize) -> String {
+pub(super) fn heading(states: usize, has_activity: bool) -> String {
     let columns = (1..states).filter(|_| states > 2).map(|state| format!(",state_{state}"));
-    format!("{COLUMNS}{}\n", columns.collect::<String>())
+    let activity = if has_activity { ",births,deaths" } else { "" };
+    format!("{COLUMNS}{}{activity}\n", columns.collect::<String>())
 }
 
 /// `counts` has the cells in each state, from 0.
@@ -36,16 +47,17 @@ pub(super) fn density(population: u64, cells: u64) -> f64 {
     population as f64 / cells as f64
 }
 
+/// Without its activity and its end.
 fn row(generation: u64, counts: &[u64]) -> String {
     let population = population(counts);
     let density = density(population, population + counts[0]);
     let states = counts[1..].iter().filter(|_| counts.len() > 2).map(|count| format!(",{count}"));
-    format!("{generation},{population},{density}{}\n", states.collect::<String>())
+    format!("{generation},{population},{density}{}", states.collect::<String>())
 }
 
 impl Stats {
     /// Opens the file at `path` to write after the part that is `kept`. The rest is cut off.
-    pub fn file(path: &Path, kept: &Kept, states: usize) -> Result<Self> {
+    pub fn file(path: &Path, kept: &Kept, states: usize, has_activity: bool) -> Result<Self> {
         let open = || -> io::Result<File> {
             let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
             file.set_len(kept.length)?;
@@ -53,33 +65,44 @@ impl Stats {
             Ok(file)
         };
         let file = Arc::new(open().map_err(|error| Error::writing(path, error))?);
-        let mut stats = Self::new(path, Box::new(file.clone()), kept.rows);
+        let mut stats = Self::new(path, Box::new(file.clone()), kept.rows, has_activity);
         stats.file = Some(file);
         if kept.length == 0 {
-            stats.write(&heading(states))?;
+            stats.write(&heading(states, has_activity))?;
         } else if kept.lacks_line_end {
             stats.write("\n")?;
         }
         Ok(stats)
     }
 
-    pub fn stream(path: &Path, stream: Stream, states: usize) -> Result<Self> {
-        let mut stats = Self::new(path, Box::new(stream), Fingerprint::default());
-        stats.write(&heading(states))?;
+    pub fn stream(path: &Path, stream: Stream, states: usize, has_activity: bool) -> Result<Self> {
+        let mut stats = Self::new(path, Box::new(stream), Fingerprint::default(), has_activity);
+        stats.write(&heading(states, has_activity))?;
         Ok(stats)
     }
 
-    fn new(path: &Path, out: Box<dyn Write>, rows: Fingerprint) -> Self {
+    fn new(path: &Path, out: Box<dyn Write>, rows: Fingerprint, has_activity: bool) -> Self {
         let out = BufWriter::with_capacity(1 << 16, out);
-        Self { path: path.to_owned(), out, file: None, written: rows, durable: rows }
+        Self { has_activity, path: path.to_owned(), out, file: None, written: rows, durable: rows }
     }
 
     fn write(&mut self, text: &str) -> Result<()> {
         self.out.write_all(text.as_bytes()).map_err(|error| Error::writing(&self.path, error))
     }
 
-    pub fn record(&mut self, generation: u64, counts: &[u64]) -> Result<()> {
-        self.write(&row(generation, counts))?;
+    /// The generation that a run starts from has no `activity`.
+    pub fn record(
+        &mut self,
+        generation: u64,
+        counts: &[u64],
+        activity: Option<Activity>,
+    ) -> Result<()> {
+        let row = row(generation, counts);
+        self.write(&match activity {
+            Some(Activity { births, deaths }) => format!("{row},{births},{deaths}\n"),
+            None if self.has_activity => format!("{row},,\n"),
+            None => format!("{row}\n"),
+        })?;
         self.written.add(generation, population(counts));
         Ok(())
     }

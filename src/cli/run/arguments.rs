@@ -15,7 +15,7 @@ Examples:
   teralife run r-pentomino --size 512 --generations 1103
   teralife run in.mc.gz --generations 0 --output out.rle --output out.png
   teralife run gosper-glider-gun --size 80x50 --generations 120 --zoom 6 --output gun.gif
-  teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100
+  teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100 --census ash.csv
   teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
   teralife run soup.tlife --to-generation 1000000 --checkpoint soup.tlife     (carries on)";
 
@@ -50,6 +50,9 @@ pub(in crate::cli) struct Arguments {
     /// Save the result: .rle .cells .lif .mc (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
     #[arg(long, short, value_name = "FILE", help_heading = "Output")]
     pub output: Vec<PathBuf>,
+    /// Count the still lifes, oscillators and spaceships in the result, as CSV, or - for stdout
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    pub census: Option<PathBuf>,
     /// Print the result as one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -84,6 +87,9 @@ pub(in crate::cli) struct Arguments {
         help_heading = "Long runs"
     )]
     pub every: NonZeroU64,
+    /// Record each row's births and deaths too
+    #[arg(long, requires = "stats", help_heading = "Long runs")]
+    pub activity: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -6,6 +6,7 @@ mod runner;
 mod stable;
 
 use std::{
+    path::Path,
     process::ExitCode,
     time::{Duration, Instant},
 };
@@ -17,14 +18,17 @@ use runner::Runner;
 use stable::Stability;
 
 use super::{
-    owner::Owner,
+    bars::watch,
+    census::{CensusSummary, Totals},
+    owner::{Layout, Owner},
     signals::Signals,
     stream::{is_dash, is_stdout, is_stream},
 };
 use crate::{
-    Error, Pattern, Rect, Result, Size,
+    Error, Pattern, Rect, Result, Size, Universe,
     engine::{Forecast, profile::Profile},
     error::bail,
+    lab::Surveyor,
     progress::Progress,
     units::{grouped, si},
     universe::report::Report,
@@ -37,6 +41,8 @@ struct Json {
     report: Report,
     #[serde(flatten)]
     stability: Option<Stable>,
+    #[serde(flatten)]
+    census: Option<CensusSummary>,
 }
 
 #[derive(serde::Serialize)]
@@ -99,10 +105,14 @@ fn forecast(arguments: &Arguments, world: &World, most: Option<u64>) -> Forecast
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let began = Instant::now();
-    let mut options = arguments.world.options(arguments.engine, arguments.threads)?;
+    let mut options =
+        arguments.world.options(arguments.engine, arguments.threads)?.activity(arguments.activity);
     options.profile = if arguments.profile { Profile::enabled() } else { Profile::default() };
     let names = outputs::checked_names(arguments)?;
     let world = arguments.world.world()?;
+    if arguments.census.is_some() {
+        Surveyor::check(world.rule)?;
+    }
     let first = world.pattern().map_or(0, Pattern::generation);
     let limit = limit(arguments, first)?;
     let mut outputs = Outputs::new(arguments, &names, &world)?;
@@ -118,7 +128,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     // Up to here, a signal finds nothing to save and nothing to clear away.
     let signals = Signals::catch()?;
     outputs.start_animations(&universe, &signals)?;
-    let mut owner = Owner::take(&names, arguments.every, &world, &mut universe, &signals)?;
+    let layout = Layout { every: arguments.every, has_activity: arguments.activity };
+    let mut owner = Owner::take(&names, layout, &world, &mut universe, &signals)?;
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);
     if owner.lacks_checkpoint() && limit != Some(first) {
@@ -139,13 +150,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     failures.extend(outputs.finish(&mut universe, &owner, &signals));
     failures.extend(owner.flush().err());
+    let census =
+        arguments.census.as_deref().map(|path| save_census(path, &mut universe, &owner, &signals));
+    let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok());
     drop(owner);
 
     let stdout_is_lost = stats_are_printed && failures.iter().any(|failure| failure.closed_pipe);
     if !stdout_is_lost {
         let stability = stability.as_ref().map(Stable::of);
         let report = block_on(universe.report(universe.generation() - first, stepping));
-        let printed = report.and_then(|report| print(arguments, &Json { report, stability }));
+        let printed =
+            report.and_then(|report| print(arguments, &Json { report, stability, census }));
         failures.extend(printed.err());
     }
     if arguments.profile {
@@ -153,10 +168,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         print_profile(&options.profile, began.elapsed(), timestamps);
     }
 
-    failures.retain(|failure| !failure.closed_pipe);
-    failures.dedup_by_key(|failure| failure.to_string());
-    failures.iter().for_each(|failure| note!("error: {failure}"));
-    if !failures.is_empty() {
+    if super::report_failures(failures) {
         return Ok(ExitCode::FAILURE);
     }
     let generation = universe.generation();
@@ -168,6 +180,20 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         note!("note: the reader of a pipe stopped, so the files are of generation {generation}");
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn save_census(
+    path: &Path,
+    universe: &mut Universe,
+    owner: &Owner,
+    signals: &Signals,
+) -> Result<CensusSummary> {
+    let progress = Progress::default();
+    let mut totals = Totals::default();
+    totals.add(watch("taking the census", &progress, universe.take_census(&progress))?, None);
+    owner.make_way(path)?;
+    totals.save(path, false, signals)?;
+    Ok(totals.summary())
 }
 
 fn print(arguments: &Arguments, json: &Json) -> Result<()> {
@@ -190,6 +216,7 @@ fn print(arguments: &Arguments, json: &Json) -> Result<()> {
             None => "stable      not yet".to_owned(),
         },
     ));
+    lines.extend(json.census.map(|census| census.line()));
     if report.cell_updates_per_second > 0.0 {
         lines.push(format!(
             "speed       {} cell updates/s, for {:.2} s",
@@ -198,7 +225,8 @@ fn print(arguments: &Arguments, json: &Json) -> Result<()> {
         ));
     }
     let prints_pattern = arguments.output.iter().any(|path| is_dash(path));
-    if prints_pattern || arguments.stats.as_deref().is_some_and(is_stdout) {
+    if prints_pattern || arguments.stats.iter().chain(&arguments.census).any(|path| is_stdout(path))
+    {
         note!("{}", lines.join("\n"));
         return Ok(());
     }

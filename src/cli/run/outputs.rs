@@ -28,15 +28,12 @@ fn is_gif(path: &Path) -> bool {
 
 /// The run's files. Fails on whatever is wrong with the names alone, before any file is read.
 pub(super) fn checked_names(arguments: &Arguments) -> Result<Names> {
-    let wishes = [
+    stream::check_one_printer(&[
         ("--json", arguments.json),
         ("--output -", arguments.output.iter().any(|path| is_dash(path))),
         ("--stats -", arguments.stats.as_deref().is_some_and(is_dash)),
-    ];
-    let mut printers = wishes.into_iter().filter(|wish| wish.1).map(|wish| wish.0);
-    if let (Some(first), Some(second)) = (printers.next(), printers.next()) {
-        bail!(Argument, "{first} and {second} both want stdout: put a file in place of the -");
-    }
+        ("--census -", arguments.census.as_deref().is_some_and(is_dash)),
+    ])?;
     for path in arguments.output.iter().filter(|path| !is_dash(path) && !is_gif(path)) {
         Format::of_path(path).map_err(|error| {
             Error::new(error.kind(), format!("{error}, or .gif for the whole run"))
@@ -47,6 +44,7 @@ pub(super) fn checked_names(arguments: &Arguments) -> Result<Names> {
         arguments.checkpoint.clone(),
         arguments.stats.clone(),
         arguments.output.clone(),
+        arguments.census.clone(),
     )
 }
 

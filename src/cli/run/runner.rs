@@ -5,13 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
 use pollster::block_on;
 
 use super::{Arguments, outputs::Outputs, stable::Stability};
 use crate::{
     Result, Universe,
-    cli::{owner::Owner, signals::Signals},
+    cli::{bars::progress_bar, owner::Owner, signals::Signals},
     units::si,
     universe::News,
 };
@@ -29,17 +28,6 @@ pub(super) struct Runner<'a> {
     pub signals: Signals,
     /// Time spent stepping, and counting for the record.
     pub stepping: Duration,
-}
-
-fn progress_bar(length: Option<u64>) -> ProgressBar {
-    let template =
-        if length.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{spinner} {msg}" };
-    let style =
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    length
-        .map_or_else(ProgressBar::new_spinner, ProgressBar::new)
-        .with_style(style)
-        .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// The next generation after `generation` that is `origin` plus a multiple of `every`.
@@ -104,11 +92,11 @@ impl Runner<'_> {
             target = target.min(generation.saturating_add(stability.wait()));
         }
         let recording = |news: News| {
-            for (generation, counts) in news.samples {
+            for ((generation, counts), activity) in news.samples.into_iter().zip(news.activities) {
                 if let Some(stability) = &mut self.stability {
                     stability.record(counts[1..].iter().sum());
                 }
-                self.owner.record(generation, &counts)?;
+                self.owner.record(generation, &counts, activity)?;
             }
             Ok(start.elapsed() < turn && self.signals.received().is_none())
         };

@@ -75,6 +75,31 @@ impl Circuit {
         (0..two_rows).filter(|&input| self.combine.reads(input as Wire)).count()
     }
 
+    /// Its two halves without shifts, for making one row at a time. The first has three inputs for
+    /// each plane: the west neighbour, the cell and the east neighbour. The second gives row b alone.
+    pub fn for_one_row(&self) -> [Netlist; 2] {
+        let mut summarise = Netlist::new(3 * self.planes());
+        let planes_at = |column: Wire| -> Vec<Wire> {
+            (0..self.planes() as Wire).map(|plane| 3 * plane + column).collect()
+        };
+        let mut names = planes_at(1);
+        for &node in &self.summarise.nodes {
+            names.push(match node {
+                Node::Gate(gate) => {
+                    summarise.gate(gate.table, gate.inputs.map(|wire| names[usize::from(wire)]))
+                }
+                // A shifted signal is the same gates on the neighbour's planes.
+                Node::Shift(side, wire) => {
+                    let column = if matches!(side, Side::West | Side::Near) { 0 } else { 2 };
+                    summarise.include(&self.summarise.giving(&[wire]), &planes_at(column))[0]
+                }
+            });
+        }
+        summarise.outputs =
+            self.summarise.outputs.iter().map(|&wire| names[usize::from(wire)]).collect();
+        [summarise, self.combine.giving(&self.combine.outputs[..self.planes()])]
+    }
+
     /// Gates for one word of cells and one generation, apart from shifts.
     pub fn gates_per_word(&self) -> f64 {
         self.summarise.gates() as f64 + self.combine.gates() as f64 / 2.0

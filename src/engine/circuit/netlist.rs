@@ -84,6 +84,10 @@ pub(crate) enum Node {
 }
 
 impl Node {
+    pub fn as_gate(&self) -> Option<Gate> {
+        if let Self::Gate(gate) = *self { Some(gate) } else { None }
+    }
+
     /// Its inputs, of which one that has fewer than three repeats some.
     pub fn operands(&self) -> [Wire; 3] {
         match *self {

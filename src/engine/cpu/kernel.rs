@@ -34,6 +34,8 @@ pub(super) struct Job<'a> {
     pub scratch: &'a mut Scratch,
     /// Takes the tile's counts of state 1, state 2 and so on. Empty if the pass does not count.
     pub counts: &'a mut [Counts],
+    /// Takes its counts of births, if those are wanted.
+    pub births: Option<&'a mut Counts>,
 }
 
 #[derive(Default)]
@@ -41,6 +43,8 @@ pub(super) struct Scratch {
     /// After a step, these start with the tile's new lines.
     pub lines: Vec<Line>,
     signals: Vec<Line>,
+    /// For each of its rows, the cells that were dead before a generation, and then those born in it.
+    newborn: Vec<Line>,
 }
 
 pub(super) struct Outcome {
@@ -110,10 +114,20 @@ fn gather<R: Registers>(job: &mut Job<'_>) {
     }
 }
 
+/// The cells of a row that are not dead.
+#[inline(always)]
+fn occupied<R: Registers>(planes: &[Line]) -> R {
+    let mut any = R::load(Line::default());
+    for &plane in planes {
+        any = any | R::load(plane);
+    }
+    any
+}
+
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     gather::<R>(&mut job);
-    let (area, Scratch { lines, signals }) = (job.grid.area(job.tile), job.scratch);
+    let (area, Scratch { lines, signals, newborn }) = (job.grid.area(job.tile), job.scratch);
     // The next tile will want ghosts from the one after it, which is fetched a little at a time.
     let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
@@ -125,6 +139,13 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         let left = job.generations - 1 - generation;
         ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
         let rows = (area.height + 2 * left) as usize;
+        if job.births.is_some() {
+            newborn.resize(area.height as usize, Line::default());
+            let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
+            for (dead, row) in newborn.iter_mut().zip(rows) {
+                *dead = (!occupied::<R>(row)).store();
+            }
+        }
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),
             Logic::Masked(masks) => match planes {
@@ -138,6 +159,13 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
                 _ => R::masked_generation::<8>(masks, lines, rows, signals),
             },
             Logic::Interpreted(program) => program.generation::<R>(lines, rows, signals),
+        }
+        if let Some(births) = &mut job.births {
+            let rows = lines[left as usize * planes..].chunks_exact(planes);
+            for (born, row) in newborn.iter_mut().zip(rows) {
+                *born = (R::load(*born) & occupied::<R>(row)).store();
+            }
+            births[generation as usize] = count(newborn, 1, 1, own);
         }
         for (kind, counts) in job.counts.iter_mut().enumerate() {
             let tile = &lines[left as usize * planes..][..own_lines];

@@ -7,11 +7,7 @@
 use std::collections::HashMap;
 
 use super::{line::GHOSTS, marks::marked};
-use crate::{
-    Result,
-    engine::{MOST_KINDS, Tally},
-    error::bail,
-};
+use crate::{Result, engine::Tally, error::bail};
 
 /// A tile's cells of one kind, after each generation of a pass.
 pub(super) type Counts = [u32; GHOSTS as usize];
@@ -26,7 +22,7 @@ struct Account {
 }
 
 pub(super) struct Ledger {
-    /// One for each kind.
+    /// One for each kind, and perhaps one for births.
     accounts: Vec<Account>,
     /// For each tile, whether it was last stepped by a pass that did not count.
     stale: Vec<bool>,
@@ -34,8 +30,8 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// One in which every tile has counted nothing.
-    pub fn new(tiles: usize, kinds: usize) -> Self {
-        let accounts = (0..kinds).map(|_| Account::default()).collect();
+    pub fn new(tiles: usize, counters: usize) -> Self {
+        let accounts = (0..counters).map(|_| Account::default()).collect();
         Self { accounts, stale: vec![false; tiles] }
     }
 
@@ -78,14 +74,17 @@ impl Ledger {
         }
     }
 
-    /// The tallies of the last pass, which went on from generation `start` by `generations`.
-    pub fn tallies(&self, start: u64, generations: u32) -> impl Iterator<Item = Tally> {
+    /// The tallies of the last pass, which went on from generation `start` by `generations` under a
+    /// rule of so many `kinds`.
+    pub fn tallies(
+        &self,
+        start: u64,
+        generations: u32,
+        kinds: usize,
+    ) -> impl Iterator<Item = Tally> {
         (0..generations as usize).map(move |index| {
-            let mut cells = [0; MOST_KINDS];
-            for (count, account) in cells.iter_mut().zip(&self.accounts) {
-                *count = account.totals[index];
-            }
-            Tally { generation: start + index as u64 + 1, cells }
+            let counts = self.accounts.iter().map(|account| account.totals[index]);
+            Tally::of(start + index as u64 + 1, kinds, counts)
         })
     }
 }

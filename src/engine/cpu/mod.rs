@@ -24,7 +24,9 @@ mod pass;
 mod registers;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 mod shard;
+mod sheet;
 mod spares;
+mod strands;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -41,8 +43,9 @@ use masked::Masks;
 use registers::Registers;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 pub(crate) use shard::{Cut, Shard, Side};
+pub(crate) use sheet::{Sheet, SheetLogic};
 use spares::Spares;
-use threads::Threads;
+pub(crate) use threads::Threads;
 
 use super::{
     Description, Engine, EngineKind, Flag, Grain, Options, Patch, Pending, Request, Revision,
@@ -75,6 +78,7 @@ pub(crate) struct CpuEngine {
     wave: usize,
     last_pass: Option<(Rule, u32)>,
     dense: bool,
+    counts_births: bool,
     interpreted: bool,
     threads: Threads,
     revision: Revision,
@@ -179,6 +183,7 @@ impl CpuEngine {
             wave,
             last_pass: None,
             dense: options.dense,
+            counts_births: options.activity,
             interpreted: options.forced.interpreted,
             threads,
             revision: Revision::new(),

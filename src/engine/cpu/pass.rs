@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     Result, Rule,
-    engine::{Flag, MOST_KINDS, Tally},
+    engine::{Flag, MOST_COUNTERS, Tally},
 };
 
 /// Lines in a wave that threads share: 16 MB.
@@ -71,15 +71,19 @@ impl CpuEngine {
         // A new ledger knows nothing of what has settled, so only empty space may sleep.
         let last_pass = if kept.is_some() { self.last_pass } else { None };
         let mut awake = self.awake(generations, last_pass);
-        let mut ledger = kept.unwrap_or_else(|| Ledger::new(self.tiles.len(), self.rule.kinds()));
+        let mut ledger = kept.unwrap_or_else(|| Ledger::new(self.tiles.len(), self.counters()));
         ledger.prepare(&mut awake)?;
 
         let shared = Mutex::new(ledger);
         self.step_awake(&awake, Plan { generations, ledger: Some(&shared) })?;
         let ledger = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tallies.extend(ledger.tallies(start, generations));
+        tallies.extend(ledger.tallies(start, generations, self.rule.kinds()));
         self.ledger = Some(ledger);
         Ok(())
+    }
+
+    fn counters(&self) -> usize {
+        self.rule.kinds() + usize::from(self.counts_births)
     }
 
     /// The ledger, if it holds for a pass of `generations`. A pass that fails does not put it back.
@@ -185,9 +189,11 @@ impl CpuEngine {
     }
 
     fn step_tile(&self, tile: usize, plan: Plan<'_>) -> Result<Stepped> {
-        let mut counts = [Counts::default(); MOST_KINDS];
+        let mut counts = [Counts::default(); MOST_COUNTERS];
         let kinds = if plan.ledger.is_some() { self.rule.kinds() } else { 0 };
+        let counts_births = plan.ledger.is_some() && self.counts_births;
         SCRATCH.with_borrow_mut(|scratch| {
+            let (of_kinds, rest) = counts.split_at_mut(kinds);
             let outcome = (self.step)(Job {
                 grid: &self.grid,
                 tiles: &self.tiles,
@@ -195,7 +201,8 @@ impl CpuEngine {
                 generations: plan.generations,
                 logic: &self.logic,
                 scratch,
-                counts: &mut counts[..kinds],
+                counts: of_kinds,
+                births: rest.first_mut().filter(|_| counts_births),
             });
             if let Some(ledger) = plan.ledger {
                 ledger.lock().unwrap_or_else(PoisonError::into_inner).record(tile, &counts);

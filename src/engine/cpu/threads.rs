@@ -2,7 +2,7 @@
 
 use crate::Result;
 
-pub(super) struct Threads {
+pub(crate) struct Threads {
     #[cfg(not(target_arch = "wasm32"))]
     pool: Option<rayon::ThreadPool>,
 }
@@ -26,15 +26,32 @@ impl Threads {
         self.pool.is_none()
     }
 
+    pub fn count(&self) -> usize {
+        self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+    }
+
     pub fn map<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        job: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        // Waking another thread takes as long as a few small jobs.
+        if items.len() > 3 {
+            self.map_long(items, job)
+        } else {
+            items.into_iter().map(job).collect()
+        }
+    }
+
+    /// The same for jobs of which even two are worth sharing.
+    pub fn map_long<T: Send, R: Send>(
         &self,
         items: Vec<T>,
         job: impl Fn(T) -> R + Send + Sync,
     ) -> Vec<R> {
         use rayon::prelude::*;
         match &self.pool {
-            // Waking another thread takes as long as a few small jobs.
-            Some(pool) if items.len() > 3 => {
+            Some(pool) if items.len() > 1 => {
                 pool.install(|| items.into_par_iter().map(job).collect())
             }
             _ => items.into_iter().map(job).collect(),
@@ -50,6 +67,10 @@ impl Threads {
 
     pub fn is_single(&self) -> bool {
         true
+    }
+
+    pub fn count(&self) -> usize {
+        1
     }
 
     pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {

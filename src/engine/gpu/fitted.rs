@@ -29,6 +29,8 @@ pub(crate) struct Fitted {
     pub halvings: usize,
     /// Whether the torus fits one workgroup, which then steps it in place for many generations.
     pub is_resident: bool,
+    /// Whether a pass that counts also counts births.
+    counts_births: bool,
     pub(super) tiling: Tiling,
     circuit: Arc<Circuit>,
     layout: Layout,
@@ -141,11 +143,21 @@ impl Fitted {
             shape,
             halvings,
             is_resident,
+            counts_births: false,
             tiling: tiling(shape),
             circuit,
             layout,
             capabilities,
         }
+    }
+
+    pub(super) fn counting_births(self, counts_births: bool) -> Self {
+        Self { counts_births, ..self }
+    }
+
+    /// The things that it counts in each generation.
+    pub(super) fn counters(&self) -> usize {
+        self.rule.kinds() + usize::from(self.counts_births)
     }
 
     /// The longest pass that it can do of at most `most` generations.
@@ -172,7 +184,7 @@ impl Fitted {
 
     /// The counts that a tile keeps while it sleeps.
     pub(super) fn slots(&self) -> u32 {
-        self.layout.blocks.ghosts() * self.rule.kinds() as u32
+        self.layout.blocks.ghosts() * self.counters() as u32
     }
 
     /// Of a pass's length, what its shader depends on.
@@ -185,9 +197,11 @@ impl Fitted {
         self.layout
             .shader(name)
             .with("KINDS", self.rule.kinds() as u32)
+            .with("COUNTERS", self.counters() as u32)
             .with("SLOTS", self.slots())
             .with("TILES_PER_WORKGROUP", self.tiles_per_workgroup())
             .switching("COUNTS", counts)
+            .switching("COUNTS_BIRTHS", counts && self.counts_births)
     }
 
     /// The shader that lists the tiles for a pass.

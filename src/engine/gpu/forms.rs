@@ -80,11 +80,30 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     widths.extend(Kernel::ALL.map(|kernel| kernel.layout(Size::DEFAULT, rule).blocks));
     for blocks in widths {
         for &name in Name::ALL {
-            if !name.is_kernel() && ![Name::Plan, Name::Logic].contains(&name) {
+            let is_special =
+                [Name::Plan, Name::Logic].contains(&name) || Name::OF_ENSEMBLE.contains(&name);
+            if !name.is_kernel() && !is_special {
                 let shader = blocks.shader(name, rule.planes()).with_access(false);
                 shaders.push((format!("{name:?} on {blocks:?} blocks"), shader));
             }
         }
+    }
+    #[cfg(not(target_arch = "wasm32"))]
+    for (width, height) in [(1, 1), (64, 64), (512, 512)] {
+        let size = Size::of(width, height);
+        if let Some(holding) =
+            super::Holding::of(size, rule, &Capabilities::least(Processor::Nvidia))
+        {
+            shaders.extend(
+                Name::OF_ENSEMBLE.map(|name| (format!("{name:?} on {size}"), holding.shader(name))),
+            );
+        }
+    }
+    // The shaders that count births too.
+    for kernel in Kernel::ALL {
+        let fitted = Form::usual(kernel.for_births(rule)).fitted(rule).counting_births(true);
+        shaders
+            .push((format!("{kernel} with births"), fitted.shader(fitted.pass_length(16), true)));
     }
     let mut known = HashSet::new();
     shaders.retain(|(_, shader)| known.insert(shader.clone()));

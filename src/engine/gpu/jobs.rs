@@ -93,3 +93,14 @@ pub(super) struct Pass {
     pub one: u32,
     pub minus_two: u32,
 }
+
+/// See `ensemble.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Round {
+    pub threshold: [u32; 2],
+    pub first: u32,
+    pub count: u32,
+    pub tori_stepped: u32,
+    pub colours: u32,
+}

@@ -66,6 +66,15 @@ impl Kernel {
         }
     }
 
+    /// This, or one that can count births under `rule`. A workgroup that holds a tile has room for
+    /// only two counts a generation.
+    pub(super) fn for_births(self, rule: Rule) -> Self {
+        if rule.kinds() == 1 {
+            return self;
+        }
+        Self::new(Shape::Stream(8), if self.gates == Ternary { Ternary } else { Binary })
+    }
+
     /// Whether it may be chosen unasked. Wide blocks hold fewer of the widest tori, and a tall
     /// narrow one would leave most of each block empty.
     pub(super) fn suits(self, capabilities: &Capabilities, size: Size, rule: Rule) -> bool {

@@ -9,6 +9,8 @@ mod cache;
 mod capabilities;
 mod context;
 mod device;
+#[cfg(not(target_arch = "wasm32"))]
+mod ensemble;
 mod fault;
 mod fitted;
 pub(crate) mod forms;
@@ -36,6 +38,8 @@ pub(crate) use cache::Cache;
 pub(crate) use capabilities::{Capabilities, Processor};
 use context::Context;
 pub(crate) use device::Gpu;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use ensemble::{GpuEnsemble, Holding};
 pub(crate) use fitted::Fitted;
 pub(crate) use jobs::Band;
 use jobs::{Edit, Piece};
@@ -78,7 +82,10 @@ impl GpuEngine {
     pub async fn new(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
         gpu.check()?;
         let capabilities = options.capabilities(&gpu);
-        let kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
+        let mut kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
+        if options.activity {
+            kernel = kernel.for_births(rule);
+        }
         let layout = kernel.layout(size, rule).fitted(&capabilities, options.forced.band_rows)?;
         let context = Context::new(gpu.clone(), options, capabilities, layout);
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
@@ -273,7 +280,9 @@ impl Engine for GpuEngine {
     }
 
     fn is_untuned(&self) -> bool {
-        self.context.options.kernel.is_none() && self.workload().cached().is_none()
+        let Options { kernel, activity, .. } = self.context.options;
+        let has_choice = kernel.is_none() && !(activity && self.stepper.fitted.rule.kinds() > 1);
+        has_choice && self.workload().cached().is_none()
     }
 
     fn tune(&mut self) -> Task<'_> {

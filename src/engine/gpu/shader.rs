@@ -39,13 +39,16 @@ macro_rules! names {
 
 names! {
     Baseline: "baseline", Count: "count", Checksum: "checksum", Copy: "copy", Density: "density",
-    Draw: "draw", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read", Shade: "shade",
-    Soup: "soup", Stack: "stack", Stamp: "stamp", Stream: "stream", Wake: "wake", Wide: "wide",
-    Write: "write",
+    Draw: "draw", Gather: "gather", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read",
+    Shade: "shade", Soup: "soup", Sow: "sow", Stack: "stack", Stamp: "stamp", Stream: "stream",
+    Trial: "trial", Wake: "wake", Wide: "wide", Write: "write",
 }
 
 impl Name {
-    /// Whether it steps a rule. A kernel sets all the workgroup memory that it reads.
+    /// Those that work on an ensemble's tori, and not on an engine's.
+    pub const OF_ENSEMBLE: [Self; 3] = [Self::Gather, Self::Sow, Self::Trial];
+
+    /// Whether it steps an engine's torus. A kernel sets all the workgroup memory that it reads.
     pub fn is_kernel(self) -> bool {
         matches!(self, Self::Stack | Self::Stream | Self::Wide)
     }
@@ -57,11 +60,13 @@ const PARTS: &[File] = &[
     file!("access64"),
     file!("dispatch"),
     file!("edit"),
+    file!("ensemble"),
     file!("held"),
     file!("layout"),
     file!("life"),
     file!("map"),
     file!("pairs"),
+    file!("random"),
     file!("step"),
     file!("threefry"),
     file!("tiles"),

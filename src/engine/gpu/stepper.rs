@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Rule,
-    engine::{Flag, MOST_KINDS, Pending, Request, Slice, Tally, profile::Phase},
+    engine::{Flag, Pending, Request, Slice, Tally, profile::Phase},
     life::Area,
 };
 
@@ -55,7 +55,7 @@ impl Draft<'_> {
 pub(super) struct Stepper {
     pub fitted: Fitted,
     pub skipping: Skipping,
-    /// The counts of a slice's generations: for each kind of cell, a low word and a high word.
+    /// The counts of a slice's generations: for each counter, a low word and a high word.
     totals: wgpu::Buffer,
     /// By the length of the pass, where that matters, and by whether it counts.
     kernels: HashMap<(u32, bool), Pipeline>,
@@ -69,10 +69,10 @@ impl Stepper {
     pub fn new(context: &Context, kernel: Kernel, rule: Rule) -> Self {
         let Context { gpu, options, capabilities, layout, .. } = context;
         let fit = || Fitted::new(kernel, rule, *layout, *capabilities, &options.forced);
-        let fitted = options.profile.time(Phase::Compile, fit);
+        let fitted = options.profile.time(Phase::Compile, fit).counting_births(options.activity);
         Self {
             skipping: Skipping::new(context, &fitted),
-            totals: gpu.storage("totals", (MOST_TALLIES * rule.kinds() * 8) as u64),
+            totals: gpu.storage("totals", (MOST_TALLIES * fitted.counters() * 8) as u64),
             fitted,
             kernels: HashMap::new(),
             planners: HashMap::new(),
@@ -269,14 +269,11 @@ impl Stepper {
             let finished = batch.finished();
             return Box::pin(async { finished.await.map(|()| Vec::new()) });
         }
-        let tally_words = 2 * self.fitted.rule.kinds();
+        let tally_words = 2 * self.fitted.counters();
         let words = batch.download(&self.totals, (counted.len() * tally_words * 4) as u64);
-        let tally = |(generation, words): (u64, &[u32])| {
-            let mut cells = [0; MOST_KINDS];
-            for (count, halves) in cells.iter_mut().zip(words.chunks(2)) {
-                *count = long_word(halves);
-            }
-            Tally { generation, cells }
+        let kinds = self.fitted.rule.kinds();
+        let tally = move |(generation, words): (u64, &[u32])| {
+            Tally::of(generation, kinds, words.chunks(2).map(long_word))
         };
         Box::pin(async move {
             let words = words.await?;

@@ -76,7 +76,7 @@ pub(super) fn unpack_numbers(words: &[u32]) -> Vec<u64> {
     bytemuck::pod_collect_to_vec(words)
 }
 
-/// For each tally, its generation and then its cells.
+/// For each tally, its generation and then its cells. The app asks for no births.
 pub(super) fn pack_tallies(tallies: &[Tally]) -> Vec<u32> {
     let numbers =
         tallies.iter().flat_map(|tally| [tally.generation].into_iter().chain(tally.cells));
@@ -86,7 +86,7 @@ pub(super) fn pack_tallies(tallies: &[Tally]) -> Vec<u32> {
 pub(super) fn unpack_tallies(words: &[u32]) -> Vec<Tally> {
     let numbers = unpack_numbers(words);
     let (tallies, _) = numbers.as_chunks::<{ 1 + MOST_KINDS }>();
-    tallies.iter().map(|&[generation, cells @ ..]| Tally { generation, cells }).collect()
+    tallies.iter().map(|&[generation, cells @ ..]| Tally { generation, cells, births: 0 }).collect()
 }
 
 /// For each patch, its texels, the number of its counts, and the counts.

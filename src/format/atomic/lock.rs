@@ -12,10 +12,7 @@ use std::{
 
 use same_file::Handle;
 
-use super::{
-    hidden_prefix,
-    place::{folder_of, followed},
-};
+use super::hidden_beside;
 use crate::{Error, Result};
 
 /// The sole right to write to a name, until it is dropped.
@@ -28,8 +25,7 @@ pub(crate) struct Lock {
 }
 
 fn hidden_file(name: &Path) -> PathBuf {
-    let target = followed(name);
-    folder_of(&target).join(format!("{}teralife-lock", hidden_prefix(&target)))
+    hidden_beside(name, "teralife-lock")
 }
 
 fn in_use() -> io::Error {

@@ -56,6 +56,12 @@ fn hidden_prefix(target: &Path) -> String {
     format!(".{start}.{:08x}.", crc32fast::hash(name.as_bytes()))
 }
 
+/// The hidden file with this `ending` that belongs to `name`.
+pub(crate) fn hidden_beside(name: &Path, ending: &str) -> PathBuf {
+    let target = followed(name);
+    folder_of(&target).join(format!("{}{ending}", hidden_prefix(&target)))
+}
+
 /// Removes what killed runs left beside a file. A live writer holds a lock on its own.
 fn sweep(folder: &Path, prefix: &str) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

@@ -8,6 +8,11 @@ use crate::{
 };
 
 impl Pattern {
+    /// The cells within [`Self::bounds`], in the states of `rule`; see [`Self::warnings`].
+    pub fn to_cells(&self, rule: Rule) -> Result<Cells> {
+        crate::progress::now(self.cells(rule, &Progress::default()))
+    }
+
     /// The cells within [`Self::bounds`], in the states of `rule`.
     pub(crate) async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         let Some(extent) = self.extent else { return Cells::with_planes(0, 0, rule.planes()) };

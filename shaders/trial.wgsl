@@ -1,0 +1,221 @@
+// Runs an ensemble's trials: steps a runner until it equals a mark. Both stay in registers, ROWS
+// whole rows of them in each of LAYERS invocations, which trade their outer rows once a generation.
+// The torus wraps onto itself, so there are no ghosts. A workgroup has TRIALS trials.
+//
+// An entry of the list is the torus that the runner starts from, the runner, the mark, and the most
+// generations. A workgroup's first trial is its longest.
+
+#include ensemble
+
+// 32 cells of a row: the same word of each plane.
+alias Word = array<u32, PLANES>;
+
+struct WordPair {
+    left: Word,
+    right: Word,
+}
+
+// The circuit of wide.wgsl, which is written for columns. Every rule looks the same transposed, so
+// here `summarise` takes a word with its west and east neighbours, and `combine` makes two rows.
+#include circuit
+
+struct Row {
+    words: array<Word, COLUMNS>,
+}
+
+alias Rows = array<Row, ROWS>;
+
+// For each trial: the generations after which the two met or else 0, and then their population.
+@group(0) @binding(3) var<storage, read_write> outcomes: array<atomic<u32>>;
+
+const LANES = LAYERS * TRIALS;
+
+// Each lane's top row, and then its bottom row. Where that is too much, they take turns in one place.
+const BOTTOMS = select(ROW_WORDS * LANES, 0u, TAKES_TURNS);
+var<workgroup> edges: array<u32, BOTTOMS + ROW_WORDS * LANES>;
+// For each trial, the last tick at which a lane saw the two differ.
+var<workgroup> differed_at: array<atomic<u32>, TRIALS>;
+
+// The last layer has only LAST_ROWS rows, and keeps its others empty.
+fn has_row(layer: u32, y: u32) -> bool {
+    return y < LAST_ROWS || layer != LAYERS - 1u;
+}
+
+fn load(torus: u32, layer: u32) -> Rows {
+    var rows: Rows;
+    #unroll y ROWS {
+        if has_row(layer, y) {
+            #unroll column COLUMNS {
+                #unroll plane PLANES {
+                    rows[y].words[column][plane] = tori[word_index(torus, layer * ROWS + y, plane, column)];
+                }
+            }
+        }
+    }
+    return rows;
+}
+
+// Stores a layer's rows, and gives their population.
+fn store(torus: u32, layer: u32, rows: Rows) -> u32 {
+    var population = 0u;
+    #unroll y ROWS {
+        if has_row(layer, y) {
+            #unroll column COLUMNS {
+                var occupied = 0u;
+                #unroll plane PLANES {
+                    tori[word_index(torus, layer * ROWS + y, plane, column)] = rows[y].words[column][plane];
+                    occupied |= rows[y].words[column][plane];
+                }
+                population += countOneBits(occupied);
+            }
+        }
+    }
+    return population;
+}
+
+fn differ(a: Rows, b: Rows) -> bool {
+    var different = 0u;
+    #unroll y ROWS {
+        #unroll column COLUMNS {
+            #unroll plane PLANES {
+                different |= a[y].words[column][plane] ^ b[y].words[column][plane];
+            }
+        }
+    }
+    return different != 0u;
+}
+
+fn either_row(usual: Row, other: Row, takes_other: bool) -> Row {
+    var row: Row;
+    #unroll column COLUMNS {
+        #unroll plane PLANES {
+            row.words[column][plane] = select(usual.words[column][plane], other.words[column][plane], takes_other);
+        }
+    }
+    return row;
+}
+
+// The same word of all lanes lies together, which avoids bank conflicts.
+fn offer_edge(place: u32, row: Row) {
+    #unroll column COLUMNS {
+        #unroll plane PLANES {
+            edges[place + (column * PLANES + plane) * LANES] = row.words[column][plane];
+        }
+    }
+}
+
+fn take_edge(place: u32) -> Row {
+    var row: Row;
+    #unroll column COLUMNS {
+        #unroll plane PLANES {
+            row.words[column][plane] = edges[place + (column * PLANES + plane) * LANES];
+        }
+    }
+    return row;
+}
+
+fn summarise_word(column: u32, west: Word, own: Word, east: Word) -> Summary {
+    var wests: Word;
+    var easts: Word;
+    #unroll plane PLANES {
+        wests[plane] = (own[plane] << 1u) | (west[plane] >> last_bit((column + COLUMNS - 1u) % COLUMNS));
+        easts[plane] = (own[plane] >> 1u) | (east[plane] << last_bit(column));
+    }
+    return summarise(wests, own, easts, true);
+}
+
+fn next_rows(above: Row, rows: Rows, below: Row, layer: u32) -> Rows {
+    var all_rows: array<Row, ROWS + 2u>;
+    all_rows[0] = above;
+    #unroll y ROWS {
+        all_rows[y + 1u] = rows[y];
+    }
+    all_rows[ROWS + 1u] = below;
+    all_rows[LAST_ROWS + 1u] = either_row(all_rows[LAST_ROWS + 1u], below, layer == LAYERS - 1u);
+
+    var next: Rows;
+    #unroll column COLUMNS {
+        const west = (column + COLUMNS - 1u) % COLUMNS;
+        const east = (column + 1u) % COLUMNS;
+        var summaries: array<Summary, ROWS + 2u>;
+        #unroll y ALL_ROWS {
+            summaries[y] = summarise_word(column, all_rows[y].words[west], all_rows[y].words[column], all_rows[y].words[east]);
+        }
+        #unroll turn PAIRS {
+            const y = 2u * turn;
+            let pair = combine(summaries[y], summaries[y + 1u], summaries[y + 2u], summaries[y + 3u]);
+            #unroll plane PLANES {
+                next[y].words[column][plane] = select(0u, pair.left[plane] & real_cells(column), has_row(layer, y));
+                next[y + 1u].words[column][plane] = select(0u, pair.right[plane] & real_cells(column), has_row(layer, y + 1u));
+            }
+        }
+    }
+    return next;
+}
+
+// The built-ins are separate parameters because a barrier needs them to be provably uniform.
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let first = workgroup_number(workgroup) * TRIALS;
+    if first >= job.count {
+        return;
+    }
+    let member = lane % TRIALS;
+    let layer = lane / TRIALS;
+    // Lanes beyond the last trial repeat it, so that they reach the barriers, but leave no trace.
+    let index = job.first + min(first + member, job.count - 1u);
+    let trial = list[index];
+    var runner = load(trial.x, layer);
+    var mark = load(trial.z, layer);
+
+    // A tick steps the runner. In a paired trial the two then change places, so that one copy of
+    // the circuit serves both, and a generation takes two ticks.
+    let last_tick = list[job.first + first].w * job.tori_stepped;
+    var met_after = 0u;
+    for (var tick = 0u; tick <= last_tick; tick++) {
+        if differ(runner, mark) {
+            atomicStore(&differed_at[member], tick);
+        }
+        let bottom = either_row(runner[ROWS - 1u], runner[LAST_ROWS - 1u], layer == LAYERS - 1u);
+        offer_edge(lane, runner[0]);
+        #if TAKES_TURNS
+        workgroupBarrier();
+        let below = take_edge((lane + TRIALS) % LANES);
+        workgroupBarrier();
+        offer_edge(lane, bottom);
+        workgroupBarrier();
+        #else
+        offer_edge(BOTTOMS + lane, bottom);
+        workgroupBarrier();
+        let below = take_edge((lane + TRIALS) % LANES);
+        #end
+        let above = take_edge(BOTTOMS + (lane + LANES - TRIALS) % LANES);
+        let is_equal = atomicLoad(&differed_at[member]) != tick;
+        workgroupBarrier();
+
+        let ends_generation = (tick & (job.tori_stepped - 1u)) == 0u;
+        if met_after == 0u && is_equal && ends_generation {
+            met_after = tick >> (job.tori_stepped - 1u);
+        }
+        if met_after == 0u && tick < trial.w * job.tori_stepped {
+            let next = next_rows(above, runner, below, layer);
+            if job.tori_stepped == 2u {
+                runner = mark;
+                mark = next;
+            } else {
+                runner = next;
+            }
+        }
+    }
+
+    if first + member < job.count {
+        let population = store(trial.y, layer, runner);
+        if job.tori_stepped == 2u {
+            _ = store(trial.z, layer, mark);
+        }
+        if met_after != 0u {
+            atomicStore(&outcomes[2u * index], met_after);
+            atomicAdd(&outcomes[2u * index + 1u], population);
+        }
+    }
+}

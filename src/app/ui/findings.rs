@@ -1,0 +1,77 @@
+//! What the session has found out about the cells: a selection's identity, and the census.
+
+use egui::{RichText, Ui};
+
+use super::{gallery::thumbnail, style::FAINT};
+use crate::{
+    Census, Pattern, Rule, Species,
+    app::{
+        controls::{Controls, Intent},
+        status::Request,
+    },
+    lab::{Verdict, headline},
+    units::grouped,
+};
+
+pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, intents: &mut Vec<Intent>) {
+    /// Characters of a value that are shown.
+    const LONGEST: usize = 200;
+    for (label, value) in verdict.lines() {
+        ui.horizontal_top(|ui| {
+            let caption = ui.label(RichText::new(label).color(FAINT));
+            ui.add_space((84.0 - caption.rect.width()).max(0.0));
+            let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };
+            ui.add(egui::Label::new(RichText::new(shown).strong()).wrap());
+        });
+    }
+    if let Verdict::Repeats(identity) = verdict
+        && let Some(text) = identity.apgcode.clone()
+        && ui.button("Copy the apgcode").clicked()
+    {
+        intents.push(Intent::Request(Request::Copy { text, notice: Some("Copied".to_owned()) }));
+    }
+}
+
+/// A census may have thousands of kinds, so only the rows in view are laid out.
+const ROW_HEIGHT: f32 = 64.0;
+
+fn species(ui: &mut Ui, species: &Species, objects: u64, controls: &Controls) {
+    let pattern = species.apgcode.parse::<Pattern>();
+    let cells = pattern.and_then(|pattern| pattern.to_cells(Rule::LIFE)).ok();
+    thumbnail(ui, cells.as_ref(), controls);
+    ui.vertical(|ui| {
+        ui.style_mut().interaction.selectable_labels = false;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.label(RichText::new(species.name.unwrap_or(&species.apgcode)).strong());
+        let percent = 100.0 * species.count as f64 / objects as f64;
+        let decimals = (1.0 - percent.log10().floor()).max(1.0) as usize;
+        ui.label(format!("{}  ·  {percent:.decimals$}%", grouped(species.count)));
+        if species.name.is_some() {
+            ui.label(RichText::new(&species.apgcode).small().color(FAINT));
+        }
+    });
+}
+
+pub(super) fn census(ui: &mut Ui, census: &Census, controls: &Controls, intents: &mut Vec<Intent>) {
+    let objects = census.objects();
+    ui.label(headline(objects, census.species.len(), census.remainder));
+    if objects > 0 {
+        ui.label(RichText::new("Choose one to go to an example.").color(FAINT));
+    }
+    for found in &census.species {
+        let size = egui::vec2(ui.available_width(), ROW_HEIGHT);
+        let (rect, response) = ui.allocate_exact_size(size, egui::Sense::click());
+        if response.clicked() {
+            intents.push(Intent::Visit(found.example));
+        }
+        if ui.is_rect_visible(rect) {
+            if response.hovered() || response.has_focus() {
+                ui.painter().rect_filled(rect, 4.0, ui.visuals().widgets.hovered.weak_bg_fill);
+            }
+            let layout = egui::Layout::left_to_right(egui::Align::Min);
+            let mut row = ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(layout));
+            species(&mut row, found, objects, controls);
+        }
+    }
+}

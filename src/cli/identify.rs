@@ -1,0 +1,76 @@
+//! `identify`.
+
+use std::path::PathBuf;
+
+use super::{
+    bars::watch,
+    world::{generations, open},
+};
+use crate::{
+    Identity, Result, Rule,
+    lab::{USUAL_LIMIT, Verdict, examine},
+    life::RuleText,
+    progress::Progress,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife identify lwss
+  teralife identify find.rle --rule HighLife --json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Arguments {
+    /// A pattern file (- is stdin), an apgcode, or a name from `teralife patterns`
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    file: PathBuf,
+    /// Such as B3/S23, HighLife or B2-a/S12; overrides the file's
+    #[arg(long)]
+    rule: Option<String>,
+    /// Give up if the pattern has not repeated by this generation
+    #[arg(long, value_name = "LIMIT", default_value_t = USUAL_LIMIT, value_parser = generations::<u64>)]
+    generations: u64,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn json(verdict: &Verdict, rule: Rule) -> serde_json::Value {
+    let (identity, generations): (Option<&Identity>, u64) = match verdict {
+        Verdict::Repeats(identity) => (Some(identity), identity.transient + identity.period),
+        Verdict::Unsettled { generation, .. } => (None, *generation),
+    };
+    serde_json::json!({
+        "rule": rule.to_string(),
+        "generations": generations,
+        "kind": identity.map_or("unknown".to_owned(), |found| found.behaviour.to_string()),
+        "name": identity.map(|found| found.name),
+        "apgcode": identity.map(|found| &found.apgcode),
+        "transient": identity.map(|found| found.transient),
+        "period": identity.map(|found| found.period),
+        "dx": identity.map(|found| found.dx),
+        "dy": identity.map(|found| found.dy),
+        "speed": identity.map(Identity::speed),
+        "min_population": identity.map(|found| found.min_population),
+        "max_population": identity.map(|found| found.max_population),
+    })
+}
+
+pub(super) fn identify(arguments: &Arguments) -> Result<()> {
+    let text: Option<RuleText> = arguments.rule.as_deref().map(str::parse).transpose()?;
+    let overriding = text.map(|text| text.rule);
+    let pattern = open(&arguments.file, overriding)?;
+    let rule = overriding.or(pattern.rule()).unwrap_or_default();
+    for warning in pattern.piece_warnings(rule) {
+        note!("note: {warning}");
+    }
+    let cells = pattern.to_cells(rule)?;
+    let progress = Progress::default();
+    let verdict =
+        watch("identifying", &progress, examine(&cells, rule, arguments.generations, &progress))?;
+    if arguments.json {
+        return say!("{}", json(&verdict, rule));
+    }
+    say!("{:<12}{rule}", "rule")?;
+    verdict.lines().iter().try_for_each(|(label, value)| say!("{label:<12}{value}"))
+}

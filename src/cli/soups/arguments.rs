@@ -1,0 +1,57 @@
+//! The arguments of `soups`.
+
+use std::{num::NonZeroU64, path::PathBuf};
+
+use crate::{
+    Soups,
+    cli::world::{Engine, density, generations},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife soups --size 64 --soup 0.3 --count 10000
+  teralife soups --size 64 --soup 0.3 --count 1000000 --output rows.csv --census census.csv
+  teralife --size 64 --soup 0.3 --seed 77                  (watches one of them)";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Arguments {
+    /// The torus, as WxH or one number
+    #[arg(long, value_name = "WxH")]
+    pub size: String,
+    /// The share of cells that start alive: 0 to 1
+    #[arg(long, value_name = "DENSITY", allow_negative_numbers = true, value_parser = density)]
+    pub soup: f64,
+    /// The first soup's seed; the others count up from it
+    #[arg(long, value_name = "FIRST", default_value_t = 1)]
+    pub seed: u64,
+    /// How many soups
+    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>)]
+    pub count: NonZeroU64,
+    /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4 or QuadLife
+    #[arg(long, default_value = "B3/S23")]
+    pub rule: String,
+    /// A soup whose transient and period add up to more is counted apart
+    #[arg(long, value_name = "LIMIT", default_value_t = Soups::USUAL_LIMIT, value_parser = generations::<u64>)]
+    pub generations: u64,
+
+    /// What computes the generations
+    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
+    pub engine: Engine,
+    /// Use the GPU adapter whose name contains this; see `teralife adapters`
+    #[arg(long, value_name = "NAME", help_heading = "Engine")]
+    pub adapter: Option<String>,
+    /// The threads of the CPU engine and of the census [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    pub threads: Option<usize>,
+
+    /// Write each soup's seed, transient, period and population, or - for stdout. The same command continues the file
+    #[arg(long, short, value_name = "FILE.csv", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Count the objects that the soups end in, with a seed for each kind
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    pub census: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+}

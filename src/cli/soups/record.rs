@@ -1,0 +1,156 @@
+//! All that a run of soups keeps: its rows, its summary and its census, from where an earlier run stopped.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{
+    Arguments,
+    ledger::Ledger,
+    rows::{Earlier, Expected, Row, Rows, not_ours},
+    samples::Samples,
+    summary::Summary,
+};
+use crate::{
+    Cycle, Error, Fate, Result, Size,
+    cli::{census::CensusSummary, signals::Signals},
+    units::grouped,
+};
+
+/// What this process has computed.
+#[derive(Default)]
+pub(super) struct Work {
+    pub soups: u64,
+    /// The sum of their transients.
+    pub transients: f64,
+}
+
+pub(super) struct Record<'a> {
+    rows: Option<Rows>,
+    earlier: Earlier,
+    /// What the first fates to come must be, if the earlier rows are this command's.
+    unchecked: BTreeMap<u64, Option<Cycle>>,
+    pub summary: Summary,
+    /// Where the census goes. It may be behind the earlier rows, and then catches up first.
+    census: Option<(&'a Path, Ledger)>,
+    pub work: Work,
+    signals: &'a Signals,
+}
+
+impl<'a> Record<'a> {
+    /// `settings` names all that decides each soup's fate.
+    pub fn open(
+        arguments: &'a Arguments,
+        size: Size,
+        expected: Expected,
+        settings: &str,
+        signals: &'a Signals,
+    ) -> Result<Self> {
+        let rows = arguments.output.as_deref().map(Rows::claim).transpose()?;
+        let file = rows.as_ref().and_then(Rows::file_path);
+        let mut summary = Summary::new(size);
+        let mut samples = Samples::new(size);
+        let take = |row: Row| {
+            summary.add(row);
+            samples.consider(row);
+        };
+        let earlier =
+            file.map_or(Ok(Earlier::default()), |path| Earlier::read(path, expected, take))?;
+        let census = arguments
+            .census
+            .as_deref()
+            .map(|path| (path, Ledger::open(file, settings, earlier.rows)));
+        let unchecked = samples.chosen();
+        let record =
+            Self { rows, earlier, unchecked, summary, census, work: Work::default(), signals };
+        if let Some(path) = record.file_path().filter(|_| earlier.rows > 0) {
+            note!("note: {} has the first {} soups already", path.display(), grouped(earlier.rows));
+        }
+        if record.position() < earlier.rows {
+            note!(
+                "note: {} of them are run again for the census",
+                grouped(earlier.rows - record.position())
+            );
+        }
+        Ok(record)
+    }
+
+    fn file_path(&self) -> Option<&Path> {
+        self.rows.as_ref()?.file_path()
+    }
+
+    pub fn can_carry_on(&self) -> bool {
+        self.file_path().is_some()
+    }
+
+    /// The seeds whose fates must be added first, in this order.
+    pub fn seeds_to_check(&self) -> Vec<u64> {
+        self.unchecked.keys().copied().collect()
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.unchecked.is_empty()
+    }
+
+    /// How many soups, from the first, it needs to hear no more of.
+    pub fn position(&self) -> u64 {
+        self.census.as_ref().map_or(self.summary.soups(), |(_, ledger)| ledger.soups)
+    }
+
+    /// The census, if it is of all the soups in the summary.
+    fn whole_census(&self) -> Option<&(&'a Path, Ledger)> {
+        self.census.as_ref().filter(|(_, ledger)| ledger.soups == self.summary.soups())
+    }
+
+    pub fn census(&self) -> Option<CensusSummary> {
+        self.whole_census().map(|(_, ledger)| ledger.totals.summary())
+    }
+
+    pub fn add(&mut self, fate: Fate) -> Result<()> {
+        let row = Row { seed: fate.seed, cycle: fate.cycle };
+        if let Some((&seed, &cycle)) = self.unchecked.first_key_value() {
+            if row != (Row { seed, cycle }) {
+                let why =
+                    format!("its row for seed {seed} is from another size, density, rule or limit");
+                return Err(not_ours(self.file_path().unwrap_or(Path::new("")), &why));
+            }
+            self.unchecked.remove(&seed);
+            return Ok(());
+        }
+        self.work.soups += 1;
+        self.work.transients += row.cycle.map_or(0, |cycle| cycle.transient) as f64;
+        if self.position() == self.summary.soups() {
+            if let Some(rows) = &mut self.rows {
+                rows.add(row, self.earlier, self.signals)?;
+            }
+            self.summary.add(row);
+        }
+        if let Some((_, ledger)) = &mut self.census {
+            ledger.add(fate);
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.rows.as_mut().map_or(Ok(()), Rows::flush)
+    }
+
+    /// Makes it all durable, the rows first.
+    pub fn keep(&mut self) -> Result<()> {
+        self.rows.as_mut().map_or(Ok(()), Rows::sync)?;
+        match (&self.census, self.file_path()) {
+            (Some((_, ledger)), Some(path)) if self.work.soups > 0 => ledger.keep_beside(path),
+            _ => Ok(()),
+        }
+    }
+
+    /// Saves what there is, and returns the failures.
+    pub fn finish(&mut self) -> Vec<Error> {
+        let mut failures = Vec::new();
+        failures.extend(self.keep().err());
+        if let Some((path, ledger)) =
+            self.whole_census().filter(|(_, ledger)| self.is_checked() && ledger.soups > 0)
+        {
+            failures.extend(ledger.totals.save(path, true, self.signals).err());
+        }
+        failures
+    }
+}

@@ -1,0 +1,225 @@
+//! What is said of many soups: means, the longest-lived, and a histogram. It takes constant memory.
+
+use super::rows::Row;
+use crate::{Size, units::grouped};
+
+/// The longest-lived soups that are named.
+const NAMED: usize = 5;
+
+/// A running mean, by Welford's method.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    count: f64,
+    mean: f64,
+    /// The sum of the squares of the differences from the mean.
+    squares: f64,
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
+struct Estimate {
+    mean: Option<f64>,
+    standard_error: Option<f64>,
+}
+
+impl Mean {
+    fn add(&mut self, value: f64) {
+        self.count += 1.0;
+        let difference = value - self.mean;
+        self.mean += difference / self.count;
+        self.squares += difference * (value - self.mean);
+    }
+
+    fn estimate(self, scale: f64) -> Estimate {
+        let error = (self.squares / (self.count - 1.0) / self.count).sqrt();
+        Estimate {
+            mean: (self.count >= 1.0).then_some(self.mean * scale),
+            standard_error: (self.count >= 2.0).then_some(error * scale),
+        }
+    }
+}
+
+impl Estimate {
+    /// With two significant digits in the error.
+    fn text(self) -> Option<String> {
+        let mean = self.mean?;
+        let Some(error) = self.standard_error else { return Some(mean.to_string()) };
+        if error == 0.0 {
+            return Some(format!("{mean} ± 0"));
+        }
+        let decimals = (1.0 - error.log10().floor()).max(0.0) as usize;
+        Some(format!("{mean:.decimals$} ± {error:.decimals$}"))
+    }
+}
+
+/// Counts in bins that grow wider as larger values come.
+struct Histogram {
+    width: u64,
+    bins: [u64; 20],
+}
+
+impl Histogram {
+    fn add(&mut self, value: u64) {
+        while value / self.width >= self.bins.len() as u64 {
+            let old = self.bins;
+            self.bins = std::array::from_fn(|bin| old.iter().skip(2 * bin).take(2).sum());
+            self.width *= 2;
+        }
+        self.bins[(value / self.width) as usize] += 1;
+    }
+
+    fn lines(&self) -> Vec<String> {
+        const LONGEST_BAR: u128 = 40;
+        let highest = self.bins.into_iter().max().unwrap_or(0);
+        let used = self.bins.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
+        let line = |(bin, &count): (u64, &u64)| {
+            let bar =
+                "█".repeat((u128::from(count) * LONGEST_BAR).div_ceil(highest.into()) as usize);
+            format!("{:>10}  {bar} {}", grouped(bin * self.width), grouped(count))
+        };
+        (0..).zip(&self.bins[..used]).map(line).collect()
+    }
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
+struct LongLived {
+    seed: u64,
+    transient: u64,
+}
+
+pub(super) struct Summary {
+    size: Size,
+    soups: u64,
+    unrepeated: u64,
+    transient: Mean,
+    period: Mean,
+    population: Mean,
+    /// From the longest, and then by seed.
+    longest: Vec<LongLived>,
+    transients: Histogram,
+}
+
+/// The summary's part of the JSON.
+#[derive(serde::Serialize)]
+pub(super) struct Figures {
+    soups: u64,
+    repeated: u64,
+    not_repeated: u64,
+    transient: Estimate,
+    period: Estimate,
+    population: Estimate,
+    density: Estimate,
+    longest: Vec<LongLived>,
+}
+
+impl Summary {
+    pub fn new(size: Size) -> Self {
+        Self {
+            size,
+            soups: 0,
+            unrepeated: 0,
+            transient: Mean::default(),
+            period: Mean::default(),
+            population: Mean::default(),
+            longest: Vec::new(),
+            transients: Histogram { width: 1, bins: Default::default() },
+        }
+    }
+
+    pub fn soups(&self) -> u64 {
+        self.soups
+    }
+
+    pub fn add(&mut self, Row { seed, cycle }: Row) {
+        self.soups += 1;
+        let Some(cycle) = cycle else {
+            self.unrepeated += 1;
+            return;
+        };
+        self.transient.add(cycle.transient as f64);
+        self.period.add(cycle.period as f64);
+        self.population.add(cycle.population as f64);
+        self.transients.add(cycle.transient);
+        let place = self.longest.partition_point(|other| other.transient >= cycle.transient);
+        self.longest.insert(place, LongLived { seed, transient: cycle.transient });
+        self.longest.truncate(NAMED);
+    }
+
+    pub fn figures(&self) -> Figures {
+        Figures {
+            soups: self.soups,
+            repeated: self.soups - self.unrepeated,
+            not_repeated: self.unrepeated,
+            transient: self.transient.estimate(1.0),
+            period: self.period.estimate(1.0),
+            population: self.population.estimate(1.0),
+            density: self.population.estimate(1.0 / self.size.cells() as f64),
+            longest: self.longest.clone(),
+        }
+    }
+
+    /// The means, with their standard errors, and the longest-lived.
+    pub fn lines(&self, limit: u64) -> Vec<String> {
+        let Figures { repeated, transient, period, population, density, .. } = self.figures();
+        let mut lines =
+            vec![format!("repeated    {} by generation {}", grouped(repeated), grouped(limit))];
+        if self.unrepeated > 0 {
+            lines[0] += &format!("; the other {} are left out below", grouped(self.unrepeated));
+        }
+        let means = [
+            ("transient", transient),
+            ("period", period),
+            ("population", population),
+            ("density", density),
+        ];
+        for (label, estimate) in means {
+            lines.extend(estimate.text().map(|text| format!("{label:<12}{text}")));
+        }
+        for (index, LongLived { seed, transient }) in self.longest.iter().enumerate() {
+            let label = if index == 0 { "longest" } else { "" };
+            lines.push(format!(
+                "{label:<12}seed {seed}, with a transient of {}",
+                grouped(*transient)
+            ));
+        }
+        lines
+    }
+
+    pub fn histogram(&self) -> Vec<String> {
+        let mut lines = self.transients.lines();
+        if !lines.is_empty() {
+            lines.insert(0, "\nsoups by transient, from".to_owned());
+        }
+        lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Cycle;
+
+    #[test]
+    fn means_leave_out_the_soups_that_did_not_repeat_and_bins_widen() {
+        let mut summary = Summary::new(Size::of(10, 10));
+        for (seed, transient) in (1..).zip([Some(2), Some(41), None, Some(4), Some(41)]) {
+            let cycle = transient.map(|transient| Cycle { transient, period: 2, population: seed });
+            summary.add(Row { seed, cycle });
+        }
+        let lines = summary.lines(100);
+        assert_eq!(lines[0], "repeated    4 by generation 100; the other 1 are left out below");
+        assert_eq!(
+            lines[1..5],
+            [
+                "transient   22 ± 11",
+                "period      2 ± 0",
+                "population  3.00 ± 0.91",
+                "density     0.0300 ± 0.0091"
+            ]
+        );
+        assert_eq!(summary.longest.iter().map(|soup| soup.seed).collect::<Vec<_>>(), [2, 5, 4, 1]);
+        let histogram = summary.histogram();
+        assert_eq!(histogram.len(), 12);
+        assert_eq!(histogram[2], format!("         4  {} 1", "█".repeat(20)));
+        assert_eq!(histogram[11], format!("        40  {} 2", "█".repeat(40)));
+    }
+}

@@ -1,0 +1,104 @@
+//! How a workgroup holds small tori in its registers, and the shaders for that.
+
+use std::sync::Arc;
+
+use crate::{
+    Rule, Size,
+    engine::{
+        circuit::{Circuit, GateSet},
+        gpu::{Capabilities, Kernel, Name, Shader},
+    },
+};
+
+/// The most words of one torus in an invocation, which holds two.
+const MOST_WORDS: u32 = 64;
+/// WebGPU's default limits: invocations, and words of workgroup memory less some for padding.
+const MOST_LANES: u32 = 256;
+const SHARED_WORDS: u32 = 4096 - 8;
+
+#[derive(Clone)]
+pub(crate) struct Holding {
+    size: Size,
+    rule: Rule,
+    circuit: Arc<Circuit>,
+    /// In an invocation; an even number.
+    rows: u32,
+    /// In a workgroup.
+    pub(super) trials: u32,
+}
+
+fn row_words(size: Size, rule: Rule) -> u32 {
+    size.width().div_ceil(32) * rule.planes() as u32
+}
+
+/// The numbers of rows in an invocation with which a workgroup can hold a torus, from the fewest.
+fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
+    let words = row_words(size, rule);
+    let fits = move |rows: &u32| {
+        let layers = size.height().div_ceil(*rows);
+        layers <= MOST_LANES && layers * words < SHARED_WORDS
+    };
+    (2..=(MOST_WORDS / words).min(size.height() + 1)).step_by(2).filter(fits)
+}
+
+impl Holding {
+    pub fn is_possible(size: Size, rule: Rule) -> bool {
+        possible_rows(size, rule).next().is_some()
+    }
+
+    pub fn of(size: Size, rule: Rule, capabilities: &Capabilities) -> Option<Self> {
+        let fewest_rows = possible_rows(size, rule).next()?;
+        let circuit = Circuit::for_rule(rule, Kernel::default_for(capabilities, size, rule).gates);
+        // A software adapter has no registers to run out of, and is slow at trading rows. On any
+        // adapter, a large circuit must not be compiled too many times over.
+        let usual_words = if capabilities.is_software() { MOST_WORDS } else { MOST_WORDS / 2 };
+        let wanted_words = usual_words / (circuit.gates_per_word() / 16.0).clamp(1.0, 4.0) as u32;
+        let words = row_words(size, rule);
+        let modest = possible_rows(size, rule).filter(|rows| rows * words <= wanted_words);
+        // Of those that need the fewest layers, the first has the fewest idle rows.
+        let rows = modest.min_by_key(|&rows| size.height().div_ceil(rows)).unwrap_or(fewest_rows);
+        let layers = size.height().div_ceil(rows);
+        let wanted_lanes = if capabilities.is_software() { 16 } else { 128 };
+        let trials = (wanted_lanes / layers).min(SHARED_WORDS / (2 * words * layers + 1)).max(1);
+        Some(Self { size, rule, circuit, rows, trials })
+    }
+
+    pub(super) fn torus_words(&self) -> u32 {
+        row_words(self.size, self.rule) * self.size.height()
+    }
+
+    /// Gates for one word and one generation.
+    pub(super) fn gates(&self) -> f64 {
+        self.circuit.gates_per_word()
+    }
+
+    /// One of the shaders that include `shaders/ensemble.wgsl`.
+    pub fn shader(&self, name: Name) -> Shader {
+        let height = self.size.height();
+        let shader = Shader::new(name)
+            .with("PLANES", self.rule.planes() as u32)
+            .with("COLUMNS", self.size.width().div_ceil(32))
+            .with("LAST_BIT", (self.size.width() - 1) % 32)
+            .with("HEIGHT", height);
+        if name != Name::Trial {
+            return shader;
+        }
+        let layers = height.div_ceil(self.rows);
+        let edge_words = 2 * row_words(self.size, self.rule) * layers;
+        let circuit = match self.rule == Rule::LIFE && self.circuit.set == GateSet::Ternary {
+            true => "#include life".to_owned(),
+            false => self.circuit.to_transposed_wgsl(),
+        };
+        shader
+            .with("ROWS", self.rows)
+            .with("ALL_ROWS", self.rows + 2)
+            .with("PAIRS", self.rows / 2)
+            .with("LAST_ROWS", height - (layers - 1) * self.rows)
+            .with("LAYERS", layers)
+            .with("TRIALS", self.trials)
+            .with("SIGNALS", self.circuit.signals() as u32)
+            .switching("TAKES_TURNS", edge_words >= SHARED_WORDS)
+            .switching("MULTIPLIES", false)
+            .including("circuit", circuit)
+    }
+}

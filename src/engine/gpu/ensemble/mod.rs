@@ -1,0 +1,189 @@
+//! The ensemble on a GPU, for tori that a workgroup can hold: see `shaders/trial.wgsl`.
+//!
+//! The tori stay on the device. A round sends it a list, and gets two words back for each trial.
+
+mod holding;
+
+use std::sync::Arc;
+
+pub(crate) use holding::Holding;
+
+use super::{
+    Batch, BindGroups, Gpu, Name, Pipeline, Workgroups, jobs::Round, mailbox::TRANSFER_BYTES,
+};
+use crate::{
+    Cells, Result,
+    engine::{
+        Description, EngineKind, Options, Pending,
+        ensemble::{Ensemble, Outcome, Recipe, Roster, Start, TORI, Trial},
+        profile::{Phase, Profile},
+    },
+    error::bail,
+};
+
+/// An entry of the list in `shaders/ensemble.wgsl`.
+type Entry = [u32; 4];
+
+/// A team's trials and seeds must fit one transfer.
+const MOST_SLOTS: u64 = TRANSFER_BYTES / (2 * size_of::<Entry>() as u64);
+
+pub(crate) struct GpuEnsemble {
+    gpu: Arc<Gpu>,
+    recipe: Recipe,
+    holding: Holding,
+    roster: Roster,
+    dispatch_width: u32,
+    sow: Pipeline,
+    trial: Pipeline,
+    bind_groups: BindGroups,
+    list: wgpu::Buffer,
+    tori: wgpu::Buffer,
+    /// Outcomes or tori, on their way to the host.
+    answers: wgpu::Buffer,
+}
+
+/// A round of Life takes an H100 under a millisecond, and a weak GPU or a software adapter about a
+/// tenth of a second.
+fn roster(recipe: Recipe, holding: &Holding, is_software: bool) -> Roster {
+    let (teams, team_words) = if is_software { (2, 1 << 16) } else { (3, 1 << 21) };
+    let slots = (team_words / u64::from(holding.torus_words())).min(MOST_SLOTS);
+    let slowdown = (holding.gates() / 16.0).clamp(1.0, 8.0) as u32;
+    Roster {
+        teams,
+        slots: slots.min(recipe.count.div_ceil(teams.into())).max(1) as u32,
+        generations: recipe.short_while().min(256 / slowdown),
+    }
+}
+
+impl GpuEnsemble {
+    pub fn new(gpu: Arc<Gpu>, recipe: Recipe, holding: Holding, options: &Options) -> Result<Self> {
+        let capabilities = options.capabilities(&gpu);
+        let roster = roster(recipe, &holding, gpu.capabilities.is_software());
+        let words =
+            u64::from(roster.teams * roster.slots * TORI) * u64::from(holding.torus_words());
+        let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
+        let Some([list, tori, answers]) =
+            gpu.try_allocating(|| sizes.map(|(label, bytes)| gpu.storage(label, bytes)))
+        else {
+            bail!(Memory, "{} has no memory left for the soups", gpu.name());
+        };
+        let [sow, trial] = [Name::Sow, Name::Trial].map(|name| gpu.pipeline(&holding.shader(name)));
+        gpu.check()?;
+        Ok(Self {
+            gpu,
+            recipe,
+            holding,
+            roster,
+            dispatch_width: capabilities.dispatch_width,
+            sow,
+            trial,
+            bind_groups: BindGroups::default(),
+            list,
+            tori,
+            answers,
+        })
+    }
+
+    /// The parameters for `count` entries of the list, from the `first`.
+    fn job(&self, first: usize, count: usize) -> Round {
+        let [_, _, low, high] = self.recipe.soup.parameters();
+        Round {
+            threshold: [low, high],
+            first: first as u32,
+            count: count as u32,
+            tori_stepped: 1,
+            colours: self.recipe.rule.colours().into(),
+        }
+    }
+}
+
+fn entries(trials: &[Trial]) -> Vec<Entry> {
+    let entry = |trial: &Trial| {
+        let source = if trial.start == Start::Onward { trial.runner } else { trial.mark };
+        [source, trial.runner, trial.mark, trial.generations]
+    };
+    let mut entries: Vec<Entry> = trials.iter().map(entry).collect();
+    for trial in trials {
+        if let Start::Seed(seed) = trial.start {
+            entries.push([seed as u32, (seed >> 32) as u32, trial.mark, 0]);
+        }
+    }
+    entries
+}
+
+impl Ensemble for GpuEnsemble {
+    fn describe(&self) -> Description {
+        let description = Description::of(EngineKind::Gpu, format!("gpu ({})", self.gpu.name()));
+        Description { adapter: Some(self.gpu.name()), ..description }
+    }
+
+    fn roster(&self) -> Roster {
+        self.roster
+    }
+
+    fn start(&mut self, trials: &[Trial]) -> Result<Pending<Vec<Outcome>>> {
+        let entries = entries(trials);
+        let unpaired = trials.partition_point(|trial| !trial.is_paired);
+        let sowing = self.job(trials.len(), entries.len() - trials.len());
+        let stepping = [
+            self.job(0, unpaired),
+            Round { tori_stepped: 2, ..self.job(unpaired, trials.len() - unpaired) },
+        ];
+        let answer_bytes = 8 * trials.len() as u64;
+        let buffers = [&self.list, &self.tori, &self.answers];
+
+        let mut batch = Batch::new(&self.gpu, &mut self.bind_groups)
+            .with(&Profile::default(), self.dispatch_width);
+        batch.upload(&self.list, entries.as_flattened());
+        batch.clear(Phase::Count, &self.answers, answer_bytes);
+        if sowing.count > 0 {
+            let words =
+                sowing.count * self.holding.torus_words() / self.recipe.rule.planes() as u32;
+            batch.dispatch(
+                Phase::Upload,
+                &self.sow,
+                &sowing,
+                &buffers,
+                Workgroups::covering(words),
+            );
+        }
+        for job in stepping.iter().filter(|job| job.count > 0) {
+            let workgroups = Workgroups::Direct(job.count.div_ceil(self.holding.trials));
+            batch.dispatch(Phase::Step, &self.trial, job, &buffers, workgroups);
+        }
+        let words = batch.download(&self.answers, answer_bytes);
+        let outcome = |&[generations, population]: &[u32; 2]| match generations {
+            0 => Outcome::Apart,
+            _ => Outcome::Met { generations, population: population.into() },
+        };
+        Ok(Box::pin(async move { Ok(words.await?.as_chunks().0.iter().map(outcome).collect()) }))
+    }
+
+    fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>> {
+        let pipeline = self.gpu.pipeline(&self.holding.shader(Name::Gather));
+        let torus_words = self.holding.torus_words();
+        let mut downloads = Vec::new();
+        for some in tori.chunks((TRANSFER_BYTES / 4 / u64::from(torus_words)) as usize) {
+            let entries: Vec<Entry> = some.iter().map(|&torus| [torus, 0, 0, 0]).collect();
+            let job = self.job(0, some.len());
+            let words = job.count * torus_words;
+            let buffers = [&self.list, &self.tori, &self.answers];
+            let mut batch = Batch::new(&self.gpu, &mut self.bind_groups);
+            batch.upload(&self.list, entries.as_flattened());
+            batch.dispatch(Phase::Readback, &pipeline, &job, &buffers, Workgroups::covering(words));
+            downloads.push(batch.download(&self.answers, 4 * u64::from(words)));
+        }
+        let Recipe { size, rule, .. } = self.recipe;
+        Ok(Box::pin(async move {
+            let mut all_cells = Vec::new();
+            for download in downloads {
+                for words in download.await?.chunks(torus_words as usize) {
+                    let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+                    cells.words_mut().copy_from_slice(words);
+                    all_cells.push(cells);
+                }
+            }
+            Ok(all_cells)
+        }))
+    }
+}

@@ -1,0 +1,186 @@
+//! Splits a cluster into the most parts that evolve independently.
+//!
+//! Each cell starts as a part of its own. The cluster is run, and parts are joined when their cells
+//! touch, or have a child together. Parts that never touch may still need each other: where one
+//! alone would give birth, it is joined to another that crowds that cell. So the two halves of a
+//! bi-block stay apart, and a table keeps the block that holds it still.
+
+use super::{HORIZON, Species};
+use crate::{
+    Rule,
+    lab::{
+        Identity,
+        shape::{Cell, Shape, visit_neighbourhoods},
+    },
+};
+
+/// The number of one of the cluster's first cells, from 1. Its descendants carry it; 0 is dead.
+type Label = u32;
+
+/// Which labels are in the same part: each points towards the lowest.
+#[derive(Clone)]
+struct Parts(Vec<Label>);
+
+impl Parts {
+    fn root(&mut self, mut label: Label) -> Label {
+        while self.0[label as usize] != label {
+            let further = self.0[self.0[label as usize] as usize];
+            self.0[label as usize] = further;
+            label = further;
+        }
+        label
+    }
+
+    fn join(&mut self, a: Label, b: Label) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
+
+    fn roots(&self) -> impl Iterator<Item = Label> {
+        (1..self.0.len() as Label).filter(|&label| self.0[label as usize] == label)
+    }
+
+    /// If one part alone would give birth in the middle of `around`: that part, and the others there.
+    fn need(&mut self, around: [Label; 9], rule: Rule) -> Option<(Label, Vec<Label>)> {
+        let roots = around.map(|label| self.root(label));
+        let gives_birth = |&part: &Label| part != 0 && rule.lives(mask(roots, |root| root == part));
+        let needy = roots.into_iter().find(gives_birth)?;
+        let mut others: Vec<Label> =
+            roots.into_iter().filter(|&root| root != 0 && root != needy).collect();
+        others.sort_unstable();
+        others.dedup();
+        Some((needy, others))
+    }
+
+    /// Joins as few parts as it can, so that none alone gives birth in any of the `barren`
+    /// neighbourhoods. Once it has used up its `tries`, it takes the first way that it finds.
+    fn satisfied(mut self, barren: &[[Label; 9]], rule: Rule, tries: &mut u32) -> Self {
+        loop {
+            let mut choice = None;
+            let mut has_joined = false;
+            for &around in barren {
+                let Some((needy, others)) = self.need(around, rule) else { continue };
+                if others.len() == 1 || *tries == 0 {
+                    self.join(needy, others[0]);
+                    has_joined = true;
+                } else {
+                    choice.get_or_insert((needy, others));
+                }
+            }
+            if has_joined {
+                continue;
+            }
+            let Some((needy, others)) = choice else { return self };
+            *tries -= 1;
+            let with = |other: Label| {
+                let mut parts = self.clone();
+                parts.join(needy, other);
+                parts.satisfied(barren, rule, tries)
+            };
+            return others
+                .into_iter()
+                .map(with)
+                .max_by_key(|parts| parts.roots().count())
+                .unwrap_or(self);
+        }
+    }
+}
+
+/// The neighbourhood that has the cells which are `chosen`.
+fn mask(around: [Label; 9], chosen: impl Fn(Label) -> bool) -> u32 {
+    (0..9).map(|index| u32::from(chosen(around[index])) << index).sum()
+}
+
+/// A cluster, run to the horizon or until it is back where it began.
+struct Evolution {
+    generations: Vec<Vec<Cell<Label>>>,
+    parts: Parts,
+    /// The neighbourhoods of the dead cells that lay between parts, and stayed dead.
+    barren: Vec<[Label; 9]>,
+}
+
+impl Evolution {
+    fn of(cluster: &Shape, rule: Rule) -> Self {
+        let labelled = cluster.cells().iter().zip(1..);
+        let first: Vec<_> =
+            labelled.map(|(cell, value)| Cell { x: cell.x, y: cell.y, value }).collect();
+        let parts = Parts((0..=first.len() as Label).collect());
+        let mut evolution = Self { generations: vec![first], parts, barren: Vec::new() };
+        for _ in 0..HORIZON {
+            evolution.step(rule);
+            if evolution.closes() {
+                break;
+            }
+        }
+        evolution
+    }
+
+    fn step(&mut self, rule: Rule) {
+        let mut next = Vec::new();
+        visit_neighbourhoods(&self.generations[self.generations.len() - 1], |x, y, around| {
+            let lives = rule.lives(mask(around, |label| label != 0));
+            let value = self.parts.root(around.into_iter().max().unwrap_or(0));
+            for label in around.into_iter().filter(|&label| label != 0 && label != value) {
+                if lives || around[4] != 0 {
+                    self.parts.join(label, value);
+                } else if self.parts.root(label) != value {
+                    self.barren.push(around);
+                    break;
+                }
+            }
+            if lives {
+                next.push(Cell { x, y, value });
+            }
+        });
+        self.generations.push(next);
+    }
+
+    /// Whether the last generation is the first again. If so, its parts are made the same.
+    fn closes(&mut self) -> bool {
+        let (first, last) = (&self.generations[0], &self.generations[self.generations.len() - 1]);
+        let position = |cell: &Cell<Label>| (cell.x, cell.y);
+        let is_back = first.iter().map(position).eq(last.iter().map(position));
+        if is_back {
+            for (old, new) in first.iter().zip(last) {
+                self.parts.join(old.value, new.value);
+            }
+        }
+        is_back
+    }
+}
+
+/// What a cluster is made of.
+pub(super) struct Split {
+    /// One for each object, whose example is placed within the cluster.
+    pub objects: Vec<Species>,
+    /// The cells of the parts that do not repeat.
+    pub remainder: u64,
+}
+
+impl Split {
+    pub fn of(cluster: &Shape, rule: Rule) -> Self {
+        const TRIES: u32 = 64;
+        let Evolution { generations, parts, barren } = Evolution::of(cluster, rule);
+        let mut parts = parts.satisfied(&barren, rule, &mut { TRIES });
+        let mut split = Self { objects: Vec::new(), remainder: 0 };
+        for root in parts.roots().collect::<Vec<_>>() {
+            let mut phase = |generation: usize| {
+                let own =
+                    generations[generation].iter().filter(|cell| parts.root(cell.value) == root);
+                Shape::at(own.map(|cell| [cell.x, cell.y]))
+            };
+            let shape = phase(0);
+            let normalised = shape.normalised();
+            let period =
+                (1..generations.len()).find(|&later| phase(later).normalised() == normalised);
+            match period.map(|period| Identity::of_cycle(&shape, period as u64, rule)) {
+                Some(Identity { apgcode: Some(apgcode), name, .. }) => {
+                    let (cells, example) = (shape.population(), shape.bounds());
+                    split.objects.push(Species { apgcode, name, count: 1, cells, example });
+                }
+                _ => split.remainder += shape.population(),
+            }
+        }
+        split
+    }
+}

@@ -1,0 +1,80 @@
+//! Cuts a torus into parts that can be surveyed apart.
+
+use super::{HORIZON, WIDEST};
+use crate::{Rect, Size, life::Area};
+
+/// Cells on each side of a tract that decide what its clusters are. A cluster may reach out so
+/// far, another may come within two cells of it, and news travels a cell a generation.
+const MARGIN: u32 = WIDEST + 2 + HORIZON;
+
+/// A part of a torus. It owns each cluster whose first cell lies in it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tract {
+    torus: Size,
+    /// The tract with its margins, in Golly's coordinates. It has none along an axis on which it
+    /// goes all the way round.
+    pub surroundings: Rect,
+    /// The tract itself, within those.
+    pub(super) own: Area,
+}
+
+/// The stretch of a tract along one axis.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    length: u32,
+    margin: u32,
+}
+
+fn spans(side: u32, longest: u32) -> impl Iterator<Item = Span> + Clone {
+    let is_whole = side <= longest + 2 * MARGIN;
+    let (step, margin) = if is_whole { (side, 0) } else { (longest, MARGIN) };
+    let span = move |start: u32| Span { start, length: step.min(side - start), margin };
+    (0..side).step_by(step as usize).map(span)
+}
+
+impl Tract {
+    pub fn whole(torus: Size) -> Self {
+        Self { torus, surroundings: torus.rect(), own: torus.area() }
+    }
+
+    /// The tracts of a `torus`, row by row, each about `side` cells square.
+    pub fn all(torus: Size, side: u32) -> impl Iterator<Item = Self> {
+        let corner = torus.rect();
+        let tract = move |across: Span, down: Span| {
+            let start = |span: Span| i64::from(span.start) - i64::from(span.margin);
+            let length = |span: Span| u64::from(span.length + 2 * span.margin);
+            let (x, y) = (corner.x + start(across), corner.y + start(down));
+            Self {
+                torus,
+                surroundings: Rect::new(x, y, length(across), length(down)),
+                own: Area {
+                    x: across.margin,
+                    y: down.margin,
+                    width: across.length,
+                    height: down.length,
+                },
+            }
+        };
+        let row = move |down| spans(torus.width(), side).map(move |across| tract(across, down));
+        spans(torus.height(), side).flat_map(row)
+    }
+
+    /// The number of cells in it.
+    pub fn cells(&self) -> u64 {
+        self.own.cells()
+    }
+
+    /// Generations for which it is run. On a tiny torus, a glider's path would soon close on itself.
+    pub(super) fn horizon(&self) -> u32 {
+        HORIZON.min(self.torus.width()).min(self.torus.height())
+    }
+
+    /// Where on the torus a `part` of a `cluster` is. The cluster is placed within the surroundings.
+    pub(super) fn place(&self, cluster: Rect, part: Rect) -> Rect {
+        let corner = self.surroundings;
+        let [x, y] =
+            self.torus.wrap([corner.x + cluster.x + part.x, corner.y + cluster.y + part.y]);
+        Rect { x, y, ..part }
+    }
+}

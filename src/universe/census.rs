@@ -1,0 +1,69 @@
+//! Streams a torus through the census, a few tracts at a time.
+
+use super::Universe;
+use crate::{
+    Census, Result,
+    engine::cpu::Threads,
+    lab::{Findings, Surveyor, Tract},
+    progress::Progress,
+};
+
+/// A page has only one thread for this, which must not be held for long.
+const TRACT_SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
+
+impl Universe {
+    /// Splits the cells into still lifes, oscillators and spaceships, and counts each kind.
+    ///
+    /// An object evolves just as it would alone for the next 64 generations, and repeats within
+    /// them. All other cells are the remainder: those that have not settled, and those of a cluster
+    /// that is over 128 cells across or reaches round the torus. Rules with B0, hexagonal ones and
+    /// those of more than two states are refused.
+    ///
+    /// ```
+    /// use teralife::{Options, Pattern, Universe};
+    ///
+    /// let mut universe = Universe::from_pattern(&Pattern::builtin("r-pentomino")?, &Options::new())?;
+    /// universe.step(1200)?;
+    /// let census = universe.census()?;
+    /// assert_eq!((census.species[0].name, census.species[0].count), (Some("block"), 8));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub async fn census_async(&mut self) -> Result<Census> {
+        self.take_census(&Progress::default()).await
+    }
+
+    pub(crate) async fn take_census(&mut self, progress: &Progress) -> Result<Census> {
+        self.census_by_tracts(TRACT_SIDE, progress).await
+    }
+
+    pub(crate) async fn census_by_tracts(
+        &mut self,
+        side: u32,
+        progress: &Progress,
+    ) -> Result<Census> {
+        let surveyor = Surveyor::new(self.rule())?;
+        let size = self.size();
+        let threads = Threads::new(self.threads, Tract::all(size, side).take(1024).count() as u64)?;
+        let at_once = if threads.is_single() { 1 } else { 4 * threads.count() };
+        let mut tracts = Tract::all(size, side);
+        let mut findings = Findings::default();
+        let mut done = 0;
+        while done < size.cells() {
+            progress.tick(done, size.cells()).await?;
+            let reads: Vec<_> = tracts
+                .by_ref()
+                .take(at_once)
+                .map(|tract| (tract, self.read(tract.surroundings)))
+                .collect();
+            let mut batch = Vec::new();
+            for (tract, cells) in reads {
+                batch.push((tract, cells.await?));
+                done += tract.cells();
+            }
+            for found in threads.map(batch, |(tract, cells)| surveyor.survey(tract, &cells)) {
+                findings.merge(&found?);
+            }
+        }
+        Ok(findings.finish())
+    }
+}
