@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    checks,
+    checks, laboratory,
     toolchain::{cargo_for, from_conda},
     tools::{self, command, output, target_folder},
     web::{self, Profile},
@@ -13,11 +13,13 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 6] = [
+const CHECKS: [(&str, Check); 8] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
     ("long", long),
+    ("soups", laboratory::benchmark),
+    ("lifelib", laboratory::lifelib),
     ("installs", installs),
     ("browser", browser),
 ];

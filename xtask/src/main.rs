@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod checks;
+mod laboratory;
 mod toolchain;
 mod tools;
 mod web;

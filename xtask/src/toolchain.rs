@@ -18,7 +18,7 @@ const RUST: &str = "1.96.0";
 /// The folder of programs from conda-forge's `packages`, which are kept under `name` in the user's
 /// cache.
 pub fn from_conda(name: &str, packages: &str) -> Result<PathBuf> {
-    let folder = conda_folder(name);
+    let folder = cache_folder(name);
     if !is_installed(&folder) {
         run(command(&format!("micromamba create -y -q -c conda-forge {packages} -p")).arg(&folder))
             .with_context(|| format!("{name} is missing, and micromamba cannot install it"))?;
@@ -26,7 +26,8 @@ pub fn from_conda(name: &str, packages: &str) -> Result<PathBuf> {
     Ok(folder.join("bin"))
 }
 
-fn conda_folder(name: &str) -> PathBuf {
+/// Where what is installed under `name` is kept.
+pub fn cache_folder(name: &str) -> PathBuf {
     let cache = env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .or(env::home_dir().map(|home| home.join(".cache")));
@@ -56,7 +57,7 @@ pub fn cargo_for(target: &str, verb: &str, arguments: &str) -> Result<Command> {
     let name = format!("rust-{RUST}-{target}");
     let add_target = || run(&mut command(&format!("rustup target add {target}"))).is_ok();
     if has_target(target)
-        || !is_installed(&conda_folder(&name)) && add_target() && has_target(target)
+        || !is_installed(&cache_folder(&name)) && add_target() && has_target(target)
     {
         return Ok(cargo);
     }
