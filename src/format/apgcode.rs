@@ -9,6 +9,9 @@ use super::{
 };
 use crate::Result;
 
+/// The most characters after the underscore.
+pub(crate) const LONGEST: usize = 60_000;
+
 pub(crate) fn is_code(text: &str) -> bool {
     let number = |prefix: &str| text.strip_prefix(prefix)?.split_once('_').map(|parts| parts.0);
     ["xs", "xp", "xq", "yl"]
@@ -37,7 +40,7 @@ impl ApgcodeReader {
             return Err(self.text.fault(
                 "apgcodes of more than two states are not supported: download the pattern as RLE",
             ));
-        } else if strips.len() > 60_000 {
+        } else if strips.len() > LONGEST {
             return Err(self.text.fault("an apgcode has at most 60,000 characters"));
         }
         let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());

@@ -28,7 +28,7 @@ mod text;
 
 use std::{io::Write, path::Path};
 
-pub(crate) use apgcode::is_code as is_apgcode;
+pub(crate) use apgcode::{LONGEST as LONGEST_APGCODE, is_code as is_apgcode};
 pub use pattern::Pattern;
 pub(crate) use rle::fragment;
 pub(crate) use save::{Contents, Occupancy, encode};

@@ -6,6 +6,10 @@
 use std::collections::BTreeMap;
 
 use super::shape::Shape;
+use crate::{Result, format::LONGEST_APGCODE, progress::Progress};
+
+/// A pattern gets a code only if a phase has at most so many cells. Any object of a census does.
+pub(super) const MOST_CELLS: u64 = 1 << 14;
 
 fn digit(value: u32) -> char {
     char::from_digit(value, 36).unwrap_or('?')
@@ -49,10 +53,18 @@ fn strips(shape: &Shape) -> String {
     if text.is_empty() { "0".to_owned() } else { text }
 }
 
-/// The canonical text for a cycle of `phases`: the shortest of all their orientations, and among
-/// those the first in the alphabet.
-pub(super) fn canonical(phases: impl Iterator<Item = Shape>) -> String {
-    let texts = phases
-        .flat_map(|phase| phase.orientations().map(|shape| strips(&shape)).collect::<Vec<_>>());
-    texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+/// The canonical text for a cycle of `period` `phases`: the shortest of all their orientations, and
+/// among those the first in the alphabet. There is none if it would be too long to read back.
+pub(super) async fn canonical(
+    phases: impl Iterator<Item = Shape>,
+    period: u64,
+    progress: &Progress,
+) -> Result<Option<String>> {
+    let mut best = None;
+    for (done, phase) in (0..).zip(phases) {
+        progress.tick(done, period).await?;
+        let texts = phase.orientations().map(|shape| strips(&shape));
+        best = texts.map(|text| (text.len(), text)).chain(best).min();
+    }
+    Ok(best.filter(|&(length, _)| length <= LONGEST_APGCODE).map(|(_, text)| text))
 }

@@ -1,7 +1,7 @@
 //! Says what a pattern is, by running it on the plane until it repeats.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeSet,
     fmt,
     hash::{BuildHasher, RandomState},
     iter::successors,
@@ -21,6 +21,9 @@ pub(crate) const USUAL_LIMIT: u64 = 10_000;
 
 /// The most cells that a pattern may start with.
 const MOST_CELLS: u64 = 1 << 22;
+
+/// The most generations that are waited for. Each takes about 30 bytes to remember.
+const MOST_GENERATIONS: u64 = 10_000_000;
 
 /// What a pattern does once it repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +56,8 @@ impl fmt::Display for Behaviour {
 pub struct Identity {
     /// Its kind.
     pub behaviour: Behaviour,
-    /// Catagolue's canonical code. A hexagonal rule, or one of more than two states, gives none.
+    /// Catagolue's canonical code. There is none under a hexagonal rule or one of more than two
+    /// states, or for a pattern of over 16,384 cells or 60,000 characters.
     pub apgcode: Option<String>,
     /// Its common name, if teralife knows one.
     pub name: Option<&'static str>,
@@ -77,11 +81,21 @@ fn greatest_common_divisor(a: u64, b: u64) -> u64 {
 
 impl Identity {
     /// That of a `shape` whose least period is known.
-    pub(super) fn of_cycle(shape: &Shape, period: u64, rule: Rule) -> Self {
-        let evolution = || successors(Some(shape.clone()), |phase| Some(phase.next(rule)));
-        let phases = || evolution().take(period as usize);
-        let start = shape.bounds();
-        let end = evolution().nth(period as usize).map_or(start, |last| last.bounds());
+    pub(super) async fn of_cycle(
+        shape: &Shape,
+        period: u64,
+        rule: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (mut min_population, mut max_population) = (u64::MAX, 0);
+        let mut phase = shape.clone();
+        for generation in 0..period {
+            progress.tick(generation, period).await?;
+            min_population = min_population.min(phase.population());
+            max_population = max_population.max(phase.population());
+            phase = phase.next(rule);
+        }
+        let (start, end) = (shape.bounds(), phase.bounds());
         let (dx, dy) = (end.x - start.x, end.y - start.y);
         let (behaviour, prefix) = match (shape.population(), period, dx, dy) {
             (0, ..) => (Behaviour::Empty, "xs0".to_owned()),
@@ -89,11 +103,17 @@ impl Identity {
             (_, _, 0, 0) => (Behaviour::Oscillator, format!("xp{period}")),
             _ => (Behaviour::Spaceship, format!("xq{period}")),
         };
+        let phases = || {
+            successors(Some(shape.clone()), |phase| Some(phase.next(rule))).take(period as usize)
+        };
         let has_codes = rule.states() == 2 && rule.neighbours != Neighbours::Hexagonal;
-        let apgcode = has_codes.then(|| format!("{prefix}_{}", apgcode::canonical(phases())));
+        let mut apgcode = None;
+        if has_codes && min_population <= apgcode::MOST_CELLS {
+            let text = apgcode::canonical(phases(), period, progress).await?;
+            apgcode = text.map(|text| format!("{prefix}_{text}"));
+        }
         let is_as_in_life = || phases().all(|phase| phase.next(rule) == phase.next(Rule::LIFE));
-        let populations: Vec<u64> = phases().map(|phase| phase.population()).collect();
-        Self {
+        Ok(Self {
             behaviour,
             name: apgcode.as_deref().and_then(name_of).filter(|_| is_as_in_life()),
             apgcode,
@@ -101,9 +121,9 @@ impl Identity {
             period,
             dx,
             dy,
-            min_population: populations.iter().copied().min().unwrap_or(0),
-            max_population: populations.iter().copied().max().unwrap_or(0),
-        }
+            min_population,
+            max_population,
+        })
     }
 
     /// A spaceship's speed in lowest terms, such as `c/4 diagonal`, `2c/7 orthogonal` or
@@ -204,20 +224,22 @@ pub(crate) async fn examine(
     let start = Shape::of(cells);
     let most_cells = (4 * start.population()).max(100_000);
     let hasher = RandomState::new();
-    // The generations at which a shape had each hash.
-    let mut seen: HashMap<u64, Vec<u64>> = HashMap::new();
+    let limit = limit.min(MOST_GENERATIONS);
+    // The hash of each shape so far, with its generation.
+    let mut seen: BTreeSet<(u64, u64)> = BTreeSet::new();
     let mut shape = start.clone();
     let mut generation = 0;
     loop {
         let normalised = shape.normalised();
-        let alike = seen.entry(hasher.hash_one(&normalised)).or_default();
-        for &transient in alike.iter() {
+        let hash = hasher.hash_one(&normalised);
+        for &(_, transient) in seen.range((hash, 0)..(hash, generation)) {
             if later(&start, transient, rule, progress).await?.normalised() == normalised {
-                let identity = Identity::of_cycle(&shape, generation - transient, rule);
+                let period = generation - transient;
+                let identity = Identity::of_cycle(&shape, period, rule, progress).await?;
                 return Ok(Verdict::Repeats(Identity { transient, ..identity }));
             }
         }
-        alike.push(generation);
+        seen.insert((hash, generation));
         if generation == limit || shape.population() > most_cells {
             let is_overgrown = generation < limit;
             return Ok(Verdict::Unsettled {
@@ -234,8 +256,8 @@ pub(crate) async fn examine(
 
 /// Runs `cells` alone on the unbounded plane until they have a shape that they had before.
 ///
-/// It gives `None` if that has not happened by generation `limit`, or before they have grown past
-/// both 100,000 cells and four times their number. Rules with B0 are refused.
+/// It gives `None` if that has not happened by generation `limit` (at most ten million), or before
+/// they have grown past both 100,000 cells and four times their number. Rules with B0 are refused.
 ///
 /// ```
 /// use teralife::{Pattern, Rule, identify};

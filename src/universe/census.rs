@@ -8,9 +8,6 @@ use crate::{
     progress::Progress,
 };
 
-/// A page has only one thread for this, which must not be held for long.
-const TRACT_SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
-
 impl Universe {
     /// Splits the cells into still lifes, oscillators and spaceships, and counts each kind.
     ///
@@ -33,7 +30,7 @@ impl Universe {
     }
 
     pub(crate) async fn take_census(&mut self, progress: &Progress) -> Result<Census> {
-        self.census_by_tracts(TRACT_SIDE, progress).await
+        self.census_by_tracts(Tract::SIDE, progress).await
     }
 
     pub(crate) async fn census_by_tracts(

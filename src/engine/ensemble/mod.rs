@@ -104,7 +104,7 @@ fn favours_gpu(recipe: Recipe, options: &Options) -> bool {
     const WORTH_OPENING: f64 = 2e10;
     let cells = recipe.size.cells();
     if !Holding::is_possible(recipe.size, recipe.rule) {
-        return cells >= WORTH_A_ROUND_TRIP;
+        return cells > WORTH_A_ROUND_TRIP;
     }
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = if options.threads == 0 { cores } else { options.threads.min(cores) };

@@ -138,6 +138,22 @@ impl Surveyor {
         Ok(Self { rule, logic: SheetLogic::new(rule, 0), memories: Mutex::default() })
     }
 
+    /// The census of a whole torus, which has these `cells`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn survey_torus(&self, cells: &Cells) -> Result<Census> {
+        let torus = crate::Size::new(cells.width(), cells.height())?;
+        let mut findings = Findings::default();
+        for tract in Tract::all(torus, Tract::SIDE) {
+            let Rect { width, height, .. } = tract.surroundings;
+            let mut surroundings = Cells::new(width as u32, height as u32)?;
+            for (area, corner) in torus.pieces(tract.surroundings)? {
+                surroundings.paste(corner, cells, area, crate::life::Blend::Replace);
+            }
+            findings.merge(&self.survey(tract, &surroundings)?);
+        }
+        Ok(findings.finish())
+    }
+
     /// What belongs to `tract`, given the `cells` of its surroundings.
     pub fn survey(&self, tract: Tract, cells: &Cells) -> Result<Findings> {
         /// A memory is emptied when its clusters are this many, and keeps none of more cells.

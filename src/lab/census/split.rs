@@ -3,7 +3,10 @@
 //! Each cell starts as a part of its own. The cluster is run, and parts are joined when their cells
 //! touch, or have a child together. Parts that never touch may still need each other: where one
 //! alone would give birth, it is joined to another that crowds that cell. So the two halves of a
-//! bi-block stay apart, and a table keeps the block that holds it still.
+//! bi-block stay apart, and a table keeps the block that holds it still. Last, a spark that dies
+//! without a trace is given to the part that will make it again.
+
+use std::collections::BTreeSet;
 
 use super::{HORIZON, Species};
 use crate::{
@@ -12,6 +15,7 @@ use crate::{
         Identity,
         shape::{Cell, Shape, visit_neighbourhoods},
     },
+    progress::{Progress, now},
 };
 
 /// The number of one of the cluster's first cells, from 1. Its descendants carry it; 0 is dead.
@@ -147,6 +151,69 @@ impl Evolution {
         }
         is_back
     }
+
+    /// Joins the parts that need each other.
+    fn satisfy(&mut self, rule: Rule) {
+        const TRIES: u32 = 64;
+        self.parts = self.parts.clone().satisfied(&self.barren, rule, &mut { TRIES });
+    }
+
+    /// The cells of one `part` in one `generation`.
+    fn phase(&mut self, part: Label, generation: usize) -> Shape {
+        let cells = self.generations[generation].iter();
+        let own = cells.filter(|cell| self.parts.root(cell.value) == part);
+        Shape::at(own.map(|cell| [cell.x, cell.y]))
+    }
+
+    /// The first of the `others` in which `part` has the shape that it has in `generation`.
+    fn recurrence(
+        &mut self,
+        part: Label,
+        generation: usize,
+        mut others: impl Iterator<Item = usize>,
+    ) -> Option<usize> {
+        let shape = self.phase(part, generation).normalised();
+        others.find(|&other| self.phase(part, other).normalised() == shape)
+    }
+
+    /// If `part` ends in a cycle: the first cells that it would have, had it been in that all along.
+    fn whole_start(&mut self, part: Label) -> Option<Vec<Label>> {
+        let last = self.generations.len() - 1;
+        let earlier = self.recurrence(part, last, (0..last).rev())?;
+        let period = last - earlier;
+        let [from, to] = [earlier, last].map(|generation| self.phase(part, generation).bounds());
+        let laps = (last / period) as i64;
+        let moved = self.phase(part, last - last % period);
+        let first = &self.generations[0];
+        let label = |cell: &Cell<u8>| {
+            let origin = (cell.y - laps * (to.y - from.y), cell.x - laps * (to.x - from.x));
+            let index = first.binary_search_by_key(&origin, |cell| (cell.y, cell.x)).ok()?;
+            Some(first[index].value)
+        };
+        moved.cells().iter().map(label).collect()
+    }
+
+    /// Joins each part that dies out to the one whose cycle has it as a spark. Returns whether any is.
+    fn gather_sparks(&mut self) -> bool {
+        let last = &self.generations[self.generations.len() - 1];
+        let lasting: BTreeSet<Label> =
+            last.iter().map(|cell| self.parts.root(cell.value)).collect();
+        if lasting.len() == self.parts.roots().count() {
+            return false;
+        }
+        let mut sparks = Vec::new();
+        for &part in &lasting {
+            for label in self.whole_start(part).unwrap_or_default() {
+                if !lasting.contains(&self.parts.root(label)) {
+                    sparks.push((part, label));
+                }
+            }
+        }
+        for &(part, spark) in &sparks {
+            self.parts.join(part, spark);
+        }
+        !sparks.is_empty()
+    }
 }
 
 /// What a cluster is made of.
@@ -159,22 +226,19 @@ pub(super) struct Split {
 
 impl Split {
     pub fn of(cluster: &Shape, rule: Rule) -> Self {
-        const TRIES: u32 = 64;
-        let Evolution { generations, parts, barren } = Evolution::of(cluster, rule);
-        let mut parts = parts.satisfied(&barren, rule, &mut { TRIES });
+        let mut evolution = Evolution::of(cluster, rule);
+        evolution.satisfy(rule);
+        if evolution.gather_sparks() {
+            evolution.satisfy(rule);
+        }
+        let progress = Progress::default();
         let mut split = Self { objects: Vec::new(), remainder: 0 };
-        for root in parts.roots().collect::<Vec<_>>() {
-            let mut phase = |generation: usize| {
-                let own =
-                    generations[generation].iter().filter(|cell| parts.root(cell.value) == root);
-                Shape::at(own.map(|cell| [cell.x, cell.y]))
-            };
-            let shape = phase(0);
-            let normalised = shape.normalised();
-            let period =
-                (1..generations.len()).find(|&later| phase(later).normalised() == normalised);
-            match period.map(|period| Identity::of_cycle(&shape, period as u64, rule)) {
-                Some(Identity { apgcode: Some(apgcode), name, .. }) => {
+        for part in evolution.parts.roots().collect::<Vec<_>>() {
+            let shape = evolution.phase(part, 0);
+            let period = evolution.recurrence(part, 0, 1..evolution.generations.len());
+            let identify = |period| now(Identity::of_cycle(&shape, period as u64, rule, &progress));
+            match period.map(identify) {
+                Some(Ok(Identity { apgcode: Some(apgcode), name, .. })) => {
                     let (cells, example) = (shape.population(), shape.bounds());
                     split.objects.push(Species { apgcode, name, count: 1, cells, example });
                 }

@@ -34,9 +34,8 @@ fn spans(side: u32, longest: u32) -> impl Iterator<Item = Span> + Clone {
 }
 
 impl Tract {
-    pub fn whole(torus: Size) -> Self {
-        Self { torus, surroundings: torus.rect(), own: torus.area() }
-    }
+    /// The usual side. A page has only one thread for the census, which must not be held for long.
+    pub const SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
 
     /// The tracts of a `torus`, row by row, each about `side` cells square.
     pub fn all(torus: Size, side: u32) -> impl Iterator<Item = Self> {

@@ -9,13 +9,13 @@ use super::{
     hunt::{Hunt, Standing, Terms},
 };
 use crate::{
-    Census, Options, Result, Size,
+    Census, Options, Result,
     engine::{
         Description, Pending,
         cpu::Threads,
         ensemble::{self, Ensemble, Outcome, TORI, Trial},
     },
-    lab::{Surveyor, Tract},
+    lab::Surveyor,
 };
 
 /// A soup in a slot.
@@ -35,7 +35,6 @@ struct Team {
 
 /// The [`Fate`] of each of some [`Soups`], in the order of their seeds. After an error there are no more.
 pub struct Fates {
-    size: Size,
     terms: Terms,
     ensemble: Box<dyn Ensemble>,
     /// The one whose turn is next comes first.
@@ -74,7 +73,6 @@ impl Fates {
         // A fate with a census takes over ten times the memory.
         let most_waiting = if soups.takes_census { 1 << 17 } else { 1 << 21 };
         Ok(Self {
-            size: recipe.size,
             terms: Terms { limit: soups.limit, stride: roster.generations },
             ensemble,
             teams: (0..roster.teams).map(team).collect(),
@@ -162,10 +160,7 @@ impl Fates {
             return Ok(Vec::new());
         };
         let all_cells = block_on(self.ensemble.read(tori)?)?;
-        let tract = Tract::whole(self.size);
-        let censuses =
-            threads.map_long(all_cells, |cells| Ok(surveyor.survey(tract, &cells)?.finish()));
-        censuses.into_iter().collect()
+        threads.map_long(all_cells, |cells| surveyor.survey_torus(&cells)).into_iter().collect()
     }
 }
 

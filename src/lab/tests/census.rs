@@ -48,7 +48,13 @@ fn objects_are_the_smallest_parts_that_evolve_alone_in_every_phase_and_across_th
         // The first block holds the table still, and the second does nothing for it.
         ("x=4,y=8\no2bo$4o2$2b2o$2b2o2$2b2o$2b2o!", 1, "1 xs10_32qr, 1 block"),
         ("glider", 4, "1 glider"),
+        // In some phases these have sparks, which touch nothing and die at once.
+        ("lwss", 4, "1 lightweight spaceship"),
         ("mwss", 4, "1 middleweight spaceship"),
+        ("hwss", 4, "1 heavyweight spaceship"),
+        ("weekender", 7, "1 weekender"),
+        // No phase of the ship has this dying cell.
+        ("x=5,y=6\nbo2bo$o$o3bo$4o2$2bo!", 1, "1 lightweight spaceship, 1 left"),
         ("x=7,y=5\nbo$2bo$3o2b2o$5b2o!", 1, "9 left"),
     ] {
         for cells in appearances(text, phases) {
@@ -67,6 +73,11 @@ fn what_has_not_settled_is_the_remainder_and_spares_its_neighbours() {
     // One glider passes close by a block, and the other will hit it.
     assert_eq!(listed(&mut torus(200, &[(&glider, 0, 0), (&block, 11, 4)])), "1 glider, 1 block");
     assert_eq!(listed(&mut torus(200, &[(&glider, 0, 0), (&block, 8, 8)])), "9 left");
+    // Beside a glider, no phase of an oscillator brings its whole cluster back.
+    for sparker in appearances("pentadecathlon", 15).iter().filter(|cells| cells.width() > 9) {
+        let mut universe = torus(200, &[(sparker, 0, 0), (&glider, 4, 13)]);
+        assert_eq!(listed(&mut universe), "1 pentadecathlon, 1 glider");
+    }
     assert_eq!(listed(&mut torus(200, &[(&cells("gun"), 0, 0)])), "36 left");
 }
 

@@ -90,6 +90,22 @@ fn wide_gaps_and_empty_strips_are_written_as_catagolue_writes_them() {
 }
 
 #[test]
+fn a_pattern_too_large_for_a_code_is_still_identified() {
+    let row_of_blocks = |count: usize, gap: usize| {
+        let row = format!("2o{gap}b").repeat(count);
+        let found = identity(&format!("x={},y=2\n{row}${row}!", count * (2 + gap)));
+        assert_eq!(
+            (found.behaviour, found.min_population),
+            (Behaviour::StillLife, 4 * count as u64)
+        );
+        found.apgcode
+    };
+    assert_eq!(cells(&row_of_blocks(4096, 2).unwrap()).population(), 16_384);
+    assert_eq!(row_of_blocks(4097, 2), None);
+    assert_eq!(row_of_blocks(2, 1_200_000), None);
+}
+
+#[test]
 fn other_rules_have_codes_and_names_only_where_those_hold() {
     let under = |text: &str, rule: &str| {
         let rule: Rule = rule.parse().unwrap();

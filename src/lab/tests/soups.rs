@@ -131,7 +131,7 @@ proptest! {
     #[test]
     fn soups_on_the_gpu_equal_a_plain_search(
         case in cases(),
-        processor in prop::sample::select(vec![Processor::Software, Processor::Nvidia, Processor::Amd]),
+        processor in prop::sample::select(vec![Processor::Software, Processor::Nvidia, Processor::Amd, Processor::OtherGpu]),
         workgroups in prop::option::of(1..3u32),
     ) {
         let mut options = as_if_on(processor, on_a_new_gpu());
@@ -186,8 +186,10 @@ fn the_largest_tori_that_a_workgroup_holds_equal_a_plain_search() {
 
 #[test]
 fn a_soups_census_is_that_of_its_first_recurring_generation() {
-    let case = Case::life(40, 33, 0.3, 30, 600);
-    for options in [on_cpu(), on_gpu()] {
+    let small = Case::life(40, 33, 0.3, 30, 600);
+    let of_three_tracts = Case::life(2500, 70, 0.03, 2, 600);
+    for (case, options) in [(small, on_cpu()), (small, on_gpu()), (of_three_tracts, on_cpu())] {
+        let mut objects = 0;
         for fate in case.soups().census(true).run(&options).unwrap().map(Result::unwrap) {
             let census = fate.cycle.map(|cycle| {
                 let mut universe = Universe::new(case.size, case.rule, &on_cpu()).unwrap();
@@ -196,7 +198,9 @@ fn a_soups_census_is_that_of_its_first_recurring_generation() {
                 universe.census().unwrap()
             });
             assert_eq!(fate.census, census);
+            objects += census.map_or(0, |census| census.objects());
         }
+        assert!(objects > 10, "{case:?}");
     }
 }
 

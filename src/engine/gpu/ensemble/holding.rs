@@ -6,7 +6,7 @@ use crate::{
     Rule, Size,
     engine::{
         circuit::{Circuit, GateSet},
-        gpu::{Capabilities, Kernel, Name, Shader},
+        gpu::{Capabilities, Kernel, Name, Shader, capabilities::Processor},
     },
 };
 
@@ -49,9 +49,14 @@ impl Holding {
     pub fn of(size: Size, rule: Rule, capabilities: &Capabilities) -> Option<Self> {
         let fewest_rows = possible_rows(size, rule).next()?;
         let circuit = Circuit::for_rule(rule, Kernel::default_for(capabilities, size, rule).gates);
-        // A software adapter has no registers to run out of, and is slow at trading rows. On any
-        // adapter, a large circuit must not be compiled too many times over.
-        let usual_words = if capabilities.is_software() { MOST_WORDS } else { MOST_WORDS / 2 };
+        let usual_words = match capabilities.processor {
+            // It has no registers to run out of, and is slow at trading rows.
+            Processor::Software => MOST_WORDS,
+            Processor::Nvidia | Processor::Amd => MOST_WORDS / 2,
+            // Apple's and Intel's GPUs have 128 registers a lane at most.
+            Processor::OtherGpu => MOST_WORDS / 4,
+        };
+        // A large circuit must not be compiled too many times over.
         let wanted_words = usual_words / (circuit.gates_per_word() / 16.0).clamp(1.0, 4.0) as u32;
         let words = row_words(size, rule);
         let modest = possible_rows(size, rule).filter(|rows| rows * words <= wanted_words);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 pub(crate) use holding::Holding;
 
 use super::{
-    Batch, BindGroups, Gpu, Name, Pipeline, Workgroups, jobs::Round, mailbox::TRANSFER_BYTES,
+    Batch, BindGroups, Capabilities, Gpu, Name, Pipeline, Workgroups, jobs::Round,
+    mailbox::TRANSFER_BYTES,
 };
 use crate::{
     Cells, Result,
@@ -42,10 +43,13 @@ pub(crate) struct GpuEnsemble {
     answers: wgpu::Buffer,
 }
 
-/// A round of Life takes an H100 under a millisecond, and a weak GPU or a software adapter about a
-/// tenth of a second.
-fn roster(recipe: Recipe, holding: &Holding, is_software: bool) -> Roster {
-    let (teams, team_words) = if is_software { (2, 1 << 16) } else { (3, 1 << 21) };
+/// A round must fill a large card, and yet be short on a GPU that also draws the desktop.
+fn roster(recipe: Recipe, holding: &Holding, capabilities: &Capabilities) -> Roster {
+    let (teams, team_words) = match (capabilities.is_software(), capabilities.is_card) {
+        (true, _) => (2, 1 << 16),
+        (_, true) => (3, 1 << 21),
+        (_, false) => (3, 1 << 18),
+    };
     let slots = (team_words / u64::from(holding.torus_words())).min(MOST_SLOTS);
     let slowdown = (holding.gates() / 16.0).clamp(1.0, 8.0) as u32;
     Roster {
@@ -58,7 +62,7 @@ fn roster(recipe: Recipe, holding: &Holding, is_software: bool) -> Roster {
 impl GpuEnsemble {
     pub fn new(gpu: Arc<Gpu>, recipe: Recipe, holding: Holding, options: &Options) -> Result<Self> {
         let capabilities = options.capabilities(&gpu);
-        let roster = roster(recipe, &holding, gpu.capabilities.is_software());
+        let roster = roster(recipe, &holding, &gpu.capabilities);
         let words =
             u64::from(roster.teams * roster.slots * TORI) * u64::from(holding.torus_words());
         let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
