@@ -66,8 +66,8 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     }
     let cells = pattern.to_cells(rule)?;
     let progress = Progress::default();
-    let verdict =
-        watch("identifying", &progress, examine(&cells, rule, arguments.generations, &progress))?;
+    let search = examine(&cells, rule, arguments.generations, &progress);
+    let verdict = watch("identifying", &progress, None, search)?;
     if arguments.json {
         return say!("{}", json(&verdict, rule));
     }

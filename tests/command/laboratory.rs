@@ -118,7 +118,8 @@ fn another_commands_file_is_refused_and_left_alone() {
         ("20x17", "20x18", "another size"),
         ("0.3", "0.31", "another size, density"),
         ("--engine", "--rule HighLife --engine", "rule"),
-        ("400", "4000", "limit"),
+        // Each of its empty rows is right under this limit too, but that is not known.
+        ("400", "401", "a limit of --generations 400"),
         ("400", "100", "after the limit"),
         ("--seed 5", "--seed 6", "seed 6 should come here"),
         ("--output rows.csv --census census.csv", "--output census.csv", "its heading"),
@@ -127,9 +128,57 @@ fn another_commands_file_is_refused_and_left_alone() {
         assert!(message.contains(why), "{message}");
         assert_eq!((folder.read("rows.csv"), folder.read("census.csv")), before);
     }
+    // A file that was copied without its hidden one.
+    folder.write("copy.csv", &before.0);
+    let longer = command.replace("400", "4000").replace("rows.csv", "copy.csv");
+    assert!(folder.refusal(&longer, 1).contains("rule or limit"));
     assert!(folder.refusal(&command.replace("census.csv", "rows.csv"), 2).contains("overwrite"));
     assert!(folder.refusal(&format!("{SOUPS} --count 1 --output - --json"), 2).contains("stdout"));
     assert!(folder.refusal(&format!("{command} --rule /2/3"), 1).contains("no census under Brian"));
+}
+
+#[test]
+fn a_census_keeps_the_rows_statistics_or_checkpoint_that_it_would_replace() {
+    for command in [format!("{SOUPS} --count 3"), "run block --generations 0".to_owned()] {
+        let folder = Folder::new();
+        folder.json(&format!("{SOUPS} --count 5 --output rows.csv"));
+        folder.run("glider --generations 4 --stats stats.csv --checkpoint c.tlife");
+        for (name, kept) in
+            [("rows.csv", "rows.old.csv"), ("stats.csv", "stats.4.csv"), ("c.tlife", "c.4.tlife")]
+        {
+            let before = std::fs::read(folder.path(name)).unwrap();
+            folder.json(&format!("{command} --census {name}"));
+            assert!(folder.read(name).starts_with("apgcode,"));
+            assert_eq!(std::fs::read(folder.path(kept)).unwrap(), before);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_spares_a_run_its_census() {
+    let folder = Folder::new();
+    let run = "run --size 999 --soup 0.5 --generations 999999999999 --engine cpu";
+    let mut command = folder.command(&format!("{run} --checkpoint c.tlife --census census.csv"));
+    let child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    wait_for(|| folder.path("c.tlife").metadata().ok());
+    folder.shell(&format!("kill -TERM {}", child.id()));
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(143) && stderr(&output).contains("none is written"));
+    assert!(!folder.path("census.csv").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_census_that_a_pipe_cuts_short_says_so() {
+    let folder = Folder::new();
+    let mut command =
+        folder.command(&format!("{SOUPS} --count 1000000000000 --output - --census census.csv"));
+    let piped = std::process::Stdio::piped;
+    let mut child = command.stdout(piped()).stderr(piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && stderr(&output).contains("so the census is of"));
 }
 
 #[cfg(unix)]

@@ -6,9 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::earlier;
+use super::{earlier, stats::COLUMNS};
 use crate::{
     Error, Result,
+    cli::{
+        csv::{self, SOUP_COLUMNS},
+        stream::is_stream,
+    },
     format::{
         Source,
         atomic::{AtomicFile, place},
@@ -26,6 +30,8 @@ pub(super) enum Occupant {
     UnreadableSnapshot,
     /// With the generation of its last row.
     Stats(Option<u64>),
+    /// The rows of `soups`.
+    Soups,
     Other,
 }
 
@@ -39,10 +45,10 @@ impl Occupant {
         {
             return snapshot::summary(&source).map_or(Self::UnreadableSnapshot, Self::Snapshot);
         }
-        if earlier::is_stats(path) {
+        if csv::starts_with(path, COLUMNS) {
             return Self::Stats(earlier::last_generation(path));
         }
-        Self::Other
+        if csv::starts_with(path, SOUP_COLUMNS) { Self::Soups } else { Self::Other }
     }
 
     /// The generation that it reached.
@@ -127,4 +133,17 @@ pub(super) fn keep(files: &[Keepsake], reserved: &[PathBuf]) -> Result<()> {
         note!("note: {} {origin}, and is kept as {}", file.path.display(), aside.display());
     }
     Ok(())
+}
+
+/// Keeps what an output is about to replace at `path`, if a run could carry on from that.
+pub(in crate::cli) fn make_way(path: &Path, reserved: &[PathBuf]) -> Result<()> {
+    match if is_stream(path) { Occupant::Nothing } else { Occupant::of(path) } {
+        Occupant::Nothing | Occupant::Other => Ok(()),
+        Occupant::Snapshot(found) if !found.provenance.is_checkpoint => Ok(()),
+        occupant => {
+            // Its run may still be alive.
+            AtomicFile::check(path)?;
+            keep(&[Keepsake { path, occupant, stays: false }], reserved)
+        }
+    }
 }

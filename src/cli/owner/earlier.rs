@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use super::stats::{COLUMNS, Layout, density, heading, population};
+use super::stats::{Layout, density, heading, population};
 use crate::{
     Error, ErrorKind, Result,
     cli::csv::{LONGEST_LINE, fields},
@@ -158,15 +158,6 @@ pub(super) fn examine(path: &Path, start: &Resumption) -> Result<Kept> {
         return Err(not_ours("its rows are not those that the run wrote").in_file(path.to_str()));
     }
     Ok(kept)
-}
-
-/// Whether the file starts with our heading.
-pub(super) fn is_stats(path: &Path) -> bool {
-    let mut start = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(100).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
-    let first_line = start.lines().next().unwrap_or_default();
-    fields(first_line).take(3).eq(fields(COLUMNS))
 }
 
 /// The generation of the file's last row.

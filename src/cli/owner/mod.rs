@@ -20,6 +20,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(super) use aside::make_way;
 use aside::{Keepsake, Occupant};
 use claim::{Claim, checkpoint_line};
 use earlier::Kept;
@@ -217,19 +218,13 @@ impl Owner {
     /// Sets aside another run's checkpoint or statistics, if an output is about to replace them.
     /// Returns what a snapshot at `path` should say of this run.
     pub fn make_way(&self, path: &Path) -> Result<Provenance> {
-        let occupant = if is_stream(path) { Occupant::Nothing } else { Occupant::of(path) };
-        match occupant {
-            Occupant::Nothing | Occupant::Other => {}
-            Occupant::Snapshot(found) if !found.provenance.is_checkpoint => {}
-            Occupant::Snapshot(found) if self.continued.contains(&(path.to_owned(), found)) => {
-                return Ok(self.provenance(true));
-            }
-            _ => {
-                // Its run may still be alive.
-                AtomicFile::check(path)?;
-                aside::keep(&[Keepsake { path, occupant, stays: false }], &self.names.written())?;
-            }
+        let is_continued = |(own, start): &(PathBuf, Summary)| {
+            own == path && Occupant::of(path) == Occupant::Snapshot(*start)
+        };
+        if self.continued.iter().any(is_continued) {
+            return Ok(self.provenance(true));
         }
+        make_way(path, &self.names.written())?;
         Ok(self.provenance(false))
     }
 }

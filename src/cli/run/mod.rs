@@ -152,7 +152,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     failures.extend(owner.flush().err());
     let census =
         arguments.census.as_deref().map(|path| save_census(path, &mut universe, &owner, &signals));
-    let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok());
+    let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok()?);
     drop(owner);
 
     let stdout_is_lost = stats_are_printed && failures.iter().any(|failure| failure.closed_pipe);
@@ -182,18 +182,25 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Gives nothing after a signal: on cells that are still changing, a census can take very long.
 fn save_census(
     path: &Path,
     universe: &mut Universe,
     owner: &Owner,
     signals: &Signals,
-) -> Result<CensusSummary> {
+) -> Result<Option<CensusSummary>> {
     let progress = Progress::default();
+    let census =
+        watch("taking the census", &progress, Some(signals), universe.take_census(&progress));
+    if census.is_err() && progress.is_cancelled() {
+        note!("note: a signal stops the census, so none is written");
+        return Ok(None);
+    }
     let mut totals = Totals::default();
-    totals.add(watch("taking the census", &progress, universe.take_census(&progress))?, None);
+    totals.add(census?, None);
     owner.make_way(path)?;
     totals.save(path, false, signals)?;
-    Ok(totals.summary())
+    Ok(Some(totals.summary()))
 }
 
 fn print(arguments: &Arguments, json: &Json) -> Result<()> {

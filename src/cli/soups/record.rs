@@ -5,13 +5,14 @@ use std::{collections::BTreeMap, path::Path};
 use super::{
     Arguments,
     ledger::Ledger,
+    limit,
     rows::{Earlier, Expected, Row, Rows, not_ours},
     samples::Samples,
     summary::Summary,
 };
 use crate::{
     Cycle, Error, Fate, Result, Size,
-    cli::{census::CensusSummary, signals::Signals},
+    cli::{census::CensusSummary, owner::make_way, signals::Signals},
     units::grouped,
 };
 
@@ -31,6 +32,8 @@ pub(super) struct Record<'a> {
     pub summary: Summary,
     /// Where the census goes. It may be behind the earlier rows, and then catches up first.
     census: Option<(&'a Path, Ledger)>,
+    /// The limit, until it has been kept beside the rows.
+    unkept_limit: Option<u64>,
     pub work: Work,
     signals: &'a Signals,
 }
@@ -54,13 +57,23 @@ impl<'a> Record<'a> {
         };
         let earlier =
             file.map_or(Ok(Earlier::default()), |path| Earlier::read(path, expected, take))?;
+        if let Some(path) = file.filter(|_| summary.has_unrepeated()) {
+            limit::check(path, expected.limit)?;
+        }
         let census = arguments
             .census
             .as_deref()
             .map(|path| (path, Ledger::open(file, settings, earlier.rows)));
-        let unchecked = samples.chosen();
-        let record =
-            Self { rows, earlier, unchecked, summary, census, work: Work::default(), signals };
+        let record = Self {
+            rows,
+            earlier,
+            unchecked: samples.chosen(),
+            summary,
+            census,
+            unkept_limit: Some(expected.limit),
+            work: Work::default(),
+            signals,
+        };
         if let Some(path) = record.file_path().filter(|_| earlier.rows > 0) {
             note!("note: {} has the first {} soups already", path.display(), grouped(earlier.rows));
         }
@@ -97,7 +110,8 @@ impl<'a> Record<'a> {
 
     /// The census, if it is of all the soups in the summary.
     fn whole_census(&self) -> Option<&(&'a Path, Ledger)> {
-        self.census.as_ref().filter(|(_, ledger)| ledger.soups == self.summary.soups())
+        let soups = self.summary.soups();
+        self.census.as_ref().filter(|(_, ledger)| self.is_checked() && ledger.soups == soups)
     }
 
     pub fn census(&self) -> Option<CensusSummary> {
@@ -118,6 +132,11 @@ impl<'a> Record<'a> {
         self.work.soups += 1;
         self.work.transients += row.cycle.map_or(0, |cycle| cycle.transient) as f64;
         if self.position() == self.summary.soups() {
+            if let Some(limit) = self.unkept_limit.take_if(|_| row.cycle.is_none())
+                && let Some(path) = self.file_path()
+            {
+                limit::keep(path, limit)?;
+            }
             if let Some(rows) = &mut self.rows {
                 rows.add(row, self.earlier, self.signals)?;
             }
@@ -146,10 +165,11 @@ impl<'a> Record<'a> {
     pub fn finish(&mut self) -> Vec<Error> {
         let mut failures = Vec::new();
         failures.extend(self.keep().err());
-        if let Some((path, ledger)) =
-            self.whole_census().filter(|(_, ledger)| self.is_checked() && ledger.soups > 0)
-        {
-            failures.extend(ledger.totals.save(path, true, self.signals).err());
+        if let Some((path, ledger)) = self.whole_census().filter(|(_, ledger)| ledger.soups > 0) {
+            let save = |()| ledger.totals.save(path, true, self.signals);
+            failures.extend(make_way(path, &[]).and_then(save).err());
+        } else if self.census.is_some() && self.signals.received().is_some() {
+            note!("note: it is too early for a census, so none is written");
         }
         failures
     }

@@ -10,14 +10,12 @@ use std::{
 use crate::{
     Cycle, Error, ErrorKind, Result,
     cli::{
-        csv::{LONGEST_LINE, fields},
+        csv::{LONGEST_LINE, SOUP_COLUMNS, fields},
         signals::Signals,
         stream::{Stream, is_stream},
     },
     format::atomic::Lock,
 };
-
-const HEADING: &str = "seed,transient,period,population";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Row {
@@ -80,8 +78,8 @@ impl Earlier {
             let length = read.map_err(|error| Error::file("read", path, error))? as u64;
             let line = String::from_utf8_lossy(&bytes);
             let refusal = |why: &str| not_ours(path, why).at_line(number);
-            if number == 1 && length > 0 && !fields(&line).eq(fields(HEADING)) {
-                return Err(refusal(&format!("its heading is not {HEADING}")));
+            if number == 1 && length > 0 && !fields(&line).eq(fields(SOUP_COLUMNS)) {
+                return Err(refusal(&format!("its heading is not {SOUP_COLUMNS}")));
             }
             if earlier.rows == expected.count || !line.ends_with('\n') && length < LONGEST_LINE {
                 break;
@@ -147,7 +145,7 @@ impl Rows {
         };
         let mut out = BufWriter::with_capacity(1 << 16, out);
         if earlier.bytes == 0 {
-            writeln!(out, "{HEADING}")?;
+            writeln!(out, "{SOUP_COLUMNS}")?;
         }
         Ok(out)
     }

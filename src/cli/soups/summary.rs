@@ -129,6 +129,10 @@ impl Summary {
         self.soups
     }
 
+    pub fn has_unrepeated(&self) -> bool {
+        self.unrepeated > 0
+    }
+
     pub fn add(&mut self, Row { seed, cycle }: Row) {
         self.soups += 1;
         let Some(cycle) = cycle else {
