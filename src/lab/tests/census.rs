@@ -54,7 +54,7 @@ fn objects_are_the_smallest_parts_that_evolve_alone_in_every_phase_and_across_th
         ("hwss", 4, "1 heavyweight spaceship"),
         ("weekender", 7, "1 weekender"),
         // No phase of the ship has this dying cell.
-        ("x=5,y=6\nbo2bo$o$o3bo$4o2$2bo!", 1, "1 lightweight spaceship, 1 left"),
+        ("x=7,y=5\n6bo$bo2bo$o$o3bo$4o!", 1, "1 lightweight spaceship, 1 left"),
         ("x=7,y=5\nbo$2bo$3o2b2o$5b2o!", 1, "9 left"),
     ] {
         for cells in appearances(text, phases) {
