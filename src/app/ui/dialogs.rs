@@ -82,7 +82,7 @@ fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
         Dialog::Menu => ("Menu", 420.0),
         Dialog::Quit => ("Your edits are not saved", 340.0),
         Dialog::Report(_) => ("To copy", 680.0),
-        Dialog::Identity(_) => ("The selection, alone on the plane", 420.0),
+        Dialog::Identity(_) => ("The selection, alone", 420.0),
         Dialog::Census(_) => ("Census", 440.0),
     }
 }
