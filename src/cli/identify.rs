@@ -27,7 +27,7 @@ pub(super) struct Arguments {
     /// Such as B3/S23, HighLife or B2-a/S12; overrides the file's
     #[arg(long)]
     rule: Option<String>,
-    /// Give up if the pattern has not repeated by this generation
+    /// Give up if the pattern has not repeated by this generation, or by ten million
     #[arg(long, value_name = "LIMIT", default_value_t = USUAL_LIMIT, value_parser = generations::<u64>)]
     generations: u64,
     /// Print the result as one JSON object
@@ -68,6 +68,12 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     let progress = Progress::default();
     let search = examine(&cells, rule, arguments.generations, &progress);
     let verdict = watch("identifying", &progress, None, search)?;
+    if matches!(verdict, Verdict::Unsettled { .. }) {
+        if let Some(torus) = pattern.size() {
+            note!("note: it was run on the plane, and not on the file's {torus} torus");
+        }
+        note!("note: if it has come apart into objects, `run --census` names them");
+    }
     if arguments.json {
         return say!("{}", json(&verdict, rule));
     }

@@ -76,6 +76,9 @@ impl ApgcodeReader {
                 "the apgcode promises {cells} cells and has {}: it may be cut short",
                 batch.runs.len()
             ))),
+            None if batch.runs.is_empty() => {
+                Err(self.text.fault("the apgcode has no cells: it may be cut short"))
+            }
             _ => Ok(()),
         }
     }

@@ -51,6 +51,7 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("xp2_2a54", "clock"),
     ("xp2_31ago", "bipole"),
     ("xp2_rhewehr", "spark coil"),
+    ("xp4_37bkic", "mold"),
     ("xp8_gk2gb3z11", "figure eight"),
     ("xp8_4b23021eaz57840c4d2", "Kok's galaxy"),
     ("xp14_j9d0d9j", "tumbler"),
@@ -63,6 +64,8 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("xq7_3nw17862z6952", "loafer"),
     ("xq7_7dfxg88gxfd7zw123u2222u321", "weekender"),
     ("xq10_o5995ozes88sezw33", "copperhead"),
+    ("xq12_fh1i0i1hfzw8sms8zxfjf", "Schick engine"),
+    ("xq16_gcbgzvgg826frc", "Coe ship"),
 ];
 
 pub(super) fn name_of(apgcode: &str) -> Option<&'static str> {

@@ -115,11 +115,11 @@ fn another_commands_file_is_refused_and_left_alone() {
     folder.json(&command);
     let before = (folder.read("rows.csv"), folder.read("census.csv"));
     for (old, new, why) in [
-        ("20x17", "20x18", "another size"),
-        ("0.3", "0.31", "another size, density"),
-        ("--engine", "--rule HighLife --engine", "rule"),
+        ("20x17", "20x18", "made with --size 20x17"),
+        ("0.3", "0.300000001", "--soup 0.3 "),
+        ("--engine", "--rule HighLife --engine", "--rule B3/S23"),
         // Each of its empty rows is right under this limit too, but that is not known.
-        ("400", "401", "a limit of --generations 400"),
+        ("400", "401", "--generations 400"),
         ("400", "100", "after the limit"),
         ("--seed 5", "--seed 6", "seed 6 should come here"),
         ("--output rows.csv --census census.csv", "--output census.csv", "its heading"),
@@ -130,8 +130,10 @@ fn another_commands_file_is_refused_and_left_alone() {
     }
     // A file that was copied without its hidden one.
     folder.write("copy.csv", &before.0);
-    let longer = command.replace("400", "4000").replace("rows.csv", "copy.csv");
-    assert!(folder.refusal(&longer, 1).contains("rule or limit"));
+    for (old, new) in [("400", "4000"), ("0.3", "0.31")] {
+        let other = command.replace(old, new).replace("rows.csv", "copy.csv");
+        assert!(folder.refusal(&other, 1).contains("another size, density, rule or limit"));
+    }
     assert!(folder.refusal(&command.replace("census.csv", "rows.csv"), 2).contains("overwrite"));
     assert!(folder.refusal(&format!("{SOUPS} --count 1 --output - --json"), 2).contains("stdout"));
     assert!(folder.refusal(&format!("{command} --rule /2/3"), 1).contains("no census under Brian"));
@@ -224,6 +226,9 @@ fn identify_reports_what_repeats_and_what_does_not() {
     // The file's torus is too small for it, and plays no part.
     folder.write("a.rle", "x = 3, y = 1, rule = B3/S23:T3,3\n3o!");
     assert!(folder.stdout("identify a.rle").contains("blinker"));
+    folder.write("b.rle", "x = 3, y = 3, rule = B3/S23:T4,4\nb2o$2o$bo!");
+    let output = folder.command("identify b.rle --generations 9").output().unwrap();
+    assert!(stderr(&output).contains("4x4 torus") && stderr(&output).contains("--census"));
     assert!(folder.refusal("identify a.rle --rule B0/S", 1).contains("B0"));
 }
 
@@ -262,7 +267,7 @@ fn activity_adds_births_and_deaths_and_a_resumed_run_continues_them() {
     assert!(
         folder
             .refusal(&format!("run c.tlife --to-generation 60 {files}"), 1)
-            .contains("with --activity")
+            .contains("add --activity")
     );
     folder.run(&format!("c.tlife --to-generation 60 {files} --activity"));
     assert_eq!(folder.read("parts.csv"), folder.read("whole.csv"));

@@ -100,12 +100,15 @@ fn read_kept(file: &File, start: &Resumption) -> Result<Kept> {
             let is_heading =
                 |has_activity| fields(&line).eq(fields(&heading(start.counts.len(), has_activity)));
             if !is_heading(start.layout.has_activity) {
-                let why = match (is_heading(true), is_heading(false)) {
-                    (true, _) => "it was written with --activity",
-                    (_, true) => "it was written without --activity",
-                    _ => "it has another heading",
+                let refusal = |text: &str| Error::new(ErrorKind::Format, text.to_owned());
+                let error = match (is_heading(true), is_heading(false)) {
+                    (true, _) => refusal("it has births and deaths: add --activity to continue it"),
+                    (_, true) => refusal(
+                        "it has no births and deaths: leave out --activity, or give --stats another name",
+                    ),
+                    _ => not_ours("it has another heading"),
                 };
-                return Err(not_ours(why).at_line(number));
+                return Err(error.at_line(number));
             }
         } else if !line.trim().is_empty() {
             // A crash may cut the last row short, and an editor may drop just its line end.

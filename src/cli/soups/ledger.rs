@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::settings::Settings;
 use crate::{
     Fate, Result,
     cli::census::Totals,
@@ -26,7 +27,7 @@ fn path_beside(rows: &Path) -> PathBuf {
 impl Ledger {
     /// The one beside the file of `rows`, if it has these `settings` and at most `most` soups, or
     /// else a new one.
-    pub fn open(rows: Option<&Path>, settings: &str, most: u64) -> Self {
+    pub fn open(rows: Option<&Path>, settings: &Settings, most: u64) -> Self {
         let settings = format!("{} {settings}", env!("CARGO_PKG_VERSION"));
         let bytes = rows.and_then(|rows| std::fs::read(path_beside(rows)).ok());
         let kept: Option<Self> = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());

@@ -2,10 +2,10 @@
 
 mod arguments;
 mod ledger;
-mod limit;
 mod record;
 mod rows;
 mod samples;
+mod settings;
 mod summary;
 
 use std::{
@@ -17,6 +17,7 @@ use std::{
 pub(super) use arguments::Arguments;
 use record::Record;
 use rows::Expected;
+use settings::Settings;
 use summary::Figures;
 
 use super::{
@@ -122,7 +123,13 @@ pub(super) fn soups(arguments: &Arguments) -> Result<ExitCode> {
     check_names(arguments)?;
 
     let signals = Signals::catch()?;
-    let settings = format!("{size} {rule} {first:?} {}", expected.limit);
+    let settings = Settings {
+        size: size.to_string(),
+        rule: rule.to_string(),
+        density: arguments.soup.to_string(),
+        seed: expected.first,
+        limit: expected.limit,
+    };
     let mut record = Record::open(arguments, size, expected, &settings, &signals)?;
     let mut fates = soups.run_some(record.seeds_to_check(), record.position(), &options)?;
     let engine = fates.describe();

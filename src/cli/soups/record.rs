@@ -5,9 +5,9 @@ use std::{collections::BTreeMap, path::Path};
 use super::{
     Arguments,
     ledger::Ledger,
-    limit,
     rows::{Earlier, Expected, Row, Rows, not_ours},
     samples::Samples,
+    settings::Settings,
     summary::Summary,
 };
 use crate::{
@@ -32,19 +32,18 @@ pub(super) struct Record<'a> {
     pub summary: Summary,
     /// Where the census goes. It may be behind the earlier rows, and then catches up first.
     census: Option<(&'a Path, Ledger)>,
-    /// The limit, until it has been kept beside the rows.
-    unkept_limit: Option<u64>,
+    /// Until they are kept beside the rows, just before the first is added.
+    unkept_settings: Option<&'a Settings>,
     pub work: Work,
     signals: &'a Signals,
 }
 
 impl<'a> Record<'a> {
-    /// `settings` names all that decides each soup's fate.
     pub fn open(
         arguments: &'a Arguments,
         size: Size,
         expected: Expected,
-        settings: &str,
+        settings: &'a Settings,
         signals: &'a Signals,
     ) -> Result<Self> {
         let rows = arguments.output.as_deref().map(Rows::claim).transpose()?;
@@ -57,8 +56,8 @@ impl<'a> Record<'a> {
         };
         let earlier =
             file.map_or(Ok(Earlier::default()), |path| Earlier::read(path, expected, take))?;
-        if let Some(path) = file.filter(|_| summary.has_unrepeated()) {
-            limit::check(path, expected.limit)?;
+        if let Some(path) = file.filter(|_| earlier.rows > 0) {
+            settings.check(path, summary.has_unrepeated())?;
         }
         let census = arguments
             .census
@@ -70,7 +69,7 @@ impl<'a> Record<'a> {
             unchecked: samples.chosen(),
             summary,
             census,
-            unkept_limit: Some(expected.limit),
+            unkept_settings: Some(settings),
             work: Work::default(),
             signals,
         };
@@ -132,10 +131,10 @@ impl<'a> Record<'a> {
         self.work.soups += 1;
         self.work.transients += row.cycle.map_or(0, |cycle| cycle.transient) as f64;
         if self.position() == self.summary.soups() {
-            if let Some(limit) = self.unkept_limit.take_if(|_| row.cycle.is_none())
+            if let Some(settings) = self.unkept_settings.take()
                 && let Some(path) = self.file_path()
             {
-                limit::keep(path, limit)?;
+                settings.keep_beside(path)?;
             }
             if let Some(rows) = &mut self.rows {
                 rows.add(row, self.earlier, self.signals)?;

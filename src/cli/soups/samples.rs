@@ -1,5 +1,5 @@
-//! Tells whether earlier rows are this command's. The file does not say which size, density or
-//! rule made it, so a few of its soups are run again.
+//! Tells whether earlier rows are this command's. A file may have been copied without its
+//! settings, so a few of its soups are run again.
 
 use std::collections::BTreeMap;
 

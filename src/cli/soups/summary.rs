@@ -166,7 +166,7 @@ impl Summary {
         let Figures { repeated, transient, period, population, density, .. } = self.figures();
         let mut lines =
             vec![format!("repeated    {} by generation {}", grouped(repeated), grouped(limit))];
-        if self.unrepeated > 0 {
+        if self.unrepeated > 0 && repeated > 0 {
             lines[0] += &format!("; the other {} are left out below", grouped(self.unrepeated));
         }
         let means = [

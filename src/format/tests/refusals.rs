@@ -32,6 +32,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
         ("[M2]\n*$\n4 1 2 0 0\n", "before it is defined", Some(3)),
         ("[M2]\n*$\n5 1 0 0 0\n", "level 3, not 4", Some(3)),
         ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut short", None),
+        ("xp2_", "cut short", Some(1)),
         ("xs4_3", "promises 4 cells", Some(1)),
         ("#MCell 4.00\n#GAME Cyclic CA\n#RULE R1/T3/C3/NM\n#L A$A\n", "Cyclic CA", Some(4)),
         ("#MCell 4.00\n#L A$A3\n", "cut short", None),
