@@ -127,6 +127,8 @@ impl App {
     /// When to draw again even if no input comes; `None` while there is nothing new. While the
     /// generations race, frames are at least `rest` apart.
     pub fn next_frame(&self, rest: Duration) -> Option<Instant> {
+        // Someone who waits behind a progress bar wants the result more than the picture.
+        let rest = if self.controls.status.job.is_some() { rest.mul_f32(2.5) } else { rest };
         let news = match self.news {
             News::None => None,
             News::Routine => Some(self.laid_out + rest),
