@@ -53,8 +53,14 @@ export function offerText(text) {
   box.style.cssText = "box-sizing:border-box;width:100%;margin:0.5em 0;font-size:16px";
   const close = dialog.appendChild(Object.assign(document.createElement("button"), { textContent: "Close" }));
   close.style.cssText = "min-height:44px;padding:0 1.5em;font:inherit";
-  close.onclick = () => dialog.close();
-  dialog.onclose = () => dialog.remove();
+  // A dialog that is only closed keeps the focus until the next frame, and would swallow a key.
+  const dismiss = () => {
+    dialog.close();
+    dialog.remove();
+  };
+  close.onclick = dismiss;
+  dialog.oncancel = dismiss;
+  dialog.onclose = dismiss;
   // The app, which may be listening to the whole page, must not take these.
   for (const type of ["keydown", "keyup", "paste"]) dialog.addEventListener(type, (event) => event.stopPropagation());
   dialog.showModal();

@@ -147,8 +147,8 @@ test("where the clipboard is refused, Share shows the link, selected", () => {
     const selected = await page.getByRole("textbox").evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd));
     assert.ok(selected.startsWith(site.url) && selected.includes("rle="), selected);
     await keep(page, "refused-clipboard");
-    await page.keyboard.press("Escape");
-    await page.keyboard.press("Space");
+    // Both come within one frame.
+    await Promise.all([page.keyboard.press("Escape"), page.keyboard.press("Space")]);
     await untilStats(page, ({ generation }) => generation === 1);
   };
   return site.visit("?pattern=glider&size=30", body, { script });
