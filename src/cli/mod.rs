@@ -14,6 +14,7 @@ macro_rules! note {
     };
 }
 
+mod appender;
 mod bars;
 mod bench;
 mod census;
@@ -117,6 +118,10 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.kind() == ErrorKind::Argument { 2 } else { 1 })
         }
     }
+}
+
+fn say_json(json: &impl serde::Serialize) -> Result<()> {
+    say!("{}", serde_json::to_string(json).map_err(std::io::Error::from)?)
 }
 
 /// Says what went wrong, apart from a reader that has left. Returns whether anything did.

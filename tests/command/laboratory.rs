@@ -7,10 +7,6 @@ use super::*;
 const SOUPS: &str = "soups --size 20x17 --soup 0.3 --seed 5 --generations 400 --engine cpu";
 
 impl Folder {
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.stdout(&format!("{arguments} --json"))).unwrap()
-    }
-
     /// The message of a command that fails with this `status`.
     #[track_caller]
     fn refusal(&self, arguments: &str, status: i32) -> String {

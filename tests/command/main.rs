@@ -69,10 +69,14 @@ impl Folder {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.stdout(&format!("{arguments} --json"))).unwrap()
+    }
+
     /// `teralife run`, on the CPU unless the arguments say otherwise.
     fn run(&self, arguments: &str) -> Value {
         let engine = if arguments.contains("--engine") { "" } else { "--engine cpu" };
-        serde_json::from_str(&self.stdout(&format!("run {arguments} {engine} --json"))).unwrap()
+        self.json(&format!("run {arguments} {engine}"))
     }
 }
 

@@ -28,10 +28,7 @@ pub(super) use names::Names;
 pub(super) use stats::Layout;
 use stats::Stats;
 
-use super::{
-    signals::Signals,
-    stream::{self, Stream, is_stream},
-};
+use super::{signals::Signals, stream};
 use crate::{
     Activity, Error, Format, Result, Universe,
     format::{
@@ -111,10 +108,7 @@ impl Owner {
             signals: signals.clone(),
         };
         let Some(path) = &names.stats else { return Ok(owner) };
-        let mut stats = match is_stream(path) {
-            true => Stats::stream(path, Stream::new(path, signals)?, counts.len(), has_activity)?,
-            false => Stats::file(path, &claim.kept, counts.len(), has_activity)?,
-        };
+        let mut stats = Stats::open(path, &claim.kept, counts.len(), has_activity, signals)?;
         if let Some(lock) = &mut owner.stats_lock {
             match &names.checkpoint {
                 Some(checkpoint) if owner.resumes_in_place => {

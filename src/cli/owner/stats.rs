@@ -1,15 +1,13 @@
 //! Writes the statistics file: a CSV row of populations for each recorded generation.
 
-use std::{
-    fs::File,
-    io::{self, BufWriter, Seek, Write},
-    num::NonZeroU64,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{num::NonZeroU64, path::Path};
 
 use super::earlier::Kept;
-use crate::{Activity, Error, Result, cli::stream::Stream, format::snapshot::Fingerprint};
+use crate::{
+    Activity, Result,
+    cli::{appender::Appender, signals::Signals},
+    format::snapshot::Fingerprint,
+};
 
 pub(super) const COLUMNS: &str = "generation,population,density";
 
@@ -23,10 +21,7 @@ pub(in crate::cli) struct Layout {
 
 pub(super) struct Stats {
     has_activity: bool,
-    path: PathBuf,
-    out: BufWriter<Box<dyn Write>>,
-    /// What `out` writes to, unless that is a stream.
-    file: Option<Arc<File>>,
+    out: Appender,
     written: Fingerprint,
     /// The rows that are known to be on the disk.
     durable: Fingerprint,
@@ -56,38 +51,21 @@ fn row(generation: u64, counts: &[u64]) -> String {
 }
 
 impl Stats {
-    /// Opens the file at `path` to write after the part that is `kept`. The rest is cut off.
-    pub fn file(path: &Path, kept: &Kept, states: usize, has_activity: bool) -> Result<Self> {
-        let open = || -> io::Result<File> {
-            let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-            file.set_len(kept.length)?;
-            file.seek(io::SeekFrom::End(0))?;
-            Ok(file)
-        };
-        let file = Arc::new(open().map_err(|error| Error::writing(path, error))?);
-        let mut stats = Self::new(path, Box::new(file.clone()), kept.rows, has_activity);
-        stats.file = Some(file);
+    /// Opens `path` to write after the part that is `kept`, which of a stream is nothing.
+    pub fn open(
+        path: &Path,
+        kept: &Kept,
+        states: usize,
+        has_activity: bool,
+        signals: &Signals,
+    ) -> Result<Self> {
+        let mut out = Appender::open(path, kept.length, signals)?;
         if kept.length == 0 {
-            stats.write(&heading(states, has_activity))?;
+            write!(out, "{}", heading(states, has_activity))?;
         } else if kept.lacks_line_end {
-            stats.write("\n")?;
+            writeln!(out)?;
         }
-        Ok(stats)
-    }
-
-    pub fn stream(path: &Path, stream: Stream, states: usize, has_activity: bool) -> Result<Self> {
-        let mut stats = Self::new(path, Box::new(stream), Fingerprint::default(), has_activity);
-        stats.write(&heading(states, has_activity))?;
-        Ok(stats)
-    }
-
-    fn new(path: &Path, out: Box<dyn Write>, rows: Fingerprint, has_activity: bool) -> Self {
-        let out = BufWriter::with_capacity(1 << 16, out);
-        Self { has_activity, path: path.to_owned(), out, file: None, written: rows, durable: rows }
-    }
-
-    fn write(&mut self, text: &str) -> Result<()> {
-        self.out.write_all(text.as_bytes()).map_err(|error| Error::writing(&self.path, error))
+        Ok(Self { has_activity, out, written: kept.rows, durable: kept.rows })
     }
 
     /// The generation that a run starts from has no `activity`.
@@ -98,31 +76,31 @@ impl Stats {
         activity: Option<Activity>,
     ) -> Result<()> {
         let row = row(generation, counts);
-        self.write(&match activity {
-            Some(Activity { births, deaths }) => format!("{row},{births},{deaths}\n"),
-            None if self.has_activity => format!("{row},,\n"),
-            None => format!("{row}\n"),
-        })?;
+        match activity {
+            Some(Activity { births, deaths }) => writeln!(self.out, "{row},{births},{deaths}")?,
+            None if self.has_activity => writeln!(self.out, "{row},,")?,
+            None => writeln!(self.out, "{row}")?,
+        }
         self.written.add(generation, population(counts));
         Ok(())
     }
 
     /// Hands the rows to the system.
     pub fn flush(&mut self) -> Result<()> {
-        self.out.flush().map_err(|error| Error::writing(&self.path, error))
+        self.out.flush()
     }
 
     /// Waits until a file's rows are on the disk. A stream is left alone, as its reader may be slow.
     pub fn sync(&mut self) -> Result<()> {
-        let Some(file) = self.file.clone() else { return Ok(()) };
-        self.flush()?;
-        file.sync_data().map_err(|error| Error::writing(&self.path, error))?;
-        self.durable = self.written;
+        if self.out.is_file() {
+            self.out.sync()?;
+            self.durable = self.written;
+        }
         Ok(())
     }
 
     /// The rows that a snapshot may count on finding. A stream has none.
     pub fn durable_rows(&self) -> Option<Fingerprint> {
-        self.file.is_some().then_some(self.durable)
+        self.out.is_file().then_some(self.durable)
     }
 }

@@ -205,7 +205,7 @@ fn save_census(
 
 fn print(arguments: &Arguments, json: &Json) -> Result<()> {
     if arguments.json {
-        return say!("{}", serde_json::to_string(json).map_err(std::io::Error::from)?);
+        return super::say_json(json);
     }
     let report = &json.report;
     let mut lines = vec![

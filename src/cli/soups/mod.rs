@@ -176,7 +176,7 @@ pub(super) fn soups(arguments: &Arguments) -> Result<ExitCode> {
 
 fn print(arguments: &Arguments, json: &Json, record: &Record) -> Result<()> {
     if arguments.json {
-        return say!("{}", serde_json::to_string(json).map_err(std::io::Error::from)?);
+        return super::say_json(json);
     }
     let Json { width, height, rule, soup, seed, .. } = json;
     let mut lines = vec![

@@ -2,17 +2,17 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write},
+    io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use crate::{
     Cycle, Error, ErrorKind, Result,
     cli::{
+        appender::Appender,
         csv::{LONGEST_LINE, SOUP_COLUMNS, fields},
         signals::Signals,
-        stream::{Stream, is_stream},
+        stream::is_stream,
     },
     format::atomic::Lock,
 };
@@ -110,9 +110,7 @@ impl Earlier {
 /// Where the rows go. Nothing is changed there before the first is added.
 pub(super) struct Rows {
     path: PathBuf,
-    out: Option<BufWriter<Box<dyn Write>>>,
-    /// What `out` writes to, unless that is a stream.
-    file: Option<Arc<File>>,
+    out: Option<Appender>,
     /// It comes last, so that the last rows are written while it is held.
     lock: Option<Lock>,
 }
@@ -121,33 +119,12 @@ impl Rows {
     /// Keeps other runs from the file.
     pub fn claim(path: &Path) -> Result<Self> {
         let lock = if is_stream(path) { None } else { Some(Lock::take(path)?) };
-        Ok(Self { path: path.to_owned(), out: None, file: None, lock })
+        Ok(Self { path: path.to_owned(), out: None, lock })
     }
 
     /// The file, unless the rows go to a stream.
     pub fn file_path(&self) -> Option<&Path> {
         self.lock.as_ref().map(Lock::name)
-    }
-
-    fn open(
-        &mut self,
-        earlier: Earlier,
-        signals: &Signals,
-    ) -> io::Result<BufWriter<Box<dyn Write>>> {
-        let out: Box<dyn Write> = if self.lock.is_some() {
-            let mut file =
-                File::options().write(true).create(true).truncate(false).open(&self.path)?;
-            file.set_len(earlier.bytes)?;
-            file.seek(io::SeekFrom::End(0))?;
-            Box::new(self.file.insert(Arc::new(file)).clone())
-        } else {
-            Box::new(Stream::new(&self.path, signals).map_err(io::Error::other)?)
-        };
-        let mut out = BufWriter::with_capacity(1 << 16, out);
-        if earlier.bytes == 0 {
-            writeln!(out, "{SOUP_COLUMNS}")?;
-        }
-        Ok(out)
     }
 
     /// Adds a row after the `earlier` ones.
@@ -157,34 +134,29 @@ impl Rows {
         earlier: Earlier,
         signals: &Signals,
     ) -> Result<()> {
-        let mut write = || {
-            let out = match &mut self.out {
-                Some(out) => out,
-                None => {
-                    let opened = self.open(earlier, signals)?;
-                    self.out.insert(opened)
+        let out = match &mut self.out {
+            Some(out) => out,
+            None => {
+                let out = self.out.insert(Appender::open(&self.path, earlier.bytes, signals)?);
+                if earlier.bytes == 0 {
+                    writeln!(out, "{SOUP_COLUMNS}")?;
                 }
-            };
-            match cycle {
-                Some(Cycle { transient, period, population }) => {
-                    writeln!(out, "{seed},{transient},{period},{population}")
-                }
-                None => writeln!(out, "{seed},,,"),
+                out
             }
         };
-        write().map_err(|error| Error::writing(&self.path, error))
+        match cycle {
+            Some(Cycle { transient, period, population }) => {
+                writeln!(out, "{seed},{transient},{period},{population}")
+            }
+            None => writeln!(out, "{seed},,,"),
+        }
     }
 
-    /// Hands the rows to the system.
     pub fn flush(&mut self) -> Result<()> {
-        let flushed = self.out.as_mut().map_or(Ok(()), Write::flush);
-        flushed.map_err(|error| Error::writing(&self.path, error))
+        self.out.as_mut().map_or(Ok(()), Appender::flush)
     }
 
-    /// Waits until a file's rows are on the disk.
     pub fn sync(&mut self) -> Result<()> {
-        self.flush()?;
-        let synced = self.file.as_ref().map_or(Ok(()), |file| file.sync_data());
-        synced.map_err(|error| Error::writing(&self.path, error))
+        self.out.as_mut().map_or(Ok(()), Appender::sync)
     }
 }
