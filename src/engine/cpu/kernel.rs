@@ -4,7 +4,7 @@
 //! rows at a time and writes over what it has read, one row higher, so that after k generations
 //! the k ghost rows above and below are used up and the tile lies at the top.
 
-use std::array;
+use std::{array, cell::RefCell};
 
 use super::{
     count::count,
@@ -25,10 +25,17 @@ pub(super) enum Logic {
     Interpreted(Program),
 }
 
+/// Where the lines that are stepped, and their ghosts, come from.
+pub(super) enum Source<'a> {
+    Torus { grid: &'a Grid, tiles: &'a [Option<Lines>], tile: usize },
+}
+
 pub(super) struct Job<'a> {
-    pub grid: &'a Grid,
-    pub tiles: &'a [Option<Lines>],
-    pub tile: usize,
+    pub source: Source<'a>,
+    /// Of the cells that are stepped.
+    pub width: u32,
+    pub height: u32,
+    pub planes: usize,
     pub generations: u32,
     pub logic: &'a Logic,
     pub scratch: &'a mut Scratch,
@@ -45,6 +52,10 @@ pub(super) struct Scratch {
     signals: Vec<Line>,
     /// For each of its rows, the cells that were dead before a generation, and then those born in it.
     newborn: Vec<Line>,
+}
+
+thread_local! {
+    pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 pub(super) struct Outcome {
@@ -65,19 +76,20 @@ fn add_ghosts<R: Registers>(line: &mut Line, other: Line, run: &Ghosts) {
     *line = (R::load(*line) | moved & R::load(run.mask)).store();
 }
 
-/// Copies the tile, with its ghost cells and ghost rows, into the scratch lines.
+/// Copies a tile of a torus into `rest`, with its ghost cells and so many ghost rows on each side.
 #[inline(always)]
-fn gather<R: Registers>(job: &mut Job<'_>) {
-    let (grid, planes, area) = (job.grid, job.grid.planes, job.grid.area(job.tile));
-    let (column, _) = grid.place(job.tile);
+fn gather_from_torus<R: Registers>(
+    grid: &Grid,
+    tiles: &[Option<Lines>],
+    tile: usize,
+    ghost_rows: u32,
+    mut rest: &mut [Line],
+) {
+    let planes = grid.planes;
+    let (column, _) = grid.place(tile);
     let ghosts = grid.ghosts(column);
-    // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
-    let rows = (area.height + 2 * job.generations) as usize;
-    let room = (rows + Program::SPARE_ROWS) * planes;
-    job.scratch.lines.resize(room.max(job.scratch.lines.len()), Line::default());
-    let mut rest = &mut job.scratch.lines[..rows * planes];
-    let mut y = (i64::from(area.y) - i64::from(job.generations))
-        .rem_euclid(grid.size.height().into()) as u32;
+    let top = i64::from(grid.area(tile).y) - i64::from(ghost_rows);
+    let mut y = top.rem_euclid(grid.size.height().into()) as u32;
     while !rest.is_empty() {
         let strip = grid.strips.part_of(y);
         let strip_rows = grid.strips.part(strip);
@@ -85,7 +97,7 @@ fn gather<R: Registers>(job: &mut Job<'_>) {
             rest.split_at_mut(rest.len().min((strip_rows.end - y) as usize * planes));
         let source = |column: u32| {
             Some(
-                &job.tiles[grid.number(column, strip)].as_ref()?
+                &tiles[grid.number(column, strip)].as_ref()?
                     [(y - strip_rows.start) as usize * planes..],
             )
         };
@@ -126,21 +138,31 @@ fn occupied<R: Registers>(planes: &[Line]) -> R {
 
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
-    gather::<R>(&mut job);
-    let (area, Scratch { lines, signals, newborn }) = (job.grid.area(job.tile), job.scratch);
-    // The next tile will want ghosts from the one after it, which is fetched a little at a time.
-    let ahead = job.tiles.get(job.tile + 2).and_then(Option::as_deref).unwrap_or_default();
+    let Scratch { lines, signals, newborn } = job.scratch;
+    let planes = job.planes;
+    // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
+    let rows = (job.height + 2 * job.generations) as usize;
+    let room = (rows + Program::SPARE_ROWS) * planes;
+    lines.resize(room.max(lines.len()), Line::default());
+    let gathered = &mut lines[..rows * planes];
+    let (old, ahead) = match job.source {
+        Source::Torus { grid, tiles, tile } => {
+            gather_from_torus::<R>(grid, tiles, tile, job.generations, gathered);
+            // The next tile will want ghosts from the one after it, which is fetched a little at a time.
+            let ahead = tiles.get(tile + 2).and_then(Option::as_deref);
+            (tiles[tile].as_deref(), ahead.unwrap_or_default())
+        }
+    };
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
-    let own = R::load(Line::first(area.width));
-    let planes = job.grid.planes;
-    let own_lines = area.height as usize * planes;
+    let own = R::load(Line::first(job.width));
+    let own_lines = job.height as usize * planes;
     for generation in 0..job.generations {
         // Ghost rows on each side after this generation.
         let left = job.generations - 1 - generation;
         ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
-        let rows = (area.height + 2 * left) as usize;
+        let rows = (job.height + 2 * left) as usize;
         if job.births.is_some() {
-            newborn.resize(area.height as usize, Line::default());
+            newborn.resize(job.height as usize, Line::default());
             let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
             for (dead, row) in newborn.iter_mut().zip(rows) {
                 *dead = (!occupied::<R>(row)).store();
@@ -179,7 +201,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         (*line, any) = (cells.store(), any | cells);
     }
     let is_empty = any.store() == Line::default();
-    let flag = match &job.tiles[job.tile] {
+    let flag = match old {
         None if is_empty => Flag::Empty,
         Some(old) if as_words(&old[..lines.len()]) == as_words(lines) => Flag::Settled,
         _ => Flag::Changed,

@@ -4,7 +4,7 @@
 //! same generations in each pass, as long as the rule and the length of the passes stay the same.
 //! A ledger lasts just that long.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash};
 
 use super::{line::GHOSTS, marks::marked};
 use crate::{Result, engine::Tally, error::bail};
@@ -13,17 +13,19 @@ use crate::{Result, engine::Tally, error::bail};
 pub(super) type Counts = [u32; GHOSTS as usize];
 
 /// What is known of one kind of cell.
-#[derive(Default)]
-struct Account {
+struct Account<Key> {
     /// By tile. One that had no such cell in any generation has no entry.
-    tiles: HashMap<usize, Counts>,
+    tiles: HashMap<Key, Counts>,
     /// The sum of the entries.
     totals: [u64; GHOSTS as usize],
 }
 
+/// An account for each kind, and perhaps one for births. A `Key` names a tile.
+pub(super) struct Accounts<Key>(Vec<Account<Key>>);
+
+/// The accounts of a torus.
 pub(super) struct Ledger {
-    /// One for each kind, and perhaps one for births.
-    accounts: Vec<Account>,
+    pub accounts: Accounts<usize>,
     /// For each tile, whether it was last stepped by a pass that did not count.
     stale: Vec<bool>,
 }
@@ -31,8 +33,7 @@ pub(super) struct Ledger {
 impl Ledger {
     /// One in which every tile has counted nothing.
     pub fn new(tiles: usize, counters: usize) -> Self {
-        let accounts = (0..counters).map(|_| Account::default()).collect();
-        Self { accounts, stale: vec![false; tiles] }
+        Self { accounts: Accounts::new(counters), stale: vec![false; tiles] }
     }
 
     /// Notes that the `awake` tiles are stepped without counting.
@@ -49,18 +50,30 @@ impl Ledger {
             *is_awake |= *stale;
             *stale = false;
         }
-        for account in &mut self.accounts {
-            let new_tiles = marked(awake).filter(|tile| !account.tiles.contains_key(tile)).count();
+        self.accounts.reserve(|| marked(awake))
+    }
+}
+
+impl<Key: Copy + Eq + Hash> Accounts<Key> {
+    pub fn new(counters: usize) -> Self {
+        let empty = |_| Account { tiles: HashMap::new(), totals: Default::default() };
+        Self((0..counters).map(empty).collect())
+    }
+
+    /// Makes room to record some `tiles`.
+    pub fn reserve<I: Iterator<Item = Key>>(&mut self, tiles: impl Fn() -> I) -> Result<()> {
+        for account in &mut self.0 {
+            let new_tiles = tiles().filter(|tile| !account.tiles.contains_key(tile)).count();
             if account.tiles.try_reserve(new_tiles).is_err() {
-                bail!(Memory, "out of memory for counting cells: try a smaller torus");
+                bail!(Memory, "out of memory for counting cells");
             }
         }
         Ok(())
     }
 
     /// Replaces what is known of `tile` by its `counts` of each kind.
-    pub fn record(&mut self, tile: usize, counts: &[Counts]) {
-        for (account, new) in self.accounts.iter_mut().zip(counts) {
+    pub fn record(&mut self, tile: Key, counts: &[Counts]) {
+        for (account, new) in self.0.iter_mut().zip(counts) {
             let old = account.tiles.get(&tile).copied().unwrap_or_default();
             for (generation, total) in account.totals.iter_mut().enumerate() {
                 *total -= u64::from(old[generation]);
@@ -83,7 +96,7 @@ impl Ledger {
         kinds: usize,
     ) -> impl Iterator<Item = Tally> {
         (0..generations as usize).map(move |index| {
-            let counts = self.accounts.iter().map(|account| account.totals[index]);
+            let counts = self.0.iter().map(|account| account.totals[index]);
             Tally::of(start + index as u64 + 1, kinds, counts)
         })
     }

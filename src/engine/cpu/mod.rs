@@ -30,6 +30,7 @@ mod strands;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod tile;
 
 use std::ops::Range;
 
@@ -40,12 +41,12 @@ use kernel::Logic;
 use ledger::Ledger;
 use line::{GHOSTS, Line, WORDS};
 use masked::Masks;
-use registers::Registers;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 pub(crate) use shard::{Cut, Shard, Side};
 pub(crate) use sheet::{Sheet, SheetLogic};
 use spares::Spares;
 pub(crate) use threads::Threads;
+use tile::unpack;
 
 use super::{
     Description, Engine, EngineKind, Flag, Grain, Options, Patch, Pending, Request, Revision,
@@ -132,17 +133,6 @@ fn logic(rule: Rule, interpreted: bool) -> Logic {
     Logic::Interpreted(interpreter::Program::new(&Circuit::for_rule(rule, GateSet::Binary)))
 }
 
-/// Some whole rows of a tile, as plain cells.
-fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
-    let mut cells = Cells::with_planes(part.width, part.height, planes)?;
-    let (stride, lines) =
-        (cells.stride(), lines.map_or(&[][..], |lines| &lines[part.y as usize * planes..]));
-    for (words, line) in cells.words_mut().chunks_mut(stride).zip(lines) {
-        words.copy_from_slice(&line.to_words()[..stride]);
-    }
-    Ok(cells)
-}
-
 impl CpuEngine {
     pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         Self::owning(size, rule, options, None)
@@ -212,13 +202,7 @@ impl CpuEngine {
                 return Ok(());
             }
             let room = lines.take().map_or_else(|| grid.new_lines(), Ok)?;
-            let lines = lines.insert(room);
-            for (line, words) in lines[(rows.y - whole.y) as usize * grid.planes..]
-                .iter_mut()
-                .zip(cells.words().chunks(cells.stride()))
-            {
-                *line = Line::from_words(words);
-            }
+            tile::pack(&cells, lines.insert(room), rows.y - whole.y);
             Ok(())
         };
         let edited = self.profile.time(Phase::Upload, || {
@@ -241,19 +225,6 @@ impl CpuEngine {
             .clone()
             .zip(&self.tiles[self.owned.clone()])
             .filter_map(move |(tile, lines)| Some((tile, &lines.as_ref()?[..used(tile)])))
-    }
-}
-
-/// Adds the cells of `among` in a row to `counts`, by the planes that are left and the `state` so far.
-fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: &mut [u32]) {
-    match planes.split_last() {
-        _ if among.store() == Line::default() => {}
-        None if state == 0 => {}
-        None => counts[state - 1] += among.store().count() as u32,
-        Some((&top, rest)) => {
-            count_states(rest, among & Halves::load(top), state * 2 + 1, counts);
-            count_states(rest, among & !Halves::load(top), state * 2, counts);
-        }
     }
 }
 
@@ -354,16 +325,7 @@ impl Engine for CpuEngine {
 
     fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
         let (planes, states) = (self.grid.planes, self.rule.states() as usize);
-        let count = |lines: &[Line]| {
-            let mut counts = vec![0; states - 1].into_boxed_slice();
-            match planes {
-                1 => counts[0] = lines.iter().map(|line| line.count() as u32).sum(),
-                _ => lines.chunks(planes).for_each(|row| {
-                    count_states(row, !Halves::load(Line::default()), 0, &mut counts)
-                }),
-            }
-            counts
-        };
+        let count = |lines: &[Line]| tile::populations(lines, self.rule);
         let mut totals = vec![0; states];
         let mut add = |counts: &[u32]| {
             for (total, &count) in totals[1..].iter_mut().zip(counts) {
@@ -416,18 +378,7 @@ impl Engine for CpuEngine {
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         let grid = self.grid;
-        let sum = |(tile, lines): (usize, &[Line])| {
-            let area = grid.area(tile);
-            let of_line = |(index, line): (usize, &Line)| {
-                WordSum::of_line(
-                    &line.to_words(),
-                    area.x / 32,
-                    area.y + (index / grid.planes) as u32,
-                    index % grid.planes,
-                )
-            };
-            lines.iter().enumerate().map(of_line).fold(WordSum::default(), WordSum::plus)
-        };
+        let sum = |(tile, lines)| tile::word_sum(lines, grid.area(tile), grid.planes);
         let sums =
             self.profile.time(Phase::Count, || self.threads.map(self.occupied().collect(), sum));
         ready(Ok(sums.into_iter().fold(WordSum::default(), WordSum::plus)))

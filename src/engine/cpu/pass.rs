@@ -7,7 +7,6 @@
 //! can need more than it gives back. Those are therefore stepped first, and swapped in last.
 
 use std::{
-    cell::RefCell,
     ops::Range,
     sync::{Mutex, PoisonError},
 };
@@ -15,7 +14,7 @@ use std::{
 use super::{
     CpuEngine,
     grid::Lines,
-    kernel::{Job, Scratch},
+    kernel::{Job, SCRATCH, Source},
     ledger::{Counts, Ledger},
     marks::marked,
 };
@@ -26,10 +25,6 @@ use crate::{
 
 /// Lines in a wave that threads share: 16 MB.
 pub(super) const WAVE_LINES: usize = 1 << 18;
-
-thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::default();
-}
 
 /// What a pass does to each tile.
 #[derive(Clone, Copy)]
@@ -77,7 +72,7 @@ impl CpuEngine {
         let shared = Mutex::new(ledger);
         self.step_awake(&awake, Plan { generations, ledger: Some(&shared) })?;
         let ledger = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tallies.extend(ledger.tallies(start, generations, self.rule.kinds()));
+        tallies.extend(ledger.accounts.tallies(start, generations, self.rule.kinds()));
         self.ledger = Some(ledger);
         Ok(())
     }
@@ -192,12 +187,14 @@ impl CpuEngine {
         let mut counts = [Counts::default(); MOST_COUNTERS];
         let kinds = if plan.ledger.is_some() { self.rule.kinds() } else { 0 };
         let counts_births = plan.ledger.is_some() && self.counts_births;
+        let area = self.grid.area(tile);
         SCRATCH.with_borrow_mut(|scratch| {
             let (of_kinds, rest) = counts.split_at_mut(kinds);
             let outcome = (self.step)(Job {
-                grid: &self.grid,
-                tiles: &self.tiles,
-                tile,
+                source: Source::Torus { grid: &self.grid, tiles: &self.tiles, tile },
+                width: area.width,
+                height: area.height,
+                planes: self.grid.planes,
                 generations: plan.generations,
                 logic: &self.logic,
                 scratch,
@@ -205,13 +202,17 @@ impl CpuEngine {
                 births: rest.first_mut().filter(|_| counts_births),
             });
             if let Some(ledger) = plan.ledger {
-                ledger.lock().unwrap_or_else(PoisonError::into_inner).record(tile, &counts);
+                ledger
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .accounts
+                    .record(tile, &counts);
             }
             if outcome.flag != Flag::Changed || outcome.is_empty {
                 return Ok(Stepped { tile, flag: outcome.flag, lines: None });
             }
             let mut lines = self.spares.take()?;
-            let used = self.grid.area(tile).height as usize * self.grid.planes;
+            let used = area.height as usize * self.grid.planes;
             lines[..used].copy_from_slice(&scratch.lines[..used]);
             Ok(Stepped { tile, flag: Flag::Changed, lines: Some(lines) })
         })
