@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use super::{
-    Batch, Contents, Encoder, Header, Placement, Reader, Run,
+    Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
     plaintext::read_row,
     symbols::Symbols,
     text::{Text, is_fence, quoted, starts_with, two_integers},
 };
-use crate::{Cells, Rect, Result, error::bail};
+use crate::{Rect, Result, error::bail};
 
 pub(super) const MARK: &str = "#Life 1.0";
 
@@ -107,12 +107,13 @@ impl LifEncoder {
 }
 
 impl Encoder for LifEncoder {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
-        cells.live().try_for_each(|(x, y, _)| {
-            writeln!(out, "{} {}", self.0 + i64::from(x), self.1 + i64::from(y))
-        })?;
-        self.1 += i64::from(cells.height());
-        Ok(())
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        strip.visit_runs(|y, run, _| {
+            for x in run {
+                writeln!(out, "{} {}", self.0 + i64::from(x), self.1 + i64::from(y))?;
+            }
+            Ok(())
+        })
     }
 
     fn finish(&mut self, _: &mut Vec<u8>) -> Result<()> {

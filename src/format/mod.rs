@@ -12,6 +12,7 @@ mod dblife;
 mod lif;
 mod macrocell;
 mod mcell;
+mod occupancy;
 mod pattern;
 pub(crate) mod picture;
 mod plaintext;
@@ -20,6 +21,7 @@ mod save;
 pub(crate) mod snapshot;
 mod sniff;
 mod source;
+mod strip;
 mod symbols;
 mod table;
 #[cfg(test)]
@@ -29,10 +31,12 @@ mod text;
 use std::{io::Write, path::Path};
 
 pub(crate) use apgcode::{LONGEST as LONGEST_APGCODE, is_code as is_apgcode};
+pub(crate) use occupancy::Occupancy;
 pub use pattern::Pattern;
 pub(crate) use rle::fragment;
-pub(crate) use save::{Contents, Occupancy, encode};
+pub(crate) use save::{Contents, encode};
 pub(crate) use source::Source;
+use strip::Strip;
 pub(crate) use text::generation as parse_generation;
 
 use crate::{
@@ -282,8 +286,8 @@ trait Reader: Send {
     }
 }
 
-/// Writes the rows of an area, which it gets from the top down.
+/// Writes the rows of a rectangle, which it gets from the top down. Those that it does not get are empty.
 trait Encoder: Send {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()>;
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()>;
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()>;
 }

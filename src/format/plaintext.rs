@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use super::{
-    Batch, Contents, Encoder, Header, Reader,
+    Batch, Contents, Encoder, Header, Reader, Strip,
     symbols::Symbols,
     text::{Text, is_fence},
 };
-use crate::{Cells, Result, Rule, Size};
+use crate::{Result, Rule, Size};
 
 /// The whole characters at the start of `bytes`, up to a line end, and not too many at a time.
 fn start_of_line(bytes: &[u8]) -> &str {
@@ -172,7 +172,11 @@ impl Reader for PictureReader {
     }
 }
 
-pub(super) struct PlaintextEncoder;
+pub(super) struct PlaintextEncoder {
+    /// The cell that the next symbol stands for.
+    x: u32,
+    y: u32,
+}
 
 impl PlaintextEncoder {
     pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Result<Self> {
@@ -183,24 +187,33 @@ impl PlaintextEncoder {
         // Reading drops one space after the mark.
         let gap = |line: &str| if line.starts_with(' ') { " " } else { "" };
         contents.notes.lines().try_for_each(|line| writeln!(out, "!{}{line}", gap(&line)))?;
-        Ok(Self)
+        Ok(Self { x: 0, y: 0 })
+    }
+
+    fn end_row(&mut self, out: &mut Vec<u8>) {
+        out.extend(if self.x == 0 { &b".\n"[..] } else { b"\n" });
+        self.x = 0;
+        self.y += 1;
     }
 }
 
 impl Encoder for PlaintextEncoder {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
-        for y in 0..cells.height() {
-            let start = out.len();
-            for (run, _) in cells.runs(y) {
-                out.resize(start + run.start as usize, b'.');
-                out.resize(start + run.end as usize, b'O');
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        strip.visit_runs(|y, run, _| {
+            while self.y < y {
+                self.end_row(out);
             }
-            out.extend(if out.len() == start { &b".\n"[..] } else { b"\n" });
-        }
-        Ok(())
+            out.resize(out.len() + (run.start - self.x) as usize, b'.');
+            out.resize(out.len() + run.len(), b'O');
+            self.x = run.end;
+            Ok(())
+        })
     }
 
-    fn finish(&mut self, _: &mut Vec<u8>) -> Result<()> {
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        if self.x > 0 {
+            self.end_row(out);
+        }
         Ok(())
     }
 }

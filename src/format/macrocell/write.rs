@@ -7,8 +7,8 @@ use std::{
 
 use super::{MARK, ROOT_LEVEL};
 use crate::{
-    Cells, Rect, Result,
-    format::{Contents, Encoder},
+    Rect, Result,
+    format::{Contents, Encoder, Strip},
 };
 
 /// Nodes remembered for reuse. Forgetting one only means writing it again.
@@ -28,9 +28,9 @@ pub(in crate::format) struct MacrocellEncoder {
     rows: Vec<Row>,
     written: HashMap<(usize, [u64; 4]), u64>,
     count: u64,
-    /// The next row's first cell, counted from the root's top-left cell.
+    /// The rectangle's top-left cell, counted from the root's top-left cell.
     left: u64,
-    y: u64,
+    top: u64,
 }
 
 impl MacrocellEncoder {
@@ -50,7 +50,7 @@ impl MacrocellEncoder {
             written: HashMap::new(),
             count: 0,
             left: half.wrapping_add_signed(rect.x),
-            y: half.wrapping_add_signed(rect.y - 1),
+            top: half.wrapping_add_signed(rect.y - 1),
         })
     }
 
@@ -105,28 +105,24 @@ impl MacrocellEncoder {
 }
 
 impl Encoder for MacrocellEncoder {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
-        for row in 0..cells.height() {
-            let y = self.y;
-            for (run, state) in cells.runs(row) {
-                let (mut x, end) =
-                    (self.left + u64::from(run.start), self.left + u64::from(run.end));
-                while x < end {
-                    if self.leaf_level == 3 {
-                        let count = (end - x).min(8 - x % 8);
-                        self.node(3, x / 8, y / 8, out)?[0] |=
-                            ((1 << count) - 1) << (y % 8 * 8 + x % 8);
-                        x += count;
-                    } else {
-                        self.node(1, x / 2, y / 2, out)?[(y % 2 * 2 + x % 2) as usize] =
-                            state.into();
-                        x += 1;
-                    }
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        strip.visit_runs(|row, run, state| {
+            let y = self.top + u64::from(row);
+            let mut x = self.left + u64::from(run.start);
+            let end = self.left + u64::from(run.end);
+            while x < end {
+                if self.leaf_level == 3 {
+                    let count = (end - x).min(8 - x % 8);
+                    self.node(3, x / 8, y / 8, out)?[0] |=
+                        ((1 << count) - 1) << (y % 8 * 8 + x % 8);
+                    x += count;
+                } else {
+                    self.node(1, x / 2, y / 2, out)?[(y % 2 * 2 + x % 2) as usize] = state.into();
+                    x += 1;
                 }
             }
-            self.y += 1;
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {

@@ -4,15 +4,17 @@ use std::io::Write;
 
 use crate::{
     Cells, Rect, Result, Rule,
-    format::{Contents, Encoder},
+    format::{Contents, Encoder, Strip},
 };
 
 const LONGEST_LINE: usize = 70;
 
 pub(in crate::format) struct RleEncoder {
     two_states: bool,
-    /// Row ends that are not written until a cell follows.
-    row_ends: u32,
+    /// The cell that the next symbol stands for.
+    x: u32,
+    y: u32,
+    /// Of the text.
     column: usize,
 }
 
@@ -27,7 +29,11 @@ impl RleEncoder {
             rect.height,
             contents.rule_on_torus()
         )?;
-        Ok(Self { two_states: contents.rule.states() == 2, row_ends: 0, column: 0 })
+        Ok(Self::headless(contents.rule))
+    }
+
+    fn headless(rule: Rule) -> Self {
+        Self { two_states: rule.states() == 2, x: 0, y: 0, column: 0 }
     }
 
     #[inline]
@@ -50,28 +56,25 @@ impl RleEncoder {
 }
 
 impl Encoder for RleEncoder {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
-        for y in 0..cells.height() {
-            let mut x = 0;
-            for (run, state) in cells.runs(y) {
-                if self.row_ends > 0 {
-                    let count = std::mem::take(&mut self.row_ends);
-                    self.put(count, b"$", out);
-                }
-                if run.start > x {
-                    self.put(run.start - x, if self.two_states { b"b" } else { b"." }, out);
-                }
-                let (length, letter) = (run.end - run.start, b'A' + (state - 1) % 24);
-                match state {
-                    _ if self.two_states => self.put(length, b"o", out),
-                    ..=24 => self.put(length, &[letter], out),
-                    _ => self.put(length, &[b'o' + (state - 1) / 24, letter], out),
-                }
-                x = run.end;
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        strip.visit_runs(|y, run, state| {
+            if y > self.y {
+                self.put(y - self.y, b"$", out);
+                self.x = 0;
+                self.y = y;
             }
-            self.row_ends += 1;
-        }
-        Ok(())
+            if run.start > self.x {
+                self.put(run.start - self.x, if self.two_states { b"b" } else { b"." }, out);
+            }
+            let (length, letter) = (run.end - run.start, b'A' + (state - 1) % 24);
+            match state {
+                _ if self.two_states => self.put(length, b"o", out),
+                ..=24 => self.put(length, &[letter], out),
+                _ => self.put(length, &[b'o' + (state - 1) / 24, letter], out),
+            }
+            self.x = run.end;
+            Ok(())
+        })
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
@@ -85,8 +88,8 @@ impl Encoder for RleEncoder {
 pub(crate) fn fragment(cells: &Cells, rule: Rule) -> Result<String> {
     let mut out =
         format!("x = {}, y = {}, rule = {rule}\n", cells.width(), cells.height()).into_bytes();
-    let mut encoder = RleEncoder { two_states: rule.states() == 2, row_ends: 0, column: 0 };
-    encoder.rows(cells, &mut out)?;
+    let mut encoder = RleEncoder::headless(rule);
+    encoder.rows(&Strip { top: 0, blocks: vec![(0, cells.clone())] }, &mut out)?;
     encoder.finish(&mut out)?;
     Ok(String::from_utf8_lossy(&out).into_owned())
 }

@@ -7,12 +7,15 @@ use flate2::{Compression, write::DeflateEncoder};
 
 use super::{CHUNK, DEFLATED, MAGIC, Provenance, STORED, ZEROS, row_bytes};
 use crate::{
-    Cells, Result,
-    format::{Contents, Encoder},
+    Result,
+    format::{Contents, Encoder, Strip},
 };
 
 pub(in crate::format) struct SnapshotEncoder {
     row_bytes: u64,
+    /// The rows of the torus, and those that have been added.
+    height: u32,
+    added: u32,
     /// The start of the unfinished chunk.
     chunk: Vec<u8>,
     /// Zero bytes that follow it. They are only counted, as the whole chunk may be zeros.
@@ -62,7 +65,14 @@ impl SnapshotEncoder {
             fields.extend(text.as_bytes());
         }
         let row_bytes = row_bytes(contents.size, contents.rule);
-        let mut encoder = Self { row_bytes, chunk: Vec::new(), zeros: 0, crc: Hasher::new() };
+        let mut encoder = Self {
+            row_bytes,
+            height: contents.size.height(),
+            added: 0,
+            chunk: Vec::new(),
+            zeros: 0,
+            crc: Hasher::new(),
+        };
         let length = fields.len() as u32;
         encoder.put(&[MAGIC, &version.to_le_bytes(), &length.to_le_bytes(), &fields], out);
         encoder
@@ -95,7 +105,9 @@ impl SnapshotEncoder {
         Ok(())
     }
 
-    fn add_zeros(&mut self, mut bytes: u64, out: &mut Vec<u8>) -> Result<()> {
+    /// Adds empty rows, up to row `end`.
+    fn add_zeros(&mut self, end: u32, out: &mut Vec<u8>) -> Result<()> {
+        let mut bytes = self.row_bytes * u64::from(end - self.added);
         while bytes > 0 {
             let count = bytes.min(self.room() as u64);
             self.zeros += count as usize;
@@ -123,15 +135,14 @@ impl SnapshotEncoder {
 }
 
 impl Encoder for SnapshotEncoder {
-    fn rows(&mut self, cells: &Cells, out: &mut Vec<u8>) -> Result<()> {
-        if cells.width() == 0 {
-            self.add_zeros(self.row_bytes * u64::from(cells.height()), out)
-        } else {
-            self.add_words(cells.words(), out)
-        }
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        self.add_zeros(strip.top, out)?;
+        self.added = strip.rows().end;
+        strip.blocks.iter().try_for_each(|(_, cells)| self.add_words(cells.words(), out))
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.add_zeros(self.height, out)?;
         if self.room() == CHUNK { Ok(()) } else { self.flush(out) }
     }
 }
