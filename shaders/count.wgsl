@@ -1,4 +1,4 @@
-// Counts the cells in each state but 0, in some whole rows of a band.
+// Counts the cells in each state but 0, in a piece of a band. It visits the piece's whole rows.
 
 #include layout
 #include dispatch
@@ -44,7 +44,7 @@ fn main(place: Place) {
                 planes[plane] = cells[quad_at(band, row_of(band, job.top + block.y), plane, block.x, quad)];
                 others |= select(planes[plane], Quad(), plane == 0u);
             }
-            let real = between(band, block.x, quad, 0u, band.width);
+            let real = between(band, block.x, quad, job.left, job.left + job.width);
             ones += count_bits(planes[0] & ~others & real);
             if PLANES > 1u {
                 tally(planes, others & real);

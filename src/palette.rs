@@ -23,7 +23,7 @@ const BRIGHT_STRAINS: [Rgb; 4] = [[86, 180, 233], [230, 159, 0], [245, 245, 235]
 
 pub(crate) const PALETTES: [Palette; 3] = [
     Palette {
-        name: "Night",
+        name: "night",
         dead: [14, 17, 23],
         alive: [235, 240, 245],
         ages: [[255, 240, 150], [70, 190, 175], [70, 105, 220]],
@@ -31,7 +31,7 @@ pub(crate) const PALETTES: [Palette; 3] = [
         strains: BRIGHT_STRAINS,
     },
     Palette {
-        name: "Ember",
+        name: "ember",
         dead: [18, 12, 12],
         alive: [255, 200, 110],
         ages: [[255, 250, 215], [250, 150, 50], [185, 60, 85]],
@@ -39,7 +39,7 @@ pub(crate) const PALETTES: [Palette; 3] = [
         strains: BRIGHT_STRAINS,
     },
     Palette {
-        name: "Paper",
+        name: "paper",
         dead: [250, 248, 242],
         alive: [25, 28, 36],
         ages: [[225, 130, 0], [0, 114, 178], [20, 24, 50]],
@@ -61,6 +61,11 @@ pub(crate) fn strength(density: f32) -> f32 {
 }
 
 impl Palette {
+    /// A grey that shows against both the dead and the living.
+    pub fn grid(&self) -> Rgb {
+        mix(self.dead, [128; 3], 0.62)
+    }
+
     pub fn colour(&self, rule: Rule, state: u8) -> Rgb {
         match (rule.family, state) {
             (_, 0) => self.dead,

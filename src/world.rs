@@ -1,11 +1,24 @@
 //! A recipe for a universe. It can be followed again, on another engine or after a lost device.
 
-use crate::{Options, Pattern, Result, Rule, Size, Soup, Universe, progress::Progress};
+use crate::{
+    Options, Pattern, Rect, Result, Rule, Size, Soup, Universe, error::bail, progress::Progress,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(all(feature = "cli", not(target_arch = "wasm32")), derive(clap::ValueEnum))]
+pub(crate) enum Surface {
+    /// The edges wrap round
+    Torus,
+    /// No edges, as in Golly
+    Plane,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Start {
     Empty,
     Soup(Soup),
+    /// A soup on the plane, with the size of its patch.
+    Patch(Soup, Size),
     Pattern(Box<Pattern>),
 }
 
@@ -19,16 +32,60 @@ pub(crate) struct World {
 impl World {
     /// A size or a rule that is given overrides the pattern's.
     pub fn new(start: Start, size: Option<Size>, rule: Option<Rule>) -> Result<Self> {
-        let Start::Pattern(pattern) = &start else {
-            return Ok(Self {
-                size: size.unwrap_or(Size::DEFAULT),
-                rule: rule.unwrap_or_default(),
-                start,
-            });
+        let mut world =
+            Self { size: size.unwrap_or(Size::DEFAULT), rule: rule.unwrap_or_default(), start };
+        if let Start::Pattern(pattern) = &world.start {
+            world.size = size.unwrap_or_else(|| pattern.roomy_size());
+            world.rule = rule.or(pattern.rule()).unwrap_or_default();
+        }
+        world.rule.check_runs_on(world.size)?;
+        world.pattern().map_or(Ok(()), |pattern| pattern.check_fits(world.size, world.rule))?;
+        Ok(world)
+    }
+
+    /// The same on a `surface`, if one is chosen. On the plane, a size is that of a soup's patch.
+    pub fn on(
+        surface: Option<Surface>,
+        start: Start,
+        size: Option<Size>,
+        rule: Option<Rule>,
+    ) -> Result<Self> {
+        match (surface, start) {
+            (Some(Surface::Plane), Start::Soup(soup)) => {
+                let patch = Start::Patch(soup, size.unwrap_or(Size::DEFAULT));
+                Self::new(patch, Some(Size::PLANE), rule)
+            }
+            (Some(Surface::Plane), _) if size.is_some() => {
+                bail!(Argument, "the plane has no size, except for that of a soup's patch")
+            }
+            (Some(Surface::Plane), start) => Self::new(start, Some(Size::PLANE), rule),
+            (Some(Surface::Torus), Start::Pattern(pattern)) if size.is_none() => {
+                let size = Some(pattern.roomy_torus());
+                Self::new(Start::Pattern(pattern), size, rule)
+            }
+            (_, start) => Self::new(start, size, rule),
+        }
+    }
+
+    /// The same as the window opens it: on the plane, unless something calls for a torus.
+    pub fn in_window(start: Start, size: Option<Size>, rule: Option<Rule>) -> Result<Self> {
+        let is_for_plane = |pattern: &Pattern| {
+            let has_b0 = [rule, pattern.rule()].iter().flatten().any(Rule::fills_empty_space);
+            let is_within = |bounds| Size::PLANE.check_holds(bounds, "pattern").is_ok();
+            pattern.size().is_none() && !has_b0 && pattern.bounds().is_none_or(is_within)
         };
-        let size = size.unwrap_or_else(|| pattern.roomy_size());
-        pattern.check_fits(size)?;
-        Ok(Self { size, rule: rule.or(pattern.rule()).unwrap_or_default(), start })
+        let is_plane = matches!(&start, Start::Pattern(pattern) if is_for_plane(pattern));
+        Self::new(start, size.or(is_plane.then_some(Size::PLANE)), rule)
+    }
+
+    /// A rectangle that holds the first cells, if there are any.
+    pub fn bounds(&self) -> Option<Rect> {
+        match &self.start {
+            Start::Empty => None,
+            Start::Soup(_) => Some(self.size.rect()),
+            Start::Patch(_, patch) => Some(patch.rect()),
+            Start::Pattern(pattern) => pattern.bounds(),
+        }
     }
 
     pub fn soup(size: Size, rule: Rule, seed: u64) -> Self {
@@ -44,6 +101,9 @@ impl World {
         let Some(pattern) = self.pattern() else { return Vec::new() };
         let mut warnings = pattern.warnings(self.rule);
         warnings.extend(pattern.seam_warning(self.size));
+        if let Some(own) = pattern.size().filter(|own| self.size.is_plane() && !own.is_plane()) {
+            warnings.push(format!("the file is for a {own} torus, but nothing wraps on the plane"));
+        }
         warnings
     }
 
@@ -66,6 +126,7 @@ impl World {
                 }
                 Ok(())
             }
+            Start::Patch(soup, patch) => universe.fill_patch(*patch, *soup),
             Start::Pattern(pattern) => universe.load_into_empty(pattern, progress).await,
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     error::bail,
     progress::Progress,
     units::grouped,
-    verify::{Verdict, soups, suite},
+    verify::{ALL_IN_REACH, Verdict, soups, suite},
     world::World,
 };
 
@@ -43,17 +43,24 @@ fn check(world: &World, options: &Options, generations: u64) -> Result<Verdict> 
     ))
 }
 
-fn coverage(verdict: &Verdict, size: Size) -> String {
+fn coverage(verdict: &Verdict, world: &World) -> String {
+    let size = world.size;
     if verdict.windows.iter().any(|window| window.compared() == size.rect()) {
         return format!("all {} cells", grouped(size.cells()));
     }
     let cells: u64 = verdict.windows.iter().map(|window| window.inner.cells()).sum();
+    if verdict.windows.iter().any(|window| window.place == ALL_IN_REACH) {
+        return format!("all {} cells that it can reach", grouped(cells));
+    }
     let places = verdict
         .windows
         .chunk_by(|a, b| a.place == b.place)
         .map(|same| format!("{} ({})", same[0].place, same.len()));
-    let (share, places) =
-        (100.0 * cells as f64 / size.cells() as f64, places.collect::<Vec<_>>().join(", "));
+    let whole = world.bounds().filter(|_| size.is_plane()).unwrap_or(size.rect());
+    let (share, places) = (
+        (100.0 * cells as f64 / (whole.width * whole.height) as f64).min(100.0),
+        places.collect::<Vec<_>>().join(", "),
+    );
     format!(
         "{} cells in {} windows, a coverage of {share:.4}%: {places}",
         grouped(cells),
@@ -64,14 +71,14 @@ fn coverage(verdict: &Verdict, size: Size) -> String {
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let options = arguments.world.options(arguments.engine, arguments.threads)?;
     if !arguments.world.has_cells()
-        && (arguments.world.has_size() || arguments.world.rule()?.is_some())
+        && (arguments.world.has_surface() || arguments.world.rule()?.is_some())
     {
         bail!(
             Argument,
-            "--size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
+            "--surface, --size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
         );
     }
-    let world = arguments.world.has_cells().then(|| arguments.world.world()).transpose()?;
+    let world = arguments.world.has_cells().then(|| arguments.world.world(false)).transpose()?;
     let options = block_on(options.opened())?;
     let mut probe = Universe::new(Size::of(1, 1), Rule::LIFE, &options)?;
     say!("engine: {}", probe.inner().describe().text)?;
@@ -91,8 +98,8 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     say!(
         "ok: {} on {} equals the reference after {generations} generations, in {}",
         world.rule,
-        world.size,
-        coverage(&verdict, world.size)
+        if world.size.is_plane() { world.size.name() } else { world.size.to_string() },
+        coverage(&verdict, &world)
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,7 +7,7 @@ use crate::{
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::RuleText,
-    world::{Start, World},
+    world::{Start, Surface, World},
 };
 
 #[derive(clap::Args)]
@@ -15,7 +15,10 @@ pub(super) struct WorldArguments {
     /// A pattern file or snapshot (- is stdin), an apgcode, or a name from `teralife patterns`
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub file: Option<PathBuf>,
-    /// The torus, as WxH or one number; overrides the file's
+    /// What the cells live on [default: a torus; the plane for its own snapshots, and in the window for any file that names no torus]
+    #[arg(long, value_enum, help_heading = "World")]
+    surface: Option<Surface>,
+    /// The torus, as WxH or one number; overrides the file's. On the plane, a soup's patch
     #[arg(long, value_name = "WxH", help_heading = "World")]
     size: Option<String>,
     /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4 or QuadLife; overrides the file's
@@ -92,8 +95,11 @@ impl WorldArguments {
         self.file.is_some() || self.soup.is_some()
     }
 
-    pub fn has_size(&self) -> bool {
-        self.size.is_some() || self.rule.as_ref().is_some_and(|rule| rule.contains(':'))
+    /// Whether they say anything of the surface or its size.
+    pub fn has_surface(&self) -> bool {
+        self.surface.is_some()
+            || self.size.is_some()
+            || self.rule.as_ref().is_some_and(|rule| rule.contains(':'))
     }
 
     pub fn rule(&self) -> Result<Option<RuleText>> {
@@ -101,7 +107,7 @@ impl WorldArguments {
     }
 
     /// Reads the file if there is one, and notes whatever was chosen for the user.
-    pub fn world(&self) -> Result<World> {
+    pub fn world(&self, is_for_window: bool) -> Result<World> {
         let rule = self.rule()?;
         let size = self
             .size
@@ -118,14 +124,21 @@ impl WorldArguments {
             )?),
             (None, None) => Start::Empty,
         };
-        let world = World::new(start, size, rule)?;
-        if let (Start::Soup(soup), None) = (&world.start, self.seed) {
+        let world = match self.surface {
+            None if is_for_window => World::in_window(start, size, rule)?,
+            surface => World::on(surface, start, size, rule)?,
+        };
+        if let (Start::Soup(soup) | Start::Patch(soup, _), None) = (&world.start, self.seed) {
             note!("note: no --seed was given, so the seed is {}", soup.seed());
         }
         if self.seed.is_some() && self.soup.is_none() {
             note!("note: --seed has no effect without --soup");
         }
-        if size.is_none() && world.pattern().and_then(Pattern::size).is_none() {
+        if let (Start::Patch(_, patch), None) = (&world.start, size) {
+            note!("note: no size was given, so the soup's patch is {patch}; --size sets another");
+        }
+        let is_files = world.pattern().and_then(Pattern::size) == Some(world.size);
+        if size.is_none() && !is_files && !world.size.is_plane() {
             note!("note: no size was given, so the torus is {}; --size sets another", world.size);
         }
         for warning in world.warnings() {

@@ -7,13 +7,18 @@ use super::{EngineKind, Options, cpu};
 use crate::{Rect, Rule, Size};
 
 /// Seconds to open a device and compile its shaders.
-const GPU_START: f64 = 0.5;
+pub(super) const GPU_START: f64 = 0.5;
 /// Cell updates a second, of one plane, on a modest GPU.
 const GPU_RATE: f64 = 2e12;
 /// Seconds for a generation on a GPU, however small the torus.
 const GPU_GENERATION: f64 = 1e-6;
 /// Making a soup and its checksum takes the CPU as long as so many generations.
 const CPU_CHORES: f64 = 100.0;
+
+/// About how long a generation of so many `cells` takes on a GPU.
+pub(super) fn gpu_seconds(cells: u64, rule: Rule) -> f64 {
+    GPU_GENERATION.max(cells as f64 * rule.planes() as f64 / GPU_RATE)
+}
 
 /// What is known of a run before it starts.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +47,7 @@ impl Forecast {
         let generations = self.generations as f64;
         let on_cpu =
             (generations + CPU_CHORES) * cpu::generation_seconds(reach, self.rule, threads);
-        let updates = reach.cells() as f64 * self.rule.planes() as f64;
-        let on_gpu = GPU_START + generations * GPU_GENERATION.max(updates / GPU_RATE);
+        let on_gpu = GPU_START + generations * gpu_seconds(reach.cells(), self.rule);
         on_cpu < on_gpu
     }
 }
@@ -52,7 +56,8 @@ impl Options {
     /// These options, but on the CPU if they leave the engine open and the CPU should be done first.
     pub(crate) fn suited_to(self, forecast: &Forecast) -> Self {
         let is_open = self.engine == EngineKind::Auto && !self.insists_on_gpu();
-        if !is_open || !forecast.favours_cpu(self.threads, self.dense) {
+        // The plane chooses as it goes.
+        if !is_open || forecast.size.is_plane() || !forecast.favours_cpu(self.threads, self.dense) {
             return self;
         }
         log::info!("using the CPU: it should finish this run sooner than a GPU");

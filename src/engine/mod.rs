@@ -1,4 +1,5 @@
-//! Engines behind one interface: the GPU, the SIMD CPU engine whole or in shards, and the reference.
+//! Engines behind one interface: the GPU, the SIMD CPU engine whole or in shards, the reference,
+//! and the plane, which is made of those.
 //!
 //! No call here waits for a device. Commands take effect in order, and a question returns a
 //! [`Pending`] answer about the cells as they were when it was asked.
@@ -13,6 +14,7 @@ mod flight;
 pub(crate) mod gpu;
 pub(crate) mod options;
 mod pace;
+mod plane;
 pub(crate) mod profile;
 pub(crate) mod reference;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
@@ -124,7 +126,7 @@ impl Flag {
     }
 }
 
-/// A torus of cells. Areas lie within it, and cells have its rule's number of planes.
+/// A torus of cells, or the plane. Areas lie within it, and cells have its rule's number of planes.
 pub(crate) trait Engine: wgpu::WasmNotSend {
     fn describe(&self) -> Description;
 
@@ -164,6 +166,12 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         })
     }
 
+    /// Whether every cell of `area` is dead.
+    fn is_empty(&mut self, area: Area) -> Pending<bool> {
+        let cells = self.read(area);
+        Box::pin(async { Ok(cells.await?.is_empty()) })
+    }
+
     fn word_sum(&mut self) -> Pending<WordSum>;
 
     /// Resolves when everything asked for so far is done.
@@ -171,10 +179,25 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         ready(Ok(()))
     }
 
-    /// Areas outside which every cell is dead, from the top down and with no row in two of them.
-    /// An engine that would have to look at the cells gives none.
+    /// Areas outside which every cell is dead, as [`Occupancy`](crate::format::Occupancy) orders
+    /// them. An engine that would have to look at the cells gives none.
     fn live_areas(&self) -> Option<Vec<Area>> {
         None
+    }
+
+    /// On the plane, the cells that have memory, dead ones included.
+    fn held_cells(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether [`Self::make_room`] must come before the next [`Self::advance`].
+    fn needs_room(&self) -> bool {
+        false
+    }
+
+    /// Sees to it that the cells have room to spread, and are on the processor that suits them.
+    fn make_room(&mut self) -> Task<'_> {
+        ready(Ok(()))
     }
 
     /// The rows at which the storage is cut, where mistakes are likeliest.

@@ -6,6 +6,7 @@ use super::{
     Engine,
     cpu::CpuEngine,
     gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel},
+    plane::Plane,
     profile::Profile,
     reference::Reference,
 };
@@ -15,7 +16,8 @@ use crate::{ErrorKind, Result, Rule, Size};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU.
+    /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU. On the
+    /// plane, it changes between them as the pattern does.
     #[default]
     Auto,
     /// Compute shaders, on a software adapter if there is no other.
@@ -60,6 +62,8 @@ pub struct Options {
     pub(crate) kernel: Option<Kernel>,
     /// A device to share instead of opening one.
     pub(crate) gpu: Option<Arc<Gpu>>,
+    /// Whether the GPU is only preferred, although tori insist on it. The plane may then leave it.
+    pub(crate) plane_chooses: bool,
     /// What makes the CPU engine, where that cannot run on this thread.
     pub(crate) maker: Option<Arc<dyn Maker>>,
     /// Where measured choices of kernel are kept.
@@ -94,6 +98,10 @@ pub(crate) struct Forced {
     pub cpu_rank: usize,
     /// The CPU engine does not use its compiled circuits.
     pub interpreted: bool,
+    /// The width of a raft's rim.
+    pub rim: Option<u32>,
+    /// The most cells in a raft on which a GPU, even a software one, is taken to beat the CPU.
+    pub raft_cells: Option<u64>,
 }
 
 impl Options {
@@ -176,6 +184,9 @@ impl Options {
     }
 
     pub(crate) async fn build(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
+        if size.is_plane() {
+            return Ok(Box::new(Plane::new(rule, self).await?));
+        }
         let insists = self.insists_on_gpu();
         match self.engine {
             EngineKind::Reference => {

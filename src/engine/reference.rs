@@ -177,12 +177,6 @@ impl Engine for Reference {
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        ready(self.copy(self.size.area()).map(|cells| {
-            let lines =
-                (0..cells.height()).flat_map(|y| (0..cells.planes()).map(move |plane| (y, plane)));
-            lines.fold(WordSum::default(), |sum, (y, plane)| {
-                sum.plus(WordSum::of_line(cells.line(y, plane), 0, y, plane))
-            })
-        }))
+        ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, 0)))
     }
 }

@@ -42,6 +42,13 @@ impl Occupancy {
 
     /// The blocks of each strip of `rect` that may have cells.
     fn strips(&self, rect: Rect) -> Box<dyn Iterator<Item = Vec<Rect>> + Send + '_> {
+        if self.size.is_plane() {
+            let within = move |area: &Area| self.size.rect_of(*area).intersection(rect);
+            let strips = self.areas.chunk_by(|left, right| left.y == right.y);
+            let strips =
+                strips.map(move |areas| -> Vec<_> { areas.iter().filter_map(within).collect() });
+            return Box::new(strips.filter(|blocks| !blocks.is_empty()));
+        }
         let area = Area { x: 0, y: 0, width: rect.width as u32, height: rect.height as u32 };
         let placed = move |slab: Area| Rect {
             y: rect.y + i64::from(slab.y),

@@ -7,7 +7,7 @@ use super::{
     symbols::Symbols,
     text::{Text, is_fence},
 };
-use crate::{Result, Rule, Size};
+use crate::{Rect, Result, Rule, Size, error::bail};
 
 /// The whole characters at the start of `bytes`, up to a line end, and not too many at a time.
 fn start_of_line(bytes: &[u8]) -> &str {
@@ -179,7 +179,15 @@ pub(super) struct PlaintextEncoder {
 }
 
 impl PlaintextEncoder {
-    pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Result<Self> {
+    pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+        // A few gliders that are far apart would fill the disk with dots.
+        let Rect { width, height, .. } = rect;
+        if contents.size.is_plane() && (width * height > 1 << 32 || width.max(height) > 1 << 20) {
+            bail!(
+                Format,
+                "the pattern spans {width}x{height} cells, too many for a .cells file: use .rle, .mc or .tlife"
+            );
+        }
         // Even with no name and no cells, the file must say what it is.
         if contents.notes.name.is_none() {
             writeln!(out, "!Name:")?;

@@ -10,7 +10,7 @@ use super::{
     picture::{Frame, PngEncoder},
     plaintext::PlaintextEncoder,
     rle::RleEncoder,
-    snapshot::{Provenance, SnapshotEncoder},
+    snapshot::{BlockEncoder, Provenance, SnapshotEncoder},
 };
 use crate::{Rect, Result, Rule, Size, progress::Progress};
 
@@ -27,7 +27,11 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn rule_on_torus(&self) -> String {
+    /// The rule as Golly writes it, with the torus if there is one.
+    pub(super) fn rule_on_surface(&self) -> String {
+        if self.size.is_plane() {
+            return self.rule.to_string();
+        }
         format!("{}:T{},{}", self.rule, self.size.width(), self.size.height())
     }
 
@@ -73,9 +77,12 @@ pub(crate) async fn encode(
     let mut bytes = Vec::new();
     let mut encoder: Box<dyn Encoder> = match format {
         Format::Rle => Box::new(RleEncoder::new(contents, rect, &mut bytes)?),
-        Format::Plaintext => Box::new(PlaintextEncoder::new(contents, &mut bytes)?),
+        Format::Plaintext => Box::new(PlaintextEncoder::new(contents, rect, &mut bytes)?),
         Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
         Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),
+        Format::Snapshot if contents.size.is_plane() => {
+            Box::new(BlockEncoder::new(contents, &mut bytes))
+        }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
         Format::Png => Box::new(PngEncoder::new(frame, contents)?),
     };

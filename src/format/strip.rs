@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Cells, Result};
+use crate::{Cells, Result, life::Area};
 
 /// Rows and columns count from the rectangle's top-left cell.
 pub(crate) struct Strip {
@@ -31,5 +31,16 @@ impl Strip {
             }
         }
         Ok(())
+    }
+
+    /// The same cells, in blocks with no empty columns at their sides.
+    pub fn trimmed(self) -> Result<Self> {
+        let mut blocks = Vec::new();
+        for (left, cells) in self.blocks {
+            if let Some(Area { x, width, .. }) = cells.bounds() {
+                blocks.push((left + x, cells.crop(Area { x, width, ..cells.area() })?));
+            }
+        }
+        Ok(Self { top: self.top, blocks })
     }
 }

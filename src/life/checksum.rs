@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Size, threefry::threefry};
+use super::{Cells, Size, threefry::threefry};
 
 /// A 64-bit digest of a torus's size and cells, the same on every engine and in every release.
 ///
@@ -38,6 +38,17 @@ impl WordSum {
             high = high.wrapping_add(hash[1] & counts);
         }
         Self([low, high])
+    }
+
+    /// The sum over `cells`, whose top-left one is at (`x`, `y`), where `x` is a multiple of 32.
+    pub fn of(cells: &Cells, x: u32, y: u32) -> Self {
+        let mut sum = Self::default();
+        for down in 0..cells.height() {
+            for plane in 0..cells.planes() {
+                sum = sum.plus(Self::of_line(cells.line(down, plane), x / 32, y + down, plane));
+            }
+        }
+        sum
     }
 
     pub fn plus(self, other: Self) -> Self {

@@ -1,25 +1,44 @@
 //! Sizes and rectangles.
 //!
 //! Users see Golly's coordinates, in which (0, 0) is the middle of the torus: [`Rect`]. Engines
-//! count from the top-left cell and never wrap: [`Area`].
+//! count from the top-left cell and never wrap: [`Area`]. The plane has the same two kinds of
+//! coordinates as the largest torus, but nothing crosses its edges.
 
 use std::{fmt, ops::Range, str::FromStr};
 
 use crate::{Error, Result, error::bail, units::grouped};
 
-/// The width and height of a torus, in cells.
+/// The width and height of a torus, in cells; or [the plane](Self::PLANE).
 ///
 /// Parses from `"640x480"`, or `"512"` for a square.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Size {
     width: u32,
     height: u32,
+    is_plane: bool,
 }
 
 impl Size {
     pub(crate) const MAX_SIDE: u32 = 2_000_000_000;
     /// The size of a torus when nothing else says.
     pub(crate) const DEFAULT: Self = Self::of(4096, 4096);
+
+    /// The plane, which never wraps, and takes memory only where there are cells.
+    ///
+    /// Its coordinates go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives.
+    /// Stepping fails, and loses nothing, once a cell is within 16 of either limit. Rules with B0
+    /// are refused.
+    ///
+    /// ```
+    /// use teralife::{Options, Pattern, Rule, Size, Universe};
+    ///
+    /// let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &Options::new())?;
+    /// universe.load(&Pattern::builtin("glider")?)?;
+    /// universe.step(400_000)?;
+    /// assert!(universe.bounds()?.is_some_and(|glider| glider.x.abs() > 99_000));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub const PLANE: Self = Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, is_plane: true };
 
     /// A size. Each side is from 1 to 2,000,000,000 cells.
     pub fn new(width: u32, height: u32) -> Result<Self> {
@@ -32,13 +51,23 @@ impl Size {
             let most = grouped(Self::MAX_SIDE);
             bail!(Size, "a torus cannot be {width}x{height}: each side is from 1 to {most} cells");
         }
-        Ok(Self { width: width as u32, height: height as u32 })
+        Ok(Self::of(width as u32, height as u32))
     }
 
     /// A size known to be valid.
     pub(crate) const fn of(width: u32, height: u32) -> Self {
         assert!(width >= 1 && height >= 1 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE);
-        Self { width, height }
+        Self { width, height, is_plane: false }
+    }
+
+    /// Whether this is [`Self::PLANE`].
+    pub fn is_plane(&self) -> bool {
+        self.is_plane
+    }
+
+    /// Such as "a 64x64 torus", or "the plane".
+    pub(crate) fn name(&self) -> String {
+        if self.is_plane { "the plane".to_owned() } else { format!("a {self} torus") }
     }
 
     /// The number of columns.
@@ -89,8 +118,12 @@ impl Size {
         )
     }
 
-    /// Fails unless `rect` could lie on this torus without meeting itself.
+    /// Fails unless `rect` could lie on this torus without meeting itself, or lies on the plane.
     pub(crate) fn check_holds(&self, rect: Rect, what: &str) -> Result<()> {
+        if self.is_plane && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
+            let most = grouped(Self::MAX_SIDE / 2);
+            bail!(Size, "the {what} goes beyond the plane, which ends {most} cells from (0, 0)");
+        }
         if rect.width > self.width.into() || rect.height > self.height.into() {
             let (width, height) = (rect.width, rect.height);
             bail!(
@@ -103,7 +136,16 @@ impl Size {
     }
 
     /// The one to four pieces into which the wrap cuts `rect`, each with its offset in `rect`.
+    /// On the plane, just the part that lies on it.
     pub(crate) fn pieces(&self, rect: Rect) -> Result<Vec<(Area, (u32, u32))>> {
+        if self.is_plane && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
+            let piece = |part: Rect| {
+                let (x, y) = self.locate(part.x, part.y);
+                let area = Area { x, y, width: part.width as u32, height: part.height as u32 };
+                (area, (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32))
+            };
+            return Ok(self.rect().intersection(rect).map(piece).into_iter().collect());
+        }
         self.check_holds(rect, "region")?;
         let cut = |start: u32, length: u32, side: u32| {
             let first = length.min(side - start);
@@ -122,7 +164,20 @@ impl Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
+        if self.is_plane {
+            f.write_str("plane")
+        } else {
+            write!(f, "{}x{}", self.width, self.height)
+        }
+    }
+}
+
+impl fmt::Debug for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_plane {
+            return f.write_str("Size::PLANE");
+        }
+        f.debug_struct("Size").field("width", &self.width).field("height", &self.height).finish()
     }
 }
 
@@ -166,6 +221,38 @@ impl Rect {
     /// The rectangle whose top-left cell is (`x`, `y`).
     pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
         Self { x, y, width, height }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    /// The column and the row just beyond it.
+    pub(crate) fn end(&self) -> [i64; 2] {
+        [self.x.saturating_add_unsigned(self.width), self.y.saturating_add_unsigned(self.height)]
+    }
+
+    fn between([x, y]: [i64; 2], [right, bottom]: [i64; 2]) -> Self {
+        Self { x, y, width: right.abs_diff(x), height: bottom.abs_diff(y) }
+    }
+
+    /// Like [`Self::union`], this knows nothing of the wrap.
+    pub(crate) fn intersection(&self, other: Self) -> Option<Self> {
+        let corner = [self.x.max(other.x), self.y.max(other.y)];
+        let end = [0, 1].map(|axis| self.end()[axis].min(other.end()[axis]));
+        (corner[0] < end[0] && corner[1] < end[1]).then(|| Self::between(corner, end))
+    }
+
+    /// The smallest rectangle that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let end = [0, 1].map(|axis| self.end()[axis].max(other.end()[axis]));
+        Self::between([self.x.min(other.x), self.y.min(other.y)], end)
+    }
+
+    /// This rectangle with `margin` more cells on each side.
+    pub(crate) fn widened(&self, margin: u32) -> Self {
+        let margin = i64::from(margin);
+        Self::between([self.x - margin, self.y - margin], self.end().map(|end| end + margin))
     }
 }
 

@@ -155,6 +155,17 @@ impl Rule {
             .then(|| format!("{name} has only {states} states, so {}", parts.join(" and ")))
     }
 
+    /// Fails if this rule cannot run on a surface of `size`.
+    pub(crate) fn check_runs_on(&self, size: super::Size) -> crate::Result<()> {
+        if size.is_plane() && self.fills_empty_space() {
+            crate::error::bail!(
+                Rule,
+                "{self} has B0, so it would fill the whole plane at once: run it on a torus"
+            );
+        }
+        Ok(())
+    }
+
     /// Whether empty space comes alive (B0).
     pub(crate) fn fills_empty_space(&self) -> bool {
         self.lives(0)

@@ -1,6 +1,9 @@
 //! Random fills. The definition in docs/hashes.md never changes; `shaders/random.wgsl` is the twin.
 
-use super::threefry::{halves, threefry};
+use super::{
+    Area, Cells, Rule,
+    threefry::{halves, threefry},
+};
 use crate::{Result, error::bail};
 
 /// A random fill: the same density and seed give the same cells on every engine, for ever.
@@ -45,6 +48,22 @@ impl Soup {
     /// The seed's halves, then the threshold's.
     pub(crate) fn parameters(&self) -> [u32; 4] {
         bytemuck::cast([halves(self.seed), halves(self.threshold)])
+    }
+
+    /// The cells that it gives an `area` of a torus under `rule`.
+    pub(crate) fn cells(&self, area: Area, rule: Rule) -> Result<Cells> {
+        let words = area.x / 32..area.columns().end.div_ceil(32);
+        let mut cells = Cells::with_planes(32 * words.len() as u32, area.height, rule.planes())?;
+        for y in 0..area.height {
+            for (index, word) in words.clone().enumerate() {
+                let planes = self.planes(word, area.y + y, rule.colours());
+                for (plane, bits) in planes.into_iter().enumerate().take(rule.planes()) {
+                    cells.line_mut(y, plane)[index] = bits;
+                }
+            }
+        }
+        let part = Area { x: area.x % 32, y: 0, ..area };
+        if part == cells.area() { Ok(cells) } else { cells.crop(part) }
     }
 
     /// The low three planes of cells `32 * column..` of row `y`, in `colours` colours: 1, 2 or 4.

@@ -3,7 +3,7 @@
 #[cfg(not(target_arch = "wasm32"))]
 mod limits;
 
-use crate::{Result, Size, error::bail, units};
+use crate::{Result, Rule, Size, error::bail, units};
 
 /// Bytes of main memory that a torus may take.
 #[cfg(not(target_arch = "wasm32"))]
@@ -59,6 +59,17 @@ pub(crate) fn check_host(size: Size, needed: u64) -> Result<()> {
         Some(budget) => check(size, needed, budget),
         None => Ok(()),
     }
+}
+
+/// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
+pub(crate) fn check_plane(what: &str, cells: u64, rule: Rule) -> Result<()> {
+    // A line of a tile has 480 cells in 64 bytes.
+    let needed = (cells / 480).saturating_mul(64 * rule.planes() as u64);
+    if let Some(budget) = shortfall(needed) {
+        let (needed, budget) = (units::bytes(needed), units::bytes(budget));
+        bail!(Memory, "{what} needs at least {needed} of memory, and {budget} is available");
+    }
+    Ok(())
 }
 
 /// `count` zeroed things, or an error instead of an abort.

@@ -46,12 +46,17 @@ impl Universe {
         block_on(self.region_async(rect))
     }
 
+    /// The smallest rectangle around the cells; see [`Self::bounds_async`].
+    pub fn bounds(&mut self) -> Result<Option<Rect>> {
+        block_on(self.bounds_async())
+    }
+
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
         block_on(self.population_async())
     }
 
-    /// The number of cells in each state, from 0 up.
+    /// The number of cells in each state, from 0 up; see [`Self::states_async`].
     pub fn states(&mut self) -> Result<Vec<u64>> {
         block_on(self.states_async())
     }

@@ -42,11 +42,18 @@ impl Universe {
         let size = self.size();
         let threads = Threads::new(self.threads, Tract::all(size, side).take(1024).count() as u64)?;
         let at_once = if threads.is_single() { 1 } else { 4 * threads.count() };
-        let mut tracts = Tract::all(size, side);
+        let (mut tracts, total): (Box<dyn Iterator<Item = Tract> + Send>, u64) = if size.is_plane()
+        {
+            let tracts = Tract::near(&self.occupancy(size.rect()).await?.areas, side);
+            let total = tracts.iter().map(Tract::cells).sum();
+            (Box::new(tracts.into_iter()), total)
+        } else {
+            (Box::new(Tract::all(size, side)), size.cells())
+        };
         let mut findings = Findings::default();
         let mut done = 0;
-        while done < size.cells() {
-            progress.tick(done, size.cells()).await?;
+        while done < total {
+            progress.tick(done, total).await?;
             let reads: Vec<_> = tracts
                 .by_ref()
                 .take(at_once)

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Universe;
 use crate::{
-    Cells, Format, Options, Pattern, Result, Soup,
+    Cells, Format, Options, Pattern, Rect, Result, Soup,
     engine::{Pending, ready},
     format::{self, picture::Frame},
     life::Blend,
@@ -13,7 +13,8 @@ use crate::{
 
 impl Universe {
     /// A universe with a pattern's cells, rule, generation and torus. Where the file names no
-    /// torus, each side is the larger of 4096 and twice the pattern's.
+    /// torus, each side is the larger of 4096 and twice the pattern's. A snapshot of the plane
+    /// gives the plane.
     pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
         let mut universe =
             Self::new_async(pattern.roomy_size(), pattern.rule().unwrap_or_default(), options)
@@ -25,28 +26,40 @@ impl Universe {
     /// Replaces the cells, the generation and the comments with a pattern's, keeping this size
     /// and rule. A pattern larger than the torus is refused, and then nothing changes.
     pub async fn load_async(&mut self, pattern: &Pattern) -> Result<()> {
-        pattern.check_fits(self.size())?;
+        pattern.check_fits(self.size(), self.rule())?;
         self.fill(Soup::EMPTY)?;
         self.load_into_empty(pattern, &Progress::default()).await
     }
 
     /// Writes the torus to `out`, a few rows at a time, and flushes it.
     pub async fn write_async(&mut self, format: Format, mut out: impl Write) -> Result<()> {
-        let frame = Frame::new(self.size().rect(), Frame::PNG_SIDE, 1);
-        self.encode(format, frame, &mut out, &Progress::default()).await?;
+        self.encode(format, None, &mut out, &Progress::default()).await?;
         Ok(out.flush()?)
     }
 
+    /// What a picture shows when nothing says: the whole torus, or the plane's cells.
+    pub(crate) async fn usual_region(&mut self) -> Result<Rect> {
+        if !self.size().is_plane() {
+            return Ok(self.size().rect());
+        }
+        Ok(Frame::region_around(self.bounds_async().await?, self.size()))
+    }
+
+    /// Only a picture needs a `frame`, and there is a usual one.
     pub(crate) async fn encode(
         &mut self,
         format: Format,
-        frame: Frame,
+        frame: Option<Frame>,
         out: &mut (impl Write + ?Sized),
         progress: &Progress,
     ) -> Result<()> {
         let contents = self.contents.clone();
-        let wanted = if format == Format::Png { frame.region } else { self.size().rect() };
-        let occupancy = self.occupancy(wanted).await?;
+        let frame = match (format, frame) {
+            (Format::Png, Some(frame)) => frame,
+            (Format::Png, None) => Frame::new(self.usual_region().await?, Frame::PNG_SIDE, 1),
+            _ => Frame::new(self.size().rect(), 1, 1),
+        };
+        let occupancy = self.occupancy(frame.region).await?;
         let read = |rect| self.read(rect);
         format::encode(format, &contents, frame, occupancy, read, out, progress).await
     }

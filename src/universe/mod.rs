@@ -1,4 +1,4 @@
-//! The public face of the engines: a torus with a rule and a generation, in Golly's coordinates.
+//! The public face of the engines: a torus or the plane, with a rule and a generation, in Golly's coordinates.
 
 #[cfg(test)]
 mod activity_tests;
@@ -26,11 +26,12 @@ use crate::{
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
+    memory,
 };
 
-/// A torus of cells under a rule.
+/// A torus of cells under a rule, or [the plane](Size::PLANE).
 ///
-/// Coordinates are Golly's: (0, 0) is the middle, y points down, and both wrap.
+/// Coordinates are Golly's: (0, 0) is the middle, y points down, and on a torus both wrap.
 ///
 /// Whatever must wait for a GPU comes in two forms. The `_async` one runs on any executor, in a
 /// browser too; the blocking one exists only natively. Edits never wait.
@@ -81,7 +82,7 @@ impl Universe {
         }
     }
 
-    /// The size of the torus.
+    /// The size of the torus, or [`Size::PLANE`].
     pub fn size(&self) -> Size {
         self.contents.size
     }
@@ -96,7 +97,7 @@ impl Universe {
         self.contents.generation
     }
 
-    /// The engine in use; never [`EngineKind::Auto`].
+    /// The engine in use; never [`EngineKind::Auto`]. On the plane, stepping may change it.
     pub fn engine(&self) -> EngineKind {
         self.kind
     }
@@ -124,12 +125,31 @@ impl Universe {
     }
 
     /// Starts again from a soup: replaces every cell, returns to generation 0, and drops the name
-    /// and comments of any pattern that was loaded.
+    /// and comments of any pattern that was loaded. The plane has room only for [a patch](Self::fill_patch).
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
-        let contents = &mut self.contents;
-        (contents.generation, contents.seed, contents.notes) =
-            (0, Some(soup.seed()), Notes::default());
+        if self.size().is_plane() && soup.density() > 0.0 {
+            bail!(Argument, "a soup cannot cover the plane: fill a patch of it");
+        }
+        self.start_from(soup);
         self.fill_rect(self.size().rect(), soup)
+    }
+
+    /// The same on the plane, which gets the cells of a torus of the size `patch`, in the same
+    /// places, and no others. It fails on a torus.
+    pub fn fill_patch(&mut self, patch: Size, soup: Soup) -> Result<()> {
+        if !self.size().is_plane() || patch.is_plane() {
+            bail!(Argument, "a patch has a width and a height, and lies on the plane");
+        }
+        memory::check_plane("the soup", patch.cells(), self.rule())?;
+        self.fill(Soup::EMPTY)?;
+        self.start_from(soup);
+        self.fill_rect(patch.rect(), soup)
+    }
+
+    fn start_from(&mut self, soup: Soup) {
+        self.contents.generation = 0;
+        self.contents.seed = Some(soup.seed());
+        self.contents.notes = Notes::default();
     }
 
     /// Sets the state of one cell.
@@ -164,7 +184,7 @@ impl Universe {
         Ok(self.count().await?[1..].iter().sum())
     }
 
-    /// The number of cells in each state, from 0 up.
+    /// The number of cells in each state, from 0 up. The plane's dead cells are given as 0.
     pub async fn states_async(&mut self) -> Result<Vec<u64>> {
         self.count().await
     }
@@ -187,6 +207,7 @@ impl Universe {
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        self.size().check_holds(rect, "region")?;
         self.flight.pace.forget();
         self.size().pieces(rect)?.into_iter().try_for_each(|(area, _)| self.engine.fill(area, soup))
     }
@@ -197,9 +218,9 @@ impl Universe {
             self.flight.pace.forget();
         }
         let planes = self.rule().planes();
-        for (area, (x, y)) in
-            self.size().pieces(Rect::new(x, y, cells.width().into(), cells.height().into()))?
-        {
+        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
+        self.size().check_holds(rect, "region")?;
+        for (area, (x, y)) in self.size().pieces(rect)? {
             let part = Area { x, y, ..area };
             if part == cells.area() && cells.planes() == planes {
                 self.engine.write((area.x, area.y), cells, blend)?;
@@ -216,12 +237,14 @@ impl Universe {
 
     pub(crate) fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let planes = self.rule().planes();
+        // Beyond the plane's edge there are only dead cells.
+        let is_all_there = self.size().check_holds(rect, "region").is_ok();
         let pieces = self.size().pieces(rect).map(|pieces| {
             pieces.into_iter().map(|(area, at)| (at, self.engine.read(area))).collect::<Vec<_>>()
         });
         Box::pin(async move {
             let mut pieces = pieces?;
-            if pieces.len() == 1 {
+            if pieces.len() == 1 && is_all_there {
                 return pieces.swap_remove(0).1.await;
             }
             let mut cells = Cells::with_planes(rect.width as u32, rect.height as u32, planes)?;
@@ -235,7 +258,7 @@ impl Universe {
 
     pub(crate) fn count(&mut self) -> Pending<Vec<u64>> {
         let counts = self.engine.count(0..self.size().height());
-        let cells = self.size().cells();
+        let cells = countable_cells(self.size());
         Box::pin(async move {
             let mut counts = counts.await?;
             counts[0] = cells.saturating_sub(counts[1..].iter().sum());
@@ -247,6 +270,11 @@ impl Universe {
         let (sum, size) = (self.engine.word_sum(), self.size());
         Box::pin(async move { Ok(sum.await?.finish(size)) })
     }
+}
+
+/// The cells from which the dead ones are counted.
+fn countable_cells(size: Size) -> u64 {
+    if size.is_plane() { 0 } else { size.cells() }
 }
 
 impl fmt::Debug for Universe {

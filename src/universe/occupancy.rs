@@ -1,7 +1,7 @@
 //! Finds where a torus is not empty, so that saving it need not read the rest.
 
 use super::Universe;
-use crate::{Rect, Result, format::Occupancy};
+use crate::{Rect, Result, format::Occupancy, progress::Progress};
 
 /// Fewer cells are read sooner than the torus is asked about.
 const FEWEST_CELLS: u64 = 1 << 25;
@@ -10,6 +10,18 @@ const BANDS: u64 = 256;
 const SMALLEST_BAND: u64 = 1 << 22;
 
 impl Universe {
+    /// The smallest rectangle that holds every cell that is not dead; `None` if there is none. On a
+    /// torus it never crosses the wrap.
+    pub async fn bounds_async(&mut self) -> Result<Option<Rect>> {
+        let occupancy = self.occupancy(self.size().rect()).await?;
+        occupancy.bounds(&mut |rect| self.read(rect), &Progress::default()).await
+    }
+
+    /// The cells that take memory at most, dead ones included.
+    pub(crate) fn held_cells(&self) -> u64 {
+        self.engine.held_cells().unwrap_or(self.size().cells())
+    }
+
     /// As much as is worth finding out before the cells of `wanted` are read.
     pub(crate) async fn occupancy(&mut self, wanted: Rect) -> Result<Occupancy> {
         let size = self.size();

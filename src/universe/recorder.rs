@@ -41,7 +41,7 @@ impl Recorder {
     pub fn new(size: Size, rule: Rule, counts_births: bool) -> Self {
         Self {
             counts_births,
-            cells: size.cells(),
+            cells: super::countable_cells(size),
             kinds: rule.kinds(),
             counts: vec![0; rule.states() as usize],
             known: 0,

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use super::Universe;
-use crate::Result;
+use crate::{Rect, Result};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Report {
-    pub width: u32,
-    pub height: u32,
+    /// Of the torus, or of the rectangle around the plane's cells.
+    pub width: u64,
+    pub height: u64,
+    #[serde(flatten)]
+    pub plane: Option<OnPlane>,
     pub rule: String,
     pub generation: u64,
     pub population: u64,
@@ -24,35 +27,39 @@ pub(crate) struct Report {
     pub cell_updates_per_second: f64,
 }
 
+/// The keys that only the plane has.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct OnPlane {
+    surface: &'static str,
+    /// The top-left cell of the rectangle around the cells.
+    pub x: i64,
+    pub y: i64,
+}
+
 impl Universe {
     /// Reports on the cells as they are, after `generations` that took `time`.
-    pub(crate) fn report(
-        &mut self,
-        generations: u64,
-        time: Duration,
-    ) -> impl Future<Output = Result<Report>> + use<> {
-        let (counts, checksum, contents) = (self.count(), self.digest(), self.contents.clone());
-        let (engine, adapter) = (self.kind.to_string(), self.adapter.clone());
-        async move {
-            let (counts, seconds) = (counts.await?, time.as_secs_f64());
-            Ok(Report {
-                width: contents.size.width(),
-                height: contents.size.height(),
-                rule: contents.rule.to_string(),
-                generation: contents.generation,
-                population: counts[1..].iter().sum(),
-                states: (counts.len() > 2).then_some(counts),
-                checksum: checksum.await?.to_string(),
-                seed: contents.seed.map(|seed| seed.to_string()),
-                engine,
-                adapter,
-                step_seconds: seconds,
-                cell_updates_per_second: if seconds > 0.0 {
-                    contents.size.cells() as f64 * generations as f64 / seconds
-                } else {
-                    0.0
-                },
-            })
-        }
+    pub(crate) async fn report(&mut self, generations: u64, time: Duration) -> Result<Report> {
+        let (counting, checksum) = (self.count(), self.digest());
+        let is_plane = self.size().is_plane();
+        let rect = if is_plane { self.bounds_async().await? } else { Some(self.size().rect()) };
+        let Rect { x, y, width, height } = rect.unwrap_or(Rect::new(0, 0, 0, 0));
+        let counts = counting.await?;
+        let seconds = time.as_secs_f64();
+        let updates = (width * height) as f64 * generations as f64;
+        Ok(Report {
+            width,
+            height,
+            plane: is_plane.then_some(OnPlane { surface: "plane", x, y }),
+            rule: self.rule().to_string(),
+            generation: self.generation(),
+            population: counts[1..].iter().sum(),
+            states: (counts.len() > 2).then_some(counts),
+            checksum: checksum.await?.to_string(),
+            seed: self.contents.seed.map(|seed| seed.to_string()),
+            engine: self.kind.to_string(),
+            adapter: self.adapter.clone(),
+            step_seconds: seconds,
+            cell_updates_per_second: if seconds > 0.0 { updates / seconds } else { 0.0 },
+        })
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use super::{Activity, Sample, Universe};
 use crate::{
     Result, clock,
-    engine::{Request, Tally, Watch},
+    engine::{Description, Request, Tally, Watch},
     error::bail,
     progress::give_way,
 };
@@ -33,6 +33,22 @@ pub(crate) struct Counted {
 }
 
 impl Universe {
+    /// Must come before each slice. Only the plane ever has anything to do.
+    pub(crate) async fn make_room(&mut self) -> Result<()> {
+        if !self.engine.needs_room() {
+            return Ok(());
+        }
+        let result = self.engine.make_room().await;
+        let Description { kind, adapter, text, .. } = self.engine.describe();
+        if kind != self.kind {
+            log::info!("from generation {} on, the engine is {text}", self.generation());
+            self.flight.pace.forget();
+        }
+        self.kind = kind;
+        self.adapter = adapter;
+        result
+    }
+
     /// Starts a slice of at most `most` generations, which counts each multiple of `every`.
     pub(crate) fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<()> {
         if self.flight.is_empty() {
@@ -100,12 +116,16 @@ impl Universe {
         let target = self.generation() + generations;
         let mut goes_on = true;
         while goes_on && self.generation() < target {
-            self.start_slice(target - self.generation(), every)?;
+            let room = self.make_room().await;
+            let started = room.and_then(|()| self.start_slice(target - self.generation(), every));
+            // After a failure, the slices before it are still reported.
+            goes_on &= started.is_ok();
             let generation = self.generation();
             goes_on &= hook(News::default())?;
             while let Some(counted) = self.flight.next(goes_on && generation < target).await {
                 goes_on &= hook(self.news_of(&counted?))?;
             }
+            started?;
             give_way().await;
         }
         self.count_time(clock::since(began));

@@ -7,7 +7,7 @@ mod windows;
 
 use std::{fmt, num::NonZeroU64};
 
-pub(crate) use windows::Window;
+pub(crate) use windows::{ALL_IN_REACH, Window};
 
 use crate::{
     Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, universe::News,
@@ -91,6 +91,12 @@ impl Trial<'_> {
             if window.outer == self.world.size.rect()
                 && (tested.count().await?, tested.digest().await?)
                     != (reference.count().await?, reference.digest().await?)
+            {
+                return Ok(Some(Mismatch::Sums { generation }));
+            }
+            // With the same count, the plane has no stray cell outside the window either.
+            if window.place == ALL_IN_REACH
+                && tested.count().await?[1..] != reference.count().await?[1..]
             {
                 return Ok(Some(Mismatch::Sums { generation }));
             }

@@ -39,8 +39,43 @@ impl Window {
     }
 }
 
+pub(crate) const ALL_IN_REACH: &str = "all that the pattern can reach";
+
+/// One window too large for the cells to wrap in, or else windows on the edges and the inside of
+/// the first cells.
+fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
+    let margin = u32::try_from(generations).ok().filter(|&margin| margin <= 4096);
+    let Some(margin) = margin else {
+        bail!(Argument, "{generations} generations are too many for the reference: try 100")
+    };
+    let bounds = world.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
+    let whole = bounds.widened(margin + 1);
+    if whole.width * whole.height <= WHOLE {
+        let inner = Area { x: 0, y: 0, width: whole.width as u32, height: whole.height as u32 };
+        return Ok(vec![Window { place: ALL_IN_REACH, outer: whole, inner }]);
+    }
+    let mut random = Random::new(bounds.width * bounds.height);
+    let mut within = |start: i64, side: u64| start + i64::from(random.below(side as u32));
+    let ([left, top], [right, bottom]) = ([bounds.x, bounds.y], bounds.end());
+    let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
+    let mut centres = Vec::from(corners.map(|(x, y)| ("the corners", x, y)));
+    centres.extend(
+        (0..SEEDED)
+            .map(|_| ("seeded places", within(left, bounds.width), within(top, bounds.height))),
+    );
+    let window = |(place, x, y)| Window {
+        place,
+        outer: Rect::new(x, y, 0, 0).widened(SIDE as u32 / 2 + margin),
+        inner: Area { x: margin, y: margin, width: SIDE as u32, height: SIDE as u32 },
+    };
+    Ok(centres.into_iter().map(window).collect())
+}
+
 pub(super) fn choose(world: &World, seams: &[u32], generations: u64) -> Result<Vec<Window>> {
     let size = world.size;
+    if size.is_plane() {
+        return on_plane(world, generations);
+    }
     if size.cells() <= WHOLE {
         return Ok(vec![Window {
             place: "the whole torus",
@@ -141,23 +176,13 @@ pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec
     };
     match &world.start {
         Start::Empty => {}
-        Start::Soup(soup) => {
+        Start::Soup(soup) | Start::Patch(soup, _) => {
+            let filled = size.pieces(world.bounds().unwrap_or(size.rect()))?[0].0;
             for (piece, _) in windows.iter().flat_map(|window| size.pieces(window.outer)).flatten()
             {
-                let x = piece.x / 32 * 32;
-                let mut block = Cells::with_planes(
-                    (piece.columns().end - x).next_multiple_of(32),
-                    piece.height,
-                    rule.planes(),
-                )?;
-                for (y, word) in (0..piece.height).flat_map(|y| {
-                    (0..(piece.columns().end - x).div_ceil(32)).map(move |word| (y, word))
-                }) {
-                    let planes = soup.planes(x / 32 + word, piece.y + y, rule.colours());
-                    (0..rule.planes().min(3))
-                        .for_each(|plane| block.line_mut(y, plane)[word as usize] = planes[plane]);
+                if let Some(part) = piece.intersection(filled) {
+                    draw(part, &soup.cells(part.relative_to(filled), rule)?);
                 }
-                draw(Area { x, y: piece.y, ..block.area() }, &block);
             }
         }
         Start::Pattern(pattern) => {

@@ -12,10 +12,7 @@ use crate::{
     },
     bench::Bench,
     error::bail,
-    format::{
-        fragment,
-        picture::{Frame, write_png},
-    },
+    format::{fragment, picture::write_png},
     view::{Colours, Layer, Raster, Shaded, Subject, capture},
     world::Start,
 };
@@ -42,8 +39,7 @@ impl Write for Limited {
 
 impl Session {
     async fn write(&mut self, format: Format, out: &mut dyn Write) -> Result<()> {
-        let frame = Frame::new(self.universe.size().rect(), Frame::PNG_SIDE, 1);
-        self.universe.encode(format, frame, out, &self.progress).await
+        self.universe.encode(format, None, out, &self.progress).await
     }
 
     pub(super) async fn save(

@@ -6,7 +6,7 @@ use super::{Session, history::Change, keeping::Reason};
 use crate::{
     Format, Pattern, Rect, Result, Rule, Size, Soup, Universe, clock,
     error::bail,
-    format::{Source, picture::Frame},
+    format::Source,
     life::Blend,
     progress::Progress,
     world::{Start, World},
@@ -28,8 +28,8 @@ impl Session {
     async fn keep(&mut self) -> Result<()> {
         self.land().await?;
         let began = clock::now();
-        let (mut bytes, frame) = (Vec::new(), Frame::new(self.universe.size().rect(), 1, 1));
-        self.universe.encode(Format::Snapshot, frame, &mut bytes, &Progress::default()).await?;
+        let mut bytes = Vec::new();
+        self.universe.encode(Format::Snapshot, None, &mut bytes, &Progress::default()).await?;
         self.history.keep(Source::bytes(bytes, None));
         self.keyframe_time = clock::since(began);
         Ok(())

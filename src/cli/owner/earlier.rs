@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use super::stats::{Layout, density, heading, population};
+use super::stats::{Layout, heading, population};
 use crate::{
     Error, ErrorKind, Result,
     cli::csv::{LONGEST_LINE, fields},
@@ -66,9 +66,9 @@ fn generation_and_population(line: &str) -> Option<(u64, u64)> {
 
 /// Whether the numbers in a row agree with each other, as those of one that is cut short do not.
 /// Nothing in a row vouches for its last digits of activity, so one that has that is never whole.
-fn is_whole(line: &str, counts: &[u64]) -> bool {
+fn is_whole(line: &str, &Resumption { counts, layout, .. }: &Resumption) -> bool {
     let Some((_, population)) = generation_and_population(line) else { return false };
-    let density = density(population, counts.iter().sum()).to_string();
+    let density = layout.density(population, counts);
     let states = fields(line).skip(3).filter_map(|count| count.parse().ok());
     let adds_up = counts.len() == 2 || states.fold(0, u64::saturating_add) == population;
     fields(line).count() == fields(&heading(counts.len(), false)).count()
@@ -112,7 +112,7 @@ fn read_kept(file: &File, start: &Resumption) -> Result<Kept> {
             }
         } else if !line.trim().is_empty() {
             // A crash may cut the last row short, and an editor may drop just its line end.
-            if !is_ended && kept.rows.count >= known_rows && !is_whole(&line, start.counts) {
+            if !is_ended && kept.rows.count >= known_rows && !is_whole(&line, start) {
                 break;
             }
             let Some((generation, cells)) = generation_and_population(&line) else {

@@ -89,7 +89,7 @@ impl Owner {
         universe: &mut Universe,
         signals: &Signals,
     ) -> Result<Self> {
-        let Layout { every, has_activity } = layout;
+        let every = layout.every;
         let generation = universe.generation();
         let counts = if names.stats.is_some() { universe.states()? } else { Vec::new() };
         let claim = Claim::new(names, layout, world, universe, &counts)?;
@@ -108,7 +108,7 @@ impl Owner {
             signals: signals.clone(),
         };
         let Some(path) = &names.stats else { return Ok(owner) };
-        let mut stats = Stats::open(path, &claim.kept, counts.len(), has_activity, signals)?;
+        let mut stats = Stats::open(path, &claim.kept, counts.len(), layout, signals)?;
         if let Some(lock) = &mut owner.stats_lock {
             match &names.checkpoint {
                 Some(checkpoint) if owner.resumes_in_place => {

@@ -17,10 +17,12 @@ pub(in crate::cli) struct Layout {
     /// The generations between rows.
     pub every: NonZeroU64,
     pub has_activity: bool,
+    /// The plane has none, so there that column is empty.
+    pub has_density: bool,
 }
 
 pub(super) struct Stats {
-    has_activity: bool,
+    layout: Layout,
     out: Appender,
     written: Fingerprint,
     /// The rows that are known to be on the disk.
@@ -38,14 +40,22 @@ pub(super) fn population(counts: &[u64]) -> u64 {
     counts[1..].iter().sum()
 }
 
-pub(super) fn density(population: u64, cells: u64) -> f64 {
-    population as f64 / cells as f64
+impl Layout {
+    /// The field for a `population`, on a surface that once had these `counts`.
+    pub(super) fn density(&self, population: u64, counts: &[u64]) -> String {
+        let cells: u64 = counts.iter().sum();
+        if self.has_density {
+            (population as f64 / cells as f64).to_string()
+        } else {
+            String::new()
+        }
+    }
 }
 
 /// Without its activity and its end.
-fn row(generation: u64, counts: &[u64]) -> String {
+fn row(generation: u64, counts: &[u64], layout: Layout) -> String {
     let population = population(counts);
-    let density = density(population, population + counts[0]);
+    let density = layout.density(population, counts);
     let states = counts[1..].iter().filter(|_| counts.len() > 2).map(|count| format!(",{count}"));
     format!("{generation},{population},{density}{}", states.collect::<String>())
 }
@@ -56,16 +66,16 @@ impl Stats {
         path: &Path,
         kept: &Kept,
         states: usize,
-        has_activity: bool,
+        layout: Layout,
         signals: &Signals,
     ) -> Result<Self> {
         let mut out = Appender::open(path, kept.length, signals)?;
         if kept.length == 0 {
-            write!(out, "{}", heading(states, has_activity))?;
+            write!(out, "{}", heading(states, layout.has_activity))?;
         } else if kept.lacks_line_end {
             writeln!(out)?;
         }
-        Ok(Self { has_activity, out, written: kept.rows, durable: kept.rows })
+        Ok(Self { layout, out, written: kept.rows, durable: kept.rows })
     }
 
     /// The generation that a run starts from has no `activity`.
@@ -75,10 +85,10 @@ impl Stats {
         counts: &[u64],
         activity: Option<Activity>,
     ) -> Result<()> {
-        let row = row(generation, counts);
+        let row = row(generation, counts, self.layout);
         match activity {
             Some(Activity { births, deaths }) => writeln!(self.out, "{row},{births},{deaths}")?,
-            None if self.has_activity => writeln!(self.out, "{row},,")?,
+            None if self.layout.has_activity => writeln!(self.out, "{row},,")?,
             None => writeln!(self.out, "{row}")?,
         }
         self.written.add(generation, population(counts));

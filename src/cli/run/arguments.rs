@@ -2,12 +2,16 @@
 
 use std::{num::NonZeroU64, path::PathBuf, time::Duration};
 
-use clap::value_parser;
+use clap::{
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
 
 use crate::{
     Rect,
     cli::world::{Engine, WorldArguments, generations},
-    format::picture::LARGEST,
+    format::picture::{LARGEST, RATES},
+    palette::{PALETTES, Palette},
 };
 
 const EXAMPLES: &str = "\
@@ -15,6 +19,8 @@ Examples:
   teralife run r-pentomino --size 512 --generations 1103
   teralife run in.mc.gz --generations 0 --output out.rle --output out.png
   teralife run gosper-glider-gun --size 80x50 --generations 120 --zoom 6 --output gun.gif
+  teralife run glider --generations 16 --fit --grid --label --palette paper --fps 2 --output slide.gif
+  teralife run acorn --surface plane --generations 1000000 --census ash.csv
   teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100 --census ash.csv
   teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
   teralife run soup.tlife --to-generation 1000000 --checkpoint soup.tlife     (carries on)";
@@ -56,18 +62,8 @@ pub(in crate::cli) struct Arguments {
     /// Print the result as one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
-    /// The longest side of a picture in pixels; more cells are shaded by density [default: 4096, or 512 for a GIF]
-    #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(1..=i64::from(LARGEST)), help_heading = "Output")]
-    pub image_size: Option<u32>,
-    /// The part of the torus that a picture shows: its top-left cell and its size
-    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true, help_heading = "Output")]
-    pub region: Option<Rect>,
-    /// Pixels for each cell in a picture, as far as --image-size allows
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..), help_heading = "Output")]
-    pub zoom: u32,
-    /// Generations between a GIF's frames [default: so that there are at most 200]
-    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, help_heading = "Output")]
-    pub frame_every: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub pictures: PictureArguments,
 
     /// Keep a snapshot (.tlife) to carry on from: as the run goes, at its end, and on Ctrl-C
     #[arg(long, value_name = "FILE", help_heading = "Long runs")]
@@ -90,6 +86,49 @@ pub(in crate::cli) struct Arguments {
     /// Record each row's births and deaths too
     #[arg(long, requires = "stats", help_heading = "Long runs")]
     pub activity: bool,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct PictureArguments {
+    /// The longest side of a picture in pixels; more cells are shaded by density [default: 4096, or 512 for a GIF]
+    #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(1..=i64::from(LARGEST)), help_heading = "Pictures")]
+    pub image_size: Option<u32>,
+    /// What a picture shows: its top-left cell and its size [default: the whole torus, or the plane's cells]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true, help_heading = "Pictures")]
+    pub region: Option<Rect>,
+    /// Pixels for each cell in a picture, as far as --image-size allows [default: 1, or up to 32 with --fit or --grid]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Pictures")]
+    pub zoom: Option<u32>,
+    /// Generations between a GIF's frames [default: so that there are at most 200]
+    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, help_heading = "Pictures")]
+    pub frame_every: Option<NonZeroU64>,
+    /// A GIF's frames a second, from 0.01 to 50 [default: 16.7]
+    #[arg(long, value_name = "RATE", value_parser = frame_rate, help_heading = "Pictures")]
+    pub fps: Option<f64>,
+    /// Crop a picture to all that the run touches
+    #[arg(long, conflicts_with = "region", help_heading = "Pictures")]
+    pub fit: bool,
+    /// Draw lines between the cells
+    #[arg(long, help_heading = "Pictures")]
+    pub grid: bool,
+    /// The colours [default: night]
+    #[arg(long, value_name = "NAME", value_parser = palette(), ignore_case = true, help_heading = "Pictures")]
+    pub palette: Option<Palette>,
+    /// Write the generation beneath the cells
+    #[arg(long, help_heading = "Pictures")]
+    pub label: bool,
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| RATES.contains(rate)).ok_or("give a number from 0.01 to 50")
+}
+
+fn palette() -> impl TypedValueParser<Value = Palette> {
+    let named = |name: String| {
+        let found = PALETTES.into_iter().find(|palette| palette.name.eq_ignore_ascii_case(&name));
+        found.unwrap_or(PALETTES[0])
+    };
+    PossibleValuesParser::new(PALETTES.map(|palette| palette.name)).map(named)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

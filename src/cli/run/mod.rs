@@ -2,7 +2,9 @@
 
 mod arguments;
 mod outputs;
+mod pictures;
 mod runner;
+mod seam;
 mod stable;
 
 use std::{
@@ -15,6 +17,7 @@ pub(super) use arguments::Arguments;
 use outputs::Outputs;
 use pollster::block_on;
 use runner::Runner;
+use seam::Seam;
 use stable::Stability;
 
 use super::{
@@ -31,7 +34,7 @@ use crate::{
     lab::Surveyor,
     progress::Progress,
     units::{grouped, si},
-    universe::report::Report,
+    universe::report::{OnPlane, Report},
     world::{Start, World},
 };
 
@@ -77,13 +80,18 @@ fn limit(arguments: &Arguments, first: u64) -> Result<Option<u64>> {
     }
 }
 
-/// The generations that a glider takes to circle the torus, if that is square.
-fn lap(size: Size) -> u64 {
-    4 * u64::from(size.width().max(size.height()))
+/// The generations that a glider takes to circle the torus, if that is square. On the plane, those
+/// in which it crosses the first cells, or 1024 cells if that is more.
+fn lap(world: &World) -> u64 {
+    let longer_side = |rect: Rect| rect.width.max(rect.height);
+    4 * match world.size {
+        Size::PLANE => world.bounds().map_or(0, longer_side).max(1024),
+        torus => longer_side(torus.rect()),
+    }
 }
 
-fn stable_window(arguments: &Arguments, size: Size) -> u64 {
-    arguments.stable_window.map_or(lap(size), u64::from)
+fn stable_window(arguments: &Arguments, world: &World) -> u64 {
+    arguments.stable_window.map_or(lap(world), u64::from)
 }
 
 /// The run that is expected, if it may last for `most` generations.
@@ -92,13 +100,12 @@ fn forecast(arguments: &Arguments, world: &World, most: Option<u64>) -> Forecast
     const SETTLING: u64 = 10_000;
     let mut generations = most.unwrap_or(u64::MAX);
     if arguments.until_stable {
-        generations =
-            generations.min(stable_window(arguments, world.size).saturating_add(SETTLING));
+        generations = generations.min(stable_window(arguments, world).saturating_add(SETTLING));
     }
     let bounds = match &world.start {
         Start::Empty => Some(Rect::new(0, 0, 1, 1)),
         Start::Soup(_) => None,
-        Start::Pattern(pattern) => pattern.bounds(),
+        Start::Patch(..) | Start::Pattern(_) => world.bounds(),
     };
     Forecast { size: world.size, rule: world.rule, generations, bounds }
 }
@@ -109,7 +116,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         arguments.world.options(arguments.engine, arguments.threads)?.activity(arguments.activity);
     options.profile = if arguments.profile { Profile::enabled() } else { Profile::default() };
     let names = outputs::checked_names(arguments)?;
-    let world = arguments.world.world()?;
+    let world = arguments.world.world(false)?;
     if arguments.census.is_some() {
         Surveyor::check(world.rule)?;
     }
@@ -121,22 +128,25 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     note!("engine: {}", universe.inner().describe().text);
     let mut stability = None;
     if arguments.until_stable {
-        let window = stable_window(arguments, world.size);
-        stability = Some(Stability::new(window, lap(world.size), first, universe.population()?));
+        let window = stable_window(arguments, &world);
+        stability = Some(Stability::new(window, lap(&world), first, universe.population()?));
     }
 
     // Up to here, a signal finds nothing to save and nothing to clear away.
     let signals = Signals::catch()?;
-    outputs.start_animations(&universe, &signals)?;
-    let layout = Layout { every: arguments.every, has_activity: arguments.activity };
+    outputs.pictures.start(&signals)?;
+    let has_density = !world.size.is_plane();
+    let layout = Layout { every: arguments.every, has_activity: arguments.activity, has_density };
     let mut owner = Owner::take(&names, layout, &world, &mut universe, &signals)?;
+    let seam = Seam::of(&world).filter(|_| !arguments.world.has_surface());
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);
     if owner.lacks_checkpoint() && limit != Some(first) {
         owner.checkpoint(&mut universe)?;
     }
     let stepping = Duration::ZERO;
-    let mut runner = Runner { arguments, universe, outputs, owner, stability, signals, stepping };
+    let mut runner =
+        Runner { arguments, universe, outputs, seam, owner, stability, signals, stepping };
     let ended = runner.run(limit);
     let Runner { mut universe, outputs, mut owner, stability, signals, stepping, .. } = runner;
 
@@ -160,7 +170,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         let stability = stability.as_ref().map(Stable::of);
         let report = block_on(universe.report(universe.generation() - first, stepping));
         let printed =
-            report.and_then(|report| print(arguments, &Json { report, stability, census }));
+            report.and_then(|report| print(arguments, &Json { report, stability, census }, first));
         failures.extend(printed.err());
     }
     if arguments.profile {
@@ -203,13 +213,19 @@ fn save_census(
     Ok(Some(totals.summary()))
 }
 
-fn print(arguments: &Arguments, json: &Json) -> Result<()> {
+/// `first` is the generation that the run started from.
+fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()> {
     if arguments.json {
         return super::say_json(json);
     }
     let report = &json.report;
+    let Report { width, height, rule, .. } = report;
+    let surface = match &report.plane {
+        None => format!("torus       {width}x{height}"),
+        Some(OnPlane { x, y, .. }) => format!("plane       {width}x{height} from ({x}, {y})"),
+    };
     let mut lines = vec![
-        format!("torus       {}x{}, rule {}", report.width, report.height, report.rule),
+        format!("{surface}, rule {rule}"),
         format!("generation  {}", report.generation),
         format!("population  {}", report.population),
         format!("checksum    {}", report.checksum),
@@ -225,11 +241,13 @@ fn print(arguments: &Arguments, json: &Json) -> Result<()> {
     ));
     lines.extend(json.census.map(|census| census.line()));
     if report.cell_updates_per_second > 0.0 {
-        lines.push(format!(
-            "speed       {} cell updates/s, for {:.2} s",
-            si(report.cell_updates_per_second),
-            report.step_seconds
-        ));
+        let seconds = report.step_seconds;
+        let generations = si((report.generation - first) as f64 / seconds);
+        let rate = match report.plane {
+            None => format!("{} cell updates", si(report.cell_updates_per_second)),
+            Some(_) => format!("{} generations", generations.trim_end()),
+        };
+        lines.push(format!("speed       {rate}/s, for {seconds:.2} s"));
     }
     let prints_pattern = arguments.output.iter().any(|path| is_dash(path));
     if prints_pattern || arguments.stats.iter().chain(&arguments.census).any(|path| is_stdout(path))

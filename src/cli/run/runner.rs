@@ -7,9 +7,9 @@ use std::{
 
 use pollster::block_on;
 
-use super::{Arguments, outputs::Outputs, stable::Stability};
+use super::{Arguments, outputs::Outputs, seam::Seam, stable::Stability};
 use crate::{
-    Result, Universe,
+    Result, Size, Universe,
     cli::{bars::progress_bar, owner::Owner, signals::Signals},
     units::si,
     universe::News,
@@ -22,7 +22,8 @@ const REFRESH: Duration = Duration::from_millis(500);
 pub(super) struct Runner<'a> {
     pub arguments: &'a Arguments,
     pub universe: Universe,
-    pub outputs: Outputs,
+    pub outputs: Outputs<'a>,
+    pub seam: Option<Seam>,
     pub owner: Owner,
     pub stability: Option<Stability>,
     pub signals: Signals,
@@ -41,24 +42,31 @@ impl Runner<'_> {
         let first = self.universe.generation();
         let length = limit.map(|limit| limit - first);
         let usual = length.map_or(100, |length| length.div_ceil(MOST_FRAMES).max(1));
-        let frame_every =
-            self.outputs.is_animated().then(|| self.arguments.frame_every.map_or(usual, u64::from));
+        let frame_every = self
+            .outputs
+            .pictures
+            .want_frames()
+            .then(|| self.arguments.pictures.frame_every.map_or(usual, u64::from));
         let bar = progress_bar(length);
         let limit = limit.unwrap_or(u64::MAX);
         let interval =
             self.arguments.checkpoint.is_some().then_some(self.arguments.checkpoint_every);
         let turn = interval.map_or(REFRESH, |interval| interval.min(REFRESH));
         let mut saved = Instant::now();
-        self.outputs.add_frame(&mut self.universe)?;
+        self.outputs.pictures.add_frame(&mut self.universe)?;
         while self.universe.generation() < limit
             && self.signals.received().is_none()
             && self.stability.as_ref().is_none_or(|stability| stability.found().is_none())
         {
             let frame = frame_every
                 .map(|every| next_multiple(self.universe.generation(), first, every).min(limit));
-            self.advance(frame.unwrap_or(limit), turn)?;
+            let look = self.seam.as_ref().map_or(limit, |seam| seam.due);
+            self.advance(frame.unwrap_or(limit).min(look), turn)?;
+            if self.seam.take_if(|seam| seam.due == self.universe.generation()).is_some() {
+                self.seam = Seam::look(&mut self.universe, |text| bar.suspend(|| note!("{text}")))?;
+            }
             if frame == Some(self.universe.generation()) {
-                self.outputs.add_frame(&mut self.universe)?;
+                self.outputs.pictures.add_frame(&mut self.universe)?;
             }
             self.owner.flush()?;
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
@@ -70,13 +78,12 @@ impl Runner<'_> {
                 saved = Instant::now();
             }
             let done = self.universe.generation() - first;
-            let rate = self.universe.size().cells() as f64 * done as f64
-                / self.stepping.as_secs_f64().max(1e-9);
-            bar.set_message(format!(
-                "generation {}, {} updates/s",
-                self.universe.generation(),
-                si(rate)
-            ));
+            let rate = done as f64 / self.stepping.as_secs_f64().max(1e-9);
+            let rate = match self.universe.size() {
+                Size::PLANE => format!("{} generations/s", si(rate).trim_end()),
+                torus => format!("{} updates/s", si(rate * torus.cells() as f64)),
+            };
+            bar.set_message(format!("generation {}, {rate}", self.universe.generation()));
             bar.set_position(done);
         }
         Ok(())

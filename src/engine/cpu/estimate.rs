@@ -5,6 +5,13 @@ use crate::{Rule, Size};
 
 /// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
 pub(crate) fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
+    let grid = Grid::new(size, rule.planes(), None);
+    let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOSTS);
+    f64::from(grid.columns) * rows * row_seconds(rule, threads, grid.tiles())
+}
+
+/// The same for each row of a tile, where there are so many `tiles` to share out.
+pub(crate) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     // Lines of 512 cells a second, under Life on one core.
     let rate = match instruction_set() {
         "AVX-512" => 3e8,
@@ -18,13 +25,9 @@ pub(crate) fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 
     } else {
         6.0
     };
-    let grid = Grid::new(size, rule.planes(), None);
-    let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOSTS);
-    let lines = f64::from(grid.columns) * rows * rule.planes() as f64;
-
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = if threads == 0 { cores } else { threads.min(cores) };
     // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
-    let busy_threads = (threads as u64).min(grid.tiles() / 2).max(1);
-    lines * slowdown / rate / (busy_threads as f64).powf(0.75)
+    let busy_threads = (threads as u64).min(tiles / 2).max(1);
+    rule.planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)
 }

@@ -6,6 +6,10 @@ use crate::{Result, Size, engine::Split, life::Area, memory};
 /// With its ghost rows, a tile of one plane fills about half of a first-level cache.
 pub(super) const TILE_ROWS: u32 = 256;
 
+/// The plane's tiles are lower, since many hold only a glider. With this height, (0, 0) lies near
+/// the middle of one.
+pub(crate) const PLANE_TILE_ROWS: u32 = 144;
+
 /// A tile's rows, each a line for every plane. Bits beyond its width are zero. All have the length
 /// of the tallest tile, so that any can take another's place.
 pub(super) type Lines = Box<[Line]>;

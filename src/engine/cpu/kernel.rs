@@ -8,7 +8,7 @@ use std::{array, cell::RefCell};
 
 use super::{
     count::count,
-    grid::{Ghosts, Grid, Lines},
+    grid::{Ghosts, Grid, Lines, PLANE_TILE_ROWS},
     interpreter::Program,
     ledger::Counts,
     line::Line,
@@ -27,8 +27,20 @@ pub(super) enum Logic {
 
 /// Where the lines that are stepped, and their ghosts, come from.
 pub(super) enum Source<'a> {
-    Torus { grid: &'a Grid, tiles: &'a [Option<Lines>], tile: usize },
+    Torus {
+        grid: &'a Grid,
+        tiles: &'a [Option<Lines>],
+        tile: usize,
+    },
+    /// The rows from `top` on of a tile of the plane, which is the middle one of those `around`.
+    Plane {
+        around: &'a Around<'a>,
+        top: u32,
+    },
 }
+
+/// Three rows of three tiles. An empty one has no lines.
+pub(super) type Around<'a> = [[&'a [Line]; 3]; 3];
 
 pub(super) struct Job<'a> {
     pub source: Source<'a>,
@@ -126,6 +138,42 @@ fn gather_from_torus<R: Registers>(
     }
 }
 
+/// The same for the plane, from row `y` on, which counts from the top of the tiles above.
+#[inline(always)]
+fn gather_from_plane<R: Registers>(
+    around: &Around<'_>,
+    mut y: u32,
+    planes: usize,
+    mut rest: &mut [Line],
+) {
+    // Eight positions are one bit of each word, and the ghosts are two bits at each end.
+    let run = |distance: u32, mask: u64| Ghosts {
+        column: 0,
+        words: Ghosts::IN_ORDER,
+        distance,
+        mask: Line([mask; 8]),
+    };
+    let (from_left, from_right) = (run(4, 0b11), run(60, 0b11 << 62));
+    while !rest.is_empty() {
+        let first = y % PLANE_TILE_ROWS;
+        let rows = PLANE_TILE_ROWS - first;
+        let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * planes));
+        let [left, own, right] = around[(y / PLANE_TILE_ROWS) as usize]
+            .map(|tile| tile.get(first as usize * planes..).unwrap_or_default());
+        match own.get(..lines.len()) {
+            Some(own) => lines.copy_from_slice(own),
+            None => lines.fill(Line::default()),
+        }
+        for (others, run) in [(left, &from_left), (right, &from_right)] {
+            for (line, other) in lines.iter_mut().zip(others) {
+                add_ghosts::<R>(line, *other, run);
+            }
+        }
+        rest = later;
+        y += rows;
+    }
+}
+
 /// The cells of a row that are not dead.
 #[inline(always)]
 fn occupied<R: Registers>(planes: &[Line]) -> R {
@@ -151,6 +199,11 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             // The next tile will want ghosts from the one after it, which is fetched a little at a time.
             let ahead = tiles.get(tile + 2).and_then(Option::as_deref);
             (tiles[tile].as_deref(), ahead.unwrap_or_default())
+        }
+        Source::Plane { around, top } => {
+            let y = PLANE_TILE_ROWS + top - job.generations;
+            gather_from_plane::<R>(around, y, planes, gathered);
+            (around[1][1].get(top as usize * planes..).filter(|old| !old.is_empty()), &[][..])
         }
     };
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));

@@ -8,10 +8,10 @@
 //! farther one is a word along.
 
 /// Ghost cells on each side, and so the most generations in a pass.
-pub(super) const GHOSTS: u32 = 16;
+pub(crate) const GHOSTS: u32 = 16;
 /// Plain words across a full tile.
 pub(super) const WORDS: usize = 15;
-pub(super) const TILE_WIDTH: u32 = WORDS as u32 * 32;
+pub(crate) const TILE_WIDTH: u32 = WORDS as u32 * 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]

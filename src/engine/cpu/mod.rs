@@ -26,6 +26,7 @@ mod registers;
 mod shard;
 mod sheet;
 mod spares;
+mod sparse;
 mod strands;
 #[cfg(test)]
 mod tests;
@@ -34,17 +35,20 @@ mod tile;
 
 use std::ops::Range;
 
-pub(crate) use estimate::generation_seconds;
+pub(crate) use estimate::{generation_seconds, row_seconds};
+pub(crate) use grid::PLANE_TILE_ROWS;
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
 use ledger::Ledger;
-use line::{GHOSTS, Line, WORDS};
+pub(crate) use line::{GHOSTS, TILE_WIDTH};
+use line::{Line, WORDS};
 use masked::Masks;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 pub(crate) use shard::{Cut, Shard, Side};
 pub(crate) use sheet::{Sheet, SheetLogic};
 use spares::Spares;
+pub(crate) use sparse::Sparse;
 pub(crate) use threads::Threads;
 use tile::unpack;
 

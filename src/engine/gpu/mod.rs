@@ -258,6 +258,12 @@ impl Engine for GpuEngine {
         Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
     }
 
+    fn is_empty(&mut self, area: Area) -> Pending<bool> {
+        let words = 2 * u64::from(self.stepper.fitted.rule.states());
+        let halves = self.sum(Name::Count, area, self.context.layout.columns, words);
+        Box::pin(async { Ok(halves.await?.iter().all(|&half| half == 0)) })
+    }
+
     fn word_sum(&mut self) -> Pending<WordSum> {
         let layout = self.context.layout;
         let area = layout.size.area();

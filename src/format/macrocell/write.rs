@@ -42,7 +42,7 @@ impl MacrocellEncoder {
         let half = (reach as u64).next_power_of_two();
         let root_level = half.ilog2() + 1;
         writeln!(out, "{MARK} (teralife {}) {ROOT_LEVEL}{root_level}", env!("CARGO_PKG_VERSION"))?;
-        writeln!(out, "#R {}\n#G {}", contents.rule_on_torus(), contents.generation)?;
+        writeln!(out, "#R {}\n#G {}", contents.rule_on_surface(), contents.generation)?;
         contents.notes.write_tagged(out)?;
         Ok(Self {
             leaf_level: if contents.rule.states() == 2 { 3 } else { 1 },

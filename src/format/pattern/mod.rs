@@ -6,7 +6,7 @@ mod survey;
 use std::{fmt, str::FromStr};
 
 use super::{Header, Notes, Source, builtin, sniff::Kind};
-use crate::{Error, Rect, Result, Rule, Size, error::bail};
+use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
 
 /// A pattern or a snapshot in any format that teralife reads, checked and measured.
 ///
@@ -57,7 +57,7 @@ impl Pattern {
         self.header.rule.map(|text| text.rule)
     }
 
-    /// The torus that the file names.
+    /// The torus that the file names, or [`Size::PLANE`] for a snapshot of the plane.
     pub fn size(&self) -> Option<Size> {
         self.header.torus
     }
@@ -143,18 +143,40 @@ impl Pattern {
             && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
     }
 
-    /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
+    /// The file's own surface, or else a roomy torus.
     pub(crate) fn roomy_size(&self) -> Size {
+        self.size().unwrap_or_else(|| self.roomy_torus())
+    }
+
+    /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
+    pub(crate) fn roomy_torus(&self) -> Size {
         let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
-        self.size().unwrap_or(
+        self.size().filter(|size| !size.is_plane()).unwrap_or(
             self.extent.map_or(Size::DEFAULT, |rect| Size::of(side(rect.width), side(rect.height))),
         )
     }
 
-    pub(crate) fn check_fits(&self, size: Size) -> Result<()> {
-        self.extent
-            .map_or(Ok(()), |rect| size.check_holds(rect, "pattern"))
-            .map_err(|error| error.in_file(self.source.name.as_deref()))
+    /// The number of cells that are not dead, as the file has them.
+    pub(crate) fn population(&self) -> u64 {
+        self.counts[1..].iter().fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    /// Fails unless the cells, in the states of `rule`, can be put on a surface of `size`.
+    pub(crate) fn check_fits(&self, size: Size, rule: Rule) -> Result<()> {
+        let check = || {
+            self.bounds().map_or(Ok(()), |rect| size.check_holds(rect, "pattern"))?;
+            if !size.is_plane() {
+                return Ok(());
+            }
+            if self.is_complemented() {
+                bail!(
+                    Rule,
+                    "the file is for a rule with B0, and all but its cells are alive: run it on a torus"
+                );
+            }
+            memory::check_plane("the pattern", self.population(), rule)
+        };
+        check().map_err(|error| error.in_file(self.source.name.as_deref()))
     }
 }
 

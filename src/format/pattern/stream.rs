@@ -39,7 +39,7 @@ impl Pattern {
     where
         F: Future<Output = Result<()>>,
     {
-        self.check_fits(size)?;
+        self.check_fits(size, rule)?;
         let Some(extent) = self.extent else { return Ok(()) };
         let in_file = |error: Error| error.in_file(self.source.name.as_deref());
         let (mut reader, position) = sniff::open(&self.source, self.kind).map_err(in_file)?;

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::Frame;
+use super::{Frame, label};
 use crate::{
     Cells, Result, Rule,
     format::Strip,
     life::low_bits,
     memory,
-    palette::{PALETTES, mix, strength},
+    palette::{mix, strength},
 };
 
 /// The shades of each kind, in a shrunk picture.
@@ -17,11 +17,23 @@ fn levels(rule: Rule) -> usize {
     255 / rule.kinds()
 }
 
+/// The index of the grid lines, which comes after the states'. Under a rule of 256 states, it takes
+/// the place of the last, which is then drawn as the one before.
+fn grid_index(rule: Rule) -> u8 {
+    rule.states().min(255) as u8
+}
+
 /// The red, green and blue of each index.
 pub(super) fn colours(frame: Frame, rule: Rule) -> Vec<u8> {
-    let (palette, levels) = (PALETTES[0], levels(rule));
+    let (palette, levels) = (frame.look.palette, levels(rule));
     if frame.shrink == 1 {
-        return (0..rule.states()).flat_map(|state| palette.colour(rule, state as u8)).collect();
+        let mut colours: Vec<_> =
+            (0..rule.states()).map(|state| palette.colour(rule, state as u8)).collect();
+        if frame.has_grid() {
+            colours.truncate(grid_index(rule).into());
+            colours.push(palette.grid());
+        }
+        return colours.into_flattened();
     }
     let shade = |index: usize| {
         let density = ((index % levels + 1) as f32 / levels as f32).powi(2);
@@ -33,6 +45,7 @@ pub(super) fn colours(frame: Frame, rule: Rule) -> Vec<u8> {
 pub(super) struct Bitmap {
     pub frame: Frame,
     pub rule: Rule,
+    generation: u64,
     indices: Vec<u8>,
     /// The row of samples that is being counted, and the cells of each kind in each of them.
     row: u32,
@@ -41,12 +54,19 @@ pub(super) struct Bitmap {
 
 impl Bitmap {
     /// One in which every cell is dead.
-    pub fn new(frame: Frame, rule: Rule) -> Result<Self> {
+    pub fn new(frame: Frame, rule: Rule, generation: u64) -> Result<Self> {
         frame.check_memory(rule)?;
         let (width, height) = frame.pixels();
         let indices = memory::zeroed(u64::from(width) * u64::from(height));
         let indices = indices.map_err(|_| frame.too_large(rule, "less"))?;
-        Ok(Self { frame, rule, indices, row: 0, counts: vec![0; frame.samples().0 * rule.kinds()] })
+        Ok(Self {
+            frame,
+            rule,
+            generation,
+            indices,
+            row: 0,
+            counts: vec![0; frame.samples().0 * rule.kinds()],
+        })
     }
 
     fn fill(&mut self, columns: Range<u32>, rows: Range<u32>, index: u8) {
@@ -61,8 +81,13 @@ impl Bitmap {
     pub fn add(&mut self, strip: &Strip) -> Result<()> {
         let Frame { shrink, zoom, .. } = self.frame;
         if shrink == 1 {
+            let highest = if self.frame.has_grid() { grid_index(self.rule) - 1 } else { u8::MAX };
             return strip.visit_runs(|y, run, state| {
-                self.fill(run.start * zoom..run.end * zoom, y * zoom..(y + 1) * zoom, state);
+                self.fill(
+                    run.start * zoom..run.end * zoom,
+                    y * zoom..(y + 1) * zoom,
+                    state.min(highest),
+                );
                 Ok(())
             });
         }
@@ -117,10 +142,32 @@ impl Bitmap {
         self.counts.fill(0);
     }
 
+    /// A line along the top and the left of each cell, and one round them all.
+    fn draw_grid(&mut self) {
+        let (width, height) = self.frame.cell_pixels();
+        let (zoom, ink) = (self.frame.zoom as usize, grid_index(self.rule));
+        for x in (0..width).step_by(zoom).chain([width - 1]) {
+            self.fill(x..x + 1, 0..height, ink);
+        }
+        for y in (0..height).step_by(zoom).chain([height - 1]) {
+            self.fill(0..width, y..y + 1, ink);
+        }
+    }
+
     /// Gives up the indices, row by row.
     pub fn finish(&mut self) -> Vec<u8> {
         if self.frame.shrink > 1 {
             self.shade_row();
+        }
+        if self.frame.has_grid() {
+            self.draw_grid();
+        }
+        if self.frame.look.label {
+            let ink = if self.frame.shrink == 1 { 1 } else { levels(self.rule) as u8 };
+            let (width, top) = self.frame.cell_pixels();
+            for (columns, rows) in label::dots(self.generation, width) {
+                self.fill(columns, top + rows.start..top + rows.end, ink);
+            }
         }
         std::mem::take(&mut self.indices)
     }

@@ -2,20 +2,40 @@
 
 mod animation;
 mod bitmap;
+mod label;
+mod reel;
 
-pub(crate) use animation::Animation;
+pub(crate) use animation::{Animation, RATES, USUAL_RATE};
 use bitmap::{Bitmap, colours};
+pub(crate) use reel::Reel;
 
 use super::{Contents, Encoder, Strip};
-use crate::{Error, ErrorKind, Rect, Result, Rule, memory, units};
+use crate::{
+    Error, ErrorKind, Rect, Result, Rule, Size, memory,
+    palette::{PALETTES, Palette},
+    units,
+};
 
 /// The longest side of any picture, in pixels.
 pub(crate) const LARGEST: u32 = 16_384;
+
+/// The fewest pixels along a cell that leave room for grid lines.
+const GRID_ZOOM: u32 = 3;
+
+/// How a picture is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub palette: Palette,
+    pub grid: bool,
+    /// Whether the generation is written beneath the cells.
+    pub label: bool,
+}
 
 /// What a picture shows, and how large.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub region: Rect,
+    pub look: Look,
     /// Cells along a side of one sample.
     shrink: u32,
     /// Pixels along a side of one sample.
@@ -24,17 +44,40 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub const PNG_SIDE: u32 = 4096;
+    pub const GIF_SIDE: u32 = 512;
+    /// The zoom of a picture that is made as large as there is room for.
+    pub const CLOSE: u32 = 32;
 
     /// `region` at `zoom` pixels a cell, or shrunk so that no side is above `longest` pixels.
     pub fn new(region: Rect, longest: u32, zoom: u32) -> Self {
         let side = region.width.max(region.height).max(1);
         let shrink = side.div_ceil(longest.into()) as u32;
-        Self { region, shrink, zoom: zoom.min((u64::from(longest) / side) as u32).max(1) }
+        let look = Look { palette: PALETTES[0], grid: false, label: false };
+        Self { region, look, shrink, zoom: zoom.min((u64::from(longest) / side) as u32).max(1) }
+    }
+
+    pub fn with(self, look: Look) -> Self {
+        Self { look, ..self }
+    }
+
+    /// The region that shows cells within `bounds`, with a little space around them.
+    pub fn region_around(bounds: Option<Rect>, size: Size) -> Rect {
+        let region = bounds.unwrap_or(Rect::new(0, 0, 1, 1)).widened(1);
+        region.intersection(size.rect()).unwrap_or(size.rect())
     }
 
     /// Whether a cell really is `zoom` pixels wide.
     pub fn has_zoom(&self, zoom: u32) -> bool {
         (self.shrink, self.zoom) == (1, zoom)
+    }
+
+    /// Whether grid lines are wanted, and there is room for them.
+    pub fn has_grid(&self) -> bool {
+        self.look.grid && self.zoom >= GRID_ZOOM
+    }
+
+    pub fn is_shrunk(&self) -> bool {
+        self.shrink > 1
     }
 
     fn samples(&self) -> (usize, usize) {
@@ -44,7 +87,17 @@ impl Frame {
         )
     }
 
+    /// Of the whole picture.
     fn pixels(&self) -> (u32, u32) {
+        let (width, height) = self.cell_pixels();
+        if !self.look.label {
+            return (width, height);
+        }
+        (width.max(label::NARROWEST), height + label::height(width))
+    }
+
+    /// Of the part that shows cells, which is at the top left.
+    fn cell_pixels(&self) -> (u32, u32) {
         (self.samples().0 as u32 * self.zoom, self.samples().1 as u32 * self.zoom)
     }
 
@@ -53,7 +106,7 @@ impl Frame {
     fn bytes(&self, rule: Rule) -> u64 {
         let (across, down) = self.samples();
         let samples = across as u64 * down as u64;
-        let pixels = samples * u64::from(self.zoom).pow(2);
+        let pixels = u64::from(self.pixels().0) * u64::from(self.pixels().1);
         let bits = if self.shrink == 1 { rule.planes() as u64 } else { 8 };
         pixels + pixels / 4 + 3 * samples * bits / 8
     }
@@ -84,7 +137,7 @@ pub(super) struct PngEncoder(Bitmap);
 
 impl PngEncoder {
     pub fn new(frame: Frame, contents: &Contents) -> Result<Self> {
-        Bitmap::new(frame, contents.rule).map(Self)
+        Bitmap::new(frame, contents.rule, contents.generation).map(Self)
     }
 }
 

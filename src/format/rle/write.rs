@@ -27,7 +27,7 @@ impl RleEncoder {
             "x = {}, y = {}, rule = {}",
             rect.width,
             rect.height,
-            contents.rule_on_torus()
+            contents.rule_on_surface()
         )?;
         Ok(Self::headless(contents.rule))
     }

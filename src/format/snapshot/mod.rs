@@ -7,13 +7,17 @@ mod write;
 
 pub(super) use read::SnapshotReader;
 pub(crate) use read::{checksum, is_snapshot, summary};
-pub(super) use write::SnapshotEncoder;
+pub(super) use write::{BlockEncoder, SnapshotEncoder};
 
 use super::Contents;
 use crate::{Rule, Size};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
-const LATEST_VERSION: u32 = 2;
+const LATEST_VERSION: u32 = 3;
+/// The version that holds the plane, and nothing else.
+const PLANE_VERSION: u32 = 3;
+/// The most columns and rows in a block of the plane, so that it fits a chunk.
+const BLOCK: (u32, u32) = (4096, 256);
 /// Bytes of cells in each chunk but the last.
 const CHUNK: usize = 1 << 20;
 const ZEROS: u8 = 0;

@@ -6,11 +6,11 @@ use crc32fast::Hasher;
 use flate2::read::DeflateDecoder;
 
 use super::{
-    CHUNK, DEFLATED, Fingerprint, LATEST_VERSION, MAGIC, Provenance, STORED, Summary, ZEROS,
-    row_bytes,
+    BLOCK, CHUNK, DEFLATED, Fingerprint, LATEST_VERSION, MAGIC, PLANE_VERSION, Provenance, STORED,
+    Summary, ZEROS, row_bytes,
 };
 use crate::{
-    Cells, Checksum, Error, ErrorKind, Result, Rule, Size,
+    Cells, Checksum, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     format::{Batch, Header, Placement, Reader, Source, source::Bytes},
     life::{RuleText, WordSum, low_bits},
@@ -66,11 +66,8 @@ pub(crate) fn checksum(source: &Source) -> Result<Checksum> {
     let summary = reader.start(&mut Header::default())?;
     let mut sum = WordSum::default();
     while reader.y < summary.size.height() {
-        let Some((top, cells)) = reader.read_slab(summary)? else { continue };
-        for y in 0..cells.height() {
-            for plane in 0..cells.planes() {
-                sum = sum.plus(WordSum::of_line(cells.line(y, plane), 0, top + y, plane));
-            }
+        if let Some((x, y, cells)) = reader.read_some(summary)? {
+            sum = sum.plus(WordSum::of(&cells, x, y));
         }
     }
     Ok(sum.finish(summary.size))
@@ -80,6 +77,7 @@ pub(in crate::format) struct SnapshotReader {
     input: Bytes,
     /// Once the header is read.
     summary: Option<Summary>,
+    /// The next row. On the plane it stays 0 until all blocks have been read.
     y: u32,
     /// Bytes of cells that no chunk has brought yet.
     left: u64,
@@ -122,6 +120,11 @@ impl SnapshotReader {
         }
         let fields = &mut &bytes[..];
         let size = Size::from_sides(number(fields, 4)?, number(fields, 4)?)?;
+        let size = match version {
+            PLANE_VERSION if size.rect() == Size::PLANE.rect() => Size::PLANE,
+            PLANE_VERSION => return Err(damaged("damaged")),
+            _ => size,
+        };
         let generation = number(fields, 8)?;
         let planes = number(fields, 1)? as usize;
         let has_seed = number(fields, 1)? != 0;
@@ -149,6 +152,9 @@ impl SnapshotReader {
     fn start(&mut self, header: &mut Header) -> Result<Summary> {
         let summary = self.read_header(header)?;
         self.summary = Some(summary);
+        if summary.size.is_plane() {
+            return Ok(summary);
+        }
         self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
         // A card may hold somewhat more than the host, but not this much more.
         if let Some(budget) = memory::shortfall(self.left / 4) {
@@ -195,6 +201,45 @@ impl SnapshotReader {
         Ok(())
     }
 
+    fn fill_cells(&mut self, cells: &mut Cells) -> Result<()> {
+        self.fill(bytemuck::cast_slice_mut(cells.words_mut()))?;
+        if cfg!(target_endian = "big") {
+            cells.words_mut().iter_mut().for_each(|word| *word = u32::from_le(*word));
+        }
+        Ok(())
+    }
+
+    /// Moves on, and may give some cells with the column and the row of their top-left one.
+    fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
+        if summary.size.is_plane() {
+            return self.read_block(summary.rule);
+        }
+        Ok(self.read_slab(summary)?.map(|(top, cells)| (0, top, cells)))
+    }
+
+    fn read_block(&mut self, rule: Rule) -> Result<Option<(u32, u32, Cells)>> {
+        let place = take(&mut self.input, 16)?;
+        self.check(&[&place])?;
+        let fields = &mut &place[..];
+        let (x, y) = (number(fields, 4)? as i32, number(fields, 4)? as i32);
+        let (width, height) = (number(fields, 4)? as u32, number(fields, 4)? as u32);
+        if (x, y, width, height) == (0, 0, 0, 0) {
+            self.y = Size::PLANE.height();
+            return Ok(None);
+        }
+        let rect = Rect::new(x.into(), y.into(), width.into(), height.into());
+        let has_whole_words = x % 32 == 0 && width % 32 == 0;
+        let is_within = Size::PLANE.rect().intersection(rect) == Some(rect);
+        if !has_whole_words || !is_within || width > BLOCK.0 || height > BLOCK.1 {
+            return Err(damaged("damaged"));
+        }
+        let mut cells = Cells::with_planes(width, height, rule.planes())?;
+        self.left = 4 * cells.words().len() as u64;
+        self.fill_cells(&mut cells)?;
+        let (column, row) = Size::PLANE.locate(rect.x, rect.y);
+        Ok(Some((column, row, cells)))
+    }
+
     /// Moves on by some rows. Unless they are known to be empty, gives the first one's number and
     /// their cells.
     fn read_slab(&mut self, Summary { size, rule, .. }: Summary) -> Result<Option<(u32, Cells)>> {
@@ -212,10 +257,7 @@ impl SnapshotReader {
         let top = self.y;
         let height = (self.zeros + unused(&self.chunk)).div_ceil(row) as u32;
         let mut cells = Cells::with_planes(size.width(), height, rule.planes())?;
-        self.fill(bytemuck::cast_slice_mut(cells.words_mut()))?;
-        if cfg!(target_endian = "big") {
-            cells.words_mut().iter_mut().for_each(|word| *word = u32::from_le(*word));
-        }
+        self.fill_cells(&mut cells)?;
         let stride = cells.stride();
         let spare = !low_bits((size.width() - 1) % 32 + 1);
         if cells.words().chunks(stride).any(|line| line[stride - 1] & spare != 0) {
@@ -238,8 +280,8 @@ impl Reader for SnapshotReader {
             }
             return Ok(false);
         }
-        if let Some((top, cells)) = self.read_slab(summary)? {
-            batch.slab = Some((0, top.into(), cells));
+        if let Some((x, y, cells)) = self.read_some(summary)? {
+            batch.slab = Some((x.into(), y.into(), cells));
         }
         Ok(true)
     }

@@ -5,10 +5,11 @@ use std::io::Write;
 use crc32fast::Hasher;
 use flate2::{Compression, write::DeflateEncoder};
 
-use super::{CHUNK, DEFLATED, MAGIC, Provenance, STORED, ZEROS, row_bytes};
+use super::{BLOCK, CHUNK, DEFLATED, MAGIC, PLANE_VERSION, Provenance, STORED, ZEROS, row_bytes};
 use crate::{
-    Result,
+    Result, Size,
     format::{Contents, Encoder, Strip},
+    life::Area,
 };
 
 pub(in crate::format) struct SnapshotEncoder {
@@ -20,7 +21,7 @@ pub(in crate::format) struct SnapshotEncoder {
     chunk: Vec<u8>,
     /// Zero bytes that follow it. They are only counted, as the whole chunk may be zeros.
     zeros: usize,
-    crc: Hasher,
+    checks: Checks,
 }
 
 fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -40,10 +41,18 @@ fn compress(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
     Ok(if deflated.len() < chunk.len() { (DEFLATED, deflated) } else { (STORED, chunk) })
 }
 
-impl SnapshotEncoder {
-    pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Self {
+/// Writes the parts of a file, each with its check.
+struct Checks(Hasher);
+
+impl Checks {
+    /// Starts a file with its header.
+    fn start(contents: &Contents, out: &mut Vec<u8>) -> Self {
         let provenance = contents.provenance;
-        let version: u32 = if provenance == Provenance::default() { 1 } else { 2 };
+        let version: u32 = match provenance == Provenance::default() {
+            _ if contents.size.is_plane() => PLANE_VERSION,
+            true => 1,
+            false => 2,
+        };
         let mut fields = Vec::new();
         fields.extend(contents.size.width().to_le_bytes());
         fields.extend(contents.size.height().to_le_bytes());
@@ -64,27 +73,36 @@ impl SnapshotEncoder {
             fields.extend((text.len() as u32).to_le_bytes());
             fields.extend(text.as_bytes());
         }
-        let row_bytes = row_bytes(contents.size, contents.rule);
-        let mut encoder = Self {
-            row_bytes,
-            height: contents.size.height(),
-            added: 0,
-            chunk: Vec::new(),
-            zeros: 0,
-            crc: Hasher::new(),
-        };
+        let mut checks = Self(Hasher::new());
         let length = fields.len() as u32;
-        encoder.put(&[MAGIC, &version.to_le_bytes(), &length.to_le_bytes(), &fields], out);
-        encoder
+        checks.put(&[MAGIC, &version.to_le_bytes(), &length.to_le_bytes(), &fields], out);
+        checks
     }
 
     /// Writes `parts`, and then the checksum of all parts so far.
     fn put(&mut self, parts: &[&[u8]], out: &mut Vec<u8>) {
         for part in parts {
-            self.crc.update(part);
+            self.0.update(part);
             out.extend(*part);
         }
-        out.extend(self.crc.clone().finalize().to_le_bytes());
+        out.extend(self.0.clone().finalize().to_le_bytes());
+    }
+
+    fn put_chunk(&mut self, (method, bytes): (u8, Vec<u8>), out: &mut Vec<u8>) {
+        self.put(&[&[method], &(bytes.len() as u32).to_le_bytes(), &bytes], out);
+    }
+}
+
+impl SnapshotEncoder {
+    pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Self {
+        Self {
+            row_bytes: row_bytes(contents.size, contents.rule),
+            height: contents.size.height(),
+            added: 0,
+            chunk: Vec::new(),
+            zeros: 0,
+            checks: Checks::start(contents, out),
+        }
     }
 
     /// The bytes that the unfinished chunk lacks.
@@ -95,13 +113,13 @@ impl SnapshotEncoder {
     fn flush(&mut self, out: &mut Vec<u8>) -> Result<()> {
         let mut chunk = std::mem::take(&mut self.chunk);
         let zeros = std::mem::take(&mut self.zeros);
-        let (method, bytes) = if chunk.iter().fold(0, |any, byte| any | byte) == 0 {
+        let stored = if chunk.iter().fold(0, |any, byte| any | byte) == 0 {
             (ZEROS, Vec::new())
         } else {
             chunk.resize(chunk.len() + zeros, 0);
             compress(chunk)?
         };
-        self.put(&[&[method], &(bytes.len() as u32).to_le_bytes(), &bytes], out);
+        self.checks.put_chunk(stored, out);
         Ok(())
     }
 
@@ -144,5 +162,52 @@ impl Encoder for SnapshotEncoder {
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.add_zeros(self.height, out)?;
         if self.room() == CHUNK { Ok(()) } else { self.flush(out) }
+    }
+}
+
+/// Writes the plane, as the blocks that have cells.
+pub(in crate::format) struct BlockEncoder(Checks);
+
+impl BlockEncoder {
+    pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Self {
+        Self(Checks::start(contents, out))
+    }
+
+    fn put_place(&mut self, Area { x, y, width, height }: Area, out: &mut Vec<u8>) {
+        let [x, y] = [x, y].map(|at| at.wrapping_sub(Size::MAX_SIDE / 2));
+        self.0.put(&[[x, y, width, height].map(u32::to_le_bytes).as_flattened()], out);
+    }
+}
+
+impl Encoder for BlockEncoder {
+    /// Each block of `strip` starts and ends with a word, and has no more rows than a tile.
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        for (left, cells) in &strip.blocks {
+            for x in (0..cells.width()).step_by(BLOCK.0 as usize) {
+                let width = BLOCK.0.min(cells.width() - x);
+                let part = cells.crop(Area { x, width, ..cells.area() })?;
+                let Some(used) = part.bounds() else { continue };
+                let first = used.x - used.x % 32;
+                let width = used.columns().end.next_multiple_of(32) - first;
+                let block = Area { x: first, width, ..used };
+                let bytes: Vec<u8> =
+                    part.crop(block)?.words().iter().flat_map(|word| word.to_le_bytes()).collect();
+                self.put_place(
+                    Area { x: left + x + block.x, y: strip.top + block.y, ..block },
+                    out,
+                );
+                // Starting a compressor takes long, and would save little on a glider.
+                self.0.put_chunk(
+                    if bytes.len() <= 64 { (STORED, bytes) } else { compress(bytes)? },
+                    out,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.0.put(&[&[0; 16]], out);
+        Ok(())
     }
 }

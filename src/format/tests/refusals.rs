@@ -100,7 +100,7 @@ proptest! {
         if let Ok(pattern) = Pattern::from_bytes(bytes) {
             let size = Size::of(64, 64);
             let loaded = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap().load(&pattern);
-            prop_assert_eq!(loaded.is_ok(), pattern.check_fits(size).is_ok());
+            prop_assert_eq!(loaded.is_ok(), pattern.check_fits(size, Rule::LIFE).is_ok());
         }
     }
 }

@@ -65,7 +65,7 @@ fn a_sparse_picture_that_gzip_shrinks_a_thousandfold_is_read_back() {
 }
 
 fn png(universe: &mut Universe, longest: u32) -> (u32, u32, Vec<[u8; 3]>) {
-    let (mut bytes, frame) = (Vec::new(), Frame::new(universe.size().rect(), longest, 1));
+    let (mut bytes, frame) = (Vec::new(), Some(Frame::new(universe.size().rect(), longest, 1)));
     pollster::block_on(universe.encode(Format::Png, frame, &mut bytes, &Default::default()))
         .unwrap();
     let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));

@@ -1,5 +1,7 @@
 //! Cuts a torus into parts that can be surveyed apart.
 
+use std::{collections::BTreeSet, ops::Range};
+
 use super::{HORIZON, WIDEST};
 use crate::{Rect, Size, life::Area};
 
@@ -37,26 +39,50 @@ impl Tract {
     /// The usual side. A page has only one thread for the census, which must not be held for long.
     pub const SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
 
+    fn of(torus: Size, across: Span, down: Span) -> Self {
+        let corner = torus.rect();
+        let start = |span: Span| i64::from(span.start) - i64::from(span.margin);
+        let length = |span: Span| u64::from(span.length + 2 * span.margin);
+        let (x, y) = (corner.x + start(across), corner.y + start(down));
+        Self {
+            torus,
+            surroundings: Rect::new(x, y, length(across), length(down)),
+            own: Area {
+                x: across.margin,
+                y: down.margin,
+                width: across.length,
+                height: down.length,
+            },
+        }
+    }
+
     /// The tracts of a `torus`, row by row, each about `side` cells square.
     pub fn all(torus: Size, side: u32) -> impl Iterator<Item = Self> {
-        let corner = torus.rect();
-        let tract = move |across: Span, down: Span| {
-            let start = |span: Span| i64::from(span.start) - i64::from(span.margin);
-            let length = |span: Span| u64::from(span.length + 2 * span.margin);
-            let (x, y) = (corner.x + start(across), corner.y + start(down));
-            Self {
-                torus,
-                surroundings: Rect::new(x, y, length(across), length(down)),
-                own: Area {
-                    x: across.margin,
-                    y: down.margin,
-                    width: across.length,
-                    height: down.length,
-                },
-            }
-        };
-        let row = move |down| spans(torus.width(), side).map(move |across| tract(across, down));
+        let row =
+            move |down| spans(torus.width(), side).map(move |across| Self::of(torus, across, down));
         spans(torus.height(), side).flat_map(row)
+    }
+
+    /// The tracts of the plane that cells within some `areas` can reach.
+    pub fn near(areas: &[Area], side: u32) -> Vec<Self> {
+        let reach = |cells: Range<u32>| {
+            let end = (cells.end + HORIZON).min(Size::MAX_SIDE);
+            cells.start.saturating_sub(HORIZON) / side..end.div_ceil(side)
+        };
+        let mut places = BTreeSet::new();
+        for area in areas {
+            for row in reach(area.rows()) {
+                places.extend(reach(area.columns()).map(|column| (row, column)));
+            }
+        }
+        let span = |index: u32| {
+            let start = index * side;
+            Span { start, length: side.min(Size::MAX_SIDE - start), margin: MARGIN }
+        };
+        places
+            .into_iter()
+            .map(|(row, column)| Self::of(Size::PLANE, span(column), span(row)))
+            .collect()
     }
 
     /// The number of cells in it.

@@ -78,8 +78,10 @@ impl Soups {
 
     /// Fails if the numbers or the rule cannot serve.
     pub(crate) fn check(&self) -> Result<()> {
-        let Recipe { soup, count, rule, .. } = self.recipe;
-        if soup.seed().checked_add(count.saturating_sub(1)).is_none() {
+        let Recipe { size, soup, count, rule } = self.recipe;
+        if size.is_plane() {
+            bail!(Argument, "soups run on tori, not on the plane");
+        } else if soup.seed().checked_add(count.saturating_sub(1)).is_none() {
             bail!(Argument, "{count} seeds from {} on would go beyond 2^64 - 1", soup.seed());
         } else if self.limit == 0 {
             bail!(Argument, "no soup can repeat within 0 generations");

@@ -1,0 +1,202 @@
+//! What a run's pictures show, and the frames of its GIFs.
+
+use std::path::{Path, PathBuf};
+
+use pollster::block_on;
+
+use super::arguments::PictureArguments;
+use crate::{
+    Error, Rect, Result, Rule, Size, Universe,
+    cli::{owner::Owner, signals::Signals, stream},
+    error::bail,
+    format::{
+        atomic::AtomicFile,
+        picture::{Animation, Frame, Look, Reel, USUAL_RATE},
+    },
+    palette::PALETTES,
+    world::World,
+};
+
+pub(super) struct Pictures<'a> {
+    arguments: &'a PictureArguments,
+    size: Size,
+    rule: Rule,
+    /// What they show, if that is known before the run.
+    region: Option<Rect>,
+    /// Otherwise, the rectangle around the cells of all frames so far.
+    touched: Option<Rect>,
+    gifs: Vec<PathBuf>,
+    /// The GIFs that are written as the run goes.
+    animations: Vec<(PathBuf, Animation<AtomicFile>)>,
+    /// The frames of those that must wait for their region.
+    reel: Option<Reel>,
+}
+
+impl<'a> Pictures<'a> {
+    pub fn new(
+        arguments: &'a PictureArguments,
+        world: &World,
+        gifs: Vec<PathBuf>,
+        has_png: bool,
+    ) -> Result<Self> {
+        let for_pictures = [
+            ("--region", arguments.region.is_some()),
+            ("--fit", arguments.fit),
+            ("--grid", arguments.grid),
+            ("--palette", arguments.palette.is_some()),
+            ("--label", arguments.label),
+        ];
+        let is_open = arguments.fit || world.size.is_plane();
+        let region = arguments.region.or((!is_open).then(|| world.size.rect()));
+        region.map_or(Ok(()), |region| world.size.check_holds(region, "region"))?;
+        if let Some((flag, _)) = for_pictures.iter().find(|flag| flag.1)
+            && gifs.is_empty()
+            && !has_png
+        {
+            bail!(Argument, "{flag} applies to pictures: add --output with a .png or .gif");
+        }
+        if arguments.fps.is_some() && gifs.is_empty() {
+            bail!(Argument, "--fps applies to animations: add --output with a .gif");
+        }
+        let pictures = Self {
+            arguments,
+            size: world.size,
+            rule: world.rule,
+            region,
+            touched: None,
+            reel: (region.is_none() && !gifs.is_empty()).then(Reel::default),
+            gifs,
+            animations: Vec::new(),
+        };
+        if let Some(region) = region {
+            let sides = [(Frame::GIF_SIDE, !pictures.gifs.is_empty()), (Frame::PNG_SIDE, has_png)];
+            let wanted = sides.into_iter().filter(|side| side.1);
+            pictures
+                .check(&wanted.map(|(side, _)| pictures.frame(region, side)).collect::<Vec<_>>())?;
+        }
+        Ok(pictures)
+    }
+
+    /// `usual_side` is that of the picture's format.
+    fn frame(&self, region: Rect, usual_side: u32) -> Frame {
+        let &PictureArguments { image_size, zoom, fit, grid, palette, label, .. } = self.arguments;
+        let zoom = zoom.unwrap_or(if fit || grid { Frame::CLOSE } else { 1 });
+        let look = Look { palette: palette.unwrap_or(PALETTES[0]), grid, label };
+        Frame::new(region, image_size.unwrap_or(usual_side), zoom).with(look)
+    }
+
+    /// Fails if there is no memory for one of the `frames`, and notes where they are not as asked.
+    fn check(&self, frames: &[Frame]) -> Result<()> {
+        frames.iter().try_for_each(|frame| frame.check_memory(self.rule))?;
+        let is_scaled = |frame: &&Frame| match self.arguments.zoom {
+            Some(zoom) => !frame.has_zoom(zoom),
+            None => frame.is_shrunk(),
+        };
+        if let Some(Frame { region: Rect { width, height, .. }, .. }) =
+            frames.iter().find(is_scaled)
+        {
+            let others = if self.region.is_some() {
+                "--fit, --region or a smaller --size"
+            } else {
+                "--region"
+            };
+            note!(
+                "note: {width}x{height} cells are scaled to fit --image-size; {others} shows them larger"
+            );
+        }
+        if frames.iter().any(|frame| frame.look.grid && !frame.has_grid()) {
+            note!("note: there is no grid, since it needs 3 pixels for each cell");
+        }
+        Ok(())
+    }
+
+    fn start_gif(
+        &self,
+        path: &Path,
+        frame: Frame,
+        signals: &Signals,
+    ) -> Result<Animation<AtomicFile>> {
+        let file = stream::create(path, false, signals)?;
+        Animation::new(file, frame, self.rule, self.arguments.fps.unwrap_or(USUAL_RATE))
+    }
+
+    pub fn start(&mut self, signals: &Signals) -> Result<()> {
+        let Some(region) = self.region else { return Ok(()) };
+        for path in &self.gifs {
+            let animation = self.start_gif(path, self.frame(region, Frame::GIF_SIDE), signals)?;
+            self.animations.push((path.clone(), animation));
+        }
+        Ok(())
+    }
+
+    pub fn want_frames(&self) -> bool {
+        !self.animations.is_empty() || self.reel.is_some() || self.arguments.fit
+    }
+
+    /// Widens what has been touched by the present cells, and gives their bounds.
+    fn touch(&mut self, universe: &mut Universe) -> Result<Option<Rect>> {
+        let bounds = universe.bounds()?;
+        self.touched = self.touched.into_iter().chain(bounds).reduce(Rect::union);
+        Ok(bounds)
+    }
+
+    pub fn add_frame(&mut self, universe: &mut Universe) -> Result<()> {
+        if !self.want_frames() {
+            return Ok(());
+        }
+        let generation = universe.generation();
+        let occupancy = block_on(universe.occupancy(self.region.unwrap_or(self.size.rect())))?;
+        let bounds = if self.region.is_none() { self.touch(universe)? } else { None };
+        let mut read = |rect| universe.read(rect);
+        if let Some(reel) = &mut self.reel {
+            block_on(reel.add(generation, bounds, &occupancy, &mut read))?;
+        }
+        for index in 0..self.animations.len() {
+            let (_, animation) = &mut self.animations[index];
+            if let Err(error) = block_on(animation.add(generation, &occupancy, &mut read)) {
+                // With part of a frame in it, it must not replace a good file.
+                self.animations.remove(index);
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// The frame for a PNG of the last generation.
+    pub fn png_frame(&mut self, universe: &mut Universe) -> Result<Frame> {
+        if let Some(region) = self.region {
+            return Ok(self.frame(region, Frame::PNG_SIDE));
+        }
+        let last = self.touch(universe)?;
+        let shown = if self.arguments.fit { self.touched } else { last };
+        let frame = self.frame(Frame::region_around(shown, self.size), Frame::PNG_SIDE);
+        self.check(&[frame]).map(|()| frame)
+    }
+
+    /// Ends every GIF, even if some fail, and returns the failures.
+    pub fn finish(mut self, owner: &Owner, signals: &Signals) -> Vec<Error> {
+        let mut failures = Vec::new();
+        if let Some(mut reel) = self.reel.take() {
+            let frame = self.frame(Frame::region_around(self.touched, self.size), Frame::GIF_SIDE);
+            failures.extend(self.check(&[frame]).err());
+            for path in &self.gifs {
+                let played = self
+                    .start_gif(path, frame, signals)
+                    .and_then(|mut animation| reel.play(&mut animation).map(|()| animation));
+                match played {
+                    Ok(animation) => self.animations.push((path.clone(), animation)),
+                    Err(error) => failures.push(error),
+                }
+            }
+        }
+        let commit = |path: &Path, animation: Animation<AtomicFile>| {
+            let file = animation.finish()?;
+            owner.make_way(path)?;
+            file.commit()
+        };
+        for (path, animation) in self.animations {
+            failures.extend(commit(&path, animation).err());
+        }
+        failures
+    }
+}
