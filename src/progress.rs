@@ -17,6 +17,8 @@ pub(crate) struct Progress(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     fraction: f32,
+    /// Where the work is in equal parts: the one that `fraction` is of, and how many there are.
+    part: Option<(u64, u64)>,
     cancelled: bool,
     resumed: Option<Instant>,
 }
@@ -45,7 +47,16 @@ impl Progress {
     }
 
     pub fn fraction(&self) -> f32 {
-        self.state().fraction
+        let state = self.state();
+        let (index, count) = state.part.unwrap_or((0, 1));
+        (index as f32 + state.fraction) / count as f32
+    }
+
+    /// Has the ticks from now on be those of one of `count` equal parts.
+    pub fn begin_part(&self, index: u64, count: u64) {
+        let mut state = self.state();
+        state.part = Some((index, count));
+        state.fraction = 0.0;
     }
 
     pub fn cancel(&self) {

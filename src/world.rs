@@ -88,6 +88,15 @@ impl World {
         }
     }
 
+    /// About how many cells take memory from the start, dead ones included.
+    pub fn held_cells(&self) -> u64 {
+        match &self.start {
+            _ if !self.size.is_plane() => self.size.cells(),
+            Start::Pattern(pattern) => pattern.population(),
+            _ => self.bounds().map_or(0, |patch| patch.width * patch.height),
+        }
+    }
+
     pub fn soup(size: Size, rule: Rule, seed: u64) -> Self {
         Self { size, rule, start: Start::Soup(Soup::half_full(seed)) }
     }

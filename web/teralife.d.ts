@@ -1,6 +1,8 @@
 /** The first world and view. These are the parameters of a link, too. */
 export interface Options {
-  /** Such as `"640x480"`, or `512` for a square. */
+  /** What the cells live on; a torus unless this says otherwise. */
+  surface?: "torus" | "plane";
+  /** Such as `"640x480"`, or `512` for a square. On the plane, that of a soup's patch. */
   size?: string | number;
   /** Such as `"B3/S23"`, `"345/2/4"` or `"QuadLife"`. */
   rule?: string;
@@ -25,8 +27,13 @@ export interface Options {
 
 /** The keys of `teralife run --json`. */
 export interface Stats {
+  /** Of the torus, or of the rectangle around the plane's cells. */
   width: number;
   height: number;
+  /** These three are given only on the plane. `x` and `y` are the rectangle's top-left cell. */
+  surface?: "plane";
+  x?: number;
+  y?: number;
   rule: string;
   /** Exact up to 2^53, as JavaScript's numbers are. */
   generation: number;
@@ -35,7 +42,7 @@ export interface Stats {
   states?: number[];
   checksum: string;
   seed: string | null;
-  /** `"gpu"`, or `"cpu"` on Web Workers. */
+  /** `"gpu"`, or `"cpu"`. */
   engine: string;
   adapter: string | null;
   /** Over all the generations since the world was made. */
@@ -45,12 +52,12 @@ export interface Stats {
 
 /** A mounted app. Calls run one at a time, in the order that they were made. */
 export interface Teralife {
-  /** Replaces the world with a pattern's, or rejects and keeps the board. */
+  /** Replaces the world with a pattern's, or rejects and keeps the board. The plane stays, unless the pattern names a torus. */
   load(text: string): Promise<Stats>;
   /** Pauses, and advances by exactly `generations`. */
   step(generations: number): Promise<Stats>;
   stats(): Promise<Stats>;
-  /** The whole torus, with its size, rule, position and generation. */
+  /** All the cells, with their torus, rule, position and generation. */
   rle(): Promise<string>;
   /** Stops the app and frees its memory and workers. Later calls reject. The canvas may be mounted again. */
   destroy(): void;

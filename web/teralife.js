@@ -2,7 +2,7 @@
 import { launch } from "./host.js";
 
 /** @type {(keyof import("./teralife.d.ts").Options)[]} */
-const OPTIONS = ["size", "rule", "soup", "seed", "pattern", "rle", "generation", "x", "y", "zoom", "autoplay", "engine"];
+const OPTIONS = ["surface", "size", "rule", "soup", "seed", "pattern", "rle", "generation", "x", "y", "zoom", "autoplay", "engine"];
 
 /** @param {import("./teralife.d.ts").Options} options */
 function linkOf(options) {

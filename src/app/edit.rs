@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::{Cells, Rect, Result, Size, Soup, Universe, life::Blend};
+use crate::{
+    Cells, Rect, Result, Rule, Size, Soup, Universe,
+    engine::cpu::{Sheet, SheetLogic},
+    error::bail,
+    life::Blend,
+};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
@@ -108,12 +113,18 @@ pub(crate) enum Operation {
     Clear,
     Fill(Soup),
     Turn(Turn),
+    /// Hands them to the controls, to be shown while they are dragged.
+    Lift,
+    /// By so many cells across and down.
+    Move([i64; 2]),
+    /// By one generation, as if they were alone.
+    Advance,
 }
 
 impl Operation {
     /// Whether it leaves the cells as they are.
     pub fn only_looks(self) -> bool {
-        matches!(self, Self::Copy | Self::Identify)
+        matches!(self, Self::Copy | Self::Identify | Self::Lift)
     }
 }
 
@@ -145,4 +156,18 @@ impl Turn {
         }
         Ok(turned)
     }
+}
+
+/// The next generation of `cells` alone in empty space, with one more cell on each side.
+pub(crate) fn advanced(cells: &Cells, rule: Rule) -> Result<Cells> {
+    if rule.fills_empty_space() {
+        bail!(Rule, "{} has B0, so nothing can be advanced alone in empty space", rule.label());
+    }
+    // The two sides of the margin meet round the wrap, but both are dead.
+    let size = Size::new(cells.width() + 2, cells.height() + 2)?;
+    let mut padded = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+    padded.paste((1, 1), cells, cells.area(), Blend::Replace);
+    let mut sheet = Sheet::of(&padded)?;
+    SheetLogic::new(rule, 0).stepper(size)?.step(&mut sheet);
+    sheet.to_cells()
 }

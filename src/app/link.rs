@@ -9,7 +9,7 @@ use crate::{
     format::{Source, builtin, is_apgcode},
     life::RuleText,
     progress::Progress,
-    world::{Start, World},
+    world::{Start, Surface, World},
 };
 
 /// Chat programs and older servers cut off longer links.
@@ -82,6 +82,12 @@ impl Link {
         let size =
             text("size").map(str::parse::<Size>).transpose()?.or(rule.and_then(|rule| rule.torus));
         let rule = rule.map(|text| text.rule);
+        let surface = match text("surface") {
+            None => None,
+            Some("torus") => Some(Surface::Torus),
+            Some("plane") => Some(Surface::Plane),
+            Some(_) => return Err(wrong("surface", "torus or plane")),
+        };
         let cells = match (text("rle"), text("pattern")) {
             (Some(rle), _) => Some(rle.to_owned()),
             (_, Some(code)) if is_apgcode(code) => Some(code.to_owned()),
@@ -102,10 +108,10 @@ impl Link {
             (_, Some(density)) => {
                 Some(Start::Soup(Soup::new(density, whole("seed")?.unwrap_or_else(fresh_seed))?))
             }
-            _ => size.map(|_| Start::Empty),
+            _ => (size.is_some() || surface == Some(Surface::Plane)).then_some(Start::Empty),
         };
         let world = match start {
-            Some(start) => Some(World::new(start, size, rule)?),
+            Some(start) => Some(World::on(surface, start, size, rule)?),
             None => rule.map(|rule| showcase(Some(rule))).transpose()?,
         };
         let (centre, zoom) =
@@ -149,6 +155,9 @@ mod tests {
                 (Size::of(9, 9), Some("100% & more?"))
             );
         }
+        let size = |link| parse(link).unwrap().world.unwrap().size;
+        assert_eq!(size("?pattern=acorn"), Size::DEFAULT);
+        assert_eq!(size("?pattern=acorn&surface=plane"), Size::PLANE);
         assert!(parse("").unwrap().world.is_none());
     }
 
@@ -158,6 +167,9 @@ mod tests {
             ("?pattern=elsewhere/a.rle", "built-in"),
             ("?soup=NaN", "not a number"),
             ("?engine=fast", "auto, gpu or cpu"),
+            ("?surface=sphere", "torus or plane"),
+            ("?surface=plane&size=9", "has no size"),
+            ("?surface=plane&rule=B0/S", "B0"),
             ("?soup=2", "from 0 to 1"),
             ("?size=0", "cannot be"),
             ("?size=2&pattern=acorn", "width of 7"),

@@ -12,6 +12,7 @@
 mod controls;
 mod drawings;
 mod edit;
+mod fates;
 mod line;
 pub(crate) mod link;
 mod orders;
@@ -150,6 +151,7 @@ impl App {
         self.pixels = pixels;
         input.max_texture_side = Some(2048);
         self.controls.take_input(&self.context, &mut input);
+        self.context.set_zoom_factor(self.controls.text_scale());
         let expiry = self.controls.notices.expire();
         let mut output = self.context.run_ui(input, |ui| {
             let mut intents = Vec::new();
@@ -201,6 +203,13 @@ impl App {
 
     /// Orders what the dialog for saving was opened for, under `name`.
     fn save(&mut self, name: String) -> Result<()> {
+        if self.controls.dialog == Some(Dialog::Record) {
+            let recording = self.controls.recording(&name)?;
+            let destination = (self.host.create)(&name, false)?;
+            self.controls.dialog = None;
+            self.controls.order(Order::Record(recording, name, destination));
+            return Ok(());
+        }
         let (format, gzip) = Format::of_path(name.as_ref())?;
         format.check(self.controls.status.rule)?;
         let destination = (self.host.create)(&name, gzip)?;

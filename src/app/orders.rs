@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     Format, Pattern, Result, Rule, Size,
-    format::Source,
+    format::{Source, picture::Frame},
+    life::RuleText,
     palette::PALETTES,
     view::{Projection, Style},
     world::World,
@@ -27,7 +28,16 @@ pub(crate) enum Command {
     World(World),
     /// A link's query and fragment.
     Link(String),
+    /// Opens a file as the user does: on the plane, unless it calls for a torus.
     Open(Source),
+    /// The same under another rule than the file's.
+    OpenUnder(Source, RuleText),
+    /// Opens a file as a script does: on a torus, unless this is the plane already.
+    #[cfg_attr(
+        not(any(test, target_arch = "wasm32")),
+        expect(dead_code, reason = "for a page's scripts")
+    )]
+    Load(Source),
     /// Starts a ready-made world, and runs it.
     Scene(Scene),
     Edit(Vec<Edit>),
@@ -41,6 +51,7 @@ pub(crate) enum Command {
     Convert(Option<Size>, Option<Rule>),
     StartOrStop,
     Step(u64),
+    /// Goes back by one step.
     Back,
     GoTo(u64),
     Reset,
@@ -52,6 +63,8 @@ pub(crate) enum Command {
     /// Offers a pattern for placing, once any question about its rule is settled.
     Ghost(Box<Pattern>),
     Fit,
+    /// Selects the rectangle around the cells.
+    SelectCells,
     /// Reports the objects on the torus.
     Census,
     /// Makes a link from the page's address, the middle of the view and its zoom.
@@ -81,6 +94,14 @@ impl Command {
     }
 }
 
+/// A GIF of the present generation and some steps after it.
+pub(crate) struct Recording {
+    pub frame: Frame,
+    pub steps: u64,
+    /// Frames a second.
+    pub rate: f64,
+}
+
 pub(crate) enum Order {
     /// Commands, each only if those before it succeeded. The last one's answer goes to `reply`.
     Do {
@@ -89,6 +110,7 @@ pub(crate) enum Order {
         reply: Option<oneshot::Sender<Result<String>>>,
     },
     Save(Format, String, Box<dyn Destination>),
+    Record(Recording, String, Box<dyn Destination>),
     /// Writes a PNG of the view.
     Screenshot {
         grid_lines: bool,
@@ -112,7 +134,7 @@ impl Order {
     }
 
     pub fn saves(&self) -> bool {
-        matches!(self, Self::Save(..) | Self::Screenshot { .. })
+        matches!(self, Self::Save(..) | Self::Record(..) | Self::Screenshot { .. })
     }
 
     pub fn draws(&self) -> bool {
@@ -127,24 +149,44 @@ impl Order {
     }
 }
 
-/// Generations a second; the last is as many as the device can do.
-pub(crate) const SPEEDS: [f64; 13] =
-    [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 1000.0, 3000.0, 10_000.0, f64::INFINITY];
+/// Steps a second; the last is as many as the device can do.
+pub(crate) const SPEEDS: [f64; 15] = [
+    0.2,
+    0.5,
+    1.0,
+    2.0,
+    5.0,
+    10.0,
+    15.0,
+    30.0,
+    60.0,
+    120.0,
+    300.0,
+    1000.0,
+    3000.0,
+    10_000.0,
+    f64::INFINITY,
+];
 /// Indices into [`SPEEDS`].
-pub(crate) const USUAL_SPEED: usize = 5;
+pub(crate) const USUAL_SPEED: usize = 7;
 pub(crate) const FLAT_OUT: usize = SPEEDS.len() - 1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Wishes {
     /// While nobody can see the app, it does not run, and it does not catch up later.
     pub hidden: bool,
-    /// The generations wait for a stroke to end, so that what was drawn is one state.
+    /// The generations wait for a stroke or a move to end, so that it is of one state.
     pub drawing: bool,
     /// An index into [`SPEEDS`].
     pub speed: usize,
+    /// The generations in a step; at least 1.
+    pub step: u64,
     pub projection: Option<Projection>,
     pub style: Style,
     pub minimap: bool,
+    /// Whether the status should have the bounds of the cells, and the cells in view.
+    pub bounds: bool,
+    pub closeup: bool,
 }
 
 impl Default for Wishes {
@@ -156,6 +198,9 @@ impl Default for Wishes {
             projection: None,
             style: Style { palette: PALETTES[0], ages: false },
             minimap: false,
+            step: 1,
+            bounds: false,
+            closeup: false,
         }
     }
 }

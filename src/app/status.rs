@@ -2,11 +2,12 @@
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
-use super::{edit::Selection, orders::Command};
+use super::{edit::Selection, fates::Closeup, orders::Command};
 use crate::{
     Cells, Census, Error, Rect, Rule, Size,
     clock::{self, Instant},
     engine::Description,
+    format::Source,
     lab::Verdict,
     progress::Progress,
     universe::Sample,
@@ -24,6 +25,9 @@ pub(crate) struct Status {
     pub picture: Option<Picture>,
     pub map: Option<Shaded>,
     pub minimap: Option<Shaded>,
+    /// Each only while it is wished for.
+    pub bounds: Option<Rect>,
+    pub closeup: Option<Arc<Closeup>>,
     /// Generations with the count of each state, the latest last.
     pub samples: Arc<VecDeque<Sample>>,
 
@@ -35,6 +39,7 @@ pub(crate) struct Status {
     pub job: Option<Job>,
 
     pub name: Option<String>,
+    pub comments: Arc<Vec<String>>,
     /// The file that the world was opened from, or last saved to.
     pub file: Option<String>,
     pub can_undo: bool,
@@ -56,12 +61,15 @@ impl Default for Status {
             picture: None,
             map: None,
             minimap: None,
+            bounds: None,
+            closeup: None,
             samples: Arc::default(),
             running: false,
             is_racing: false,
             rate: 0.0,
             job: None,
             name: None,
+            comments: Arc::default(),
             file: None,
             can_undo: false,
             can_redo: false,
@@ -158,6 +166,14 @@ pub(crate) struct Question {
     pub answers: Vec<(String, Vec<Command>)>,
 }
 
+/// A file whose rule or surface cannot be run.
+pub(crate) struct Refusal {
+    pub source: Source,
+    pub why: String,
+    /// The likeliest one to use instead.
+    pub rule: Rule,
+}
+
 /// A button on a notice, and what it does.
 pub(crate) type Offer = (String, Command);
 
@@ -181,6 +197,11 @@ pub(crate) enum Event {
     Speed(usize),
     Ghost(Cells),
     Select(Selection),
+    /// A new selection should be made of this.
+    SelectAnew(Rect),
+    /// The cells of the selection that is being dragged.
+    Lifted(Arc<Cells>),
+    Refused(Refusal),
     Tell(String),
     Complain(String, Option<Offer>),
     /// A pattern's warnings, if it has any.

@@ -372,8 +372,7 @@ pub(crate) fn torus_of(text: &str) -> Result<Option<Size>> {
     let Some((body, suffix)) = text.split_once(':') else { return Ok(None) };
     let suffix = suffix.trim();
     let other = |surface: &str| {
-        let advice =
-            format!("to use a plain torus instead, override the rule with {}", body.trim());
+        let advice = format!("to do without it, override the rule with {}", body.trim());
         Err(refuse(text, format!("is on {surface}, which is not supported: {advice}")))
     };
     match suffix.chars().next().map(|letter| letter.to_ascii_uppercase()) {

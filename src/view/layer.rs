@@ -1,7 +1,7 @@
 //! What a frame shows beneath its interface.
 
 use super::{Picture, Projection, Shaded, packed};
-use crate::palette::{Palette, mix};
+use crate::palette::Palette;
 
 #[derive(Clone)]
 pub(crate) enum Subject {
@@ -21,10 +21,10 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    /// The packed colour of the grid lines, which fade in between 5 and 12 pixels a cell.
+    /// The packed colour of the grid lines, which fade in between 4 and 12 pixels a cell.
     pub(super) fn lines(&self) -> u32 {
-        let share = ((1.0 / self.projection.stride - 5.0) / 7.0).clamp(0.0, 1.0);
-        let opacity = if self.grid_lines { share * 70.0 } else { 0.0 };
-        packed(mix(self.palette.dead, [128; 3], 0.7), opacity as u8)
+        let share = ((1.0 / self.projection.stride - 4.0) / 8.0).clamp(0.0, 1.0);
+        let opacity = if self.grid_lines { share * 200.0 } else { 0.0 };
+        packed(self.palette.grid(), opacity as u8)
     }
 }

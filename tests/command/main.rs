@@ -7,6 +7,9 @@ mod laboratory;
 mod long_runs;
 mod mixups;
 mod ownership;
+#[cfg(unix)]
+mod pictures;
+mod plane;
 mod process;
 #[cfg(unix)]
 mod streams;

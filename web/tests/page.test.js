@@ -1,7 +1,7 @@
 // The page around the app: embedding, and never being blank.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { alertText, keep, liveBounds, openSite, settle, stats, until, untilStats } from "./support.js";
+import { alertText, keep, liveBounds, native, openSite, settle, stats, until, untilStats } from "./support.js";
 
 const site = await openSite();
 after(() => site.close());
@@ -171,4 +171,17 @@ test("G works under a Cyrillic layout and once while held, and Tab moves between
       await settle(page);
     }
     await untilStats(page, ({ width, height, rule }) => width === 40 && height === 20 && rule === "B36/S23");
+  }));
+
+test("a link or mount gives the plane, where a glider never comes back", () =>
+  site.visit("?surface=plane&pattern=glider", async (page) => {
+    const { checksum, surface, width } = await page.evaluate(() => teralife.step(20000));
+    const expected = native("run glider --surface plane --generations 20000 --json");
+    assert.deepEqual([checksum, surface, width], [expected.checksum, "plane", 3]);
+    const mounted = await page.evaluate(async () => {
+      const { mount } = await import("./teralife.js");
+      const life = await mount(document.body.appendChild(document.createElement("canvas")), { surface: "plane", pattern: "glider", engine: "gpu" });
+      return life.step(2000);
+    });
+    assert.deepEqual([mounted.engine, mounted.checksum], ["gpu", native("run glider --surface plane --generations 2000 --json").checksum]);
   }));

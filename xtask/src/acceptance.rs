@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    checks, laboratory,
+    checks, laboratory, plane,
     toolchain::{cargo_for, from_conda},
     tools::{self, command, output, target_folder},
     web::{self, Profile},
@@ -13,13 +13,15 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 8] = [
+const CHECKS: [(&str, Check); 10] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
     ("long", long),
     ("soups", laboratory::benchmark),
     ("lifelib", laboratory::lifelib),
+    ("plane", plane::check),
+    ("quicklife", plane::benchmark),
     ("installs", installs),
     ("browser", browser),
 ];
@@ -37,7 +39,7 @@ pub fn run(only: &[&str]) -> Result<()> {
 }
 
 /// Runs the release build. Returns what it prints, and its peak memory in bytes.
-fn measured(arguments: &str) -> Result<(String, f64)> {
+pub fn measured(arguments: &str) -> Result<(String, f64)> {
     let report = target_folder().join("peak-memory");
     let mut time = command("/usr/bin/time -f %M -o");
     time.arg(&report).arg(target_folder().join("release/teralife")).args(arguments.split(' '));

@@ -16,7 +16,7 @@ fn teralife(arguments: &str) -> Result<String> {
     output(&mut teralife).with_context(|| format!("`teralife {arguments}` failed"))
 }
 
-fn figure(json: &str, key: &str) -> Result<f64> {
+pub fn figure(json: &str, key: &str) -> Result<f64> {
     let (_, rest) =
         json.split_once(&format!("\"{key}\":")).with_context(|| format!("no {key} in {json}"))?;
     Ok(rest.split([',', '}']).next().unwrap_or_default().parse()?)

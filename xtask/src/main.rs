@@ -3,6 +3,7 @@
 mod acceptance;
 mod checks;
 mod laboratory;
+mod plane;
 mod toolchain;
 mod tools;
 mod web;

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::{
-    BRUSHES, Controls, Dialog, Intent,
+    BRUSHES, Controls, Dialog, Intent, TEXT_SCALES,
     actions::{Action, Tool},
 };
 use crate::{
-    EngineKind, Soup,
+    Cells, EngineKind, Result, Soup,
     app::{
-        edit::Operation,
+        edit::{Operation, advanced},
         orders::{Command, FLAT_OUT, Order},
         scenes::fresh_seed,
         status::{Request, Sight},
     },
+    error::bail,
     palette::PALETTES,
 };
 
@@ -30,7 +31,11 @@ impl Controls {
             Action::Cut | Action::Copy | Action::Clear | Action::FillRandom | Action::Identify => {
                 self.selection.is_some()
             }
-            Action::Turn(_) => self.selection.is_some() || self.ghost.is_some(),
+            Action::Nudge(..) => self.selection.is_some(),
+            Action::Turn(_) | Action::AdvanceAlone => {
+                self.selection.is_some() || self.ghost.is_some()
+            }
+            Action::FitTorus | Action::Minimap => !status.size.is_plane(),
             Action::Recent => self.drawings.is_some(),
             Action::NextColour => status.rule.states() > 2,
             Action::Benchmark => self.engine() == EngineKind::Gpu,
@@ -49,6 +54,8 @@ impl Controls {
             Action::GridLines => self.view.grid_lines,
             Action::Minimap => self.view.shows_minimap,
             Action::Graph => self.shows_graph,
+            Action::Follow => self.view.follows,
+            Action::Explain => self.view.explains,
             _ => false,
         }
     }
@@ -90,6 +97,11 @@ impl Controls {
                 self.view.look(Sight::Fit(rect));
             }
             Intent::Speed(speed) => self.wishes.speed = speed,
+            Intent::StepSize(step) => {
+                self.dialog = None;
+                self.wishes.step = step;
+            }
+            Intent::Take(take) => self.take = take,
             Intent::Brush(brush) => self.brush = brush,
             Intent::Ink(ink) => {
                 self.ink = ink;
@@ -114,9 +126,13 @@ impl Controls {
                 self.stop_stepping()
             }
             Action::Run => self.command(Command::StartOrStop),
-            Action::Step | Action::BigStep | Action::StepBack
+            Action::Step
+            | Action::BigStep
+            | Action::StepBack
+            | Action::Nudge(..)
+            | Action::AdvanceAlone
                 if self.line.waiting_orders() > MOST_WAITING_STEPS => {}
-            Action::Step => self.command(Command::Step(1)),
+            Action::Step => self.command(Command::Step(self.wishes.step)),
             Action::BigStep => self.command(Command::Step(BIG_STEP)),
             Action::StepBack => self.command(Command::Back),
             Action::Reset => self.command(Command::Reset),
@@ -136,11 +152,19 @@ impl Controls {
             Action::Paste => self.command(Command::AskForClipboard),
             Action::Quit => self.quit(),
 
-            Action::Turn(turn) if let Some(ghost) = &self.ghost => match turn.of(ghost) {
-                Ok(turned) => self.ghost = Some(Arc::new(turned)),
-                Err(error) => self.notices.complain(error),
-            },
+            Action::Turn(turn) if let Some(ghost) = &self.ghost => {
+                self.replace_ghost(turn.of(ghost))
+            }
             Action::Turn(turn) => self.operate(Operation::Turn(turn)),
+            Action::AdvanceAlone if let Some(ghost) = &self.ghost => {
+                let cropped = |next: Cells| match next.bounds() {
+                    Some(used) => next.crop(used),
+                    None => bail!(Argument, "it would die out in the next generation"),
+                };
+                self.replace_ghost(advanced(ghost, self.status.rule).and_then(cropped));
+            }
+            Action::AdvanceAlone => self.operate(Operation::Advance),
+            Action::Nudge(x, y) => self.operate(Operation::Move([x.into(), y.into()])),
             Action::Cut => self.operate(Operation::Cut),
             Action::Copy => self.operate(Operation::Copy),
             Action::Identify => self.operate(Operation::Identify),
@@ -149,6 +173,7 @@ impl Controls {
                 Ok(soup) => self.operate(Operation::Fill(soup)),
                 Err(error) => self.notices.complain(error),
             },
+            Action::SelectAll if self.status.size.is_plane() => self.command(Command::SelectCells),
             Action::SelectAll => self.select(self.status.size.rect()),
             Action::Cancel => self.cancel(),
 
@@ -160,7 +185,12 @@ impl Controls {
             }
             Action::ZoomIn => self.view.zoom_by(2.0, [0.0; 2]),
             Action::ZoomOut => self.view.zoom_by(0.5, [0.0; 2]),
+            Action::FitTorus if self.status.size.is_plane() => self.command(Command::Fit),
             Action::FitTorus => self.view.fit_torus(),
+            Action::Follow => self.view.follow(!self.view.follows),
+            Action::Explain => self.view.explain(!self.view.explains),
+            Action::LargerText => self.text_size = (self.text_size + 1).min(TEXT_SCALES.len() - 1),
+            Action::SmallerText => self.text_size = self.text_size.saturating_sub(1),
             Action::Scroll(x, y) => self.view.scroll([x, y]),
             Action::GridLines => self.view.grid_lines ^= true,
             Action::Minimap => self.view.shows_minimap ^= true,
@@ -171,6 +201,9 @@ impl Controls {
             Action::Gallery => self.ask_through(Dialog::Gallery),
             Action::Save => self.ask_through(Dialog::Save),
             Action::Screenshot => self.ask_through(Dialog::Screenshot),
+            Action::Record => self.ask_through(Dialog::Record),
+            Action::Info => self.ask_through(Dialog::Info),
+            Action::StepSize => self.ask_through(Dialog::StepSize),
             Action::GoTo => self.ask_through(Dialog::GoTo),
             Action::Rule => self.ask_through(Dialog::Rule),
             Action::Resize => self.ask_through(Dialog::Resize),
@@ -207,7 +240,7 @@ impl Controls {
     }
 
     fn cancel(&mut self) {
-        if self.ghost.take().is_some() {
+        if self.ghost.take().is_some() || self.pointer.abandon_move() {
             return;
         }
         if self.status.long_job().is_some() {
@@ -220,7 +253,14 @@ impl Controls {
         }
     }
 
-    fn operate(&mut self, operation: Operation) {
+    fn replace_ghost(&mut self, cells: Result<Cells>) {
+        match cells {
+            Ok(cells) => self.ghost = Some(Arc::new(cells)),
+            Err(error) => self.notices.complain(error),
+        }
+    }
+
+    pub(super) fn operate(&mut self, operation: Operation) {
         match self.selection {
             Some(selection) => self.command(Command::Selected(selection, operation)),
             None => self.notices.tell("Select some cells first"),

@@ -20,6 +20,8 @@ pub(crate) enum Action {
     Gallery,
     Save,
     Screenshot,
+    Record,
+    Info,
     Share,
     Quit,
     Undo,
@@ -32,6 +34,9 @@ pub(crate) enum Action {
     FillRandom,
     SelectAll,
     Turn(Turn),
+    /// Moves the selected cells this way.
+    Nudge(i8, i8),
+    AdvanceAlone,
     Cancel,
     Run,
     Step,
@@ -41,6 +46,7 @@ pub(crate) enum Action {
     Reset,
     Faster,
     Slower,
+    StepSize,
     Rule,
     Resize,
     Benchmark,
@@ -48,6 +54,10 @@ pub(crate) enum Action {
     ZoomOut,
     Fit,
     FitTorus,
+    Follow,
+    Explain,
+    LargerText,
+    SmallerText,
     /// Moves the view this way.
     Scroll(i8, i8),
     Ages,
@@ -70,7 +80,7 @@ impl Action {
     /// Whether holding its key does it again and again.
     pub fn repeats(self) -> bool {
         let moves = matches!(self, Self::Step | Self::BigStep | Self::StepBack | Self::Scroll(..));
-        moves || matches!(self, Self::Undo | Self::Redo)
+        moves || matches!(self, Self::Undo | Self::Redo | Self::Nudge(..) | Self::AdvanceAlone)
     }
 }
 
@@ -102,6 +112,8 @@ impl Binding {
             (Typed(character), Event::Text(text)) => text.chars().eq([character]),
             (_, &Event::Key { key, pressed: true, modifiers, .. }) if !modifiers.alt => {
                 match (modifiers.command || modifiers.ctrl, modifiers.shift) {
+                    // Many layouts have + above =, and either means it.
+                    (true, _) if matches!(key, Key::Plus | Key::Equals) => self == Ctrl(Key::Plus),
                     (false, false) => self == Plain(key),
                     (false, true) => self == Shift(key),
                     (true, false) => self == Ctrl(key),
@@ -165,12 +177,14 @@ const fn apart(
 #[rustfmt::skip]
 pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
     ("File", &[
-        apart(Action::New, "New torus or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
+        apart(Action::New, "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
         both(Action::Gallery, "Patterns…", &[Plain(Key::P)]),
         both(Action::Open, "Open…", &[Ctrl(Key::O)]),
         both(Action::Recent, "Recent drawings…", &[Shift(Key::O)]),
         both(Action::Save, "Save…", &[Ctrl(Key::S)]),
         both(Action::Screenshot, "Save a screenshot…", &[Shift(Key::S)]),
+        both(Action::Record, "Record a GIF…", &[Shift(Key::G)]),
+        both(Action::Info, "Pattern info…", &[Shift(Key::H)]),
         apart(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
         apart(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
         both(Action::Help, "Help", &[Plain(Key::H), Typed('?')]),
@@ -182,7 +196,7 @@ pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
         both(Action::Cut, "Cut", &[Ctrl(Key::X)]),
         both(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
         both(Action::Paste, "Paste", &[Ctrl(Key::V)]),
-        both(Action::ClearTorus, "Clear the torus", &[Shift(Key::C)]),
+        both(Action::ClearTorus, "Clear everything", &[Shift(Key::C)]),
         both(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
         both(Action::Clear, "Clear the selection", &[Plain(Key::Delete)]),
         apart(Action::FillRandom, "Fill it at random", &[Ctrl(Key::Num5), Typed('5')], &[Typed('5')]),
@@ -190,34 +204,44 @@ pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
         both(Action::Turn(Turn::FlipDown), "Flip top to bottom", &[Plain(Key::Y)]),
         both(Action::Turn(Turn::Clockwise), "Rotate clockwise", &[Typed('>')]),
         both(Action::Turn(Turn::Anticlockwise), "Rotate anticlockwise", &[Typed('<')]),
+        both(Action::Nudge(-1, 0), "Nudge left", &[Shift(Key::ArrowLeft)]),
+        both(Action::Nudge(1, 0), "Nudge right", &[Shift(Key::ArrowRight)]),
+        both(Action::Nudge(0, -1), "Nudge up", &[Shift(Key::ArrowUp)]),
+        both(Action::Nudge(0, 1), "Nudge down", &[Shift(Key::ArrowDown)]),
+        both(Action::AdvanceAlone, "Advance it alone", &[Plain(Key::E)]),
         both(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
     ]),
     ("Run", &[
         both(Action::Run, "Start or stop", &[Plain(Key::G), Plain(Key::Enter)]),
         both(Action::Step, "Step", &[Plain(Key::Space)]),
-        apart(Action::BigStep, "Step 100", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
+        apart(Action::BigStep, "Go on 100 generations", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
         both(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
         both(Action::GoTo, "Go to a generation…", &[Plain(Key::J)]),
         apart(Action::Reset, "Reset to the last edit", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
         both(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
         both(Action::Slower, "Slower", &[Typed('-')]),
+        both(Action::StepSize, "Step size…", &[Shift(Key::J)]),
         both(Action::Rule, "Rule…", &[Plain(Key::R)]),
-        both(Action::Resize, "Resize the torus…", &[Shift(Key::N)]),
+        both(Action::Resize, "Torus or plane…", &[Shift(Key::N)]),
     ]),
     ("View", &[
         both(Action::ZoomIn, "Zoom in", &[Typed(']')]),
         both(Action::ZoomOut, "Zoom out", &[Typed('[')]),
         both(Action::Fit, "Fit the pattern", &[Plain(Key::F)]),
         both(Action::FitTorus, "Fit the torus", &[Shift(Key::F)]),
+        both(Action::Follow, "Follow the pattern", &[Plain(Key::T)]),
         both(Action::Scroll(-1, 0), "Look left", &[Plain(Key::ArrowLeft)]),
         both(Action::Scroll(1, 0), "Look right", &[Plain(Key::ArrowRight)]),
         both(Action::Scroll(0, -1), "Look up", &[Plain(Key::ArrowUp)]),
         both(Action::Scroll(0, 1), "Look down", &[Plain(Key::ArrowDown)]),
+        both(Action::Explain, "Why cells live or die", &[Plain(Key::W)]),
         both(Action::Ages, "Colour by age", &[Plain(Key::A)]),
         both(Action::Palette, "Next palette", &[Plain(Key::C)]),
         both(Action::GridLines, "Grid lines", &[Plain(Key::L)]),
         both(Action::Minimap, "Minimap", &[Plain(Key::M)]),
         both(Action::Graph, "Population graph", &[Shift(Key::P)]),
+        apart(Action::LargerText, "Larger text", &[Ctrl(Key::Plus)], &[]),
+        apart(Action::SmallerText, "Smaller text", &[Ctrl(Key::Minus)], &[]),
     ]),
     ("Tools", &[
         both(Action::Use(Tool::Draw), "Draw", &[Plain(Key::F2), Plain(Key::D)]),

@@ -22,6 +22,7 @@ impl Controls {
                 (_, Some(Action::Copy)) if is_typing => input.events.push(Event::Copy),
                 (_, Some(Action::Cut)) if is_typing => input.events.push(Event::Cut),
                 (_, Some(action @ (Action::Paste | Action::Quit))) if !is_held => self.act(action),
+                (_, Some(action @ (Action::LargerText | Action::SmallerText))) => self.act(action),
                 (_, Some(Action::Help)) if self.dialog == Some(Dialog::Help) && !is_held => {
                     self.dialog = None
                 }
@@ -45,7 +46,7 @@ impl Controls {
                 }
             }
         }
-        self.wishes.drawing = self.pointer.is_drawing();
+        self.wishes.drawing = self.pointer.is_drawing() || self.pointer.moved_by().is_some();
         input.events.append(&mut self.injected);
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod actions;
 mod keys;
 pub(super) mod notices;
 mod pointer;
+mod recording;
 mod view;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use actions::{Action, Keyboard, Tool};
 use notices::Notices;
 use pointer::Pointer;
+pub(super) use recording::Take;
 pub(super) use view::{View, Viewport};
 
 use super::{
@@ -21,11 +23,14 @@ use super::{
     edit::Selection,
     line::ControlsEnd,
     orders::{Command, Order, Wishes},
-    status::{Event, Question, Request, Status},
+    status::{Event, Question, Refusal, Request, Status},
 };
 use crate::{Cells, Census, Rect, lab::Verdict, view::Layer};
 
 pub(super) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
+
+/// The sizes of the text, and of all the panels with it.
+const TEXT_SCALES: [f32; 6] = [1.0, 1.2, 1.4, 1.6, 1.9, 2.25];
 
 /// Where the app finds itself.
 #[derive(Clone, Default)]
@@ -56,6 +61,10 @@ pub(super) enum Dialog {
     Resize,
     Rule,
     GoTo,
+    StepSize,
+    /// Asks for a rule for the [file that was refused](Controls::refusal).
+    Override,
+    Info,
     Gallery,
     Recent,
     /// A path to type, where there is no file dialog.
@@ -63,6 +72,7 @@ pub(super) enum Dialog {
     Open,
     Save,
     Screenshot,
+    Record,
     Help,
     Menu,
     Quit,
@@ -94,6 +104,9 @@ pub(super) enum Intent {
     Visit(Rect),
     /// An index into the speeds.
     Speed(usize),
+    /// Sets the generations in a step, and closes the dialog.
+    StepSize(u64),
+    Take(Take),
     /// An index into [`BRUSHES`].
     Brush(usize),
     Ink(u8),
@@ -124,7 +137,13 @@ pub(super) struct Controls {
     selections: u64,
     /// Cells that follow the pointer until a click places them.
     pub ghost: Option<Arc<Cells>>,
+    /// The cells of the selection, while it is dragged.
+    pub lifted: Option<Arc<Cells>>,
     pub density: f64,
+    pub take: Take,
+    pub refusal: Option<Refusal>,
+    /// An index into [`TEXT_SCALES`].
+    text_size: usize,
 
     pub shows_graph: bool,
     pub shows_welcome: bool,
@@ -171,7 +190,11 @@ impl Controls {
             selection: None,
             selections: 0,
             ghost: None,
+            lifted: None,
             density: 0.375,
+            take: Take::default(),
+            refusal: None,
+            text_size: 0,
             shows_welcome: false,
             dialog: None,
             dialogs: 0,
@@ -186,6 +209,10 @@ impl Controls {
 
     pub fn line(&self) -> &ControlsEnd {
         &self.line
+    }
+
+    pub fn text_scale(&self) -> f32 {
+        TEXT_SCALES[self.text_size]
     }
 
     pub fn order(&mut self, order: Order) {
@@ -232,6 +259,12 @@ impl Controls {
             Event::Speed(speed) => self.wishes.speed = speed,
             Event::Ghost(cells) => self.ghost = Some(Arc::new(cells)),
             Event::Select(selection) => self.selection = Some(selection),
+            Event::SelectAnew(rect) => self.select(rect),
+            Event::Lifted(cells) => self.lifted = self.pointer.moved_by().map(|_| cells),
+            Event::Refused(refusal) => {
+                self.refusal = Some(refusal);
+                self.open_dialog(Dialog::Override);
+            }
             Event::Tell(text) => self.notices.tell(text),
             Event::Complain(text, offer) => self.notices.add(text, true, offer),
             Event::Warn(warnings) => self.notices.warn(warnings),
@@ -273,10 +306,13 @@ impl Controls {
     pub fn place_view(&mut self, context: &egui::Context, middle: egui::Rect, target: [u32; 2]) {
         let size = self.status.has_world().then_some(self.status.size);
         let is_dragging = self.pointer.is_dragging();
+        self.view.followed = self.status.bounds;
         self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
         if self.view.is_placed {
             self.wishes.projection = Some(self.view.projection());
             self.wishes.minimap = self.view.minimap.is_some();
+            self.wishes.bounds = self.view.follows;
+            self.wishes.closeup = self.view.explains && self.view.is_close();
         }
     }
 

@@ -8,7 +8,7 @@ use super::{BRUSHES, Controls, actions::Tool};
 use crate::{
     Rect,
     app::{
-        edit::{Edit, Stroke},
+        edit::{Edit, Operation, Stroke},
         orders::Command,
     },
     life::Blend,
@@ -30,6 +30,8 @@ enum Drag {
     Draw([i64; 2]),
     /// With the first cell.
     Select([i64; 2]),
+    /// The selection, with the first cell and how far it has come from there.
+    Move([i64; 2], [i64; 2]),
     Pan,
     Minimap,
     /// A finger is moving the ghost, and places it on lifting.
@@ -65,6 +67,16 @@ impl Pointer {
 
     pub fn is_drawing(&self) -> bool {
         matches!(self.drag, Some((Drag::Draw(_), _)))
+    }
+
+    /// How far the selection has been dragged, if it is being.
+    pub fn moved_by(&self) -> Option<[i64; 2]> {
+        if let Some((Drag::Move(_, offset), _)) = self.drag { Some(offset) } else { None }
+    }
+
+    /// Leaves the selection where it was. Returns whether it was being dragged.
+    pub fn abandon_move(&mut self) -> bool {
+        self.drag.take_if(|drag| matches!(drag.0, Drag::Move(..))).is_some()
     }
 
     pub fn begin_frame(&mut self, now: f64) {
@@ -103,6 +115,19 @@ impl Controls {
         let is_blocked =
             self.is_modal() || !self.view.is_placed || egui::Popup::is_any_open(context);
         self.view.is_in(self.view.viewport, position) && !is_covered && !is_blocked
+    }
+
+    /// Whether a drag from `position` would move the selection. One of the whole torus would leave
+    /// no place to start another.
+    pub fn grips_selection(&self, position: Pos2) -> bool {
+        let size = self.status.size;
+        let [x, y] = self.view.cell_under(position);
+        let holds = |rect: Rect| {
+            let across = (x - rect.x).rem_euclid(size.width().into()) as u64;
+            let down = (y - rect.y).rem_euclid(size.height().into()) as u64;
+            across < rect.width && down < rect.height && rect.width * rect.height < size.cells()
+        };
+        self.tool == Tool::Select && self.selection.is_some_and(|selection| holds(selection.rect))
     }
 
     /// Where the ghost's top-left cell would go.
@@ -147,7 +172,17 @@ impl Controls {
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 match self.pointer.drag.take_if(|drag| drag.1 == button) {
-                    Some((Drag::Undecided(position), _)) => _ = self.press(position, button),
+                    Some((Drag::Undecided(position), _)) => {
+                        if let Some(Drag::Move(..)) = self.press(position, button) {
+                            self.selection = None;
+                        }
+                    }
+                    Some((Drag::Move(_, [0, 0]), _)) if self.pointer.travelled == 0.0 => {
+                        self.selection = None
+                    }
+                    Some((Drag::Move(_, offset), _)) if offset != [0, 0] => {
+                        self.operate(Operation::Move(offset))
+                    }
                     Some((Drag::Ghost, _)) => self.place_ghost(),
                     _ => {}
                 }
@@ -179,6 +214,10 @@ impl Controls {
             }
             _ if self.ghost.is_some() => self.place_ghost(),
             Tool::Pan => return Some(Drag::Pan),
+            Tool::Select if self.grips_selection(position) => {
+                self.lifted = None;
+                return Some(Drag::Move(cell, [0, 0]));
+            }
             Tool::Select => {
                 self.selection = None;
                 return Some(Drag::Select(cell));
@@ -243,6 +282,13 @@ impl Controls {
                 let ((x, width), (y, height)) =
                     (span(0, self.status.size.width()), span(1, self.status.size.height()));
                 self.select(Rect::new(x, y, width, height));
+            }
+            Some((Drag::Move(first, before), button)) => {
+                let offset = [cell[0] - first[0], cell[1] - first[1]];
+                if before == [0, 0] && offset != before && self.lifted.is_none() {
+                    self.operate(Operation::Lift);
+                }
+                self.pointer.drag = Some((Drag::Move(first, offset), button));
             }
             Some((Drag::Pan, _)) => {
                 self.view.camera.pan([0, 1].map(|axis| {

@@ -3,13 +3,15 @@
 use egui::{Pos2, vec2};
 
 use crate::{
-    Size,
+    Rect, Size,
     app::status::{Sight, Status},
     view::{Camera, Layer, Projection, Style, Subject},
 };
 
 /// Points along a cell, at most, after fitting a small pattern.
 const CLOSEST_FIT: f64 = 16.0;
+/// The least, and the usual, that leave room for a cell's number of neighbours.
+const CLOSE: (f64, f64) = (14.0, 32.0);
 /// Points at the top that the opening hint may cover, beyond the margin of a fit.
 const WELCOME_HEIGHT: f64 = 100.0;
 
@@ -62,6 +64,14 @@ pub(crate) struct View {
     pub pixels_per_point: f32,
     pub grid_lines: bool,
     pub shows_minimap: bool,
+    /// Whether each cell's fate is shown.
+    pub explains: bool,
+    /// Whether the camera keeps the cells in view, and where they were last known to be.
+    pub follows: bool,
+    pub followed: Option<Rect>,
+    /// Where following is taking the camera, and where it was left by the last frame.
+    chased: Option<Camera>,
+    left_at: Option<Camera>,
 }
 
 impl Default for View {
@@ -77,6 +87,11 @@ impl Default for View {
             pixels_per_point: 1.0,
             grid_lines: true,
             shows_minimap: true,
+            explains: false,
+            follows: false,
+            followed: None,
+            chased: None,
+            left_at: None,
         }
     }
 }
@@ -93,6 +108,10 @@ impl View {
     /// The middle of the view, on the torus's own copy.
     pub fn centre_on_torus(&self) -> [f64; 2] {
         let centre = self.camera.centre;
+        if self.size.is_plane() {
+            let limit = f64::from(Size::MAX_SIDE / 2);
+            return centre.map(|at| at.clamp(-limit, limit));
+        }
         let cell = self.size.wrap(centre.map(|at| at.floor() as i64));
         [0, 1].map(|axis| cell[axis] as f64 + centre[axis].rem_euclid(1.0))
     }
@@ -106,6 +125,56 @@ impl View {
     pub fn zoom_by(&mut self, factor: f64, offset: [f64; 2]) {
         let from = self.glide.map_or(self.camera.zoom, |glide| glide.0);
         self.glide = Some((self.limited(from * factor), offset));
+    }
+
+    /// Whether a cell has room for a number.
+    pub fn is_close(&self) -> bool {
+        self.camera.zoom >= CLOSE.0 * f64::from(self.pixels_per_point)
+    }
+
+    /// Turning it on also zooms in, if that is needed to see anything.
+    pub fn explain(&mut self, explains: bool) {
+        self.explains = explains;
+        if explains && !self.is_close() {
+            self.glide = Some((CLOSE.1 * f64::from(self.pixels_per_point), [0.0; 2]));
+        }
+    }
+
+    pub fn follow(&mut self, follows: bool) {
+        self.follows = follows;
+        self.glide = None;
+        self.chased = None;
+        self.left_at = None;
+    }
+
+    /// Moves on towards a view of all the cells, once they are leaving it or have become small in it.
+    /// Returns whether there is further to go.
+    fn chase(&mut self, seconds: f64) -> bool {
+        let Some(rect) = self.followed.filter(|_| self.follows) else { return false };
+        let fitting = |share: f64| {
+            let room = self.viewport.pixels.map(|side| (f64::from(side) * share) as u32);
+            Camera::fitting(rect, room, CLOSEST_FIT * f64::from(self.pixels_per_point))
+        };
+        let is_held = |camera: Camera| {
+            let inner = self.viewport.pixels.map(|side| side - side / 12);
+            camera.project(self.size, inner).visible().intersection(rect) == Some(rect)
+                && fitting(0.65).zoom <= 2.0 * camera.zoom
+        };
+        if !is_held(self.chased.unwrap_or(self.camera)) {
+            self.chased = Some(fitting(0.65));
+        }
+        let Some(goal) = self.chased else { return false };
+        let left = (-seconds / 0.08).exp();
+        let apart = [0, 1].map(|axis| (self.camera.centre[axis] - goal.centre[axis]) * left);
+        let ratio = (self.camera.zoom / goal.zoom).powf(left);
+        self.camera = goal;
+        if apart[0].hypot(apart[1]) * goal.zoom < 1.0 && (ratio - 1.0).abs() < 0.01 {
+            self.chased = None;
+        } else {
+            self.camera.centre = [0, 1].map(|axis| goal.centre[axis] + apart[axis]);
+            self.camera.zoom *= ratio;
+        }
+        self.chased.is_some()
     }
 
     pub fn fit_torus(&mut self) {
@@ -163,20 +232,26 @@ impl View {
         }
         let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
         self.size = size;
+        // Whoever moves the camera wants to look somewhere else.
+        if self.glide.is_some() || self.left_at.is_some_and(|camera| camera != self.camera) {
+            self.follows = false;
+        }
         if is_steady {
             for sight in std::mem::take(&mut self.sights) {
                 self.take_in(sight, shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32);
             }
         }
         self.is_placed = self.sights.is_empty();
-        self.glide_on(context.input(|input| input.stable_dt).max(0.01).into());
-        if self.glide.is_some() {
+        let seconds = context.input(|input| input.stable_dt).max(0.01).into();
+        self.glide_on(seconds);
+        if self.chase(seconds) || self.glide.is_some() {
             context.request_repaint();
         }
         self.camera.zoom = self.limited(self.camera.zoom);
         if !is_dragging {
             self.camera.centre = self.centre_on_torus();
         }
+        self.left_at = Some(self.camera);
         self.minimap = self
             .room_for_minimap(middle)
             .map(|rect| Viewport::of(rect, self.pixels_per_point, target));
@@ -185,13 +260,16 @@ impl View {
     fn take_in(&mut self, sight: Sight, is_under_welcome: bool) {
         let scale = f64::from(self.pixels_per_point);
         self.glide = None;
+        self.chased = None;
         match sight {
             Sight::Fit(rect) => {
-                let margin = if rect == self.size.rect() { 1.0 } else { 0.8 };
+                let is_whole = rect == self.size.rect();
+                let (margin, closest) =
+                    if is_whole { (1.0, f64::INFINITY) } else { (0.8, CLOSEST_FIT) };
                 let covered = if is_under_welcome { WELCOME_HEIGHT * scale } else { 0.0 };
                 let [width, height] = self.viewport.pixels.map(f64::from);
                 let room = [width, height - covered].map(|side| (side * margin) as u32);
-                self.camera = Camera::fitting(rect, room, CLOSEST_FIT * scale);
+                self.camera = Camera::fitting(rect, room, closest * scale);
                 self.camera.pan([0.0, covered / 2.0]);
             }
             Sight::At(centre, zoom) => {
@@ -213,7 +291,7 @@ impl View {
         }
     }
 
-    /// The minimap goes in a corner, unless the whole torus is in view.
+    /// The minimap goes in a corner, unless the whole torus is in view. The plane has none.
     fn room_for_minimap(&self, middle: egui::Rect) -> Option<egui::Rect> {
         let (torus, visible) = (self.size.rect(), self.projection().visible());
         let side = if middle.width() < 720.0 { 84.0 } else { 150.0 };
@@ -222,7 +300,8 @@ impl View {
         let rect = egui::Rect::from_min_size(middle.max - extent - vec2(12.0, 12.0), extent);
         let hides_some =
             visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49;
-        (self.shows_minimap && hides_some && middle.contains_rect(rect)).then_some(rect)
+        let is_wanted = self.shows_minimap && hides_some && !self.size.is_plane();
+        (is_wanted && middle.contains_rect(rect)).then_some(rect)
     }
 
     pub fn minimap_projection(&self) -> Option<(Viewport, Projection)> {

@@ -7,7 +7,6 @@ use super::{
     history::Change,
     keeping::Reason,
     risks::{self, LARGEST_PATCH},
-    views,
 };
 use crate::{
     ErrorKind, Pattern, Rect, Result, Rule, Size,
@@ -34,6 +33,8 @@ impl Session {
             Command::World(world) => self.replace(world).await?,
             Command::Link(link) => self.follow(&link, confirmed).await?,
             Command::Open(source) => self.open(source).await?,
+            Command::OpenUnder(source, text) => self.open_under(source, text).await?,
+            Command::Load(source) => self.load(source).await?,
             Command::Scene(scene) => self.stage(scene).await?,
             Command::Edit(edits) => self.edit(edits, false).await?,
             Command::Stroke(stroke) => self.stroke(stroke).await?,
@@ -41,7 +42,7 @@ impl Session {
             Command::Selected(selection, operation) => self.operate(selection, operation).await?,
             Command::Clear => self.clear()?,
             Command::Convert(size, rule) => self.convert(size, rule, confirmed).await?,
-            Command::StartOrStop => self.status.running ^= true,
+            Command::StartOrStop => self.start_or_stop().await?,
             Command::Step(generations) => {
                 self.status.running = false;
                 self.step(generations, false).await?;
@@ -49,7 +50,10 @@ impl Session {
             Command::Back if self.universe.generation() == 0 => {
                 self.tell("This is the first generation")
             }
-            Command::Back => self.jump_back(Some(self.universe.generation() - 1)).await?,
+            Command::Back => {
+                let goal = self.universe.generation().saturating_sub(self.line.wishes().step);
+                self.jump_back(Some(goal)).await?
+            }
             Command::GoTo(generation) => match generation.checked_sub(self.universe.generation()) {
                 Some(more) => self.step(more, false).await?,
                 None => self.jump_back(Some(generation)).await?,
@@ -64,9 +68,15 @@ impl Session {
             Command::Paste(source) => self.paste(source).await?,
             Command::Ghost(pattern) => self.offer(*pattern, false).await?,
             Command::Fit => {
-                let area = views::occupied(&mut self.universe, self.options.gpu.as_ref()).await?;
-                self.events.push(Event::Look(Sight::Fit(self.universe.size().rect_of(area))));
+                let size = self.universe.size();
+                let blank = if size.is_plane() { self.blank_sight(size) } else { size.rect() };
+                let sight = self.occupied().await?.unwrap_or(blank);
+                self.events.push(Event::Look(Sight::Fit(sight)));
             }
+            Command::SelectCells => match self.universe.bounds_async().await? {
+                Some(bounds) => self.events.push(Event::SelectAnew(bounds)),
+                None => self.tell("There are no cells to select"),
+            },
             Command::Census => {
                 let census = self.universe.take_census(&self.progress).await?;
                 // Its examples must still be there when one is chosen.
@@ -240,10 +250,10 @@ impl Session {
                 (format!("Keep {ours}"), vec![ghost]),
             ];
             self.ask(
-                format!("The pattern is for the rule {theirs}, and this torus runs {ours}.{loss}"),
+                format!("The pattern is for the rule {theirs}, and this world runs {ours}.{loss}"),
                 answers,
             );
-        } else if size.check_holds(bounds, "pattern").is_err() {
+        } else if size.check_holds(Rect { x: 0, y: 0, ..bounds }, "pattern").is_err() {
             let grown = Size::from_sides(
                 (2 * bounds.width).max(size.width().into()),
                 (2 * bounds.height).max(size.height().into()),

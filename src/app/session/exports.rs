@@ -131,12 +131,15 @@ impl Session {
     fn soup_query(&self) -> Option<String> {
         let start = self.history.causes(self.history.last_edit()).next()?;
         let Change::World(world) = &start.change else { return None };
-        let Start::Soup(soup) = world.start else { return None };
+        let (soup, size) = match world.start {
+            Start::Soup(soup) => (soup, world.size),
+            Start::Patch(soup, patch) => (soup, patch),
+            _ => return None,
+        };
         let (rule, generation) =
             (link::encode(&world.rule.to_string()), self.universe.generation());
         Some(format!(
-            "&size={}&rule={rule}&soup={}&seed={}&generation={generation}",
-            world.size,
+            "&size={size}&rule={rule}&soup={}&seed={}&generation={generation}",
             soup.density(),
             soup.seed()
         ))
@@ -162,7 +165,9 @@ impl Session {
             );
         };
         let autoplay = if self.status.running { "&autoplay=1" } else { "" };
-        let text = format!("{address}?x={x:.3}&y={y:.3}&zoom={}{autoplay}{cells}", zoom as f32);
+        let surface = if self.universe.size().is_plane() { "&surface=plane" } else { "" };
+        let zoom = zoom as f32;
+        let text = format!("{address}?x={x:.3}&y={y:.3}&zoom={zoom}{autoplay}{surface}{cells}");
         let notice = Some("Copied a link to this view".to_owned());
         self.events.push(Event::Request(Request::Copy { text, notice }));
         Ok(())

@@ -56,7 +56,7 @@ pub(super) struct Entry {
     pub undo: Option<Vec<Edit>>,
     /// A snapshot of the state after it.
     pub keyframe: Option<Source>,
-    /// What it did to the selection, if it flipped or rotated one.
+    /// What it did to the selection, if it made one float.
     pub turned: Option<Turned>,
     pub document: Rc<RefCell<Document>>,
     /// The number of the document's latest edit up to here, or 0.

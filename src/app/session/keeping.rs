@@ -148,8 +148,9 @@ impl Session {
     }
 
     async fn add_to(&mut self, drawings: &Drawings, reason: Reason) -> Result<()> {
-        if self.universe.size().cells() * self.universe.rule().planes() as u64 > LARGEST_TORUS {
-            bail!(Size, "the torus is too large");
+        if self.universe.held_cells() * self.universe.rule().planes() as u64 > LARGEST_TORUS {
+            let what = if self.universe.size().is_plane() { "pattern" } else { "torus" };
+            bail!(Size, "the {what} is too large");
         }
         let population = self.universe.population_async().await?;
         if population == 0 {

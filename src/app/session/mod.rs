@@ -6,8 +6,10 @@
 
 mod commands;
 mod exports;
+mod glances;
 mod history;
 mod keeping;
+mod recording;
 mod recovery;
 mod replay;
 mod risks;
@@ -23,6 +25,7 @@ use std::{
     task::{Context, Poll},
 };
 
+use glances::Glances;
 pub(crate) use history::BUDGET;
 use history::History;
 pub(super) use runner::Runner;
@@ -62,7 +65,10 @@ struct Session {
     universe: Universe,
     history: History,
     timetable: Timetable,
+    /// The generations of an unfinished step that have been started.
+    into_step: u64,
     views: Views,
+    glances: Glances,
     /// Whether the stroke in progress erases.
     erasing: bool,
     /// Whether the present state is that of a stroke that may go on.
@@ -95,7 +101,9 @@ async fn serve(setup: Setup) -> Result<std::convert::Infallible> {
         is_phone: setup.is_phone,
         history: History::new(setup.budget),
         timetable: Timetable::new(),
+        into_step: 0,
         views: Views::new(),
+        glances: Glances::default(),
         erasing: false,
         is_stroke_open: false,
         selection: None,
@@ -142,7 +150,9 @@ impl Session {
             }
             return Ok(());
         }
-        let has_looked = self.refresh_views(self.tempo()).await?;
+        // What lies within a step is shown only if the step takes long.
+        let may_look = self.into_step == 0 || self.views.are_neglected();
+        let has_looked = may_look && self.refresh_views(self.tempo()).await?;
         let has_run = self.run_a_slice().await?;
         if !has_looked && !has_run {
             self.sleep(self.next_slice()).await?;
@@ -179,11 +189,12 @@ impl Session {
         if !self.status.has_world() {
             return Ok(false);
         }
+        let has_glanced = self.glance(tempo).await?;
         let gpu = self.options.gpu.as_ref();
         let refresh =
             self.views.refresh(&mut self.universe, gpu, &self.line, tempo, &mut self.status);
         let outcome = refresh.await?;
-        if outcome.has_news {
+        if outcome.has_news || has_glanced {
             self.send();
         }
         Ok(outcome.has_news || outcome.has_started)
@@ -208,6 +219,9 @@ impl Session {
         let result = match order {
             Order::Save(format, name, destination) => {
                 self.save(format, &name, destination).await.map(|()| String::new())
+            }
+            Order::Record(recording, name, destination) => {
+                self.record(recording, &name, destination).await.map(|()| String::new())
             }
             Order::Screenshot { grid_lines, name, destination } => {
                 self.screenshot(grid_lines, &name, destination).await.map(|()| String::new())
@@ -241,7 +255,7 @@ impl Session {
         for command in commands {
             let steps = match command {
                 Command::GoTo(goal) => goal > self.universe.generation(),
-                _ => matches!(command, Command::Step(_)),
+                _ => matches!(command, Command::Step(_) | Command::StartOrStop),
             };
             self.begin(label(&command), steps);
             answer = self.execute(command, confirmed).await?;
@@ -271,6 +285,10 @@ impl Session {
             status.size = self.universe.size();
             status.rule = self.universe.rule();
             status.name.clone_from(&self.universe.contents.notes.name);
+            let comments = &self.universe.contents.notes.comments;
+            if *status.comments != *comments {
+                status.comments = comments.clone().into();
+            }
             status.can_undo = self.history.undone().is_some();
             status.can_redo = self.history.redone().is_some();
             status.has_unsaved_edits = present.has_unsaved_edits();
@@ -294,6 +312,8 @@ impl Session {
             self.status.map = None;
             self.status.minimap = None;
         }
+        self.status.bounds = None;
+        self.status.closeup = None;
         self.status.size = self.universe.size();
         self.status.rule = self.universe.rule();
     }
@@ -304,10 +324,12 @@ fn label(command: &Command) -> &'static str {
         Command::World(_)
         | Command::Link(_)
         | Command::Open(_)
+        | Command::OpenUnder(..)
+        | Command::Load(_)
         | Command::Paste(_)
         | Command::Ghost(_) => "Loading",
         Command::Scene(_) => "Preparing",
-        Command::Step(_) | Command::GoTo(_) => "Stepping",
+        Command::Step(_) | Command::GoTo(_) | Command::StartOrStop => "Stepping",
         Command::Back | Command::Reset | Command::Undo | Command::Redo => "Replaying",
         Command::Benchmark => "Benchmarking",
         Command::Census => "Taking the census",

@@ -18,7 +18,7 @@ const RUN_UP: u64 = 64;
 impl Session {
     /// How long a keyframe takes to make, roughly; `None` if it might not fit the budget.
     fn keyframe_cost(&self) -> Option<Duration> {
-        let bytes = self.universe.size().cells() / 8 * self.universe.rule().planes() as u64;
+        let bytes = self.universe.held_cells() / 8 * self.universe.rule().planes() as u64;
         let guess = Duration::from_millis(10) + Duration::from_nanos(15 * bytes);
         // Each wait for an answer counts too, where those come late.
         let waits = 4 * self.universe.flight.pace.delay();
@@ -59,9 +59,11 @@ impl Session {
         let (old, from) = (self.universe.size(), self.universe.rule());
         let mut new = Universe::new_async(size, rule, &self.options).await?;
         new.contents = crate::format::Contents { size, rule, ..self.universe.contents.clone() };
-        let shared = Size::of(size.width().min(old.width()), size.height().min(old.height()));
-        for slab in shared.area().slabs(1 << 22) {
-            let rect @ Rect { x, y, .. } = shared.rect_of(slab);
+        let occupancy = self.universe.occupancy(old.rect()).await?;
+        let slabs = occupancy.areas.iter().flat_map(|area| area.slabs(1 << 22));
+        let shared: Vec<Rect> =
+            slabs.filter_map(|slab| old.rect_of(slab).intersection(size.rect())).collect();
+        for (done, &rect) in (1..).zip(&shared) {
             let cells = self.universe.read(rect).await?;
             if !cells.is_empty() {
                 let cells = if from.states() == rule.states() {
@@ -69,9 +71,9 @@ impl Session {
                 } else {
                     cells.recoloured(rule.planes(), |state| rule.adopt(from, state))?
                 };
-                new.blend(x, y, &cells, Blend::Replace)?;
+                new.blend(rect.x, rect.y, &cells, Blend::Replace)?;
             }
-            progress.tick(slab.rows().end.into(), shared.height().into()).await?;
+            progress.tick(done, shared.len() as u64).await?;
         }
         Ok(new)
     }

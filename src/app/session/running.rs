@@ -43,7 +43,12 @@ impl Session {
     }
 
     /// Starts a slice of at most `most` generations, and returns how many it has.
-    fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<u64> {
+    async fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<u64> {
+        let engine = self.universe.engine();
+        self.universe.make_room().await?;
+        if self.universe.engine() != engine {
+            self.publish();
+        }
         // On a GPU, a frame waits behind two slices. A CPU's short slices are slow, and behind a
         // progress bar they need not be so short.
         let milliseconds = match (self.is_on_hardware(), self.status.job.is_some()) {
@@ -136,7 +141,7 @@ impl Session {
             let is_long = self.status.long_job().is_some();
             self.status.is_racing = is_long;
             let every = sample_interval(None, self.status.rate).filter(|_| is_long && !replaying);
-            let more = self.start_slice(generations - done, every)?;
+            let more = self.start_slice(generations - done, every).await?;
             done += more;
             if !replaying {
                 self.record_run(more).await?;
@@ -155,8 +160,19 @@ impl Session {
         Ok(())
     }
 
+    /// Stopping first ends the step in hand, so that the next run starts in the same phase.
+    pub(super) async fn start_or_stop(&mut self) -> Result<()> {
+        self.status.running ^= true;
+        let step = self.line.wishes().step;
+        if (1..step).contains(&self.into_step) {
+            self.step(step - self.into_step, false).await?;
+        }
+        Ok(())
+    }
+
     /// Returns whether it was running.
     fn stop(&mut self) -> bool {
+        self.into_step = 0;
         self.status.is_racing = false;
         self.status.rate = 0.0;
         self.timetable.stop()
@@ -181,11 +197,18 @@ impl Session {
         if owed == 0 {
             return Ok(false);
         }
-        let every = sample_interval((!is_behind).then_some(speed), self.status.rate);
-        let most = owed.min(u64::MAX - self.universe.generation());
+        let step = self.line.wishes().step;
+        let kept_up = (!is_behind).then_some(speed * step as f64);
+        let every = sample_interval(kept_up, self.status.rate);
+        // A slice may end anywhere, so none is given more than the rest of a long step.
+        self.into_step %= step;
+        let most = if step == 1 { owed } else { step - self.into_step };
+        let most = most.min(u64::MAX - self.universe.generation());
+        let started = self.start_slice(most, every).await;
         // An error that came again at once would come for ever.
-        let done = self.start_slice(most, every).inspect_err(|_| self.status.running = false)?;
-        self.timetable.pay(done, speed);
+        let done = started.inspect_err(|_| self.status.running = false)?;
+        self.timetable.pay((self.into_step + done) / step, speed);
+        self.into_step = (self.into_step + done) % step;
         self.record_run(done).await?;
         // A software adapter would be busy compiling them for many seconds.
         if is_behind && self.is_on_hardware() && self.universe.wants_tuning() {

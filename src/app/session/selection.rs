@@ -1,6 +1,6 @@
 //! Carries out the commands on selected cells.
 //!
-//! Cells that were flipped or rotated *float*: they lie over whatever else is in their new
+//! Cells that were flipped, rotated, moved or advanced *float*: they lie over whatever else is in their new
 //! rectangle, and the next operation on that selection takes them alone. Selecting something else,
 //! or any other change to the torus, leaves them where they are.
 
@@ -8,18 +8,18 @@ use std::sync::Arc;
 
 use super::{Session, commands::LARGEST_PIECE, history::Change};
 use crate::{
-    Cells, Result, Soup,
+    Cells, Rect, Result, Soup,
     app::{
-        edit::{Edit, Operation, Selection, Turn},
+        edit::{Edit, Operation, Selection, Turn, advanced},
         status::Event,
     },
     error::bail,
     lab::{USUAL_LIMIT, examine},
-    life::Blend,
+    life::{Area, Blend},
     units::grouped,
 };
 
-/// The selection before and after a flip or a rotation.
+/// The selection before and after its cells came to float.
 #[derive(Clone, Copy)]
 pub(super) struct Turned {
     before: Selection,
@@ -30,6 +30,11 @@ pub(super) struct Turned {
 struct Piece {
     cells: Arc<Cells>,
     lift: Edit,
+}
+
+/// Where a `part` of some cells is, if their top-left one is at `corner`.
+fn placed_in(part: Area, [x, y]: [i64; 2]) -> Rect {
+    Rect::new(x + i64::from(part.x), y + i64::from(part.y), part.width.into(), part.height.into())
 }
 
 impl Session {
@@ -55,6 +60,17 @@ impl Session {
             Operation::Cut | Operation::Clear => self.edit(vec![removal], false).await,
             Operation::Fill(soup) => self.edit(vec![Edit::Fill(selection.rect, soup)], false).await,
             Operation::Turn(turn) => self.turn_cells(selection, turn).await,
+            Operation::Lift => {
+                let cells = self.piece(selection).await?.cells;
+                self.events.push(Event::Lifted(cells));
+                Ok(())
+            }
+            Operation::Move([across, down]) => {
+                let Piece { cells, lift } = self.piece(selection).await?;
+                let corner = [selection.rect.x + across, selection.rect.y + down];
+                self.float(selection, lift, corner, cells).await
+            }
+            Operation::Advance => self.advance_cells(selection).await,
         }
     }
 
@@ -68,7 +84,7 @@ impl Session {
         Ok(())
     }
 
-    /// The cells of `selection`, if the latest change was to turn them.
+    /// The cells of `selection`, if the latest change made them float.
     fn floating(&self, selection: Selection) -> Option<Piece> {
         let entry = self.history.causes(self.history.at).next()?;
         entry.turned.filter(|turned| turned.after == selection)?;
@@ -86,7 +102,7 @@ impl Session {
         if rect.width * rect.height > LARGEST_PIECE {
             bail!(
                 Size,
-                "the selection has more than {} cells: select less, or save the torus to a file",
+                "the selection has more than {} cells: select less, or save it all to a file",
                 grouped(LARGEST_PIECE)
             );
         }
@@ -95,13 +111,41 @@ impl Session {
     }
 
     async fn turn_cells(&mut self, before: Selection, turn: Turn) -> Result<()> {
-        let piece = self.piece(before).await?;
-        let turned = turn.of(&piece.cells)?;
-        let shift = (before.rect.width as i64 - i64::from(turned.width())) / 2;
-        let corner = [before.rect.x + shift, before.rect.y - shift];
-        let placed = Edit::Cells(corner, Arc::new(turned), Blend::Draw);
+        let Piece { cells, lift } = self.piece(before).await?;
+        let mut rect = before.rect;
+        let mut turned = turn.of(&cells)?;
+        // On an oblong torus, the cells may have room to turn where the selection has not.
+        let lying = Rect { width: turned.width().into(), height: turned.height().into(), ..rect };
+        if self.universe.size().check_holds(lying, "selection").is_err() {
+            let Some(used) = cells.bounds() else { return Ok(()) };
+            rect = placed_in(used, [rect.x, rect.y]);
+            turned = turn.of(&cells.crop(used)?)?;
+        }
+        let shift = (rect.width as i64 - i64::from(turned.width())) / 2;
+        self.float(before, lift, [rect.x + shift, rect.y - shift], Arc::new(turned)).await
+    }
+
+    /// The selection grows to hold any cell that is born outside it.
+    async fn advance_cells(&mut self, before: Selection) -> Result<()> {
+        let Piece { cells, lift } = self.piece(before).await?;
+        let next = advanced(&cells, self.universe.rule())?;
+        let old = Area { x: 1, y: 1, ..cells.area() };
+        let kept = next.bounds().map_or(old, |used| used.union(old));
+        let Rect { x, y, .. } = placed_in(kept, [before.rect.x - 1, before.rect.y - 1]);
+        self.float(before, lift, [x, y], Arc::new(next.crop(kept)?)).await
+    }
+
+    /// Takes the selected cells off by `lift`, and lays `cells` down as the selection instead.
+    async fn float(
+        &mut self,
+        before: Selection,
+        lift: Edit,
+        corner: [i64; 2],
+        cells: Arc<Cells>,
+    ) -> Result<()> {
+        let placed = Edit::Cells(corner, cells, Blend::Draw);
         let after = Selection { rect: placed.rect(), ..before };
-        self.apply(vec![piece.lift, placed], false, true).await?;
+        self.apply(vec![lift, placed], false, true).await?;
         self.history.entries[self.history.at].turned = Some(Turned { before, after });
         self.select(after);
         Ok(())
@@ -112,7 +156,7 @@ impl Session {
         self.events.push(Event::Select(selection));
     }
 
-    /// Puts the selection back where it was, if coming from the entry `left` undid or redid a turn.
+    /// Puts the selection back where it was, if coming from the entry `left` moved it.
     pub(super) fn restore_selection(&mut self, left: usize) {
         let history = &self.history;
         let Some(present) = history.causes(history.at).next() else { return };

@@ -1,4 +1,4 @@
-//! When generations are due, and how fast they have been coming. The frame rate plays no part.
+//! When steps are due, and how fast the generations have been coming. The frame rate plays no part.
 
 use std::{num::NonZeroU64, time::Duration};
 
@@ -50,7 +50,7 @@ impl Timetable {
         self.paid.map(|paid| paid + Duration::from_secs_f64(interval))
     }
 
-    /// The generations that are due, and whether they have been for some time.
+    /// The steps that are due, and whether they have been for some time.
     pub fn owed(&mut self, speed: f64) -> (u64, bool) {
         let now = clock::now();
         if !speed.is_finite() {
@@ -67,9 +67,8 @@ impl Timetable {
         (owed, debt > interval + LONGEST_DEBT / 2)
     }
 
-    pub fn pay(&mut self, generations: u64, speed: f64) {
-        self.paid =
-            self.paid.map(|paid| paid + Duration::from_secs_f64(generations as f64 / speed));
+    pub fn pay(&mut self, steps: u64, speed: f64) {
+        self.paid = self.paid.map(|paid| paid + Duration::from_secs_f64(steps as f64 / speed));
     }
 
     /// Notes that `generations` have started. Returns the rate if it has just been measured.

@@ -178,7 +178,10 @@ impl Count {
         while let Some(rest) = whole.within_rows(y..whole.height)
             && let Some(slab) = rest.slabs(self.flight.pace.work()).next()
         {
-            self.flight.start(|_| Ok((slab.cells(), universe.inner().count(slab.rows()))))?;
+            // Most rows of the plane are empty, and cost nothing.
+            let slab = if universe.size().is_plane() { whole } else { slab };
+            let work = slab.cells().min(universe.held_cells());
+            self.flight.start(|_| Ok((work, universe.inner().count(slab.rows()))))?;
             y = slab.rows().end;
             while y < whole.height
                 && let Some(part) = self.flight.next(true).await
@@ -390,21 +393,24 @@ impl Views {
     }
 }
 
-/// Where the cells are: found roughly on the minimap's grid, and then exactly if that is cheap.
-pub(super) async fn occupied(universe: &mut Universe, gpu: Option<&Arc<Gpu>>) -> Result<Area> {
+/// Where a torus's cells are: found roughly on the minimap's grid, and then exactly if that is cheap.
+pub(super) async fn occupied(
+    universe: &mut Universe,
+    gpu: Option<&Arc<Gpu>>,
+) -> Result<Option<Area>> {
     let size = universe.size();
     let window = Window::whole(size, universe.rule(), MINIMAP_TEXELS);
     let mut view = MapView::new();
     view.start(plan(universe, window, Wishes::default().style), universe, gpu, || false).await?;
-    let Some(map) = &mut view.map else { return Ok(size.area()) };
+    let Some(map) = &mut view.map else { return Ok(None) };
     while let Some(counted) = view.flight.next(false).await {
         map.add(&counted?);
     }
-    let area = map.occupied().await?.unwrap_or(size.area());
+    let Some(area) = map.occupied().await? else { return Ok(None) };
     if area.cells() <= 1 << 24
         && let Some(used) = universe.read(size.rect_of(area)).await?.bounds()
     {
-        return Ok(Area { x: area.x + used.x, y: area.y + used.y, ..used });
+        return Ok(Some(Area { x: area.x + used.x, y: area.y + used.y, ..used }));
     }
-    Ok(area)
+    Ok(Some(area))
 }

@@ -4,22 +4,25 @@ use std::time::Duration;
 
 use super::{Session, history::Change};
 use crate::{
-    Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup,
+    ErrorKind, Options, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
         link::Link,
         orders::{Command, FLAT_OUT, Order, USUAL_SPEED},
         scenes::{Scene, fresh_seed, showcase, small_showcase},
-        status::{Event, Sight},
+        status::{Event, Refusal, Sight},
     },
     clock,
     format::Source,
+    life::RuleText,
     memory,
-    units::{bytes, si},
+    units::{bytes, cells, si},
     world::{Start, World},
 };
 
 /// A link asks before it makes a torus of more cells.
 const LARGEST_UNASKED: u64 = 1 << 28;
+/// A torus with no longer side opens with all of it in view.
+const SMALL_SIDE: u32 = 100;
 /// Generations a second at which a soup runs well.
 const LIVELY: f64 = 100.0;
 /// How long the engine is timed for, at each size.
@@ -40,12 +43,11 @@ impl Session {
 
     async fn replace_with(&mut self, world: World, options: &Options) -> Result<()> {
         let universe = world.build(options, &self.progress).await?;
-        // With nothing to look at, start close enough to draw.
-        let close = if self.is_phone { 20 } else { 64 };
-        let sight = match (&world.start, world.pattern().and_then(Pattern::bounds)) {
-            (_, Some(bounds)) => bounds,
-            (Start::Soup(_), _) => world.size.rect(),
-            _ => Size::of(world.size.width().min(close), world.size.height().min(close)).rect(),
+        let is_small = world.size.width().max(world.size.height()) <= SMALL_SIDE && !self.is_phone;
+        let sight = match world.bounds() {
+            _ if is_small => world.size.rect(),
+            Some(bounds) => bounds,
+            None => self.blank_sight(world.size),
         };
         let warnings = world.warnings();
         self.history.push(Change::World(world), universe.generation(), false);
@@ -54,6 +56,12 @@ impl Session {
         self.events.extend([Event::Opened, Event::Look(Sight::Fit(sight)), Event::Warn(warnings)]);
         self.publish();
         Ok(())
+    }
+
+    /// With nothing to look at, the view is close enough to draw.
+    pub(super) fn blank_sight(&self, size: Size) -> Rect {
+        let close = if self.is_phone { 20 } else { 64 };
+        Size::of(size.width().min(close), size.height().min(close)).rect()
     }
 
     fn start_afresh(&mut self) {
@@ -66,30 +74,32 @@ impl Session {
     pub(super) async fn open(&mut self, source: Source) -> Result<()> {
         let error = match Pattern::read(source.clone(), None, &self.progress).await {
             Ok(pattern) => {
-                let world = World::new(Start::Pattern(Box::new(pattern)), None, None)?;
+                let world = World::in_window(Start::Pattern(Box::new(pattern)), None, None)?;
                 return self.replace(world).await;
             }
-            Err(error) => error,
+            Err(error) if error.kind() == ErrorKind::Rule => error,
+            Err(error) => return Err(error),
         };
-        if error.kind() == ErrorKind::Rule {
-            self.offer_another_rule(source, &error).await;
-        }
-        Err(error)
+        let present = self.universe.rule();
+        let Ok(pattern) = Pattern::read(source.clone(), Some(present), &self.progress).await else {
+            return Err(error);
+        };
+        // If only its surface was refused, it may keep its own rule.
+        let rule = pattern.rule().unwrap_or(present);
+        self.events.push(Event::Refused(Refusal { source, why: error.to_string(), rule }));
+        Ok(())
     }
 
-    /// Adds a way out to the complaint that is about to be made of a file's rule.
-    async fn offer_another_rule(&mut self, source: Source, error: &Error) {
-        let present = self.universe.rule();
-        let Ok(pattern) = Pattern::read(source, Some(present), &self.progress).await else {
-            return;
-        };
-        // If only its surface was refused, it keeps its own rule.
-        let rule = pattern.rule().unwrap_or(present);
-        if let Ok(world) = World::new(Start::Pattern(Box::new(pattern)), None, Some(rule)) {
-            let offer =
-                (format!("Open it on a torus under {}", rule.label()), Command::World(world));
-            self.events.push(Event::Complain(error.to_string(), Some(offer)));
-        }
+    pub(super) async fn open_under(&mut self, source: Source, text: RuleText) -> Result<()> {
+        let pattern = Pattern::read(source, Some(text.rule), &self.progress).await?;
+        let start = Start::Pattern(Box::new(pattern));
+        self.replace(World::in_window(start, text.torus, Some(text.rule))?).await
+    }
+
+    pub(super) async fn load(&mut self, source: Source) -> Result<()> {
+        let start = Start::Pattern(Box::new(Pattern::read(source, None, &self.progress).await?));
+        let make = if self.universe.size().is_plane() { World::in_window } else { World::new };
+        self.replace(make(start, None, None)?).await
     }
 
     /// Starts an empty world in the same buffers, and leaves the view where it is.
@@ -123,12 +133,20 @@ impl Session {
     async fn try_to_follow(&mut self, text: &str, confirmed: bool) -> Result<()> {
         let link = Link::parse(text, &self.progress).await?;
         match link.world {
-            Some(World { size, rule, .. })
-                if size.cells() * rule.planes() as u64 > LARGEST_UNASKED && !confirmed =>
+            Some(world)
+                if world.held_cells().saturating_mul(world.rule.planes() as u64)
+                    > LARGEST_UNASKED
+                    && !confirmed =>
             {
-                let memory = bytes(self.universe.engine().memory_for(size, rule));
+                let World { size, rule, .. } = world;
+                let what = if size.is_plane() {
+                    format!("{} on the plane", cells(world.held_cells()))
+                } else {
+                    let memory = bytes(self.universe.engine().memory_for(size, rule));
+                    format!("a {size} torus, which takes {memory} of memory")
+                };
                 self.ask(
-                    format!("This link asks for a {size} torus, which takes {memory} of memory."),
+                    format!("This link asks for {what}."),
                     vec![("Open it".to_owned(), vec![Command::Link(text.to_owned())])],
                 );
                 return Ok(());

@@ -90,13 +90,25 @@ fn a_dialog_is_filled_in_and_scrolled_by_the_keys_alone() {
 }
 
 #[test]
-fn a_file_whose_rule_is_refused_comes_with_an_offer_and_no_flag() {
+fn a_file_whose_rule_is_refused_opens_under_any_other() {
     let mut user = Rig::Cpu.user(empty(64, 64));
-    user.app.open(Ok(Source::bytes("x = 3, y = 1, rule = B3/S23:K20*,20\n3o!", Some("klein.rle"))));
-    user.settle();
-    assert!(!user.notice().contains("--"), "{}", user.notice());
-    user.click_on("Open it on a torus under Life");
-    assert_eq!(user.live().len(), 3);
+    let open = |user: &mut User, rule: &str| {
+        let text = format!("x = 3, y = 1, rule = {rule}\n3o!");
+        user.app.open(Ok(Source::bytes(text, Some("odd.rle"))));
+        user.settle();
+        assert!(user.shows("not supported") && !user.shows("--"), "{:?}", user.texts());
+    };
+    open(&mut user, "B36/S23:K20*,20");
+    user.key(Key::Enter);
+    assert_eq!(
+        (user.status().rule.label().as_str(), user.status().size),
+        ("HighLife", Size::PLANE)
+    );
+    open(&mut user, "WireWorld");
+    user.type_in("B2/S:T9,9");
+    user.key(Key::Enter);
+    assert_eq!((user.status().rule.label().as_str(), user.live().len()), ("Seeds", 3));
+    assert_eq!(user.status().size, Size::of(9, 9));
 }
 
 #[test]
@@ -107,6 +119,7 @@ fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
         user.settle();
         let dialogs = [Action::Menu, Action::Gallery, Action::New, Action::Rule, Action::Resize];
         let more = [Action::GoTo, Action::Save, Action::Recent, Action::Help];
+        let more = more.into_iter().chain([Action::Info, Action::Record, Action::StepSize]);
         for action in [Action::GridLines].into_iter().chain(dialogs).chain(more) {
             user.act(action);
             user.settle();
@@ -136,7 +149,7 @@ fn on_a_phone_one_row_and_a_menu_do_everything() {
     user.send(click_at(user.find("Step") + egui::vec2(20.0, -32.0)));
     assert_eq!(user.generation(), generation + 1);
     user.click_on("Menu");
-    user.click_on("New torus or soup…");
+    user.click_on("New world or soup…");
     assert_eq!(user.app.controls.dialog, Some(Dialog::New));
     user.click_on("×");
     user.paste("x = 3, y = 1\n3o!");

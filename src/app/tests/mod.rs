@@ -22,9 +22,12 @@ mod layering;
 mod looks;
 mod machines;
 mod pacing;
+mod pieces;
+mod plane;
 mod reachable;
 mod stores;
 mod strays;
+mod teaching;
 mod undoing;
 mod user;
 
@@ -77,4 +80,9 @@ fn reference(world: &World, generations: u64) -> Universe {
 
 fn copy_of(text: &str, notice: &str) -> Request {
     Request::Copy { text: text.to_owned(), notice: Some(notice.to_owned()) }
+}
+
+/// [`GLIDER`] with its top-left cell at (`x`, `y`).
+fn glider_at(x: i64, y: i64) -> Vec<(i64, i64)> {
+    GLIDER.iter().map(|cell| (cell.0 + x, cell.1 + y)).collect()
 }

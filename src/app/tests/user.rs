@@ -359,11 +359,14 @@ impl User {
     }
 
     pub fn live(&mut self) -> Vec<(i64, i64)> {
-        let corner = self.status().size.rect();
-        self.cells()
-            .live()
-            .map(|(x, y, _)| (corner.x + i64::from(x), corner.y + i64::from(y)))
-            .collect()
+        let (corner, cells) = if self.status().size.is_plane() {
+            let pattern: Pattern = self.ask(Command::Rle).parse().unwrap();
+            let Some(bounds) = pattern.bounds() else { return Vec::new() };
+            (bounds, pattern.to_cells(self.status().rule).unwrap())
+        } else {
+            (self.status().size.rect(), self.cells())
+        };
+        cells.live().map(|(x, y, _)| (corner.x + i64::from(x), corner.y + i64::from(y))).collect()
     }
 
     pub fn generation(&self) -> u64 {

@@ -68,11 +68,16 @@ pub(super) fn speed(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>)
         intents.push(Intent::Speed(index));
     }
     if !controls.place.is_touch {
-        slider.on_hover_text("Generations a second  (+ and -)");
+        slider.on_hover_text("Steps a second  (+ and -)");
     }
-    ui.label(match index {
-        FLAT_OUT => "flat out".to_owned(),
-        _ => format!("{}/s", grouped(SPEEDS[index] as u64)),
+    let rate = match SPEEDS[index] {
+        f64::INFINITY => "flat out".to_owned(),
+        rate @ ..1.0 => format!("every {} s", 1.0 / rate),
+        rate => format!("{}/s", grouped(rate as u64)),
+    };
+    ui.label(match controls.wishes.step {
+        1 => rate,
+        step => format!("{rate} × {}", grouped(step)),
     });
 }
 

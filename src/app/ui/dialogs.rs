@@ -1,27 +1,25 @@
 //! The dialogs, and what has been typed into the one that is open.
 
-use std::path::Path;
-
 use egui::{Button, RichText, Ui};
 
 use super::{
-    findings, fingers, gallery, help, messages,
-    modal::{confirm, confirm_if, first_text_box, is_confirmed, modal, text_box},
-    recent,
+    findings, fingers, gallery, help, info, messages,
+    modal::{choices, confirm, first_text_box, is_confirmed, modal},
+    recent, saving,
     style::FAINT,
+    worlds,
 };
 use crate::{
-    Error, ErrorKind, Format, Result, Rule, Size, Soup,
+    Result,
     app::{
         controls::{Controls, Dialog, Intent},
         orders::Command,
         scenes::fresh_seed,
         status::Request,
     },
+    error::bail,
     format::parse_generation,
-    life::{NAMED_RULES, RuleText},
-    units::{bytes, si},
-    world::{Start, World},
+    world::Surface,
 };
 
 /// Bytes of a text to copy that are laid out.
@@ -31,11 +29,12 @@ pub(super) struct Form {
     /// Which opening of a dialog this belongs to.
     serial: u64,
     /// The first text box.
-    text: String,
-    /// The rest of a new torus.
-    rule: String,
-    is_soup: bool,
-    seed: String,
+    pub text: String,
+    /// The rest of a new world.
+    pub surface: Surface,
+    pub rule: String,
+    pub is_soup: bool,
+    pub seed: String,
     drawings: Result<Vec<recent::Row>>,
 }
 
@@ -45,15 +44,20 @@ impl Form {
         let letters = status.name.as_deref().unwrap_or("life").chars().take(40);
         let name: String = letters.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
         let text = match dialog {
+            Dialog::New | Dialog::Resize if status.size.is_plane() => "256x256".to_owned(),
             Dialog::New | Dialog::Resize => status.size.to_string(),
             Dialog::Rule => status.rule.to_string(),
             Dialog::Save => status.file.clone().unwrap_or(format!("{name}.rle")),
             Dialog::Screenshot => format!("{name}-{}.png", status.generation),
+            Dialog::Record => format!("{name}.gif"),
+            Dialog::StepSize => controls.wishes.step.to_string(),
+            Dialog::Override if let Some(refusal) = &controls.refusal => refusal.rule.to_string(),
             _ => String::new(),
         };
         Self {
             serial: controls.dialogs,
             text,
+            surface: if status.size.is_plane() { Surface::Plane } else { Surface::Torus },
             rule: status.rule.to_string(),
             is_soup: false,
             seed: fresh_seed().to_string(),
@@ -68,10 +72,14 @@ impl Form {
 
 fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
     match dialog {
-        Dialog::New => ("New torus", 420.0),
-        Dialog::Resize => ("Resize, keeping the cells", 420.0),
+        Dialog::New => ("New world", 420.0),
+        Dialog::Resize => ("Torus or plane", 420.0),
         Dialog::Rule => ("Rule", 440.0),
         Dialog::GoTo => ("Go to a generation", 300.0),
+        Dialog::StepSize => ("Step size", 340.0),
+        Dialog::Override => ("Open under another rule", 440.0),
+        Dialog::Info => ("Pattern info", 640.0),
+        Dialog::Record => ("Record a GIF", 420.0),
         Dialog::Gallery => ("Patterns", 520.0),
         Dialog::Recent => ("Recent drawings", 440.0),
         #[cfg(not(target_arch = "wasm32"))]
@@ -87,76 +95,6 @@ fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
     }
 }
 
-/// A row of buttons, each of which puts its value in `text`.
-fn choices<'a>(ui: &mut Ui, text: &mut String, all: impl IntoIterator<Item = (&'a str, String)>) {
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        for (label, value) in all {
-            // Whatever they do can be typed, so Tab goes straight to the next field.
-            let button = Button::selectable(*text == value, label).sense(egui::Sense::CLICK);
-            if ui.add(button).clicked() {
-                *text = value;
-            }
-        }
-    });
-}
-
-fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> Result<Size> {
-    first_text_box(ui, text, "640x480, or 512 for a square", controls);
-    let sides = ["64", "256", "1024", "4096", "16384", "65536"];
-    choices(ui, text, sides.map(|side| (side, format!("{side}x{side}"))));
-    let size = text.parse::<Size>()?;
-    let cells = si(size.cells() as f64);
-    let memory = bytes(controls.engine().memory_for(size, rule));
-    ui.label(
-        RichText::new(format!("{} cells, in {memory} of memory", cells.trim_end())).color(FAINT),
-    );
-    Ok(size)
-}
-
-const RULE_HINT: &str = "B3/S23, B2-a/S12, 345/2/4, or a name";
-
-fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
-    choices(ui, text, NAMED_RULES.iter().map(|&(name, rule)| (name, rule.to_owned())));
-    text.parse()
-}
-
-fn new_torus(
-    ui: &mut Ui,
-    form: &mut Form,
-    controls: &Controls,
-    intents: &mut Vec<Intent>,
-) -> Option<World> {
-    ui.label("Size");
-    let size = size_box(ui, &mut form.text, form.rule.parse().unwrap_or_default(), controls);
-    ui.separator();
-    ui.horizontal(|ui| {
-        ui.selectable_value(&mut form.is_soup, false, "Empty");
-        ui.selectable_value(&mut form.is_soup, true, "Random soup");
-    });
-    let mut density = controls.density;
-    if form.is_soup {
-        let slider = egui::Slider::new(&mut density, 0.0..=1.0).text("density").max_decimals(4);
-        if ui.add(slider).changed() {
-            intents.push(Intent::Density(density));
-        }
-        ui.horizontal(|ui| {
-            ui.label("Seed");
-            text_box(ui, &mut form.seed, "any whole number");
-        });
-    }
-    ui.separator();
-    ui.label("Rule");
-    text_box(ui, &mut form.rule, RULE_HINT);
-    let rule = named_rules(ui, &mut form.rule);
-    let start = match form.seed.trim().parse() {
-        _ if !form.is_soup => Ok(Start::Empty),
-        Ok(seed) => Soup::new(density, seed).map(Start::Soup),
-        Err(_) => Err(Error::new(ErrorKind::Argument, "the seed is a whole number, from 0")),
-    };
-    confirm(ui, "Create", start.and_then(|start| World::new(start, Some(size?), Some(rule?.rule))))
-}
-
 /// The way to a generation, or to one so many after or before the `present` if it has a sign.
 fn journey(text: &str, present: u64) -> Result<Command> {
     Ok(match text.trim().split_at_checked(1) {
@@ -169,47 +107,21 @@ fn journey(text: &str, present: u64) -> Result<Command> {
     })
 }
 
-/// A typed path, with `~/` as a shell takes it.
-fn expanded(path: &str) -> String {
-    let in_home =
-        path.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    in_home.map_or(path.trim().to_owned(), |path| path.display().to_string())
-}
-
-fn save(ui: &mut Ui, name: &mut String, controls: &Controls, intents: &mut Vec<Intent>) {
-    let is_screenshot = controls.dialog == Some(Dialog::Screenshot);
-    let is_web = controls.place.is_web();
-    first_text_box(ui, name, "a file's name", controls);
-    let mut whole = expanded(name);
-    if !whole.is_empty() && Path::new(&whole).extension().is_none() {
-        whole += if is_screenshot { ".png" } else { ".rle" };
-    }
-    let chosen = Format::of_path(Path::new(&whole));
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        for (format, extension, label) in Format::ALL.into_iter().filter(|_| !is_screenshot) {
-            let is_chosen = chosen.as_ref().is_ok_and(|chosen| chosen.0 == format);
-            if ui.selectable_label(is_chosen, label).clicked() {
-                let stem = Path::new(name.trim_end_matches(".gz"));
-                *name = stem.with_extension(extension).display().to_string();
-            }
-        }
+fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<u64> {
+    const LONGEST: u64 = 1_000_000_000;
+    first_text_box(ui, text, "the generations in a step", controls);
+    choices(
+        ui,
+        text,
+        ["1", "2", "4", "8", "30", "100", "1000"].map(|step| (step, step.to_owned())),
+    );
+    let about = "Stepping, stepping back and running all go by so many generations at a time.";
+    ui.label(RichText::new(about).color(FAINT));
+    let step = parse_generation(text).and_then(|step| match step {
+        1..=LONGEST => Ok(step),
+        _ => bail!(Argument, "a step is from 1 to 1,000,000,000 generations"),
     });
-    let path = Path::new(&whole);
-    if !is_web {
-        let absolute = std::path::absolute(path).unwrap_or_default();
-        ui.label(RichText::new(absolute.display().to_string()).small().color(FAINT));
-    }
-    // Enter alone never replaces a file.
-    let exists = !is_web && path.exists();
-    let label = if exists { "Replace the existing file" } else { "Save" };
-    let checked = chosen.and_then(|(format, _)| format.check(controls.status.rule));
-    if confirm_if(ui, label, is_confirmed(ui) && !exists, checked).is_some() {
-        intents.push(Intent::SaveAs(whole.clone()));
-    }
-    if !is_web && ui.button("Save elsewhere…").clicked() {
-        intents.push(Intent::Request(Request::PickPath(whole)));
-    }
+    confirm(ui, "Use this step", step)
 }
 
 fn quit(ui: &mut Ui, intents: &mut Vec<Intent>) {
@@ -249,17 +161,13 @@ fn contents(
     let text = &mut form.text;
     let mut command = None;
     match dialog {
-        Dialog::New => command = new_torus(ui, form, controls, intents).map(Command::World),
-        Dialog::Resize => {
-            let size = size_box(ui, text, controls.status.rule, controls);
-            command = confirm(ui, "Resize", size).map(|size| Command::Convert(Some(size), None));
-        }
-        Dialog::Rule => {
-            first_text_box(ui, text, RULE_HINT, controls);
-            let rule =
-                named_rules(ui, text).map(|text| Command::Convert(text.torus, Some(text.rule)));
-            command = confirm(ui, "Use this rule", rule);
-        }
+        Dialog::New => command = worlds::new_world(ui, form, controls, intents).map(Command::World),
+        Dialog::Resize => command = worlds::resize(ui, form, controls),
+        Dialog::Rule => command = worlds::rule(ui, text, controls),
+        Dialog::Override => command = worlds::overriding(ui, text, controls),
+        Dialog::StepSize => intents.extend(step_size(ui, text, controls).map(Intent::StepSize)),
+        Dialog::Info => info::show(ui, &controls.status),
+        Dialog::Record => saving::record(ui, text, controls, intents),
         Dialog::GoTo => {
             first_text_box(ui, text, "1000, or +50 or -50 from here", controls);
             command = confirm(ui, "Go", journey(text, controls.status.generation));
@@ -268,13 +176,13 @@ fn contents(
         Dialog::Open => {
             first_text_box(ui, text, "a file's path", controls);
             if confirm(ui, "Open", Ok(())).is_some() {
-                match crate::format::Source::file(expanded(text).as_ref()) {
+                match crate::format::Source::file(saving::expanded(text).as_ref()) {
                     Ok(source) => command = Some(Command::Open(source)),
                     Err(error) => intents.push(Intent::Complain(error.to_string())),
                 }
             }
         }
-        Dialog::Save | Dialog::Screenshot => save(ui, text, controls, intents),
+        Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls, intents),
         Dialog::Gallery => command = gallery::show(ui, text, controls),
         Dialog::Recent => command = recent::show(ui, &form.drawings, controls),
         Dialog::Help => help::show(ui, &controls.place),

@@ -4,7 +4,7 @@ use egui::{Align, Button, Color32, Layout, RichText, Ui, vec2};
 
 use super::{bars::control, style::FAINT};
 use crate::{
-    EngineKind,
+    EngineKind, Size,
     app::{
         controls::{
             Controls, Intent,
@@ -47,6 +47,7 @@ fn rates(status: &Status, cells: &str) -> RichText {
     match status.rate {
         _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
         0.0 => RichText::new("running").color(FAINT),
+        rate if status.size.is_plane() => RichText::new(format!("{} gen/s", si(rate).trim_end())),
         rate => RichText::new(format!(
             "{} gen/s, {} {cells}/s",
             si(rate).trim_end(),
@@ -64,11 +65,21 @@ fn engine(ui: &mut Ui, status: &Status) {
     });
 }
 
+pub(super) fn surface(size: Size) -> String {
+    match size {
+        Size::PLANE => "the endless plane".to_owned(),
+        _ => format!("a torus of {} × {}", size.width(), size.height()),
+    }
+}
+
 fn size_and_rule(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
     at_the_right(ui, |ui| {
-        let sides = format!("{} × {}", size.width(), size.height());
+        let sides = match size {
+            Size::PLANE => "Plane".to_owned(),
+            _ => format!("{} × {}", size.width(), size.height()),
+        };
         control(ui, Button::new(sides), Action::Resize, controls, intents);
         control(ui, Button::new(name), Action::Rule, controls, intents);
     });
@@ -78,11 +89,11 @@ fn hint(controls: &Controls, width: f32) -> String {
     let ctrl = if controls.place.is_mac { "Cmd" } else { "Ctrl" };
     let parts: &[&str] = match controls.tool {
         _ if controls.ghost.is_some() => {
-            &["Click to place it", "X and Y flip", "< and > rotate", "Esc cancels"]
+            &["Click to place it", "X and Y flip", "< and > rotate", "E advances", "Esc cancels"]
         }
         _ if width < 760.0 => &["G starts and stops", "Space steps", "click draws", "H for help"],
         Tool::Select => &[
-            "Drag to select",
+            "Drag to select, and again to move",
             &format!("{ctrl}+C copies"),
             &format!("{ctrl}+V pastes"),
             "Delete clears",

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::{gallery::thumbnail, style::FAINT};
+use super::{gallery::thumbnail, info::fact, style::FAINT};
 use crate::{
     Census, Pattern, Rule, Species,
     app::{
@@ -17,12 +17,8 @@ pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, intents: &mut Vec<Intent>
     /// Characters of a value that are shown.
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
-        ui.horizontal_top(|ui| {
-            let caption = ui.label(RichText::new(label).color(FAINT));
-            ui.add_space((84.0 - caption.rect.width()).max(0.0));
-            let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };
-            ui.add(egui::Label::new(RichText::new(shown).strong()).wrap());
-        });
+        let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };
+        fact(ui, label, shown);
     }
     if let Verdict::Repeats(identity) = verdict
         && let Some(text) = identity.apgcode.clone()

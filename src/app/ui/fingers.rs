@@ -4,6 +4,7 @@ use egui::{Align2, Button, Color32, FontId, RichText, Ui, vec2};
 
 use super::{
     bars::{self, control},
+    figures::surface,
     icons::Icon,
     style::{ACCENT, FAINT, FINGER},
 };
@@ -22,6 +23,7 @@ fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
         return vec![
             (Icon::Flip, "Flip", Action::Turn(Turn::FlipAcross)),
             (Icon::Rotate, "Rotate", Action::Turn(Turn::Clockwise)),
+            (Icon::Step, "Advance", Action::AdvanceAlone),
             (Icon::Cross, "Cancel", Action::Cancel),
         ];
     }
@@ -67,13 +69,13 @@ fn is_elsewhere(action: Action) -> bool {
     let is_in_row = matches!(action, Undo | Reset | Run | Step | Gallery);
     let is_at_top =
         matches!(action, Faster | Slower | Use(_) | LargerBrush | SmallerBrush | NextColour);
-    is_in_row || is_at_top || matches!(action, Scroll(..))
+    is_in_row || is_at_top || matches!(action, Scroll(..) | Nudge(..))
 }
 
 pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
     ui.horizontal(|ui| {
         ui.label("Speed");
-        ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(20.0);
         bars::speed(ui, controls, intents);
     });
     ui.scope(|ui| {
@@ -82,7 +84,7 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Inte
         ui.horizontal_wrapped(|ui| bars::tools(ui, controls, intents));
     });
     let (size, rule) = (controls.status.size, controls.status.rule);
-    let world = format!("{} on a torus of {} × {}", rule.label(), size.width(), size.height());
+    let world = format!("{} on {}", rule.label(), surface(size));
     ui.label(RichText::new(world).small().color(FAINT));
     for (title, entries) in MENUS {
         let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);

@@ -78,8 +78,8 @@ fn entry(
         }
     };
     let mut buttons = |ui: &mut Ui| {
-        button(ui, "Open", "Start a new torus with it", Command::Open);
-        button(ui, "Place", "Add it to this torus", Command::Paste);
+        button(ui, "Open", "Start a new world with it, on the plane", Command::Open);
+        button(ui, "Place", "Add it to this world", Command::Paste);
     };
     let name = |ui: &mut Ui| ui.label(RichText::new(pattern.name).strong());
     let is_roomy = ui.available_width() > 420.0;
@@ -131,7 +131,7 @@ pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) -> Opt
         Some(pattern) if enter => return Some(Command::Paste(Source::bytes(pattern.rle(), None))),
         Some(_) => {}
         None => {
-            let advice = "No pattern matches. Paste any RLE onto the torus instead.";
+            let advice = "No pattern matches. You can paste any RLE instead.";
             ui.label(RichText::new(advice).color(FAINT));
         }
     }

@@ -6,7 +6,7 @@ use super::style::{ACCENT, FAINT};
 use crate::app::controls::{Place, actions::MENUS};
 
 const RULES: &str = "In Conway's Life, a live cell with two or three live neighbours survives, and a dead \
-    cell with three is born. The edges wrap round, at the amber lines.";
+    cell with three is born. A torus wraps round at the amber lines, and the plane goes on.";
 const MOUSE: &str = "Click or drag to draw, and start on a live cell to erase. The wheel or a pinch \
     zooms; the right or middle button, or two fingers, pan.";
 const FINGERS: &str = "Tap or drag to draw, and start on a live cell to erase. Two fingers pan and \
@@ -23,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, place: &Place) {
     let layout: &[&[usize]] = match ui.available_width() {
         ..520.0 => &[&[2, 3, 4, 1, 0]],
         ..800.0 => &[&[2, 3, 4], &[1, 0]],
-        _ => &[&[2, 0], &[1, 4], &[3]],
+        _ => &[&[2, 0], &[1], &[3, 4]],
     };
     let keyboard = place.keyboard();
     ui.spacing_mut().interact_size.y = 16.0;

@@ -2,6 +2,7 @@
 
 mod bars;
 mod dialogs;
+mod fates;
 mod figures;
 mod findings;
 mod fingers;
@@ -9,11 +10,14 @@ mod gallery;
 mod graph;
 mod help;
 mod icons;
+mod info;
 mod messages;
 mod modal;
 mod overlay;
 mod recent;
+mod saving;
 mod style;
+mod worlds;
 
 use egui::{Margin, Rect, Ui};
 pub(super) use style::set_style;
@@ -53,6 +57,7 @@ impl Panels {
         if controls.view.is_placed {
             overlay::show(&ui.painter().with_clip_rect(middle), controls);
             graph::show(context, middle, controls);
+            fates::show_legend(context, middle, controls);
         }
         messages::show(context, middle, controls, intents);
         dialogs::show(context, &mut self.form, controls, intents);

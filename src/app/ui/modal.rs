@@ -103,3 +103,21 @@ pub(super) fn confirm_if<T>(ui: &mut Ui, label: &str, by_key: bool, value: Resul
     let clicked = ui.add_enabled(value.is_ok(), Button::new(label).selected(true)).clicked();
     value.ok().filter(|_| clicked || by_key)
 }
+
+/// A row of buttons, each of which puts its value in `text`.
+pub(super) fn choices<'a>(
+    ui: &mut Ui,
+    text: &mut String,
+    all: impl IntoIterator<Item = (&'a str, String)>,
+) {
+    ui.horizontal_wrapped(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        for (label, value) in all {
+            // Whatever they do can be typed, so Tab goes straight to the next field.
+            let button = Button::selectable(*text == value, label).sense(egui::Sense::CLICK);
+            if ui.add(button).clicked() {
+                *text = value;
+            }
+        }
+    });
+}

@@ -2,7 +2,10 @@
 
 use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
 
-use super::style::{ACCENT, colour};
+use super::{
+    fates,
+    style::{ACCENT, colour},
+};
 use crate::{
     Cells, Rect,
     app::controls::{BRUSHES, Controls, Viewport, actions::Tool},
@@ -74,13 +77,16 @@ pub(super) fn paint_cells(
 fn seam(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect {
     let (torus, clip, [x, y]) =
         (controls.status.size.rect(), painter.clip_rect(), controls.view.camera.centre);
-    let once = mapping.rect(Rect {
-        x: (x - torus.width as f64 / 2.0).round() as i64,
-        y: (y - torus.height as f64 / 2.0).round() as i64,
-        ..torus
-    });
-    let (inner, shade) =
-        (once.intersect(clip), colour(controls.wishes.style.palette.dead).gamma_multiply(0.78));
+    let dead = colour(controls.wishes.style.palette.dead);
+    let corner = [x - torus.width as f64 / 2.0, y - torus.height as f64 / 2.0];
+    let centred = Rect { x: corner[0].round() as i64, y: corner[1].round() as i64, ..torus };
+    // The plane has no copies, so all beyond its edge is hidden.
+    let (once, shade) = if controls.status.size.is_plane() {
+        (torus, dead)
+    } else {
+        (centred, dead.gamma_multiply(0.78))
+    };
+    let inner = mapping.rect(once).intersect(clip);
     let (above, below) = (clip.with_max_y(inner.top()), clip.with_min_y(inner.bottom()));
     let sides = clip.with_min_y(inner.top()).with_max_y(inner.bottom());
     for outside in [above, below, sides.with_max_x(inner.left()), sides.with_min_x(inner.right())]
@@ -156,7 +162,9 @@ pub(super) fn show(painter: &Painter, controls: &Controls) {
     {
         painter.ctx().set_cursor_icon(match controls.tool {
             _ if hole.contains(position) => CursorIcon::PointingHand,
-            Tool::Pan if controls.ghost.is_none() => CursorIcon::Grab,
+            _ if controls.ghost.is_some() => CursorIcon::Crosshair,
+            Tool::Pan => CursorIcon::Grab,
+            _ if controls.grips_selection(position) => CursorIcon::Grab,
             _ => CursorIcon::Crosshair,
         });
     }
@@ -169,6 +177,7 @@ fn marks(painter: &Painter, controls: &Controls) {
         pixels_per_point: controls.view.pixels_per_point,
     };
     let painter = painter.with_clip_rect(seam(painter, &mapping, controls));
+    fates::show(&painter, |rect| mapping.rect(rect), controls);
     let outline = |rect: egui::Rect| {
         painter.rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Outside)
     };
@@ -180,8 +189,14 @@ fn marks(painter: &Painter, controls: &Controls) {
         painter.rect_filled(rect, 0.0, ACCENT.gamma_multiply(0.16));
         outline(rect);
     }
-    if let Some((ghost, [x, y])) = controls.ghost.as_ref().zip(controls.ghost_corner()) {
-        let whole = Rect::new(x, y, ghost.width().into(), ghost.height().into());
+    let dragged = controls.selection.zip(controls.pointer.moved_by()).map(|(selection, by)| {
+        let rect = selection.rect;
+        (controls.lifted.as_ref(), Rect { x: rect.x + by[0], y: rect.y + by[1], ..rect })
+    });
+    let pasted = controls.ghost.as_ref().zip(controls.ghost_corner()).map(|(ghost, [x, y])| {
+        (Some(ghost), Rect::new(x, y, ghost.width().into(), ghost.height().into()))
+    });
+    if let Some((ghost, whole @ Rect { x, y, .. })) = pasted.or(dragged) {
         for copy in mapping
             .copies(whole, controls.view.camera.centre)
             .filter(|copy| copy.intersects(painter.clip_rect()))
@@ -195,7 +210,7 @@ fn marks(painter: &Painter, controls: &Controls) {
                 }
                 .gamma_multiply(0.8)
             };
-            if ghost.area().cells() <= DETAILED {
+            if let Some(ghost) = ghost.filter(|ghost| ghost.area().cells() <= DETAILED) {
                 paint_cells(
                     &painter,
                     ghost,

@@ -8,7 +8,7 @@ use super::{
     style::{ERROR, FAINT},
 };
 use crate::{
-    Cells, Pattern, Result,
+    Cells, Pattern, Result, Size,
     app::{controls::Controls, drawings::Drawing, orders::Command},
     error::bail,
     progress::{Progress, now},
@@ -33,8 +33,8 @@ impl Row {
         let rule = pattern.rule().unwrap_or_default();
         let (width, height) = pattern.bounds().map_or((0, 0), |rect| (rect.width, rect.height));
         let about = format!(
-            "{width} × {height} cells on a {} torus\n{}, generation {}",
-            pattern.roomy_size(),
+            "{width} × {height} cells on {}\n{}, generation {}",
+            pattern.size().unwrap_or(Size::PLANE).name(),
             rule.label(),
             pattern.generation()
         );

@@ -76,6 +76,10 @@ impl Frame {
         self.look.grid && self.zoom >= GRID_ZOOM
     }
 
+    pub fn zoom(&self) -> u32 {
+        self.zoom
+    }
+
     pub fn is_shrunk(&self) -> bool {
         self.shrink > 1
     }

@@ -133,8 +133,10 @@ pub async fn start(
         most_workers: setting.most_workers,
         uses_all: setting.uses_all_workers,
     };
+    let plane_chooses = engine == EngineKind::Auto;
     let engine = if uses_gpu { EngineKind::Gpu } else { EngineKind::Cpu };
-    let mut options = Options { engine, gpu, maker: Some(Arc::new(crew)), ..Options::new() };
+    let mut options =
+        Options { engine, gpu, plane_chooses, maker: Some(Arc::new(crew)), ..Options::new() };
     options.forced.band_rows = setting.band_rows.map(|rows| rows.max(3));
 
     let index = PAGES.with_borrow_mut(|pages| {
@@ -291,7 +293,7 @@ impl Instance {
     /// Resolves to the stats as JSON, as `step` and `stats` do.
     pub fn load(&self, text: String) -> js_sys::Promise {
         let text = crate::format::builtin::find(text.trim()).map_or(text, |pattern| pattern.rle());
-        self.call(vec![Command::Open(Source::bytes(text, None)), Command::Stats])
+        self.call(vec![Command::Load(Source::bytes(text, None)), Command::Stats])
     }
 
     pub fn step(&self, generations: f64) -> js_sys::Promise {

@@ -1,0 +1,226 @@
+//! Why each cell lives or dies, and the rule in words.
+
+use crate::{
+    Cells, Rect, Rule, Size,
+    engine::reference::next_state,
+    life::{CENTRE, Family, Neighbours},
+    units::counted,
+};
+
+/// What the next generation does to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    StaysDead,
+    Born,
+    Survives,
+    /// It has fewer neighbours than any cell that survives, or more.
+    Lonely,
+    Crowded,
+    /// For any other reason.
+    Dies,
+    /// It is in one of the states of dying, which its neighbours do not affect.
+    Fades,
+}
+
+/// The cells in view, and a few around them.
+pub(crate) struct Closeup {
+    pub size: Size,
+    /// Along a side of the torus that it does not fit, it is that whole side.
+    pub rect: Rect,
+    pub cells: Cells,
+}
+
+impl Closeup {
+    /// The state of a cell on any copy of the torus, if it is among these.
+    fn state(&self, x: i64, y: i64) -> Option<u8> {
+        let across = (x - self.rect.x).rem_euclid(self.size.width().into()) as u32;
+        let down = (y - self.rect.y).rem_euclid(self.size.height().into()) as u32;
+        (across < self.cells.width() && down < self.cells.height())
+            .then(|| self.cells.get(across, down))
+    }
+
+    /// Whether it has the cells of `rect` and their neighbours.
+    pub fn covers(&self, rect: Rect) -> bool {
+        let needed = rect.widened(1);
+        let along = |start: i64, length: u64, held: u64, side: u32| {
+            held == u64::from(side) || start.rem_euclid(side.into()) as u64 + length <= held
+        };
+        along(needed.x - self.rect.x, needed.width, self.rect.width, self.size.width())
+            && along(needed.y - self.rect.y, needed.height, self.rect.height, self.size.height())
+    }
+
+    /// The states of a cell and those around it, row by row.
+    pub fn around(&self, x: i64, y: i64) -> Option<[u8; 9]> {
+        let mut states = [0; 9];
+        for (index, state) in (0..).zip(&mut states) {
+            *state = self.state(x + index % 3 - 1, y + index / 3 - 1)?;
+        }
+        Some(states)
+    }
+}
+
+/// For each number of live neighbours: whether a cell lives on in some of their arrangements, and
+/// whether in all.
+type Chances = Vec<(bool, bool)>;
+
+pub(crate) struct Explanation {
+    rule: Rule,
+    birth: Chances,
+    survival: Chances,
+}
+
+fn is_possible(chances: &[(bool, bool)]) -> bool {
+    chances.iter().any(|chance| chance.0)
+}
+
+/// Such as "2 or 3", of the numbers whose chances are `wanted`.
+fn numbers(chances: &Chances, wanted: (bool, bool)) -> Option<String> {
+    let chosen = (0..).zip(chances).filter(|entry| *entry.1 == wanted);
+    let numbers: Vec<String> = chosen.map(|(number, _)| u32::to_string(&number)).collect();
+    let (last, others) = numbers.split_last()?;
+    Some(if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) })
+}
+
+/// Such as "with 2 or 3 live neighbours".
+fn condition(chances: &Chances) -> Option<String> {
+    let with = |numbers: String| {
+        format!("with {numbers} live {}", if numbers == "1" { "neighbour" } else { "neighbours" })
+    };
+    let always = numbers(chances, (true, true)).map(with);
+    let sometimes =
+        numbers(chances, (true, false)).map(|numbers| with(numbers) + " in some arrangements");
+    always
+        .into_iter()
+        .chain(sometimes)
+        .reduce(|always, sometimes| format!("{always}, or {sometimes}"))
+}
+
+impl Explanation {
+    pub fn of(rule: Rule) -> Self {
+        let mask = rule.neighbours.mask();
+        let chances = |centre: u32| {
+            let mut chances = vec![(false, true); mask.count_ones() as usize + 1];
+            for neighbours in (0..512).filter(|cells| cells & !mask == 0) {
+                let (some, all) = &mut chances[neighbours.count_ones() as usize];
+                *some |= rule.lives(neighbours | centre);
+                *all &= rule.lives(neighbours | centre);
+            }
+            chances
+        };
+        Self { rule, birth: chances(0), survival: chances(CENTRE) }
+    }
+
+    /// The live neighbours and the fate of the middle one of nine cells.
+    pub fn fate(&self, states: [u8; 9]) -> (usize, Fate) {
+        let is_alive = |state: u8| (1..=self.rule.colours()).contains(&state);
+        let is_neighbour = |index: usize| self.rule.neighbours.mask() >> index & 1 == 1;
+        let count = (0..9).filter(|&index| is_neighbour(index) && is_alive(states[index])).count();
+        let fate = match (states[4], is_alive(next_state(&self.rule, states))) {
+            (0, true) => Fate::Born,
+            (0, false) => Fate::StaysDead,
+            (state, _) if !is_alive(state) => Fate::Fades,
+            (_, true) => Fate::Survives,
+            _ => self.cause_of_death(count),
+        };
+        (count, fate)
+    }
+
+    fn cause_of_death(&self, neighbours: usize) -> Fate {
+        let with_fewer = is_possible(&self.survival[..=neighbours]);
+        let with_more = is_possible(&self.survival[neighbours..]);
+        match (with_fewer, with_more) {
+            (false, true) => Fate::Lonely,
+            (true, false) => Fate::Crowded,
+            _ => Fate::Dies,
+        }
+    }
+
+    /// Whether a cell can be born, survive, or die in this way under the rule.
+    pub fn allows(&self, fate: Fate) -> bool {
+        let mut may_die = self.survival.iter().enumerate().filter(|(_, chance)| !chance.1);
+        match fate {
+            Fate::Born => is_possible(&self.birth),
+            Fate::Survives => is_possible(&self.survival),
+            _ => may_die.any(|(neighbours, _)| self.cause_of_death(neighbours) == fate),
+        }
+    }
+
+    /// The rule, a sentence at a time.
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = vec![
+            match condition(&self.birth) {
+                Some(condition) => format!("A dead cell is born {condition}."),
+                None => "No cell is ever born.".to_owned(),
+            },
+            match condition(&self.survival) {
+                Some(condition) => format!("A live cell survives {condition}."),
+                None => "No live cell survives.".to_owned(),
+            },
+        ];
+        sentences.extend(match self.rule.neighbours {
+            Neighbours::Moore => None,
+            Neighbours::VonNeumann => {
+                Some("Cells at its corners are not its neighbours.".to_owned())
+            }
+            Neighbours::Hexagonal => Some(
+                "The cells to its upper right and lower left are not its neighbours.".to_owned(),
+            ),
+        });
+        sentences.extend(match self.rule.family {
+            Family::Plain => None,
+            Family::Generations(states) => Some(format!(
+                "A cell that dies fades for {}. Meanwhile it does not count, and cannot be born.",
+                counted(u64::from(states) - 2, "generation")
+            )),
+            Family::Infection(2) => {
+                Some("A newborn takes the colour of most of its parents.".to_owned())
+            }
+            Family::Infection(_) => Some(
+                "A newborn takes the colour of most of its parents, or the fourth if all differ."
+                    .to_owned(),
+            ),
+        });
+        sentences
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explained(rule: &str) -> Explanation {
+        Explanation::of(rule.parse().unwrap())
+    }
+
+    #[test]
+    fn rules_read_as_sentences() {
+        let words = |rule| explained(rule).sentences().join(" ");
+        assert_eq!(
+            words("Life"),
+            "A dead cell is born with 3 live neighbours. A live cell survives with 2 or 3 live neighbours."
+        );
+        assert!(words("tlife").ends_with(
+            "with 3 live neighbours, or with 2 or 4 live neighbours in some arrangements."
+        ));
+        assert!(
+            words("/2/3")
+                .contains("No live cell survives. A cell that dies fades for 1 generation.")
+        );
+        assert!(
+            words("B1/S012V")
+                .contains("born with 1 live neighbour. A live cell survives with 0, 1 or 2")
+        );
+    }
+
+    #[test]
+    fn a_death_has_its_cause() {
+        let fate = |rule, states| explained(rule).fate(states);
+        assert_eq!(fate("Life", [1, 0, 0, 0, 1, 0, 0, 0, 0]), (1, Fate::Lonely));
+        assert_eq!(fate("Life", [1, 1, 0, 0, 1, 0, 0, 0, 0]), (2, Fate::Survives));
+        assert_eq!(fate("Life", [1, 1, 1, 0, 0, 0, 0, 0, 0]), (3, Fate::Born));
+        assert_eq!(fate("Life", [1, 1, 1, 1, 1, 0, 0, 0, 0]), (4, Fate::Crowded));
+        assert_eq!(fate("B3/S24", [1, 1, 1, 0, 1, 0, 0, 0, 0]), (3, Fate::Dies));
+        assert_eq!(fate("/2/3", [1, 1, 2, 0, 2, 0, 0, 0, 0]), (2, Fate::Fades));
+        assert_eq!(fate("B2/S34H", [0, 0, 1, 0, 0, 0, 1, 0, 0]), (0, Fate::StaysDead));
+    }
+}

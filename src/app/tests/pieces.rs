@@ -1,0 +1,87 @@
+//! Moving and advancing a selection or a ghost, and the step size.
+
+use super::*;
+
+const BLOCK: [(i64, i64); 4] = [(8, 0), (9, 0), (8, 1), (9, 1)];
+
+fn sorted(cells: impl IntoIterator<Item = (i64, i64)>) -> Vec<(i64, i64)> {
+    let mut cells: Vec<_> = cells.into_iter().collect();
+    cells.sort_by_key(|&(x, y)| (y, x));
+    cells
+}
+
+/// A selected glider, and a block to its right.
+fn with_selection(rig: Rig) -> User {
+    let mut user = rig.user(empty(40, 40));
+    user.draw(&[&GLIDER[..], &BLOCK].concat());
+    user.key(Key::S);
+    user.drag((0, 0), (2, 2));
+    user
+}
+
+fn a_selection_is_dragged_and_nudged_over_other_cells_and_takes_none_along(rig: Rig) {
+    let mut user = with_selection(rig);
+    let with_block = |x, y| sorted(glider_at(x, y).into_iter().chain(BLOCK));
+    user.drag((1, 1), (8, 1));
+    for _ in 0..6 {
+        user.press(Key::ArrowRight, Modifiers::SHIFT);
+    }
+    user.press(Key::ArrowUp, Modifiers::SHIFT);
+    assert_eq!(user.live(), with_block(13, -1));
+    user.ctrl(Key::Z);
+    user.press(Key::ArrowDown, Modifiers::SHIFT);
+    assert_eq!(user.live(), with_block(13, 1));
+
+    let (from, to) = (user.at(14, 2), user.at(0, 9));
+    user.send(vec![Event::PointerMoved(from), left_button(from, true), Event::PointerMoved(to)]);
+    assert_eq!(user.app.controls.lifted.as_ref().unwrap().population(), 5);
+    user.key(Key::Escape);
+    user.send(vec![left_button(to, false)]);
+    assert_eq!(user.live(), with_block(13, 1));
+    user.click(14, 2);
+    assert_eq!(user.app.controls.selection, None);
+}
+
+#[test]
+fn a_selection_or_a_ghost_advances_alone() {
+    let mut user = with_selection(Rig::Cpu);
+    user.key(Key::D);
+    user.click(-9, -9);
+    (0..8).for_each(|_| user.key(Key::E));
+    let expected = sorted(glider_at(2, 2).into_iter().chain(BLOCK).chain([(-9, -9)]));
+    assert_eq!((user.generation(), user.live()), (0, expected.clone()));
+
+    user.paste("x = 3, y = 1\n3o!");
+    user.key(Key::E);
+    let ghost = user.app.controls.ghost.clone().unwrap();
+    assert_eq!((ghost.width(), ghost.height(), user.live()), (1, 3, expected));
+}
+
+#[test]
+fn a_small_pattern_rotates_on_an_oblong_torus() {
+    let mut user = Rig::Cpu.user(empty(90, 12));
+    user.draw(&[(29, 0), (30, 0), (31, 0)]);
+    user.ctrl(Key::A);
+    user.type_in(">");
+    assert_eq!(user.live(), [(30, -1), (30, 0), (30, 1)]);
+}
+
+fn steps_runs_and_steps_back_go_by_the_step_size(rig: Rig) {
+    let mut user = rig.user(World::soup(Size::of(43, 29), Rule::LIFE, 4));
+    user.answer(Key::J, Modifiers::SHIFT, "0");
+    assert!(user.shows("A step is from 1"));
+    user.key(Key::Escape);
+    user.answer(Key::J, Modifiers::SHIFT, "30");
+    user.key(Key::Space);
+    user.key(Key::Space);
+    user.key(Key::B);
+    assert_eq!(user.generation(), 30);
+    user.app.controls.wishes.speed = FLAT_OUT;
+    user.run_past(200);
+    assert_eq!(user.generation() % 30, 0);
+}
+
+on_each_rig![
+    a_selection_is_dragged_and_nudged_over_other_cells_and_takes_none_along,
+    steps_runs_and_steps_back_go_by_the_step_size,
+];

@@ -1,0 +1,110 @@
+//! The app on the plane.
+
+use super::*;
+use crate::{Rect, format::Source, palette::PALETTES};
+
+const FILE: &str = "#CXRLE Pos=0,0\n#N Glider\n#C It flies for ever.\nx = 3, y = 3\nbo$2bo$3o!";
+
+fn with_glider(rig: Rig) -> User {
+    let mut user = rig.user(empty(8, 8));
+    user.app.open(Ok(Source::bytes(FILE, Some("flier.rle"))));
+    user.settle();
+    user
+}
+
+fn sees(user: &User, x: i64, y: i64) -> bool {
+    user.app.controls.view.projection().visible().intersection(Rect::new(x, y, 1, 1)).is_some()
+}
+
+fn a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone(rig: Rig) {
+    let mut user = with_glider(rig);
+    assert!(user.status().size.is_plane() && user.shows("Plane"));
+    user.answer(Key::J, NONE, "1200");
+    assert_eq!(user.live(), glider_at(300, 300));
+    user.key(Key::F);
+    assert_eq!(user.screen()(user.at(301, 300)), PALETTES[0].alive);
+
+    user.look([-9e8, 9e8], 8.0);
+    user.click(-900_000_003, 900_000_001);
+    assert_eq!(user.screen()(user.at(-900_000_003, 900_000_001)), PALETTES[0].alive);
+    assert_eq!(user.status().population(), Some(6));
+    assert!(!user.store.drawings().values().next().unwrap().contains(":T"));
+    user.key(Key::F);
+    assert!(sees(&user, 300, 300) && sees(&user, -900_000_003, 900_000_001));
+    let screen = user.screen();
+    let near = (-4..=4).flat_map(|x| (-4..=4).map(move |y| egui::vec2(x as f32, y as f32)));
+    assert!(near.clone().any(|offset| screen(user.at(300, 300) + offset) != PALETTES[0].dead));
+
+    user.ctrl(Key::A);
+    user.key(Key::Delete);
+    assert_eq!(user.status().population(), Some(0));
+    user.ctrl(Key::Z);
+    user.ctrl(Key::Z);
+    user.key(Key::B);
+    assert_eq!((user.generation(), user.status().population()), (1199, Some(5)));
+}
+
+#[test]
+fn cells_move_between_a_torus_and_the_plane_and_b0_stays_off_it() {
+    let mut user = with_glider(Rig::Cpu);
+    user.answer(Key::R, NONE, "B03/S23");
+    assert!(user.shows("has B0") && user.status().rule == Rule::LIFE);
+    user.key(Key::Escape);
+    user.ask(Command::Step(40));
+    for (size, question) in [("16", "5 cells outside a 16x16 torus will be lost."), ("64", "")] {
+        user.press(Key::N, Modifiers::SHIFT);
+        user.click_on("Torus");
+        user.type_in(size);
+        user.key(Key::Enter);
+        assert_eq!(user.question(), question);
+        user.key(Key::Escape);
+    }
+    assert_eq!((user.status().size, user.live()), (Size::of(64, 64), glider_at(10, 10)));
+    user.press(Key::N, Modifiers::SHIFT);
+    user.click_on("Endless plane");
+    user.key(Key::Enter);
+    user.ask(Command::Step(400));
+    assert_eq!(user.live(), glider_at(110, 110));
+}
+
+#[test]
+fn a_script_gets_the_plane_only_by_asking_and_a_link_keeps_it() {
+    let mut user = Rig::Cpu.user(empty(8, 8));
+    let load = |user: &mut User| {
+        user.ask(Command::Load(Source::bytes(FILE, None)));
+        user.status().size
+    };
+    assert_eq!(load(&mut user), Size::DEFAULT);
+    for link in ["?surface=plane&soup=0.4&seed=3&size=30x20", "?surface=plane&pattern=acorn"] {
+        user.ask(Command::Link(link.to_owned()));
+        user.ask(Command::Step(300));
+        let cells = user.live();
+        user.ask(Command::Share(String::new(), [0.0; 2], 1.0));
+        user.settle();
+        let Some(Request::Copy { text, .. }) = user.requests.pop() else { panic!("no link") };
+        user.ask(Command::World(empty(8, 8)));
+        user.ask(Command::Link(text));
+        assert_eq!((user.status().size, user.live()), (Size::PLANE, cells));
+    }
+    assert_eq!(load(&mut user), Size::PLANE);
+}
+
+#[test]
+fn the_view_follows_the_pattern_until_the_user_moves_it() {
+    let mut user = with_glider(Rig::Cpu);
+    user.key(Key::T);
+    user.answer(Key::J, NONE, "40000");
+    assert!(sees(&user, 10_000, 10_000) && user.app.controls.view.camera.zoom > 4.0);
+    user.key(Key::ArrowLeft);
+    user.answer(Key::J, NONE, "80000");
+    assert!(!sees(&user, 20_000, 20_000) && !user.app.controls.is_on(Action::Follow));
+}
+
+#[test]
+fn pattern_info_has_the_files_name_and_comments() {
+    let mut user = with_glider(Rig::Cpu);
+    user.press(Key::H, Modifiers::SHIFT);
+    assert!(["flier.rle", "Glider", "It flies for ever."].iter().all(|text| user.shows(text)));
+}
+
+on_each_rig![a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone];

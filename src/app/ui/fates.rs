@@ -1,0 +1,100 @@
+//! Marks each cell with its number of live neighbours and its fate, beside the rule in words.
+
+use egui::{Align2, Color32, FontId, Painter, RichText, Sense, Stroke, StrokeKind, vec2};
+
+use super::style::{FAINT, card, colour, is_narrow};
+use crate::{
+    Rect,
+    app::{
+        controls::Controls,
+        fates::{Explanation, Fate},
+    },
+    palette::Palette,
+};
+
+/// Okabe and Ito's hues. The shapes differ too: a cell to be born is hollow, and one to die is round.
+const GREEN: Color32 = Color32::from_rgb(0, 158, 115);
+const BLUE: Color32 = Color32::from_rgb(0, 114, 178);
+const VERMILION: Color32 = Color32::from_rgb(213, 94, 0);
+const PURPLE: Color32 = Color32::from_rgb(170, 85, 135);
+
+/// Draws a cell's fate over the whole of its `rect`, and gives the colour for its number.
+fn mark(painter: &Painter, rect: egui::Rect, fate: Fate, palette: Palette) -> Color32 {
+    let inner = rect.shrink(rect.width() / 16.0 + 0.5);
+    let (ink, rounding) = match fate {
+        Fate::StaysDead | Fate::Fades => return Color32::from_gray(135),
+        Fate::Born => {
+            let stroke = Stroke::new(rect.width() / 10.0, GREEN);
+            painter.rect_stroke(inner, 0.0, stroke, StrokeKind::Inside);
+            return colour(palette.alive);
+        }
+        Fate::Survives => (GREEN, 0.0),
+        Fate::Lonely => (BLUE, inner.width() / 2.0),
+        Fate::Crowded => (VERMILION, inner.width() / 2.0),
+        Fate::Dies => (PURPLE, inner.width() / 2.0),
+    };
+    painter.rect_filled(inner, rounding, ink);
+    Color32::WHITE
+}
+
+/// `place` says where some cells are drawn.
+pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, controls: &Controls) {
+    let is_wanted = controls.view.explains && controls.view.is_close();
+    let Some(closeup) = controls.status.closeup.as_ref().filter(|_| is_wanted) else { return };
+    let explanation = Explanation::of(controls.status.rule);
+    let visible = controls.view.projection().visible();
+    let [right, bottom] = visible.end();
+    for (x, y) in (visible.y..bottom).flat_map(|y| (visible.x..right).map(move |x| (x, y))) {
+        let Some(states) = closeup.around(x, y) else { continue };
+        let (count, fate) = explanation.fate(states);
+        let is_plain = fate == Fate::Fades || (count, fate) == (0, Fate::StaysDead);
+        let rect = place(Rect::new(x, y, 1, 1));
+        if is_plain || !painter.clip_rect().intersects(rect) {
+            continue;
+        }
+        let ink = mark(painter, rect, fate, controls.wishes.style.palette);
+        // Each size of text takes room in a texture, so the zoom must not make ever new ones.
+        let points =
+            (0.6 / controls.view.projection().stride) as f32 / controls.view.pixels_per_point;
+        let font = FontId::proportional(2f32.powf((points.log2() * 4.0).round() / 4.0).min(64.0));
+        painter.text(rect.center(), Align2::CENTER_CENTER, count, font, ink);
+    }
+}
+
+pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
+    if !controls.view.explains {
+        return;
+    }
+    let explanation = Explanation::of(controls.status.rule);
+    let palette = controls.wishes.style.palette;
+    let captions = [
+        (Fate::Born, "will be born"),
+        (Fate::Survives, "will survive"),
+        (Fate::Lonely, "will die of loneliness"),
+        (Fate::Crowded, "will die of crowding"),
+        (Fate::Dies, "will die"),
+    ];
+    let area = egui::Area::new(egui::Id::unique("fates"))
+        .pivot(Align2::RIGHT_TOP)
+        .fixed_pos(middle.right_top() + vec2(-12.0, 12.0));
+    let contents = |ui: &mut egui::Ui| {
+        ui.set_max_width(if is_narrow(context) { 170.0 } else { 230.0 });
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.label(explanation.sentences().join(" "));
+        if !controls.view.is_close() {
+            ui.label(RichText::new("Zoom in to see each cell's fate.").color(FAINT));
+            return;
+        }
+        for (fate, caption) in captions.into_iter().filter(|entry| explanation.allows(entry.0)) {
+            ui.horizontal(|ui| {
+                let (response, painter) = ui.allocate_painter(vec2(18.0, 18.0), Sense::hover());
+                let ground = if fate == Fate::Born { palette.dead } else { palette.alive };
+                painter.rect_filled(response.rect, 0.0, colour(ground));
+                mark(&painter, response.rect, fate, palette);
+                ui.label(caption);
+            });
+        }
+        ui.label(RichText::new("A number counts a cell's live neighbours.").small().color(FAINT));
+    };
+    area.show(context, |ui| card().show(ui, contents));
+}

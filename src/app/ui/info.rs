@@ -1,0 +1,47 @@
+//! What is known of the pattern: its file, its name and its comments.
+
+use egui::{RichText, Ui};
+
+use super::{figures::surface, style::FAINT};
+use crate::{app::status::Status, units::grouped};
+
+/// Lines of comments that are laid out.
+const MOST_LINES: usize = 2000;
+
+/// A caption, with its value in a column beside it.
+pub(super) fn fact(ui: &mut Ui, caption: &str, value: String) {
+    ui.horizontal_top(|ui| {
+        let caption = ui.label(RichText::new(caption).color(FAINT));
+        ui.add_space((84.0 - caption.rect.width()).max(0.0));
+        ui.add(egui::Label::new(RichText::new(value).strong()).wrap());
+    });
+}
+
+pub(super) fn show(ui: &mut Ui, status: &Status) {
+    let facts = [
+        ("File", status.file.clone()),
+        ("Name", status.name.clone()),
+        ("Rule", Some(status.rule.label())),
+        ("Surface", Some(surface(status.size))),
+        ("Generation", Some(grouped(status.generation))),
+        ("Population", status.population().map(grouped)),
+    ];
+    ui.spacing_mut().interact_size.y = 16.0;
+    for (caption, value) in facts {
+        if let Some(value) = value {
+            fact(ui, caption, value);
+        }
+    }
+    ui.separator();
+    let (shown, rest) = status.comments.split_at(status.comments.len().min(MOST_LINES));
+    if shown.is_empty() {
+        ui.label(RichText::new("It has no comments.").color(FAINT));
+        return;
+    }
+    // Comments often hold tables and small pictures, and addresses to copy.
+    let text = RichText::new(shown.join("\n")).monospace().size(12.0);
+    ui.add(egui::Label::new(text).wrap().selectable(true));
+    if !rest.is_empty() {
+        ui.label(RichText::new("The file has more, which a save keeps.").color(FAINT));
+    }
+}

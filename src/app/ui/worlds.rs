@@ -1,0 +1,116 @@
+//! The dialogs that choose a surface and a rule.
+
+use egui::{RichText, Ui};
+
+use super::{
+    dialogs::Form,
+    modal::{choices, confirm, first_text_box, text_box},
+    style::{ERROR, FAINT},
+};
+use crate::{
+    Error, ErrorKind, Result, Rule, Size, Soup,
+    app::{
+        controls::{Controls, Intent, notices::capitalised},
+        orders::Command,
+    },
+    life::{NAMED_RULES, RuleText},
+    units::{bytes, si},
+    world::{Start, Surface, World},
+};
+
+fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> Result<Size> {
+    first_text_box(ui, text, "640x480, or 512 for a square", controls);
+    let sides = ["64", "256", "1024", "4096", "16384", "65536"];
+    choices(ui, text, sides.map(|side| (side, format!("{side}x{side}"))));
+    let size = text.parse::<Size>()?;
+    let cells = si(size.cells() as f64);
+    let memory = bytes(controls.engine().memory_for(size, rule));
+    ui.label(
+        RichText::new(format!("{} cells, in {memory} of memory", cells.trim_end())).color(FAINT),
+    );
+    Ok(size)
+}
+
+fn surfaces(ui: &mut Ui, surface: &mut Surface) {
+    ui.horizontal(|ui| {
+        ui.selectable_value(surface, Surface::Torus, "Torus");
+        ui.selectable_value(surface, Surface::Plane, "Endless plane");
+    });
+}
+
+const RULE_HINT: &str = "B3/S23, B2-a/S12, 345/2/4, or a name";
+
+fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
+    choices(ui, text, NAMED_RULES.iter().map(|&(name, rule)| (name, rule.to_owned())));
+    text.parse()
+}
+
+pub(super) fn new_world(
+    ui: &mut Ui,
+    form: &mut Form,
+    controls: &Controls,
+    intents: &mut Vec<Intent>,
+) -> Option<World> {
+    surfaces(ui, &mut form.surface);
+    let mut size = None;
+    if form.surface == Surface::Torus || form.is_soup {
+        ui.label(if form.surface == Surface::Torus { "Size" } else { "Size of the soup" });
+        size = Some(size_box(ui, &mut form.text, form.rule.parse().unwrap_or_default(), controls));
+    }
+    ui.separator();
+    ui.horizontal(|ui| {
+        ui.selectable_value(&mut form.is_soup, false, "Empty");
+        ui.selectable_value(&mut form.is_soup, true, "Random soup");
+    });
+    let mut density = controls.density;
+    if form.is_soup {
+        let slider = egui::Slider::new(&mut density, 0.0..=1.0).text("density").max_decimals(4);
+        if ui.add(slider).changed() {
+            intents.push(Intent::Density(density));
+        }
+        ui.horizontal(|ui| {
+            ui.label("Seed");
+            text_box(ui, &mut form.seed, "any whole number");
+        });
+    }
+    ui.separator();
+    ui.label("Rule");
+    text_box(ui, &mut form.rule, RULE_HINT);
+    let rule = named_rules(ui, &mut form.rule);
+    let start = match form.seed.trim().parse() {
+        _ if !form.is_soup => Ok(Start::Empty),
+        Ok(seed) => Soup::new(density, seed).map(Start::Soup),
+        Err(_) => Err(Error::new(ErrorKind::Argument, "the seed is a whole number, from 0")),
+    };
+    let world = |start| World::on(Some(form.surface), start, size.transpose()?, Some(rule?.rule));
+    confirm(ui, "Create", start.and_then(world))
+}
+
+/// Keeps the cells, on a torus of another size or on the plane.
+pub(super) fn resize(ui: &mut Ui, form: &mut Form, controls: &Controls) -> Option<Command> {
+    surfaces(ui, &mut form.surface);
+    let size = match form.surface {
+        Surface::Torus => size_box(ui, &mut form.text, controls.status.rule, controls),
+        Surface::Plane => controls.status.rule.check_runs_on(Size::PLANE).map(|()| Size::PLANE),
+    };
+    confirm(ui, "Move the cells there", size).map(|size| Command::Convert(Some(size), None))
+}
+
+pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
+    first_text_box(ui, text, RULE_HINT, controls);
+    let command = named_rules(ui, text).and_then(|RuleText { rule, torus }| {
+        rule.check_runs_on(torus.unwrap_or(controls.status.size))?;
+        Ok(Command::Convert(torus, Some(rule)))
+    });
+    confirm(ui, "Use this rule", command)
+}
+
+/// Opens the file that was refused, under a rule of the user's choice.
+pub(super) fn overriding(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
+    let refusal = controls.refusal.as_ref()?;
+    ui.label(RichText::new(capitalised(refusal.why.clone())).color(ERROR));
+    ui.label("Its cells can still be opened, under this rule:");
+    first_text_box(ui, text, RULE_HINT, controls);
+    let rule = named_rules(ui, text);
+    confirm(ui, "Open it", rule).map(|rule| Command::OpenUnder(refusal.source.clone(), rule))
+}

@@ -1,0 +1,112 @@
+//! `--surface plane`.
+
+use serde_json::json;
+
+use crate::{Folder, stderr};
+
+const GUN: &str = "/usr/share/golly/Patterns/Life/Guns/period-52-glider-gun.rle";
+
+#[test]
+fn gollys_period_52_gun_has_gollys_population() {
+    let ours = Folder::new().run(&format!("{GUN} --surface plane --generations 20000"));
+    assert_eq!((&ours["population"], &ours["surface"]), (&json!(2857), &json!("plane")));
+}
+
+#[test]
+fn a_run_notes_when_its_cells_reach_the_seam_of_a_torus_that_nobody_chose() {
+    let folder = Folder::new();
+    folder.write("g.rle", "#CXRLE Pos=0,0\nx = 3, y = 3\nbo$2bo$3o!");
+    let notes = |arguments: &str| {
+        stderr(&folder.command(&format!("run g.rle --engine cpu {arguments}")).output().unwrap())
+    };
+    assert!(notes("--generations 9000").contains("generation 8,177 the pattern reaches the seam"));
+    assert!(notes("--generations 8177").contains("--surface plane"));
+    for quiet in ["8176", "9000 --size 4096", "9000 --surface torus", "9000 --surface plane"] {
+        assert!(!notes(&format!("--generations {quiet}")).contains("seam"), "{quiet}");
+    }
+}
+
+#[test]
+fn a_soup_on_the_plane_resumes_on_any_engine_with_its_statistics() {
+    let folder = Folder::new();
+    let soup = "--surface plane --size 70x40 --soup 0.4 --seed 2 --rule 23/3/3";
+    let whole = folder.run(&format!("{soup} --generations 90 --stats whole.csv --activity"));
+    folder.run(&format!("{soup} --generations 30 --checkpoint c.tlife --stats s.csv --activity"));
+    let mut last = json!(null);
+    for engine in ["gpu", "reference", "cpu"] {
+        let files = "--checkpoint c.tlife --stats s.csv --activity";
+        last = folder.run(&format!("c.tlife --generations 20 {files} --engine {engine}"));
+        assert_eq!(last["engine"], engine);
+    }
+    for key in ["checksum", "x", "y", "width", "height", "states", "seed"] {
+        assert_eq!(last[key], whole[key], "{key}");
+    }
+    assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
+    assert_eq!(folder.read("s.csv").lines().last().unwrap().split(',').nth(2), Some(""));
+    assert_eq!(folder.run("c.tlife --surface torus --generations 0")["width"], 4096);
+    assert!(
+        folder.stdout(&format!("verify {soup} --generations 40")).contains("on the plane equals")
+    );
+}
+
+#[test]
+fn a_version_3_snapshot_still_opens_and_the_checksum_is_as_documented() {
+    let folder = Folder::new();
+    folder.write("old.tlife", include_bytes!("../data/plane-v3.tlife"));
+    let old = folder.run("old.tlife --generations 0");
+    let new = folder.run("--surface plane --size 100x37 --soup 0.375 --seed 7 --generations 1000");
+    assert_eq!((&old["checksum"], &old["generation"]), (&new["checksum"], &json!(1000)));
+    let first = folder.run("--surface plane --size 100x37 --soup 0.375 --seed 7 --generations 0");
+    assert_eq!(
+        (&first["x"], &first["width"], &first["population"]),
+        (&json!(-50), &json!(100), &json!(1419))
+    );
+    assert!(include_str!("../../docs/hashes.md").contains(first["checksum"].as_str().unwrap()));
+}
+
+#[test]
+fn what_cannot_be_on_the_plane_is_refused_by_name() {
+    let folder = Folder::new();
+    folder.write("far.rle", "#CXRLE Pos=1000000000,0\nx = 1, y = 1\no!");
+    for (arguments, cause) in [
+        ("glider --rule B0/S8", "B0"),
+        ("glider --size 64", "has no size"),
+        ("far.rle", "beyond the plane"),
+        ("--size 1000000000 --soup 0.5", "of memory"),
+    ] {
+        let command = format!("run {arguments} --surface plane --generations 1");
+        let output = folder.command(&command).output().unwrap();
+        assert!(!output.status.success() && stderr(&output).contains(cause), "{}", stderr(&output));
+    }
+}
+
+#[test]
+fn the_end_of_the_plane_stops_a_run_with_everything_saved() {
+    let folder = Folder::new();
+    folder.write("g.rle", "#CXRLE Pos=999999000,0\nx = 3, y = 3\nbo$2bo$3o!");
+    let run =
+        "run g.rle --surface plane --generations 9000 --checkpoint c.tlife --stats s.csv -o g.mc";
+    let output = folder.command(run).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(stderr(&output).contains("end of the plane"));
+    let saved = folder.run("c.tlife --generations 0");
+    assert_eq!((&saved["generation"], &saved["population"]), (&json!(3936), &json!(5)));
+    assert_eq!(folder.run("g.mc --surface plane --generations 0")["checksum"], saved["checksum"]);
+    assert!(folder.read("s.csv").ends_with("\n3936,5,\n"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_end_of_memory_stops_a_run_with_everything_saved() {
+    let folder = Folder::new();
+    // Under this rule each cell becomes eight, so a few lone ones soon need many tiles.
+    let cells: String = (0..1500).map(|index| format!("{} 0\n", index * 100_000)).collect();
+    folder.write("dots.lif", format!("#Life 1.06\n{cells}"));
+    let world = "dots.lif --surface plane --rule B1357/S1357 --engine cpu --threads 1";
+    let script = format!("ulimit -v 204800; teralife run {world} --generations 9000 -o out.tlife");
+    let output = folder.shell(&script);
+    assert!(stderr(&output).contains("out of memory"), "{}", stderr(&output));
+    let saved = folder.run("out.tlife --generations 0");
+    let unbroken = folder.run(&format!("{world} --generations {}", saved["generation"]));
+    assert!(saved["generation"].as_u64() > Some(0) && saved["checksum"] == unbroken["checksum"]);
+}
