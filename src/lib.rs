@@ -1,6 +1,7 @@
 //! Conway's Game of Life, and its relatives, on a torus of billions of cells.
 //!
-//! A [`Universe`] holds the cells, on a GPU or on the CPU. Every engine gives the same cells.
+//! A [`Universe`] holds the cells, on a GPU or on the CPU. Every engine gives the same cells. With
+//! [`Size::PLANE`] for its size, it has no wrap.
 //!
 //! ```
 //! use teralife::{Options, Pattern, Rule, Size, Soup, Universe};
