@@ -7,9 +7,9 @@ mod laboratory;
 mod long_runs;
 mod mixups;
 mod ownership;
-#[cfg(unix)]
 mod pictures;
 mod plane;
+#[cfg(unix)]
 mod process;
 #[cfg(unix)]
 mod streams;
