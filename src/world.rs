@@ -56,7 +56,10 @@ impl World {
                 Self::new(patch, Some(Size::PLANE), rule)
             }
             (Some(Surface::Plane), _) if size.is_some() => {
-                bail!(Argument, "the plane has no size, except for that of a soup's patch")
+                bail!(
+                    Argument,
+                    "the plane has no size: give one, or a rule with :T, only for a soup's patch"
+                )
             }
             (Some(Surface::Plane), start) => Self::new(start, Some(Size::PLANE), rule),
             (Some(Surface::Torus), Start::Pattern(pattern)) if size.is_none() => {

@@ -56,7 +56,10 @@ impl Universe {
         let contents = self.contents.clone();
         let frame = match (format, frame) {
             (Format::Png, Some(frame)) => frame,
-            (Format::Png, None) => Frame::new(self.usual_region().await?, Frame::PNG_SIDE, 1),
+            (Format::Png, None) => {
+                let zoom = if self.size().is_plane() { Frame::CLOSE } else { 1 };
+                Frame::new(self.usual_region().await?, Frame::PNG_SIDE, zoom)
+            }
             _ => Frame::new(self.size().rect(), 1, 1),
         };
         let occupancy = self.occupancy(frame.region).await?;

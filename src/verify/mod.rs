@@ -148,7 +148,8 @@ pub(crate) async fn verify(
     progress: &Progress,
 ) -> Result<Verdict> {
     let mut tested = make().await?;
-    let windows = windows::choose(world, &tested.inner().seams(), generations)?;
+    let seams = tested.inner().seams();
+    let windows = windows::choose(world, &seams, generations).await?;
     let first_cells = windows::first_cells(world, &windows).await?;
     let trial = Trial { world, windows: &windows, first_cells: &first_cells };
     world.fill(&mut tested, &Progress::default()).await?;

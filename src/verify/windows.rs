@@ -41,9 +41,25 @@ impl Window {
 
 pub(crate) const ALL_IN_REACH: &str = "all that the pattern can reach";
 
+/// Some live cells from all over a pattern on the plane, most of which may be empty.
+async fn live_cells(world: &World) -> Result<Vec<(i64, i64)>> {
+    let Some(pattern) = world.pattern() else { return Ok(Vec::new()) };
+    let mut found = Vec::new();
+    let note = |(left, top): (u32, u32), block: &Cells| {
+        if let Some((x, y, _)) = block.live().next() {
+            let cell = world.size.rect_of(Area { x: left + x, y: top + y, width: 1, height: 1 });
+            found.push((cell.x, cell.y));
+        }
+        std::future::ready(Ok(()))
+    };
+    pattern.stream(world.size, world.rule, &Progress::default(), note).await?;
+    let stride = found.len().div_ceil(2 * SEEDED).max(1);
+    Ok(found.into_iter().step_by(stride).collect())
+}
+
 /// One window too large for the cells to wrap in, or else windows on the edges and the inside of
 /// the first cells.
-fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
+async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     let margin = u32::try_from(generations).ok().filter(|&margin| margin <= 4096);
     let Some(margin) = margin else {
         bail!(Argument, "{generations} generations are too many for the reference: try 100")
@@ -63,6 +79,7 @@ fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
         (0..SEEDED)
             .map(|_| ("seeded places", within(left, bounds.width), within(top, bounds.height))),
     );
+    centres.extend(live_cells(world).await?.into_iter().map(|(x, y)| ("live cells", x, y)));
     let window = |(place, x, y)| Window {
         place,
         outer: Rect::new(x, y, 0, 0).widened(SIDE as u32 / 2 + margin),
@@ -71,10 +88,10 @@ fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     Ok(centres.into_iter().map(window).collect())
 }
 
-pub(super) fn choose(world: &World, seams: &[u32], generations: u64) -> Result<Vec<Window>> {
+pub(super) async fn choose(world: &World, seams: &[u32], generations: u64) -> Result<Vec<Window>> {
     let size = world.size;
     if size.is_plane() {
-        return on_plane(world, generations);
+        return on_plane(world, generations).await;
     }
     if size.cells() <= WHOLE {
         return Ok(vec![Window {

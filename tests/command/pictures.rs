@@ -27,6 +27,8 @@ fn a_fitted_gif_holds_the_whole_flight_on_either_surface() {
     let pixels = "%[hex:p{25,15}] %[hex:p{45,35}] %[hex:p{20,15}]";
     assert_eq!(describe(&folder, pixels, "plane.gif[0]"), "191C24 FAF8F2 AEAEAB");
     assert_eq!(describe(&folder, pixels, "g.png"), "FAF8F2 191C24 AEAEAB");
+    folder.run("g.rle --surface plane --generations 0 -o plain.png");
+    assert_eq!(describe(&folder, "%wx%h", "plain.png"), "160x160");
 }
 
 #[test]

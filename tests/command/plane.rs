@@ -24,6 +24,19 @@ fn a_run_notes_when_its_cells_reach_the_seam_of_a_torus_that_nobody_chose() {
     for quiet in ["8176", "9000 --size 4096", "9000 --surface torus", "9000 --surface plane"] {
         assert!(!notes(&format!("--generations {quiet}")).contains("seam"), "{quiet}");
     }
+    folder.write("g.rle", "#CXRLE Pos=2100,0\nx = 3, y = 3\nbo$2bo$3o!");
+    assert!(notes("--generations 1").contains("--surface plane"));
+}
+
+#[test]
+fn cells_that_are_far_apart_are_verified_and_soon_stable() {
+    let folder = Folder::new();
+    let blinker = |(x, y): (i64, i64)| format!("{} {y}\n{x} {y}\n{} {y}\n", x - 1, x + 1);
+    let diamond = [(0, 1_000_000), (0, -1_000_000), (1_000_000, 0), (-1_000_000, 0)];
+    folder.write("d.lif", format!("#Life 1.06\n{}", diamond.map(blinker).concat()));
+    let verdict = folder.stdout("verify d.lif --surface plane --engine cpu --generations 8");
+    assert!(verdict.contains("live cells (4)"), "{verdict}");
+    assert_eq!(folder.run("d.lif --surface plane --until-stable")["generation"], 262_144);
 }
 
 #[test]

@@ -311,7 +311,7 @@ impl Controls {
         if self.view.is_placed {
             self.wishes.projection = Some(self.view.projection());
             self.wishes.minimap = self.view.minimap.is_some();
-            self.wishes.bounds = self.view.follows;
+            self.wishes.bounds = self.view.follows || self.dialog == Some(Dialog::Info);
             self.wishes.closeup = self.view.explains && self.view.is_close();
         }
     }

@@ -72,6 +72,8 @@ pub(crate) struct View {
     /// Where following is taking the camera, and where it was left by the last frame.
     chased: Option<Camera>,
     left_at: Option<Camera>,
+    /// Whether the torus was fitted whole and the camera has not moved, so that it stays fitted.
+    is_fitted: bool,
 }
 
 impl Default for View {
@@ -92,6 +94,7 @@ impl Default for View {
             followed: None,
             chased: None,
             left_at: None,
+            is_fitted: false,
         }
     }
 }
@@ -231,10 +234,15 @@ impl View {
             context.request_repaint();
         }
         let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
+        self.is_fitted &= self.size == size && !self.follows;
         self.size = size;
         // Whoever moves the camera wants to look somewhere else.
         if self.glide.is_some() || self.left_at.is_some_and(|camera| camera != self.camera) {
             self.follows = false;
+            self.is_fitted = false;
+        }
+        if self.is_fitted && !is_steady && self.sights.is_empty() {
+            self.look(Sight::Fit(size.rect()));
         }
         if is_steady {
             for sight in std::mem::take(&mut self.sights) {
@@ -261,6 +269,7 @@ impl View {
         let scale = f64::from(self.pixels_per_point);
         self.glide = None;
         self.chased = None;
+        self.is_fitted = matches!(sight, Sight::Fit(rect) if rect == self.size.rect());
         match sight {
             Sight::Fit(rect) => {
                 let is_whole = rect == self.size.rect();

@@ -45,13 +45,15 @@ impl Session {
             Command::StartOrStop => self.start_or_stop().await?,
             Command::Step(generations) => {
                 self.status.running = false;
+                self.finish_step().await?;
                 self.step(generations, false).await?;
             }
             Command::Back if self.universe.generation() == 0 => {
                 self.tell("This is the first generation")
             }
             Command::Back => {
-                let goal = self.universe.generation().saturating_sub(self.line.wishes().step);
+                let back = std::mem::take(&mut self.into_step) + self.line.wishes().step;
+                let goal = self.universe.generation().saturating_sub(back);
                 self.jump_back(Some(goal)).await?
             }
             Command::GoTo(generation) => match generation.checked_sub(self.universe.generation()) {

@@ -160,12 +160,16 @@ impl Session {
         Ok(())
     }
 
-    /// Stopping first ends the step in hand, so that the next run starts in the same phase.
     pub(super) async fn start_or_stop(&mut self) -> Result<()> {
         self.status.running ^= true;
-        let step = self.line.wishes().step;
-        if (1..step).contains(&self.into_step) {
-            self.step(step - self.into_step, false).await?;
+        self.finish_step().await
+    }
+
+    /// Ends the step that a run has in hand, so that what comes next is in the same phase.
+    pub(super) async fn finish_step(&mut self) -> Result<()> {
+        let (done, step) = (std::mem::take(&mut self.into_step), self.line.wishes().step);
+        if (1..step).contains(&done) {
+            self.step(step - done, false).await?;
         }
         Ok(())
     }

@@ -102,7 +102,7 @@ impl Session {
         if rect.width * rect.height > LARGEST_PIECE {
             bail!(
                 Size,
-                "the selection has more than {} cells: select less, or save it all to a file",
+                "the selection covers more than {} cells, dead ones included: select less, or save it all to a file",
                 grouped(LARGEST_PIECE)
             );
         }

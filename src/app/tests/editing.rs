@@ -119,13 +119,13 @@ fn steps_back_undo_and_reset_agree_with_the_reference(rig: Rig) {
 fn bad_input_leaves_the_board_as_it_was(rig: Rig) {
     let mut user = rig.user(World::soup(Size::of(50, 50), Rule::LIFE, 1));
     let before = user.cells();
-    for (text, cause) in
-        [("x=1,y=1,rule=B39/S23\no!", "'9'"), ("x=1,y=1,rule=B3/S23:T2000000000\no!", "memory")]
-    {
-        user.app.open(Ok(Source::bytes(text, Some("bad.rle"))));
-        user.settle();
-        assert!(user.notice().contains(cause), "{}", user.notice());
-    }
+    user.app.open(Ok(Source::bytes("x=1,y=1,rule=B39/S23\no!", Some("bad.rle"))));
+    user.settle();
+    assert!(user.shows("'9'"));
+    user.key(Key::Escape);
+    user.app.open(Ok(Source::bytes("x=1,y=1,rule=B3/S23:T2000000000\no!", Some("bad.rle"))));
+    user.settle();
+    assert!(user.notice().contains("memory"), "{}", user.notice());
     user.paste("dear friend");
     assert!(user.notice().contains("not a cell"), "{}", user.notice());
     user.answer(Key::R, NONE, "B39/S23");
@@ -139,7 +139,7 @@ fn bad_input_leaves_the_board_as_it_was(rig: Rig) {
 fn it_asks_before_switching_growing_or_losing_cells(rig: Rig) {
     let mut user = rig.user(empty(20, 20));
     user.paste("x=30,y=1,rule=345/2/4\n28ABC!");
-    assert!(user.question().contains("rule Star Wars, and this torus runs Life"));
+    assert!(user.question().contains("rule Star Wars, and this world runs Life"));
     user.key(Key::Enter);
     assert!(user.question().contains("does not fit"));
     user.key(Key::Enter);

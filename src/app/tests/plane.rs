@@ -104,7 +104,11 @@ fn the_view_follows_the_pattern_until_the_user_moves_it() {
 fn pattern_info_has_the_files_name_and_comments() {
     let mut user = with_glider(Rig::Cpu);
     user.press(Key::H, Modifiers::SHIFT);
-    assert!(["flier.rle", "Glider", "It flies for ever."].iter().all(|text| user.shows(text)));
+    assert!(
+        ["flier.rle", "Glider", "It flies for ever.", "3 × 3 cells"]
+            .iter()
+            .all(|text| user.shows(text))
+    );
 }
 
 on_each_rig![a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone];

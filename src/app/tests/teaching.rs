@@ -32,6 +32,9 @@ fn the_speed_goes_down_to_seconds_and_the_text_up() {
     user.press(Key::Plus, Modifiers::COMMAND | Modifiers::SHIFT);
     user.ctrl(Key::Minus);
     assert_eq!(user.app.context.pixels_per_point(), 1.2);
+    user.settle();
+    let view = &user.app.controls.view;
+    assert!(view.camera.zoom * 12.0 <= f64::from(view.viewport.pixels[1]), "the board still fits");
 }
 
 #[test]

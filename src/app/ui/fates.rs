@@ -96,5 +96,7 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
         }
         ui.label(RichText::new("A number counts a cell's live neighbours.").small().color(FAINT));
     };
-    area.show(context, |ui| card().show(ui, contents));
+    let height = (middle.height() - 48.0).max(0.0);
+    let scrolled = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+    area.show(context, |ui| card().show(ui, |ui| scrolled.show(ui, contents)));
 }

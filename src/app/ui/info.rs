@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::{figures::surface, style::FAINT};
-use crate::{app::status::Status, units::grouped};
+use crate::{Rect, app::status::Status, units::grouped};
 
 /// Lines of comments that are laid out.
 const MOST_LINES: usize = 2000;
@@ -18,11 +18,17 @@ pub(super) fn fact(ui: &mut Ui, caption: &str, value: String) {
 }
 
 pub(super) fn show(ui: &mut Ui, status: &Status) {
+    // On a large torus the bounds are only rough.
+    let bounds = status.bounds.filter(|_| status.size.is_plane());
+    let extent = |Rect { x, y, width, height }| {
+        format!("{} × {} cells, from ({x}, {y})", grouped(width), grouped(height))
+    };
     let facts = [
         ("File", status.file.clone()),
         ("Name", status.name.clone()),
         ("Rule", Some(status.rule.label())),
         ("Surface", Some(surface(status.size))),
+        ("Extent", bounds.map(extent)),
         ("Generation", Some(grouped(status.generation))),
         ("Population", status.population().map(grouped)),
     ];

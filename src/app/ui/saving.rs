@@ -75,7 +75,8 @@ pub(super) fn record(
         let generations = counted(take.steps.saturating_mul(controls.wishes.step), "generation");
         let about = format!(
             "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
-             The speed, the step size, the palette and the grid lines are the window's.",
+             The speed, the step size, the palette and the grid lines are the window's. \
+             Ages and the marks of why cells live or die are left out.",
             recording.rate
         );
         ui.label(RichText::new(about).color(FAINT));

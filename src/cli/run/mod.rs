@@ -81,11 +81,11 @@ fn limit(arguments: &Arguments, first: u64) -> Result<Option<u64>> {
 }
 
 /// The generations that a glider takes to circle the torus, if that is square. On the plane, those
-/// in which it crosses the first cells, or 1024 cells if that is more.
+/// in which it crosses the first cells, taken as from 1024 to 65,536 cells wide.
 fn lap(world: &World) -> u64 {
     let longer_side = |rect: Rect| rect.width.max(rect.height);
     4 * match world.size {
-        Size::PLANE => world.bounds().map_or(0, longer_side).max(1024),
+        Size::PLANE => world.bounds().map_or(0, longer_side).clamp(1024, 65_536),
         torus => longer_side(torus.rect()),
     }
 }
@@ -138,7 +138,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let has_density = !world.size.is_plane();
     let layout = Layout { every: arguments.every, has_activity: arguments.activity, has_density };
     let mut owner = Owner::take(&names, layout, &world, &mut universe, &signals)?;
-    let seam = Seam::of(&world).filter(|_| !arguments.world.has_surface());
+    let seam = if arguments.world.has_surface() { None } else { Seam::of(&world) };
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);
     if owner.lacks_checkpoint() && limit != Some(first) {

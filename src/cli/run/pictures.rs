@@ -79,8 +79,8 @@ impl<'a> Pictures<'a> {
 
     /// `usual_side` is that of the picture's format.
     fn frame(&self, region: Rect, usual_side: u32) -> Frame {
-        let &PictureArguments { image_size, zoom, fit, grid, palette, label, .. } = self.arguments;
-        let zoom = zoom.unwrap_or(if fit || grid { Frame::CLOSE } else { 1 });
+        let &PictureArguments { image_size, zoom, grid, palette, label, .. } = self.arguments;
+        let zoom = zoom.unwrap_or(if self.region.is_none() || grid { Frame::CLOSE } else { 1 });
         let look = Look { palette: palette.unwrap_or(PALETTES[0]), grid, label };
         Frame::new(region, image_size.unwrap_or(usual_side), zoom).with(look)
     }

@@ -19,10 +19,17 @@ fn distance(bounds: Rect, size: Size) -> Option<u64> {
 
 impl Seam {
     /// A watch over `world`, if it is of a file that names no torus and could run on the plane.
+    /// One that has wrapped already is noted at once.
     pub fn of(world: &World) -> Option<Self> {
         let pattern = world.pattern().filter(|pattern| pattern.size().is_none())?;
         let could = !world.rule.fills_empty_space() && !pattern.is_complemented();
-        let distance = distance(pattern.bounds()?, world.size).filter(|_| could)?;
+        let bounds = pattern.bounds().filter(|_| could)?;
+        let Some(distance) = distance(bounds, world.size) else {
+            note!(
+                "note: the pattern lies beyond the seam of the torus, and wraps round; --surface plane has no seam"
+            );
+            return None;
+        };
         Some(Self::after(pattern.generation(), distance))
     }
 

@@ -36,7 +36,7 @@ const CHARACTERS: [(char, &str); 19] = [
 
 /// Pixels along a dot, beneath cells that are `width` pixels across.
 fn scale(width: u32) -> u32 {
-    (width / 160).max(1)
+    (width / NARROWEST).max(1)
 }
 
 /// Of the band, in pixels.
