@@ -44,6 +44,7 @@ mod memory;
 mod palette;
 #[cfg(feature = "window")]
 mod platform;
+mod process;
 mod progress;
 mod units;
 mod universe;
@@ -59,7 +60,7 @@ pub use cli::main as run_command_line;
 pub use engine::{EngineKind, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
-pub use lab::{Behaviour, Census, Identity, Species, identify};
+pub use lab::{Behaviour, Census, Identity, Species, identify, identify_async};
 #[cfg(not(target_arch = "wasm32"))]
 pub use lab::{Cycle, Fate, Fates, Soups};
 pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};

@@ -3,9 +3,9 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use super::{
-    Engine,
+    Engine, Forecast,
     cpu::CpuEngine,
-    gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel},
+    gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel, SharedDevice},
     plane::Plane,
     profile::Profile,
     reference::Reference,
@@ -62,6 +62,9 @@ pub struct Options {
     pub(crate) kernel: Option<Kernel>,
     /// A device to share instead of opening one.
     pub(crate) gpu: Option<Arc<Gpu>>,
+    /// Where a device is kept for other universes once it has been opened.
+    pub(crate) shared: Option<Arc<SharedDevice>>,
+    pub(crate) expected_generations: Option<u64>,
     /// Whether the GPU is only preferred, although tori insist on it. The plane may then leave it.
     pub(crate) plane_chooses: bool,
     /// What makes the CPU engine, where that cannot run on this thread.
@@ -141,6 +144,25 @@ impl Options {
         Self { activity, ..self }
     }
 
+    /// Says about how long a torus will be run. [`EngineKind::Auto`] then takes the CPU if that should
+    /// finish before a GPU has started and caught up, as on a small torus.
+    #[must_use]
+    pub fn expected_generations(self, generations: u64) -> Self {
+        Self { expected_generations: Some(generations), ..self }
+    }
+
+    /// Has all universes that are made from these options, and from their clones, use one GPU
+    /// device. It is opened when first needed, and keeps its compiled shaders. Otherwise each
+    /// opens its own, which takes up to a second.
+    #[must_use]
+    #[cfg_attr(
+        target_arch = "wasm32",
+        expect(clippy::arc_with_non_send_sync, reason = "shared across threads natively")
+    )]
+    pub fn share_device(self) -> Self {
+        Self { shared: Some(Arc::new(SharedDevice::default())), ..self }
+    }
+
     /// These options, on a device that is already open.
     pub(crate) fn on(self, gpu: &Arc<Gpu>) -> Self {
         Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
@@ -160,9 +182,10 @@ impl Options {
     }
 
     pub(super) async fn device(&self, software: bool) -> Result<Arc<Gpu>> {
-        match &self.gpu {
-            Some(gpu) => Ok(gpu.clone()),
-            None => Gpu::open(self.adapter.as_deref(), software).await,
+        match (&self.shared, &self.gpu) {
+            (Some(shared), _) => shared.open(self.adapter.as_deref(), software).await,
+            (None, Some(gpu)) => Ok(gpu.clone()),
+            (None, None) => Gpu::open(self.adapter.as_deref(), software).await,
         }
     }
 
@@ -188,7 +211,10 @@ impl Options {
             return Ok(Box::new(Plane::new(rule, self).await?));
         }
         let insists = self.insists_on_gpu();
-        match self.engine {
+        let engine = self.expected_generations.map_or(self.engine, |generations| {
+            self.clone().suited_to(&Forecast { size, rule, generations, bounds: None }).engine
+        });
+        match engine {
             EngineKind::Reference => {
                 return Ok(Box::new(Reference::new(size, rule, self)?));
             }

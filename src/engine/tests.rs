@@ -135,7 +135,7 @@ pub(super) fn samples(universe: &mut Universe, generations: u64, every: u64) -> 
         samples.extend(news.samples);
         Ok(true)
     };
-    block_on(universe.step_while(generations, every.try_into().ok(), keep)).unwrap();
+    block_on(universe.step_watching(generations, every.try_into().ok(), keep)).unwrap();
     samples
 }
 

@@ -12,6 +12,7 @@ mod dblife;
 mod lif;
 mod macrocell;
 mod mcell;
+mod npy;
 mod occupancy;
 mod pattern;
 pub(crate) mod picture;
@@ -61,15 +62,18 @@ pub enum Format {
     Snapshot,
     /// A picture of the whole torus, `.png`. It cannot be read back.
     Png,
+    /// NumPy's `.npy`: the whole torus as `uint8`, indexed `[y, x]`, with no rule.
+    Npy,
 }
 
 impl Format {
-    pub(crate) const ALL: [(Self, &str, &str); 6] = [
+    pub(crate) const ALL: [(Self, &str, &str); 7] = [
         (Self::Rle, "rle", "RLE"),
         (Self::Snapshot, "tlife", "Snapshot"),
         (Self::Macrocell, "mc", "Macrocell"),
         (Self::Plaintext, "cells", "Plaintext"),
         (Self::Life106, "lif", "Life 1.06"),
+        (Self::Npy, "npy", "NumPy"),
         (Self::Png, "png", "Picture"),
     ];
 
@@ -88,7 +92,7 @@ impl Format {
             }
             _ => bail!(
                 Argument,
-                "cannot tell a format from the name {}: end it in .rle, .cells, .lif or .mc (each with .gz if you like), .tlife or .png",
+                "cannot tell a format from the name {}: end it in .rle, .cells, .lif, .mc or .npy (each with .gz if you like), .tlife or .png",
                 path.display()
             ),
         }
@@ -105,8 +109,9 @@ impl Format {
                 rule.states()
             );
         }
-        Ok((bare && rule != Rule::LIFE)
-            .then(|| format!("a .cells or .lif file holds no rule: reopen it under {rule}")))
+        let endings = if bare { ".cells or .lif" } else { ".npy" };
+        Ok(((bare || self == Self::Npy) && rule != Rule::LIFE)
+            .then(|| format!("a {endings} file holds no rule: reopen it under {rule}")))
     }
 }
 

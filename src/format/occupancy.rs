@@ -31,6 +31,12 @@ impl Occupancy {
         Self { size, areas: vec![size.area()] }
     }
 
+    /// Anywhere in `rect`, which does not cross the wrap. A scan then passes over none of it.
+    pub(super) fn all_of(rect: Rect, size: Size) -> Result<Self> {
+        let pieces = size.pieces(rect)?.into_iter();
+        Ok(Self { size, areas: pieces.flat_map(|(area, _)| area.slabs(SLAB_CELLS)).collect() })
+    }
+
     /// Whether the rows that `rect` crosses are known to be empty.
     fn is_empty_across(&self, rect: Rect) -> bool {
         let Ok(pieces) = self.size.pieces(rect) else { return false };

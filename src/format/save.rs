@@ -6,6 +6,7 @@ use super::{
     Encoder, Format, Notes, Occupancy,
     lif::LifEncoder,
     macrocell::MacrocellEncoder,
+    npy::NpyEncoder,
     occupancy::Read,
     picture::{Frame, PngEncoder},
     plaintext::PlaintextEncoder,
@@ -69,6 +70,14 @@ pub(crate) async fn encode(
     let rect = match format {
         Format::Png => frame.region,
         Format::Snapshot => contents.size.rect(),
+        Format::Npy => {
+            let mut rect = contents.size.rect();
+            if contents.size.is_plane() {
+                let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
+                rect = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
+            }
+            rect
+        }
         _ => {
             let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
             bounds.unwrap_or(Rect::new(0, 0, 0, 0))
@@ -84,6 +93,11 @@ pub(crate) async fn encode(
             Box::new(BlockEncoder::new(contents, &mut bytes))
         }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
+        Format::Npy => {
+            let encoder = NpyEncoder::new(contents.size, rect, &mut bytes)?;
+            occupancy = Occupancy::all_of(rect, contents.size)?;
+            Box::new(encoder)
+        }
         Format::Png => Box::new(PngEncoder::new(frame, contents)?),
     };
     let write = |strip| {

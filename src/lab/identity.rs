@@ -269,7 +269,12 @@ pub(crate) async fn examine(
 /// # Ok::<(), teralife::Error>(())
 /// ```
 pub fn identify(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity>> {
-    Ok(match now(examine(cells, rule, limit, &Progress::default()))? {
+    now(identify_async(cells, rule, limit))
+}
+
+/// The same as [`identify`], as a future that gives way often. Dropping it cancels the search.
+pub async fn identify_async(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity>> {
+    Ok(match examine(cells, rule, limit, &Progress::default()).await? {
         Verdict::Repeats(identity) => Some(identity),
         Verdict::Unsettled { .. } => None,
     })

@@ -12,7 +12,7 @@ mod tests;
 
 pub use census::{Census, Species};
 pub(crate) use census::{Findings, Surveyor, Tract, headline};
-pub use identity::{Behaviour, Identity, identify};
+pub use identity::{Behaviour, Identity, identify, identify_async};
 pub(crate) use identity::{USUAL_LIMIT, Verdict, examine};
 #[cfg(not(target_arch = "wasm32"))]
 pub use soups::{Cycle, Fate, Fates, Soups};

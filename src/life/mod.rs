@@ -1,5 +1,6 @@
 //! Plain values: rules, sizes, cells, soups and checksums. No GPU and no I/O.
 
+mod bytes;
 mod cells;
 mod checksum;
 mod geometry;

@@ -47,7 +47,7 @@ fn check(size: Size, rule: &str, options: &Options) {
         sparse.extend(news.activities);
         Ok(true)
     };
-    block_on(universe.step_while(64, 27.try_into().ok(), keep)).unwrap();
+    block_on(universe.step_watching(64, 27.try_into().ok(), keep)).unwrap();
     assert_eq!(sparse, [80, 107, 134].map(|index| Some(expected[index])), "{rule} {options:?}");
 }
 

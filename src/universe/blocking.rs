@@ -7,7 +7,6 @@ use pollster::block_on;
 use super::Universe;
 use crate::{
     Activity, Cells, Census, Checksum, Format, Options, Pattern, Rect, Result, Rule, Size,
-    format::atomic::AtomicFile,
 };
 
 impl Universe {
@@ -26,9 +25,33 @@ impl Universe {
         block_on(self.load_async(pattern))
     }
 
+    /// Adds a pattern's live cells at a position; see [`Self::stamp_async`].
+    pub fn stamp(&mut self, x: i64, y: i64, pattern: &Pattern) -> Result<()> {
+        block_on(self.stamp_async(x, y, pattern))
+    }
+
     /// Advances by `generations`.
     pub fn step(&mut self, generations: u64) -> Result<()> {
         block_on(self.step_async(generations))
+    }
+
+    /// Advances until `goes_on` says no; see [`Self::step_while_async`].
+    pub fn step_while(&mut self, generations: u64, goes_on: impl FnMut(u64) -> bool) -> Result<()> {
+        block_on(self.step_while_async(generations, goes_on))
+    }
+
+    /// Advances by `generations`, and gives the population after each.
+    pub fn trace(&mut self, generations: u64) -> Result<Vec<u64>> {
+        self.trace_while(generations, |_| true)
+    }
+
+    /// The same until `goes_on` says no; see [`Self::trace_while_async`].
+    pub fn trace_while(
+        &mut self,
+        generations: u64,
+        goes_on: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<u64>> {
+        block_on(self.trace_while_async(generations, goes_on))
     }
 
     /// Advances, and counts each generation's births and deaths; see [`Self::activity_async`].
@@ -71,12 +94,13 @@ impl Universe {
         block_on(self.write_async(format, out))
     }
 
-    /// Saves the torus in the [`Format`] that the extension names, gzipped if `.gz` follows. An
-    /// existing file is replaced whole or not at all.
+    /// A PNG of at most `side` pixels each way; see [`Self::picture_async`].
+    pub fn picture(&mut self, side: u32) -> Result<Vec<u8>> {
+        block_on(self.picture_async(side))
+    }
+
+    /// Saves the cells in a file; see [`Self::save_async`].
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (format, gzip) = Format::of_path(path.as_ref())?;
-        let mut file = AtomicFile::create(path.as_ref(), gzip)?;
-        self.write(format, &mut file)?;
-        file.commit()
+        block_on(self.save_async(path))
     }
 }

@@ -6,7 +6,11 @@ use super::Universe;
 use crate::{
     Cells, Format, Options, Pattern, Rect, Result, Soup,
     engine::{Pending, ready},
-    format::{self, picture::Frame},
+    error::bail,
+    format::{
+        self,
+        picture::{Frame, LARGEST},
+    },
     life::Blend,
     progress::Progress,
 };
@@ -31,10 +35,40 @@ impl Universe {
         self.load_into_empty(pattern, &Progress::default()).await
     }
 
+    /// Adds a pattern's live cells to those that are there, with the top-left corner of its
+    /// [bounds](Pattern::bounds) at (`x`, `y`). They may cross the wrap. Nothing else changes.
+    pub async fn stamp_async(&mut self, x: i64, y: i64, pattern: &Pattern) -> Result<()> {
+        self.size().check_holds(Rect::new(x, y, 1, 1), "pattern")?;
+        let [x, y] = self.size().wrap([x, y]);
+        self.draw(&pattern.moved_to(x, y), Blend::Draw, &Progress::default()).await
+    }
+
     /// Writes the torus to `out`, a few rows at a time, and flushes it.
     pub async fn write_async(&mut self, format: Format, mut out: impl Write) -> Result<()> {
         self.encode(format, None, &mut out, &Progress::default()).await?;
         Ok(out.flush()?)
+    }
+
+    /// Saves the cells in the [`Format`] that the extension names, gzipped if `.gz` follows. An
+    /// existing file is replaced whole or not at all, even if the future is dropped.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn save_async(&mut self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        let (format, gzip) = Format::of_path(path.as_ref())?;
+        let mut file = format::atomic::AtomicFile::create(path.as_ref(), gzip)?;
+        self.write_async(format, &mut file).await?;
+        file.commit()
+    }
+
+    /// A PNG of the torus, or of the plane's cells, of at most `side` pixels each way, from 1 to
+    /// 16,384. Few cells are magnified, and many are shaded by their density.
+    pub async fn picture_async(&mut self, side: u32) -> Result<Vec<u8>> {
+        if !(1..=LARGEST).contains(&side) {
+            bail!(Argument, "a picture has from 1 to {LARGEST} pixels on a side, not {side}");
+        }
+        let frame = Frame::new(self.usual_region().await?, side, Frame::CLOSE);
+        let mut png = Vec::new();
+        self.encode(Format::Png, Some(frame), &mut png, &Progress::default()).await?;
+        Ok(png)
     }
 
     /// What a picture shows when nothing says: the whole torus, or the plane's cells.
@@ -76,6 +110,15 @@ impl Universe {
         if blend == Blend::Erase {
             self.fill(Soup::FULL)?;
         }
+        self.draw(pattern, blend, progress).await?;
+        self.contents.generation = pattern.generation();
+        self.contents.seed = pattern.seed();
+        self.contents.notes = pattern.notes().clone();
+        Ok(())
+    }
+
+    async fn draw(&mut self, pattern: &Pattern, blend: Blend, progress: &Progress) -> Result<()> {
+        self.flight.pace.forget();
         let (size, rule) = (self.size(), self.rule());
         let draw = |corner, cells: &Cells| -> Pending<()> {
             match self.engine.write(corner, cells, blend) {
@@ -83,11 +126,6 @@ impl Universe {
                 Err(error) => ready(Err(error)),
             }
         };
-        pattern.stream(size, rule, progress, draw).await?;
-        self.flight.pace.forget();
-        let contents = &mut self.contents;
-        (contents.generation, contents.seed, contents.notes) =
-            (pattern.generation(), pattern.seed(), pattern.notes().clone());
-        Ok(())
+        pattern.stream(size, rule, progress, draw).await
     }
 }

@@ -97,6 +97,11 @@ impl Universe {
         self.contents.generation
     }
 
+    /// The seed of the soup that the cells grew from, if they did.
+    pub fn seed(&self) -> Option<u64> {
+        self.contents.seed
+    }
+
     /// The engine in use; never [`EngineKind::Auto`]. On the plane, stepping may change it.
     pub fn engine(&self) -> EngineKind {
         self.kind
@@ -176,7 +181,7 @@ impl Universe {
     /// Advances by `generations`. If the future is dropped or fails, [`Self::generation`] says
     /// how far it came.
     pub async fn step_async(&mut self, generations: u64) -> Result<()> {
-        self.step_while(generations, None, |_| Ok(true)).await
+        self.step_watching(generations, None, |_| Ok(true)).await
     }
 
     /// The number of cells that are not dead.

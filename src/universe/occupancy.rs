@@ -108,7 +108,7 @@ mod tests {
                 let (sparse, few) = written(&mut universe, format, occupancy);
                 let (dense, all) = written(&mut universe, format, Occupancy::unknown(size));
                 assert!(sparse == dense, "{format:?} on {engine}");
-                assert!(few < all, "{format:?} on {engine}");
+                assert!(few < all || format == Format::Npy, "{format:?} on {engine}");
             }
         }
     }

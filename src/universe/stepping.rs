@@ -20,6 +20,8 @@ pub(super) const LONG_RUN: Duration = Duration::from_secs(30);
 /// How a run stands, each time that a slice has started or finished.
 #[derive(Default)]
 pub(crate) struct News {
+    /// The last one that has been started.
+    pub generation: u64,
     /// Those that have come since the last news, in order.
     pub samples: Vec<Sample>,
     /// One for each sample. It is known if the options asked for it.
@@ -75,7 +77,46 @@ impl Universe {
     fn news_of(&mut self, Counted { tallies, watch }: &Counted) -> News {
         let (samples, activities) =
             tallies.iter().filter_map(|tally| self.recorder.record(tally, (*watch)?)).unzip();
-        News { samples, activities }
+        News { generation: self.generation(), samples, activities }
+    }
+
+    /// Advances by `generations`, or less once `goes_on` returns false. It is told the generation
+    /// many times a second, or after each pass over a huge torus, so it can show progress or cancel.
+    ///
+    /// ```
+    /// use teralife::{Options, Pattern, Universe};
+    ///
+    /// let mut universe = Universe::from_pattern(&Pattern::builtin("acorn")?, &Options::new())?;
+    /// universe.step_while(u64::MAX, |generation| generation < 500)?;
+    /// assert!(universe.generation() >= 500);
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub async fn step_while_async(
+        &mut self,
+        generations: u64,
+        mut goes_on: impl FnMut(u64) -> bool,
+    ) -> Result<()> {
+        self.step_watching(generations, None, |news| Ok(goes_on(news.generation))).await
+    }
+
+    /// Advances as [`Self::step_while_async`] does, and gives the population after each generation.
+    /// The engine counts the cells as it steps.
+    pub async fn trace_while_async(
+        &mut self,
+        generations: u64,
+        mut goes_on: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<u64>> {
+        let mut populations = Vec::new();
+        let keep = |news: News| {
+            if populations.try_reserve(news.samples.len()).is_err() {
+                bail!(Memory, "out of memory for the populations of so many generations");
+            }
+            let population = |(_, counts): &Sample| counts[1..].iter().sum::<u64>();
+            populations.extend(news.samples.iter().map(population));
+            Ok(goes_on(news.generation))
+        };
+        self.step_watching(generations, Some(NonZeroU64::MIN), keep).await?;
+        Ok(populations)
     }
 
     /// Advances by `generations`, and gives the births and deaths of each. The engine counts them as
@@ -89,7 +130,7 @@ impl Universe {
             activities.extend(news.activities.into_iter().flatten());
             Ok(true)
         };
-        self.step_while(generations, Some(NonZeroU64::MIN), keep).await?;
+        self.step_watching(generations, Some(NonZeroU64::MIN), keep).await?;
         Ok(activities)
     }
 
@@ -121,7 +162,7 @@ impl Universe {
             // After a failure, the slices before it are still reported.
             goes_on &= started.is_ok();
             let generation = self.generation();
-            goes_on &= hook(News::default())?;
+            goes_on &= hook(News { generation, ..News::default() })?;
             while let Some(counted) = self.flight.next(goes_on && generation < target).await {
                 goes_on &= hook(self.news_of(&counted?))?;
             }
@@ -138,7 +179,7 @@ impl Universe {
     }
 
     /// The same, with a pause to measure the kernels when that is due.
-    pub(crate) async fn step_while(
+    pub(crate) async fn step_watching(
         &mut self,
         generations: u64,
         every: Option<NonZeroU64>,

@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    checks, laboratory, plane,
+    checks, laboratory, plane, python,
     toolchain::{cargo_for, from_conda},
     tools::{self, command, output, target_folder},
     web::{self, Profile},
@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 10] = [
+const CHECKS: [(&str, Check); 11] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -22,6 +22,7 @@ const CHECKS: [(&str, Check); 10] = [
     ("lifelib", laboratory::lifelib),
     ("plane", plane::check),
     ("quicklife", plane::benchmark),
+    ("python", python::acceptance),
     ("installs", installs),
     ("browser", browser),
 ];

@@ -5,6 +5,7 @@ use std::{env, process::Command, thread, time::Instant};
 use anyhow::{Result, anyhow, ensure};
 
 use crate::{
+    python,
     toolchain::{WASM, cargo_for},
     tools::{command, install, run, target_folder},
     web::{self, Profile},
@@ -28,6 +29,7 @@ pub fn all() -> Result<()> {
     ensure!(page.status.success(), "`cargo xtask check-web` failed");
 
     run(&mut command("cargo test --locked"))?;
+    python::Installed::new()?.test()?;
     browser_tests("debug")?;
     println!("\nAll checks passed in {} s.", began.elapsed().as_secs());
     Ok(())

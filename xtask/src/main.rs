@@ -4,6 +4,7 @@ mod acceptance;
 mod checks;
 mod laboratory;
 mod plane;
+mod python;
 mod toolchain;
 mod tools;
 mod web;
@@ -13,6 +14,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask COMMAND
   test          install what the tests need, and run every check that CI runs
   check-web     lint, build and type-check the page: a part of `test`
+  check-python  build, install, lint and test the Python package: a part of `test`
   acceptance    the slow checks: the largest tori, installs, long sweeps, other systems
   web           build the site into dist/; with --quick, unoptimised, as the tests use it
   serve [PORT]  build the site and serve it on 127.0.0.1";
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
     {
         ["test"] => checks::all(),
         ["check-web"] => checks::page(),
+        ["check-python"] => python::check(),
         ["acceptance", ref only @ ..] => acceptance::run(only),
         ["web"] => web::build(web::Profile::Release),
         ["web", "--quick"] => web::build(web::Profile::Quick),

@@ -72,6 +72,11 @@ pub fn install() -> Result<()> {
             .is_none()
             .then_some(("nodejs npm", "the browser's tests")),
     );
+    missing.extend(
+        output(command("python3 -c").arg("import ensurepip"))
+            .is_none()
+            .then_some(("python3 python3-venv", "the Python package")),
+    );
     missing.iter().for_each(|(packages, why)| println!("needed for {why}: {packages}"));
     if output(&mut command("apt-get --version")).is_none() {
         println!(

@@ -77,11 +77,14 @@ impl Session {
                 let world = World::in_window(Start::Pattern(Box::new(pattern)), None, None)?;
                 return self.replace(world).await;
             }
-            Err(error) if error.kind() == ErrorKind::Rule => error,
+            Err(error) if matches!(error.kind(), ErrorKind::Rule | ErrorKind::Format) => error,
             Err(error) => return Err(error),
         };
+        // Another rule may also have the states that the file's own lacks.
         let present = self.universe.rule();
-        let Ok(pattern) = Pattern::read(source.clone(), Some(present), &self.progress).await else {
+        let most_states = "/2/256".parse()?;
+        let Ok(pattern) = Pattern::read(source.clone(), Some(most_states), &self.progress).await
+        else {
             return Err(error);
         };
         // If only its surface was refused, it may keep its own rule.

@@ -53,7 +53,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, help_heading = "Engine")]
     pub profile: bool,
 
-    /// Save the result: .rle .cells .lif .mc (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
+    /// Save the result: .rle .cells .lif .mc .npy (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
     #[arg(long, short, value_name = "FILE", help_heading = "Output")]
     pub output: Vec<PathBuf>,
     /// Count the still lifes, oscillators and spaceships in the result, as CSV, or - for stdout

@@ -107,7 +107,7 @@ impl Runner<'_> {
             }
             Ok(start.elapsed() < turn && self.signals.received().is_none())
         };
-        let result = block_on(self.universe.step_while(target - generation, every, recording));
+        let result = block_on(self.universe.step_watching(target - generation, every, recording));
         self.stepping += start.elapsed();
         result?;
         if let Some(stability) = &mut self.stability

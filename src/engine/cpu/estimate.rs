@@ -1,7 +1,12 @@
 //! About how fast the CPU engine is, for choosing between it and a GPU.
 
+use std::{sync::LazyLock, thread::available_parallelism};
+
 use super::{compiled, grid::Grid, instruction_set, line::GHOSTS};
 use crate::{Rule, Size};
+
+/// Asking the system reads several files.
+static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
 
 /// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
 pub(crate) fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
@@ -25,8 +30,7 @@ pub(crate) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     } else {
         6.0
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = if threads == 0 { cores } else { threads.min(cores) };
+    let threads = if threads == 0 { *CORES } else { threads.min(*CORES) };
     // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
     let busy_threads = (threads as u64).min(tiles / 2).max(1);
     rule.planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)

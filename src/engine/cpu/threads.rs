@@ -1,23 +1,37 @@
 //! Spreads independent jobs over the cores, where there are threads.
 
 use crate::Result;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::process::Process;
 
 pub(crate) struct Threads {
     #[cfg(not(target_arch = "wasm32"))]
-    pool: Option<rayon::ThreadPool>,
+    pool: Option<(rayon::ThreadPool, Process)>,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Drop for Threads {
+    /// After a fork, a pool's locks may be held by threads that are not there.
+    fn drop(&mut self) {
+        std::mem::forget(self.pool.take_if(|(_, process)| !process.is_current()));
+    }
 }
 
 #[cfg(not(target_arch = "wasm32"))]
 impl Threads {
     /// `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
     pub fn new(count: usize, jobs: u64) -> Result<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let count = (if count == 0 { cores } else { count } as u64).min(jobs).min(1024) as usize;
+        // Asking for the cores takes longer than a step of a small torus.
+        if jobs <= 1 {
+            return Ok(Self { pool: None });
+        }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let count = (if count == 0 { cores() } else { count } as u64).min(jobs).min(1024) as usize;
         let pool = (count > 1)
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build())
             .transpose();
         match pool {
-            Ok(pool) => Ok(Self { pool }),
+            Ok(pool) => Ok(Self { pool: pool.map(|pool| (pool, Process::current())) }),
             Err(error) => crate::error::bail!(Memory, "cannot start {count} threads: {error}"),
         }
     }
@@ -27,7 +41,7 @@ impl Threads {
     }
 
     pub fn count(&self) -> usize {
-        self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads)
+        self.pool.as_ref().map_or(1, |(pool, _)| pool.current_num_threads())
     }
 
     pub fn map<T: Send, R: Send>(
@@ -51,7 +65,8 @@ impl Threads {
     ) -> Vec<R> {
         use rayon::prelude::*;
         match &self.pool {
-            Some(pool) if items.len() > 1 => {
+            // A forked process has none of the pool's threads, and works alone.
+            Some((pool, process)) if items.len() > 1 && process.is_current() => {
                 pool.install(|| items.into_par_iter().map(job).collect())
             }
             _ => items.into_iter().map(job).collect(),

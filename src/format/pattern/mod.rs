@@ -11,8 +11,8 @@ use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
 /// A pattern or a snapshot in any format that teralife reads, checked and measured.
 ///
 /// The format is told from the content: RLE, a picture in two symbols such as plaintext, a matrix
-/// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode or a `.tlife` snapshot,
-/// each also gzipped. The cells stay in the file until [`Universe::load`](crate::Universe::load)
+/// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode, a NumPy array or a
+/// `.tlife` snapshot, each also gzipped. The cells stay in the file until [`Universe::load`](crate::Universe::load)
 /// streams them onto a torus.
 #[derive(Clone)]
 pub struct Pattern {
@@ -34,6 +34,20 @@ impl Pattern {
         Self::read_now(Source::file(path.as_ref())?, None)
     }
 
+    /// Reads the file at `path`, to be run under `rule`. The file may then have that rule's states
+    /// without naming it, as an array does, or name a rule that teralife does not run.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open_under(path: impl AsRef<std::path::Path>, rule: Rule) -> Result<Self> {
+        Self::read_now(Source::file(path.as_ref())?, Some(rule))
+    }
+
+    /// [`Self::open_under`] if there is a `rule`, and otherwise [`Self::open`]. Dropping the future
+    /// cancels it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn open_async(path: impl AsRef<std::path::Path>, rule: Option<Rule>) -> Result<Self> {
+        Self::read(Source::file(path.as_ref())?, rule, &Default::default()).await
+    }
+
     /// Reads a file's content.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
         Self::read_now(Source::bytes(bytes, None), None)
@@ -45,6 +59,12 @@ impl Pattern {
             Some(found) => found.rle().parse(),
             None => bail!(Argument, "there is no built-in pattern called {name:?}"),
         }
+    }
+
+    /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
+    pub(crate) fn moved_to(&self, x: i64, y: i64) -> Self {
+        let shift = self.extent.map_or((0, 0), |extent| (x - extent.x, y - extent.y));
+        Self { shift, ..self.clone() }
     }
 
     /// Whether odd states are alive and even ones dead, as under LifeHistory.

@@ -18,8 +18,7 @@ impl Pattern {
         let Some(extent) = self.extent else { return Cells::with_planes(0, 0, rule.planes()) };
         let size = Size::from_sides(extent.width, extent.height)?;
         let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
-        let moved =
-            Self { shift: (size.rect().x - extent.x, size.rect().y - extent.y), ..self.clone() };
+        let moved = self.moved_to(size.rect().x, size.rect().y);
         let draw = |corner, block: &Cells| {
             cells.paste(corner, block, block.area(), crate::life::Blend::Draw);
             std::future::ready(Ok(()))

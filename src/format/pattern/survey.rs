@@ -146,6 +146,10 @@ impl Pattern {
         let own = self.rule().unwrap_or(assumed);
         let (rule, states) = match (self.header.annotations, self.header.overriding) {
             (Some(annotations), _) => (format!("{own}{}", annotations.suffix), annotations.states),
+            // An array's numbers were never those of another rule, so none is converted.
+            (_, Some(overriding)) if matches!(self.kind, Kind::Npy) => {
+                (overriding.to_string(), overriding.states())
+            }
             (_, Some(overriding)) if self.rule().is_none() || highest < overriding.states() => {
                 return Ok(());
             }

@@ -10,7 +10,7 @@ use std::io::Read;
 
 use self::sample::{Line, Sample};
 use super::{
-    Reader, Source, apgcode, dblife, lif, macrocell, mcell, plaintext, rle, snapshot,
+    Reader, Source, apgcode, dblife, lif, macrocell, mcell, npy, plaintext, rle, snapshot,
     source::Position,
     symbols::{Symbols, is_classic},
     table,
@@ -30,6 +30,7 @@ pub(super) enum Kind {
     Mcell,
     Apgcode,
     Snapshot,
+    Npy,
 }
 
 /// A format is told from at most this many bytes.
@@ -50,6 +51,9 @@ pub(super) fn kind(source: &Source) -> Result<Kind> {
     }
     if !start.is_empty() && snapshot::MAGIC.starts_with(&start[..start.len().min(6)]) {
         return Ok(Kind::Snapshot);
+    }
+    if start.starts_with(npy::MAGIC) {
+        return Ok(Kind::Npy);
     }
     kind_of_text(&Sample::take(Text::new(Box::new(bytes.take(MOST_BYTES))))?)
 }
@@ -175,6 +179,7 @@ pub(super) fn open(source: &Source, kind: Kind) -> Result<(Box<dyn Reader>, Posi
         Kind::Mcell => Box::new(mcell::McellReader::new(Text::new(bytes))),
         Kind::Apgcode => Box::new(apgcode::ApgcodeReader::new(Text::new(bytes))),
         Kind::Snapshot => Box::new(snapshot::SnapshotReader::new(bytes)),
+        Kind::Npy => Box::new(npy::NpyReader::new(bytes)?),
     };
     Ok((reader, position))
 }

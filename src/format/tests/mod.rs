@@ -1,5 +1,6 @@
 //! What the tests of the formats share.
 
+mod arrays;
 mod builtin;
 mod cut_short;
 mod grids;

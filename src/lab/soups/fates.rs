@@ -85,6 +85,24 @@ impl Fates {
         })
     }
 
+    /// The next fate, as the iterator gives it, unless `goes_on` returns false first. That is asked
+    /// before each short piece of work. After it has said no, a later call carries on.
+    pub fn next_while(&mut self, mut goes_on: impl FnMut() -> bool) -> Option<Result<Fate>> {
+        while !self.is_done() {
+            if let Some(fate) = self.take_known() {
+                return Some(Ok(fate));
+            }
+            if !goes_on() {
+                break;
+            }
+            if let Err(error) = self.work() {
+                self.count = self.handed_out;
+                return Some(Err(error));
+            }
+        }
+        None
+    }
+
     pub(crate) fn describe(&self) -> Description {
         self.ensemble.describe()
     }
@@ -168,16 +186,7 @@ impl Iterator for Fates {
     type Item = Result<Fate>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while !self.is_done() {
-            if let Some(fate) = self.take_known() {
-                return Some(Ok(fate));
-            }
-            if let Err(error) = self.work() {
-                self.count = self.handed_out;
-                return Some(Err(error));
-            }
-        }
-        None
+        self.next_while(|| true)
     }
 }
 

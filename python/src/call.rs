@@ -1,0 +1,131 @@
+//! Runs a call without the GIL, while it still hears Ctrl-C, shows progress and stops at exit.
+
+use std::{
+    process,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    task::{Context, Poll, Wake, Waker},
+    thread::{self, Thread, ThreadId},
+    time::{Duration, Instant},
+};
+
+use pyo3::{exceptions::PySystemExit, prelude::*};
+
+use crate::convert::exception;
+
+/// How often a call takes the GIL to look for signals.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// The process of each call that is running. After a fork, some may be the parent's.
+static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// The thread that is ending the interpreter.
+static CLOSER: OnceLock<ThreadId> = OnceLock::new();
+
+/// A fork happens under the GIL, so it never copies a lock that is only taken under the GIL.
+pub fn lock<'a, T>(_: Python<'_>, mutex: &'a Mutex<T>) -> MutexGuard<'a, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Fails on Ctrl-C, and in a daemon thread once the interpreter is ending.
+fn check(py: Python<'_>) -> PyResult<()> {
+    if CLOSER.get().is_some_and(|&closer| closer != thread::current().id()) {
+        return Err(PySystemExit::new_err(()));
+    }
+    py.check_signals()
+}
+
+/// Lets other threads run for a moment.
+pub fn pause(py: Python<'_>) -> PyResult<()> {
+    py.detach(|| thread::sleep(Duration::from_millis(1)));
+    check(py)
+}
+
+/// Stops the calls of daemon threads, since a driver may crash if one is inside it at exit.
+#[pyfunction]
+pub fn close(py: Python<'_>) -> PyResult<()> {
+    CLOSER.get_or_init(|| thread::current().id());
+    while lock(py, &RUNNING).contains(&process::id()) {
+        pause(py)?;
+    }
+    Ok(())
+}
+
+/// An entry in [`RUNNING`].
+struct Running<'py>(Python<'py>);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        let mut running = lock(self.0, &RUNNING);
+        if let Some(index) = running.iter().position(|&id| id == process::id()) {
+            running.swap_remove(index);
+        }
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+/// A call that is running without the GIL.
+pub struct Call {
+    /// A Python function that is told how much is done.
+    report: Option<Py<PyAny>>,
+    checked: Instant,
+    /// What has told it to stop.
+    stop: Option<PyErr>,
+}
+
+impl Call {
+    /// Runs `work`. It may return nothing once it has been told to stop.
+    pub fn run<T: Send>(
+        py: Python<'_>,
+        report: Option<Py<PyAny>>,
+        work: impl FnOnce(&mut Self) -> Option<teralife::Result<T>> + Send,
+    ) -> PyResult<T> {
+        check(py)?;
+        lock(py, &RUNNING).push(process::id());
+        let _running = Running(py);
+        let mut call = Self { report, checked: Instant::now(), stop: None };
+        match (py.detach(|| work(&mut call)), call.stop) {
+            (Some(result), None) => result.map_err(exception),
+            (_, stop) => Err(stop.unwrap_or_else(|| PySystemExit::new_err(()))),
+        }
+    }
+
+    /// Runs a future, and drops it if the call is to stop.
+    pub fn wait<T: Send>(
+        py: Python<'_>,
+        work: impl AsyncFnOnce() -> teralife::Result<T> + Send,
+    ) -> PyResult<T> {
+        Self::run(py, None, |call| {
+            let mut future = std::pin::pin!(work());
+            let waker = Waker::from(Arc::new(Unpark(thread::current())));
+            loop {
+                match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+                    Poll::Ready(result) => return Some(result),
+                    Poll::Pending if call.goes_on(0) => thread::park_timeout(INTERVAL),
+                    Poll::Pending => return None,
+                }
+            }
+        })
+    }
+
+    /// Whether to carry on, now that so much is `done`.
+    pub fn goes_on(&mut self, done: u64) -> bool {
+        if self.stop.is_none() && self.checked.elapsed() >= INTERVAL {
+            let heard = Python::attach(|py| -> PyResult<()> {
+                check(py)?;
+                if let Some(report) = &self.report {
+                    report.call1(py, (done,))?;
+                }
+                Ok(())
+            });
+            self.stop = heard.err();
+            self.checked = Instant::now();
+        }
+        self.stop.is_none()
+    }
+}

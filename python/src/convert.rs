@@ -1,0 +1,76 @@
+//! Between Python's values and the library's.
+
+use std::sync::LazyLock;
+
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::{
+    exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError},
+    prelude::*,
+};
+use teralife::{Cells, EngineKind, Error, ErrorKind, Options, Rect, Rule, Size};
+
+use crate::call::Call;
+
+pub type Array<'py> = Bound<'py, PyArray2<u8>>;
+/// The rows and the columns of a torus, or nothing for the plane.
+pub type Shape = Option<(u32, u32)>;
+/// x, y, width and height.
+pub type Corners = (i64, i64, u64, u64);
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error.kind() {
+        ErrorKind::Memory => PyMemoryError::new_err(message),
+        ErrorKind::Io => PyOSError::new_err(message),
+        ErrorKind::Adapter | ErrorKind::Device => PyRuntimeError::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}
+
+pub fn rule(text: &str) -> PyResult<Rule> {
+    text.parse().map_err(exception)
+}
+
+pub fn size(shape: Shape) -> PyResult<Size> {
+    shape.map_or(Ok(Size::PLANE), |(rows, columns)| Size::new(columns, rows)).map_err(exception)
+}
+
+pub fn shape(size: Size) -> Shape {
+    (!size.is_plane()).then(|| (size.height(), size.width()))
+}
+
+pub fn corners(rect: Rect) -> Corners {
+    (rect.x, rect.y, rect.width, rect.height)
+}
+
+/// All universes share one device, so that only the first waits for it.
+pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
+    static SHARED: LazyLock<Options> = LazyLock::new(|| Options::new().share_device());
+    let kinds = [EngineKind::Auto, EngineKind::Cpu, EngineKind::Gpu, EngineKind::Reference];
+    let Some(kind) = kinds.into_iter().find(|kind| kind.to_string() == engine) else {
+        let why = format!("the engine is 'auto', 'cpu', 'gpu' or 'reference', not {engine:?}");
+        return Err(PyValueError::new_err(why));
+    };
+    Ok(SHARED.clone().engine(kind).threads(threads))
+}
+
+/// The cells of an array in C order. The GIL keeps other threads from changing it meanwhile.
+pub fn cells(array: &PyReadonlyArray2<'_, u8>) -> PyResult<Cells> {
+    let side = |axis: usize| u32::try_from(array.shape()[axis]);
+    if !array.is_c_contiguous() {
+        return Err(PyValueError::new_err("the array is not in C order"));
+    }
+    Cells::from_bytes(side(1)?, side(0)?, array.as_slice()?).map_err(exception)
+}
+
+/// The array of the cells that `read` gives.
+pub fn array<'py>(
+    py: Python<'py>,
+    read: impl AsyncFnOnce() -> teralife::Result<Cells> + Send,
+) -> PyResult<Array<'py>> {
+    let (shape, bytes) = Call::wait(py, async move || {
+        let cells = read().await?;
+        Ok(([cells.height() as usize, cells.width() as usize], cells.to_bytes()?))
+    })?;
+    bytes.into_pyarray(py).reshape(shape)
+}

@@ -1,0 +1,78 @@
+//! Identities, and the fates of soups.
+
+use numpy::{PyReadonlyArray2, PyReadwriteArray2};
+use pyo3::{prelude::*, types::PyDict};
+use teralife::{Soup, Soups, identify_async};
+
+use crate::{
+    call::Call,
+    convert::{self, exception},
+};
+
+/// The fields of a `teralife.Identity`, if the cells repeat within so many `generations`.
+#[pyfunction]
+pub fn identify<'py>(
+    py: Python<'py>,
+    array: PyReadonlyArray2<'_, u8>,
+    rule: &str,
+    generations: u64,
+) -> PyResult<Option<Bound<'py, PyDict>>> {
+    let (cells, rule) = (convert::cells(&array)?, convert::rule(rule)?);
+    let found = Call::wait(py, async || identify_async(&cells, rule, generations).await)?;
+    let Some(identity) = found else { return Ok(None) };
+    let fields = PyDict::new(py);
+    fields.set_item("kind", identity.behaviour.to_string())?;
+    fields.set_item("name", identity.name)?;
+    fields.set_item("apgcode", &identity.apgcode)?;
+    fields.set_item("transient", identity.transient)?;
+    fields.set_item("period", identity.period)?;
+    fields.set_item("dx", identity.dx)?;
+    fields.set_item("dy", identity.dy)?;
+    fields.set_item("speed", identity.speed())?;
+    fields.set_item("min_population", identity.min_population)?;
+    fields.set_item("max_population", identity.max_population)?;
+    Ok(Some(fields))
+}
+
+/// What `soups` is given, as a dictionary.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Search {
+    shape: (u32, u32),
+    rule: String,
+    density: f64,
+    seed: u64,
+    generations: u64,
+    engine: String,
+    threads: usize,
+}
+
+/// Runs a soup for each column of `table`. If it repeats, that gets its transient, period and
+/// population.
+#[pyfunction]
+pub fn soups(
+    py: Python<'_>,
+    search: Search,
+    mut table: PyReadwriteArray2<'_, f64>,
+    report: Option<Py<PyAny>>,
+) -> PyResult<()> {
+    let (size, rule) = (convert::size(Some(search.shape))?, convert::rule(&search.rule)?);
+    let options = convert::options(&search.engine, search.threads)?;
+    let first = Soup::new(search.density, search.seed).map_err(exception)?;
+    let mut table = table.as_array_mut();
+    let soups = Soups::new(size, rule, first, table.ncols() as u64).limit(search.generations);
+    let mut fill = |call: &mut Call| {
+        let mut fates = soups.run(&options)?;
+        for (done, mut column) in (0..).zip(table.columns_mut()) {
+            let Some(fate) = fates.next_while(|| call.goes_on(done)) else { break };
+            if let Some(cycle) = fate?.cycle {
+                let numbers = [cycle.transient, cycle.period, cycle.population];
+                for (entry, number) in column.iter_mut().zip(numbers) {
+                    *entry = number as f64;
+                }
+            }
+        }
+        Ok(())
+    };
+    Call::run(py, report, |call| Some(fill(call)))
+}

@@ -1,0 +1,23 @@
+//! The native half of the Python package. It speaks in Golly's coordinates and in arrays of bytes;
+//! `teralife/` beside it has NumPy's conventions, and all that users call.
+
+mod call;
+mod convert;
+mod lab;
+mod pattern;
+mod slot;
+mod universe;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        call::close,
+        lab::{identify, soups},
+        pattern::Pattern,
+        universe::Universe,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

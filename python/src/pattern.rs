@@ -1,0 +1,62 @@
+//! A pattern that has been checked and measured.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use teralife::Rule;
+
+use crate::{
+    call::Call,
+    convert::{self, Array, Corners, Shape, exception},
+};
+
+#[pyclass(frozen, module = "teralife._native")]
+pub struct Pattern(pub teralife::Pattern);
+
+#[pymethods]
+impl Pattern {
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf, rule: Option<&str>) -> PyResult<Self> {
+        let rule = rule.map(convert::rule).transpose()?;
+        Call::wait(py, async move || teralife::Pattern::open_async(path, rule).await).map(Self)
+    }
+
+    #[staticmethod]
+    fn parse(py: Python<'_>, content: &[u8]) -> PyResult<Self> {
+        Call::run(py, None, |_| Some(teralife::Pattern::from_bytes(content))).map(Self)
+    }
+
+    #[staticmethod]
+    fn builtin(name: &str) -> PyResult<Self> {
+        teralife::Pattern::builtin(name).map(Self).map_err(exception)
+    }
+
+    #[getter]
+    fn rule(&self) -> String {
+        self.0.rule().unwrap_or(Rule::LIFE).to_string()
+    }
+
+    #[getter]
+    fn names_surface(&self) -> bool {
+        self.0.size().is_some()
+    }
+
+    #[getter]
+    fn shape(&self) -> Shape {
+        self.0.size().and_then(convert::shape)
+    }
+
+    #[getter]
+    fn bounds(&self) -> Option<Corners> {
+        self.0.bounds().map(convert::corners)
+    }
+
+    fn warnings(&self, rule: &str) -> PyResult<Vec<String>> {
+        Ok(self.0.warnings(convert::rule(rule)?))
+    }
+
+    fn to_array<'py>(&self, py: Python<'py>, rule: &str) -> PyResult<Array<'py>> {
+        let rule = convert::rule(rule)?;
+        convert::array(py, async || self.0.to_cells(rule))
+    }
+}

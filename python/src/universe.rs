@@ -1,0 +1,170 @@
+//! A universe, a method for each of the library's.
+
+use std::path::PathBuf;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use teralife::{Format, Rect, Soup};
+
+use crate::{
+    call::Call,
+    convert::{self, Array, Corners, Shape, exception},
+    pattern::Pattern,
+    slot::Slot,
+};
+
+/// An apgcode, a name, the number of objects and the number of their cells.
+type Species = (String, Option<&'static str>, u64, u64);
+
+#[pyclass(frozen, module = "teralife._native")]
+pub struct Universe {
+    slot: Slot,
+    #[pyo3(get)]
+    shape: Shape,
+}
+
+impl Universe {
+    /// Runs `work` on the universe, without the GIL.
+    fn wait<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl AsyncFnOnce(&mut teralife::Universe) -> teralife::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.slot.with(py, |universe| Call::wait(py, async move || work(universe).await))
+    }
+}
+
+#[pymethods]
+impl Universe {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        shape: Shape,
+        rule: &str,
+        engine: &str,
+        threads: usize,
+        expected_generations: u64,
+    ) -> PyResult<Self> {
+        let (size, rule) = (convert::size(shape)?, convert::rule(rule)?);
+        let options = convert::options(engine, threads)?.expected_generations(expected_generations);
+        let make = async || teralife::Universe::new_async(size, rule, &options).await;
+        Ok(Self { slot: Slot::new(Call::wait(py, make)?), shape })
+    }
+
+    fn rule(&self, py: Python<'_>) -> PyResult<String> {
+        self.slot.with(py, |universe| Ok(universe.rule().to_string()))
+    }
+
+    fn states(&self, py: Python<'_>) -> PyResult<u32> {
+        self.slot.with(py, |universe| Ok(universe.rule().states()))
+    }
+
+    fn set_rule(&self, py: Python<'_>, rule: &str) -> PyResult<()> {
+        let rule = convert::rule(rule)?;
+        self.wait(py, async |universe| universe.set_rule(rule))
+    }
+
+    fn engine(&self, py: Python<'_>) -> PyResult<String> {
+        self.slot.with(py, |universe| Ok(universe.engine().to_string()))
+    }
+
+    fn generation(&self, py: Python<'_>) -> PyResult<u64> {
+        self.slot.with(py, |universe| Ok(universe.generation()))
+    }
+
+    fn seed(&self, py: Python<'_>) -> PyResult<Option<u64>> {
+        self.slot.with(py, |universe| Ok(universe.seed()))
+    }
+
+    fn population(&self, py: Python<'_>) -> PyResult<u64> {
+        self.wait(py, async |universe| universe.population_async().await)
+    }
+
+    fn checksum(&self, py: Python<'_>) -> PyResult<String> {
+        self.wait(py, async |universe| Ok(universe.checksum_async().await?.to_string()))
+    }
+
+    fn bounds(&self, py: Python<'_>) -> PyResult<Option<Corners>> {
+        self.wait(py, async |universe| Ok(universe.bounds_async().await?.map(convert::corners)))
+    }
+
+    fn census(&self, py: Python<'_>) -> PyResult<Vec<Species>> {
+        let census = self.wait(py, async |universe| universe.census_async().await)?;
+        let species = census.species.into_iter();
+        Ok(species.map(|kind| (kind.apgcode, kind.name, kind.count, kind.cells)).collect())
+    }
+
+    fn fill(&self, py: Python<'_>, density: f64, seed: u64, patch: Shape) -> PyResult<()> {
+        let soup = Soup::new(density, seed).map_err(exception)?;
+        let size = convert::size(patch)?;
+        self.wait(py, async |universe| match patch {
+            Some(_) => universe.fill_patch(size, soup),
+            None => universe.fill(soup),
+        })
+    }
+
+    fn read<'py>(&self, py: Python<'py>, corners: Corners) -> PyResult<Array<'py>> {
+        let (x, y, width, height) = corners;
+        let rect = Rect::new(x, y, width, height);
+        self.slot.with(py, |universe| {
+            convert::array(py, async move || universe.region_async(rect).await)
+        })
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        x: i64,
+        y: i64,
+        array: PyReadonlyArray2<'_, u8>,
+    ) -> PyResult<()> {
+        let cells = convert::cells(&array)?;
+        self.wait(py, async |universe| universe.set_region(x, y, &cells))
+    }
+
+    fn load(&self, py: Python<'_>, pattern: &Pattern) -> PyResult<()> {
+        self.wait(py, async |universe| universe.load_async(&pattern.0).await)
+    }
+
+    fn stamp(&self, py: Python<'_>, x: i64, y: i64, pattern: &Pattern) -> PyResult<()> {
+        self.wait(py, async |universe| universe.stamp_async(x, y, &pattern.0).await)
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.wait(py, async |universe| universe.save_async(path).await)
+    }
+
+    fn snapshot(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.wait(py, async |universe| universe.write_async(Format::Snapshot, &mut bytes).await)?;
+        Ok(bytes)
+    }
+
+    fn picture(&self, py: Python<'_>, side: u32) -> PyResult<Vec<u8>> {
+        self.wait(py, async |universe| universe.picture_async(side).await)
+    }
+
+    fn step(&self, py: Python<'_>, generations: u64, report: Option<Py<PyAny>>) -> PyResult<()> {
+        self.slot.with(py, |universe| {
+            let start = universe.generation();
+            Call::run(py, report, |call| {
+                Some(universe.step_while(generations, |now| call.goes_on(now - start)))
+            })
+        })
+    }
+
+    fn trace<'py>(
+        &self,
+        py: Python<'py>,
+        generations: u64,
+        report: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        let populations = self.slot.with(py, |universe| {
+            let start = universe.generation();
+            Call::run(py, report, |call| {
+                Some(universe.trace_while(generations, |now| call.goes_on(now - start)))
+            })
+        })?;
+        Ok(populations.into_pyarray(py))
+    }
+}

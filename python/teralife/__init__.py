@@ -1,0 +1,21 @@
+"""Conway's Game of Life, and its relatives, on a GPU or on all cores, exact to the cell.
+
+`evolve` takes a numpy array and gives a later one. A `Universe` keeps its cells in the engine
+between calls. `identify` says what a pattern is, and `soups` runs many until each repeats.
+
+>>> import teralife
+>>> teralife.evolve([[0, 0, 0, 0], [1, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]], 1)[:, 1]
+array([1, 1, 1, 0], dtype=uint8)
+"""
+
+import atexit
+
+from . import _native
+from ._lab import Identity, identify, soups
+from ._patterns import pattern
+from ._universe import Universe, evolve, load
+
+__all__ = ["Identity", "Universe", "evolve", "identify", "load", "pattern", "soups"]
+__version__: str = _native.VERSION
+
+atexit.register(_native.close)

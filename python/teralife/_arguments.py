@@ -1,0 +1,73 @@
+"""Checks what callers pass, and turns it into what the native module takes."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Cells: TypeAlias = NDArray[np.uint8]
+Engine: TypeAlias = Literal["auto", "cpu", "gpu", "reference"]
+ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+
+LONGEST_SIDE = 2_000_000_000
+
+
+def whole(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:
+    """The argument called `name`, which must be an integer from `least` to `most`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least} to {most:,}, not {number}")
+    return number
+
+
+def shape_of(shape: ShapeLike) -> tuple[int, int]:
+    """Rows and columns, from both or from the side of a square."""
+    sides = np.atleast_1d(np.asarray(shape, dtype=object)).tolist()
+    if len(sides) != 2 and np.ndim(np.asarray(shape, dtype=object)) != 0:
+        raise ValueError(f"a shape is (rows, columns) or the side of a square, not {shape!r}")
+    return whole("a side", sides[0], 1, LONGEST_SIDE), whole("a side", sides[-1], 1, LONGEST_SIDE)
+
+
+def states_of(values: ArrayLike, states: int) -> Cells:
+    """`values` as bytes in C order. Each must be a whole number below `states`."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"cells must be integers, booleans or floats, not of type {array.dtype}")
+    if array.size and array.dtype.kind != "b":
+        # NaN fails both comparisons.
+        is_in_range = array.max().item() < states and (array.dtype.kind == "u" or array.min() >= 0)
+        if not is_in_range or (array.dtype.kind == "f" and (array != np.floor(array)).any()):
+            index = np.argwhere(~np.isin(array, np.arange(states)))[0].tolist()
+            place = f" at {index}" if index else ""
+            raise ValueError(
+                f"{array[tuple(index)]}{place} is not a state: this rule has 0 to {states - 1}"
+            )
+    return array.astype(np.uint8, order="C", copy=False)
+
+
+def grid_of(values: ArrayLike) -> NDArray[np.generic]:
+    """`values` as an array of rows and columns."""
+    array = np.asarray(values)
+    if array.ndim != 2:
+        raise ValueError(f"cells must have rows and columns, not the shape {array.shape}")
+    return array
+
+
+@contextmanager
+def progress_bar(is_shown: bool, total: int, unit: str) -> Iterator[Callable[[int], object] | None]:
+    """Gives a function that is told how much of `total` is done, if a bar is to be shown."""
+    if not is_shown:
+        yield None
+        return
+    # Importing it takes longer than importing teralife.
+    from tqdm.auto import tqdm
+
+    with tqdm(total=total, unit=f" {unit}", unit_scale=total >= 1000) as bar:
+        yield lambda done: bar.update(done - bar.n)
+        bar.update(total - bar.n)

@@ -1,0 +1,94 @@
+"""What a pattern is, and what becomes of many soups."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import Engine, ShapeLike, grid_of, progress_bar, shape_of, states_of, whole
+from ._patterns import Source, find
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The cycle that a pattern ends in."""
+
+    kind: str
+    """One of "still life", "oscillator" and "spaceship", or "empty" if it dies out."""
+    name: str | None
+    """Its common name, if teralife knows one."""
+    apgcode: str | None
+    """Catagolue's code. Hexagonal rules and those of more than two states have none."""
+    transient: int
+    """The generations before the cycle begins."""
+    period: int
+    dx: int
+    """The columns that it moves to the right in one period."""
+    dy: int
+    """The rows that it moves down in one period."""
+    speed: str | None
+    """A spaceship's, such as "c/4 diagonal"."""
+    min_population: int
+    max_population: int
+
+
+def identify(
+    cells: ArrayLike | Source, rule: str | None = None, *, generations: int = 10_000
+) -> Identity | None:
+    """Runs an array, or whatever `pattern` takes, alone on the plane until its shape repeats.
+
+    The rule is by default the pattern's own, or Life. Returns None if it has not repeated after
+    `generations`, or has grown too large. A pattern that throws off a glider never repeats.
+    """
+    if isinstance(cells, str | os.PathLike):
+        found, rule = find(cells, rule)
+        array = found.to_array(rule)
+    else:
+        array = states_of(grid_of(cells), 256)
+    rule = "Life" if rule is None else rule
+    fields = _native.identify(array, rule, whole("generations", generations))
+    return None if fields is None else Identity(**fields)
+
+
+def soups(
+    size: ShapeLike,
+    density: float,
+    count: int,
+    *,
+    seed: int = 1,
+    rule: str = "B3/S23",
+    generations: int = 100_000,
+    engine: Engine = "auto",
+    threads: int = 0,
+    progress: bool = False,
+) -> dict[str, NDArray[Any]]:
+    """Runs `count` soups, with the seeds from `seed` on, each on its own torus until it repeats.
+
+    `size` is (rows, columns), or the side of a square. Returns columns for `pandas.DataFrame`:
+
+    - seed: `Universe.soup` makes the same soup of it.
+    - transient: the first generation whose cells ever recur.
+    - period: the generations after which they do, in the same place.
+    - population: at generation `transient`.
+
+    The last three are floats, and NaN for a soup that has not repeated within `generations`.
+    """
+    count = whole("count", count)
+    seed = whole("seed", seed)
+    search: dict[str, object] = {
+        "shape": shape_of(size),
+        "rule": rule,
+        "density": density,
+        "seed": seed,
+        "generations": whole("generations", generations, 1),
+        "engine": engine,
+        "threads": whole("threads", threads),
+    }
+    table = np.full((3, count), np.nan)
+    with progress_bar(progress, count, "soups") as report:
+        _native.soups(search, table, report)
+    seeds = np.arange(count, dtype=np.uint64) + np.uint64(seed)
+    return {"seed": seeds, "transient": table[0], "period": table[1], "population": table[2]}

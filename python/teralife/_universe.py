@@ -1,0 +1,269 @@
+"""Cells that stay in an engine, with numpy's indices."""
+
+import os
+import secrets
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _native
+from ._arguments import (
+    LONGEST_SIDE,
+    Cells,
+    Engine,
+    ShapeLike,
+    grid_of,
+    progress_bar,
+    shape_of,
+    states_of,
+    whole,
+)
+from ._indexing import select
+from ._patterns import Source, find
+
+# The length of run for which engine="auto" chooses, when it is not told one.
+_USUAL_RUN = 100_000
+_PICTURE_SIDE = 512
+
+
+class Universe:
+    """A torus of cells under a rule, or the plane, at some generation. It starts empty.
+
+    `shape` is (rows, columns), the side of a square, or "plane". `rule` is a name such as "Life",
+    or any spelling that Golly takes, such as "B36/S23". `engine` is "auto", "cpu", "gpu" or
+    "reference", and `threads` limits the CPU's; 0 is one for each core. All give the same cells.
+
+    Index it as a numpy array, `[row, column]`: reading gives a copy, and assigning sets the cells.
+    On the plane the indices are Golly's `[y, x]`, so a negative one is just a position.
+    """
+
+    def __init__(
+        self,
+        shape: ShapeLike | Literal["plane"],
+        rule: str = "B3/S23",
+        *,
+        engine: Engine = "auto",
+        threads: int = 0,
+    ) -> None:
+        if isinstance(shape, str) and shape != "plane":
+            raise ValueError(f'a shape is (rows, columns), a side or "plane", not {shape!r}')
+        sides = None if isinstance(shape, str) else shape_of(shape)
+        self._engine = engine
+        self._threads = whole("threads", threads)
+        self._core = _native.Universe(sides, rule, engine, self._threads, _USUAL_RUN)
+
+    @property
+    def shape(self) -> tuple[int, int] | None:
+        """The torus's rows and columns, or None on the plane."""
+        return self._core.shape
+
+    @property
+    def rule(self) -> str:
+        """The rule in canonical form. It can be set to another with as many states."""
+        return self._core.rule()
+
+    @rule.setter
+    def rule(self, rule: str) -> None:
+        self._core.set_rule(rule)
+
+    @property
+    def engine(self) -> str:
+        """The engine in use: "cpu", "gpu" or "reference"."""
+        return self._core.engine()
+
+    @property
+    def generation(self) -> int:
+        """The generation of the cells."""
+        return self._core.generation()
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of the soup that the cells grew from, if they did."""
+        return self._core.seed()
+
+    @property
+    def population(self) -> int:
+        """The number of cells that are not dead."""
+        return self._core.population()
+
+    @property
+    def checksum(self) -> str:
+        """16 hex digits over the shape and the cells, as `teralife run` prints them."""
+        return self._core.checksum()
+
+    @property
+    def bounds(self) -> tuple[slice, slice]:
+        """The rows and columns of the smallest rectangle around the cells: `u[u.bounds]`."""
+        corners = self._core.bounds()
+        if corners is None:
+            return slice(0, 0), slice(0, 0)
+        x, y, width, height = corners
+        rows, columns = self.shape or (0, 0)
+        top, left = y + rows // 2, x + columns // 2
+        return slice(top, top + height), slice(left, left + width)
+
+    def soup(
+        self, density: float = 0.5, seed: int | None = None, *, patch: ShapeLike | None = None
+    ) -> None:
+        """Starts again at generation 0, with each cell alive with probability `density`.
+
+        A seed gives the same cells as on the command line. Without one, see `seed` for the one
+        that was picked. On the plane, `patch` is the shape of the soup.
+        """
+        seed = secrets.randbits(32) if seed is None else whole("seed", seed)
+        self._core.fill(density, seed, None if patch is None else shape_of(patch))
+
+    def step(self, generations: int = 1, *, progress: bool = False) -> None:
+        """Advances by `generations`. After Ctrl-C, `generation` says how far it came."""
+        generations = whole("generations", generations)
+        with progress_bar(progress, generations, "generations") as report:
+            self._core.step(generations, report)
+
+    def trace(self, generations: int, *, progress: bool = False) -> NDArray[np.int64]:
+        """Advances by `generations`, and returns the population after each of them."""
+        generations = whole("generations", generations)
+        with progress_bar(progress, generations, "generations") as report:
+            # Signed, so that differences can be negative.
+            return self._core.trace(generations, report).view(np.int64)
+
+    def census(self) -> dict[str, list[Any]]:
+        """The still lifes, oscillators and spaceships, as columns for `pandas.DataFrame`.
+
+        Each kind, the commonest first, has an `apgcode`, a `name` or None, a `count`, and the
+        `cells` that those objects have together. Cells that have not settled are in no row.
+        """
+        species = self._core.census()
+        names = ["apgcode", "name", "count", "cells"]
+        return {name: [kind[index] for kind in species] for index, name in enumerate(names)}
+
+    def stamp(self, cells: ArrayLike | Source, row: int, column: int) -> None:
+        """Adds the live cells of an array, or of whatever `pattern` takes, to those that are there.
+
+        Its top-left corner goes to `[row, column]`, and on a torus it may cross the edges.
+        """
+        rows, columns = self.shape or (0, 0)
+        y = whole("row", row, -LONGEST_SIDE, LONGEST_SIDE) - rows // 2
+        x = whole("column", column, -LONGEST_SIDE, LONGEST_SIDE) - columns // 2
+        if isinstance(cells, str | os.PathLike):
+            self._core.stamp(x, y, find(cells, self.rule)[0])
+            return
+        new = states_of(grid_of(cells), self._core.states())
+        if new.size:
+            old = self._core.read((x, y, new.shape[1], new.shape[0]))
+            np.copyto(old, new, where=new != 0)
+            self._core.write(x, y, old)
+
+    def to_array(self) -> Cells:
+        """A new array of the whole torus, or of the plane's `bounds`."""
+        return np.asarray(self[self.bounds] if self.shape is None else self[:, :])
+
+    def save(self, path: Source) -> None:
+        """Writes a file, whole or not at all, in the format that its name ends in.
+
+        That is .tlife, which keeps everything, .rle, .mc, .npy, .cells, .lif or .png.
+        """
+        self._core.save(path)
+
+    def copy(self) -> "Universe":
+        """Another universe with the same cells, rule, generation and options."""
+        other = object.__new__(type(self))
+        other.__setstate__(self.__getstate__())
+        return other
+
+    def _read(self, corners: tuple[int, int, int, int]) -> Cells:
+        _, _, width, height = corners
+        return self._core.read(corners) if width * height else np.zeros((height, width), np.uint8)
+
+    def __getitem__(self, key: Any) -> Any:
+        selection = select(key, self.shape)
+        return self._read(selection.corners)[selection.key]
+
+    def __setitem__(self, key: Any, values: ArrayLike) -> None:
+        selection = select(key, self.shape)
+        new = states_of(values, self._core.states())
+        x, y, width, height = selection.corners
+        if selection.is_whole:
+            cells = np.empty((height, width), np.uint8)
+        else:
+            cells = self._read(selection.corners)
+        cells[selection.key] = new
+        if cells.size:
+            self._core.write(x, y, cells)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a universe's cells are packed into bits, so an array is a copy")
+        return np.asarray(self.to_array(), dtype=dtype)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self), _snapshot=self._core.snapshot())
+        del state["_core"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        found = _native.Pattern.parse(vars(self).pop("_snapshot"))
+        arguments = (found.shape, found.rule)
+        try:
+            self._core = _native.Universe(*arguments, self._engine, self._threads, _USUAL_RUN)
+        except RuntimeError:
+            # A pickle must open where there is no GPU, too.
+            self._core = _native.Universe(*arguments, "cpu", self._threads, _USUAL_RUN)
+        self._core.load(found)
+
+    def __repr__(self) -> str:
+        shape = self.shape or "plane"
+        return f"<teralife.Universe {shape}, {self.rule}, generation {self.generation:,}>"
+
+    def _repr_png_(self) -> bytes:
+        return self._core.picture(_PICTURE_SIDE)
+
+
+def evolve(
+    array: ArrayLike,
+    generations: int = 1,
+    rule: str = "B3/S23",
+    *,
+    engine: Engine = "auto",
+    threads: int = 0,
+    progress: bool = False,
+) -> Cells:
+    """A new uint8 array: `array`, taken as a torus, after so many `generations`.
+
+    `array` has rows and columns, and holds the rule's states as integers, booleans or floats. It is
+    not changed. See `Universe` for the other arguments.
+    """
+    grid = grid_of(array)
+    generations = whole("generations", generations)
+    rows, columns = grid.shape
+    core = _native.Universe((rows, columns), rule, engine, whole("threads", threads), generations)
+    x, y = -(columns // 2), -(rows // 2)
+    core.write(x, y, states_of(grid, core.states()))
+    with progress_bar(progress, generations, "generations") as report:
+        core.step(generations, report)
+    return core.read((x, y, columns, rows))
+
+
+def load(
+    source: Source,
+    shape: ShapeLike | Literal["plane"] | None = None,
+    rule: str | None = None,
+    *,
+    engine: Engine = "auto",
+    threads: int = 0,
+) -> Universe:
+    """A universe with the cells, rule and generation of a file, or of whatever `pattern` takes.
+
+    `shape` and `rule` override the file's. With no shape from either, each side is the larger of
+    4096 and twice the pattern's. Most of Golly's patterns are meant for `shape="plane"`.
+    """
+    found, rule = find(source, rule)
+    if shape is None and found.names_surface:
+        shape = found.shape or "plane"
+    elif shape is None:
+        _, _, width, height = found.bounds or (0, 0, 0, 0)
+        shape = [min(max(4096, 2 * side), LONGEST_SIDE) for side in (height, width)]
+    universe = Universe(shape, rule, engine=engine, threads=threads)
+    universe._core.load(found)
+    return universe

@@ -1,0 +1,114 @@
+"""Ctrl-C, threads, forks and exit, each in an interpreter of its own."""
+
+import pytest
+from support import interpreter
+
+import teralife
+
+START = """
+import os, signal, sys, threading, time
+import teralife
+engine = sys.argv[1]
+def fresh(shape=(600, 1000)):
+    universe = teralife.Universe(shape, "B2/S", engine=engine, threads=2)
+    universe.soup(0.3, seed=1)
+    return universe
+u = fresh()
+"""
+
+
+@pytest.mark.parametrize("call", ["step", "trace"])
+def test_ctrl_c_stops_a_run_and_leaves_the_universe_right(engine, call):
+    # The signal comes from another thread, so the GIL must be free.
+    script = f"""
+u.step(16)
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    u.{call}(10**12)
+except KeyboardInterrupt:
+    u.step(3)
+    unbroken = fresh()
+    unbroken.step(u.generation)
+    print(u.generation > 19, u.checksum == unbroken.checksum)
+"""
+    assert interpreter(START + script, engine) == "True True\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "teralife.soups(64, 0.3, 1, rule='B2/S', generations=10**12, engine=engine)",
+        "teralife.identify('gosper-glider-gun', generations=10**7)",
+        "teralife.evolve(u.to_array(), 10**12, 'B2/S', engine=engine)",
+    ],
+)
+def test_ctrl_c_stops_other_long_calls(call):
+    script = f"""
+threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert interpreter(START + script, "cpu") == "stopped\n"
+
+
+def test_threads_take_turns_with_a_universe(engine):
+    script = """
+threads = [threading.Thread(target=lambda: [u.step(5) for _ in range(4)]) for _ in range(3)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+alone = fresh()
+alone.step(60)
+print(u.checksum == alone.checksum)
+signal.signal(signal.SIGALRM, lambda *_: u.step())
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    u.step(10**12)
+except RuntimeError as error:
+    print(error)
+"""
+    printed = interpreter(START + script, engine)
+    assert printed == "True\nthis universe is in the middle of a call\n"
+
+
+def test_a_forked_child_works_or_says_why_not(engine):
+    script = """
+u.step(20)
+before = u.copy()
+sent = __import__("pickle").dumps(u)
+u.step(20)
+expected = u.checksum
+if os.fork() == 0:
+    for make in [lambda: before, lambda: __import__("pickle").loads(sent), fresh]:
+        try:
+            child = make()
+            child.step(40 - child.generation)
+            print(child.checksum == expected)
+        except RuntimeError as error:
+            print("refused", "fork" in str(error))
+    print(teralife.Universe(5000).engine)
+    sys.exit()
+print(os.wait()[1], u.population > 0)
+"""
+    inherited = "True" if engine == "cpu" else "refused True"
+    lines = interpreter(START + script, engine).splitlines()
+    assert lines[:3] + lines[4:] == [inherited, "True", inherited, "0 True"]
+    assert lines[3] == "cpu" or engine == "cpu"
+
+
+def test_the_interpreter_ends_well_while_a_daemon_thread_steps(engine):
+    script = """
+threading.Thread(target=fresh().step, args=[10**12], daemon=True).start()
+time.sleep(0.5)
+"""
+    first = "import atexit\natexit.register(lambda: (u.step(2), print(u.generation)))"
+    assert interpreter(first + START + script, engine) == "2\n"
+
+
+def test_a_progress_bar_reaches_the_end(capsys):
+    teralife.Universe(8).step(7, progress=True)
+    teralife.soups(8, 0.3, 5, progress=True)
+    printed = capsys.readouterr().err
+    assert "7/7" in printed
+    assert "5/5" in printed

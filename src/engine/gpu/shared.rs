@@ -1,0 +1,75 @@
+//! A device that many universes use, opened when the first of them needs it.
+
+use std::{
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use super::Gpu;
+use crate::{Result, error::bail, process::Process};
+
+struct Opened {
+    /// The name by which it was asked for.
+    name: Option<String>,
+    gpu: Arc<Gpu>,
+    process: Process,
+}
+
+#[derive(Default)]
+pub(crate) struct SharedDevice(Mutex<Option<Opened>>);
+
+impl SharedDevice {
+    fn opened(&self) -> MutexGuard<'_, Option<Opened>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// As [`Gpu::open`], but the last device serves again unless it has been lost.
+    pub async fn open(&self, name: Option<&str>, software: bool) -> Result<Arc<Gpu>> {
+        if let Some(opened) = &*self.opened() {
+            if !opened.process.is_current() {
+                bail!(
+                    Adapter,
+                    "a GPU does not work after a fork from a process that has used it: use the CPU, or start the process afresh"
+                );
+            }
+            let suits = software || !opened.gpu.capabilities.is_software();
+            if suits && opened.name.as_deref() == name && opened.gpu.check().is_ok() {
+                return Ok(opened.gpu.clone());
+            }
+        }
+        let gpu = Gpu::open(name, software).await?;
+        let name = name.map(str::to_owned);
+        *self.opened() = Some(Opened { name, gpu: gpu.clone(), process: Process::current() });
+        Ok(gpu)
+    }
+}
+
+impl Drop for SharedDevice {
+    /// Closing a device waits for its threads, which a forked process does not have.
+    fn drop(&mut self) {
+        std::mem::forget(self.opened().take_if(|opened| !opened.process.is_current()));
+    }
+}
+
+impl fmt::Debug for SharedDevice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SharedDevice")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+
+    #[test]
+    fn a_device_serves_again_until_it_is_lost() {
+        let shared = SharedDevice::default();
+        let open = || block_on(shared.open(None, true)).unwrap();
+        let first = open();
+        assert!(Arc::ptr_eq(&first, &open()));
+        first.fail("a test gave it up");
+        assert!(open().check().is_ok());
+    }
+}

@@ -1,0 +1,190 @@
+//! NumPy's arrays (`.npy`): a whole torus, indexed `[y, x]`.
+
+use std::io::{self, Read};
+
+use npyz::{
+    DType, Deserialize, NpyHeader, Order, TypeChar, TypeRead, WriteOptions, WriterBuilder,
+    half::f16,
+};
+
+use super::{Batch, Encoder, Header, Placement, Reader, Run, Strip, source::Bytes};
+use crate::{Error, ErrorKind, Rect, Result, Size, error::bail};
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// Elements that are read at a time.
+const ELEMENTS: u64 = 1 << 14;
+
+/// Turns the bytes of some elements into numbers. A float holds every state exactly.
+type Decode = Box<dyn Fn(&[u8]) -> io::Result<Vec<f64>> + Send>;
+
+fn decoder<T>(dtype: &DType, number: fn(T) -> f64) -> Option<Decode>
+where
+    T: Deserialize<TypeReader: Send> + 'static,
+{
+    let reader = T::reader(dtype).ok()?;
+    Some(Box::new(move |mut bytes| {
+        let mut numbers = Vec::with_capacity(ELEMENTS as usize);
+        while !bytes.is_empty() {
+            numbers.push(number(reader.read_one(&mut bytes)?));
+        }
+        Ok(numbers)
+    }))
+}
+
+/// The decoder for `dtype`, and the bytes of an element.
+fn decoder_for(dtype: &DType) -> Result<(Decode, usize)> {
+    const ADVICE: &str = "save array.astype('uint8') instead";
+    let DType::Plain(plain) = dtype else {
+        bail!(Format, "the array holds records, not numbers: save one field of it");
+    };
+    let bytes = plain.size_field();
+    let decode = match (plain.type_char(), bytes) {
+        (TypeChar::Bool, _) => decoder::<bool>(dtype, f64::from),
+        (TypeChar::Uint, 1) => decoder::<u8>(dtype, f64::from),
+        (TypeChar::Uint, 2) => decoder::<u16>(dtype, f64::from),
+        (TypeChar::Uint, 4) => decoder::<u32>(dtype, f64::from),
+        (TypeChar::Uint, _) => decoder::<u64>(dtype, |value| value as f64),
+        (TypeChar::Int, 1) => decoder::<i8>(dtype, f64::from),
+        (TypeChar::Int, 2) => decoder::<i16>(dtype, f64::from),
+        (TypeChar::Int, 4) => decoder::<i32>(dtype, f64::from),
+        (TypeChar::Int, _) => decoder::<i64>(dtype, |value| value as f64),
+        (TypeChar::Float, 2) => decoder::<f16>(dtype, f64::from),
+        (TypeChar::Float, 4) => decoder::<f32>(dtype, f64::from),
+        (TypeChar::Float, 8) => decoder::<f64>(dtype, f64::from),
+        (TypeChar::Float, _) => {
+            bail!(Format, "the array holds long doubles, which differ between machines: {ADVICE}")
+        }
+        (TypeChar::Object, _) => {
+            bail!(Format, "the array holds pickled Python objects, which are never read: {ADVICE}")
+        }
+        _ => None,
+    };
+    match decode {
+        Some(decode) => Ok((decode, bytes as usize)),
+        None => bail!(Format, "the array's type is {plain}, not an integer, a boolean or a float"),
+    }
+}
+
+fn damaged(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => Error::new(ErrorKind::Format, "the array is cut short"),
+        io::ErrorKind::InvalidData => {
+            let why = error.to_string();
+            let why = why.lines().next().unwrap_or_default();
+            Error::new(ErrorKind::Format, format!("the array is damaged: {why}"))
+        }
+        _ => error.into(),
+    }
+}
+
+/// The parser takes as much memory as a header claims, and time that doubles with each nested
+/// bracket, so it gets only headers that could be those of a plain array.
+fn read_header(bytes: &mut Bytes) -> Result<NpyHeader> {
+    let mut start = Vec::new();
+    bytes.take(12).read_to_end(&mut start)?;
+    let end = match start[..] {
+        [.., 1, _, low, high, _, _] => 10 + u64::from(u16::from_le_bytes([low, high])),
+        [.., a, b, c, d] => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
+        _ => 0,
+    };
+    bytes.take(end.saturating_sub(12).min(1 << 16)).read_to_end(&mut start)?;
+    if end > 1 << 16 || start.iter().filter(|byte| b"([{".contains(byte)).count() > 10 {
+        bail!(Format, "the array's header is not that of a plain array of numbers");
+    }
+    NpyHeader::from_reader(&start[..]).map_err(damaged)
+}
+
+pub(super) struct NpyReader {
+    bytes: Bytes,
+    size: Size,
+    order: Order,
+    decode: Decode,
+    element_bytes: usize,
+    /// Elements that have been read.
+    done: u64,
+}
+
+impl NpyReader {
+    pub fn new(mut bytes: Bytes) -> Result<Self> {
+        let header = read_header(&mut bytes)?;
+        let (decode, element_bytes) = decoder_for(&header.dtype())?;
+        let &[height, width] = header.shape() else {
+            let shape = header.shape();
+            bail!(Format, "the array has the shape {shape:?}, and a torus needs rows and columns");
+        };
+        let size = Size::from_sides(width, height)?;
+        Ok(Self { bytes, size, order: header.order(), decode, element_bytes, done: 0 })
+    }
+
+    /// The column and the row of the element at `index`.
+    fn place(&self, index: u64) -> (i64, i64) {
+        let (width, height) = (u64::from(self.size.width()), u64::from(self.size.height()));
+        match self.order {
+            Order::C => ((index % width) as i64, (index / width) as i64),
+            Order::Fortran => ((index / height) as i64, (index % height) as i64),
+        }
+    }
+}
+
+impl Reader for NpyReader {
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let whole = self.size.rect();
+        header.torus = Some(self.size);
+        header.placement = Placement::At(whole.x, whole.y);
+        let count = ELEMENTS.min(self.size.cells() - self.done);
+        let mut bytes = vec![0; count as usize * self.element_bytes];
+        self.bytes.read_exact(&mut bytes).map_err(damaged)?;
+        for (index, number) in (self.done..).zip((self.decode)(&bytes).map_err(damaged)?) {
+            if number == 0.0 {
+                continue;
+            }
+            let (x, y) = self.place(index);
+            let state = number as u8;
+            if f64::from(state) != number {
+                bail!(
+                    Format,
+                    "the array has {number} at [{y}, {x}], and a state is a whole number from 0 to 255"
+                );
+            }
+            batch.runs.push(Run { x, y, length: 1, state });
+        }
+        self.done += count;
+        let has_more = self.done < self.size.cells();
+        if !has_more && !self.bytes.fill_buf()?.is_empty() {
+            header.warn("the file goes on after its first array, which alone is read");
+        }
+        Ok(has_more)
+    }
+}
+
+/// It must be given every row, whole.
+pub(super) struct NpyEncoder;
+
+impl NpyEncoder {
+    pub fn new(size: Size, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+        // A few gliders that are far apart would fill the disk with zeros.
+        let Rect { width, height, .. } = rect;
+        if size.is_plane() && width * height > 1 << 32 {
+            bail!(
+                Format,
+                "the pattern spans {width}x{height} cells, too many for a .npy file: use .rle, .mc or .tlife"
+            );
+        }
+        let options = WriteOptions::<u8>::new().default_dtype().shape(&[height, width]);
+        options.writer(out).write_header_only()?;
+        Ok(Self)
+    }
+}
+
+impl Encoder for NpyEncoder {
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        for (_, cells) in &strip.blocks {
+            out.append(&mut cells.to_bytes()?);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+}

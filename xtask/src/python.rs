@@ -1,0 +1,105 @@
+//! Builds the Python package, installs it as a user would, and checks it.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result};
+
+use crate::tools::{command, run, target_folder};
+
+/// A fresh virtual environment outside the checkout.
+struct Environment(PathBuf);
+
+impl Environment {
+    fn new() -> Result<Self> {
+        let folder = env::temp_dir().join(format!("teralife-python-{}", std::process::id()));
+        run(command("python3 -m venv --clear").arg(&folder))?;
+        Ok(Self(folder))
+    }
+
+    /// Runs `python ARGUMENTS` in the environment's own folder.
+    fn python(&self, arguments: &str) -> Command {
+        let mut python = Command::new(self.0.join("bin/python"));
+        python.args(arguments.split_whitespace()).current_dir(&self.0);
+        python.env("PYTHONDONTWRITEBYTECODE", "1").env("CARGO_TARGET_DIR", target_folder());
+        python
+    }
+
+    fn pip_install(&self) -> Command {
+        self.python("-m pip install --quiet --disable-pip-version-check --no-compile")
+    }
+
+    /// Runs the tests on the installed package, beside the command as it was built in `profile`.
+    fn test(&self, profile: &str) -> Result<()> {
+        let teralife = target_folder().join(profile).join("teralife");
+        run(self.python("-m pytest -q").arg(package()?.join("tests")).env("TERALIFE", teralife))
+    }
+}
+
+impl Drop for Environment {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+fn package() -> Result<PathBuf> {
+    Ok(env::current_dir()?.join("python"))
+}
+
+fn only_file(folder: &Path) -> Result<PathBuf> {
+    Ok(fs::read_dir(folder)?.next().context("no wheel was built")??.path())
+}
+
+/// The wheel, installed with the tools that check it.
+pub struct Installed(Environment);
+
+impl Installed {
+    /// Builds, installs, lints and type-checks it.
+    pub fn new() -> Result<Self> {
+        let (environment, package) = (Environment::new()?, package()?);
+        run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
+        let in_package = |arguments| {
+            let mut python = environment.python(arguments);
+            python.current_dir(&package);
+            python
+        };
+        run(&mut in_package("-m ruff format --check"))?;
+        run(&mut in_package("-m ruff check"))?;
+        let wheels = environment.0.join("wheels");
+        let mut maturin = Command::new(environment.0.join("bin/maturin"));
+        maturin.args("build --locked --profile wheel-test --strip --out".split(' ')).arg(&wheels);
+        run(maturin.current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
+        run(environment.pip_install().arg(only_file(&wheels)?))?;
+        run(&mut in_package("-m mypy teralife examples benchmark.py"))?;
+        run(&mut environment.python("-m mypy.stubtest teralife._native"))?;
+        Ok(Self(environment))
+    }
+
+    /// The command must have been built for the tests.
+    pub fn test(&self) -> Result<()> {
+        self.0.test("debug")
+    }
+}
+
+pub fn check() -> Result<()> {
+    run(&mut command("cargo test --locked --no-run"))?;
+    Installed::new()?.test()
+}
+
+/// Installs from a git URL and from the clone, tests that optimised build, and measures it.
+pub fn acceptance() -> Result<()> {
+    run(&mut command("cargo build --locked --release"))?;
+    let (environment, package) = (Environment::new()?, package()?);
+    let url = format!("git+file://{}#subdirectory=python", env::current_dir()?.display());
+    run(environment.pip_install().arg(url))?;
+    run(environment.python("-c").arg("import teralife; assert teralife.identify('glider')"))?;
+    run(environment.pip_install().args(["--force-reinstall", "--no-deps"]).arg(&package))?;
+    run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
+    environment.test("release")?;
+    run(environment.pip_install().args(["scipy", "cax==0.3.3", "cellpylib==2.4.0"]))?;
+    // Without -P, the package's source beside the script would be imported.
+    run(environment.python("-P").arg(package.join("benchmark.py")))
+}
