@@ -5,6 +5,7 @@
 #include threefry
 #include words
 
+// Its `top` is the band's row on the whole torus, of which this device may have only a share.
 @group(0) @binding(0) var<uniform> job: Piece;
 @group(0) @binding(1) var<storage, read> cells: array<Quad>;
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>, 2>;
@@ -20,7 +21,7 @@ fn main(place: Place) {
         let y = band.top + line / PLANES;
         let word = word_at(band, y, line % PLANES, number % stride * 32u, band.width);
         if word != 0u {
-            sum += threefry(vec2(number % stride, y), vec2(word, line % PLANES));
+            sum += threefry(vec2(number % stride, job.top + line / PLANES), vec2(word, line % PLANES));
         }
     }
     if any(sum != vec2(0u)) {

@@ -17,6 +17,8 @@ struct Edit {
     first_cell: u32,
     blend: u32,
     colours: u32,
+    // Where these rows begin on the torus that the soup is for.
+    first_row: u32,
 }
 
 @group(0) @binding(0) var<uniform> edit: Edit;

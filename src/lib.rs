@@ -35,6 +35,8 @@ mod bench;
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 mod cli;
 mod clock;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod engine;
 mod error;
 mod format;

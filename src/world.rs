@@ -131,7 +131,9 @@ impl World {
             Start::Empty => Ok(()),
             Start::Soup(soup) => {
                 universe.contents.seed = Some(soup.seed());
-                for slab in self.size.area().slabs(1 << 27) {
+                // Ranks must not wait for each other's slabs.
+                let most = if universe.inner().is_spread() { self.size.cells() } else { 1 << 27 };
+                for slab in self.size.area().slabs(most) {
                     universe.fill_rect(self.size.rect_of(slab), *soup)?;
                     universe.inner().finished().await?;
                     progress.tick(slab.rows().end.into(), self.size.height().into()).await?;

@@ -41,10 +41,20 @@ impl Totals {
     }
 
     pub fn add_soup(&mut self, fate: Fate) {
-        match fate.census {
-            Some(census) => self.add(census, Some(fate.seed)),
-            None => self.unrepeated.add(1, Some(fate.seed)),
+        self.unrepeated.add(fate.cycle.is_none().into(), Some(fate.seed));
+        if let Some(census) = fate.census {
+            self.add(census, Some(fate.seed));
         }
+    }
+
+    /// Adds the objects of some `later` soups.
+    #[cfg(feature = "mpi")]
+    pub fn merge(&mut self, later: Self) {
+        for (apgcode, (name, found)) in later.species {
+            let (_, count) = self.species.entry(apgcode).or_insert((name, Count::default()));
+            count.add(found.count, found.seed);
+        }
+        self.remainder.add(later.remainder.count, later.remainder.seed);
     }
 
     pub fn summary(&self) -> CensusSummary {

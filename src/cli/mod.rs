@@ -18,6 +18,7 @@ mod appender;
 mod bars;
 mod bench;
 mod census;
+mod cluster;
 mod csv;
 mod identify;
 mod lists;
@@ -102,7 +103,12 @@ pub fn main() -> ExitCode {
         // SAFETY: the command has only just started, and has no other thread yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    let arguments = Arguments::parse();
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // All ranks have the same arguments, and rank 0 says what is wrong with them.
+        Err(_) if is_later_rank() => return ExitCode::SUCCESS,
+        Err(error) => error.exit(),
+    };
     let filter = env_logger::Env::default().default_filter_or("off,teralife=warn");
     env_logger::Builder::from_env(filter).format_target(false).init();
     let report_panic = std::panic::take_hook();
@@ -111,7 +117,17 @@ pub fn main() -> ExitCode {
             report_panic(panic);
         }
     }));
-    match execute(arguments) {
+    status_of(execute(arguments))
+}
+
+fn is_later_rank() -> bool {
+    let has_mpi = std::env::args_os().any(|argument| argument == "--mpi");
+    has_mpi && cluster::launched().is_some_and(|(rank, _)| rank > 0)
+}
+
+/// The exit status of a command. Says what went wrong, if anything did.
+fn status_of(result: Result<ExitCode>) -> ExitCode {
+    match result {
         Ok(status) => status,
         Err(error) if error.closed_pipe => ExitCode::SUCCESS,
         Err(error) => {

@@ -4,7 +4,10 @@ use std::process::ExitCode;
 
 use pollster::block_on;
 
-use super::world::{Engine, WorldArguments};
+use super::{
+    cluster::ClusterArguments,
+    world::{Engine, WorldArguments},
+};
 use crate::{
     EngineKind, Options, Result, Rule, Size, Universe,
     error::bail,
@@ -32,6 +35,8 @@ pub(super) struct Arguments {
     /// The CPU engine's threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     threads: Option<usize>,
+    #[command(flatten)]
+    cluster: ClusterArguments,
 }
 
 fn check(world: &World, options: &Options, generations: u64) -> Result<Verdict> {
@@ -69,7 +74,15 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
 }
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    let options = arguments.world.options(arguments.engine, arguments.threads)?;
+    arguments.cluster.run(|spread| {
+        verify_with(
+            arguments,
+            spread(arguments.world.options(arguments.engine, arguments.threads)?),
+        )
+    })
+}
+
+fn verify_with(arguments: &Arguments, options: Options) -> Result<ExitCode> {
     if !arguments.world.has_cells()
         && (arguments.world.has_surface() || arguments.world.rule()?.is_some())
     {
@@ -80,8 +93,10 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     }
     let world = arguments.world.has_cells().then(|| arguments.world.world(false)).transpose()?;
     let options = block_on(options.opened())?;
-    let mut probe = Universe::new(Size::of(1, 1), Rule::LIFE, &options)?;
-    say!("engine: {}", probe.inner().describe().text)?;
+    // Ranks that get no rows would not be described.
+    let rows = world.as_ref().map_or(Size::DEFAULT, |world| world.size).height();
+    let probe = Size::of(1, if arguments.cluster.mpi { rows.min(1 << 20) } else { 1 });
+    say!("engine: {}", Universe::new(probe, Rule::LIFE, &options)?.inner().describe().text)?;
     if options.engine == EngineKind::Reference {
         note!("note: this compares the reference with itself");
     }

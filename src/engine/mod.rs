@@ -17,7 +17,7 @@ mod pace;
 mod plane;
 pub(crate) mod profile;
 pub(crate) mod reference;
-#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+#[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
 pub(crate) mod sharded;
 mod tally;
 #[cfg(test)]
@@ -198,6 +198,17 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     /// Sees to it that the cells have room to spread, and are on the processor that suits them.
     fn make_room(&mut self) -> Task<'_> {
         ready(Ok(()))
+    }
+
+    /// Whether the cells are spread over the ranks of a cluster.
+    fn is_spread(&self) -> bool {
+        false
+    }
+
+    /// If they are, [the pieces](crate::format::snapshot::shares) that the ranks make of their rows.
+    #[cfg(feature = "mpi")]
+    fn snapshot_pieces(&mut self) -> Option<Box<dyn std::io::BufRead + '_>> {
+        None
     }
 
     /// The rows at which the storage is cut, where mistakes are likeliest.

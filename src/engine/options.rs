@@ -64,10 +64,12 @@ pub struct Options {
     pub(crate) gpu: Option<Arc<Gpu>>,
     /// Where a device is kept for other universes once it has been opened.
     pub(crate) shared: Option<Arc<SharedDevice>>,
+    /// Where the engine's rows begin on a taller torus, whose soups and checksum it has.
+    pub(crate) first_row: u32,
     pub(crate) expected_generations: Option<u64>,
     /// Whether the GPU is only preferred, although tori insist on it. The plane may then leave it.
     pub(crate) plane_chooses: bool,
-    /// What makes the CPU engine, where that cannot run on this thread.
+    /// What makes the engine, where that cannot run on this thread.
     pub(crate) maker: Option<Arc<dyn Maker>>,
     /// Where measured choices of kernel are kept.
     pub(crate) cache: Cache,
@@ -77,6 +79,11 @@ pub struct Options {
 
 /// Makes an engine that runs elsewhere, such as on a page's Web Workers.
 pub(crate) trait Maker: fmt::Debug + wgpu::WasmNotSendSync {
+    /// Whether it makes every kind of engine, and not only the CPU's.
+    fn makes_all(&self) -> bool {
+        false
+    }
+
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>>;
 }
 
@@ -160,7 +167,7 @@ impl Options {
         expect(clippy::arc_with_non_send_sync, reason = "shared across threads natively")
     )]
     pub fn share_device(self) -> Self {
-        Self { shared: Some(Arc::new(SharedDevice::default())), ..self }
+        Self { shared: Some(Arc::new(SharedDevice::at(0))), ..self }
     }
 
     /// These options, on a device that is already open.
@@ -207,6 +214,9 @@ impl Options {
     }
 
     pub(crate) async fn build(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
+        if let Some(maker) = self.maker.as_ref().filter(|maker| maker.makes_all()) {
+            return maker.make(size, rule, self);
+        }
         if size.is_plane() {
             return Ok(Box::new(Plane::new(rule, self).await?));
         }

@@ -46,6 +46,7 @@ pub(crate) struct Reference {
     revision: Revision,
     profile: Profile,
     counts_births: bool,
+    first_row: u32,
 }
 
 impl Reference {
@@ -59,6 +60,7 @@ impl Reference {
             revision: Revision::new(),
             profile: options.profile.clone(),
             counts_births: options.activity,
+            first_row: options.first_row,
         })
     }
 
@@ -127,7 +129,7 @@ impl Engine for Reference {
             let mut planes = [0; 3];
             for x in area.columns() {
                 if x == area.x || x % 32 == 0 {
-                    planes = soup.planes(x / 32, y, self.rule.colours());
+                    planes = soup.planes(x / 32, self.first_row + y, self.rule.colours());
                 }
                 *self.cell(x, y) =
                     (0..3).map(|plane| (planes[plane] >> (x % 32) & 1) << plane).sum::<u32>() as u8;
@@ -177,6 +179,6 @@ impl Engine for Reference {
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, 0)))
+        ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, self.first_row)))
     }
 }

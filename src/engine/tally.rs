@@ -25,11 +25,18 @@ impl Tally {
         cells[..kinds].fill_with(|| counts.next().unwrap_or(0));
         Self { generation, cells, births: counts.next().unwrap_or(0) }
     }
+
+    /// Each count, with that of `other`, put through `operation`.
+    #[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
+    pub fn combined(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
+        let cells = std::array::from_fn(|kind| operation(self.cells[kind], other.cells[kind]));
+        Self { generation: self.generation, cells, births: operation(self.births, other.births) }
+    }
 }
 
 /// The generations whose tallies are wanted: the last `run` up to each multiple of `every`.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "mpi", feature = "window"), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Watch {
     pub every: NonZeroU64,
     pub run: u64,
@@ -44,7 +51,7 @@ impl Watch {
 
 /// What one call of [`Engine::advance`](super::Engine::advance) is asked for.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "mpi", feature = "window"), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Request {
     /// That of the cells now.
     pub generation: u64,

@@ -22,7 +22,7 @@ pub struct Cells {
 
 /// How new cells meet those already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "mpi", feature = "window"), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Blend {
     Replace = 0,
     /// Dead cells change nothing.

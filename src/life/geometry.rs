@@ -258,7 +258,7 @@ impl Rect {
 
 /// A rectangle within a torus, counted from the top-left cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "window", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "mpi", feature = "window"), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Area {
     pub x: u32,
     pub y: u32,

@@ -3,6 +3,8 @@
 #[cfg(not(target_arch = "wasm32"))]
 mod limits;
 
+use std::sync::atomic::AtomicU64;
+
 use crate::{Result, Rule, Size, error::bail, units};
 
 /// Bytes of main memory that a torus may take.
@@ -16,15 +18,21 @@ pub(crate) fn host_budget() -> u64 {
 fn budget_under(root: &std::path::Path) -> u64 {
     const UNKNOWN: u64 = 1 << 40;
     let mut budgets = limits::remaining(root);
-    if let Ok(mut system) = sysinfo::System::new() {
-        system.refresh_memory();
-        // Some systems report nothing; there, only a failed allocation refuses a torus.
-        if system.available_memory() > 0 {
-            budgets.push(system.available_memory());
-        }
-    }
+    budgets.extend(machine_budget());
     budgets.into_iter().min().unwrap_or(UNKNOWN)
 }
+
+/// Bytes that are free for all processes together. Some systems report nothing; there, only a
+/// failed allocation refuses a torus.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn machine_budget() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
+}
+
+/// The processes over which this one spreads its tori.
+pub(crate) static HOLDERS: AtomicU64 = AtomicU64::new(1);
 
 /// Browsers hide the size of memory, and end a page that takes too much.
 #[cfg(target_arch = "wasm32")]

@@ -88,6 +88,12 @@ impl Universe {
         progress: &Progress,
     ) -> Result<()> {
         let contents = self.contents.clone();
+        #[cfg(feature = "mpi")]
+        if format == Format::Snapshot
+            && let Some(pieces) = self.engine.snapshot_pieces()
+        {
+            return format::snapshot::shares::join(&contents, pieces, out);
+        }
         let frame = match (format, frame) {
             (Format::Png, Some(frame)) => frame,
             (Format::Png, None) => {

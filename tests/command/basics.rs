@@ -283,3 +283,12 @@ fn acceptance_bench_reports_every_variant_and_caches_its_choice() {
     std::fs::write(&cache, [0xFF; 9]).unwrap();
     assert!(kernel().contains("kernel st") && !kernel().contains("stack16-fused"));
 }
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_says_how_to_get_it() {
+    for command in ["run glider --generations 1", "verify", "soups --size 9 --soup 0.3 --count 1"] {
+        let output = Folder::new().command(&format!("{command} --mpi")).output().unwrap();
+        assert!(stderr(&output).contains("--features mpi") && output.status.code() == Some(2));
+    }
+}

@@ -2,6 +2,8 @@
 
 mod any_bytes;
 mod basics;
+#[cfg(all(feature = "mpi", unix))]
+mod cluster;
 mod golly;
 mod laboratory;
 mod long_runs;

@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    checks, laboratory, plane, python,
+    checks, cluster, laboratory, plane, python,
     toolchain::{cargo_for, from_conda},
     tools::{self, command, output, target_folder},
     web::{self, Profile},
@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 11] = [
+const CHECKS: [(&str, Check); 12] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -23,6 +23,7 @@ const CHECKS: [(&str, Check); 11] = [
     ("plane", plane::check),
     ("quicklife", plane::benchmark),
     ("python", python::acceptance),
+    ("cluster", cluster::check),
     ("installs", installs),
     ("browser", browser),
 ];
@@ -95,7 +96,7 @@ fn large() -> Result<()> {
 /// The tests whose names start with `acceptance_`.
 fn long() -> Result<()> {
     tools::run(&mut command(
-        "cargo test --locked acceptance_ -- --ignored --nocapture --test-threads 1",
+        "cargo test --locked --features mpi acceptance_ -- --ignored --nocapture --test-threads 1",
     ))
 }
 

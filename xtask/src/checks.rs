@@ -28,7 +28,7 @@ pub fn all() -> Result<()> {
     print!("{}", String::from_utf8_lossy(&page.stdout));
     ensure!(page.status.success(), "`cargo xtask check-web` failed");
 
-    run(&mut command("cargo test --locked"))?;
+    run(&mut command("cargo test --locked --features mpi"))?;
     python::Installed::new()?.test()?;
     browser_tests("debug")?;
     println!("\nAll checks passed in {} s.", began.elapsed().as_secs());
@@ -36,10 +36,15 @@ pub fn all() -> Result<()> {
 }
 
 fn native_builds() -> Result<()> {
-    run(&mut command("cargo clippy --locked --workspace --all-targets -- -D warnings"))?;
-    run(command("cargo doc --locked --workspace --no-deps --document-private-items")
-        .env("RUSTDOCFLAGS", "-D warnings"))?;
-    run(&mut command("cargo test --locked --no-run"))
+    for features in ["", " --features mpi"] {
+        let clippy = format!("cargo clippy --locked --workspace --all-targets{features}");
+        run(command(&clippy).args(["--", "-D", "warnings"]))?;
+    }
+    run(command(
+        "cargo doc --locked --workspace --features mpi --no-deps --document-private-items",
+    )
+    .env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(&mut command("cargo test --locked --features mpi --no-run"))
 }
 
 /// Lints the page, builds it for the browser's tests, and checks its types.

@@ -2,6 +2,7 @@
 
 mod acceptance;
 mod checks;
+mod cluster;
 mod laboratory;
 mod plane;
 mod python;

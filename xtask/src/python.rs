@@ -85,7 +85,7 @@ impl Installed {
 }
 
 pub fn check() -> Result<()> {
-    run(&mut command("cargo test --locked --no-run"))?;
+    run(&mut command("cargo test --locked --features mpi --no-run"))?;
     Installed::new()?.test()
 }
 

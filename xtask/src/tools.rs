@@ -10,12 +10,13 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 /// Debian's packages, and why the tests need them.
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: [(&str, &str); 7] = [
     ("mesa-vulkan-drivers libvulkan1", "a software GPU"),
     ("golly", "bgolly and its patterns, to compare with"),
     ("xvfb xdotool xclip imagemagick", "a real window"),
     ("libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1", "the window's libraries"),
     ("chromium firefox-esr", "real browsers"),
+    ("openmpi-bin libopenmpi-dev libclang-dev", "`--mpi`"),
     ("shellcheck time", "checking scripts, and measuring memory"),
 ];
 
@@ -83,12 +84,7 @@ pub fn install() -> Result<()> {
             "This system has no apt-get: install their equivalents yourself, or tests will fail."
         );
     } else if !missing.is_empty() {
-        let sudo = if output(&mut command("id -u")).as_deref() == Some("0") { "" } else { "sudo " };
-        let packages = missing.iter().map(|group| group.0).collect::<Vec<_>>().join(" ");
-        run(&mut command(&format!("{sudo}apt-get update -qq")))?;
-        run(&mut command(&format!(
-            "{sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq {packages}"
-        )))?;
+        apt_install(&missing.iter().map(|group| group.0).collect::<Vec<_>>().join(" "))?;
     }
     for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if output(&mut command(&format!("cargo {tool} --version"))).is_none() {
@@ -96,4 +92,17 @@ pub fn install() -> Result<()> {
         }
     }
     run(command("npm ci --no-audit --no-fund").current_dir("web"))
+}
+
+/// A command that runs as root.
+pub fn as_root(line: &str) -> Command {
+    let is_root = output(&mut command("id -u")).as_deref() == Some("0");
+    command(&format!("{}{line}", if is_root { "" } else { "sudo " }))
+}
+
+pub fn apt_install(packages: &str) -> Result<()> {
+    run(&mut as_root("apt-get update -qq"))?;
+    run(&mut as_root(&format!(
+        "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq {packages}"
+    )))
 }

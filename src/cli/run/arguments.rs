@@ -9,7 +9,10 @@ use clap::{
 
 use crate::{
     Rect,
-    cli::world::{Engine, WorldArguments, generations},
+    cli::{
+        cluster::ClusterArguments,
+        world::{Engine, WorldArguments, generations},
+    },
     format::picture::{LARGEST, RATES},
     palette::{PALETTES, Palette},
 };
@@ -50,8 +53,10 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", help_heading = "Engine")]
     pub threads: Option<usize>,
     /// Say where the time went. On a GPU, this slows the run
-    #[arg(long, help_heading = "Engine")]
+    #[arg(long, conflicts_with = "mpi", help_heading = "Engine")]
     pub profile: bool,
+    #[command(flatten)]
+    pub cluster: ClusterArguments,
 
     /// Save the result: .rle .cells .lif .mc .npy (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
     #[arg(long, short, value_name = "FILE", help_heading = "Output")]

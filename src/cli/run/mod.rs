@@ -28,7 +28,7 @@ use super::{
     stream::{is_dash, is_stdout, is_stream},
 };
 use crate::{
-    Error, Pattern, Rect, Result, Size, Universe,
+    Error, Options, Pattern, Rect, Result, Size, Universe,
     engine::{Forecast, profile::Profile},
     error::bail,
     lab::Surveyor,
@@ -111,9 +111,17 @@ fn forecast(arguments: &Arguments, world: &World, most: Option<u64>) -> Forecast
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { output, checkpoint, stats, census, cluster, .. } = arguments;
+    let written = output.iter().chain(checkpoint).chain(stats).chain(census);
+    let _reserved = if cluster.mpi { Vec::new() } else { super::cluster::reserve(written)? };
+    cluster.run(|spread| {
+        let options = arguments.world.options(arguments.engine, arguments.threads)?;
+        run_with(arguments, spread(options).activity(arguments.activity))
+    })
+}
+
+fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let began = Instant::now();
-    let mut options =
-        arguments.world.options(arguments.engine, arguments.threads)?.activity(arguments.activity);
     options.profile = if arguments.profile { Profile::enabled() } else { Profile::default() };
     let names = outputs::checked_names(arguments)?;
     let world = arguments.world.world(false)?;

@@ -72,7 +72,11 @@ impl Runner<'_> {
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
             if is_due && self.universe.generation() < limit {
                 // The earlier checkpoint is still there, and the disk may have room again later.
+                // A cluster's time is too dear for that hope.
                 if let Err(error) = self.owner.checkpoint(&mut self.universe) {
+                    if self.arguments.cluster.mpi {
+                        return Err(error);
+                    }
                     bar.suspend(|| note!("warning: {error}; the run goes on"));
                 }
                 saved = Instant::now();

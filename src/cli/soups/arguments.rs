@@ -44,6 +44,9 @@ pub(in crate::cli) struct Arguments {
     /// The threads of the CPU engine and of the census [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     pub threads: Option<usize>,
+    /// Deal the soups to the ranks that mpirun or srun has started
+    #[arg(long, help_heading = "Cluster")]
+    pub mpi: bool,
 
     /// Write each soup's seed, transient, period and population, or - for stdout. The same command continues the file
     #[arg(long, short, value_name = "FILE.csv", help_heading = "Output")]

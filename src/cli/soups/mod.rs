@@ -2,11 +2,14 @@
 
 mod arguments;
 mod ledger;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod record;
 mod rows;
 mod samples;
 mod settings;
 mod summary;
+mod supply;
 
 use std::{
     io::IsTerminal,
@@ -19,6 +22,7 @@ use record::Record;
 use rows::Expected;
 use settings::Settings;
 use summary::Figures;
+use supply::Supply;
 
 use super::{
     bars::progress_bar,
@@ -28,7 +32,7 @@ use super::{
     world::engine_options,
 };
 use crate::{
-    Error, Fates, Result, Rule, Size, Soup, Soups,
+    Error, Options, Result, Rule, Size, Soup, Soups,
     error::bail,
     format::atomic::{AtomicFile, place},
     life::RuleText,
@@ -79,17 +83,14 @@ fn rate_text(rate: f64) -> String {
 }
 
 /// Runs the soups to their end, or to a signal.
-fn drive(fates: &mut Fates, record: &mut Record, count: u64, signals: &Signals) -> Result<()> {
+fn drive(fates: &mut dyn Supply, record: &mut Record, count: u64, signals: &Signals) -> Result<()> {
     let began = Instant::now();
     let bar = progress_bar(Some(count)).with_position(record.position());
     bar.reset_eta();
     let mut refreshed = began;
     let mut kept = began;
     while !fates.is_done() && signals.received().is_none() {
-        fates.work()?;
-        while let Some(fate) = fates.take_known() {
-            record.add(fate)?;
-        }
+        fates.add_some(record)?;
         if refreshed.elapsed() >= REFRESH {
             refreshed = Instant::now();
             record.flush()?;
@@ -105,21 +106,79 @@ fn drive(fates: &mut Fates, record: &mut Record, count: u64, signals: &Signals) 
     Ok(())
 }
 
+/// What the arguments ask for.
+struct Plan {
+    size: Size,
+    rule: Rule,
+    soups: Soups,
+    options: Options,
+}
+
+impl Plan {
+    fn of(arguments: &Arguments) -> Result<Self> {
+        let options = engine_options(
+            arguments.engine,
+            arguments.adapter.as_deref(),
+            None,
+            arguments.threads,
+        )?;
+        let size: Size = arguments.size.parse()?;
+        let rule: Rule = arguments.rule.parse::<RuleText>()?.rule;
+        let first = Soup::new(arguments.soup, arguments.seed)?;
+        let soups = Soups::new(size, rule, first, arguments.count.get())
+            .limit(arguments.generations)
+            .census(arguments.census.is_some());
+        soups.check()?;
+        Ok(Self { size, rule, soups, options })
+    }
+}
+
 pub(super) fn soups(arguments: &Arguments) -> Result<ExitCode> {
-    let options =
-        engine_options(arguments.engine, arguments.adapter.as_deref(), None, arguments.threads)?;
-    let size: Size = arguments.size.parse()?;
-    let rule: Rule = arguments.rule.parse::<RuleText>()?.rule;
+    if arguments.mpi {
+        return soups_on_ranks(arguments);
+    }
+    let _reserved = super::cluster::reserve(arguments.output.iter().chain(&arguments.census))?;
+    lead(arguments, |plan, record| {
+        Ok(Box::new(plan.soups.run_some(
+            record.seeds_to_check(),
+            record.position(),
+            &plan.options,
+        )?))
+    })
+}
+
+#[cfg(not(feature = "mpi"))]
+fn soups_on_ranks(_: &Arguments) -> Result<ExitCode> {
+    Err(super::cluster::lacks_mpi())
+}
+
+#[cfg(feature = "mpi")]
+fn soups_on_ranks(arguments: &Arguments) -> Result<ExitCode> {
+    let deal = |link| {
+        lead(arguments, |plan, record| {
+            let done = record.position();
+            let rest = (arguments.seed.wrapping_add(done), arguments.count.get() - done);
+            Ok(Box::new(ranks::Dealer::new(link, plan.size, record.seeds_to_check(), rest)?))
+        })
+    };
+    super::cluster::on_ranks(deal, |desk| {
+        let plan = Plan::of(arguments)?;
+        ranks::serve(desk, plan.soups, plan.options)
+    })
+}
+
+/// Keeps the record of the fates from the supply that `start` gives.
+fn lead(
+    arguments: &Arguments,
+    start: impl FnOnce(&Plan, &Record<'_>) -> Result<Box<dyn Supply>>,
+) -> Result<ExitCode> {
+    let plan = Plan::of(arguments)?;
+    let Plan { size, rule, .. } = plan;
     let expected = Expected {
         first: arguments.seed,
         count: arguments.count.get(),
         limit: arguments.generations,
     };
-    let first = Soup::new(arguments.soup, arguments.seed)?;
-    let soups = Soups::new(size, rule, first, expected.count)
-        .limit(expected.limit)
-        .census(arguments.census.is_some());
-    soups.check()?;
     check_names(arguments)?;
 
     let signals = Signals::catch()?;
@@ -131,11 +190,11 @@ pub(super) fn soups(arguments: &Arguments) -> Result<ExitCode> {
         limit: expected.limit,
     };
     let mut record = Record::open(arguments, size, expected, &settings, &signals)?;
-    let mut fates = soups.run_some(record.seeds_to_check(), record.position(), &options)?;
+    let mut fates = start(&plan, &record)?;
     let engine = fates.describe();
     note!("engine: {}", engine.text);
     let began = Instant::now();
-    let ended = drive(&mut fates, &mut record, expected.count, &signals);
+    let ended = drive(fates.as_mut(), &mut record, expected.count, &signals);
     let seconds = began.elapsed().as_secs_f64();
 
     // Whatever goes wrong, all that can still be saved is.

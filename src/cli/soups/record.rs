@@ -147,6 +147,24 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
+    /// Adds `fates` that have no census of their own, and the `objects` of them all.
+    #[cfg(feature = "mpi")]
+    pub fn add_block(
+        &mut self,
+        mut fates: impl Iterator<Item = Fate>,
+        objects: Option<crate::cli::census::Totals>,
+    ) -> Result<()> {
+        let added = fates.try_for_each(|fate| self.add(fate));
+        if added.is_err() {
+            // The objects of part of a block are not known.
+            self.census = None;
+        }
+        if let (Some((_, ledger)), Some(objects)) = (&mut self.census, objects) {
+            ledger.totals.merge(objects);
+        }
+        added
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         self.rows.as_mut().map_or(Ok(()), Rows::flush)
     }

@@ -22,7 +22,7 @@ mod marks;
 mod masked;
 mod pass;
 mod registers;
-#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+#[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
 mod shard;
 mod sheet;
 mod spares;
@@ -44,7 +44,7 @@ use ledger::Ledger;
 pub(crate) use line::{GHOSTS, TILE_WIDTH};
 use line::{Line, WORDS};
 use masked::Masks;
-#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+#[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
 pub(crate) use shard::{Cut, Shard, Side};
 pub(crate) use sheet::{Sheet, SheetLogic};
 use spares::Spares;
@@ -79,6 +79,7 @@ pub(crate) struct CpuEngine {
     /// The counts within passes like the last, once one of them has counted.
     ledger: Option<Ledger>,
     spares: Spares,
+    first_row: u32,
     /// Tiles in a wave.
     wave: usize,
     last_pass: Option<(Rule, u32)>,
@@ -111,7 +112,7 @@ pub(crate) fn instruction_set() -> &'static str {
 }
 
 /// The memory that a torus takes with no tile empty.
-#[cfg(feature = "window")]
+#[cfg(any(feature = "mpi", feature = "window"))]
 pub(crate) fn bytes(size: Size, rule: Rule) -> u64 {
     let grid = Grid::new(size, rule.planes(), None);
     grid.bytes(grid.tiles())
@@ -174,6 +175,7 @@ impl CpuEngine {
             populations: vec![None; count],
             ledger: None,
             spares: Spares::new(grid),
+            first_row: options.first_row,
             wave,
             last_pass: None,
             dense: options.dense,
@@ -249,13 +251,15 @@ impl Engine for CpuEngine {
 
     fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
         let colours = self.rule.colours();
+        let first_row = self.first_row;
         self.edit(area, |cells, place| {
             let Some(part) = area.intersection(place) else { return Ok(()) };
             let inside = Line::first(part.columns().end - place.x).to_words();
             let before = Line::first(part.x - place.x).to_words();
             for y in 0..place.height {
                 for word in 0..cells.stride().min(WORDS) {
-                    let new = soup.planes(place.x / 32 + word as u32, place.y + y, colours);
+                    let new =
+                        soup.planes(place.x / 32 + word as u32, first_row + place.y + y, colours);
                     for plane in 0..cells.planes() {
                         let old = &mut cells.line_mut(y, plane)[word];
                         *old ^=
@@ -381,8 +385,10 @@ impl Engine for CpuEngine {
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        let grid = self.grid;
-        let sum = |(tile, lines)| tile::word_sum(lines, grid.area(tile), grid.planes);
+        let sum = |(tile, lines)| {
+            let area = self.grid.area(tile);
+            tile::word_sum(lines, Area { y: self.first_row + area.y, ..area }, self.grid.planes)
+        };
         let sums =
             self.profile.time(Phase::Count, || self.threads.map(self.occupied().collect(), sum));
         ready(Ok(sums.into_iter().fold(WordSum::default(), WordSum::plus)))

@@ -45,6 +45,7 @@ impl Cut {
         self.shares.parts
     }
 
+    #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
     pub fn rows(&self, shard: u32) -> Range<u32> {
         let strips = Split::at_most(self.size.height(), self.tile_rows);
         let own = self.shares.part(shard);
@@ -84,9 +85,6 @@ fn edge_lines(grid: &Grid, strip: u32, side: Side) -> Range<usize> {
 }
 
 impl Shard {
-    /// The most generations between two trades of edges.
-    pub const LONGEST_PASS: u64 = GHOSTS as u64;
-
     pub fn new(cut: Cut, shard: u32, rule: Rule, options: &Options) -> Result<Self> {
         let forced = Forced { tile_rows: Some(cut.tile_rows), ..options.forced };
         let options = Options { forced, ..options.clone() };

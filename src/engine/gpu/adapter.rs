@@ -65,15 +65,65 @@ pub(crate) async fn choose(
 ) -> Result<wgpu::Adapter> {
     let mut adapters = all(instance).await;
     adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-    let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
-    let wanted = name.unwrap_or_default().to_lowercase();
-    match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
-        Some(index) => Ok(adapters.swap_remove(index)),
+    deal(adapters, name, 0)
+}
+
+/// One of the `adapters` for the process that has this `seat` among those of a machine.
+pub(super) fn deal(
+    mut adapters: Vec<wgpu::Adapter>,
+    name: Option<&str>,
+    seat: usize,
+) -> Result<wgpu::Adapter> {
+    let infos: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
+    index_for(&infos, name.unwrap_or_default(), seat).map(|index| adapters.swap_remove(index))
+}
+
+/// The seats take turns with the adapters that are as good as the first. They go by their order,
+/// since identical cards have the same name, and keep to one back end, since each lists every card.
+fn index_for(infos: &[wgpu::AdapterInfo], name: &str, seat: usize) -> Result<usize> {
+    let names: Vec<String> = infos.iter().map(describe).collect();
+    let wanted = name.to_lowercase();
+    let mut matches: Vec<usize> = (0..infos.len()).collect();
+    matches.retain(|&index| names[index].to_lowercase().contains(&wanted));
+    let class = |index: usize| (infos[index].device_type, infos[index].backend);
+    match matches.first() {
+        Some(&first) => {
+            matches.retain(|&index| class(index) == class(first));
+            Ok(matches[seat % matches.len()])
+        }
         None if names.is_empty() => bail!(Adapter, "no GPU adapter was found: {ADVICE}"),
         None => bail!(
             Adapter,
             "no adapter's name contains {wanted:?}: choose from {}",
             names.join("; ")
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::Backend::{Dx12, Vulkan};
+
+    use super::*;
+
+    #[test]
+    fn seats_get_different_cards_even_if_those_are_identical() {
+        let info = |name: &str, device_type, backend| wgpu::AdapterInfo {
+            name: name.to_owned(),
+            device_type,
+            backend,
+            ..crate::engine::tests::gpu().info.clone()
+        };
+        let infos = [
+            info("H100", DeviceType::DiscreteGpu, Vulkan),
+            info("H100", DeviceType::DiscreteGpu, Vulkan),
+            info("H100", DeviceType::DiscreteGpu, Dx12),
+            info("Radeon", DeviceType::DiscreteGpu, Vulkan),
+            info("llvmpipe", DeviceType::Cpu, Vulkan),
+        ];
+        let dealt = |name| [0, 1, 2, 3].map(|seat| index_for(&infos, name, seat).unwrap());
+        assert_eq!(dealt(""), [0, 1, 3, 0]);
+        assert_eq!(dealt("h100"), [0, 1, 0, 1]);
+        assert_eq!(dealt("llvm"), [4; 4]);
     }
 }

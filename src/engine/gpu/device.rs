@@ -59,9 +59,14 @@ pub(super) struct Mishaps {
 impl Gpu {
     /// Opens the best adapter, or the one called `name`. Only if `software` may it be a CPU.
     pub async fn open(name: Option<&str>, software: bool) -> Result<Arc<Self>> {
+        Self::open_at(0, name, software).await
+    }
+
+    /// The same for one of several processes on a machine, each with its own `seat` from 0 up.
+    pub async fn open_at(seat: usize, name: Option<&str>, software: bool) -> Result<Arc<Self>> {
         let instance =
             adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
-        let adapter = adapter::choose(&instance, name, None).await?;
+        let adapter = adapter::deal(adapter::all(&instance).await, name, seat)?;
         if !software && adapter::is_software(&adapter.get_info()) {
             bail!(Adapter, "there is no hardware GPU");
         }

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::life::Area;
+use crate::life::{Area, Blend};
 
 /// See `dispatch.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -53,6 +53,14 @@ pub(super) struct Edit {
     pub first_cell: u32,
     pub blend: u32,
     pub colours: u32,
+    pub first_row: u32,
+}
+
+impl Edit {
+    /// One that takes its cells from words, of which the first starts at `first_cell`.
+    pub fn writing(piece: Piece, first_cell: u32, blend: Blend) -> Self {
+        Self { piece, first_cell, blend: blend as u32, ..Self::zeroed() }
+    }
 }
 
 /// See `halo.wgsl`.

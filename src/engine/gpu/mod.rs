@@ -136,7 +136,10 @@ impl GpuEngine {
         let mut batch = self.context.batch(&mut self.bind_groups);
         batch.clear(Phase::Count, &self.scratch, words * 4);
         for (band, part) in layout.pieces(area) {
-            let piece = Piece::new(layout.band(band), part);
+            let mut piece = Piece::new(layout.band(band), part);
+            if name == Name::Checksum {
+                piece.top += self.context.options.first_row;
+            }
             let workgroups =
                 Workgroups::Direct((per_row * part.height).div_ceil(WORKGROUP * SHARE));
             let buffers = [self.torus.front(band), &self.scratch];
@@ -198,6 +201,7 @@ impl Engine for GpuEngine {
                 first_cell: 0,
                 blend: Blend::Replace as u32,
                 colours: self.stepper.fitted.rule.colours().into(),
+                first_row: self.context.options.first_row,
             };
             self.edit(band, slab, edit, None)?;
         }
@@ -210,8 +214,7 @@ impl Engine for GpuEngine {
         for (band, slab) in transfers(layout, Area { x, y, ..cells.area() }) {
             let (words, later) = rest.split_at(plain_words(layout, slab) as usize);
             let piece = Piece::new(layout.band(band), slab);
-            let edit = Edit { piece, soup: [0; 4], first_cell: x, blend: blend as u32, colours: 0 };
-            self.edit(band, slab, edit, Some(words))?;
+            self.edit(band, slab, Edit::writing(piece, x, blend), Some(words))?;
             rest = later;
         }
         Ok(())

@@ -15,12 +15,19 @@ struct Opened {
     process: Process,
 }
 
-#[derive(Default)]
-pub(crate) struct SharedDevice(Mutex<Option<Opened>>);
+pub(crate) struct SharedDevice {
+    seat: usize,
+    opened: Mutex<Option<Opened>>,
+}
 
 impl SharedDevice {
+    /// See [`Gpu::open_at`].
+    pub fn at(seat: usize) -> Self {
+        Self { seat, opened: Mutex::default() }
+    }
+
     fn opened(&self) -> MutexGuard<'_, Option<Opened>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// As [`Gpu::open`], but the last device serves again unless it has been lost.
@@ -37,7 +44,7 @@ impl SharedDevice {
                 return Ok(opened.gpu.clone());
             }
         }
-        let gpu = Gpu::open(name, software).await?;
+        let gpu = Gpu::open_at(self.seat, name, software).await?;
         let name = name.map(str::to_owned);
         *self.opened() = Some(Opened { name, gpu: gpu.clone(), process: Process::current() });
         Ok(gpu)
@@ -65,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_device_serves_again_until_it_is_lost() {
-        let shared = SharedDevice::default();
+        let shared = SharedDevice::at(0);
         let open = || block_on(shared.open(None, true)).unwrap();
         let first = open();
         assert!(Arc::ptr_eq(&first, &open()));

@@ -68,8 +68,7 @@ impl GpuEngine {
                 batch.dispatch(Phase::Upload, &read, &piece, &buffers, words);
 
                 let piece = Piece::new(to.band(new_band), slab);
-                let blend = Blend::Replace as u32;
-                let edit = Edit { piece, soup: [0; 4], first_cell: 0, blend, colours: 0 };
+                let edit = Edit::writing(piece, 0, Blend::Replace);
                 let buffers = [self.torus.front(new_band), &self.scratch];
                 let blocks = Workgroups::covering(to.columns * slab.height);
                 batch.dispatch(Phase::Upload, &write, &edit, &buffers, blocks);

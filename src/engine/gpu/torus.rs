@@ -71,9 +71,6 @@ impl Torus {
     }
 
     /// Gives each band its neighbours' edge rows.
-    ///
-    /// These are the only cells that ever cross between bands, so they are all that several
-    /// devices would need to trade.
     pub fn exchange(&mut self, context: &Context, batch: &mut Batch<'_>) {
         let layout = self.layout;
         if layout.halo == 0 || self.exchanged {

@@ -35,6 +35,15 @@ pub(super) enum Job {
         shard: u32,
         dense: bool,
     },
+    /// The same on a rank. The answer describes its engine.
+    #[cfg(feature = "mpi")]
+    Join(super::ranks::Share),
+    /// Makes the pieces of a snapshot, and keeps them.
+    #[cfg(feature = "mpi")]
+    Pack,
+    /// The next bytes of those; none once all have been given.
+    #[cfg(feature = "mpi")]
+    Fetch,
     Drop,
     SetRule(String),
     Fill {
@@ -50,11 +59,12 @@ pub(super) enum Job {
     Count(Range<u32>),
     Density(Area, u32),
     WordSum,
+    Tune,
     /// Does nothing, but after all earlier jobs.
     Finish,
 }
 
-fn garbled(error: serde_json::Error) -> Error {
+pub(super) fn garbled(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::Device, format!("a worker's message is garbled: {error}"))
 }
 
@@ -76,17 +86,32 @@ pub(super) fn unpack_numbers(words: &[u32]) -> Vec<u64> {
     bytemuck::pod_collect_to_vec(words)
 }
 
-/// For each tally, its generation and then its cells. The app asks for no births.
+/// Their number, and then the bytes.
+#[cfg(feature = "mpi")]
+pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
+    let mut words = vec![0; 1 + bytes.len().div_ceil(4)];
+    words[0] = bytes.len() as u32;
+    bytemuck::cast_slice_mut(&mut words[1..])[..bytes.len()].copy_from_slice(bytes);
+    words
+}
+
+/// The bytes with which `words` begin.
+#[cfg(feature = "mpi")]
+pub(crate) fn unpack_bytes(words: &[u32]) -> &[u8] {
+    &bytemuck::cast_slice(&words[1..])[..words[0] as usize]
+}
+
+/// For each tally, its generation, its births and then its cells.
 pub(super) fn pack_tallies(tallies: &[Tally]) -> Vec<u32> {
-    let numbers =
-        tallies.iter().flat_map(|tally| [tally.generation].into_iter().chain(tally.cells));
-    pack_numbers(&numbers.collect::<Vec<_>>())
+    let numbers = |tally: &Tally| [tally.generation, tally.births].into_iter().chain(tally.cells);
+    pack_numbers(&tallies.iter().flat_map(numbers).collect::<Vec<_>>())
 }
 
 pub(super) fn unpack_tallies(words: &[u32]) -> Vec<Tally> {
     let numbers = unpack_numbers(words);
-    let (tallies, _) = numbers.as_chunks::<{ 1 + MOST_KINDS }>();
-    tallies.iter().map(|&[generation, cells @ ..]| Tally { generation, cells, births: 0 }).collect()
+    let (tallies, _) = numbers.as_chunks::<{ 2 + MOST_KINDS }>();
+    let tallies = tallies.iter();
+    tallies.map(|&[generation, births, cells @ ..]| Tally { generation, cells, births }).collect()
 }
 
 /// For each patch, its texels, the number of its counts, and the counts.

@@ -1,15 +1,22 @@
-//! The CPU engine on workers that share no memory, each with a [shard](super::cpu::Shard).
+//! An engine on workers that share no memory, each with a shard: some whole rows of the torus.
 //!
 //! This side holds no cells and steps none. It cuts each call by rows into jobs, and puts the
-//! answers together. The workers send their edges straight to each other.
+//! answers together. The workers send their edges straight to each other. They are a page's Web
+//! Workers, or the ranks of a cluster.
 
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+mod crew;
 mod message;
-#[cfg(test)]
+#[cfg(feature = "mpi")]
+mod ranks;
+mod shard;
+#[cfg(feature = "mpi")]
+mod stitched;
+#[cfg(all(feature = "window", test))]
 pub(crate) mod tests;
 mod worker;
 
 use std::{
-    fmt,
     ops::Range,
     sync::{
         Arc,
@@ -17,76 +24,35 @@ use std::{
     },
 };
 
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+pub(crate) use crew::Crew;
 pub(crate) use message::Message;
 use message::{Head, Job, unpack_numbers, unpack_patches, unpack_tallies};
+#[cfg(feature = "mpi")]
+pub(crate) use message::{pack_bytes, unpack_bytes};
+#[cfg(feature = "mpi")]
+pub(crate) use ranks::{Ranks, Seat};
 pub(crate) use worker::{Outbox, Worker};
 
 use super::{
-    Description, Engine, EngineKind, Grain, Options, Patch, Pending, Request, Revision, Slice,
-    Tally,
-    cpu::{self, Cut},
-    options::Maker,
+    Description, Engine, EngineKind, Grain, Patch, Pending, Request, Revision, Slice, Tally, Task,
+    cpu,
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
     error::bail,
     life::{Area, Blend, WordSum},
-    memory,
+    units::counted,
 };
-
-/// Bits of a torus for each worker. A pass over fewer takes little longer than a message does.
-const SMALLEST_SHARE: u64 = 1 << 21;
 
 /// The way to some workers, each of which runs a [`Worker`].
 pub(crate) trait Transport: wgpu::WasmNotSendSync {
     /// Sends a job at once. If any worker dies, all unanswered jobs fail with
-    /// [`ErrorKind::Device`](crate::ErrorKind::Device), and later ones go to new workers.
+    /// [`ErrorKind::Device`](crate::ErrorKind::Device). Later ones go to new workers, or fail too.
     fn ask(&self, worker: u32, message: Message) -> Pending<Vec<u32>>;
 
     /// How often the workers have been replaced.
     fn losses(&self) -> u32;
-}
-
-/// Makes sharded engines.
-pub(crate) struct Crew {
-    pub transport: Arc<dyn Transport>,
-    pub most_workers: u32,
-    /// Whether even a small torus is dealt to all of them.
-    pub uses_all: bool,
-}
-
-impl fmt::Debug for Crew {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} workers", self.most_workers)
-    }
-}
-
-impl Maker for Crew {
-    fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
-        static TORI: AtomicU32 = AtomicU32::new(0);
-        memory::check_host(size, cpu::bytes(size, rule))?;
-        let shares = size.cells().saturating_mul(rule.planes() as u64) / SMALLEST_SHARE;
-        let most_shards = if self.uses_all {
-            self.most_workers
-        } else {
-            shares.min(self.most_workers.into()) as u32
-        };
-        let engine = Sharded {
-            transport: self.transport.clone(),
-            losses: self.transport.losses(),
-            torus: TORI.fetch_add(1, Ordering::Relaxed),
-            size,
-            rule,
-            cut: Cut::new(size, most_shards),
-            revision: Revision::new(),
-        };
-        for shard in 0..engine.cut.shards() {
-            let (size, rule, dense) = (size.to_string(), rule.to_string(), options.dense);
-            let job = Job::Make { size, rule, most_shards, shard, dense };
-            drop(engine.ask(shard, job, Vec::new())?);
-        }
-        Ok(Box::new(engine))
-    }
 }
 
 struct Sharded {
@@ -96,7 +62,12 @@ struct Sharded {
     torus: u32,
     size: Size,
     rule: Rule,
-    cut: Cut,
+    /// The rows of each shard.
+    shares: Vec<Range<u32>>,
+    /// The generations between two trades of edges.
+    round: u64,
+    description: Description,
+    is_spread: bool,
     revision: Revision,
 }
 
@@ -118,6 +89,29 @@ fn gather<T: Send + 'static>(
 }
 
 impl Sharded {
+    /// One on the CPU whose shards have yet to be made.
+    fn new(
+        transport: &Arc<dyn Transport>,
+        size: Size,
+        rule: Rule,
+        shares: Vec<Range<u32>>,
+    ) -> Self {
+        static TORI: AtomicU32 = AtomicU32::new(0);
+        let text = format!("cpu ({})", counted(shares.len() as u64, "worker"));
+        Self {
+            transport: transport.clone(),
+            losses: transport.losses(),
+            torus: TORI.fetch_add(1, Ordering::Relaxed),
+            size,
+            rule,
+            shares,
+            round: cpu::GHOSTS.into(),
+            description: Description::of(EngineKind::Cpu, text),
+            is_spread: false,
+            revision: Revision::new(),
+        }
+    }
+
     fn ask(&self, shard: u32, job: Job, words: Vec<u32>) -> Result<Pending<Vec<u32>>> {
         self.check()?;
         Ok(self.transport.ask(shard, Message::new(&Head::Job(self.torus, job), words)?))
@@ -125,8 +119,8 @@ impl Sharded {
 
     /// Each shard that has some of `area`, with that part.
     fn parts(&self, area: Area) -> impl Iterator<Item = (u32, Area)> {
-        (0..self.cut.shards())
-            .filter_map(move |shard| Some((shard, area.within_rows(self.cut.rows(shard))?)))
+        let shares = (0..).zip(&self.shares);
+        shares.filter_map(move |(shard, rows)| Some((shard, area.within_rows(rows.clone())?)))
     }
 
     /// Gives each shard that has some of `area` the `job` for its part.
@@ -147,11 +141,7 @@ impl Drop for Sharded {
 
 impl Engine for Sharded {
     fn describe(&self) -> Description {
-        let text = match self.cut.shards() {
-            1 => "cpu (1 worker)".to_owned(),
-            workers => format!("cpu ({workers} workers)"),
-        };
-        Description::of(EngineKind::Cpu, text)
+        self.description.clone()
     }
 
     fn revision(&self) -> Revision {
@@ -202,12 +192,13 @@ impl Engine for Sharded {
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::new();
-        let generations = cpu::generations_for(self.size, request);
+        let rounds = cpu::generations_for(self.size, request).div_ceil(self.round);
+        let generations = rounds.saturating_mul(self.round).min(request.most);
         let answers = self.ask_all(Job::Advance(Request { most: generations, ..request }))?;
         let finished = gather(Ok(answers), Vec::<Tally>::new(), |sums, words| {
             let mut tallies = unpack_tallies(&words);
             for (tally, sum) in tallies.iter_mut().zip(&*sums) {
-                tally.cells = std::array::from_fn(|kind| tally.cells[kind] + sum.cells[kind]);
+                *tally = tally.combined(sum, u64::wrapping_add);
             }
             *sums = tallies;
         });
@@ -240,6 +231,23 @@ impl Engine for Sharded {
     }
 
     fn seams(&self) -> Vec<u32> {
-        (1..self.cut.shards()).map(|shard| self.cut.rows(shard).start).collect()
+        self.shares[1..].iter().map(|rows| rows.start).collect()
+    }
+
+    fn is_spread(&self) -> bool {
+        self.is_spread
+    }
+
+    #[cfg(feature = "mpi")]
+    fn snapshot_pieces(&mut self) -> Option<Box<dyn std::io::BufRead + '_>> {
+        self.is_spread.then(|| ranks::pieces(self))
+    }
+
+    fn is_untuned(&self) -> bool {
+        self.description.kind == EngineKind::Gpu
+    }
+
+    fn tune(&mut self) -> Task<'_> {
+        gather(self.ask_all(Job::Tune), (), |(), _| {})
     }
 }

@@ -11,7 +11,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    Error, ErrorKind, Pattern, Universe,
+    Error, ErrorKind, Options, Pattern, Universe,
+    engine::cpu::Cut,
     engine::tests::{actions, agree, all_cells, any_rule, on_cpu, plain_rules, seeded, sizes},
 };
 
@@ -156,4 +157,64 @@ fn a_small_torus_has_one_worker_and_a_lost_worker_fails_every_call() {
     assert_eq!(small.step(1).unwrap_err().kind(), ErrorKind::Device);
     assert_eq!(small.population().unwrap_err().kind(), ErrorKind::Device);
     assert_eq!(make(8).unwrap().population().unwrap(), 0);
+}
+
+#[cfg(feature = "mpi")]
+mod ranks {
+    use super::*;
+    use crate::{
+        Format,
+        engine::tests::{on_reference, samples},
+    };
+
+    fn on_ranks(engine: EngineKind, count: u32, halo: u32) -> Options {
+        let ranks = Ranks { transport: Arc::new(Workers::default()), count, halo };
+        Options { maker: Some(Arc::new(ranks)), ..Options::new().engine(engine).threads(1) }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(80))]
+
+        #[test]
+        fn ranks_equal_the_reference(size in sizes(), taller in 0..150u32, rule in prop_oneof![plain_rules(), any_rule()], count in 1..6u32, halo in prop_oneof![1..20u32, Just(16)], soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
+            let options = on_ranks(EngineKind::Cpu, count, halo).dense(dense);
+            agree(&options, Size::of(size.width().min(600), size.height() + taller), rule, soup, &actions);
+        }
+    }
+
+    #[test]
+    fn births_and_every_state_are_counted_across_the_seams_on_each_engine() {
+        for (engine, rule) in [
+            (EngineKind::Gpu, "345/2/4"),
+            (EngineKind::Cpu, "B013/S238"),
+            (EngineKind::Reference, "QuadLife"),
+        ] {
+            let [spread, whole] = [on_ranks(engine, 3, 5), on_reference()].map(|options| {
+                let (size, rule) = (Size::of(131, 41), rule.parse().unwrap());
+                let mut universe = Universe::new(size, rule, &options.activity(true)).unwrap();
+                universe.fill(Soup::half_full(1)).unwrap();
+                let counts = (universe.activity(23).unwrap(), samples(&mut universe, 40, 7));
+                (counts, universe.checksum().unwrap())
+            });
+            assert_eq!(spread, whole, "{engine}");
+        }
+    }
+
+    #[test]
+    fn ranks_write_the_very_snapshot_that_one_process_does() {
+        // Shares that end on a chunk's end, that lie within one chunk, and that hold whole chunks.
+        for (size, count) in
+            [(Size::of(8192, 2048), 2), (Size::of(70, 99), 3), (Size::of(9001, 7001), 3)]
+        {
+            let [spread, whole] = [on_ranks(EngineKind::Cpu, count, 16), on_cpu()].map(|options| {
+                let mut universe = Universe::new(size, Rule::LIFE, &options).unwrap();
+                let upper = crate::Rect { height: u64::from(size.height() / 2), ..size.rect() };
+                universe.fill_rect(upper, Soup::new(0.02, 1).unwrap()).unwrap();
+                let mut bytes = Vec::new();
+                universe.write(Format::Snapshot, &mut bytes).unwrap();
+                bytes
+            });
+            assert!(spread == whole, "{size}");
+        }
+    }
 }

@@ -1,20 +1,33 @@
 //! What runs in each worker: it takes a message, does all that it then can, and sends what results.
 //!
-//! It never waits. A job that lacks a neighbour's edge stays at the head of the queue until a later
+//! It never waits for another. A job that lacks a neighbour's edge stays at the head of the queue until a later
 //! message brings that. Every worker gets its jobs in the same order, so no two wait for each other.
 
 use std::collections::{HashMap, VecDeque};
 
-use super::message::{Head, Job, Message, pack_numbers, pack_patches, pack_tallies};
+#[cfg(not(target_arch = "wasm32"))]
+use pollster::block_on as wait;
+
+#[cfg(feature = "mpi")]
+use super::ranks::{Seat, Spool};
+use super::{
+    message::{Head, Job, Message, pack_numbers, pack_patches, pack_tallies},
+    shard::Shard,
+};
+#[cfg(target_arch = "wasm32")]
+use crate::progress::now as wait;
 use crate::{
     Cells, Options, Result, Rule, Soup,
     engine::{
-        Engine, Grain, Request, Tally,
-        cpu::{Cut, Shard, Side},
+        Grain, Request, Tally,
+        cpu::{self, Cut, Side},
     },
     error::bail,
-    progress::now,
+    life::Area,
 };
+
+/// Cells of a soup that a GPU is given at a time.
+const FILL_CELLS: u64 = 1 << 29;
 
 /// Carries a worker's messages away at once, while it goes on working.
 pub(crate) trait Outbox {
@@ -25,28 +38,37 @@ pub(crate) trait Outbox {
 
 /// A worker's part of one torus.
 struct Part {
-    shard: Shard,
+    shard: Box<dyn Shard>,
     rule: Rule,
     /// The workers on each side, unless this one has the whole torus.
     neighbours: Option<[(Side, u32); 2]>,
-    /// Of the job in hand: the generations so far, their tallies, and whether the edges for the
-    /// next pass have gone out.
+    /// Of the job in hand: the generations so far, their tallies, and whether the next round has
+    /// begun.
     done: u64,
     tallies: Vec<Tally>,
-    has_sent_edges: bool,
+    has_begun: bool,
+    #[cfg(feature = "mpi")]
+    spool: Spool,
 }
 
 /// Edges that have come, by torus and side.
-type Edges = HashMap<(u32, Side), VecDeque<Vec<u32>>>;
+type Inbox = HashMap<(u32, Side), VecDeque<Vec<u32>>>;
 
 #[derive(Default)]
 pub(crate) struct Worker {
     parts: HashMap<u32, Part>,
     jobs: VecDeque<(u32, Job, Vec<u32>)>,
-    edges: Edges,
+    edges: Inbox,
+    #[cfg(feature = "mpi")]
+    seat: Seat,
 }
 
 impl Worker {
+    #[cfg(feature = "mpi")]
+    pub fn at(seat: Seat) -> Self {
+        Self { seat, ..Self::default() }
+    }
+
     /// After an error the worker is of no more use, and its neighbours would wait for it in vain.
     pub fn receive(&mut self, message: Message, outbox: &mut dyn Outbox) -> Result<()> {
         match message.head()? {
@@ -78,8 +100,18 @@ impl Worker {
         match (job, self.parts.get_mut(&torus)) {
             (&Job::Make { ref size, ref rule, most_shards, shard, dense }, _) => {
                 let cut = Cut::new(size.parse()?, most_shards);
-                self.parts.insert(torus, Part::new(cut, shard, rule.parse()?, dense)?);
+                let (rule, options) = (rule.parse()?, Options::new().threads(1).dense(dense));
+                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options)?);
+                self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))
+            }
+            #[cfg(feature = "mpi")]
+            (Job::Join(share), _) => {
+                let (shard, answer) = share.build(&self.seat)?;
+                let mut part = Part::new(shard, share.rule.parse()?, share.index, share.shards);
+                part.spool = Spool::of(share)?;
+                self.parts.insert(torus, part);
+                Ok(Some(answer))
             }
             (Job::Drop, _) => {
                 self.parts.remove(&torus);
@@ -96,42 +128,65 @@ impl Worker {
 }
 
 impl Part {
-    fn new(cut: Cut, index: u32, rule: Rule, dense: bool) -> Result<Self> {
-        let shards = cut.shards();
+    fn new(shard: Box<dyn Shard>, rule: Rule, index: u32, shards: u32) -> Self {
         let ring =
             [(Side::Above, (index + shards - 1) % shards), (Side::Below, (index + 1) % shards)];
-        Ok(Self {
-            shard: Shard::new(cut, index, rule, &Options::new().threads(1).dense(dense))?,
+        Self {
+            shard,
             rule,
             neighbours: (shards > 1).then_some(ring),
             done: 0,
             tallies: Vec::new(),
-            has_sent_edges: false,
-        })
+            has_begun: false,
+            #[cfg(feature = "mpi")]
+            spool: Spool::default(),
+        }
     }
 
     /// Does a job that needs nothing from the neighbours.
     fn answer(&mut self, job: &Job, words: &[u32]) -> Result<Vec<u32>> {
-        let engine = &mut self.shard.engine;
+        let origin = self.shard.origin();
+        let local = |area: Area| Area { y: area.y - origin, ..area };
+        let engine = self.shard.engine();
         match *job {
-            Job::Read(area) => return Ok(now(engine.read(area))?.words().to_vec()),
-            Job::Count(ref rows) => return Ok(pack_numbers(&now(engine.count(rows.clone()))?)),
-            Job::WordSum => return Ok(now(engine.word_sum())?.0.to_vec()),
+            Job::Read(area) => return Ok(wait(engine.read(local(area)))?.words().to_vec()),
+            Job::Count(ref rows) => {
+                return Ok(pack_numbers(&wait(
+                    engine.count(rows.start - origin..rows.end - origin),
+                )?));
+            }
+            Job::WordSum => return Ok(wait(engine.word_sum())?.0.to_vec()),
+            Job::Density(..) if origin > 0 => {
+                bail!(Argument, "the app cannot show a cluster's torus")
+            }
             Job::Density(area, level) => {
                 let grain = Grain { level, kinds: self.rule.kinds() };
-                return Ok(pack_patches(&now(engine.density(area, grain))?));
+                return Ok(pack_patches(&wait(engine.density(area, grain))?));
             }
             Job::SetRule(ref rule) => {
                 self.rule = rule.parse()?;
-                engine.set_rule(self.rule)?;
+                self.shard.set_rule(self.rule)?;
             }
-            Job::Fill { area, density, seed } => engine.fill(area, Soup::new(density, seed)?)?,
+            Job::Fill { area, density, seed } => {
+                for slab in local(area).slabs(FILL_CELLS) {
+                    engine.fill(slab, Soup::new(density, seed)?)?;
+                    wait(engine.finished())?;
+                }
+            }
             Job::Write(area, blend) => {
                 let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
                 cells.words_mut().copy_from_slice(words);
-                engine.write((area.x, area.y), &cells, blend)?;
+                engine.write((area.x, area.y - origin), &cells, blend)?;
             }
-            Job::Finish | Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
+            Job::Tune if engine.is_untuned() => wait(engine.tune())?,
+            Job::Finish => wait(engine.finished())?,
+            #[cfg(feature = "mpi")]
+            Job::Pack => self.spool.pack(engine, self.rule)?,
+            #[cfg(feature = "mpi")]
+            Job::Fetch => return self.spool.fetch(),
+            #[cfg(feature = "mpi")]
+            Job::Join(_) => {}
+            Job::Tune | Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
         }
         Ok(Vec::new())
     }
@@ -140,43 +195,41 @@ impl Part {
         &mut self,
         torus: u32,
         request: Request,
-        edges: &mut Edges,
+        inbox: &mut Inbox,
         outbox: &mut dyn Outbox,
     ) -> Result<Option<Vec<u32>>> {
         while self.done < request.most {
-            if !self.trade(torus, edges, outbox)? {
+            let most = (request.most - self.done).min(self.shard.longest_round());
+            let round = Request { generation: request.generation + self.done, most, ..request };
+            if !self.has_begun {
+                self.send_edges(torus, outbox)?;
+                self.shard.begin_round(round)?;
+                self.has_begun = true;
+            }
+            let edges = take_edges(torus, inbox);
+            if self.neighbours.is_some() && edges.is_none() {
                 return Ok(None);
             }
-            let generation = request.generation + self.done;
-            let most = (request.most - self.done).min(Shard::LONGEST_PASS);
-            let pass = self.shard.engine.advance(Request { generation, most, ..request })?;
-            self.done += pass.generations;
-            self.tallies.extend(now(pass.finished)?);
+            self.tallies.extend(self.shard.end_round(round, edges)?);
+            self.has_begun = false;
+            self.done += most;
         }
         self.done = 0;
         Ok(Some(pack_tallies(&std::mem::take(&mut self.tallies))))
     }
 
-    /// Trades the edges for one pass. Returns whether both of the neighbours' have come.
-    fn trade(&mut self, torus: u32, edges: &mut Edges, outbox: &mut dyn Outbox) -> Result<bool> {
-        let Some(neighbours) = self.neighbours else { return Ok(true) };
-        if !self.has_sent_edges {
-            for (side, worker) in neighbours {
-                let head = Head::Edge(torus, side.opposite());
-                outbox.send(worker, Message::new(&head, self.shard.edge(side))?);
-            }
-            self.has_sent_edges = true;
+    fn send_edges(&mut self, torus: u32, outbox: &mut dyn Outbox) -> Result<()> {
+        let Some(neighbours) = self.neighbours else { return Ok(()) };
+        for ((side, worker), edge) in neighbours.into_iter().zip(self.shard.edges()?) {
+            outbox.send(worker, Message::new(&Head::Edge(torus, side.opposite()), edge)?);
         }
-        let sides = [Side::Above, Side::Below];
-        if sides.iter().any(|&side| edges.get(&(torus, side)).is_none_or(VecDeque::is_empty)) {
-            return Ok(false);
-        }
-        for side in sides {
-            if let Some(edge) = edges.get_mut(&(torus, side)).and_then(VecDeque::pop_front) {
-                self.shard.take_edge(side, &edge)?;
-            }
-        }
-        self.has_sent_edges = false;
-        Ok(true)
+        Ok(())
     }
+}
+
+/// The oldest edges from above and from below, once both have come.
+fn take_edges(torus: u32, inbox: &mut Inbox) -> Option<[Vec<u32>; 2]> {
+    let [above, below] = inbox.get_disjoint_mut([&(torus, Side::Above), &(torus, Side::Below)]);
+    let (above, below) = (above?, below.filter(|edges| !edges.is_empty())?);
+    Some([above.pop_front()?, below.pop_front()?])
 }

@@ -29,7 +29,8 @@ fn hidden_file(name: &Path) -> PathBuf {
 }
 
 fn in_use() -> io::Error {
-    io::Error::other("another run is using it: stop that one, or choose another name")
+    let why = "another run is using it: stop that one, or choose another name";
+    io::Error::new(io::ErrorKind::ResourceBusy, why)
 }
 
 /// Fails if `name` is locked.
@@ -66,9 +67,14 @@ fn open_locked(name: &Path, hidden: &Path) -> io::Result<Handle> {
 
 impl Lock {
     pub fn take(name: &Path) -> Result<Self> {
+        Self::try_take(name).map_err(|error| Error::writing(name, error))
+    }
+
+    /// The error is of the kind `ResourceBusy` if another process has it.
+    pub fn try_take(name: &Path) -> io::Result<Self> {
         const LONGEST_NOTE: u64 = 1 << 16;
         let hidden = hidden_file(name);
-        let handle = open_locked(name, &hidden).map_err(|error| Error::writing(name, error))?;
+        let handle = open_locked(name, &hidden)?;
         let mut note = String::new();
         _ = handle.as_file().take(LONGEST_NOTE).read_to_string(&mut note);
         Ok(Self { name: name.to_owned(), hidden, handle, note })

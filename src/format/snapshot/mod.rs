@@ -1,6 +1,8 @@
 //! Snapshots (`.tlife`), as docs/snapshots.md defines them. Every version must open for ever.
 
 mod read;
+#[cfg(feature = "mpi")]
+pub(crate) mod shares;
 #[cfg(test)]
 mod tests;
 mod write;

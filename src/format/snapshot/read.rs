@@ -1,6 +1,9 @@
 //! Reads snapshots. Rows that lie in chunks of zeros are passed over without being made.
 
-use std::io::{Cursor, Read};
+use std::{
+    io::{Cursor, Read},
+    sync::atomic::Ordering,
+};
 
 use crc32fast::Hasher;
 use flate2::read::DeflateDecoder;
@@ -157,8 +160,9 @@ impl SnapshotReader {
         }
         self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
         // A card may hold somewhat more than the host, but not this much more.
-        if let Some(budget) = memory::shortfall(self.left / 4) {
-            memory::check(summary.size, self.left, budget)?;
+        let holders = memory::HOLDERS.load(Ordering::Relaxed);
+        if let Some(budget) = memory::shortfall(self.left / 4 / holders) {
+            memory::check(summary.size, self.left, budget * holders)?;
         }
         Ok(summary)
     }

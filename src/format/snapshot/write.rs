@@ -21,7 +21,7 @@ pub(in crate::format) struct SnapshotEncoder {
     chunk: Vec<u8>,
     /// Zero bytes that follow it. They are only counted, as the whole chunk may be zeros.
     zeros: usize,
-    checks: Checks,
+    pub(super) checks: Checks,
 }
 
 fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -41,8 +41,14 @@ fn compress(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
     Ok(if deflated.len() < chunk.len() { (DEFLATED, deflated) } else { (STORED, chunk) })
 }
 
+/// The same for any chunk.
+pub(super) fn stored_form(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
+    let is_zeros = chunk.iter().fold(0, |any, byte| any | byte) == 0;
+    if is_zeros { Ok((ZEROS, Vec::new())) } else { compress(chunk) }
+}
+
 /// Writes the parts of a file, each with its check.
-struct Checks(Hasher);
+pub(super) struct Checks(Hasher);
 
 impl Checks {
     /// Starts a file with its header.
@@ -88,7 +94,7 @@ impl Checks {
         out.extend(self.0.clone().finalize().to_le_bytes());
     }
 
-    fn put_chunk(&mut self, (method, bytes): (u8, Vec<u8>), out: &mut Vec<u8>) {
+    pub fn put_chunk(&mut self, (method, bytes): (u8, Vec<u8>), out: &mut Vec<u8>) {
         self.put(&[&[method], &(bytes.len() as u32).to_le_bytes(), &bytes], out);
     }
 }
@@ -113,14 +119,16 @@ impl SnapshotEncoder {
     fn flush(&mut self, out: &mut Vec<u8>) -> Result<()> {
         let mut chunk = std::mem::take(&mut self.chunk);
         let zeros = std::mem::take(&mut self.zeros);
-        let stored = if chunk.iter().fold(0, |any, byte| any | byte) == 0 {
-            (ZEROS, Vec::new())
-        } else {
+        if !chunk.is_empty() {
             chunk.resize(chunk.len() + zeros, 0);
-            compress(chunk)?
-        };
-        self.checks.put_chunk(stored, out);
+        }
+        self.checks.put_chunk(stored_form(chunk)?, out);
         Ok(())
+    }
+
+    /// Writes the last chunk, if it has been begun.
+    pub(super) fn flush_rest(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        if self.room() == CHUNK { Ok(()) } else { self.flush(out) }
     }
 
     /// Adds empty rows, up to row `end`.
@@ -137,7 +145,7 @@ impl SnapshotEncoder {
         Ok(())
     }
 
-    fn add_words(&mut self, mut words: &[u32], out: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn add_words(&mut self, mut words: &[u32], out: &mut Vec<u8>) -> Result<()> {
         self.chunk.resize(self.chunk.len() + self.zeros, 0);
         self.zeros = 0;
         while !words.is_empty() {
@@ -161,7 +169,7 @@ impl Encoder for SnapshotEncoder {
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.add_zeros(self.height, out)?;
-        if self.room() == CHUNK { Ok(()) } else { self.flush(out) }
+        self.flush_rest(out)
     }
 }
 

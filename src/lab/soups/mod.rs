@@ -103,10 +103,20 @@ impl Soups {
     ) -> Result<Fates> {
         self.check()?;
         let Recipe { soup, count, .. } = self.recipe;
-        let recipe =
-            Recipe { count: (count - skipped).saturating_add(samples.len() as u64), ..self.recipe };
+        let most = (count - skipped).saturating_add(samples.len() as u64);
         let seeds =
             samples.into_iter().chain((skipped..count).map(move |index| soup.seed() + index));
-        Fates::new(&Self { recipe, ..*self }, Box::new(seeds), options)
+        self.run_seeds(Box::new(seeds), most, options)
+    }
+
+    /// Runs these `seeds` instead of its own. There are at `most` so many, and no more fates must
+    /// be asked for than there are seeds.
+    pub(crate) fn run_seeds(
+        &self,
+        seeds: Box<dyn Iterator<Item = u64> + Send>,
+        most: u64,
+        options: &Options,
+    ) -> Result<Fates> {
+        Fates::new(&Self { recipe: Recipe { count: most, ..self.recipe }, ..*self }, seeds, options)
     }
 }

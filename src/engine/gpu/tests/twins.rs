@@ -34,7 +34,7 @@ fn the_engines_parameters_lie_as_in_wgsl() {
     assert_twins!(Stamp, Submission { stamp, dispatch_width });
     assert_twins!(Read, Band { width, columns, origin, top, rows, halo, span, groups });
     assert_twins!(Read, Piece { band, left, top, width, height });
-    assert_twins!(Soup, Edit { piece, soup, first_cell, blend, colours });
+    assert_twins!(Soup, Edit { piece, soup, first_cell, blend, colours, first_row });
     assert_twins!(Halo, Neighbours { band, above, below });
     assert_twins!(Trial, Round { threshold, first, count, tori_stepped, colours });
     assert_twins!(Wake, TileRect { first, columns, across, down });

@@ -1,0 +1,129 @@
+//! `--mpi`, and what a launcher's ranks do without it.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::SystemTime,
+};
+
+use super::stream::is_stream;
+use crate::{
+    Options, Result,
+    error::bail,
+    format::atomic::{Lock, hidden_beside},
+};
+
+#[derive(clap::Args)]
+pub(super) struct ClusterArguments {
+    /// Spread the torus over the ranks that mpirun or srun has started
+    #[arg(long, help_heading = "Cluster")]
+    pub mpi: bool,
+    /// Generations between two trades of rows; more hides a slower link [default: 16]
+    #[arg(long, value_name = "N", requires = "mpi", value_parser = clap::value_parser!(u32).range(1..=4096), help_heading = "Cluster")]
+    halo: Option<u32>,
+}
+
+impl ClusterArguments {
+    /// Runs a `command`, which is given what makes `options` use the ranks, if there are any.
+    pub fn run(
+        &self,
+        command: impl FnOnce(&dyn Fn(Options) -> Options) -> Result<ExitCode> + Send,
+    ) -> Result<ExitCode> {
+        if !self.mpi {
+            return command(&|options| options);
+        }
+        #[cfg(not(feature = "mpi"))]
+        return Err(lacks_mpi());
+        #[cfg(feature = "mpi")]
+        {
+            use std::sync::Arc;
+
+            use crate::engine::sharded::{Ranks, Worker};
+            let halo = self.halo.unwrap_or(crate::engine::cpu::GHOSTS);
+            let lead = |link: Arc<crate::cluster::Link>| {
+                let ranks = Arc::new(Ranks { count: link.ranks, transport: link, halo });
+                command(&|options| Options { maker: Some(ranks.clone()), ..options })
+            };
+            on_ranks(lead, |desk| {
+                let mut worker = Worker::at(desk.seat.clone());
+                while let Some(job) = desk.next_job() {
+                    worker.receive(job, desk)?;
+                }
+                Ok(())
+            })
+        }
+    }
+}
+
+#[cfg(not(feature = "mpi"))]
+pub(super) fn lacks_mpi() -> crate::Error {
+    let why = "this teralife was built without MPI: install an MPI library and libclang, and then \
+               run `cargo install --locked --path . --features mpi` in its source folder";
+    crate::Error::new(crate::ErrorKind::Argument, why)
+}
+
+/// Has rank 0 `lead`, and all ranks `serve`.
+#[cfg(feature = "mpi")]
+pub(super) fn on_ranks(
+    lead: impl FnOnce(std::sync::Arc<crate::cluster::Link>) -> Result<ExitCode> + Send,
+    serve: impl FnOnce(&mut crate::cluster::Desk) -> Result<()> + Send,
+) -> Result<ExitCode> {
+    // The leader catches its own signals, once it has something to save. A Ctrl-C is not passed on
+    // to it, as it would then have two.
+    let signal = |rank| -> Result<Box<dyn Fn() -> Option<u8>>> {
+        if rank == 0 {
+            return Ok(Box::new(|| None));
+        }
+        if std::env::var_os("RUST_LOG").is_none() {
+            log::set_max_level(log::LevelFilter::Off);
+        }
+        let signals = super::signals::Signals::catch()?;
+        let is_passed_on = |&number: &u8| i32::from(number) != signal_hook::consts::SIGINT;
+        Ok(Box::new(move || signals.received().filter(is_passed_on)))
+    };
+    crate::cluster::run(|link| super::status_of(lead(link)), serve, signal)
+}
+
+/// This process's rank and the number of ranks, if a launcher has started several.
+pub(super) fn launched() -> Option<(u64, u64)> {
+    let number = |name: &str| std::env::var(name).ok()?.parse().ok();
+    let names = [
+        ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+        ("PMI_RANK", "PMI_SIZE"),
+        ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
+    ];
+    let found = names.into_iter().find_map(|(rank, ranks)| number(rank).zip(number(ranks)));
+    found.filter(|&(_, ranks)| ranks > 1)
+}
+
+/// Without `--mpi` each rank runs alone, which is fine while each has files of its own. This
+/// reserves the `paths` until the locks are dropped, or fails if another rank has or had one.
+pub(super) fn reserve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<Lock>> {
+    let Some((rank, ranks)) = launched() else { return Ok(Vec::new()) };
+    let began = SystemTime::now();
+    if rank == 0 {
+        note!("note: {ranks} ranks were started without --mpi, so each runs alone");
+    }
+    let is_newer = |path: &Path| {
+        let written = path.metadata().and_then(|found| found.modified());
+        written.is_ok_and(|written| (began..SystemTime::now()).contains(&written))
+    };
+    let mut locks: Vec<Lock> = Vec::new();
+    for path in paths.into_iter().filter(|path| !is_stream(path)) {
+        let stand_in = hidden_beside(path, "rank");
+        if locks.iter().any(|lock| lock.name() == stand_in) {
+            continue;
+        }
+        match Lock::try_take(&stand_in) {
+            Ok(lock) if !is_newer(path) => locks.push(lock),
+            // A name that cannot be written at all is left for the command to explain.
+            Err(error) if error.kind() != std::io::ErrorKind::ResourceBusy => {}
+            _ => bail!(
+                Io,
+                "another rank also writes {}: add --mpi, or give each rank files of its own",
+                path.display()
+            ),
+        }
+    }
+    Ok(locks)
+}

@@ -1,0 +1,165 @@
+//! Runs one command on all the ranks that MPI has started.
+//!
+//! Rank 0 *leads*: it runs the command as one process would, and asks the ranks, itself included,
+//! for all that needs cells. Each rank *serves* those jobs on a thread of its own. Only the main
+//! thread calls MPI, so messages move while the others compute, and no rank ever blocks in a send.
+
+mod post;
+
+use std::{
+    process::ExitCode,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread,
+};
+
+use futures_channel::oneshot;
+use mpi::{Threading, topology::SimpleCommunicator, traits::*};
+use post::{Errand, Post, Tag};
+
+use crate::{
+    Error, ErrorKind, Result,
+    engine::{
+        Pending,
+        gpu::without_panic,
+        sharded::{Message, Outbox, Seat, Transport, pack_bytes},
+    },
+    error::bail,
+    memory,
+};
+
+/// How the leader reaches the ranks.
+pub(crate) struct Link {
+    pub ranks: u32,
+    errands: Sender<Errand>,
+    /// The first thing that went wrong on any rank. No job is answered after it.
+    failure: Arc<OnceLock<Error>>,
+}
+
+impl Transport for Link {
+    fn ask(&self, rank: u32, message: Message) -> Pending<Vec<u32>> {
+        let (reply, answer) = oneshot::channel();
+        _ = self.errands.send(Errand::Ask(rank, message, reply));
+        let failure = self.failure.clone();
+        let ended = || Error::new(ErrorKind::Device, "the ranks have ended");
+        Box::pin(
+            async move { answer.await.map_err(|_| failure.get().cloned().unwrap_or_else(ended)) },
+        )
+    }
+
+    fn losses(&self) -> u32 {
+        0
+    }
+}
+
+/// Where a rank takes its jobs, and sends what comes of them.
+pub(crate) struct Desk {
+    pub rank: u32,
+    pub ranks: u32,
+    pub seat: Seat,
+    jobs: Receiver<Message>,
+    errands: Sender<Errand>,
+    is_over: Arc<AtomicBool>,
+}
+
+impl Desk {
+    /// Waits for the next job. There is none once the leader has finished.
+    pub fn next_job(&self) -> Option<Message> {
+        self.jobs.recv().ok().filter(|_| !self.is_over())
+    }
+
+    /// Whether the leader has finished, so that the job in hand may be dropped.
+    pub fn is_over(&self) -> bool {
+        self.is_over.load(Ordering::Relaxed)
+    }
+}
+
+impl Outbox for Desk {
+    fn answer(&mut self, words: Vec<u32>) {
+        _ = self.errands.send(Errand::TellLeader(Tag::Answer, words));
+    }
+
+    fn send(&mut self, rank: u32, message: Message) {
+        _ = self.errands.send(Errand::Pass(rank, message));
+    }
+}
+
+/// This rank's place on its machine. Ranks that may run on the same cores share them out.
+fn seat(world: &SimpleCommunicator) -> Seat {
+    let machine = world.split_shared(world.rank());
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let allowed = status.lines().find(|line| line.starts_with("Cpus_allowed_list"));
+    let own = crc32fast::hash(allowed.unwrap_or_default().as_bytes());
+    let mut all = vec![0; machine.size() as usize];
+    machine.all_gather_into(&own, &mut all[..]);
+    let sharers = all.iter().filter(|&&cores| cores == own).count();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    Seat::new(machine.rank() as usize, all.len() as u64, (cores / sharers).max(1))
+}
+
+/// Has rank 0 `lead` and all ranks `serve`, and ends them together. Rank 0 gets the leader's
+/// status, and the others success. `signal` tells of one that has asked this rank to stop.
+pub(crate) fn run(
+    lead: impl FnOnce(Arc<Link>) -> ExitCode + Send,
+    serve: impl FnOnce(&mut Desk) -> Result<()> + Send,
+    signal: impl FnOnce(u32) -> Result<Box<dyn Fn() -> Option<u8>>>,
+) -> Result<ExitCode> {
+    let (mpi, threading) = mpi::initialize_with_threading(Threading::Funneled)
+        .ok_or_else(|| Error::new(ErrorKind::Device, "MPI has been started already"))?;
+    if threading < Threading::Funneled {
+        bail!(Device, "this MPI library allows no threads, which teralife needs");
+    }
+    let world = mpi.world();
+    let (rank, ranks) = (world.rank() as u32, world.size() as u32);
+    memory::HOLDERS.store(ranks.into(), Ordering::Relaxed);
+    let (errands, inbox) = channel();
+    let (tray, jobs) = channel();
+    let is_over = Arc::new(AtomicBool::new(false));
+    let link = Arc::new(Link { ranks, errands: errands.clone(), failure: Arc::default() });
+    let mut desk = Desk {
+        rank,
+        ranks,
+        seat: seat(&world),
+        jobs,
+        errands: errands.clone(),
+        is_over: is_over.clone(),
+    };
+    let post = Post::new(&world, tray, link.failure.clone(), is_over);
+
+    let fail = |error: Error| {
+        let why = format!("rank {rank}: {error}");
+        _ = errands.send(Errand::TellLeader(Tag::Failure, pack_bytes(why.as_bytes())));
+    };
+    let signal = signal(rank).map_err(fail).unwrap_or_else(|()| Box::new(|| None));
+    thread::scope(|scope| {
+        let server = thread::Builder::new().spawn_scoped(scope, || {
+            let served = without_panic(|| serve(&mut desk));
+            served.unwrap_or_else(|why| bail!(Device, "{why}")).unwrap_or_else(fail);
+        });
+        if let Err(error) = server {
+            fail(error.into());
+        }
+        let leader = (rank == 0).then(|| {
+            let ending = Ending(errands.clone());
+            thread::Builder::new().spawn_scoped(scope, move || {
+                let _ending = ending;
+                lead(link)
+            })
+        });
+        post.run(&inbox, &signal);
+        let Some(leader) = leader else { return Ok(ExitCode::SUCCESS) };
+        Ok(leader?.join().unwrap_or(ExitCode::FAILURE))
+    })
+}
+
+/// Ends all ranks when the leader is gone, however that comes about.
+struct Ending(Sender<Errand>);
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        _ = self.0.send(Errand::End);
+    }
+}

@@ -1,0 +1,68 @@
+//! What a worker needs of its rows, so that they advance in step with those above and below.
+
+use crate::{
+    Result, Rule,
+    engine::{
+        Engine, Request, Tally,
+        cpu::{self, GHOSTS, Side},
+    },
+    progress::now,
+};
+
+/// The words for the shard above and for the one below, or those from them.
+pub(super) type Edges = [Vec<u32>; 2];
+
+/// A *round* takes the shard from one trade of edges to the next.
+pub(super) trait Shard: wgpu::WasmNotSend {
+    fn engine(&mut self) -> &mut dyn Engine;
+
+    /// The row of the torus that is its engine's row 0.
+    fn origin(&self) -> u32;
+
+    /// The most generations in a round.
+    fn longest_round(&self) -> u64;
+
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.engine().set_rule(rule)
+    }
+
+    fn edges(&mut self) -> Result<Edges>;
+
+    /// Does what it can of a round while the edges travel.
+    fn begin_round(&mut self, request: Request) -> Result<()>;
+
+    /// Does the rest, with the neighbours' `edges` unless it is the whole torus. All shards give
+    /// tallies of the same generations, which add up to the torus's modulo 2⁶⁴.
+    fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>>;
+}
+
+/// It trades the CPU engine's own tiles and flags, so it is the cheapest where rounds are short.
+impl Shard for cpu::Shard {
+    fn engine(&mut self) -> &mut dyn Engine {
+        &mut self.engine
+    }
+
+    fn origin(&self) -> u32 {
+        0
+    }
+
+    fn longest_round(&self) -> u64 {
+        GHOSTS.into()
+    }
+
+    fn edges(&mut self) -> Result<Edges> {
+        Ok([self.edge(Side::Above), self.edge(Side::Below)])
+    }
+
+    fn begin_round(&mut self, _: Request) -> Result<()> {
+        Ok(())
+    }
+
+    fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>> {
+        if let Some([above, below]) = edges {
+            self.take_edge(Side::Above, &above)?;
+            self.take_edge(Side::Below, &below)?;
+        }
+        now(self.engine.advance(request)?.finished)
+    }
+}
