@@ -89,9 +89,13 @@ def main() -> None:
     print("1000 generations of 4096²")
     for way, side, generations in ways:
         times = large[way] / large[with_teralife]
-        print(f"{way.__name__:15} {large[way]:9.3f} s {times:7.0f} times ({generations} of {side}²)")
+        print(
+            f"{way.__name__:15} {large[way]:9.3f} s {times:7.0f} times ({generations} of {side}²)"
+        )
 
-    pairs = [[seconds(way, soup(64), 1, 500) for way in (with_defaults, with_roll)] for _ in range(9)]
+    pairs = [
+        [seconds(way, soup(64), 1, 500) for way in (with_defaults, with_roll)] for _ in range(9)
+    ]
     ours, theirs = np.median(pairs, axis=0)
     print(f"One generation of 64²: {ours * 1e6:.1f} µs, and {theirs * 1e6:.1f} µs with numpy.roll")
     assert min(large[with_roll], large[with_scipy]) >= 100 * large[with_teralife]

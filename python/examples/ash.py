@@ -1,7 +1,7 @@
 """Plots how a soup burns down to ash, and the avalanches that single flips then set off.
 
-    pip install matplotlib
-    python ash.py --size 256 --flips 2000
+pip install matplotlib
+python ash.py --size 256 --flips 2000
 """
 
 import argparse

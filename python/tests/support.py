@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]])
-TYPES = "? i1 u1 i2 >u2 >i4 u4 i8 u8 f2 f4 f8 >f8".split()
+TYPES = ["?", "i1", "u1", "i2", ">u2", ">i4", "u4", "i8", "u8", "f2", "f4", "f8", ">f8"]
 # Births, survivals and states.
 RULES = {"Life": ([3], [2, 3], 2), "B36/S23": ([3, 6], [2, 3], 2), "345/2/4": ([2], [3, 4, 5], 4)}
 
