@@ -146,8 +146,8 @@ fn the_gpu_engine_pastes_and_copies() {
 }
 
 fn draw_run_resize_and_hide(engine: &str) {
-    // Cells are 16 pixels, of which one is a grid line.
-    let mut desktop = Desktop::open(&format!("--size 24 --engine {engine}"));
+    // This torus fills the window with cells of 16 pixels, of which one is a grid line.
+    let mut desktop = Desktop::open(&format!("--size 28 --engine {engine}"));
     desktop.xdotool("key bracketleft sleep 0.5 key f");
     desktop.until_idle();
     for x in [434, 450, 466] {
@@ -174,7 +174,7 @@ fn draw_run_resize_and_hide(engine: &str) {
 }
 
 fn paste_run_undo_and_copy(engine: &str) {
-    let desktop = Desktop::open(&format!("--size 24 --engine {engine}"));
+    let desktop = Desktop::open(&format!("--size 28 --engine {engine}"));
     desktop.folder.write(
         "post",
         "Code: Select all\r\n  x = 3, y = 3, rule = B3/S23\r\n  b2o$2o$\r\n  bo!\r\n",
