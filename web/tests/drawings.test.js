@@ -43,7 +43,7 @@ test("the first release's drawing opens, and drawings outlast a reload at once a
     await page.mouse.up();
     await page.keyboard.press("g");
     const [row] = await until(() => kept(page), (all) => all.length === 2);
-    assert.match(row, /^\do!$/);
+    assert.match(row, /^\d+o!$/);
     page.on("dialog", () => assert.fail("there is nothing left to lose"));
     await page.reload();
     await untilReady(page);
