@@ -1,21 +1,21 @@
 //! A shard on any engine, which steps its interior before the neighbours' edges have come.
 //!
 //! The engine takes the shard's rows for a whole torus, so they wrap onto themselves. After a round
-//! of n generations that has spoilt only the n rows at each end. Those are made again on a *seam*,
-//! a low torus that has 2n rows from each side of the true join, and are then written over.
+//! of n generations that has spoilt only the n rows at each end. Those are made again on the *seam*,
+//! a low torus that has both ends between their true neighbours, and are then written over.
 //!
 //! ```text
-//!     rows of the seam    after n generations
-//!     n  above the join   spoilt by the gap
-//!     n  above the join   right
-//!     n  below the join   right
-//!     n  below the join   spoilt by the gap
-//!     2n a gap
+//!     rows of the seam          after n generations
+//!     n  of the shard above     spoilt
+//!     2n from the top           the first n are right
+//!     2n from the bottom        the last n are right
+//!     n  of the shard below     spoilt
 //! ```
 //!
-//! Counting needs no help from the kernels either. A shard takes its engine's tally, less that of a
-//! seam of its own two ends, plus that of the seam below it. The false join cancels. What the gap
-//! spoils depends on one side alone, and each end is added once and taken away once in all.
+//! Counting needs no help from the kernels either. A *join* is counted on the seam as 2n rows from
+//! each of its sides, and a gap of 2n. A shard takes its engine's tally, less that of the false
+//! join of its own two ends, plus that of the true join below it. What the gap spoils depends on one
+//! side alone, and each end is added once and taken away once in all.
 
 use pollster::block_on;
 
@@ -97,21 +97,18 @@ impl Stitched {
         Area { y, height, ..self.size.area() }
     }
 
-    /// Steps the seam that joins the last rows of one shard to the first of another.
-    fn step_seam(&mut self, upper: &Cells, lower: &Cells, request: Request) -> Result<Vec<Tally>> {
-        let side = 2 * self.halo;
-        self.seam.engine.write((0, 0), upper, Blend::Replace)?;
-        self.seam.engine.write((0, side), lower, Blend::Replace)?;
-        // What is in the gap reaches no row that is used, but it is counted.
-        if request.watch.is_some() {
-            let gap = Cells::with_planes(upper.width(), side, upper.planes())?;
-            self.seam.engine.write((0, 2 * side), &gap, Blend::Replace)?;
+    /// Fills the seam with these `parts` from the top down, and steps it.
+    fn step_seam(&mut self, parts: &[&Cells], request: Request) -> Result<Vec<Tally>> {
+        let mut y = 0;
+        for part in parts {
+            self.seam.engine.write((0, y), part, Blend::Replace)?;
+            y += part.height();
         }
         self.seam.start(request)?;
         self.seam.finish(request)
     }
 
-    /// The right rows of the seam that begin at row `y`.
+    /// The seam's right rows that begin at row `y`.
     fn stitch(&mut self, y: u32) -> Result<Cells> {
         let area = self.rows(y, self.halo);
         block_on(self.seam.engine.read(area))
@@ -167,20 +164,22 @@ impl Shard for Stitched {
         if above == bottom && below == top {
             return self.own.finish(request);
         }
-        let uncounted = Request { watch: None, ..request };
-        self.step_seam(&above, &top, uncounted)?;
-        let new_top = self.stitch(2 * self.halo)?;
-        let counts = request.counts(0, request.most);
-        let true_join =
-            self.step_seam(&bottom, &below, if counts { request } else { uncounted })?;
-        let new_bottom = self.stitch(self.halo)?;
-        let false_join = if counts { self.step_seam(&bottom, &top, request)? } else { Vec::new() };
+        let halo = self.halo;
+        let (before, after) = (above.crop(self.rows(halo, halo))?, below.crop(self.rows(0, halo))?);
+        self.step_seam(&[&before, &top, &bottom, &after], Request { watch: None, ..request })?;
+        let (new_top, new_bottom) = (self.stitch(halo)?, self.stitch(4 * halo)?);
+        let (mut true_join, mut false_join) = (Vec::new(), Vec::new());
+        if request.counts(0, request.most) {
+            let gap = Cells::with_planes(top.width(), 2 * halo, top.planes())?;
+            true_join = self.step_seam(&[&bottom, &below, &gap], request)?;
+            false_join = self.step_seam(&[&bottom, &top, &gap], request)?;
+        }
 
         let mut tallies = self.own.finish(request)?;
         combine(&mut tallies, &true_join, u64::wrapping_add);
         combine(&mut tallies, &false_join, u64::wrapping_sub);
         self.own.engine.write((0, 0), &new_top, Blend::Replace)?;
-        self.own.engine.write((0, self.size.height() - self.halo), &new_bottom, Blend::Replace)?;
+        self.own.engine.write((0, self.size.height() - halo), &new_bottom, Blend::Replace)?;
         Ok(tallies)
     }
 }
