@@ -212,19 +212,22 @@ impl Cells {
     /// Blends the area `part` of `source` into these cells at (`x`, `y`). Planes that only
     /// `source` has must be empty.
     pub(crate) fn paste(&mut self, (x, y): (u32, u32), source: &Self, part: Area, blend: Blend) {
-        // Tiles and whole rows line up with the words, which can then simply be copied.
+        // Tiles and whole rows line up with the words, which then need no shifts and no masks.
         let lines_up =
             x.is_multiple_of(32) && part.x.is_multiple_of(32) && self.planes == source.planes;
-        let copied = if lines_up && blend == Blend::Replace { part.width / 32 } else { 0 };
+        let is_plain = blend == Blend::Replace || (blend == Blend::Draw && self.planes == 1);
+        let whole_words = if lines_up && is_plain { part.width as usize / 32 } else { 0 };
         for down in 0..part.height {
-            if copied > 0 {
-                for plane in 0..self.planes {
-                    let words = &source.line(part.y + down, plane)[part.x as usize / 32..];
-                    self.line_mut(y + down, plane)[x as usize / 32..][..copied as usize]
-                        .copy_from_slice(&words[..copied as usize]);
+            for plane in (0..self.planes).filter(|_| whole_words > 0) {
+                let new = &source.line(part.y + down, plane)[part.x as usize / 32..][..whole_words];
+                let words = &mut self.line_mut(y + down, plane)[x as usize / 32..][..whole_words];
+                if blend == Blend::Replace {
+                    words.copy_from_slice(new);
+                } else {
+                    words.iter_mut().zip(new).for_each(|(word, bits)| *word |= bits);
                 }
             }
-            let mut done = 32 * copied;
+            let mut done = 32 * whole_words as u32;
             while done < part.width {
                 let (from, to) = (part.x + done, x + done);
                 let count = (part.width - done).min(32 - to % 32);
