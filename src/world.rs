@@ -129,17 +129,7 @@ impl World {
     pub async fn fill(&self, universe: &mut Universe, progress: &Progress) -> Result<()> {
         match &self.start {
             Start::Empty => Ok(()),
-            Start::Soup(soup) => {
-                universe.contents.seed = Some(soup.seed());
-                // Ranks must not wait for each other's slabs.
-                let most = if universe.inner().is_spread() { self.size.cells() } else { 1 << 27 };
-                for slab in self.size.area().slabs(most) {
-                    universe.fill_rect(self.size.rect_of(slab), *soup)?;
-                    universe.inner().finished().await?;
-                    progress.tick(slab.rows().end.into(), self.size.height().into()).await?;
-                }
-                Ok(())
-            }
+            Start::Soup(soup) => universe.fill_slabs(*soup, progress).await,
             Start::Patch(soup, patch) => universe.fill_patch(*patch, *soup),
             Start::Pattern(pattern) => universe.load_into_empty(pattern, progress).await,
         }

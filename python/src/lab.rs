@@ -47,8 +47,8 @@ pub struct Search {
     threads: usize,
 }
 
-/// Runs a soup for each column of `table`. If it repeats, that gets its transient, period and
-/// population.
+/// Runs a soup for each column of `table`. That gets its transient, period and population, or NaN
+/// if it does not repeat.
 #[pyfunction]
 pub fn soups(
     py: Python<'_>,
@@ -65,6 +65,7 @@ pub fn soups(
         let mut fates = soups.run(&options)?;
         for (done, mut column) in (0..).zip(table.columns_mut()) {
             let Some(fate) = fates.next_while(|| call.goes_on(done)) else { break };
+            column.fill(f64::NAN);
             if let Some(cycle) = fate?.cycle {
                 let numbers = [cycle.transient, cycle.period, cycle.population];
                 for (entry, number) in column.iter_mut().zip(numbers) {

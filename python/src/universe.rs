@@ -99,7 +99,7 @@ impl Universe {
         let size = convert::size(patch)?;
         self.wait(py, async |universe| match patch {
             Some(_) => universe.fill_patch(size, soup),
-            None => universe.fill(soup),
+            None => universe.fill_async(soup).await,
         })
     }
 
@@ -158,13 +158,22 @@ impl Universe {
         py: Python<'py>,
         generations: u64,
         report: Option<Py<PyAny>>,
-    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let populations = self.slot.with(py, |universe| {
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let mut populations = Vec::new();
+        let ended = self.slot.with(py, |universe| {
             let start = universe.generation();
             Call::run(py, report, |call| {
-                Some(universe.trace_while(generations, |now| call.goes_on(now - start)))
+                let traced = universe.trace_while(generations, |now| call.goes_on(now - start));
+                Some(traced.map(|counts| populations = counts))
             })
-        })?;
-        Ok(populations.into_pyarray(py))
+        });
+        // Signed, so that differences can be negative.
+        let signed: Vec<i64> = populations.into_iter().map(u64::cast_signed).collect();
+        let array = signed.into_pyarray(py);
+        if let Err(stop) = ended {
+            stop.value(py).setattr("partial", array)?;
+            return Err(stop);
+        }
+        Ok(array)
     }
 }

@@ -9,6 +9,8 @@ array([1, 1, 1, 0], dtype=uint8)
 """
 
 import atexit
+import os
+import sys
 
 from . import _native
 from ._lab import Identity, identify, soups
@@ -19,3 +21,7 @@ __all__ = ["Identity", "Universe", "evolve", "identify", "load", "pattern", "sou
 __version__: str = _native.VERSION
 
 atexit.register(_native.close)
+
+# Without this folder, as in a container, Mesa's device chooser prints errors that are none.
+if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+    os.environ.setdefault("NODEVICE_SELECT", "1")

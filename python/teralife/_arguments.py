@@ -1,6 +1,7 @@
 """Checks what callers pass, and turns it into what the native module takes."""
 
 import operator
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, SupportsIndex, TypeAlias
@@ -65,8 +66,11 @@ def progress_bar(is_shown: bool, total: int, unit: str) -> Iterator[Callable[[in
     if not is_shown:
         yield None
         return
-    # Importing it takes longer than importing teralife.
-    from tqdm.auto import tqdm
+    with warnings.catch_warnings():
+        # In a notebook without widgets it warns, and then shows a bar all the same.
+        warnings.simplefilter("ignore")
+        # Importing it takes longer than importing teralife.
+        from tqdm.auto import tqdm
 
     with tqdm(total=total, unit=f" {unit}", unit_scale=total >= 1000) as bar:
         yield lambda done: bar.update(done - bar.n)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arguments import Engine, ShapeLike, grid_of, progress_bar, shape_of, states_of, whole
 from ._patterns import Source, find
+from ._universe import Universe
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Identity:
 def identify(
     cells: ArrayLike | Source, rule: str | None = None, *, generations: int = 10_000
 ) -> Identity | None:
-    """Runs an array, or whatever `pattern` takes, alone on the plane until its shape repeats.
+    """Runs an array, a universe or whatever `pattern` takes on the plane until its shape repeats.
 
     The rule is by default the pattern's own, or Life. Returns None if it has not repeated after
     `generations`, or has grown too large. A pattern that throws off a glider never repeats.
@@ -48,7 +49,8 @@ def identify(
         array = found.to_array(rule)
     else:
         array = states_of(grid_of(cells), 256)
-    rule = "Life" if rule is None else rule
+    if rule is None:
+        rule = cells.rule if isinstance(cells, Universe) else "Life"
     fields = _native.identify(array, rule, whole("generations", generations))
     return None if fields is None else Identity(**fields)
 
@@ -75,8 +77,9 @@ def soups(
     - population: at generation `transient`.
 
     The last three are floats, and NaN for a soup that has not repeated within `generations`.
+    After Ctrl-C, the `KeyboardInterrupt` has the columns so far as its `partial`.
     """
-    count = whole("count", count)
+    count = whole("count", count, 1)
     seed = whole("seed", seed)
     search: dict[str, object] = {
         "shape": shape_of(size),
@@ -87,8 +90,18 @@ def soups(
         "engine": engine,
         "threads": whole("threads", threads),
     }
-    table = np.full((3, count), np.nan)
-    with progress_bar(progress, count, "soups") as report:
-        _native.soups(search, table, report)
-    seeds = np.arange(count, dtype=np.uint64) + np.uint64(seed)
-    return {"seed": seeds, "transient": table[0], "period": table[1], "population": table[2]}
+    table = np.zeros((3, count))
+
+    def columns(rows: int) -> dict[str, NDArray[Any]]:
+        seeds = np.arange(rows, dtype=np.uint64) + np.uint64(seed)
+        transient, period, population = table[:, :rows]
+        return {"seed": seeds, "transient": transient, "period": period, "population": population}
+
+    try:
+        with progress_bar(progress, count, "soups") as report:
+            _native.soups(search, table, report)
+    except KeyboardInterrupt as stop:
+        # No finished soup has the period 0.
+        vars(stop)["partial"] = columns(int(np.count_nonzero(table[1])))
+        raise
+    return columns(count)

@@ -121,11 +121,13 @@ class Universe:
             self._core.step(generations, report)
 
     def trace(self, generations: int, *, progress: bool = False) -> NDArray[np.int64]:
-        """Advances by `generations`, and returns the population after each of them."""
+        """Advances by `generations`, and returns the population after each of them.
+
+        After Ctrl-C, the `KeyboardInterrupt` has those so far as its `partial`.
+        """
         generations = whole("generations", generations)
         with progress_bar(progress, generations, "generations") as report:
-            # Signed, so that differences can be negative.
-            return self._core.trace(generations, report).view(np.int64)
+            return self._core.trace(generations, report)
 
     def census(self) -> dict[str, list[Any]]:
         """The still lifes, oscillators and spaceships, as columns for `pandas.DataFrame`.
@@ -140,7 +142,8 @@ class Universe:
     def stamp(self, cells: ArrayLike | Source, row: int, column: int) -> None:
         """Adds the live cells of an array, or of whatever `pattern` takes, to those that are there.
 
-        Its top-left corner goes to `[row, column]`, and on a torus it may cross the edges.
+        Its top-left corner goes to `[row, column]`, and on a torus it may cross the edges. An array
+        keeps its empty margins, and a pattern has none.
         """
         rows, columns = self.shape or (0, 0)
         y = whole("row", row, -LONGEST_SIDE, LONGEST_SIDE) - rows // 2
@@ -234,6 +237,8 @@ def evolve(
     `array` has rows and columns, and holds the rule's states as integers, booleans or floats. It is
     not changed. See `Universe` for the other arguments.
     """
+    if isinstance(array, Universe):
+        raise TypeError("a universe has its own rule and surface: use its copy() and step()")
     grid = grid_of(array)
     generations = whole("generations", generations)
     rows, columns = grid.shape

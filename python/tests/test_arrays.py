@@ -122,6 +122,8 @@ def test_what_is_no_state_is_refused_and_changes_nothing(cells, error, cause):
         (lambda: teralife.evolve(GLIDER, 1.5), TypeError, "generations must be an integer"),
         (lambda: teralife.evolve(GLIDER, rule="B9/S"), ValueError, "9"),
         (lambda: teralife.evolve(GLIDER, engine="cuda"), ValueError, "'auto', 'cpu'"),
+        (lambda: teralife.evolve(teralife.Universe(9)), TypeError, "its own rule"),
+        (lambda: teralife.soups(9, 0.3, 0), ValueError, "count must be from 1"),
         (lambda: teralife.Universe((3, 4, 5)), ValueError, "rows, columns"),
         (lambda: teralife.Universe(2 * 10**9, engine="cpu"), MemoryError, "memory"),
         (lambda: teralife.Universe(9)[9, 0], IndexError, "out of bounds"),

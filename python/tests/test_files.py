@@ -35,7 +35,7 @@ def test_the_command_reads_and_writes_what_numpy_does(dtype, order):
         (np.zeros((2, 2, 3)), r"shape \[2, 2, 3\]"),
         (np.array([[0, 0.25]]), r"0.25 at \[0, 1\]"),
         (np.array([[0], [-1]]), r"-1 at \[1, 0\]"),
-        (np.array([[0, 255]]), "state 255"),
+        (np.array([[0, 255]]), "state 255.* or save `array > 0`"),
         (np.array([[None]]), "Python objects"),
         (np.array([["a"]]), "U1"),
         (np.array([[1j]]), "c16"),
@@ -119,6 +119,7 @@ def test_objects_are_identified_and_counted():
     assert (glider.kind, glider.name, glider.apgcode) == ("spaceship", "glider", "xq4_153")
     assert (glider.period, glider.dx, glider.dy, glider.speed) == (4, 1, 1, "c/4 diagonal")
     assert teralife.identify("r-pentomino", generations=50) is None
+    assert teralife.identify(teralife.load("xs4_33", 8, "B/S")).kind == "empty"
     universe = teralife.load("r-pentomino", "plane")
     universe.step(1103)
     census = pd.DataFrame(universe.census()).set_index("name")

@@ -53,6 +53,29 @@ except KeyboardInterrupt:
     assert interpreter(START + script, "cpu") == "stopped\n"
 
 
+def test_ctrl_c_loses_no_results():
+    script = """
+def partial(call):
+    threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        call()
+    except KeyboardInterrupt as stop:
+        return stop.partial
+trace = partial(lambda: u.trace(10**12))
+print(len(trace) == u.generation > 0, trace[-1] == u.population)
+rows = partial(lambda: teralife.soups(8, 0.3, 10**7, engine=engine))
+again = teralife.soups(8, 0.3, len(rows["seed"]), engine=engine)
+print(all((rows[name] == again[name]).all() for name in again))
+"""
+    assert interpreter(START + script, "cpu") == "True True\nTrue\n"
+
+
+def test_no_false_error_is_printed_in_a_container(monkeypatch):
+    for name in ["XDG_RUNTIME_DIR", "NODEVICE_SELECT"]:
+        monkeypatch.delenv(name, raising=False)
+    assert interpreter(START + "print(u.engine)", "gpu") == "gpu\n"
+
+
 def test_threads_take_turns_with_a_universe(engine):
     script = """
 threads = [threading.Thread(target=lambda: [u.step(5) for _ in range(4)]) for _ in range(3)]

@@ -27,6 +27,7 @@ use crate::{
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
     memory,
+    progress::Progress,
 };
 
 /// A torus of cells under a rule, or [the plane](Size::PLANE).
@@ -139,7 +140,30 @@ impl Universe {
         self.fill_rect(self.size().rect(), soup)
     }
 
-    /// The same on the plane, which gets the cells of a torus of the size `patch`, in the same
+    /// [`Self::fill`], some rows at a time. Dropping the future cancels it, and leaves the later rows
+    /// as they were, at generation 0 and with no seed.
+    pub async fn fill_async(&mut self, soup: Soup) -> Result<()> {
+        if self.size().is_plane() {
+            return self.fill(soup);
+        }
+        self.fill_slabs(soup, &Progress::default()).await
+    }
+
+    pub(crate) async fn fill_slabs(&mut self, soup: Soup, progress: &Progress) -> Result<()> {
+        self.start_from(soup);
+        let (size, seed) = (self.size(), self.contents.seed.take());
+        // Ranks must not wait for each other's slabs.
+        let most = if self.engine.is_spread() { size.cells() } else { 1 << 27 };
+        for slab in size.area().slabs(most) {
+            self.fill_rect(size.rect_of(slab), soup)?;
+            self.engine.finished().await?;
+            progress.tick(slab.rows().end.into(), size.height().into()).await?;
+        }
+        self.contents.seed = seed;
+        Ok(())
+    }
+
+    /// [`Self::fill`] on the plane, which gets the cells of a torus of the size `patch`, in the same
     /// places, and no others. It fails on a torus.
     pub fn fill_patch(&mut self, patch: Size, soup: Soup) -> Result<()> {
         if !self.size().is_plane() || patch.is_plane() {
@@ -292,5 +316,22 @@ impl fmt::Debug for Universe {
             self.generation(),
             self.kind
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::engine::tests::on_cpu;
+
+    #[test]
+    fn a_cancelled_soup_stops_after_a_slab_and_claims_no_seed() {
+        let mut universe = Universe::new(Size::of(1 << 14, 8200), Rule::LIFE, &on_cpu()).unwrap();
+        let progress = Progress::default();
+        progress.cancel();
+        assert!(block_on(universe.fill_slabs(Soup::FULL, &progress)).is_err());
+        assert_eq!((universe.population().unwrap(), universe.seed()), (1 << 27, None));
     }
 }

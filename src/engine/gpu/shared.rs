@@ -2,11 +2,11 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use super::Gpu;
-use crate::{Result, error::bail, process::Process};
+use crate::{Error, ErrorKind, Result, error::bail, process::Process};
 
 struct Opened {
     /// The name by which it was asked for.
@@ -18,12 +18,14 @@ struct Opened {
 pub(crate) struct SharedDevice {
     seat: usize,
     opened: Mutex<Option<Opened>>,
+    /// Why there is no hardware GPU, once that is known. Looking again would take as long.
+    absence: OnceLock<Error>,
 }
 
 impl SharedDevice {
     /// See [`Gpu::open_at`].
     pub fn at(seat: usize) -> Self {
-        Self { seat, opened: Mutex::default() }
+        Self { seat, opened: Mutex::default(), absence: OnceLock::new() }
     }
 
     fn opened(&self) -> MutexGuard<'_, Option<Opened>> {
@@ -44,7 +46,15 @@ impl SharedDevice {
                 return Ok(opened.gpu.clone());
             }
         }
-        let gpu = Gpu::open_at(self.seat, name, software).await?;
+        let wants_any_hardware = name.is_none() && !software;
+        if wants_any_hardware && let Some(absence) = self.absence.get() {
+            return Err(absence.clone());
+        }
+        let gpu = Gpu::open_at(self.seat, name, software).await.inspect_err(|error| {
+            if wants_any_hardware && error.kind() == ErrorKind::Adapter {
+                _ = self.absence.set(error.clone());
+            }
+        })?;
         let name = name.map(str::to_owned);
         *self.opened() = Some(Opened { name, gpu: gpu.clone(), process: Process::current() });
         Ok(gpu)

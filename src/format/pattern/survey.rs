@@ -156,10 +156,11 @@ impl Pattern {
             _ => (own.to_string(), own.states()),
         };
         if highest >= states {
+            let other = if matches!(self.kind, Kind::Npy) { ", or save `array > 0`" } else { "" };
             let error = Error::new(
                 ErrorKind::Format,
                 format!(
-                    "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant"
+                    "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant{other}"
                 ),
             );
             return Err(if line > 0 { error.at_line(line) } else { error });
