@@ -23,14 +23,31 @@ pub(super) struct ClusterArguments {
     halo: Option<u32>,
 }
 
+/// Fits options to where they are used.
+pub(super) type Adapt<'a> = &'a dyn Fn(Options) -> Options;
+
 impl ClusterArguments {
-    /// Runs a `command`, which is given what makes `options` use the ranks, if there are any.
+    pub fn halo(&self) -> u32 {
+        self.halo.unwrap_or(crate::engine::cpu::GHOSTS)
+    }
+
+    /// Runs a `command`, which is given what makes options use the ranks, if there are any.
     pub fn run(
         &self,
-        command: impl FnOnce(&dyn Fn(Options) -> Options) -> Result<ExitCode> + Send,
+        command: impl FnOnce(Adapt<'_>) -> Result<ExitCode> + Send,
+    ) -> Result<ExitCode> {
+        self.run_after(|_, _| Ok(String::new()), |spread, _| command(spread))
+    }
+
+    /// The same, once each rank has done something `first`, alone. That is given the rank, and what
+    /// makes options use its own device and cores. The command also gets what each has to say.
+    pub fn run_after(
+        &self,
+        first: impl FnOnce(u32, Adapt<'_>) -> Result<String> + Send,
+        command: impl FnOnce(Adapt<'_>, Vec<String>) -> Result<ExitCode> + Send,
     ) -> Result<ExitCode> {
         if !self.mpi {
-            return command(&|options| options);
+            return command(&|options| options, vec![first(0, &|options| options)?]);
         }
         #[cfg(not(feature = "mpi"))]
         return Err(lacks_mpi());
@@ -38,13 +55,25 @@ impl ClusterArguments {
         {
             use std::sync::Arc;
 
-            use crate::engine::sharded::{Ranks, Worker};
-            let halo = self.halo.unwrap_or(crate::engine::cpu::GHOSTS);
+            use crate::engine::sharded::{
+                Message, Outbox, Ranks, Transport, Worker, pack_bytes, unpack_bytes,
+            };
             let lead = |link: Arc<crate::cluster::Link>| {
-                let ranks = Arc::new(Ranks { count: link.ranks, transport: link, halo });
-                command(&|options| Options { maker: Some(ranks.clone()), ..options })
+                let ask = |rank| link.ask(rank, Message::default());
+                let mut reports = Vec::new();
+                for answer in (0..link.ranks).map(ask).collect::<Vec<_>>() {
+                    let words = pollster::block_on(answer)?;
+                    reports.push(String::from_utf8_lossy(unpack_bytes(&words)).into_owned());
+                }
+                let ranks = Ranks { count: link.ranks, transport: link, halo: self.halo() };
+                let ranks = Arc::new(ranks);
+                command(&|options| Options { maker: Some(ranks.clone()), ..options }, reports)
             };
             on_ranks(lead, |desk| {
+                if desk.next_job().is_some() {
+                    let report = first(desk.rank, &|options| desk.seat.adapt(options))?;
+                    desk.answer(pack_bytes(report.as_bytes()));
+                }
                 let mut worker = Worker::at(desk.seat.clone());
                 while let Some(job) = desk.next_job() {
                     worker.receive(job, desk)?;
@@ -81,6 +110,16 @@ pub(super) fn on_ranks(
         let is_passed_on = |&number: &u8| i32::from(number) != signal_hook::consts::SIGINT;
         Ok(Box::new(move || signals.received().filter(is_passed_on)))
     };
+    let lead = |link: std::sync::Arc<crate::cluster::Link>| match launched() {
+        Some((0, ranks)) if link.ranks == 1 => bail!(
+            Argument,
+            "{ranks} ranks were started, but MPI has not joined them: use the launcher of the MPI \
+             that teralife was built with, or try `srun --mpi=pmix`"
+        ),
+        // A failure here might have the launcher end the first rank before it has said why.
+        Some(_) if link.ranks == 1 => Ok(ExitCode::SUCCESS),
+        _ => lead(link),
+    };
     crate::cluster::run(|link| super::status_of(lead(link)), serve, signal)
 }
 
@@ -108,6 +147,12 @@ pub(super) fn reserve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Resul
         let written = path.metadata().and_then(|found| found.modified());
         written.is_ok_and(|written| (began..SystemTime::now()).contains(&written))
     };
+    // A rank that has ended leaves a note for those of its launch that have yet to start.
+    let names = ["PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID"];
+    let launch = names.map(|name| std::env::var(name).unwrap_or_default()).join(" ");
+    let note = if launch.trim().is_empty() { String::new() } else { format!("{launch}\n{rank}") };
+    let is_of_another_rank =
+        |left: &str| left != note && left.split_once('\n').is_some_and(|parts| parts.0 == launch);
     let mut locks: Vec<Lock> = Vec::new();
     for path in paths.into_iter().filter(|path| !is_stream(path)) {
         let stand_in = hidden_beside(path, "rank");
@@ -115,7 +160,10 @@ pub(super) fn reserve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Resul
             continue;
         }
         match Lock::try_take(&stand_in) {
-            Ok(lock) if !is_newer(path) => locks.push(lock),
+            Ok(mut lock) if !is_newer(path) && !is_of_another_rank(lock.note()) => {
+                lock.set_note(note.clone());
+                locks.push(lock);
+            }
             // A name that cannot be written at all is left for the command to explain.
             Err(error) if error.kind() != std::io::ErrorKind::ResourceBusy => {}
             _ => bail!(

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use pollster::block_on;
 
 use super::{
-    cluster::ClusterArguments,
+    cluster::{Adapt, ClusterArguments},
     world::{Engine, WorldArguments},
 };
 use crate::{
@@ -74,36 +74,53 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
 }
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    arguments.cluster.run(|spread| {
-        verify_with(
-            arguments,
-            spread(arguments.world.options(arguments.engine, arguments.threads)?),
-        )
+    let Arguments { world, cluster, .. } = arguments;
+    let options = |adapt: Adapt<'_>| world.options(arguments.engine, arguments.threads).map(adapt);
+    if world.has_cells() {
+        return cluster.run(|spread| verify_world(arguments, options(spread)?));
+    }
+    let generations = arguments.generations.unwrap_or(suite::GENERATIONS);
+    let alone = |rank, own: Adapt<'_>| {
+        if world.has_surface() || world.rule()?.is_some() {
+            bail!(
+                Argument,
+                "--surface, --size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
+            );
+        }
+        let mut trials = Trials { generations, prints: rank == 0, outcomes: Vec::new() };
+        trials.run_suite(&block_on(options(own)?.opened())?)?;
+        Ok(trials.outcomes.join("\n"))
+    };
+    cluster.run_after(alone, |spread, reports| {
+        let mut trials = Trials { generations, prints: true, outcomes: Vec::new() };
+        for (rank, report) in reports.iter().enumerate() {
+            trials.outcomes.extend(report.lines().map(str::to_owned));
+            if rank > 0 {
+                trials.print(&format!("rank {rank}"), report.lines());
+            }
+        }
+        if cluster.mpi {
+            let rows = 2 * u64::from(cluster.halo()) * reports.len() as u64;
+            trials.run_group(&suite::across_ranks(rows, &options(spread)?)?)?;
+        }
+        trials.conclude()
     })
 }
 
-fn verify_with(arguments: &Arguments, options: Options) -> Result<ExitCode> {
-    if !arguments.world.has_cells()
-        && (arguments.world.has_surface() || arguments.world.rule()?.is_some())
-    {
-        bail!(
-            Argument,
-            "--surface, --size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
-        );
-    }
-    let world = arguments.world.has_cells().then(|| arguments.world.world(false)).transpose()?;
-    let options = block_on(options.opened())?;
-    // Ranks that get no rows would not be described.
-    let rows = world.as_ref().map_or(Size::DEFAULT, |world| world.size).height();
-    let probe = Size::of(1, if arguments.cluster.mpi { rows.min(1 << 20) } else { 1 });
-    say!("engine: {}", Universe::new(probe, Rule::LIFE, &options)?.inner().describe().text)?;
+/// Says what is tested. A cluster describes only the ranks that get some of so many `rows`.
+fn introduce(options: &Options, rows: u32) -> Result<()> {
+    let mut probe = Universe::new(Size::of(1, rows), Rule::LIFE, options)?;
+    say!("engine: {}", probe.inner().describe().text)?;
     if options.engine == EngineKind::Reference {
         note!("note: this compares the reference with itself");
     }
+    Ok(())
+}
 
-    let Some(world) = world else {
-        return run_suite(&options, arguments.generations.unwrap_or(suite::GENERATIONS));
-    };
+fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
+    let world = arguments.world.world(false)?;
+    let options = block_on(options.opened())?;
+    introduce(&options, if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 })?;
     let generations = arguments.generations.unwrap_or(100);
     let verdict = check(&world, &options, generations)?;
     if let Some(mismatch) = verdict.mismatch {
@@ -119,39 +136,66 @@ fn verify_with(arguments: &Arguments, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn run_suite(options: &Options, generations: u64) -> Result<ExitCode> {
-    let (mut cases, mut failures) = (0, 0);
-    for group in suite::groups(options)? {
-        let mut outcome = "ok".to_owned();
+/// The cases of the suite so far.
+struct Trials {
+    generations: u64,
+    prints: bool,
+    /// A line for each: [`OK`], or how it differs.
+    outcomes: Vec<String>,
+}
+
+const OK: &str = "ok";
+
+impl Trials {
+    fn print<'a>(&self, name: &str, mut outcomes: impl Iterator<Item = &'a str>) {
+        if self.prints {
+            _ = say!("{name:<24} {}", outcomes.find(|&outcome| outcome != OK).unwrap_or(OK));
+        }
+    }
+
+    fn add(&mut self, name: &str, mismatches: Vec<Option<String>>) {
+        let first = self.outcomes.len();
+        self.outcomes.extend(mismatches.into_iter().map(|mismatch| match mismatch {
+            Some(mismatch) => format!("MISMATCH on {mismatch}"),
+            None => OK.to_owned(),
+        }));
+        self.print(name, self.outcomes[first..].iter().map(String::as_str));
+    }
+
+    fn run_group(&mut self, group: &suite::Group) -> Result<()> {
+        let mut mismatches = Vec::new();
         for suite::Case { world, options, counts } in &group.cases {
-            cases += 1;
             let mismatch = if *counts {
-                block_on(crate::verify::verify_counts(world, generations, options))?
+                block_on(crate::verify::verify_counts(world, self.generations, options))?
             } else {
-                check(world, options, generations)?.mismatch
+                check(world, options, self.generations)?.mismatch
             };
-            if let Some(mismatch) = mismatch {
-                (failures, outcome) =
-                    (failures + 1, format!("MISMATCH on {}: {mismatch}", world.size));
-            }
+            mismatches.push(mismatch.map(|mismatch| format!("{}: {mismatch}", world.size)));
         }
-        _ = say!("{:<24} {outcome}", group.name);
+        self.add(&group.name, mismatches);
+        Ok(())
     }
-    let mut outcome = "ok".to_owned();
-    for case in soups::CASES {
-        cases += 1;
-        if let Some(mismatch) = soups::mismatch(case, options)? {
-            failures += 1;
-            outcome = format!("MISMATCH on {mismatch}");
+
+    fn run_suite(&mut self, options: &Options) -> Result<()> {
+        if self.prints {
+            introduce(options, 1)?;
         }
+        suite::groups(options)?.iter().try_for_each(|group| self.run_group(group))?;
+        let mismatches = soups::CASES.into_iter().map(|case| soups::mismatch(case, options));
+        self.add("soups", mismatches.collect::<Result<_>>()?);
+        Ok(())
     }
-    _ = say!("{:<24} {outcome}", "soups");
-    if failures > 0 {
-        _ = say!("MISMATCH: {failures} of {cases} cases differ from the reference");
-        return Ok(MISMATCH.into());
+
+    fn conclude(&self) -> Result<ExitCode> {
+        let (cases, generations) = (self.outcomes.len(), self.generations);
+        let failures = self.outcomes.iter().filter(|&outcome| outcome != OK).count();
+        if failures > 0 {
+            _ = say!("MISMATCH: {failures} of {cases} cases differ from the reference");
+            return Ok(MISMATCH.into());
+        }
+        say!(
+            "ok: all {cases} cases equal the reference, cell for cell, after {generations} generations"
+        )?;
+        Ok(ExitCode::SUCCESS)
     }
-    say!(
-        "ok: all {cases} cases equal the reference, cell for cell, after {generations} generations"
-    )?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -70,11 +70,6 @@ impl Desk {
     pub fn next_job(&self) -> Option<Message> {
         self.jobs.recv().ok().filter(|_| !self.is_over())
     }
-
-    /// Whether the leader has finished, so that the job in hand may be dropped.
-    pub fn is_over(&self) -> bool {
-        self.is_over.load(Ordering::Relaxed)
-    }
 }
 
 impl Outbox for Desk {
@@ -84,6 +79,10 @@ impl Outbox for Desk {
 
     fn send(&mut self, rank: u32, message: Message) {
         _ = self.errands.send(Errand::Pass(rank, message));
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_over.load(Ordering::Relaxed)
     }
 }
 

@@ -26,8 +26,8 @@ fn number(file: &Path, label: &str) -> Option<u64> {
     rest.split_whitespace().next()?.parse().ok()
 }
 
-/// The bytes that each limit leaves, going by the `proc` and `sys` folders in `root`.
-pub(super) fn remaining(root: &Path) -> Vec<u64> {
+/// The bytes that each of its own limits leaves, going by the `proc` and `sys` folders in `root`.
+pub(super) fn of_process(root: &Path) -> Vec<u64> {
     let process = root.join("proc/self");
     let mut remaining = Vec::new();
     for (limit, used) in [("Max address space", "VmSize:"), ("Max data size", "VmData:")] {
@@ -36,7 +36,13 @@ pub(super) fn remaining(root: &Path) -> Vec<u64> {
             remaining.push(limit.saturating_sub(kibibytes * 1024));
         }
     }
-    let memberships = fs::read_to_string(process.join("cgroup")).unwrap_or_default();
+    remaining
+}
+
+/// The same for the limits that it shares with other processes.
+pub(super) fn of_groups(root: &Path) -> Vec<u64> {
+    let mut remaining = Vec::new();
+    let memberships = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
     for line in memberships.lines() {
         let fields: Vec<&str> = line.splitn(3, ':').collect();
         let [_, controllers, group] = fields[..] else { continue };
@@ -72,6 +78,7 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
+        assert_eq!(memory::shared_budget(root.path()), Some(memory::budget_under(root.path())));
         memory::budget_under(root.path())
     }
 

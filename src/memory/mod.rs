@@ -17,18 +17,20 @@ pub(crate) fn host_budget() -> u64 {
 #[cfg(not(target_arch = "wasm32"))]
 fn budget_under(root: &std::path::Path) -> u64 {
     const UNKNOWN: u64 = 1 << 40;
-    let mut budgets = limits::remaining(root);
-    budgets.extend(machine_budget());
+    let mut budgets = limits::of_process(root);
+    budgets.extend(shared_budget(root));
     budgets.into_iter().min().unwrap_or(UNKNOWN)
 }
 
-/// Bytes that are free for all processes together. Some systems report nothing; there, only a
-/// failed allocation refuses a torus.
+/// Bytes that are free for all processes of this job together. Some systems report nothing; there,
+/// only a failed allocation refuses a torus.
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn machine_budget() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    Some(system.available_memory()).filter(|&bytes| bytes > 0)
+pub(crate) fn shared_budget(root: &std::path::Path) -> Option<u64> {
+    let of_machine = sysinfo::System::new().ok().map(|mut system| {
+        system.refresh_memory();
+        system.available_memory()
+    });
+    limits::of_groups(root).into_iter().chain(of_machine.filter(|&bytes| bytes > 0)).min()
 }
 
 /// The processes over which this one spreads its tori.

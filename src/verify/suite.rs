@@ -74,3 +74,15 @@ pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
     groups.extend(rules.map(|rule| group(format!("rule {rule}"), rule, options)));
     groups.into_iter().collect()
 }
+
+/// Tori that are tall enough for every rank, if together those need so many `rows`.
+pub(crate) fn across_ranks(rows: u64, options: &Options) -> Result<Group> {
+    let size = Size::from_sides(97, rows + 3)?;
+    let mut cases = Vec::new();
+    for rule in ["B3/S23", "B013/S238", "345/2/4"] {
+        let world = World::soup(size, rule.parse()?, 1);
+        let case = |counts| Case { world: world.clone(), options: options.clone(), counts };
+        cases.extend([false, true].map(case));
+    }
+    Ok(Group { name: "across the ranks".to_owned(), cases })
+}

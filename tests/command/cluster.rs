@@ -86,6 +86,28 @@ fn any_number_of_ranks_equals_the_reference_on_both_engines() {
 }
 
 #[test]
+fn the_suite_runs_on_every_rank_and_then_across_them() {
+    let printed = Folder::new().on_ranks(3, "verify --engine cpu --generations 19").stdout;
+    let printed = String::from_utf8(printed).unwrap();
+    let last: Vec<_> = printed.lines().rev().take(5).map(|line| line.replace("  ", "")).collect();
+    assert!(last[0].starts_with(&format!("ok: all {} cases", 3 * (9 * 7 + 3) + 6)), "{printed}");
+    assert_eq!(last[1..], ["across the ranks ok", "rank 2 ok", "rank 1 ok", "soupsok"]);
+}
+
+#[test]
+fn ranks_that_mpi_has_not_joined_do_nothing() {
+    let folder = Folder::new();
+    let [first, second] = ["0", "1"].map(|rank| {
+        let mut alone = folder.command("run --mpi glider --generations 4 -o a.rle");
+        alone.env("OMPI_MCA_ess_singleton_isolated", "1").env("OMPI_MCA_btl", "self");
+        alone.env("OMPI_MCA_pml", "ob1");
+        alone.env("SLURM_PROCID", rank).env("SLURM_STEP_NUM_TASKS", "2").output().unwrap()
+    });
+    assert!(sole_error(&first).contains("2 ranks were started, but MPI has not joined them"));
+    assert!(second.stdout.is_empty() && !folder.names().contains("a.rle"));
+}
+
+#[test]
 fn gliders_cross_every_seam_into_sleeping_ash() {
     let folder = Folder::new();
     // One glider goes down and one goes up, and each meets a blinker after a whole lap.
@@ -220,12 +242,12 @@ fn an_error_on_any_rank_ends_all_with_one_message() {
     let on_rank_1 = |setting: &str| format!("[ $RANK = 1 ] && export {setting}");
     let no_driver = on_rank_1("VK_ICD_FILENAMES=/none VK_DRIVER_FILES=/none");
     let endless = format!("run --mpi {SOUP} {ENDLESS}");
-    let large = "run --mpi --size 20000x30000 --soup 0.5 --engine cpu --generations 0 -o a.tlife";
+    let large = &format!("run --mpi --size 20000x30000 --engine cpu {ENDLESS} -o a.tlife")[..];
     for (prelude, arguments, cause) in [
         (&no_driver[..], &endless.replace("cpu", "gpu")[..], "rank 1: no GPU adapter"),
         (&no_driver, "soups --mpi --size 9 --soup 0.3 --count 99 --engine gpu", "rank 1: no GPU"),
         (&on_rank_1("TMPDIR=/none"), large, "rank 1: cannot keep its rows in /none"),
-        ("", "run --mpi --size 50000000 --engine cpu --generations 1", "of memory"),
+        ("", "run --mpi --size 50000000 --engine cpu --generations 1", "need more machines"),
         ("", "run --mpi bad.rle --generations 1", "bad.rle, line 2"),
         ("", &format!("{endless} --stats /dev/full"), "No space left"),
         ("", "run --mpi glider --surface plane --generations 1", "does not run the plane"),
@@ -261,6 +283,10 @@ fn ranks_without_mpi_may_share_no_file() {
     let folder = Folder::new();
     let output = folder.launch(2, "", &format!("run {SOUP} {ENDLESS} -o a.rle")).output().unwrap();
     assert!(sole_error(&output).contains("add --mpi"));
+    let late = "[ $RANK = 1 ] && until [ -e b.rle ]; do sleep 1; done";
+    let output =
+        folder.launch(2, late, "run glider --generations $RANK -o b.rle").output().unwrap();
+    assert!(sole_error(&output).contains("add --mpi") && !folder.read("b.rle").contains("Gen=1"));
     let apart = folder.launch(2, "", "run glider --generations 4 -o $RANK.rle").output().unwrap();
     assert!(apart.status.success() && folder.read("0.rle") == folder.read("1.rle"));
 }

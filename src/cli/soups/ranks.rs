@@ -146,8 +146,7 @@ impl Supply for Dealer {
         let ranks = u64::from(self.link.ranks);
         let end = self.next.saturating_add(AHEAD * ranks).min(self.deal.blocks());
         for block in self.next + self.answers.len() as u64..end {
-            let job = Message { head: String::new(), words: Vec::new() };
-            self.answers.push_back(self.link.ask((block % ranks) as u32, job));
+            self.answers.push_back(self.link.ask((block % ranks) as u32, Message::default()));
         }
         let Some(answer) = self.answers.front_mut() else { return Ok(()) };
         let Poll::Ready(words) = answer.as_mut().poll(&mut Context::from_waker(Waker::noop()))

@@ -11,6 +11,7 @@ use crate::{
 };
 
 /// A [`Head`] as JSON, and any cells or counts as plain words, which a browser moves without a copy.
+#[derive(Default)]
 pub(crate) struct Message {
     pub head: String,
     pub words: Vec<u32>,

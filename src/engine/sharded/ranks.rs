@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
 
 use super::{
-    Job, Sharded, Transport,
+    Job, Outbox, Sharded, Transport,
     message::{garbled, pack_bytes, unpack_bytes},
     shard::Shard,
     stitched::Stitched,
 };
 use crate::{
-    EngineKind, Error, Options, Result, Rule, Size,
+    EngineKind, Error, ErrorKind, Options, Result, Rule, Size,
     engine::{Description, Engine, Split, cpu, gpu::SharedDevice, options::Maker},
     error::bail,
     format::snapshot::shares::ShareEncoder,
@@ -28,6 +28,9 @@ use crate::{
 
 const KINDS: [EngineKind; 4] =
     [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu, EngineKind::Reference];
+
+/// For each generation of the halo, about the rows that a rank holds in edges, messages and its seam.
+const ROWS_IN_HAND: u64 = 32;
 
 /// What one rank has of its machine.
 #[derive(Clone, Default)]
@@ -51,10 +54,10 @@ impl Seat {
         Options { shared: self.options.shared.clone(), threads, ..options }
     }
 
-    /// Each rank alone may fit where all of them do not.
-    fn check_memory(&self, share: Size, rule: Rule) -> Result<()> {
-        let needed = cpu::bytes(share, rule).saturating_mul(self.ranks);
-        match memory::machine_budget() {
+    /// Each rank alone may have room for its bytes where all of them do not.
+    fn check_memory(&self, each: u64) -> Result<()> {
+        let needed = each.saturating_mul(self.ranks);
+        match memory::shared_budget("/".as_ref()) {
             Some(budget) if budget < needed => bail!(
                 Memory,
                 "its machine needs {} of memory for {}, and {} is available",
@@ -110,11 +113,19 @@ impl Share {
             ..Options::new()
         });
         let (size, rule) = (self.size()?, self.rule.parse()?);
-        let mut shard = Stitched::new(size, rule, self.halo, &options)?;
+        let mut shard = Stitched::new(size, rule, self.halo, &options).map_err(|error| {
+            let why =
+                format!("its rows need more machines, or a smaller torus. Taken alone, {error}");
+            if error.kind() == ErrorKind::Memory {
+                Error::new(ErrorKind::Memory, why)
+            } else {
+                error
+            }
+        })?;
         let Description { kind, adapter, text, .. } = shard.engine().describe();
-        if kind == EngineKind::Cpu {
-            seat.check_memory(size, rule)?;
-        }
+        let own_rows = if kind == EngineKind::Cpu { size.height() } else { 0 };
+        let rows = u64::from(own_rows) + ROWS_IN_HAND * u64::from(self.halo);
+        seat.check_memory(cpu::bytes(Size::from_sides(size.width().into(), rows)?, rule))?;
         let joined: Joined = (place_of(kind), adapter, text);
         Ok((Box::new(shard), pack_bytes(&serde_json::to_vec(&joined).map_err(garbled)?)))
     }
@@ -213,19 +224,26 @@ impl Spool {
     const SLAB_CELLS: u64 = 1 << 24;
     const FETCHED: u64 = 1 << 22;
 
+    fn failed(cause: impl fmt::Display) -> Error {
+        Error::file("keep its rows in", &std::env::temp_dir(), cause)
+    }
+
+    /// A folder that cannot be used is found now, and not after hours of work.
     pub fn of(share: &Share) -> Result<Self> {
+        if cpu::bytes(share.size()?, share.rule.parse()?) > Self::IN_MEMORY as u64 {
+            tempfile::tempfile().map_err(Self::failed)?;
+        }
         Ok(Self { torus: share.torus.parse()?, rows: share.rows.clone(), ..Self::default() })
     }
 
-    pub fn pack(&mut self, engine: &mut dyn Engine, rule: Rule) -> Result<()> {
-        let failed = |error: Error| Error::file("keep its rows in", &std::env::temp_dir(), error);
+    pub fn pack(&mut self, engine: &mut dyn Engine, rule: Rule, outbox: &dyn Outbox) -> Result<()> {
         self.pieces = SpooledTempFile::new(Self::IN_MEMORY);
         let mut encoder = ShareEncoder::new(self.torus, rule, self.rows.start);
         let share = Size::new(self.torus.width(), self.rows.len() as u32)?;
-        for slab in share.area().slabs(Self::SLAB_CELLS) {
-            encoder.add(&block_on(engine.read(slab))?, &mut self.pieces).map_err(failed)?;
+        for slab in share.area().slabs(Self::SLAB_CELLS).take_while(|_| !outbox.is_over()) {
+            encoder.add(&block_on(engine.read(slab))?, &mut self.pieces).map_err(Self::failed)?;
         }
-        encoder.finish(&mut self.pieces).map_err(failed)?;
+        encoder.finish(&mut self.pieces).map_err(Self::failed)?;
         Ok(self.pieces.rewind()?)
     }
 

@@ -34,6 +34,11 @@ pub(crate) trait Outbox {
     /// The answer to the oldest job that has had none.
     fn answer(&mut self, words: Vec<u32>);
     fn send(&mut self, worker: u32, message: Message);
+
+    /// Whether no one waits for answers any more, so that the job in hand may be dropped.
+    fn is_over(&self) -> bool {
+        false
+    }
 }
 
 /// A worker's part of one torus.
@@ -122,7 +127,7 @@ impl Worker {
             (Job::Advance(request), Some(part)) => {
                 part.advance(torus, *request, &mut self.edges, outbox)
             }
-            (_, Some(part)) => part.answer(job, words).map(Some),
+            (_, Some(part)) => part.answer(job, words, outbox).map(Some),
         }
     }
 }
@@ -144,7 +149,7 @@ impl Part {
     }
 
     /// Does a job that needs nothing from the neighbours.
-    fn answer(&mut self, job: &Job, words: &[u32]) -> Result<Vec<u32>> {
+    fn answer(&mut self, job: &Job, words: &[u32], outbox: &dyn Outbox) -> Result<Vec<u32>> {
         let origin = self.shard.origin();
         let local = |area: Area| Area { y: area.y - origin, ..area };
         let engine = self.shard.engine();
@@ -168,7 +173,7 @@ impl Part {
                 self.shard.set_rule(self.rule)?;
             }
             Job::Fill { area, density, seed } => {
-                for slab in local(area).slabs(FILL_CELLS) {
+                for slab in local(area).slabs(FILL_CELLS).take_while(|_| !outbox.is_over()) {
                     engine.fill(slab, Soup::new(density, seed)?)?;
                     wait(engine.finished())?;
                 }
@@ -181,7 +186,7 @@ impl Part {
             Job::Tune if engine.is_untuned() => wait(engine.tune())?,
             Job::Finish => wait(engine.finished())?,
             #[cfg(feature = "mpi")]
-            Job::Pack => self.spool.pack(engine, self.rule)?,
+            Job::Pack => self.spool.pack(engine, self.rule, outbox)?,
             #[cfg(feature = "mpi")]
             Job::Fetch => return self.spool.fetch(),
             #[cfg(feature = "mpi")]
