@@ -58,6 +58,7 @@ fn speed(teralife: &Path) -> Result<()> {
         ("32768", 512, 256),
         ("32768x4096", 4096, 16),
         ("32768x4096", 4096, 64),
+        ("32768x512", 8192, 16),
     ] {
         let run = format!("{SOUP} --size {size} --generations {generations}");
         let (mut ratios, mut seconds) = (Vec::new(), Vec::new());
