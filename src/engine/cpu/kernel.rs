@@ -4,7 +4,7 @@
 //! rows at a time and writes over what it has read, one row higher, so that after k generations
 //! the k ghost rows above and below are used up and the tile lies at the top.
 
-use std::{array, cell::RefCell};
+use std::{array, cell::RefCell, ops::Range};
 
 use super::{
     count::count,
@@ -184,6 +184,22 @@ fn occupied<R: Registers>(planes: &[Line]) -> R {
     any
 }
 
+/// These `rows` without the empty ones at each end.
+#[inline(always)]
+fn trimmed<R: Registers>(lines: &[Line], planes: usize, mut rows: Range<usize>) -> Range<usize> {
+    let is_empty = |row: usize| {
+        let Line(words) = occupied::<R>(&lines[row * planes..][..planes]).store();
+        words.into_iter().fold(0, |any, word| any | word) == 0
+    };
+    while !rows.is_empty() && is_empty(rows.start) {
+        rows.start += 1;
+    }
+    while !rows.is_empty() && is_empty(rows.end - 1) {
+        rows.end -= 1;
+    }
+    rows
+}
+
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let Scratch { lines, signals, newborn } = job.scratch;
@@ -209,11 +225,19 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
     let own = R::load(Line::first(job.width));
     let own_lines = job.height as usize * planes;
+    // The rows to make. On the plane all others are empty and stay so, as most are around a glider.
+    let mut made = 0..rows;
     for generation in 0..job.generations {
         // Ghost rows on each side after this generation.
         let left = job.generations - 1 - generation;
         ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
-        let rows = (job.height + 2 * left) as usize;
+        if let Source::Plane { .. } = job.source {
+            // Cells spread by a row each way, and all rows move up by one.
+            made = trimmed::<R>(lines, planes, made);
+            made.start = made.start.saturating_sub(2);
+        }
+        made.end = made.end.min((job.height + 2 * left) as usize);
+        made.start = made.start.min(made.end);
         if job.births.is_some() {
             newborn.resize(job.height as usize, Line::default());
             let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
@@ -221,19 +245,20 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
                 *dead = (!occupied::<R>(row)).store();
             }
         }
+        let (from, rows) = (&mut lines[made.start * planes..], made.len());
         match job.logic {
-            Logic::Compiled(rule) => R::generation(*rule, lines, rows, signals),
+            Logic::Compiled(rule) => R::generation(*rule, from, rows, signals),
             Logic::Masked(masks) => match planes {
-                1 => R::masked_generation::<1>(masks, lines, rows, signals),
-                2 => R::masked_generation::<2>(masks, lines, rows, signals),
-                3 => R::masked_generation::<3>(masks, lines, rows, signals),
-                4 => R::masked_generation::<4>(masks, lines, rows, signals),
-                5 => R::masked_generation::<5>(masks, lines, rows, signals),
-                6 => R::masked_generation::<6>(masks, lines, rows, signals),
-                7 => R::masked_generation::<7>(masks, lines, rows, signals),
-                _ => R::masked_generation::<8>(masks, lines, rows, signals),
+                1 => R::masked_generation::<1>(masks, from, rows, signals),
+                2 => R::masked_generation::<2>(masks, from, rows, signals),
+                3 => R::masked_generation::<3>(masks, from, rows, signals),
+                4 => R::masked_generation::<4>(masks, from, rows, signals),
+                5 => R::masked_generation::<5>(masks, from, rows, signals),
+                6 => R::masked_generation::<6>(masks, from, rows, signals),
+                7 => R::masked_generation::<7>(masks, from, rows, signals),
+                _ => R::masked_generation::<8>(masks, from, rows, signals),
             },
-            Logic::Interpreted(program) => program.generation::<R>(lines, rows, signals),
+            Logic::Interpreted(program) => program.generation::<R>(from, rows, signals),
         }
         if let Some(births) = &mut job.births {
             let rows = lines[left as usize * planes..].chunks_exact(planes);
