@@ -27,8 +27,9 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
+/// Parsing takes longer than a step of a small array, so the default is known by sight.
 pub fn rule(text: &str) -> PyResult<Rule> {
-    text.parse().map_err(exception)
+    if text == "B3/S23" { Ok(Rule::LIFE) } else { text.parse().map_err(exception) }
 }
 
 pub fn size(shape: Shape) -> PyResult<Size> {

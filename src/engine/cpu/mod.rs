@@ -127,7 +127,8 @@ pub(crate) fn generations_for(size: Size, request: Request) -> u64 {
 
 fn logic(rule: Rule, interpreted: bool) -> Logic {
     if !interpreted {
-        let text = rule.to_string();
+        // Spelling out a rule takes longer than a step of a small torus.
+        let text = if rule == Rule::LIFE { "B3/S23".to_owned() } else { rule.to_string() };
         if let Some(index) = compiled::RULES.iter().position(|known| *known == text) {
             return Logic::Compiled(index);
         }
