@@ -9,6 +9,8 @@ START = """
 import os, signal, sys, threading, time
 import teralife
 engine = sys.argv[1]
+# A shell starts its background jobs with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def fresh(shape=(600, 1000)):
     universe = teralife.Universe(shape, "B2/S", engine=engine, threads=2)
     universe.soup(0.3, seed=1)
