@@ -9,9 +9,9 @@ mod laboratory;
 mod long_runs;
 mod mixups;
 mod ownership;
+#[cfg(target_os = "linux")]
 mod pictures;
 mod plane;
-#[cfg(unix)]
 mod process;
 #[cfg(unix)]
 mod streams;
