@@ -29,14 +29,43 @@ pub(crate) struct World {
     pub start: Start,
 }
 
+impl Pattern {
+    /// What the pattern runs on under `rule` when no size is given, in every front end.
+    ///
+    /// That is the surface that its file names, or else [the plane](Size::PLANE). A rule with B0
+    /// would fill the plane, so it gets the torus of [`Self::on_torus`].
+    pub fn default_size(&self, rule: Rule) -> Size {
+        match self.size() {
+            Some(named) => named,
+            None if rule.fills_empty_space() || self.is_complemented() => self.roomy_torus(),
+            None => Size::PLANE,
+        }
+    }
+}
+
+impl Universe {
+    /// A universe with a pattern's cells, rule and generation, on its
+    /// [default surface](Pattern::default_size): the torus that its file names, or else the plane.
+    pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
+        let world = World::new(Start::Pattern(Box::new(pattern.clone())), None, None)?;
+        world.build(options, &Progress::default()).await
+    }
+}
+
 impl World {
-    /// A size or a rule that is given overrides the pattern's.
+    /// A size or a rule that is given overrides the pattern's. With no size, a pattern is on its
+    /// [default surface](Pattern::default_size), and anything else is on a torus.
     pub fn new(start: Start, size: Option<Size>, rule: Option<Rule>) -> Result<Self> {
         let mut world =
             Self { size: size.unwrap_or(Size::DEFAULT), rule: rule.unwrap_or_default(), start };
         if let Start::Pattern(pattern) = &world.start {
-            world.size = size.unwrap_or_else(|| pattern.roomy_size());
             world.rule = rule.or(pattern.rule()).unwrap_or_default();
+            world.size = size.unwrap_or_else(|| pattern.default_size(world.rule));
+            if let (Size::PLANE, Some(bounds)) = (world.size, pattern.bounds())
+                && let Err(error) = world.size.check_holds(bounds, "pattern")
+            {
+                bail!(Size, "{error}: move it nearer, or ask for a torus, round which it wraps");
+            }
         }
         world.rule.check_runs_on(world.size)?;
         world.pattern().map_or(Ok(()), |pattern| pattern.check_fits(world.size, world.rule))?;
@@ -70,17 +99,6 @@ impl World {
         }
     }
 
-    /// The same as the window opens it: on the plane, unless something calls for a torus.
-    pub fn in_window(start: Start, size: Option<Size>, rule: Option<Rule>) -> Result<Self> {
-        let is_for_plane = |pattern: &Pattern| {
-            let has_b0 = [rule, pattern.rule()].iter().flatten().any(Rule::fills_empty_space);
-            let is_within = |bounds| Size::PLANE.check_holds(bounds, "pattern").is_ok();
-            pattern.size().is_none() && !has_b0 && pattern.bounds().is_none_or(is_within)
-        };
-        let is_plane = matches!(&start, Start::Pattern(pattern) if is_for_plane(pattern));
-        Self::new(start, size.or(is_plane.then_some(Size::PLANE)), rule)
-    }
-
     /// A rectangle that holds the first cells, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
         match &self.start {
@@ -108,11 +126,10 @@ impl World {
         if let Start::Pattern(pattern) = &self.start { Some(pattern) } else { None }
     }
 
-    /// What the user should know about how the pattern lands on this torus.
+    /// What the user should know about how the pattern lands on this surface.
     pub fn warnings(&self) -> Vec<String> {
         let Some(pattern) = self.pattern() else { return Vec::new() };
         let mut warnings = pattern.warnings(self.rule);
-        warnings.extend(pattern.seam_warning(self.size));
         if let Some(own) = pattern.size().filter(|own| self.size.is_plane() && !own.is_plane()) {
             warnings.push(format!("the file is for a {own} torus, but nothing wraps on the plane"));
         }

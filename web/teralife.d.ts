@@ -1,6 +1,6 @@
 /** The first world and view. These are the parameters of a link, too. */
 export interface Options {
-  /** What the cells live on; a torus unless this says otherwise. */
+  /** What the cells live on; by default the plane for a pattern that names no torus, and otherwise a torus. */
   surface?: "torus" | "plane";
   /** Such as `"640x480"`, or `512` for a square. On the plane, that of a soup's patch. */
   size?: string | number;
@@ -52,7 +52,7 @@ export interface Stats {
 
 /** A mounted app. Calls run one at a time, in the order that they were made. */
 export interface Teralife {
-  /** Replaces the world with a pattern's, or rejects and keeps the board. The plane stays, unless the pattern names a torus. */
+  /** Replaces the world with a pattern's, or rejects and keeps the board. It is on the plane, unless it names a torus or a rule with B0. */
   load(text: string): Promise<Stats>;
   /** Pauses, and advances by exactly `generations`. */
   step(generations: number): Promise<Stats>;

@@ -7,7 +7,7 @@ use teralife::Rule;
 
 use crate::{
     call::Call,
-    convert::{self, Array, Corners, Shape, exception},
+    convert::{self, Array, Shape, exception},
 };
 
 #[pyclass(frozen, module = "teralife._native")]
@@ -36,19 +36,12 @@ impl Pattern {
         self.0.rule().unwrap_or(Rule::LIFE).to_string()
     }
 
-    #[getter]
-    fn names_surface(&self) -> bool {
-        self.0.size().is_some()
+    fn default_shape(&self, rule: &str) -> PyResult<Shape> {
+        Ok(convert::shape(self.0.default_size(convert::rule(rule)?)))
     }
 
-    #[getter]
-    fn shape(&self) -> Shape {
-        self.0.size().and_then(convert::shape)
-    }
-
-    #[getter]
-    fn bounds(&self) -> Option<Corners> {
-        self.0.bounds().map(convert::corners)
+    fn on_torus(&self) -> Self {
+        Self(self.0.on_torus())
     }
 
     fn warnings(&self, rule: &str) -> PyResult<Vec<String>> {

@@ -207,7 +207,7 @@ class Universe:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         found = _native.Pattern.parse(vars(self).pop("_snapshot"))
-        arguments = (found.shape, found.rule)
+        arguments = (found.default_shape(found.rule), found.rule)
         try:
             self._core = _native.Universe(*arguments, self._engine, self._threads, _USUAL_RUN)
         except RuntimeError:
@@ -252,7 +252,7 @@ def evolve(
 
 def load(
     source: Source,
-    shape: ShapeLike | Literal["plane"] | None = None,
+    shape: ShapeLike | Literal["plane", "torus"] | None = None,
     rule: str | None = None,
     *,
     engine: Engine = "auto",
@@ -260,15 +260,15 @@ def load(
 ) -> Universe:
     """A universe with the cells, rule and generation of a file, or of whatever `pattern` takes.
 
-    `shape` and `rule` override the file's. With no shape from either, each side is the larger of
-    4096 and twice the pattern's. Most of Golly's patterns are meant for `shape="plane"`.
+    `shape` and `rule` override the file's. With no shape from either, it is on the plane, unless
+    the rule has B0. That gets the shape "torus": the file's torus, or else one with each side the
+    larger of 4096 and twice the pattern's.
     """
     found, rule = find(source, rule)
-    if shape is None and found.names_surface:
-        shape = found.shape or "plane"
-    elif shape is None:
-        _, _, width, height = found.bounds or (0, 0, 0, 0)
-        shape = [min(max(4096, 2 * side), LONGEST_SIDE) for side in (height, width)]
+    if shape is None:
+        shape = found.default_shape(rule) or "plane"
+    elif isinstance(shape, str) and shape == "torus":
+        shape = found.on_torus().default_shape(rule) or "plane"
     universe = Universe(shape, rule, engine=engine, threads=threads)
     universe._core.load(found)
     return universe

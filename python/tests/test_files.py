@@ -92,10 +92,20 @@ def test_patterns_come_from_files_names_codes_and_text():
     for source in ["g.rle", Path("g.rle"), "xq4_456", "bo$2bo$3o!", ".O.\n..O\nOOO"]:
         assert np.array_equal(teralife.pattern(source), GLIDER)
     gun = teralife.load("gosper-glider-gun")
-    assert (gun.shape, gun.population, gun[gun.bounds].shape) == ((4096, 4096), 36, (9, 36))
+    assert (gun.shape, gun.population, gun[gun.bounds].shape) == (None, 36, (9, 36))
     assert teralife.load("g.rle", 8).rule == "B36/S23"
     with pytest.warns(UserWarning, match="more than one pattern"):
         teralife.pattern("x = 1, y = 1\no!\nx = 1, y = 1\no!")
+
+
+def test_a_pattern_that_names_no_torus_is_on_the_plane():
+    universe = teralife.load("r-pentomino")
+    universe.step(20_000)
+    assert (universe.shape, universe.population) == (None, 116)
+    assert teralife.load("r-pentomino", "torus").shape == (4096, 4096)
+    assert teralife.load("x = 3000, y = 1\no2998bo!", "torus").shape == (4096, 6000)
+    assert teralife.load("r-pentomino", rule="B0/S").shape == (4096, 4096)
+    assert teralife.load("x = 1, y = 1, rule = B3/S23:T9,7\no!").shape == (7, 9)
 
 
 def test_a_notebook_gets_a_picture_of_a_useful_size():

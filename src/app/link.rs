@@ -156,8 +156,12 @@ mod tests {
             );
         }
         let size = |link| parse(link).unwrap().world.unwrap().size;
-        assert_eq!(size("?pattern=acorn"), Size::DEFAULT);
-        assert_eq!(size("?pattern=acorn&surface=plane"), Size::PLANE);
+        for link in ["?pattern=acorn", "#rle=3o!", "?surface=plane"] {
+            assert_eq!(size(link), Size::PLANE, "{link}");
+        }
+        for link in ["?pattern=acorn&surface=torus", "?pattern=acorn&rule=B0/S", "?soup=0.5"] {
+            assert_eq!(size(link), Size::DEFAULT, "{link}");
+        }
         assert!(parse("").unwrap().world.is_none());
     }
 

@@ -42,7 +42,7 @@ Examples:
   teralife acorn                              ... or on a built-in pattern, an apgcode or a file
   teralife --size 50000 --soup 0.4            ... or on a soup of 2.5 billion cells
   teralife run gun.rle --generations 1000 --output later.rle
-  teralife run acorn --surface plane --generations 1000000
+  teralife run acorn --generations 1000000
   teralife run --size 16384 --soup 0.5 --seed 7 --generations 10000 --json
   teralife soups --size 64 --soup 0.3 --count 10000 --census ash.csv
   teralife identify find.rle                  say what a pattern is
@@ -178,7 +178,7 @@ fn window(arguments: &world::WorldArguments, engine: WindowEngine) -> Result<()>
     };
     let options = arguments.options(engine, None)?;
     if arguments.has_cells() || arguments.has_surface() {
-        return crate::platform::open_window(arguments.world(true)?, false, options);
+        return crate::platform::open_window(arguments.world()?, false, options);
     }
     let rule = arguments.rule()?.map(|text| text.rule);
     crate::platform::open_window(crate::app::showcase(rule)?, rule.is_none(), options)

@@ -118,7 +118,7 @@ fn introduce(options: &Options, rows: u32) -> Result<()> {
 }
 
 fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
-    let world = arguments.world.world(false)?;
+    let world = arguments.world.world()?;
     let options = block_on(options.opened())?;
     introduce(&options, if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 })?;
     let generations = arguments.generations.unwrap_or(100);

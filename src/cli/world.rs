@@ -15,7 +15,7 @@ pub(super) struct WorldArguments {
     /// A pattern file or snapshot (- is stdin), an apgcode, or a name from `teralife patterns`
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub file: Option<PathBuf>,
-    /// What the cells live on [default: a torus; the plane for its own snapshots, and in the window for any file that names no torus]
+    /// What the cells live on [default: the plane for a pattern that names no torus; a torus for a soup, a --size or a rule with B0]
     #[arg(long, value_enum, help_heading = "World")]
     surface: Option<Surface>,
     /// The torus, as WxH or one number; overrides the file's. On the plane, a soup's patch
@@ -43,7 +43,7 @@ pub(super) struct WorldArguments {
     /// Use this GPU kernel variant; `teralife kernel` lists this release's
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     kernel: Option<String>,
-    /// Step every cell, even where the torus is empty or has settled
+    /// Step every cell, even where a torus is empty or has settled. On the plane, every occupied tile
     #[arg(long, help_heading = "Engine")]
     dense: bool,
 }
@@ -107,7 +107,7 @@ impl WorldArguments {
     }
 
     /// Reads the file if there is one, and notes whatever was chosen for the user.
-    pub fn world(&self, is_for_window: bool) -> Result<World> {
+    pub fn world(&self) -> Result<World> {
         let rule = self.rule()?;
         let size = self
             .size
@@ -124,10 +124,7 @@ impl WorldArguments {
             )?),
             (None, None) => Start::Empty,
         };
-        let world = match self.surface {
-            None if is_for_window => World::in_window(start, size, rule)?,
-            surface => World::on(surface, start, size, rule)?,
-        };
+        let world = World::on(self.surface, start, size, rule)?;
         if let (Start::Soup(soup) | Start::Patch(soup, _), None) = (&world.start, self.seed) {
             note!("note: no --seed was given, so the seed is {}", soup.seed());
         }

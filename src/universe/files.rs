@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Universe;
 use crate::{
-    Cells, Format, Options, Pattern, Rect, Result, Soup,
+    Cells, Format, Pattern, Rect, Result, Soup,
     engine::{Pending, ready},
     error::bail,
     format::{
@@ -16,17 +16,6 @@ use crate::{
 };
 
 impl Universe {
-    /// A universe with a pattern's cells, rule, generation and torus. Where the file names no
-    /// torus, each side is the larger of 4096 and twice the pattern's. A snapshot of the plane
-    /// gives the plane.
-    pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
-        let mut universe =
-            Self::new_async(pattern.roomy_size(), pattern.rule().unwrap_or_default(), options)
-                .await?;
-        universe.load_into_empty(pattern, &Progress::default()).await?;
-        Ok(universe)
-    }
-
     /// Replaces the cells, the generation and the comments with a pattern's, keeping this size
     /// and rule. A pattern larger than the torus is refused, and then nothing changes.
     pub async fn load_async(&mut self, pattern: &Pattern) -> Result<()> {

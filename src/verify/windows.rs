@@ -62,7 +62,10 @@ async fn live_cells(world: &World) -> Result<Vec<(i64, i64)>> {
 async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     let margin = u32::try_from(generations).ok().filter(|&margin| margin <= 4096);
     let Some(margin) = margin else {
-        bail!(Argument, "{generations} generations are too many for the reference: try 100")
+        bail!(
+            Argument,
+            "the plane is verified for at most 4096 generations: give fewer, or --surface torus"
+        )
     };
     let bounds = world.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
     let whole = bounds.widened(margin + 1);

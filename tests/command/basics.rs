@@ -52,7 +52,7 @@ fn what_was_chosen_is_said_and_can_be_repeated() {
         report["checksum"]
     );
     folder.write("long.rle", "3000o!");
-    assert_eq!(folder.run("long.rle --generations 0")["width"], 6000);
+    assert_eq!(folder.run("long.rle --surface torus --generations 0")["width"], 6000);
 }
 
 #[test]
@@ -197,10 +197,13 @@ fn absurd_patterns_are_refused_under_a_memory_cap() {
     );
     folder.shell("head -c 1000000 /dev/zero | tr '\\0' o | gzip > part; for i in $(seq 3000); do cat part; done > bomb.gz");
     for name in ["wide.rle", "tree.mc", "bomb.gz", "/dev/zero"] {
-        let output =
-            folder.shell(&format!("ulimit -v 1000000; teralife run {name} --generations 1"));
+        let output = folder.shell(&format!(
+            "ulimit -v 1000000; teralife run {name} --surface torus --generations 1"
+        ));
         assert_eq!(output.status.code(), Some(1), "{name}: {}", stderr(&output));
     }
+    let on_plane = folder.shell("ulimit -v 1000000; teralife run tree.mc --generations 1");
+    assert_eq!(on_plane.status.code(), Some(1), "{}", stderr(&on_plane));
 }
 
 #[test]
@@ -272,9 +275,9 @@ fn acceptance_bench_reports_every_variant_and_caches_its_choice() {
             "{name}"
         );
     }
-    // The choice is for the size that was measured, which is also a glider's usual torus.
-    let kernel =
-        || stderr(&folder.command("run glider --generations 1 --engine gpu").output().unwrap());
+    // The choice is for the size that was measured, which is also the usual torus.
+    let run = "run glider --surface torus --generations 1 --engine gpu";
+    let kernel = || stderr(&folder.command(run).output().unwrap());
     assert!(kernel().contains(table["kernel"].as_str().unwrap()));
     let cache = std::fs::read_dir(folder.path("cache")).unwrap().next().unwrap().unwrap().path();
     let key = std::fs::read_to_string(&cache).unwrap().lines().next().unwrap().to_owned();

@@ -250,7 +250,7 @@ fn an_error_on_any_rank_ends_all_with_one_message() {
         ("", "run --mpi --size 50000000 --engine cpu --generations 1", "need more machines"),
         ("", "run --mpi bad.rle --generations 1", "bad.rle, line 2"),
         ("", &format!("{endless} --stats /dev/full"), "No space left"),
-        ("", "run --mpi glider --surface plane --generations 1", "does not run the plane"),
+        ("", "run --mpi glider --generations 1", "give --surface torus or --size"),
         ("", "run --mpi glider --profile --generations 1", "--profile"),
         ("", "identify --mpi glider", "--mpi"),
     ] {

@@ -200,7 +200,7 @@ fn gollys_mcell_files_have_gollys_cells_in_gollys_places() {
         bgolly(&folder, &["-a", "Generations", "-m", "2", "-o", "golly.mc", path]);
         // No cell reaches a wall so soon, so a board with walls is as good as a torus.
         folder.write("golly.mc", folder.read("golly.mc").replace(":P", ":T"));
-        let theirs = folder.run("golly.mc --generations 0 --engine reference");
+        let theirs = folder.run("golly.mc --surface torus --generations 0 --engine reference");
         let size = format!("{}x{}", theirs["width"], theirs["height"]);
         let ours = folder.run(&format!("{path} --size {size} --generations 2 --engine reference"));
         assert_eq!((&ours["rule"], &ours["checksum"]), (&theirs["rule"], &theirs["checksum"]));

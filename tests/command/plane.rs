@@ -1,6 +1,7 @@
-//! `--surface plane`.
+//! The plane, which is the default surface of a pattern.
 
 use serde_json::json;
+use teralife::{Options, Pattern, Size, Universe};
 
 use crate::{Folder, stderr};
 
@@ -8,24 +9,54 @@ const GUN: &str = "/usr/share/golly/Patterns/Life/Guns/period-52-glider-gun.rle"
 
 #[test]
 fn gollys_period_52_gun_has_gollys_population() {
-    let ours = Folder::new().run(&format!("{GUN} --surface plane --generations 20000"));
+    let ours = Folder::new().run(&format!("{GUN} --generations 20000"));
     assert_eq!((&ours["population"], &ours["surface"]), (&json!(2857), &json!("plane")));
 }
 
 #[test]
-fn a_run_notes_when_its_cells_reach_the_seam_of_a_torus_that_nobody_chose() {
+fn a_pattern_that_names_no_torus_is_on_the_plane() {
     let folder = Folder::new();
-    folder.write("g.rle", "#CXRLE Pos=0,0\nx = 3, y = 3\nbo$2bo$3o!");
-    let notes = |arguments: &str| {
-        stderr(&folder.command(&format!("run g.rle --engine cpu {arguments}")).output().unwrap())
-    };
-    assert!(notes("--generations 9000").contains("generation 8,177 the pattern reaches the seam"));
-    assert!(notes("--generations 8177").contains("--surface plane"));
-    for quiet in ["8176", "9000 --size 4096", "9000 --surface torus", "9000 --surface plane"] {
-        assert!(!notes(&format!("--generations {quiet}")).contains("seam"), "{quiet}");
+    let run = folder.run("r-pentomino --generations 20000");
+    assert_eq!((&run["population"], &run["surface"]), (&json!(116), &json!("plane")));
+    folder.run("r-pentomino --generations 500 -o half.rle");
+    assert_eq!(folder.run("half.rle --to-generation 20000")["checksum"], run["checksum"]);
+    assert!(folder.stdout("verify glider --engine cpu").contains("on the plane"));
+
+    let pattern = Pattern::builtin("r-pentomino").unwrap();
+    let size = |pattern| Universe::from_pattern(pattern, &Options::new()).unwrap().size();
+    assert_eq!(size(&pattern), Size::PLANE);
+    assert_eq!(size(&pattern.on_torus()), Size::new(4096, 4096).unwrap());
+}
+
+#[test]
+fn soups_sizes_empty_worlds_and_rules_with_b0_are_on_a_torus() {
+    let folder = Folder::new();
+    folder.write("named.rle", "x = 3, y = 1, rule = B3/S23:T9,7\n3o!");
+    folder.write("wide.rle", "x = 3000, y = 1\no2998bo!");
+    for (world, width, height) in [
+        ("named.rle", 9, 7),
+        ("glider --size 20x10", 20, 10),
+        ("glider --rule B3/S23:T20,10", 20, 10),
+        ("glider --rule B0/S", 4096, 4096),
+        ("--soup 0.001", 4096, 4096),
+        ("", 4096, 4096),
+        ("wide.rle --surface torus", 6000, 4096),
+    ] {
+        let run = folder.run(&format!("{world} --generations 0"));
+        assert_eq!((&run["width"], &run["height"]), (&json!(width), &json!(height)), "{world}");
     }
-    folder.write("g.rle", "#CXRLE Pos=2100,0\nx = 3, y = 3\nbo$2bo$3o!");
-    assert!(notes("--generations 1").contains("--surface plane"));
+    assert_eq!(folder.run("r-pentomino --surface torus --generations 20000")["population"], 164);
+}
+
+#[test]
+fn converting_a_pattern_gives_it_no_torus() {
+    let folder = Folder::new();
+    folder.write("r.rle", "x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!");
+    let first = folder.run("r.rle --generations 0 -o r2.rle -o r2.mc");
+    for name in ["r2.rle", "r2.mc"] {
+        assert!(!folder.read(name).contains(":T"), "{name}");
+        assert_eq!(folder.run(&format!("{name} --generations 0"))["checksum"], first["checksum"]);
+    }
 }
 
 #[test]

@@ -74,7 +74,7 @@ impl Session {
     pub(super) async fn open(&mut self, source: Source) -> Result<()> {
         let error = match Pattern::read(source.clone(), None, &self.progress).await {
             Ok(pattern) => {
-                let world = World::in_window(Start::Pattern(Box::new(pattern)), None, None)?;
+                let world = World::new(Start::Pattern(Box::new(pattern)), None, None)?;
                 return self.replace(world).await;
             }
             Err(error) if matches!(error.kind(), ErrorKind::Rule | ErrorKind::Format) => error,
@@ -96,13 +96,12 @@ impl Session {
     pub(super) async fn open_under(&mut self, source: Source, text: RuleText) -> Result<()> {
         let pattern = Pattern::read(source, Some(text.rule), &self.progress).await?;
         let start = Start::Pattern(Box::new(pattern));
-        self.replace(World::in_window(start, text.torus, Some(text.rule))?).await
+        self.replace(World::new(start, text.torus, Some(text.rule))?).await
     }
 
     pub(super) async fn load(&mut self, source: Source) -> Result<()> {
         let start = Start::Pattern(Box::new(Pattern::read(source, None, &self.progress).await?));
-        let make = if self.universe.size().is_plane() { World::in_window } else { World::new };
-        self.replace(make(start, None, None)?).await
+        self.replace(World::new(start, None, None)?).await
     }
 
     /// Starts an empty world in the same buffers, and leaves the view where it is.

@@ -68,13 +68,10 @@ fn cells_move_between_a_torus_and_the_plane_and_b0_stays_off_it() {
 }
 
 #[test]
-fn a_script_gets_the_plane_only_by_asking_and_a_link_keeps_it() {
+fn a_script_loads_a_pattern_on_the_plane_and_a_link_keeps_it() {
     let mut user = Rig::Cpu.user(empty(8, 8));
-    let load = |user: &mut User| {
-        user.ask(Command::Load(Source::bytes(FILE, None)));
-        user.status().size
-    };
-    assert_eq!(load(&mut user), Size::DEFAULT);
+    user.ask(Command::Load(Source::bytes(FILE, None)));
+    assert_eq!(user.status().size, Size::PLANE);
     for link in ["?surface=plane&soup=0.4&seed=3&size=30x20", "?surface=plane&pattern=acorn"] {
         user.ask(Command::Link(link.to_owned()));
         user.ask(Command::Step(300));
@@ -86,7 +83,6 @@ fn a_script_gets_the_plane_only_by_asking_and_a_link_keeps_it() {
         user.ask(Command::Link(text));
         assert_eq!((user.status().size, user.live()), (Size::PLANE, cells));
     }
-    assert_eq!(load(&mut user), Size::PLANE);
 }
 
 #[test]

@@ -19,11 +19,11 @@ use crate::{
 
 const EXAMPLES: &str = "\
 Examples:
-  teralife run r-pentomino --size 512 --generations 1103
+  teralife run r-pentomino --generations 1103
   teralife run in.mc.gz --generations 0 --output out.rle --output out.png
   teralife run gosper-glider-gun --size 80x50 --generations 120 --zoom 6 --output gun.gif
   teralife run glider --generations 16 --fit --grid --label --palette paper --fps 2 --output slide.gif
-  teralife run acorn --surface plane --generations 1000000 --census ash.csv
+  teralife run acorn --generations 1000000 --census ash.csv
   teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100 --census ash.csv
   teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
   teralife run soup.tlife --to-generation 1000000 --checkpoint soup.tlife     (carries on)";

@@ -4,7 +4,6 @@ mod arguments;
 mod outputs;
 mod pictures;
 mod runner;
-mod seam;
 mod stable;
 
 use std::{
@@ -17,7 +16,6 @@ pub(super) use arguments::Arguments;
 use outputs::Outputs;
 use pollster::block_on;
 use runner::Runner;
-use seam::Seam;
 use stable::Stability;
 
 use super::{
@@ -124,7 +122,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let began = Instant::now();
     options.profile = if arguments.profile { Profile::enabled() } else { Profile::default() };
     let names = outputs::checked_names(arguments)?;
-    let world = arguments.world.world(false)?;
+    let world = arguments.world.world()?;
     if arguments.census.is_some() {
         Surveyor::check(world.rule)?;
     }
@@ -146,15 +144,13 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let has_density = !world.size.is_plane();
     let layout = Layout { every: arguments.every, has_activity: arguments.activity, has_density };
     let mut owner = Owner::take(&names, layout, &world, &mut universe, &signals)?;
-    let seam = if arguments.world.has_surface() { None } else { Seam::of(&world) };
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);
     if owner.lacks_checkpoint() && limit != Some(first) {
         owner.checkpoint(&mut universe)?;
     }
     let stepping = Duration::ZERO;
-    let mut runner =
-        Runner { arguments, universe, outputs, seam, owner, stability, signals, stepping };
+    let mut runner = Runner { arguments, universe, outputs, owner, stability, signals, stepping };
     let ended = runner.run(limit);
     let Runner { mut universe, outputs, mut owner, stability, signals, stepping, .. } = runner;
 

@@ -7,7 +7,7 @@ use std::{
 
 use pollster::block_on;
 
-use super::{Arguments, outputs::Outputs, seam::Seam, stable::Stability};
+use super::{Arguments, outputs::Outputs, stable::Stability};
 use crate::{
     Result, Size, Universe,
     cli::{bars::progress_bar, owner::Owner, signals::Signals},
@@ -23,7 +23,6 @@ pub(super) struct Runner<'a> {
     pub arguments: &'a Arguments,
     pub universe: Universe,
     pub outputs: Outputs<'a>,
-    pub seam: Option<Seam>,
     pub owner: Owner,
     pub stability: Option<Stability>,
     pub signals: Signals,
@@ -60,11 +59,7 @@ impl Runner<'_> {
         {
             let frame = frame_every
                 .map(|every| next_multiple(self.universe.generation(), first, every).min(limit));
-            let look = self.seam.as_ref().map_or(limit, |seam| seam.due);
-            self.advance(frame.unwrap_or(limit).min(look), turn)?;
-            if self.seam.take_if(|seam| seam.due == self.universe.generation()).is_some() {
-                self.seam = Seam::look(&mut self.universe, |text| bar.suspend(|| note!("{text}")))?;
-            }
+            self.advance(frame.unwrap_or(limit), turn)?;
             if frame == Some(self.universe.generation()) {
                 self.outputs.pictures.add_frame(&mut self.universe)?;
             }

@@ -152,7 +152,11 @@ impl Maker for Ranks {
 
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
         if size.is_plane() {
-            bail!(Argument, "--mpi does not run the plane: use a torus, or one process");
+            bail!(
+                Argument,
+                "--mpi does not run the plane, which is where a pattern that names no torus goes: \
+                 give --surface torus or --size, or leave out --mpi"
+            );
         }
         let halo = self.halo.min(size.height().div_ceil(2));
         let shards = self.count.min(size.height() / (2 * halo)).max(1);

@@ -120,27 +120,6 @@ impl Pattern {
         warnings
     }
 
-    /// A warning if the cells would lie on both sides of the seam of a torus of `size`.
-    pub(crate) fn seam_warning(&self, size: Size) -> Option<String> {
-        let bounds = self.bounds()?;
-        if size.pieces(bounds).ok()?.len() <= 1 {
-            return None;
-        }
-        // A side of n cells reaches from -⌊n/2⌋ up to ⌈n/2⌉.
-        let needed = |start: i64, length: u64, side: u32| {
-            let end = i128::from(start) + i128::from(length);
-            (-2 * i128::from(start)).max(2 * end - 1).max(side.into())
-        };
-        let width = needed(bounds.x, bounds.width, size.width());
-        let height = needed(bounds.y, bounds.height, size.height());
-        let mut warning =
-            format!("the pattern's position splits it across the seam of the {size} torus");
-        if width.max(height) <= Size::MAX_SIDE.into() {
-            warning += &format!("; {width}x{height} would hold it whole");
-        }
-        Some(warning)
-    }
-
     pub(crate) fn notes(&self) -> &Notes {
         &self.header.notes
     }
@@ -163,9 +142,13 @@ impl Pattern {
             && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
     }
 
-    /// The file's own surface, or else a roomy torus.
-    pub(crate) fn roomy_size(&self) -> Size {
-        self.size().unwrap_or_else(|| self.roomy_torus())
+    /// The same pattern, naming a torus: its own, or else one with each side the larger of 4096
+    /// and twice the pattern's. This is what `--surface torus` does.
+    #[must_use]
+    pub fn on_torus(&self) -> Self {
+        let mut pattern = self.clone();
+        pattern.header.torus = Some(self.roomy_torus());
+        pattern
     }
 
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.

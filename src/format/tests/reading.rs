@@ -199,15 +199,6 @@ fn comments_after_the_cells_are_kept() {
 }
 
 #[test]
-fn a_position_across_the_seam_is_noted_with_a_size_that_holds_it() {
-    let pattern = read("#CXRLE Pos=2047,0\nx=3,y=1\n3o!");
-    let note = pattern.seam_warning(pattern.roomy_size()).unwrap();
-    assert!(note.contains("across the seam") && note.contains("4099x4096 would hold"), "{note}");
-    assert_eq!(pattern.seam_warning(Size::of(4099, 4096)), None);
-    assert!(pattern.seam_warning(Size::of(4098, 4096)).is_some());
-}
-
-#[test]
 fn an_overriding_rule_lends_its_states_to_a_file() {
     let under = |rule: &str| {
         let source = Source::bytes("x=3,y=1,rule=B3/S23\nABD!", None);
