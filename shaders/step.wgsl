@@ -13,12 +13,29 @@ struct List {
 
 @group(0) @binding(5) var<storage, read> list: List;
 #if RESIDENT
-// The torus fits one workgroup, which steps it in place.
-@group(0) @binding(6) var<storage, read_write> front: array<Stored>;
-fn store_quad(at: u32, words: Quad) { front[at] = stowed(words); }
+// The torus fits one workgroup, which steps it in place, so its invocations read one another's
+// stores. On Vulkan a barrier alone does not make plain stores visible: they may wait in a cache
+// unless the buffer is marked coherent, which WGSL cannot ask for. Atomics are always coherent.
+@group(0) @binding(6) var<storage, read_write> front: array<atomic<u32>>;
+
+fn fetch_quad(at: u32) -> Quad {
+    var words: Quad;
+    #unroll word 4 {
+        words[word] = atomicLoad(&front[4u * at + word]);
+    }
+    return words;
+}
+
+fn store_quad(at: u32, words: Quad) {
+    #unroll word 4 {
+        atomicStore(&front[4u * at + word], words[word]);
+    }
+}
 #else
 @group(0) @binding(6) var<storage, read> front: array<Stored>;
 @group(0) @binding(7) var<storage, read_write> back: array<Stored>;
+
+fn fetch_quad(at: u32) -> Quad { return fetched(front[at]); }
 fn store_quad(at: u32, words: Quad) { back[at] = stowed(words); }
 #end
 
@@ -51,7 +68,7 @@ fn row_after(row: u32) -> u32 {
 }
 
 fn load_quad(row: u32, plane: u32, column: u32, quad: u32) -> Quad {
-    return fetched(front[quad_at(job.band, row, plane, column, quad)]);
+    return fetch_quad(quad_at(job.band, row, plane, column, quad));
 }
 
 // Whether a tile is in neither the first column nor the last.

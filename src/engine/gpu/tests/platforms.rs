@@ -1,13 +1,15 @@
-//! Every shader fits WebGPU's default limits, and naga turns it into HLSL and MSL that can compile.
+//! Every shader fits WebGPU's default limits, and naga turns it into HLSL and MSL that can compile,
+//! and into SPIR-V that is sound.
 
 use std::collections::HashSet;
 
 use naga::{
-    back::{hlsl, msl},
+    back::{hlsl, msl, spv},
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use super::super::forms::every_shader;
+use super::super::forms::{Form, every_shader};
+use crate::Rule;
 
 /// What is wrong with a shader for Direct3D, Metal or a browser.
 fn fault(source: &str) -> Result<(), String> {
@@ -78,5 +80,59 @@ fn the_check_notices_what_would_fail_there() {
         ),
     ] {
         assert!(fault(&source).is_err_and(|fault| fault.contains(cause)), "{source}");
+    }
+}
+
+/// The opcodes of the SPIR-V instructions that take a pointer into the buffer of present cells.
+fn accesses_to_cells(source: &str) -> HashSet<u32> {
+    const ACCESS_CHAIN: u32 = 65;
+    const DECORATE: u32 = 71;
+    /// The decoration `Binding`, and the buffer's.
+    const BINDING: [u32; 2] = [33, 6];
+    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    let info = validator.validate(&module).unwrap();
+    let words = spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+
+    let (mut pointers, mut opcodes) = (HashSet::new(), HashSet::new());
+    let mut rest = &words[5..];
+    while let Some(first) = rest.first() {
+        let (instruction, later) = rest.split_at((first >> 16) as usize);
+        match (first & 0xFFFF, &instruction[1..]) {
+            (DECORATE, [target, decoration @ ..]) if decoration == BINDING => {
+                pointers.insert(*target);
+            }
+            (ACCESS_CHAIN, [_, result, base, ..]) if pointers.contains(base) => {
+                pointers.insert(*result);
+            }
+            (opcode @ (LOAD | ATOMIC_LOAD), [_, _, pointer, ..])
+            | (opcode @ (STORE | ATOMIC_STORE), [pointer, ..])
+                if pointers.contains(pointer) =>
+            {
+                opcodes.insert(opcode);
+            }
+            _ => {}
+        }
+        rest = later;
+    }
+    opcodes
+}
+
+const LOAD: u32 = 61;
+const STORE: u32 = 62;
+const ATOMIC_LOAD: u32 = 227;
+const ATOMIC_STORE: u32 = 228;
+
+/// Plain stores of one invocation need not reach another on Vulkan, even across a barrier.
+#[test]
+fn a_resident_torus_is_reached_only_by_atomics_in_spirv() {
+    for kernel in ["wide-ternary", "stack8-binary"] {
+        let usual = Form::usual(kernel.parse().unwrap());
+        let accesses = |form: Form| accesses_to_cells(&form.shader(Rule::LIFE).source());
+        assert_eq!(accesses(usual), [LOAD].into());
+        assert_eq!(
+            accesses(Form { is_resident: true, ..usual }),
+            [ATOMIC_LOAD, ATOMIC_STORE].into()
+        );
     }
 }
