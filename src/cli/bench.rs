@@ -15,7 +15,7 @@ pub(super) struct Arguments {
     /// Print the results as JSON. Its rows are diagnostics, and may change
     #[arg(long)]
     json: bool,
-    /// Use the GPU adapter whose name contains this
+    /// Use the GPU adapter with this index, PCI address or part of a name; see `teralife adapters`
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// Add the rows for large tori, which take minutes without a hardware GPU

@@ -20,12 +20,12 @@ pub(super) fn adapters() -> Result<()> {
     let instance =
         adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
     pollster::block_on(adapter::choose(&instance, None, None))?;
-    for adapter in pollster::block_on(adapter::all(&instance)) {
+    for (index, adapter) in pollster::block_on(adapter::all(&instance)).iter().enumerate() {
         let (info, binding) =
             (adapter.get_info(), units::bytes(adapter.limits().max_storage_buffer_binding_size));
         say!(
             "{}\n  driver {} {}; bindings of up to {binding}",
-            adapter::describe(&info),
+            adapter::label(index, &info),
             info.driver,
             info.driver_info
         )?;

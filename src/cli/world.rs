@@ -37,7 +37,7 @@ pub(super) struct WorldArguments {
     /// The soup's seed; without it one is picked and printed
     #[arg(long, value_name = "N", requires = "soup", help_heading = "World")]
     seed: Option<u64>,
-    /// Use the GPU adapter whose name contains this; see `teralife adapters`
+    /// Use the GPU adapter with this index, PCI address or part of a name; see `teralife adapters`
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     adapter: Option<String>,
     /// Use this GPU kernel variant; `teralife kernel` lists this release's

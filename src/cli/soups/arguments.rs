@@ -38,7 +38,7 @@ pub(in crate::cli) struct Arguments {
     /// What computes the generations
     #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
     pub engine: Engine,
-    /// Use the GPU adapter whose name contains this; see `teralife adapters`
+    /// Use the GPU adapter with this index, PCI address or part of a name; see `teralife adapters`
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     pub adapter: Option<String>,
     /// The threads of the CPU engine and of the census [default: one for each core]

@@ -1,5 +1,7 @@
 //! Finds adapters, and chooses among them.
 
+use std::collections::HashSet;
+
 use wgpu::DeviceType;
 
 use crate::{Result, error::bail};
@@ -30,7 +32,15 @@ pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{name}, {}{}", info.backend, if is_software(info) { ", software" } else { "" })
 }
 
-/// Every adapter that can run compute shaders, the likeliest to be fast first.
+/// Such as `0000:01:00.0`. Only Vulkan's can be trusted: on Direct3D, wgpu finds the address by the
+/// card's model, so identical cards all get the first one's.
+pub(crate) fn pci_address(info: &wgpu::AdapterInfo) -> Option<&str> {
+    let is_known = info.backend == wgpu::Backend::Vulkan && !info.device_pci_bus_id.is_empty();
+    is_known.then_some(&info.device_pci_bus_id)
+}
+
+/// Every adapter that can run compute shaders, the likeliest to be fast first. The Vulkan loader
+/// lists a card once for each manifest that names its driver, but here it comes once.
 pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
@@ -48,6 +58,12 @@ pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
     });
+    let mut seen = HashSet::new();
+    adapters.retain(|adapter| {
+        let info = adapter.get_info();
+        pci_address(&info)
+            .is_none_or(|address| seen.insert((address.to_owned(), info.driver.clone())))
+    });
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
@@ -57,15 +73,25 @@ pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// The first adapter whose description contains `name`, and that can draw on `surface`.
+/// The first adapter that goes by `name`, and that can draw on `surface`.
 pub(crate) async fn choose(
     instance: &wgpu::Instance,
     name: Option<&str>,
     surface: Option<&wgpu::Surface<'_>>,
 ) -> Result<wgpu::Adapter> {
     let mut adapters = all(instance).await;
-    adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-    deal(adapters, name, 0)
+    let can_draw = |&index: &usize| {
+        surface.is_none_or(|surface| adapters[index].is_surface_supported(surface))
+    };
+    let named = named(&infos(&adapters), name.unwrap_or_default())?;
+    match named.iter().copied().find(can_draw) {
+        Some(index) => Ok(adapters.swap_remove(index)),
+        None => bail!(
+            Adapter,
+            "{} cannot draw on this display",
+            describe(&adapters[named[0]].get_info())
+        ),
+    }
 }
 
 /// One of the `adapters` for the process that has this `seat` among those of a machine.
@@ -74,30 +100,59 @@ pub(super) fn deal(
     name: Option<&str>,
     seat: usize,
 ) -> Result<wgpu::Adapter> {
-    let infos: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
-    index_for(&infos, name.unwrap_or_default(), seat).map(|index| adapters.swap_remove(index))
+    let index = index_for(&infos(&adapters), name.unwrap_or_default(), seat)?;
+    Ok(adapters.swap_remove(index))
 }
 
-/// The seats take turns with the adapters that are as good as the first. They go by their order,
-/// since identical cards have the same name, and keep to one back end, since each lists every card.
-fn index_for(infos: &[wgpu::AdapterInfo], name: &str, seat: usize) -> Result<usize> {
-    let names: Vec<String> = infos.iter().map(describe).collect();
+fn infos(adapters: &[wgpu::Adapter]) -> Vec<wgpu::AdapterInfo> {
+    adapters.iter().map(wgpu::Adapter::get_info).collect()
+}
+
+/// The indices of the adapters that go by `name`, of which there is at least one. A name is an index
+/// of one or two digits, a PCI address, or a part of the description.
+fn named(infos: &[wgpu::AdapterInfo], name: &str) -> Result<Vec<usize>> {
     let wanted = name.to_lowercase();
-    let mut matches: Vec<usize> = (0..infos.len()).collect();
-    matches.retain(|&index| names[index].to_lowercase().contains(&wanted));
-    let class = |index: usize| (infos[index].device_type, infos[index].backend);
-    match matches.first() {
-        Some(&first) => {
-            matches.retain(|&index| class(index) == class(first));
-            Ok(matches[seat % matches.len()])
+    let wanted_index = name.parse::<usize>().ok().filter(|_| name.len() <= 2);
+    // lspci leaves the domain out, and nvidia-smi writes it with eight digits.
+    let is_at = |address: &str| {
+        [address.trim_start_matches("0000:"), address, &format!("0000{address}")]
+            .contains(&&*wanted)
+    };
+    let goes_by_name = |&index: &usize| match wanted_index {
+        Some(wanted_index) => index == wanted_index,
+        None => {
+            pci_address(&infos[index]).is_some_and(is_at)
+                || describe(&infos[index]).to_lowercase().contains(&wanted)
         }
-        None if names.is_empty() => bail!(Adapter, "no GPU adapter was found: {ADVICE}"),
-        None => bail!(
-            Adapter,
-            "no adapter's name contains {wanted:?}: choose from {}",
-            names.join("; ")
-        ),
+    };
+    let matches: Vec<usize> = (0..infos.len()).filter(goes_by_name).collect();
+    if infos.is_empty() {
+        bail!(Adapter, "no GPU adapter was found: {ADVICE}");
     }
+    if matches.is_empty() {
+        let choices: Vec<String> =
+            infos.iter().enumerate().map(|(index, info)| label(index, info)).collect();
+        bail!(Adapter, "there is no adapter {name:?}: choose from {}", choices.join("; "));
+    }
+    Ok(matches)
+}
+
+/// An adapter with all the names that it goes by.
+pub(crate) fn label(index: usize, info: &wgpu::AdapterInfo) -> String {
+    let address = pci_address(info).map(|address| format!(", at {address}"));
+    format!("{index}: {}{}", describe(info), address.unwrap_or_default())
+}
+
+/// The seats take turns with the cards that are as good as the first. They keep to one back end,
+/// since each lists every card, and to one driver for each card.
+fn index_for(infos: &[wgpu::AdapterInfo], name: &str, seat: usize) -> Result<usize> {
+    let mut matches = named(infos, name)?;
+    let class = |index: usize| (infos[index].device_type, infos[index].backend);
+    let best = class(matches[0]);
+    matches.retain(|&index| class(index) == best);
+    let mut seen = HashSet::new();
+    matches.retain(|&index| pci_address(&infos[index]).is_none_or(|address| seen.insert(address)));
+    Ok(matches[seat % matches.len()])
 }
 
 #[cfg(test)]
@@ -106,24 +161,44 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn seats_get_different_cards_even_if_those_are_identical() {
-        let info = |name: &str, device_type, backend| wgpu::AdapterInfo {
+    /// Two identical cards, of which the first is listed twice, on two back ends, and two others.
+    fn machine() -> [wgpu::AdapterInfo; 7] {
+        [
+            ("H100", DeviceType::DiscreteGpu, Vulkan, "0000:1b:00.0"),
+            ("H100", DeviceType::DiscreteGpu, Vulkan, "0000:1b:00.0"),
+            ("H100", DeviceType::DiscreteGpu, Vulkan, "0000:43:00.0"),
+            ("H100", DeviceType::DiscreteGpu, Dx12, "0000:1b:00.0"),
+            ("H100", DeviceType::DiscreteGpu, Dx12, "0000:1b:00.0"),
+            ("Radeon 6600", DeviceType::DiscreteGpu, Vulkan, ""),
+            ("llvmpipe", DeviceType::Cpu, Vulkan, ""),
+        ]
+        .map(|(name, device_type, backend, address)| wgpu::AdapterInfo {
             name: name.to_owned(),
             device_type,
             backend,
+            device_pci_bus_id: address.to_owned(),
             ..crate::engine::tests::gpu().info.clone()
-        };
-        let infos = [
-            info("H100", DeviceType::DiscreteGpu, Vulkan),
-            info("H100", DeviceType::DiscreteGpu, Vulkan),
-            info("H100", DeviceType::DiscreteGpu, Dx12),
-            info("Radeon", DeviceType::DiscreteGpu, Vulkan),
-            info("llvmpipe", DeviceType::Cpu, Vulkan),
-        ];
-        let dealt = |name| [0, 1, 2, 3].map(|seat| index_for(&infos, name, seat).unwrap());
-        assert_eq!(dealt(""), [0, 1, 3, 0]);
-        assert_eq!(dealt("h100"), [0, 1, 0, 1]);
-        assert_eq!(dealt("llvm"), [4; 4]);
+        })
+    }
+
+    #[test]
+    fn seats_get_different_cards_even_if_those_are_identical_or_listed_twice() {
+        let dealt = |name| [0, 1, 2, 3].map(|seat| index_for(&machine(), name, seat).unwrap());
+        assert_eq!(dealt(""), [0, 2, 5, 0]);
+        assert_eq!(dealt("h100"), [0, 2, 0, 2]);
+        assert_eq!(dealt("dx12"), [3, 4, 3, 4]);
+        assert_eq!(dealt("llvm"), [6; 4]);
+    }
+
+    #[test]
+    fn an_adapter_goes_by_its_index_its_address_or_its_name() {
+        let chosen = |name| index_for(&machine(), name, 1).map_err(|error| error.to_string());
+        for name in ["2", "0000:43:00.0", "43:00.0", "00000000:43:00.0"] {
+            assert_eq!(chosen(name), Ok(2), "{name}");
+        }
+        assert_eq!((chosen("00000000:1B:00.0"), chosen("6600")), (Ok(0), Ok(5)));
+        for name in ["7", "0000:44:00.0"] {
+            assert!(chosen(name).unwrap_err().contains("2: H100, vulkan, at 0000:43:00.0;"));
+        }
     }
 }
