@@ -183,7 +183,6 @@ impl<'a> Bench<'a> {
 
         let (mut best, mut checksum): (_, Option<Checksum>) = ((0.0, workload.guess()), None);
         for kernel in Kernel::ALL {
-            workload.check(kernel).await?;
             let mut universe =
                 self.after(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
             let found = universe.digest().await?;

@@ -104,7 +104,7 @@ pub(super) fn on_ranks(
             return Ok(Box::new(|| None));
         }
         if std::env::var_os("RUST_LOG").is_none() {
-            log::set_max_level(log::LevelFilter::Off);
+            log::set_max_level(log::LevelFilter::Error);
         }
         let signals = super::signals::Signals::catch()?;
         let is_passed_on = |&number: &u8| i32::from(number) != signal_hook::consts::SIGINT;

@@ -75,7 +75,11 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { world, cluster, .. } = arguments;
-    let options = |adapt: Adapt<'_>| world.options(arguments.engine, arguments.threads).map(adapt);
+    // A wrong kernel is to be shown here, and not replaced.
+    let options = |adapt: Adapt<'_>| {
+        let options = world.options(arguments.engine, arguments.threads)?;
+        Ok::<_, crate::Error>(adapt(Options { trusts_driver: true, ..options }))
+    };
     if world.has_cells() {
         return cluster.run(|spread| verify_world(arguments, options(spread)?));
     }

@@ -95,9 +95,13 @@ pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u
     let mut flight = Flight::new(*pace);
     let mut generation = 0;
     while generation < generations {
+        let request = Request { generation, most: generations - generation, work: 0, watch: None };
+        if !engine.is_ready(request) {
+            engine.prepare(request).await?;
+        }
+        flight.pace.allow(engine.most_work(request.most));
         flight.start(|work| {
-            let most = generations - generation;
-            let slice = engine.advance(Request { generation, most, work, watch: None })?;
+            let slice = engine.advance(Request { work, ..request })?;
             generation += slice.generations;
             Ok((slice.work, slice.finished))
         })?;

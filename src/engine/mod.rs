@@ -22,6 +22,7 @@ pub(crate) mod sharded;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
+mod warnings;
 
 use std::{
     ops::Range,
@@ -190,14 +191,24 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         None
     }
 
-    /// Whether [`Self::make_room`] must come before the next [`Self::advance`].
-    fn needs_room(&self) -> bool {
-        false
+    /// Whether [`Self::advance`] can take `request`, whatever its work. If not, [`Self::prepare`]
+    /// must come first.
+    fn is_ready(&self, _request: Request) -> bool {
+        true
     }
 
-    /// Sees to it that the cells have room to spread, and are on the processor that suits them.
-    fn make_room(&mut self) -> Task<'_> {
+    /// Does all that `request` has to wait for. A GPU has its driver checked, and may change its
+    /// kernel. The plane gives its cells room to spread, on the processor that suits them.
+    ///
+    /// An error of the kind `Adapter` means that no kernel is right. The cells can still be read.
+    fn prepare(&mut self, _request: Request) -> Task<'_> {
         ready(Ok(()))
+    }
+
+    /// The most work to ask for in a slice of at most `most` generations, however quick the earlier
+    /// slices were.
+    fn most_work(&self, _most: u64) -> u64 {
+        u64::MAX
     }
 
     /// Whether the cells are spread over the ranks of a cluster.

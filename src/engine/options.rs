@@ -9,8 +9,9 @@ use super::{
     plane::Plane,
     profile::Profile,
     reference::Reference,
+    warnings::Warnings,
 };
-use crate::{ErrorKind, Result, Rule, Size};
+use crate::{Error, ErrorKind, Result, Rule, Size, life::Blend, progress::give_way};
 
 /// What computes the generations. All give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -67,11 +68,15 @@ pub struct Options {
     /// Where the engine's rows begin on a taller torus, whose soups and checksum it has.
     pub(crate) first_row: u32,
     pub(crate) expected_generations: Option<u64>,
-    /// Whether the GPU is only preferred, although tori insist on it. The plane may then leave it.
-    pub(crate) plane_chooses: bool,
+    /// Whether the user left the engine open, although these options name the GPU. The plane then
+    /// chooses for itself, and a torus leaves the GPU only if its driver is wrong.
+    pub(crate) prefers_gpu: bool,
+    /// Whether a GPU's kernels are used unchecked, by those who compare the results themselves.
+    pub(crate) trusts_driver: bool,
+    pub(crate) warnings: Warnings,
     /// What makes the engine, where that cannot run on this thread.
     pub(crate) maker: Option<Arc<dyn Maker>>,
-    /// Where measured choices of kernel are kept.
+    /// Where the findings about a driver are kept.
     pub(crate) cache: Cache,
     pub(crate) forced: Forced,
     pub(crate) profile: Profile,
@@ -126,7 +131,8 @@ impl Options {
         Self { engine, ..self }
     }
 
-    /// Uses the GPU adapter whose name contains `name`, in any case.
+    /// Uses the GPU adapter that has this index or PCI address, as `teralife adapters` prints them,
+    /// or else the one whose name contains `name`, in any case.
     #[must_use]
     pub fn adapter(self, name: impl Into<String>) -> Self {
         Self { adapter: Some(name.into()), ..self }
@@ -201,6 +207,47 @@ impl Options {
         self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some()
     }
 
+    /// Whether the user asked for the GPU, so that the cells must not leave it.
+    pub(crate) fn is_bound_to_gpu(&self) -> bool {
+        self.insists_on_gpu() && !self.prefers_gpu
+    }
+
+    /// Answers the `error` of a wrong driver. It says that the CPU takes over, or fails with that
+    /// error if the GPU was asked for.
+    pub(crate) fn leave_gpu(&self, error: Error) -> Result<()> {
+        if self.is_bound_to_gpu() {
+            return Err(error);
+        }
+        self.warnings.give(format!("{error}. It takes over"));
+        Ok(())
+    }
+
+    /// Answers an `error` from preparing `engine`. If its driver is wrong and the cells may leave the
+    /// GPU, a CPU engine takes its place.
+    pub(crate) async fn rescue(
+        &self,
+        engine: &mut Box<dyn Engine>,
+        size: Size,
+        rule: Rule,
+        error: Error,
+    ) -> Result<()> {
+        if error.kind() != ErrorKind::Adapter || size.is_plane() {
+            return Err(error);
+        }
+        self.leave_gpu(error)?;
+        let mut successor = self.on_cpu(size, rule)?;
+        for slab in size.area().slabs(1 << 25) {
+            let cells = engine.read(slab).await?;
+            if !cells.is_empty() {
+                successor.write((slab.x, slab.y), &cells, Blend::Replace)?;
+                successor.finished().await?;
+            }
+            give_way().await;
+        }
+        *engine = successor;
+        Ok(())
+    }
+
     /// These options with their engine settled and any device open, for making many universes.
     pub(crate) async fn opened(self) -> Result<Self> {
         if matches!(self.engine, EngineKind::Cpu | EngineKind::Reference) {
@@ -229,19 +276,21 @@ impl Options {
                 return Ok(Box::new(Reference::new(size, rule, self)?));
             }
             EngineKind::Cpu => {}
-            EngineKind::Auto | EngineKind::Gpu => {
-                match async { GpuEngine::new(self.device(insists).await?, size, rule, self).await }
-                    .await
-                {
+            EngineKind::Auto | EngineKind::Gpu => match self.device(insists).await {
+                Ok(gpu) => match GpuEngine::new(gpu, size, rule, self).await {
                     Ok(engine) => return Ok(Box::new(engine)),
+                    Err(error) if error.kind() == ErrorKind::Adapter => self.leave_gpu(error)?,
                     Err(error) if insists => return Err(error),
-                    Err(error) if error.kind() == ErrorKind::Adapter => {
-                        log::info!("using the CPU: {error}")
-                    }
                     Err(error) => log::warn!("using the CPU: {error}"),
-                }
-            }
+                },
+                Err(error) if insists => return Err(error),
+                Err(error) => log::info!("using the CPU: {error}"),
+            },
         }
+        self.on_cpu(size, rule)
+    }
+
+    fn on_cpu(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
         match &self.maker {
             Some(maker) => maker.make(size, rule, self),
             None => Ok(Box::new(CpuEngine::new(size, rule, self)?)),

@@ -14,7 +14,7 @@ use std::time::Duration;
 use crate::clock::{self, Instant};
 
 /// Cell updates that take a few milliseconds even on a software adapter.
-const CAUTIOUS: f64 = (1 << 25) as f64;
+pub(super) const CAUTIOUS: f64 = (1 << 25) as f64;
 const LEAST: u64 = 1 << 18;
 /// The most work, as the device's time, that is queued to cover lateness.
 pub(super) const LONGEST_COVER: Duration = Duration::from_millis(300);
@@ -32,6 +32,8 @@ struct Round {
 pub(crate) struct Pace {
     /// The time that a slice should take.
     target: Duration,
+    /// The work that a slice may have at most, whatever the rate.
+    most_work: u64,
     /// The latest first. A round ends with the report of a slice that started within it.
     rounds: [Round; 4],
     round_began: Instant,
@@ -45,6 +47,8 @@ pub(crate) struct Pace {
 pub(super) struct Ticket {
     pub started: Instant,
     rate: f64,
+    /// The work that it was offered.
+    work: u64,
     reported: u64,
     /// The start of the stretch over which the slice measures the rate.
     since: Instant,
@@ -54,7 +58,14 @@ impl Pace {
     pub fn new(target: Duration) -> Self {
         let round = Round { rate: CAUTIOUS / target.as_secs_f64(), lateness: Duration::ZERO };
         let now = clock::now();
-        Self { target, rounds: [round; 4], round_began: now, reported: 0, reported_at: now }
+        Self {
+            target,
+            most_work: u64::MAX,
+            rounds: [round; 4],
+            round_began: now,
+            reported: 0,
+            reported_at: now,
+        }
     }
 
     /// For when nobody is watching.
@@ -66,6 +77,11 @@ impl Pace {
         self.target = target;
     }
 
+    /// Keeps slices within [an engine's bound](super::Engine::most_work).
+    pub fn allow(&mut self, most_work: u64) {
+        self.most_work = most_work;
+    }
+
     /// Cell updates a second. A wait can only make a measurement too low, so the highest counts.
     pub fn rate(&self) -> f64 {
         self.rounds[0].rate.max(self.rounds[1].rate)
@@ -73,7 +89,7 @@ impl Pace {
 
     /// Cell updates for the next slice.
     pub fn work(&self) -> u64 {
-        ((self.rate() * self.target.as_secs_f64()) as u64).max(LEAST)
+        ((self.rate() * self.target.as_secs_f64()) as u64).min(self.most_work).max(LEAST)
     }
 
     /// How late the reports have been in every recent round.
@@ -105,7 +121,7 @@ impl Pace {
     pub(super) fn ticket(&self, is_idle: bool) -> Ticket {
         let started = clock::now();
         let since = if is_idle { started } else { self.reported_at };
-        Ticket { started, rate: self.rate(), reported: self.reported, since }
+        Ticket { started, rate: self.rate(), work: self.work(), reported: self.reported, since }
     }
 
     /// Learns from the report, just now, that a slice of `work` has finished.
@@ -122,7 +138,7 @@ impl Pace {
         let measured = done as f64 / stretch.as_secs_f64().max(1e-6);
         // One slow slice may only have waited for a shader to compile.
         let mut rate = measured.min(ticket.rate * BOLDEST).max(known / BOLDEST).max(1.0);
-        let was_small = 2.0 * (work as f64) < ticket.rate * self.target.as_secs_f64();
+        let was_small = work < ticket.work / 2;
         if stretch > 2 * (self.target + LONGEST_COVER) {
             // No report is as late as that: the device has become slower.
             self.limit_to(rate);

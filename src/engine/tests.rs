@@ -25,8 +25,9 @@ pub(crate) fn gpu() -> &'static Arc<Gpu> {
     &GPU
 }
 
+/// A wrong kernel must fail a test, so it is not checked and replaced.
 pub(crate) fn on_gpu() -> Options {
-    Options { cache: Cache::new(None), ..Options::new().on(gpu()) }
+    Options { cache: Cache::new(None), trusts_driver: true, ..Options::new().on(gpu()) }
 }
 
 /// For a long test. Those that share a device also wait for one another's shaders to compile.

@@ -48,6 +48,8 @@ pub struct Universe {
     recorder: Recorder,
     /// For work on the host besides stepping; 0 is one for each core.
     threads: usize,
+    /// If the engine was made on a GPU: the options that would make the CPU's in its place.
+    fallback: Option<Options>,
 }
 
 impl Universe {
@@ -57,6 +59,7 @@ impl Universe {
         let mut universe = Self::with_engine(options.build(size, rule).await?, size, rule);
         universe.until_tuning = options.forced.tunes_after.or(universe.until_tuning);
         universe.threads = options.threads;
+        universe.fallback = (universe.kind == EngineKind::Gpu).then(|| options.clone());
         universe.recorder.counts_births = options.activity;
         Ok(universe)
     }
@@ -80,6 +83,7 @@ impl Universe {
             until_tuning: Some(stepping::LONG_RUN),
             recorder: Recorder::new(size, rule, false),
             threads: 0,
+            fallback: None,
         }
     }
 
@@ -103,7 +107,8 @@ impl Universe {
         self.contents.seed
     }
 
-    /// The engine in use; never [`EngineKind::Auto`]. On the plane, stepping may change it.
+    /// The engine in use; never [`EngineKind::Auto`]. Stepping may change it: on the plane, and when
+    /// a GPU's driver proves to be wrong.
     pub fn engine(&self) -> EngineKind {
         self.kind
     }

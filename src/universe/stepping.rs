@@ -11,6 +11,7 @@ use crate::{
     Result, clock,
     engine::{Description, Request, Tally, Watch},
     error::bail,
+    format::Contents,
     progress::give_way,
 };
 
@@ -35,20 +36,39 @@ pub(crate) struct Counted {
 }
 
 impl Universe {
-    /// Must come before each slice. Only the plane ever has anything to do.
-    pub(crate) async fn make_room(&mut self) -> Result<()> {
-        if !self.engine.needs_room() {
-            return Ok(());
+    /// Must come before each [`Self::start_slice`], with the same arguments. Returns whether it has
+    /// changed to another engine or kernel.
+    pub(crate) async fn prepare(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<bool> {
+        let watch = every.map(|every| self.recorder.watch(every));
+        let request = Request { generation: self.generation(), most, work: 0, watch };
+        if self.engine.is_ready(request) {
+            return Ok(false);
         }
-        let result = self.engine.make_room().await;
+        let (before, revision) = (self.engine.describe().text, self.engine.revision());
+        let mut result = self.engine.prepare(request).await;
+        if let (Err(error), Some(options)) = (&result, &self.fallback) {
+            let Contents { size, rule, .. } = self.contents;
+            result = options.rescue(&mut self.engine, size, rule, error.clone()).await;
+        }
+        // The cells are the same, wherever they are now.
+        if self.recorder.revision == Some(revision) {
+            self.recorder.revision = Some(self.engine.revision());
+        }
         let Description { kind, adapter, text, .. } = self.engine.describe();
-        if kind != self.kind {
+        self.kind = kind;
+        self.adapter = adapter;
+        let has_changed = text != before;
+        if has_changed {
             log::info!("from generation {} on, the engine is {text}", self.generation());
             self.flight.pace.forget();
         }
-        self.kind = kind;
-        self.adapter = adapter;
-        result
+        result.map(|()| has_changed)
+    }
+
+    /// Measures the kernels, and changes to the fastest.
+    pub(crate) async fn tune(&mut self) -> Result<()> {
+        self.flight.pace.forget();
+        self.engine.tune().await
     }
 
     /// Starts a slice of at most `most` generations, which counts each multiple of `every`.
@@ -58,6 +78,7 @@ impl Universe {
         }
         let watch = every.map(|every| self.recorder.watch(every));
         let generation = &mut self.contents.generation;
+        self.flight.pace.allow(self.engine.most_work(most));
         self.flight.start(|work| {
             let slice =
                 self.engine.advance(Request { generation: *generation, most, work, watch })?;
@@ -157,8 +178,9 @@ impl Universe {
         let target = self.generation() + generations;
         let mut goes_on = true;
         while goes_on && self.generation() < target {
-            let room = self.make_room().await;
-            let started = room.and_then(|()| self.start_slice(target - self.generation(), every));
+            let most = target - self.generation();
+            let prepared = self.prepare(most, every).await;
+            let started = prepared.and_then(|_| self.start_slice(most, every));
             // After a failure, the slices before it are still reported.
             goes_on &= started.is_ok();
             let generation = self.generation();
@@ -190,7 +212,7 @@ impl Universe {
         let mut goes_on = true;
         while self.generation() < target && goes_on {
             if self.wants_tuning() {
-                self.engine.tune().await?;
+                self.tune().await?;
             }
             let began = clock::now();
             let until_tuning = self.until_tuning;

@@ -140,7 +140,33 @@ fn installs() -> Result<()> {
             "the installed binary does not work"
         );
     }
+    installed_results(&scratch.join("bin/teralife"))?;
     Ok(fs::remove_dir_all(scratch)?)
+}
+
+/// Golly's period-52 gun has Golly's population with no flag, and all engines agree on a large soup.
+fn installed_results(binary: &Path) -> Result<()> {
+    let run = |arguments: &str| {
+        output(Command::new(binary).args(arguments.split(' ')))
+            .with_context(|| format!("`teralife {arguments}` failed"))
+    };
+    let gun = "/usr/share/golly/Patterns/Life/Guns/period-52-glider-gun.rle";
+    let printed = run(&format!("run {gun} --generations 20000 --json"))?;
+    ensure!(printed.contains("\"population\":2857,"), "the gun gives {printed}");
+
+    let checksum = |engine: &str| {
+        let soup = "run --size 16384 --soup 0.5 --seed 1 --generations 100 --json";
+        let printed = run(&format!("{soup} {engine}"))?;
+        let field = printed.split(',').find(|field| field.contains("\"checksum\""));
+        let field = field.context("no checksum was printed")?.to_owned();
+        println!("{engine}: {field}");
+        anyhow::Ok(field)
+    };
+    let expected = checksum("--engine cpu")?;
+    for kernel in run("kernel")?.lines().filter_map(|line| line.split(' ').next()) {
+        ensure!(checksum(&format!("--kernel {kernel}"))? == expected, "{kernel} differs");
+    }
+    Ok(())
 }
 
 /// The site as it is published passes the browser's tests, and is measured.

@@ -60,6 +60,8 @@ struct Session {
     /// Those that go out with the next status.
     events: Vec<Event>,
     options: Options,
+    /// How many of the options' warnings have been sent.
+    warnings_shown: usize,
     drawings: Option<Drawings>,
     is_phone: bool,
     universe: Universe,
@@ -97,6 +99,7 @@ async fn serve(setup: Setup) -> Result<std::convert::Infallible> {
         status: Status::default(),
         events: Vec::new(),
         options: setup.options,
+        warnings_shown: 0,
         drawings: setup.drawings,
         is_phone: setup.is_phone,
         history: History::new(setup.budget),
@@ -273,6 +276,10 @@ impl Session {
             self.status.picture = self.universe.inner().picture();
             self.status.generation = self.universe.generation();
         }
+        for warning in self.options.warnings.given().iter().skip(self.warnings_shown) {
+            self.events.push(Event::Complain(warning.clone(), None));
+            self.warnings_shown += 1;
+        }
         self.line.publish(&self.status, std::mem::take(&mut self.events));
     }
 
@@ -298,6 +305,13 @@ impl Session {
         self.send();
     }
 
+    /// A map is made where the cells are, so it cannot serve another engine.
+    fn forget_maps(&mut self) {
+        self.views = Views::new();
+        self.status.map = None;
+        self.status.minimap = None;
+    }
+
     /// Takes another universe in place of the present one.
     fn adopt(&mut self, universe: Universe) {
         let mut old = std::mem::replace(&mut self.universe, universe);
@@ -308,9 +322,7 @@ impl Session {
             self.keyframe_time = std::time::Duration::ZERO;
         }
         if !is_alike || old.engine() != self.universe.engine() || old.inner().check().is_err() {
-            self.views = Views::new();
-            self.status.map = None;
-            self.status.minimap = None;
+            self.forget_maps();
         }
         self.status.bounds = None;
         self.status.closeup = None;

@@ -44,9 +44,10 @@ impl Session {
 
     /// Starts a slice of at most `most` generations, and returns how many it has.
     async fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<u64> {
-        let engine = self.universe.engine();
-        self.universe.make_room().await?;
-        if self.universe.engine() != engine {
+        if self.universe.prepare(most, every).await? {
+            if self.status.picture.is_some() && self.universe.engine() != EngineKind::Gpu {
+                self.forget_maps();
+            }
             self.publish();
         }
         // On a GPU, a frame waits behind two slices. A CPU's short slices are slow, and behind a
@@ -219,7 +220,7 @@ impl Session {
             self.tell("Measuring which kernel suits this GPU best");
             self.send();
             self.land().await?;
-            self.universe.inner().tune().await?;
+            self.universe.tune().await?;
             self.send();
         }
         Ok(true)

@@ -205,7 +205,8 @@ impl Session {
         } else {
             self.universe.engine()
         };
-        let options = self.options.clone().engine(engine);
+        let prefers_gpu = !self.options.is_bound_to_gpu();
+        let options = Options { engine, prefers_gpu, ..self.options.clone() };
         let room = match &options.gpu {
             _ if self.is_phone => 150_000_000,
             // A card cannot be asked, but it does refuse what does not fit.

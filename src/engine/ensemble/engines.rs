@@ -5,7 +5,7 @@ use pollster::block_on;
 use super::{Ensemble, Outcome, Recipe, Roster, Start, TORI, Trial};
 use crate::{
     Cells, Result,
-    engine::{Description, Engine, Options, Pace, Pending, ready, run},
+    engine::{Description, Engine, Options, Pace, Pending, Request, ready, run},
     life::Blend,
 };
 
@@ -21,7 +21,10 @@ pub(super) struct Engines {
 impl Engines {
     pub fn new(recipe: Recipe, options: &Options) -> Result<Self> {
         let tori = (0..TORI).map(|_| block_on(options.build(recipe.size, recipe.rule)));
-        Ok(Self { recipe, tori: tori.collect::<Result<_>>()?, pace: Pace::headless() })
+        let mut tori: Vec<_> = tori.collect::<Result<_>>()?;
+        // A wrong driver must be found while another ensemble can still take this one's place.
+        block_on(tori[0].prepare(Request { generation: 0, most: 1, work: 0, watch: None }))?;
+        Ok(Self { recipe, tori, pace: Pace::headless() })
     }
 
     /// Checksums tell most tori apart, and the cells have the last word.

@@ -11,13 +11,13 @@ use std::sync::Arc;
 
 use engines::Engines;
 use pollster::block_on;
-use sheets::Sheets;
+pub(super) use sheets::Sheets;
 
 use super::{
     Description, EngineKind, Options, Pending,
     gpu::{Gpu, GpuEnsemble, Holding},
 };
-use crate::{Cells, Result, Rule, Size, Soup};
+use crate::{Cells, ErrorKind, Result, Rule, Size, Soup, error::bail};
 
 /// Tori in a slot.
 pub(crate) const TORI: u32 = 3;
@@ -113,10 +113,15 @@ fn favours_gpu(recipe: Recipe, options: &Options) -> bool {
 }
 
 fn on_gpu(gpu: &Arc<Gpu>, recipe: Recipe, options: &Options) -> Result<Box<dyn Ensemble>> {
-    match Holding::of(recipe.size, recipe.rule, &options.capabilities(gpu)) {
-        Some(holding) => Ok(Box::new(GpuEnsemble::new(gpu.clone(), recipe, holding, options)?)),
-        None => Ok(Box::new(Engines::new(recipe, &options.clone().on(gpu))?)),
+    let capabilities = options.capabilities(gpu);
+    let mut holdings = Holding::all(recipe.size, recipe.rule, &capabilities).peekable();
+    let Some(usual) = holdings.peek() else {
+        return Ok(Box::new(Engines::new(recipe, &options.clone().on(gpu))?));
+    };
+    if !options.insists_on_gpu() && !usual.fits_registers(&capabilities) {
+        bail!(Size, "soups of {} do not fit the registers of {}", recipe.size, gpu.name());
     }
+    Ok(Box::new(GpuEnsemble::checked(gpu, recipe, holdings, options)?))
 }
 
 /// The ensemble that `options` ask for.
@@ -126,9 +131,11 @@ pub(crate) fn build(recipe: Recipe, options: &Options) -> Result<Box<dyn Ensembl
     }
     let insists = options.insists_on_gpu();
     if options.engine != EngineKind::Cpu && (insists || favours_gpu(recipe, options)) {
-        match block_on(options.device(insists)).and_then(|gpu| on_gpu(&gpu, recipe, options)) {
-            Err(error) if !insists => log::info!("using the CPU: {error}"),
-            made => return made,
+        match block_on(options.device(insists)).map(|gpu| on_gpu(&gpu, recipe, options)) {
+            Ok(Ok(ensemble)) => return Ok(ensemble),
+            Ok(Err(error)) if error.kind() == ErrorKind::Adapter => options.leave_gpu(error)?,
+            Ok(Err(error)) | Err(error) if insists => return Err(error),
+            Ok(Err(error)) | Err(error) => log::info!("using the CPU: {error}"),
         }
     }
     Ok(Box::new(Sheets::new(recipe, options)?))

@@ -11,7 +11,7 @@ use crate::{
     memory,
 };
 
-pub(super) struct Sheets {
+pub(in crate::engine) struct Sheets {
     recipe: Recipe,
     roster: Roster,
     logic: SheetLogic,

@@ -1,20 +1,26 @@
-//! Remembers which kernel was fastest.
+//! Remembers what has been found out about a driver: which kernels are right, and how fast.
 
 use std::{
     collections::BTreeMap,
+    fmt::Display,
     fs,
     path::PathBuf,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
+    str::FromStr,
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
 };
 
-use super::Kernel;
+use super::{Gpu, shader};
 
-/// Clones share their choices.
+/// The most files on one topic. Keys share them, so that trying a million rules fills no disk.
+const FILES: u32 = 4096;
+
+/// Clones share what they know.
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
-    /// Where choices outlive the process. A page has no such place.
+    /// Where findings outlive the process. A page has no such place, and a browser would not tell
+    /// it when the driver had changed.
     folder: Option<PathBuf>,
-    known: Arc<Mutex<BTreeMap<String, Kernel>>>,
+    known: Arc<Mutex<BTreeMap<String, String>>>,
 }
 
 impl Default for Cache {
@@ -36,31 +42,54 @@ fn users_folder() -> Option<PathBuf> {
     None
 }
 
+/// Names this build's shaders, and the system. Metal's driver is a part of the system, and has no
+/// version of its own.
+static SOFTWARE: LazyLock<String> = LazyLock::new(|| {
+    #[cfg(not(target_arch = "wasm32"))]
+    let system = sysinfo::System::kernel_version().unwrap_or_default();
+    #[cfg(target_arch = "wasm32")]
+    let system = "a page";
+    format!("{} {:08x} on {system}", env!("CARGO_PKG_VERSION"), shader::hash_of_all())
+});
+
+/// One line that names all that a finding depends on.
+fn key(topic: &str, gpu: &Gpu, subject: &str) -> String {
+    let wgpu::AdapterInfo { vendor, device, driver, driver_info, .. } = &gpu.info;
+    let adapter = format!("{} {vendor:04x}:{device:04x} {driver} {driver_info}", gpu.name());
+    format!("{} {adapter}: {topic}: {subject}", *SOFTWARE).replace('\n', " ")
+}
+
 impl Cache {
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, known: Arc::default() }
     }
 
-    fn path(&self, key: &str) -> Option<PathBuf> {
-        let name = format!("kernel-{:08x}", crc32fast::hash(key.as_bytes()));
+    fn known(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn path(&self, topic: &str, key: &str) -> Option<PathBuf> {
+        let name = format!("{topic}-{:03x}", crc32fast::hash(key.as_bytes()) % FILES);
         Some(self.folder.as_ref()?.join(name))
     }
 
-    /// A file holds the key, then the kernel's name. Anything else is ignored.
-    pub(super) fn get(&self, key: &str) -> Option<Kernel> {
-        if let Some(&kernel) = self.known.lock().unwrap_or_else(PoisonError::into_inner).get(key) {
-            return Some(kernel);
+    /// A file holds a line with the key, and one with the value. Anything else is ignored.
+    pub(super) fn get<T: FromStr>(&self, topic: &str, gpu: &Gpu, subject: &str) -> Option<T> {
+        let key = key(topic, gpu, subject);
+        if let Some(value) = self.known().get(&key) {
+            return value.parse().ok();
         }
-        let text = fs::read_to_string(self.path(key)?).ok()?;
-        text.strip_prefix(key)?.trim().parse().ok()
+        let text = fs::read_to_string(self.path(topic, &key)?).ok()?;
+        text.strip_prefix(&key)?.strip_prefix('\n')?.strip_suffix('\n')?.parse().ok()
     }
 
-    pub(super) fn set(&self, key: &str, kernel: Kernel) {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner).insert(key.to_owned(), kernel);
-        let (Some(folder), Some(path)) = (&self.folder, self.path(key)) else { return };
-        let text = format!("{key}\n{kernel}\n");
+    pub(super) fn set(&self, topic: &str, gpu: &Gpu, subject: &str, value: impl Display) {
+        let key = key(topic, gpu, subject);
+        self.known().insert(key.clone(), value.to_string());
+        let (Some(folder), Some(path)) = (&self.folder, self.path(topic, &key)) else { return };
+        let text = format!("{key}\n{value}\n");
         if let Err(error) = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text)) {
-            log::info!("cannot keep the choice of kernel in {}: {error}", path.display());
+            log::info!("cannot write {}: {error}", path.display());
         }
     }
 }
@@ -68,19 +97,22 @@ impl Cache {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::tests::gpu;
 
     #[test]
-    fn a_choice_outlives_its_cache_unless_it_is_damaged_or_foreign() {
+    fn a_finding_outlives_its_cache_unless_it_is_damaged_or_foreign() {
         let folder = tempfile::tempdir().unwrap();
         let fresh = || Cache::new(Some(folder.path().join("new")));
-        let kernel = "stack16-fused".parse().unwrap();
-        fresh().set("key", kernel);
-        assert_eq!((fresh().get("key"), fresh().get("other")), (Some(kernel), None));
-        for text in
-            ["", "key\nstack16-fus", "other\nstack16-fused\n", "key2\nstack16-fused", "\0\0"]
-        {
-            fs::write(fresh().path("key").unwrap(), text).unwrap();
-            assert_eq!(fresh().get("key"), None, "{text:?}");
+        let get = |topic, subject| fresh().get::<u64>(topic, gpu(), subject);
+        fresh().set("rate", gpu(), "Life", 1234);
+        assert_eq!(get("rate", "Life"), Some(1234));
+        assert_eq!((get("rate", "HighLife"), get("right", "Life")), (None, None));
+
+        let key = key("rate", gpu(), "Life");
+        assert!(key.contains(gpu().info.driver_info.lines().next().unwrap_or_default()));
+        for text in ["", "KEY\n12", "KEY\n12x4\n", "other\n1234\n", "KEY2\n1234\n", "\0\0"] {
+            fs::write(fresh().path("rate", &key).unwrap(), text.replace("KEY", &key)).unwrap();
+            assert_eq!(get("rate", "Life"), None, "{text:?}");
         }
     }
 }

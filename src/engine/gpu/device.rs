@@ -1,7 +1,5 @@
 //! Opens a device, and turns everything that can go wrong with it into an error.
 
-#[cfg(test)]
-use std::sync::atomic::AtomicBool;
 use std::{
     collections::HashMap,
     fmt,
@@ -45,15 +43,7 @@ pub(crate) struct Gpu {
     gate: Mutex<()>,
     pipelines: Mutex<HashMap<Shader, Pipeline>>,
     #[cfg(test)]
-    pub(super) mishaps: Mishaps,
-}
-
-/// What a test can make a driver seem to do.
-#[cfg(test)]
-#[derive(Default)]
-pub(super) struct Mishaps {
-    pub refuses_buffers: AtomicBool,
-    pub skips_next_submission: AtomicBool,
+    pub(crate) mishaps: super::tests::mishaps::Mishaps,
 }
 
 impl Gpu {
@@ -126,8 +116,7 @@ impl Gpu {
         };
         let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
         let stamp = buffer("stamp", 4, Usages::COPY_SRC);
-        let shader = Shader::new(Name::Stamp);
-        let pipeline = Pipeline::new(&device, &shader);
+        let pipeline = Pipeline::new(&device, Name::Stamp, &Shader::new(Name::Stamp).source());
         let bind_group = pipeline.bind(&device, &parameters, &[&stamp]);
         let gpu = Self {
             capabilities: Capabilities::of(&info, &device),
@@ -144,7 +133,7 @@ impl Gpu {
             gate: Mutex::default(),
             pipelines: Mutex::default(),
             #[cfg(test)]
-            mishaps: Mishaps::default(),
+            mishaps: Default::default(),
         };
         for _ in 0..MAILBOXES {
             gpu.shelf.put(Mailbox::new(&gpu, PARAMETER_BYTES + TRANSFER_BYTES, TRANSFER_BYTES));
@@ -185,7 +174,10 @@ impl Gpu {
         if let Some(pipeline) = pipelines().get(shader) {
             return pipeline.clone();
         }
-        let pipeline = Pipeline::new(&self.device, shader);
+        let source = shader.source();
+        #[cfg(test)]
+        let source = self.mishaps.miscompiled(shader.name, source);
+        let pipeline = Pipeline::new(&self.device, shader.name, &source);
         let mut pipelines = pipelines();
         if pipelines.len() >= KEPT {
             pipelines.clear();

@@ -1,6 +1,6 @@
 //! Fits a kernel to a rule, a torus and an adapter, and writes its WGSL.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use super::{
     Blocks, Capabilities, Kernel, Layout, Name, Shader,
@@ -9,7 +9,7 @@ use super::{
     tiling::Tiling,
 };
 use crate::{
-    Rule,
+    Rule, Size,
     engine::{
         Forced,
         circuit::{Circuit, GateSet},
@@ -107,6 +107,17 @@ impl Shape {
     }
 }
 
+/// Names all that its shaders depend on, on one adapter.
+impl fmt::Display for Fitted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, shape, rule, is_resident, counts_births, .. } = self;
+        write!(
+            f,
+            "{kernel} as {shape:?} under {rule}, resident: {is_resident}, births: {counts_births}"
+        )
+    }
+}
+
 impl Fitted {
     /// `layout` has the blocks that `kernel` needs.
     pub fn new(
@@ -188,8 +199,14 @@ impl Fitted {
     }
 
     /// Of a pass's length, what its shader depends on.
-    pub(super) fn compiled_length(&self, generations: u32) -> u32 {
-        if matches!(self.shape, Shape::Stream(_)) { generations } else { 0 }
+    pub(super) fn compiled_length(&self, generations: u32) -> Option<u32> {
+        matches!(self.shape, Shape::Stream(_)).then_some(generations)
+    }
+
+    /// The rows in a full tile of a small torus.
+    pub(super) fn least_tile_rows(&self) -> u32 {
+        let small = self.kernel.layout(Size::of(1, 1), self.rule);
+        self.shape.tile_rows(&small, &self.capabilities)
     }
 
     /// A shader with the constants that `shaders/tiles.wgsl` needs.

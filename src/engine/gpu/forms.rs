@@ -92,7 +92,7 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     for (width, height) in [(1, 1), (64, 64), (512, 512)] {
         let size = Size::of(width, height);
         if let Some(holding) =
-            super::Holding::of(size, rule, &Capabilities::least(Processor::Nvidia))
+            super::Holding::all(size, rule, &Capabilities::least(Processor::Nvidia)).next()
         {
             shaders.extend(
                 Name::OF_ENSEMBLE.map(|name| (format!("{name:?} on {size}"), holding.shader(name))),

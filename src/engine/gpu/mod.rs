@@ -7,6 +7,7 @@ pub(crate) mod adapter;
 mod batch;
 mod cache;
 mod capabilities;
+mod check;
 mod context;
 mod device;
 #[cfg(not(target_arch = "wasm32"))]
@@ -30,6 +31,7 @@ mod tiling;
 mod torus;
 mod tuning;
 mod wait;
+mod worst_case;
 
 use std::{ops::Range, sync::Arc};
 
@@ -62,7 +64,7 @@ use super::{
     profile::Phase, ready,
 };
 use crate::{
-    Cells, Result, Rule, Size, Soup,
+    Cells, Result, Rule, Size, Soup, clock,
     error::bail,
     life::{Area, Blend, WordSum},
     units,
@@ -81,7 +83,15 @@ pub(crate) struct GpuEngine {
 }
 
 impl GpuEngine {
+    /// An empty torus. An error of the kind `Adapter` means that the driver cannot store cells rightly.
     pub async fn new(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
+        let engine = Self::unchecked(gpu, size, rule, options).await?;
+        check::storage::check(&engine.context.gpu, engine.stepper.fitted.kernel, rule, options)
+            .await?;
+        Ok(engine)
+    }
+
+    async fn unchecked(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
         gpu.check()?;
         let capabilities = options.capabilities(&gpu);
         let mut kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
@@ -248,9 +258,35 @@ impl Engine for GpuEngine {
         })
     }
 
+    fn is_ready(&self, request: Request) -> bool {
+        self.stepper.unchecked(&self.context, request).is_none() && !self.lacks_dense_rate(request)
+    }
+
+    fn prepare(&mut self, request: Request) -> Task<'_> {
+        Box::pin(async move {
+            let began = clock::now();
+            self.find_right_kernel(request).await?;
+            if self.lacks_dense_rate(request) {
+                self.find_dense_rate(request).await?;
+            }
+            // Nearly all of that time goes to the driver's compiler.
+            self.context.options.profile.add(Phase::Compile, clock::since(began));
+            Ok(())
+        })
+    }
+
+    fn most_work(&self, most: u64) -> u64 {
+        self.safe_work(most)
+    }
+
     fn advance(&mut self, request: Request) -> Result<Slice> {
+        if self.stepper.unchecked(&self.context, request).is_some() {
+            bail!(Argument, "the GPU engine has not been prepared");
+        }
         let batch = self.context.batch(&mut self.bind_groups);
         let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
+        #[cfg(test)]
+        self.context.gpu.mishaps.take_time(slice.work, self.context.options.dense);
         self.context.gpu.check()?;
         Ok(slice)
     }
@@ -298,8 +334,10 @@ impl Engine for GpuEngine {
 
     fn tune(&mut self) -> Task<'_> {
         Box::pin(async move {
-            if let Some(kernel) = self.workload().tune().await? {
-                self.switch_to(kernel).await?;
+            if let Some(kernel) = self.workload().tune().await?
+                && let Some(old) = self.switch_to(kernel).await?
+            {
+                old.destroy();
             }
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::shader::Shader;
+use super::Name;
 
 /// Bytes of parameters for one dispatch: the coarsest alignment that an adapter may ask for.
 pub(super) const SLOT: u64 = 256;
@@ -54,9 +54,8 @@ pub(super) fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
 }
 
 impl Pipeline {
-    pub(super) fn new(device: &wgpu::Device, shader: &Shader) -> Self {
-        let source = &shader.source();
-        let label = shader.name.file().0;
+    pub(super) fn new(device: &wgpu::Device, name: Name, source: &str) -> Self {
+        let label = name.file().0;
         let entries: Vec<_> = source.lines().filter_map(layout_entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(label),
@@ -73,7 +72,7 @@ impl Pipeline {
             module: &module(device, label, source),
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: !shader.name.is_kernel(),
+                zero_initialize_workgroup_memory: !name.is_kernel(),
                 ..Default::default()
             },
             cache: None,

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// How a pass finds the tiles to step, as in `shaders/tiles.wgsl`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Method {
     StepsAll = 0,
     /// Each tile's invocations start, and return if it sleeps. That needs no other dispatch.

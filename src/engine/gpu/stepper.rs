@@ -4,7 +4,7 @@
 //! then swaps the buffers. On a lone band of modest size that is one dispatch. A long pass is cut
 //! into parts, over several slices. An edit abandons it, which has not touched the present cells.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     Batch, Context, Fitted, Kernel, Pipeline, Torus, Workgroups,
@@ -20,6 +20,14 @@ use crate::{
 
 /// Generations that one slice can count.
 const MOST_TALLIES: usize = 8192;
+
+/// What decides the shader of one of an engine's passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PassKind {
+    /// Its generations, if the shader depends on them.
+    pub compiled_length: Option<u32>,
+    pub counts: bool,
+}
 
 /// A pass in progress.
 struct Pass {
@@ -57,8 +65,11 @@ pub(super) struct Stepper {
     pub skipping: Skipping,
     /// The counts of a slice's generations: for each counter, a low word and a high word.
     totals: wgpu::Buffer,
-    /// By the length of the pass, where that matters, and by whether it counts.
-    kernels: HashMap<(u32, bool), Pipeline>,
+    /// The kinds of pass that the driver is known to run rightly. No other is started.
+    pub checked: HashSet<PassKind>,
+    /// Cell updates a second with every tile awake, once that has been measured.
+    pub dense_rate: Option<f64>,
+    kernels: HashMap<PassKind, Pipeline>,
     /// By whether the pass counts.
     planners: HashMap<bool, Pipeline>,
     unfinished: Option<Pass>,
@@ -74,6 +85,8 @@ impl Stepper {
             skipping: Skipping::new(context, &fitted),
             totals: gpu.storage("totals", (MOST_TALLIES * fitted.counters() * 8) as u64),
             fitted,
+            checked: HashSet::new(),
+            dense_rate: None,
             kernels: HashMap::new(),
             planners: HashMap::new(),
             unfinished: None,
@@ -139,27 +152,46 @@ impl Stepper {
         Slice { generations, work, finished: self.submit(batch, counted) }
     }
 
-    fn next_length(&self, draft: &Draft<'_>) -> u32 {
-        let mut most = draft.request.most - draft.generations;
+    /// The length of the pass that comes after `done` generations of a slice.
+    fn next_length(&self, context: &Context, request: Request, done: u64) -> u32 {
+        let mut most = request.most - done;
         if self.fitted.is_resident {
             // Such a pass cannot be cut into parts.
-            let affordable = draft.request.work / draft.context.layout.size.cells();
-            most = most.min(affordable.max(1).next_multiple_of(16));
+            let affordable = request.work / context.layout.size.cells();
+            most = most.min(affordable.clamp(1, u32::MAX.into()).next_multiple_of(16));
         }
         self.fitted.pass_length(most)
     }
 
+    /// The kind of that pass, if it has yet to be checked.
+    fn next_unchecked(&self, context: &Context, request: Request, done: u64) -> Option<PassKind> {
+        let length = self.next_length(context, request, done);
+        let kind = PassKind {
+            compiled_length: self.fitted.compiled_length(length),
+            counts: request.counts(done, length.into()),
+        };
+        (!context.options.trusts_driver && !self.checked.contains(&kind)).then_some(kind)
+    }
+
+    /// A kind of pass that has yet to be checked, and with which a slice for `request` may begin,
+    /// whatever its work.
+    pub fn unchecked(&self, context: &Context, request: Request) -> Option<PassKind> {
+        let with = |work| self.next_unchecked(context, Request { work, ..request }, 0);
+        with(0).or(with(u64::MAX))
+    }
+
     fn has_room_for_pass(&self, draft: &Draft<'_>) -> bool {
-        if draft.generations == draft.request.most {
+        let Draft { context, request, generations: done, .. } = *draft;
+        if done == request.most || self.next_unchecked(context, request, done).is_some() {
             return false;
         }
-        let length = self.next_length(draft);
-        let work = draft.context.layout.size.cells().saturating_mul(length.into());
+        let length = self.next_length(context, request, done);
+        let work = context.layout.size.cells().saturating_mul(length.into());
         draft.has_room(work) && draft.counted.len() + length as usize <= MOST_TALLIES
     }
 
     fn begin(&mut self, draft: &mut Draft<'_>) -> Pass {
-        let generations = self.next_length(draft);
+        let generations = self.next_length(draft.context, draft.request, draft.generations);
         let counts = draft.request.counts(draft.generations, generations.into());
         draft.torus.exchange(draft.context, &mut draft.batch);
         Pass {
@@ -204,10 +236,9 @@ impl Stepper {
 
         let job = self.job(draft.context, pass);
         let counts = pass.first_tally.is_some();
-        let pipeline = self
-            .kernels
-            .entry((self.fitted.compiled_length(pass.generations), counts))
-            .or_insert_with(|| {
+        let compiled_length = self.fitted.compiled_length(pass.generations);
+        let pipeline =
+            self.kernels.entry(PassKind { compiled_length, counts }).or_insert_with(|| {
                 draft.context.compile(&self.fitted.shader(pass.generations, counts))
             });
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);

@@ -1,7 +1,7 @@
 //! Changes an engine's kernel in the middle of a run.
 
 use super::{
-    BindGroups, GpuEngine, Kernel, Name, Stepper, Workgroups,
+    BindGroups, GpuEngine, Kernel, Name, Stepper, Torus, Workgroups,
     jobs::{Edit, Piece},
     plain_words, transfers,
 };
@@ -17,37 +17,37 @@ impl GpuEngine {
         self.stepper.wake_all();
     }
 
-    /// Goes on with `kernel`. If it has other blocks, the torus is held twice for a moment. Where
-    /// memory is too short for the change, the engine stays as it is.
-    pub(super) async fn switch_to(&mut self, kernel: Kernel) -> Result<()> {
+    /// Goes on with `kernel`. If it has other blocks, the cells are copied, and this returns the old
+    /// torus. Where memory is too short for the change, the engine stays as it is.
+    pub(super) async fn switch_to(&mut self, kernel: Kernel) -> Result<Option<Torus>> {
         let (size, rule) = (self.context.layout.size, self.stepper.fitted.rule);
         let gpu = self.context.gpu.clone();
         if kernel == self.stepper.fitted.kernel {
-            return Ok(());
+            return Ok(None);
         }
         if kernel.layout(size, rule).blocks == self.context.layout.blocks {
             let stepper = gpu.allocating(|| Stepper::new(&self.context, kernel, rule)).await;
             if let Some(stepper) = stepper {
                 self.replace_stepper(stepper);
             }
-            return gpu.check();
+            return gpu.check().map(|()| None);
         }
         // A browser's budget is fixed, and knows nothing of the torus that is there already.
         if 2 * self.context.layout.bytes() > self.context.capabilities.memory_budget() {
             log::info!("this run does not change to kernel {kernel}: memory is short");
-            return Ok(());
+            return Ok(None);
         }
         let options = Options { kernel: Some(kernel), ..self.context.options.clone() };
         match Self::new(gpu, size, rule, &options).await {
             Ok(mut other) => {
                 other.copy_cells(self).await?;
                 other.context.options.kernel = self.context.options.kernel;
-                std::mem::replace(self, other).torus.destroy();
+                return Ok(Some(std::mem::replace(self, other).torus));
             }
             Err(error) if error.kind() == ErrorKind::Device => return Err(error),
             Err(error) => log::info!("this run does not change to kernel {kernel}: {error}"),
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Takes the cells of `source`, as plain words that never leave the device.

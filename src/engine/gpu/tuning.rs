@@ -7,11 +7,10 @@ use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{Fitted, Gpu, GpuEngine, Kernel, shader};
+use super::{Gpu, GpuEngine, Kernel};
 use crate::{
     Result, Rule, Size, Soup,
-    engine::{Engine, Options, Pace, reference::Reference, run},
-    error::bail,
+    engine::{Engine, Options, Pace, run},
 };
 
 /// A rule on a torus of some size, on one device.
@@ -30,16 +29,11 @@ impl Workload<'_> {
         if self.size.cells() > largest.cells() { largest } else { self.size }
     }
 
-    /// Names all that a choice depends on. Sizes within a factor of four share one.
-    fn key(&self) -> String {
-        let info = &self.gpu.info;
-        let adapter = format!("{} {} {}", self.gpu.name(), info.driver, info.driver_info);
+    /// Names all that a choice depends on, on one adapter. Sizes within a factor of four share one.
+    fn subject(&self) -> String {
         let sample = self.sample();
         let [across, down] = [sample.width(), sample.height()].map(u32::ilog2);
-        let (version, shaders) = (env!("CARGO_PKG_VERSION"), shader::hash_of_all());
-        let key =
-            format!("{version} {shaders:08x} {adapter}: {} on 2^{across} x 2^{down}", self.rule);
-        key.replace('\n', " ")
+        format!("{} on 2^{across} x 2^{down}", self.rule)
     }
 
     fn is_suited_by(&self, kernel: Kernel) -> bool {
@@ -47,11 +41,12 @@ impl Workload<'_> {
     }
 
     pub fn cached(&self) -> Option<Kernel> {
-        self.options.cache.get(&self.key()).filter(|&kernel| self.is_suited_by(kernel))
+        let kernel = self.options.cache.get("kernel", self.gpu, &self.subject());
+        kernel.filter(|&kernel| self.is_suited_by(kernel))
     }
 
     pub fn remember(&self, kernel: Kernel) {
-        self.options.cache.set(&self.key(), kernel);
+        self.options.cache.set("kernel", self.gpu, &self.subject(), kernel);
     }
 
     /// The kernel that was asked for, or measured, or else a guess.
@@ -63,42 +58,12 @@ impl Workload<'_> {
         Kernel::default_for(&self.options.capabilities(self.gpu), self.size, self.rule)
     }
 
-    async fn engine(&self, size: Size, kernel: Kernel) -> Result<GpuEngine> {
-        let options =
-            Options { kernel: Some(kernel), profile: Default::default(), ..self.options.clone() };
-        GpuEngine::new(self.gpu.clone(), size, self.rule, &options).await
-    }
-
-    /// Fails unless `kernel` equals the reference on an odd-sized soup.
-    pub async fn check(&self, kernel: Kernel) -> Result<()> {
-        let size = Size::of(1009, 523);
-        // So small a torus would get smaller tiles than the workload's, and so another shader.
-        let mut options = self.options.clone();
-        let capabilities = options.capabilities(self.gpu);
-        let layout = kernel.layout(self.size, self.rule);
-        let fitted = Fitted::new(kernel, self.rule, layout, capabilities, &options.forced);
-        options.forced.halvings = Some(fitted.halvings);
-        let mut tested = Workload { options: &options, ..*self }.engine(size, kernel).await?;
-        let mut reference = Reference::new(size, self.rule, &Default::default())?;
-        let mut results = Vec::new();
-        for engine in [&mut tested as &mut dyn Engine, &mut reference] {
-            engine.fill(size.area(), Soup::half_full(1))?;
-            run(engine, &mut Pace::headless(), 16).await?;
-            results.push(engine.read(size.area()).await?);
-        }
-        if results[0] != results[1] {
-            let adapter = self.gpu.name();
-            bail!(Device, "kernel {kernel} gives wrong cells on {adapter}: run `teralife verify`");
-        }
-        Ok(())
-    }
-
-    /// Generations a second with `kernel`, with nothing asleep.
+    /// Generations a second with `kernel`, with nothing asleep. It fails if the kernel is wrong.
     async fn rate(&self, kernel: Kernel) -> Result<f64> {
-        self.check(kernel).await?;
         let size = self.sample();
-        let dense = Workload { options: &self.options.clone().dense(true), ..*self };
-        let mut engine = dense.engine(size, kernel).await?;
+        let dense = self.options.clone().dense(true);
+        let options = Options { kernel: Some(kernel), profile: Default::default(), ..dense };
+        let mut engine = GpuEngine::new(self.gpu.clone(), size, self.rule, &options).await?;
         engine.fill(size.area(), Soup::half_full(1))?;
         let mut pace = Pace::headless();
         let mut generations = 16;

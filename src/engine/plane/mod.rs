@@ -56,7 +56,7 @@ impl Plane {
         let policy = match options.engine {
             EngineKind::Cpu => Policy::Tiles,
             EngineKind::Reference => Policy::Raft,
-            _ if options.insists_on_gpu() && !options.plane_chooses => Policy::Raft,
+            _ if options.is_bound_to_gpu() => Policy::Raft,
             _ => Policy::Either,
         };
         let mut plane = Self {
@@ -140,11 +140,67 @@ impl Plane {
             }
         }
         // The tiles are still whole after any failure, even that of the device.
-        if let Err(error) = self.launch().await {
-            log::info!("the plane stays on the CPU: {error}");
-            self.too_many_cells = self.too_many_cells.min(cells);
+        match self.launch().await {
+            Err(error) if error.kind() == ErrorKind::Adapter => return Err(error),
+            Err(error) => {
+                log::info!("the plane stays on the CPU: {error}");
+                self.too_many_cells = self.too_many_cells.min(cells);
+            }
+            Ok(()) => {}
         }
         Ok(())
+    }
+
+    /// Moves the raft's cells to the tiles, and drops it.
+    async fn unload(&mut self) -> Result<()> {
+        if let Some(raft) = &mut self.raft {
+            // Until the copy is whole, the cells are still those of the raft.
+            let mut copy = Sparse::new(self.rule, &self.options.clone().threads(1))?;
+            raft.unload(&mut copy).await?;
+            self.tiles.absorb(copy);
+            self.raft = None;
+        }
+        Ok(())
+    }
+
+    fn needs_room(&self) -> bool {
+        match (&self.raft, self.policy) {
+            (Some(raft), _) => raft.allowance == 0,
+            (None, Policy::Tiles) => false,
+            (None, Policy::Raft) => true,
+            // A GPU is not worth starting for a run that is soon over.
+            (None, Policy::Either) => {
+                let next_pass = f64::from(GHOSTS) * self.cpu_seconds();
+                self.spent + next_pass > GPU_START || self.options.forced.raft_cells.is_some()
+            }
+        }
+    }
+
+    /// Sees to it that the cells have room to spread, and are on the processor that suits them.
+    async fn make_room(&mut self) -> Result<()> {
+        if let Some(raft) = &mut self.raft
+            && self.tiles.held_cells() == 0
+            && raft.renew().await?
+        {
+            return Ok(());
+        }
+        self.unload().await?;
+        match self.policy {
+            Policy::Tiles => Ok(()),
+            Policy::Raft => self.launch().await,
+            Policy::Either => self.launch_if_faster().await,
+        }
+    }
+
+    /// Makes room, and then prepares the engine of any raft.
+    async fn prepare_raft(&mut self, request: Request) -> Result<()> {
+        if self.needs_room() {
+            self.make_room().await?;
+        }
+        match &mut self.raft {
+            Some(raft) => raft.engine.prepare(raft.allowed(request)).await,
+            None => Ok(()),
+        }
     }
 
     /// The raft's engine, with the part of `area` that lies on it, on the plane and on the raft.
@@ -231,8 +287,7 @@ impl Engine for Plane {
         let slice = match &mut self.raft {
             Some(Raft { allowance: 0, .. }) => bail!(Argument, "the plane has not made room"),
             Some(raft) => {
-                let most = request.most.min(raft.allowance);
-                let slice = raft.engine.advance(Request { most, ..request })?;
+                let slice = raft.engine.advance(raft.allowed(request))?;
                 raft.allowance -= slice.generations;
                 slice
             }
@@ -313,37 +368,26 @@ impl Engine for Plane {
         Some(self.tiles.held_cells() + self.raft.as_ref().map_or(0, |raft| raft.berth.area.cells()))
     }
 
-    fn needs_room(&self) -> bool {
-        match (&self.raft, self.policy) {
-            (Some(raft), _) => raft.allowance == 0,
-            (None, Policy::Tiles) => false,
-            (None, Policy::Raft) => true,
-            // A GPU is not worth starting for a run that is soon over.
-            (None, Policy::Either) => {
-                let next_pass = f64::from(GHOSTS) * self.cpu_seconds();
-                self.spent + next_pass > GPU_START || self.options.forced.raft_cells.is_some()
-            }
-        }
+    fn is_ready(&self, request: Request) -> bool {
+        !self.needs_room()
+            && self.raft.as_ref().is_none_or(|raft| raft.engine.is_ready(raft.allowed(request)))
     }
 
-    fn make_room(&mut self) -> Task<'_> {
+    fn prepare(&mut self, request: Request) -> Task<'_> {
         Box::pin(async move {
-            if let Some(raft) = &mut self.raft {
-                if self.tiles.held_cells() == 0 && raft.renew().await? {
-                    return Ok(());
+            match self.prepare_raft(request).await {
+                Err(error) if error.kind() == ErrorKind::Adapter => {
+                    self.options.leave_gpu(error)?;
+                    self.policy = Policy::Tiles;
+                    self.unload().await
                 }
-                // Until the copy is whole, the cells are still those of the raft.
-                let mut copy = Sparse::new(self.rule, &self.options.clone().threads(1))?;
-                raft.unload(&mut copy).await?;
-                self.tiles.absorb(copy);
-                self.raft = None;
-            }
-            match self.policy {
-                Policy::Tiles => Ok(()),
-                Policy::Raft => self.launch().await,
-                Policy::Either => self.launch_if_faster().await,
+                prepared => prepared,
             }
         })
+    }
+
+    fn most_work(&self, most: u64) -> u64 {
+        self.raft.as_ref().map_or(u64::MAX, |raft| raft.engine.most_work(most.min(raft.allowance)))
     }
 
     fn is_untuned(&self) -> bool {

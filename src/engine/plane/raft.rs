@@ -6,7 +6,7 @@
 use crate::{
     EngineKind, Options, Result, Rule, Size,
     engine::{
-        Engine,
+        Engine, Request,
         cpu::{GHOSTS, PLANE_TILE_ROWS, Sparse, TILE_WIDTH},
         gpu::GpuEngine,
         reference::Reference,
@@ -87,6 +87,11 @@ impl Raft {
             give_way().await;
         }
         Ok(Self { berth, engine, allowance: berth.rim.into() })
+    }
+
+    /// As much of `request` as its allowance covers.
+    pub fn allowed(&self, request: Request) -> Request {
+        Request { most: request.most.min(self.allowance), ..request }
     }
 
     /// Gives it a new allowance if its rim is empty. Returns whether it is.

@@ -86,6 +86,7 @@ pub(super) struct Share {
     threads: usize,
     dense: bool,
     activity: bool,
+    trusts_driver: bool,
 }
 
 /// What it answers: the place of its engine in [`KINDS`], its adapter, and a text for people.
@@ -109,6 +110,7 @@ impl Share {
             threads: self.threads,
             dense: self.dense,
             activity: self.activity,
+            trusts_driver: self.trusts_driver,
             first_row: self.rows.start,
             ..Options::new()
         });
@@ -180,6 +182,7 @@ impl Maker for Ranks {
                 threads: options.threads,
                 dense: options.dense,
                 activity: options.activity,
+                trusts_driver: options.trusts_driver,
             };
             answers.push(engine.ask(index, Job::Join(share), Vec::new())?);
         }

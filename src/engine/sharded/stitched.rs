@@ -21,21 +21,43 @@ use pollster::block_on;
 
 use super::shard::{Edges, Shard};
 use crate::{
-    Cells, Options, Result, Rule, Size,
-    engine::{Engine, Flight, Pace, Request, Tally, cpu::CpuEngine},
+    Cells, EngineKind, Options, Result, Rule, Size,
+    engine::{Engine, Flight, Pace, Request, Tally},
     life::{Area, Blend},
 };
 
 /// An engine, and the slices that it has in hand.
 struct Runner {
     engine: Box<dyn Engine>,
+    size: Size,
+    rule: Rule,
+    options: Options,
     flight: Flight<Vec<Tally>>,
     tallies: Vec<Tally>,
 }
 
 impl Runner {
-    fn new(engine: Box<dyn Engine>) -> Self {
-        Self { engine, flight: Flight::new(Pace::headless()), tallies: Vec::new() }
+    fn new(size: Size, rule: Rule, options: Options) -> Result<Self> {
+        let engine = block_on(options.build(size, rule))?;
+        let flight = Flight::new(Pace::headless());
+        Ok(Self { engine, size, rule, options, flight, tallies: Vec::new() })
+    }
+
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.engine.set_rule(rule)?;
+        self.rule = rule;
+        Ok(())
+    }
+
+    fn prepare(&mut self, request: Request) -> Result<()> {
+        if !self.engine.is_ready(request)
+            && let Err(error) = block_on(self.engine.prepare(request))
+        {
+            block_on(self.options.rescue(&mut self.engine, self.size, self.rule, error))?;
+            self.flight.pace.forget();
+        }
+        self.flight.pace.allow(self.engine.most_work(request.most));
+        Ok(())
     }
 
     /// Starts all of a request's generations. A GPU is then still at work on the last slices.
@@ -45,9 +67,11 @@ impl Runner {
             while let Some(tallies) = block_on(self.flight.next(true)) {
                 self.tallies.extend(tallies?);
             }
+            let (generation, most) = (request.generation + done, request.most - done);
+            let rest = Request { generation, most, ..request };
+            self.prepare(rest)?;
             self.flight.start(|work| {
-                let (generation, most) = (request.generation + done, request.most - done);
-                let slice = self.engine.advance(Request { generation, most, work, ..request })?;
+                let slice = self.engine.advance(Request { work, ..rest })?;
                 done += slice.generations;
                 Ok((slice.work, slice.finished))
             })?;
@@ -82,10 +106,9 @@ impl Stitched {
     /// For a share of `size`, which has at least twice the rows of the `halo`.
     pub fn new(size: Size, rule: Rule, halo: u32, options: &Options) -> Result<Self> {
         let seam = Size::from_sides(size.width().into(), 6 * u64::from(halo))?;
-        let seam = CpuEngine::new(seam, rule, options)?;
         Ok(Self {
-            own: Runner::new(block_on(options.build(size, rule))?),
-            seam: Runner::new(Box::new(seam)),
+            own: Runner::new(size, rule, options.clone())?,
+            seam: Runner::new(seam, rule, options.clone().engine(EngineKind::Cpu))?,
             size,
             origin: options.first_row,
             halo,
@@ -135,8 +158,8 @@ impl Shard for Stitched {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.seam.engine.set_rule(rule)?;
-        self.own.engine.set_rule(rule)
+        self.seam.set_rule(rule)?;
+        self.own.set_rule(rule)
     }
 
     fn edges(&mut self) -> Result<Edges> {

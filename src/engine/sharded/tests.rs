@@ -218,3 +218,26 @@ mod ranks {
         }
     }
 }
+
+#[cfg(feature = "mpi")]
+#[test]
+fn a_rank_whose_driver_is_wrong_moves_its_rows_to_the_cpu() {
+    use crate::engine::gpu::{Name, tests::drivers::with_fault};
+
+    // All kernels share the shader that lists the tiles that are awake.
+    let mut options = with_fault((&[Name::Plan], "if is_asleep(tile) {", "if true {"));
+    options.forced.lists = Some(true);
+    // Only two kernels can count this rule's births, so few are compiled.
+    let (size, rule) = (Size::of(300, 64), "Immigration".parse().unwrap());
+    let cells = [options.clone().activity(true), on_cpu()].map(|options| {
+        let mut shard = stitched::Stitched::new(size, rule, 4, &options).unwrap();
+        let shard: &mut dyn shard::Shard = &mut shard;
+        shard.engine().fill(size.area(), Soup::half_full(1)).unwrap();
+        let request = Request { generation: 0, most: 1, work: 1, watch: None };
+        shard.begin_round(request).unwrap();
+        shard.end_round(request, None).unwrap();
+        pollster::block_on(shard.engine().read(size.area())).unwrap()
+    });
+    assert!(cells[0] == cells[1]);
+    assert!(options.warnings.given()[0].contains("every kernel"));
+}

@@ -133,10 +133,10 @@ pub async fn start(
         most_workers: setting.most_workers,
         uses_all: setting.uses_all_workers,
     };
-    let plane_chooses = engine == EngineKind::Auto;
+    let prefers_gpu = engine == EngineKind::Auto;
     let engine = if uses_gpu { EngineKind::Gpu } else { EngineKind::Cpu };
     let mut options =
-        Options { engine, gpu, plane_chooses, maker: Some(Arc::new(crew)), ..Options::new() };
+        Options { engine, gpu, prefers_gpu, maker: Some(Arc::new(crew)), ..Options::new() };
     options.forced.band_rows = setting.band_rows.map(|rows| rows.max(3));
 
     let index = PAGES.with_borrow_mut(|pages| {

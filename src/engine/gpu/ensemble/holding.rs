@@ -1,6 +1,6 @@
 //! How a workgroup holds small tori in its registers, and the shaders for that.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use crate::{
     Rule, Size,
@@ -15,6 +15,10 @@ const MOST_WORDS: u32 = 64;
 /// WebGPU's default limits: invocations, and words of workgroup memory less some for padding.
 const MOST_LANES: u32 = 256;
 const SHARED_WORDS: u32 = 4096 - 8;
+
+/// A lane's registers on Apple's and Intel's GPUs, and about how many a circuit needs for itself.
+const FEW_REGISTERS: u32 = 128;
+const TEMPORARIES: u32 = 32;
 
 #[derive(Clone)]
 pub(crate) struct Holding {
@@ -41,19 +45,40 @@ fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
     (2..=(MOST_WORDS / words).min(size.height() + 1)).step_by(2).filter(fits)
 }
 
+/// Names all that its shaders depend on.
+impl fmt::Display for Holding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { size, rule, circuit, rows, trials } = self;
+        write!(
+            f,
+            "soups of {size} under {rule}, {:?} gates, {rows} rows, {trials} trials",
+            circuit.set
+        )
+    }
+}
+
 impl Holding {
     pub fn is_possible(size: Size, rule: Rule) -> bool {
         possible_rows(size, rule).next().is_some()
     }
 
-    pub fn of(size: Size, rule: Rule, capabilities: &Capabilities) -> Option<Self> {
+    /// One with each set of gates, the adapter's own first. It is empty if the torus is too large.
+    pub fn all(size: Size, rule: Rule, capabilities: &Capabilities) -> impl Iterator<Item = Self> {
+        let own = Kernel::default_for(capabilities, size, rule).gates;
+        let others = GateSet::ALL.into_iter().filter(move |&gates| gates != own);
+        [own]
+            .into_iter()
+            .chain(others)
+            .filter_map(move |gates| Self::of(size, rule, capabilities, gates))
+    }
+
+    fn of(size: Size, rule: Rule, capabilities: &Capabilities, gates: GateSet) -> Option<Self> {
         let fewest_rows = possible_rows(size, rule).next()?;
-        let circuit = Circuit::for_rule(rule, Kernel::default_for(capabilities, size, rule).gates);
+        let circuit = Circuit::for_rule(rule, gates);
         let usual_words = match capabilities.processor {
             // It has no registers to run out of, and is slow at trading rows.
             Processor::Software => MOST_WORDS,
             Processor::Nvidia | Processor::Amd => MOST_WORDS / 2,
-            // Apple's and Intel's GPUs have 128 registers a lane at most.
             Processor::OtherGpu => MOST_WORDS / 4,
         };
         // A large circuit must not be compiled too many times over.
@@ -66,6 +91,13 @@ impl Holding {
         let wanted_lanes = if capabilities.is_software() { 16 } else { 128 };
         let trials = (wanted_lanes / layers).min(SHARED_WORDS / (2 * words * layers + 1)).max(1);
         Some(Self { size, rule, circuit, rows, trials })
+    }
+
+    /// Whether a lane has registers for its rows of the runner, the mark and the next generation, and
+    /// for the two rows that it is handed. Otherwise they spill to memory, which is far slower.
+    pub fn fits_registers(&self, capabilities: &Capabilities) -> bool {
+        let registers = (3 * self.rows + 2) * row_words(self.size, self.rule) + TEMPORARIES;
+        capabilities.processor != Processor::OtherGpu || registers <= FEW_REGISTERS
     }
 
     pub(super) fn torus_words(&self) -> u32 {

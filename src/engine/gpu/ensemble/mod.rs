@@ -2,6 +2,7 @@
 //!
 //! The tori stay on the device. A round sends it a list, and gets two words back for each trial.
 
+mod check;
 mod holding;
 
 use std::sync::Arc;
@@ -60,7 +61,19 @@ fn roster(recipe: Recipe, holding: &Holding, capabilities: &Capabilities) -> Ros
 }
 
 impl GpuEnsemble {
-    pub fn new(gpu: Arc<Gpu>, recipe: Recipe, holding: Holding, options: &Options) -> Result<Self> {
+    /// One that holds its tori in the first of these ways that the driver runs rightly. An error of
+    /// the kind `Adapter` means that there is none.
+    pub fn checked(
+        gpu: &Arc<Gpu>,
+        recipe: Recipe,
+        holdings: impl Iterator<Item = Holding>,
+        options: &Options,
+    ) -> Result<Self> {
+        let holding = check::first_right(gpu, recipe, holdings, options)?;
+        Self::new(gpu.clone(), recipe, holding, options)
+    }
+
+    fn new(gpu: Arc<Gpu>, recipe: Recipe, holding: Holding, options: &Options) -> Result<Self> {
         let capabilities = options.capabilities(&gpu);
         let roster = roster(recipe, &holding, &gpu.capabilities);
         let words =

@@ -1,12 +1,15 @@
 //! What a driver can do to a running engine.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use pollster::block_on;
 
-use super::super::Gpu;
+use super::{super::Gpu, mishaps::SlowDevice};
 use crate::{
-    ErrorKind, Format, Options, Rect, Rule, Size, Soup, Universe,
+    ErrorKind, Format, Options, Rect, Rule, Size, Soup, Universe, clock,
     engine::tests::{on_cpu, on_gpu, samples},
 };
 
@@ -81,4 +84,30 @@ fn a_run_goes_on_and_is_saved_after_another_program_takes_the_memory() {
     assert_eq!(tested.checksum().unwrap(), expected.checksum().unwrap());
     // The refusal is real.
     assert!(Universe::new(Size::of(9, 9), Rule::LIFE, &on_gpu().on(&gpu)).is_err());
+}
+
+#[test]
+fn no_submission_lasts_half_a_second_when_a_quiet_torus_wakes() {
+    // A weak card, and a phone that needs two seconds for a pass.
+    for rate in [1e11, 1e9] {
+        let gpu = block_on(Gpu::open(None, true)).unwrap();
+        clock::FAKE.set(Some(clock::Instant::now()));
+        let slow = || gpu.mishaps.slow.lock().unwrap();
+        *slow() = Some(SlowDevice { rate, is_awake: false, longest_slice: Duration::ZERO });
+        let size = Size::of(16_384, 16_384);
+        let mut universe = Universe::new(size, Rule::LIFE, &on_gpu().on(&gpu)).unwrap();
+        let mut step_slices = |count: u32| {
+            let mut heard = 0;
+            universe.step_while(1 << 40, |_| {
+                heard += 1;
+                heard < 2 * count
+            })
+        };
+        step_slices(12).unwrap();
+        slow().as_mut().unwrap().is_awake = true;
+        step_slices(12).unwrap();
+
+        let seconds = slow().as_ref().unwrap().longest_slice.as_secs_f64();
+        assert!((0.05..0.5).contains(&seconds), "{seconds} s at {rate}");
+    }
 }

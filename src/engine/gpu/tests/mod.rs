@@ -1,7 +1,9 @@
 //! Tests of what is particular to the GPU engine. Those of its cells are in `engine/tests.rs`.
 
+pub(crate) mod drivers;
 mod failures;
 mod kernels;
+pub(crate) mod mishaps;
 mod platforms;
 mod stepping;
 pub(crate) mod twins;

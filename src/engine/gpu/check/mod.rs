@@ -1,0 +1,91 @@
+//! Checks a driver against the CPU engine, before it is trusted with a user's cells.
+//!
+//! A driver compiles each shader anew, and may do it wrongly. So each *form* of a kernel first
+//! steps a small torus that has the same shader and the same kinds of dispatch: see [`passes`].
+//! [`storage`] does the same for the shaders that write, read and count cells, and the ensemble
+//! has a check of its own. A verdict is cached for the adapter and its driver.
+//!
+//! When a form is wrong, the engine changes to another kernel. When all are wrong it fails with
+//! [`ErrorKind::Adapter`](crate::ErrorKind::Adapter), and its cells are as they were. Its owner
+//! then moves them to the CPU, if [the options allow that](Options::leave_gpu).
+
+mod passes;
+pub(super) mod storage;
+
+use std::sync::Arc;
+
+use super::{Gpu, GpuEngine};
+use crate::{
+    Error, ErrorKind, Options, Result, Rule, Size,
+    engine::{Engine, Pending, cpu::CpuEngine},
+};
+
+/// The error for a driver that has failed the check of `what`, for which there is no substitute.
+pub(super) fn wrong_driver(gpu: &Gpu, what: &str) -> Error {
+    let why = format!(
+        "the driver of {} gives wrong results {what}, so only the CPU engine can run this",
+        gpu.name()
+    );
+    Error::new(ErrorKind::Adapter, why)
+}
+
+/// Whether the driver is right in the `form` that this names. Only if the cache does not know
+/// that is `check` awaited.
+pub(super) async fn is_right(
+    gpu: &Gpu,
+    options: &Options,
+    form: &str,
+    check: impl Future<Output = Result<bool>>,
+) -> Result<bool> {
+    if options.trusts_driver {
+        return Ok(true);
+    }
+    if let Some(verdict) = options.cache.get("right", gpu, form) {
+        return Ok(verdict);
+    }
+    let verdict = check.await?;
+    log::info!("checked {form}: it is {}", if verdict { "right" } else { "wrong" });
+    options.cache.set("right", gpu, form, verdict);
+    Ok(verdict)
+}
+
+/// An engine's answers, as numbers. All are asked for before any is awaited, since some browsers
+/// take a tenth of a second to answer at all.
+#[derive(Default)]
+struct Answers(Vec<Pending<Vec<u64>>>);
+
+impl Answers {
+    fn add<T: 'static>(&mut self, answer: Pending<T>, numbers: fn(T) -> Vec<u64>) {
+        self.0.push(Box::pin(async move { answer.await.map(numbers) }));
+    }
+
+    fn add_all_cells(&mut self, engine: &mut dyn Engine, size: Size) {
+        let words = |cells: crate::Cells| cells.words().iter().map(|&word| word.into()).collect();
+        self.add(engine.read(size.area()), words);
+    }
+
+    async fn all(self) -> Result<Vec<u64>> {
+        let mut numbers = Vec::new();
+        for answer in self.0 {
+            numbers.extend(answer.await?);
+        }
+        Ok(numbers)
+    }
+}
+
+/// Whether `script` gets the same answers from a GPU engine with `options` as from the CPU engine.
+async fn agrees_with_cpu(
+    gpu: &Arc<Gpu>,
+    size: Size,
+    rule: Rule,
+    options: &Options,
+    script: impl Fn(&mut dyn Engine) -> Result<Answers>,
+) -> Result<bool> {
+    let mut tested = GpuEngine::unchecked(gpu.clone(), size, rule, options).await?;
+    let found = script(&mut tested)?;
+    let on_cpu = Options::new().threads(1).activity(options.activity);
+    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu)?)?;
+    let agrees = found.all().await? == expected.all().await?;
+    tested.torus.destroy();
+    Ok(agrees)
+}

@@ -1,0 +1,176 @@
+//! Checks the forms of an engine's kernel, and changes to another kernel if one is wrong.
+//!
+//! The small torus has five columns of tiles, the last only nine cells wide, and three strips. It
+//! is in three bands if the user's torus is in several, and finds its sleeping tiles in the same
+//! way. If tiles can sleep, it first runs this:
+//!
+//! ```text
+//!     S . . . .     B is a beacon, which sleeps and must still be counted.
+//!     . . B . .     S is a soup, added later, which must wake its neighbours
+//!     . . . . .     on all sides and across the wrap.
+//! ```
+//!
+//! Then a soup covers it for one pass. A resident torus is instead the largest that one workgroup holds.
+
+use std::num::NonZeroU64;
+
+use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
+use crate::{
+    Cells, Options, Result, Rule, Size, Soup,
+    engine::{
+        Engine, Forced, Request, Tally, Watch,
+        gpu::{GpuEngine, Kernel, skipping::Method, stepper::PassKind},
+    },
+    error::bail,
+    life::{Area, Blend},
+};
+
+/// A small torus that reaches one form of a kernel.
+pub struct Case {
+    pub size: Size,
+    pub options: Options,
+    rule: Rule,
+    /// The tile at the top left.
+    tile: Area,
+    /// In each pass.
+    pub generations: u64,
+    counts: bool,
+}
+
+impl Case {
+    fn pass(&self, engine: &mut dyn Engine, answers: &mut Answers) -> Result<()> {
+        let watch = self.counts.then_some(Watch { every: NonZeroU64::MIN, run: 1 });
+        // With half of its work in a slice, the pass is cut into parts.
+        let work = self.size.cells() * self.generations / 2;
+        let numbers = |tallies: Vec<Tally>| {
+            tallies.iter().flat_map(|tally| tally.cells.into_iter().chain([tally.births])).collect()
+        };
+        let mut generation = 0;
+        while generation < self.generations {
+            let most = self.generations - generation;
+            let slice = engine.advance(Request { generation, most, work, watch })?;
+            generation += slice.generations;
+            answers.add(slice.finished, numbers);
+        }
+        Ok(())
+    }
+
+    fn script(&self, engine: &mut dyn Engine) -> Result<Answers> {
+        let mut answers = Answers::default();
+        if !self.options.dense {
+            let middle = (self.tile.width * 5 / 2, self.tile.height * 3 / 2);
+            engine.write(middle, &beacon(self.rule)?, Blend::Replace)?;
+            self.pass(engine, &mut answers)?;
+            self.pass(engine, &mut answers)?;
+            engine.fill(self.tile, Soup::half_full(2))?;
+            self.pass(engine, &mut answers)?;
+            self.pass(engine, &mut answers)?;
+            answers.add_all_cells(engine, self.size);
+        }
+        engine.fill(self.size.area(), Soup::half_full(1))?;
+        self.pass(engine, &mut answers)?;
+        answers.add_all_cells(engine, self.size);
+        Ok(answers)
+    }
+}
+
+fn beacon(rule: Rule) -> Result<Cells> {
+    let mut cells = Cells::with_planes(4, 4, rule.planes())?;
+    for (x, y) in [(0, 0), (1, 0), (0, 1), (3, 2), (2, 3), (3, 3)] {
+        cells.set(x, y, 1)?;
+    }
+    Ok(cells)
+}
+
+impl GpuEngine {
+    /// Options that give a small torus this engine's shaders. Nothing checks them there.
+    pub(in crate::engine::gpu) fn same_shaders(&self) -> Options {
+        let fitted = &self.stepper.fitted;
+        let forced = Forced {
+            capabilities: Some(self.context.capabilities),
+            halvings: Some(fitted.halvings),
+            ..Forced::default()
+        };
+        let options = Options::new().activity(self.context.options.activity);
+        Options { kernel: Some(fitted.kernel), forced, trusts_driver: true, ..options }
+    }
+
+    /// The case for this engine's passes of one `kind`.
+    pub(in crate::engine::gpu) fn case(&self, kind: PassKind) -> Case {
+        let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
+        let blocks = self.context.layout.blocks;
+        let tile = Size::of(blocks.cells(), fitted.least_tile_rows()).area();
+        let mut options = self.same_shaders().dense(method == Method::StepsAll);
+        options.forced.lists = Some(method == Method::TakesList);
+        // A dispatch then has several rows of workgroups.
+        options.forced.workgroups = Some(3);
+        if self.context.layout.halo > 0 {
+            options.forced.band_rows = Some(tile.height + 2 * blocks.ghosts());
+        }
+        let (size, generations) = if fitted.is_resident {
+            (Size::of(473, tile.height), 37)
+        } else {
+            let size = Size::of(4 * tile.width + 9, 3 * tile.height - 1);
+            (size, kind.compiled_length.unwrap_or(blocks.ghosts()).into())
+        };
+        Case { size, options, rule: fitted.rule, tile, generations, counts: kind.counts }
+    }
+
+    /// Whether the kernel is right in every form with which a slice for `request` can begin.
+    async fn check_kernel(&mut self, request: Request) -> Result<bool> {
+        while let Some(kind) = self.stepper.unchecked(&self.context, request) {
+            let (gpu, options) = (&self.context.gpu, &self.context.options);
+            let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
+            let is_banded = self.context.layout.halo > 0;
+            let form = format!("{fitted}, {kind:?}, {method:?}, banded: {is_banded}");
+            let case = self.case(kind);
+            let script = |engine: &mut dyn Engine| case.script(engine);
+            let check = agrees_with_cpu(gpu, case.size, case.rule, &case.options, script);
+            if !is_right(gpu, options, &form, check).await? {
+                return Ok(false);
+            }
+            self.stepper.checked.insert(kind);
+        }
+        Ok(true)
+    }
+
+    /// The kernels that could take this one's place. Those with the same blocks come first, since
+    /// the cells need not move for them.
+    fn substitutes(&self) -> Vec<Kernel> {
+        let (layout, fitted) = (self.context.layout, &self.stepper.fitted);
+        let can_serve = |kernel: &Kernel| {
+            let can_count =
+                !self.context.options.activity || kernel.for_births(fitted.rule) == *kernel;
+            can_count && kernel.suits(&self.context.capabilities, layout.size, fitted.rule)
+        };
+        let mut kernels: Vec<Kernel> = Kernel::ALL.into_iter().filter(can_serve).collect();
+        kernels.retain(|&kernel| kernel != fitted.kernel);
+        kernels
+            .sort_by_key(|kernel| kernel.layout(layout.size, fitted.rule).blocks != layout.blocks);
+        kernels
+    }
+
+    /// Sees to it that the kernel is right for `request`, by changing it if need be.
+    pub(in crate::engine::gpu) async fn find_right_kernel(
+        &mut self,
+        request: Request,
+    ) -> Result<()> {
+        if self.check_kernel(request).await? {
+            return Ok(());
+        }
+        let (gpu, wrong) = (self.context.gpu.clone(), self.stepper.fitted.kernel);
+        let fault = format!("the driver of {} gives wrong results with kernel {wrong}", gpu.name());
+        if self.context.options.kernel.is_some() {
+            bail!(Adapter, "{fault}: name another, or none");
+        }
+        for kernel in self.substitutes() {
+            // A frame may still draw the old buffers, so they are not destroyed.
+            drop(self.switch_to(kernel).await?);
+            if self.stepper.fitted.kernel == kernel && self.check_kernel(request).await? {
+                self.context.options.warnings.give(format!("{fault}, so {kernel} takes over"));
+                return Ok(());
+            }
+        }
+        Err(wrong_driver(&gpu, "with every kernel"))
+    }
+}

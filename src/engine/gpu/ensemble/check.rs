@@ -1,0 +1,77 @@
+//! Checks the ensemble's shaders against the CPU's ensemble, as [`check`] does a kernel.
+//!
+//! The shaders depend on the size of the soups, so the check has the same size, and few generations.
+
+use std::sync::Arc;
+
+use pollster::block_on;
+
+use super::{GpuEnsemble, Holding};
+use crate::{
+    Cells, Options, Result, Soup,
+    engine::{
+        ensemble::{Ensemble, Outcome, Recipe, Sheets, Start, TORI, Trial},
+        gpu::{Gpu, check},
+    },
+};
+
+/// The first of these `holdings` that the driver runs rightly.
+pub fn first_right(
+    gpu: &Arc<Gpu>,
+    recipe: Recipe,
+    holdings: impl Iterator<Item = Holding>,
+    options: &Options,
+) -> Result<Holding> {
+    for (index, holding) in holdings.enumerate() {
+        let compare = async { agrees_with_cpu(gpu, recipe, &holding) };
+        if !block_on(check::is_right(gpu, options, &holding.to_string(), compare))? {
+            continue;
+        }
+        if index > 0 {
+            options.warnings.give(format!(
+                "the driver of {} gives wrong results with the usual kernel for soups, so another takes over",
+                gpu.name()
+            ));
+        }
+        return Ok(holding);
+    }
+    Err(check::wrong_driver(gpu, "with every kernel for soups"))
+}
+
+fn agrees_with_cpu(gpu: &Arc<Gpu>, recipe: Recipe, holding: &Holding) -> Result<bool> {
+    // That is a full workgroup and the start of another, in each of the most teams.
+    let count = 3 * u64::from(holding.trials + 1);
+    let recipe = Recipe { soup: Soup::half_full(0), count, ..recipe };
+    let options = Options::new().threads(1);
+    let mut tested = GpuEnsemble::new(gpu.clone(), recipe, holding.clone(), &options)?;
+    let mut expected = Sheets::new(recipe, &options)?;
+    let slots = tested.roster().slots.min(expected.roster().slots);
+    Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)
+}
+
+/// Has every kind of trial, with each outcome, and gives the outcomes and then all the tori.
+fn script(ensemble: &mut dyn Ensemble, slots: u32) -> Result<(Vec<Outcome>, Vec<Cells>)> {
+    let mut outcomes = Vec::new();
+    // The runner, the mark, the start if it is no soup, and whether they are paired. The second and
+    // third meet.
+    let rounds = [
+        (0, 1, None, false),
+        (1, 0, Some(Start::Onward), false),
+        (2, 0, Some(Start::Mark), true),
+        (2, 1, Some(Start::Onward), true),
+    ];
+    for (runner, mark, start, is_paired) in rounds {
+        let trial = |slot: u32| Trial {
+            runner: slot * TORI + runner,
+            mark: slot * TORI + mark,
+            start: start.unwrap_or(Start::Seed(u64::from(slot) << 31 | 1)),
+            is_paired,
+            // The longer come first.
+            generations: 9 - 5 * slot / slots,
+        };
+        let trials: Vec<Trial> = (0..slots).map(trial).collect();
+        outcomes.extend(block_on(ensemble.start(&trials)?)?);
+    }
+    let tori: Vec<u32> = (0..slots * TORI).collect();
+    Ok((outcomes, block_on(ensemble.read(&tori)?)?))
+}
