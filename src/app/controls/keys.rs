@@ -12,10 +12,14 @@ impl Controls {
     /// Acts on the keys and on the pointer over the torus, in the order that they came, and
     /// leaves the rest to egui.
     pub fn take_input(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
-        self.pointer.begin_frame(input.time.unwrap_or_default());
+        let time = input.time.unwrap_or_default();
+        self.pointer.begin_frame(time);
         let mut has_opened_dialog = false;
         for event in std::mem::take(&mut input.events) {
             self.pointer.notice(&event);
+            if matches!(event, Event::Key { pressed: true, .. }) {
+                self.double_clicks.forget();
+            }
             let is_typing = self.is_modal() || context.text_edit_focused();
             let is_held = matches!(event, Event::Key { repeat: true, .. });
             match (&event, bound_to(&event, self.place.keyboard())) {
@@ -41,8 +45,9 @@ impl Controls {
                 }
                 (Event::Key { .. } | Event::Text(_), None) => {}
                 _ => {
+                    let layout = self.layout();
                     self.point(context, &event);
-                    input.events.push(event);
+                    self.double_clicks.pass(event, time, layout, &mut input.events);
                 }
             }
         }

@@ -4,6 +4,7 @@
 
 mod acting;
 pub(crate) mod actions;
+mod double_click;
 mod keys;
 pub(super) mod notices;
 mod pointer;
@@ -13,6 +14,7 @@ mod view;
 use std::sync::Arc;
 
 use actions::{Action, Keyboard, Tool};
+use double_click::DoubleClickFilter;
 use notices::Notices;
 use pointer::Pointer;
 pub(super) use recording::Take;
@@ -127,6 +129,7 @@ pub(super) struct Controls {
 
     pub view: View,
     pub pointer: Pointer,
+    double_clicks: DoubleClickFilter,
     pub tool: Tool,
     /// An index into [`BRUSHES`].
     pub brush: usize,
@@ -184,6 +187,7 @@ impl Controls {
             requests: Vec::new(),
             view: View::default(),
             pointer: Pointer::default(),
+            double_clicks: DoubleClickFilter::default(),
             tool: Tool::Draw,
             brush: 0,
             ink: 1,

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Points that a finger moves before it counts as drawing, and not as the first of a pinch.
-const SLOP: f32 = 10.0;
+pub(super) const SLOP: f32 = 10.0;
 /// Seconds within which a second click in the same place belongs to the first. It is generous,
 /// since events are timed by the frame that takes them, and the first click may hold that up.
 const DOUBLE_CLICK: f64 = 2.0;
@@ -23,6 +23,12 @@ const DOUBLE_CLICK: f64 = 2.0;
 const DOUBLE_TAP_SLOP: f32 = 30.0;
 /// A stroke that a second finger joins within so many seconds or points was the start of a pinch.
 const LATE_FINGER: (f64, f32) = (0.5, 100.0);
+
+/// Whether two presses, each with its place and its time in seconds, make a double click.
+pub(super) fn is_double_click(first: (Pos2, f64), second: (Pos2, f64), is_finger: bool) -> bool {
+    let slop = if is_finger { DOUBLE_TAP_SLOP } else { SLOP / 2.0 };
+    first.0.distance(second.0) <= slop && second.1 - first.1 < DOUBLE_CLICK
+}
 
 #[derive(Clone, Copy)]
 enum Drag {
@@ -98,10 +104,9 @@ impl Pointer {
 
     /// Whether a press gives the app the focus, or is the second half of a double click.
     fn is_stray(&mut self, position: Pos2, is_finger: bool) -> bool {
-        let slop = if is_finger { DOUBLE_TAP_SLOP } else { SLOP / 2.0 };
-        let repeats = self.spent_click.take().is_some_and(|(first, when)| {
-            first.distance(position) <= slop && self.now - when < DOUBLE_CLICK
-        });
+        let first = self.spent_click.take();
+        let repeats =
+            first.is_some_and(|first| is_double_click(first, (position, self.now), is_finger));
         std::mem::take(&mut self.just_focused) || repeats
     }
 }

@@ -68,6 +68,71 @@ fn a_late_second_finger_takes_back_the_stroke_unless_that_was_long(rig: Rig) {
     }
 }
 
+fn on_a_phone() -> User {
+    let place = Place { is_touch: true, is_phone: true, ..Place::default() };
+    let mut user =
+        User::new(empty(8, 8), Setting { place, pixels: [390, 780], ..Rig::Cpu.setting() });
+    user.draw(&GLIDER);
+    user
+}
+
+impl User {
+    /// Puts a finger down on the first of `points`, and lifts it from the last.
+    fn swipe(&mut self, points: &[Pos2]) {
+        let (first, last) = (points[0], points[points.len() - 1]);
+        let start = touch(1, TouchPhase::Start, first);
+        self.send(vec![start, Event::PointerMoved(first), left_button(first, true)]);
+        for &point in &points[1..] {
+            self.frame(vec![touch(1, TouchPhase::Move, point), Event::PointerMoved(point)]);
+        }
+        self.send(vec![
+            touch(1, TouchPhase::End, last),
+            left_button(last, false),
+            Event::PointerGone,
+        ]);
+    }
+}
+
+#[test]
+fn a_double_tap_opens_a_dialog_and_works_nothing_in_it() {
+    // Which row lies under the finger, if any does, depends on the height of the screen.
+    for height in [480, 568, 667, 780] {
+        for (label, dialog) in [("Menu", Dialog::Menu), ("Patterns", Dialog::Gallery)] {
+            let mut user = on_a_phone();
+            user.pixels = [390, height];
+            user.send(Vec::new());
+            let (cells, button) = (user.live(), user.find(label) - egui::vec2(0.0, 12.0));
+            user.swipe(&[button]);
+            user.swipe(&[button + egui::vec2(12.0, -9.0)]);
+            assert_eq!(user.app.controls.dialog, Some(dialog), "{label} at a height of {height}");
+            assert_eq!(user.live(), cells);
+        }
+    }
+}
+
+#[test]
+fn a_swipe_a_later_tap_and_a_second_tap_on_the_same_button_all_count() {
+    let mut user = on_a_phone();
+    for _ in 0..2 {
+        user.swipe(&[user.find("Step")]);
+    }
+    assert_eq!(user.generation(), 2);
+
+    user.pixels = [390, 568];
+    user.send(Vec::new());
+    let menu = user.find("Menu") - egui::vec2(0.0, 30.0);
+    user.swipe(&[menu]);
+    assert!(user.shows("Speed"));
+    user.swipe(&[0.0, 30.0, 60.0, 200.0].map(|up| menu - egui::vec2(0.0, up)));
+    assert!(!user.shows("Speed") && user.app.controls.is_modal(), "the menu has scrolled");
+
+    user.key(Key::Escape);
+    user.swipe(&[menu]);
+    user.time += 3.0;
+    user.swipe(&[menu]);
+    assert_ne!(user.app.controls.dialog, Some(Dialog::Menu));
+}
+
 on_each_rig![
     the_second_half_of_a_double_click_draws_nothing,
     the_click_that_gives_the_focus_draws_nothing_but_a_drag_does,
