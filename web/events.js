@@ -22,7 +22,7 @@ const nameOf = ({ key, code }) => (/^[ -~]+$/.test(key) ? key : (/^Key(.)$/.exec
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {boolean} ownsPage Whether to take the keys and the wheel even without the focus.
+ * @param {boolean} ownsPage Whether the app has the focus whenever its page does.
  * @param {Receiver} app
  * @param {AbortSignal} signal Ends the listening.
  */
@@ -35,8 +35,28 @@ export function listen(canvas, ownsPage, app, signal) {
   canvas.after(field);
   signal.addEventListener("abort", () => field.remove());
   canvas.tabIndex = 0;
-  canvas.style.touchAction = "none";
-  const hasFocus = () => ownsPage || canvas.matches(":focus") || field.matches(":focus");
+  // In a frame, our own page is embedded in another.
+  const pageHasFocus = () => window.top === window || document.hasFocus();
+  const hasFocus = () => (ownsPage ? pageHasFocus() : canvas.matches(":focus") || field.matches(":focus"));
+
+  // Without the focus, fingers scroll and zoom the page. The browser reads this before a finger lands.
+  const { touchAction } = canvas.style;
+  const claimFingers = () => (canvas.style.touchAction = hasFocus() ? "none" : "manipulation");
+  claimFingers();
+  for (const target of [window, canvas, field]) {
+    for (const type of ["focus", "blur"]) target.addEventListener(type, claimFingers, options);
+  }
+  signal.addEventListener("abort", () => (canvas.style.touchAction = touchAction));
+  /** @type {PointerEvent | undefined} The last press on the canvas, which goes on to reach the document. */
+  let press;
+  /** @param {PointerEvent} event */
+  const leaveIfElsewhere = (event) => {
+    // A swipe elsewhere does not move the focus, and on iOS neither does a tap on plain text.
+    if (event.pointerType === "mouse" || event === press) return;
+    canvas.blur();
+    field.blur();
+  };
+  document.addEventListener("pointerdown", leaveIfElsewhere, { signal });
 
   /** @param {MouseEvent} event */
   const place = (event) => {
@@ -47,14 +67,9 @@ export function listen(canvas, ownsPage, app, signal) {
   let button = 0;
   let wasTouched = false;
   /** @param {PointerEvent} event */
-  const point = (event) => {
+  const forward = (event) => {
     const phase = TOUCH_PHASES.indexOf(event.type);
     const isTouch = event.pointerType === "touch";
-    if (phase === 0) {
-      if (!hasFocus()) app.send({ type: "focus" });
-      canvas.focus({ preventScroll: true });
-      canvas.setPointerCapture(event.pointerId);
-    }
     if (isTouch) app.send({ type: "touch", id: event.pointerId, phase, ...place(event) });
     if (!event.isPrimary) return;
     const moves = phase === 1 ? (event.getCoalescedEvents?.() ?? []) : [];
@@ -64,13 +79,48 @@ export function listen(canvas, ownsPage, app, signal) {
     if (isTouch && phase > 1) app.send({ type: "leave" });
     wasTouched = isTouch;
   };
+  /** @param {boolean} hadFocus */
+  const takeFocus = (hadFocus) => {
+    if (!hadFocus) app.send({ type: "focus" });
+    canvas.focus({ preventScroll: true });
+    claimFingers();
+  };
+  /**
+   * The landing and lifting of a finger or pen that is the page's, for the app to have if it is a tap.
+   * @type {PointerEvent[] | undefined}
+   */
+  let withheld;
+  /** @param {PointerEvent} event */
+  const point = (event) => {
+    const isDown = event.type === "pointerdown";
+    const canScroll = event.pointerType !== "mouse";
+    if (isDown) {
+      press = event;
+      withheld = canScroll && canvas.style.touchAction !== "none" ? [] : undefined;
+    }
+    if (withheld && canScroll) {
+      if (isDown || event.type === "pointerup") withheld.push(event);
+      return;
+    }
+    if (isDown) {
+      takeFocus(hasFocus());
+      canvas.setPointerCapture(event.pointerId);
+    }
+    forward(event);
+  };
   for (const type of TOUCH_PHASES) canvas.addEventListener(type, (event) => point(/** @type {PointerEvent} */ (event)), options);
   // Only a tap ends in a click, and only during one may a page raise the keyboard.
-  const raiseKeyboard = () => {
+  const click = () => {
+    if (withheld?.length === 2) {
+      takeFocus(false);
+      withheld.forEach(forward);
+      withheld = undefined;
+    }
+    if (!wasTouched) return;
     app.takeInput();
     if (app.isTyping()) field.focus({ preventScroll: true });
   };
-  canvas.addEventListener("click", () => wasTouched && raiseKeyboard(), options);
+  canvas.addEventListener("click", click, options);
   canvas.addEventListener("pointerleave", () => app.send({ type: "leave" }), options);
   canvas.addEventListener("contextmenu", (event) => event.preventDefault(), options);
   window.addEventListener("blur", () => app.send({ type: "blur" }), options);

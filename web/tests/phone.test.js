@@ -1,13 +1,15 @@
 // The page on a phone, down to the narrowest.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { keep, liveBounds, openSite, settle, stats, untilStats } from "./support.js";
+import { keep, liveBounds, openSite, settle, stats, swipe, until, untilReady, untilStats } from "./support.js";
 
 const site = await openSite({ webgpu: false });
 after(() => site.close());
 
 /** The row's buttons, from the left. */
 const BUTTONS = ["Menu", "Undo", "Reset", "Start", "Step", "Patterns"];
+
+const phone = (width, height) => ({ viewport: { width, height }, screen: { width, height }, deviceScaleFactor: 2, hasTouch: true, isMobile: true });
 
 for (const [width, height] of [[390, 780], [320, 568]]) {
   test(`${width} px wide, the opening scene has cells to tap, the row runs it, and scrolling raises no keyboard`, () => {
@@ -36,17 +38,92 @@ for (const [width, height] of [[390, 780], [320, 568]]) {
       await press("Patterns");
       await keep(page, `phone-${width}-gallery`);
       const before = await page.screenshot();
-      const session = await page.context().newCDPSession(page);
-      // A frame follows each move, however slow this machine is.
-      for (const [type, up] of [["touchStart", 150], ["touchMove", 200], ["touchMove", 350], ["touchEnd"]]) {
-        await session.send("Input.dispatchTouchEvent", { type, touchPoints: up ? [{ x: width / 2, y: height - up }] : [] });
-        await settle(page);
-      }
+      await swipe(page, [150, 200, 350].map((up) => ({ x: width / 2, y: height - up })));
       assert.ok(!before.equals(await page.screenshot()), "it has scrolled");
       assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "INPUT");
       assert.equal((await stats(page)).checksum, checksum);
     };
-    const size = { width, height };
-    return site.visit("", body, { viewport: size, screen: size, deviceScaleFactor: 2, hasTouch: true, isMobile: true });
+    return site.visit("", body, phone(width, height));
+  });
+}
+
+test("a double tap on Menu opens the menu, and runs none of its rows", () => {
+  const body = async (page) => {
+    const tapMenu = async () => {
+      await page.touchscreen.tap(30, 530);
+      await settle(page);
+    };
+    const top = async () => (await page.screenshot({ clip: { x: 20, y: 15, width: 280, height: 200 } })).toString("base64");
+    await tapMenu();
+    const [menu] = await until(async () => [await top(), await settle(page).then(top)], ([first, second]) => first === second);
+    await page.keyboard.press("Escape");
+    await until(async () => (await top()) !== menu);
+
+    // The page's clock stands still, so that the taps are close in time however slow this machine is.
+    await page.evaluate(() => {
+      const now = performance.now();
+      performance.now = () => now;
+    });
+    await tapMenu();
+    await tapMenu();
+    await page.evaluate(() => delete performance.now);
+    await until(async () => (await top()) === menu);
+    await keep(page, "phone-double-tap");
+  };
+  return site.visit("?pattern=glider&size=16", body, phone(320, 568));
+});
+
+const EMBEDDINGS = {
+  canvas: async () => {
+    const { mount } = await import("./teralife.js");
+    window.teralife = await mount(document.querySelector("div").appendChild(document.createElement("canvas")), { size: 16 });
+  },
+  frame: async () => {
+    const frame = document.querySelector("div").appendChild(Object.assign(document.createElement("iframe"), { src: ".?size=16" }));
+    while (!frame.contentWindow.teralife) await new Promise((resolve) => setTimeout(resolve, 40));
+    window.teralife = frame.contentWindow.teralife;
+  },
+};
+
+for (const [name, embed] of Object.entries(EMBEDDINGS)) {
+  test(`a swipe over an embedded ${name} scrolls the page, unless a tap has given it the focus`, () => {
+    const body = async (page) => {
+      const post = `<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">
+        <style>body { margin: 0; height: 3000px } div > * { display: block; border: 0; width: 100%; height: 500px }</style><div></div>`;
+      await page.route("**/post.html", (route) => route.fulfill({ contentType: "text/html", body: post }));
+      await page.goto(`${site.url}post.html`);
+      await page.evaluate(embed);
+      await untilReady(page);
+      const swipeUp = (from) => swipe(page, [0, 40, 80, 80].map((up) => ({ x: 200, y: from - up })));
+      const scrolls = async (from) => {
+        await swipeUp(from);
+        await until(() => page.evaluate(() => scrollY), (scrolled) => scrolled > 40);
+        await until(async () => {
+          await page.evaluate(() => scrollTo(0, 0));
+          await settle(page);
+          return page.evaluate(() => scrollY === 0);
+        });
+      };
+      await scrolls(300);
+      await page.touchscreen.tap(200, 200);
+      await settle(page);
+      assert.equal((await stats(page)).population, 0);
+
+      await swipeUp(300);
+      const { population } = await untilStats(page, (now) => now.population > 2);
+      assert.equal(await page.evaluate(() => scrollY), 0);
+      await keep(page, `phone-embedded-${name}`);
+
+      // A touch elsewhere gives the fingers back to the page. A frame hears only of a tap there.
+      if (name === "frame") await page.touchscreen.tap(200, 700);
+      else await scrolls(700);
+      await scrolls(400);
+      assert.equal((await stats(page)).population, population);
+
+      // A button works at the first tap.
+      await page.touchscreen.tap((390 * (BUTTONS.indexOf("Step") + 0.5)) / BUTTONS.length, 472);
+      await untilStats(page, ({ generation }) => generation === 1);
+    };
+    return site.visit("status.js", body, { ...phone(390, 780), ready: false });
   });
 }

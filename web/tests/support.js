@@ -20,15 +20,18 @@ export function native(args, options = {}) {
   return JSON.parse(execFileSync(command, args.split(" "), { maxBuffer: 1 << 28, stdio: "pipe", ...options }));
 }
 
+/** While `network.isUp` is false, every request fails. */
 export async function serve() {
+  const network = { isUp: true };
   const server = createServer((request, response) => {
+    if (!network.isUp) return request.socket.destroy();
     const name = /^\/some\/where\/([\w.]*)(\?|$)/.exec(request.url)?.[1];
     const file = join(root, "dist", name || "index.html");
     if (name === undefined || !existsSync(file)) return response.writeHead(404).end();
     response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  return { server, url: `http://127.0.0.1:${server.address().port}/some/where/` };
+  return { server, network, url: `http://127.0.0.1:${server.address().port}/some/where/` };
 }
 
 /** The path in the environment's `variable`, or else that of the first of `names` on PATH. */
@@ -40,11 +43,12 @@ export function findProgram(variable, names) {
 }
 
 export async function openSite({ webgpu = true } = {}) {
-  const { server, url } = await serve();
+  const { server, network, url } = await serve();
   const executablePath = findProgram("CHROMIUM", ["chromium"]);
   const browser = await chromium.launch({ executablePath, args: `${QUIET} ${webgpu ? WEBGPU : "--disable-gpu"}`.split(" ") });
   return {
     url,
+    network,
     engine: webgpu ? "gpu" : "cpu",
     /** Runs `body` on a fresh page. An uncaught error, or a request to anywhere else, fails. */
     async visit(link, body, { ready = true, script, ...options } = {}) {
@@ -121,6 +125,20 @@ export async function liveBounds(page, clip) {
   const [left, right] = [Math.min, Math.max].map((pick) => points.reduce((best, index) => pick(best, index % width), points[0] % width));
   const [top, bottom] = [points[0], points.at(-1)].map((index) => Math.floor(index / width));
   return { x: clip.x + left, y: clip.y + top, width: right - left + 1, height: bottom - top + 1 };
+}
+
+/**
+ * Moves a finger through `points`, and lifts it. A frame follows each move, however slow this machine is.
+ * @param {import("playwright-core").Page} page
+ * @param {{x: number, y: number}[]} points
+ */
+export async function swipe(page, points) {
+  const session = await page.context().newCDPSession(page);
+  for (const [index, point] of [...points, undefined].entries()) {
+    const type = index === 0 ? "touchStart" : point ? "touchMove" : "touchEnd";
+    await session.send("Input.dispatchTouchEvent", { type, touchPoints: point ? [point] : [] });
+    await settle(page);
+  }
 }
 
 /** Keeps a screenshot for people to look at. */
