@@ -8,8 +8,9 @@ export interface Options {
   rule?: string;
   /** Random cells, with this share alive: 0 to 1. */
   soup?: number;
+  /** Only with `soup`. From 2^53 up, it must be a string or a bigint. */
   seed?: string | number | bigint;
-  /** The name of a built-in pattern, or an apgcode. */
+  /** The name of a built-in pattern, or an apgcode. Give at most one of `pattern`, `rle` and `soup`. */
   pattern?: string;
   /** A pattern in RLE, or in any other text format that teralife reads. */
   rle?: string;
@@ -18,7 +19,7 @@ export interface Options {
   /** The middle of the view, in Golly's coordinates. */
   x?: number;
   y?: number;
-  /** CSS pixels along a cell. */
+  /** CSS pixels along a cell; above 0. */
   zoom?: number;
   autoplay?: boolean;
   /** What computes the generations. `"auto"` is WebGPU if there is any, and otherwise Web Workers. */
@@ -64,8 +65,8 @@ export interface Teralife {
 }
 
 /**
- * Runs the app on a canvas, at the size that CSS gives it. It takes the keys and the wheel only
- * while it has the focus. If it cannot start, or an option is wrong, it says why in the canvas's
+ * Runs the app on a canvas, at the size that CSS gives it. It takes the keys, the wheel and fingers
+ * only while it has the focus. If it cannot start, or an option is wrong, it says why in the canvas's
  * place and rejects. On a canvas that is already mounted, it only rejects.
  */
 export function mount(canvas: HTMLCanvasElement, options?: Options): Promise<Teralife>;

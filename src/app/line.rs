@@ -186,11 +186,6 @@ impl SessionEnd {
         Some(order)
     }
 
-    /// Has `order` come before all that are waiting.
-    pub fn put_first(&self, order: Order) {
-        self.line.lock().orders.push_front(order);
-    }
-
     pub fn set_holds_edit(&self, holds_edit: bool) {
         self.line.lock().holds_edit = holds_edit;
     }

@@ -4,7 +4,7 @@
 
 use super::scenes::{fresh_seed, showcase};
 use crate::{
-    EngineKind, Error, ErrorKind, Result, Size, Soup,
+    EngineKind, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::RuleText,
@@ -15,10 +15,17 @@ use crate::{
 /// Chat programs and older servers cut off longer links.
 pub(crate) const LONGEST: usize = 32_000;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Link {
     /// `None` if the link names no world.
     pub world: Option<World>,
+    /// A mistake here does not keep a visitor from the world.
+    pub playback: Result<Playback>,
+}
+
+/// What to do with the world once it is open, and where to look.
+#[derive(Debug)]
+pub(crate) struct Playback {
     pub generation: Option<u64>,
     pub centre: [Option<f64>; 2],
     /// CSS pixels along a cell.
@@ -26,17 +33,128 @@ pub(crate) struct Link {
     pub autoplay: bool,
 }
 
-fn pairs(link: &str) -> impl Iterator<Item = (String, String)> {
-    let parameters = link.split_once(['?', '#']).map_or("", |parts| parts.1);
-    // A hand-made `#rle=` may hold more # characters, as comments.
-    let (query, fragment) = if link.split('?').next().is_some_and(|start| start.contains('#')) {
-        ("", parameters)
-    } else {
-        parameters.split_once('#').unwrap_or((parameters, ""))
-    };
-    [query, fragment]
-        .into_iter()
-        .flat_map(|part| form_urlencoded::parse(part.as_bytes()).into_owned())
+/// The names and values in a link's query and fragment. Names that are not ours are ignored, since
+/// other sites add their own to the links that they pass on.
+struct Parameters(Vec<(String, String)>);
+
+impl Parameters {
+    fn of(link: &str) -> Self {
+        let parameters = link.split_once(['?', '#']).map_or("", |parts| parts.1);
+        // A hand-made `#rle=` may hold more # characters, as comments.
+        let (query, fragment) = if link.split('?').next().is_some_and(|start| start.contains('#')) {
+            ("", parameters)
+        } else {
+            parameters.split_once('#').unwrap_or((parameters, ""))
+        };
+        let parts = [query, fragment].into_iter();
+        Self(parts.flat_map(|part| form_urlencoded::parse(part.as_bytes()).into_owned()).collect())
+    }
+
+    fn text(&self, key: &str) -> Result<Option<&str>> {
+        let mut values = self.0.iter().filter(|pair| pair.0 == key).map(|pair| pair.1.as_str());
+        let first = values.next();
+        if values.any(|value| Some(value) != first) {
+            bail!(Argument, "the link gives {key} two values: keep one");
+        }
+        Ok(first)
+    }
+
+    /// What `read` makes of the value of `key`, if there is one. Where that is `None`, the error
+    /// says what was `expected`.
+    fn get<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        read: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        match self.text(key)?.map(read) {
+            Some(None) => bail!(Argument, "the link's {key} is not {expected}"),
+            value => Ok(value.flatten()),
+        }
+    }
+
+    fn number(&self, key: &str) -> Result<Option<f64>> {
+        self.get(key, "a number", number)
+    }
+
+    fn whole_number(&self, key: &str) -> Result<Option<u64>> {
+        self.get(key, "a whole number", |text| text.parse().ok())
+    }
+
+    fn engine(&self) -> Result<EngineKind> {
+        let engine = self.get("engine", "auto, gpu or cpu", |text| match text {
+            "auto" => Some(EngineKind::Auto),
+            "gpu" => Some(EngineKind::Gpu),
+            "cpu" => Some(EngineKind::Cpu),
+            _ => None,
+        })?;
+        Ok(engine.unwrap_or(EngineKind::Auto))
+    }
+
+    /// The first cells, if the link names any.
+    async fn start(&self, rule: Option<Rule>, progress: &Progress) -> Result<Option<Start>> {
+        let named = self.get("pattern", "a built-in pattern or an apgcode", |name| {
+            if is_apgcode(name) { Some(name.to_owned()) } else { Some(builtin::find(name)?.rle()) }
+        })?;
+        let rle = self.text("rle")?.map(str::to_owned);
+        match (named, rle, self.number("soup")?, self.whole_number("seed")?) {
+            (None, None, None, None) => Ok(None),
+            (Some(text), None, None, None) | (None, Some(text), None, None) => {
+                let pattern = Pattern::read(Source::bytes(text, None), rule, progress).await?;
+                Ok(Some(Start::Pattern(Box::new(pattern))))
+            }
+            (None, None, Some(density), seed) => {
+                Ok(Some(Start::Soup(Soup::new(density, seed.unwrap_or_else(fresh_seed))?)))
+            }
+            (Some(_), Some(_), ..) => {
+                bail!(Argument, "the link has both pattern and rle: keep one")
+            }
+            (_, _, Some(_), _) => {
+                bail!(Argument, "the link has both a pattern and a soup: keep one")
+            }
+            (_, _, None, Some(_)) => {
+                bail!(Argument, "the link has a seed but no soup: add soup, or leave out seed")
+            }
+        }
+    }
+
+    async fn world(&self, progress: &Progress) -> Result<Option<World>> {
+        let rule = self.text("rule")?.map(str::parse::<RuleText>).transpose()?;
+        let size = self.text("size")?.map(str::parse::<Size>).transpose()?;
+        let size = size.or(rule.and_then(|rule| rule.torus));
+        let rule = rule.map(|text| text.rule);
+        let surface = self.get("surface", "torus or plane", |text| match text {
+            "torus" => Some(Surface::Torus),
+            "plane" => Some(Surface::Plane),
+            _ => None,
+        })?;
+        match self.start(rule, progress).await? {
+            Some(start) => World::on(surface, start, size, rule).map(Some),
+            None if size.is_some() || surface == Some(Surface::Plane) => {
+                World::on(surface, Start::Empty, size, rule).map(Some)
+            }
+            None => rule.map(|rule| showcase(Some(rule))).transpose(),
+        }
+    }
+
+    fn playback(&self) -> Result<Playback> {
+        let autoplay = self.get("autoplay", "1, 0, true or false", |text| match text {
+            "1" | "true" => Some(true),
+            "0" | "false" => Some(false),
+            _ => None,
+        })?;
+        let positive = |text: &str| number(text).filter(|&zoom| zoom > 0.0);
+        Ok(Playback {
+            generation: self.whole_number("generation")?,
+            centre: [self.number("x")?, self.number("y")?],
+            zoom: self.get("zoom", "a number above 0", positive)?,
+            autoplay: autoplay.unwrap_or(false),
+        })
+    }
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.abs() < 1e12)
 }
 
 pub(crate) fn encode(text: &str) -> String {
@@ -45,84 +163,14 @@ pub(crate) fn encode(text: &str) -> String {
 
 /// The engine that a link asks for. It is chosen once, before the page starts.
 pub(crate) fn engine(link: &str) -> Result<EngineKind> {
-    let asked = pairs(link).filter(|pair| pair.0 == "engine").last();
-    match asked.as_ref().map(|pair| pair.1.as_str()) {
-        None | Some("auto") => Ok(EngineKind::Auto),
-        Some("gpu") => Ok(EngineKind::Gpu),
-        Some("cpu") => Ok(EngineKind::Cpu),
-        Some(_) => bail!(Argument, "the link's engine is not auto, gpu or cpu"),
-    }
+    Parameters::of(link).engine()
 }
 
 impl Link {
     pub async fn parse(link: &str, progress: &Progress) -> Result<Self> {
         engine(link)?;
-        let pairs: Vec<_> = pairs(link).collect();
-        let text = |key: &str| pairs.iter().rfind(|pair| pair.0 == key).map(|pair| pair.1.as_str());
-        let wrong = |key: &str, what: &str| {
-            Error::new(ErrorKind::Argument, format!("the link's {key} is not {what}"))
-        };
-        let number = |key: &str| {
-            text(key)
-                .map(|text| {
-                    text.parse()
-                        .ok()
-                        .filter(|number: &f64| number.abs() < 1e12)
-                        .ok_or_else(|| wrong(key, "a number"))
-                })
-                .transpose()
-        };
-        let whole = |key: &str| {
-            text(key)
-                .map(|text| text.parse::<u64>().map_err(|_| wrong(key, "a whole number")))
-                .transpose()
-        };
-
-        let rule = text("rule").map(str::parse::<RuleText>).transpose()?;
-        let size =
-            text("size").map(str::parse::<Size>).transpose()?.or(rule.and_then(|rule| rule.torus));
-        let rule = rule.map(|text| text.rule);
-        let surface = match text("surface") {
-            None => None,
-            Some("torus") => Some(Surface::Torus),
-            Some("plane") => Some(Surface::Plane),
-            Some(_) => return Err(wrong("surface", "torus or plane")),
-        };
-        let cells = match (text("rle"), text("pattern")) {
-            (Some(rle), _) => Some(rle.to_owned()),
-            (_, Some(code)) if is_apgcode(code) => Some(code.to_owned()),
-            (_, Some(name)) => Some(
-                builtin::find(name)
-                    .ok_or_else(|| wrong("pattern", "one of the built-in patterns"))?
-                    .rle(),
-            ),
-            _ => None,
-        };
-        let start = match (cells, number("soup")?) {
-            (Some(_), Some(_)) => {
-                bail!(Argument, "the link has both a pattern and a soup: keep one")
-            }
-            (Some(cells), _) => Some(Start::Pattern(Box::new(
-                crate::Pattern::read(Source::bytes(cells, None), rule, progress).await?,
-            ))),
-            (_, Some(density)) => {
-                Some(Start::Soup(Soup::new(density, whole("seed")?.unwrap_or_else(fresh_seed))?))
-            }
-            _ => (size.is_some() || surface == Some(Surface::Plane)).then_some(Start::Empty),
-        };
-        let world = match start {
-            Some(start) => Some(World::on(surface, start, size, rule)?),
-            None => rule.map(|rule| showcase(Some(rule))).transpose()?,
-        };
-        let (centre, zoom) =
-            ([number("x")?, number("y")?], number("zoom")?.filter(|&zoom| zoom > 0.0));
-        Ok(Self {
-            world,
-            generation: whole("generation")?,
-            centre,
-            zoom,
-            autoplay: matches!(text("autoplay"), Some("1" | "true")),
-        })
+        let parameters = Parameters::of(link);
+        Ok(Self { world: parameters.world(progress).await?, playback: parameters.playback() })
     }
 }
 
@@ -145,7 +193,9 @@ mod tests {
             (Size::of(512, 300), "B36/S23".to_owned())
         );
         assert!(matches!(world.start, Start::Soup(soup) if soup == Soup::half_full(7)));
-        assert_eq!((link.centre, link.zoom, link.autoplay), ([Some(-3.5), None], Some(4.0), true));
+        let Playback { centre, zoom, autoplay, .. } = link.playback.unwrap();
+        assert_eq!((centre, zoom, autoplay), ([Some(-3.5), None], Some(4.0), true));
+        assert!(!parse("?autoplay=false").unwrap().playback.unwrap().autoplay);
 
         let rle = "#C 100% & more?\nx = 3, y = 1, rule = B3/S23:T9,9\n3o!";
         for link in [format!("?x=1#rle={}", encode(rle)), format!("#rle={}&x=1", encode(rle))] {
@@ -177,8 +227,22 @@ mod tests {
             ("?soup=2", "from 0 to 1"),
             ("?size=0", "cannot be"),
             ("?size=2&pattern=acorn", "width of 7"),
+            ("?pattern=acorn#rle=3o!", "both pattern and rle"),
+            ("?soup=0.5#rle=3o!", "both a pattern and a soup"),
+            ("?pattern=acorn&seed=7", "a seed but no soup"),
+            ("?size=10&size=20", "size two values"),
         ] {
             assert!(parse(link).unwrap_err().to_string().contains(why), "{link}");
+        }
+    }
+
+    #[test]
+    fn a_bad_view_is_an_error_that_spares_the_world() {
+        for wrong in ["autoplay=yes", "zoom=-1", "zoom=0", "zoom=big", "x=NaN", "generation=-1"] {
+            let link = parse(&format!("?pattern=acorn&{wrong}")).unwrap();
+            let key = wrong.split('=').next().unwrap();
+            assert!(link.playback.unwrap_err().to_string().contains(key), "{wrong}");
+            assert!(link.world.is_some());
         }
     }
 }

@@ -1,7 +1,7 @@
 // The page around the app: embedding, and never being blank.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { alertText, keep, liveBounds, native, openSite, settle, stats, until, untilStats } from "./support.js";
+import { alertText, keep, liveBounds, native, openSite, settle, stats, until, untilReady, untilStats } from "./support.js";
 
 const site = await openSite();
 after(() => site.close());
@@ -67,6 +67,12 @@ test("an embedded app takes the keys and the wheel only while it has the focus",
     assert.equal(await page.evaluate(() => scrollY), 40);
     assert.match(await step(), /generation 61$/);
     await keep(page, "embedded");
+    // On a small torus, the gun's own gliders would have come back and wrecked it by now.
+    await page.evaluate(async () => {
+      for (let clicks = 0; clicks < 100; clicks++) await document.querySelector("#step").onclick();
+    });
+    const { population } = native("run gosper-glider-gun --surface plane --generations 3061 --json");
+    assert.equal(await page.textContent("output"), `${population} cells at generation 3061`);
   };
   return site.visit("embed.html", body, { ready: false });
 });
@@ -85,9 +91,22 @@ test("mount gives the world that was asked for, or rejects", () => {
     }
   };
   const body = async (page) => {
-    assert.match(await page.evaluate(mounted, { pattern: "acron" }), /built-in/);
-    assert.match(await page.evaluate(mounted, { rule: "B39/S23" }), /'9'/);
-    assert.equal(await page.evaluate(mounted, { size: 90, soup: 0.5, seed: null, generation: 3 }), "90 wide at generation 3");
+    for (const [options, why] of [
+      [{ pattern: "acron" }, /built-in/],
+      [{ rule: "B39/S23" }, /'9'/],
+      [{ pattern: "glider", autoplay: "yes" }, /autoplay is not/],
+      [{ pattern: "glider", zoom: -1 }, /zoom is not a number above 0/],
+      [{ pattern: "glider", rle: "3o!" }, /both pattern and rle/],
+      [{ pattern: "glider", seed: 1 }, /seed but no soup/],
+      [{ rle: "#CXRLE Gen=9\nx=3,y=1\n3o!", generation: 5 }, /nothing before generation 9/],
+      [{ rle: [[0, 1], [1, 1]] }, /rle must be a string/],
+      [{ size: [30] }, /size must be a number/],
+      [{ size: 30, soup: 0.5, seed: 2 ** 60 }, /seed is too large.*bigint/],
+      [512, /as an object/],
+    ]) {
+      assert.match(await page.evaluate(mounted, options), why);
+    }
+    assert.equal(await page.evaluate(mounted, { size: 90, soup: 0.5, seed: 2n ** 60n, x: null, zoom: "4", autoplay: false, generation: 3 }), "90 wide at generation 3");
     assert.equal(await page.evaluate(mounted, { size: 9500, rule: "QuadLife" }), "9500 wide at generation 0");
   };
   return site.visit("embed.html", body, { ready: false });
@@ -173,15 +192,30 @@ test("G works under a Cyrillic layout and once while held, and Tab moves between
     await untilStats(page, ({ width, height, rule }) => width === 40 && height === 20 && rule === "B36/S23");
   }));
 
-test("a link or mount gives the plane, where a glider never comes back", () =>
-  site.visit("?surface=plane&pattern=glider", async (page) => {
-    const { checksum, surface, width } = await page.evaluate(() => teralife.step(20000));
-    const expected = native("run glider --surface plane --generations 20000 --json");
-    assert.deepEqual([checksum, surface, width], [expected.checksum, "plane", 3]);
-    const mounted = await page.evaluate(async () => {
+test("a pattern that names no torus is on the plane, by link, load and mount", () =>
+  site.visit("?pattern=gosper-glider-gun", async (page) => {
+    const gun = await page.evaluate(() => teralife.rle());
+    const { population, surface } = await page.evaluate(() => teralife.step(20000));
+    assert.deepEqual([population, surface], [3384, "plane"]);
+
+    const { checksum } = native("run gosper-glider-gun --surface plane --generations 300 --json");
+    const isRight = (found) => assert.deepEqual([found.surface, found.checksum], ["plane", checksum]);
+    await page.evaluate(() => teralife.load("x=1,y=1,rule=B3/S23:T8,8\no!"));
+    isRight(await page.evaluate((gun) => teralife.load(gun).then(() => teralife.step(300)), gun));
+    await page.goto(`${site.url}?generation=300#rle=${encodeURIComponent(gun)}`);
+    await untilReady(page);
+    isRight(await stats(page));
+    const mounted = await page.evaluate(async (rle) => {
       const { mount } = await import("./teralife.js");
-      const life = await mount(document.body.appendChild(document.createElement("canvas")), { surface: "plane", pattern: "glider", engine: "gpu" });
-      return life.step(2000);
-    });
-    assert.deepEqual([mounted.engine, mounted.checksum], ["gpu", native("run glider --surface plane --generations 2000 --json").checksum]);
+      const life = await mount(document.body.appendChild(document.createElement("canvas")), { rle, generation: 300, engine: "gpu" });
+      return life.stats();
+    }, gun);
+    isRight(mounted);
+    assert.equal(mounted.engine, "gpu");
+  }));
+
+test("a link with a wrong view still opens its pattern", () =>
+  site.visit("?pattern=acorn&zoom=-1", async (page) => {
+    assert.equal((await stats(page)).population, 7);
+    await keep(page, "wrong-zoom");
   }));

@@ -6,8 +6,8 @@ use super::{Session, history::Change};
 use crate::{
     ErrorKind, Options, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
-        link::Link,
-        orders::{Command, FLAT_OUT, Order, USUAL_SPEED},
+        link::{Link, Playback},
+        orders::{Command, FLAT_OUT, USUAL_SPEED},
         scenes::{Scene, fresh_seed, showcase, small_showcase},
         status::{Event, Refusal, Sight},
     },
@@ -160,11 +160,14 @@ impl Session {
             }
             None => {}
         }
-        self.events.push(Event::Look(Sight::At(link.centre, link.zoom)));
-        self.status.running |= link.autoplay;
-        if let Some(generation) = link.generation {
-            let commands = vec![Command::GoTo(generation)];
-            self.line.put_first(Order::Do { commands, confirmed, reply: None });
+        let Playback { generation, centre, zoom, autoplay } = link.playback?;
+        self.events.push(Event::Look(Sight::At(centre, zoom)));
+        self.status.running |= autoplay;
+        let Some(generation) = generation else { return Ok(()) };
+        match Box::pin(self.execute_all(vec![Command::GoTo(generation)], confirmed)).await {
+            // A visitor who stops the run has not made the link wrong.
+            Err(_) if self.progress.is_cancelled() => self.tell("Cancelled"),
+            result => _ = result?,
         }
         Ok(())
     }

@@ -72,17 +72,55 @@ fn a_script_loads_a_pattern_on_the_plane_and_a_link_keeps_it() {
     let mut user = Rig::Cpu.user(empty(8, 8));
     user.ask(Command::Load(Source::bytes(FILE, None)));
     assert_eq!(user.status().size, Size::PLANE);
-    for link in ["?surface=plane&soup=0.4&seed=3&size=30x20", "?surface=plane&pattern=acorn"] {
+    for (link, size) in [
+        ("?surface=plane&soup=0.4&seed=3&size=30x20", Size::PLANE),
+        ("?pattern=acorn", Size::PLANE),
+        ("?surface=plane", Size::PLANE),
+        ("?pattern=acorn&size=40x30", Size::of(40, 30)),
+        ("?pattern=glider&surface=torus", Size::DEFAULT),
+        ("?soup=0.4&size=40x30", Size::of(40, 30)),
+        ("?size=40x30", Size::of(40, 30)),
+    ] {
         user.ask(Command::Link(link.to_owned()));
         user.ask(Command::Step(300));
-        let cells = user.live();
+        let rle = user.ask(Command::Rle);
         user.ask(Command::Share(String::new(), [0.0; 2], 1.0));
         user.settle();
         let Some(Request::Copy { text, .. }) = user.requests.pop() else { panic!("no link") };
         user.ask(Command::World(empty(8, 8)));
         user.ask(Command::Link(text));
-        assert_eq!((user.status().size, user.live()), (Size::PLANE, cells));
+        assert_eq!((user.status().size, user.ask(Command::Rle)), (size, rle), "{link}");
     }
+}
+
+#[test]
+fn a_stored_drawing_opens_on_the_surface_that_it_had() {
+    let mut user = Rig::Cpu.user(empty(8, 8));
+    for (key, surface, size) in
+        [(0, ":T64,64", Size::of(64, 64)), (1, ":T4096,4096", Size::DEFAULT), (2, "", Size::PLANE)]
+    {
+        let rle =
+            format!("#CXRLE Pos=-1,0 Gen=1\nx = 3, y = 3, rule = B3/S23{surface}\nobo$b2o$bo!\n");
+        user.store.drawings().insert(key, rle.clone());
+        user.press(Key::O, Modifiers::SHIFT);
+        user.key(Key::Enter);
+        assert_eq!((user.status().size, user.ask(Command::Rle)), (size, rle));
+    }
+}
+
+#[test]
+fn a_script_is_told_if_its_links_generation_cannot_be_reached() {
+    let mut user = Rig::Cpu.user(empty(8, 8));
+    let rle = crate::app::link::encode("#CXRLE Gen=9\nx = 3, y = 1\n3o!");
+    let answer = user.app.call(vec![Command::Link(format!("?generation=5#rle={rle}"))]);
+    user.work();
+    assert!(block_on(answer).unwrap_err().to_string().contains("before generation 9"));
+
+    // A visitor may stop the run, which is no error.
+    let answer = user.app.call(vec![Command::Link(format!("?generation={}#rle=3o!", u64::MAX))]);
+    user.until(|user, _| user.status().long_job().is_some() && user.generation() > 0);
+    user.act(Action::Cancel);
+    block_on(answer).unwrap();
 }
 
 #[test]
