@@ -2,8 +2,9 @@
 import { start } from "./engine.js";
 import { listen } from "./events.js";
 import { load, whyNoGpu } from "./loading.js";
-import { servicesFor, storage } from "./services.js";
+import { servicesFor } from "./services.js";
 import { statusFor } from "./status.js";
+import { putBackHeld, storage } from "./storage.js";
 import { workerCount, workersFor } from "./workers.js";
 
 /** @typedef {import("./engine.js").Instance} Instance */
@@ -177,14 +178,14 @@ export async function launch(canvas, makeLink, ownsPage) {
   try {
     status.show("Loading teralife", 0);
     const link = makeLink();
-    const [module, found] = await Promise.all([load(status.show), setting(link, ownsPage)]);
+    const [engine, found] = await Promise.all([load(status.show), setting(link, ownsPage)]);
     status.show("Starting teralife", 1);
-    const workers = workersFor(module, loseWorker, signal);
+    const workers = workersFor(engine, loseWorker, signal);
     instance = await start(canvas, { ...services, wake, fail }, workers, ownsPage ? storage : undefined, found);
+    signal.throwIfAborted();
     // A visitor is asked about a vast torus, and gets some world whatever the link. A script is told.
     if (ownsPage) instance.follow(link);
-    else await call((app) => app.embed(link));
-    signal.throwIfAborted();
+    const opened = call((app) => (ownsPage ? app.ready() : app.embed(link)));
     status.hide();
     instance.offer_drawing();
 
@@ -201,22 +202,31 @@ export async function launch(canvas, makeLink, ownsPage) {
     const watchVisibility = () => withApp((app) => app.set_hidden(document.hidden));
     document.addEventListener("visibilitychange", watchVisibility, { signal });
     watchVisibility();
-    if (ownsPage) addEventListener("hashchange", () => withApp((app) => app.follow(location.search + location.hash)), { signal });
     /** @param {BeforeUnloadEvent} event */
     const askBeforeLosing = (event) => {
       takeInput();
-      if (guarded((app) => app.would_lose_edits())) event.preventDefault();
+      if (!putBackHeld() || guarded((app) => app.would_lose_edits())) event.preventDefault();
     };
-    if (ownsPage) addEventListener("beforeunload", askBeforeLosing, { signal });
+    if (ownsPage) {
+      addEventListener("hashchange", () => withApp((app) => app.follow(location.search + location.hash)), { signal });
+      addEventListener("beforeunload", askBeforeLosing, { signal });
+      // These two go on after the app has stopped, since the tab's drawing then matters most.
+      addEventListener("storage", putBackHeld);
+      addEventListener("pagehide", putBackHeld);
+      putBackHeld();
+    }
     // Ready means that the first world is there, and has been drawn where it will stay.
-    await call((app) => app.ready());
+    await opened;
     for (let frames = 0; frames < 3 && !document.hidden; frames++) await new Promise(requestAnimationFrame);
   } catch (error) {
     fail(error);
     throw signal.reason;
   }
   return {
-    load: (text) => call((app) => app.load(String(text))).then(JSON.parse),
+    load: (text) =>
+      typeof text === "string"
+        ? call((app) => app.load(text)).then(JSON.parse)
+        : Promise.reject(new TypeError("load takes a pattern's text, as a string")),
     step: (generations) =>
       Number.isSafeInteger(generations) && generations >= 0
         ? call((app) => app.step(generations)).then(JSON.parse)

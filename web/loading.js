@@ -1,5 +1,11 @@
 // Fetches and compiles the app, and finds out what this browser offers.
 import init from "./engine.js";
+import { scriptInMemory } from "./workers.js";
+
+/**
+ * All that the app ever needs from the network.
+ * @typedef {{module: WebAssembly.Module, workerScript: string}} Engine
+ */
 
 const RETRY = "Check the connection, and reload.";
 
@@ -31,16 +37,21 @@ async function download(url, report) {
     loaded += part.value.length;
     report(`Loading teralife: ${(loaded / 1e6).toFixed(1)} MB`, loaded / (length || loaded + 2e6));
   }
-  return new Blob(parts).arrayBuffer();
+  return new Blob(parts);
 }
 
-/** @param {(message: string, fraction: number) => void} report */
+/**
+ * @param {(message: string, fraction: number) => void} report
+ * @returns {Promise<Engine>}
+ */
 async function compile(report) {
-  const bytes = await download(new URL("engine_bg.wasm", import.meta.url), report);
+  // The browser has just imported this, so as a rule it comes from the cache.
+  const bindings = await download(new URL("engine.js", import.meta.url), () => {});
+  const wasm = await download(new URL("engine_bg.wasm", import.meta.url), report);
   try {
-    const module = await WebAssembly.compile(bytes);
+    const module = await WebAssembly.compile(await wasm.arrayBuffer());
     await init({ module_or_path: module });
-    return module;
+    return { module, workerScript: scriptInMemory(await bindings.text()) };
   } catch (error) {
     if (!(error instanceof WebAssembly.CompileError || error instanceof WebAssembly.LinkError)) throw error;
     console.warn(error);
@@ -48,7 +59,7 @@ async function compile(report) {
   }
 }
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
+/** @type {Promise<Engine> | undefined} */
 let loading;
 
 /**

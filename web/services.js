@@ -1,34 +1,5 @@
-// What the app asks of the browser: the clipboard, files, storage and a canvas for pixels.
+// What the app asks of the browser: the clipboard, files and a canvas for pixels.
 import { offerText } from "./status.js";
-
-const KEPT = "teralife.drawing";
-
-/**
- * The first release kept one drawing, under the bare name. It is read where it is, as the oldest.
- * @param {number} key
- */
-const itemOf = (key) => (key === 0 ? KEPT : `${KEPT}.${key}`);
-
-/** `Storage` in src/platform/web/storage.rs. Each call throws if the browser forbids storage. */
-export const storage = {
-  keys() {
-    const keyOf = (/** @type {string} */ item) => Number(item.slice(KEPT.length + 1));
-    return Object.keys(localStorage)
-      .filter((item) => Number.isSafeInteger(keyOf(item)) && keyOf(item) >= 0 && itemOf(keyOf(item)) === item)
-      .map(keyOf);
-  },
-  /** @param {number} key */
-  size: (key) => localStorage.getItem(itemOf(key))?.length ?? 0,
-  /** @param {number} key */
-  read: (key) => localStorage.getItem(itemOf(key)),
-  /**
-   * @param {number} key
-   * @param {string} rle
-   */
-  write: (key, rle) => localStorage.setItem(itemOf(key), rle),
-  /** @param {number} key */
-  remove: (key) => localStorage.removeItem(itemOf(key)),
-};
 
 /**
  * Most of `Page` in src/platform/web/mod.rs.

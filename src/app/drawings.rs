@@ -2,6 +2,9 @@
 //!
 //! Each is RLE under a key of its own: the time at which it was kept, in milliseconds since 1970, or
 //! 0 if that is not known. A drawing is never written over, so two tabs cannot spoil each other's.
+//!
+//! Each window or tab *holds* the drawing that it last kept or opened. However many the others keep,
+//! that one stays in the list for as long as the window or tab is open.
 
 use std::{cmp::Reverse, sync::Arc};
 
@@ -20,16 +23,28 @@ pub(crate) trait Store: wgpu::WasmNotSendSync {
     fn list(&self) -> Result<Vec<(u64, u64)>>;
     fn read(&self, key: u64) -> Result<Vec<u8>>;
     fn write(&self, key: u64, rle: &str) -> Result<()>;
-    /// Succeeds if there is no such drawing.
+    /// Succeeds if there is no such drawing. One that another window holds stays, or comes back.
     fn remove(&self, key: u64) -> Result<()>;
+    /// Holds this drawing in place of the one before, as far as the platform allows.
+    fn hold(&self, key: u64, rle: &str);
+    /// The key of the drawing that this tab holds, which outlasts a reload.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    fn held(&self) -> Option<u64> {
+        None
+    }
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Drawing {
     key: u64,
-    pub source: Source,
+    rle: String,
 }
 
 impl Drawing {
+    pub fn source(&self) -> Source {
+        Source::bytes(self.rle.clone(), None)
+    }
+
     /// Names it by its age.
     pub fn title(&self) -> String {
         let minutes = milliseconds().saturating_sub(self.key) / 60_000;
@@ -64,9 +79,22 @@ impl Drawings {
 
     /// The latest first, without any that have gone by the time that they are read.
     pub fn all(&self) -> Result<impl Iterator<Item = Drawing>> {
-        let read =
-            |(key, _)| Some(Drawing { key, source: Source::bytes(self.0.read(key).ok()?, None) });
-        Ok(self.latest_first()?.into_iter().filter_map(read))
+        Ok(self.latest_first()?.into_iter().filter_map(|(key, _)| self.read(key)))
+    }
+
+    fn read(&self, key: u64) -> Option<Drawing> {
+        Some(Drawing { key, rle: String::from_utf8_lossy(&self.0.read(key).ok()?).into_owned() })
+    }
+
+    /// The drawing that this tab held before it was reloaded, or else the latest.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn to_restore(&self) -> Option<Drawing> {
+        let held = self.0.held().and_then(|key| self.read(key));
+        held.or_else(|| self.all().ok()?.next())
+    }
+
+    pub fn hold(&self, drawing: &Drawing) {
+        self.0.hold(drawing.key, &drawing.rle);
     }
 
     /// Keeps `rle`, and only then drops the drawings that it `replaces` and any for which there is
@@ -77,6 +105,7 @@ impl Drawings {
         let after_latest = others.first().map_or(1, |&(latest, _)| latest.saturating_add(1));
         let key = milliseconds().max(after_latest);
         self.0.write(key, rle)?;
+        self.0.hold(key, rle);
 
         others.retain(|(other, _)| !replaces.contains(other));
         let oldest = others.split_off(others.len().min(MOST_DRAWINGS - 1));

@@ -295,12 +295,11 @@ impl App {
         async move { answer.await.unwrap_or_else(|_| Err(stopped())) }
     }
 
-    /// Offers to open the latest drawing that was kept, if there is one.
+    /// Offers to open this tab's own drawing, or else the latest, if there is one.
     pub fn offer_drawing(&mut self) {
-        let drawings = self.controls.drawings.as_ref();
-        if let Some(drawing) = drawings.and_then(|drawings| drawings.all().ok()?.next()) {
+        if let Some(drawing) = self.controls.drawings.as_ref().and_then(Drawings::to_restore) {
             let text = format!("{} is among the recent drawings.", drawing.title());
-            let offer = ("Restore it".to_owned(), Command::Open(drawing.source));
+            let offer = ("Restore it".to_owned(), Command::OpenDrawing(drawing));
             self.change(|controls| controls.notices.add(text, false, Some(offer)));
         }
     }

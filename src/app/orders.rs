@@ -5,6 +5,7 @@ use std::io::Write;
 use futures_channel::oneshot;
 
 use super::{
+    drawings::Drawing,
     edit::{Edit, Operation, Selection, Stroke},
     scenes::Scene,
 };
@@ -32,7 +33,9 @@ pub(crate) enum Command {
     Open(Source),
     /// The same under another rule than the file's.
     OpenUnder(Source, RuleText),
-    /// Opens a file as a script does: on a torus, unless this is the plane already.
+    /// Opens one of the recent drawings, which this window then holds.
+    OpenDrawing(Drawing),
+    /// Opens a file as a script does: a refused rule is an error, and no dialog offers another.
     #[cfg_attr(
         not(any(test, target_arch = "wasm32")),
         expect(dead_code, reason = "for a page's scripts")

@@ -4,20 +4,29 @@ use std::{
     fs,
     io::{self, Write},
     path::PathBuf,
+    sync::{Mutex, PoisonError},
 };
 
 use crate::{Error, Result, app::Store};
 
-pub(super) struct Folder(PathBuf);
+pub(super) struct Folder {
+    path: PathBuf,
+    /// The drawing that this window holds. Its shared lock tells other windows to leave it.
+    held: Mutex<Option<fs::File>>,
+}
 
 impl Folder {
+    fn new(path: PathBuf) -> Self {
+        Self { path, held: Mutex::default() }
+    }
+
     /// `None` if the user has no home.
     pub fn of_user() -> Option<Self> {
-        Some(Self(dirs::data_local_dir()?.join("teralife").join("drawings")))
+        Some(Self::new(dirs::data_local_dir()?.join("teralife").join("drawings")))
     }
 
     fn path(&self, key: u64) -> PathBuf {
-        self.0.join(format!("{key}.rle"))
+        self.path.join(format!("{key}.rle"))
     }
 
     /// The key and length of a file, if it is one of ours.
@@ -30,10 +39,10 @@ impl Folder {
 
 impl Store for Folder {
     fn list(&self) -> Result<Vec<(u64, u64)>> {
-        match fs::read_dir(&self.0) {
+        match fs::read_dir(&self.path) {
             Ok(files) => Ok(files.flatten().filter_map(|file| self.listing(&file)).collect()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            Err(error) => Err(Error::file("read", &self.0, error)),
+            Err(error) => Err(Error::file("read", &self.path, error)),
         }
     }
 
@@ -45,23 +54,34 @@ impl Store for Folder {
     /// It follows every stroke, so it does not wait for the disk.
     fn write(&self, key: u64, rle: &str) -> Result<()> {
         let write = || {
-            fs::create_dir_all(&self.0)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            fs::create_dir_all(&self.path)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
             file.write_all(rle.as_bytes())?;
             file.persist(self.path(key))?;
             Ok(())
         };
-        write().map_err(|error: io::Error| Error::file("write", &self.0, error))
+        write().map_err(|error: io::Error| Error::file("write", &self.path, error))
     }
 
     fn remove(&self, key: u64) -> Result<()> {
         let path = self.path(key);
+        let is_held = fs::File::open(&path)
+            .is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)));
+        if is_held {
+            return Ok(());
+        }
         match fs::remove_file(&path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 Err(Error::file("remove", &path, error))
             }
             _ => Ok(()),
         }
+    }
+
+    fn hold(&self, key: u64, _: &str) {
+        let file = fs::File::open(self.path(key)).ok();
+        let locked = file.filter(|file| file.try_lock_shared().is_ok());
+        *self.held.lock().unwrap_or_else(PoisonError::into_inner) = locked;
     }
 }
 
@@ -72,11 +92,11 @@ mod tests {
     #[test]
     fn drawings_come_and_go_and_other_files_are_not_listed() {
         let home = tempfile::tempdir().unwrap();
-        let folder = Folder(home.path().join("new").join("drawings"));
+        let folder = Folder::new(home.path().join("new").join("drawings"));
         assert_eq!(folder.list().unwrap(), []);
         folder.write(7, "3o!").unwrap();
         for name in ["mine.rle", "8.txt", "009.rle"] {
-            fs::write(folder.0.join(name), "o!").unwrap();
+            fs::write(folder.path.join(name), "o!").unwrap();
         }
         assert_eq!(folder.list().unwrap(), [(7, 3)]);
         assert_eq!(folder.read(7).unwrap(), b"3o!");
@@ -84,7 +104,25 @@ mod tests {
         folder.remove(7).unwrap();
         assert_eq!(folder.list().unwrap(), []);
 
-        let blocked = Folder(folder.0.join("mine.rle"));
+        let blocked = Folder::new(folder.path.join("mine.rle"));
         assert!(blocked.write(7, "3o!").unwrap_err().to_string().contains("mine.rle"));
+    }
+
+    #[test]
+    fn a_drawing_stays_while_another_window_holds_it() {
+        let home = tempfile::tempdir().unwrap();
+        let [first, second] = [(); 2].map(|()| Folder::new(home.path().to_owned()));
+        for key in [7, 8] {
+            first.write(key, "3o!").unwrap();
+            first.hold(key, "3o!");
+        }
+        for key in [7, 8] {
+            second.remove(key).unwrap();
+        }
+        assert_eq!(second.list().unwrap(), [(8, 3)]);
+        assert_eq!(second.read(8).unwrap(), b"3o!");
+        drop(first);
+        second.remove(8).unwrap();
+        assert_eq!(second.list().unwrap(), []);
     }
 }

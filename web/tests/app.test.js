@@ -169,10 +169,12 @@ test("calls run in order, and a bad load or link keeps the board", (site) =>
         teralife.load("x=1,y=1,rule=B3/S23:T900000,900000\no!"),
         teralife.step(-1),
         teralife.step(3),
+        teralife.load([[0, 1], [1, 1]]),
       ]).then((all) => all.map(({ value, reason }) => reason?.message ?? [value.generation, value.population].join())),
     );
     assert.deepEqual([results[0], results[1], results[5]], ["0,4", "2,6", "5,6"]);
     assert.match(results[2], /'9'/);
     assert.match(results[3], /memory/);
     assert.match(results[4], /whole number/);
+    assert.match(results[6], /as a string/);
   }));

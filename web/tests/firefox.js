@@ -11,11 +11,12 @@ const PREFERENCES = {
 
 /** The same as `openSite`, but its pages are Puppeteer's. */
 export async function openSiteInFirefox() {
-  const { server, url } = await serve();
+  const { server, network, url } = await serve();
   const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
   const browser = await puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox: PREFERENCES, timeout: 90_000 });
   return {
     url,
+    network,
     async visit(link, body, { ready = true, script, viewport = { width: 900, height: 600 } } = {}) {
       const context = await browser.createBrowserContext();
       const faults = [];

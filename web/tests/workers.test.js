@@ -11,6 +11,11 @@ const EMPTY = "?size=64&zoom=20&x=0&y=0";
 const MIDDLE = { x: 260, y: 180, width: 400, height: 300 };
 const RESTORE = { x: 60, y: 110 };
 const threeWorkers = () => (window.teralifeTestWorkers = 3);
+const countWorkers = () => {
+  window.teralifeTestWorkers = 3;
+  window.hired = 0;
+  window.Worker = new Proxy(Worker, { construct: (...args) => (window.hired++, Reflect.construct(...args)) });
+};
 
 async function pressWith(page, modifier, key) {
   await page.keyboard.down(modifier);
@@ -66,11 +71,6 @@ for (const [browser, site] of Object.entries(sites)) {
     // In a sparse soup, tiles go to sleep, and are woken across the seams.
     for (const [rule, density] of [["B3/S23", 0.4], ["B3/S23", 0.02], ["345/2/4", 0.4], ["QuadLife", 0.4]]) {
       const expected = native(`run --size 997x811 --rule ${rule} --soup ${density} --seed 7 --generations 150 --engine cpu --dense --json`);
-      const countWorkers = () => {
-        window.teralifeTestWorkers = 3;
-        window.hired = 0;
-        window.Worker = new Proxy(Worker, { construct: (...args) => (window.hired++, Reflect.construct(...args)) });
-      };
       const body = async (page) => {
         const found = await page.evaluate(() => teralife.step(150));
         for (const key of ["generation", "population", "states", "checksum"]) assert.deepEqual(found[key], expected[key], `${rule}: ${key}`);
@@ -79,7 +79,60 @@ for (const [browser, site] of Object.entries(sites)) {
       await site.visit(`?size=997x811&rule=${rule}&soup=${density}&seed=7&zoom=8`, body, { script: countWorkers });
     }
   });
+
+  test(`${browser}: an open tab's drawing stays in the list, and is the one that it restores`, () =>
+    site.visit(EMPTY, async (page) => {
+      const kept = (tab) => tab.evaluate(() => Object.values(localStorage).map((rle) => rle.trim().split("\n").pop()));
+      for (const x of [440, 460, 480, 500]) await page.mouse.click(x, 290);
+      await until(() => kept(page), (all) => all.join() === "4o!");
+
+      const other = await (page.context?.() ?? page.browserContext()).newPage();
+      await other.goto(site.url + EMPTY);
+      await untilReady(other);
+      // With the click, that makes 21 later drawings, so the list has no room for the first.
+      await other.evaluate(() => {
+        const now = Date.now();
+        for (let index = 0; index < 20; index++) localStorage.setItem(`teralife.drawing.${now + index}`, "x=2,y=1\n2o!");
+      });
+      await settle(other);
+      await other.mouse.click(440, 290);
+      await until(() => kept(other), (all) => all.includes("o!") && all.includes("4o!") && all.length === 21);
+
+      await page.bringToFront();
+      await page.reload();
+      await untilReady(page);
+      await settle(page);
+      await page.mouse.click(RESTORE.x, RESTORE.y);
+      await until(() => cells(page), (now) => now === "4o!");
+    }));
+
+  test(`${browser}: a loaded page starts more workers with no network`, () => {
+    const body = async (page) => {
+      assert.ok((await page.evaluate(() => window.hired)) < 3);
+      site.network.isUp = false;
+      await assert.rejects(page.evaluate(() => fetch("worker.js")));
+      const { population, width } = await page.evaluate(() => teralife.load("x=3,y=3,rule=B3/S23:T300,300\nb2o$2o$bo!").then(() => teralife.step(100)));
+      assert.deepEqual([population, width, await page.evaluate(() => window.hired)], [121, 300, 3]);
+    };
+    return site.visit("?pattern=glider", body, { script: countWorkers }).finally(() => (site.network.isUp = true));
+  });
 }
+
+test("a page whose policy forbids workers from memory starts them from the site", () => {
+  const { url, visit } = sites.chromium;
+  const body = async (page) => {
+    const headers = { "content-type": "text/html", "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+    await page.route("**/strict.html", (route) => route.fulfill({ headers, body: "<canvas></canvas>" }));
+    await page.goto(`${url}strict.html`);
+    const { population } = await page.evaluate(async () => {
+      const { mount } = await import("./teralife.js");
+      return (await mount(document.querySelector("canvas"), { pattern: "r-pentomino", size: 200 })).step(100);
+    });
+    assert.equal(population, 121);
+    await until(() => page.workers().map((worker) => worker.url()).join(), (urls) => urls === Array(3).fill(`${url}worker.js`).join());
+  };
+  return visit("status.js", body, { ready: false, script: threeWorkers });
+});
 
 test("engine=gpu says what is missing, and what to try", () => {
   const check = async (page) => assert.match(await alertText(page), /needs WebGPU.*Leave out engine=gpu/);

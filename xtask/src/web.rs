@@ -10,15 +10,17 @@ use crate::{
     tools::run,
 };
 
-const FILES: [&str; 12] = [
+const FILES: [&str; 14] = [
     "index.html",
     "embed.html",
     "events.js",
     "host.js",
     "loading.js",
     "page.js",
+    "serve.js",
     "services.js",
     "status.js",
+    "storage.js",
     "teralife.js",
     "teralife.d.ts",
     "worker.js",

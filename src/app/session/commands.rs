@@ -34,6 +34,7 @@ impl Session {
             Command::Link(link) => self.follow(&link, confirmed).await?,
             Command::Open(source) => self.open(source).await?,
             Command::OpenUnder(source, text) => self.open_under(source, text).await?,
+            Command::OpenDrawing(drawing) => self.open_drawing(&drawing).await?,
             Command::Load(source) => self.load(source).await?,
             Command::Scene(scene) => self.stage(scene).await?,
             Command::Edit(edits) => self.edit(edits, false).await?,

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     ErrorKind, Result,
     app::{
-        drawings::{Drawings, LONGEST},
+        drawings::{Drawing, Drawings, LONGEST},
         edit::Edit,
         orders::{Command, Order},
         status::Event,
@@ -100,6 +100,14 @@ fn effort(history: &History) -> u64 {
 }
 
 impl Session {
+    pub(super) async fn open_drawing(&mut self, drawing: &Drawing) -> Result<()> {
+        self.open(drawing.source()).await?;
+        if let Some(drawings) = &self.drawings {
+            drawings.hold(drawing);
+        }
+        Ok(())
+    }
+
     /// Has [`Self::keep_drawing`] act before the next change.
     pub(super) fn keep_drawing_soon(&mut self, reason: Reason) {
         self.keep_due = Some(reason);

@@ -337,6 +337,7 @@ fn label(command: &Command) -> &'static str {
         | Command::Link(_)
         | Command::Open(_)
         | Command::OpenUnder(..)
+        | Command::OpenDrawing(_)
         | Command::Load(_)
         | Command::Paste(_)
         | Command::Ghost(_) => "Loading",

@@ -24,6 +24,7 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
         Command::Selected(_, operation) if operation.only_looks() => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) | Command::OpenUnder(ref source, _) => (source.held(), u64::MAX),
+        Command::OpenDrawing(ref drawing) => (drawing.source().held(), u64::MAX),
         Command::World(_) | Command::Scene(_) | Command::Clear => (0, u64::MAX),
         Command::Back | Command::Reset => return slow_replay(history),
         Command::GoTo(goal) if goal < generation => return slow_replay(history),

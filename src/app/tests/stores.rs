@@ -82,4 +82,7 @@ impl Store for Memory {
         self.drawings().remove(&key);
         Ok(())
     }
+
+    /// Holding is up to each platform, and is tested there.
+    fn hold(&self, _: u64, _: &str) {}
 }

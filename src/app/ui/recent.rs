@@ -26,7 +26,7 @@ pub(super) struct Row {
 impl Row {
     fn of(drawing: Drawing) -> Self {
         let progress = Progress::default();
-        let pattern = match now(Pattern::read(drawing.source.clone(), None, &progress)) {
+        let pattern = match now(Pattern::read(drawing.source(), None, &progress)) {
             Ok(pattern) => pattern,
             Err(error) => return Self { drawing, about: error.to_string(), cells: None },
         };
@@ -78,5 +78,5 @@ pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) ->
             });
         });
     }
-    chosen.map(|row| Command::Open(row.drawing.source.clone()))
+    chosen.map(|row| Command::OpenDrawing(row.drawing.clone()))
 }

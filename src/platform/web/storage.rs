@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Result, app::Store};
 
 #[wasm_bindgen]
 extern "C" {
-    /// `storage` in `web/services.js`.
+    /// `storage` in `web/storage.js`.
     pub type Storage;
     #[wasm_bindgen(method, catch)]
     fn keys(this: &Storage) -> Result<Vec<f64>, JsValue>;
@@ -18,6 +18,10 @@ extern "C" {
     fn set_item(this: &Storage, key: f64, rle: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = remove)]
     fn remove_item(this: &Storage, key: f64) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = hold)]
+    fn hold_item(this: &Storage, key: f64, rle: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = held)]
+    fn held_key(this: &Storage) -> Result<Option<f64>, JsValue>;
 }
 
 fn refused(_: JsValue) -> Error {
@@ -42,5 +46,15 @@ impl Store for Storage {
 
     fn remove(&self, key: u64) -> Result<()> {
         self.remove_item(key as f64).map_err(refused)
+    }
+
+    fn hold(&self, key: u64, rle: &str) {
+        if let Err(error) = self.hold_item(key as f64, rle) {
+            log::warn!("{}", refused(error));
+        }
+    }
+
+    fn held(&self) -> Option<u64> {
+        Some(self.held_key().ok()?? as u64)
     }
 }

@@ -21,7 +21,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = losses)]
     fn count_losses(this: &Workers) -> u32;
 
-    /// A worker's end, in `web/worker.js`.
+    /// A worker's end, in `web/serve.js`.
     pub type Ports;
     #[wasm_bindgen(method, js_name = answer)]
     fn post_answer(this: &Ports, words: Vec<u32>);
@@ -53,7 +53,7 @@ impl Outbox for Ports {
     }
 }
 
-/// What `web/worker.js` hands each message to.
+/// What `web/serve.js` hands each message to.
 #[wasm_bindgen]
 pub struct Inbox(Worker, Ports);
 
