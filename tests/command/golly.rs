@@ -8,9 +8,16 @@ use std::{
 
 use teralife::{EngineKind, ErrorKind, Options, Pattern, Rule, Size, Universe};
 
-use crate::Folder;
+use crate::{Folder, assert_in_module};
+
+/// A file or a folder that is installed with Golly.
+fn installed(name: &str) -> String {
+    assert_in_module("golly");
+    format!("/usr/share/golly/{name}")
+}
 
 fn bgolly(folder: &Folder, arguments: &[&str]) -> String {
+    assert_in_module("golly");
     let output = Command::new("bgolly")
         .args(arguments)
         .current_dir(folder.path(""))
@@ -192,7 +199,7 @@ fn files_of_b0_rules_mean_the_same_as_in_golly() {
 #[test]
 fn gollys_mcell_files_have_gollys_cells_in_gollys_places() {
     let folder = Folder::new();
-    let mut paths = collection("/usr/share/golly/Patterns/Generations".as_ref());
+    let mut paths = collection(installed("Patterns/Generations").as_ref());
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "mcl"));
     assert_eq!(paths.len(), 15);
     for path in paths {
@@ -205,6 +212,13 @@ fn gollys_mcell_files_have_gollys_cells_in_gollys_places() {
         let ours = folder.run(&format!("{path} --size {size} --generations 2 --engine reference"));
         assert_eq!((&ours["rule"], &ours["checksum"]), (&theirs["rule"], &theirs["checksum"]));
     }
+}
+
+#[test]
+fn the_period_52_gun_has_gollys_population_with_no_flag() {
+    let gun = installed("Patterns/Life/Guns/period-52-glider-gun.rle");
+    let ours = Folder::new().json(&format!("run {gun} --generations 20000"));
+    assert_eq!(ours["population"], 2857);
 }
 
 #[test]
@@ -227,7 +241,7 @@ fn collection(folder: &Path) -> Vec<PathBuf> {
 /// Runs each file of at most `most_bytes` for 100 generations, here and in bgolly.
 fn check_collection(most_bytes: u64, largest_torus: u64) -> (usize, usize, usize) {
     let (folder, mut counts) = (Folder::new(), (0, 0, 0));
-    for path in collection("/usr/share/golly/Patterns".as_ref())
+    for path in collection(installed("Patterns").as_ref())
         .into_iter()
         .filter(|path| path.metadata().unwrap().len() <= most_bytes)
     {
@@ -291,7 +305,7 @@ fn check_collection(most_bytes: u64, largest_torus: u64) -> (usize, usize, usize
                 "-a",
                 algorithm,
                 "-s",
-                "/usr/share/golly/Rules/",
+                &installed("Rules/"),
                 "-r",
                 &own,
                 "-m",

@@ -85,6 +85,15 @@ impl Folder {
     }
 }
 
+/// Fails unless the running test is in `module`. A system that lacks a tool skips that tool's tests
+/// by the name of their module.
+#[track_caller]
+fn assert_in_module(module: &str) {
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or_default();
+    assert!(test.contains(&format!("{module}::")), "{test} must move to the module {module}");
+}
+
 fn stderr(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }

@@ -5,14 +5,6 @@ use teralife::{Options, Pattern, Size, Universe};
 
 use crate::{Folder, stderr};
 
-const GUN: &str = "/usr/share/golly/Patterns/Life/Guns/period-52-glider-gun.rle";
-
-#[test]
-fn gollys_period_52_gun_has_gollys_population() {
-    let ours = Folder::new().run(&format!("{GUN} --generations 20000"));
-    assert_eq!((&ours["population"], &ours["surface"]), (&json!(2857), &json!("plane")));
-}
-
 #[test]
 fn a_pattern_that_names_no_torus_is_on_the_plane() {
     let folder = Folder::new();

@@ -5,7 +5,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use crate::{Folder, stderr, wait_for};
+use crate::{Folder, assert_in_module, stderr, wait_for};
 
 /// A process that ends with the test.
 struct Owned(Child);
@@ -27,6 +27,7 @@ struct Desktop {
 
 impl Desktop {
     fn open(arguments: &str) -> Self {
+        assert_in_module("window");
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-screen", "0", "900x600x24", "-nolisten", "tcp"])
             .stdout(Stdio::piped())
