@@ -48,7 +48,8 @@ export interface Stats {
   adapter: string | null;
   /** Over all the generations since the world was made. */
   step_seconds: number;
-  cell_updates_per_second: number;
+  /** Null on the plane. */
+  cell_updates_per_second: number | null;
 }
 
 /** A mounted app. Calls run one at a time, in the order that they were made. */

@@ -24,7 +24,8 @@ pub(crate) struct Report {
     pub engine: String,
     pub adapter: Option<String>,
     pub step_seconds: f64,
-    pub cell_updates_per_second: f64,
+    /// The plane has no number of cells, and so no such rate.
+    pub cell_updates_per_second: Option<f64>,
 }
 
 /// The keys that only the plane has.
@@ -46,6 +47,7 @@ impl Universe {
         let counts = counting.await?;
         let seconds = time.as_secs_f64();
         let updates = (width * height) as f64 * generations as f64;
+        let rate = if seconds > 0.0 { updates / seconds } else { 0.0 };
         Ok(Report {
             width,
             height,
@@ -59,7 +61,7 @@ impl Universe {
             engine: self.kind.to_string(),
             adapter: self.adapter.clone(),
             step_seconds: seconds,
-            cell_updates_per_second: if seconds > 0.0 { updates / seconds } else { 0.0 },
+            cell_updates_per_second: (!is_plane).then_some(rate),
         })
     }
 }

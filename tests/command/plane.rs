@@ -52,6 +52,17 @@ fn converting_a_pattern_gives_it_no_torus() {
 }
 
 #[test]
+fn only_a_torus_has_a_rate_of_cell_updates() {
+    let folder = Folder::new();
+    let rate = |world: &str| {
+        folder.run(&format!("{world} --generations 100")).get("cell_updates_per_second").cloned()
+    };
+    assert_eq!(rate("acorn"), Some(json!(null)));
+    assert!(rate("acorn --size 64").unwrap().as_f64() > Some(0.0));
+    assert!(folder.stdout("run acorn --generations 100").contains(" generations/s"));
+}
+
+#[test]
 fn cells_that_are_far_apart_are_verified_and_soon_stable() {
     let folder = Folder::new();
     let blinker = |(x, y): (i64, i64)| format!("{} {y}\n{x} {y}\n{} {y}\n", x - 1, x + 1);

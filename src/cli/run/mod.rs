@@ -244,12 +244,12 @@ fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()> {
         },
     ));
     lines.extend(json.census.map(|census| census.line()));
-    if report.cell_updates_per_second > 0.0 {
-        let seconds = report.step_seconds;
+    let seconds = report.step_seconds;
+    if report.generation > first && seconds > 0.0 {
         let generations = si((report.generation - first) as f64 / seconds);
-        let rate = match report.plane {
-            None => format!("{} cell updates", si(report.cell_updates_per_second)),
-            Some(_) => format!("{} generations", generations.trim_end()),
+        let rate = match report.cell_updates_per_second {
+            Some(updates) => format!("{} cell updates", si(updates)),
+            None => format!("{} generations", generations.trim_end()),
         };
         lines.push(format!("speed       {rate}/s, for {seconds:.2} s"));
     }
