@@ -4,13 +4,18 @@ use std::{
     ffi::c_int,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicU64, AtomicUsize, Ordering},
     },
+    time::Instant,
 };
 
-use signal_hook::{consts, flag};
+use signal_hook::{consts, flag, low_level};
 
 use crate::Result;
+
+/// Milliseconds after a Ctrl-C in which more count as the same one. Wrappers such as `timeout` send
+/// their signal twice, to the process and to its group.
+const SAME_INTERRUPT: u64 = 1000;
 
 /// Holds the number of the signal that asked to stop, or 0.
 #[derive(Clone)]
@@ -27,6 +32,23 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
+/// Has a second Ctrl-C end the process at once.
+fn end_on_second_interrupt() -> Result<()> {
+    let origin = Instant::now();
+    let first = AtomicU64::new(u64::MAX);
+    let handler = move || {
+        let now = origin.elapsed().as_millis() as u64;
+        let earlier = first.fetch_min(now, Ordering::Relaxed);
+        if now.saturating_sub(earlier) > SAME_INTERRUPT {
+            _ = low_level::emulate_default_handler(consts::SIGINT);
+        }
+    };
+    // SAFETY: the handler reads the monotonic clock, changes an atomic and raises a signal. All of
+    // that is allowed in a signal handler: none of it locks, allocates or panics.
+    unsafe { low_level::register(consts::SIGINT, handler) }?;
+    Ok(())
+}
+
 impl Signals {
     /// From now on, only a second Ctrl-C ends the process at once.
     pub fn catch() -> Result<Self> {
@@ -34,9 +56,7 @@ impl Signals {
         // These come first, so that a Ctrl-C is heeded from the moment that it is caught.
         signals.stop_on(consts::SIGINT)?;
         signals.stop_on(consts::SIGTERM)?;
-        let interrupted = Arc::new(AtomicBool::new(false));
-        flag::register_conditional_default(consts::SIGINT, interrupted.clone())?;
-        flag::register(consts::SIGINT, interrupted)?;
+        end_on_second_interrupt()?;
         #[cfg(unix)]
         {
             // A closed terminal, and what schedulers send before a job's time is up.
@@ -46,7 +66,7 @@ impl Signals {
                 }
             }
             // A limit on the size of files then fails the write, as a full disk does.
-            flag::register(consts::SIGXFSZ, Arc::<AtomicBool>::default())?;
+            flag::register(consts::SIGXFSZ, Arc::<std::sync::atomic::AtomicBool>::default())?;
         }
         Ok(signals)
     }

@@ -51,9 +51,24 @@ impl Process {
         }
     }
 
+    /// Sends SIGINT several times over, as close together as still lets each arrive.
+    #[cfg(unix)]
+    pub fn interrupt_in_a_burst(&self) {
+        for _ in 0..3 {
+            // SAFETY: `kill` takes no pointer, and the child keeps its id until it is waited for.
+            unsafe { libc::kill(self.0.id().cast_signed(), libc::SIGINT) };
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+    }
+
     /// Sends a signal, and returns the exit status.
     pub fn stop(&mut self, signal: &str) -> Option<i32> {
         self.signal(signal);
+        self.status()
+    }
+
+    /// Waits for its end. It has no exit status if a signal killed it.
+    pub fn status(&mut self) -> Option<i32> {
         wait_for(|| self.0.try_wait().unwrap()).code()
     }
 }

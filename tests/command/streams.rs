@@ -1,6 +1,10 @@
 //! Outputs that are not plain files: stdout, pipes and FIFOs.
 
-use crate::{Folder, process::ENDLESS, stderr};
+use crate::{
+    Folder,
+    process::{ENDLESS, Process},
+    stderr, wait_for,
+};
 
 const SOUP: &str = "--size 64 --soup .5 --seed 1";
 
@@ -67,4 +71,34 @@ fn a_fifo_with_no_reader_does_not_keep_a_signal_from_stopping_the_run() {
             scope.spawn(move || stop(option, fifo));
         }
     });
+}
+
+/// A run that is slow to end after a signal, since it waits for the reader of each of its FIFOs.
+fn run_with_fifos(folder: &Folder, count: usize) -> Process {
+    let fifos: Vec<String> = (0..count).map(|index| format!("f{index}.rle")).collect();
+    assert!(folder.shell(&format!("mkfifo {}", fifos.join(" "))).status.success());
+    let files = format!("-o {} -o last.rle --checkpoint a.tlife", fifos.join(" -o "));
+    let run = folder.start(&format!("{SOUP} {ENDLESS} {files}"));
+    folder.wait_for_file("a.tlife");
+    run
+}
+
+#[test]
+fn interrupts_that_come_together_are_one_ctrl_c() {
+    let folder = Folder::new();
+    let mut run = run_with_fifos(&folder, 1);
+    run.interrupt_in_a_burst();
+    assert_eq!(run.status(), Some(130));
+    assert_eq!(folder.names(), "a.tlife last.rle");
+}
+
+#[test]
+fn a_later_ctrl_c_ends_the_process_at_once() {
+    let folder = Folder::new();
+    let mut run = run_with_fifos(&folder, 30);
+    wait_for(|| {
+        run.signal("INT");
+        run.has_ended().then_some(())
+    });
+    assert_eq!(run.status(), None);
 }
