@@ -19,6 +19,8 @@ pub(super) struct Appender {
     out: BufWriter<Box<dyn Write>>,
     /// What `out` writes to, unless that is a stream.
     file: Option<Arc<File>>,
+    /// Whether the command has other results to finish, even if the reader of the rows stops.
+    outlives_reader: bool,
 }
 
 fn open_after(path: &Path, length: u64) -> io::Result<File> {
@@ -38,7 +40,24 @@ impl Appender {
             let opened = open_after(path, length).map_err(|error| Error::writing(path, error))?;
             Box::new(file.insert(Arc::new(opened)).clone())
         };
-        Ok(Self { path: path.to_owned(), out: BufWriter::with_capacity(1 << 16, out), file })
+        let out = BufWriter::with_capacity(1 << 16, out);
+        Ok(Self { path: path.to_owned(), out, file, outlives_reader: false })
+    }
+
+    /// Has the rows dropped once their reader stops, as `head` does. Otherwise that is an error,
+    /// which ends the command.
+    pub fn outliving_reader(self, outlives_reader: bool) -> Self {
+        Self { outlives_reader, ..self }
+    }
+
+    fn check(&mut self, written: io::Result<()>) -> Result<()> {
+        match written.map_err(|error| Error::writing(&self.path, error)) {
+            Err(error) if error.closed_pipe && self.outlives_reader => {
+                self.out = BufWriter::new(Box::new(io::sink()));
+                Ok(())
+            }
+            other => other,
+        }
     }
 
     pub fn is_file(&self) -> bool {
@@ -49,12 +68,13 @@ impl Appender {
     pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<()> {
         // A row goes in whole, so that a full buffer never hands half of one to the system.
         let written = self.out.write_all(text.to_string().as_bytes());
-        written.map_err(|error| Error::writing(&self.path, error))
+        self.check(written)
     }
 
     /// Hands the rows to the system.
     pub fn flush(&mut self) -> Result<()> {
-        self.out.flush().map_err(|error| Error::writing(&self.path, error))
+        let flushed = self.out.flush();
+        self.check(flushed)
     }
 
     /// The same, and waits until a file's rows are on the disk.

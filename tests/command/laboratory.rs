@@ -168,15 +168,16 @@ fn a_signal_spares_a_run_its_census() {
 
 #[cfg(unix)]
 #[test]
-fn a_census_that_a_pipe_cuts_short_says_so() {
+fn a_census_is_of_all_the_soups_when_the_reader_of_the_rows_stops() {
     let folder = Folder::new();
-    let mut command =
-        folder.command(&format!("{SOUPS} --count 1000000000000 --output - --census census.csv"));
-    let piped = std::process::Stdio::piped;
-    let mut child = command.stdout(piped()).stderr(piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && stderr(&output).contains("so the census is of"));
+    // Their rows are more than the command buffers.
+    let soups = "soups --size 6 --soup 0.3 --count 9000 --engine cpu";
+    let mut command = folder.command(&format!("{soups} --output - --census census.csv"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = command.stdout(writer).output().unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    assert_eq!(folder.read("census.csv"), folder.stdout(&format!("{soups} --census -")));
 }
 
 #[cfg(unix)]

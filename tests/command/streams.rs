@@ -24,20 +24,35 @@ fn stats_go_to_stdout_and_add_to_a_log() {
 }
 
 #[test]
-fn a_run_ends_quietly_when_the_reader_of_its_stats_does() {
+fn a_run_that_only_prints_rows_ends_quietly_when_their_reader_does() {
     for name in ["-", "/dev/stdout"] {
         let folder = Folder::new();
-        let run = format!("teralife run {SOUP} {ENDLESS} --engine cpu --checkpoint a.tlife");
-        let output = folder.shell(&format!("({run} --stats {name}; echo $? > status) | head -2"));
+        let run = format!("teralife run {SOUP} {ENDLESS} --engine cpu --stats {name}");
+        let output = folder.shell(&format!("({run}; echo $? > status) | head -2"));
         assert_eq!(folder.read("status"), "0\n", "{}", stderr(&output));
         assert!(!stderr(&output).contains("error"), "{}", stderr(&output));
         let rows = String::from_utf8(output.stdout).unwrap();
         assert!(rows.starts_with("generation,population,density\n0,"), "{rows}");
+    }
+}
 
-        let saved = folder.run("a.tlife --generations 0");
-        assert_ne!(saved["generation"], 0);
-        let unbroken = folder.run(&format!("{SOUP} --generations {}", saved["generation"]));
-        assert_eq!(saved["checksum"], unbroken["checksum"]);
+#[test]
+fn the_results_hold_the_generation_asked_for_when_the_reader_of_a_stream_stops() {
+    let folder = Folder::new();
+    let world = format!("{SOUP} --generations 30000");
+    let unbroken = folder.run(&world);
+    let fifos = "mkfifo f.csv f.gif; for fifo in f.csv f.gif; do head -c 1 $fifo >/dev/null & done";
+    for (prelude, files, result) in [
+        (":", "--stats - -o h.rle", "h.rle"),
+        (":", "--stats /dev/stdout --checkpoint c.tlife", "c.tlife"),
+        (fifos, "--stats f.csv -o f.gif --zoom 8 --frame-every 30 -o g.rle >/dev/null", "g.rle"),
+    ] {
+        let run = format!("teralife run {world} --engine cpu {files}");
+        let output = folder.shell(&format!("{prelude}; ({run}; echo $? > status) | head -2"));
+        assert_eq!(folder.read("status"), "0\n", "{}", stderr(&output));
+        let saved = folder.run(&format!("{result} --generations 0"));
+        assert_eq!(saved["generation"], 30_000, "{files}");
+        assert_eq!(saved["checksum"], unbroken["checksum"], "{files}");
     }
 }
 

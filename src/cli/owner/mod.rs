@@ -28,7 +28,7 @@ pub(super) use names::Names;
 pub(super) use stats::Layout;
 use stats::Stats;
 
-use super::{signals::Signals, stream};
+use super::{appender::Appender, signals::Signals, stream};
 use crate::{
     Activity, Error, Format, Result, Universe,
     format::{
@@ -108,7 +108,9 @@ impl Owner {
             signals: signals.clone(),
         };
         let Some(path) = &names.stats else { return Ok(owner) };
-        let mut stats = Stats::open(path, &claim.kept, counts.len(), layout, signals)?;
+        let out = Appender::open(path, claim.kept.length, signals)?;
+        let out = out.outliving_reader(!names.only_prints_rows());
+        let mut stats = Stats::new(out, &claim.kept, counts.len(), layout)?;
         if let Some(lock) = &mut owner.stats_lock {
             match &names.checkpoint {
                 Some(checkpoint) if owner.resumes_in_place => {

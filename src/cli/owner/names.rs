@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Format, Result,
-    cli::stream::is_dash,
+    cli::stream::{is_dash, is_stdout},
     error::bail,
     format::atomic::{AtomicFile, place},
 };
@@ -51,6 +51,16 @@ impl Names {
         let all =
             self.outputs.iter().chain(&self.checkpoint).chain(&self.stats).chain(&self.census);
         all.filter(|path| !is_dash(path)).cloned().collect()
+    }
+
+    /// The names of all that shows the run's last generation.
+    pub fn results(&self) -> impl Iterator<Item = &PathBuf> {
+        self.outputs.iter().chain(&self.checkpoint).chain(&self.census)
+    }
+
+    /// Whether the rows on stdout are all that the run is for.
+    pub fn only_prints_rows(&self) -> bool {
+        self.stats.as_deref().is_some_and(is_stdout) && self.results().next().is_none()
     }
 
     pub fn is_checkpoint(&self, path: &Path) -> bool {

@@ -1,11 +1,11 @@
 //! Writes the statistics file: a CSV row of populations for each recorded generation.
 
-use std::{num::NonZeroU64, path::Path};
+use std::num::NonZeroU64;
 
 use super::earlier::Kept;
 use crate::{
     Activity, Result,
-    cli::{appender::Appender, signals::Signals},
+    cli::appender::Appender,
     format::snapshot::Fingerprint,
 };
 
@@ -61,15 +61,8 @@ fn row(generation: u64, counts: &[u64], layout: Layout) -> String {
 }
 
 impl Stats {
-    /// Opens `path` to write after the part that is `kept`, which of a stream is nothing.
-    pub fn open(
-        path: &Path,
-        kept: &Kept,
-        states: usize,
-        layout: Layout,
-        signals: &Signals,
-    ) -> Result<Self> {
-        let mut out = Appender::open(path, kept.length, signals)?;
+    /// `out` writes after the part of a file that is `kept`, which of a stream is nothing.
+    pub fn new(mut out: Appender, kept: &Kept, states: usize, layout: Layout) -> Result<Self> {
         if kept.length == 0 {
             write!(out, "{}", heading(states, layout.has_activity))?;
         } else if kept.lacks_line_end {

@@ -23,7 +23,7 @@ use super::{
     census::{CensusSummary, Totals},
     owner::{Layout, Owner},
     signals::Signals,
-    stream::{is_dash, is_stdout, is_stream},
+    stream::{is_dash, is_stdout},
 };
 use crate::{
     Error, Options, Pattern, Rect, Result, Size, Universe,
@@ -155,7 +155,6 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let Runner { mut universe, outputs, mut owner, stability, signals, stepping, .. } = runner;
 
     // Whatever goes wrong, all that can still be saved is. Files come before streams.
-    let reader_left = ended.as_ref().is_err_and(|error| error.closed_pipe);
     let mut failures: Vec<Error> = ended.err().into_iter().collect();
     failures.extend(owner.finish(&mut universe));
     let stats_are_printed = arguments.stats.as_deref().is_some_and(is_stdout);
@@ -189,9 +188,6 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     if let Some(signal) = signals.received() {
         note!("stopped by a signal at generation {generation}");
         return Ok((128 + signal).into());
-    }
-    if reader_left && names.outputs.iter().chain(&names.checkpoint).any(|path| !is_stream(path)) {
-        note!("note: the reader of a pipe stopped, so the files are of generation {generation}");
     }
     Ok(ExitCode::SUCCESS)
 }

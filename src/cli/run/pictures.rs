@@ -151,12 +151,15 @@ impl<'a> Pictures<'a> {
         if let Some(reel) = &mut self.reel {
             block_on(reel.add(generation, bounds, &occupancy, &mut read))?;
         }
-        for index in 0..self.animations.len() {
+        for index in (0..self.animations.len()).rev() {
             let (_, animation) = &mut self.animations[index];
             if let Err(error) = block_on(animation.add(generation, &occupancy, &mut read)) {
                 // With part of a frame in it, it must not replace a good file.
                 self.animations.remove(index);
-                return Err(error);
+                // The run goes on for its other results if the reader of a pipe stops.
+                if !error.closed_pipe {
+                    return Err(error);
+                }
             }
         }
         Ok(())

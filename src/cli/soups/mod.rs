@@ -36,7 +36,7 @@ use crate::{
     error::bail,
     format::atomic::{AtomicFile, place},
     life::RuleText,
-    units::{counted, grouped},
+    units::grouped,
 };
 
 /// How often the rows are handed to the system, and how often the census so far is kept.
@@ -198,7 +198,6 @@ fn lead(
     let seconds = began.elapsed().as_secs_f64();
 
     // Whatever goes wrong, all that can still be saved is.
-    let reader_left = ended.as_ref().is_err_and(|error| error.closed_pipe);
     let mut failures: Vec<Error> = ended.err().into_iter().collect();
     failures.extend(record.finish());
     if failures.is_empty() && record.is_checked() {
@@ -222,10 +221,6 @@ fn lead(
     }
     if super::report_failures(failures) {
         return Ok(ExitCode::FAILURE);
-    }
-    if reader_left && arguments.census.is_some() {
-        let soups = counted(record.summary.soups(), "soup");
-        note!("note: the reader of a pipe stopped, so the census is of {soups}");
     }
     let Some(signal) = signals.received() else { return Ok(ExitCode::SUCCESS) };
     let advice = if record.can_carry_on() { "; the same command carries on" } else { "" };

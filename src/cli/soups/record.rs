@@ -46,7 +46,8 @@ impl<'a> Record<'a> {
         settings: &'a Settings,
         signals: &'a Signals,
     ) -> Result<Self> {
-        let rows = arguments.output.as_deref().map(Rows::claim).transpose()?;
+        let claim = |path| Rows::claim(path, arguments.census.is_some());
+        let rows = arguments.output.as_deref().map(claim).transpose()?;
         let file = rows.as_ref().and_then(Rows::file_path);
         let mut summary = Summary::new(size);
         let mut samples = Samples::new(size);

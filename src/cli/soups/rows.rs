@@ -12,7 +12,7 @@ use crate::{
         appender::Appender,
         csv::{LONGEST_LINE, SOUP_COLUMNS, fields},
         signals::Signals,
-        stream::is_stream,
+        stream::{is_stdout, is_stream},
     },
     format::atomic::Lock,
 };
@@ -111,15 +111,19 @@ impl Earlier {
 pub(super) struct Rows {
     path: PathBuf,
     out: Option<Appender>,
+    /// Whether the soups go on if the reader of the rows stops.
+    outlives_reader: bool,
     /// It comes last, so that the last rows are written while it is held.
     lock: Option<Lock>,
 }
 
 impl Rows {
     /// Keeps other runs from the file.
-    pub fn claim(path: &Path) -> Result<Self> {
+    pub fn claim(path: &Path, has_census: bool) -> Result<Self> {
         let lock = if is_stream(path) { None } else { Some(Lock::take(path)?) };
-        Ok(Self { path: path.to_owned(), out: None, lock })
+        // With the rows elsewhere, stdout is still to get the summary.
+        let outlives_reader = has_census || !is_stdout(path);
+        Ok(Self { path: path.to_owned(), out: None, outlives_reader, lock })
     }
 
     /// The file, unless the rows go to a stream.
@@ -137,7 +141,8 @@ impl Rows {
         let out = match &mut self.out {
             Some(out) => out,
             None => {
-                let out = self.out.insert(Appender::open(&self.path, earlier.bytes, signals)?);
+                let opened = Appender::open(&self.path, earlier.bytes, signals)?;
+                let out = self.out.insert(opened.outliving_reader(self.outlives_reader));
                 if earlier.bytes == 0 {
                     writeln!(out, "{SOUP_COLUMNS}")?;
                 }
