@@ -20,6 +20,11 @@ use crate::{
 
 /// Where a saved file goes. Nothing is replaced until it is committed.
 pub(crate) trait Destination: Write + wgpu::WasmNotSend {
+    /// Renames a run's checkpoint that this would replace, and gives a sentence that says so.
+    fn keep_checkpoint(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     fn commit(self: Box<Self>) -> Result<()>;
 }
 

@@ -36,6 +36,10 @@ pub(super) fn pick(name: Option<&str>, answer: impl FnOnce(Picked) + Send + 'sta
 }
 
 impl Destination for AtomicFile {
+    fn keep_checkpoint(&self) -> Result<Option<String>> {
+        AtomicFile::keep_checkpoint(self)
+    }
+
     fn commit(self: Box<Self>) -> Result<()> {
         AtomicFile::commit(*self)
     }

@@ -39,13 +39,27 @@ impl Universe {
     }
 
     /// Saves the cells in the [`Format`] that the extension names, gzipped if `.gz` follows. An
-    /// existing file is replaced whole or not at all, even if the future is dropped.
+    /// existing file is replaced whole or not at all, even if the future is dropped. A checkpoint
+    /// of `teralife run` is kept beside it, with its generation in its name.
     #[cfg(not(target_arch = "wasm32"))]
     pub async fn save_async(&mut self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        let warnings = self.save_with_warnings_async(path).await?;
+        warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(())
+    }
+
+    /// [`Self::save_async`], which gives what the user should be told instead of logging it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn save_with_warnings_async(
+        &mut self,
+        path: impl AsRef<std::path::Path>,
+    ) -> Result<Vec<String>> {
         let (format, gzip) = Format::of_path(path.as_ref())?;
         let mut file = format::atomic::AtomicFile::create(path.as_ref(), gzip)?;
         self.write_async(format, &mut file).await?;
-        file.commit()
+        let kept = file.keep_checkpoint()?;
+        file.commit()?;
+        Ok(kept.into_iter().collect())
     }
 
     /// A PNG of the torus, or of the plane's cells, of at most `side` pixels each way, from 1 to

@@ -87,6 +87,22 @@ fn an_output_replaces_a_result_but_not_another_runs_checkpoint() {
 }
 
 #[test]
+fn the_library_replaces_a_result_but_not_a_runs_checkpoint() {
+    let folder = Folder::new();
+    folder.run(&format!("{ONE} --generations 40 --checkpoint a.tlife"));
+    let checkpoint = folder.files()["a.tlife"].clone();
+    folder.write("later.tlife", &checkpoint[..20]);
+    let glider = Pattern::builtin("glider").unwrap();
+    let mut universe = Universe::from_pattern(&glider, &Options::new()).unwrap();
+    for name in ["a.tlife", "a.tlife", "later.tlife"] {
+        universe.save(folder.path(name)).unwrap();
+        assert_eq!(folder.run(&format!("{name} --generations 0"))["population"], 5);
+    }
+    assert_eq!(folder.names(), "a.40.tlife a.tlife later.old.tlife later.tlife");
+    assert_eq!(folder.files()["a.40.tlife"], checkpoint);
+}
+
+#[test]
 fn restarting_from_generation_0_keeps_the_checkpoint_and_the_rows() {
     let folder = Folder::new();
     folder.run(&format!("{ONE} --generations 0 -o zero.tlife"));

@@ -54,6 +54,8 @@ impl Session {
             .map(|caveat| format!("; {caveat}"))
             .unwrap_or_default();
         self.write(format, &mut destination).await?;
+        let kept = destination.keep_checkpoint()?;
+        self.events.extend(kept.map(|kept| Event::Warn(vec![kept])));
         destination.commit()?;
         if let Some(present) = self.history.present().filter(|_| format != Format::Png) {
             present.mark_saved(name);

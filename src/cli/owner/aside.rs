@@ -15,7 +15,7 @@ use crate::{
     },
     format::{
         Source,
-        atomic::{AtomicFile, place},
+        atomic::{AtomicFile, aside::{free_label, labelled, rename}},
         snapshot::{self, Summary},
     },
 };
@@ -69,35 +69,6 @@ pub(super) struct Keepsake<'a> {
     pub stays: bool,
 }
 
-/// `soup.tlife` as `soup.LABEL.tlife`. A link stays, and the name is for the file that it leads to.
-fn labelled(path: &Path, label: &str) -> PathBuf {
-    let target = place::followed(path);
-    let mut name = target.file_stem().unwrap_or_default().to_owned();
-    name.push(format!(".{label}"));
-    if let Some(extension) = target.extension() {
-        name.push(".");
-        name.push(extension);
-    }
-    target.with_file_name(name)
-}
-
-/// The first label that gives each file a name that is neither there nor `reserved`.
-fn free_label(files: &[Keepsake], reserved: &[PathBuf]) -> String {
-    let is_taken = |path: PathBuf| {
-        path.symlink_metadata().is_ok()
-            || reserved.iter().any(|other| place::is_same_name(other, &path))
-    };
-    let reached = files.iter().find_map(|file| file.occupant.generation());
-    let plain = reached.map_or("old".to_owned(), |generation| generation.to_string());
-    let mut label = plain.clone();
-    let mut number = 1;
-    while files.iter().any(|file| is_taken(labelled(file.path, &label))) {
-        number += 1;
-        label = format!("{plain}-{number}");
-    }
-    label
-}
-
 fn copy(from: &Path, to: &Path) -> Result<()> {
     let mut original = File::open(from).map_err(|error| Error::file("read", from, error))?;
     let mut copy = AtomicFile::create(to, false)?;
@@ -107,7 +78,9 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
 
 /// Keeps `files` under names with one label, so that a checkpoint and its statistics stay a pair.
 pub(super) fn keep(files: &[Keepsake], reserved: &[PathBuf]) -> Result<()> {
-    let label = free_label(files, reserved);
+    let paths: Vec<&Path> = files.iter().map(|file| file.path).collect();
+    let reached = files.iter().find_map(|file| file.occupant.generation());
+    let label = free_label(&paths, reached, reserved);
     for file in files {
         AtomicFile::check(&labelled(file.path, &label))?;
     }
@@ -122,15 +95,7 @@ pub(super) fn keep(files: &[Keepsake], reserved: &[PathBuf]) -> Result<()> {
         );
     }
     for file in files.iter().filter(|file| !file.stays) {
-        let aside = labelled(file.path, &label);
-        fs::rename(place::followed(file.path), &aside)
-            .map_err(|error| Error::file("rename", file.path, error))?;
-        place::sync_folder_of(&aside);
-        let origin = match file.occupant.generation() {
-            Some(reached) => format!("is from a run that reached generation {reached}"),
-            None => "is not from this run".to_owned(),
-        };
-        note!("note: {} {origin}, and is kept as {}", file.path.display(), aside.display());
+        note!("note: {}", rename(file.path, &label, file.occupant.generation())?);
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Replaces a file whole or not at all, and durably: a crash or a full disk leaves the old one.
 //! A file that someone has locked is replaced only by them.
 
+pub(crate) mod aside;
 mod lock;
 pub(crate) mod place;
 
