@@ -120,6 +120,39 @@ fn a_write_that_runs_out_of_room_keeps_the_earlier_checkpoint() {
 }
 
 #[test]
+fn a_result_that_cannot_be_written_as_asked_is_saved_as_a_snapshot() {
+    let folder = Folder::new();
+    let run = "r-pentomino --generations 200000";
+    let fail = |files: &str| {
+        let output = folder.command(&format!("run {run} {files}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{}", stderr(&output));
+        assert!(stderr(&output).contains("too many for a .npy file"), "{}", stderr(&output));
+        stderr(&output)
+    };
+    folder.write("big.200000.tlife", "mine");
+    assert!(fail("-o big.npy").contains("is saved as big.200000-2.tlife"));
+    fail("-o big.npy -o own.tlife");
+    assert_eq!(folder.names(), "big.200000-2.tlife big.200000.tlife own.tlife");
+    assert_eq!(folder.files()["big.200000-2.tlife"], folder.files()["own.tlife"]);
+    assert_eq!(folder.read("big.200000.tlife"), "mine");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_result_whose_folder_has_gone_is_saved_in_the_current_one() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("disk")).unwrap();
+    let mut run = folder.start(&format!("glider {ENDLESS} -o disk/a.rle --stats s.csv"));
+    folder.wait_for_file("s.csv");
+    crate::wait_for(|| (folder.read("s.csv").lines().count() > 3).then_some(()));
+    std::fs::remove_dir(folder.path("disk")).unwrap();
+    assert_eq!(run.stop("TERM"), Some(1));
+    let rows = folder.read("s.csv");
+    let (last, _) = rows.lines().last().unwrap().split_once(',').unwrap();
+    assert_eq!(folder.run(&format!("a.{last}.tlife --generations 0"))["population"], 5);
+}
+
+#[test]
 fn stats_count_each_state_and_never_continue_another_runs_file() {
     let folder = Folder::new();
     folder.write("a.rle", "x=2,y=1,rule=/2/3:T8,8\n2A!");

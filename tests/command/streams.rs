@@ -57,6 +57,12 @@ fn the_results_hold_the_generation_asked_for_when_the_reader_of_a_stream_stops()
 }
 
 #[test]
+fn a_descriptor_that_is_not_open_is_refused_before_the_run() {
+    let output = Folder::new().shell(&format!("teralife run glider {ENDLESS} --census /dev/fd/99"));
+    assert!(stderr(&output).contains("cannot write /dev/fd/99"), "{}", stderr(&output));
+}
+
+#[test]
 fn a_fifo_gets_what_a_file_would() {
     let folder = Folder::new();
     let run = format!("teralife run {SOUP} --generations 5 --engine cpu");

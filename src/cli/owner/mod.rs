@@ -54,6 +54,8 @@ pub(super) struct Owner {
     resumes_in_place: bool,
     /// What this run last knew its checkpoint to hold.
     last_checkpoint: Occupant,
+    /// Whether the last generation is safe in a snapshot, be that the checkpoint or an output.
+    pub has_snapshot: bool,
     signals: Signals,
 }
 
@@ -105,6 +107,7 @@ impl Owner {
             continued: claim.continued,
             resumes_in_place: claim.resumes_in_place,
             last_checkpoint: names.checkpoint.as_deref().map_or(Occupant::Nothing, Occupant::of),
+            has_snapshot: false,
             signals: signals.clone(),
         };
         let Some(path) = &names.stats else { return Ok(owner) };
@@ -167,7 +170,8 @@ impl Owner {
         self.write_checkpoint(universe)
     }
 
-    fn provenance(&self, is_checkpoint: bool) -> Provenance {
+    /// What a snapshot should say of this run.
+    pub fn provenance(&self, is_checkpoint: bool) -> Provenance {
         let rows = self.stats.as_ref().and_then(Stats::durable_rows).or(self.known_rows);
         // A result with no rows to tell of stays version 1, which more programs read.
         Provenance { is_checkpoint, rows: rows.filter(|rows| is_checkpoint || rows.count > 0) }
@@ -203,7 +207,9 @@ impl Owner {
     pub fn finish(&mut self, universe: &mut Universe) -> Vec<Error> {
         let mut failures = Vec::new();
         failures.extend(self.sync().err());
-        match (self.write_checkpoint(universe), &mut self.stats_lock) {
+        let written = self.write_checkpoint(universe);
+        self.has_snapshot = written.is_ok() && self.names.checkpoint.is_some();
+        match (written, &mut self.stats_lock) {
             (Err(failure), _) => failures.push(failure),
             (Ok(()), Some(lock)) if failures.is_empty() => lock.set_note(String::new()),
             (Ok(()), _) => {}

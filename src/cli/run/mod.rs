@@ -3,6 +3,7 @@
 mod arguments;
 mod outputs;
 mod pictures;
+mod rescue;
 mod runner;
 mod stable;
 
@@ -156,16 +157,21 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
 
     // Whatever goes wrong, all that can still be saved is. Files come before streams.
     let mut failures: Vec<Error> = ended.err().into_iter().collect();
+    let failures_in_run = failures.len();
     failures.extend(owner.finish(&mut universe));
     let stats_are_printed = arguments.stats.as_deref().is_some_and(is_stdout);
     if stats_are_printed {
         failures.extend(owner.flush().err());
     }
-    failures.extend(outputs.finish(&mut universe, &owner, &signals));
+    failures.extend(outputs.finish(&mut universe, &mut owner, &signals));
     failures.extend(owner.flush().err());
     let census =
         arguments.census.as_deref().map(|path| save_census(path, &mut universe, &owner, &signals));
     let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok()?);
+    let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.closed_pipe);
+    if has_failed && !owner.has_snapshot && universe.generation() > first {
+        rescue::save_snapshot(&mut universe, &names, owner.provenance(false));
+    }
     drop(owner);
 
     let stdout_is_lost = stats_are_printed && failures.iter().any(|failure| failure.closed_pipe);

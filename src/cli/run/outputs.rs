@@ -78,7 +78,7 @@ impl<'a> Outputs<'a> {
     pub fn finish(
         mut self,
         universe: &mut Universe,
-        owner: &Owner,
+        owner: &mut Owner,
         signals: &Signals,
     ) -> Vec<Error> {
         let mut write = |Still { path, format, gzip }: &Still| {
@@ -92,7 +92,9 @@ impl<'a> Outputs<'a> {
             universe.contents.provenance = owner.make_way(path)?;
             let mut file = stream::create(path, *gzip, signals)?;
             block_on(universe.encode(*format, frame, &mut file, &Default::default()))?;
-            file.commit()
+            file.commit()?;
+            owner.has_snapshot |= *format == Format::Snapshot;
+            Ok(())
         };
         let mut failures = Vec::new();
         for still in &self.stills {

@@ -152,8 +152,11 @@ impl AtomicFile {
 
     /// Fails if `path` could not be written, without touching it.
     pub fn check(path: &Path) -> Result<()> {
+        if !place::is_stream(path) {
+            return Self::create(path, false).map(drop);
+        }
         // Opening a pipe would wait for its reader, and closing it would end the reading.
-        if place::is_stream(path) { Ok(()) } else { Self::create(path, false).map(drop) }
+        fs::metadata(path).map(drop).map_err(|error| Error::writing(path, error))
     }
 
     pub fn commit(self) -> Result<()> {
