@@ -151,6 +151,18 @@ fn a_checkpoint_that_knows_no_rows_continues_only_a_file_that_ends_just_before_i
 }
 
 #[test]
+fn a_pattern_file_continues_only_a_file_that_has_its_row() {
+    for (rows, start, names) in [(ONE, 140, "a.csv a.rle"), (TWO, 150, "a.140.csv a.csv a.rle")] {
+        let folder = Folder::new();
+        folder.run(&format!("{rows} --generations {start} --stats a.csv --every 20"));
+        folder.run(&format!("{ONE} --generations {start} -o a.rle"));
+        folder.run("a.rle --to-generation 200 --stats a.csv --every 20");
+        assert_eq!(folder.names(), names);
+        assert_eq!(folder.read("a.csv").contains("\n100,"), rows == ONE);
+    }
+}
+
+#[test]
 fn a_file_with_no_line_feed_is_not_taken_for_an_empty_one() {
     let folder = Folder::new();
     folder.run(&format!("{ONE} --generations 150 -o a.tlife"));

@@ -141,10 +141,14 @@ impl<'a> Claim<'a> {
             (_, None) => self.keepsakes.push(Keepsake { path, occupant, stays: false }),
             (_, Some(start)) => {
                 let kept = earlier::examine(path, &start)?;
-                // A crash leaves rows past a checkpoint. One of version 1 that lies between two
-                // rows can prove nothing, and must still resume.
-                let ends_late = kept.has_more && !self.resumes_in_place;
-                if !kept.is_tied_to(&start) && (kept.ends_early(&start) || ends_late) {
+                // Rows that nothing ties to the start may be another run's. But a checkpoint of
+                // version 1 that lies between two rows can prove nothing, and must still resume.
+                let is_doubtful = if self.resumes_in_place {
+                    kept.ends_early(&start)
+                } else {
+                    kept.has_more || kept.last.is_some()
+                };
+                if is_doubtful && !kept.is_tied_to(&start) {
                     self.keepsakes.push(Keepsake { path, occupant, stays: false });
                     return Ok(());
                 }
