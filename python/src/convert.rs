@@ -44,6 +44,10 @@ pub fn corners(rect: Rect) -> Corners {
     (rect.x, rect.y, rect.width, rect.height)
 }
 
+pub fn rect((x, y, width, height): Corners) -> Rect {
+    Rect::new(x, y, width, height)
+}
+
 /// All universes share one device, so that only the first waits for it.
 pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
     static SHARED: LazyLock<Options> = LazyLock::new(|| Options::new().share_device());

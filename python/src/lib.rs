@@ -8,7 +8,9 @@ mod pattern;
 mod slot;
 mod universe;
 
-#[pyo3::pymodule]
+// Reading a caller's array, forking and the end of the interpreter all count on the GIL. So a
+// free-threaded Python turns it on when it imports this module.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use super::{

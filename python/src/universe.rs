@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use teralife::{Format, Rect, Soup};
+use teralife::{Format, Soup};
 
 use crate::{
     call::Call,
@@ -51,6 +51,11 @@ impl Universe {
         Ok(Self { slot: Slot::new(Call::wait(py, make)?), shape })
     }
 
+    /// Calls `work`, while other threads that use this universe wait.
+    fn in_one_turn<'py>(&self, work: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        self.slot.in_one_turn(work.py(), || work.call0())
+    }
+
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
         self.slot.with(py, |universe| Ok(universe.rule().to_string()))
     }
@@ -88,6 +93,12 @@ impl Universe {
         self.wait(py, async |universe| Ok(universe.bounds_async().await?.map(convert::corners)))
     }
 
+    fn occupied(&self, py: Python<'_>, corners: Corners) -> PyResult<Vec<Corners>> {
+        let rect = convert::rect(corners);
+        let parts = self.wait(py, async |universe| universe.occupied_async(rect).await)?;
+        Ok(parts.into_iter().map(convert::corners).collect())
+    }
+
     fn census(&self, py: Python<'_>) -> PyResult<Vec<Species>> {
         let census = self.wait(py, async |universe| universe.census_async().await)?;
         let species = census.species.into_iter();
@@ -104,8 +115,7 @@ impl Universe {
     }
 
     fn read<'py>(&self, py: Python<'py>, corners: Corners) -> PyResult<Array<'py>> {
-        let (x, y, width, height) = corners;
-        let rect = Rect::new(x, y, width, height);
+        let rect = convert::rect(corners);
         self.slot.with(py, |universe| {
             convert::array(py, async move || universe.region_async(rect).await)
         })
@@ -130,8 +140,8 @@ impl Universe {
         self.wait(py, async |universe| universe.stamp_async(x, y, &pattern.0).await)
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        self.wait(py, async |universe| universe.save_async(path).await)
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
+        self.wait(py, async |universe| universe.save_with_warnings_async(path).await)
     }
 
     fn snapshot(&self, py: Python<'_>) -> PyResult<Vec<u8>> {

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import warnings
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +21,7 @@ from ._arguments import (
     states_of,
     whole,
 )
-from ._indexing import select
+from ._indexing import get_cells, set_cells
 from ._patterns import Source, find
 
 # The length of run for which engine="auto" chooses, when it is not told one.
@@ -34,8 +36,9 @@ class Universe:
     or any spelling that Golly takes, such as "B36/S23". `engine` is "auto", "cpu", "gpu" or
     "reference", and `threads` limits the CPU's; 0 is one for each core. All give the same cells.
 
-    Index it as a numpy array, `[row, column]`: reading gives a copy, and assigning sets the cells.
-    On the plane the indices are Golly's `[y, x]`, so a negative one is just a position.
+    Index it as a numpy array, `[row, column]`: reading gives a read-only copy, and assigning sets
+    the cells. On the plane the indices are Golly's `[y, x]`, so a negative one is just a position.
+    As with arrays, `==` and `!=` compare cell by cell.
     """
 
     def __init__(
@@ -133,7 +136,7 @@ class Universe:
         """The still lifes, oscillators and spaceships, as columns for `pandas.DataFrame`.
 
         Each kind, the commonest first, has an `apgcode`, a `name` or None, a `count`, and the
-        `cells` that those objects have together. Cells that have not settled are in no row.
+        `cells` that those objects have together. The rest of the `population` has not settled.
         """
         species = self._core.census()
         names = ["apgcode", "name", "count", "cells"]
@@ -152,21 +155,31 @@ class Universe:
             self._core.stamp(x, y, find(cells, self.rule)[0])
             return
         new = states_of(grid_of(cells), self._core.states())
-        if new.size:
+
+        def add() -> None:
             old = self._core.read((x, y, new.shape[1], new.shape[0]))
             np.copyto(old, new, where=new != 0)
             self._core.write(x, y, old)
 
+        if new.size:
+            self._core.in_one_turn(add)
+
     def to_array(self) -> Cells:
         """A new array of the whole torus, or of the plane's `bounds`."""
-        return np.asarray(self[self.bounds] if self.shape is None else self[:, :])
+
+        def read() -> Any:
+            return get_cells(self._core, self.bounds if self.shape is None else np.s_[:, :])
+
+        return np.asarray(self._core.in_one_turn(read))
 
     def save(self, path: Source) -> None:
         """Writes a file, whole or not at all, in the format that its name ends in.
 
-        That is .tlife, which keeps everything, .rle, .mc, .npy, .cells, .lif or .png.
+        That is .tlife, which keeps everything, .rle, .mc, .npy, .cells, .lif or .png. A run's
+        checkpoint is not replaced but renamed, with a warning.
         """
-        self._core.save(path)
+        for warning in self._core.save(path):
+            warnings.warn(warning, stacklevel=2)
 
     def copy(self) -> "Universe":
         """Another universe with the same cells, rule, generation and options."""
@@ -174,25 +187,35 @@ class Universe:
         other.__setstate__(self.__getstate__())
         return other
 
-    def _read(self, corners: tuple[int, int, int, int]) -> Cells:
-        _, _, width, height = corners
-        return self._core.read(corners) if width * height else np.zeros((height, width), np.uint8)
-
     def __getitem__(self, key: Any) -> Any:
-        selection = select(key, self.shape)
-        return self._read(selection.corners)[selection.key]
+        cells = get_cells(self._core, key)
+        if isinstance(cells, np.ndarray):
+            # A change to the copy would silently do nothing to the universe.
+            cells.flags.writeable = False
+        return cells
 
     def __setitem__(self, key: Any, values: ArrayLike) -> None:
-        selection = select(key, self.shape)
-        new = states_of(values, self._core.states())
-        x, y, width, height = selection.corners
-        if selection.is_whole:
-            cells = np.empty((height, width), np.uint8)
-        else:
-            cells = self._read(selection.corners)
-        cells[selection.key] = new
-        if cells.size:
-            self._core.write(x, y, cells)
+        set_cells(self._core, key, states_of(values, self._core.states()))
+
+    def __iter__(self) -> Iterator[Cells]:
+        cells = self.to_array()
+        cells.flags.writeable = False
+        return iter(cells)
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, Universe):
+            ours, theirs = _aligned(self, other)
+            return ours == theirs
+        if np.asarray(other).dtype.kind not in "biuf":
+            return NotImplemented
+        return self.to_array() == other
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else ~equal
+
+    # The cells change, so a universe is a key by its identity.
+    __hash__ = object.__hash__
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -221,6 +244,27 @@ class Universe:
 
     def _repr_png_(self) -> bytes:
         return self._core.picture(_PICTURE_SIDE)
+
+
+def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
+    """Arrays of the same places in two universes. On the plane, those around the cells of both."""
+    if one.shape != other.shape:
+        shapes = f"{one.shape or 'the plane'} and {other.shape or 'the plane'}"
+        raise ValueError(f"only universes of one shape can be compared, not {shapes}")
+    if one.shape is not None:
+        return one.to_array(), other.to_array()
+
+    def read() -> tuple[Cells, Cells]:
+        boxes = [box for box in (one.bounds, other.bounds) if box[0].start < box[0].stop]
+        around = tuple(
+            slice(min(side.start for side in sides), max(side.stop for side in sides))
+            for sides in zip(*boxes or [one.bounds], strict=True)
+        )
+        return one[around], other[around]
+
+    # All threads take the two turns in the same order, so that none waits for ever.
+    first, second = sorted([one._core, other._core], key=id)
+    return first.in_one_turn(lambda: second.in_one_turn(read))
 
 
 def evolve(

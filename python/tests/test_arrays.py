@@ -1,5 +1,7 @@
 """`evolve` and indexing, against plain numpy."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis.extra.numpy import basic_indices
 from support import GLIDER, RULES, TYPES, noise, plain_life
 
 import teralife
+from teralife import _indexing
 
 LAYOUTS = {
     "C": lambda array: array,
@@ -53,6 +56,72 @@ def test_indices_mean_what_they_mean_to_numpy(kind, data, shape):
     universe[mask] = model[mask] = 1
     universe[[0, -1], [-1, 0]] = model[[0, -1], [-1, 0]] = 0
     assert np.array_equal(np.asarray(universe), model)
+
+
+def test_what_indexing_returns_is_read_only():
+    universe = teralife.Universe(9)
+    with pytest.raises(ValueError, match="read-only"):
+        universe[5][7] = 1
+    for cells in [universe[2:5, 2:5], universe[::2], universe[noise((9, 9)) == 1], *universe]:
+        with pytest.raises(ValueError, match="read-only"):
+            cells.fill(1)
+    universe[5, 7] ^= 1
+    universe.to_array().fill(0)
+    np.array(universe).fill(0)
+    assert np.argwhere(universe).tolist() == [[5, 7]]
+
+
+@pytest.mark.parametrize("shape", [(20, 30), "plane"])
+def test_comparisons_are_cell_by_cell(shape):
+    one, other = teralife.Universe(shape), teralife.Universe(shape)
+    assert np.sum(one != other) == 0
+    one.stamp(GLIDER, 2, 2)
+    assert np.sum(one != other) == np.sum(one == 1) == np.sum(list(one)) == 5
+    other.stamp(GLIDER, 9, 12)
+    assert np.sum(one != other) == 10
+    assert np.all(one == one.copy())
+    assert not np.any(one != one.to_array().tolist())
+    assert one not in [None, "glider"]
+    assert {one: 1, other: 2}[other] == 2
+    with pytest.raises(ValueError, match="one shape"):
+        _ = one == teralife.Universe(3)
+
+
+def test_a_huge_index_on_the_plane_takes_memory_only_for_the_answer():
+    universe = teralife.Universe("plane", engine="cpu")
+    lattice = np.s_[0 : 10**9 : 10**8, 0 : 10**9 : 10**8]
+    cells = noise((10, 10))
+    universe.stamp("block", 10**8 + 1, 5)
+    universe[lattice] = cells
+    assert np.array_equal(universe[lattice], cells)
+    assert universe.population == cells.sum() + 4
+    fine = universe[0 : 10**9 : 10**6, 0 : 10**9 : 10**6]
+    assert np.array_equal(fine[::100, ::100], cells)
+    assert fine.sum() == cells.sum()
+    universe[lattice] = 0
+    assert universe.population == 4
+    universe[-(10**9) : 10**9, -(10**9) : 6] = 0
+    assert universe.population == 2
+
+
+@pytest.mark.parametrize("shape", [(600, 1100), "plane"])
+@given(data=st.data())
+def test_an_index_means_the_same_when_it_is_moved_in_blocks(shape, data):
+    def span(side):
+        ends = st.integers(0, side - 1)
+        steps = st.sampled_from([1, 2, 7, 150, -1, -3, -200])
+        return st.builds(slice, ends, ends, steps) | ends
+
+    model = np.zeros((600, 1100), np.uint8)
+    model[100:200, 470:1000] = noise((100, 530))
+    universe = teralife.Universe(shape, engine="cpu")
+    universe[0:600, 0:1100] = model
+    key = data.draw(st.tuples(span(600), span(1100)))
+    values = data.draw(st.sampled_from([0, 1, noise(np.shape(model[key]))]))
+    with mock.patch.multiple(_indexing, _BLOCK_CELLS=5000, _WIDEST_GAP=180):
+        assert np.array_equal(universe[key], model[key])
+        universe[key] = model[key] = values
+    assert np.array_equal(universe[0:600, 0:1100], model)
 
 
 def test_a_trace_has_the_population_after_each_generation(engine):

@@ -82,6 +82,17 @@ def test_saving_pickling_and_copying_keep_everything(engine, shape):
     assert universe.generation == 5
 
 
+def test_saving_keeps_a_runs_checkpoint():
+    command("run acorn --generations 70 --checkpoint ck.tlife")
+    checkpoint = Path("ck.tlife").read_bytes()
+    with pytest.warns(UserWarning, match="kept as ck.70.tlife"):
+        teralife.Universe(16).save("ck.tlife")
+    teralife.Universe(9).save("ck.tlife")
+    assert sorted(os.listdir()) == ["ck.70.tlife", "ck.tlife"]
+    assert Path("ck.70.tlife").read_bytes() == checkpoint
+    assert teralife.load("ck.tlife").shape == (9, 9)
+
+
 def test_the_first_pickles_still_open():
     universe = pickle.loads(Path(__file__).with_name("first.pickle").read_bytes())
     assert (universe.shape, universe.seed, universe.checksum) == ((37, 100), 7, "7569e88b39fc3f0a")

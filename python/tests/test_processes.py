@@ -97,6 +97,38 @@ except RuntimeError as error:
     assert printed == "True\nthis universe is in the middle of a call\n"
 
 
+def test_threads_that_edit_one_universe_lose_no_cell():
+    script = """
+import numpy as np
+u = teralife.Universe((60, 6), engine=engine)
+def stamp(row, column):
+    u.stamp(np.eye(6, dtype=int)[[column]], row, 0)
+def stride(row, column):
+    u[row, column::3] = 1
+def mask(row, column):
+    u[np.arange(360).reshape(60, 6) == 6 * row + column] = 1
+def fill(edit, column):
+    for row in range(60):
+        edit(row, column)
+edits = [(stride, 0), (stride, 1), (stamp, 2), (mask, 5)]
+threads = [threading.Thread(target=fill, args=edit) for edit in edits]
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+print(u.population)
+"""
+    assert interpreter(START + script, "cpu") == "360\n"
+
+
+def test_an_array_of_the_plane_is_whole_while_another_thread_steps():
+    script = """
+u = teralife.load("glider", engine=engine)
+stepper = threading.Thread(target=lambda: [u.step(16) for _ in range(200)])
+stepper.start()
+print({int(u.to_array().sum()) for _ in range(200)})
+"""
+    assert interpreter(START + script, "cpu") == "{5}\n"
+
+
 def test_a_forked_child_works_or_says_why_not(engine):
     script = """
 u.step(20)

@@ -74,6 +74,11 @@ impl Universe {
         block_on(self.bounds_async())
     }
 
+    /// The parts of a rectangle that may have cells; see [`Self::occupied_async`].
+    pub fn occupied(&mut self, rect: Rect) -> Result<Vec<Rect>> {
+        block_on(self.occupied_async(rect))
+    }
+
     /// The number of cells that are not dead.
     pub fn population(&mut self) -> Result<u64> {
         block_on(self.population_async())

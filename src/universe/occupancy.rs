@@ -1,7 +1,7 @@
 //! Finds where a torus is not empty, so that saving it need not read the rest.
 
 use super::Universe;
-use crate::{Rect, Result, format::Occupancy, progress::Progress};
+use crate::{Rect, Result, error::bail, format::Occupancy, progress::Progress};
 
 /// Fewer cells are read sooner than the torus is asked about.
 const FEWEST_CELLS: u64 = 1 << 25;
@@ -15,6 +15,18 @@ impl Universe {
     pub async fn bounds_async(&mut self) -> Result<Option<Rect>> {
         let occupancy = self.occupancy(self.size().rect()).await?;
         occupancy.bounds(&mut |rect| self.read(rect), &Progress::default()).await
+    }
+
+    /// Some parts of `rect` that hold all of its cells that are not dead. Reading only these saves
+    /// time and memory where a large rectangle is mostly empty. On a torus, `rect` must not cross
+    /// the wrap.
+    pub async fn occupied_async(&mut self, rect: Rect) -> Result<Vec<Rect>> {
+        let whole = self.size().rect();
+        if !rect.is_empty() && whole.intersection(rect) != Some(rect) {
+            bail!(Size, "the region goes beyond the edge of {}", self.size().name());
+        }
+        let Occupancy { size, areas } = self.occupancy(rect).await?;
+        Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())
     }
 
     /// The cells that take memory at most, dead ones included.
