@@ -79,7 +79,9 @@ impl Slot {
                     return Ok(Some(Turn(py, self)));
                 }
                 Some((_, other)) if other != process => {
-                    return refuse("another thread was using this universe at the time of the fork");
+                    return refuse(
+                        "another thread was using this universe at the time of the fork",
+                    );
                 }
                 Some((other, _)) if other == thread => return Ok(None),
                 Some(_) => drop(state),

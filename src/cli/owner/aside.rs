@@ -15,7 +15,10 @@ use crate::{
     },
     format::{
         Source,
-        atomic::{AtomicFile, aside::{free_label, labelled, rename}},
+        atomic::{
+            AtomicFile,
+            aside::{free_label, labelled, rename},
+        },
         snapshot::{self, Summary},
     },
 };

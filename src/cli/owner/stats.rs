@@ -3,11 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::earlier::Kept;
-use crate::{
-    Activity, Result,
-    cli::appender::Appender,
-    format::snapshot::Fingerprint,
-};
+use crate::{Activity, Result, cli::appender::Appender, format::snapshot::Fingerprint};
 
 pub(super) const COLUMNS: &str = "generation,population,density";
 
