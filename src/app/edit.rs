@@ -91,7 +91,7 @@ impl Stroke {
                 if erases { Blend::Erase } else { Blend::Draw },
             ))
         };
-        // Zoomed far out, one move of the mouse can span more cells than are worth drawing.
+        // No screen is wide enough for a longer move at a zoom that allows drawing.
         (0..=steps.min(LONGEST)).step_by(PIECE as usize).map(piece).collect()
     }
 }

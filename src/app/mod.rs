@@ -13,6 +13,7 @@ mod controls;
 mod drawings;
 mod edit;
 mod fates;
+mod graph;
 mod line;
 pub(crate) mod link;
 mod orders;
@@ -172,6 +173,9 @@ impl App {
                     .intend(controls::Intent::Request(Request::Copy { text, notice: None }));
             }
         }
+        if self.controls.show_postponed() {
+            self.news = News::Urgent;
+        }
         self.controls.line().count_frame();
         self.controls.send();
 
@@ -304,9 +308,12 @@ impl App {
         }
     }
 
-    /// Whether an edit would be lost if the app ended now: it is still to be kept, or could not be.
+    /// Whether work would be lost if the app ended now: a long run that is not saved, or an edit
+    /// that is still to be kept, or could not be.
     pub fn would_lose_edits(&self) -> bool {
-        self.controls.line().has_edits(|status| status.is_unkept && status.has_unsaved_edits)
+        self.controls.line().has_edits(|status| {
+            status.has_unsaved_run || status.is_unkept && status.has_unsaved_edits
+        })
     }
 
     #[cfg(target_arch = "wasm32")]
@@ -329,7 +336,7 @@ impl App {
         self.change(|controls| controls.shows_welcome = true);
     }
 
-    /// Asks to quit, first asking the user if edits are unsaved.
+    /// Asks to quit, first asking the user if edits or a long run are unsaved.
     pub fn close(&mut self) {
         self.change(|controls| controls.act(controls::actions::Action::Quit));
     }

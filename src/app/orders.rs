@@ -1,6 +1,6 @@
 //! What the controls send to the session: orders, which queue, and wishes, which replace each other.
 
-use std::io::Write;
+use std::{io::Write, sync::Arc};
 
 use futures_channel::oneshot;
 
@@ -10,7 +10,7 @@ use super::{
     scenes::Scene,
 };
 use crate::{
-    Format, Pattern, Result, Rule, Size,
+    Cells, Format, Pattern, Result, Rule, Size,
     format::{Source, picture::Frame},
     life::RuleText,
     palette::PALETTES,
@@ -48,7 +48,10 @@ pub(crate) enum Command {
     Load(Source),
     /// Starts a ready-made world, and runs it.
     Scene(Scene),
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests set up their worlds with it"))]
     Edit(Vec<Edit>),
+    /// Lays pasted cells down in the rectangle of a new selection, where they float.
+    Place(Selection, Arc<Cells>),
     Stroke(Stroke),
     /// Removes the stroke in progress, which turned out to be the start of a pinch.
     TakeBackStroke,
@@ -97,7 +100,7 @@ impl Command {
     pub fn draws(&self) -> bool {
         match self {
             Self::Selected(_, operation) => !operation.only_looks(),
-            command => matches!(command, Self::Edit(_) | Self::Stroke(_)),
+            command => matches!(command, Self::Edit(_) | Self::Place(..) | Self::Stroke(_)),
         }
     }
 }

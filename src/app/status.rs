@@ -1,8 +1,8 @@
 //! What the session sends to the controls: its status, which replaces the last, and events, which queue.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use super::{edit::Selection, fates::Closeup, orders::Command};
+use super::{edit::Selection, fates::Closeup, graph::Graph, orders::Command};
 use crate::{
     Cells, Census, Error, Rect, Rule, Size,
     clock::{self, Instant},
@@ -28,8 +28,9 @@ pub(crate) struct Status {
     /// Each only while it is wished for.
     pub bounds: Option<Rect>,
     pub closeup: Option<Arc<Closeup>>,
-    /// Generations with the count of each state, the latest last.
-    pub samples: Arc<VecDeque<Sample>>,
+    /// The latest count of each state, with its generation. That may be earlier than the present one.
+    pub counted: Option<Sample>,
+    pub graph: Arc<Graph>,
 
     pub running: bool,
     /// Whether more generations are wanted than the engine can give.
@@ -45,6 +46,8 @@ pub(crate) struct Status {
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
+    /// Whether the generations since the world was opened or saved took long to compute.
+    pub has_unsaved_run: bool,
     /// Whether this world's latest drawing could not be kept.
     pub is_unkept: bool,
     /// Why the session has ended, if it has.
@@ -63,7 +66,8 @@ impl Default for Status {
             minimap: None,
             bounds: None,
             closeup: None,
-            samples: Arc::default(),
+            counted: None,
+            graph: Arc::default(),
             running: false,
             is_racing: false,
             rate: 0.0,
@@ -74,6 +78,7 @@ impl Default for Status {
             can_undo: false,
             can_redo: false,
             has_unsaved_edits: false,
+            has_unsaved_run: false,
             is_unkept: false,
             failure: None,
         }
@@ -85,8 +90,14 @@ impl Status {
         self.engine.is_some()
     }
 
-    pub fn population(&self) -> Option<u64> {
-        self.samples.back().map(|(_, counts)| counts[1..].iter().sum())
+    /// The latest population that was counted, after the generation that it belongs to.
+    pub fn population(&self) -> Option<(u64, u64)> {
+        self.counted.as_ref().map(|(generation, counts)| (*generation, counts[1..].iter().sum()))
+    }
+
+    /// Whether quitting would lose anything.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.has_unsaved_edits || self.has_unsaved_run
     }
 
     /// The job in hand, once it has taken long enough to be shown.
@@ -114,13 +125,20 @@ impl Status {
         self.minimap = None;
     }
 
-    /// Ends the graph with `sample`, dropping the oldest points and any that are not before it.
     pub fn add_sample(&mut self, sample: Sample) {
-        const POINTS: usize = 400;
-        let samples = Arc::make_mut(&mut self.samples);
-        samples.retain(|old| old.0 < sample.0 && old.1.len() == sample.1.len());
-        samples.drain(..samples.len().saturating_sub(POINTS - 1));
-        samples.push_back(sample);
+        let rule = self.rule;
+        self.graph_mut().add(&sample, rule);
+        self.counted = Some(sample);
+    }
+
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        Arc::make_mut(&mut self.graph)
+    }
+
+    /// Drops the counts, which were of other cells.
+    pub fn forget_counts(&mut self) {
+        self.counted = None;
+        self.graph = Arc::default();
     }
 }
 
@@ -196,7 +214,10 @@ pub(crate) enum Event {
     /// An index into the speeds.
     Speed(usize),
     Ghost(Cells),
-    Select(Selection),
+    /// Undo or Redo has brought back this selection, or the lack of one.
+    Select(Option<Selection>),
+    /// The cells of a selection have moved, and it should follow them if it is still in use.
+    SelectionMoved(Selection),
     /// A new selection should be made of this.
     SelectAnew(Rect),
     /// The cells of the selection that is being dragged.
@@ -210,8 +231,23 @@ pub(crate) enum Event {
     /// Show a text in full.
     Report(String),
     Identified(Verdict),
-    Census(Arc<Census>),
+    /// With the generation that it was taken at.
+    Census(Arc<Census>, u64),
     /// An order to save has ended, well or not.
     Saved(bool),
     Request(Request),
+}
+
+impl Event {
+    /// Whether it opens a dialog or asks a question.
+    pub fn is_modal(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused(_)
+                | Self::Ask(_)
+                | Self::Report(_)
+                | Self::Identified(_)
+                | Self::Census(..)
+        )
+    }
 }

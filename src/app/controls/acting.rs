@@ -12,7 +12,7 @@ use crate::{
         edit::{Operation, advanced},
         orders::{Command, FLAT_OUT, Order},
         scenes::fresh_seed,
-        status::{Request, Sight},
+        status::{Event, Request, Sight, Status},
     },
     error::bail,
     palette::PALETTES,
@@ -28,11 +28,10 @@ impl Controls {
         match action {
             Action::Undo => status.can_undo,
             Action::Redo => status.can_redo,
-            Action::Cut | Action::Copy | Action::Clear | Action::FillRandom | Action::Identify => {
-                self.selection.is_some()
+            Action::Cut | Action::Copy | Action::FillRandom | Action::Identify => {
+                self.selection.is_some() && self.ghost.is_none()
             }
-            Action::Nudge(..) => self.selection.is_some(),
-            Action::Turn(_) | Action::AdvanceAlone => {
+            Action::Clear | Action::Nudge(..) | Action::Turn(_) | Action::AdvanceAlone => {
                 self.selection.is_some() || self.ghost.is_some()
             }
             Action::FitTorus | Action::Minimap => !status.size.is_plane(),
@@ -149,7 +148,11 @@ impl Controls {
             }
             Action::Open => self.requests.push(Request::PickFile),
             Action::Paste if self.dialog.is_some() => self.requests.push(Request::Paste),
-            Action::Paste => self.command(Command::AskForClipboard),
+            Action::Paste => {
+                // A key that is meant for the paste may come before the clipboard has answered.
+                self.selection = None;
+                self.command(Command::AskForClipboard);
+            }
             Action::Quit => self.quit(),
 
             Action::Turn(turn) if let Some(ghost) = &self.ghost => {
@@ -164,10 +167,15 @@ impl Controls {
                 self.replace_ghost(advanced(ghost, self.status.rule).and_then(cropped));
             }
             Action::AdvanceAlone => self.operate(Operation::Advance),
+            Action::Nudge(x, y) if self.ghost.is_some() => {
+                self.ghost_offset[0] += i64::from(x);
+                self.ghost_offset[1] += i64::from(y);
+            }
             Action::Nudge(x, y) => self.operate(Operation::Move([x.into(), y.into()])),
             Action::Cut => self.operate(Operation::Cut),
             Action::Copy => self.operate(Operation::Copy),
             Action::Identify => self.operate(Operation::Identify),
+            Action::Clear if self.ghost.is_some() => self.ghost = None,
             Action::Clear => self.operate(Operation::Clear),
             Action::FillRandom => match Soup::new(self.density, fresh_seed()) {
                 Ok(soup) => self.operate(Operation::Fill(soup)),
@@ -218,12 +226,16 @@ impl Controls {
         self.notices.0.clear();
     }
 
-    fn quit(&mut self) {
+    pub(super) fn quit(&mut self) {
         self.send();
         if self.saves > 0 {
             self.quits_when_saved = true;
             self.notices.tell("The window will close once the file is saved");
-        } else if self.line.has_edits(|status| status.has_unsaved_edits) {
+        } else if self.line.has_edits(Status::has_unsaved_work) {
+            // One press of Enter must not answer both.
+            if let Some(question) = self.question.take() {
+                self.postponed.push_front(Event::Ask(question));
+            }
             self.ask_through(Dialog::Quit);
         } else {
             self.requests.push(Request::Quit);
@@ -262,6 +274,7 @@ impl Controls {
 
     pub(super) fn operate(&mut self, operation: Operation) {
         match self.selection {
+            _ if self.ghost.is_some() => self.notices.tell("Place the paste first, or cancel it"),
             Some(selection) => self.command(Command::Selected(selection, operation)),
             None => self.notices.tell("Select some cells first"),
         }

@@ -66,7 +66,10 @@ impl Controls {
     pub fn paste(&mut self, context: &egui::Context, text: Result<String>) {
         match text {
             Ok(text) if context.text_edit_focused() => self.injected.push(Event::Paste(text)),
-            Ok(text) => self.command(Command::Paste(Source::bytes(text, Some("The clipboard")))),
+            Ok(text) => {
+                self.selection = None;
+                self.command(Command::Paste(Source::bytes(text, Some("The clipboard"))));
+            }
             Err(error) => self.notices.complain(error),
         }
     }

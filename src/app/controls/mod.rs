@@ -11,7 +11,7 @@ mod pointer;
 mod recording;
 mod view;
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use actions::{Action, Keyboard, Tool};
 use double_click::DoubleClickFilter;
@@ -80,7 +80,8 @@ pub(super) enum Dialog {
     Quit,
     Report(String),
     Identity(Verdict),
-    Census(Arc<Census>),
+    /// With the generation that it was taken at.
+    Census(Arc<Census>, u64),
 }
 
 /// What the user has asked for through a panel.
@@ -138,8 +139,13 @@ pub(super) struct Controls {
     pub selection: Option<Selection>,
     /// How many selections have been made.
     selections: u64,
+    /// The serial of the selection that the latest paste made. That one lasts only until the user
+    /// draws or the generation changes.
+    pasted: Option<u64>,
     /// Cells that follow the pointer until a click places them.
     pub ghost: Option<Arc<Cells>>,
+    /// How far they have been nudged from the pointer.
+    ghost_offset: [i64; 2],
     /// The cells of the selection, while it is dragged.
     pub lifted: Option<Arc<Cells>>,
     pub density: f64,
@@ -154,6 +160,8 @@ pub(super) struct Controls {
     /// How many dialogs have been opened.
     pub dialogs: u64,
     pub question: Option<Question>,
+    /// Results and questions that came while the user was busy with a dialog or a drag.
+    postponed: VecDeque<Event>,
     pub notices: Notices,
     /// The name that the dialog for saving was answered with.
     pub saving: Option<String>,
@@ -193,7 +201,9 @@ impl Controls {
             ink: 1,
             selection: None,
             selections: 0,
+            pasted: None,
             ghost: None,
+            ghost_offset: [0; 2],
             lifted: None,
             density: 0.375,
             take: Take::default(),
@@ -203,6 +213,7 @@ impl Controls {
             dialog: None,
             dialogs: 0,
             question: None,
+            postponed: VecDeque::new(),
             notices: Notices::default(),
             saving: None,
             saves: 0,
@@ -243,11 +254,27 @@ impl Controls {
     pub fn receive(&mut self) -> News {
         let Some((status, events)) = self.line.receive() else { return News::None };
         let is_routine = status.is_racing && self.status.is_racing && events.is_empty();
+        if status.generation != self.status.generation {
+            self.deselect_paste();
+        }
         self.status = status;
         for event in events {
-            self.follow(event);
+            if event.is_modal() {
+                self.postponed.push_back(event);
+            } else {
+                self.follow(event);
+            }
         }
+        self.show_postponed();
         if is_routine { News::Routine } else { News::Urgent }
+    }
+
+    /// Opens the next result or question, unless that would interrupt the user. Returns whether it did.
+    pub fn show_postponed(&mut self) -> bool {
+        let is_free = !self.is_modal() && !self.pointer.is_dragging();
+        let Some(event) = self.postponed.pop_front_if(|_| is_free) else { return false };
+        self.follow(event);
+        true
     }
 
     fn follow(&mut self, event: Event) {
@@ -256,13 +283,25 @@ impl Controls {
                 self.selection = None;
                 self.ghost = None;
                 self.ink = 1;
+                // The examples of a census would lead to cells that are no longer there.
+                self.postponed.retain(|event| !matches!(event, Event::Census(..)));
+                self.dialog.take_if(|dialog| matches!(dialog, Dialog::Census(..)));
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
             Event::Look(sight) => self.view.look(sight),
             Event::Speed(speed) => self.wishes.speed = speed,
-            Event::Ghost(cells) => self.ghost = Some(Arc::new(cells)),
-            Event::Select(selection) => self.selection = Some(selection),
+            Event::Ghost(cells) => {
+                self.selection = None;
+                self.ghost = Some(Arc::new(cells));
+                self.ghost_offset = [0; 2];
+            }
+            Event::Select(selection) => self.selection = selection,
+            Event::SelectionMoved(moved) => {
+                if self.selection.is_some_and(|selection| selection.serial == moved.serial) {
+                    self.selection = Some(moved);
+                }
+            }
             Event::SelectAnew(rect) => self.select(rect),
             Event::Lifted(cells) => self.lifted = self.pointer.moved_by().map(|_| cells),
             Event::Refused(refusal) => {
@@ -275,19 +314,21 @@ impl Controls {
             Event::Ask(question) => self.question = Some(question),
             Event::Report(text) => self.open_dialog(Dialog::Report(text)),
             Event::Identified(verdict) => self.open_dialog(Dialog::Identity(verdict)),
-            Event::Census(census) => self.open_dialog(Dialog::Census(census)),
+            Event::Census(census, generation) => {
+                self.open_dialog(Dialog::Census(census, generation))
+            }
             Event::Saved(succeeded) => self.end_save(succeeded),
             Event::Request(request) => self.requests.push(request),
         }
     }
 
-    /// Quits after the last save if that was asked for, unless something is then still unsaved.
+    /// Quits after the last save if that was asked for. That asks again if something is still unsaved.
     fn end_save(&mut self, succeeded: bool) {
         self.saves -= 1;
         self.quits_when_saved &= succeeded;
         let quits = self.saves == 0 && std::mem::take(&mut self.quits_when_saved);
-        if quits && !self.status.has_unsaved_edits {
-            self.requests.push(Request::Quit);
+        if quits {
+            self.quit();
         }
     }
 
@@ -304,6 +345,10 @@ impl Controls {
     pub fn select(&mut self, rect: Rect) {
         self.selections += 1;
         self.selection = Some(Selection { rect, serial: self.selections });
+    }
+
+    fn deselect_paste(&mut self) {
+        self.selection.take_if(|selection| Some(selection.serial) == self.pasted);
     }
 
     /// Moves the camera on, once the bars have left the torus its place, and wishes for its views.

@@ -8,10 +8,9 @@ use super::{BRUSHES, Controls, actions::Tool};
 use crate::{
     Rect,
     app::{
-        edit::{Edit, Operation, Stroke},
+        edit::{Operation, Selection, Stroke},
         orders::Command,
     },
-    life::Blend,
 };
 
 /// Points that a finger moves before it counts as drawing, and not as the first of a pinch.
@@ -23,6 +22,10 @@ const DOUBLE_CLICK: f64 = 2.0;
 const DOUBLE_TAP_SLOP: f32 = 30.0;
 /// A stroke that a second finger joins within so many seconds or points was the start of a pinch.
 const LATE_FINGER: (f64, f32) = (0.5, 100.0);
+/// Where cells are smaller than pixels, a brush draws only if it is this many pixels wide.
+const VISIBLE_BRUSH: f64 = 3.0;
+/// Points along a cell, after a click that was too far out to draw.
+const DRAWING_ZOOM: f64 = 8.0;
 
 /// Whether two presses, each with its place and its time in seconds, make a double click.
 pub(super) fn is_double_click(first: (Pos2, f64), second: (Pos2, f64), is_finger: bool) -> bool {
@@ -39,6 +42,8 @@ enum Drag {
     /// The selection, with the first cell and how far it has come from there.
     Move([i64; 2], [i64; 2]),
     Pan,
+    /// A press here with Draw, too far out to draw. A drag pans, and a click zooms in.
+    TooFarOut(Pos2),
     Minimap,
     /// A finger is moving the ghost, and places it on lifting.
     Ghost,
@@ -60,7 +65,7 @@ pub(crate) struct Pointer {
     /// When the present drag began, and how many points it has covered.
     pressed_at: f64,
     travelled: f32,
-    /// Where and when the last click was, if it worked a control or placed the ghost.
+    /// Where and when the last click was, if it worked a control, placed the ghost or zoomed in.
     spent_click: Option<(Pos2, f64)>,
     /// Whether the app got the focus in this frame.
     just_focused: bool,
@@ -135,6 +140,13 @@ impl Controls {
         self.tool == Tool::Select && self.selection.is_some_and(|selection| holds(selection.rect))
     }
 
+    /// Whether the view is close enough for a touch of the brush to be seen.
+    pub fn can_draw(&self) -> bool {
+        let projection = self.view.projection();
+        projection.is_zoomed_in()
+            || f64::from(BRUSHES[self.brush]) >= VISIBLE_BRUSH * projection.stride
+    }
+
     /// Where the ghost's top-left cell would go.
     pub fn ghost_corner(&self) -> Option<[i64; 2]> {
         let (ghost, position) = (
@@ -145,7 +157,8 @@ impl Controls {
             .map_or(self.view.camera.centre.map(|at| at.floor() as i64), |position| {
                 self.view.cell_under(position)
             });
-        Some([x - i64::from(ghost.width() / 2), y - i64::from(ghost.height() / 2)])
+        let [across, down] = self.ghost_offset;
+        Some([x + across - i64::from(ghost.width() / 2), y + down - i64::from(ghost.height() / 2)])
     }
 
     pub(super) fn point(&mut self, context: &egui::Context, event: &Event) {
@@ -177,10 +190,13 @@ impl Controls {
             }
             Event::PointerButton { button, pressed: false, .. } => {
                 match self.pointer.drag.take_if(|drag| drag.1 == button) {
-                    Some((Drag::Undecided(position), _)) => {
-                        if let Some(Drag::Move(..)) = self.press(position, button) {
-                            self.selection = None;
-                        }
+                    Some((Drag::Undecided(position), _)) => match self.press(position, button) {
+                        Some(Drag::Move(..)) => self.selection = None,
+                        Some(Drag::TooFarOut(_)) => self.zoom_in_to_draw(position),
+                        _ => {}
+                    },
+                    Some((Drag::TooFarOut(position), _)) if self.pointer.travelled < SLOP / 2.0 => {
+                        self.zoom_in_to_draw(position)
                     }
                     Some((Drag::Move(_, [0, 0]), _)) if self.pointer.travelled == 0.0 => {
                         self.selection = None
@@ -227,12 +243,26 @@ impl Controls {
                 self.selection = None;
                 return Some(Drag::Select(cell));
             }
+            Tool::Draw if !self.can_draw() => {
+                self.notices.tell(
+                    "Cells are too small to draw at this zoom, so a click zooms in and a drag pans",
+                );
+                return Some(Drag::TooFarOut(position));
+            }
             Tool::Draw => {
+                self.deselect_paste();
                 self.stroke(cell, cell, true);
                 return Some(Drag::Draw(cell));
             }
         }
         None
+    }
+
+    fn zoom_in_to_draw(&mut self, position: Pos2) {
+        let zoom = DRAWING_ZOOM * f64::from(self.view.pixels_per_point);
+        self.view.glide = Some((zoom, self.view.offset_from_middle(position)));
+        // The second half of a double click would draw on whatever had come under it by then.
+        self.pointer.spent_click = Some((position, self.pointer.now));
     }
 
     fn stroke(&mut self, from: [i64; 2], to: [i64; 2], starts: bool) {
@@ -245,11 +275,17 @@ impl Controls {
         }));
     }
 
+    /// The placed cells become the selection, so that the next key acts on them.
     fn place_ghost(&mut self) {
-        if let Some((corner, cells)) = self.ghost_corner().zip(self.ghost.take()) {
-            self.command(Command::Edit(vec![Edit::Cells(corner, cells, Blend::Draw)]));
-            self.pointer.spent_click = self.pointer.position.map(|at| (at, self.pointer.now));
-        }
+        let Some(([x, y], cells)) = self.ghost_corner().zip(self.ghost.take()) else { return };
+        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
+        self.selections += 1;
+        let selection = Selection { rect, serial: self.selections };
+        // The session will say why cells that do not fit were not placed.
+        self.selection = self.status.size.check_holds(rect, "paste").is_ok().then_some(selection);
+        self.pasted = Some(selection.serial);
+        self.command(Command::Place(selection, cells));
+        self.pointer.spent_click = self.pointer.position.map(|at| (at, self.pointer.now));
     }
 
     fn look_at_minimap(&mut self, position: Pos2) {
@@ -272,6 +308,8 @@ impl Controls {
         }
         let cell = self.view.cell_under(position);
         match self.pointer.drag {
+            // The wheel may zoom out in the middle of a stroke.
+            Some((Drag::Draw(_), _)) if !self.can_draw() => self.pointer.drag = None,
             Some((Drag::Draw(from), button)) if from != cell => {
                 self.stroke(from, cell, false);
                 self.pointer.drag = Some((Drag::Draw(cell), button));
@@ -295,7 +333,7 @@ impl Controls {
                 }
                 self.pointer.drag = Some((Drag::Move(first, offset), button));
             }
-            Some((Drag::Pan, _)) => {
+            Some((Drag::Pan | Drag::TooFarOut(_), _)) => {
                 self.view.camera.pan([0, 1].map(|axis| {
                     f64::from((position[axis] - last[axis]) * self.view.pixels_per_point)
                 }))

@@ -38,6 +38,7 @@ impl Session {
             Command::Load(source) => self.load(source).await?,
             Command::Scene(scene) => self.stage(scene).await?,
             Command::Edit(edits) => self.edit(edits, false).await?,
+            Command::Place(selection, cells) => self.place(selection, cells).await?,
             Command::Stroke(stroke) => self.stroke(stroke).await?,
             Command::TakeBackStroke => self.take_back_stroke().await?,
             Command::Selected(selection, operation) => self.operate(selection, operation).await?,
@@ -84,7 +85,7 @@ impl Session {
                 let census = self.universe.take_census(&self.progress).await?;
                 // Its examples must still be there when one is chosen.
                 self.status.running = false;
-                self.events.push(Event::Census(Arc::new(census)));
+                self.events.push(Event::Census(Arc::new(census), self.universe.generation()));
             }
             Command::Share(address, centre, zoom) => {
                 self.share_link(&address, centre, zoom).await?
@@ -178,7 +179,7 @@ impl Session {
         if (size, rule) == (old, from) {
             return Ok(());
         } else if self.universe.suits(size, rule) {
-            self.universe.set_rule(rule)?;
+            self.set_rule(rule)?;
         } else {
             let counts = self.universe.count().await?;
             let mut converted = self.converted(size, rule, &self.progress.clone()).await?;

@@ -36,6 +36,8 @@ pub(super) struct Document {
     pub file: Option<String>,
     /// The [edition](Entry::edition) that was opened or saved.
     saved: u64,
+    /// The serial of the entry whose state was last saved, if any was.
+    saved_entry: Option<u64>,
     /// The edits ever made to it, undone ones included.
     edits: u64,
     /// Its states that are among the recent drawings, the latest last.
@@ -68,6 +70,10 @@ impl Entry {
         self.edition != self.document.borrow().saved
     }
 
+    fn is_saved(&self) -> bool {
+        self.document.borrow().saved_entry == Some(self.serial)
+    }
+
     /// Whether the user drew the state after it, or resized a drawing or changed its rule.
     pub fn is_drawing(&self) -> bool {
         self.edition > 0 && matches!(self.change, Change::Edit(_) | Change::Convert(..))
@@ -76,6 +82,7 @@ impl Entry {
     pub fn mark_saved(&self, file: &str) {
         let mut document = self.document.borrow_mut();
         (document.file, document.saved) = (Some(file.to_owned()), self.edition);
+        document.saved_entry = Some(self.serial);
     }
 
     fn needed_bytes(&self) -> u64 {
@@ -221,21 +228,26 @@ impl History {
             .filter(|entry| !matches!(entry.change, Change::Return(_)))
     }
 
-    /// The latest entry that leads both to the present and to `goal`, if undoing small edits
-    /// reaches it with no replay.
+    /// The [fork](Self::fork) towards `goal`, if undoing small edits reaches it with no replay.
     pub fn patchable_fork(&self, goal: usize) -> Option<usize> {
+        let fork = self.fork(goal)?;
+        let is_patchable = |index: usize| {
+            let entry = &self.entries[index];
+            entry.undo.is_some() || matches!(entry.change, Change::Return(_))
+        };
+        self.lineage(self.at).take_while(|&index| index != fork).all(is_patchable).then_some(fork)
+    }
+
+    /// The latest entry that leads both to the present and to `goal`, if they are of one world.
+    pub fn fork(&self, goal: usize) -> Option<usize> {
         let mut ours = self.at;
         let mut theirs = goal;
         while ours != theirs {
             if ours < theirs {
                 theirs = self.parent(theirs)?;
-                continue;
+            } else {
+                ours = self.parent(ours)?;
             }
-            let entry = &self.entries[ours];
-            if entry.undo.is_none() && !matches!(entry.change, Change::Return(_)) {
-                return None;
-            }
-            ours = self.parent(ours)?;
         }
         Some(ours)
     }
@@ -264,6 +276,17 @@ impl History {
             }
         }
         Duration::MAX
+    }
+
+    /// About how long the generations took that have run since this world was opened or saved.
+    pub fn unsaved_run_time(&self) -> Duration {
+        let lineage = self.lineage(self.at).map(|index| &self.entries[index]);
+        let unsaved = lineage.take_while(|entry| !entry.is_saved());
+        let time = |entry: &Entry| match entry.change {
+            Change::Run(_, time) => time,
+            _ => Duration::ZERO,
+        };
+        unsaved.map(time).sum()
     }
 
     /// Whether `bytes` more would leave the present state within reach of Undo.

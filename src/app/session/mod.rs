@@ -299,6 +299,7 @@ impl Session {
             status.can_undo = self.history.undone().is_some();
             status.can_redo = self.history.redone().is_some();
             status.has_unsaved_edits = present.has_unsaved_edits();
+            status.has_unsaved_run = risks::has_unsaved_run(&self.history);
             status.is_unkept = present.document.borrow().is_unkept;
             status.file.clone_from(&present.document.borrow().file);
         }
@@ -318,7 +319,7 @@ impl Session {
         let is_alike = self.universe.suits(old.size(), old.rule());
         if !is_alike {
             self.events.push(Event::NewWorld);
-            self.status.samples = Default::default();
+            self.status.forget_counts();
             self.keyframe_time = std::time::Duration::ZERO;
         }
         if !is_alike || old.engine() != self.universe.engine() || old.inner().check().is_err() {

@@ -30,6 +30,7 @@ impl Session {
         }
         self.begin("Restoring", false);
         let restored = self.restore().await;
+        self.end_graph_at_present();
         self.status.job = None;
         match restored {
             // The next turn finds the new one lost too.

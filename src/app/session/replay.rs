@@ -78,6 +78,13 @@ impl Session {
         Ok(new)
     }
 
+    /// Changes to a rule with as many states. The status follows at once, since the graph goes by it.
+    pub(super) fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.universe.set_rule(rule)?;
+        self.status.rule = rule;
+        Ok(())
+    }
+
     /// Goes back to a world or a keyframe, in the present buffers if they fit and are `reusable`.
     async fn rebuild(&mut self, index: usize, reusable: bool) -> Result<()> {
         let (entry, progress) = (&self.history.entries[index], Progress::default());
@@ -94,7 +101,7 @@ impl Session {
         let is_safe = world.pattern().is_none_or(|pattern| pattern.source().held() > 0);
         if reusable && is_safe && self.universe.suits(world.size, world.rule) {
             if world.rule != self.universe.rule() {
-                self.universe.set_rule(world.rule)?;
+                self.set_rule(world.rule)?;
             }
             self.universe.fill(Soup::EMPTY)?;
             self.universe.contents.seed = None;
@@ -116,7 +123,7 @@ impl Session {
                 edits.iter().try_for_each(|edit| edit.apply(&mut self.universe))?
             }
             Change::Convert(size, rule) if self.universe.suits(size, rule) => {
-                self.universe.set_rule(rule)?
+                self.set_rule(rule)?
             }
             Change::Convert(size, rule) => {
                 let universe = self.converted(size, rule, &Progress::default()).await?;
@@ -142,6 +149,23 @@ impl Session {
     /// Makes the state after entry `goal` the present one.
     pub(super) async fn seek(&mut self, goal: usize) -> Result<()> {
         self.status.running = false;
+        match self.history.fork(goal).map(|fork| self.history.entries[fork].generation) {
+            Some(generation) => self.status.graph_mut().forget_from(generation),
+            None => self.status.forget_counts(),
+        }
+        self.views.forget_count();
+        let result = self.retrace(goal).await;
+        self.end_graph_at_present();
+        result
+    }
+
+    /// A replay that stops early leaves the graph with generations that may never come again.
+    pub(super) fn end_graph_at_present(&mut self) {
+        let next = self.universe.generation().saturating_add(1);
+        self.status.graph_mut().forget_from(next);
+    }
+
+    async fn retrace(&mut self, goal: usize) -> Result<()> {
         let fork = self.history.patchable_fork(goal);
         if let Some(fork) = fork {
             for index in self.history.way(fork, self.history.at).into_iter().rev() {
@@ -152,7 +176,11 @@ impl Session {
         }
         match (fork, self.history.base(goal)) {
             (Some(fork), Some(base)) if base <= fork => {}
-            (_, Some(base)) => self.rebuild(base, true).await?,
+            (_, Some(base)) => {
+                let [start, end] = [base, goal].map(|index| self.history.entries[index].generation);
+                self.status.graph_mut().forget_coarse_spans(start, end);
+                self.rebuild(base, true).await?
+            }
             (Some(_), None) => {}
             (None, None) => bail!(Memory, "that state was too large to keep"),
         }

@@ -10,6 +10,7 @@ use crate::{
 
 /// The most cells that an edit keeps, to be undone without a replay.
 pub(super) const LARGEST_PATCH: u64 = 1 << 25;
+/// Generations that took longer than this to compute are not given up without a question.
 const SLOW_REPLAY: Duration = Duration::from_secs(60);
 
 /// What to warn of before `command`, if anything.
@@ -21,6 +22,7 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
             edits.iter().map(Edit::bytes).sum(),
             edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum(),
         ),
+        Command::Place(_, ref cells) => (cells.words().len() as u64 * 4, cells.area().cells()),
         Command::Selected(_, operation) if operation.only_looks() => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) | Command::OpenUnder(ref source, _) => (source.held(), u64::MAX),
@@ -42,6 +44,11 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
     } else {
         slow_replay(history)
     }
+}
+
+/// Whether quitting would lose a long run. The history's copies of the cells do not outlive the app.
+pub(super) fn has_unsaved_run(history: &History) -> bool {
+    history.unsaved_run_time() > SLOW_REPLAY
 }
 
 /// Says so if the present could be reached again, but only slowly.

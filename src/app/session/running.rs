@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Session, history::Change, timetable::sample_interval, views::Tempo};
+use super::{Session, history::Change, risks, timetable::sparse_interval, views::Tempo};
 use crate::{
     EngineKind, Result,
     app::orders::{Order, SPEEDS},
@@ -42,9 +42,31 @@ impl Session {
         self.timetable.next_tick(self.speed()?).filter(|_| self.universe.flight.has_room())
     }
 
-    /// Starts a slice of at most `most` generations, and returns how many it has.
-    async fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<u64> {
-        if self.universe.prepare(most, every).await? {
+    /// The generations between counts, while the run goes as fast as it can.
+    fn racing_interval(&mut self) -> NonZeroU64 {
+        let (generation, cells) = (self.universe.generation(), self.universe.held_cells());
+        self.timetable.racing_interval(generation, cells, self.status.rate)
+    }
+
+    /// Counts the present cells unless that has been done. No pass would, since a pass counts only
+    /// the generations that it makes.
+    async fn count_present(&mut self) -> Result<()> {
+        let (generation, revision) = (self.universe.generation(), self.universe.inner().revision());
+        if !self.views.has_counted(revision) {
+            let counts = self.universe.count().await?;
+            self.views.sampled(generation, Some(revision));
+            self.status.add_sample((generation, counts));
+        }
+        Ok(())
+    }
+
+    /// Starts a slice of at most `most` generations, which counts each multiple of `every`. Returns
+    /// how many generations it has.
+    async fn start_slice(&mut self, most: u64, every: NonZeroU64) -> Result<u64> {
+        if every == NonZeroU64::MIN && self.universe.flight.is_empty() {
+            self.count_present().await?;
+        }
+        if self.universe.prepare(most, Some(every)).await? {
             if self.status.picture.is_some() && self.universe.engine() != EngineKind::Gpu {
                 self.forget_maps();
             }
@@ -60,7 +82,7 @@ impl Session {
         self.universe.flight.pace.aim_at(Duration::from_millis(milliseconds));
         let first = self.universe.generation();
         self.timetable.set_busy(true);
-        self.universe.start_slice(most, every)?;
+        self.universe.start_slice(most, Some(every))?;
         let generations = self.universe.generation() - first;
         if generations > 0 {
             self.status.rate = self.timetable.measure(generations).unwrap_or(self.status.rate);
@@ -76,12 +98,14 @@ impl Session {
         while let Poll::Ready(samples) = self.universe.poll_samples(context) {
             self.timetable.set_busy(!self.universe.flight.is_empty());
             has_finished = true;
-            for sample in samples? {
-                let is_present = sample.0 == self.universe.generation();
-                self.views.sampled(sample.0, is_present.then(|| self.universe.inner().revision()));
-                self.status.add_sample(sample);
+            let samples = samples?;
+            if let Some(&(generation, _)) = samples.last() {
+                let is_present = generation == self.universe.generation();
+                self.views
+                    .sampled(generation, is_present.then(|| self.universe.inner().revision()));
                 has_sampled = true;
             }
+            samples.into_iter().for_each(|sample| self.status.add_sample(sample));
         }
         if has_sampled {
             self.send();
@@ -89,13 +113,17 @@ impl Session {
         Ok(has_finished)
     }
 
-    /// Waits for the slices in flight, so that none reports on cells that have since been changed.
-    pub(super) async fn land(&mut self) -> Result<()> {
-        let landed = poll_fn(|context| {
+    async fn wait_for_slices(&mut self) -> Result<()> {
+        poll_fn(|context| {
             self.collect_slices(context)?;
             if self.universe.flight.is_empty() { Poll::Ready(Ok(())) } else { Poll::Pending }
-        });
-        let result = landed.await;
+        })
+        .await
+    }
+
+    /// Waits for the slices in flight, so that none reports on cells that have since been changed.
+    pub(super) async fn land(&mut self) -> Result<()> {
+        let result = self.wait_for_slices().await;
         let time = self.take_busy_time();
         self.history.prolong_run(time);
         result
@@ -115,6 +143,7 @@ impl Session {
         self.history.push(run, self.universe.generation(), self.timetable.joins());
         self.status.can_undo = true;
         self.status.can_redo = false;
+        self.status.has_unsaved_run = risks::has_unsaved_run(&self.history);
         self.keep_if_worthwhile().await
     }
 
@@ -125,10 +154,10 @@ impl Session {
         self.stop();
         let stepped = self.keep_stepping(generations, replaying).await;
         if replaying {
+            let finished = self.wait_for_slices().await;
             self.timetable.set_busy(false);
             self.timetable.take_busy_time();
-            self.universe.flight.abandon();
-            self.universe.inner().finished().await?;
+            finished?;
         } else {
             self.land().await?;
         }
@@ -141,8 +170,13 @@ impl Session {
         while done < generations {
             let is_long = self.status.long_job().is_some();
             self.status.is_racing = is_long;
-            let every = sample_interval(None, self.status.rate).filter(|_| is_long && !replaying);
-            let more = self.start_slice(generations - done, every).await?;
+            // A replay need not count what is on the graph already.
+            let plotted = self.status.graph.extent().map_or(0, |[_, end]| end);
+            let (most, every) = match plotted.saturating_sub(self.universe.generation()) {
+                0 => (u64::MAX, self.racing_interval()),
+                known => (known, sparse_interval(self.status.rate)),
+            };
+            let more = self.start_slice(most.min(generations - done), every).await?;
             done += more;
             if !replaying {
                 self.record_run(more).await?;
@@ -203,8 +237,7 @@ impl Session {
             return Ok(false);
         }
         let step = self.line.wishes().step;
-        let kept_up = (!is_behind).then_some(speed * step as f64);
-        let every = sample_interval(kept_up, self.status.rate);
+        let every = if is_behind { self.racing_interval() } else { NonZeroU64::MIN };
         // A slice may end anywhere, so none is given more than the rest of a long step.
         self.into_step %= step;
         let most = if step == 1 { owed } else { step - self.into_step };

@@ -1,8 +1,8 @@
 //! Carries out the commands on selected cells.
 //!
-//! Cells that were flipped, rotated, moved or advanced *float*: they lie over whatever else is in their new
-//! rectangle, and the next operation on that selection takes them alone. Selecting something else,
-//! or any other change to the torus, leaves them where they are.
+//! Cells that were pasted, flipped, rotated, moved or advanced *float*: they lie over whatever else
+//! is in their new rectangle, and the next operation on that selection takes them alone. Selecting
+//! something else, or any other change to the torus, leaves them where they are.
 
 use std::sync::Arc;
 
@@ -22,7 +22,8 @@ use crate::{
 /// The selection before and after its cells came to float.
 #[derive(Clone, Copy)]
 pub(super) struct Turned {
-    before: Selection,
+    /// `None` if they were pasted.
+    before: Option<Selection>,
     after: Selection,
 }
 
@@ -145,29 +146,44 @@ impl Session {
     ) -> Result<()> {
         let placed = Edit::Cells(corner, cells, Blend::Draw);
         let after = Selection { rect: placed.rect(), ..before };
-        self.apply(vec![lift, placed], false, true).await?;
-        self.history.entries[self.history.at].turned = Some(Turned { before, after });
-        self.select(after);
+        self.lay_down(vec![lift, placed], Turned { before: Some(before), after }).await?;
+        self.events.push(Event::SelectionMoved(after));
         Ok(())
     }
 
-    fn select(&mut self, selection: Selection) {
-        self.selection = Some(selection);
-        self.events.push(Event::Select(selection));
+    /// Lays pasted `cells` down as the `selection`.
+    pub(super) async fn place(&mut self, selection: Selection, cells: Arc<Cells>) -> Result<()> {
+        let placed = Edit::Cells([selection.rect.x, selection.rect.y], cells, Blend::Draw);
+        self.lay_down(vec![placed], Turned { before: None, after: selection }).await
     }
 
-    /// Puts the selection back where it was, if coming from the entry `left` moved it.
+    /// Makes `edits`, and has the cells of the last one float.
+    async fn lay_down(&mut self, edits: Vec<Edit>, turned: Turned) -> Result<()> {
+        self.apply(edits, false, true).await?;
+        self.history.entries[self.history.at].turned = Some(turned);
+        self.selection = Some(turned.after);
+        Ok(())
+    }
+
+    /// Has the selection follow its cells, if coming from the entry `left` undid or redid their
+    /// move. Undoing anything else leaves it as the user made it.
     pub(super) fn restore_selection(&mut self, left: usize) {
-        let history = &self.history;
-        let Some(present) = history.causes(history.at).next() else { return };
-        let mut left = history.causes(left);
-        let undone = left.next().and_then(|entry| entry.turned);
-        let is_its_parent = left.next().is_some_and(|parent| parent.serial == present.serial);
-        drop(left);
-        match (undone, present.turned) {
-            (Some(undone), _) if is_its_parent => self.select(undone.before),
-            (_, Some(redone)) => self.select(redone.after),
-            _ => {}
+        // What the change that made the state `later` did, if it was made from the state `earlier`.
+        let turned_between = |earlier: usize, later: usize| {
+            let mut causes = self.history.causes(later);
+            let (change, parent) = (causes.next()?, causes.next()?);
+            change.turned.filter(|_| {
+                self.history
+                    .causes(earlier)
+                    .next()
+                    .is_some_and(|start| start.serial == parent.serial)
+            })
+        };
+        let undone = turned_between(self.history.at, left).map(|turned| turned.before);
+        let redone = turned_between(left, self.history.at).map(|turned| Some(turned.after));
+        if let Some(selection) = undone.or(redone) {
+            self.selection = selection;
+            self.events.push(Event::Select(selection));
         }
     }
 }

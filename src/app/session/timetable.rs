@@ -10,6 +10,10 @@ const LONGEST_DEBT: Duration = Duration::from_millis(200);
 const MOST_TICKS: f64 = 120.0;
 /// The least time over which the rate is measured.
 const STRETCH: Duration = Duration::from_millis(900);
+/// Counting every generation slows a run by about a fifth. One that is going as fast as it can does
+/// so only at its start: for this long, and for this many cell updates if they take longer.
+const COUNTED_TIME: Duration = Duration::from_secs(1);
+const COUNTED_UPDATES: u64 = 1 << 35;
 
 pub(super) struct Timetable {
     /// While running: the time up to which the generations have been paid.
@@ -18,6 +22,8 @@ pub(super) struct Timetable {
     continues: bool,
     /// The start of the stretch over which the rate is being measured, and its generations so far.
     stretch: Option<(Instant, u64)>,
+    /// The time and the generation at which this run began to go as fast as it can.
+    race: Option<(Instant, u64)>,
     /// Since when the engine has had slices in hand, and how long it had them before that.
     busy_since: Option<Instant>,
     busy: Duration,
@@ -25,7 +31,14 @@ pub(super) struct Timetable {
 
 impl Timetable {
     pub fn new() -> Self {
-        Self { paid: None, continues: false, stretch: None, busy_since: None, busy: Duration::ZERO }
+        Self {
+            paid: None,
+            continues: false,
+            stretch: None,
+            race: None,
+            busy_since: None,
+            busy: Duration::ZERO,
+        }
     }
 
     /// What runs next is a new run.
@@ -41,6 +54,7 @@ impl Timetable {
     /// Returns whether it was running.
     pub fn stop(&mut self) -> bool {
         self.stretch = None;
+        self.race = None;
         self.continues = false;
         self.paid.take().is_some()
     }
@@ -87,6 +101,18 @@ impl Timetable {
         Some(rate)
     }
 
+    /// The generations between counts, for a run of so many `cells` that is going as fast as it can.
+    /// It has reached `generation`, at `rate` generations a second.
+    pub fn racing_interval(&mut self, generation: u64, cells: u64, rate: f64) -> NonZeroU64 {
+        let (began, first) = *self.race.get_or_insert((clock::now(), generation));
+        let counted_generations = (COUNTED_UPDATES / cells.max(1)).clamp(128, 2048);
+        if clock::since(began) < COUNTED_TIME || generation - first < counted_generations {
+            NonZeroU64::MIN
+        } else {
+            sparse_interval(rate)
+        }
+    }
+
     pub fn set_busy(&mut self, is_busy: bool) {
         self.busy += self.busy_since.map_or(Duration::ZERO, clock::since);
         self.busy_since = is_busy.then(clock::now);
@@ -99,11 +125,8 @@ impl Timetable {
     }
 }
 
-/// Generations between the graph's points: up to 60 a second at a `speed` that is kept up. A pass
-/// that counts is slower, so few of them do while the engine is racing at some `rate`.
-pub(super) fn sample_interval(speed: Option<f64>, rate: f64) -> Option<NonZeroU64> {
-    NonZeroU64::new(match speed {
-        Some(speed) => (speed / 60.0).ceil() as u64,
-        None => ((rate / 30.0) as u64).clamp(256, 1 << 40).next_power_of_two(),
-    })
+/// The generations between counts that cost a run at `rate` next to nothing: up to 30 a second.
+pub(super) fn sparse_interval(rate: f64) -> NonZeroU64 {
+    let interval = ((rate / 30.0) as u64).clamp(256, 1 << 40).next_power_of_two();
+    NonZeroU64::new(interval).unwrap_or(NonZeroU64::MAX)
 }

@@ -279,6 +279,11 @@ impl Views {
         }
     }
 
+    /// Whether the count of the cells of `revision` has arrived.
+    pub fn has_counted(&self, revision: Revision) -> bool {
+        self.count.revision == Some(revision) && self.count.effort.making.is_none()
+    }
+
     /// Takes what the engine has finished. Returns whether there was anything.
     pub fn collect(&mut self, context: &mut Context<'_>) -> Result<bool> {
         let mut has_finished = self.map.collect(context)? | self.minimap.collect(context)?;
@@ -385,7 +390,7 @@ impl Views {
         has_rested && effort.is_free() && self.count.revision != Some(universe.inner().revision())
     }
 
-    /// Has the population counted again, since the graph has been emptied.
+    /// Has the population counted again, since the graph has lost its latest count.
     pub fn forget_count(&mut self) {
         self.count.flight.abandon();
         self.count.effort.making = None;

@@ -66,7 +66,7 @@ impl Session {
 
     fn start_afresh(&mut self) {
         self.status.running = false;
-        self.status.samples = Default::default();
+        self.status.forget_counts();
         self.views.forget_count();
         self.events.push(Event::NewWorld);
     }

@@ -188,6 +188,34 @@ fn closing_asks_until_the_edits_are_saved(rig: Rig) {
     assert_eq!(user.requests, [Request::Quit]);
 }
 
+#[test]
+fn quitting_asks_after_a_long_run_until_it_is_saved() {
+    let mut user = pacing::on_fake_device(256, 1e6);
+    let after_closing = |user: &mut User, seconds| {
+        user.wait(Duration::from_secs(seconds));
+        user.app.close();
+        for _ in 0..2 {
+            user.frame(Vec::new());
+        }
+        user.app.take_requests()
+    };
+    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.command(Command::StartOrStop);
+    assert_eq!(after_closing(&mut user, 50), [Request::Quit]);
+    assert!(!user.app.would_lose_edits());
+    assert_eq!(after_closing(&mut user, 20), []);
+    assert!(user.shows("This run is not saved") && user.app.would_lose_edits());
+
+    user.frame(keystroke(Key::Enter, NONE));
+    assert_eq!(user.app.controls.dialog, Some(Dialog::Save));
+    user.app.picked("not-there.tlife".to_owned());
+    user.frame(Vec::new());
+    user.wait(Duration::from_secs(5));
+    assert_eq!((user.files.all().len(), &user.requests[..]), (1, &[Request::Quit][..]));
+    assert_eq!(after_closing(&mut user, 70), [], "what ran after the save is not in the file");
+    crate::clock::FAKE.set(None);
+}
+
 fn closing_waits_for_a_save_in_progress(rig: Rig) {
     let mut user = rig.user(World::soup(Size::of(64, 64), Rule::LIFE, 1));
     user.app.picked("not-there.rle".to_owned());

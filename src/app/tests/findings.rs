@@ -36,4 +36,34 @@ fn identify_and_the_census_tell_of_the_cells_and_change_nothing(rig: Rig) {
     assert!(user.notice().contains("no census under QuadLife"));
 }
 
+#[test]
+fn results_and_questions_wait_in_turn_until_the_open_dialog_is_closed() {
+    let mut user = Rig::Cpu.user(empty(32, 32));
+    user.draw(&GLIDER);
+    user.ctrl(Key::A);
+    // The session gets no turn until Save is open, as if Identify were slow.
+    user.frame(keystroke(Key::I, NONE));
+    user.app.command(Command::Convert(Some(Size::of(2, 2)), None));
+    user.frame(keystroke(Key::S, Modifiers::COMMAND));
+    user.settle();
+    user.type_in("not-there.lif");
+    assert_eq!((&user.app.controls.dialog, user.question()), (&Some(Dialog::Save), String::new()));
+    user.key(Key::Enter);
+    assert!(user.files.all()[0].starts_with(b"#Life 1.06"));
+    assert!(user.shows("xq4_153") && user.question().is_empty());
+    user.key(Key::Escape);
+    assert!(user.question().contains("will be lost"));
+    user.key(Key::Escape);
+
+    user.click(9, 9);
+    user.app.command(Command::Convert(Some(Size::of(2, 2)), None));
+    user.settle();
+    assert!(user.question().contains("will be lost"));
+    user.app.close();
+    user.settle();
+    user.key(Key::Enter);
+    assert_eq!(user.app.controls.dialog, Some(Dialog::Save));
+    assert_eq!(user.status().size, Size::of(32, 32), "one Enter answers one question");
+}
+
 on_each_rig!(identify_and_the_census_tell_of_the_cells_and_change_nothing);

@@ -91,7 +91,7 @@ fn check_clicks(rig: Rig, width: u32, views: impl IntoIterator<Item = (f32, f64,
                 PALETTES[0].alive,
                 "scale {scale}, zoom {zoom}"
             );
-            assert_eq!(user.status().samples.back().unwrap().1[1], 1);
+            assert_eq!(user.status().population(), Some((0, 1)));
             user.ctrl(Key::Z);
         }
     }
@@ -116,7 +116,7 @@ fn check_density(rig: Rig, size: Size, kernel: &str) {
     user.app.controls.notices.0.clear();
     user.press(Key::F, Modifiers::SHIFT);
     let (screen, palette) = (user.screen(), PALETTES[0]);
-    let counted = user.status().samples.back().unwrap().1[1];
+    let counted = user.status().population().unwrap().1;
     assert!(
         user.ask(Command::Stats).contains(&format!(r#""population":{counted},"#)),
         "counting in slices misses nothing"
@@ -151,7 +151,7 @@ fn zoomed_out_the_colours_follow_a_change_of_rule(rig: Rig) {
 fn a_level_graph_is_unbroken_with_more_samples_than_pixels(rig: Rig) {
     let mut user = plain(empty(64, 64), rig.setting());
     user.app.controls.shows_graph = true;
-    user.app.controls.status.samples = Arc::new((0..500).map(|at| (at, vec![0, 4])).collect());
+    (0..5000).for_each(|at| user.app.controls.status.add_sample((at, vec![0, 4])));
     // The card fades in.
     for _ in 0..4 {
         user.time += 1.0;

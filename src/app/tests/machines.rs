@@ -52,7 +52,7 @@ fn going_to_a_generation_may_be_relative_shows_the_truth_and_is_stopped_by_g(rig
     user.type_in("1000000000000000");
     user.frame(keystroke(Key::Enter, NONE));
     user.until(|user, _| {
-        user.shows("gen/s") && user.status().samples.back().is_some_and(|sample| sample.0 > 0)
+        user.shows("gen/s") && user.status().population().is_some_and(|counted| counted.0 > 0)
     });
     assert!(!user.shows("paused"));
     user.key(Key::G);

@@ -15,6 +15,7 @@ macro_rules! on_each_rig {
 }
 
 mod bench;
+mod counting;
 mod drivers;
 mod editing;
 mod findings;

@@ -44,6 +44,8 @@ struct Timeline {
     reports: BTreeSet<Instant>,
     /// When each slice of stepping ends, and its generations.
     slices: Vec<(Instant, u64)>,
+    /// When a slice was last asked to count all its generations, which would slow a real device.
+    counted_all: Instant,
 }
 
 impl Timeline {
@@ -56,6 +58,21 @@ impl Timeline {
 struct Device(Arc<Mutex<Timeline>>);
 
 impl Device {
+    /// Also starts the fake clock.
+    fn new(rate: f64, hindrance: Hindrance) -> Self {
+        let epoch = Instant::now();
+        clock::FAKE.set(Some(epoch));
+        Self(Arc::new(Mutex::new(Timeline {
+            rate,
+            hindrance,
+            epoch,
+            busy_until: epoch,
+            reports: BTreeSet::new(),
+            slices: Vec::new(),
+            counted_all: epoch,
+        })))
+    }
+
     fn timeline(&self) -> MutexGuard<'_, Timeline> {
         self.0.lock().unwrap()
     }
@@ -109,6 +126,8 @@ impl Engine for Fake {
     }
 
     fn fill(&mut self, _: Area, _: Soup) -> Result<()> {
+        self.generation = 0;
+        self.revision = Revision::new();
         Ok(())
     }
 
@@ -133,6 +152,9 @@ impl Engine for Fake {
         let mut timeline = self.device.timeline();
         let end = timeline.busy_until;
         timeline.slices.push((end, generations));
+        if every == 1 {
+            timeline.counted_all = clock::now();
+        }
         Ok(Slice { generations, work, finished })
     }
 
@@ -147,6 +169,31 @@ impl Engine for Fake {
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         self.device.queue(LOOK * self.size.cells(), WordSum::default())
+    }
+}
+
+/// A user with a soup on a device of so many cell updates a second, and no room for copies of it.
+/// Time passes only in [`User::wait`], until the test stops the fake clock.
+pub fn on_fake_device(side: u32, rate: f64) -> User {
+    let mut setting = Setting { budget: 100_000, ..Rig::Cpu.setting() };
+    setting.options.maker = Some(Arc::new(Device::new(rate, Hindrance::None)));
+    let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
+    for _ in 0..5 {
+        user.wait(Duration::from_millis(200));
+        user.frame(Vec::new());
+    }
+    user
+}
+
+impl User {
+    /// Lets the session work for some `time` on the fake clock, with no frame.
+    pub fn wait(&mut self, time: Duration) {
+        let end = clock::now() + time;
+        while clock::now() < end {
+            let pause = if self.poll_for_more() { POLL } else { Duration::from_millis(5) };
+            clock::FAKE.set(Some(clock::now() + pause));
+        }
+        self.requests.extend(self.app.take_requests());
     }
 }
 
@@ -176,17 +223,8 @@ struct Figures {
 
 /// Runs flat out with the whole torus in view, which is the costliest to draw.
 fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
-    let epoch = Instant::now();
-    clock::FAKE.set(Some(epoch));
-    let timeline = Timeline {
-        rate,
-        hindrance,
-        epoch,
-        busy_until: epoch,
-        reports: BTreeSet::new(),
-        slices: Vec::new(),
-    };
-    let device = Device(Arc::new(Mutex::new(timeline)));
+    let device = Device::new(rate, hindrance);
+    let epoch = clock::now();
     let mut setting = Setting { pixels: [560, 260], ..Rig::Cpu.setting() };
     setting.options.maker = Some(Arc::new(device.clone()));
     let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
@@ -211,7 +249,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
                 (layers.first().map(|layer| &layer.subject), now > measured.start)
             {
                 seen[0].see(map.plan.generation);
-                seen[1].see(user.status().population().unwrap());
+                seen[1].see(user.status().population().unwrap().1);
             }
             rested = now + if hindrance == Hindrance::Vsync { Duration::ZERO } else { REFRESH };
             if hindrance == Hindrance::Vsync {
@@ -232,6 +270,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
     let [stillest_picture, stillest_population] =
         seen.map(|seen| seen.longest.max(clock::since(seen.since)));
     clock::FAKE.set(None);
+    assert!(device.timeline().counted_all < measured.start, "only the start is counted in full");
     let slices = device.timeline().slices.clone();
     let generations: u64 =
         slices.iter().filter(|slice| measured.contains(&slice.0)).map(|slice| slice.1).sum();

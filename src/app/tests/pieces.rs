@@ -58,6 +58,61 @@ fn a_selection_or_a_ghost_advances_alone() {
 }
 
 #[test]
+fn undoing_a_delete_leaves_the_same_cells_selected() {
+    let mut user = with_selection(Rig::Cpu);
+    user.press(Key::ArrowDown, Modifiers::SHIFT);
+    user.drag((7, -1), (10, 2));
+    user.key(Key::Delete);
+    user.ctrl(Key::Z);
+    user.key(Key::Delete);
+    assert_eq!(user.live(), glider_at(0, 1));
+}
+
+#[test]
+fn a_slow_nudge_does_not_take_back_a_newer_selection() {
+    let mut user = with_selection(Rig::Cpu);
+    user.frame(keystroke(Key::ArrowDown, Modifiers::SHIFT));
+    user.drag((7, -1), (10, 2));
+    user.key(Key::Delete);
+    assert_eq!(user.live(), glider_at(0, 1));
+}
+
+#[test]
+fn after_a_paste_the_keys_act_on_the_copy_and_never_on_the_original() {
+    let mut user = with_selection(Rig::Cpu);
+    let original = user.live();
+    let with_copy = |x, y| sorted(original.iter().copied().chain(glider_at(x, y)));
+    user.ctrl(Key::C);
+    let Some(Request::Copy { text, .. }) = user.requests.pop() else {
+        panic!("nothing was copied")
+    };
+    user.paste(&text);
+    user.key(Key::Delete);
+    assert_eq!((user.app.controls.ghost.is_none(), user.live()), (true, original.clone()));
+
+    user.paste(&text);
+    user.press(Key::ArrowLeft, Modifiers::SHIFT);
+    user.ctrl(Key::X);
+    assert_eq!(user.live(), original);
+    // It lands with its rectangle over a cell of the block, which must not come along.
+    user.click(8, 2);
+    assert_eq!(user.live(), with_copy(6, 1));
+    (0..4).for_each(|_| user.key(Key::E));
+    assert_eq!(user.live(), with_copy(7, 2));
+    user.press(Key::ArrowDown, Modifiers::SHIFT);
+    assert_eq!(user.live(), with_copy(7, 3));
+
+    (0..6).for_each(|_| user.ctrl(Key::Z));
+    assert_eq!((user.app.controls.selection, user.live()), (None, original.clone()));
+    user.redo();
+    user.key(Key::Delete);
+    assert_eq!(user.live(), original);
+    user.ctrl(Key::Z);
+    user.key(Key::Space);
+    assert_eq!(user.app.controls.selection, None, "the cells have moved on");
+}
+
+#[test]
 fn a_small_pattern_rotates_on_an_oblong_torus() {
     let mut user = Rig::Cpu.user(empty(90, 12));
     user.draw(&[(29, 0), (30, 0), (31, 0)]);

@@ -27,7 +27,7 @@ fn a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone(rig: Rig) {
     user.look([-9e8, 9e8], 8.0);
     user.click(-900_000_003, 900_000_001);
     assert_eq!(user.screen()(user.at(-900_000_003, 900_000_001)), PALETTES[0].alive);
-    assert_eq!(user.status().population(), Some(6));
+    assert_eq!(user.status().population(), Some((1200, 6)));
     assert!(!user.store.drawings().values().next().unwrap().contains(":T"));
     user.key(Key::F);
     assert!(sees(&user, 300, 300) && sees(&user, -900_000_003, 900_000_001));
@@ -37,11 +37,11 @@ fn a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone(rig: Rig) {
 
     user.ctrl(Key::A);
     user.key(Key::Delete);
-    assert_eq!(user.status().population(), Some(0));
+    assert_eq!(user.status().population(), Some((1200, 0)));
     user.ctrl(Key::Z);
     user.ctrl(Key::Z);
     user.key(Key::B);
-    assert_eq!((user.generation(), user.status().population()), (1199, Some(5)));
+    assert_eq!((user.generation(), user.status().population()), (1199, Some((1199, 5))));
 }
 
 #[test]

@@ -133,6 +133,50 @@ fn a_swipe_a_later_tap_and_a_second_tap_on_the_same_button_all_count() {
     assert_ne!(user.app.controls.dialog, Some(Dialog::Menu));
 }
 
+#[test]
+fn far_out_a_click_with_draw_zooms_in_a_drag_pans_and_neither_edits() {
+    let mut user = Rig::Cpu.user(empty(4000, 4000));
+    let far_out = |user: &mut User| user.look([0.0, 0.0], 0.125);
+    let zoom = |user: &User| user.app.controls.view.camera.zoom;
+    far_out(&mut user);
+    user.drag((0, 0), (800, 0));
+    assert_eq!((user.app.controls.view.camera.centre[0], zoom(&user)), (-800.0, 0.125));
+    assert!(user.notice().contains("too small to draw"));
+
+    far_out(&mut user);
+    let spot = user.at(400, 400);
+    let cell = user.app.controls.view.cell_under(spot);
+    // The second click is the rest of a double click.
+    user.send(click_at(spot));
+    user.send(click_at(spot));
+    assert_eq!(zoom(&user), 8.0);
+    assert!(user.at(cell[0], cell[1]).distance(spot) < 64.0, "it zooms at the pointer");
+
+    far_out(&mut user);
+    let spot = user.at(-400, 0);
+    user.send(vec![touch(1, TouchPhase::Start, spot), left_button(spot, true)]);
+    user.send(vec![touch(1, TouchPhase::End, spot), left_button(spot, false)]);
+    assert_eq!((zoom(&user), user.status().can_undo), (8.0, false));
+
+    user.click(-390, 0);
+    assert_eq!(user.live(), [(-390, 0)]);
+    far_out(&mut user);
+    user.app.controls.brush = 6;
+    user.click(400, 400);
+    assert_eq!(user.status().population(), Some((0, 1 + 33 * 33)), "a wide brush can be seen");
+}
+
+#[test]
+fn the_opening_scene_takes_a_click_at_once() {
+    let showcase = crate::app::showcase(None).unwrap();
+    let mut user = User::unseen(showcase, Setting { pixels: [800, 560], ..Rig::Cpu.setting() });
+    user.app.welcome();
+    user.settle();
+    let before = user.live().len();
+    user.click(0, 20);
+    assert_eq!(user.live().len(), before + 1);
+}
+
 on_each_rig![
     the_second_half_of_a_double_click_draws_nothing,
     the_click_that_gives_the_focus_draws_nothing_but_a_drag_does,

@@ -15,7 +15,7 @@ use crate::{
         controls::{Controls, Dialog, Intent},
         orders::Command,
         scenes::fresh_seed,
-        status::Request,
+        status::{Request, Status},
     },
     error::bail,
     format::parse_generation,
@@ -70,7 +70,7 @@ impl Form {
     }
 }
 
-fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
+fn title_and_width(dialog: &Dialog, status: &Status) -> (&'static str, f32) {
     match dialog {
         Dialog::New => ("New world", 420.0),
         Dialog::Resize => ("Torus or plane", 420.0),
@@ -88,10 +88,11 @@ fn title_and_width(dialog: &Dialog) -> (&'static str, f32) {
         Dialog::Screenshot => ("Save a screenshot", 420.0),
         Dialog::Help => ("Help", 900.0),
         Dialog::Menu => ("Menu", 420.0),
+        Dialog::Quit if status.has_unsaved_run => ("This run is not saved", 340.0),
         Dialog::Quit => ("Your edits are not saved", 340.0),
         Dialog::Report(_) => ("To copy", 680.0),
         Dialog::Identity(_) => ("The selection, alone", 420.0),
-        Dialog::Census(_) => ("Census", 440.0),
+        Dialog::Census(..) => ("Census", 440.0),
     }
 }
 
@@ -124,7 +125,14 @@ fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<u64>
     confirm(ui, "Use this step", step)
 }
 
-fn quit(ui: &mut Ui, intents: &mut Vec<Intent>) {
+fn quit(ui: &mut Ui, status: &Status, intents: &mut Vec<Intent>) {
+    if status.has_unsaved_run {
+        ui.label("It would take more than a minute to compute these generations again.");
+        if status.has_unsaved_edits {
+            ui.label("Your edits are not saved either.");
+        }
+        ui.add_space(6.0);
+    }
     ui.horizontal_wrapped(|ui| {
         if ui.add(Button::new("Save…").selected(true)).clicked() || is_confirmed(ui) {
             intents.push(Intent::SaveAndQuit);
@@ -187,10 +195,12 @@ fn contents(
         Dialog::Recent => command = recent::show(ui, &form.drawings, controls),
         Dialog::Help => help::show(ui, &controls.place),
         Dialog::Menu => fingers::show_menu(ui, controls, intents),
-        Dialog::Quit => quit(ui, intents),
+        Dialog::Quit => quit(ui, &controls.status, intents),
         Dialog::Report(text) => report(ui, text, intents),
         Dialog::Identity(verdict) => findings::identity(ui, verdict, intents),
-        Dialog::Census(census) => findings::census(ui, census, controls, intents),
+        Dialog::Census(census, generation) => {
+            findings::census(ui, census, *generation, controls, intents)
+        }
     }
     intents.extend(command.map(Intent::Command));
 }
@@ -206,7 +216,7 @@ pub(super) fn show(
     }
     let Some(dialog) = &controls.dialog else { return };
     let form = form.get_or_insert_with(|| Form::new(dialog, controls));
-    let (title, width) = title_and_width(dialog);
+    let (title, width) = title_and_width(dialog, &controls.status);
     let is_closed = modal(context, title, width, |ui| {
         contents(ui, dialog, form, controls, intents);
         messages::notices(ui, controls, intents);

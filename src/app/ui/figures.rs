@@ -38,8 +38,22 @@ fn at_the_right(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     ui.with_layout(Layout::right_to_left(Align::Center), contents);
 }
 
-fn population(status: &Status) -> String {
-    status.population().map_or("…".to_owned(), grouped)
+/// The texts for the generation and the population. Counts come a little after their generations,
+/// so while those go by, the pair is that of the latest count.
+pub(super) fn generation_and_population(status: &Status) -> [String; 2] {
+    /// Below so many generations a second, a run that is flat out is counted too seldom for that.
+    const SLOW: f64 = 2000.0;
+    let is_changing = status.running || status.job.is_some();
+    let is_seldom_counted = status.is_racing && 0.0 < status.rate && status.rate < SLOW;
+    let present = grouped(status.generation);
+    match status.population() {
+        Some((generation, cells)) if generation == status.generation => [present, grouped(cells)],
+        Some((generation, cells)) if is_seldom_counted => {
+            [present, format!("{} at gen {}", grouped(cells), grouped(generation))]
+        }
+        Some((generation, cells)) if is_changing => [grouped(generation), grouped(cells)],
+        _ => [present, "…".to_owned()],
+    }
 }
 
 /// `cells` names the cell updates.
@@ -87,11 +101,12 @@ fn size_and_rule(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
 
 fn hint(controls: &Controls, width: f32) -> String {
     let ctrl = if controls.place.is_mac { "Cmd" } else { "Ctrl" };
+    let click = if controls.can_draw() { "click draws" } else { "click zooms in" };
     let parts: &[&str] = match controls.tool {
         _ if controls.ghost.is_some() => {
             &["Click to place it", "X and Y flip", "< and > rotate", "E advances", "Esc cancels"]
         }
-        _ if width < 760.0 => &["G starts and stops", "Space steps", "click draws", "H for help"],
+        _ if width < 760.0 => &["G starts and stops", "Space steps", click, "H for help"],
         Tool::Select => &[
             "Drag to select, and again to move",
             &format!("{ctrl}+C copies"),
@@ -103,7 +118,7 @@ fn hint(controls: &Controls, width: f32) -> String {
         _ => &[
             "G starts and stops",
             "Space steps",
-            "click draws",
+            click,
             "wheel zooms",
             "right drag pans",
             "F fits",
@@ -119,8 +134,9 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) 
     let is_wide = width > 900.0;
     ui.spacing_mut().item_spacing.y = 2.0;
     row(ui, |ui| {
-        figure(ui, "Generation", grouped(status.generation));
-        figure(ui, "Population", population(status));
+        let [generation, population] = generation_and_population(status);
+        figure(ui, "Generation", generation);
+        figure(ui, "Population", population);
         let pointer = controls.pointer.position.filter(|&at| controls.is_on_torus(ui.ctx(), at));
         if let Some(position) = pointer {
             let [x, y] = status.size.wrap(controls.view.cell_under(position));
@@ -151,9 +167,10 @@ pub(super) fn show_few(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     ui.spacing_mut().item_spacing.y = 2.0;
     row(ui, |ui| {
+        let [generation, population] = generation_and_population(status);
         let is_roomy = ui.available_width() > 420.0;
-        figure(ui, if is_roomy { "Generation" } else { "Gen" }, grouped(status.generation));
-        figure(ui, if is_roomy { "Population" } else { "Alive" }, population(status));
+        figure(ui, if is_roomy { "Generation" } else { "Gen" }, generation);
+        figure(ui, if is_roomy { "Population" } else { "Alive" }, population);
     });
     row(ui, |ui| {
         ui.label(match controls.ghost {

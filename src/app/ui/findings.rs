@@ -49,9 +49,18 @@ fn species(ui: &mut Ui, species: &Species, objects: u64, controls: &Controls) {
     });
 }
 
-pub(super) fn census(ui: &mut Ui, census: &Census, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn census(
+    ui: &mut Ui,
+    census: &Census,
+    generation: u64,
+    controls: &Controls,
+    intents: &mut Vec<Intent>,
+) {
     let objects = census.objects();
     ui.label(headline(objects, census.species.len(), census.remainder));
+    if generation != controls.status.generation {
+        ui.label(format!("It was taken at generation {}.", grouped(generation)));
+    }
     if objects > 0 {
         ui.label(RichText::new("Choose one to go to an example.").color(FAINT));
     }

@@ -1,66 +1,78 @@
 //! The card in the corner: the population graph, and the legend of colours.
 
-use egui::{Align2, Color32, FontId, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Painter, Pos2, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
+};
 
 use super::style::{ACCENT, FAINT, card, colour, is_narrow};
 use crate::{
-    app::{controls::Controls, status::Status},
+    app::{
+        controls::Controls,
+        graph::{Line, Point},
+        status::Status,
+    },
     life::Family,
-    palette::{Rgb, mix},
+    palette::{PALETTES, Rgb, mix},
     units::grouped,
 };
 
-fn population(ui: &mut Ui, width: f32, status: &Status) {
-    let (rule, samples) = (status.rule, &status.samples);
-    let value = |counts: &[u64], line: u8| {
-        if rule.colours() > 1 {
-            counts.get(usize::from(line)).copied().unwrap_or(0)
+/// Draws a `line`, whose points `place` puts on the screen. Only neighbouring generations are joined.
+fn plot(painter: &Painter, line: &Line, place: impl Fn(Point) -> Pos2, ink: Color32) {
+    const THICKNESS: f32 = 1.3;
+    for span in line.spans() {
+        if span.is_complete {
+            let top_left = pos2(place(span.first).x, place(span.highest).y);
+            let bottom_right = pos2(place(span.last).x, place(span.lowest).y);
+            let range = egui::Rect::from_min_max(top_left, bottom_right);
+            let range = egui::epaint::RectShape::filled(range.expand(THICKNESS / 2.0), 0.0, ink);
+            painter.add(range.with_round_to_pixels(false));
         } else {
-            counts[1..].iter().sum()
+            for point in [span.lowest, span.highest] {
+                painter.circle_filled(place(point), THICKNESS / 2.0, ink);
+            }
         }
-    };
-    let values = || {
-        samples.iter().flat_map(|sample| (1..=rule.colours()).map(|line| value(&sample.1, line)))
-    };
-    let (least, most) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
-    let (first, last) = (samples[0].0, samples[samples.len() - 1].0);
-    let (response, painter) = ui.allocate_painter(vec2(width, width * 0.36), Sense::hover());
-    let plot = response.rect.shrink2(vec2(0.0, 15.0));
-    for line in 1..=rule.colours() {
-        let point = |(generation, counts): &(u64, Vec<u64>)| {
-            let height = if most > least {
-                (value(counts, line) - least) as f32 / (most - least) as f32
-            } else {
-                0.5
-            };
-            pos2(
-                plot.left()
-                    + plot.width() * (generation - first) as f32 / (last - first).max(1) as f32,
-                plot.bottom() - plot.height() * height,
-            )
-        };
-        // The card is dark under every palette.
-        let ink = if rule.colours() > 1 {
-            colour(crate::palette::PALETTES[0].colour(rule, line))
-        } else {
-            ACCENT
-        };
-        let points: Vec<_> = samples.iter().map(point).collect();
-        // One long path would have spikes at its corners, and egui rounds a level `line_segment`
-        // to whole pixels, which loses the short ones.
-        painter.extend(
-            points.windows(2).map(|ends| Shape::line(ends.to_vec(), Stroke::new(1.3, ink))),
-        );
     }
-    let text =
-        |at, align, text: String| painter.text(at, align, text, FontId::proportional(11.0), FAINT);
-    text(
-        response.rect.left_top(),
-        Align2::LEFT_TOP,
-        format!("{} to {} cells", grouped(least), grouped(most)),
-    );
+    // One long path would have spikes at its corners, and egui rounds a level `line_segment` to
+    // whole pixels, which loses the short ones.
+    for (span, next) in line.spans().zip(line.spans().skip(1)) {
+        if span.touches(&next) {
+            let ends = vec![place(span.last), place(next.first)];
+            painter.add(Shape::line(ends, Stroke::new(THICKNESS, ink)));
+        }
+    }
+}
+
+fn population(ui: &mut Ui, width: f32, status: &Status) {
+    let Status { graph, rule, .. } = status;
+    let Some(([first, last], [lowest, highest])) = graph.extent().zip(graph.range()) else {
+        return;
+    };
+    let (least, most) = (lowest.cells, highest.cells);
+    let (response, painter) = ui.allocate_painter(vec2(width, width * 0.36), Sense::hover());
+    let room = response.rect.shrink2(vec2(1.0, 15.0));
+    let place = |Point { generation, cells }| {
+        let across = (generation - first) as f32 / (last - first).max(1) as f32;
+        let up = if most > least { (cells - least) as f32 / (most - least) as f32 } else { 0.5 };
+        pos2(room.left() + room.width() * across, room.bottom() - room.height() * up)
+    };
+    for (state, line) in (1..).zip(&graph.lines) {
+        // The card is dark under every palette.
+        let ink =
+            if rule.colours() > 1 { colour(PALETTES[0].colour(*rule, state)) } else { ACCENT };
+        plot(&painter, line, place, ink);
+    }
+    let font = FontId::proportional(11.0);
+    let text = |at, align, text: String| painter.text(at, align, text, font.clone(), FAINT);
+    let range = format!("{} to {} cells", grouped(least), grouped(most));
+    text(response.rect.left_top(), Align2::LEFT_TOP, range);
     text(response.rect.left_bottom(), Align2::LEFT_BOTTOM, format!("gen {}", grouped(first)));
     text(response.rect.right_bottom(), Align2::RIGHT_BOTTOM, grouped(last));
+    let caption = if graph.is_complete() {
+        format!("The peak is at gen {}.", grouped(highest.generation))
+    } else {
+        "Not every generation was counted.".to_owned()
+    };
+    ui.label(RichText::new(caption).font(font).color(FAINT));
 }
 
 /// A label after a strip that runs through `stops`.
@@ -94,7 +106,7 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 fn legend(ui: &mut Ui, controls: &Controls) {
     let (rule, palette) = (controls.status.rule, controls.wishes.style.palette);
     let count = |first: u8, last: u8| {
-        let latest = controls.status.samples.back();
+        let latest = controls.status.counted.as_ref();
         latest
             .and_then(|sample| sample.1.get(usize::from(first)..=usize::from(last)))
             .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
@@ -134,13 +146,16 @@ fn legend(ui: &mut Ui, controls: &Controls) {
 }
 
 pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
-    let has_graph =
-        controls.shows_graph && controls.status.samples.len() > 1 && middle.height() > 260.0;
+    let has_run = controls.status.graph.extent().is_some_and(|[first, last]| first < last);
+    let has_graph = controls.shows_graph && has_run && middle.height() > 260.0;
     if !has_graph && !controls.wishes.style.ages && controls.status.rule.states() == 2 {
         return;
     }
     let width = if is_narrow(context) { 170.0 } else { 210.0 };
-    let area = egui::Area::new(egui::Id::unique("graph"))
+    let id = egui::Id::unique("graph");
+    let size = || context.memory(|memory| memory.area_rect(id)).map(|rect| rect.size().round());
+    let size_before = size();
+    let area = egui::Area::new(id)
         .pivot(Align2::LEFT_BOTTOM)
         .fixed_pos(middle.left_bottom() + vec2(12.0, -12.0));
     area.show(context, |ui| {
@@ -154,4 +169,8 @@ pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Contr
             legend(ui, controls);
         })
     });
+    // egui places the card by the size that it had in the last frame.
+    if size() != size_before {
+        context.request_repaint();
+    }
 }

@@ -2,7 +2,10 @@
 
 use egui::{RichText, Ui};
 
-use super::{figures::surface, style::FAINT};
+use super::{
+    figures::{generation_and_population, surface},
+    style::FAINT,
+};
 use crate::{Rect, app::status::Status, units::grouped};
 
 /// Lines of comments that are laid out.
@@ -23,14 +26,15 @@ pub(super) fn show(ui: &mut Ui, status: &Status) {
     let extent = |Rect { x, y, width, height }| {
         format!("{} × {} cells, from ({x}, {y})", grouped(width), grouped(height))
     };
+    let [generation, population] = generation_and_population(status);
     let facts = [
         ("File", status.file.clone()),
         ("Name", status.name.clone()),
         ("Rule", Some(status.rule.label())),
         ("Surface", Some(surface(status.size))),
         ("Extent", bounds.map(extent)),
-        ("Generation", Some(grouped(status.generation))),
-        ("Population", status.population().map(grouped)),
+        ("Generation", Some(generation)),
+        ("Population", Some(population)),
     ];
     ui.spacing_mut().interact_size.y = 16.0;
     for (caption, value) in facts {

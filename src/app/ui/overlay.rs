@@ -164,6 +164,7 @@ pub(super) fn show(painter: &Painter, controls: &Controls) {
             _ if hole.contains(position) => CursorIcon::PointingHand,
             _ if controls.ghost.is_some() => CursorIcon::Crosshair,
             Tool::Pan => CursorIcon::Grab,
+            Tool::Draw if !controls.can_draw() => CursorIcon::ZoomIn,
             _ if controls.grips_selection(position) => CursorIcon::Grab,
             _ => CursorIcon::Crosshair,
         });
