@@ -62,7 +62,9 @@ pub use cli::main as run_command_line;
 pub use engine::{EngineKind, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
-pub use lab::{Behaviour, Census, Identity, Species, identify, identify_async};
+pub use lab::{
+    Behaviour, Census, Identity, Species, identify, identify_async, identify_on, identify_on_async,
+};
 #[cfg(not(target_arch = "wasm32"))]
 pub use lab::{Cycle, Fate, Fates, Soups};
 pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};

@@ -2,11 +2,11 @@
 
 use numpy::{PyReadonlyArray2, PyReadwriteArray2};
 use pyo3::{prelude::*, types::PyDict};
-use teralife::{Soup, Soups, identify_async};
+use teralife::{Soup, Soups, identify_on_async};
 
 use crate::{
     call::Call,
-    convert::{self, exception},
+    convert::{self, Shape, exception},
 };
 
 /// The fields of a `teralife.Identity`, if the cells repeat within so many `generations`.
@@ -14,11 +14,13 @@ use crate::{
 pub fn identify<'py>(
     py: Python<'py>,
     array: PyReadonlyArray2<'_, u8>,
+    surface: Shape,
     rule: &str,
     generations: u64,
 ) -> PyResult<Option<Bound<'py, PyDict>>> {
     let (cells, rule) = (convert::cells(&array)?, convert::rule(rule)?);
-    let found = Call::wait(py, async || identify_async(&cells, rule, generations).await)?;
+    let size = convert::size(surface)?;
+    let found = Call::wait(py, async || identify_on_async(&cells, size, rule, generations).await)?;
     let Some(identity) = found else { return Ok(None) };
     let fields = PyDict::new(py);
     fields.set_item("kind", identity.behaviour.to_string())?;

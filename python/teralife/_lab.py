@@ -43,15 +43,20 @@ def identify(
 
     The rule is by default the pattern's own, or Life. Returns None if it has not repeated after
     `generations`, or has grown too large. A pattern that throws off a glider never repeats.
+
+    An object across the wrap of a universe's torus, or of the one that a file names, is taken
+    whole. An array has no wrap.
     """
     if isinstance(cells, str | os.PathLike):
         found, rule = find(cells, rule)
         array = found.to_array(rule)
+        surface = found.default_shape(rule)
     else:
         array = states_of(grid_of(cells), 256)
+        surface = cells.shape if isinstance(cells, Universe) else None
     if rule is None:
         rule = cells.rule if isinstance(cells, Universe) else "Life"
-    fields = _native.identify(array, rule, whole("generations", generations))
+    fields = _native.identify(array, surface, rule, whole("generations", generations))
     return None if fields is None else Identity(**fields)
 
 

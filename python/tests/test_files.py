@@ -147,6 +147,14 @@ def test_objects_are_identified_and_counted():
     assert (census.loc["glider", "count"], census["cells"].sum()) == (6, 116)
 
 
+def test_an_object_across_the_wrap_is_identified_whole():
+    assert teralife.identify("x = 8, y = 2, rule = B3/S23:T8,8\no6bo$o6bo!").name == "block"
+    universe = teralife.load("glider", 16)
+    for _ in range(64):
+        universe.step(1)
+        assert teralife.identify(universe).name == "glider"
+
+
 def test_the_version_is_the_commands():
     printed = subprocess.check_output([os.environ["TERALIFE"], "--version"], text=True)
     assert printed.split()[1] == teralife.__version__ == importlib.metadata.version("teralife")

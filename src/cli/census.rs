@@ -1,9 +1,12 @@
 //! Writes the census of a torus, or of many soups together, as CSV.
 
-use std::{cmp::Reverse, collections::BTreeMap, io::Write, path::Path};
+use std::{cmp::Reverse, collections::BTreeMap, fs::Metadata, io::Write, path::Path};
 
 use super::{signals::Signals, stream};
 use crate::{Census, Fate, Result};
+
+/// The columns of every census. That of soups has one more.
+pub(super) const COLUMNS: &str = "apgcode,name,count,share";
 
 /// How many there are of something, and the first soup to have one.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
@@ -67,7 +70,7 @@ impl Totals {
 
     fn write_rows(&self, out: &mut impl Write, has_seeds: bool) -> std::io::Result<()> {
         let seed = |found: Count| found.seed.map(|seed| format!(",{seed}")).unwrap_or_default();
-        writeln!(out, "apgcode,name,count,share{}", if has_seeds { ",seed" } else { "" })?;
+        writeln!(out, "{COLUMNS}{}", if has_seeds { ",seed" } else { "" })?;
         let objects = self.summary().objects;
         let mut rows: Vec<_> = self.species.iter().collect();
         rows.sort_by_key(|(_, (_, found))| Reverse(found.count));
@@ -83,6 +86,15 @@ impl Totals {
             writeln!(out, ",{name},{},{}", found.count, seed(found))?;
         }
         Ok(())
+    }
+
+    /// Whether the file at `path` is the census of soups that these totals would write.
+    pub fn is_saved_at(&self, path: &Path) -> bool {
+        let mut rows = Vec::new();
+        let is_as_long = |file: Metadata, rows: &[u8]| file.len() == rows.len() as u64;
+        self.write_rows(&mut rows, true).is_ok()
+            && path.metadata().is_ok_and(|file| is_as_long(file, &rows))
+            && std::fs::read(path).is_ok_and(|bytes| bytes == rows)
     }
 
     /// Replaces the file at `path`. Totals of soups `has_seeds`.

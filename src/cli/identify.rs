@@ -7,7 +7,7 @@ use super::{
     world::{generations, open},
 };
 use crate::{
-    Identity, Result, Rule,
+    Identity, Result, Rule, Size,
     lab::{USUAL_LIMIT, Verdict, examine},
     life::RuleText,
     progress::Progress,
@@ -66,11 +66,14 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     }
     let cells = pattern.to_cells(rule)?;
     let progress = Progress::default();
-    let search = examine(&cells, rule, arguments.generations, &progress);
+    let size = pattern.size().unwrap_or(Size::PLANE);
+    let search = examine(&cells, size, rule, arguments.generations, &progress);
     let verdict = watch("identifying", &progress, None, search)?;
     if matches!(verdict, Verdict::Unsettled { .. }) {
-        if let Some(torus) = pattern.size() {
-            note!("note: it was run on the plane, and not on the file's {torus} torus");
+        if !size.is_plane() {
+            note!(
+                "note: it was run on the plane; `run --until-stable` follows it on its {size} torus"
+            );
         }
         note!("note: if it has come apart into objects, `run --census` names them");
     }

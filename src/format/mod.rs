@@ -37,7 +37,7 @@ pub use pattern::Pattern;
 pub(crate) use rle::fragment;
 pub(crate) use save::{Contents, encode};
 pub(crate) use source::Source;
-use strip::Strip;
+pub(crate) use strip::Strip;
 pub(crate) use text::generation as parse_generation;
 
 use crate::{

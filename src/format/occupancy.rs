@@ -66,7 +66,7 @@ impl Occupancy {
     }
 
     /// Hands `rect` to `visit` in strips. The next is on its way while one is visited.
-    pub(super) async fn scan(
+    pub async fn scan(
         &self,
         rect: Rect,
         read: &mut impl Read,

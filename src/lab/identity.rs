@@ -7,9 +7,9 @@ use std::{
     iter::successors,
 };
 
-use super::{apgcode, names::name_of, shape::Shape};
+use super::{apgcode, names::name_of, numbers::greatest_common_divisor, shape::Shape, wrap};
 use crate::{
-    Cells, Result, Rule,
+    Cells, Result, Rule, Size,
     error::bail,
     life::Neighbours,
     progress::{Progress, now},
@@ -73,10 +73,6 @@ pub struct Identity {
     pub min_population: u64,
     /// The population of its largest phase.
     pub max_population: u64,
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 impl Identity {
@@ -206,9 +202,10 @@ async fn later(start: &Shape, generations: u64, rule: Rule, progress: &Progress)
     Ok(shape)
 }
 
-/// [`identify`], with its progress, and with how far it came.
+/// [`identify_on`], with its progress, and with how far it came.
 pub(crate) async fn examine(
     cells: &Cells,
+    size: Size,
     rule: Rule,
     limit: u64,
     progress: &Progress,
@@ -221,7 +218,7 @@ pub(crate) async fn examine(
         let most = units::cells(MOST_CELLS);
         bail!(Size, "a pattern of over {most} is too large to identify: take its census instead");
     }
-    let start = Shape::of(cells);
+    let start = wrap::whole(Shape::of(cells), size, rule, progress).await?;
     let most_cells = (4 * start.population()).max(100_000);
     let hasher = RandomState::new();
     let limit = limit.min(MOST_GENERATIONS);
@@ -258,6 +255,7 @@ pub(crate) async fn examine(
 ///
 /// It gives `None` if that has not happened by generation `limit` (at most ten million), or before
 /// they have grown past both 100,000 cells and four times their number. Rules with B0 are refused.
+/// For cells that come from a torus, use [`identify_on`].
 ///
 /// ```
 /// use teralife::{Pattern, Rule, identify};
@@ -274,7 +272,34 @@ pub fn identify(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity
 
 /// The same as [`identify`], as a future that gives way often. Dropping it cancels the search.
 pub async fn identify_async(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity>> {
-    Ok(match examine(cells, rule, limit, &Progress::default()).await? {
+    identify_on_async(cells, Size::PLANE, rule, limit).await
+}
+
+/// [`identify`] for `cells` from a surface of `size`. An object that lies across the wrap of a torus
+/// is put together first. Cells that reach all the way round one are refused.
+///
+/// ```
+/// use teralife::{Options, Pattern, Rule, Size, Universe, identify_on};
+///
+/// let torus = Size::new(16, 16)?;
+/// let mut universe = Universe::new(torus, Rule::LIFE, &Options::new())?;
+/// universe.stamp(6, 6, &Pattern::builtin("glider")?)?;
+/// let found = identify_on(&universe.region(torus.rect())?, torus, Rule::LIFE, 100)?;
+/// assert_eq!(found.and_then(|found| found.name), Some("glider"));
+/// # Ok::<(), teralife::Error>(())
+/// ```
+pub fn identify_on(cells: &Cells, size: Size, rule: Rule, limit: u64) -> Result<Option<Identity>> {
+    now(identify_on_async(cells, size, rule, limit))
+}
+
+/// The same as [`identify_on`], as a future that gives way often. Dropping it cancels the search.
+pub async fn identify_on_async(
+    cells: &Cells,
+    size: Size,
+    rule: Rule,
+    limit: u64,
+) -> Result<Option<Identity>> {
+    Ok(match examine(cells, size, rule, limit, &Progress::default()).await? {
         Verdict::Repeats(identity) => Some(identity),
         Verdict::Unsettled { .. } => None,
     })

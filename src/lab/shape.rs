@@ -60,8 +60,11 @@ impl Shape {
 
     /// Live cells at these different positions, each an x and a y.
     pub fn at(positions: impl IntoIterator<Item = [i64; 2]>) -> Self {
-        let mut cells: Vec<_> =
-            positions.into_iter().map(|[x, y]| Cell { x, y, value: 1 }).collect();
+        Self::new(positions.into_iter().map(|[x, y]| Cell { x, y, value: 1 }).collect())
+    }
+
+    /// These `cells`, which are at different positions, in any order.
+    pub fn new(mut cells: Vec<Cell<u8>>) -> Self {
         cells.sort_unstable();
         Self(cells)
     }
@@ -76,9 +79,16 @@ impl Shape {
 
     /// The next generation under `rule`, in which empty space must stay empty.
     pub fn next(&self, rule: Rule) -> Self {
+        self.next_over(rule, 0)
+    }
+
+    /// The same under any rule, where empty space is in the state `background`. The cells are then
+    /// those that differ from empty space, and a value is a state XOR that of empty space.
+    pub fn next_over(&self, rule: Rule, background: u8) -> Self {
+        let next_background = next_state(&rule, [background; 9]);
         let mut next = Vec::with_capacity(self.0.len());
         visit_neighbourhoods(&self.0, |x, y, around| {
-            let value = next_state(&rule, around);
+            let value = next_state(&rule, around.map(|value| value ^ background)) ^ next_background;
             if value != 0 {
                 next.push(Cell { x, y, value });
             }

@@ -146,6 +146,12 @@ impl Cells {
         (0..self.planes).fold(0, |any, plane| any | self.line(y, plane)[index])
     }
 
+    /// The lowest plane of `count` cells of row `y`, at most 32, from column `x` on.
+    #[inline]
+    pub(crate) fn bits(&self, x: u32, y: u32, count: u32) -> u32 {
+        bits_at(self.line(y, 0), x) & low_bits(count)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.words.iter().all(|&word| word == 0)
     }

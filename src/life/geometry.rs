@@ -249,6 +249,11 @@ impl Rect {
         Self::between([self.x.min(other.x), self.y.min(other.y)], end)
     }
 
+    /// This rectangle, so many cells further right and down.
+    pub(crate) fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
+        Self { x: self.x + dx, y: self.y + dy, ..*self }
+    }
+
     /// This rectangle with `margin` more cells on each side.
     pub(crate) fn widened(&self, margin: u32) -> Self {
         let margin = i64::from(margin);

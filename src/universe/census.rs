@@ -12,9 +12,9 @@ impl Universe {
     /// Splits the cells into still lifes, oscillators and spaceships, and counts each kind.
     ///
     /// An object evolves just as it would alone for the next 64 generations, and repeats within
-    /// them. All other cells are the remainder: those that have not settled, and those of a cluster
-    /// that is over 128 cells across or reaches round the torus. Rules with B0, hexagonal ones and
-    /// those of more than two states are refused.
+    /// them. All other cells are the remainder: those that have not settled, and those of an
+    /// object that is too large or reaches round the torus. Rules with B0, hexagonal ones and those
+    /// of more than two states are refused.
     ///
     /// ```
     /// use teralife::{Options, Pattern, Universe};

@@ -10,6 +10,8 @@ mod occupancy;
 mod recorder;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
+#[cfg(not(target_arch = "wasm32"))]
+mod stability;
 mod stepping;
 
 use std::{fmt, time::Duration};

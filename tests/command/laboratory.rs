@@ -136,19 +136,47 @@ fn another_commands_file_is_refused_and_left_alone() {
 }
 
 #[test]
-fn a_census_keeps_the_rows_statistics_or_checkpoint_that_it_would_replace() {
+fn a_census_keeps_any_file_that_it_would_replace_but_a_census() {
     for command in [format!("{SOUPS} --count 3"), "run block --generations 0".to_owned()] {
         let folder = Folder::new();
         folder.json(&format!("{SOUPS} --count 5 --output rows.csv"));
         folder.run("glider --generations 4 --stats stats.csv --checkpoint c.tlife");
-        for (name, kept) in
-            [("rows.csv", "rows.old.csv"), ("stats.csv", "stats.4.csv"), ("c.tlife", "c.4.tlife")]
-        {
+        folder.run("glider --generations 8 -o my.rle -o my.tlife");
+        for (name, kept) in [
+            ("rows.csv", "rows.old.csv"),
+            ("stats.csv", "stats.4.csv"),
+            ("c.tlife", "c.4.tlife"),
+            ("my.rle", "my.old.rle"),
+            ("my.tlife", "my.8.tlife"),
+        ] {
             let before = std::fs::read(folder.path(name)).unwrap();
             folder.json(&format!("{command} --census {name}"));
             assert!(folder.read(name).starts_with("apgcode,"));
             assert_eq!(std::fs::read(folder.path(kept)).unwrap(), before);
         }
+        folder.json(&format!("{command} --census my.rle"));
+        assert!(!folder.path("my.old-2.rle").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_census_that_ctrl_c_cuts_short_keeps_a_finished_one_but_not_its_own_start() {
+    let folder = Folder::new();
+    folder.json(&format!("{SOUPS} --count 7 --census census.csv"));
+    let finished = folder.read("census.csv");
+    let length = || folder.path("rows.csv").metadata().map_or(0, |file| file.len());
+    for _ in 0..2 {
+        let before = length();
+        let files = "--output rows.csv --census census.csv";
+        let mut command = folder.command(&format!("{SOUPS} --count 1000000000000 {files}"));
+        let piped = std::process::Stdio::piped;
+        let child = command.stdout(piped()).stderr(piped()).spawn().unwrap();
+        wait_for(|| (length() > before).then_some(()));
+        folder.shell(&format!("kill -INT {}", child.id()));
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
+        assert_eq!(folder.read("census.old.csv"), finished);
+        assert!(folder.path("census.csv").exists() && !folder.path("census.old-2.csv").exists());
     }
 }
 
@@ -220,13 +248,32 @@ fn identify_reports_what_repeats_and_what_does_not() {
         [&json!("unknown"), &Value::Null, &json!(90)]
     );
     assert!(folder.stdout("identify diehard").contains("dies out at generation 130"));
-    // The file's torus is too small for it, and plays no part.
-    folder.write("a.rle", "x = 3, y = 1, rule = B3/S23:T3,3\n3o!");
+    // The file's torus is too small for it to run on.
+    folder.write("a.rle", "x = 3, y = 1, rule = B3/S23:T4,4\n3o!");
     assert!(folder.stdout("identify a.rle").contains("blinker"));
     folder.write("b.rle", "x = 3, y = 3, rule = B3/S23:T4,4\nb2o$2o$bo!");
     let output = folder.command("identify b.rle --generations 9").output().unwrap();
     assert!(stderr(&output).contains("4x4 torus") && stderr(&output).contains("--census"));
+    folder.write("ring.rle", "x = 3, y = 1, rule = B3/S23:T3,3\n3o!");
+    assert!(folder.refusal("identify ring.rle", 2).contains("all the way round"));
     assert!(folder.refusal("identify a.rle --rule B0/S", 1).contains("B0"));
+}
+
+#[test]
+fn identify_takes_an_object_across_the_wrap_whole() {
+    let folder = Folder::new();
+    folder.write("b.rle", "x = 8, y = 2, rule = B3/S23:T8,8\no6bo$o6bo!");
+    assert_eq!(folder.json("identify b.rle")["name"], "block");
+    folder.run("glider --size 16 --generations 30 -o g.tlife -o g.rle -o g.npy");
+    for file in ["g.tlife", "g.rle", "g.npy"] {
+        assert_eq!(folder.json(&format!("identify {file}"))["name"], "glider", "{file}");
+    }
+}
+
+#[test]
+fn the_census_of_a_gun_has_its_gliders() {
+    let census = Folder::new().stdout("run gun --generations 600 --engine cpu --census -");
+    assert!(census.contains("xq4_153,glider,20,1\n,cells unsettled or too large,36,"), "{census}");
 }
 
 #[test]

@@ -182,15 +182,40 @@ fn until_stable_waits_for_gliders_to_come_back() {
 }
 
 #[test]
+fn until_stable_claims_only_what_is_proved() {
+    let folder = Folder::new();
+    let stability = |arguments: &str| {
+        let run = folder.run(&format!("{arguments} --until-stable"));
+        json!([run["stable"], run["period"], run["stable_since"], run["population"]])
+    };
+    let plane = folder.run("r-pentomino --until-stable");
+    assert_eq!([&plane["stable_since"], &plane["generation"]], [1103, 5199]);
+    let oblong = stability("r-pentomino --size 640x480");
+    assert!(oblong[0] == true && oblong[2].as_u64() > Some(3998) && oblong[3] == 149, "{oblong}");
+
+    // A copperhead goes up by a cell in ten generations, towards a block.
+    let ship = "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!";
+    for (distance, surface) in [(40, "--size 64"), (40, "--size 64 --engine gpu"), (420, "")] {
+        folder.write("c.rle", format!("x = 8, y = {}\n3b2o$3b2o{distance}${ship}", distance + 13));
+        let found = stability(&format!("c.rle {surface}"));
+        assert!(found[0] == true && found[2].as_u64() > Some(9 * distance), "{found}");
+        // A run that ends before the crash claims nothing, and one that resumes it finds the same.
+        let early = format!("c.rle {surface} --generations {} -o c.tlife", 8 * distance);
+        assert_eq!(stability(&format!("{early} --stable-window 40"))[0], false);
+        assert_eq!(stability("c.tlife"), found);
+    }
+    folder.run("block --size 8 --generations 50 -o b.tlife");
+    assert!(folder.stdout("run b.tlife --until-stable").contains("generation 50 or earlier"));
+}
+
+#[test]
 fn until_stable_finds_a_period_too_long_for_its_window() {
     let folder = Folder::new();
     let run = folder.run("--size 8 --soup .5 --seed 6 --until-stable --generations 100000");
     assert_eq!(json!([run["stable"], run["period"], run["stable_since"]]), json!([true, 66, 26]));
 
-    // A window that holds the period twice finds the same from the population alone.
+    // A window that holds the period twice finds the same, and sooner.
     let wide = folder.run("--size 8 --soup .5 --seed 6 --until-stable --stable-window 200");
-    assert_eq!(
-        json!([wide["period"], wide["stable_since"], wide["generation"]]),
-        json!([66, 26, 226])
-    );
+    assert_eq!([&wide["period"], &wide["stable_since"]], [66, 26]);
+    assert!(wide["generation"].as_u64() < run["generation"].as_u64());
 }

@@ -32,6 +32,22 @@ fn a_fitted_gif_holds_the_whole_flight_on_either_surface() {
 }
 
 #[test]
+fn a_gif_of_a_run_until_stable_holds_the_whole_run_in_evenly_spaced_frames() {
+    let folder = Folder::new();
+    for options in ["--generations 1000000", "", "--fit"] {
+        let run = format!("r-pentomino --size 64 {options}");
+        let last = folder.run(&format!("{run} --until-stable -o u.gif"))["generation"].as_u64();
+        let frames = describe(&folder, ".", "u.gif").len() as u64;
+        assert!((101..=201).contains(&frames), "{frames} frames");
+        let (last, run) = (last.unwrap(), run.replace("--generations 1000000", ""));
+        let every = last.div_ceil(frames - 1);
+        folder.run(&format!("{run} --generations {last} --frame-every {every} -o even.gif"));
+        let pixels = |name: &str| folder.shell(&format!("convert {name} rgb:-")).stdout;
+        assert!(pixels("u.gif") == pixels("even.gif"), "{options}");
+    }
+}
+
+#[test]
 fn a_label_lies_beneath_the_cells_and_changes_with_the_generation() {
     let folder = Folder::new();
     folder.run("block --size 20 --zoom 8 --generations 1 --label -o a.gif");

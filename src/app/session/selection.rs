@@ -80,7 +80,8 @@ impl Session {
         if cells.is_empty() {
             bail!(Argument, "the selection is empty, so there is nothing to identify");
         }
-        let verdict = examine(&cells, self.universe.rule(), USUAL_LIMIT, &self.progress).await?;
+        let (size, rule) = (self.universe.size(), self.universe.rule());
+        let verdict = examine(&cells, size, rule, USUAL_LIMIT, &self.progress).await?;
         self.events.push(Event::Identified(verdict));
         Ok(())
     }

@@ -2,6 +2,15 @@
 
 use super::*;
 
+#[test]
+fn identify_takes_an_object_across_the_wrap_whole() {
+    let mut user = Rig::Cpu.user(empty(16, 16));
+    user.draw(&[(-8, 0), (-8, 1), (7, 0), (7, 1)]);
+    user.ctrl(Key::A);
+    user.key(Key::I);
+    assert!(user.shows("xs4_33"));
+}
+
 fn identify_and_the_census_tell_of_the_cells_and_change_nothing(rig: Rig) {
     let mut user = rig.user(empty(64, 64));
     user.paste("x=3,y=3\nbo$2bo$3o!");

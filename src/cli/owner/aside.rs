@@ -10,6 +10,7 @@ use super::{earlier, stats::COLUMNS};
 use crate::{
     Error, Result,
     cli::{
+        census,
         csv::{self, SOUP_COLUMNS},
         stream::is_stream,
     },
@@ -104,14 +105,30 @@ pub(super) fn keep(files: &[Keepsake], reserved: &[PathBuf]) -> Result<()> {
 }
 
 /// Keeps what an output is about to replace at `path`, if a run could carry on from that.
-pub(in crate::cli) fn make_way(path: &Path, reserved: &[PathBuf]) -> Result<()> {
+pub(super) fn make_way(path: &Path, reserved: &[PathBuf]) -> Result<()> {
     match if is_stream(path) { Occupant::Nothing } else { Occupant::of(path) } {
         Occupant::Nothing | Occupant::Other => Ok(()),
         Occupant::Snapshot(found) if !found.provenance.is_checkpoint => Ok(()),
-        occupant => {
-            // Its run may still be alive.
-            AtomicFile::check(path)?;
-            keep(&[Keepsake { path, occupant, stays: false }], reserved)
-        }
+        occupant => set_aside(path, occupant, reserved),
     }
+}
+
+/// Keeps whatever a census is about to replace at `path`, unless that is a census which the new one
+/// `supersedes`.
+pub(in crate::cli) fn make_way_for_census(
+    path: &Path,
+    supersedes: bool,
+    reserved: &[PathBuf],
+) -> Result<()> {
+    match if is_stream(path) { Occupant::Nothing } else { Occupant::of(path) } {
+        Occupant::Nothing => Ok(()),
+        _ if supersedes && csv::starts_with(path, census::COLUMNS) => Ok(()),
+        occupant => set_aside(path, occupant, reserved),
+    }
+}
+
+fn set_aside(path: &Path, occupant: Occupant, reserved: &[PathBuf]) -> Result<()> {
+    // Its run may still be alive.
+    AtomicFile::check(path)?;
+    keep(&[Keepsake { path, occupant, stays: false }], reserved)
 }

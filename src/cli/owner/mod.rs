@@ -20,7 +20,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(super) use aside::make_way;
+pub(super) use aside::make_way_for_census;
 use aside::{Keepsake, Occupant};
 use claim::{Claim, checkpoint_line};
 use earlier::Kept;
@@ -226,7 +226,13 @@ impl Owner {
         if self.continued.iter().any(is_continued) {
             return Ok(self.provenance(true));
         }
-        make_way(path, &self.names.written())?;
+        aside::make_way(path, &self.names.written())?;
         Ok(self.provenance(false))
+    }
+
+    /// Sets aside what a census is about to replace. An earlier census gives way only to that of a
+    /// run which `is_finished`.
+    pub fn make_way_for_census(&self, path: &Path, is_finished: bool) -> Result<()> {
+        make_way_for_census(path, is_finished, &self.names.written())
     }
 }

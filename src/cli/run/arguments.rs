@@ -38,10 +38,10 @@ pub(in crate::cli) struct Arguments {
     /// Advance to this generation
     #[arg(long, value_name = "N", value_parser = generations::<u64>, conflicts_with = "generations")]
     pub to_generation: Option<u64>,
-    /// Stop once the population has been periodic throughout a window, or at the limit if one is given
+    /// Stop once the population is proved to stay periodic for ever, or at the limit if one is given
     #[arg(long)]
     pub until_stable: bool,
-    /// That window, in generations [default: four times the longer side]
+    /// Generations for which its period must have lasted by then [default: four times the longer side]
     #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, requires = "until_stable")]
     pub stable_window: Option<NonZeroU64>,
     #[command(flatten)]
@@ -104,7 +104,7 @@ pub(in crate::cli) struct PictureArguments {
     /// Pixels for each cell in a picture, as far as --image-size allows [default: 1, or up to 32 with --fit or --grid]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Pictures")]
     pub zoom: Option<u32>,
-    /// Generations between a GIF's frames [default: so that there are at most 200]
+    /// Generations between a GIF's frames [default: so that there are at most 200 after the first]
     #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, help_heading = "Pictures")]
     pub frame_every: Option<NonZeroU64>,
     /// A GIF's frames a second, from 0.01 to 50 [default: 16.7]

@@ -5,7 +5,6 @@ mod outputs;
 mod pictures;
 mod rescue;
 mod runner;
-mod stable;
 
 use std::{
     path::Path,
@@ -17,7 +16,6 @@ pub(super) use arguments::Arguments;
 use outputs::Outputs;
 use pollster::block_on;
 use runner::Runner;
-use stable::Stability;
 
 use super::{
     bars::watch,
@@ -30,7 +28,7 @@ use crate::{
     Error, Options, Pattern, Rect, Result, Size, Universe,
     engine::{Forecast, profile::Profile},
     error::bail,
-    lab::Surveyor,
+    lab::{Stability, Surveyor},
     progress::Progress,
     units::{grouped, si},
     universe::report::{OnPlane, Report},
@@ -156,6 +154,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let Runner { mut universe, outputs, mut owner, stability, signals, stepping, .. } = runner;
 
     // Whatever goes wrong, all that can still be saved is. Files come before streams.
+    let is_finished = ended.is_ok();
     let mut failures: Vec<Error> = ended.err().into_iter().collect();
     let failures_in_run = failures.len();
     failures.extend(owner.finish(&mut universe));
@@ -165,8 +164,10 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     }
     failures.extend(outputs.finish(&mut universe, &mut owner, &signals));
     failures.extend(owner.flush().err());
-    let census =
-        arguments.census.as_deref().map(|path| save_census(path, &mut universe, &owner, &signals));
+    let census = arguments
+        .census
+        .as_deref()
+        .map(|path| save_census(path, is_finished, &mut universe, &owner, &signals));
     let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok()?);
     let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.closed_pipe);
     if has_failed && !owner.has_snapshot && universe.generation() > first {
@@ -201,6 +202,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
 /// Gives nothing after a signal: on cells that are still changing, a census can take very long.
 fn save_census(
     path: &Path,
+    is_finished: bool,
     universe: &mut Universe,
     owner: &Owner,
     signals: &Signals,
@@ -214,7 +216,7 @@ fn save_census(
     }
     let mut totals = Totals::default();
     totals.add(census?, None);
-    owner.make_way(path)?;
+    owner.make_way_for_census(path, is_finished)?;
     totals.save(path, false, signals)?;
     Ok(Some(totals.summary()))
 }
@@ -240,7 +242,10 @@ fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()> {
     lines.extend(json.stability.iter().map(
         |stable| match stable.period.zip(stable.stable_since) {
             Some((period, since)) => {
-                format!("stable      since generation {}, with period {period}", grouped(since))
+                // A resumed run cannot see the generations before its first.
+                let earlier = if since == first && first > 0 { " or earlier" } else { "" };
+                let since = grouped(since);
+                format!("stable      since generation {since}{earlier}, with period {period}")
             }
             None => "stable      not yet".to_owned(),
         },

@@ -17,6 +17,9 @@ use crate::{
     world::World,
 };
 
+/// The most frames that a GIF has after its first, unless `--frame-every` is given.
+const MOST_FRAMES: u64 = 200;
+
 pub(super) struct Pictures<'a> {
     arguments: &'a PictureArguments,
     size: Size,
@@ -30,6 +33,11 @@ pub(super) struct Pictures<'a> {
     animations: Vec<(PathBuf, Animation<AtomicFile>)>,
     /// The frames of those that must wait for their region.
     reel: Option<Reel>,
+    /// The generation of the first frame, and the generations from each to the next.
+    first: u64,
+    every: u64,
+    /// The generation of the latest frame.
+    latest: Option<u64>,
 }
 
 impl<'a> Pictures<'a> {
@@ -67,6 +75,9 @@ impl<'a> Pictures<'a> {
             reel: (region.is_none() && !gifs.is_empty()).then(Reel::default),
             gifs,
             animations: Vec::new(),
+            first: 0,
+            every: 1,
+            latest: None,
         };
         if let Some(region) = region {
             let sides = [(Frame::GIF_SIDE, !pictures.gifs.is_empty()), (Frame::PNG_SIDE, has_png)];
@@ -129,8 +140,38 @@ impl<'a> Pictures<'a> {
         Ok(())
     }
 
-    pub fn want_frames(&self) -> bool {
+    fn want_frames(&self) -> bool {
         !self.animations.is_empty() || self.reel.is_some() || self.arguments.fit
+    }
+
+    /// Spaces the frames of a run from generation `first`, which lasts for at most `length`
+    /// generations. One that may end `soonest` after fewer starts with frames that suit so short a
+    /// run, and holds them back until it knows which it will keep.
+    pub fn plan_frames(&mut self, first: u64, length: Option<u64>, soonest: Option<u64>) {
+        self.first = first;
+        if let Some(every) = self.arguments.frame_every {
+            self.every = every.get();
+            return;
+        }
+        let shortest = length.into_iter().chain(soonest).min().unwrap_or(0);
+        self.every = shortest.div_ceil(MOST_FRAMES).max(1);
+        if Some(shortest) != length {
+            self.animations.iter_mut().for_each(|(_, animation)| animation.hold_back());
+        }
+    }
+
+    /// The generation of the next frame of a run that goes on from `generation`. If there would be
+    /// too many frames, every other one is dropped, and the later ones are twice as far apart.
+    pub fn next_frame(&mut self, generation: u64) -> Option<u64> {
+        let done = generation - self.first;
+        if self.arguments.frame_every.is_none() && done / self.every >= MOST_FRAMES {
+            self.every *= 2;
+            let (first, every) = (self.first, self.every);
+            let is_kept = |generation: u64| (generation - first).is_multiple_of(every);
+            self.animations.iter_mut().for_each(|(_, animation)| animation.retain(is_kept));
+            self.reel.iter_mut().for_each(|reel| reel.retain(is_kept));
+        }
+        self.want_frames().then(|| generation.saturating_add(self.every - done % self.every))
     }
 
     /// Widens what has been touched by the present cells, and gives their bounds.
@@ -140,11 +181,12 @@ impl<'a> Pictures<'a> {
         Ok(bounds)
     }
 
+    /// Adds a frame of the present generation, unless it has one.
     pub fn add_frame(&mut self, universe: &mut Universe) -> Result<()> {
-        if !self.want_frames() {
+        let generation = universe.generation();
+        if !self.want_frames() || self.latest.replace(generation) == Some(generation) {
             return Ok(());
         }
-        let generation = universe.generation();
         let occupancy = block_on(universe.occupancy(self.region.unwrap_or(self.size.rect())))?;
         let bounds = if self.region.is_none() { self.touch(universe)? } else { None };
         let mut read = |rect| universe.read(rect);

@@ -7,15 +7,15 @@ use std::{
 
 use pollster::block_on;
 
-use super::{Arguments, outputs::Outputs, stable::Stability};
+use super::{Arguments, outputs::Outputs};
 use crate::{
-    Result, Size, Universe,
+    ErrorKind, Result, Size, Universe,
     cli::{bars::progress_bar, owner::Owner, signals::Signals},
+    lab::Stability,
     units::si,
     universe::News,
 };
 
-const MOST_FRAMES: u64 = 200;
 /// The longest that the loop leaves the progress bar and the CSV file alone.
 const REFRESH: Duration = Duration::from_millis(500);
 
@@ -30,22 +30,13 @@ pub(super) struct Runner<'a> {
     pub stepping: Duration,
 }
 
-/// The next generation after `generation` that is `origin` plus a multiple of `every`.
-fn next_multiple(generation: u64, origin: u64, every: u64) -> u64 {
-    generation.saturating_add(every - (generation - origin) % every)
-}
-
 impl Runner<'_> {
     /// Runs to `limit`, to stability or to a signal.
     pub fn run(&mut self, limit: Option<u64>) -> Result<()> {
         let first = self.universe.generation();
         let length = limit.map(|limit| limit - first);
-        let usual = length.map_or(100, |length| length.div_ceil(MOST_FRAMES).max(1));
-        let frame_every = self
-            .outputs
-            .pictures
-            .want_frames()
-            .then(|| self.arguments.pictures.frame_every.map_or(usual, u64::from));
+        let window = self.stability.as_ref().map(Stability::window);
+        self.outputs.pictures.plan_frames(first, length, window);
         let bar = progress_bar(length);
         let limit = limit.unwrap_or(u64::MAX);
         let interval =
@@ -57,11 +48,17 @@ impl Runner<'_> {
             && self.signals.received().is_none()
             && self.stability.as_ref().is_none_or(|stability| stability.found().is_none())
         {
-            let frame = frame_every
-                .map(|every| next_multiple(self.universe.generation(), first, every).min(limit));
-            self.advance(frame.unwrap_or(limit), turn)?;
+            let frame = self.outputs.pictures.next_frame(self.universe.generation());
+            self.advance(frame.map_or(limit, |frame| frame.min(limit)), turn)?;
             if frame == Some(self.universe.generation()) {
                 self.outputs.pictures.add_frame(&mut self.universe)?;
+            }
+            match self.seek_proof() {
+                // A checksum needs no memory, and may yet give a proof.
+                Err(error) if error.kind() == ErrorKind::Memory => {
+                    bar.suspend(|| note!("warning: {error}; the run goes on"));
+                }
+                sought => sought?,
             }
             self.owner.flush()?;
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
@@ -85,7 +82,12 @@ impl Runner<'_> {
             bar.set_message(format!("generation {}, {rate}", self.universe.generation()));
             bar.set_position(done);
         }
-        Ok(())
+        self.outputs.pictures.add_frame(&mut self.universe)
+    }
+
+    fn seek_proof(&mut self) -> Result<()> {
+        let Some(stability) = &mut self.stability else { return Ok(()) };
+        self.universe.seek_proof(stability, &|| self.signals.received().is_some())
     }
 
     /// Steps towards `target` for about `turn`, counting the generations that are watched.
@@ -108,12 +110,6 @@ impl Runner<'_> {
         };
         let result = block_on(self.universe.step_watching(target - generation, every, recording));
         self.stepping += start.elapsed();
-        result?;
-        if let Some(stability) = &mut self.stability
-            && stability.wants_checksum()
-        {
-            stability.record_checksum(self.universe.checksum()?);
-        }
-        Ok(())
+        result
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Cycle, Error, Fate, Result, Size,
-    cli::{census::CensusSummary, owner::make_way, signals::Signals},
+    cli::{census::CensusSummary, owner::make_way_for_census, signals::Signals},
     units::grouped,
 };
 
@@ -32,6 +32,10 @@ pub(super) struct Record<'a> {
     pub summary: Summary,
     /// Where the census goes. It may be behind the earlier rows, and then catches up first.
     census: Option<(&'a Path, Ledger)>,
+    /// Whether that file held the census of the earlier rows, which this run only adds to.
+    continues_census: bool,
+    /// The number of soups that are asked for.
+    count: u64,
     /// Until they are kept beside the rows, just before the first is added.
     unkept_settings: Option<&'a Settings>,
     pub work: Work,
@@ -64,12 +68,16 @@ impl<'a> Record<'a> {
             .census
             .as_deref()
             .map(|path| (path, Ledger::open(file, settings, earlier.rows)));
+        let continues_census =
+            census.as_ref().is_some_and(|(path, ledger)| ledger.totals.is_saved_at(path));
         let record = Self {
             rows,
             earlier,
             unchecked: samples.chosen(),
             summary,
             census,
+            continues_census,
+            count: expected.count,
             unkept_settings: Some(settings),
             work: Work::default(),
             signals,
@@ -185,7 +193,8 @@ impl<'a> Record<'a> {
         failures.extend(self.keep().err());
         if let Some((path, ledger)) = self.whole_census().filter(|(_, ledger)| ledger.soups > 0) {
             let save = |()| ledger.totals.save(path, true, self.signals);
-            failures.extend(make_way(path, &[]).and_then(save).err());
+            let supersedes = ledger.soups >= self.count || self.continues_census;
+            failures.extend(make_way_for_census(path, supersedes, &[]).and_then(save).err());
         } else if self.census.is_some() && self.signals.received().is_some() {
             note!("note: it is too early for a census, so none is written");
         }

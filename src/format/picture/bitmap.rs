@@ -45,7 +45,7 @@ pub(super) fn colours(frame: Frame, rule: Rule) -> Vec<u8> {
 pub(super) struct Bitmap {
     pub frame: Frame,
     pub rule: Rule,
-    generation: u64,
+    pub generation: u64,
     indices: Vec<u8>,
     /// The row of samples that is being counted, and the cells of each kind in each of them.
     row: u32,

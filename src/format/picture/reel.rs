@@ -17,11 +17,13 @@ struct Shot {
     /// What the strips count from.
     bounds: Rect,
     strips: Vec<Strip>,
+    bytes: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Reel {
     shots: Vec<Shot>,
+    /// Those of all the shots.
     bytes: u64,
 }
 
@@ -38,6 +40,7 @@ impl Reel {
             generation,
             bounds: bounds.unwrap_or(Rect::new(0, 0, 0, 0)),
             strips: Vec::new(),
+            bytes: 0,
         };
         // What has been kept so far may double before this is asked again.
         if memory::shortfall(self.bytes).is_some() {
@@ -46,13 +49,20 @@ impl Reel {
         let keep = |strip: Strip| {
             let strip = strip.trimmed()?;
             let words: usize = strip.blocks.iter().map(|(_, cells)| cells.words().len()).sum();
-            self.bytes += 4 * words as u64;
+            shot.bytes += 4 * words as u64;
             shot.strips.push(strip);
             Ok(())
         };
         occupancy.scan(shot.bounds, &mut read, &Progress::default(), keep).await?;
+        self.bytes += shot.bytes;
         self.shots.push(shot);
         Ok(())
+    }
+
+    /// Drops the frames whose generation is not kept.
+    pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
+        self.shots.retain(|shot| is_kept(shot.generation));
+        self.bytes = self.shots.iter().map(|shot| shot.bytes).sum();
     }
 
     /// Writes all the frames to an `animation` whose region holds their cells.

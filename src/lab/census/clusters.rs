@@ -4,9 +4,9 @@
 //! alive is marked. Marks that are within two cells of each other belong to one cluster. So no
 //! cell has neighbours in two clusters, and each evolves as it would alone.
 
-use super::{Tract, WIDEST};
+use super::{Tract, WIDEST, streams};
 use crate::{
-    Cells, Result, Size,
+    Cells, Result, Rule, Size,
     engine::cpu::{Sheet, SheetLogic},
     lab::shape::Shape,
     memory,
@@ -31,6 +31,11 @@ impl Visit {
     fn stamp(self) -> u8 {
         let [across, down] = self.laps.map(|laps| laps.rem_euclid(15) as u8);
         MARKED + 1 + across * 15 + down
+    }
+
+    /// Its place in the map.
+    fn index(self, cells: &Cells) -> usize {
+        self.y as usize * cells.width() as usize + self.x as usize
     }
 
     /// Where it is with the torus unrolled.
@@ -69,11 +74,24 @@ fn marks(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<u8>>
     Ok(map)
 }
 
-/// Fills `alive` with the live cells of the cluster of `start`. Returns whether the cluster is
-/// compact: not too wide, and not reaching round the torus.
-fn flood(start: Visit, cells: &Cells, map: &mut [u8], alive: &mut Vec<Visit>) -> bool {
+/// The `cells` themselves, and those of the later ones of so many `generations`.
+fn evolution(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<Cells>> {
+    let mut sheet = Sheet::of(cells)?;
+    let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
+    let next = |_| {
+        let cells = sheet.to_cells();
+        stepper.step(&mut sheet);
+        cells
+    };
+    (0..generations).map(next).collect()
+}
+
+/// Fills `alive` with the live cells of the cluster of `start`, whose marks are at most `gap` apart,
+/// which is 1 or 2. Returns whether it is compact: not too wide, and not reaching round the torus.
+fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Vec<Visit>) -> bool {
     let (width, height) = (cells.width(), cells.height());
-    let index = |visit: Visit| visit.y as usize * width as usize + visit.x as usize;
+    let index = |visit: Visit| visit.index(cells);
+    alive.clear();
     let mut least = start.position(cells);
     let mut most = least;
     let mut meets_itself = false;
@@ -88,8 +106,8 @@ fn flood(start: Visit, cells: &Cells, map: &mut [u8], alive: &mut Vec<Visit>) ->
             most[axis] = most[axis].max(at);
         }
         let columns = within_two(visit.x, visit.laps[0], width);
-        for (y, down) in within_two(visit.y, visit.laps[1], height) {
-            for (x, across) in columns {
+        for &(y, down) in &within_two(visit.y, visit.laps[1], height)[2 - gap..=2 + gap] {
+            for &(x, across) in &columns[2 - gap..=2 + gap] {
                 let near = Visit { x, y, laps: [across, down] };
                 match map[index(near)] {
                     UNMARKED => {}
@@ -105,11 +123,13 @@ fn flood(start: Visit, cells: &Cells, map: &mut [u8], alive: &mut Vec<Visit>) ->
     !meets_itself && (0..2).all(|axis| most[axis] - least[axis] < WIDEST.into())
 }
 
-/// Gives `found` each compact cluster that `tract` owns, placed within the `cells` of its
-/// surroundings. Returns the number of its own live cells that are in sprawling clusters.
+/// Gives `found` each compact cluster that `tract` owns, and each object that it owns in a sprawling
+/// one, placed within the `cells` of its surroundings. Returns the number of its own live cells that
+/// are left over.
 pub(super) fn visit(
     tract: Tract,
     cells: &Cells,
+    rule: Rule,
     logic: &SheetLogic,
     mut found: impl FnMut(Shape),
 ) -> Result<u64> {
@@ -119,26 +139,50 @@ pub(super) fn visit(
     let is_own = |visit: &Visit| {
         tract.own.columns().contains(&visit.x) && tract.own.rows().contains(&visit.y)
     };
-    let mut map = marks(cells, tract.horizon(), logic)?;
-    let mut alive = Vec::new();
-    let mut sprawling = 0;
-    for (x, y, _) in cells.live() {
-        let start = Visit { x, y, laps: [0; 2] };
-        if !is_own(&start) || map[y as usize * cells.width() as usize + x as usize] != MARKED {
-            continue;
-        }
-        alive.clear();
-        if !flood(start, cells, &mut map, &mut alive) {
-            sprawling += alive.iter().filter(|visit| is_own(visit)).count() as u64;
-            continue;
-        }
+    let shape_of = |alive: &[Visit]| Shape::at(alive.iter().map(|visit| visit.position(cells)));
+    let mut report = |alive: &[Visit]| {
         let first = alive.iter().min_by_key(|visit| {
             let [x, y] = visit.position(cells);
             (y, x)
         });
         if first.is_some_and(is_own) {
-            found(Shape::at(alive.iter().map(|visit| visit.position(cells))));
+            found(shape_of(alive));
+        }
+    };
+
+    let mut map = marks(cells, tract.horizon(), logic)?;
+    let mut alive = Vec::new();
+    let mut left_over = Vec::new();
+    for start in cells.live().map(|(x, y, _)| Visit { x, y, laps: [0; 2] }).filter(is_own) {
+        if map[start.index(cells)] != MARKED {
+            continue;
+        }
+        if flood(start, 2, cells, &mut map, &mut alive) {
+            report(&alive);
+        } else {
+            left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
         }
     }
-    Ok(sprawling)
+    if left_over.is_empty() {
+        return Ok(0);
+    }
+
+    // Groups of nearby cells come first, since a ship's sparks do not touch it.
+    let generations = evolution(cells, tract.horizon(), logic)?;
+    for gap in [2, 1] {
+        map.fill(UNMARKED);
+        left_over.iter().for_each(|visit| map[visit.index(cells)] = MARKED);
+        for start in std::mem::take(&mut left_over).into_iter().filter(is_own) {
+            if map[start.index(cells)] != MARKED {
+                continue;
+            }
+            let is_compact = flood(start, gap, cells, &mut map, &mut alive);
+            if is_compact && streams::is_object(&shape_of(&alive), &generations, rule) {
+                report(&alive);
+            } else {
+                left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
+            }
+        }
+    }
+    Ok(left_over.into_iter().filter(is_own).count() as u64)
 }

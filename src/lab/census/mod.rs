@@ -3,9 +3,12 @@
 //! A torus is cut into *tracts*, which are surveyed apart. Each is run for a few generations, to
 //! find its *clusters*: groups of cells that come near no others in that time. A cluster is then
 //! [`split`] into objects. Most clusters are common ones, whose objects are remembered.
+//! A cluster that is too large for that, such as a stream of gliders, has its objects picked out one
+//! by one, in [`streams`].
 
 mod clusters;
 mod split;
+mod streams;
 mod tract;
 
 use std::{
@@ -184,7 +187,7 @@ impl Surveyor {
                 memory.insert(cluster, split);
             }
         };
-        let sprawling = clusters::visit(tract, cells, &self.logic, visit)?;
+        let sprawling = clusters::visit(tract, cells, self.rule, &self.logic, visit)?;
         findings.remainder += sprawling;
         memories().push(memory);
         Ok(findings)

@@ -13,6 +13,7 @@ use crate::{
     Rule,
     lab::{
         Identity,
+        sets::DisjointSets,
         shape::{Cell, Shape, visit_neighbourhoods},
     },
     progress::{Progress, now},
@@ -21,27 +22,13 @@ use crate::{
 /// The number of one of the cluster's first cells, from 1. Its descendants carry it; 0 is dead.
 type Label = u32;
 
-/// Which labels are in the same part: each points towards the lowest.
-#[derive(Clone)]
-struct Parts(Vec<Label>);
+/// Which labels are in the same part. Label 0 is in none.
+type Parts = DisjointSets;
 
 impl Parts {
-    fn root(&mut self, mut label: Label) -> Label {
-        while self.0[label as usize] != label {
-            let further = self.0[self.0[label as usize] as usize];
-            self.0[label as usize] = further;
-            label = further;
-        }
-        label
-    }
-
-    fn join(&mut self, a: Label, b: Label) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    fn roots(&self) -> impl Iterator<Item = Label> {
-        (1..self.0.len() as Label).filter(|&label| self.0[label as usize] == label)
+    /// The lowest label of each part.
+    fn labels(&self) -> impl Iterator<Item = Label> {
+        self.roots().skip(1)
     }
 
     /// If one part alone would give birth in the middle of `around`: that part, and the others there.
@@ -84,7 +71,7 @@ impl Parts {
             return others
                 .into_iter()
                 .map(with)
-                .max_by_key(|parts| parts.roots().count())
+                .max_by_key(|parts| parts.labels().count())
                 .unwrap_or(self);
         }
     }
@@ -108,7 +95,7 @@ impl Evolution {
         let labelled = cluster.cells().iter().zip(1..);
         let first: Vec<_> =
             labelled.map(|(cell, value)| Cell { x: cell.x, y: cell.y, value }).collect();
-        let parts = Parts((0..=first.len() as Label).collect());
+        let parts = Parts::new(first.len() + 1);
         let mut evolution = Self { generations: vec![first], parts, barren: Vec::new() };
         for _ in 0..HORIZON {
             evolution.step(rule);
@@ -198,7 +185,7 @@ impl Evolution {
         let last = &self.generations[self.generations.len() - 1];
         let lasting: BTreeSet<Label> =
             last.iter().map(|cell| self.parts.root(cell.value)).collect();
-        if lasting.len() == self.parts.roots().count() {
+        if lasting.len() == self.parts.labels().count() {
             return false;
         }
         let mut sparks = Vec::new();
@@ -233,7 +220,7 @@ impl Split {
         }
         let progress = Progress::default();
         let mut split = Self { objects: Vec::new(), remainder: 0 };
-        for part in evolution.parts.roots().collect::<Vec<_>>() {
+        for part in evolution.parts.labels().collect::<Vec<_>>() {
             let shape = evolution.phase(part, 0);
             let period = evolution.recurrence(part, 0, 1..evolution.generations.len());
             let identify = |period| now(Identity::of_cycle(&shape, period as u64, rule, &progress));

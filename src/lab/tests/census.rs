@@ -1,10 +1,11 @@
 use pollster::block_on;
 
-use super::{appearances, cells};
+use super::{appearances, cells, cells_of};
 use crate::{
     Cells, Census, ErrorKind, Options, Rect, Rule, Size, Soup, Universe,
     engine::tests::{on_cpu, on_gpu},
     identify,
+    lab::shape::Shape,
     life::Blend,
 };
 
@@ -87,10 +88,36 @@ fn what_needs_the_torus_or_is_too_wide_is_the_remainder() {
     assert_eq!(listed(&mut torus(4, &[(&cells("block"), 1, 1)])), "1 block");
     // Stripes are still only because they have no ends.
     assert_eq!(listed(&mut torus(6, &[(&cells("x=6,y=5\n6o2$6o2$6o!"), 0, 0)])), "18 left");
-    let block = cells("block");
-    let row = |count: i64| (0..count).map(|index| (&block, 3 * index, 0)).collect::<Vec<_>>();
-    assert_eq!(listed(&mut torus(300, &row(43))), "43 block");
-    assert_eq!(listed(&mut torus(300, &row(44))), "176 left");
+    // A long barge is one object, however long.
+    let barge = |length: i64| Shape::at((0..length).flat_map(|at| [[at + 1, at], [at, at + 1]]));
+    assert!(!listed(&mut torus(300, &[(&cells_of(&barge(127)), 0, 0)])).contains("left"));
+    assert_eq!(listed(&mut torus(300, &[(&cells_of(&barge(128)), 0, 0)])), "256 left");
+}
+
+#[test]
+fn a_stream_of_ships_or_a_long_row_of_objects_is_no_cluster() {
+    for size in [Size::PLANE, Size::of(1500, 700)] {
+        let mut universe = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap();
+        universe.blend(-60, -60, &cells("gun"), Blend::Draw).unwrap();
+        universe.step(600).unwrap();
+        assert_eq!(listed(&mut universe), "20 glider, 36 left");
+        let small_tracts = block_on(universe.census_by_tracts(100, &Default::default())).unwrap();
+        assert_eq!(small_tracts, universe.census().unwrap());
+    }
+    let row = |cells: &Cells, spacing: i64| {
+        let parts: Vec<_> = (0..300 / spacing).map(|index| (cells, spacing * index, 0)).collect();
+        listed(&mut torus(300, &parts))
+    };
+    assert_eq!(row(&cells("block"), 3), "100 block");
+    for ship in appearances("mwss", 4).iter().filter(|ship| ship.width() > ship.height()) {
+        assert_eq!(row(ship, 15), "20 middleweight spaceship");
+    }
+    // A glider will hit the row, and the blocks that it disturbs are no objects.
+    let (block, glider) = (cells("block"), cells("glider"));
+    let mut parts: Vec<_> = (0..100).map(|index| (&block, 3 * index, 0)).collect();
+    parts.push((&glider, 0, -12));
+    let census = torus(300, &parts).census().unwrap();
+    assert!(census.species.len() == 1 && (70..100).contains(&census.objects()), "{census:?}");
 }
 
 #[test]

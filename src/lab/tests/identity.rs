@@ -3,8 +3,9 @@ use crate::{
     Behaviour, Cells, ErrorKind, Identity, Options, Pattern, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_reference},
     format::builtin::{self, Kind},
-    identify,
+    identify, identify_on,
     lab::{names::NAMES, shape::Shape},
+    life::Blend,
 };
 
 fn identity(text: &str) -> Identity {
@@ -66,6 +67,33 @@ fn motion_and_population_are_of_the_pattern_as_it_lies() {
     assert_eq!(facts("pulsar"), (0, 0, None, 48, 72));
     let knight = Identity { dx: -2, dy: 4, period: 12, ..identity("glider") };
     assert_eq!(knight.speed().unwrap(), "(2,1)c/6 oblique");
+}
+
+#[test]
+fn an_object_across_the_wrap_is_whole_wherever_it_lies() {
+    // The shuttle's widest gaps are within it, and the beacon's halves are blocks.
+    for (text, width, height) in
+        [("glider", 6, 5), ("beacon", 9, 7), ("pulsar", 17, 18), ("queen-bee-shuttle", 24, 14)]
+    {
+        let (torus, expected) = (Size::of(width, height), identity(text));
+        for shift in 0..24 {
+            let mut universe = Universe::new(torus, Rule::LIFE, &on_reference()).unwrap();
+            universe.blend(shift, 2 * shift, &cells(text), Blend::Draw).unwrap();
+            let found = identify_on(&all_cells(&mut universe), torus, Rule::LIFE, 100).unwrap();
+            assert_eq!(found.as_ref(), Some(&expected), "{text} {shift}");
+        }
+    }
+}
+
+#[test]
+fn a_torus_that_just_holds_a_pattern_changes_nothing_and_a_ring_is_refused() {
+    for name in ["glider", "pulsar", "diehard", "queen-bee-shuttle"] {
+        let cells = cells(name);
+        let torus = Size::of(cells.width(), cells.height());
+        assert_eq!(identify_on(&cells, torus, Rule::LIFE, 1000).unwrap(), Some(identity(name)));
+    }
+    let error = identify_on(&cells("x=6,y=1\n6o!"), Size::of(6, 9), Rule::LIFE, 9).unwrap_err();
+    assert!(error.to_string().contains("all the way round the 6x9 torus"), "{error}");
 }
 
 #[test]

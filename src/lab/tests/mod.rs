@@ -1,6 +1,7 @@
 mod census;
 mod identity;
 mod soups;
+mod stability;
 
 use super::shape::Shape;
 use crate::{Cells, Pattern, Rule};
