@@ -22,8 +22,14 @@ impl Pattern {
     }
 
     #[staticmethod]
-    fn parse(py: Python<'_>, content: &[u8]) -> PyResult<Self> {
-        Call::run(py, None, |_| Some(teralife::Pattern::from_bytes(content))).map(Self)
+    #[pyo3(signature = (content, rule = None))]
+    fn parse(py: Python<'_>, content: &[u8], rule: Option<&str>) -> PyResult<Self> {
+        let rule = rule.map(convert::rule).transpose()?;
+        let read = || match rule {
+            Some(rule) => teralife::Pattern::from_bytes_under(content, rule),
+            None => teralife::Pattern::from_bytes(content),
+        };
+        Call::run(py, None, |_| Some(read())).map(Self)
     }
 
     #[staticmethod]

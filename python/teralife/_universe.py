@@ -175,8 +175,8 @@ class Universe:
     def save(self, path: Source) -> None:
         """Writes a file, whole or not at all, in the format that its name ends in.
 
-        That is .tlife, which keeps everything, .rle, .mc, .npy, .cells, .lif or .png. A run's
-        checkpoint is not replaced but renamed, with a warning.
+        That is .tlife, which keeps everything, .rle, .mc, .npy, .cells, .lif or .png. It warns
+        of what the format loses. A run's checkpoint is not replaced but renamed, with a warning.
         """
         for warning in self._core.save(path):
             warnings.warn(warning, stacklevel=2)

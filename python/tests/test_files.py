@@ -105,7 +105,7 @@ def test_patterns_come_from_files_names_codes_and_text():
     gun = teralife.load("gosper-glider-gun")
     assert (gun.shape, gun.population, gun[gun.bounds].shape) == (None, 36, (9, 36))
     assert teralife.load("g.rle", 8).rule == "B36/S23"
-    with pytest.warns(UserWarning, match="more than one pattern"):
+    with pytest.raises(ValueError, match="more than one pattern"):
         teralife.pattern("x = 1, y = 1\no!\nx = 1, y = 1\no!")
 
 
@@ -117,6 +117,38 @@ def test_a_pattern_that_names_no_torus_is_on_the_plane():
     assert teralife.load("x = 3000, y = 1\no2998bo!", "torus").shape == (4096, 6000)
     assert teralife.load("r-pentomino", rule="B0/S").shape == (4096, 4096)
     assert teralife.load("x = 1, y = 1, rule = B3/S23:T9,7\no!").shape == (7, 9)
+
+
+def test_state_f_is_refused_until_another_rule_is_given():
+    text = "x = 3, y = 2, rule = LifeHistory\n2AF$2A!"
+    for rule in [None, "LifeHistory"]:
+        with pytest.raises(ValueError, match="state F"):
+            teralife.load(text, rule=rule)
+    with pytest.warns(UserWarning, match="state F"):
+        assert teralife.load(text, rule="Life").population == 4
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.cells"])
+def test_a_save_keeps_the_plane_and_the_rule_and_warns_of_other_programs(name):
+    universe = teralife.load("bo$2bo$3o!", "plane", "HighLife")
+    with pytest.warns(UserWarning, match="tell other programs"):
+        universe.save(name)
+    again = teralife.load(name)
+    assert (again.shape, again.rule, again.checksum) == (None, "B36/S23", universe.checksum)
+    assert name != "a.npy" or np.array_equal(np.load(name), GLIDER)
+
+
+def test_a_b0_file_has_the_same_cells_loaded_stamped_or_as_an_array():
+    universe = teralife.Universe(12, "B013/S23")
+    universe.soup(0.5, seed=1)
+    universe.step(1)
+    stamped = teralife.Universe(12, "B013/S23")
+    with pytest.warns(UserWarning, match="complement"):
+        universe.save("a.rle")
+        cells = teralife.pattern("a.rle")
+        stamped.stamp("a.rle", universe.bounds[0].start, universe.bounds[1].start)
+    assert np.array_equal(cells, universe[universe.bounds])
+    assert stamped.checksum == universe.checksum
 
 
 def test_a_notebook_gets_a_picture_of_a_useful_size():

@@ -122,13 +122,14 @@ impl Parameters {
         let rule = self.text("rule")?.map(str::parse::<RuleText>).transpose()?;
         let size = self.text("size")?.map(str::parse::<Size>).transpose()?;
         let size = size.or(rule.and_then(|rule| rule.torus));
+        let overriding = rule.and_then(RuleText::overriding);
         let rule = rule.map(|text| text.rule);
         let surface = self.get("surface", "torus or plane", |text| match text {
             "torus" => Some(Surface::Torus),
             "plane" => Some(Surface::Plane),
             _ => None,
         })?;
-        match self.start(rule, progress).await? {
+        match self.start(overriding, progress).await? {
             Some(start) => World::on(surface, start, size, rule).map(Some),
             None if size.is_some() || surface == Some(Surface::Plane) => {
                 World::on(surface, Start::Empty, size, rule).map(Some)

@@ -115,9 +115,10 @@ impl WorldArguments {
             .map(str::parse::<Size>)
             .transpose()?
             .or(rule.and_then(|text| text.torus));
+        let overriding = rule.and_then(RuleText::overriding);
         let rule = rule.map(|text| text.rule);
         let start = match (&self.file, self.soup) {
-            (Some(file), _) => Start::Pattern(Box::new(open(file, rule)?)),
+            (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
             (None, Some(density)) => Start::Soup(Soup::new(
                 density,
                 self.seed.unwrap_or_else(|| fastrand::u32(..).into()),

@@ -4,10 +4,10 @@
 //! slash, as in Catagolue's addresses.
 
 use super::{
-    Batch, Header, Reader, Run,
+    Batch, Header, Reader, Run, second_pattern,
     text::{Text, is_fence, quoted, shown},
 };
-use crate::Result;
+use crate::{Behaviour, Cells, Result, Rule, identify_async, lab::USUAL_LIMIT};
 
 /// The most characters after the underscore.
 pub(crate) const LONGEST: usize = 60_000;
@@ -18,6 +18,39 @@ pub(crate) fn is_code(text: &str) -> bool {
         .into_iter()
         .filter_map(number)
         .any(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// What the part of a code before the underscore says that the cells do. Nothing else shows that a
+/// code has lost its end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Promise {
+    pub behaviour: Behaviour,
+    pub period: u64,
+}
+
+impl Promise {
+    fn of(code: &str) -> Option<Self> {
+        let (prefix, _) = code.split_once('_')?;
+        let (behaviour, period) = match prefix.split_at(2) {
+            ("xs", "0") => return None,
+            ("xs", _) => (Behaviour::StillLife, "1"),
+            ("xp", period) => (Behaviour::Oscillator, period),
+            (_, period) => (Behaviour::Spaceship, period),
+        };
+        Some(Self { behaviour, period: period.parse().unwrap_or(0) })
+    }
+
+    /// Whether `cells` may do as promised under `rule`. What would take too long to disprove, or
+    /// cannot run on the plane, is believed.
+    pub async fn holds(self, cells: &Cells, rule: Rule) -> Result<bool> {
+        if rule.fills_empty_space() {
+            return Ok(true);
+        }
+        let Some(found) = identify_async(cells, rule, self.period.min(USUAL_LIMIT)).await? else {
+            return Ok(self.period > USUAL_LIMIT);
+        };
+        Ok((found.behaviour, found.period, found.transient) == (self.behaviour, self.period, 0))
+    }
 }
 
 pub(super) struct ApgcodeReader {
@@ -91,14 +124,19 @@ impl Reader for ApgcodeReader {
         let line = String::from_utf8_lossy(self.text.peek_line()?).trim().to_owned();
         let mut rule = line.strip_prefix("#r ").or(line.strip_prefix("#R "));
         if is_code(&line) && self.has_code {
-            return header.stop_at_second_pattern(&mut self.text);
+            return Err(second_pattern(number));
         } else if is_code(&line) {
             let code = line.split('/').next().unwrap_or(&line);
             rule = line.get(code.len() + 1..);
             self.decode(code, batch)?;
             header.set_name(code);
+            header.promise = Promise::of(code);
             self.has_code = true;
-        } else if !(line.is_empty() || line.starts_with(['#', '!']) || is_fence(line.as_bytes())) {
+        } else if let Some(comment) = line.strip_prefix(['#', '!']) {
+            if rule.is_none() {
+                header.keep_comment(comment.strip_prefix("C ").unwrap_or(comment));
+            }
+        } else if !(line.is_empty() || is_fence(line.as_bytes())) {
             return Err(self.text.fault(format!("{} is not an apgcode", quoted(&line))));
         }
         if let Some(rule) = rule {

@@ -3,7 +3,7 @@
 //! A command such as `2k3h@!` may come first. It only moves the whole pattern, which is centred.
 
 use super::{
-    Batch, Header, Reader, Run,
+    Batch, Header, Reader, Run, second_pattern,
     text::{LONGEST_LINE, Text, is_fence, quoted},
 };
 use crate::{Result, Size, error::bail};
@@ -66,9 +66,7 @@ impl Reader for DblifeReader {
         match self.text.take_line()?.trim() {
             "" => self.y += 1,
             line if line.starts_with(['!', '#']) => header.add_comment(&line[1..]),
-            line if is_command(line) && self.has_rows => {
-                return header.stop_at_second_pattern(&mut self.text);
-            }
+            line if is_command(line) && self.has_rows => return Err(second_pattern(number)),
             line if is_command(line) || is_fence(line.as_bytes()) => {}
             row => self.read_row(row, batch).map_err(|error| error.at_line(number))?,
         }

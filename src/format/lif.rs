@@ -4,11 +4,13 @@ use std::io::Write;
 
 use super::{
     Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
+    comments::{END, OWN_MARK},
     plaintext::read_row,
+    second_pattern,
     symbols::Symbols,
     text::{Text, is_fence, quoted, starts_with, two_integers},
 };
-use crate::{Rect, Result, error::bail};
+use crate::{Error, ErrorKind, Rect, Result, error::bail};
 
 pub(super) const MARK: &str = "#Life 1.0";
 
@@ -19,12 +21,14 @@ pub(super) struct LifReader {
     y: i64,
     /// The column, while within a row of a block.
     x: Option<i64>,
-    has_cells: bool,
+    has_rows: bool,
+    /// The first line that holds a cell's coordinates.
+    first_coordinates: Option<u64>,
 }
 
 impl LifReader {
     pub fn new(text: Text) -> Self {
-        Self { text, left: 0, y: 0, x: None, has_cells: false }
+        Self { text, left: 0, y: 0, x: None, has_rows: false, first_coordinates: None }
     }
 
     fn read_line(&mut self, line: &str, header: &mut Header, batch: &mut Batch) -> Result<()> {
@@ -48,15 +52,22 @@ impl LifReader {
             ("#N", text) if text.trim().is_empty() => header.set_rule("B3/S23")?,
             ("#N", text) if text.starts_with(' ') => header.set_name(text),
             ("#R" | "#r", text) if text.starts_with([' ', '\t']) => header.set_rule(text)?,
-            ("#D" | "#C" | "#O", text) => header.add_comment(text),
-            _ if line.starts_with(['#', '!']) => header.add_comment(&line[1..]),
+            ("#D" | "#C" | "#O", text) => header.read_comment(text)?,
+            _ if line.starts_with(['#', '!']) => header.read_comment(&line[1..])?,
             _ => {
                 let (x, y) = position(line.split('#').next().unwrap_or(line))?;
                 batch.runs.push(Run { x, y, length: 1, state: 1 });
-                self.has_cells = true;
+                self.first_coordinates.get_or_insert(self.text.line - 1);
             }
         }
         Ok(())
+    }
+
+    /// Numbers among the rows of a picture are its size or a setting, and not a cell.
+    fn check_one_kind(&self) -> Result<()> {
+        let Some(line) = self.first_coordinates.filter(|_| self.has_rows) else { return Ok(()) };
+        let why = "these numbers stand among the rows of a picture: remove them, or put #P before a position";
+        Err(Error::new(ErrorKind::Format, why).at_line(line))
     }
 }
 
@@ -69,7 +80,7 @@ impl Reader for LifReader {
                 if read_row(&mut self.text, &mut symbols, (x, self.y), batch)? {
                     self.x = None;
                     self.y += 1;
-                    self.has_cells = true;
+                    self.has_rows = true;
                 } else if batch.is_full() {
                     break;
                 }
@@ -77,12 +88,13 @@ impl Reader for LifReader {
             }
             self.text.skip_blanks()?;
             match self.text.peek()? {
-                None => return Ok(false),
+                None => return self.check_one_kind().map(|()| false),
                 Some(b'.' | b'*' | b'O' | b'o') => self.x = Some(self.left),
                 Some(_) => {
                     let (number, line) = (self.text.line, self.text.take_line()?);
-                    if self.has_cells && starts_with(&line, MARK) {
-                        return header.stop_at_second_pattern(&mut self.text);
+                    let has_cells = self.has_rows || self.first_coordinates.is_some();
+                    if has_cells && starts_with(&line, MARK) {
+                        return Err(second_pattern(number));
                     }
                     self.read_line(&line, header, batch).map_err(|error| error.at_line(number))?;
                 }
@@ -98,10 +110,19 @@ pub(super) struct LifEncoder(i64, i64);
 impl LifEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
         writeln!(out, "#Life 1.06")?;
-        contents
-            .notes
-            .lines()
-            .try_for_each(|line| writeln!(out, "{}", format!("#D {line}").trim_end()))?;
+        writeln!(out, "#D {OWN_MARK}Gen={}", contents.generation)?;
+        if let Some(name) = &contents.notes.name {
+            writeln!(out, "#D Name: {name}")?;
+        }
+        if contents.rule.fills_empty_space() {
+            // Under a B0 rule in `#R`, Golly would take the cells for their complement.
+            writeln!(out, "#D {}", contents.rule_comment())?;
+        } else {
+            writeln!(out, "#R {}", contents.rule_on_surface())?;
+        }
+        for comment in contents.plain_comments() {
+            writeln!(out, "{}", format!("#D {comment}").trim_end())?;
+        }
         Ok(Self(rect.x, rect.y))
     }
 }
@@ -116,7 +137,7 @@ impl Encoder for LifEncoder {
         })
     }
 
-    fn finish(&mut self, _: &mut Vec<u8>) -> Result<()> {
-        Ok(())
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        Ok(writeln!(out, "#D {END}")?)
     }
 }

@@ -1,7 +1,7 @@
 //! Mirek's Cellebration (`.mcl`): a keyword on each line, and run-length cells after each `#L`.
 
 use super::{
-    Batch, Header, Placement, Reader, Run,
+    Batch, Header, Placement, Reader, Run, second_pattern,
     text::{Text, is_blank, is_fence, quoted, shown, starts_with},
 };
 use crate::{Result, Size, error::bail};
@@ -12,8 +12,11 @@ pub(super) struct McellReader {
     text: Text,
     /// The family of rules, if it is one that teralife does not run.
     foreign_game: Option<String>,
+    is_generations: bool,
     board: Option<Size>,
     wraps: bool,
+    /// Whether MCell adds or removes cells of its own as it runs.
+    has_diversities: bool,
     has_cells: bool,
     is_within_cells: bool,
     x: i64,
@@ -29,8 +32,10 @@ impl McellReader {
         Self {
             text,
             foreign_game: None,
+            is_generations: false,
             board: None,
             wraps: false,
+            has_diversities: false,
             has_cells: false,
             is_within_cells: false,
             x: 0,
@@ -44,16 +49,17 @@ impl McellReader {
     fn read_setting(&mut self, line: &str, header: &mut Header) -> Result<()> {
         let (keyword, value) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         match (keyword.to_ascii_uppercase().as_str(), value.trim()) {
-            ("#GAME", "Life" | "Generations") => {}
+            ("#GAME", game) if game.eq_ignore_ascii_case("Life") => {}
+            ("#GAME", game) if game.eq_ignore_ascii_case("Generations") => {
+                self.is_generations = true;
+            }
             ("#GAME", game) => self.foreign_game = Some(quoted(game)),
             ("#RULE", _) if self.foreign_game.is_some() => {}
             ("#RULE" | "#GOLLY", rule) => header.set_rule(rule)?,
             ("#BOARD", size) => self.board = Some(size.parse()?),
             ("#WRAP", flag) => self.wraps = flag != "0",
             ("#D", _) => header.add_comment(&line[2..]),
-            ("#DIV", _) => {
-                header.warn("MCell's diversities, which add cells as it runs, are ignored")
-            }
+            ("#DIV", settings) => self.has_diversities |= !settings.contains("act=0"),
             _ if line.is_empty() || line.starts_with('#') || is_fence(line.as_bytes()) => {}
             _ => bail!(Format, "{} is not a line of MCell, which starts with #", quoted(line)),
         }
@@ -70,7 +76,7 @@ impl McellReader {
         }
     }
 
-    fn read_cell_byte(&mut self, byte: u8, header: &Header, batch: &mut Batch) -> Result<()> {
+    fn read_cell_byte(&mut self, byte: u8, batch: &mut Batch) -> Result<()> {
         let length = self.count.unwrap_or(1);
         match byte {
             b'0'..=b'9' => {
@@ -92,13 +98,9 @@ impl McellReader {
                 self.y += i64::from(length);
             }
             b'A'..=b'X' => {
-                let Ok(written) = u8::try_from(self.prefix + u32::from(byte - b'@')) else {
+                let Ok(state) = u8::try_from(self.prefix + u32::from(byte - b'@')) else {
                     bail!(Format, "a state is above 255, which is jO");
                 };
-                // Under a rule of two states, MCell's letters are the colours of live cells.
-                let has_states = self.foreign_game.is_some()
-                    || header.rule.is_some_and(|text| text.rule.states() > 2);
-                let state = if has_states { written } else { 1 };
                 batch.runs.push(Run { x: self.x, y: self.y, length, state });
                 batch.note_state(state, self.text.line);
                 self.x += i64::from(length);
@@ -118,15 +120,19 @@ impl McellReader {
         if self.count.is_some() || self.prefix > 0 {
             bail!(Format, "the cells end within a run: the file may be cut short");
         }
+        if self.is_generations && header.rule.is_none() && header.overriding.is_none() {
+            bail!(Rule, "the file is for a Generations rule, and names none: give the rule");
+        }
+        header.has_colours = !self.is_generations && self.foreign_game.is_none();
+        if self.has_diversities {
+            header.refuse_unless_overridden("a diversity of MCell's, such as noise")?;
+        }
         let Some(board) = self.board else { return Ok(()) };
         header.placement = Placement::Board(board.width(), board.height());
-        if self.wraps {
-            header.torus = Some(board);
-        } else {
-            header.warn(&format!(
-                "MCell's board of {board} has walls, which teralife lacks: cells that reach them will differ"
-            ));
+        if !self.wraps {
+            return header.refuse_unless_overridden(&format!("a {board} board with walls"));
         }
+        header.torus = Some(board);
         Ok(())
     }
 
@@ -136,7 +142,7 @@ impl McellReader {
             match self.text.peek()? {
                 None | Some(b'\n') => self.is_within_cells = false,
                 Some(byte) => {
-                    self.read_cell_byte(byte, header, batch)?;
+                    self.read_cell_byte(byte, batch)?;
                     self.text.skip(1);
                 }
             }
@@ -154,7 +160,7 @@ impl McellReader {
             _ => {
                 let line = self.text.take_line()?;
                 if self.has_cells && starts_with(&line, MARK) {
-                    return header.stop_at_second_pattern(&mut self.text);
+                    return Err(second_pattern(self.text.line - 1));
                 }
                 self.read_setting(line.trim(), header)?;
             }

@@ -8,6 +8,7 @@ mod apgcode;
 pub(crate) mod atomic;
 pub(crate) mod builtin;
 mod canvas;
+mod comments;
 mod dblife;
 mod lif;
 mod macrocell;
@@ -41,7 +42,7 @@ pub(crate) use strip::Strip;
 pub(crate) use text::generation as parse_generation;
 
 use crate::{
-    Cells, Rect, Result, Rule, Size,
+    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     life::{Annotations, RuleText, torus_of},
 };
@@ -52,9 +53,9 @@ use crate::{
 pub enum Format {
     /// Golly's extended RLE, `.rle`.
     Rle,
-    /// Plaintext, `.cells`: two states, with no rule or position.
+    /// Plaintext, `.cells`: two states, with the rule, surface and position in comments.
     Plaintext,
-    /// Life 1.06, `.lif`: two states, with no rule.
+    /// Life 1.06, `.lif`: two states.
     Life106,
     /// Golly's macrocell, `.mc`.
     Macrocell,
@@ -62,7 +63,7 @@ pub enum Format {
     Snapshot,
     /// A picture of the whole torus, `.png`. It cannot be read back.
     Png,
-    /// NumPy's `.npy`: the whole torus as `uint8`, indexed `[y, x]`, with no rule.
+    /// NumPy's `.npy`: the whole torus as `uint8`, indexed `[y, x]`, with no generation.
     Npy,
 }
 
@@ -98,20 +99,16 @@ impl Format {
         }
     }
 
-    /// Fails if this format cannot hold the cells of `rule`. Otherwise, says what it leaves out
-    /// or changes, where that could surprise.
-    pub(crate) fn check(self, rule: Rule) -> Result<Option<String>> {
-        let bare = matches!(self, Self::Plaintext | Self::Life106);
-        if bare && rule.states() > 2 {
+    /// Fails if this format cannot hold the cells of `rule`.
+    pub(crate) fn check(self, rule: Rule) -> Result<()> {
+        if matches!(self, Self::Plaintext | Self::Life106) && rule.states() > 2 {
             bail!(
                 Format,
                 "a .cells or .lif file holds two states, and {rule} has {}: use .rle, .mc or .tlife",
                 rule.states()
             );
         }
-        let endings = if bare { ".cells or .lif" } else { ".npy" };
-        Ok(((bare || self == Self::Npy) && rule != Rule::LIFE)
-            .then(|| format!("a {endings} file holds no rule: reopen it under {rule}")))
+        Ok(())
     }
 }
 
@@ -129,11 +126,6 @@ impl Notes {
         self.comments
             .iter()
             .try_for_each(|line| writeln!(out, "{}", format!("#C {line}").trim_end()))
-    }
-
-    /// The name, as formats without a place for one write it, and then the comments.
-    fn lines(&self) -> impl Iterator<Item = String> {
-        self.name.iter().map(|name| format!("Name: {name}")).chain(self.comments.iter().cloned())
     }
 }
 
@@ -153,6 +145,12 @@ struct Header {
     placement: Placement,
     /// Whether cells under a B0 rule are the true ones, not Golly's complement.
     literal: bool,
+    /// Whether a rule of two states takes every other state for a colour of live cells, as in MCell.
+    has_colours: bool,
+    /// Whether teralife wrote the file, and its last line has not yet come.
+    awaits_end: bool,
+    /// What an apgcode says that its cells do.
+    promise: Option<apgcode::Promise>,
     warnings: Vec<String>,
 }
 
@@ -181,18 +179,29 @@ impl Header {
         }
     }
 
-    /// Ends the reading where another pattern starts. Returns that there is no more.
-    fn stop_at_second_pattern(&mut self, text: &mut text::Text) -> Result<bool> {
-        self.warn("the text holds more than one pattern: only the first is read");
-        text.drain().map(|()| false)
+    /// Refuses a file for a `feature` that changes how its cells evolve, and that teralife lacks.
+    /// A user who overrides the rule has asked to run the cells without it.
+    fn refuse_unless_overridden(&mut self, feature: &str) -> Result<()> {
+        let Some(overriding) = self.overriding else {
+            let rule = self.rule.map_or(Rule::LIFE, |text| text.rule);
+            bail!(
+                Rule,
+                "the file has {feature}, which is not supported: to do without it, override the rule with {rule}"
+            );
+        };
+        self.warn(&format!("the file has {feature}, which is left out under {overriding}"));
+        Ok(())
     }
 
     fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.annotations = Annotations::of(text);
+        self.annotations = Annotations::of(text).or(self.annotations);
         let parsed = match text.parse::<RuleText>() {
             Ok(parsed) => parsed,
             Err(_) if self.overriding.is_some() => {
-                self.torus = torus_of(text).unwrap_or_default();
+                match torus_of(text) {
+                    Ok(torus) => self.torus = torus,
+                    Err(_) => self.refuse_unless_overridden("a surface that is no plain torus")?,
+                }
                 self.rule = text.split(':').next().and_then(|body| body.parse().ok());
                 return Ok(());
             }
@@ -238,6 +247,12 @@ impl Header {
             self.warn("comments beyond the first megabyte are dropped");
         }
     }
+}
+
+/// The refusal of a text in which another pattern starts, at `line`.
+fn second_pattern(line: u64) -> Error {
+    let why = "the text holds more than one pattern: give one at a time";
+    Error::new(ErrorKind::Format, why).at_line(line)
 }
 
 /// Equal cells in a row, none of them dead.

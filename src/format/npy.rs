@@ -1,14 +1,21 @@
 //! NumPy's arrays (`.npy`): a whole torus, indexed `[y, x]`.
+//!
+//! The header has no room for a rule, or for saying that the cells are from the plane. When either
+//! must be said, [comments](super::comments) follow the array, where NumPy does not look.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use npyz::{
     DType, Deserialize, NpyHeader, Order, TypeChar, TypeRead, WriteOptions, WriterBuilder,
     half::f16,
 };
 
-use super::{Batch, Encoder, Header, Placement, Reader, Run, Strip, source::Bytes};
-use crate::{Error, ErrorKind, Rect, Result, Size, error::bail};
+use super::{
+    Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
+    comments::{END, OWN_MARK},
+    source::Bytes,
+};
+use crate::{Error, ErrorKind, Rect, Result, Rule, Size, error::bail};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// Elements that are read at a time.
@@ -116,6 +123,27 @@ impl NpyReader {
         Ok(Self { bytes, size, order: header.order(), decode, element_bytes, done: 0 })
     }
 
+    /// Reads what follows the array, which can only be teralife's comments.
+    fn read_comments(&mut self, header: &mut Header) -> Result<()> {
+        let mut rest = Vec::new();
+        self.bytes.by_ref().take(1 << 12).read_to_end(&mut rest)?;
+        let rest = String::from_utf8_lossy(&rest);
+        if rest.is_empty() {
+            return Ok(());
+        }
+        let is_ours = rest.starts_with(&format!("\n# {OWN_MARK}"));
+        if !is_ours || !rest.ends_with(&format!("{END}\n")) {
+            bail!(
+                Format,
+                "the file goes on after the array, or is cut short there: save one array in a file"
+            );
+        }
+        // The rule's comment names the torus, if there is one.
+        header.torus = None;
+        let mut comments = rest.lines().filter_map(|line| line.strip_prefix("# "));
+        comments.try_for_each(|comment| header.read_comment(comment))
+    }
+
     /// The column and the row of the element at `index`.
     fn place(&self, index: u64) -> (i64, i64) {
         let (width, height) = (u64::from(self.size.width()), u64::from(self.size.height()));
@@ -150,21 +178,24 @@ impl Reader for NpyReader {
         }
         self.done += count;
         let has_more = self.done < self.size.cells();
-        if !has_more && !self.bytes.fill_buf()?.is_empty() {
-            header.warn("the file goes on after its first array, which alone is read");
+        if !has_more {
+            self.read_comments(header)?;
         }
         Ok(has_more)
     }
 }
 
 /// It must be given every row, whole.
-pub(super) struct NpyEncoder;
+pub(super) struct NpyEncoder {
+    /// What follows the array.
+    comments: Vec<u8>,
+}
 
 impl NpyEncoder {
-    pub fn new(size: Size, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+    pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
         // A few gliders that are far apart would fill the disk with zeros.
         let Rect { width, height, .. } = rect;
-        if size.is_plane() && width * height > 1 << 32 {
+        if contents.size.is_plane() && width * height > 1 << 32 {
             bail!(
                 Format,
                 "the pattern spans {width}x{height} cells, too many for a .npy file: use .rle, .mc or .tlife"
@@ -172,7 +203,13 @@ impl NpyEncoder {
         }
         let options = WriteOptions::<u8>::new().default_dtype().shape(&[height, width]);
         options.writer(out).write_header_only()?;
-        Ok(Self)
+        let mut comments = Vec::new();
+        // A bare array already means Life on a torus, and the strictest readers want nothing more.
+        if contents.size.is_plane() || contents.rule != Rule::LIFE {
+            writeln!(comments, "\n# {OWN_MARK}Pos={},{}", rect.x, rect.y)?;
+            writeln!(comments, "# {}\n# {END}", contents.rule_comment())?;
+        }
+        Ok(Self { comments })
     }
 }
 
@@ -184,7 +221,8 @@ impl Encoder for NpyEncoder {
         Ok(())
     }
 
-    fn finish(&mut self, _: &mut Vec<u8>) -> Result<()> {
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        out.append(&mut self.comments);
         Ok(())
     }
 }

@@ -4,10 +4,12 @@ use std::io::Write;
 
 use super::{
     Batch, Contents, Encoder, Header, Reader, Strip,
+    comments::{END, OWN_MARK},
+    second_pattern,
     symbols::Symbols,
     text::{Text, is_fence},
 };
-use crate::{Rect, Result, Rule, Size, error::bail};
+use crate::{Error, ErrorKind, Rect, Result, Size, error::bail};
 
 /// The whole characters at the start of `bytes`, up to a line end, and not too many at a time.
 fn start_of_line(bytes: &[u8]) -> &str {
@@ -51,26 +53,28 @@ pub(super) fn read_row(
     Err(text.fault(why))
 }
 
-/// Takes a comment of a picture or a table. Returns whether it is the title of a second one.
-pub(super) fn read_comment(text: &mut Text, has_rows: bool, header: &mut Header) -> Result<bool> {
-    let line = text.take_line()?;
+/// Takes a comment of a picture or a table. A name after the rows is that of a second pattern.
+pub(super) fn read_comment(text: &mut Text, has_rows: bool, header: &mut Header) -> Result<()> {
+    let (number, line) = (text.line, text.take_line()?);
     let comment = &line.trim_start()[1..];
-    let is_title = has_rows && comment.trim_start().starts_with("Name:");
-    if !is_title {
-        header.add_comment(comment);
-        warn_of_rule(comment, header);
+    if has_rows && comment.trim_start().starts_with("Name:") {
+        return Err(second_pattern(number));
     }
-    Ok(is_title)
+    header.read_comment(comment).map_err(|error| error.at_line(number))
 }
 
-/// These formats have no rule, and Golly heeds none in a comment.
-fn warn_of_rule(comment: &str, header: &mut Header) {
-    if let Some((key, value)) = comment.split_once([':', '='])
-        && key.trim().eq_ignore_ascii_case("rule")
-        && let Ok(rule) = value.trim().parse::<Rule>()
-        && rule != header.overriding.unwrap_or_default()
-    {
-        header.warn("a comment names a rule, which is not heeded: choose it to run under it");
+/// Finds the first row that differs from the first of all in some measure.
+#[derive(Default)]
+struct Evenness {
+    first: Option<i64>,
+    odd_line: Option<u64>,
+}
+
+impl Evenness {
+    fn add(&mut self, measure: i64, line: u64) {
+        if *self.first.get_or_insert(measure) != measure {
+            self.odd_line.get_or_insert(line);
+        }
     }
 }
 
@@ -80,13 +84,10 @@ pub(super) struct PictureReader {
     /// The column, while within a row.
     x: Option<i64>,
     y: i64,
-    /// That of the first row, once there is one.
-    indent: Option<usize>,
-    /// The first row that is indented unlike the first of all.
-    ragged: Option<u64>,
-    /// The rows that are not blank lines: how many, and the `y` of the last.
-    written: u64,
-    last_y: i64,
+    indents: Evenness,
+    lengths: Evenness,
+    /// The rows that are not blank lines.
+    written: i64,
     /// Whether one blank line has come between each two of those.
     is_double_spaced: bool,
 }
@@ -98,55 +99,58 @@ impl PictureReader {
             symbols,
             x: None,
             y: 0,
-            indent: None,
-            ragged: None,
+            indents: Evenness::default(),
+            lengths: Evenness::default(),
             written: 0,
-            last_y: 0,
             is_double_spaced: true,
         }
     }
 
-    /// Passes a line that is not a row, or else starts the row. Returns whether there is more.
+    /// Passes a line that has no cells, or else starts its row. Returns whether there is more.
     fn start_line(&mut self, header: &mut Header) -> Result<bool> {
         let indent = self.text.skip_blanks()?;
         if self.text.peek()?.is_none() {
             return Ok(false);
         }
         let line = self.text.peek_line()?;
-        if line.is_empty() {
-            self.x = Some(0);
-        } else if is_fence(line) {
+        if line.is_empty() || is_fence(line) {
+            self.y += i64::from(line.is_empty() && self.written > 0);
             self.text.take_line()?;
         } else if self.symbols.is_comment(line) {
-            if read_comment(&mut self.text, self.indent.is_some(), header)? {
-                return header.stop_at_second_pattern(&mut self.text);
-            }
+            read_comment(&mut self.text, self.written > 0, header)?;
         } else {
-            if *self.indent.get_or_insert(indent) != indent {
-                self.ragged.get_or_insert(self.text.line);
-            }
-            self.is_double_spaced &= self.written == 0 || self.y == self.last_y + 2;
+            self.indents.add(indent as i64, self.text.line);
+            self.is_double_spaced &= self.y == 2 * self.written;
             self.written += 1;
-            self.last_y = self.y;
             self.x = Some(0);
         }
         Ok(true)
     }
 
-    /// Blank lines may come from pasting, and uneven indents may be meant as dead cells.
-    fn check_spacing(&mut self, header: &mut Header) -> Result<()> {
+    /// Refuses a picture whose layout leaves it unclear which cells are meant.
+    fn check_layout(&self) -> Result<()> {
+        let fault = |line: u64, why: &str| Err(Error::new(ErrorKind::Format, why).at_line(line));
+        // The spaces before a whole rectangle of dead and live symbols cannot be cells.
+        let is_rectangle = self.symbols.has_dead() && self.lengths.odd_line.is_none();
+        if let Some(line) = self.indents.odd_line.filter(|_| !is_rectangle) {
+            return fault(
+                line,
+                "rows are indented unevenly: remove the spaces, or write . for each that is a dead cell",
+            );
+        }
+        if let Some(line) = self.lengths.odd_line.filter(|_| self.symbols.is_binary()) {
+            return fault(
+                line,
+                "this row of 0 and 1 is not as long as the first: the text may be cut short, or start with its size",
+            );
+        }
         if self.is_double_spaced && self.written >= 3 {
-            header.warn("every other line is blank, and is read as a row of dead cells");
+            bail!(
+                Format,
+                "every other line is blank: remove those lines, or write . on each that is a row"
+            );
         }
-        let Some(line) = self.ragged else { return Ok(()) };
-        if self.symbols.has_dead() {
-            header.warn("rows are indented unevenly, and the spaces are not read as dead cells");
-            return Ok(());
-        }
-        self.text.line = line;
-        Err(self
-            .text
-            .fault("rows are indented unevenly: if the spaces are dead cells, write . for each"))
+        Ok(())
     }
 }
 
@@ -157,9 +161,11 @@ impl Reader for PictureReader {
                 if self.start_line(header)? {
                     continue;
                 }
-                return self.check_spacing(header).map(|()| false);
+                return self.check_layout().map(|()| false);
             };
+            let line = self.text.line;
             if read_row(&mut self.text, &mut self.symbols, (x, self.y), batch)? {
+                self.lengths.add(*x, line);
                 self.x = None;
                 self.y += 1;
             } else if *x > Size::MAX_SIDE.into() {
@@ -188,13 +194,15 @@ impl PlaintextEncoder {
                 "the pattern spans {width}x{height} cells, too many for a .cells file: use .rle, .mc or .tlife"
             );
         }
-        // Even with no name and no cells, the file must say what it is.
-        if contents.notes.name.is_none() {
-            writeln!(out, "!Name:")?;
+        let name = contents.notes.name.as_deref().unwrap_or_default();
+        writeln!(out, "{}", format!("!Name: {name}").trim_end())?;
+        writeln!(out, "!{OWN_MARK}Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
+        writeln!(out, "!{}", contents.rule_comment())?;
+        for comment in contents.plain_comments() {
+            // Reading drops one space after the mark.
+            let gap = if comment.starts_with(' ') { " " } else { "" };
+            writeln!(out, "!{gap}{comment}")?;
         }
-        // Reading drops one space after the mark.
-        let gap = |line: &str| if line.starts_with(' ') { " " } else { "" };
-        contents.notes.lines().try_for_each(|line| writeln!(out, "!{}{line}", gap(&line)))?;
         Ok(Self { x: 0, y: 0 })
     }
 
@@ -222,6 +230,6 @@ impl Encoder for PlaintextEncoder {
         if self.x > 0 {
             self.end_row(out);
         }
-        Ok(())
+        Ok(writeln!(out, "!{END}")?)
     }
 }

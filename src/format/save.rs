@@ -36,9 +36,37 @@ impl Contents {
         format!("{}:T{},{}", self.rule, self.size.width(), self.size.height())
     }
 
-    pub fn is_complemented_in(&self, format: Format) -> bool {
+    fn is_complemented_in(&self, format: Format) -> bool {
         matches!(format, Format::Rle | Format::Macrocell)
             && self.rule.is_complemented_in_files(self.generation)
+    }
+
+    /// What a file in `format` loses or changes, to be shown to the user. Every front end asks here.
+    pub fn losses(&self, format: Format) -> Vec<String> {
+        let (rule, generation) = (self.rule, self.generation);
+        let is_rule_in_comment = match format {
+            Format::Plaintext | Format::Npy => rule != Rule::LIFE,
+            Format::Life106 => rule.fills_empty_space(),
+            _ => false,
+        };
+        let mut losses = Vec::new();
+        if is_rule_in_comment {
+            losses.push(format!(
+                "only teralife finds the rule in this format: tell other programs that it is {rule}"
+            ));
+        }
+        if format == Format::Npy && generation > 0 {
+            losses.push(format!(
+                "a .npy file holds no generation, so it reopens at 0 and not at {generation}"
+            ));
+        }
+        if self.is_complemented_in(format) {
+            losses.push(
+                "as in Golly, a B0 rule's cells are written as their complement at this generation"
+                    .to_owned(),
+            );
+        }
+        losses
     }
 }
 
@@ -94,7 +122,7 @@ pub(crate) async fn encode(
         }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
         Format::Npy => {
-            let encoder = NpyEncoder::new(contents.size, rect, &mut bytes)?;
+            let encoder = NpyEncoder::new(contents, rect, &mut bytes)?;
             occupancy = Occupancy::all_of(rect, contents.size)?;
             Box::new(encoder)
         }

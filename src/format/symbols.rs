@@ -101,6 +101,11 @@ impl Symbols {
         self.dead.is_some()
     }
 
+    /// Whether the cells are written as 0 and 1, so that a line of numbers could pass for a row.
+    pub fn is_binary(&self) -> bool {
+        matches!((self.dead, self.alive), (Some('0'), _) | (None, Some('1')))
+    }
+
     /// What to write in place of something that is not a cell.
     pub fn advice(&self) -> String {
         let (dead, alive) = (self.dead.unwrap_or('.'), self.alive.unwrap_or('O'));

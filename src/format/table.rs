@@ -1,16 +1,21 @@
 //! Matrices of 0 and 1, as spreadsheets and numpy write them, or of any two symbols with
 //! separators between them.
 
+use std::ops::Range;
+
 use super::{
     Batch, Header, Reader,
     plaintext::read_comment,
-    symbols::Symbols,
+    symbols::{Symbols, can_be_cell},
     text::{Text, is_blank, is_fence, quoted},
 };
-use crate::Result;
+use crate::{Result, error::bail};
 
 /// No cell is written longer than this: `numpy.savetxt` takes 25 bytes.
 const LONGEST_FIELD: usize = 256;
+
+const NO_LABELS: &str =
+    "a matrix has no title or labels, so in pandas save it with header=False, index=False";
 
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +83,13 @@ impl Field {
             },
         }
     }
+
+    pub fn cell_symbol(&self) -> Option<char> {
+        match *self {
+            Self::Symbol(symbol) if can_be_cell(symbol) => Some(symbol),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,17 +119,17 @@ pub(super) struct TableReader {
     text: Text,
     layout: Layout,
     is_within_line: bool,
-    /// The fields of this row so far, and how many up to the last that is not empty.
+    /// The fields of this row so far.
     x: i64,
-    filled: i64,
     y: i64,
-    /// The most fields that any row has filled, and the fewest that any has had.
-    widest: i64,
-    narrowest: i64,
-    /// Brackets that are open.
+    /// The columns that this row has filled, and those that the first row filled.
+    filled: Option<Range<i64>>,
+    columns: Option<Range<i64>>,
+    /// The brackets that are open, and the most that have been.
     depth: i64,
-    /// Whether a blank line has come since the first row.
-    has_gap: bool,
+    deepest: i64,
+    /// Whether a blank row or the closing bracket has ended the matrix.
+    has_ended: bool,
 }
 
 impl TableReader {
@@ -127,12 +139,12 @@ impl TableReader {
             layout,
             is_within_line: false,
             x: 0,
-            filled: 0,
             y: 0,
-            widest: 0,
-            narrowest: i64::MAX,
+            filled: None,
+            columns: None,
             depth: 0,
-            has_gap: false,
+            deepest: 0,
+            has_ended: false,
         }
     }
 
@@ -145,23 +157,15 @@ impl TableReader {
             self.text.skip(1);
         }
         if self.text.peek()?.is_none() {
-            if self.depth > 0 {
-                return Err(self.text.fault("a bracket is not closed: the text may be cut short"));
-            }
-            return Ok(false);
+            return self.check_end().map(|()| false);
         }
         let line = self.text.peek_line()?.trim_ascii();
         if line.is_empty() && !(heeds_tabs && self.layout.is_sparse) || is_fence(line) {
-            self.has_gap = self.y > 0;
+            self.has_ended |= self.columns.is_some() && self.depth == 0;
             self.text.take_line()?;
         } else if self.layout.symbols.is_comment(line) && !self.layout.starts_with_error(line) {
-            if read_comment(&mut self.text, self.y > 0, header)? {
-                return header.stop_at_second_pattern(&mut self.text);
-            }
+            read_comment(&mut self.text, self.y > 0, header)?;
         } else {
-            if self.has_gap {
-                header.warn("blank lines between the matrix's rows are skipped");
-            }
             self.is_within_line = true;
         }
         Ok(true)
@@ -183,29 +187,50 @@ impl TableReader {
             Field::Other => None,
         };
         match is_alive {
-            None => {
-                let why = not_a_cell(&written);
-                return Err(self.text.fault(why));
-            }
+            None => bail!(
+                Format,
+                "{} is not a cell: write only 0 and 1, or two symbols; {NO_LABELS}",
+                quoted(&written)
+            ),
             Some(None) => self.x += i64::from(matches!(separator, Separator::Mark(_))),
-            Some(Some(is_alive)) => {
-                if is_alive {
-                    batch.add_cell(self.x, self.y);
-                }
-                self.x += 1;
-                self.filled = self.x;
-            }
+            Some(Some(is_alive)) => self.add_cell(is_alive, batch)?,
         }
         self.text.skip(taken);
         self.pass(end)
     }
 
+    fn add_cell(&mut self, is_alive: bool, batch: &mut Batch) -> Result<()> {
+        let filled = self.filled.get_or_insert(self.x..self.x);
+        if self.has_ended {
+            bail!(
+                Format,
+                "cells follow a blank row or the closing bracket: give one matrix, with no blank row in it"
+            );
+        } else if filled.end != self.x && !self.layout.is_sparse {
+            bail!(Format, "a field is empty, though other dead cells are written: fill it in");
+        }
+        if is_alive {
+            batch.add_cell(self.x, self.y);
+        }
+        self.x += 1;
+        filled.end = self.x;
+        Ok(())
+    }
+
     /// Heeds the byte that ended a field.
     fn pass(&mut self, end: u8) -> Result<()> {
         match end {
-            b'[' | b'{' => self.depth += 1,
+            b'[' | b'{' if self.depth == 2 => bail!(
+                Format,
+                "the brackets are three deep, and a matrix has the shape of rows and columns: give two dimensions"
+            ),
+            b'[' | b'{' => {
+                self.depth += 1;
+                self.deepest = self.deepest.max(self.depth);
+            }
             b']' | b'}' => {
                 self.depth -= 1;
+                self.has_ended |= self.depth < self.deepest - 1;
                 self.end_row()?;
             }
             b';' if self.layout.separator == Separator::Brackets => self.end_row()?,
@@ -222,37 +247,49 @@ impl TableReader {
         Ok(())
     }
 
+    /// Where dead cells are written, every row must fill the same columns.
     fn end_row(&mut self) -> Result<()> {
-        if self.x == 0 {
+        if std::mem::take(&mut self.x) == 0 {
             return Ok(());
         }
-        self.widest = self.widest.max(self.filled);
-        self.narrowest = self.narrowest.min(self.x);
-        if self.widest > self.narrowest && !self.layout.is_sparse {
-            return Err(self.text.fault(format!(
-                "one row of the matrix has {} cells and another has {}: it may be cut short",
-                self.widest, self.narrowest
-            )));
-        }
-        self.x = 0;
-        self.filled = 0;
         self.y += 1;
+        let Some(filled) = self.filled.take() else {
+            self.has_ended |= self.columns.is_some() && !self.layout.is_sparse;
+            return Ok(());
+        };
+        if *self.columns.get_or_insert(filled.clone()) != filled && !self.layout.is_sparse {
+            bail!(
+                Format,
+                "this row does not fill the same columns as the first: the text may be cut short; {NO_LABELS}"
+            );
+        }
         Ok(())
     }
-}
 
-pub(super) fn not_a_cell(field: &str) -> String {
-    format!(
-        "{} is not a cell: a matrix has only 0 and 1, or two symbols, and no title or labels",
-        quoted(field)
-    )
+    fn check_end(&self) -> Result<()> {
+        if self.depth != 0 {
+            bail!(Format, "the brackets do not match: the text may be cut short");
+        }
+        // Two rows of ones are clear, since a list names no cell twice.
+        let Layout { symbols, is_sparse, .. } = self.layout;
+        let is_in_pairs =
+            self.columns.as_ref().is_some_and(|filled| filled.end - filled.start == 2);
+        if is_in_pairs && !is_sparse && symbols.is_binary() && (symbols.has_dead() || self.y == 1) {
+            bail!(
+                Format,
+                "two columns could be a matrix or a list of coordinates: add a column of 0, or #Life 1.06 as the first line; {NO_LABELS}"
+            );
+        }
+        Ok(())
+    }
 }
 
 impl Reader for TableReader {
     fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         for _ in 0..4096 {
             if self.is_within_line {
-                self.read_field(batch)?;
+                let line = self.text.line;
+                self.read_field(batch).map_err(|error| error.at_line(line))?;
             } else if !self.start_line(header)? {
                 return Ok(false);
             }

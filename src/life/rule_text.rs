@@ -31,7 +31,9 @@ pub(crate) const NAMED_RULES: [(&str, &str); 21] = [
 ];
 
 /// Names that are read, and never written or offered.
-const OTHER_NAMES: [(&str, &str); 5] = [
+const OTHER_NAMES: [(&str, &str); 7] = [
+    ("Game of Life", "B3/S23"),
+    ("Conway's Game of Life", "B3/S23"),
     ("Conway", "B3/S23"),
     ("Conway's Life", "B3/S23"),
     ("Conway Life", "B3/S23"),
@@ -47,6 +49,16 @@ const ADVICE: &str = "teralife runs rules such as B3/S23, B2-a/S12, 345/2/4, B2/
 pub(crate) struct RuleText {
     pub rule: Rule,
     pub torus: Option<Size>,
+    /// Whether the rule's name ends in History or Super.
+    pub is_annotated: bool,
+}
+
+impl RuleText {
+    /// The rule with which a user who gives this text overrides a file's. Overriding leaves out
+    /// what teralife does not run, such as state F, and nobody who asks for LifeHistory wants that.
+    pub fn overriding(self) -> Option<Rule> {
+        (!self.is_annotated).then_some(self.rule)
+    }
 }
 
 /// A suffix that gives a rule of two states more of them, to annotate a pattern with. The odd ones
@@ -102,7 +114,7 @@ impl FromStr for RuleText {
                 format!("has more than two states, so {suffix} cannot follow"),
             ));
         }
-        Ok(Self { rule, torus: torus_of(text)? })
+        Ok(Self { rule, torus: torus_of(text)?, is_annotated: annotations.is_some() })
     }
 }
 

@@ -25,10 +25,14 @@ impl Universe {
     }
 
     /// Adds a pattern's live cells to those that are there, with the top-left corner of its
-    /// [bounds](Pattern::bounds) at (`x`, `y`). They may cross the wrap. Nothing else changes.
+    /// [cells](Pattern::to_cells) at (`x`, `y`). They may cross the wrap. Nothing else changes.
     pub async fn stamp_async(&mut self, x: i64, y: i64, pattern: &Pattern) -> Result<()> {
         self.size().check_holds(Rect::new(x, y, 1, 1), "pattern")?;
         let [x, y] = self.size().wrap([x, y]);
+        if pattern.is_complemented() {
+            let cells = pattern.true_cells(self.rule(), &Progress::default()).await?;
+            return self.blend(x, y, &cells, Blend::Draw);
+        }
         self.draw(&pattern.moved_to(x, y), Blend::Draw, &Progress::default()).await
     }
 
@@ -48,7 +52,8 @@ impl Universe {
         Ok(())
     }
 
-    /// [`Self::save_async`], which gives what the user should be told instead of logging it.
+    /// [`Self::save_async`], which returns its warnings instead of logging them: what the format
+    /// loses, and where a checkpoint was kept.
     #[cfg(not(target_arch = "wasm32"))]
     pub async fn save_with_warnings_async(
         &mut self,
@@ -59,7 +64,7 @@ impl Universe {
         self.write_async(format, &mut file).await?;
         let kept = file.keep_checkpoint()?;
         file.commit()?;
-        Ok(kept.into_iter().collect())
+        Ok(kept.into_iter().chain(self.contents.losses(format)).collect())
     }
 
     /// A PNG of the torus, or of the plane's cells, of at most `side` pixels each way, from 1 to

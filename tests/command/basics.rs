@@ -295,3 +295,14 @@ fn a_build_without_mpi_says_how_to_get_it() {
         assert!(stderr(&output).contains("--features mpi") && output.status.code() == Some(2));
     }
 }
+
+#[test]
+fn overriding_the_rule_leaves_out_state_f_unless_history_is_asked_for() {
+    let folder = Folder::new();
+    folder.write("f.rle", "x = 3, y = 2, rule = LifeHistory\n2AF$2A!");
+    for rule in ["", "--rule LifeHistory"] {
+        let output = folder.command(&format!("run f.rle --generations 4 {rule}")).output().unwrap();
+        assert!(!output.status.success() && stderr(&output).contains("state F"), "{output:?}");
+    }
+    assert_eq!(folder.run("f.rle --generations 4 --rule B3/S23")["population"], 4);
+}

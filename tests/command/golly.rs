@@ -106,6 +106,10 @@ fn every_engine_has_gollys_cells_in_gollys_places() {
         }
         assert_eq!(golly_cells(&folder, "out.rle", (width, height), 0), expected);
         assert_eq!(
+            golly_checksum(&folder, "out.lif", "Life", 20),
+            folder.run("in.rle --generations 29")["checksum"]
+        );
+        assert_eq!(
             golly_checksum(&folder, "out.mc", "Life", 29),
             folder.run("in.rle --generations 29")["checksum"]
         );
@@ -205,11 +209,18 @@ fn gollys_mcell_files_have_gollys_cells_in_gollys_places() {
     for path in paths {
         let path = path.to_str().unwrap();
         bgolly(&folder, &["-a", "Generations", "-m", "2", "-o", "golly.mc", path]);
+        let has_walls = folder.read("golly.mc").contains(":P");
         // No cell reaches a wall so soon, so a board with walls is as good as a torus.
         folder.write("golly.mc", folder.read("golly.mc").replace(":P", ":T"));
         let theirs = folder.run("golly.mc --surface torus --generations 0 --engine reference");
         let size = format!("{}x{}", theirs["width"], theirs["height"]);
-        let ours = folder.run(&format!("{path} --size {size} --generations 2 --engine reference"));
+        let mut arguments = format!("{path} --size {size} --generations 2 --engine reference");
+        if has_walls {
+            let refusal = Pattern::open(path).unwrap_err().to_string();
+            assert!(refusal.contains("walls"), "{refusal}");
+            arguments += &format!(" --rule {}", theirs["rule"].as_str().unwrap());
+        }
+        let ours = folder.run(&arguments);
         assert_eq!((&ours["rule"], &ours["checksum"]), (&theirs["rule"], &theirs["checksum"]));
     }
 }

@@ -13,6 +13,7 @@ mod ownership;
 mod pictures;
 mod plane;
 mod process;
+mod resaved;
 #[cfg(unix)]
 mod streams;
 #[cfg(target_os = "linux")]

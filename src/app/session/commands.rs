@@ -226,7 +226,9 @@ impl Session {
     /// Makes a pattern the ghost, first asking about its size, and about its rule if `asks`.
     async fn offer(&mut self, pattern: Pattern, asks: bool) -> Result<()> {
         let (size, rule) = (self.universe.size(), self.universe.rule());
-        let Some(bounds) = pattern.bounds() else { bail!(Format, "that pattern has no cells") };
+        let Some(bounds) = pattern.piece_bounds() else {
+            bail!(Format, "that pattern has no cells")
+        };
         let ghost = Command::Ghost(Box::new(pattern.clone()));
         if bounds.width * bounds.height > LARGEST_PIECE {
             let open = Command::Open(pattern.source().clone());
@@ -274,7 +276,7 @@ impl Session {
                 answers,
             );
         } else {
-            let cells = pattern.cells(rule, &self.progress).await?;
+            let cells = pattern.piece_cells(rule, &self.progress).await?;
             self.events.push(Event::Warn(pattern.piece_warnings(rule)));
             self.events.push(Event::Ghost(cells));
         }

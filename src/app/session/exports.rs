@@ -49,10 +49,6 @@ impl Session {
         mut destination: Box<dyn Destination>,
     ) -> Result<()> {
         self.begin("Saving", false);
-        let caveat = format
-            .check(self.universe.rule())?
-            .map(|caveat| format!("; {caveat}"))
-            .unwrap_or_default();
         self.write(format, &mut destination).await?;
         let kept = destination.keep_checkpoint()?;
         self.events.extend(kept.map(|kept| Event::Warn(vec![kept])));
@@ -60,7 +56,11 @@ impl Session {
         if let Some(present) = self.history.present().filter(|_| format != Format::Png) {
             present.mark_saved(name);
         }
-        self.tell(format!("Saved {name}{caveat}"));
+        let mut notice = format!("Saved {name}");
+        for loss in self.universe.contents.losses(format) {
+            notice += &format!("; {loss}");
+        }
+        self.tell(notice);
         Ok(())
     }
 

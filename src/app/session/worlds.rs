@@ -94,7 +94,7 @@ impl Session {
     }
 
     pub(super) async fn open_under(&mut self, source: Source, text: RuleText) -> Result<()> {
-        let pattern = Pattern::read(source, Some(text.rule), &self.progress).await?;
+        let pattern = Pattern::read(source, text.overriding(), &self.progress).await?;
         let start = Start::Pattern(Box::new(pattern));
         self.replace(World::new(start, text.torus, Some(text.rule))?).await
     }

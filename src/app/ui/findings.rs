@@ -32,7 +32,7 @@ pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, intents: &mut Vec<Intent>
 const ROW_HEIGHT: f32 = 64.0;
 
 fn species(ui: &mut Ui, species: &Species, objects: u64, controls: &Controls) {
-    let pattern = species.apgcode.parse::<Pattern>();
+    let pattern = Pattern::of_own_apgcode(&species.apgcode);
     let cells = pattern.and_then(|pattern| pattern.to_cells(Rule::LIFE)).ok();
     thumbnail(ui, cells.as_ref(), controls);
     ui.vertical(|ui| {

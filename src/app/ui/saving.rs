@@ -49,7 +49,7 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, intents:
         }
     });
     let checked = chosen.and_then(|(format, _)| format.check(controls.status.rule));
-    buttons(ui, whole, checked.map(drop), controls, intents);
+    buttons(ui, whole, checked, controls, intents);
 }
 
 pub(super) fn record(

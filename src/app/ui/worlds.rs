@@ -98,7 +98,7 @@ pub(super) fn resize(ui: &mut Ui, form: &mut Form, controls: &Controls) -> Optio
 
 pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
     first_text_box(ui, text, RULE_HINT, controls);
-    let command = named_rules(ui, text).and_then(|RuleText { rule, torus }| {
+    let command = named_rules(ui, text).and_then(|RuleText { rule, torus, .. }| {
         rule.check_runs_on(torus.unwrap_or(controls.status.size))?;
         Ok(Command::Convert(torus, Some(rule)))
     });

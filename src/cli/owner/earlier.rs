@@ -1,16 +1,11 @@
 //! Reads a statistics file that is already there, to tell whether a run may continue it.
 
-use std::{
-    fs::File,
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
-    num::NonZeroU64,
-    path::Path,
-};
+use std::{fs::File, num::NonZeroU64, path::Path};
 
-use super::stats::{Layout, heading, population};
+use super::stats::{COLUMNS, Layout, heading, population};
 use crate::{
     Error, ErrorKind, Result,
-    cli::csv::{LONGEST_LINE, fields},
+    cli::csv::{self, LONGEST_LINE, Line, Lines},
     format::snapshot::Fingerprint,
 };
 
@@ -59,20 +54,19 @@ impl Kept {
     }
 }
 
-fn generation_and_population(line: &str) -> Option<(u64, u64)> {
-    let mut fields = fields(line);
-    Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()?))
+/// The first two numbers of a row, or why the line is no row.
+fn generation_and_population(line: &Line) -> Result<(u64, u64), String> {
+    Ok((line.whole_number(0)?, line.whole_number(1)?))
 }
 
 /// Whether the numbers in a row agree with each other, as those of one that is cut short do not.
 /// Nothing in a row vouches for its last digits of activity, so one that has that is never whole.
-fn is_whole(line: &str, &Resumption { counts, layout, .. }: &Resumption) -> bool {
-    let Some((_, population)) = generation_and_population(line) else { return false };
-    let density = layout.density(population, counts);
-    let states = fields(line).skip(3).filter_map(|count| count.parse().ok());
+fn is_whole(line: &Line, &Resumption { counts, layout, .. }: &Resumption) -> bool {
+    let Ok((_, population)) = generation_and_population(line) else { return false };
+    let states = (3..line.width).filter_map(|column| line.whole_number(column).ok());
     let adds_up = counts.len() == 2 || states.fold(0, u64::saturating_add) == population;
-    fields(line).count() == fields(&heading(counts.len(), false)).count()
-        && fields(line).nth(2) == Some(&density)
+    line.width == heading(counts.len(), false).split(',').count()
+        && line.field(2) == layout.density(population, counts)
         && adds_up
 }
 
@@ -83,63 +77,53 @@ fn not_ours(why: &str) -> Error {
     Error::new(ErrorKind::Format, text)
 }
 
+fn check_heading(line: &Line, start: &Resumption) -> Result<()> {
+    let is_heading = |has_activity| line.is_heading(&heading(start.counts.len(), has_activity));
+    let why = if is_heading(start.layout.has_activity) {
+        return Ok(());
+    } else if is_heading(true) {
+        "it has births and deaths: add --activity to continue it"
+    } else if is_heading(false) {
+        "it has no births and deaths: leave out --activity, or give --stats another name"
+    } else if let Some(cause) = line.foreign_dialect() {
+        cause
+    } else {
+        return Err(not_ours("it has another heading").at_line(line.number));
+    };
+    Err(Error::new(ErrorKind::Format, why).at_line(line.number))
+}
+
 /// Reads as far as the rows that come after `start`.
-fn read_kept(file: &File, start: &Resumption) -> Result<Kept> {
+fn read_kept(file: File, start: &Resumption) -> Result<Kept> {
     let known_rows = start.rows.map_or(0, |rows| rows.count);
-    let mut lines = BufReader::new(file);
-    let mut kept = Kept::default();
-    let mut bytes = Vec::new();
-    for number in 1.. {
-        bytes.clear();
-        if lines.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
-            break;
+    let mut lines = Lines::new(file, 0)?;
+    let Some(first) = lines.next_line()? else { return Ok(Kept::default()) };
+    check_heading(&first, start)?;
+    let mut kept = Kept { length: first.end, lacks_line_end: !first.is_ended, ..Kept::default() };
+    while let Some(line) = lines.next_line()? {
+        // A crash may cut the last row short, and an editor may drop just its line end.
+        let is_cut = !line.is_ended && kept.rows.count >= known_rows && !is_whole(&line, start);
+        let (generation, cells) = match generation_and_population(&line) {
+            Ok(row) if !is_cut && row.0 <= start.generation => row,
+            // A power cut may leave anything after the rows that were synced.
+            Err(why) if !is_cut && !kept.is_recognised => {
+                return Err(not_ours(&why).at_line(line.number));
+            }
+            _ => return Ok(Kept { has_more: true, ..kept }),
+        };
+        if kept.last.is_some_and(|last| last >= generation) {
+            return Err(not_ours("its generations do not rise").at_line(line.number));
         }
-        let line = String::from_utf8_lossy(&bytes);
-        let is_ended = line.ends_with('\n');
-        if number == 1 {
-            let is_heading =
-                |has_activity| fields(&line).eq(fields(&heading(start.counts.len(), has_activity)));
-            if !is_heading(start.layout.has_activity) {
-                let refusal = |text: &str| Error::new(ErrorKind::Format, text.to_owned());
-                let error = match (is_heading(true), is_heading(false)) {
-                    (true, _) => refusal("it has births and deaths: add --activity to continue it"),
-                    (_, true) => refusal(
-                        "it has no births and deaths: leave out --activity, or give --stats another name",
-                    ),
-                    _ => not_ours("it has another heading"),
-                };
-                return Err(error.at_line(number));
-            }
-        } else if !line.trim().is_empty() {
-            // A crash may cut the last row short, and an editor may drop just its line end.
-            if !is_ended && kept.rows.count >= known_rows && !is_whole(&line, start) {
-                break;
-            }
-            let Some((generation, cells)) = generation_and_population(&line) else {
-                // A power cut may leave anything after the rows that were synced.
-                if kept.is_recognised {
-                    break;
-                }
-                return Err(not_ours("this line is not a row").at_line(number));
-            };
-            if generation > start.generation {
-                break;
-            }
-            if kept.last.is_some_and(|last| last >= generation) {
-                return Err(not_ours("its generations do not rise").at_line(number));
-            }
-            if generation == start.generation && cells != population(start.counts) {
-                return Err(not_ours("it has another population").at_line(number));
-            }
-            kept.spacing = generation - kept.last.unwrap_or(generation);
-            kept.last = Some(generation);
-            kept.rows.add(generation, cells);
-            kept.is_recognised |= Some(kept.rows) == start.rows;
+        if generation == start.generation && cells != population(start.counts) {
+            return Err(not_ours("it has another population").at_line(line.number));
         }
-        kept.length += bytes.len() as u64;
-        kept.lacks_line_end = !is_ended;
+        kept.spacing = generation - kept.last.unwrap_or(generation);
+        kept.last = Some(generation);
+        kept.rows.add(generation, cells);
+        kept.is_recognised |= Some(kept.rows) == start.rows;
+        kept.length = line.end;
+        kept.lacks_line_end = !line.is_ended;
     }
-    kept.has_more = kept.length < file.metadata()?.len();
     Ok(kept)
 }
 
@@ -156,7 +140,10 @@ fn may_be_ours(kept: &Kept, start: &Resumption) -> bool {
 /// What a run that carries on from `start` keeps of the file. Fails if it is another run's.
 pub(super) fn examine(path: &Path, start: &Resumption) -> Result<Kept> {
     let file = File::open(path).map_err(|error| Error::file("read", path, error))?;
-    let kept = read_kept(&file, start).map_err(|error| error.in_file(path.to_str()))?;
+    if !csv::starts_with(path, COLUMNS) {
+        return Err(not_ours("it has another heading").in_file(path.to_str()));
+    }
+    let kept = read_kept(file, start).map_err(|error| error.in_file(path.to_str()))?;
     if !may_be_ours(&kept, start) {
         return Err(not_ours("its rows are not those that the run wrote").in_file(path.to_str()));
     }
@@ -165,12 +152,10 @@ pub(super) fn examine(path: &Path, start: &Resumption) -> Result<Kept> {
 
 /// The generation of the file's last row.
 pub(super) fn last_generation(path: &Path) -> Option<u64> {
-    let mut file = File::open(path).ok()?;
-    let length = file.metadata().ok()?.len();
-    file.seek(SeekFrom::Start(length.saturating_sub(LONGEST_LINE))).ok()?;
-    let mut end = Vec::new();
-    file.take(LONGEST_LINE).read_to_end(&mut end).ok()?;
-    let end = String::from_utf8_lossy(&end);
-    let (generation, _) = end.lines().rev().find_map(generation_and_population)?;
+    let file = File::open(path).ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(LONGEST_LINE);
+    let mut lines = Lines::new(file, start).ok()?;
+    let lines = std::iter::from_fn(|| lines.next_line().ok()?);
+    let (generation, _) = lines.filter_map(|line| generation_and_population(&line).ok()).last()?;
     Some(generation)
 }

@@ -64,7 +64,7 @@ impl<'a> Outputs<'a> {
                 gifs.push(path);
             } else if !names.is_checkpoint(&path) {
                 let (format, gzip) = Format::of_path(&path)?;
-                format.check(world.rule)?.inspect(|caveat| note!("note: {caveat}"));
+                format.check(world.rule)?;
                 stills.push(Still { path, format, gzip });
             }
         }
@@ -82,10 +82,8 @@ impl<'a> Outputs<'a> {
         signals: &Signals,
     ) -> Vec<Error> {
         let mut write = |Still { path, format, gzip }: &Still| {
-            if universe.contents.is_complemented_in(*format) {
-                note!(
-                    "note: as in Golly, a B0 rule's cells are written as their complement at this generation"
-                );
+            for loss in universe.contents.losses(*format) {
+                note!("note: {loss}");
             }
             let is_png = *format == Format::Png;
             let frame = is_png.then(|| self.pictures.png_frame(universe)).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Read},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -10,7 +10,7 @@ use crate::{
     Cycle, Error, ErrorKind, Result,
     cli::{
         appender::Appender,
-        csv::{LONGEST_LINE, SOUP_COLUMNS, fields},
+        csv::{self, Line, Lines, SOUP_COLUMNS},
         signals::Signals,
         stream::{is_stdout, is_stream},
     },
@@ -24,18 +24,19 @@ pub(super) struct Row {
 }
 
 impl Row {
-    fn parse(line: &str) -> Option<Self> {
-        let fields: Vec<&str> = fields(line).collect();
-        let cycle = match fields[..] {
-            [_, "", "", ""] => None,
-            [_, transient, period, population] => Some(Cycle {
-                transient: transient.parse().ok()?,
-                period: period.parse().ok()?,
-                population: population.parse().ok()?,
+    /// The row on a `line`, or why there is none.
+    fn parse(line: &Line) -> Result<Self, String> {
+        let seed = line.whole_number(0)?;
+        let cycle = match line.fields.len() {
+            1 if line.width >= 4 => None,
+            4 => Some(Cycle {
+                transient: line.whole_number(1)?,
+                period: line.whole_number(2)?,
+                population: line.whole_number(3)?,
             }),
-            _ => return None,
+            _ => return Err("this row does not have four fields".to_owned()),
         };
-        Some(Self { seed: fields[0].parse().ok()?, cycle })
+        Ok(Self { seed, cycle })
     }
 }
 
@@ -44,6 +45,21 @@ pub(super) fn not_ours(path: &Path, why: &str) -> Error {
     let text =
         format!("this command cannot continue the file, as {why}: give --output another name");
     Error::new(ErrorKind::Format, text).in_file(path.to_str())
+}
+
+/// Reads the heading of a file that is not empty.
+fn read_heading(path: &Path, lines: &mut Lines) -> Result<Line> {
+    let other = || not_ours(path, &format!("its heading is not {SOUP_COLUMNS}")).at_line(1);
+    if !csv::starts_with(path, SOUP_COLUMNS) {
+        return Err(other());
+    }
+    let heading = lines.next_line()?.ok_or_else(other)?;
+    if heading.is_heading(SOUP_COLUMNS) {
+        return Ok(heading);
+    }
+    let cause = heading.foreign_dialect().ok_or_else(other)?;
+    let text = format!("this command cannot continue the file, as {cause}");
+    Err(Error::new(ErrorKind::Format, text).in_file(path.to_str()))
 }
 
 /// What a run must keep of the file.
@@ -66,30 +82,23 @@ impl Earlier {
     /// have been cut short, so its soup is run again.
     pub fn read(path: &Path, expected: Expected, mut take: impl FnMut(Row)) -> Result<Self> {
         let mut earlier = Self::default();
+        let unreadable = |error| Error::file("read", path, error);
         let mut lines = match File::open(path) {
-            Ok(file) => BufReader::new(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(earlier),
-            Err(error) => return Err(Error::file("read", path, error)),
+            Ok(file) if file.metadata()?.len() == 0 => return Ok(earlier),
+            opened => opened.and_then(|file| Lines::new(file, 0)).map_err(unreadable)?,
         };
-        let mut bytes = Vec::new();
-        for number in 1.. {
-            bytes.clear();
-            let read = lines.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes);
-            let length = read.map_err(|error| Error::file("read", path, error))? as u64;
-            let line = String::from_utf8_lossy(&bytes);
-            let refusal = |why: &str| not_ours(path, why).at_line(number);
-            if number == 1 && length > 0 && !fields(&line).eq(fields(SOUP_COLUMNS)) {
-                return Err(refusal(&format!("its heading is not {SOUP_COLUMNS}")));
-            }
-            if earlier.rows == expected.count || !line.ends_with('\n') && length < LONGEST_LINE {
+        let heading = read_heading(path, &mut lines)?;
+        earlier.bytes = if heading.is_ended { heading.end } else { 0 };
+        while earlier.rows < expected.count
+            && let Some(line) = lines.next_line().map_err(unreadable)?
+        {
+            // An open quote makes one line of all that follows, which must not be cut off.
+            if !line.is_ended && !line.fields.iter().any(|field| field.contains('\n')) {
                 break;
             }
-            earlier.bytes += length;
-            if number == 1 || line.trim().is_empty() {
-                continue;
-            }
-            let row =
-                Row::parse(&line).ok_or_else(|| refusal("this is not a row of whole numbers"))?;
+            let refusal = |why: &str| not_ours(path, why).at_line(line.number);
+            let row = Row::parse(&line).map_err(|why| refusal(&why))?;
             let seed = expected.first + earlier.rows;
             if row.seed != seed {
                 return Err(refusal(&format!("seed {seed} should come here")));
@@ -101,6 +110,7 @@ impl Earlier {
                 return Err(refusal("this soup repeats only after the limit of --generations"));
             }
             earlier.rows += 1;
+            earlier.bytes = line.end;
             take(row);
         }
         Ok(earlier)

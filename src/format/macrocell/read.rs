@@ -5,7 +5,7 @@ use crate::{
     Error, ErrorKind, Rect, Result, Size,
     error::bail,
     format::{
-        Batch, Header, Placement, Reader, Run,
+        Batch, Header, Placement, Reader, Run, second_pattern,
         text::{Text, generation, is_fence, shown, starts_with},
     },
     memory,
@@ -62,7 +62,7 @@ pub(in crate::format) struct MacrocellReader {
     nodes: Vec<Node>,
     /// The root's level, if the first line gives it.
     root_level: Option<u32>,
-    /// Whether the text has ended within the line of a node.
+    /// Whether the text has ended within a line.
     ends_within_line: bool,
     outline: Option<(Option<Rect>, Vec<u64>)>,
     /// Nodes still to be walked, with their top-left cells.
@@ -171,20 +171,24 @@ impl MacrocellReader {
         let (number, known) = (self.text.line, self.nodes.len());
         let line = self.text.take_line()?;
         if known > 1 && starts_with(line.trim(), MARK) {
-            return header.stop_at_second_pattern(&mut self.text);
+            return Err(second_pattern(number));
         }
         self.read_line(line.trim(), header).map_err(|error| error.at_line(number))?;
         if let Some(&Node::Quarters(1, states)) = self.nodes.get(known) {
             batch.note_state(states.into_iter().max().unwrap_or(0) as u8, number);
         }
-        self.ends_within_line = is_last && self.nodes.len() > known;
+        self.ends_within_line = is_last && length > 0 && (known == 1 || self.nodes.len() > known);
         Ok(!is_last)
     }
 
     /// Whether the last node may not be the root that was written.
     fn seems_cut_short(&self) -> bool {
-        let Some(&Node::Quarters(level, [.., last])) = self.nodes[1..].last() else { return true };
-        let level = u32::from(level);
+        let (level, last) = match self.nodes[1..].last() {
+            // Golly writes no node for an empty pattern.
+            None => return self.root_level.is_some() || self.ends_within_line,
+            Some(Node::Picture(_)) => return true,
+            Some(&Node::Quarters(level, [.., last])) => (u32::from(level), last),
+        };
         let could_go_on_to = |(index, node): (usize, &Node)| {
             node.level() + 1 == level
                 && std::iter::successors(Some(index / 10), |start| Some(start / 10))
@@ -257,11 +261,13 @@ impl MacrocellReader {
         }
     }
 
-    fn finish_tree(&mut self, header: &mut Header) -> Result<()> {
+    fn finish_tree(&mut self) -> Result<()> {
         let (root, counts) = (self.nodes.len() - 1, self.counts()?);
         if self.seems_cut_short() {
-            header
-                .warn("the pattern seems cut short: its tree has no root, so cells may be missing");
+            bail!(
+                Format,
+                "the file is cut short: a whole one ends with the root of its tree, and a line end"
+            );
         }
         let mut bounds = None;
         if !self.nodes[root].is_empty() {
@@ -293,7 +299,7 @@ impl Reader for MacrocellReader {
         if self.outline.is_none() {
             for _ in 0..4096 {
                 if !self.read_tree(header, batch)? {
-                    return self.finish_tree(header).map(|()| true);
+                    return self.finish_tree().map(|()| true);
                 }
             }
             return Ok(true);

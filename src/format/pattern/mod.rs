@@ -53,6 +53,11 @@ impl Pattern {
         Self::read_now(Source::bytes(bytes, None), None)
     }
 
+    /// Reads a file's content, to be run under `rule`, as `open_under` reads a file.
+    pub fn from_bytes_under(bytes: impl Into<Vec<u8>>, rule: Rule) -> Result<Self> {
+        Self::read_now(Source::bytes(bytes, None), Some(rule))
+    }
+
     /// One of the patterns that `teralife patterns` lists, such as `"glider"`.
     pub fn builtin(name: &str) -> Result<Self> {
         match builtin::find(name) {
@@ -72,7 +77,25 @@ impl Pattern {
         self.header.annotations.is_some()
     }
 
-    /// The rule that the file names.
+    /// Whether the file's states above 0 are all just alive.
+    fn has_only_colours(&self) -> bool {
+        self.header.has_colours
+            && !self.is_history()
+            && self.rule().unwrap_or_default().states() == 2
+    }
+
+    /// The state under `rule` of a cell that the file gives the state `written`.
+    fn state_under(&self, rule: Rule, written: u8) -> u8 {
+        if self.is_history() {
+            written % 2
+        } else if self.has_only_colours() {
+            written.min(1)
+        } else {
+            rule.adopt(self.rule().unwrap_or_default(), written)
+        }
+    }
+
+    /// The rule that the file names, if only in a comment.
     pub fn rule(&self) -> Option<Rule> {
         self.header.rule.map(|text| text.rule)
     }
@@ -111,7 +134,7 @@ impl Pattern {
         warnings
     }
 
-    /// The warnings for a piece, which is placed as it is written and never complemented.
+    /// The warnings for a piece to paste or to identify.
     pub(crate) fn piece_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
         if !self.is_history() {

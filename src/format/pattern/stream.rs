@@ -8,22 +8,62 @@ use crate::{
 };
 
 impl Pattern {
-    /// The cells within [`Self::bounds`], in the states of `rule`; see [`Self::warnings`].
+    /// The cells that loading the pattern gives, in the smallest rectangle that holds them and in
+    /// the states of `rule`; see [`Self::warnings`].
+    ///
+    /// That rectangle is [`Self::bounds`], unless the file holds the complement of a B0 rule's
+    /// cells. Then the live cells are the rest of its torus.
     pub fn to_cells(&self, rule: Rule) -> Result<Cells> {
-        crate::progress::now(self.cells(rule, &Progress::default()))
+        crate::progress::now(self.true_cells(rule, &Progress::default()))
     }
 
-    /// The cells within [`Self::bounds`], in the states of `rule`.
+    /// The same as [`Self::to_cells`], with its progress.
+    pub(crate) async fn true_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+        if !self.is_complemented() {
+            return self.cells(rule, progress).await;
+        }
+        let mut torus = self.drawn_on(self.roomy_torus(), Rule::LIFE, progress).await?;
+        torus.invert();
+        match torus.bounds() {
+            Some(used) => torus.crop(used)?.in_planes(rule.planes()),
+            None => Cells::with_planes(0, 0, rule.planes()),
+        }
+    }
+
+    /// The torus of a B0 rule's file that holds the complement of its cells, if it names one.
+    fn complemented_torus(&self) -> Option<Size> {
+        self.size().filter(|_| self.is_complemented())
+    }
+
+    /// A rectangle that holds [`Self::piece_cells`].
+    pub(crate) fn piece_bounds(&self) -> Option<Rect> {
+        self.complemented_torus().map(|torus| torus.rect()).or(self.bounds())
+    }
+
+    /// The cells to paste. A saved torus gives its true cells. A text with no torus is as written,
+    /// since that is how Copy writes it, and no piece can bring an endless live background.
+    pub(crate) async fn piece_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+        match self.complemented_torus() {
+            Some(_) => self.true_cells(rule, progress).await,
+            None => self.cells(rule, progress).await,
+        }
+    }
+
+    /// The cells within [`Self::bounds`] as the file has them, in the states of `rule`.
     pub(crate) async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         let Some(extent) = self.extent else { return Cells::with_planes(0, 0, rule.planes()) };
         let size = Size::from_sides(extent.width, extent.height)?;
+        self.moved_to(size.rect().x, size.rect().y).drawn_on(size, rule, progress).await
+    }
+
+    /// A whole torus of `size`, with the cells as the file has them.
+    async fn drawn_on(&self, size: Size, rule: Rule, progress: &Progress) -> Result<Cells> {
         let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
-        let moved = self.moved_to(size.rect().x, size.rect().y);
         let draw = |corner, block: &Cells| {
             cells.paste(corner, block, block.area(), crate::life::Blend::Draw);
             std::future::ready(Ok(()))
         };
-        moved.stream(size, rule, progress, draw).await?;
+        self.stream(size, rule, progress, draw).await?;
         Ok(cells)
     }
 
@@ -45,9 +85,7 @@ impl Pattern {
         let (mut header, mut batch) =
             (Header { overriding: self.header.overriding, ..Header::default() }, Batch::default());
         let own = self.rule().unwrap_or_default();
-        let states: Vec<u8> = (0..=255)
-            .map(|state| if self.is_history() { state % 2 } else { rule.adopt(own, state) })
-            .collect();
+        let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();
         let (left, top) = size.locate(extent.x + self.shift.0, extent.y + self.shift.1);
         let wrap = |at: u32, side: u32| at.min(at.wrapping_sub(side));
         let mut canvas = Canvas::new(size, rule.planes());

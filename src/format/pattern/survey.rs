@@ -9,7 +9,6 @@ use crate::{
         sniff::{self, Kind},
     },
     progress::Progress,
-    units,
 };
 
 /// The edges and the counts of the cells seen so far.
@@ -74,9 +73,7 @@ impl Pattern {
         overriding: Option<Rule>,
         progress: &Progress,
     ) -> Result<Self> {
-        let name = source.name.clone();
-        let surveyed = Self::survey(source, overriding, Rule::LIFE, progress).await;
-        surveyed.map_err(|error| error.in_file(name.as_deref()))
+        Self::read_assuming(source, overriding, Rule::LIFE, progress).await
     }
 
     /// Surveys a piece to paste on a torus under `rule`, whose states it may use if it names no rule.
@@ -85,9 +82,29 @@ impl Pattern {
         rule: Rule,
         progress: &Progress,
     ) -> Result<Self> {
+        Self::read_assuming(source, None, rule, progress).await
+    }
+
+    /// The cells of an apgcode that teralife has made, which need not be run to be believed.
+    pub(crate) fn of_own_apgcode(code: &str) -> Result<Self> {
+        let (source, progress) = (Source::bytes(code, None), Progress::default());
+        crate::progress::now(Self::survey(source, None, Rule::LIFE, &progress))
+    }
+
+    /// Surveys and checks a file, which is `assumed` to be for that rule if it names none.
+    async fn read_assuming(
+        source: Source,
+        overriding: Option<Rule>,
+        assumed: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
         let name = source.name.clone();
-        let surveyed = Self::survey(source, None, rule, progress).await;
-        surveyed.map_err(|error| error.in_file(name.as_deref()))
+        let checked = async {
+            let pattern = Self::survey(source, overriding, assumed, progress).await?;
+            pattern.check_promise(assumed, progress).await?;
+            Ok(pattern)
+        };
+        checked.await.map_err(|error: Error| error.in_file(name.as_deref()))
     }
 
     async fn survey(
@@ -111,6 +128,7 @@ impl Pattern {
                 None => progress.tick(position.get(), source.length).await?,
             }
         };
+        header.finish_comments()?;
         let centred = |start: i64, side: u64| -start - (side / 2) as i64;
         let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
         let shift = match header.placement {
@@ -131,12 +149,42 @@ impl Pattern {
             }
             _ => (centred(cells.x, cells.width), centred(cells.y, cells.height)),
         };
-        if extent.is_none() && matches!(kind, Kind::Picture(_) | Kind::Table(_)) {
+        if extent.is_none()
+            && matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell)
+        {
             header.warn("no cell in the file is alive");
         }
         let mut pattern = Self { source, kind, header, extent, shift, counts };
+        if pattern.has_only_colours() {
+            pattern.counts = vec![0, pattern.population()];
+        }
         pattern.check_states(assumed, batch.highest.1)?;
         Ok(pattern)
+    }
+
+    /// Fails if an apgcode's cells do not do what it says, under any rule that could be meant.
+    async fn check_promise(&self, assumed: Rule, progress: &Progress) -> Result<()> {
+        let Some(promise) = self.header.promise else { return Ok(()) };
+        // A code can describe a few cells in more space than memory holds.
+        if self.extent.is_some_and(|extent| extent.width * extent.height > 1 << 28) {
+            return Ok(());
+        }
+        let own = self.rule().unwrap_or(assumed);
+        let cells = self.cells(Rule::LIFE, progress).await?;
+        // Most codes are Life's, whatever rule they are then run under.
+        let usual = self.rule().unwrap_or_default();
+        for rule in [usual, own].into_iter().chain(self.header.overriding) {
+            if promise.holds(&cells, rule).await? {
+                return Ok(());
+            }
+        }
+        bail!(
+            Format,
+            "the apgcode's cells are no {} of period {} under {}: it may be cut short, or need its rule after it, as in xq4_153/b36s23",
+            promise.behaviour,
+            promise.period,
+            self.header.overriding.unwrap_or(own)
+        )
     }
 
     /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. A
@@ -146,8 +194,8 @@ impl Pattern {
         let own = self.rule().unwrap_or(assumed);
         let (rule, states) = match (self.header.annotations, self.header.overriding) {
             (Some(annotations), _) => (format!("{own}{}", annotations.suffix), annotations.states),
-            // An array's numbers were never those of another rule, so none is converted.
-            (_, Some(overriding)) if matches!(self.kind, Kind::Npy) => {
+            // A bare array's numbers were never those of another rule, so none is converted.
+            (_, Some(overriding)) if matches!(self.kind, Kind::Npy) && self.rule().is_none() => {
                 (overriding.to_string(), overriding.states())
             }
             (_, Some(overriding)) if self.rule().is_none() || highest < overriding.states() => {
@@ -165,11 +213,10 @@ impl Pattern {
             );
             return Err(if line > 0 { error.at_line(line) } else { error });
         }
+        // Every other state of History and Super only marks a cell as alive or dead.
         if self.is_history() && self.counts[6] > 0 {
-            let count = units::cells(self.counts[6]);
-            self.header.warnings.push(format!(
-                "dropped {count} in state F, which kills its neighbours under {rule}"
-            ));
+            let feature = format!("state F, the boundary that kills its neighbours in {rule}");
+            self.header.refuse_unless_overridden(&feature)?;
         }
         Ok(())
     }

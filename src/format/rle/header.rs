@@ -132,7 +132,8 @@ fn value_of(text: &str, key: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&value[..length]).trim().to_owned())
 }
 
-fn read_extension(text: &str, header: &mut Header) -> Result<()> {
+/// Reads `Pos=x,y` and `Gen=n`, where `text` has them.
+pub(in crate::format) fn read_extension(text: &str, header: &mut Header) -> Result<()> {
     let value = |key: &str| value_of(text, key);
     if let Some(position) = value("Pos") {
         let Some((x, y)) = two_integers(&position) else {

@@ -4,7 +4,7 @@ mod header;
 mod read;
 mod write;
 
-pub(super) use header::is_header;
+pub(super) use header::{is_header, read_extension};
 pub(super) use read::RleReader;
 pub(super) use write::RleEncoder;
 pub(crate) use write::fragment;

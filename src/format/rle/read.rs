@@ -4,7 +4,7 @@ use super::header::{is_header, read_comment, read_header, split_comment};
 use crate::{
     Result, Size,
     format::{
-        Batch, Header, Reader, Run, sniff,
+        Batch, Header, Reader, Run, second_pattern, sniff,
         text::{Text, is_blank, is_fence, shown},
     },
 };
@@ -19,10 +19,10 @@ pub(in crate::format) struct RleReader {
     y: i64,
     /// The count being read, which line ends and comments may split.
     count: Option<u32>,
-    /// The width and height that the header gives. Zeros, if there is only a `#CXRLE` line.
-    promised: Option<[u64; 2]>,
-    /// Once the `!` is passed: how many comments came before it.
-    closed: Option<usize>,
+    /// The width and height that the header gives, or zeros.
+    promised: [u64; 2],
+    /// Whether the `!` is passed.
+    is_closed: bool,
 }
 
 impl RleReader {
@@ -35,17 +35,23 @@ impl RleReader {
             x: 0,
             y: 0,
             count: None,
-            promised: None,
-            closed: None,
+            promised: [0, 0],
+            is_closed: false,
         }
+    }
+
+    /// Takes a line before the header or after the `!`, which must not be another pattern.
+    fn take_prose(&mut self) -> Result<String> {
+        let (number, prose) = (self.text.line, self.text.take_line()?);
+        if sniff::looks_like_pattern(&prose) {
+            return Err(second_pattern(number));
+        }
+        Ok(prose)
     }
 
     /// Reads a line before the header that is not a `#` comment.
     fn read_prose(&mut self, header: &mut Header) -> Result<()> {
-        let prose = self.text.take_line()?;
-        if sniff::looks_like_pattern(&prose) {
-            header.warn("the text holds more than one pattern: only the one in RLE is read");
-        }
+        let prose = self.take_prose()?;
         if !prose.trim().is_empty() && !is_fence(prose.as_bytes()) {
             header.keep_comment(prose.trim_start_matches(['!', '>']));
         }
@@ -53,31 +59,24 @@ impl RleReader {
     }
 
     /// Reads a line after the `!`. Returns whether there is more.
-    fn read_trailer(&mut self, own_comments: usize, header: &mut Header) -> Result<bool> {
+    fn read_trailer(&mut self, header: &mut Header) -> Result<bool> {
         self.text.skip_blanks()?;
-        let line = self.text.take_line()?;
-        if sniff::looks_like_pattern(&line) {
-            // The comments since the `!` belong to this other pattern.
-            header.notes.comments.truncate(own_comments);
-            return header.stop_at_second_pattern(&mut self.text);
-        }
+        let line = self.take_prose()?;
         if line.starts_with('#') {
             header.keep_comment(split_comment(&line).1);
         }
         Ok(self.text.peek()?.is_some())
     }
 
-    /// Judges a text that ends with no `!`. It is whole if it reaches its header's last cell.
-    fn check_unclosed_end(&self, header: &mut Header) -> Result<()> {
+    /// Judges a text that ends with no `!`. It is whole only if it ends at its header's last cell.
+    fn check_unclosed_end(&self) -> Result<()> {
         if self.count.is_some() {
-            return Err(self.text.fault("the cells end with a count: the file may be cut short"));
+            return Err(self.text.fault("the cells end with a count: the file is cut short"));
         }
-        let Some([width, height]) = self.promised else { return Ok(()) };
-        let reached = (self.y as u64 + 1, self.x as u64);
-        if width == 0 || height == 0 || reached < (height, width) {
-            header.warn(
-                "the pattern seems cut short: it has no closing '!', so cells may be missing",
-            );
+        if self.x == 0 || [self.x as u64, self.y as u64 + 1] != self.promised {
+            return Err(self.text.fault(
+                "the pattern is cut short: if all of its cells are there, a final '!' makes it whole",
+            ));
         }
         Ok(())
     }
@@ -117,25 +116,23 @@ impl RleReader {
     fn read_other(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let line = self.text.line;
         let (byte, next) = match *self.text.ahead(2)? {
-            [] => return self.check_unclosed_end(header).map(|()| false),
+            [] => return self.check_unclosed_end().map(|()| false),
             [byte] => (byte, 0),
             [byte, next, ..] => (byte, next),
         };
-        let states =
-            header.rule.map(|text| text.rule).or(header.overriding).map_or(2, |rule| rule.states());
+        let is_state_letter = (b'A'..=b'X').contains(&next);
+        // Until the end, a comment may still name a rule of many states.
+        let rule = header.rule.map(|text| text.rule).or(header.overriding);
+        let has_two_states = rule.map_or(!is_state_letter, |rule| rule.states() == 2);
         let (state, length) = match byte {
             b'!' => {
-                self.closed = Some(header.notes.comments.len());
+                self.is_closed = true;
                 (None, 1)
             }
             b'#' => {
                 let comment = self.text.take_line()?;
                 let is_first = !self.has_comment && !self.has_cells;
-                if comment.starts_with("#CXRLE") {
-                    self.promised.get_or_insert([0, 0]);
-                } else {
-                    self.has_comment = true;
-                }
+                self.has_comment |= !comment.starts_with("#CXRLE");
                 return read_comment(&comment, is_first, header)
                     .map(|()| true)
                     .map_err(|error| error.at_line(line));
@@ -146,8 +143,8 @@ impl RleReader {
                 }
                 let (length, sides) = read_header(self.text.peek_line()?, header)
                     .map_err(|error| error.at_line(line))?;
-                if sides != [0, 0] || self.promised.is_none() {
-                    self.promised = Some(sides);
+                if sides != [0, 0] {
+                    self.promised = sides;
                 }
                 (None, length)
             }
@@ -173,9 +170,9 @@ impl RleReader {
             b'>' => (None, 1),
             b'\\' if matches!(next, b'$' | b'!') => (None, 1),
             _ if is_blank(byte) => (None, 1),
-            b'x' | b'y' | b'z' if states == 2 => (Some(1), 1),
+            b'x' | b'y' | b'z' if has_two_states => (Some(1), 1),
             b'A'..=b'X' => (Some(u32::from(byte - b'@')), 1),
-            b'p'..=b'y' if (b'A'..=b'X').contains(&next) => {
+            b'p'..=b'y' if is_state_letter => {
                 (Some(24 * u32::from(byte - b'o') + u32::from(next - b'@')), 2)
             }
             _ => return Err(self.text.fault(format!(
@@ -199,8 +196,8 @@ impl RleReader {
 impl Reader for RleReader {
     fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         for _ in 0..4096 {
-            if let Some(own_comments) = self.closed {
-                if self.read_trailer(own_comments, header)? {
+            if self.is_closed {
+                if self.read_trailer(header)? {
                     continue;
                 }
                 return Ok(false);

@@ -142,7 +142,7 @@ impl SnapshotReader {
         while !fields.is_empty() {
             header.keep_comment(&format!(" {}", plain(string(fields)?)));
         }
-        header.rule = Some(RuleText { rule, torus: Some(size) });
+        header.rule = Some(RuleText { rule, torus: Some(size), is_annotated: false });
         header.torus = Some(size);
         header.generation = generation;
         header.seed = seed;

@@ -10,7 +10,8 @@ use crate::{
     format::{
         rle,
         symbols::{Symbols, can_be_cell, is_classic, is_dead},
-        table::{Field, Layout, Separator, not_a_cell},
+        table::{Field, Layout, Separator},
+        text::quoted,
     },
 };
 
@@ -99,39 +100,31 @@ fn is_column_of_numbers(rows: &[&str]) -> bool {
         && rows.iter().any(|row| row.trim().len() > 1)
 }
 
-/// The layout of a table, if most of what stands between the separators could be cells.
+/// The layout of a table, unless only spaces suggest one and they seem to be part of a picture.
 fn table(rows: &[&Line], separator: Separator) -> Result<Option<Layout>> {
-    let fields =
-        || rows.iter().flat_map(|&row| separator.fields(&row.text).map(move |field| (row, field)));
-    let values: Vec<Field> = fields().map(|(_, field)| Field::of(field)).collect();
-    let written = || {
-        values.iter().filter_map(|field| match field {
-            Field::Symbol(symbol) => Some(*symbol),
-            _ => None,
-        })
-    };
-    if written().count() <= values.iter().filter(|&&field| field == Field::Other).count() {
+    let is_divider = |row: &&&Line| row.text.chars().all(|symbol| "|-: ".contains(symbol));
+    if let (Separator::Mark(b'|'), Some(row)) = (separator, rows.get(1).filter(is_divider)) {
+        return Err(row.fault(
+            "this could be a row or the divider of a Markdown table: remove it with any labels, or write . for dead",
+        ));
+    }
+    let values: Vec<Field> =
+        rows.iter().flat_map(|row| separator.fields(&row.text)).map(Field::of).collect();
+    let all = distinct(values.iter().filter_map(Field::cell_symbol));
+    let is_value = |field: &str| Field::of(field) != Field::Other || field.parse::<f64>().is_ok();
+    let is_spaced =
+        |row: &&Line| row.text.trim().contains(' ') && separator.fields(&row.text).all(is_value);
+    // Beside live symbols alone, the spaces may be dead cells, which a picture's reader refuses.
+    let lacks_dead = matches!(all[..], [only] if only != '1' && !is_dead(only));
+    if separator == Separator::Blanks && (lacks_dead || !rows.iter().any(is_spaced)) {
         return Ok(None);
     }
-    let all = distinct(written());
-    // With more than two symbols, the reader refuses the third where it stands.
-    let symbols = Symbols::of(&all).or_else(|| Symbols::of(all.get(..2)?));
-    let Some(symbols) = symbols else {
-        let is_stray = |field: &str| match Field::of(field) {
-            Field::Empty => false,
-            Field::Symbol(symbol) => !can_be_cell(symbol),
-            Field::Other => true,
-        };
-        return match fields().find(|(_, field)| is_stray(field)) {
-            Some((row, field)) => Err(row.fault(not_a_cell(field))),
-            None if all.len() <= 2 => Err(unclear(rows[0], &all)),
-            None => Ok(None),
-        };
+    let symbols = match Symbols::of(&all) {
+        Some(symbols) => symbols,
+        None if all.len() <= 2 => return Err(unclear(rows[0], &all)),
+        // The reader refuses the third symbol where it stands.
+        None => Symbols::default(),
     };
-    if separator == Separator::Blanks && !symbols.has_dead() && all != ['1'] {
-        // The spaces may be a picture's dead cells, which its reader refuses.
-        return Ok(None);
-    }
     // The sample has lost the tabs that start a line, and with them its first empty fields.
     let has_empty = values.contains(&Field::Empty) || separator == Separator::Mark(b'\t');
     let is_sparse = !symbols.has_dead() && has_empty;
@@ -179,5 +172,6 @@ fn unknown(rows: &[&Line]) -> Error {
             return row.fault(format!("{symbol:?} is not a cell of RLE, and {OTHERS}"));
         }
     }
-    rows[0].fault(format!("{OTHERS}: if it is RLE, give it a header or a closing '!'"))
+    let start = quoted(&rows[0].text);
+    rows[0].fault(format!("{OTHERS}: if {start} starts RLE, a final '!' makes it whole"))
 }

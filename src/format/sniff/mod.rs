@@ -95,49 +95,32 @@ fn is_rle(sample: &Sample) -> bool {
     lines.iter().any(is_marked) && cells().any(|cells| cells.bytes().any(rle::is_live_letter))
 }
 
-/// Whether a text is RLE though its start has no `$`: a lone row, or a first row that is very long.
+/// Whether a text is a lone row of RLE, whose `!` is missing or on a line of its own.
 fn is_bare_rle(sample: &Sample) -> bool {
     let cells = sample.plain.iter().map(|line| rle::cells_of(&line.text));
     let Some(cells) = cells.collect::<Option<String>>() else { return false };
-    let has_count = cells.contains(|letter| matches!(letter, '2'..='9'))
-        || cells.as_bytes().windows(3).any(|run| matches!(run, [b'1', b'0' | b'1', b'b' | b'o']));
-    let is_one_row = sample.plain.len() == 1 || sample.has_lone_bang;
-    let is_marked = sample.has_rle_extension
-        || sample.has_lone_bang && cells.contains('b')
-        || has_count && (is_one_row || !sample.is_whole());
+    let is_no_picture = cells.contains(|letter| matches!(letter, 'b' | '2'..='9'));
+    let is_marked = sample.has_rle_extension || sample.has_lone_bang && is_no_picture;
     is_marked && cells.bytes().any(rle::is_live_letter)
 }
 
 /// Whether a text is Life 1.06 without its first line.
 fn is_coordinates(sample: &Sample) -> Result<bool> {
     let pair_of = |line: &Line| two_integers(line.text.split('#').next().unwrap_or_default());
+    let is_bits = |line: &Line| matches!(pair_of(line), None | Some((0 | 1, 0 | 1)));
     let Some((first, rest)) = sample.plain.split_first() else { return Ok(false) };
-    if is_groups_of_bits(&sample.plain) {
+    if sample.plain.iter().all(is_bits) || is_groups_of_bits(&sample.plain) {
         return Ok(false);
     }
-    let mut pairs: Vec<(i64, i64)> = sample.plain.iter().filter_map(pair_of).collect();
-    let is_matrix = pairs.iter().all(|pair| matches!(pair, (0 | 1, 0 | 1)));
-    if two_integers(&first.text).is_none() {
-        if !is_matrix && pairs.len() == rest.len() {
-            return Err(first.fault(
-                "this looks like a list of coordinates: put #Life 1.06 in place of its first line",
-            ));
-        }
-        return Ok(false);
+    match pair_of(first) {
+        Some(_) if !rest.is_empty() && rest.iter().all(is_bits) => Err(first.fault(
+            "this could be the size of the rows below it: remove it, or put #Life 1.06 above a list of coordinates",
+        )),
+        None if rest.iter().all(|line| pair_of(line).is_some()) => Err(first.fault(
+            "this could be a list of coordinates, or a column with labels: put #Life 1.06 in place of its first line, or remove the labels",
+        )),
+        pair => Ok(pair.is_some()),
     }
-    if !is_matrix {
-        return Ok(true);
-    }
-    // A list of coordinates names no cell twice.
-    let count = pairs.len();
-    pairs.sort_unstable();
-    pairs.dedup();
-    if pairs.len() == count && count == sample.plain.len() {
-        return Err(first.fault(
-            "this could be a matrix or a list of coordinates: add a column of 0, or #Life 1.06 as the first line",
-        ));
-    }
-    Ok(false)
 }
 
 /// Whether the numbers have only 0 and 1, and one has a leading zero, as in `0100 0000`.

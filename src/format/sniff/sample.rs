@@ -109,11 +109,6 @@ impl Sample {
         }
     }
 
-    /// Whether the text has no more plain lines than these.
-    pub fn is_whole(&self) -> bool {
-        self.plain.len() < ENOUGH
-    }
-
     /// The plain lines up to the first that could end RLE's cells, or all of them.
     pub fn up_to_bang(&self) -> &[Line] {
         let ends_rle = |line: &Line| line.text.contains('!') && rle::cells_of(&line.text).is_some();

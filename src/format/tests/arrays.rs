@@ -35,10 +35,18 @@ fn a_torus_comes_back_whole_and_the_plane_as_its_bounds() {
     torus.fill(Soup::half_full(3)).unwrap();
     plane.fill_patch(torus.size(), Soup::half_full(3)).unwrap();
     let bytes = written(&mut torus, Format::Npy);
-    assert!(bytes == written(&mut plane, Format::Npy));
-    assert!(refusal(bytes.clone()).contains("give the rule"));
-    let pattern = Pattern::read_now(Source::bytes(bytes, None), Some(rule)).unwrap();
+    let pattern = Pattern::from_bytes(&bytes[..]).unwrap();
+    assert_eq!((pattern.rule(), pattern.size()), (Some(rule), Some(torus.size())));
     assert_eq!(pattern.to_cells(rule).unwrap(), all_cells(&mut torus));
+
+    let array = &bytes[..128 + 67 * 300];
+    assert!(written(&mut plane, Format::Npy).starts_with(array));
+    assert!(refusal(array.to_vec()).contains("give the rule"));
+    let pattern = Pattern::from_bytes_under(array, rule).unwrap();
+    assert_eq!(pattern.to_cells(rule).unwrap(), all_cells(&mut torus));
+    for cut in [array.len() + 1, array.len() + 40, bytes.len() - 1] {
+        assert!(refusal(bytes[..cut].to_vec()).contains("cut short"));
+    }
 
     plane.set_cell(3000, 2000, 1).unwrap();
     let pattern = Source::bytes(written(&mut plane, Format::Npy), None);
@@ -63,6 +71,5 @@ fn a_file_that_is_cut_short_or_damaged_is_refused() {
     }
     assert!(refusal(b"\x93NUMPY\x02\0\xFF\xFF\xFF\xFF{".to_vec()).contains("header"));
     assert!(refusal(npy("'<f16'", false, "(1, 1)", &[0; 16])).contains("long doubles"));
-    let twice = Pattern::from_bytes(whole.repeat(2)).unwrap();
-    assert!(twice.warnings(Rule::LIFE)[0].contains("first array"));
+    assert!(refusal(whole.repeat(2)).contains("one array"));
 }

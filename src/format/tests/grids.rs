@@ -140,6 +140,8 @@ proptest! {
     ) {
         prop_assume!(grid.iter().flatten().any(|&is_alive| !is_alive));
         let text = text_of(&grid, symbols, separator, line_end);
+        let has_markdown_divider = (symbols.0, separator) == ("-", "|") && !grid[1].contains(&true);
+        prop_assume!(!has_markdown_divider);
         let cells = cells_read(&text).map_err(|error| error.to_string());
         prop_assert_eq!(cells, Ok(cells_of(&grid)), "{:?}", text);
     }

@@ -4,6 +4,7 @@ mod arrays;
 mod builtin;
 mod cut_short;
 mod grids;
+mod meaning;
 mod reading;
 mod refusals;
 mod snapshots;
@@ -65,6 +66,10 @@ const CLEAN_GLIDERS: [&str; 13] = [
 
 fn read(text: &str) -> Pattern {
     text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+fn refusal(text: &str) -> String {
+    text.parse::<Pattern>().expect_err(text).to_string()
 }
 
 /// All that a user is told when the pattern is loaded under its own rule.

@@ -1,6 +1,6 @@
 //! Files as people write and save them.
 
-use super::{CLEAN_GLIDERS, GLIDER, gzipped, live, read, universe, warnings};
+use super::{CLEAN_GLIDERS, GLIDER, gzipped, live, read, refusal, universe, warnings};
 use crate::{
     Pattern, Rule, Size,
     engine::tests::all_cells,
@@ -61,14 +61,10 @@ fn pictures_in_any_two_symbols() {
 }
 
 #[test]
-fn a_picture_that_may_be_meant_otherwise_says_so() {
-    for (text, doubt) in [
-        (" OO\nO..O\n OO\n", "indented unevenly"),
-        (".O.\n\n..O\n\nOOO\n", "every other line is blank"),
-        ("!Rule: B36/S23\n.O\n..O\nOOO\n", "a comment names a rule"),
-    ] {
-        assert!(warnings(&read(text)).contains(doubt), "{text}");
-    }
+fn a_picture_that_may_be_meant_otherwise_is_refused() {
+    assert!(refusal(" OO\nO..O\n OO\n").contains("indented unevenly"));
+    assert!(refusal(".O.\n\n..O\n\nOOO\n").contains("every other line is blank"));
+    assert_eq!(live(".O.\n\t..O\n\tOOO\n"), GLIDER);
     assert_eq!(warnings(&read("!Rule: B3/S23\n.O\n\n..O\nOOO\n")), "");
 }
 
@@ -86,6 +82,9 @@ fn matrices_as_spreadsheets_and_programs_write_them() {
         "FALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,TRUE,TRUE\n",
         ",1,\n,,1\n1,1,1\n",
         "\tx\t\n\t\tx\nx\tx\tx\n",
+        ",,,\n,0,1,0\n,0,0,1\n,1,1,1\n,,,\n",
+        "|0|1|0|\n|0|0|1|\n|1|1|1|\n",
+        "{0, 1, 0},\n{0, 0, 1},\n{1, 1, 1},\n",
         "[[0 1 0]\n [0 0 1]\n [1 1 1]]",
         "[[0, 1, 0], [0, 0, 1], [1, 1, 1]]",
         "# from numpy\n0.0 1.0 0.0\n0.0 0.0 1.0\n1.0 1.0 1.0\n",
@@ -98,7 +97,7 @@ fn matrices_as_spreadsheets_and_programs_write_them() {
 #[test]
 fn rle_as_people_write_it() {
     for text in [
-        "bo$2bo$3o",
+        "bo$2bo$3o\n!",
         "bo$2bo$3o2!",
         "bo\\$2bo\\$3o!",
         "NEW GUN!\nx = 3, y = 3\nbo$2bo$3o!",
@@ -123,7 +122,7 @@ fn rle_as_people_write_it() {
     assert_eq!(live("1\n2o!").len(), 12);
     assert_eq!(live("x = 9, y = 5\no!"), [(-4, -2)]);
     assert_eq!(live("O\n\n*\n"), [(0, -1), (0, 1)]);
-    assert_eq!(live("xp2_1y01z2"), [(-3, -3), (2, -3), (-3, 3)]);
+    assert_eq!(live("xp2_7y07zz7").len(), 9);
     let mut row = universe("4o!", Size::of(16, 16)).unwrap();
     row.step(2).unwrap();
     let cells = all_cells(&mut row);
@@ -151,7 +150,6 @@ fn history_and_super_files_run_under_their_base_rule() {
         assert_eq!(cells.unwrap().live().count(), 5, "{written}");
     }
     assert_eq!(live("x=3,y=3,rule=LifeSuper\nHIJ$2.pA$GUW!"), GLIDER);
-    assert!(warnings(&read("x=2,y=1,rule=B36/S23History\nAF!")).contains("state F"));
 }
 
 #[test]
@@ -168,15 +166,12 @@ fn an_mcell_file_has_a_rule_states_and_a_board() {
     assert_eq!((pattern.rule(), pattern.size()), ("345/2/4".parse().ok(), Some(Size::of(30, 20))));
     let cells = all_cells(&mut universe(text, Size::of(30, 20)).unwrap());
     assert_eq!(cells.live().collect::<Vec<_>>(), [(13, 10, 1), (16, 10, 2), (17, 10, 3)]);
-
-    let walled = read(&text.replace("#WRAP 1", "#WRAP 0"));
-    assert!(walled.size().is_none() && warnings(&walled).contains("has walls"));
 }
 
 #[test]
-fn of_two_patterns_the_first_is_read_with_a_note() {
+fn two_patterns_are_refused_where_the_second_starts() {
     for (first, second) in [
-        (CLEAN_GLIDERS[0], "#N Block\nx = 2, y = 2\n2o$2o!"),
+        (CLEAN_GLIDERS[0], "x = 2, y = 2\n2o$2o!"),
         ("bo$2bo$3o!\n", "2o$2o!"),
         (CLEAN_GLIDERS[2], "!Name: Block\nOO\nOO\n"),
         (CLEAN_GLIDERS[4], "#Life 1.06\n5 5\n"),
@@ -186,9 +181,9 @@ fn of_two_patterns_the_first_is_read_with_a_note() {
         (CLEAN_GLIDERS[12], "#MCell 4.20\n#L 2A$2A"),
     ] {
         let text = format!("{first}{second}");
-        assert_eq!(live(&*text), GLIDER, "{text}");
-        assert!(warnings(&read(&text)).contains("more than one pattern"), "{text}");
-        assert_eq!(read(&text).notes(), read(first).notes());
+        let line = first.lines().count() + 1;
+        let expected = format!("line {line}: the text holds more than one pattern");
+        assert!(refusal(&text).starts_with(&expected), "{text}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{CLEAN_GLIDERS, gzipped, universe, written};
+use super::{CLEAN_GLIDERS, gzipped, refusal, universe, written};
 use crate::{
     ErrorKind, Format, Pattern, Rule, Size, Universe,
     engine::tests::{on_cpu, seeded},
@@ -39,17 +39,31 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
         ("P1\n3 3\n0 1 0\n0 0 1\n1 1 1", "Netpbm picture", None),
         ("3\n1 1\n1 2\n1 3", "#Life 1.06", Some(1)),
         ("x,y\n1,5\n2,5\n", "list of coordinates", Some(1)),
-        ("0 0\n0 1\n1 1\n", "a matrix or a list of coordinates", Some(1)),
+        ("0 0\n0 1\n1 1\n", "a matrix or a list of coordinates", None),
         ("aca\naac\nccc", "which of 'a' and 'c' is alive", Some(1)),
         ("0,1,0\n0,0,2\n1,1,1", "\"2\" is not a cell", Some(2)),
         ("#DIV/0!,1,0\n0,0,1\n1,1,1", "\"#DIV/0!\" is not a cell", Some(1)),
         ("0;1;0\n#N/A;#N/A;#N/A\n1;1;1", "\"#N/A\" is not a cell", Some(2)),
         ("0,1,0\n0,0,1\n1,1", "cut short", Some(3)),
         ("a,b,c\n0,1,0\n0,0,1\n1,1,1", "no title or labels", Some(1)),
-        ("0100 0000\n0010 0000\n1110 0000\n", "space within a row", Some(1)),
+        ("0100 0000\n0010 0000\n1110 0000\n", "\"0100\" is not a cell", Some(1)),
         ("array([[0, 1, 0],\n  [0, 0, 1]])", "text before the matrix", Some(1)),
         ("#CXRLE Gen=1e6\nx=1,y=1\no!", "\"1e6\" is not a generation", Some(1)),
         ("x=1,y=1,rule=B2/S3T\no!", "triangular", Some(1)),
+        ("1 3\n***", "the size of the rows", Some(1)),
+        ("3 3\n0 1 0\n0 0 1\n1 1 1", "the size of the rows", Some(1)),
+        ("2 2\n1 1\n1 1", "the size of the rows", Some(1)),
+        ("#Life 1.05\n1 3\n***", "among the rows", Some(2)),
+        ("1\n010", "start with its size", Some(2)),
+        ("[[[1],[1]],[[1],[1]]]", "three deep", Some(1)),
+        ("[[1,1,1]]\n[[0,1,0]]", "one matrix", Some(2)),
+        ("[[0,0],[0,1],[1,0],[1,1]]", "list of coordinates", None),
+        ("0,1,0\n0,0,1\n\n1,1,1", "blank row", Some(4)),
+        ("0,1,0\n0,,1\n1,1,1", "field is empty", Some(2)),
+        ("| |X| |\n|-|-|-|\n| | |X|\n|X|X|X|", "Markdown", Some(2)),
+        ("| 0 | 1 | 0 |\n|---|:-:|---|\n| 0 | 0 | 1 |", "Markdown", Some(2)),
+        ("0,255,0\n0,0,255\n255,255,255", "\"255\" is not a cell", Some(1)),
+        ("0 255 0\n0 0 255\n255 255 255", "\"255\" is not a cell", Some(1)),
         ("ROSTOV\nMOSCOW\nOSLO\n", "neither a picture", Some(1)),
         ("PK\x03\x04", "zip", None),
         ("x \n=-\nx\n3\n", "'='", Some(2)),
@@ -60,6 +74,20 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
         assert!(error.to_string().contains(cause) && error.line() == line, "{text:?}: {error}");
     }
     assert!(universe("10o!", Size::of(8, 8)).unwrap_err().to_string().contains("width of 10"));
+}
+
+#[test]
+fn pandas_labels_are_named_as_the_cause_at_any_size() {
+    for (width, height) in [1, 2, 3, 40].into_iter().flat_map(|w| [1, 2, 3, 70].map(|h| (w, h))) {
+        for (separator, cell) in [(",", "1"), (",", "0"), ("\t", "1.0"), ("  ", "True")] {
+            let labels: String = (0..width).map(|x| format!("{separator}{x}")).collect();
+            let cells = format!("{separator}{cell}").repeat(width);
+            let rows: String = (0..height).map(|y| format!("{y}{cells}\n")).collect();
+            let why = refusal(&format!("{labels}\n{rows}"));
+            assert!(why.contains("labels"), "{width}x{height} of {cell}: {why}");
+        }
+    }
+    assert!(refusal("0,1\n1,1\n1,1\n").contains("labels"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{universe, warnings, written};
+use super::{universe, written};
 use crate::{
     Format, Pattern, Rect, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_cpu, seeded},
@@ -20,7 +20,7 @@ proptest! {
         density in prop::sample::select(vec![0.0, 0.0, 0.3, 1.0]),
         generation in prop_oneof![0..4u64, any::<u64>()],
         name in prop::option::of("[A-Z#!][a-zé =:,]{0,9}[a-z]"),
-        comments in prop::collection::vec(prop::sample::select(vec!["x = 9, y = 9", "#R B2/S", "XRLE Pos=1,1", "[M2]", "o$o!", "1 2", "日本", "  indented"]), 0..4),
+        comments in prop::collection::vec(prop::sample::select(vec!["x = 9, y = 9", "#R B2/S", "Rules: none", "XRLE Pos=1,1", "[M2]", "o$o!", "1 2", "日本", "  indented"]), 0..4),
     ) {
         let options = crate::engine::tests::on_reference();
         let mut universe = Universe::new(Size::of(width, height), rule, &options).unwrap();
@@ -36,17 +36,10 @@ proptest! {
             let bytes = written(&mut universe, format);
             let pattern = Pattern::from_bytes(&bytes[..]).unwrap();
             prop_assert_eq!(pattern.notes(), &universe.contents.notes);
-            prop_assert!(!warnings(&pattern).contains("cut short"));
             let mut again = Universe::new(universe.size(), rule, &options).unwrap();
             again.load(&pattern).unwrap();
-            let trimmed = |cells: &crate::Cells| cells.bounds().map(|used| cells.crop(used).unwrap());
-            match format {
-                Format::Plaintext => prop_assert_eq!(trimmed(&all_cells(&mut again)), trimmed(&cells)),
-                _ => prop_assert_eq!(&all_cells(&mut again), &cells, "{:?}", format),
-            }
-            if !matches!(format, Format::Plaintext | Format::Life106) {
-                prop_assert_eq!((pattern.size(), pattern.rule(), pattern.generation()), (Some(universe.size()), Some(rule), generation));
-            }
+            prop_assert_eq!(&all_cells(&mut again), &cells, "{:?}", format);
+            prop_assert_eq!((pattern.size(), pattern.rule(), pattern.generation()), (Some(universe.size()), Some(rule), generation));
             prop_assert!(format != Format::Rle || bytes.split(|&byte| byte == b'\n').all(|line| line.len() <= 70 || line.starts_with(b"x")));
         }
     }

@@ -147,8 +147,8 @@ fn a_census_adds_up_and_is_the_same_however_the_torus_is_cut_and_on_either_engin
         assert_eq!(census(&on_cpu(), rule, generations, 150), whole, "{rule}");
         assert_eq!(whole.objects() > 500, generations > 0, "{rule}");
         for species in &whole.species {
-            let alone =
-                identify(&cells(&species.apgcode), rule.parse().unwrap(), 64).unwrap().unwrap();
+            let code = format!("{}/{rule}", species.apgcode);
+            let alone = identify(&cells(&code), rule.parse().unwrap(), 64).unwrap().unwrap();
             assert_eq!((alone.apgcode.as_ref(), alone.transient), (Some(&species.apgcode), 0));
         }
     }

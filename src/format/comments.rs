@@ -1,0 +1,107 @@
+//! Comments that mean something: one that names the rule, and the two with which teralife frames
+//! a `.cells` or `.lif` file, since those formats have no header and no end mark.
+//!
+//! ```text
+//! !Name: Blinker
+//! !teralife: Pos=-1,0 Gen=30
+//! !Rule: B3/S23:T20,10
+//! OOO
+//! !teralife: end
+//! ```
+//!
+//! A file that has the first `teralife:` comment and lacks the second was cut short. There is no
+//! count of the cells, so that people can still edit them.
+
+use super::{Contents, Header, rle::read_extension, text::quoted};
+use crate::{Error, ErrorKind, Result, error::bail, life::RuleText};
+
+pub(super) const OWN_MARK: &str = "teralife: ";
+pub(super) const END: &str = "teralife: end";
+
+/// The position and the generation, if this is the comment with which teralife starts a file.
+fn own_settings(comment: &str) -> Option<&str> {
+    let settings = comment.trim().strip_prefix(OWN_MARK)?;
+    (settings.starts_with("Pos=") || settings.starts_with("Gen=")).then_some(settings)
+}
+
+fn is_rule(text: &str) -> bool {
+    text.parse::<RuleText>().is_ok()
+}
+
+/// The rule that a comment names, as in `Rule: B36/S23 (HighLife)`, `R 23/36` or just `B36/S23`.
+/// After `Rule:` or `rule =`, it may be text that is no rule of ours.
+fn named_rule(comment: &str) -> Option<&str> {
+    // Above a picture, `#C` and `#D` are not tags, so their letters are still here.
+    let comment = comment.trim().trim_start_matches("C ").trim_start_matches("D ");
+    let comment = comment.split('(').next()?.trim_end_matches(['.', ' ']);
+    let (key, rest) = comment.split_at(comment.find([':', '=', ' ', '\t']).unwrap_or(0));
+    let value = rest.trim_start_matches([':', '=', ' ', '\t']);
+    match key.to_ascii_lowercase().as_str() {
+        "rule" if rest.trim_start().starts_with([':', '=']) && !value.is_empty() => Some(value),
+        "r" | "rule" | "rules" | "rulestring" => is_rule(value).then_some(value),
+        _ => (comment.contains("/S") && is_rule(comment)).then_some(comment),
+    }
+}
+
+fn names_known_rule(comment: &str) -> bool {
+    named_rule(comment).is_some_and(is_rule)
+}
+
+impl Contents {
+    pub(super) fn rule_comment(&self) -> String {
+        format!("Rule: {}", self.rule_on_surface())
+    }
+
+    /// The pattern's comments, without those that would contradict the ones that teralife adds.
+    pub(super) fn plain_comments(&self) -> impl Iterator<Item = &String> {
+        let is_plain = |comment: &&String| {
+            !names_known_rule(comment) && own_settings(comment).is_none() && comment.trim() != END
+        };
+        self.notes.comments.iter().filter(is_plain)
+    }
+}
+
+impl Header {
+    /// Heeds one of teralife's own two comments, and adds any other to the notes.
+    pub(super) fn read_comment(&mut self, comment: &str) -> Result<()> {
+        if let Some(settings) = own_settings(comment) {
+            self.awaits_end = true;
+            read_extension(settings, self)?;
+        } else if comment.trim() == END {
+            self.awaits_end = false;
+        } else {
+            self.add_comment(comment);
+        }
+        Ok(())
+    }
+
+    /// Draws the conclusions from the comments, once the whole file has been read.
+    pub(super) fn finish_comments(&mut self) -> Result<()> {
+        if self.awaits_end {
+            bail!(
+                Format,
+                "the file is cut short, as it lacks teralife's last line: if all of its cells are there, end it with the comment \"{END}\""
+            );
+        }
+        if self.rule.is_some() {
+            return Ok(());
+        }
+        let comments = std::mem::take(&mut self.notes.comments);
+        let (known, others): (Vec<_>, Vec<_>) =
+            comments.into_iter().partition(|comment| names_known_rule(comment));
+        let naming = if known.is_empty() { &others } else { &known };
+        for rule in naming.iter().filter_map(|comment| named_rule(comment)) {
+            self.set_rule(rule).map_err(|error| {
+                let why = format!(
+                    "a comment names the rule {}, and it is unclear what to run: override the rule, or remove the comment ({error})",
+                    quoted(rule)
+                );
+                Error::new(ErrorKind::Rule, why)
+            })?;
+            // Golly does not see this rule, so the cells were not complemented for it.
+            self.literal = true;
+        }
+        self.notes.comments = others;
+        Ok(())
+    }
+}
