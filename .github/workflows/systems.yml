@@ -23,7 +23,7 @@ jobs:
         include:
           # Each has a software or virtual adapter: lavapipe, WARP, and Apple's paravirtual GPU.
           - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, skip: "window::" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, skip: "golly::" }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, skip: "golly::", features: static-dxc }
           - { os: macos-latest, target: aarch64-apple-darwin, skip: "golly::" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
@@ -35,14 +35,14 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update -qq && sudo apt-get install -y -qq mesa-vulkan-drivers libvulkan1 golly imagemagick
       # Only Linux has bgolly, and only Linux has the tests of a real window.
-      - run: cargo test --locked --no-fail-fast -- --skip '${{ matrix.skip }}'
+      - run: cargo test --locked --features '${{ matrix.features }}' --no-fail-fast -- --skip '${{ matrix.skip }}'
 
       - if: github.ref_type == 'tag'
         name: Build the archive
         env:
           NAME: teralife-${{ github.ref_name }}-${{ matrix.target }}
         run: |
-          cargo install --locked --path . --root installed
+          cargo install --locked --features '${{ matrix.features }}' --path . --root installed
           mkdir "$NAME"
           cp installed/bin/* README.md LICENSE-* "$NAME"
           if [ "$RUNNER_OS" = Windows ]; then 7z a "$NAME.zip" "$NAME"; else tar czf "$NAME.tar.gz" "$NAME"; fi
