@@ -1,5 +1,9 @@
 """Ctrl-C, threads, forks and exit, each in an interpreter of its own."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from support import interpreter
 
@@ -169,3 +173,20 @@ def test_a_progress_bar_reaches_the_end(capsys):
     printed = capsys.readouterr().err
     assert "7/7" in printed
     assert "5/5" in printed
+
+
+def test_a_kernel_that_the_driver_gets_wrong_is_named_and_replaced(tmp_path):
+    words = [sys.executable, "-c", START + "u.step(8); print(u.checksum)", "gpu"]
+    environment = {**os.environ, "TERALIFE_CACHE": str(tmp_path / "cache")}
+
+    def run():
+        return subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
+
+    first = run()
+    for verdict in (tmp_path / "cache").glob("right-*"):
+        if "PassKind" in (text := verdict.read_text()):
+            verdict.write_text(text.replace("\ntrue", "\nfalse"))
+    second = run()
+    assert first.stdout == second.stdout
+    assert first.stderr == ""
+    assert "wrong results" in second.stderr
