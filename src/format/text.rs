@@ -125,6 +125,12 @@ impl Text {
         }
     }
 
+    /// Reads to the end, so that a gzip stream's checksum is checked.
+    pub fn drain(&mut self) -> Result<()> {
+        std::io::copy(&mut self.input, &mut std::io::sink())?;
+        Ok(())
+    }
+
     pub fn fault(&self, why: impl Into<String>) -> Error {
         Error::new(ErrorKind::Format, why).at_line(self.line)
     }

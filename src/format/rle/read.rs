@@ -21,8 +21,8 @@ pub(in crate::format) struct RleReader {
     count: Option<u32>,
     /// The width and height that the header gives, or zeros.
     promised: [u64; 2],
-    /// Whether the `!` is passed.
-    is_closed: bool,
+    /// Once the `!` is passed: the number of comments before it.
+    closed: Option<usize>,
 }
 
 impl RleReader {
@@ -36,32 +36,33 @@ impl RleReader {
             y: 0,
             count: None,
             promised: [0, 0],
-            is_closed: false,
+            closed: None,
         }
-    }
-
-    /// Takes a line before the header or after the `!`, which must not be another pattern.
-    fn take_prose(&mut self) -> Result<String> {
-        let (number, prose) = (self.text.line, self.text.take_line()?);
-        if sniff::looks_like_pattern(&prose) {
-            return Err(second_pattern(number));
-        }
-        Ok(prose)
     }
 
     /// Reads a line before the header that is not a `#` comment.
     fn read_prose(&mut self, header: &mut Header) -> Result<()> {
-        let prose = self.take_prose()?;
+        let (number, prose) = (self.text.line, self.text.take_line()?);
+        if sniff::looks_like_pattern(&prose) {
+            return Err(second_pattern(number));
+        }
         if !prose.trim().is_empty() && !is_fence(prose.as_bytes()) {
             header.keep_comment(prose.trim_start_matches(['!', '>']));
         }
         Ok(())
     }
 
-    /// Reads a line after the `!`. Returns whether there is more.
-    fn read_trailer(&mut self, header: &mut Header) -> Result<bool> {
+    /// Reads a line after the `!`, where RLE takes all for comment, even another pattern. Returns
+    /// whether there is more.
+    fn read_trailer(&mut self, own_comments: usize, header: &mut Header) -> Result<bool> {
         self.text.skip_blanks()?;
-        let line = self.take_prose()?;
+        let line = self.text.take_line()?;
+        if sniff::looks_like_pattern(&line) {
+            // The comments since the `!` belong to this other pattern.
+            header.notes.comments.truncate(own_comments);
+            header.warn("RLE ends at its '!': the pattern that follows is a comment, as in Golly");
+            return self.text.drain().map(|()| false);
+        }
         if line.starts_with('#') {
             header.keep_comment(split_comment(&line).1);
         }
@@ -126,7 +127,7 @@ impl RleReader {
         let has_two_states = rule.map_or(!is_state_letter, |rule| rule.states() == 2);
         let (state, length) = match byte {
             b'!' => {
-                self.is_closed = true;
+                self.closed = Some(header.notes.comments.len());
                 (None, 1)
             }
             b'#' => {
@@ -196,8 +197,8 @@ impl RleReader {
 impl Reader for RleReader {
     fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         for _ in 0..4096 {
-            if self.is_closed {
-                if self.read_trailer(header)? {
+            if let Some(own_comments) = self.closed {
+                if self.read_trailer(own_comments, header)? {
                     continue;
                 }
                 return Ok(false);

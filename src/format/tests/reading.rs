@@ -171,8 +171,6 @@ fn an_mcell_file_has_a_rule_states_and_a_board() {
 #[test]
 fn two_patterns_are_refused_where_the_second_starts() {
     for (first, second) in [
-        (CLEAN_GLIDERS[0], "x = 2, y = 2\n2o$2o!"),
-        ("bo$2bo$3o!\n", "2o$2o!"),
         (CLEAN_GLIDERS[2], "!Name: Block\nOO\nOO\n"),
         (CLEAN_GLIDERS[4], "#Life 1.06\n5 5\n"),
         (CLEAN_GLIDERS[5], "[M2]\n**$**$\n4 0 0 0 1\n"),
@@ -184,6 +182,16 @@ fn two_patterns_are_refused_where_the_second_starts() {
         let line = first.lines().count() + 1;
         let expected = format!("line {line}: the text holds more than one pattern");
         assert!(refusal(&text).starts_with(&expected), "{text}");
+    }
+}
+
+#[test]
+fn a_pattern_after_the_end_of_rle_is_a_comment() {
+    for second in ["#C a block\nx = 2, y = 2\n2o$2o!", "2o$2o!"] {
+        let pattern = read(&format!("#C a glider\nx=3,y=3\nbo$2bo$3o!\n{second}"));
+        assert_eq!(pattern.population(), 5);
+        assert_eq!(pattern.comments().collect::<Vec<_>>(), ["a glider"]);
+        assert!(pattern.warnings(Rule::LIFE)[0].contains("the pattern that follows"));
     }
 }
 
