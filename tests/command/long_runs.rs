@@ -24,7 +24,7 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     assert_eq!(json!([resumed["checksum"], resumed["seed"]]), json!([unbroken["checksum"], "3"]));
     assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
     assert_eq!(folder.read("s.csv").lines().count() as u64, 2 + end / 7);
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3, "no partial file is left");
+    assert_eq!(folder.names(), "c.tlife s.csv whole.csv", "no partial file is left");
 }
 
 #[test]

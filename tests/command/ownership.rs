@@ -166,9 +166,10 @@ fn a_pattern_file_continues_only_a_file_that_has_its_row() {
 fn a_file_with_no_line_feed_is_not_taken_for_an_empty_one() {
     let folder = Folder::new();
     folder.run(&format!("{ONE} --generations 150 -o a.tlife"));
-    for text in ["my notes", "generation,population,density\r0,2048,0.5\r100,400,0.09765625\r"] {
+    let rows = "generation,population,density\r0,2048,0.5\r100,400,0.09765625\r";
+    for (text, cause) in [("my notes", "another heading"), (rows, "carriage return")] {
         folder.write("a.csv", text);
-        assert_refused(&folder, "a.tlife --generations 5 --stats a.csv", "another heading");
+        assert_refused(&folder, "a.tlife --generations 5 --stats a.csv", cause);
     }
 }
 

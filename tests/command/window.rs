@@ -184,7 +184,10 @@ fn paste_run_undo_and_copy(engine: &str) {
     desktop.xdotool("mousemove 450 300 sleep 0.2 key ctrl+v");
     desktop.until_idle();
     desktop.keep(&format!("ghost-{engine}"));
+    // The cells that it places are selected, and so tinted, until Escape.
     desktop.xdotool("click 1");
+    desktop.until_idle();
+    desktop.xdotool("key Escape");
     let placed = wait_for(|| desktop.live());
     desktop.xdotool("key g");
     wait_for(|| (desktop.live() != Some(placed)).then_some(()));
@@ -212,6 +215,8 @@ fn paste_run_undo_and_copy(engine: &str) {
     desktop.shell("echo 'OOO' | xclip -selection clipboard >/dev/null 2>&1");
     desktop.xdotool("key ctrl+a ctrl+x ctrl+v");
     desktop.until_idle();
-    desktop.xdotool("click 1 key Escape");
+    desktop.xdotool("click 1");
+    desktop.until_idle();
+    desktop.xdotool("key Escape");
     wait_for(|| desktop.live().filter(|live| live[2..] == [47, 47]));
 }

@@ -87,18 +87,23 @@ fn the_graph_follows_runs_steps_back_redo_and_other_worlds(rig: Rig) {
     user.check_graph(&expected[..expected.len() - 1]);
     user.act(Action::Reset);
     user.check_graph(&expected[..1]);
+    // A copy of the cells may spare a replay its earlier generations, which are then not counted.
+    let check_replay = |user: &User| {
+        let graph = &user.status().graph;
+        assert_eq!(graph.extent().unwrap()[1], user.generation());
+        for span in graph.lines[0].spans() {
+            assert_eq!(span.last.cells, expected[span.last.generation as usize]);
+        }
+    };
     user.act(Action::Redo);
-    user.check_graph(&expected[..=user.generation() as usize]);
+    check_replay(&user);
 
     user.act(Action::ClearTorus);
     user.act(Action::BigStep);
     user.check_graph(&[0; 101]);
     user.act(Action::Undo);
     user.act(Action::Undo);
-    // A copy of the cells may have spared the replay the earlier generations.
-    for span in user.status().graph.lines[0].spans() {
-        assert_eq!(span.last.cells, expected[span.last.generation as usize]);
-    }
+    check_replay(&user);
 }
 
 #[test]

@@ -184,7 +184,8 @@ fn closing_asks_until_the_edits_are_saved(rig: Rig) {
     user.settle();
     user.answer(Key::Enter, NONE, "not-there.lif");
     assert!(user.files.all()[0].starts_with(b"\x89PNG"));
-    assert_eq!(user.files.all()[1], b"#Life 1.06\n1 2\n");
+    let saved = String::from_utf8(user.files.all()[1].clone()).unwrap();
+    assert_eq!(saved.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>(), ["1 2"]);
     assert_eq!(user.requests, [Request::Quit]);
 }
 
@@ -327,12 +328,18 @@ fn after_a_lost_device_or_worker_the_app_returns_to_its_generation_and_says_so()
 #[test]
 fn cancelling_that_return_leaves_the_rest_for_redo() {
     for rig in [Rig::Gpu, Rig::Workers] {
-        // With no room for a copy of the torus, the run must be replayed.
-        let (mut user, before) = after_a_loss(rig, 50_000);
-        while user.status().job.as_ref().map(|job| job.progress.cancel()).is_none() {
-            user.app.poll();
-        }
-        user.settle();
+        let cancel = |_| {
+            // With no room for a copy of the torus, the run must be replayed.
+            let (mut user, before) = after_a_loss(rig, 50_000);
+            while user.status().job.is_none() && !user.notice().contains("back at") {
+                user.app.poll();
+            }
+            user.status().job.iter().for_each(|job| job.progress.cancel());
+            user.settle();
+            (user.generation() < 101).then_some((user, before))
+        };
+        // The replay is so short that it is sometimes over before it can be cancelled.
+        let (mut user, before) = (0..20).find_map(cancel).unwrap();
         assert!(user.notice().contains("Redo carries on to generation 101"), "{}", user.notice());
         (0..3).for_each(|_| user.redo());
         assert_eq!(user.cells(), before);

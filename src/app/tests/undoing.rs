@@ -129,7 +129,8 @@ fn every_way_in_shows_all_of_a_patterns_warnings(rig: Rig) {
         assert!(user.notice().contains(&expected[0][1..]), "{}", user.notice());
     }
 
-    user.ask(Command::Link(format!("#rle={}", encode("x = 3, y = 3\nbo$2b"))));
+    user.app.command(Command::Link(format!("#rle={}", encode("x = 3, y = 3\nbo$2b"))));
+    user.settle();
     assert!(user.notice().contains("cut short"), "{}", user.notice());
 
     user.app.controls.notices.0.clear();
