@@ -219,3 +219,25 @@ test("a link with a wrong view still opens its pattern", () =>
     assert.equal((await stats(page)).population, 7);
     await keep(page, "wrong-zoom");
   }));
+
+test("a kernel that the driver gets wrong gives way to another, and all of them to workers", async () => {
+  const { checksum } = native("run --size 2000x1500 --soup 0.4 --seed 3 --generations 20 --json");
+  for (const [wrongKernels, engine] of [[1, "gpu"], [3, "cpu"]]) {
+    // The first shapes of kernel to be compiled step no tile.
+    const script = `{
+      const [create, start, wrong] = [GPUDevice.prototype.createShaderModule, "fn tiles_to_step() -> u32 {", new Set()];
+      GPUDevice.prototype.createShaderModule = function ({ label, code }) {
+        if (code.includes(start) && wrong.size < ${wrongKernels}) wrong.add(label);
+        if (wrong.has(label)) code = code.replace(start, start + " return 0u; } fn unused() -> u32 {");
+        return create.call(this, { label, code });
+      };
+    }`;
+    const body = async (page) => {
+      const found = await page.evaluate(() => teralife.step(20));
+      assert.deepEqual([found.checksum, found.engine], [checksum, engine]);
+      await settle(page);
+      await keep(page, `wrong-driver-${engine}`);
+    };
+    await site.visit("?size=2000x1500&soup=0.4&seed=3", body, { script });
+  }
+});

@@ -12,7 +12,7 @@
 mod passes;
 pub(super) mod storage;
 
-use std::sync::Arc;
+use std::{pin::Pin, sync::Arc};
 
 use super::{Gpu, GpuEngine};
 use crate::{
@@ -30,12 +30,13 @@ pub(super) fn wrong_driver(gpu: &Gpu, what: &str) -> Error {
 }
 
 /// Whether the driver is right in the `form` that this names. Only if the cache does not know
-/// that is `check` awaited.
+/// that is `check` awaited. It is boxed because it holds whole engines: inside every future that
+/// makes an engine, it would overflow the stack of an unoptimised page.
 pub(super) async fn is_right(
     gpu: &Gpu,
     options: &Options,
     form: &str,
-    check: impl Future<Output = Result<bool>>,
+    check: Pin<Box<impl Future<Output = Result<bool>>>>,
 ) -> Result<bool> {
     if options.trusts_driver {
         return Ok(true);

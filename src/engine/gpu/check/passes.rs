@@ -126,7 +126,7 @@ impl GpuEngine {
             let case = self.case(kind);
             let script = |engine: &mut dyn Engine| case.script(engine);
             let check = agrees_with_cpu(gpu, case.size, case.rule, &case.options, script);
-            if !is_right(gpu, options, &form, check).await? {
+            if !is_right(gpu, options, &form, Box::pin(check)).await? {
                 return Ok(false);
             }
             self.stepper.checked.insert(kind);

@@ -24,7 +24,7 @@ pub async fn check(gpu: &Arc<Gpu>, kernel: Kernel, rule: Rule, options: &Options
     let size = Size::of(2 * blocks.cells() + 9, 13);
     let small = Options { kernel: Some(kernel), ..Options::new().dense(true) };
     let check = agrees_with_cpu(gpu, size, rule, &small, |engine| script(engine, size, rule));
-    if is_right(gpu, options, &form, check).await? {
+    if is_right(gpu, options, &form, Box::pin(check)).await? {
         return Ok(());
     }
     Err(wrong_driver(gpu, "when it stores cells"))

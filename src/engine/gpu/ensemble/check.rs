@@ -23,7 +23,7 @@ pub fn first_right(
     options: &Options,
 ) -> Result<Holding> {
     for (index, holding) in holdings.enumerate() {
-        let compare = async { agrees_with_cpu(gpu, recipe, &holding) };
+        let compare = Box::pin(async { agrees_with_cpu(gpu, recipe, &holding) });
         if !block_on(check::is_right(gpu, options, &holding.to_string(), compare))? {
             continue;
         }
