@@ -25,10 +25,9 @@ mod _native {
 
     /// Lets the library say on stderr that a driver gives wrong results.
     #[pymodule_init]
-    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn init() {
         let filter = env_logger::Env::default().default_filter_or("off,teralife=error");
         // It fails only if an earlier import has done the same.
         _ = env_logger::Builder::from_env(filter).try_init();
-        Ok(())
     }
 }

@@ -145,7 +145,9 @@ def test_a_b0_file_has_the_same_cells_loaded_stamped_or_as_an_array():
     stamped = teralife.Universe(12, "B013/S23")
     with pytest.warns(UserWarning, match="complement"):
         universe.save("a.rle")
+    with pytest.warns(UserWarning, match="complement"):
         cells = teralife.pattern("a.rle")
+    with pytest.warns(UserWarning, match="complement"):
         stamped.stamp("a.rle", universe.bounds[0].start, universe.bounds[1].start)
     assert np.array_equal(cells, universe[universe.bounds])
     assert stamped.checksum == universe.checksum
