@@ -46,38 +46,25 @@ struct Gap {
     width: i64,
     /// The first column or row after it.
     end: i64,
+    is_at_wrap: bool,
 }
 
-/// The columns and the rows of a torus in which there have been cells.
-struct UsedLines {
-    sides: [i64; 2],
-    lines: [BTreeSet<i64>; 2],
-}
-
-impl UsedLines {
-    fn of(shape: &Shape, torus: Size) -> Self {
-        let mut used = Self { sides: sides(torus), lines: Default::default() };
-        used.add(shape);
-        used
-    }
-
-    fn add(&mut self, shape: &Shape) {
-        for cell in shape.cells() {
-            self.lines[0].insert(cell.x.rem_euclid(self.sides[0]));
-            self.lines[1].insert(cell.y.rem_euclid(self.sides[1]));
-        }
-    }
-
-    /// The widest gap between the columns, and that between the rows. The gap at the wrap wins a tie.
-    fn widest_gaps(&self) -> [Gap; 2] {
-        [0, 1].map(|axis| {
-            let lines = &self.lines[axis];
-            let before_first = lines.last().map(|last| last - self.sides[axis]);
-            let starts = before_first.into_iter().chain(lines.iter().copied());
-            let gaps = starts.zip(lines).map(|(start, &end)| Gap { width: end - start - 1, end });
-            gaps.min_by_key(|gap| -gap.width).unwrap_or(Gap { width: self.sides[axis], end: 0 })
-        })
-    }
+/// The gaps between the columns of a `torus` that hold cells, and those between its rows. Each list
+/// has the widest first, and the gap at the wrap wins a tie. Neither is empty, but a width may be 0.
+fn gaps(shape: &Shape, torus: Size) -> [Vec<Gap>; 2] {
+    [0, 1].map(|axis| {
+        let side = sides(torus)[axis];
+        let line_of = |cell: &Cell<u8>| [cell.x, cell.y][axis].rem_euclid(side);
+        let lines: BTreeSet<i64> = shape.cells().iter().map(line_of).collect();
+        let Some(last) = lines.last() else {
+            return vec![Gap { width: side, end: 0, is_at_wrap: true }];
+        };
+        let starts = [last - side].into_iter().chain(lines.iter().copied());
+        let gap = |(start, &end)| Gap { width: end - start - 1, end, is_at_wrap: start < 0 };
+        let mut gaps: Vec<Gap> = starts.zip(&lines).map(gap).collect();
+        gaps.sort_by_key(|gap| -gap.width);
+        gaps
+    })
 }
 
 /// The cells of a surface of `size`, laid out on the plane by cutting through their widest gaps.
@@ -85,13 +72,39 @@ pub(super) fn unwrapped(shape: Shape, size: Size) -> Shape {
     if size.is_plane() {
         return shape;
     }
-    opened_at(&shape, UsedLines::of(&shape, size).widest_gaps().map(|gap| gap.end), size)
+    opened_at(&shape, gaps(&shape, size).map(|gaps| gaps[0].end), size)
 }
 
-/// The same for a pattern that is to be identified, whose `shape` starts at (0, 0) or beyond.
+/// Whether `opened` goes on alone on the plane just as it does on the `torus`, for a while.
+async fn keeps_its_course(
+    opened: &Shape,
+    torus: Size,
+    rule: Rule,
+    progress: &Progress,
+) -> Result<bool> {
+    const MOST_GENERATIONS: u64 = 256;
+    const MOST_CELL_STEPS: u64 = 1 << 19;
+    let (mut on_plane, mut on_torus) = (opened.clone(), opened_at(opened, [0, 0], torus));
+    let mut cell_steps = 0;
+    for generation in 0..MOST_GENERATIONS {
+        cell_steps += on_plane.population();
+        if cell_steps > MOST_CELL_STEPS {
+            break;
+        }
+        progress.tick(generation, MOST_GENERATIONS).await?;
+        on_plane = on_plane.next_over(rule, 0);
+        on_torus = next_on(torus, &on_torus, rule, 0);
+        if opened_at(&on_plane, [0, 0], torus) != on_torus {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// [`unwrapped`] for a pattern that is to be identified, whose `shape` starts at (0, 0) or beyond.
 ///
-/// The widest gap may be inside the object, as it is in a shuttle on a narrow torus. So the cells
-/// are run for a while, and the cut goes through the gap that stays open.
+/// The widest gap may be inside the object, as it is in a shuttle on a narrow torus. So the widest
+/// few are tried, and the cut goes where it does not change what the cells do.
 pub(super) async fn whole(
     shape: Shape,
     size: Size,
@@ -100,42 +113,37 @@ pub(super) async fn whole(
 ) -> Result<Shape> {
     /// Cells on the two sides of a gap of this width have no neighbour in common.
     const WIDE: i64 = 2;
-    const MOST_GENERATIONS: u64 = 256;
-    const MOST_CELL_STEPS: u64 = 1 << 20;
+    const TRIED: usize = 4;
 
     let bounds = shape.bounds();
     if size.is_plane() || size.check_holds(bounds, "pattern").is_err() {
         return Ok(shape);
     }
-    let mut used = UsedLines::of(&shape, size);
-    let mut cuts = used.widest_gaps();
+    let [columns, rows] = gaps(&shape, size);
+    let widest = [columns[0], rows[0]];
     // An array that is cropped to its pattern names a torus too, but nothing is meant to wrap.
     let fills_torus = [bounds.width as i64, bounds.height as i64] == sides(size);
-    if fills_torus && cuts.iter().any(|gap| gap.width < WIDE) {
+    if fills_torus && widest.iter().any(|gap| gap.width < WIDE) {
         return Ok(shape);
     }
-    if cuts.iter().any(|gap| gap.width == 0) {
-        bail!(
-            Argument,
-            "the cells reach all the way round the {size} torus, so they are no pattern of the \
-             plane: run them on the torus, or identify a copy that names no torus"
-        );
-    }
-    let mut phase = opened_at(&shape, [0, 0], size);
-    let mut cell_steps = 0;
-    for generation in 0..MOST_GENERATIONS {
-        cell_steps += phase.population();
-        if cell_steps > MOST_CELL_STEPS {
-            break;
-        }
-        progress.tick(generation, MOST_GENERATIONS).await?;
-        phase = next_on(size, &phase, rule, 0);
-        used.add(&phase);
-        for (cut, gap) in cuts.iter_mut().zip(used.widest_gaps()) {
-            if gap.width >= WIDE {
-                *cut = gap;
+    for column in columns.iter().take(TRIED).filter(|gap| gap.width > 0) {
+        for row in rows.iter().take(TRIED).filter(|gap| gap.width > 0) {
+            let opened = opened_at(&shape, [column.end, row.end], size);
+            if keeps_its_course(&opened, size, rule, progress).await? {
+                return Ok(opened);
             }
         }
     }
-    Ok(opened_at(&shape, cuts.map(|gap| gap.end), size))
+    // The cells outgrow the torus. It may still be plain which gaps lie outside them.
+    let is_outside = |(gap, side): (&Gap, i64)| {
+        gap.width > 0 && gap.is_at_wrap || gap.width >= WIDE && 2 * gap.width >= side
+    };
+    if widest.iter().zip(sides(size)).all(is_outside) {
+        return Ok(opened_at(&shape, widest.map(|gap| gap.end), size));
+    }
+    bail!(
+        Argument,
+        "the cells reach all the way round the {size} torus, or soon will, so they are no pattern \
+         of the plane: run them on the torus, or move them to the plane and identify that copy"
+    )
 }

@@ -86,6 +86,22 @@ fn an_object_across_the_wrap_is_whole_wherever_it_lies() {
 }
 
 #[test]
+fn a_tight_torus_never_has_an_object_cut_in_two() {
+    let on = |name: &str, width, height| {
+        let torus = Size::of(width, height);
+        let mut universe = Universe::new(torus, Rule::LIFE, &on_reference()).unwrap();
+        universe.load(&crate::Pattern::builtin(name).unwrap()).unwrap();
+        identify_on(&all_cells(&mut universe), torus, Rule::LIFE, 2000)
+    };
+    assert_eq!(on("queen-bee-shuttle", 23, 40).unwrap(), Some(identity("queen-bee-shuttle")));
+    assert_eq!(on("diehard", 14, 40).unwrap(), Some(identity("diehard")));
+    for (name, width, height) in [("copperhead", 40, 12), ("diehard", 10, 40)] {
+        let error = on(name, width, height).unwrap_err();
+        assert!(error.to_string().contains("all the way round"), "{error}");
+    }
+}
+
+#[test]
 fn a_torus_that_just_holds_a_pattern_changes_nothing_and_a_ring_is_refused() {
     for name in ["glider", "pulsar", "diehard", "queen-bee-shuttle"] {
         let cells = cells(name);
