@@ -13,7 +13,7 @@
 //! count of the cells, so that people can still edit them.
 
 use super::{Contents, Header, rle::read_extension, text::quoted};
-use crate::{Error, ErrorKind, Result, error::bail, life::RuleText};
+use crate::{Error, ErrorKind, Result, Rule, error::bail, life::RuleText};
 
 pub(super) const OWN_MARK: &str = "teralife: ";
 pub(super) const END: &str = "teralife: end";
@@ -45,6 +45,12 @@ fn named_rule(comment: &str) -> Option<&str> {
 
 fn names_known_rule(comment: &str) -> bool {
     named_rule(comment).is_some_and(is_rule)
+}
+
+/// The rules in B/S notation that occur anywhere in a comment.
+fn mentioned_rules(comment: &str) -> impl Iterator<Item = Rule> {
+    let words = comment.split_whitespace().filter(|word| word.contains("/S"));
+    words.filter_map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).parse().ok())
 }
 
 impl Contents {
@@ -100,6 +106,17 @@ impl Header {
             })?;
             // Golly does not see this rule, so the cells were not complemented for it.
             self.literal = true;
+        }
+        let mentioned: Vec<Rule> = others.iter().flat_map(|text| mentioned_rules(text)).collect();
+        if self.rule.is_none()
+            && self.overriding.is_none()
+            && !mentioned.contains(&Rule::LIFE)
+            && let Some(rule) = mentioned.first()
+        {
+            bail!(
+                Rule,
+                "a comment mentions {rule}, and it is unclear whether to run that or Life: override the rule, or add the comment \"Rule: {rule}\""
+            );
         }
         self.notes.comments = others;
         Ok(())

@@ -64,7 +64,13 @@ fn a_rule_that_a_comment_names_is_heeded() {
     let with_header = "#C rule = B36/S23\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
     assert_eq!(read(with_header).rule(), Some(Rule::LIFE));
     assert_eq!(read("!Rules are simple\n!R pentomino\n!1/2\n.OO\nOO\n.O\n").rule(), None);
-    for unclear in ["!Rule: WireWorld\n.O\n", "!Rule: B36/S23\n!Rule: B3/S23\n.O\n"] {
+    assert_eq!(read("!It works in B3/S23 and B36/S23.\n.OO\nOO\n.O\n").rule(), None);
+    for unclear in [
+        "!Rule: WireWorld\n.O\n",
+        "!Rule: B36/S23\n!Rule: B3/S23\n.O\n",
+        "!Runs in HighLife (B36/S23).\n.O\n",
+        "#C Name: dot, Rule: B36/S23\nx = 1, y = 1\no!",
+    ] {
         assert!(refusal(unclear).contains("override the rule"), "{unclear}");
         assert_eq!(states(&under(unclear, "Seeds"), "Seeds"), [1]);
     }
