@@ -157,6 +157,12 @@ impl Gpu {
         self.fault.check()
     }
 
+    /// Has the page that opened the device hear of its loss, even while it gives it no work.
+    #[cfg(all(feature = "web", target_arch = "wasm32"))]
+    pub fn wake_on_failure(&self, page: std::task::Waker) {
+        _ = self.fault.watcher.set(page);
+    }
+
     /// Gives the device up.
     pub fn fail(&self, cause: impl fmt::Display) -> Error {
         self.fault.raise(cause)

@@ -3,13 +3,18 @@
 use std::{
     fmt,
     sync::{Arc, OnceLock},
+    task::Waker,
 };
 
 use crate::{Error, ErrorKind, Result};
 
 /// Clones share one fault, so that wgpu's callbacks can raise it.
 #[derive(Clone, Default)]
-pub(super) struct Fault(Arc<OnceLock<Error>>);
+pub(super) struct Fault {
+    error: Arc<OnceLock<Error>>,
+    /// Is woken when the fault is raised.
+    pub watcher: Arc<OnceLock<Waker>>,
+}
 
 impl Fault {
     pub fn raise(&self, cause: impl fmt::Display) -> Error {
@@ -17,10 +22,12 @@ impl Fault {
         let message = format!(
             "the GPU device failed ({cause}): try again, or use another adapter or the CPU engine"
         );
-        self.0.get_or_init(|| Error::new(ErrorKind::Device, message)).clone()
+        let error = self.error.get_or_init(|| Error::new(ErrorKind::Device, message)).clone();
+        self.watcher.get().into_iter().for_each(Waker::wake_by_ref);
+        error
     }
 
     pub fn check(&self) -> Result<()> {
-        self.0.get().map_or(Ok(()), |error| Err(error.clone()))
+        self.error.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 }

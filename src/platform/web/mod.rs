@@ -63,6 +63,12 @@ impl Wake for Waker {
     }
 }
 
+fn watch_for_loss(screen: &Screen, page_index: usize) {
+    if let Some(gpu) = screen.gpu() {
+        gpu.wake_on_failure(Arc::new(Waker(page_index)).into());
+    }
+}
+
 fn thrown(error: crate::Error) -> JsValue {
     js_sys::Error::new(&error.to_string()).into()
 }
@@ -143,6 +149,7 @@ pub async fn start(
         pages.push(Some(page.clone()));
         pages.len() - 1
     });
+    watch_for_loss(&screen, index);
     let Setting { address, is_mac, is_touch, is_phone, .. } = setting;
     let host = Host {
         place: Place { address: Some(address), is_mac, is_touch, is_phone },
@@ -234,9 +241,10 @@ impl Instance {
 
     /// Gets a new device in place of a lost one.
     pub fn revive(&self, canvas: HtmlCanvasElement) -> js_sys::Promise {
-        let (parts, uses_gpu) = (self.parts.clone(), self.uses_gpu);
+        let (parts, uses_gpu, index) = (self.parts.clone(), self.uses_gpu, self.index);
         wasm_bindgen_futures::future_to_promise(async move {
             let new = Screen::on_gpu(canvas).await.map_err(thrown)?;
+            watch_for_loss(&new, index);
             let (app, screen) = &mut *parts.borrow_mut();
             if let Some(gpu) = new.gpu().filter(|_| uses_gpu) {
                 app.replace_gpu(gpu);
