@@ -19,6 +19,8 @@ use crate::{
 /// Draws a `line`, whose points `place` puts on the screen. Only neighbouring generations are joined.
 fn plot(painter: &Painter, line: &Line, place: impl Fn(Point) -> Pos2, ink: Color32) {
     const THICKNESS: f32 = 1.3;
+    // A dot as thin as the line can fall between the pixels.
+    let dot = |point: Point| painter.circle_filled(place(point), 1.0, ink);
     for span in line.spans() {
         if span.is_complete {
             let top_left = pos2(place(span.first).x, place(span.highest).y);
@@ -27,9 +29,8 @@ fn plot(painter: &Painter, line: &Line, place: impl Fn(Point) -> Pos2, ink: Colo
             let range = egui::epaint::RectShape::filled(range.expand(THICKNESS / 2.0), 0.0, ink);
             painter.add(range.with_round_to_pixels(false));
         } else {
-            for point in [span.lowest, span.highest] {
-                painter.circle_filled(place(point), THICKNESS / 2.0, ink);
-            }
+            dot(span.lowest);
+            dot(span.highest);
         }
     }
     // One long path would have spikes at its corners, and egui rounds a level `line_segment` to
@@ -38,6 +39,8 @@ fn plot(painter: &Painter, line: &Line, place: impl Fn(Point) -> Pos2, ink: Colo
         if span.touches(&next) {
             let ends = vec![place(span.last), place(next.first)];
             painter.add(Shape::line(ends, Stroke::new(THICKNESS, ink)));
+        } else {
+            dot(next.first);
         }
     }
 }
