@@ -49,6 +49,9 @@ test("a pasted pattern is placed, copied, and saved", (site) =>
     await page.keyboard.press("Control+v");
     await settle(page);
     await page.mouse.click(450, 290);
+    // The placed cells are selected, and so tinted, until Escape.
+    await settle(page);
+    await page.keyboard.press("Escape");
     await until(() => liveBounds(page, MIDDLE), shape(59, 59));
     assert.equal(await cells(page), "bo$2bo$3o!");
     await page.keyboard.press("Control+a");

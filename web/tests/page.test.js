@@ -34,6 +34,8 @@ test("a lost device is replaced, and one that cannot be is explained", () => {
   };
   const body = async (page) => {
     const { checksum } = await page.evaluate(() => teralife.step(3));
+    // An idle page must notice too.
+    await settle(page);
     await page.evaluate(() => (window.lost = window.device).destroy());
     await until(() => page.evaluate(() => window.device !== window.lost));
     await untilStats(page, (now) => now.checksum === checksum && now.generation === 3);
@@ -195,11 +197,9 @@ test("G works under a Cyrillic layout and once while held, and Tab moves between
 test("a pattern that names no torus is on the plane, by link, load and mount", () =>
   site.visit("?pattern=gosper-glider-gun", async (page) => {
     const gun = await page.evaluate(() => teralife.rle());
-    const { population, surface } = await page.evaluate(() => teralife.step(20000));
-    assert.deepEqual([population, surface], [3384, "plane"]);
-
     const { checksum } = native("run gosper-glider-gun --surface plane --generations 300 --json");
     const isRight = (found) => assert.deepEqual([found.surface, found.checksum], ["plane", checksum]);
+    isRight(await page.evaluate(() => teralife.step(300)));
     await page.evaluate(() => teralife.load("x=1,y=1,rule=B3/S23:T8,8\no!"));
     isRight(await page.evaluate((gun) => teralife.load(gun).then(() => teralife.step(300)), gun));
     await page.goto(`${site.url}?generation=300#rle=${encodeURIComponent(gun)}`);

@@ -134,6 +134,17 @@ test("a page whose policy forbids workers from memory starts them from the site"
   return visit("status.js", body, { ready: false, script: threeWorkers });
 });
 
+test("a link's pattern opens although worker.js cannot be fetched", () => {
+  const { url, visit } = sites.chromium;
+  const body = async (page) => {
+    await page.context().route("**/worker.js", (route) => route.abort());
+    await page.goto(`${url}?pattern=r-pentomino&size=200&generation=100`);
+    await untilReady(page);
+    assert.equal((await stats(page)).population, 121);
+  };
+  return visit("status.js", body, { ready: false, script: threeWorkers });
+});
+
 test("engine=gpu says what is missing, and what to try", () => {
   const check = async (page) => assert.match(await alertText(page), /needs WebGPU.*Leave out engine=gpu/);
   return sites.chromium.visit("?engine=gpu", check, { ready: false });

@@ -96,16 +96,22 @@ fn no_submission_lasts_half_a_second_when_a_quiet_torus_wakes() {
         *slow() = Some(SlowDevice { rate, is_awake: false, longest_slice: Duration::ZERO });
         let size = Size::of(16_384, 16_384);
         let mut universe = Universe::new(size, Rule::LIFE, &on_gpu().on(&gpu)).unwrap();
-        let mut step_slices = |count: u32| {
+        let step_slices = |universe: &mut Universe, is_awake| {
+            slow().as_mut().unwrap().is_awake = is_awake;
             let mut heard = 0;
-            universe.step_while(1 << 40, |_| {
+            let goes_on = |_| {
                 heard += 1;
-                heard < 2 * count
-            })
+                heard < 24
+            };
+            universe.step_while(1 << 40, goes_on).unwrap();
         };
-        step_slices(12).unwrap();
-        slow().as_mut().unwrap().is_awake = true;
-        step_slices(12).unwrap();
+        for is_awake in [false, true, false] {
+            step_slices(&mut universe, is_awake);
+        }
+        // Another shader wakes every tile too, and may be far slower.
+        slow().as_mut().unwrap().rate /= 8.0;
+        universe.set_rule("HighLife".parse().unwrap()).unwrap();
+        step_slices(&mut universe, true);
 
         let seconds = slow().as_ref().unwrap().longest_slice.as_secs_f64();
         assert!((0.05..0.5).contains(&seconds), "{seconds} s at {rate}");
