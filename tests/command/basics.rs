@@ -240,7 +240,7 @@ fn the_lists_and_the_profile_print() {
         stderr(&output)
     );
     let adapters = folder.stdout("adapters");
-    let chosen = folder.run("--size 8 --generations 1 --adapter 0");
+    let chosen = folder.run("--size 8 --generations 1 --engine gpu --adapter 0");
     assert!(adapters.starts_with(&format!("0: {}", chosen["adapter"].as_str().unwrap())));
     assert!(adapters.contains("driver"));
     assert!(folder.stdout("completions bash").contains("--checkpoint-every"));

@@ -12,6 +12,7 @@ fn a_pattern_that_names_no_torus_is_on_the_plane() {
     assert_eq!((&run["population"], &run["surface"]), (&json!(116), &json!("plane")));
     folder.run("r-pentomino --generations 500 -o half.rle");
     assert_eq!(folder.run("half.rle --to-generation 20000")["checksum"], run["checksum"]);
+    assert_eq!(folder.run("gosper-glider-gun --generations 20000")["population"], 3384);
     assert!(folder.stdout("verify glider --engine cpu").contains("on the plane"));
 
     let pattern = Pattern::builtin("r-pentomino").unwrap();
