@@ -6,7 +6,7 @@
 //! has a check of its own. A verdict is cached for the adapter and its driver.
 //!
 //! When a form is wrong, the engine changes to another kernel. When all are wrong it fails with
-//! [`ErrorKind::Adapter`](crate::ErrorKind::Adapter), and its cells are as they were. Its owner
+//! [`ErrorKind::Adapter`], and its cells are as they were. Its owner
 //! then moves them to the CPU, if [the options allow that](Options::leave_gpu).
 
 mod passes;
