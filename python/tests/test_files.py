@@ -105,7 +105,7 @@ def test_patterns_come_from_files_names_codes_and_text():
     gun = teralife.load("gosper-glider-gun")
     assert (gun.shape, gun.population, gun[gun.bounds].shape) == (None, 36, (9, 36))
     assert teralife.load("g.rle", 8).rule == "B36/S23"
-    with pytest.raises(ValueError, match="more than one pattern"):
+    with pytest.warns(UserWarning, match="the pattern that follows is a comment"):
         teralife.pattern("x = 1, y = 1\no!\nx = 1, y = 1\no!")
 
 
