@@ -38,34 +38,32 @@ mod clock;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod engine;
-mod error;
-mod format;
-mod lab;
-mod life;
-mod memory;
-mod palette;
 #[cfg(feature = "window")]
 mod platform;
-mod process;
-mod progress;
-mod units;
+#[cfg(not(target_arch = "wasm32"))]
+mod soups;
+#[cfg(test)]
+mod tests;
 mod universe;
 mod verify;
 #[cfg(feature = "window")]
 mod view;
 mod world;
 
+use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
+use teralife_lab as lab;
+
 /// The `teralife` command. It is public only so that the binary can call it.
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use engine::{EngineKind, Options};
+pub use engine::Options;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
-pub use lab::{
-    Behaviour, Census, Identity, Species, identify, identify_async, identify_on, identify_on_async,
-};
-#[cfg(not(target_arch = "wasm32"))]
-pub use lab::{Cycle, Fate, Fates, Soups};
+pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
+pub use lab::census::{Census, Species};
 pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
+#[cfg(not(target_arch = "wasm32"))]
+pub use soups::{Cycle, Fate, Fates, Soups};
+pub use teralife_engine::EngineKind;
 pub use universe::{Activity, Universe};

@@ -29,20 +29,6 @@ pub(crate) struct World {
     pub start: Start,
 }
 
-impl Pattern {
-    /// What the pattern runs on under `rule` when no size is given, in every front end.
-    ///
-    /// That is the surface that its file names, or else [the plane](Size::PLANE). A rule with B0
-    /// would fill the plane, so it gets the torus of [`Self::on_torus`].
-    pub fn default_size(&self, rule: Rule) -> Size {
-        match self.size() {
-            Some(named) => named,
-            None if rule.fills_empty_space() || self.is_complemented() => self.roomy_torus(),
-            None => Size::PLANE,
-        }
-    }
-}
-
 impl Universe {
     /// A universe with a pattern's cells, rule and generation, on its
     /// [default surface](Pattern::default_size): the torus that its file names, or else the plane.

@@ -2,8 +2,7 @@
 
 use crate::{
     Cells, Rect, Rule, Size,
-    engine::reference::next_state,
-    life::{CENTRE, Family, Neighbours},
+    life::{CENTRE, Family, Neighbours, next_state},
     units::counted,
 };
 

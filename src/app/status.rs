@@ -8,7 +8,7 @@ use crate::{
     clock::{self, Instant},
     engine::Description,
     format::Source,
-    lab::Verdict,
+    identity::Verdict,
     progress::Progress,
     universe::Sample,
     view::{Picture, Projection, Shaded, Style, Subject},

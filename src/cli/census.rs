@@ -115,7 +115,7 @@ pub(super) struct CensusSummary {
 
 impl CensusSummary {
     pub fn line(&self) -> String {
-        let objects = crate::lab::headline(self.objects, self.species, self.remainder);
+        let objects = crate::lab::census::headline(self.objects, self.species, self.remainder);
         format!("census      {objects}")
     }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Identity, Result, Rule, Size,
-    lab::{USUAL_LIMIT, Verdict, examine},
+    identity::{USUAL_LIMIT, Verdict, examine},
     life::RuleText,
     progress::Progress,
 };

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use super::{
-    Engine, Forecast,
+    Engine, EngineKind, Forecast, Settings,
     cpu::CpuEngine,
     gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel, SharedDevice},
     plane::Plane,
@@ -13,42 +13,13 @@ use super::{
 };
 use crate::{Error, ErrorKind, Result, Rule, Size, life::Blend, progress::give_way};
 
-/// What computes the generations. All give the same cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EngineKind {
-    /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU. On the
-    /// plane, it changes between them as the pattern does.
-    #[default]
-    Auto,
-    /// Compute shaders, on a software adapter if there is no other.
-    Gpu,
-    /// SIMD on all the processor's cores.
-    Cpu,
-    /// One byte for each cell, plain and slow: the definition of right.
-    Reference,
-}
-
+/// The bytes that an engine of this `kind` takes for a torus with cells all over it.
 #[cfg(feature = "window")]
-impl EngineKind {
-    /// The bytes that this engine takes for a torus with cells all over it.
-    pub(crate) fn memory_for(self, size: Size, rule: Rule) -> u64 {
-        use super::gpu::{Blocks, Layout};
-        match self {
-            Self::Auto | Self::Gpu => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
-            Self::Cpu | Self::Reference => super::cpu::bytes(size, rule),
-        }
-    }
-}
-
-impl fmt::Display for EngineKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Gpu => "gpu",
-            Self::Cpu => "cpu",
-            Self::Reference => "reference",
-        })
+pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
+    use super::gpu::{Blocks, Layout};
+    match kind {
+        EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
+        _ => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
     }
 }
 
@@ -181,6 +152,23 @@ impl Options {
         Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
     }
 
+    /// What an engine on the host needs of these options.
+    pub(crate) fn settings(&self) -> Settings {
+        Settings {
+            threads: self.threads,
+            dense: self.dense,
+            counts_births: self.activity,
+            first_row: self.first_row,
+            profile: self.profile.clone(),
+            cpu: super::CpuOverrides {
+                tile_rows: self.forced.tile_rows,
+                wave_tiles: self.forced.workgroups,
+                kernel_rank: self.forced.cpu_rank,
+                interpreted: self.forced.interpreted,
+            },
+        }
+    }
+
     /// What an engine takes `gpu` to be capable of.
     pub(crate) fn capabilities(&self, gpu: &Gpu) -> Capabilities {
         let mut capabilities = self.forced.capabilities.unwrap_or(gpu.capabilities);
@@ -273,10 +261,10 @@ impl Options {
         });
         match engine {
             EngineKind::Reference => {
-                return Ok(Box::new(Reference::new(size, rule, self)?));
+                return Ok(Box::new(Reference::new(size, rule, &self.settings())?));
             }
             EngineKind::Cpu => {}
-            EngineKind::Auto | EngineKind::Gpu => match self.device(insists).await {
+            _ => match self.device(insists).await {
                 Ok(gpu) => match GpuEngine::new(gpu, size, rule, self).await {
                     Ok(engine) => return Ok(Box::new(engine)),
                     Err(error) if error.kind() == ErrorKind::Adapter => self.leave_gpu(error)?,
@@ -293,7 +281,7 @@ impl Options {
     fn on_cpu(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
         match &self.maker {
             Some(maker) => maker.make(size, rule, self),
-            None => Ok(Box::new(CpuEngine::new(size, rule, self)?)),
+            None => Ok(Box::new(CpuEngine::new(size, rule, &self.settings())?)),
         }
     }
 }

@@ -58,7 +58,7 @@ pub(crate) fn all_cells(universe: &mut Universe) -> Cells {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Action {
+pub(crate) enum Action {
     Step(u64),
     /// Steps so far, and compares the counts at each multiple of the second number.
     Count(u64, u64),
@@ -153,7 +153,7 @@ fn samples_by_counting(universe: &mut Universe, generations: u64, every: u64) ->
 }
 
 /// Does `actions` on the engine and on the reference, comparing after each.
-pub(super) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
+pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
     let mut both =
         [options, &on_reference()].map(|options| Universe::new(size, rule, options).unwrap());
     let rect = |[x, y, w, h]: [u32; 4]| {
@@ -441,7 +441,7 @@ fn a_newborn_takes_the_colour_of_most_parents_or_the_fourth() {
     ] {
         let [a, b, c] = parents;
         assert_eq!(
-            super::reference::next_state(&rule.parse().unwrap(), [a, 0, 0, 0, 0, b, 0, c, 0]),
+            crate::life::next_state(&rule.parse().unwrap(), [a, 0, 0, 0, 0, b, 0, c, 0]),
             child
         );
     }

@@ -4,7 +4,7 @@ use super::Universe;
 use crate::{
     Census, Result,
     engine::cpu::Threads,
-    lab::{Findings, Surveyor, Tract},
+    lab::census::{Findings, Surveyor, Tract},
     progress::Progress,
 };
 

@@ -24,7 +24,10 @@ pub(crate) use stepping::News;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{Description, Engine, Flight, Pace, Pending},
+    engine::{
+        Description, Engine, Flight, Pace, Pending,
+        gpu::{Picture, picture_of},
+    },
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
@@ -235,6 +238,10 @@ impl Universe {
 impl Universe {
     pub(crate) fn inner(&mut self) -> &mut dyn Engine {
         self.engine.as_mut()
+    }
+
+    pub(crate) fn gpu_picture(&self) -> Option<Picture> {
+        picture_of(self.engine.as_ref())
     }
 
     /// Whether these buffers would serve a torus of `size` under `rule`.

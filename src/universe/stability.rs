@@ -7,7 +7,7 @@ use crate::{
     Result,
     error::bail,
     format::{Occupancy, Strip},
-    lab::{Effort, Objects, Outcome, Stability},
+    lab::stability::{Effort, Objects, Outcome, Stability},
     memory,
     progress::Progress,
     units,

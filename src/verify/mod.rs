@@ -269,7 +269,7 @@ mod tests {
         for (size, whole) in [(Size::of(90, 70), true), (Size::of(8192, 4200), false)] {
             let cell = Area { x: size.width() - 3, y: 5, width: 1, height: 1 };
             let make = async || {
-                let engine = CpuEngine::new(size, rule, &Options::new())?;
+                let engine = CpuEngine::new(size, rule, &Options::new().settings())?;
                 Ok(Universe::with_engine(
                     Box::new(Wrong { engine, cell, generation: 0 }),
                     size,

@@ -27,7 +27,7 @@ use super::{
     orders::{Command, Order, Wishes},
     status::{Event, Question, Refusal, Request, Status},
 };
-use crate::{Cells, Census, Rect, lab::Verdict, view::Layer};
+use crate::{Cells, Census, Rect, identity::Verdict, view::Layer};
 
 pub(super) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
 

@@ -273,7 +273,7 @@ impl Session {
     /// Sends the status as it stands, with the present cells. It must follow every swap of the buffers.
     fn send(&mut self) {
         if self.status.has_world() {
-            self.status.picture = self.universe.inner().picture();
+            self.status.picture = self.universe.gpu_picture();
             self.status.generation = self.universe.generation();
         }
         for warning in self.options.warnings.given().iter().skip(self.warnings_shown) {

@@ -14,7 +14,7 @@ use crate::{
         status::Event,
     },
     error::bail,
-    lab::{USUAL_LIMIT, examine},
+    identity::{USUAL_LIMIT, examine},
     life::{Area, Blend},
     units::grouped,
 };

@@ -105,9 +105,7 @@ impl MapView {
         self.flight.pace.learn_from(&universe.flight.pace);
         let map = match &mut self.map {
             Some(map) => map.restart(plan).map(|()| map)?,
-            none => {
-                none.insert(Map::new(gpu.filter(|_| universe.inner().picture().is_some()), plan)?)
-            }
+            none => none.insert(Map::new(gpu.filter(|_| universe.gpu_picture().is_some()), plan)?),
         };
         loop {
             self.flight.start(|work| map.count(universe.inner(), work))?;
@@ -218,7 +216,7 @@ pub(super) struct Views {
 fn windows(universe: &mut Universe, wishes: &Wishes, tempo: Tempo) -> Option<[Window; 2]> {
     let projection = wishes.projection.filter(|projection| projection.size == universe.size())?;
     let shows_cells = projection.is_zoomed_in() && !wishes.style.ages;
-    if shows_cells && universe.inner().picture().is_some() {
+    if shows_cells && universe.gpu_picture().is_some() {
         return None;
     }
     let is_cheap = tempo == Tempo::Still || projection.stride <= 0.5;

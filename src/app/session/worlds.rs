@@ -12,6 +12,7 @@ use crate::{
         status::{Event, Refusal, Sight},
     },
     clock,
+    engine::options::memory_for,
     format::Source,
     life::RuleText,
     memory,
@@ -144,7 +145,7 @@ impl Session {
                 let what = if size.is_plane() {
                     format!("{} on the plane", cells(world.held_cells()))
                 } else {
-                    let memory = bytes(self.universe.engine().memory_for(size, rule));
+                    let memory = bytes(memory_for(self.universe.engine(), size, rule));
                     format!("a {size} torus, which takes {memory} of memory")
                 };
                 self.ask(
@@ -220,7 +221,7 @@ impl Session {
         let mut side = loop {
             let rate = self.time_soup(timed, &options).await?;
             let side = largest_side(|size| {
-                size.cells() as f64 * LIVELY <= rate && engine.memory_for(size, Rule::LIFE) <= room
+                size.cells() as f64 * LIVELY <= rate && memory_for(engine, size, Rule::LIFE) <= room
             });
             // A small torus says too little about a far larger one.
             if side <= 2 * timed || timed >= LARGEST_TRIAL {

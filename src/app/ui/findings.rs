@@ -9,7 +9,8 @@ use crate::{
         controls::{Controls, Intent},
         status::Request,
     },
-    lab::{Verdict, headline},
+    identity::Verdict,
+    lab::census::headline,
     units::grouped,
 };
 

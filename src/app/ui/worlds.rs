@@ -13,6 +13,7 @@ use crate::{
         controls::{Controls, Intent, notices::capitalised},
         orders::Command,
     },
+    engine::options::memory_for,
     life::{NAMED_RULES, RuleText},
     units::{bytes, si},
     world::{Start, Surface, World},
@@ -24,7 +25,7 @@ fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> 
     choices(ui, text, sides.map(|side| (side, format!("{side}x{side}"))));
     let size = text.parse::<Size>()?;
     let cells = si(size.cells() as f64);
-    let memory = bytes(controls.engine().memory_for(size, rule));
+    let memory = bytes(memory_for(controls.engine(), size, rule));
     ui.label(
         RichText::new(format!("{} cells, in {memory} of memory", cells.trim_end())).color(FAINT),
     );

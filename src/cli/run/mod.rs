@@ -28,7 +28,7 @@ use crate::{
     Error, Options, Pattern, Rect, Result, Size, Universe,
     engine::{Forecast, profile::Profile},
     error::bail,
-    lab::{Stability, Surveyor},
+    lab::{census::Surveyor, stability::Stability},
     progress::Progress,
     units::{grouped, si},
     universe::report::{OnPlane, Report},

@@ -11,7 +11,7 @@ use super::{Arguments, outputs::Outputs};
 use crate::{
     ErrorKind, Result, Size, Universe,
     cli::{bars::progress_bar, owner::Owner, signals::Signals},
-    lab::Stability,
+    lab::stability::Stability,
     units::si,
     universe::News,
 };

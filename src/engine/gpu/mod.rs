@@ -33,7 +33,7 @@ mod tuning;
 mod wait;
 mod worst_case;
 
-use std::{ops::Range, sync::Arc};
+use std::{any::Any, ops::Range, sync::Arc};
 
 use batch::long_word;
 pub(crate) use batch::{Batch, Workgroups};
@@ -157,6 +157,13 @@ impl GpuEngine {
         }
         batch.download(&self.scratch, words * 4)
     }
+}
+
+/// The cells of `engine` as a shader can draw them, until its revision changes. Any other engine than
+/// the GPU's has no such picture, and is drawn from the cells or densities that it gives.
+pub(crate) fn picture_of(engine: &dyn Engine) -> Option<Picture> {
+    let engine: &GpuEngine = (engine as &dyn Any).downcast_ref()?;
+    Some(engine.torus.picture(engine.stepper.fitted.rule))
 }
 
 /// The parts of `area` that lie within one band and, as plain words, fit the scratch buffer.
@@ -320,10 +327,6 @@ impl Engine for GpuEngine {
     fn seams(&self) -> Vec<u32> {
         let bands = self.context.layout.bands;
         (1..bands.parts).map(|band| bands.part(band).start).collect()
-    }
-
-    fn picture(&self) -> Option<Picture> {
-        Some(self.torus.picture(self.stepper.fitted.rule))
     }
 
     fn is_untuned(&self) -> bool {

@@ -63,7 +63,7 @@ impl Plane {
             rule,
             options: options.clone(),
             policy,
-            tiles: Sparse::new(rule, options)?,
+            tiles: Sparse::new(rule, &options.settings())?,
             raft: None,
             spent: 0.0,
             too_many_cells: u64::MAX,
@@ -155,7 +155,7 @@ impl Plane {
     async fn unload(&mut self) -> Result<()> {
         if let Some(raft) = &mut self.raft {
             // Until the copy is whole, the cells are still those of the raft.
-            let mut copy = Sparse::new(self.rule, &self.options.clone().threads(1))?;
+            let mut copy = Sparse::new(self.rule, &self.options.clone().threads(1).settings())?;
             raft.unload(&mut copy).await?;
             self.tiles.absorb(copy);
             self.raft = None;

@@ -73,7 +73,7 @@ impl Raft {
         let size = Size::of(berth.area.width, berth.area.height);
         let mut engine: Box<dyn Engine> = match &options.gpu {
             _ if options.engine == EngineKind::Reference => {
-                Box::new(Reference::new(size, rule, options)?)
+                Box::new(Reference::new(size, rule, &options.settings())?)
             }
             Some(gpu) => Box::new(GpuEngine::new(gpu.clone(), size, rule, options).await?),
             None => bail!(Adapter, "no GPU is open"),

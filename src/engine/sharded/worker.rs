@@ -106,7 +106,7 @@ impl Worker {
             (&Job::Make { ref size, ref rule, most_shards, shard, dense }, _) => {
                 let cut = Cut::new(size.parse()?, most_shards);
                 let (rule, options) = (rule.parse()?, Options::new().threads(1).dense(dense));
-                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options)?);
+                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options.settings())?);
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))
             }

@@ -14,7 +14,10 @@ use host::HostMap;
 use super::Window;
 use crate::{
     Cells, Result, Rule,
-    engine::{Engine, Patch, Pending, Revision, gpu::Gpu},
+    engine::{
+        Engine, Patch, Pending, Revision,
+        gpu::{Gpu, picture_of},
+    },
     life::Area,
     palette::Palette,
 };
@@ -121,7 +124,7 @@ impl Map {
         let top = window.texel_at(1, self.next_row);
         let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
         let rows = (work / row_work).clamp(1, most.into()) as u32;
-        let counted = match (&self.counts, engine.picture()) {
+        let counted = match (&self.counts, picture_of(engine)) {
             (Counts::Device(map), Some(picture)) => {
                 map.count(&picture, window, self.next_row, rows)
             }

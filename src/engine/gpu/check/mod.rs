@@ -85,7 +85,7 @@ async fn agrees_with_cpu(
     let mut tested = GpuEngine::unchecked(gpu.clone(), size, rule, options).await?;
     let found = script(&mut tested)?;
     let on_cpu = Options::new().threads(1).activity(options.activity);
-    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu)?)?;
+    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu.settings())?)?;
     let agrees = found.all().await? == expected.all().await?;
     tested.torus.destroy();
     Ok(agrees)

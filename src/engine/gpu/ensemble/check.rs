@@ -44,7 +44,7 @@ fn agrees_with_cpu(gpu: &Arc<Gpu>, recipe: Recipe, holding: &Holding) -> Result<
     let recipe = Recipe { soup: Soup::half_full(0), count, ..recipe };
     let options = Options::new().threads(1);
     let mut tested = GpuEnsemble::new(gpu.clone(), recipe, holding.clone(), &options)?;
-    let mut expected = Sheets::new(recipe, &options)?;
+    let mut expected = Sheets::new(recipe, &options.settings())?;
     let slots = tested.roster().slots.min(expected.roster().slots);
     Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)
 }

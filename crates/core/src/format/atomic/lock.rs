@@ -1,0 +1,108 @@
+//! Keeps other processes from writing to a name.
+//!
+//! The lock is on a hidden file beside it. One on the file itself would be lost each time that the
+//! file is replaced, and on Windows would keep readers out. The system ends the lock with the
+//! process, so a hidden file that a crash has left behind stops no one.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use same_file::Handle;
+
+use super::hidden_beside;
+use crate::{Error, Result};
+
+/// The sole right to write to a name, until it is dropped.
+pub struct Lock {
+    /// As the user gave it.
+    name: PathBuf,
+    hidden: PathBuf,
+    handle: Handle,
+    note: String,
+}
+
+fn hidden_file(name: &Path) -> PathBuf {
+    hidden_beside(name, "teralife-lock")
+}
+
+fn in_use() -> io::Error {
+    let why = "another run is using it: stop that one, or choose another name";
+    io::Error::new(io::ErrorKind::ResourceBusy, why)
+}
+
+/// Fails if `name` is locked.
+pub(super) fn check_free(name: &Path) -> io::Result<()> {
+    let Ok(file) = File::open(hidden_file(name)) else { return Ok(()) };
+    match file.try_lock_shared() {
+        Err(TryLockError::WouldBlock) => Err(in_use()),
+        _ => Ok(()),
+    }
+}
+
+fn open_locked(name: &Path, hidden: &Path) -> io::Result<Handle> {
+    const ATTEMPTS: usize = 10;
+    for _ in 0..ATTEMPTS {
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(hidden)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => break,
+            // Lustre and NFS may be mounted without locks, and runs must still work there.
+            Err(TryLockError::Error(error)) => {
+                log::warn!("cannot lock {} ({error}): start no second run on it", name.display());
+                return Handle::from_file(file);
+            }
+        }
+        // The last holder may have removed the file after it was opened here.
+        let handle = Handle::from_file(file)?;
+        if Handle::from_path(hidden).is_ok_and(|present| present == handle) {
+            return Ok(handle);
+        }
+    }
+    Err(in_use())
+}
+
+impl Lock {
+    pub fn take(name: &Path) -> Result<Self> {
+        Self::try_take(name).map_err(|error| Error::writing(name, error))
+    }
+
+    /// The error is of the kind `ResourceBusy` if another process has it.
+    pub fn try_take(name: &Path) -> io::Result<Self> {
+        const LONGEST_NOTE: u64 = 1 << 16;
+        let hidden = hidden_file(name);
+        let handle = open_locked(name, &hidden)?;
+        let mut note = String::new();
+        _ = handle.as_file().take(LONGEST_NOTE).read_to_string(&mut note);
+        Ok(Self { name: name.to_owned(), hidden, handle, note })
+    }
+
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// The latest note, which at first is the one that the last holder left.
+    pub fn note(&self) -> &str {
+        &self.note
+    }
+
+    /// Leaves a note for the next holder. It may be lost, so nothing must depend on its arriving.
+    pub fn set_note(&mut self, note: String) {
+        let mut file = self.handle.as_file();
+        // Written over the old one, so that a crash never finds the file empty.
+        let written = file.rewind().and_then(|()| file.write_all(note.as_bytes()));
+        _ = file.set_len(if written.is_ok() { note.len() as u64 } else { 0 });
+        self.note = note;
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if self.note.is_empty() {
+            _ = fs::remove_file(&self.hidden);
+        }
+    }
+}

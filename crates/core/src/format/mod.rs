@@ -1,0 +1,311 @@
+//! Pattern files, snapshots and pictures, streamed in both directions.
+//!
+//! A [`Reader`] hands out a few runs of cells at a time, and an [`Encoder`] takes a few rows at a
+//! time. Neither ever holds all the cells. docs/formats.md states the limits.
+
+mod apgcode;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod atomic;
+pub mod builtin;
+mod canvas;
+mod comments;
+mod dblife;
+mod lif;
+mod macrocell;
+mod mcell;
+mod npy;
+mod occupancy;
+mod pattern;
+pub mod picture;
+mod plaintext;
+mod rle;
+mod save;
+pub mod snapshot;
+mod sniff;
+mod source;
+mod strip;
+mod symbols;
+mod table;
+mod text;
+
+use std::{io::Write, path::Path};
+
+pub use apgcode::{LONGEST as LONGEST_APGCODE, is_code as is_apgcode};
+pub use occupancy::Occupancy;
+pub use pattern::Pattern;
+pub use rle::fragment;
+pub use save::{Contents, encode};
+pub use source::Source;
+pub use strip::Strip;
+pub use text::generation as parse_generation;
+
+use crate::{
+    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
+    error::bail,
+    life::{Annotations, RuleText, torus_of},
+};
+
+/// A format that teralife writes. In reading, the format is told from the content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Golly's extended RLE, `.rle`.
+    Rle,
+    /// Plaintext, `.cells`: two states, with the rule, surface and position in comments.
+    Plaintext,
+    /// Life 1.06, `.lif`: two states.
+    Life106,
+    /// Golly's macrocell, `.mc`.
+    Macrocell,
+    /// Our own snapshot, `.tlife`.
+    Snapshot,
+    /// A picture of the whole torus, `.png`. It cannot be read back.
+    Png,
+    /// NumPy's `.npy`: the whole torus as `uint8`, indexed `[y, x]`, with no generation.
+    Npy,
+}
+
+impl Format {
+    pub const ALL: [(Self, &str, &str); 7] = [
+        (Self::Rle, "rle", "RLE"),
+        (Self::Snapshot, "tlife", "Snapshot"),
+        (Self::Macrocell, "mc", "Macrocell"),
+        (Self::Plaintext, "cells", "Plaintext"),
+        (Self::Life106, "lif", "Life 1.06"),
+        (Self::Npy, "npy", "NumPy"),
+        (Self::Png, "png", "Picture"),
+    ];
+
+    /// The format that a file's name asks for, and whether it is to be gzipped.
+    pub fn of_path(path: &Path) -> Result<(Self, bool)> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let plain = name.strip_suffix(".gz").unwrap_or(&name);
+        let extension = plain
+            .rsplit_once('.')
+            .map_or("", |parts| if parts.1 == "life" { "lif" } else { parts.1 });
+        match Self::ALL.iter().find(|known| known.1 == extension) {
+            Some(&(format, ..))
+                if plain == name || !matches!(format, Self::Png | Self::Snapshot) =>
+            {
+                Ok((format, plain != name))
+            }
+            _ => bail!(
+                Argument,
+                "cannot tell a format from the name {}: end it in .rle, .cells, .lif, .mc or .npy (each with .gz if you like), .tlife or .png",
+                path.display()
+            ),
+        }
+    }
+
+    /// Fails if this format cannot hold the cells of `rule`.
+    pub fn check(self, rule: Rule) -> Result<()> {
+        if matches!(self, Self::Plaintext | Self::Life106) && rule.states() > 2 {
+            bail!(
+                Format,
+                "a .cells or .lif file holds two states, and {rule} has {}: use .rle, .mc or .tlife",
+                rule.states()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A pattern's name and comments. Whatever they say, they are only ever written as comments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    pub name: Option<String>,
+    pub comments: Vec<String>,
+}
+
+impl Notes {
+    /// Writes `#N` and `#C` lines.
+    fn write_tagged(&self, out: &mut Vec<u8>) -> std::io::Result<()> {
+        self.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
+        self.comments
+            .iter()
+            .try_for_each(|line| writeln!(out, "{}", format!("#C {line}").trim_end()))
+    }
+}
+
+/// What a file says besides its cells.
+#[derive(Clone, Debug, Default)]
+struct Header {
+    rule: Option<RuleText>,
+    /// Present if the rule's name says that states beyond 1 only annotate the cells.
+    annotations: Option<Annotations>,
+    /// The rule that the user puts in the file's place, so that the file's need not be one of ours.
+    overriding: Option<Rule>,
+    torus: Option<Size>,
+    generation: u64,
+    seed: Option<u64>,
+    notes: Notes,
+    comment_bytes: usize,
+    placement: Placement,
+    /// Whether cells under a B0 rule are the true ones, not Golly's complement.
+    literal: bool,
+    /// Whether a rule of two states takes every other state for a colour of live cells, as in MCell.
+    has_colours: bool,
+    /// Whether teralife wrote the file, and its last line has not yet come.
+    awaits_end: bool,
+    /// What an apgcode says that its cells do.
+    promise: Option<apgcode::Promise>,
+    warnings: Vec<String>,
+}
+
+/// Where a reader's coordinates go on the torus.
+#[derive(Clone, Copy, Debug, Default)]
+enum Placement {
+    /// The bounding box is centred.
+    #[default]
+    Centred,
+    /// A box of this size, with its corner at (0, 0), is centred, if it holds the cells.
+    Boxed(u64, u64),
+    /// The cells are centred on a board of this size, as MCell does it.
+    Board(u32, u32),
+    /// (0, 0) goes here.
+    At(i64, i64),
+}
+
+impl Header {
+    /// Comments beyond this many bytes are dropped, with a warning.
+    const MOST_COMMENTS: usize = 1 << 20;
+
+    /// Adds a warning, unless it has been given.
+    fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|given| given == warning) {
+            self.warnings.push(warning.to_owned());
+        }
+    }
+
+    /// Refuses a file for a `feature` that changes how its cells evolve, and that teralife lacks.
+    /// A user who overrides the rule has asked to run the cells without it.
+    fn refuse_unless_overridden(&mut self, feature: &str) -> Result<()> {
+        let Some(overriding) = self.overriding else {
+            let rule = self.rule.map_or(Rule::LIFE, |text| text.rule);
+            bail!(
+                Rule,
+                "the file has {feature}, which is not supported: to do without it, override the rule with {rule}"
+            );
+        };
+        self.warn(&format!("the file has {feature}, which is left out under {overriding}"));
+        Ok(())
+    }
+
+    fn set_rule(&mut self, text: &str) -> Result<()> {
+        self.annotations = Annotations::of(text).or(self.annotations);
+        let parsed = match text.parse::<RuleText>() {
+            Ok(parsed) => parsed,
+            Err(_) if self.overriding.is_some() => {
+                match torus_of(text) {
+                    Ok(torus) => self.torus = torus,
+                    Err(_) => self.refuse_unless_overridden("a surface that is no plain torus")?,
+                }
+                self.rule = text.split(':').next().and_then(|body| body.parse().ok());
+                return Ok(());
+            }
+            Err(error) => return Err(error),
+        };
+        if let Some(earlier) =
+            self.rule.filter(|earlier| earlier.rule != parsed.rule && self.overriding.is_none())
+        {
+            bail!(
+                Rule,
+                "the file gives two rules, {} and {}: remove one",
+                earlier.rule,
+                parsed.rule
+            );
+        }
+        (self.rule, self.torus) = (Some(parsed), parsed.torus.or(self.torus));
+        Ok(())
+    }
+
+    fn set_name(&mut self, name: &str) {
+        match self.notes.name {
+            None if !name.trim().is_empty() => self.notes.name = Some(name.trim().to_owned()),
+            _ => self.keep_comment(name),
+        }
+    }
+
+    /// Keeps a comment, or takes it as the name if it is written as one.
+    fn add_comment(&mut self, text: &str) {
+        match text.trim_start().strip_prefix("Name:") {
+            Some(name) if self.comment_bytes == 0 && self.notes.name.is_none() => {
+                self.notes.name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+                self.comment_bytes = 1;
+            }
+            _ => self.keep_comment(text),
+        }
+    }
+
+    fn keep_comment(&mut self, text: &str) {
+        self.comment_bytes = self.comment_bytes.saturating_add(text.len() + 1);
+        if self.comment_bytes <= Self::MOST_COMMENTS {
+            self.notes.comments.push(text.strip_prefix(' ').unwrap_or(text).trim_end().to_owned());
+        } else {
+            self.warn("comments beyond the first megabyte are dropped");
+        }
+    }
+}
+
+/// The refusal of a text in which another pattern starts, at `line`.
+fn second_pattern(line: u64) -> Error {
+    let why = "the text holds more than one pattern: give one at a time";
+    Error::new(ErrorKind::Format, why).at_line(line)
+}
+
+/// Equal cells in a row, none of them dead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Run {
+    x: i64,
+    y: i64,
+    length: u32,
+    state: u8,
+}
+
+/// A reader's latest cells.
+#[derive(Default)]
+struct Batch {
+    runs: Vec<Run>,
+    /// Whole rows, with the place of their top-left cell.
+    slab: Option<(i64, i64, Cells)>,
+    /// The highest state so far, and the line on which it first stood.
+    highest: (u8, u64),
+}
+
+impl Batch {
+    fn is_full(&self) -> bool {
+        self.runs.len() >= 4096
+    }
+
+    /// Adds a live cell, to the last run if it follows that.
+    #[inline]
+    fn add_cell(&mut self, x: i64, y: i64) {
+        match self.runs.last_mut() {
+            Some(last) if last.y == y && last.x + i64::from(last.length) == x => last.length += 1,
+            _ => self.runs.push(Run { x, y, length: 1, state: 1 }),
+        }
+    }
+
+    /// Remembers the line of the highest state, for the message if the rule lacks that state.
+    fn note_state(&mut self, state: u8, line: u64) {
+        if state > self.highest.0 {
+            self.highest = (state, line);
+        }
+    }
+}
+
+trait Reader: Send {
+    /// Adds some cells to `batch`, in a short time. Returns whether there may be more.
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool>;
+
+    /// Once known without visiting each cell: the bounding box, and the count of each state.
+    fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+        None
+    }
+}
+
+/// Writes the rows of a rectangle, which it gets from the top down. Those that it does not get are empty.
+trait Encoder: Send {
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()>;
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()>;
+}

@@ -1,0 +1,237 @@
+//! A pattern file that has been surveyed, and can be streamed onto a torus.
+
+mod stream;
+mod survey;
+
+use std::{fmt, str::FromStr};
+
+use super::{Header, Notes, Source, builtin, sniff::Kind};
+use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
+
+/// A pattern or a snapshot in any format that teralife reads, checked and measured.
+///
+/// The format is told from the content: RLE, a picture in two symbols such as plaintext, a matrix
+/// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode, a NumPy array or a
+/// `.tlife` snapshot, each also gzipped. The cells stay in the file until [`Universe::load`](crate::Universe::load)
+/// streams them onto a torus.
+#[derive(Clone)]
+pub struct Pattern {
+    source: Source,
+    kind: Kind,
+    header: Header,
+    /// In the reader's coordinates.
+    extent: Option<Rect>,
+    /// From the reader's coordinates to Golly's.
+    shift: (i64, i64),
+    /// Cells in each state, as the file has them.
+    counts: Vec<u64>,
+}
+
+impl Pattern {
+    /// What the pattern runs on under `rule` when no size is given, in every front end.
+    ///
+    /// That is the surface that its file names, or else [the plane](Size::PLANE). A rule with B0
+    /// would fill the plane, so it gets the torus of [`Self::on_torus`].
+    pub fn default_size(&self, rule: Rule) -> Size {
+        match self.size() {
+            Some(named) => named,
+            None if rule.fills_empty_space() || self.is_complemented() => self.roomy_torus(),
+            None => Size::PLANE,
+        }
+    }
+
+    /// Reads the file at `path`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::read_now(Source::file(path.as_ref())?, None)
+    }
+
+    /// Reads the file at `path`, to be run under `rule`. The file may then have that rule's states
+    /// without naming it, as an array does, or name a rule that teralife does not run.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open_under(path: impl AsRef<std::path::Path>, rule: Rule) -> Result<Self> {
+        Self::read_now(Source::file(path.as_ref())?, Some(rule))
+    }
+
+    /// [`Self::open_under`] if there is a `rule`, and otherwise [`Self::open`]. Dropping the future
+    /// cancels it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn open_async(path: impl AsRef<std::path::Path>, rule: Option<Rule>) -> Result<Self> {
+        Self::read(Source::file(path.as_ref())?, rule, &Default::default()).await
+    }
+
+    /// Reads a file's content.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::read_now(Source::bytes(bytes, None), None)
+    }
+
+    /// Reads a file's content, to be run under `rule`, as `open_under` reads a file.
+    pub fn from_bytes_under(bytes: impl Into<Vec<u8>>, rule: Rule) -> Result<Self> {
+        Self::read_now(Source::bytes(bytes, None), Some(rule))
+    }
+
+    /// One of the patterns that `teralife patterns` lists, such as `"glider"`.
+    pub fn builtin(name: &str) -> Result<Self> {
+        match builtin::find(name) {
+            Some(found) => found.rle().parse(),
+            None => bail!(Argument, "there is no built-in pattern called {name:?}"),
+        }
+    }
+
+    /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
+    pub fn moved_to(&self, x: i64, y: i64) -> Self {
+        let shift = self.extent.map_or((0, 0), |extent| (x - extent.x, y - extent.y));
+        Self { shift, ..self.clone() }
+    }
+
+    /// Whether odd states are alive and even ones dead, as under LifeHistory.
+    fn is_history(&self) -> bool {
+        self.header.annotations.is_some()
+    }
+
+    /// Whether the file's states above 0 are all just alive.
+    fn has_only_colours(&self) -> bool {
+        self.header.has_colours
+            && !self.is_history()
+            && self.rule().unwrap_or_default().states() == 2
+    }
+
+    /// The state under `rule` of a cell that the file gives the state `written`.
+    fn state_under(&self, rule: Rule, written: u8) -> u8 {
+        if self.is_history() {
+            written % 2
+        } else if self.has_only_colours() {
+            written.min(1)
+        } else {
+            rule.adopt(self.rule().unwrap_or_default(), written)
+        }
+    }
+
+    /// The rule that the file names, if only in a comment.
+    pub fn rule(&self) -> Option<Rule> {
+        self.header.rule.map(|text| text.rule)
+    }
+
+    /// The torus that the file names, or [`Size::PLANE`] for a snapshot of the plane.
+    pub fn size(&self) -> Option<Size> {
+        self.header.torus
+    }
+
+    /// The generation that the file names, or 0.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The smallest rectangle that holds the cells, in Golly's coordinates; `None` if there are none.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.extent.map(|rect| Rect { x: rect.x + self.shift.0, y: rect.y + self.shift.1, ..rect })
+    }
+
+    /// The name that the file gives.
+    pub fn name(&self) -> Option<&str> {
+        self.header.notes.name.as_deref()
+    }
+
+    /// The file's comments, a line each.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.header.notes.comments.iter().map(String::as_str)
+    }
+
+    /// What loading the pattern under `rule` drops or converts, to be shown to the user.
+    pub fn warnings(&self, rule: Rule) -> Vec<String> {
+        let mut warnings = self.piece_warnings(rule);
+        if self.is_complemented() {
+            warnings.push("Golly stores the complement of a B0 rule's cells, so the file's live cells are the dead ones".into());
+        }
+        warnings
+    }
+
+    /// The warnings for a piece to paste or to identify.
+    pub fn piece_warnings(&self, rule: Rule) -> Vec<String> {
+        let mut warnings = self.header.warnings.clone();
+        if !self.is_history() {
+            warnings.extend(rule.loss(self.rule().unwrap_or_default(), &self.counts));
+        }
+        warnings
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.header.notes
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.header.seed
+    }
+
+    pub fn is_snapshot(&self) -> bool {
+        matches!(self.kind, Kind::Snapshot)
+    }
+
+    /// Whether the file lists the dead cells of a torus that is otherwise alive.
+    pub fn is_complemented(&self) -> bool {
+        !self.header.literal
+            && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
+    }
+
+    /// The same pattern, naming a torus: its own, or else one with each side the larger of 4096
+    /// and twice the pattern's. This is what `--surface torus` does.
+    #[must_use]
+    pub fn on_torus(&self) -> Self {
+        let mut pattern = self.clone();
+        pattern.header.torus = Some(self.roomy_torus());
+        pattern
+    }
+
+    /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
+    pub fn roomy_torus(&self) -> Size {
+        let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
+        self.size().filter(|size| !size.is_plane()).unwrap_or(
+            self.extent.map_or(Size::DEFAULT, |rect| Size::of(side(rect.width), side(rect.height))),
+        )
+    }
+
+    /// The number of cells that are not dead, as the file has them.
+    pub fn population(&self) -> u64 {
+        self.counts[1..].iter().fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    /// Fails unless the cells, in the states of `rule`, can be put on a surface of `size`.
+    pub fn check_fits(&self, size: Size, rule: Rule) -> Result<()> {
+        let check = || {
+            self.bounds().map_or(Ok(()), |rect| size.check_holds(rect, "pattern"))?;
+            if !size.is_plane() {
+                return Ok(());
+            }
+            if self.is_complemented() {
+                bail!(
+                    Rule,
+                    "the file is for a rule with B0, and all but its cells are alive: run it on a torus"
+                );
+            }
+            memory::check_plane("the pattern", self.population(), rule)
+        };
+        check().map_err(|error| error.in_file(self.source.name.as_deref()))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::from_bytes(text)
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pattern")
+            .field("name", &self.name())
+            .field("rule", &self.rule())
+            .field("bounds", &self.bounds())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,167 @@
+//! The second reading of a file, which hands its cells to a torus.
+
+use super::Pattern;
+use crate::{
+    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
+    format::{Batch, Header, canvas::Canvas, sniff},
+    progress::Progress,
+};
+
+impl Pattern {
+    /// The cells that loading the pattern gives, in the smallest rectangle that holds them and in
+    /// the states of `rule`; see [`Self::warnings`].
+    ///
+    /// That rectangle is [`Self::bounds`], unless the file holds the complement of a B0 rule's
+    /// cells. Then the live cells are the rest of its torus.
+    pub fn to_cells(&self, rule: Rule) -> Result<Cells> {
+        crate::progress::now(self.true_cells(rule, &Progress::default()))
+    }
+
+    /// The same as [`Self::to_cells`], with its progress.
+    pub async fn true_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+        if !self.is_complemented() {
+            return self.cells(rule, progress).await;
+        }
+        let mut torus = self.drawn_on(self.roomy_torus(), Rule::LIFE, progress).await?;
+        torus.invert();
+        match torus.bounds() {
+            Some(used) => torus.crop(used)?.in_planes(rule.planes()),
+            None => Cells::with_planes(0, 0, rule.planes()),
+        }
+    }
+
+    /// The torus of a B0 rule's file that holds the complement of its cells, if it names one.
+    fn complemented_torus(&self) -> Option<Size> {
+        self.size().filter(|_| self.is_complemented())
+    }
+
+    /// A rectangle that holds [`Self::piece_cells`].
+    pub fn piece_bounds(&self) -> Option<Rect> {
+        self.complemented_torus().map(|torus| torus.rect()).or(self.bounds())
+    }
+
+    /// The cells to paste. A saved torus gives its true cells. A text with no torus is as written,
+    /// since that is how Copy writes it, and no piece can bring an endless live background.
+    pub async fn piece_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+        match self.complemented_torus() {
+            Some(_) => self.true_cells(rule, progress).await,
+            None => self.cells(rule, progress).await,
+        }
+    }
+
+    /// The cells within [`Self::bounds`] as the file has them, in the states of `rule`.
+    pub async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+        let Some(extent) = self.extent else { return Cells::with_planes(0, 0, rule.planes()) };
+        let size = Size::from_sides(extent.width, extent.height)?;
+        self.moved_to(size.rect().x, size.rect().y).drawn_on(size, rule, progress).await
+    }
+
+    /// A whole torus of `size`, with the cells as the file has them.
+    async fn drawn_on(&self, size: Size, rule: Rule, progress: &Progress) -> Result<Cells> {
+        let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+        let draw = |corner, block: &Cells| {
+            cells.paste(corner, block, block.area(), crate::life::Blend::Draw);
+            std::future::ready(Ok(()))
+        };
+        self.stream(size, rule, progress, draw).await?;
+        Ok(cells)
+    }
+
+    /// Hands the cells to `draw` in blocks, each within a torus of `size` and in the states of `rule`.
+    pub async fn stream<F>(
+        &self,
+        size: Size,
+        rule: Rule,
+        progress: &Progress,
+        mut draw: impl FnMut((u32, u32), &Cells) -> F,
+    ) -> Result<()>
+    where
+        F: Future<Output = Result<()>>,
+    {
+        self.check_fits(size, rule)?;
+        let Some(extent) = self.extent else { return Ok(()) };
+        let in_file = |error: Error| error.in_file(self.source.name.as_deref());
+        let (mut reader, position) = sniff::open(&self.source, self.kind).map_err(in_file)?;
+        let (mut header, mut batch) =
+            (Header { overriding: self.header.overriding, ..Header::default() }, Batch::default());
+        let own = self.rule().unwrap_or_default();
+        let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();
+        let (left, top) = size.locate(extent.x + self.shift.0, extent.y + self.shift.1);
+        let wrap = |at: u32, side: u32| at.min(at.wrapping_sub(side));
+        let mut canvas = Canvas::new(size, rule.planes());
+        let mut more = true;
+        while more {
+            more = reader.read(&mut header, &mut batch).map_err(in_file)?;
+            if let Some((x, y, cells)) = batch.slab.take()
+                && let Some(used) = cells.bounds()
+            {
+                let cells = if own.states() == rule.states() {
+                    cells
+                } else {
+                    cells.recoloured(rule.planes(), |state| states[usize::from(state)])?
+                };
+                let rect = Rect::new(
+                    x + i64::from(used.x) + self.shift.0,
+                    y + i64::from(used.y) + self.shift.1,
+                    used.width.into(),
+                    used.height.into(),
+                );
+                for (area, (across, down)) in size.pieces(rect)? {
+                    draw(
+                        (area.x, area.y),
+                        &cells.crop(crate::life::Area {
+                            x: used.x + across,
+                            y: used.y + down,
+                            ..area
+                        })?,
+                    )
+                    .await?;
+                }
+            }
+            for run in &batch.runs {
+                let (across, down) =
+                    (run.x.wrapping_sub(extent.x) as u64, run.y.wrapping_sub(extent.y) as u64);
+                if across.saturating_add(run.length.into()) > extent.width || down >= extent.height
+                {
+                    return Err(in_file(Error::new(
+                        ErrorKind::Io,
+                        "the file changed while it was being read",
+                    )));
+                }
+                let (mut x, y, mut length) =
+                    (left + across as u32, wrap(top + down as u32, size.height()), run.length);
+                while length > 0 {
+                    let count = canvas.draw(
+                        wrap(x, size.width()),
+                        y,
+                        length,
+                        states[usize::from(run.state)],
+                    )?;
+                    (x, length) = (x + count, length - count);
+                    if canvas.is_full() {
+                        flush(&mut canvas, &mut draw).await?;
+                    }
+                }
+            }
+            batch.runs.clear();
+            progress.tick(position.get(), self.source.length).await?;
+        }
+        flush(&mut canvas, &mut draw).await
+    }
+}
+
+async fn flush<F: Future<Output = Result<()>>>(
+    canvas: &mut Canvas,
+    draw: &mut impl FnMut((u32, u32), &Cells) -> F,
+) -> Result<()> {
+    // All blocks are queued before any is waited for.
+    let mut drawn = Vec::new();
+    for block in canvas.take() {
+        let (corner, cells) = block?;
+        drawn.push(draw(corner, &cells));
+    }
+    for block in drawn {
+        block.await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,219 @@
+//! The first reading of a file, which checks it and measures its cells.
+
+use super::Pattern;
+use crate::{
+    Error, ErrorKind, Rect, Result, Rule, Size,
+    error::bail,
+    format::{
+        Batch, Header, Placement, Source,
+        sniff::{self, Kind},
+    },
+    progress::Progress,
+};
+
+/// The edges and the counts of the cells seen so far.
+struct Survey {
+    edges: [i64; 4],
+    counts: Vec<u64>,
+}
+
+impl Survey {
+    #[inline]
+    fn include(&mut self, x: i64, y: i64, width: u32, height: u32) {
+        let [left, top, right, bottom] = self.edges;
+        self.edges = [
+            left.min(x),
+            top.min(y),
+            right.max(x + i64::from(width)),
+            bottom.max(y + i64::from(height)),
+        ];
+    }
+
+    fn add(&mut self, batch: &mut Batch) -> Result<()> {
+        for run in batch.runs.drain(..) {
+            self.include(run.x, run.y, run.length, 1);
+            self.counts[usize::from(run.state)] += u64::from(run.length);
+        }
+        if let Some((x, y, cells)) = batch.slab.take()
+            && let Some(used) = cells.bounds()
+        {
+            self.include(x + i64::from(used.x), y + i64::from(used.y), used.width, used.height);
+            match cells.planes() {
+                1 => self.counts[1] += cells.population(),
+                _ => (0..cells.height())
+                    .flat_map(|y| cells.runs(y))
+                    .for_each(|(run, state)| self.counts[usize::from(state)] += run.len() as u64),
+            }
+        }
+        match self.extent() {
+            Some(Rect { width, height, .. }) if width.max(height) > Size::MAX_SIDE.into() => {
+                bail!(
+                    Size,
+                    "the pattern is at least {width} by {height} cells: a torus is at most 2,000,000,000 on a side"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn extent(&self) -> Option<Rect> {
+        let [left, top, right, bottom] = self.edges;
+        (left < right).then(|| Rect::new(left, top, right.abs_diff(left), bottom.abs_diff(top)))
+    }
+}
+
+impl Pattern {
+    pub fn read_now(source: Source, overriding: Option<Rule>) -> Result<Self> {
+        crate::progress::now(Self::read(source, overriding, &Progress::default()))
+    }
+
+    /// Surveys `source`. With an `overriding` rule, its own need not be one that teralife runs.
+    pub async fn read(
+        source: Source,
+        overriding: Option<Rule>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        Self::read_assuming(source, overriding, Rule::LIFE, progress).await
+    }
+
+    /// Surveys a piece to paste on a torus under `rule`, whose states it may use if it names no rule.
+    pub async fn read_piece(source: Source, rule: Rule, progress: &Progress) -> Result<Self> {
+        Self::read_assuming(source, None, rule, progress).await
+    }
+
+    /// The cells of an apgcode that teralife has made, which need not be run to be believed.
+    pub fn of_own_apgcode(code: &str) -> Result<Self> {
+        let (source, progress) = (Source::bytes(code, None), Progress::default());
+        crate::progress::now(Self::survey(source, None, Rule::LIFE, &progress))
+    }
+
+    /// Surveys and checks a file, which is `assumed` to be for that rule if it names none.
+    async fn read_assuming(
+        source: Source,
+        overriding: Option<Rule>,
+        assumed: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let name = source.name.clone();
+        let checked = async {
+            let pattern = Self::survey(source, overriding, assumed, progress).await?;
+            pattern.check_promise(assumed, progress).await?;
+            Ok(pattern)
+        };
+        checked.await.map_err(|error: Error| error.in_file(name.as_deref()))
+    }
+
+    async fn survey(
+        source: Source,
+        overriding: Option<Rule>,
+        assumed: Rule,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let kind = sniff::kind(&source)?;
+        let (mut reader, position) = sniff::open(&source, kind)?;
+        let (mut header, mut batch) =
+            (Header { overriding, ..Header::default() }, Batch::default());
+        let mut survey =
+            Survey { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
+        let (extent, counts) = loop {
+            let more = reader.read(&mut header, &mut batch)?;
+            survey.add(&mut batch)?;
+            match reader.outline() {
+                Some(outline) => break outline,
+                None if !more => break (survey.extent(), survey.counts),
+                None => progress.tick(position.get(), source.length).await?,
+            }
+        };
+        header.finish_comments()?;
+        let centred = |start: i64, side: u64| -start - (side / 2) as i64;
+        let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
+        let shift = match header.placement {
+            Placement::At(x, y) => (x, y),
+            Placement::Board(width, height) => {
+                let shift = |board: u32, side: u64| {
+                    centred(0, board.into())
+                        + ((u64::from(board) + 1).saturating_sub(side) / 2) as i64
+                };
+                (shift(width, cells.width), shift(height, cells.height))
+            }
+            Placement::Boxed(width, height)
+                if cells.x as u64 + cells.width <= width
+                    && cells.y as u64 + cells.height <= height
+                    && width.max(height) < 1 << 61 =>
+            {
+                (centred(0, width), centred(0, height))
+            }
+            _ => (centred(cells.x, cells.width), centred(cells.y, cells.height)),
+        };
+        if extent.is_none()
+            && matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell)
+        {
+            header.warn("no cell in the file is alive");
+        }
+        let mut pattern = Self { source, kind, header, extent, shift, counts };
+        if pattern.has_only_colours() {
+            pattern.counts = vec![0, pattern.population()];
+        }
+        pattern.check_states(assumed, batch.highest.1)?;
+        Ok(pattern)
+    }
+
+    /// Fails if an apgcode's cells do not do what it says, under any rule that could be meant.
+    async fn check_promise(&self, assumed: Rule, progress: &Progress) -> Result<()> {
+        let Some(promise) = self.header.promise else { return Ok(()) };
+        // A code can describe a few cells in more space than memory holds.
+        if self.extent.is_some_and(|extent| extent.width * extent.height > 1 << 28) {
+            return Ok(());
+        }
+        let own = self.rule().unwrap_or(assumed);
+        let cells = self.cells(Rule::LIFE, progress).await?;
+        // Most codes are Life's, whatever rule they are then run under.
+        let usual = self.rule().unwrap_or_default();
+        for rule in [usual, own].into_iter().chain(self.header.overriding) {
+            if promise.holds(&cells, rule).await? {
+                return Ok(());
+            }
+        }
+        bail!(
+            Format,
+            "the apgcode's cells are no {} of period {} under {}: it may be cut short, or need its rule after it, as in xq4_153/b36s23",
+            promise.behaviour,
+            promise.period,
+            self.header.overriding.unwrap_or(own)
+        )
+    }
+
+    /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. A
+    /// file that names none is `assumed` to be for that one. `line` has the highest state.
+    fn check_states(&mut self, assumed: Rule, line: u64) -> Result<()> {
+        let highest = self.counts.iter().rposition(|&count| count > 0).unwrap_or(0) as u32;
+        let own = self.rule().unwrap_or(assumed);
+        let (rule, states) = match (self.header.annotations, self.header.overriding) {
+            (Some(annotations), _) => (format!("{own}{}", annotations.suffix), annotations.states),
+            // A bare array's numbers were never those of another rule, so none is converted.
+            (_, Some(overriding)) if matches!(self.kind, Kind::Npy) && self.rule().is_none() => {
+                (overriding.to_string(), overriding.states())
+            }
+            (_, Some(overriding)) if self.rule().is_none() || highest < overriding.states() => {
+                return Ok(());
+            }
+            _ => (own.to_string(), own.states()),
+        };
+        if highest >= states {
+            let other = if matches!(self.kind, Kind::Npy) { ", or save `array > 0`" } else { "" };
+            let error = Error::new(
+                ErrorKind::Format,
+                format!(
+                    "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant{other}"
+                ),
+            );
+            return Err(if line > 0 { error.at_line(line) } else { error });
+        }
+        // Every other state of History and Super only marks a cell as alive or dead.
+        if self.is_history() && self.counts[6] > 0 {
+            let feature = format!("state F, the boundary that kills its neighbours in {rule}");
+            self.header.refuse_unless_overridden(&feature)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! The frames of a GIF whose region is known only when the run is over.
+
+use std::io::Write;
+
+use super::{Animation, Bitmap};
+use crate::{
+    Rect, Result,
+    error::bail,
+    format::{Occupancy, Strip, occupancy::Read},
+    memory,
+    progress::Progress,
+};
+
+/// The cells of one generation.
+struct Shot {
+    generation: u64,
+    /// What the strips count from.
+    bounds: Rect,
+    strips: Vec<Strip>,
+    bytes: u64,
+}
+
+#[derive(Default)]
+pub struct Reel {
+    shots: Vec<Shot>,
+    /// Those of all the shots.
+    bytes: u64,
+}
+
+impl Reel {
+    /// Keeps the cells of a `generation`, which lie within `bounds`.
+    pub async fn add(
+        &mut self,
+        generation: u64,
+        bounds: Option<Rect>,
+        occupancy: &Occupancy,
+        mut read: impl Read,
+    ) -> Result<()> {
+        let mut shot = Shot {
+            generation,
+            bounds: bounds.unwrap_or(Rect::new(0, 0, 0, 0)),
+            strips: Vec::new(),
+            bytes: 0,
+        };
+        // What has been kept so far may double before this is asked again.
+        if memory::shortfall(self.bytes).is_some() {
+            bail!(Memory, "there is no memory for more frames of the GIF: give it a region");
+        }
+        let keep = |strip: Strip| {
+            let strip = strip.trimmed()?;
+            let words: usize = strip.blocks.iter().map(|(_, cells)| cells.words().len()).sum();
+            shot.bytes += 4 * words as u64;
+            shot.strips.push(strip);
+            Ok(())
+        };
+        occupancy.scan(shot.bounds, &mut read, &Progress::default(), keep).await?;
+        self.bytes += shot.bytes;
+        self.shots.push(shot);
+        Ok(())
+    }
+
+    /// Drops the frames whose generation is not kept.
+    pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
+        self.shots.retain(|shot| is_kept(shot.generation));
+        self.bytes = self.shots.iter().map(|shot| shot.bytes).sum();
+    }
+
+    /// Writes all the frames to an `animation` whose region holds their cells.
+    pub fn play(&mut self, animation: &mut Animation<impl Write>) -> Result<()> {
+        let region = animation.frame.region;
+        for shot in &mut self.shots {
+            let mut bitmap = Bitmap::new(animation.frame, animation.rule, shot.generation)?;
+            let across = shot.bounds.x.abs_diff(region.x) as u32;
+            let down = shot.bounds.y.abs_diff(region.y) as u32;
+            shot.bounds = region;
+            for strip in &mut shot.strips {
+                strip.top += down;
+                strip.blocks.iter_mut().for_each(|(left, _)| *left += across);
+                bitmap.add(strip)?;
+            }
+            animation.write(bitmap)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Writes RLE that Golly reopens with the same cells in the same places.
+
+use std::io::Write;
+
+use crate::{
+    Cells, Rect, Result, Rule,
+    format::{Contents, Encoder, Strip},
+};
+
+const LONGEST_LINE: usize = 70;
+
+pub(in crate::format) struct RleEncoder {
+    two_states: bool,
+    /// The cell that the next symbol stands for.
+    x: u32,
+    y: u32,
+    /// Of the text.
+    column: usize,
+}
+
+impl RleEncoder {
+    pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
+        writeln!(out, "#CXRLE Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
+        contents.notes.write_tagged(out)?;
+        writeln!(
+            out,
+            "x = {}, y = {}, rule = {}",
+            rect.width,
+            rect.height,
+            contents.rule_on_surface()
+        )?;
+        Ok(Self::headless(contents.rule))
+    }
+
+    fn headless(rule: Rule) -> Self {
+        Self { two_states: rule.states() == 2, x: 0, y: 0, column: 0 }
+    }
+
+    #[inline]
+    fn put(&mut self, count: u32, symbol: &[u8], out: &mut Vec<u8>) {
+        let digits = if count == 1 { 0 } else { count.ilog10() as usize + 1 };
+        if self.column + digits + symbol.len() > LONGEST_LINE {
+            out.push(b'\n');
+            self.column = 0;
+        }
+        match digits {
+            0 => {}
+            1 => out.push(b'0' + count as u8),
+            _ => out.extend(
+                (0..digits as u32).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8),
+            ),
+        }
+        symbol.iter().for_each(|&byte| out.push(byte));
+        self.column += digits + symbol.len();
+    }
+}
+
+impl Encoder for RleEncoder {
+    fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
+        strip.visit_runs(|y, run, state| {
+            if y > self.y {
+                self.put(y - self.y, b"$", out);
+                self.x = 0;
+                self.y = y;
+            }
+            if run.start > self.x {
+                self.put(run.start - self.x, if self.two_states { b"b" } else { b"." }, out);
+            }
+            let (length, letter) = (run.end - run.start, b'A' + (state - 1) % 24);
+            match state {
+                _ if self.two_states => self.put(length, b"o", out),
+                ..=24 => self.put(length, &[letter], out),
+                _ => self.put(length, &[b'o' + (state - 1) / 24, letter], out),
+            }
+            self.x = run.end;
+            Ok(())
+        })
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.put(1, b"!", out);
+        out.push(b'\n');
+        Ok(())
+    }
+}
+
+/// `cells` alone, with no place or torus, as people paste them into posts.
+pub fn fragment(cells: &Cells, rule: Rule) -> Result<String> {
+    let mut out =
+        format!("x = {}, y = {}, rule = {rule}\n", cells.width(), cells.height()).into_bytes();
+    let mut encoder = RleEncoder::headless(rule);
+    encoder.rows(&Strip { top: 0, blocks: vec![(0, cells.clone())] }, &mut out)?;
+    encoder.finish(&mut out)?;
+    Ok(String::from_utf8_lossy(&out).into_owned())
+}

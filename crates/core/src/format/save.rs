@@ -1,0 +1,140 @@
+//! Streams a torus, or part of one, through a format's encoder.
+
+use std::io::Write;
+
+use super::{
+    Encoder, Format, Notes, Occupancy,
+    lif::LifEncoder,
+    macrocell::MacrocellEncoder,
+    npy::NpyEncoder,
+    occupancy::Read,
+    picture::{Frame, PngEncoder},
+    plaintext::PlaintextEncoder,
+    rle::RleEncoder,
+    snapshot::{BlockEncoder, Provenance, SnapshotEncoder},
+};
+use crate::{Rect, Result, Rule, Size, progress::Progress};
+
+/// All that a file says of a torus, besides its cells.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    pub size: Size,
+    pub rule: Rule,
+    pub generation: u64,
+    /// The seed of the soup that the cells grew from.
+    pub seed: Option<u64>,
+    pub notes: Notes,
+    pub provenance: Provenance,
+}
+
+impl Contents {
+    /// The rule as Golly writes it, with the torus if there is one.
+    pub(super) fn rule_on_surface(&self) -> String {
+        if self.size.is_plane() {
+            return self.rule.to_string();
+        }
+        format!("{}:T{},{}", self.rule, self.size.width(), self.size.height())
+    }
+
+    fn is_complemented_in(&self, format: Format) -> bool {
+        matches!(format, Format::Rle | Format::Macrocell)
+            && self.rule.is_complemented_in_files(self.generation)
+    }
+
+    /// What a file in `format` loses or changes, to be shown to the user. Every front end asks here.
+    pub fn losses(&self, format: Format) -> Vec<String> {
+        let (rule, generation) = (self.rule, self.generation);
+        let is_rule_in_comment = match format {
+            Format::Plaintext | Format::Npy => rule != Rule::LIFE,
+            Format::Life106 => rule.fills_empty_space(),
+            _ => false,
+        };
+        let mut losses = Vec::new();
+        if is_rule_in_comment {
+            losses.push(format!(
+                "only teralife finds the rule in this format: tell other programs that it is {rule}"
+            ));
+        }
+        if format == Format::Npy && generation > 0 {
+            losses.push(format!(
+                "a .npy file holds no generation, so it reopens at 0 and not at {generation}"
+            ));
+        }
+        if self.is_complemented_in(format) {
+            losses.push(
+                "as in Golly, a B0 rule's cells are written as their complement at this generation"
+                    .to_owned(),
+            );
+        }
+        losses
+    }
+}
+
+/// Writes the cells that `read` gives: those of `frame` in a picture, otherwise the whole torus.
+pub async fn encode(
+    format: Format,
+    contents: &Contents,
+    frame: Frame,
+    mut occupancy: Occupancy,
+    mut read: impl Read,
+    out: &mut (impl Write + ?Sized),
+    progress: &Progress,
+) -> Result<()> {
+    format.check(contents.rule)?;
+    let is_complemented = contents.is_complemented_in(format);
+    if is_complemented {
+        occupancy = Occupancy::unknown(contents.size);
+    }
+    let mut read_as_stored = |rect| {
+        let reading = read(rect);
+        async move {
+            let mut cells = reading.await?;
+            if is_complemented {
+                cells.invert();
+            }
+            Ok(cells)
+        }
+    };
+    let rect = match format {
+        Format::Png => frame.region,
+        Format::Snapshot => contents.size.rect(),
+        Format::Npy => {
+            let mut rect = contents.size.rect();
+            if contents.size.is_plane() {
+                let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
+                rect = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
+            }
+            rect
+        }
+        _ => {
+            let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
+            bounds.unwrap_or(Rect::new(0, 0, 0, 0))
+        }
+    };
+    let mut bytes = Vec::new();
+    let mut encoder: Box<dyn Encoder> = match format {
+        Format::Rle => Box::new(RleEncoder::new(contents, rect, &mut bytes)?),
+        Format::Plaintext => Box::new(PlaintextEncoder::new(contents, rect, &mut bytes)?),
+        Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
+        Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),
+        Format::Snapshot if contents.size.is_plane() => {
+            Box::new(BlockEncoder::new(contents, &mut bytes))
+        }
+        Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
+        Format::Npy => {
+            let encoder = NpyEncoder::new(contents, rect, &mut bytes)?;
+            occupancy = Occupancy::all_of(rect, contents.size)?;
+            Box::new(encoder)
+        }
+        Format::Png => Box::new(PngEncoder::new(frame, contents)?),
+    };
+    let write = |strip| {
+        encoder.rows(&strip, &mut bytes)?;
+        out.write_all(&bytes)?;
+        bytes.clear();
+        Ok(())
+    };
+    occupancy.scan(rect, &mut read_as_stored, progress, write).await?;
+    encoder.finish(&mut bytes)?;
+    Ok(out.write_all(&bytes)?)
+}

@@ -1,0 +1,72 @@
+//! Snapshots (`.tlife`), as docs/snapshots.md defines them. Every version must open for ever.
+
+mod read;
+pub mod shares;
+mod write;
+
+pub(super) use read::SnapshotReader;
+pub use read::{checksum, is_snapshot, summary};
+pub(super) use write::{BlockEncoder, SnapshotEncoder};
+
+use super::Contents;
+use crate::{Rule, Size};
+
+pub(super) const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
+const LATEST_VERSION: u32 = 3;
+/// The version that holds the plane, and nothing else.
+const PLANE_VERSION: u32 = 3;
+/// The most columns and rows in a block of the plane, so that it fits a chunk.
+const BLOCK: (u32, u32) = (4096, 256);
+/// Bytes of cells in each chunk but the last.
+const CHUNK: usize = 1 << 20;
+const ZEROS: u8 = 0;
+const STORED: u8 = 1;
+const DEFLATED: u8 = 2;
+
+/// What the start of a snapshot says, besides its name and comments.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    pub size: Size,
+    pub rule: Rule,
+    pub generation: u64,
+    pub seed: Option<u64>,
+    pub provenance: Provenance,
+}
+
+impl Summary {
+    pub fn of(contents: &Contents) -> Self {
+        let &Contents { size, rule, generation, seed, provenance, .. } = contents;
+        Self { size, rule, generation, seed, provenance }
+    }
+}
+
+/// What a snapshot knows of the run that wrote it. Version 1 knows nothing, which is the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    pub is_checkpoint: bool,
+    /// The rows that the run's statistics file then had, if that is known.
+    pub rows: Option<Fingerprint>,
+}
+
+/// Tells the first rows of one statistics file from those of another. It covers numbers and not
+/// text, so it holds when a spreadsheet has saved the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprint {
+    pub count: u64,
+    crc: u32,
+}
+
+impl Fingerprint {
+    pub fn add(&mut self, generation: u64, population: u64) {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc);
+        hasher.update(&generation.to_le_bytes());
+        hasher.update(&population.to_le_bytes());
+        self.crc = hasher.finalize();
+        self.count += 1;
+    }
+}
+
+/// The bytes that a row of the torus takes.
+fn row_bytes(size: Size, rule: Rule) -> u64 {
+    u64::from(size.width().div_ceil(32)) * 4 * rule.planes() as u64
+}

@@ -1,0 +1,292 @@
+//! Reads snapshots. Rows that lie in chunks of zeros are passed over without being made.
+
+use std::{
+    io::{Cursor, Read},
+    sync::atomic::Ordering,
+};
+
+use crc32fast::Hasher;
+use flate2::read::DeflateDecoder;
+
+use super::{
+    BLOCK, CHUNK, DEFLATED, Fingerprint, LATEST_VERSION, MAGIC, PLANE_VERSION, Provenance, STORED,
+    Summary, ZEROS, row_bytes,
+};
+use crate::{
+    Cells, Checksum, Error, ErrorKind, Rect, Result, Rule, Size,
+    error::bail,
+    format::{Batch, Header, Placement, Reader, Source, source::Bytes},
+    life::{RuleText, WordSum, low_bits},
+    memory,
+};
+
+fn damaged(what: &str) -> Error {
+    Error::new(ErrorKind::Format, format!("the snapshot is {what}: use an earlier copy"))
+}
+
+/// Reads exactly `count` bytes, taking memory only for those that are there.
+fn take(input: &mut impl Read, count: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if input.take(count as u64).read_to_end(&mut bytes)? < count {
+        return Err(damaged("cut short"));
+    }
+    Ok(bytes)
+}
+
+fn number(input: &mut impl Read, bytes: usize) -> Result<u64> {
+    Ok(take(input, bytes)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+}
+
+fn string(input: &mut impl Read) -> Result<String> {
+    let length = number(input, 4)? as usize;
+    String::from_utf8(take(input, length)?).map_err(|_| damaged("damaged"))
+}
+
+fn provenance(fields: &mut impl Read) -> Result<Provenance> {
+    let is_checkpoint = number(fields, 1)? != 0;
+    let knows_rows = number(fields, 1)? != 0;
+    let count = number(fields, 8)?;
+    let crc = number(fields, 4)? as u32;
+    Ok(Provenance { is_checkpoint, rows: knows_rows.then_some(Fingerprint { count, crc }) })
+}
+
+/// Whether `source` starts as a snapshot does. It may yet be damaged.
+pub fn is_snapshot(source: &Source) -> bool {
+    let Ok((mut bytes, _)) = source.open() else { return false };
+    bytes.fill_buf().is_ok_and(|start| start.starts_with(MAGIC))
+}
+
+/// Reads the start of a snapshot. The cells are neither read nor checked.
+pub fn summary(source: &Source) -> Result<Summary> {
+    let (bytes, _) = source.open()?;
+    SnapshotReader::new(bytes).read_header(&mut Header::default())
+}
+
+/// The checksum that a universe would have with this snapshot's cells.
+pub fn checksum(source: &Source) -> Result<Checksum> {
+    let (bytes, _) = source.open()?;
+    let mut reader = SnapshotReader::new(bytes);
+    let summary = reader.start(&mut Header::default())?;
+    let mut sum = WordSum::default();
+    while reader.y < summary.size.height() {
+        if let Some((x, y, cells)) = reader.read_some(summary)? {
+            sum = sum.plus(WordSum::of(&cells, x, y));
+        }
+    }
+    Ok(sum.finish(summary.size))
+}
+
+pub(in crate::format) struct SnapshotReader {
+    input: Bytes,
+    /// Once the header is read.
+    summary: Option<Summary>,
+    /// The next row. On the plane it stays 0 until all blocks have been read.
+    y: u32,
+    /// Bytes of cells that no chunk has brought yet.
+    left: u64,
+    /// Zero bytes that have been brought and not used. They come before `chunk`.
+    zeros: u64,
+    chunk: Cursor<Vec<u8>>,
+    crc: Hasher,
+}
+
+impl SnapshotReader {
+    pub fn new(input: Bytes) -> Self {
+        let chunk = Cursor::default();
+        Self { input, summary: None, y: 0, left: 0, zeros: 0, chunk, crc: Hasher::new() }
+    }
+
+    /// Checks the checksum that follows against all the bytes so far, `bytes` being the latest.
+    fn check(&mut self, bytes: &[&[u8]]) -> Result<()> {
+        bytes.iter().for_each(|bytes| self.crc.update(bytes));
+        if number(&mut self.input, 4)? == u64::from(self.crc.clone().finalize()) {
+            Ok(())
+        } else {
+            Err(damaged("damaged"))
+        }
+    }
+
+    fn read_header(&mut self, header: &mut Header) -> Result<Summary> {
+        let start = take(&mut self.input, 16)?;
+        let version = number(&mut &start[8..], 4)? as u32;
+        let length = number(&mut &start[12..], 4)?;
+        if !start.starts_with(MAGIC) || length > 1 << 23 {
+            return Err(damaged("damaged"));
+        }
+        let bytes = take(&mut self.input, length as usize)?;
+        self.check(&[&start, &bytes])?;
+        if !(1..=LATEST_VERSION).contains(&version) {
+            bail!(
+                Format,
+                "the snapshot has version {version}, and this teralife reads up to version {LATEST_VERSION}: upgrade it"
+            );
+        }
+        let fields = &mut &bytes[..];
+        let size = Size::from_sides(number(fields, 4)?, number(fields, 4)?)?;
+        let size = match version {
+            PLANE_VERSION if size.rect() == Size::PLANE.rect() => Size::PLANE,
+            PLANE_VERSION => return Err(damaged("damaged")),
+            _ => size,
+        };
+        let generation = number(fields, 8)?;
+        let planes = number(fields, 1)? as usize;
+        let has_seed = number(fields, 1)? != 0;
+        let seed = has_seed.then_some(number(fields, 8)?);
+        let provenance = if version >= 2 { provenance(fields)? } else { Provenance::default() };
+        let rule: Rule = string(fields)?.parse()?;
+        if planes != rule.planes() {
+            return Err(damaged("damaged"));
+        }
+        let plain = |text: String| text.replace(|c: char| c.is_control() && c != '\t', " ");
+        header.notes.name = Some(plain(string(fields)?)).filter(|name| !name.is_empty());
+        while !fields.is_empty() {
+            header.keep_comment(&format!(" {}", plain(string(fields)?)));
+        }
+        header.rule = Some(RuleText { rule, torus: Some(size), is_annotated: false });
+        header.torus = Some(size);
+        header.generation = generation;
+        header.seed = seed;
+        header.literal = true;
+        header.placement = Placement::At(size.rect().x, size.rect().y);
+        Ok(Summary { size, rule, generation, seed, provenance })
+    }
+
+    /// Reads the header, and gets ready for the cells.
+    fn start(&mut self, header: &mut Header) -> Result<Summary> {
+        let summary = self.read_header(header)?;
+        self.summary = Some(summary);
+        if summary.size.is_plane() {
+            return Ok(summary);
+        }
+        self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
+        // A card may hold somewhat more than the host, but not this much more.
+        let holders = memory::HOLDERS.load(Ordering::Relaxed);
+        if let Some(budget) = memory::shortfall(self.left / 4 / holders) {
+            memory::check(summary.size, self.left, budget * holders)?;
+        }
+        Ok(summary)
+    }
+
+    fn read_chunk(&mut self) -> Result<()> {
+        let wanted = self.left.min(CHUNK as u64) as usize;
+        let start = take(&mut self.input, 5)?;
+        let length = number(&mut &start[1..], 4)? as usize;
+        let stored = take(&mut self.input, length.min(CHUNK))?;
+        self.check(&[&start, &stored])?;
+        self.left -= wanted as u64;
+        let bytes = match start[0] {
+            ZEROS => {
+                self.zeros += wanted as u64;
+                return Ok(());
+            }
+            STORED => stored,
+            DEFLATED => take(&mut DeflateDecoder::new(&stored[..]), wanted)
+                .map_err(|_| damaged("damaged"))?,
+            _ => Vec::new(),
+        };
+        if bytes.len() != wanted {
+            return Err(damaged("damaged"));
+        }
+        self.chunk = Cursor::new(bytes);
+        Ok(())
+    }
+
+    /// Fills `rest`, which is all zeros, with the next bytes of cells.
+    fn fill(&mut self, mut rest: &mut [u8]) -> Result<()> {
+        while !rest.is_empty() {
+            let zeros = self.zeros.min(rest.len() as u64);
+            self.zeros -= zeros;
+            let count = if zeros > 0 { zeros as usize } else { self.chunk.read(rest)? };
+            if count == 0 {
+                self.read_chunk()?;
+            }
+            rest = &mut rest[count..];
+        }
+        Ok(())
+    }
+
+    fn fill_cells(&mut self, cells: &mut Cells) -> Result<()> {
+        self.fill(bytemuck::cast_slice_mut(cells.words_mut()))?;
+        if cfg!(target_endian = "big") {
+            cells.words_mut().iter_mut().for_each(|word| *word = u32::from_le(*word));
+        }
+        Ok(())
+    }
+
+    /// Moves on, and may give some cells with the column and the row of their top-left one.
+    fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
+        if summary.size.is_plane() {
+            return self.read_block(summary.rule);
+        }
+        Ok(self.read_slab(summary)?.map(|(top, cells)| (0, top, cells)))
+    }
+
+    fn read_block(&mut self, rule: Rule) -> Result<Option<(u32, u32, Cells)>> {
+        let place = take(&mut self.input, 16)?;
+        self.check(&[&place])?;
+        let fields = &mut &place[..];
+        let (x, y) = (number(fields, 4)? as i32, number(fields, 4)? as i32);
+        let (width, height) = (number(fields, 4)? as u32, number(fields, 4)? as u32);
+        if (x, y, width, height) == (0, 0, 0, 0) {
+            self.y = Size::PLANE.height();
+            return Ok(None);
+        }
+        let rect = Rect::new(x.into(), y.into(), width.into(), height.into());
+        let has_whole_words = x % 32 == 0 && width % 32 == 0;
+        let is_within = Size::PLANE.rect().intersection(rect) == Some(rect);
+        if !has_whole_words || !is_within || width > BLOCK.0 || height > BLOCK.1 {
+            return Err(damaged("damaged"));
+        }
+        let mut cells = Cells::with_planes(width, height, rule.planes())?;
+        self.left = 4 * cells.words().len() as u64;
+        self.fill_cells(&mut cells)?;
+        let (column, row) = Size::PLANE.locate(rect.x, rect.y);
+        Ok(Some((column, row, cells)))
+    }
+
+    /// Moves on by some rows. Unless they are known to be empty, gives the first one's number and
+    /// their cells.
+    fn read_slab(&mut self, Summary { size, rule, .. }: Summary) -> Result<Option<(u32, Cells)>> {
+        let row = row_bytes(size, rule);
+        let unused = |chunk: &Cursor<Vec<u8>>| chunk.get_ref().len() as u64 - chunk.position();
+        while self.zeros < row && unused(&self.chunk) == 0 {
+            self.read_chunk()?;
+        }
+        if self.zeros >= row {
+            self.y += (self.zeros / row) as u32;
+            self.zeros %= row;
+            return Ok(None);
+        }
+        // A slab ends with the row in which its chunk does, so that the next may be passed over.
+        let top = self.y;
+        let height = (self.zeros + unused(&self.chunk)).div_ceil(row) as u32;
+        let mut cells = Cells::with_planes(size.width(), height, rule.planes())?;
+        self.fill_cells(&mut cells)?;
+        let stride = cells.stride();
+        let spare = !low_bits((size.width() - 1) % 32 + 1);
+        if cells.words().chunks(stride).any(|line| line[stride - 1] & spare != 0) {
+            return Err(damaged("damaged"));
+        }
+        self.y += height;
+        Ok(Some((top, cells)))
+    }
+}
+
+impl Reader for SnapshotReader {
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let summary = match self.summary {
+            Some(summary) => summary,
+            None => self.start(header)?,
+        };
+        if self.y == summary.size.height() {
+            if !self.input.fill_buf()?.is_empty() {
+                return Err(damaged("followed by other data"));
+            }
+            return Ok(false);
+        }
+        if let Some((x, y, cells)) = self.read_some(summary)? {
+            batch.slab = Some((x.into(), y.into(), cells));
+        }
+        Ok(true)
+    }
+}

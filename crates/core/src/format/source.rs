@@ -1,0 +1,149 @@
+//! Where a pattern's bytes come from. A source can be read again, so that a first pass can find
+//! the pattern's size and a second can fill the torus, with no list of cells in between.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone)]
+pub struct Source {
+    /// For messages.
+    pub name: Option<String>,
+    content: Content,
+    pub(super) length: u64,
+}
+
+#[derive(Clone)]
+enum Content {
+    Bytes(Arc<Vec<u8>>),
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser hands over bytes"))]
+    File(Arc<Mutex<File>>),
+}
+
+pub(super) type Bytes = Box<dyn BufRead + Send>;
+
+/// How many of a source's bytes one reading has taken.
+#[derive(Clone, Default)]
+pub(super) struct Position(Arc<AtomicU64>);
+
+impl Position {
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Source {
+    pub fn bytes(bytes: impl Into<Vec<u8>>, name: Option<&str>) -> Self {
+        let bytes = bytes.into();
+        Self {
+            name: name.map(str::to_owned),
+            length: bytes.len() as u64,
+            content: Content::Bytes(Arc::new(bytes)),
+        }
+    }
+
+    /// The file stays open, so it can still be read after an output has replaced it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn file(path: &std::path::Path) -> Result<Self> {
+        let (name, failed) = (path.display().to_string(), |error| Error::file("read", path, error));
+        let file = File::open(path).map_err(failed)?;
+        match file.metadata().map_err(failed)? {
+            metadata if metadata.is_file() => Ok(Self {
+                name: Some(name),
+                length: metadata.len(),
+                content: Content::File(Arc::new(file.into())),
+            }),
+            _ => Self::stream(file, &name),
+        }
+    }
+
+    /// A pipe, kept in memory if it is short and otherwise in a temporary file.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn stream(mut input: impl Read, name: &str) -> Result<Self> {
+        const SHORT: u64 = 1 << 24;
+        let mut spool = || {
+            let mut start = Vec::new();
+            if (input.by_ref().take(SHORT).read_to_end(&mut start)? as u64) < SHORT {
+                return Ok(Self::bytes(start, Some(name)));
+            }
+            // Text has no long runs of zero bytes, and an endless stream of them must not fill the disk.
+            if start.iter().all(|&byte| byte == 0) {
+                return Err(io::Error::other("it is not a pattern"));
+            }
+            let mut file = tempfile::tempfile()?;
+            let length = io::copy(&mut start.chain(&mut input), &mut file)?;
+            Ok(Self {
+                name: Some(name.to_owned()),
+                length,
+                content: Content::File(Arc::new(file.into())),
+            })
+        };
+        spool().map_err(|error: io::Error| Error::file("read", name.as_ref(), error))
+    }
+
+    /// The memory that it holds.
+    pub fn held(&self) -> u64 {
+        if matches!(self.content, Content::Bytes(_)) { self.length } else { 0 }
+    }
+
+    /// The bytes from the start, unzipped if they are gzipped.
+    pub(super) fn open(&self) -> Result<(Bytes, Position)> {
+        let position = Position::default();
+        let mut raw = BufReader::with_capacity(
+            1 << 16,
+            Cursor { content: self.content.clone(), position: position.clone() },
+        );
+        if !raw.fill_buf()?.starts_with(&[0x1F, 0x8B]) {
+            return Ok((Box::new(raw), position));
+        }
+        let unzipped = Unzipped(MultiGzDecoder::new(raw));
+        Ok((Box::new(BufReader::with_capacity(1 << 16, unzipped)), position))
+    }
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+struct Cursor {
+    content: Content,
+    position: Position,
+}
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match &self.content {
+            Content::Bytes(bytes) => (&bytes[self.position.get() as usize..]).read(buffer)?,
+            Content::File(file) => {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(io::SeekFrom::Start(self.position.get()))?;
+                file.read(buffer)?
+            }
+        };
+        self.position.0.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}
+
+/// A gzip stream whose errors say that the file is at fault.
+struct Unzipped(MultiGzDecoder<BufReader<Cursor>>);
+
+impl Read for Unzipped {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| {
+            let why = format!("the gzip stream is damaged or cut short ({error})");
+            io::Error::other(Error::new(ErrorKind::Format, why))
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! Says what a small pattern is: a still life, an oscillator or a spaceship, and its code and name.
+
+#[doc(hidden)]
+pub mod apgcode;
+mod identify;
+#[doc(hidden)]
+pub mod names;
+#[doc(hidden)]
+pub mod numbers;
+#[doc(hidden)]
+pub mod sets;
+#[doc(hidden)]
+pub mod shape;
+#[doc(hidden)]
+pub mod wrap;
+
+pub use identify::*;

@@ -1,0 +1,24 @@
+//! Life's values and files: rules, sizes, cells, soups, checksums, and the formats that store them.
+//!
+//! This crate is a part of `teralife`, which exports all of it that is public. What is hidden from
+//! the documentation is for teralife's other crates, and may change in any release.
+
+pub mod error;
+pub mod format;
+pub mod identity;
+pub mod life;
+#[doc(hidden)]
+pub mod memory;
+#[doc(hidden)]
+pub mod palette;
+#[doc(hidden)]
+pub mod process;
+#[doc(hidden)]
+pub mod progress;
+#[doc(hidden)]
+pub mod units;
+
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Format, Pattern};
+pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
+pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};

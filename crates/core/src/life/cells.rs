@@ -1,0 +1,375 @@
+//! Rectangles of cells on the host, as bit planes: plane p holds bit p of every cell's state.
+
+use std::{fmt, ops::Range};
+
+use super::Area;
+use crate::{Result, error::bail, units};
+
+const MAX_PLANES: usize = 8;
+
+/// A rectangle of cells, counted from its own top-left corner.
+///
+/// A cell's state is a small integer: 0 is dead, 1 is alive, and some rules have more.
+#[derive(Clone)]
+pub struct Cells {
+    width: u32,
+    height: u32,
+    planes: usize,
+    /// A row is one *line* for each plane. Each line starts a new word, with its first cell in
+    /// the lowest bit. Spare bits are zero.
+    words: Vec<u32>,
+}
+
+/// How new cells meet those already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Blend {
+    Replace = 0,
+    /// Dead cells change nothing.
+    Draw = 1,
+    /// Dead cells change nothing, and all others kill.
+    Erase = 2,
+}
+
+/// A word with its lowest `count` bits set, for any `count`.
+pub fn low_bits(count: u32) -> u32 {
+    1u32.checked_shl(count).unwrap_or(0).wrapping_sub(1)
+}
+
+/// The 32 bits of `line` from bit `from` on.
+#[inline]
+fn bits_at(line: &[u32], from: u32) -> u32 {
+    let word = |index: usize| u64::from(line.get(index).copied().unwrap_or(0));
+    let index = from as usize / 32;
+    ((word(index) | word(index + 1) << 32) >> (from % 32)) as u32
+}
+
+impl Cells {
+    /// A rectangle of dead cells.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Self::with_planes(width, height, 1)
+    }
+
+    pub fn with_planes(width: u32, height: u32, planes: usize) -> Result<Self> {
+        let count = u64::from(width.div_ceil(32)) * u64::from(height) * planes as u64;
+        let words = usize::try_from(count).ok().and_then(|n| bytemuck::try_zeroed_vec(n).ok());
+        let Some(words) = words else {
+            bail!(Memory, "no memory for {width}x{height} cells ({})", units::bytes(count * 4));
+        };
+        Ok(Self { width, height, planes, words })
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// The state of a cell; 0 outside the rectangle.
+    #[inline]
+    pub fn get(&self, x: u32, y: u32) -> u8 {
+        if x >= self.width || y >= self.height {
+            return 0;
+        }
+        let bit = |plane: usize| (self.line(y, plane)[x as usize / 32] >> (x % 32) & 1) as u8;
+        (0..self.planes).fold(0, |state, plane| state | bit(plane) << plane)
+    }
+
+    /// Sets the state of a cell. Fails outside the rectangle.
+    pub fn set(&mut self, x: u32, y: u32, state: u8) -> Result<()> {
+        if x >= self.width || y >= self.height {
+            bail!(Argument, "({x}, {y}) is outside {}x{} cells", self.width, self.height);
+        }
+        let planes = state.max(1).ilog2() as usize + 1;
+        if planes > self.planes {
+            *self = self.in_planes(planes)?;
+        }
+        self.fill_run(y, x..x + 1, state);
+        Ok(())
+    }
+
+    /// The number of cells that are not dead.
+    pub fn population(&self) -> u64 {
+        let row =
+            |y: u32| (0..self.stride()).map(move |index| self.occupied(y, index).count_ones());
+        (0..self.height).flat_map(row).map(u64::from).sum()
+    }
+
+    /// The column, row and state of each cell that is not dead, row by row.
+    pub fn live(&self) -> impl Iterator<Item = (u32, u32, u8)> + '_ {
+        let row =
+            move |y| self.runs(y).flat_map(move |(run, state)| run.map(move |x| (x, y, state)));
+        (0..self.height).flat_map(row)
+    }
+
+    pub fn area(&self) -> Area {
+        Area { x: 0, y: 0, width: self.width, height: self.height }
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    /// Words per line.
+    pub fn stride(&self) -> usize {
+        self.width.div_ceil(32) as usize
+    }
+
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The caller keeps the spare bits zero.
+    pub fn words_mut(&mut self) -> &mut [u32] {
+        &mut self.words
+    }
+
+    #[inline]
+    pub fn line(&self, y: u32, plane: usize) -> &[u32] {
+        &self.words[(y as usize * self.planes + plane) * self.stride()..][..self.stride()]
+    }
+
+    /// The caller keeps the spare bits zero.
+    #[inline]
+    pub fn line_mut(&mut self, y: u32, plane: usize) -> &mut [u32] {
+        let stride = self.stride();
+        &mut self.words[(y as usize * self.planes + plane) * stride..][..stride]
+    }
+
+    /// Which of cells `32 * index..` of row `y` are not dead.
+    #[inline]
+    pub fn occupied(&self, y: u32, index: usize) -> u32 {
+        (0..self.planes).fold(0, |any, plane| any | self.line(y, plane)[index])
+    }
+
+    /// The lowest plane of `count` cells of row `y`, at most 32, from column `x` on.
+    #[inline]
+    pub fn bits(&self, x: u32, y: u32, count: u32) -> u32 {
+        bits_at(self.line(y, 0), x) & low_bits(count)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    /// Sets `columns` of row `y` to `state`, which must fit the planes.
+    #[inline]
+    pub fn fill_run(&mut self, y: u32, columns: Range<u32>, state: u8) {
+        for plane in 0..self.planes {
+            let bits = 0u32.wrapping_sub(u32::from(state >> plane & 1));
+            let line = self.line_mut(y, plane);
+            let mut x = columns.start;
+            while x < columns.end {
+                let word = &mut line[x as usize / 32];
+                *word ^= (*word ^ bits) & low_bits(columns.end - x) << (x % 32);
+                x = (x | 31).saturating_add(1);
+            }
+        }
+    }
+
+    /// The runs of equal cells in row `y` that are not dead, from left to right.
+    pub fn runs(&self, y: u32) -> impl Iterator<Item = (Range<u32>, u8)> + '_ {
+        let (stride, row) = (self.stride(), y as usize * self.planes * self.stride());
+        // Set bits of `edges` mark the cells that differ from the one on their left.
+        let (mut edges, mut index, mut start, mut state) = (0u32, 0, 0, 0);
+        std::iter::from_fn(move || {
+            loop {
+                while edges == 0 {
+                    if index > stride {
+                        return None;
+                    }
+                    for line in
+                        (0..self.planes).map(|plane| &self.words[row + plane * stride..][..stride])
+                    {
+                        let word = |index: usize| line.get(index).copied().unwrap_or(0);
+                        edges |=
+                            word(index) ^ (word(index) << 1 | word(index.wrapping_sub(1)) >> 31);
+                    }
+                    index += 1;
+                }
+                let edge = (index as u32 - 1) * 32 + edges.trailing_zeros();
+                edges &= edges - 1;
+                let ended = (start..edge, state);
+                (start, state) =
+                    (edge, if self.planes == 1 { state ^ 1 } else { self.get(edge, y) });
+                if ended.1 != 0 {
+                    return Some(ended);
+                }
+            }
+        })
+    }
+
+    /// The smallest area that holds every cell that is not dead.
+    pub fn bounds(&self) -> Option<Area> {
+        let row = |y: u32| {
+            let first = (0..self.stride()).find(|&index| self.occupied(y, index) != 0)?;
+            let last = (0..self.stride()).rfind(|&index| self.occupied(y, index) != 0)?;
+            let x = first as u32 * 32 + self.occupied(y, first).trailing_zeros();
+            let right = last as u32 * 32 + self.occupied(y, last).ilog2();
+            Some(Area { x, y, width: right - x + 1, height: 1 })
+        };
+        (0..self.height).filter_map(row).reduce(Area::union)
+    }
+
+    /// Blends the area `part` of `source` into these cells at (`x`, `y`). Planes that only
+    /// `source` has must be empty.
+    pub fn paste(&mut self, (x, y): (u32, u32), source: &Self, part: Area, blend: Blend) {
+        // Tiles and whole rows line up with the words, which then need no shifts and no masks.
+        let lines_up =
+            x.is_multiple_of(32) && part.x.is_multiple_of(32) && self.planes == source.planes;
+        let is_plain = blend == Blend::Replace || (blend == Blend::Draw && self.planes == 1);
+        let whole_words = if lines_up && is_plain { part.width as usize / 32 } else { 0 };
+        for down in 0..part.height {
+            for plane in (0..self.planes).filter(|_| whole_words > 0) {
+                let new = &source.line(part.y + down, plane)[part.x as usize / 32..][..whole_words];
+                let words = &mut self.line_mut(y + down, plane)[x as usize / 32..][..whole_words];
+                if blend == Blend::Replace {
+                    words.copy_from_slice(new);
+                } else {
+                    words.iter_mut().zip(new).for_each(|(word, bits)| *word |= bits);
+                }
+            }
+            let mut done = 32 * whole_words as u32;
+            while done < part.width {
+                let (from, to) = (part.x + done, x + done);
+                let count = (part.width - done).min(32 - to % 32);
+                let mut new = [0; MAX_PLANES];
+                for (plane, bits) in new.iter_mut().enumerate().take(source.planes) {
+                    *bits = bits_at(source.line(part.y + down, plane), from) << (to % 32);
+                }
+                let mut mask = low_bits(count) << (to % 32);
+                if blend != Blend::Replace {
+                    mask &= new.iter().fold(0, |any, bits| any | bits);
+                }
+                for (plane, &bits) in new.iter().enumerate().take(self.planes) {
+                    let word = &mut self.line_mut(y + down, plane)[to as usize / 32];
+                    *word ^= (*word ^ if blend == Blend::Erase { 0 } else { bits }) & mask;
+                }
+                done += count;
+            }
+        }
+    }
+
+    pub fn crop(&self, part: Area) -> Result<Self> {
+        let mut cropped = Self::with_planes(part.width, part.height, self.planes)?;
+        cropped.paste((0, 0), self, part, Blend::Replace);
+        Ok(cropped)
+    }
+
+    /// The same cells in another number of planes, which must be enough for their states.
+    pub fn in_planes(&self, planes: usize) -> Result<Self> {
+        let mut copy = Self::with_planes(self.width, self.height, planes)?;
+        copy.paste((0, 0), self, self.area(), Blend::Replace);
+        Ok(copy)
+    }
+
+    pub fn highest_state(&self) -> u8 {
+        if self.planes == 1 {
+            return u8::from(!self.is_empty());
+        }
+        (0..self.height).flat_map(|y| self.runs(y)).map(|run| run.1).max().unwrap_or(0)
+    }
+
+    /// These cells in `planes` planes, with `map` applied to each state but 0.
+    pub fn recoloured(&self, planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
+        let mut copy = Self::with_planes(self.width, self.height, planes)?;
+        for y in 0..self.height {
+            self.runs(y).for_each(|(run, state)| copy.fill_run(y, run, map(state)));
+        }
+        Ok(copy)
+    }
+
+    /// Swaps the living and the dead among cells of two states.
+    pub fn invert(&mut self) {
+        let width = self.width;
+        for y in 0..self.height {
+            for (index, word) in self.line_mut(y, 0).iter_mut().enumerate() {
+                *word ^= low_bits(width - index as u32 * 32);
+            }
+        }
+    }
+
+    /// The first cell, row by row, in which `other`, of the same size, differs.
+    pub fn first_difference(&self, other: &Self) -> Option<(u32, u32)> {
+        let word = |cells: &Self, y, plane, index| {
+            if plane < cells.planes { cells.line(y, plane)[index] } else { 0u32 }
+        };
+        let planes = 0..self.planes.max(other.planes);
+        (0..self.height).find_map(|y| {
+            (0..self.stride()).find_map(|index| {
+                let differ = planes
+                    .clone()
+                    .fold(0, |any, p| any | word(self, y, p, index) ^ word(other, y, p, index));
+                (differ != 0).then(|| (index as u32 * 32 + differ.trailing_zeros(), y))
+            })
+        })
+    }
+}
+
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        self.area() == other.area() && self.first_difference(other).is_none()
+    }
+}
+
+impl Eq for Cells {}
+
+impl fmt::Debug for Cells {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{} cells, population {}", self.width, self.height, self.population())?;
+        if self.width <= 120 && self.height <= 60 {
+            let letter = |state: u8| {
+                if state == 0 { '.' } else { char::from_digit(state.into(), 36).unwrap_or('+') }
+            };
+            for y in 0..self.height {
+                write!(
+                    f,
+                    "\n{}",
+                    (0..self.width).map(|x| letter(self.get(x, y))).collect::<String>()
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_cross_and_end_on_word_boundaries() {
+        let mut cells = Cells::with_planes(96, 2, 2).unwrap();
+        let runs = [(0..1, 1), (30..35, 2), (35..40, 3), (41..64, 1), (65..96, 2)];
+        for (run, state) in runs.clone() {
+            cells.fill_run(1, run, state);
+        }
+        assert_eq!(cells.runs(1).collect::<Vec<_>>(), runs);
+        assert_eq!(cells.runs(0).count(), 0);
+        assert_eq!(cells.bounds(), Some(Area { x: 0, y: 1, width: 96, height: 1 }));
+    }
+
+    #[test]
+    fn inverting_leaves_the_spare_bits_alone() {
+        let mut cells = Cells::new(33, 2).unwrap();
+        cells.set(32, 1, 1).unwrap();
+        cells.invert();
+        assert_eq!(cells.population(), 65);
+        assert!(cells.set(33, 0, 1).is_err());
+    }
+
+    #[test]
+    fn planes_grow_with_the_states_and_do_not_affect_equality() {
+        let mut cells = Cells::new(40, 2).unwrap();
+        cells.set(35, 1, 1).unwrap();
+        let before = cells.clone();
+        cells.set(2, 0, 200).unwrap();
+        assert_eq!(cells.live().collect::<Vec<_>>(), [(2, 0, 200), (35, 1, 1)]);
+        assert_eq!(cells.first_difference(&before), Some((2, 0)));
+        cells.set(2, 0, 0).unwrap();
+        assert_eq!(cells, before);
+    }
+}

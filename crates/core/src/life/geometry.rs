@@ -1,0 +1,350 @@
+//! Sizes and rectangles.
+//!
+//! Users see Golly's coordinates, in which (0, 0) is the middle of the torus: [`Rect`]. Engines
+//! count from the top-left cell and never wrap: [`Area`]. The plane has the same two kinds of
+//! coordinates as the largest torus, but nothing crosses its edges.
+
+use std::{fmt, ops::Range, str::FromStr};
+
+use crate::{Error, Result, error::bail, units::grouped};
+
+/// The width and height of a torus, in cells; or [the plane](Self::PLANE).
+///
+/// Parses from `"640x480"`, or `"512"` for a square.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Size {
+    width: u32,
+    height: u32,
+    is_plane: bool,
+}
+
+impl Size {
+    pub const MAX_SIDE: u32 = 2_000_000_000;
+    /// The size of a torus when nothing else says.
+    pub const DEFAULT: Self = Self::of(4096, 4096);
+
+    /// The plane, which never wraps, and takes memory only where there are cells.
+    ///
+    /// Its coordinates go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives.
+    /// Stepping fails, and loses nothing, once a cell is within 16 of either limit. Rules with B0
+    /// are refused.
+    ///
+    /// ```
+    /// use teralife::{Options, Pattern, Rule, Size, Universe};
+    ///
+    /// let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &Options::new())?;
+    /// universe.load(&Pattern::builtin("glider")?)?;
+    /// universe.step(400_000)?;
+    /// assert!(universe.bounds()?.is_some_and(|glider| glider.x.abs() > 99_000));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub const PLANE: Self = Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, is_plane: true };
+
+    /// A size. Each side is from 1 to 2,000,000,000 cells.
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Self::from_sides(width.into(), height.into())
+    }
+
+    pub fn from_sides(width: u64, height: u64) -> Result<Self> {
+        let sides = 1..=u64::from(Self::MAX_SIDE);
+        if !sides.contains(&width) || !sides.contains(&height) {
+            let most = grouped(Self::MAX_SIDE);
+            bail!(Size, "a torus cannot be {width}x{height}: each side is from 1 to {most} cells");
+        }
+        Ok(Self::of(width as u32, height as u32))
+    }
+
+    /// A size known to be valid.
+    pub const fn of(width: u32, height: u32) -> Self {
+        assert!(width >= 1 && height >= 1 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE);
+        Self { width, height, is_plane: false }
+    }
+
+    /// Whether this is [`Self::PLANE`].
+    pub fn is_plane(&self) -> bool {
+        self.is_plane
+    }
+
+    /// Such as "a 64x64 torus", or "the plane".
+    pub fn name(&self) -> String {
+        if self.is_plane { "the plane".to_owned() } else { format!("a {self} torus") }
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Width times height.
+    pub fn cells(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// The whole torus. Its top-left cell is (-⌊width/2⌋, -⌊height/2⌋), as in Golly.
+    pub fn rect(&self) -> Rect {
+        let (width, height) = (self.width.into(), self.height.into());
+        Rect::new(-i64::from(self.width / 2), -i64::from(self.height / 2), width, height)
+    }
+
+    pub fn area(&self) -> Area {
+        Area { x: 0, y: 0, width: self.width, height: self.height }
+    }
+
+    /// Any cell in Golly's coordinates, as a column and row of this torus.
+    pub fn locate(&self, x: i64, y: i64) -> (u32, u32) {
+        let wrap = |at: i64, side: u32| (at.rem_euclid(side.into()) as u32 + side / 2) % side;
+        (wrap(x, self.width), wrap(y, self.height))
+    }
+
+    /// The same cell on the torus's own copy, in Golly's coordinates.
+    pub fn wrap(&self, [x, y]: [i64; 2]) -> [i64; 2] {
+        let (column, row) = self.locate(x, y);
+        [self.rect().x + i64::from(column), self.rect().y + i64::from(row)]
+    }
+
+    /// An area of this torus in Golly's coordinates.
+    pub fn rect_of(&self, area: Area) -> Rect {
+        let whole = self.rect();
+        Rect::new(
+            whole.x + i64::from(area.x),
+            whole.y + i64::from(area.y),
+            area.width.into(),
+            area.height.into(),
+        )
+    }
+
+    /// Fails unless `rect` could lie on this torus without meeting itself, or lies on the plane.
+    pub fn check_holds(&self, rect: Rect, what: &str) -> Result<()> {
+        if self.is_plane && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
+            let most = grouped(Self::MAX_SIDE / 2);
+            bail!(Size, "the {what} goes beyond the plane, which ends {most} cells from (0, 0)");
+        }
+        if rect.width > self.width.into() || rect.height > self.height.into() {
+            let (width, height) = (rect.width, rect.height);
+            bail!(
+                Size,
+                "the {what} does not fit on a {self} torus: it needs a width of {width} and a \
+                 height of {height}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The one to four pieces into which the wrap cuts `rect`, each with its offset in `rect`.
+    /// On the plane, just the part that lies on it.
+    pub fn pieces(&self, rect: Rect) -> Result<Vec<(Area, (u32, u32))>> {
+        if self.is_plane && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
+            let piece = |part: Rect| {
+                let (x, y) = self.locate(part.x, part.y);
+                let area = Area { x, y, width: part.width as u32, height: part.height as u32 };
+                (area, (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32))
+            };
+            return Ok(self.rect().intersection(rect).map(piece).into_iter().collect());
+        }
+        self.check_holds(rect, "region")?;
+        let cut = |start: u32, length: u32, side: u32| {
+            let first = length.min(side - start);
+            [(start, first, 0), (0, length - first, first)].into_iter().filter(|part| part.1 > 0)
+        };
+        let (left, top) = self.locate(rect.x, rect.y);
+        let mut pieces = Vec::new();
+        for (y, height, down) in cut(top, rect.height as u32, self.height) {
+            for (x, width, across) in cut(left, rect.width as u32, self.width) {
+                pieces.push((Area { x, y, width, height }, (across, down)));
+            }
+        }
+        Ok(pieces)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_plane {
+            f.write_str("plane")
+        } else {
+            write!(f, "{}x{}", self.width, self.height)
+        }
+    }
+}
+
+impl fmt::Debug for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_plane {
+            return f.write_str("Size::PLANE");
+        }
+        f.debug_struct("Size").field("width", &self.width).field("height", &self.height).finish()
+    }
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let side = |side: &str| {
+            let digits = side.trim();
+            if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                bail!(Argument, "{text:?} is not a size: write 640x480, or 512 for a square");
+            }
+            digits.parse().or_else(|_| {
+                bail!(
+                    Size,
+                    "a torus cannot be {text}: a side is at most {}",
+                    grouped(Self::MAX_SIDE)
+                )
+            })
+        };
+        Self::from_sides(side(width)?, side(height)?)
+    }
+}
+
+/// A rectangle of cells in Golly's coordinates: y points down. On a torus it may cross the wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The leftmost column.
+    pub x: i64,
+    /// The top row.
+    pub y: i64,
+    /// The number of columns.
+    pub width: u64,
+    /// The number of rows.
+    pub height: u64,
+}
+
+impl Rect {
+    /// The rectangle whose top-left cell is (`x`, `y`).
+    pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
+        Self { x, y, width, height }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    /// The column and the row just beyond it.
+    pub fn end(&self) -> [i64; 2] {
+        [self.x.saturating_add_unsigned(self.width), self.y.saturating_add_unsigned(self.height)]
+    }
+
+    fn between([x, y]: [i64; 2], [right, bottom]: [i64; 2]) -> Self {
+        Self { x, y, width: right.abs_diff(x), height: bottom.abs_diff(y) }
+    }
+
+    /// Like [`Self::union`], this knows nothing of the wrap.
+    pub fn intersection(&self, other: Self) -> Option<Self> {
+        let corner = [self.x.max(other.x), self.y.max(other.y)];
+        let end = [0, 1].map(|axis| self.end()[axis].min(other.end()[axis]));
+        (corner[0] < end[0] && corner[1] < end[1]).then(|| Self::between(corner, end))
+    }
+
+    /// The smallest rectangle that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let end = [0, 1].map(|axis| self.end()[axis].max(other.end()[axis]));
+        Self::between([self.x.min(other.x), self.y.min(other.y)], end)
+    }
+
+    /// This rectangle, so many cells further right and down.
+    pub fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
+        Self { x: self.x + dx, y: self.y + dy, ..*self }
+    }
+
+    /// This rectangle with `margin` more cells on each side.
+    pub fn widened(&self, margin: u32) -> Self {
+        let margin = i64::from(margin);
+        Self::between([self.x - margin, self.y - margin], self.end().map(|end| end + margin))
+    }
+}
+
+/// A rectangle within a torus, counted from the top-left cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Area {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Area {
+    pub fn columns(&self) -> Range<u32> {
+        self.x..self.x + self.width
+    }
+
+    pub fn rows(&self) -> Range<u32> {
+        self.y..self.y + self.height
+    }
+
+    /// The part of this area that lies in `rows`.
+    pub fn within_rows(&self, rows: Range<u32>) -> Option<Self> {
+        let (top, end) = (self.y.max(rows.start), self.rows().end.min(rows.end));
+        (top < end).then(|| Self { y: top, height: end - top, ..*self })
+    }
+
+    pub fn cells(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub fn intersection(&self, other: Self) -> Option<Self> {
+        let (x, end) = (self.x.max(other.x), self.columns().end.min(other.columns().end));
+        (x < end).then(|| Self { x, width: end - x, ..*self }.within_rows(other.rows()))?
+    }
+
+    /// The smallest area that holds both.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (right, bottom) =
+            (self.columns().end.max(other.columns().end), self.rows().end.max(other.rows().end));
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+
+    /// This area, counted from the top-left cell of `outer`.
+    pub fn relative_to(&self, outer: Self) -> Self {
+        Self { x: self.x - outer.x, y: self.y - outer.y, ..*self }
+    }
+
+    /// Runs of whole rows, each of about `cells` cells, or one row where a row is longer.
+    pub fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
+        let rows =
+            (cells / u64::from(self.width.max(32))).clamp(1, self.height.max(1).into()) as u32;
+        self.rows().step_by(rows as usize).filter_map(move |y| self.within_rows(y..y + rows))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    #[test]
+    fn sizes_parse() {
+        assert_eq!("640x480".parse::<Size>().unwrap(), Size::of(640, 480));
+        assert_eq!(" 7 ".parse::<Size>().unwrap(), Size::of(7, 7));
+        for text in ["0", "5x0", "2000000001x1", "99999999999999999999999"] {
+            assert_eq!(text.parse::<Size>().unwrap_err().kind(), ErrorKind::Size, "{text}");
+        }
+        for text in ["", "x", "-4", "4x4x4", "1e3", "+4"] {
+            assert_eq!(text.parse::<Size>().unwrap_err().kind(), ErrorKind::Argument, "{text}");
+        }
+    }
+
+    #[test]
+    fn coordinates_are_gollys() {
+        let size = Size::of(5, 8);
+        assert_eq!(size.rect(), Rect::new(-2, -4, 5, 8));
+        assert_eq!(size.locate(-2, -4), (0, 0));
+        assert_eq!(size.locate(3, -5), (0, 7));
+        assert_eq!(size.locate(i64::MAX, i64::MIN), (4, 4));
+    }
+
+    #[test]
+    fn the_wrap_cuts_a_corner_into_four() {
+        let pieces = Size::of(8, 8).pieces(Rect::new(3, 2, 3, 3)).unwrap();
+        let offsets: Vec<_> = pieces.iter().map(|piece| piece.1).collect();
+        assert_eq!(offsets, [(0, 0), (1, 0), (0, 2), (1, 2)]);
+        assert_eq!(pieces[3].0, Area { x: 0, y: 0, width: 2, height: 1 });
+    }
+}

@@ -1,0 +1,94 @@
+//! Lets long work report how far it is, give way to a window's event loop, and be cancelled.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::Poll,
+    time::Duration,
+};
+
+use web_time::Instant;
+
+use crate::{Result, error::bail};
+
+/// Shared between the work and whoever watches it.
+#[derive(Clone, Default)]
+pub struct Progress(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    fraction: f32,
+    /// Where the work is in equal parts: the one that `fraction` is of, and how many there are.
+    part: Option<(u64, u64)>,
+    cancelled: bool,
+    resumed: Option<Instant>,
+}
+
+impl Progress {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reports `done` of `total`, and gives way if the work has had a long enough turn.
+    pub async fn tick(&self, done: u64, total: u64) -> Result<()> {
+        const TURN: Duration = Duration::from_millis(25);
+        let gives_way = {
+            let mut state = self.state();
+            state.fraction = (done as f32 / total.max(1) as f32).min(1.0);
+            state.resumed.get_or_insert_with(Instant::now).elapsed() > TURN
+        };
+        if gives_way {
+            give_way().await;
+            self.state().resumed = Some(Instant::now());
+        }
+        if self.is_cancelled() {
+            bail!(Argument, "cancelled");
+        }
+        Ok(())
+    }
+
+    pub fn fraction(&self) -> f32 {
+        let state = self.state();
+        let (index, count) = state.part.unwrap_or((0, 1));
+        (index as f32 + state.fraction) / count as f32
+    }
+
+    /// Has the ticks from now on be those of one of `count` equal parts.
+    pub fn begin_part(&self, index: u64, count: u64) {
+        let mut state = self.state();
+        state.part = Some((index, count));
+        state.fraction = 0.0;
+    }
+
+    pub fn cancel(&self) {
+        self.state().cancelled = true;
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.state().cancelled
+    }
+}
+
+/// Returns to the executor once, asking to go on at once.
+pub async fn give_way() {
+    let mut gave_way = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut gave_way, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}
+
+/// Finishes work that gives way but never waits, so that this does not block even in a browser.
+pub fn now<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) =
+            work.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
+        {
+            return result;
+        }
+    }
+}

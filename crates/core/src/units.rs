@@ -1,0 +1,57 @@
+//! Numbers as people read them.
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: impl Into<u128>) -> String {
+    let digits = number.into().to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 kind`, or `1,234 kinds`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `1 cell`, or `1,234 cells`.
+pub fn cells(count: u64) -> String {
+    counted(count, "cell")
+}
+
+/// Three significant digits and an SI prefix, ready for a unit to follow: `12.3 G`.
+pub fn si(mut value: f64) -> String {
+    let mut prefixes = ["k", "M", "G", "T", "P", "E"].into_iter();
+    let mut prefix = "";
+    while value >= 999.5
+        && let Some(next) = prefixes.next()
+    {
+        (value, prefix) = (value / 1000.0, next);
+    }
+    let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
+    format!("{value:.decimals$} {prefix}")
+}
+
+/// A number of bytes, such as `2.86 GB`.
+pub fn bytes(count: u64) -> String {
+    format!("{}B", si(count as f64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!(grouped(4_294_967_296u64), "4,294,967,296");
+        assert_eq!(grouped(999u32), "999");
+        assert_eq!([0, 1, 1000].map(cells), ["0 cells", "1 cell", "1,000 cells"]);
+        assert_eq!(si(12.34e9), "12.3 G");
+        assert_eq!(si(999.7e6), "1.00 G");
+        assert_eq!(bytes(512), "512 B");
+    }
+}

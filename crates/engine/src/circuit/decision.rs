@@ -1,0 +1,197 @@
+//! The heart of a circuit: whether a cell is alive next, from what is alive around it.
+
+use super::{GateSet, Netlist, Wire, search::Problem, stored, truth::Truth};
+use teralife_core::{
+    Rule,
+    life::{CENTRE, Family, Neighbours},
+};
+
+/// Work for a search that a user waits for: about a tenth of a second.
+const QUICK: u64 = 600_000;
+
+/// What a decision's inputs are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// For rules that count all eight neighbours. The ones and twos of the sum of the outer row
+    /// (a or d), of row b and of row c; then the cell itself, which is in b or c.
+    Sums,
+    /// For any table. For the north, middle and south rows in turn: the west, centre and east
+    /// cells, and the ones and twos of their sum.
+    Cells,
+}
+
+impl Form {
+    fn of(rule: Rule) -> Self {
+        if rule.counts_all_eight() { Self::Sums } else { Self::Cells }
+    }
+
+    pub fn inputs(self) -> usize {
+        match self {
+            Self::Sums => 7,
+            Self::Cells => 15,
+        }
+    }
+}
+
+pub(super) struct Decision {
+    pub form: Form,
+    pub netlist: Netlist,
+}
+
+fn sums(rule: Rule) -> Problem<2> {
+    let pair = |inputs: u32| (inputs >> 2 & 3) + (inputs >> 4 & 3);
+    let alive = |inputs: u32| inputs >> 6;
+    Problem {
+        inputs: (0..7).map(|input| Truth::of(|inputs| inputs >> input & 1 == 1)).collect(),
+        // Gates on the pair alone serve two rows.
+        weights: vec![2, 2, 1, 1, 1, 1, 2],
+        // A live cell counts in the pair's sum, and a dead one does not.
+        possible: Truth::of(|inputs| (alive(inputs)..=5 + alive(inputs)).contains(&pair(inputs))),
+        target: Truth::of(|inputs| {
+            let count = ((inputs & 3) + pair(inputs)).saturating_sub(alive(inputs)).min(8);
+            let ring = (1 << count) - 1;
+            rule.lives(ring & 0b1111 | (ring >> 4) << 5 | (alive(inputs) * CENTRE))
+        }),
+        summands: vec![vec![2, 3], vec![4, 5], vec![0, 1]],
+        cases: vec![6],
+    }
+}
+
+fn cells(rule: Rule) -> Problem<8> {
+    let input = |cells: u32, row: u32, index: u32| {
+        let row = cells >> (3 * row) & 7;
+        (row | row.count_ones() << 3) >> index & 1 == 1
+    };
+    let wire = |bit: Wire| bit / 3 * 5 + bit % 3;
+    let neighbours = (0..9).filter(|bit| rule.neighbours.mask() >> bit & 1 == 1);
+    Problem {
+        inputs: (0..15)
+            .map(|index| Truth::of(|cells| input(cells, index / 5, index % 5)))
+            .collect(),
+        weights: vec![2; 15],
+        possible: !Truth::NEVER,
+        target: Truth::of(|cells| rule.lives(cells)),
+        summands: match rule.neighbours {
+            Neighbours::Moore => vec![vec![3, 4], vec![8, 9], vec![13, 14]],
+            _ => neighbours.map(|bit| vec![wire(bit)]).collect(),
+        },
+        cases: [4, 1, 7, 3, 5, 0, 8, 2, 6].map(wire).into(),
+    }
+}
+
+impl Decision {
+    pub fn for_rule(rule: Rule, set: GateSet) -> Self {
+        let form = Form::of(rule);
+        match stored::decision(rule.in_family(Family::Plain), set, form.inputs()) {
+            Some(netlist) => Self { form, netlist },
+            None => Self::search(rule, set, QUICK, 0).1,
+        }
+    }
+
+    /// The best decision found with so much work, and its cost in gates for two rows.
+    fn search(rule: Rule, set: GateSet, work: u64, seed: u64) -> (u32, Self) {
+        let form = Form::of(rule);
+        let (cost, netlist) = match form {
+            Form::Sums => sums(rule).minimise(set, work, seed),
+            Form::Cells => cells(rule).minimise(set, work, seed),
+        };
+        (cost, Self { form, netlist })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::circuit::Node;
+
+    impl Decision {
+        /// Whether this is `rule` on all 512 neighbourhoods, for a cell in either row of the pair.
+        fn computes(&self, rule: Rule) -> bool {
+            let decide = |mut signals: Vec<u32>| {
+                for node in &self.netlist.nodes {
+                    let Node::Gate(gate) = node else { panic!("a decision has no shifts") };
+                    signals.push(gate.apply(gate.inputs.map(|wire| signals[usize::from(wire)]), 0));
+                }
+                signals[usize::from(self.netlist.outputs[0])] & 1 == 1
+            };
+            (0..512u32).all(|cells| {
+                let rows = [0, 3, 6].map(|row| cells >> row & 7);
+                let [north, middle, south] = rows.map(u32::count_ones);
+                let inputs = match self.form {
+                    Form::Sums => [[north, middle, south], [south, north, middle]]
+                        .map(|[outer, b, c]| {
+                            vec![outer, outer >> 1, b, b >> 1, c, c >> 1, cells >> 4]
+                        })
+                        .to_vec(),
+                    Form::Cells => vec![
+                        rows.map(|r| [r, r >> 1, r >> 2, r.count_ones(), r.count_ones() >> 1])
+                            .concat(),
+                    ],
+                };
+                inputs.into_iter().all(|inputs| decide(inputs) == rule.lives(cells))
+            })
+        }
+    }
+
+    #[test]
+    fn decisions_are_right_on_every_neighbourhood_and_use_only_their_gates() {
+        let stored = stored::RULES.map(|text| text.parse().unwrap());
+        for rule in stored.into_iter().chain((100..106).map(Rule::random)) {
+            for set in GateSet::ALL {
+                let decision = Decision::for_rule(rule, set);
+                assert!(decision.computes(rule), "{rule} {set:?}");
+                let allowed = |node: &Node| matches!(node, Node::Gate(gate) if set.tables().contains(&gate.table));
+                assert!(decision.netlist.nodes.iter().all(allowed));
+            }
+        }
+    }
+
+    #[test]
+    fn the_proof_notices_another_rule() {
+        assert!(
+            !Decision::for_rule(Rule::LIFE, GateSet::Binary).computes("B36/S23".parse().unwrap())
+        );
+    }
+
+    #[test]
+    fn the_search_shrinks_a_circuit() {
+        let rule = "B368/S245".parse().unwrap();
+        let cost = |set, work| Decision::search(rule, set, work, 0).0;
+        assert!(cost(GateSet::Binary, QUICK) * 5 <= cost(GateSet::Binary, 0) * 4);
+        assert!(cost(GateSet::Ternary, QUICK) * 2 <= cost(GateSet::Binary, 0));
+    }
+
+    #[test]
+    #[ignore = "slow: cargo xtask acceptance runs it"]
+    fn acceptance_every_outer_totalistic_rule_gets_a_right_circuit() {
+        for bits in 0..1u32 << 18 {
+            let rule = Rule::from_masks(bits as u16 & 511, (bits >> 9) as u16, Neighbours::Moore);
+            assert!(
+                Decision::search(rule, GateSet::ALL[bits as usize % 3], 500, 0).1.computes(rule),
+                "{rule}"
+            );
+        }
+    }
+
+    /// Prints the entries of `stored.rs`.
+    #[test]
+    #[ignore = "takes minutes: run by hand to store a rule's decisions"]
+    fn long_search() {
+        for text in stored::RULES {
+            let rule = text.parse().unwrap();
+            for set in GateSet::ALL {
+                let found = (0..16).map(|seed| Decision::search(rule, set, 12 * QUICK, seed));
+                let (cost, best) = found.min_by_key(|found| found.0).unwrap();
+                assert!(best.computes(rule));
+                let gates = best.netlist.nodes.iter().map(|node| match node {
+                    Node::Gate(gate) => format!("({:#04x}, {:?})", gate.table, gate.inputs),
+                    Node::Shift(..) => unreachable!(),
+                });
+                println!(
+                    "// {cost} gates for two rows.\n({text:?}, {set:?}, &[{}]),",
+                    gates.collect::<Vec<_>>().join(", ")
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Each family of rules as a circuit around the decision of who lives.
+//!
+//! A family says which cells count as alive, what else it needs to know of a row, and how a
+//! cell's planes change. Its plain twin is in `engine/reference.rs`.
+
+use super::{
+    Circuit, GateSet, Netlist, Side, Wire,
+    decision::{Decision, Form},
+    netlist::{A, B, C},
+};
+use teralife_core::{Rule, life::Family};
+
+/// What a family sees when it makes one row.
+struct Around<'a> {
+    /// The cell's planes.
+    planes: &'a [Wire],
+    /// Whether it is alive now.
+    alive: Wire,
+    /// Whether the rule's table has it alive next.
+    lives: Wire,
+    /// The family's own summaries of the outer row, row b and row c.
+    rows: [&'a [Wire]; 3],
+}
+
+/// One of QuadLife's colours in two bits, which add by xor. State 4 is zero, as a dead cell is.
+type Colour = [Wire; 2];
+
+struct Builder {
+    net: Netlist,
+    set: GateSet,
+    family: Family,
+}
+
+impl Builder {
+    fn alive(&mut self, planes: &[Wire]) -> Wire {
+        match self.family {
+            // Of three states, only 1 is odd.
+            Family::Plain | Family::Generations(3) => planes[0],
+            Family::Generations(_) => {
+                let dying = self.net.any(planes[1], &planes[2..]);
+                self.net.and_not(planes[0], dying)
+            }
+            Family::Infection(_) => self.net.any(planes[0], &planes[1..]),
+        }
+    }
+
+    /// What the family needs to know of a row, besides who is alive.
+    fn summary(&mut self, planes: &[Wire]) -> Vec<Wire> {
+        match self.family {
+            Family::Plain | Family::Generations(_) => Vec::new(),
+            Family::Infection(2) => self.row_sum(planes[1]).into(),
+            Family::Infection(_) => {
+                let own = [planes[0], planes[1]];
+                let [near, far] = [Side::Near, Side::Far]
+                    .map(|side| own.map(|plane| self.net.shift(side, plane)));
+                let [sum, correction] = self.tally([own, near, far]);
+                [&sum[..], &correction, &[self.net.xor(sum[0], sum[1])]].concat()
+            }
+        }
+    }
+
+    fn next(&mut self, around: &Around<'_>) -> Vec<Wire> {
+        match self.family {
+            Family::Plain => vec![around.lives],
+            Family::Generations(states) => self.generations(around, states),
+            Family::Infection(2) => self.immigration(around),
+            Family::Infection(_) => self.quadlife(around),
+        }
+    }
+
+    /// A cell that is not alive next counts up, and goes from the last state to 0.
+    fn generations(
+        &mut self,
+        &Around { planes, lives, .. }: &Around<'_>,
+        states: u16,
+    ) -> Vec<Wire> {
+        let net = &mut self.net;
+        let dying = net.any(planes[1], &planes[2..]);
+        let lives = net.and_not(lives, dying);
+        if states == 3 {
+            return vec![lives, net.and_not(planes[0], lives)];
+        }
+        let occupied = net.or(dying, planes[0]);
+        let mut ages = net.and_not(occupied, lives);
+        if !states.is_power_of_two() {
+            // No state is higher, so one that has all the bits of the last is the last.
+            let bits =
+                planes.iter().enumerate().filter(|(plane, _)| (states - 1) >> plane & 1 == 1);
+            let last =
+                bits.map(|bit| *bit.1).reduce(|all, bit| net.and(all, bit)).unwrap_or(planes[0]);
+            ages = net.and_not(ages, last);
+        }
+        let odd = net.and_not(ages, planes[0]);
+        let mut next = vec![net.or(odd, lives)];
+        let mut carry = planes[0];
+        for &plane in &planes[1..] {
+            let sum = net.xor(plane, carry);
+            next.push(net.and(sum, ages));
+            carry = net.and(plane, carry);
+        }
+        next
+    }
+
+    /// State 2 is plane 1. A newborn has it if two or three of its parents do.
+    fn immigration(&mut self, around: &Around<'_>) -> Vec<Wire> {
+        let ([outer, b, c], net) = (around.rows, &mut self.net);
+        let (differ, both) = (net.xor(b[0], c[0]), net.and(b[0], c[0]));
+        let (pair, carry) = (net.any(b[1], &[c[1], both]), net.and(differ, outer[0]));
+        let most = net.any(pair, &[outer[1], carry]);
+        let colour = self.inherit(around, 1, most);
+        vec![self.net.xor(around.lives, colour), colour]
+    }
+
+    /// Planes 0 and 1 are a [`Colour`]. Read as elements of the field GF(4), parents p, q and r
+    /// have the child √(pq + qr + rp), whether they agree or not. A dead cell adds nothing to that,
+    /// so it can be taken over all nine cells, a row at a time. It comes to the
+    /// [correction](Self::tally) of the three rows' sums, plus each row's own correction.
+    fn quadlife(&mut self, around: &Around<'_>) -> Vec<Wire> {
+        let [outer, b, c] = around.rows;
+        let own = |row: &[Wire]| [row[2], row[3]];
+        let pair = self.add(own(b), own(c));
+        let [most, rest] = if self.set == GateSet::Ternary {
+            // Each of the tally's three disagreements is one gate, given the xor of a sum's bits.
+            let net = &mut self.net;
+            let [low, high, both] =
+                [0, 1, 4].map(|bit| net.gate((A ^ B) | (A ^ C), [b[bit], c[bit], outer[bit]]));
+            let most = [0, 1]
+                .map(|bit| net.gate(A ^ B ^ C, [pair[bit], own(outer)[bit], [high, low][bit]]));
+            [most, [both, both]]
+        } else {
+            let [_, of_sums] = self.tally([b, c, outer].map(|row| [row[0], row[1]]));
+            [self.add(pair, own(outer)), of_sums]
+        };
+        let newborn = self.add(most, rest);
+        let [low, high] = [0, 1].map(|plane| self.inherit(around, plane, newborn[plane]));
+        let named = self.net.or(low, high);
+        vec![low, high, self.net.xor(around.lives, named)]
+    }
+
+    fn add(&mut self, left: Colour, right: Colour) -> Colour {
+        [0, 1].map(|bit| self.net.xor(left[bit], right[bit]))
+    }
+
+    /// The sum of three colours, and the correction that turns it into their child: the sum of the
+    /// two colours among them if there are just two, and otherwise zero.
+    fn tally(&mut self, [first, second, third]: [Colour; 3]) -> [Colour; 2] {
+        let (u, v) = (self.add(first, second), self.add(first, third));
+        let (sum, net) = (self.add(u, third), &mut self.net);
+        // Whether they disagree in the low bit, in the high bit, and in the xor of the two.
+        let [u_xor, v_xor] = if self.set == GateSet::Ternary {
+            // Nothing else then reads `u` or `v`, and they merge into the gates below.
+            let all = net.xor(sum[0], sum[1]);
+            [first, second].map(|[low, high]| net.gate(A ^ B ^ C, [all, low, high]))
+        } else {
+            [u, v].map(|[low, high]| net.xor(low, high))
+        };
+        let [low, high, both] =
+            [(u[0], v[0]), (u[1], v[1]), (u_xor, v_xor)].map(|(u, v)| net.or(u, v));
+        [sum, [net.xor(high, both), net.xor(low, both)]]
+    }
+
+    /// A plane that survivors keep and newborns take from `newborn`.
+    fn inherit(&mut self, around: &Around<'_>, plane: usize, newborn: Wire) -> Wire {
+        let taken = self.net.and_not(newborn, around.alive);
+        let either = self.net.or(taken, around.planes[plane]);
+        self.net.and(either, around.lives)
+    }
+
+    /// For each cell, the ones and twos of `centre` summed over itself and its row's neighbours.
+    fn row_sum(&mut self, centre: Wire) -> [Wire; 2] {
+        let net = &mut self.net;
+        let (near, far) = (net.shift(Side::Near, centre), net.shift(Side::Far, centre));
+        if self.set == GateSet::Ternary {
+            return [A ^ B ^ C, A & B | A & C | B & C]
+                .map(|table| net.gate(table, [centre, near, far]));
+        }
+        let differ = net.xor(centre, near);
+        let twos = if self.set == GateSet::Fused {
+            let both = net.and(centre, near);
+            net.gate(A & B | C, [differ, far, both])
+        } else {
+            let (both, carry) = (net.and(centre, near), net.and(differ, far));
+            net.or(both, carry)
+        };
+        [net.xor(differ, far), twos]
+    }
+}
+
+pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
+    let planes = rule.planes();
+    let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family };
+
+    // A summary is the planes, the five inputs of `Form::Cells`, and the family's own part.
+    let mut row = builder(planes);
+    let mut summary: Vec<Wire> = (0..planes as Wire).collect();
+    let (alive, own) = (row.alive(&summary), row.summary(&summary));
+    summary.extend([row.net.shift(Side::West, alive), alive, row.net.shift(Side::East, alive)]);
+    summary.extend(row.row_sum(alive));
+    summary.extend(own);
+
+    let mut rows = builder(4 * summary.len());
+    let wires: Vec<Wire> = (0..rows.net.inputs as Wire).collect();
+    let part = |row: usize, range: std::ops::Range<usize>| &wires[row * summary.len()..][range];
+    let mut next = Vec::new();
+    for (middle, outer) in [(1, 0), (2, 3)] {
+        let own_planes = part(middle, 0..planes);
+        let alive = match rule.family {
+            // This is carried in place of a plane that nothing else reads.
+            Family::Infection(_) => part(middle, planes..planes + 3)[1],
+            // Working it out again is cheaper than another register.
+            Family::Plain | Family::Generations(_) => rows.alive(own_planes),
+        };
+        let inputs = match decision.form {
+            Form::Sums => {
+                [&[outer, 1, 2].map(|row| part(row, planes + 3..planes + 5)).concat()[..], &[alive]]
+                    .concat()
+            }
+            Form::Cells => {
+                [middle - 1, middle, middle + 1].map(|row| part(row, planes..planes + 5)).concat()
+            }
+        };
+        let lives = rows.net.include(&decision.netlist, &inputs)[0];
+        let own = [outer, 1, 2].map(|row| part(row, planes + 5..summary.len()));
+        next.extend(rows.next(&Around { planes: own_planes, alive, lives, rows: own }));
+    }
+
+    // Keep each signal of the summary once, and only if `combine` reads it.
+    let combine = rows.net.giving(&next);
+    let is_read =
+        |index: &usize| (0..4).any(|row| combine.reads((row * summary.len() + index) as Wire));
+    let mut kept: Vec<Wire> =
+        (0..summary.len()).filter(is_read).map(|index| summary[index]).collect();
+    kept.push(0);
+    kept.sort_unstable();
+    kept.dedup();
+    let place = |row: usize, wire: &Wire| {
+        (row * kept.len() + kept.binary_search(wire).unwrap_or(0)) as Wire
+    };
+    let renamed: Vec<Wire> =
+        (0..4).flat_map(|row| summary.iter().map(move |wire| place(row, wire))).collect();
+    let mut narrow = Netlist::new(4 * kept.len());
+    narrow.outputs = narrow.include(&combine, &renamed);
+    let [summarise, combine] = [row.net.giving(&kept), narrow]
+        .map(|netlist| if set == GateSet::Ternary { netlist.merged() } else { netlist });
+    Circuit { set, summarise, combine }
+}

@@ -1,0 +1,322 @@
+//! Finds a small circuit for a truth table.
+//!
+//! It starts from a plain adder and decoder, then takes a seeded random walk among equivalent
+//! circuits. A step picks a gate, works out on which inputs its value reaches the output at all,
+//! and rebuilds it from any other signals that agree there. Gates that nothing reads any more
+//! drop out. Every circuit on the way is right, so the walk can stop at any time. It does not
+//! prove that the result is the smallest.
+
+use super::{
+    Gate, GateSet, Netlist, Node, Wire,
+    netlist::{A, B, C},
+    truth::Truth,
+};
+use teralife_core::life::Random;
+
+/// Random gates offered as material at each step. They let the walk leave a local minimum.
+const SPARE_GATES: usize = 4;
+
+impl GateSet {
+    pub(super) fn tables(self) -> Vec<u8> {
+        let mut tables = vec![A & B, A | B, A ^ B, A & !B, !A & B, !A];
+        match self {
+            Self::Binary => {}
+            Self::Fused => {
+                tables.extend([!(A ^ B), A ^ B ^ C, A | B | C, A & B | C, B & C | A, C & A | B])
+            }
+            Self::Ternary => tables = (0..=255).collect(),
+        }
+        tables
+    }
+}
+
+/// A function to build.
+pub(super) struct Problem<const N: usize> {
+    pub inputs: Vec<Truth<N>>,
+    /// A gate costs the largest weight among the inputs that it depends on.
+    pub weights: Vec<u32>,
+    /// The combinations of inputs that can occur.
+    pub possible: Truth<N>,
+    pub target: Truth<N>,
+    /// Numbers, low bit first, whose sum says much about the target.
+    pub summands: Vec<Vec<Wire>>,
+    /// Inputs that decide the target once that sum is known.
+    pub cases: Vec<Wire>,
+}
+
+fn gates(netlist: &Netlist) -> impl Iterator<Item = &Gate> {
+    netlist
+        .nodes
+        .iter()
+        .filter_map(|node| if let Node::Gate(gate) = node { Some(gate) } else { None })
+}
+
+#[inline(always)]
+fn value<const N: usize>(gate: &Gate, signals: &[Truth<N>]) -> Truth<N> {
+    gate.apply(gate.inputs.map(|input| signals[usize::from(input)]), Truth::NEVER)
+}
+
+/// Ripple-carry addition.
+fn add(netlist: &mut Netlist, left: &[Wire], right: &[Wire]) -> Vec<Wire> {
+    let (mut sum, mut carry) = (Vec::new(), None);
+    for bit in 0..left.len().max(right.len()) {
+        let mut terms =
+            [left.get(bit).copied(), right.get(bit).copied(), carry.take()].into_iter().flatten();
+        let Some(mut total) = terms.next() else { break };
+        for term in terms {
+            let both = netlist.and(total, term);
+            carry = Some(carry.map_or(both, |earlier| netlist.or(earlier, both)));
+            total = netlist.xor(total, term);
+        }
+        sum.push(total);
+    }
+    sum.extend(carry);
+    sum
+}
+
+impl<const N: usize> Problem<N> {
+    /// The cheapest circuit met within `work`, counted in gates looked at, and its cost.
+    pub fn minimise(&self, set: GateSet, work: u64, seed: u64) -> (u32, Netlist) {
+        let mut random = Random::new(seed);
+        let plain = self.plain_circuit();
+        if set == GateSet::Binary {
+            return self.walk(plain, set, work, &mut random);
+        }
+        // Steps among three-input gates are slow, so shrink the circuit first.
+        let (_, smaller) = self.walk(plain, GateSet::Binary, work / 3, &mut random);
+        self.walk(smaller, set, work / 6, &mut random)
+    }
+
+    fn cost(&self, netlist: &Netlist, set: GateSet) -> u32 {
+        let (mut weights, mut cost) = (self.weights.clone(), 0);
+        for gate in gates(netlist) {
+            let [a, b, c] = gate.inputs.map(|input| weights[usize::from(input)]);
+            weights.push(a.max(b).max(c));
+            let needs_a_not = set == GateSet::Fused && [A & !B, !A & B].contains(&gate.table);
+            cost += a.max(b).max(c) << u32::from(needs_a_not);
+        }
+        cost
+    }
+
+    /// Extends `signals`, which starts with the inputs, to every gate of `netlist`.
+    fn evaluate(netlist: &Netlist, signals: &mut Vec<Truth<N>>) {
+        for gate in gates(netlist).skip(signals.len() - netlist.inputs) {
+            signals.push(value(gate, signals));
+        }
+    }
+
+    /// Adds the summands and decodes the sum, or decodes the inputs alone if that is cheaper.
+    fn plain_circuit(&self) -> Netlist {
+        let mut adder = Netlist::new(self.inputs.len());
+        let sum = self.summands[1..]
+            .iter()
+            .fold(self.summands[0].clone(), |sum, next| add(&mut adder, &sum, next));
+        let by_sum = sum.iter().rev().chain(&self.cases).copied().collect();
+        let by_inputs = (0..self.inputs.len() as Wire).collect();
+        let [first, second] = [by_sum, by_inputs].map(|variables: Vec<Wire>| {
+            let mut netlist = adder.clone();
+            let output =
+                self.decode(&mut netlist, &mut self.inputs.clone(), self.possible, &variables);
+            netlist.giving(&[output])
+        });
+        if self.cost(&first, GateSet::Binary) <= self.cost(&second, GateSet::Binary) {
+            first
+        } else {
+            second
+        }
+    }
+
+    /// Builds a signal that equals the target on `care`, by cases on each of `variables` in turn.
+    fn decode(
+        &self,
+        netlist: &mut Netlist,
+        signals: &mut Vec<Truth<N>>,
+        care: Truth<N>,
+        variables: &[Wire],
+    ) -> Wire {
+        Self::evaluate(netlist, signals);
+        let is = |wanted: Truth<N>, care: Truth<N>| !((self.target ^ wanted) & care).ever();
+        if let Some(same) = signals.iter().position(|&signal| is(signal, care)) {
+            return same as Wire;
+        }
+        if let Some(opposite) = signals.iter().position(|&signal| is(!signal, care)) {
+            return netlist.gate(!A, [opposite as Wire; 3]);
+        }
+        let constant = is(Truth::NEVER, care) || is(!Truth::NEVER, care);
+        let (Some((&variable, rest)), false) = (variables.split_first(), constant) else {
+            let zero = netlist.xor(0, 0);
+            return if is(Truth::NEVER, care) { zero } else { netlist.gate(!A, [zero; 3]) };
+        };
+        let (set, clear) =
+            (care & signals[usize::from(variable)], care & !signals[usize::from(variable)]);
+        let mut branch = |care: Truth<N>| self.decode(netlist, signals, care, rest);
+        if !set.ever() || !clear.ever() {
+            branch(care)
+        } else if is(Truth::NEVER, set) {
+            let when_clear = branch(clear);
+            netlist.and_not(when_clear, variable)
+        } else if is(Truth::NEVER, clear) {
+            let when_set = branch(set);
+            netlist.and(when_set, variable)
+        } else {
+            let (when_set, when_clear) = (branch(set), branch(clear));
+            let cases = (netlist.and(when_set, variable), netlist.and_not(when_clear, variable));
+            netlist.or(cases.0, cases.1)
+        }
+    }
+
+    fn walk(
+        &self,
+        start: Netlist,
+        set: GateSet,
+        mut work: u64,
+        random: &mut Random,
+    ) -> (u32, Netlist) {
+        /// A step that costs one more is taken once in this many times.
+        const RELUCTANCE: u32 = 3;
+        let tables = set.tables();
+        let mut best = (self.cost(&start, set), start);
+        let mut current = best.clone();
+        while best.0 > 0 && work > 0 {
+            work = work.saturating_sub(current.1.nodes.len() as u64 + 8);
+            let next = self.rewired(&current.1, set, &tables, random);
+            let cost = self.cost(&next, set);
+            if cost <= best.0 + 6 && (current.0..cost).all(|_| random.below(RELUCTANCE) == 0) {
+                current = (cost, next);
+                if cost < best.0 {
+                    best = current.clone();
+                }
+            }
+        }
+        best
+    }
+
+    /// An equivalent circuit in which one gate is built differently.
+    fn rewired(
+        &self,
+        netlist: &Netlist,
+        set: GateSet,
+        tables: &[u8],
+        random: &mut Random,
+    ) -> Netlist {
+        let mut signals = Vec::with_capacity(netlist.inputs + netlist.nodes.len() + SPARE_GATES);
+        signals.extend(&self.inputs);
+        Self::evaluate(netlist, &mut signals);
+        let output = netlist.outputs[0];
+        let index = random.below(netlist.nodes.len() as u32) as usize;
+        let chosen = netlist.inputs + index;
+
+        // Flip the chosen gate to see where that matters, and which signals follow from it.
+        let mut flipped = signals.clone();
+        flipped[chosen] = !flipped[chosen];
+        let mut follows = vec![false; signals.len()];
+        follows[chosen] = true;
+        for (later, gate) in (netlist.inputs..).zip(gates(netlist)).skip(index + 1) {
+            if gate.inputs.iter().any(|&input| follows[usize::from(input)]) {
+                (follows[later], flipped[later]) = (true, value(gate, &flipped));
+            }
+        }
+        let care = (flipped[usize::from(output)] ^ signals[usize::from(output)]) & self.possible;
+        let (on, off) = (signals[chosen] & care, !signals[chosen] & care);
+        let mut usable: Vec<Wire> =
+            (0..signals.len() as Wire).filter(|&wire| !follows[usize::from(wire)]).collect();
+
+        let mut next = netlist.clone();
+        if let Some(&same) =
+            usable.iter().find(|&&wire| !((signals[usize::from(wire)] ^ on) & care).ever())
+        {
+            let renamed = |wire: Wire| if usize::from(wire) == chosen { same } else { wire };
+            for node in &mut next.nodes {
+                if let Node::Gate(gate) = node {
+                    gate.inputs = gate.inputs.map(renamed);
+                }
+            }
+            return next.giving(&[renamed(output)]);
+        }
+
+        // In a large circuit, offer the gate's own ancestors and a sample of the rest.
+        let sample = if set == GateSet::Binary { 28 } else { 20 };
+        if usable.len() > sample {
+            let sources = |wire: Wire| match usize::from(wire)
+                .checked_sub(netlist.inputs)
+                .map(|at| netlist.nodes[at])
+            {
+                Some(Node::Gate(gate)) => gate.inputs,
+                _ => [wire; 3],
+            };
+            let mut offered: Vec<Wire> = sources(chosen as Wire).map(sources).concat();
+            offered.extend(sources(chosen as Wire));
+            offered.extend((0..sample).map(|_| pick(random, &usable)));
+            offered.sort_unstable();
+            offered.dedup();
+            usable = offered;
+        }
+        for _ in 0..SPARE_GATES {
+            let gate = Gate {
+                table: pick(random, tables),
+                inputs: [(); 3].map(|()| pick(random, &usable)),
+            };
+            usable.push(signals.len() as Wire);
+            signals.push(value(&gate, &signals));
+            next.nodes.push(Node::Gate(gate.tidied()));
+        }
+        let mut choices = Vec::new();
+        for (i, &a) in usable.iter().enumerate() {
+            for (j, &b) in usable[..i].iter().enumerate() {
+                let mut offer = |inputs: [Wire; 3]| {
+                    let needs =
+                        entries_needed(inputs.map(|input| signals[usize::from(input)]), on, off);
+                    choices.extend(needs.map(|needs| (inputs, needs)));
+                    needs.is_some()
+                };
+                if !offer([a, b, b]) && set != GateSet::Binary {
+                    for &c in &usable[..j] {
+                        offer([a, b, c]);
+                    }
+                }
+            }
+        }
+        while !choices.is_empty() {
+            let (inputs, (ones, zeros)) =
+                choices.swap_remove(random.below(choices.len() as u32) as usize);
+            let fitting: Vec<u8> = tables
+                .iter()
+                .copied()
+                .filter(|table| table & ones == ones && table & zeros == 0)
+                .collect();
+            if !fitting.is_empty() {
+                next.nodes[index] =
+                    Node::Gate(Gate { table: pick(random, &fitting), inputs }.tidied());
+                break;
+            }
+        }
+        next.giving(&[output])
+    }
+}
+
+fn pick<T: Copy>(random: &mut Random, items: &[T]) -> T {
+    items[random.below(items.len() as u32) as usize]
+}
+
+/// The entries of a gate's table that must be one, and those that must be zero, for it to give
+/// one on `on` and zero on `off` from these operands; `None` if an entry must be both.
+#[inline(always)]
+fn entries_needed<const N: usize>(
+    [a, b, c]: [Truth<N>; 3],
+    on: Truth<N>,
+    off: Truth<N>,
+) -> Option<(u8, u8)> {
+    let (mut ones, mut zeros) = (0, 0);
+    for entry in 0..8 {
+        let literal =
+            |operand: Truth<N>, bit: u8| if entry & bit == 0 { !operand } else { operand };
+        let rows = literal(a, 4) & literal(b, 2) & literal(c, 1);
+        let (one, zero) = ((rows & on).ever(), (rows & off).ever());
+        if one && zero {
+            return None;
+        }
+        ones |= u8::from(one) << entry;
+        zeros |= u8::from(zero) << entry;
+    }
+    Some((ones, zeros))
+}

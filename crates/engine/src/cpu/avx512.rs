@@ -1,0 +1,162 @@
+//! The kernel in AVX-512, where a line is one register and any gate of three inputs is one
+//! instruction.
+//!
+//! Every intrinsic here needs AVX-512F and nothing else: none touches memory. Only
+//! [`step_with_avx512`] makes values of [`Avx512`], and it runs only after the feature was detected.
+
+use std::{
+    arch::x86_64::{
+        __m512i, _mm512_and_si512, _mm512_or_si512, _mm512_permutexvar_epi64, _mm512_rolv_epi64,
+        _mm512_ternarylogic_epi64, _mm512_xor_si512,
+    },
+    array,
+};
+
+use super::{
+    compiled,
+    gates::Gates,
+    kernel::{Job, Outcome, Step, step},
+    line::{Line, Pair, in_pairs},
+    masked::{self, Masks},
+    registers::{Registers, logic},
+};
+use crate::circuit::Side;
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx512(__m512i);
+
+logic!([] Avx512, |a, b|
+    // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
+    unsafe { _mm512_and_si512(a, b) },
+    // SAFETY: as above.
+    unsafe { _mm512_or_si512(a, b) },
+    // SAFETY: as above.
+    unsafe { _mm512_xor_si512(a, b) },
+    // SAFETY: as above.
+    unsafe { _mm512_xor_si512(a, bytemuck::cast([!0u64; 8])) });
+
+/// A [`Gate`](crate::circuit::Gate), whose table is laid out as the instruction's is.
+#[inline(always)]
+pub(super) fn gate<const TABLE: i32>(a: Avx512, b: Avx512, c: Avx512) -> Avx512 {
+    // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
+    Avx512(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+}
+
+/// The tables of a gate's three operands, from which any other follows by the gate's own formula.
+const A: i32 = 0xF0;
+const B: i32 = 0xCC;
+const C: i32 = 0xAA;
+
+impl Gates for Avx512 {
+    #[inline(always)]
+    fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
+        [gate::<{ A ^ B ^ C }>(a, b, c), gate::<{ A & B | A & C | B & C }>(a, b, c)]
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        gate::<{ A & B | !A & C }>(self, set, clear)
+    }
+
+    #[inline(always)]
+    fn flipped(self, a: Self, b: Self) -> Self {
+        gate::<{ A ^ B & C }>(self, a, b)
+    }
+}
+
+impl Registers for Avx512 {
+    #[inline(always)]
+    fn load(line: Line) -> Self {
+        Self(bytemuck::cast(line))
+    }
+
+    #[inline(always)]
+    fn store(self) -> Line {
+        bytemuck::cast(self.0)
+    }
+
+    #[inline(always)]
+    fn shifted(self, side: Side) -> Self {
+        // For each word, the one that it takes from, and how far that rotates.
+        let [words, turns]: [[u64; 8]; 2] = match side {
+            Side::West => [[7, 4, 5, 6, 0, 1, 2, 3], [1, 0, 0, 0, 0, 0, 0, 0]],
+            Side::East => [[4, 5, 6, 7, 1, 2, 3, 0], [0, 0, 0, 0, 0, 0, 0, 63]],
+            Side::Near => [[4, 5, 6, 7, 0, 1, 2, 3], [0; 8]],
+            Side::Far => [[7, 4, 5, 6, 1, 2, 3, 0], [1, 0, 0, 0, 0, 0, 0, 63]],
+        };
+        // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
+        Self(unsafe {
+            let moved = _mm512_permutexvar_epi64(bytemuck::cast(words), self.0);
+            _mm512_rolv_epi64(moved, bytemuck::cast(turns))
+        })
+    }
+
+    #[inline(always)]
+    fn rotated(self, distance: u32) -> Self {
+        // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
+        Self(unsafe { _mm512_rolv_epi64(self.0, bytemuck::cast([u64::from(distance); 8])) })
+    }
+
+    #[inline(always)]
+    fn generation(rule: usize, lines: &mut [Line], rows: usize, _: &mut Vec<Line>) {
+        compiled::ternary::generation(rule, lines, rows);
+    }
+
+    #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
+    fn masked_generation<const P: usize>(
+        masks: &Masks<u64>,
+        lines: &mut [Line],
+        rows: usize,
+        _: &mut Vec<Line>,
+    ) {
+        let masks = masks.widened(|word| Self::load(Line([word; 8])));
+        walk::<P, 2>(
+            lines,
+            rows,
+            #[inline(always)]
+            |row| masked::summarise(row),
+            #[inline(always)]
+            |cells, sums| masks.combine(cells, sums),
+        );
+    }
+}
+
+/// One generation of a compiled circuit with `P` planes, and `S` other signals in a summary. There
+/// are registers enough to carry three rows' summaries from turn to turn. The third is made early,
+/// so that there are gates to work on while the fourth's shifts are under way.
+#[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
+pub(super) fn walk<const P: usize, const S: usize>(
+    lines: &mut [Line],
+    rows: usize,
+    summarise: impl Fn([Avx512; P]) -> [Avx512; S],
+    combine: impl Fn([[Avx512; P]; 4], [[Avx512; S]; 4]) -> [[Avx512; P]; 2],
+) {
+    let load = |pair: &Pair<P>| -> [[Avx512; P]; 2] {
+        array::from_fn(|row| array::from_fn(|plane| Avx512::load(pair[row][plane])))
+    };
+    let pairs = &mut in_pairs::<P>(lines)[..rows.div_ceil(2) + 2];
+    let ([a, b], [c, _]) = (load(&pairs[0]), load(&pairs[1]));
+    let mut known = [summarise(a), summarise(b), summarise(c)];
+    for index in 0..pairs.len() - 2 {
+        let ([a, b], [c, d]) = (load(&pairs[index]), load(&pairs[index + 1]));
+        let fourth = summarise(d);
+        let next = combine([a, b, c, d], [known[0], known[1], known[2], fourth]);
+        for (line, cells) in pairs[index].as_flattened_mut().iter_mut().zip(next.as_flattened()) {
+            *line = cells.store();
+        }
+        known = [known[2], fourth, summarise(load(&pairs[index + 2])[0])];
+    }
+}
+
+#[target_feature(enable = "avx512f,popcnt")]
+fn step_with_avx512(job: Job<'_>) -> Outcome {
+    step::<Avx512>(job)
+}
+
+/// The kernel, if this processor can run it.
+pub(super) fn detect() -> Option<Step> {
+    let can_run = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt");
+    // SAFETY: the function is handed out only when the processor has AVX-512F and POPCNT.
+    can_run.then_some(|job| unsafe { step_with_avx512(job) })
+}

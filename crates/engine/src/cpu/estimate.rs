@@ -1,0 +1,37 @@
+//! About how fast the CPU engine is, for choosing between it and a GPU.
+
+use std::{sync::LazyLock, thread::available_parallelism};
+
+use super::{compiled, grid::Grid, instruction_set, line::GHOSTS};
+use teralife_core::{Rule, Size};
+
+/// Asking the system reads several files.
+static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
+
+/// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
+pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
+    let grid = Grid::new(size, rule.planes(), None);
+    let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOSTS);
+    f64::from(grid.columns) * rows * row_seconds(rule, threads, grid.tiles())
+}
+
+/// The same for each row of a tile, where there are so many `tiles` to share out.
+pub fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
+    // Lines of 512 cells a second, under Life on one core.
+    let rate = match instruction_set() {
+        "AVX-512" => 3e8,
+        "AVX2" => 1.5e8,
+        _ => 7e7,
+    };
+    let slowdown = if compiled::RULES.contains(&rule.to_string().as_str()) {
+        1.0
+    } else if rule.counts_all_eight() {
+        2.0
+    } else {
+        6.0
+    };
+    let threads = if threads == 0 { *CORES } else { threads.min(*CORES) };
+    // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
+    let busy_threads = (threads as u64).min(tiles / 2).max(1);
+    rule.planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)
+}

@@ -1,0 +1,288 @@
+//! Steps one tile by up to 16 generations, within the first-level cache.
+//!
+//! The tile and its ghosts are gathered into scratch lines. Each generation walks down them two
+//! rows at a time and writes over what it has read, one row higher, so that after k generations
+//! the k ghost rows above and below are used up and the tile lies at the top.
+
+use std::{array, cell::RefCell, ops::Range};
+
+use super::{
+    count::count,
+    grid::{Ghosts, Grid, Lines, PLANE_TILE_ROWS},
+    interpreter::Program,
+    ledger::Counts,
+    line::Line,
+    masked::Masks,
+    registers::Registers,
+};
+use crate::Flag;
+
+/// How a rule's circuit is run.
+pub(super) enum Logic {
+    /// The index of a rule in [`RULES`](super::compiled::RULES).
+    Compiled(usize),
+    Masked(Box<Masks<u64>>),
+    Interpreted(Program),
+}
+
+/// Where the lines that are stepped, and their ghosts, come from.
+pub(super) enum Source<'a> {
+    Torus {
+        grid: &'a Grid,
+        tiles: &'a [Option<Lines>],
+        tile: usize,
+    },
+    /// The rows from `top` on of a tile of the plane, which is the middle one of those `around`.
+    Plane {
+        around: &'a Around<'a>,
+        top: u32,
+    },
+}
+
+/// Three rows of three tiles. An empty one has no lines.
+pub(super) type Around<'a> = [[&'a [Line]; 3]; 3];
+
+pub(super) struct Job<'a> {
+    pub source: Source<'a>,
+    /// Of the cells that are stepped.
+    pub width: u32,
+    pub height: u32,
+    pub planes: usize,
+    pub generations: u32,
+    pub logic: &'a Logic,
+    pub scratch: &'a mut Scratch,
+    /// Takes the tile's counts of state 1, state 2 and so on. Empty if the pass does not count.
+    pub counts: &'a mut [Counts],
+    /// Takes its counts of births, if those are wanted.
+    pub births: Option<&'a mut Counts>,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// After a step, these start with the tile's new lines.
+    pub lines: Vec<Line>,
+    signals: Vec<Line>,
+    /// For each of its rows, the cells that were dead before a generation, and then those born in it.
+    newborn: Vec<Line>,
+}
+
+thread_local! {
+    pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+pub(super) struct Outcome {
+    pub flag: Flag,
+    pub is_empty: bool,
+}
+
+pub(super) type Step = fn(Job<'_>) -> Outcome;
+
+/// Words are compared in bulk, and lines one at a time.
+fn as_words(lines: &[Line]) -> &[u64] {
+    bytemuck::cast_slice(lines)
+}
+
+#[inline(always)]
+fn add_ghosts<R: Registers>(line: &mut Line, other: Line, run: &Ghosts) {
+    let moved = R::load(other).rotated(run.distance);
+    *line = (R::load(*line) | moved & R::load(run.mask)).store();
+}
+
+/// Copies a tile of a torus into `rest`, with its ghost cells and so many ghost rows on each side.
+#[inline(always)]
+fn gather_from_torus<R: Registers>(
+    grid: &Grid,
+    tiles: &[Option<Lines>],
+    tile: usize,
+    ghost_rows: u32,
+    mut rest: &mut [Line],
+) {
+    let planes = grid.planes;
+    let (column, _) = grid.place(tile);
+    let ghosts = grid.ghosts(column);
+    let top = i64::from(grid.area(tile).y) - i64::from(ghost_rows);
+    let mut y = top.rem_euclid(grid.size.height().into()) as u32;
+    while !rest.is_empty() {
+        let strip = grid.strips.part_of(y);
+        let strip_rows = grid.strips.part(strip);
+        let (lines, later) =
+            rest.split_at_mut(rest.len().min((strip_rows.end - y) as usize * planes));
+        let source = |column: u32| {
+            Some(
+                &tiles[grid.number(column, strip)].as_ref()?
+                    [(y - strip_rows.start) as usize * planes..],
+            )
+        };
+        match source(column) {
+            Some(own) => lines.copy_from_slice(&own[..lines.len()]),
+            None => lines.fill(Line::default()),
+        }
+        for run in &ghosts {
+            let pairs = lines.iter_mut().zip(source(run.column).unwrap_or_default());
+            // Only a width that is no multiple of 8 puts words out of order, which is slower.
+            if run.words == Ghosts::IN_ORDER {
+                for (line, other) in pairs {
+                    add_ghosts::<R>(line, *other, run);
+                }
+            } else {
+                for (line, other) in pairs {
+                    add_ghosts::<R>(
+                        line,
+                        Line(array::from_fn(|word| other.0[run.words[word] % 8])),
+                        run,
+                    );
+                }
+            }
+        }
+        (rest, y) = (later, strip_rows.end % grid.size.height());
+    }
+}
+
+/// The same for the plane, from row `y` on, which counts from the top of the tiles above.
+#[inline(always)]
+fn gather_from_plane<R: Registers>(
+    around: &Around<'_>,
+    mut y: u32,
+    planes: usize,
+    mut rest: &mut [Line],
+) {
+    // Eight positions are one bit of each word, and the ghosts are two bits at each end.
+    let run = |distance: u32, mask: u64| Ghosts {
+        column: 0,
+        words: Ghosts::IN_ORDER,
+        distance,
+        mask: Line([mask; 8]),
+    };
+    let (from_left, from_right) = (run(4, 0b11), run(60, 0b11 << 62));
+    while !rest.is_empty() {
+        let first = y % PLANE_TILE_ROWS;
+        let rows = PLANE_TILE_ROWS - first;
+        let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * planes));
+        let [left, own, right] = around[(y / PLANE_TILE_ROWS) as usize]
+            .map(|tile| tile.get(first as usize * planes..).unwrap_or_default());
+        match own.get(..lines.len()) {
+            Some(own) => lines.copy_from_slice(own),
+            None => lines.fill(Line::default()),
+        }
+        for (others, run) in [(left, &from_left), (right, &from_right)] {
+            for (line, other) in lines.iter_mut().zip(others) {
+                add_ghosts::<R>(line, *other, run);
+            }
+        }
+        rest = later;
+        y += rows;
+    }
+}
+
+/// The cells of a row that are not dead.
+#[inline(always)]
+fn occupied<R: Registers>(planes: &[Line]) -> R {
+    let mut any = R::load(Line::default());
+    for &plane in planes {
+        any = any | R::load(plane);
+    }
+    any
+}
+
+/// These `rows` without the empty ones at each end.
+#[inline(always)]
+fn trimmed<R: Registers>(lines: &[Line], planes: usize, mut rows: Range<usize>) -> Range<usize> {
+    let is_empty = |row: usize| {
+        let Line(words) = occupied::<R>(&lines[row * planes..][..planes]).store();
+        words.into_iter().fold(0, |any, word| any | word) == 0
+    };
+    while !rows.is_empty() && is_empty(rows.start) {
+        rows.start += 1;
+    }
+    while !rows.is_empty() && is_empty(rows.end - 1) {
+        rows.end -= 1;
+    }
+    rows
+}
+
+#[inline(always)]
+pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
+    let Scratch { lines, signals, newborn } = job.scratch;
+    let planes = job.planes;
+    // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
+    let rows = (job.height + 2 * job.generations) as usize;
+    let room = (rows + Program::SPARE_ROWS) * planes;
+    lines.resize(room.max(lines.len()), Line::default());
+    let gathered = &mut lines[..rows * planes];
+    let (old, ahead) = match job.source {
+        Source::Torus { grid, tiles, tile } => {
+            gather_from_torus::<R>(grid, tiles, tile, job.generations, gathered);
+            // The next tile will want ghosts from the one after it, which is fetched a little at a time.
+            let ahead = tiles.get(tile + 2).and_then(Option::as_deref);
+            (tiles[tile].as_deref(), ahead.unwrap_or_default())
+        }
+        Source::Plane { around, top } => {
+            let y = PLANE_TILE_ROWS + top - job.generations;
+            gather_from_plane::<R>(around, y, planes, gathered);
+            (around[1][1].get(top as usize * planes..).filter(|old| !old.is_empty()), &[][..])
+        }
+    };
+    let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
+    let own = R::load(Line::first(job.width));
+    let own_lines = job.height as usize * planes;
+    // The rows to make. On the plane all others are empty and stay so, as most are around a glider.
+    let mut made = 0..rows;
+    for generation in 0..job.generations {
+        // Ghost rows on each side after this generation.
+        let left = job.generations - 1 - generation;
+        ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
+        if let Source::Plane { .. } = job.source {
+            // Cells spread by a row each way, and all rows move up by one.
+            made = trimmed::<R>(lines, planes, made);
+            made.start = made.start.saturating_sub(2);
+        }
+        made.end = made.end.min((job.height + 2 * left) as usize);
+        made.start = made.start.min(made.end);
+        if job.births.is_some() {
+            newborn.resize(job.height as usize, Line::default());
+            let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
+            for (dead, row) in newborn.iter_mut().zip(rows) {
+                *dead = (!occupied::<R>(row)).store();
+            }
+        }
+        let (from, rows) = (&mut lines[made.start * planes..], made.len());
+        match job.logic {
+            Logic::Compiled(rule) => R::generation(*rule, from, rows, signals),
+            Logic::Masked(masks) => match planes {
+                1 => R::masked_generation::<1>(masks, from, rows, signals),
+                2 => R::masked_generation::<2>(masks, from, rows, signals),
+                3 => R::masked_generation::<3>(masks, from, rows, signals),
+                4 => R::masked_generation::<4>(masks, from, rows, signals),
+                5 => R::masked_generation::<5>(masks, from, rows, signals),
+                6 => R::masked_generation::<6>(masks, from, rows, signals),
+                7 => R::masked_generation::<7>(masks, from, rows, signals),
+                _ => R::masked_generation::<8>(masks, from, rows, signals),
+            },
+            Logic::Interpreted(program) => program.generation::<R>(from, rows, signals),
+        }
+        if let Some(births) = &mut job.births {
+            let rows = lines[left as usize * planes..].chunks_exact(planes);
+            for (born, row) in newborn.iter_mut().zip(rows) {
+                *born = (R::load(*born) & occupied::<R>(row)).store();
+            }
+            births[generation as usize] = count(newborn, 1, 1, own);
+        }
+        for (kind, counts) in job.counts.iter_mut().enumerate() {
+            let tile = &lines[left as usize * planes..][..own_lines];
+            counts[generation as usize] = count(tile, planes, kind + 1, own);
+        }
+    }
+    let lines = &mut lines[..own_lines];
+    let mut any = R::load(Line::default());
+    for line in lines.iter_mut() {
+        let cells = R::load(*line) & own;
+        (*line, any) = (cells.store(), any | cells);
+    }
+    let is_empty = any.store() == Line::default();
+    let flag = match old {
+        None if is_empty => Flag::Empty,
+        Some(old) if as_words(&old[..lines.len()]) == as_words(lines) => Flag::Settled,
+        _ => Flag::Changed,
+    };
+    Outcome { flag, is_empty }
+}

@@ -1,0 +1,116 @@
+//! One plane of one row of a tile: a line of 512 cells.
+//!
+//! The tile's own cells start at position 16. During a pass the 16 positions on either side of
+//! them hold their neighbours.
+//!
+//! Positions are dealt to eight words in turn, the even ones to the first half and the odd ones to
+//! the second. So a cell's nearer neighbour is in the same place of the other half, and its
+//! farther one is a word along.
+
+/// Ghost cells on each side, and so the most generations in a pass.
+pub const GHOSTS: u32 = 16;
+/// Plain words across a full tile.
+pub(super) const WORDS: usize = 15;
+pub const TILE_WIDTH: u32 = WORDS as u32 * 32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line(pub [u64; 8]);
+
+/// The word of a line for each of eight successive positions.
+const DEALT: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
+
+/// Transposes a square of 8 x 8 bits, a byte to a row.
+#[inline(always)]
+fn transpose_bits(word: u64) -> u64 {
+    let swaps = [(0x00AA_00AA_00AA_00AA, 7), (0x0000_CCCC_0000_CCCC, 14), (0xF0F0_F0F0, 28)];
+    swaps.into_iter().fold(word, |word, (mask, distance): (u64, u32)| {
+        let differ = (word ^ word >> distance) & mask;
+        word ^ differ ^ differ << distance
+    })
+}
+
+/// Transposes a square of 8 x 8 bytes, a word to a row.
+#[inline(always)]
+fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
+    let swaps = [(0x00FF_00FF_00FF_00FF, 1), (0x0000_FFFF_0000_FFFF, 2), (0xFFFF_FFFF, 4)];
+    for (mask, rows) in swaps {
+        words = std::array::from_fn(|row| match row & rows {
+            0 => words[row] & mask | (words[row ^ rows] & mask) << (8 * rows),
+            _ => words[row] & !mask | words[row ^ rows] >> (8 * rows) & mask,
+        });
+    }
+    words
+}
+
+impl Line {
+    /// The word and the bit that hold a position.
+    pub fn place(position: u32) -> (usize, u32) {
+        (DEALT[position as usize % 8], position / 8)
+    }
+
+    /// From plain words of a tile's own cells, each with its first cell in the lowest bit; missing
+    /// ones are empty.
+    #[inline(always)]
+    pub fn from_words(words: &[u32]) -> Self {
+        let mut plain = [0; 16];
+        plain[..words.len()].copy_from_slice(words);
+        let pair = |i: usize| u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32;
+        let dealt = transpose_bytes(std::array::from_fn(|i| transpose_bits(pair(i))));
+        Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOSTS / 8)))
+    }
+
+    #[inline(always)]
+    pub fn to_words(self) -> [u32; 16] {
+        let dealt = transpose_bytes(std::array::from_fn(|i| self.0[DEALT[i]] >> (GHOSTS / 8)));
+        let pairs: [u64; 8] = std::array::from_fn(|i| transpose_bits(dealt[i]));
+        std::array::from_fn(|i| (pairs[i / 2] >> (i % 2 * 32)) as u32)
+    }
+
+    /// A tile's first `width` cells.
+    pub fn first(width: u32) -> Self {
+        Self::from_words(&std::array::from_fn::<_, 16, _>(|i| {
+            teralife_core::life::low_bits(width.saturating_sub(i as u32 * 32))
+        }))
+    }
+
+    /// Hints that the line will be read soon.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            // SAFETY: every x86-64 processor has this hint, and it reads nothing.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(self).cast()) }
+        }
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> u64 {
+        self.0.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+}
+
+/// Two rows of `N` lines each.
+pub(super) type Pair<const N: usize> = [[Line; N]; 2];
+
+#[inline(always)]
+pub(super) fn in_pairs<const N: usize>(lines: &mut [Line]) -> &mut [Pair<N>] {
+    lines.as_chunks_mut().0.as_chunks_mut().0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_position_lands_in_its_place_and_comes_back() {
+        for position in 0..TILE_WIDTH {
+            let mut words = [0; 16];
+            words[position as usize / 32] = 1 << (position % 32);
+            let (line, (word, bit)) = (Line::from_words(&words), Line::place(GHOSTS + position));
+            assert_eq!((line.count(), line.0[word]), (1, 1 << bit));
+            assert_eq!(line.to_words(), words);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Spreads independent jobs over the cores, where there are threads.
+
+use teralife_core::Result;
+#[cfg(not(target_arch = "wasm32"))]
+use teralife_core::process::Process;
+
+pub struct Threads {
+    #[cfg(not(target_arch = "wasm32"))]
+    pool: Option<(rayon::ThreadPool, Process)>,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Drop for Threads {
+    /// After a fork, a pool's locks may be held by threads that are not there.
+    fn drop(&mut self) {
+        std::mem::forget(self.pool.take_if(|(_, process)| !process.is_current()));
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Threads {
+    /// `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
+    pub fn new(count: usize, jobs: u64) -> Result<Self> {
+        // Asking for the cores takes longer than a step of a small torus.
+        if jobs <= 1 {
+            return Ok(Self { pool: None });
+        }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let count = (if count == 0 { cores() } else { count } as u64).min(jobs).min(1024) as usize;
+        let pool = (count > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build())
+            .transpose();
+        match pool {
+            Ok(pool) => Ok(Self { pool: pool.map(|pool| (pool, Process::current())) }),
+            Err(error) => {
+                teralife_core::error::bail!(Memory, "cannot start {count} threads: {error}")
+            }
+        }
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.pool.is_none()
+    }
+
+    pub fn count(&self) -> usize {
+        self.pool.as_ref().map_or(1, |(pool, _)| pool.current_num_threads())
+    }
+
+    pub fn map<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        job: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        // Waking another thread takes as long as a few small jobs.
+        if items.len() > 3 {
+            self.map_long(items, job)
+        } else {
+            items.into_iter().map(job).collect()
+        }
+    }
+
+    /// The same for jobs of which even two are worth sharing.
+    pub fn map_long<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        job: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        use rayon::prelude::*;
+        match &self.pool {
+            // A forked process has none of the pool's threads, and works alone.
+            Some((pool, process)) if items.len() > 1 && process.is_current() => {
+                pool.install(|| items.into_par_iter().map(job).collect())
+            }
+            _ => items.into_iter().map(job).collect(),
+        }
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Threads {
+    pub fn new(_: usize, _: u64) -> Result<Self> {
+        Ok(Self {})
+    }
+
+    pub fn is_single(&self) -> bool {
+        true
+    }
+
+    pub fn count(&self) -> usize {
+        1
+    }
+
+    pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {
+        items.into_iter().map(job).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! The [`Engine`] trait, and the engines that need no GPU: the SIMD [`cpu`] engine and the
+//! [`reference`](mod@reference). The [`circuit`] of a rule feeds both the SIMD kernels and the shaders.
+//!
+//! This crate is a part of `teralife`, and may change in any release.
+
+pub mod circuit;
+pub mod cpu;
+mod density;
+mod engine;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod ensemble;
+pub mod profile;
+pub mod reference;
+mod settings;
+mod tally;
+
+pub use density::{Grain, Patch};
+pub use engine::*;
+pub use settings::{CpuOverrides, Settings};
+pub use tally::{MOST_COUNTERS, MOST_KINDS, Request, Tally, Watch};

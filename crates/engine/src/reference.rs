@@ -1,0 +1,162 @@
+//! The definition of right: one byte for each cell, two buffers, and wrapped indices.
+//!
+//! It shares no stepping code with the other engines, and makes no attempt to be fast.
+
+use std::ops::Range;
+
+use crate::{
+    Description, Engine, EngineKind, MOST_KINDS, Pending, Request, Revision, Settings, Slice,
+    Tally,
+    profile::{Phase, Profile},
+    ready,
+};
+use teralife_core::{
+    Cells, Result, Rule, Size, Soup,
+    life::{Area, Blend, WordSum, next_state},
+    memory,
+};
+
+pub struct Reference {
+    size: Size,
+    rule: Rule,
+    cells: Vec<u8>,
+    next: Vec<u8>,
+    revision: Revision,
+    profile: Profile,
+    counts_births: bool,
+    first_row: u32,
+}
+
+impl Reference {
+    pub fn new(size: Size, rule: Rule, settings: &Settings) -> Result<Self> {
+        memory::check_host(size, size.cells() * 2)?;
+        Ok(Self {
+            size,
+            rule,
+            cells: memory::zeroed(size.cells())?,
+            next: memory::zeroed(size.cells())?,
+            revision: Revision::new(),
+            profile: settings.profile.clone(),
+            counts_births: settings.counts_births,
+            first_row: settings.first_row,
+        })
+    }
+
+    fn step(&mut self) {
+        let (width, height) = (self.size.width() as usize, self.size.height() as usize);
+        let around = |at: usize, side: usize| {
+            [if at == 0 { side - 1 } else { at - 1 }, at, if at + 1 == side { 0 } else { at + 1 }]
+        };
+        for y in 0..height {
+            let rows = around(y, height);
+            for x in 0..width {
+                let columns = around(x, width);
+                let cells = std::array::from_fn(|index| {
+                    self.cells[rows[index / 3] * width + columns[index % 3]]
+                });
+                self.next[y * width + x] = next_state(&self.rule, cells);
+            }
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
+    fn tally(&self, generation: u64) -> Tally {
+        let mut cells = [0; MOST_KINDS];
+        for (state, count) in (1..).zip(&mut cells[..self.rule.kinds()]) {
+            *count = self.cells.iter().filter(|&&cell| cell == state).count() as u64;
+        }
+        // After a step, `next` holds the generation before.
+        let changes = self.next.iter().zip(&self.cells).filter(|_| self.counts_births);
+        let births = changes.filter(|&(&before, &now)| before == 0 && now != 0).count() as u64;
+        Tally { generation, cells, births }
+    }
+
+    fn cell(&mut self, x: u32, y: u32) -> &mut u8 {
+        &mut self.cells[y as usize * self.size.width() as usize + x as usize]
+    }
+
+    fn copy(&mut self, area: Area) -> Result<Cells> {
+        let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
+        for y in 0..area.height {
+            for x in 0..area.width {
+                cells.fill_run(y, x..x + 1, *self.cell(area.x + x, area.y + y));
+            }
+        }
+        Ok(cells)
+    }
+}
+
+impl Engine for Reference {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Reference, "reference".to_owned())
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.revision = Revision::new();
+        self.rule = rule;
+        Ok(())
+    }
+
+    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+        self.revision = Revision::new();
+        for y in area.rows() {
+            let mut planes = [0; 3];
+            for x in area.columns() {
+                if x == area.x || x % 32 == 0 {
+                    planes = soup.planes(x / 32, self.first_row + y, self.rule.colours());
+                }
+                *self.cell(x, y) =
+                    (0..3).map(|plane| (planes[plane] >> (x % 32) & 1) << plane).sum::<u32>() as u8;
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, (left, top): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+        self.revision = Revision::new();
+        for y in 0..cells.height() {
+            for x in 0..cells.width() {
+                match (blend, cells.get(x, y)) {
+                    (Blend::Draw | Blend::Erase, 0) => {}
+                    (Blend::Erase, _) => *self.cell(left + x, top + y) = 0,
+                    (_, state) => *self.cell(left + x, top + y) = state,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, area: Area) -> Pending<Cells> {
+        ready(self.copy(area))
+    }
+
+    fn advance(&mut self, request: Request) -> Result<Slice> {
+        self.revision = Revision::new();
+        let generations = (request.work / self.size.cells()).clamp(1, request.most);
+        let mut tallies = Vec::new();
+        for done in 0..generations {
+            self.profile.clone().time(Phase::Step, || self.step());
+            if request.counts(done, 1) {
+                tallies.push(self.tally(request.generation + done + 1));
+            }
+        }
+        Ok(Slice::done(generations, self.size, tallies))
+    }
+
+    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+        let width = self.size.width() as usize;
+        let mut counts = vec![0; self.rule.states() as usize];
+        for &state in &self.cells[rows.start as usize * width..rows.end as usize * width] {
+            counts[usize::from(state)] += 1;
+        }
+        ready(Ok(counts))
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, self.first_row)))
+    }
+}

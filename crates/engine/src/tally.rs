@@ -1,0 +1,90 @@
+//! Counts that an engine takes inside its passes.
+
+use std::num::NonZeroU64;
+
+/// The most states that a pass counts: see [`Rule::kinds`](crate::Rule::kinds).
+pub const MOST_KINDS: usize = 4;
+
+/// The most things that a pass counts: each kind of cell, and after them births if it is asked to.
+pub const MOST_COUNTERS: usize = MOST_KINDS + 1;
+
+/// The cells in states 1 to `rule.kinds()` at one generation; the rest of `cells` is zero. No more
+/// are needed, since cells in a later state of dying were in the one before it a generation ago.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tally {
+    pub generation: u64,
+    pub cells: [u64; MOST_KINDS],
+    /// The cells that were dead a generation ago and are not now; 0 unless the options ask for it.
+    pub births: u64,
+}
+
+impl Tally {
+    /// From a count for each of so many `kinds`, and perhaps one of births.
+    pub fn of(generation: u64, kinds: usize, mut counts: impl Iterator<Item = u64>) -> Self {
+        let mut cells = [0; MOST_KINDS];
+        cells[..kinds].fill_with(|| counts.next().unwrap_or(0));
+        Self { generation, cells, births: counts.next().unwrap_or(0) }
+    }
+
+    /// Each count, with that of `other`, put through `operation`.
+    pub fn combined(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
+        let cells = std::array::from_fn(|kind| operation(self.cells[kind], other.cells[kind]));
+        Self { generation: self.generation, cells, births: operation(self.births, other.births) }
+    }
+}
+
+/// The generations whose tallies are wanted: the last `run` up to each multiple of `every`.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Watch {
+    pub every: NonZeroU64,
+    pub run: u64,
+}
+
+impl Watch {
+    /// Generations from `generation` to the next multiple after it.
+    pub fn distance(&self, generation: u64) -> u64 {
+        self.every.get() - generation % self.every
+    }
+}
+
+/// What one call of [`Engine::advance`](super::Engine::advance) is asked for.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Request {
+    /// That of the cells now.
+    pub generation: u64,
+    /// The most generations to advance; at least 1.
+    pub most: u64,
+    /// About how many cell updates to start.
+    pub work: u64,
+    pub watch: Option<Watch>,
+}
+
+impl Request {
+    /// Whether a pass of `length` generations, which comes after `done` others, must count. Such a
+    /// pass gives a tally for each of its generations.
+    pub fn counts(&self, done: u64, length: u64) -> bool {
+        self.watch.is_some_and(|watch| {
+            watch.distance(self.generation + done).saturating_sub(length) < watch.run
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_counts_just_when_it_makes_a_wanted_generation() {
+        for (every, run, length) in
+            [(1, 1, 16), (100, 1, 16), (100, 19, 8), (7, 30, 1), (16, 1, 16)]
+        {
+            let watch = Some(Watch { every: NonZeroU64::new(every).unwrap(), run });
+            let request = Request { generation: 3, most: 1000, work: 1, watch };
+            for done in 0..300 {
+                let is_wanted = |made: u64| made.next_multiple_of(every) - made < run;
+                let expected = (4 + done..4 + done + length).any(is_wanted);
+                assert_eq!(request.counts(done, length), expected, "{every} {run} {done}");
+            }
+        }
+    }
+}

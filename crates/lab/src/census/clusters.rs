@@ -1,0 +1,184 @@
+//! Finds the clusters of a tract.
+//!
+//! Its surroundings are run to the horizon, as a torus of their own, and every cell that is ever
+//! alive is marked. Marks that are within two cells of each other belong to one cluster. So no
+//! cell has neighbours in two clusters, and each evolves as it would alone.
+
+use super::{Tract, WIDEST, streams};
+use teralife_core::{Cells, Result, Rule, Size, identity::shape::Shape, memory};
+use teralife_engine::cpu::{Sheet, SheetLogic};
+
+/// What a cell of the map holds, unless it has been reached. Then it holds a [`Visit::stamp`].
+const UNMARKED: u8 = 0;
+const MARKED: u8 = 1;
+
+/// A cell as the search has come to it.
+#[derive(Clone, Copy)]
+struct Visit {
+    /// Within the surroundings.
+    x: u32,
+    y: u32,
+    /// How often the way to it has crossed the wrap, to the right and down.
+    laps: [i32; 2],
+}
+
+impl Visit {
+    /// Differs for two ways to one cell if they go round the torus between them.
+    fn stamp(self) -> u8 {
+        let [across, down] = self.laps.map(|laps| laps.rem_euclid(15) as u8);
+        MARKED + 1 + across * 15 + down
+    }
+
+    /// Its place in the map.
+    fn index(self, cells: &Cells) -> usize {
+        self.y as usize * cells.width() as usize + self.x as usize
+    }
+
+    /// Where it is with the torus unrolled.
+    fn position(self, cells: &Cells) -> [i64; 2] {
+        let unrolled =
+            |at: u32, laps: i32, side: u32| i64::from(at) + i64::from(laps) * i64::from(side);
+        [
+            unrolled(self.x, self.laps[0], cells.width()),
+            unrolled(self.y, self.laps[1], cells.height()),
+        ]
+    }
+}
+
+/// The five places around `at` on a ring of `side`, each with its laps.
+fn within_two(at: u32, laps: i32, side: u32) -> [(u32, i32); 5] {
+    let side = side as i32;
+    [-2, -1, 0, 1, 2].map(|step| match at as i32 + step {
+        place if (0..side).contains(&place) => (place as u32, laps),
+        place => (place.rem_euclid(side) as u32, laps + place.div_euclid(side)),
+    })
+}
+
+/// A byte for each cell, which says whether it is alive in any of the next `generations`.
+fn marks(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<u8>> {
+    let mut sheet = Sheet::of(cells)?;
+    let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
+    let mut ever = Sheet::of(cells)?;
+    for _ in 0..generations {
+        stepper.step(&mut sheet);
+        ever.include(&sheet);
+    }
+    let mut map = memory::zeroed(cells.area().cells())?;
+    for (x, y, _) in ever.to_cells()?.live() {
+        map[y as usize * cells.width() as usize + x as usize] = MARKED;
+    }
+    Ok(map)
+}
+
+/// The `cells` themselves, and those of the later ones of so many `generations`.
+fn evolution(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<Cells>> {
+    let mut sheet = Sheet::of(cells)?;
+    let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
+    let next = |_| {
+        let cells = sheet.to_cells();
+        stepper.step(&mut sheet);
+        cells
+    };
+    (0..generations).map(next).collect()
+}
+
+/// Fills `alive` with the live cells of the cluster of `start`, whose marks are at most `gap` apart,
+/// which is 1 or 2. Returns whether it is compact: not too wide, and not reaching round the torus.
+fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Vec<Visit>) -> bool {
+    let (width, height) = (cells.width(), cells.height());
+    let index = |visit: Visit| visit.index(cells);
+    alive.clear();
+    let mut least = start.position(cells);
+    let mut most = least;
+    let mut meets_itself = false;
+    map[index(start)] = start.stamp();
+    let mut waiting = vec![start];
+    while let Some(visit) = waiting.pop() {
+        if cells.get(visit.x, visit.y) != 0 {
+            alive.push(visit);
+        }
+        for (axis, at) in visit.position(cells).into_iter().enumerate() {
+            least[axis] = least[axis].min(at);
+            most[axis] = most[axis].max(at);
+        }
+        let columns = within_two(visit.x, visit.laps[0], width);
+        for &(y, down) in &within_two(visit.y, visit.laps[1], height)[2 - gap..=2 + gap] {
+            for &(x, across) in &columns[2 - gap..=2 + gap] {
+                let near = Visit { x, y, laps: [across, down] };
+                match map[index(near)] {
+                    UNMARKED => {}
+                    MARKED => {
+                        map[index(near)] = near.stamp();
+                        waiting.push(near);
+                    }
+                    stamp => meets_itself |= stamp != near.stamp(),
+                }
+            }
+        }
+    }
+    !meets_itself && (0..2).all(|axis| most[axis] - least[axis] < WIDEST.into())
+}
+
+/// Gives `found` each compact cluster that `tract` owns, and each object that it owns in a sprawling
+/// one, placed within the `cells` of its surroundings. Returns the number of its own live cells that
+/// are left over.
+pub(super) fn visit(
+    tract: Tract,
+    cells: &Cells,
+    rule: Rule,
+    logic: &SheetLogic,
+    mut found: impl FnMut(Shape),
+) -> Result<u64> {
+    if cells.is_empty() {
+        return Ok(0);
+    }
+    let is_own = |visit: &Visit| {
+        tract.own.columns().contains(&visit.x) && tract.own.rows().contains(&visit.y)
+    };
+    let shape_of = |alive: &[Visit]| Shape::at(alive.iter().map(|visit| visit.position(cells)));
+    let mut report = |alive: &[Visit]| {
+        let first = alive.iter().min_by_key(|visit| {
+            let [x, y] = visit.position(cells);
+            (y, x)
+        });
+        if first.is_some_and(is_own) {
+            found(shape_of(alive));
+        }
+    };
+
+    let mut map = marks(cells, tract.horizon(), logic)?;
+    let mut alive = Vec::new();
+    let mut left_over = Vec::new();
+    for start in cells.live().map(|(x, y, _)| Visit { x, y, laps: [0; 2] }).filter(is_own) {
+        if map[start.index(cells)] != MARKED {
+            continue;
+        }
+        if flood(start, 2, cells, &mut map, &mut alive) {
+            report(&alive);
+        } else {
+            left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
+        }
+    }
+    if left_over.is_empty() {
+        return Ok(0);
+    }
+
+    // Groups of nearby cells come first, since a ship's sparks do not touch it.
+    let generations = evolution(cells, tract.horizon(), logic)?;
+    for gap in [2, 1] {
+        map.fill(UNMARKED);
+        left_over.iter().for_each(|visit| map[visit.index(cells)] = MARKED);
+        for start in std::mem::take(&mut left_over).into_iter().filter(is_own) {
+            if map[start.index(cells)] != MARKED {
+                continue;
+            }
+            let is_compact = flood(start, gap, cells, &mut map, &mut alive);
+            if is_compact && streams::is_object(&shape_of(&alive), &generations, rule) {
+                report(&alive);
+            } else {
+                left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
+            }
+        }
+    }
+    Ok(left_over.into_iter().filter(is_own).count() as u64)
+}

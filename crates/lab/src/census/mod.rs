@@ -1,0 +1,195 @@
+//! Splits ash into objects, and counts them.
+//!
+//! A torus is cut into *tracts*, which are surveyed apart. Each is run for a few generations, to
+//! find its *clusters*: groups of cells that come near no others in that time. A cluster is then
+//! [`split`] into objects. Most clusters are common ones, whose objects are remembered.
+//! A cluster that is too large for that, such as a stream of gliders, has its objects picked out one
+//! by one, in [`streams`].
+
+mod clusters;
+mod split;
+mod streams;
+mod tract;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Mutex, PoisonError},
+};
+
+use split::Split;
+pub use tract::Tract;
+
+use teralife_core::{
+    Cells, Rect, Result, Rule, error::bail, identity::shape::Shape, life::Neighbours,
+    units::counted,
+};
+use teralife_engine::cpu::SheetLogic;
+
+/// Generations for which objects must leave each other alone, and so the longest period.
+const HORIZON: u32 = 64;
+
+/// The most cells that a cluster may span either way, over those generations.
+const WIDEST: u32 = 128;
+
+/// What a torus holds; see [`Universe::census_async`](crate::Universe::census_async).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The commonest first, and otherwise by apgcode.
+    pub species: Vec<Species>,
+    /// The cells that are in no object. With the species' cells, they add up to the population.
+    pub remainder: u64,
+}
+
+impl Census {
+    /// The number of objects of all species.
+    pub fn objects(&self) -> u64 {
+        self.species.iter().map(|species| species.count).sum()
+    }
+}
+
+/// A census in one line, for people.
+pub fn headline(objects: u64, kinds: usize, remainder: u64) -> String {
+    let mut text = format!("{} of {}", counted(objects, "object"), counted(kinds as u64, "kind"));
+    if remainder > 0 {
+        text += &format!(", and {} unsettled or too large", counted(remainder, "cell"));
+    }
+    text
+}
+
+/// The objects of a [`Census`] that are the same but for their place, phase and orientation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Species {
+    /// Catagolue's canonical code, which also parses as a [`Pattern`](crate::Pattern).
+    pub apgcode: String,
+    /// Its common name, if teralife knows one.
+    pub name: Option<&'static str>,
+    /// How many there are.
+    pub count: u64,
+    /// The cells that they have together, in their present phases.
+    pub cells: u64,
+    /// The bounds of the one nearest to the middle of the torus.
+    pub example: Rect,
+}
+
+/// A census while it is being taken.
+#[derive(Default)]
+pub struct Findings {
+    species: BTreeMap<String, Species>,
+    remainder: u64,
+}
+
+impl Findings {
+    /// Adds the objects of `found`, which has their `example` elsewhere.
+    fn add(&mut self, found: &Species, example: Rect) {
+        let Some(known) = self.species.get_mut(&found.apgcode) else {
+            self.species.insert(found.apgcode.clone(), Species { example, ..found.clone() });
+            return;
+        };
+        known.count += found.count;
+        known.cells += found.cells;
+        let rank =
+            |rect: Rect| (rect.x.pow(2) + rect.y.pow(2), rect.y, rect.x, rect.width, rect.height);
+        if rank(example) < rank(known.example) {
+            known.example = example;
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for species in other.species.values() {
+            self.add(species, species.example);
+        }
+        self.remainder += other.remainder;
+    }
+
+    pub fn finish(self) -> Census {
+        let mut species: Vec<Species> = self.species.into_values().collect();
+        species.sort_by_key(|species| std::cmp::Reverse(species.count));
+        Census { species, remainder: self.remainder }
+    }
+}
+
+/// The splits of normalised clusters.
+type Memory = HashMap<Shape, Split>;
+
+/// Surveys tracts under one rule, on any number of threads at once.
+pub struct Surveyor {
+    rule: Rule,
+    logic: SheetLogic,
+    /// Those that no thread is using.
+    memories: Mutex<Vec<Memory>>,
+}
+
+impl Surveyor {
+    /// Fails on a rule under which there can be no census.
+    pub fn check(rule: Rule) -> Result<()> {
+        let why = if rule.states() > 2 {
+            "apgcodes here have only two states"
+        } else if rule.fills_empty_space() {
+            "B0 leaves no empty space between objects"
+        } else if rule.neighbours == Neighbours::Hexagonal {
+            "apgcodes here have the symmetries of squares, not of hexagons"
+        } else {
+            return Ok(());
+        };
+        bail!(Rule, "there can be no census under {}: {why}", rule.label())
+    }
+
+    pub fn new(rule: Rule) -> Result<Self> {
+        Self::check(rule)?;
+        Ok(Self { rule, logic: SheetLogic::new(rule, 0), memories: Mutex::default() })
+    }
+
+    /// The census of a whole torus, which has these `cells`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn survey_torus(&self, cells: &Cells) -> Result<Census> {
+        let torus = teralife_core::Size::new(cells.width(), cells.height())?;
+        let mut findings = Findings::default();
+        for tract in Tract::all(torus, Tract::SIDE) {
+            let Rect { width, height, .. } = tract.surroundings;
+            let mut surroundings = Cells::new(width as u32, height as u32)?;
+            for (area, corner) in torus.pieces(tract.surroundings)? {
+                surroundings.paste(corner, cells, area, teralife_core::life::Blend::Replace);
+            }
+            findings.merge(&self.survey(tract, &surroundings)?);
+        }
+        Ok(findings.finish())
+    }
+
+    /// What belongs to `tract`, given the `cells` of its surroundings.
+    pub fn survey(&self, tract: Tract, cells: &Cells) -> Result<Findings> {
+        /// A memory is emptied when its clusters are this many, and keeps none of more cells.
+        const MOST_CLUSTERS: usize = 1 << 14;
+        const MOST_CELLS: u64 = 64;
+
+        let memories = || self.memories.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memory = memories().pop().unwrap_or_default();
+        let mut findings = Findings::default();
+        let visit = |cluster: Shape| {
+            let bounds = cluster.bounds();
+            let mut add = |split: &Split| {
+                for object in &split.objects {
+                    findings.add(object, tract.place(bounds, object.example));
+                }
+                findings.remainder += split.remainder;
+            };
+            let cluster = cluster.normalised();
+            if let Some(split) = memory.get(&cluster) {
+                return add(split);
+            }
+            let split = Split::of(&cluster, self.rule);
+            add(&split);
+            if memory.len() >= MOST_CLUSTERS {
+                memory.clear();
+            }
+            if cluster.population() <= MOST_CELLS {
+                memory.insert(cluster, split);
+            }
+        };
+        let sprawling = clusters::visit(tract, cells, self.rule, &self.logic, visit)?;
+        findings.remainder += sprawling;
+        memories().push(memory);
+        Ok(findings)
+    }
+}

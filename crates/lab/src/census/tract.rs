@@ -1,0 +1,105 @@
+//! Cuts a torus into parts that can be surveyed apart.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{HORIZON, WIDEST};
+use teralife_core::{Rect, Size, life::Area};
+
+/// Cells on each side of a tract that decide what its clusters are. A cluster may reach out so
+/// far, another may come within two cells of it, and news travels a cell a generation.
+const MARGIN: u32 = WIDEST + 2 + HORIZON;
+
+/// A part of a torus. It owns each cluster whose first cell lies in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Tract {
+    torus: Size,
+    /// The tract with its margins, in Golly's coordinates. It has none along an axis on which it
+    /// goes all the way round.
+    pub surroundings: Rect,
+    /// The tract itself, within those.
+    pub(super) own: Area,
+}
+
+/// The stretch of a tract along one axis.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    length: u32,
+    margin: u32,
+}
+
+fn spans(side: u32, longest: u32) -> impl Iterator<Item = Span> + Clone {
+    let is_whole = side <= longest + 2 * MARGIN;
+    let (step, margin) = if is_whole { (side, 0) } else { (longest, MARGIN) };
+    let span = move |start: u32| Span { start, length: step.min(side - start), margin };
+    (0..side).step_by(step as usize).map(span)
+}
+
+impl Tract {
+    /// The usual side. A page has only one thread for the census, which must not be held for long.
+    pub const SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
+
+    fn of(torus: Size, across: Span, down: Span) -> Self {
+        let corner = torus.rect();
+        let start = |span: Span| i64::from(span.start) - i64::from(span.margin);
+        let length = |span: Span| u64::from(span.length + 2 * span.margin);
+        let (x, y) = (corner.x + start(across), corner.y + start(down));
+        Self {
+            torus,
+            surroundings: Rect::new(x, y, length(across), length(down)),
+            own: Area {
+                x: across.margin,
+                y: down.margin,
+                width: across.length,
+                height: down.length,
+            },
+        }
+    }
+
+    /// The tracts of a `torus`, row by row, each about `side` cells square.
+    pub fn all(torus: Size, side: u32) -> impl Iterator<Item = Self> {
+        let row =
+            move |down| spans(torus.width(), side).map(move |across| Self::of(torus, across, down));
+        spans(torus.height(), side).flat_map(row)
+    }
+
+    /// The tracts of the plane that cells within some `areas` can reach.
+    pub fn near(areas: &[Area], side: u32) -> Vec<Self> {
+        let reach = |cells: Range<u32>| {
+            let end = (cells.end + HORIZON).min(Size::MAX_SIDE);
+            cells.start.saturating_sub(HORIZON) / side..end.div_ceil(side)
+        };
+        let mut places = BTreeSet::new();
+        for area in areas {
+            for row in reach(area.rows()) {
+                places.extend(reach(area.columns()).map(|column| (row, column)));
+            }
+        }
+        let span = |index: u32| {
+            let start = index * side;
+            Span { start, length: side.min(Size::MAX_SIDE - start), margin: MARGIN }
+        };
+        places
+            .into_iter()
+            .map(|(row, column)| Self::of(Size::PLANE, span(column), span(row)))
+            .collect()
+    }
+
+    /// The number of cells in it.
+    pub fn cells(&self) -> u64 {
+        self.own.cells()
+    }
+
+    /// Generations for which it is run. On a tiny torus, a glider's path would soon close on itself.
+    pub(super) fn horizon(&self) -> u32 {
+        HORIZON.min(self.torus.width()).min(self.torus.height())
+    }
+
+    /// Where on the torus a `part` of a `cluster` is. The cluster is placed within the surroundings.
+    pub(super) fn place(&self, cluster: Rect, part: Rect) -> Rect {
+        let corner = self.surroundings;
+        let [x, y] =
+            self.torus.wrap([corner.x + cluster.x + part.x, corner.y + cluster.y + part.y]);
+        Rect { x, y, ..part }
+    }
+}

@@ -1,0 +1,197 @@
+//! Keeps an ensemble's slots full of soups, and puts their fates back in order.
+
+use std::{cmp::Reverse, collections::VecDeque, fmt};
+
+use pollster::block_on;
+
+use super::{
+    Fate, Soups,
+    hunt::{Hunt, Standing, Terms},
+};
+use crate::{
+    Census, Options, Result,
+    engine::{
+        Description, Pending,
+        cpu::Threads,
+        ensemble::{self, Ensemble, Outcome, TORI, Trial},
+    },
+    lab::census::Surveyor,
+};
+
+/// A soup in a slot.
+struct Occupant {
+    hunt: Hunt,
+    /// How many soups began before it.
+    number: u64,
+}
+
+/// Slots whose trials go together.
+struct Team {
+    free_slots: Vec<u32>,
+    /// In the order of their trials.
+    occupants: Vec<Occupant>,
+    outcomes: Option<Pending<Vec<Outcome>>>,
+}
+
+/// The [`Fate`] of each of some [`Soups`], in the order of their seeds. After an error there are no more.
+pub struct Fates {
+    terms: Terms,
+    ensemble: Box<dyn Ensemble>,
+    /// The one whose turn is next comes first.
+    teams: VecDeque<Team>,
+    seeds: Box<dyn Iterator<Item = u64> + Send>,
+    /// A place for each soup that has begun and is not yet handed out.
+    queue: VecDeque<Option<Fate>>,
+    /// While one soup holds up so many, no more begin.
+    longest_queue: usize,
+    handed_out: u64,
+    count: u64,
+    surveying: Option<(Surveyor, Threads)>,
+}
+
+impl Fates {
+    pub(super) fn new(
+        soups: &Soups,
+        seeds: Box<dyn Iterator<Item = u64> + Send>,
+        options: &Options,
+    ) -> Result<Self> {
+        let recipe = soups.recipe;
+        let mut surveying = None;
+        if soups.takes_census {
+            surveying = Some((
+                Surveyor::new(recipe.rule)?,
+                Threads::new(options.threads, recipe.count.max(1))?,
+            ));
+        }
+        let ensemble = ensemble::build(recipe, options)?;
+        let roster = ensemble.roster();
+        let team = |team: u32| Team {
+            free_slots: (team * roster.slots..(team + 1) * roster.slots).collect(),
+            occupants: Vec::new(),
+            outcomes: None,
+        };
+        // A fate with a census takes over ten times the memory.
+        let most_waiting = if soups.takes_census { 1 << 17 } else { 1 << 21 };
+        Ok(Self {
+            terms: Terms { limit: soups.limit, stride: roster.generations },
+            ensemble,
+            teams: (0..roster.teams).map(team).collect(),
+            seeds,
+            queue: VecDeque::new(),
+            longest_queue: (256 * (roster.teams * roster.slots) as usize).min(most_waiting),
+            handed_out: 0,
+            count: recipe.count,
+            surveying,
+        })
+    }
+
+    /// The next fate, as the iterator gives it, unless `goes_on` returns false first. That is asked
+    /// before each short piece of work. After it has said no, a later call carries on.
+    pub fn next_while(&mut self, mut goes_on: impl FnMut() -> bool) -> Option<Result<Fate>> {
+        while !self.is_done() {
+            if let Some(fate) = self.take_known() {
+                return Some(Ok(fate));
+            }
+            if !goes_on() {
+                break;
+            }
+            if let Err(error) = self.work() {
+                self.count = self.handed_out;
+                return Some(Err(error));
+            }
+        }
+        None
+    }
+
+    pub(crate) fn describe(&self) -> Description {
+        self.ensemble.describe()
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        self.handed_out == self.count
+    }
+
+    /// The next fate, if it is known already.
+    pub(crate) fn take_known(&mut self) -> Option<Fate> {
+        let fate = self.queue.pop_front_if(|place| place.is_some())?;
+        self.handed_out += 1;
+        fate
+    }
+
+    /// Does a short piece of the work: ends one team's round of trials, and starts its next.
+    pub(crate) fn work(&mut self) -> Result<()> {
+        let Some(mut team) = self.teams.pop_front() else { return Ok(()) };
+        if let Some(outcomes) = team.outcomes.take() {
+            self.learn(&mut team, block_on(outcomes)?)?;
+        }
+        while self.queue.len() < self.longest_queue
+            && let Some(&slot) = team.free_slots.last()
+            && let Some(seed) = self.seeds.next()
+        {
+            team.free_slots.pop();
+            let number = self.handed_out + self.queue.len() as u64;
+            team.occupants.push(Occupant { hunt: Hunt::new(seed, slot), number });
+            self.queue.push_back(None);
+        }
+        let trial = |occupant: &Occupant| occupant.hunt.trial(self.terms);
+        team.occupants.sort_unstable_by_key(|occupant| {
+            let Trial { is_paired, generations, .. } = trial(occupant);
+            (is_paired, Reverse(generations))
+        });
+        if !team.occupants.is_empty() {
+            let trials: Vec<Trial> = team.occupants.iter().map(trial).collect();
+            team.outcomes = Some(self.ensemble.start(&trials)?);
+        }
+        self.teams.push_back(team);
+        Ok(())
+    }
+
+    fn learn(&mut self, team: &mut Team, outcomes: Vec<Outcome>) -> Result<()> {
+        // The places in the queue of those that want a census, and their tori.
+        let mut places = Vec::new();
+        let mut tori = Vec::new();
+        for (mut occupant, outcome) in std::mem::take(&mut team.occupants).into_iter().zip(outcomes)
+        {
+            let Standing::Ended(cycle) = occupant.hunt.learn(outcome, self.terms) else {
+                team.occupants.push(occupant);
+                continue;
+            };
+            let Occupant { hunt, number } = occupant;
+            let place = (number - self.handed_out) as usize;
+            self.queue[place] = Some(Fate { seed: hunt.seed(), cycle, census: None });
+            team.free_slots.push(hunt.runner / TORI);
+            if cycle.is_some() && self.surveying.is_some() {
+                places.push(place);
+                tori.push(hunt.runner);
+            }
+        }
+        for (place, census) in places.into_iter().zip(self.survey(&tori)?) {
+            if let Some(fate) = &mut self.queue[place] {
+                fate.census = Some(census);
+            }
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, tori: &[u32]) -> Result<Vec<Census>> {
+        let Some((surveyor, threads)) = self.surveying.as_ref().filter(|_| !tori.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let all_cells = block_on(self.ensemble.read(tori)?)?;
+        threads.map_long(all_cells, |cells| surveyor.survey_torus(&cells)).into_iter().collect()
+    }
+}
+
+impl Iterator for Fates {
+    type Item = Result<Fate>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_while(|| true)
+    }
+}
+
+impl fmt::Debug for Fates {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Fates({} of {}, {})", self.handed_out, self.count, self.describe().kind)
+    }
+}

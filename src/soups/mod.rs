@@ -1,0 +1,125 @@
+//! Runs many soups, each until its cells repeat.
+
+mod fates;
+mod hunt;
+
+pub use fates::Fates;
+
+use crate::{
+    Census, Options, Result, Rule, Size, Soup, engine::ensemble::Recipe, error::bail,
+    lab::census::Surveyor,
+};
+
+/// The cycle that a soup ends in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// The first generation whose cells ever recur.
+    pub transient: u64,
+    /// The least number of generations after which they do. A glider must circle the torus.
+    pub period: u64,
+    /// The population at generation `transient`.
+    pub population: u64,
+}
+
+/// What became of one soup.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fate {
+    /// The soup's seed.
+    pub seed: u64,
+    /// `None` if no two generations up to the limit have the same cells.
+    pub cycle: Option<Cycle>,
+    /// The objects at the start of the cycle, if there is one and they were asked for.
+    pub census: Option<Census>,
+}
+
+/// Soups of one size, rule and density, with successive seeds.
+///
+/// Their fates are exact, and so the same on every engine.
+///
+/// ```
+/// use teralife::{Options, Rule, Size, Soup, Soups};
+///
+/// let soups = Soups::new(Size::new(32, 32)?, Rule::LIFE, Soup::new(0.3, 1)?, 100);
+/// for fate in soups.run(&Options::new())? {
+///     let fate = fate?;
+///     if let Some(cycle) = fate.cycle {
+///         println!("seed {} settles at generation {}", fate.seed, cycle.transient);
+///     }
+/// }
+/// # Ok::<(), teralife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Soups {
+    recipe: Recipe,
+    limit: u64,
+    takes_census: bool,
+}
+
+impl Soups {
+    pub(crate) const USUAL_LIMIT: u64 = 100_000;
+
+    /// `count` soups: `first`, and those with the seeds after its own.
+    pub fn new(size: Size, rule: Rule, first: Soup, count: u64) -> Self {
+        let recipe = Recipe { size, rule, soup: first, count };
+        Self { recipe, limit: Self::USUAL_LIMIT, takes_census: false }
+    }
+
+    /// Sets the generation by which a soup must have repeated, instead of 100,000. Proving that one
+    /// has not takes twice as many.
+    #[must_use]
+    pub fn limit(self, generations: u64) -> Self {
+        Self { limit: generations, ..self }
+    }
+
+    /// Whether each fate comes with a [`Census`].
+    #[must_use]
+    pub fn census(self, takes_census: bool) -> Self {
+        Self { takes_census, ..self }
+    }
+
+    /// Fails if the numbers or the rule cannot serve.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Recipe { size, soup, count, rule } = self.recipe;
+        if size.is_plane() {
+            bail!(Argument, "soups run on tori, not on the plane");
+        } else if soup.seed().checked_add(count.saturating_sub(1)).is_none() {
+            bail!(Argument, "{count} seeds from {} on would go beyond 2^64 - 1", soup.seed());
+        } else if self.limit == 0 {
+            bail!(Argument, "no soup can repeat within 0 generations");
+        }
+        if self.takes_census { Surveyor::check(rule) } else { Ok(()) }
+    }
+
+    /// Starts them. The work is done as their fates are asked for, in constant memory.
+    pub fn run(&self, options: &Options) -> Result<Fates> {
+        self.run_some(Vec::new(), 0, options)
+    }
+
+    /// Runs the seeds of `samples`, and then all the soups but the first `skipped`.
+    pub(crate) fn run_some(
+        &self,
+        samples: Vec<u64>,
+        skipped: u64,
+        options: &Options,
+    ) -> Result<Fates> {
+        self.check()?;
+        let Recipe { soup, count, .. } = self.recipe;
+        let most = (count - skipped).saturating_add(samples.len() as u64);
+        let seeds =
+            samples.into_iter().chain((skipped..count).map(move |index| soup.seed() + index));
+        self.run_seeds(Box::new(seeds), most, options)
+    }
+
+    /// Runs these `seeds` instead of its own. There are at `most` so many, and no more fates must
+    /// be asked for than there are seeds.
+    pub(crate) fn run_seeds(
+        &self,
+        seeds: Box<dyn Iterator<Item = u64> + Send>,
+        most: u64,
+        options: &Options,
+    ) -> Result<Fates> {
+        Fates::new(&Self { recipe: Recipe { count: most, ..self.recipe }, ..*self }, seeds, options)
+    }
+}

@@ -1,0 +1,35 @@
+use crate::{
+    EngineKind, Format, Options, Pattern, Universe,
+    format::{
+        Source,
+        snapshot::{Fingerprint, Provenance, summary},
+    },
+};
+
+fn on_cpu() -> Options {
+    Options { engine: EngineKind::Cpu, ..Options::new() }
+}
+
+fn snapshot(universe: &mut Universe) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    universe.write(Format::Snapshot, &mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn a_version_2_checkpoint_still_opens_and_knows_its_rows() {
+    let bytes = include_bytes!("../../../tests/data/life-v2.tlife");
+    let mut rows = Fingerprint::default();
+    for line in include_str!("../../../tests/data/life.csv").lines().skip(1) {
+        let fields: Vec<&str> = line.split(',').collect();
+        rows.add(fields[0].parse().unwrap(), fields[1].parse().unwrap());
+    }
+    let summary = summary(&Source::bytes(bytes, None)).unwrap();
+    assert_eq!(summary.provenance, Provenance { is_checkpoint: true, rows: Some(rows) });
+
+    // Without what it knows of its run, it is the version 1 file of the same cells.
+    let pattern = Pattern::from_bytes(bytes).unwrap();
+    let mut universe = Universe::from_pattern(&pattern, &on_cpu()).unwrap();
+    assert_eq!(universe.checksum().unwrap().to_string(), "ca98f91f62fd9717");
+    assert_eq!(snapshot(&mut universe), include_bytes!("../../../tests/data/life-v1.tlife"));
+}

@@ -1,0 +1,31 @@
+mod census;
+mod identity;
+mod soups;
+mod stability;
+
+use crate::{Cells, Pattern, Rule, identity::shape::Shape};
+
+/// A built-in pattern, an apgcode or RLE.
+fn cells(text: &str) -> Cells {
+    Pattern::builtin(text).or_else(|_| text.parse()).unwrap().to_cells(Rule::LIFE).unwrap()
+}
+
+fn cells_of(shape: &Shape) -> Cells {
+    let (shape, bounds) = (shape.normalised(), shape.bounds());
+    let mut cells = Cells::new(bounds.width as u32, bounds.height as u32).unwrap();
+    for cell in shape.cells() {
+        cells.set(cell.x as u32, cell.y as u32, cell.value).unwrap();
+    }
+    cells
+}
+
+/// So many phases of a pattern of Life, each in all eight orientations.
+fn appearances(text: &str, phases: u64) -> Vec<Cells> {
+    let phase =
+        std::iter::successors(Some(Shape::of(&cells(text))), |shape| Some(shape.next(Rule::LIFE)));
+    phase
+        .take(phases as usize)
+        .flat_map(|shape| shape.orientations().collect::<Vec<_>>())
+        .map(|shape| cells_of(&shape))
+        .collect()
+}

@@ -1,0 +1,7 @@
+//! Tests of the crates below this one that need a `Universe`.
+
+mod cpu;
+#[cfg(feature = "window")]
+mod density;
+mod format;
+mod lab;
