@@ -8,10 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{
-    signals::Signals,
-    stream::{Stream, is_stream},
-};
+use super::stream::{Stream, is_stream};
 use crate::{Error, Result};
 
 pub(super) struct Appender {
@@ -32,10 +29,10 @@ fn open_after(path: &Path, length: u64) -> io::Result<File> {
 
 impl Appender {
     /// A file keeps its first `length` bytes, and the rest is cut off.
-    pub fn open(path: &Path, length: u64, signals: &Signals) -> Result<Self> {
+    pub fn open(path: &Path, length: u64) -> Result<Self> {
         let mut file = None;
         let out: Box<dyn Write> = if is_stream(path) {
-            Box::new(Stream::new(path, signals)?)
+            Box::new(Stream::new(path)?)
         } else {
             let opened = open_after(path, length).map_err(|error| Error::writing(path, error))?;
             Box::new(file.insert(Arc::new(opened)).clone())

@@ -1,4 +1,4 @@
-//! `bench`.
+//! The `bench` command, which measures this machine's engines and kernels.
 
 use crate::{
     ErrorKind, Result,

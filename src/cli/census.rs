@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, fs::Metadata, io::Write, path::Path};
 
-use super::{signals::Signals, stream};
+use super::stream;
 use crate::{Census, Fate, Result};
 
 /// The columns of every census. That of soups has one more.
@@ -98,8 +98,8 @@ impl Totals {
     }
 
     /// Replaces the file at `path`. Totals of soups `has_seeds`.
-    pub fn save(&self, path: &Path, has_seeds: bool, signals: &Signals) -> Result<()> {
-        let mut file = stream::create(path, false, signals)?;
+    pub fn save(&self, path: &Path, has_seeds: bool) -> Result<()> {
+        let mut file = stream::create(path, false)?;
         self.write_rows(&mut file, has_seeds)?;
         file.commit()
     }

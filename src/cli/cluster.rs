@@ -23,7 +23,7 @@ pub(super) struct ClusterArguments {
     halo: Option<u32>,
 }
 
-/// Fits options to where they are used.
+/// Changes options so that they use all the ranks, or one rank's own device and cores.
 pub(super) type Adapt<'a> = &'a dyn Fn(Options) -> Options;
 
 impl ClusterArguments {
@@ -31,7 +31,8 @@ impl ClusterArguments {
         self.halo.unwrap_or(crate::engine::cpu::GHOSTS)
     }
 
-    /// Runs a `command`, which is given what makes options use the ranks, if there are any.
+    /// Runs `command` on rank 0, or in this process without `--mpi`. It is given a function that
+    /// makes its options use the ranks.
     pub fn run(
         &self,
         command: impl FnOnce(Adapt<'_>) -> Result<ExitCode> + Send,
@@ -39,8 +40,8 @@ impl ClusterArguments {
         self.run_after(|_, _| Ok(String::new()), |spread, _| command(spread))
     }
 
-    /// The same, once each rank has done something `first`, alone. That is given the rank, and what
-    /// makes options use its own device and cores. The command also gets what each has to say.
+    /// Like [`Self::run`], but each rank calls `first` beforehand, with its number and a function
+    /// that makes options use its own device. `command` gets the texts that those calls return.
     pub fn run_after(
         &self,
         first: impl FnOnce(u32, Adapt<'_>) -> Result<String> + Send,
@@ -58,7 +59,7 @@ impl ClusterArguments {
             use crate::engine::sharded::{
                 Message, Outbox, Ranks, Transport, Worker, pack_bytes, unpack_bytes,
             };
-            let lead = |link: Arc<crate::cluster::Link>| {
+            let lead = |link: Arc<crate::cluster::LeaderLink>| {
                 let ask = |rank| link.ask(rank, Message::default());
                 let mut reports = Vec::new();
                 for answer in (0..link.ranks).map(ask).collect::<Vec<_>>() {
@@ -69,14 +70,14 @@ impl ClusterArguments {
                 let ranks = Arc::new(ranks);
                 command(&|options| Options { maker: Some(ranks.clone()), ..options }, reports)
             };
-            on_ranks(lead, |desk| {
-                if desk.next_job().is_some() {
-                    let report = first(desk.rank, &|options| desk.seat.adapt(options))?;
-                    desk.answer(pack_bytes(report.as_bytes()));
+            on_ranks(lead, |link| {
+                if link.next_job().is_some() {
+                    let report = first(link.rank, &|options| link.seat.adapt(options))?;
+                    link.answer(pack_bytes(report.as_bytes()));
                 }
-                let mut worker = Worker::at(desk.seat.clone());
-                while let Some(job) = desk.next_job() {
-                    worker.receive(job, desk)?;
+                let mut worker = Worker::at(link.seat.clone());
+                while let Some(job) = link.next_job() {
+                    worker.receive(job, link)?;
                 }
                 Ok(())
             })
@@ -94,8 +95,8 @@ pub(super) fn lacks_mpi() -> crate::Error {
 /// Has rank 0 `lead`, and all ranks `serve`.
 #[cfg(feature = "mpi")]
 pub(super) fn on_ranks(
-    lead: impl FnOnce(std::sync::Arc<crate::cluster::Link>) -> Result<ExitCode> + Send,
-    serve: impl FnOnce(&mut crate::cluster::Desk) -> Result<()> + Send,
+    lead: impl FnOnce(std::sync::Arc<crate::cluster::LeaderLink>) -> Result<ExitCode> + Send,
+    serve: impl FnOnce(&mut crate::cluster::WorkerLink) -> Result<()> + Send,
 ) -> Result<ExitCode> {
     // The leader catches its own signals, once it has something to save. A Ctrl-C is not passed on
     // to it, as it would then have two.
@@ -106,11 +107,11 @@ pub(super) fn on_ranks(
         if std::env::var_os("RUST_LOG").is_none() {
             log::set_max_level(log::LevelFilter::Error);
         }
-        let signals = super::signals::Signals::catch()?;
+        super::signals::catch()?;
         let is_passed_on = |&number: &u8| i32::from(number) != signal_hook::consts::SIGINT;
-        Ok(Box::new(move || signals.received().filter(is_passed_on)))
+        Ok(Box::new(move || super::signals::received().filter(is_passed_on)))
     };
-    let lead = |link: std::sync::Arc<crate::cluster::Link>| match launched() {
+    let lead = |link: std::sync::Arc<crate::cluster::LeaderLink>| match launched() {
         Some((0, ranks)) if link.ranks == 1 => bail!(
             Argument,
             "{ranks} ranks were started, but MPI has not joined them: use the launcher of the MPI \
@@ -120,7 +121,7 @@ pub(super) fn on_ranks(
         Some(_) if link.ranks == 1 => Ok(ExitCode::SUCCESS),
         _ => lead(link),
     };
-    crate::cluster::run(|link| super::status_of(lead(link)), serve, signal)
+    crate::cluster::run(|link| super::report::status_of(lead(link)), serve, signal)
 }
 
 /// This process's rank and the number of ranks, if a launcher has started several.

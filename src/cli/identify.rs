@@ -1,9 +1,9 @@
-//! `identify`.
+//! The `identify` command, which says what kind of object a pattern is.
 
 use std::path::PathBuf;
 
 use super::{
-    bars::watch,
+    progress_bar::watch,
     world::{generations, open},
 };
 use crate::{
@@ -68,7 +68,7 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     let progress = Progress::default();
     let size = pattern.size().unwrap_or(Size::PLANE);
     let search = examine(&cells, size, rule, arguments.generations, &progress);
-    let verdict = watch("identifying", &progress, None, search)?;
+    let verdict = watch("identifying", &progress, search)?;
     if matches!(verdict, Verdict::Unsettled { .. }) {
         if !size.is_plane() {
             note!(

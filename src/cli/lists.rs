@@ -1,4 +1,4 @@
-//! `adapters`, `patterns` and `kernel`.
+//! The commands that only print a list: `adapters`, `patterns` and `kernel`.
 
 use std::collections::BTreeMap;
 

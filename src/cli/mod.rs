@@ -15,7 +15,6 @@ macro_rules! note {
 }
 
 mod appender;
-mod bars;
 mod bench;
 mod census;
 mod cluster;
@@ -23,6 +22,8 @@ mod csv;
 mod identify;
 mod lists;
 mod owner;
+mod progress_bar;
+mod report;
 mod run;
 mod signals;
 mod soups;
@@ -34,7 +35,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,36 +118,12 @@ pub fn main() -> ExitCode {
             report_panic(panic);
         }
     }));
-    status_of(execute(arguments))
+    report::status_of(execute(arguments))
 }
 
 fn is_later_rank() -> bool {
     let has_mpi = std::env::args_os().any(|argument| argument == "--mpi");
     has_mpi && cluster::launched().is_some_and(|(rank, _)| rank > 0)
-}
-
-/// The exit status of a command. Says what went wrong, if anything did.
-fn status_of(result: Result<ExitCode>) -> ExitCode {
-    match result {
-        Ok(status) => status,
-        Err(error) if error.closed_pipe => ExitCode::SUCCESS,
-        Err(error) => {
-            note!("error: {error}");
-            ExitCode::from(if error.kind() == ErrorKind::Argument { 2 } else { 1 })
-        }
-    }
-}
-
-fn say_json(json: &impl serde::Serialize) -> Result<()> {
-    say!("{}", serde_json::to_string(json).map_err(std::io::Error::from)?)
-}
-
-/// Says what went wrong, apart from a reader that has left. Returns whether anything did.
-fn report_failures(mut failures: Vec<Error>) -> bool {
-    failures.retain(|failure| !failure.closed_pipe);
-    failures.dedup_by_key(|failure| failure.to_string());
-    failures.iter().for_each(|failure| note!("error: {failure}"));
-    !failures.is_empty()
 }
 
 fn execute(arguments: Arguments) -> Result<ExitCode> {

@@ -3,7 +3,7 @@
 use std::{
     ffi::c_int,
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicU64, AtomicUsize, Ordering},
     },
     time::Instant,
@@ -17,9 +17,8 @@ use crate::Result;
 /// their signal twice, to the process and to its group.
 const SAME_INTERRUPT: u64 = 1000;
 
-/// Holds the number of the signal that asked to stop, or 0.
-#[derive(Clone)]
-pub(super) struct Signals(Arc<AtomicUsize>);
+/// The number of the signal that asked to stop, or 0.
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Whether the process was started with this signal ignored, as `nohup` does with SIGHUP.
 #[cfg(unix)]
@@ -49,35 +48,32 @@ fn end_on_second_interrupt() -> Result<()> {
     Ok(())
 }
 
-impl Signals {
-    /// From now on, only a second Ctrl-C ends the process at once.
-    pub fn catch() -> Result<Self> {
-        let signals = Self(Arc::default());
-        // These come first, so that a Ctrl-C is heeded from the moment that it is caught.
-        signals.stop_on(consts::SIGINT)?;
-        signals.stop_on(consts::SIGTERM)?;
-        end_on_second_interrupt()?;
-        #[cfg(unix)]
-        {
-            // A closed terminal, and what schedulers send before a job's time is up.
-            for signal in [consts::SIGHUP, consts::SIGUSR1, consts::SIGUSR2, consts::SIGXCPU] {
-                if !is_ignored(signal) {
-                    signals.stop_on(signal)?;
-                }
+fn stop_on(signal: c_int) -> Result<()> {
+    flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
+    Ok(())
+}
+
+/// Starts catching signals. From now on, only a second Ctrl-C ends the process at once.
+pub(super) fn catch() -> Result<()> {
+    // These come first, so that a Ctrl-C is heeded from the moment that it is caught.
+    stop_on(consts::SIGINT)?;
+    stop_on(consts::SIGTERM)?;
+    end_on_second_interrupt()?;
+    #[cfg(unix)]
+    {
+        // A closed terminal sends the first, and schedulers send the others before time is up.
+        for signal in [consts::SIGHUP, consts::SIGUSR1, consts::SIGUSR2, consts::SIGXCPU] {
+            if !is_ignored(signal) {
+                stop_on(signal)?;
             }
-            // A limit on the size of files then fails the write, as a full disk does.
-            flag::register(consts::SIGXFSZ, Arc::<std::sync::atomic::AtomicBool>::default())?;
         }
-        Ok(signals)
+        // A limit on the size of files then fails the write, as a full disk does.
+        flag::register(consts::SIGXFSZ, Arc::<std::sync::atomic::AtomicBool>::default())?;
     }
+    Ok(())
+}
 
-    fn stop_on(&self, signal: c_int) -> Result<()> {
-        flag::register_usize(signal, self.0.clone(), signal as usize)?;
-        Ok(())
-    }
-
-    /// The number of the signal that asked to stop, if one has.
-    pub fn received(&self) -> Option<u8> {
-        Some(self.0.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
-    }
+/// The number of the signal that asked to stop, if one has.
+pub(super) fn received() -> Option<u8> {
+    Some(RECEIVED.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
 }

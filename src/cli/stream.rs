@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use super::signals::Signals;
+use super::signals;
 use crate::{
     Error, Result,
     error::bail,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// How long a reader has to take one piece, once a signal has come.
-const PATIENCE: Duration = Duration::from_secs(2);
+const READER_TIMEOUT: Duration = Duration::from_secs(2);
 const PIECE: usize = 1 << 16;
 
 pub(super) fn is_dash(path: &Path) -> bool {
@@ -33,9 +33,9 @@ pub(super) fn is_stream(path: &Path) -> bool {
     is_dash(path) || place::is_stream(path)
 }
 
-/// Fails if more than one of these arguments, as they were written, wants to print.
-pub(super) fn check_one_printer(wishes: &[(&str, bool)]) -> Result<()> {
-    let mut printers = wishes.iter().filter(|wish| wish.1).map(|wish| wish.0);
+/// Fails if more than one option wants stdout. Each comes with its spelling, and whether it does.
+pub(super) fn check_one_printer(options: &[(&str, bool)]) -> Result<()> {
+    let mut printers = options.iter().filter(|option| option.1).map(|option| option.0);
     if let (Some(first), Some(second)) = (printers.next(), printers.next()) {
         bail!(Argument, "{first} and {second} both want stdout: put a file in place of the -");
     }
@@ -43,9 +43,9 @@ pub(super) fn check_one_printer(wishes: &[(&str, bool)]) -> Result<()> {
 }
 
 /// Starts writing to `path`, be it a stream or a file.
-pub(super) fn create(path: &Path, gzip: bool, signals: &Signals) -> Result<AtomicFile> {
+pub(super) fn create(path: &Path, gzip: bool) -> Result<AtomicFile> {
     if is_stream(path) {
-        return Ok(AtomicFile::over_stream(path, Stream::new(path, signals)?, gzip));
+        return Ok(AtomicFile::over_stream(path, Stream::new(path)?, gzip));
     }
     AtomicFile::create(path, gzip)
 }
@@ -53,15 +53,14 @@ pub(super) fn create(path: &Path, gzip: bool, signals: &Signals) -> Result<Atomi
 pub(super) struct Stream {
     path: PathBuf,
     pieces: Sender<Vec<u8>>,
-    /// One for each piece, until one fails.
+    /// The result of writing each piece, until one fails.
     results: Receiver<io::Result<()>>,
-    signals: Signals,
     /// Why nothing more can be written.
     failure: Option<io::Error>,
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Write>> {
-    // Opened again, a file that these are redirected to would get a second position to write at.
+    // If stdout or stderr is redirected to a file, opening that again would write over its lines.
     if is_stdout(path) {
         return Ok(Box::new(io::stdout()));
     }
@@ -71,7 +70,7 @@ fn open(path: &Path) -> io::Result<Box<dyn Write>> {
     Ok(Box::new(place::open_stream(path)?))
 }
 
-fn serve(
+fn write_pieces(
     path: &Path,
     pieces: Receiver<Vec<u8>>,
     results: &Sender<io::Result<()>>,
@@ -86,28 +85,28 @@ fn serve(
 }
 
 impl Stream {
-    pub fn new(path: &Path, signals: &Signals) -> Result<Self> {
+    pub fn new(path: &Path) -> Result<Self> {
         let (pieces, incoming) = channel();
         let (outgoing, results) = channel();
         let own_path = path.to_owned();
         let work = move || {
-            let ended = serve(&own_path, incoming, &outgoing);
+            let ended = write_pieces(&own_path, incoming, &outgoing);
             _ = outgoing.send(ended);
         };
         std::thread::Builder::new().spawn(work).map_err(|error| Error::writing(path, error))?;
-        Ok(Self { path: path.to_owned(), pieces, results, signals: signals.clone(), failure: None })
+        Ok(Self { path: path.to_owned(), pieces, results, failure: None })
     }
 
-    /// Waits until the latest piece is written. A reader that is given up counts as one that left.
+    /// Waits until the latest piece is written. A reader that times out counts as one that left.
     fn wait(&self) -> io::Result<()> {
-        const GLANCE: Duration = Duration::from_millis(100);
+        const POLL_INTERVAL: Duration = Duration::from_millis(100);
         let mut waited = Duration::ZERO;
-        while waited < PATIENCE {
-            match self.results.recv_timeout(GLANCE) {
+        while waited < READER_TIMEOUT {
+            match self.results.recv_timeout(POLL_INTERVAL) {
                 Ok(result) => return result,
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) if self.signals.received().is_some() => {
-                    waited += GLANCE;
+                Err(RecvTimeoutError::Timeout) if signals::received().is_some() => {
+                    waited += POLL_INTERVAL;
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }

@@ -1,4 +1,4 @@
-//! `verify`.
+//! The `verify` command, which compares an engine with the reference.
 
 use std::process::ExitCode;
 
@@ -91,28 +91,28 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
                 "--surface, --size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
             );
         }
-        let mut trials = Trials { generations, prints: rank == 0, outcomes: Vec::new() };
-        trials.run_suite(&block_on(options(own)?.opened())?)?;
-        Ok(trials.outcomes.join("\n"))
+        let mut suite_run = SuiteRun { generations, prints: rank == 0, outcomes: Vec::new() };
+        suite_run.run_suite(&block_on(options(own)?.opened())?)?;
+        Ok(suite_run.outcomes.join("\n"))
     };
     cluster.run_after(alone, |spread, reports| {
-        let mut trials = Trials { generations, prints: true, outcomes: Vec::new() };
+        let mut suite_run = SuiteRun { generations, prints: true, outcomes: Vec::new() };
         for (rank, report) in reports.iter().enumerate() {
-            trials.outcomes.extend(report.lines().map(str::to_owned));
+            suite_run.outcomes.extend(report.lines().map(str::to_owned));
             if rank > 0 {
-                trials.print(&format!("rank {rank}"), report.lines());
+                suite_run.print(&format!("rank {rank}"), report.lines());
             }
         }
         if cluster.mpi {
             let rows = 2 * u64::from(cluster.halo()) * reports.len() as u64;
-            trials.run_group(&suite::across_ranks(rows, &options(spread)?)?)?;
+            suite_run.run_group(&suite::across_ranks(rows, &options(spread)?)?)?;
         }
-        trials.conclude()
+        suite_run.print_verdict()
     })
 }
 
-/// Says what is tested. A cluster describes only the ranks that get some of so many `rows`.
-fn introduce(options: &Options, rows: u32) -> Result<()> {
+/// Says which engine is tested. A cluster counts only the ranks that get some of the `rows`.
+fn print_engine(options: &Options, rows: u32) -> Result<()> {
     let mut probe = Universe::new(Size::of(1, rows), Rule::LIFE, options)?;
     say!("engine: {}", probe.inner().describe().text)?;
     if options.engine == EngineKind::Reference {
@@ -124,7 +124,10 @@ fn introduce(options: &Options, rows: u32) -> Result<()> {
 fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
     let world = arguments.world.world()?;
     let options = block_on(options.opened())?;
-    introduce(&options, if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 })?;
+    print_engine(
+        &options,
+        if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 },
+    )?;
     let generations = arguments.generations.unwrap_or(100);
     let verdict = check(&world, &options, generations)?;
     if let Some(mismatch) = verdict.mismatch {
@@ -140,17 +143,17 @@ fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The cases of the suite so far.
-struct Trials {
+/// Runs the cases of the suite, and collects their outcomes.
+struct SuiteRun {
     generations: u64,
     prints: bool,
-    /// A line for each: [`OK`], or how it differs.
+    /// One line for each case: [`OK`], or how it differs.
     outcomes: Vec<String>,
 }
 
 const OK: &str = "ok";
 
-impl Trials {
+impl SuiteRun {
     fn print<'a>(&self, name: &str, mut outcomes: impl Iterator<Item = &'a str>) {
         if self.prints {
             _ = say!("{name:<24} {}", outcomes.find(|&outcome| outcome != OK).unwrap_or(OK));
@@ -182,7 +185,7 @@ impl Trials {
 
     fn run_suite(&mut self, options: &Options) -> Result<()> {
         if self.prints {
-            introduce(options, 1)?;
+            print_engine(options, 1)?;
         }
         suite::groups(options)?.iter().try_for_each(|group| self.run_group(group))?;
         let mismatches = soups::CASES.into_iter().map(|case| soups::mismatch(case, options));
@@ -190,7 +193,7 @@ impl Trials {
         Ok(())
     }
 
-    fn conclude(&self) -> Result<ExitCode> {
+    fn print_verdict(&self) -> Result<ExitCode> {
         let (cases, generations) = (self.outcomes.len(), self.generations);
         let failures = self.outcomes.iter().filter(|&outcome| outcome != OK).count();
         if failures > 0 {

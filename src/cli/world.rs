@@ -60,12 +60,12 @@ pub(super) enum Engine {
     Reference,
 }
 
-/// Whether it lies from 0 to 1 is for [`Soup::new`] to say.
+/// Parses a density. [`Soup::new`] checks that it lies from 0 to 1.
 pub(super) fn density(text: &str) -> Result<f64, &'static str> {
     text.parse().map_err(|_| "give a number from 0 to 1, such as 0.5 for half")
 }
 
-/// A number of generations, of any type.
+/// Parses a number of generations, as a `u64` or a `NonZeroU64`.
 pub(super) fn generations<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str> {
     let number: u64 =
         text.parse().map_err(|_| "give a whole number below 2^64 in plain digits, such as 1000")?;
@@ -95,7 +95,7 @@ impl WorldArguments {
         self.file.is_some() || self.soup.is_some()
     }
 
-    /// Whether they say anything of the surface or its size.
+    /// Whether the arguments say anything of the surface or its size.
     pub fn has_surface(&self) -> bool {
         self.surface.is_some()
             || self.size.is_some()
@@ -135,8 +135,8 @@ impl WorldArguments {
         if let (Start::Patch(_, patch), None) = (&world.start, size) {
             note!("note: no size was given, so the soup's patch is {patch}; --size sets another");
         }
-        let is_files = world.pattern().and_then(Pattern::size) == Some(world.size);
-        if size.is_none() && !is_files && !world.size.is_plane() {
+        let is_size_from_file = world.pattern().and_then(Pattern::size) == Some(world.size);
+        if size.is_none() && !is_size_from_file && !world.size.is_plane() {
             note!("note: no size was given, so the torus is {}; --size sets another", world.size);
         }
         for warning in world.warnings() {
@@ -152,7 +152,7 @@ impl WorldArguments {
     }
 }
 
-/// The options for the values of these four flags.
+/// Turns the four flags that choose an engine into options.
 pub(super) fn engine_options(
     engine: Engine,
     adapter: Option<&str>,

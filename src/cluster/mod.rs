@@ -4,7 +4,7 @@
 //! for all that needs cells. Each rank *serves* those jobs on a thread of its own. Only the main
 //! thread calls MPI, so messages move while the others compute, and no rank ever blocks in a send.
 
-mod post;
+mod mpi_thread;
 
 use std::{
     process::ExitCode,
@@ -18,7 +18,7 @@ use std::{
 
 use futures_channel::oneshot;
 use mpi::{Threading, topology::SimpleCommunicator, traits::*};
-use post::{Errand, Post, Tag};
+use mpi_thread::{Command, MpiThread, Tag};
 
 use crate::{
     Error, ErrorKind, Result,
@@ -31,18 +31,18 @@ use crate::{
     memory,
 };
 
-/// How the leader reaches the ranks.
-pub(crate) struct Link {
+/// The leader's end of the connection, through which it gives the ranks their jobs.
+pub(crate) struct LeaderLink {
     pub ranks: u32,
-    errands: Sender<Errand>,
+    commands: Sender<Command>,
     /// The first thing that went wrong on any rank. No job is answered after it.
     failure: Arc<OnceLock<Error>>,
 }
 
-impl Transport for Link {
+impl Transport for LeaderLink {
     fn ask(&self, rank: u32, message: Message) -> Pending<Vec<u32>> {
         let (reply, answer) = oneshot::channel();
-        _ = self.errands.send(Errand::Ask(rank, message, reply));
+        _ = self.commands.send(Command::Ask(rank, message, reply));
         let failure = self.failure.clone();
         let ended = || Error::new(ErrorKind::Device, "the ranks have ended");
         Box::pin(
@@ -55,30 +55,30 @@ impl Transport for Link {
     }
 }
 
-/// Where a rank takes its jobs, and sends what comes of them.
-pub(crate) struct Desk {
+/// A rank's end of the connection: it receives jobs, and sends answers and rows.
+pub(crate) struct WorkerLink {
     pub rank: u32,
     pub ranks: u32,
     pub seat: Seat,
     jobs: Receiver<Message>,
-    errands: Sender<Errand>,
+    commands: Sender<Command>,
     is_over: Arc<AtomicBool>,
 }
 
-impl Desk {
+impl WorkerLink {
     /// Waits for the next job. There is none once the leader has finished.
     pub fn next_job(&self) -> Option<Message> {
         self.jobs.recv().ok().filter(|_| !self.is_over())
     }
 }
 
-impl Outbox for Desk {
+impl Outbox for WorkerLink {
     fn answer(&mut self, words: Vec<u32>) {
-        _ = self.errands.send(Errand::TellLeader(Tag::Answer, words));
+        _ = self.commands.send(Command::TellLeader(Tag::Answer, words));
     }
 
     fn send(&mut self, rank: u32, message: Message) {
-        _ = self.errands.send(Errand::Pass(rank, message));
+        _ = self.commands.send(Command::Send(rank, message));
     }
 
     fn is_over(&self) -> bool {
@@ -86,7 +86,7 @@ impl Outbox for Desk {
     }
 }
 
-/// This rank's place on its machine. Ranks that may run on the same cores share them out.
+/// Finds this rank's place on its machine. Ranks that may run on the same cores share them out.
 fn seat(world: &SimpleCommunicator) -> Seat {
     let machine = world.split_shared(world.rank());
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -100,10 +100,11 @@ fn seat(world: &SimpleCommunicator) -> Seat {
 }
 
 /// Has rank 0 `lead` and all ranks `serve`, and ends them together. Rank 0 gets the leader's
-/// status, and the others success. `signal` tells of one that has asked this rank to stop.
+/// status, and the others success. `signal` returns a function that reports a signal which has
+/// asked this rank to stop.
 pub(crate) fn run(
-    lead: impl FnOnce(Arc<Link>) -> ExitCode + Send,
-    serve: impl FnOnce(&mut Desk) -> Result<()> + Send,
+    lead: impl FnOnce(Arc<LeaderLink>) -> ExitCode + Send,
+    serve: impl FnOnce(&mut WorkerLink) -> Result<()> + Send,
     signal: impl FnOnce(u32) -> Result<Box<dyn Fn() -> Option<u8>>>,
 ) -> Result<ExitCode> {
     let (mpi, threading) = mpi::initialize_with_threading(Threading::Funneled)
@@ -114,51 +115,51 @@ pub(crate) fn run(
     let world = mpi.world();
     let (rank, ranks) = (world.rank() as u32, world.size() as u32);
     memory::HOLDERS.store(ranks.into(), Ordering::Relaxed);
-    let (errands, inbox) = channel();
-    let (tray, jobs) = channel();
+    let (commands, command_receiver) = channel();
+    let (job_sender, jobs) = channel();
     let is_over = Arc::new(AtomicBool::new(false));
-    let link = Arc::new(Link { ranks, errands: errands.clone(), failure: Arc::default() });
-    let mut desk = Desk {
+    let link = Arc::new(LeaderLink { ranks, commands: commands.clone(), failure: Arc::default() });
+    let mut worker_link = WorkerLink {
         rank,
         ranks,
         seat: seat(&world),
         jobs,
-        errands: errands.clone(),
+        commands: commands.clone(),
         is_over: is_over.clone(),
     };
-    let post = Post::new(&world, tray, link.failure.clone(), is_over);
+    let mpi_thread = MpiThread::new(&world, job_sender, link.failure.clone(), is_over);
 
     let fail = |error: Error| {
         let why = format!("rank {rank}: {error}");
-        _ = errands.send(Errand::TellLeader(Tag::Failure, pack_bytes(why.as_bytes())));
+        _ = commands.send(Command::TellLeader(Tag::Failure, pack_bytes(why.as_bytes())));
     };
     let signal = signal(rank).map_err(fail).unwrap_or_else(|()| Box::new(|| None));
     thread::scope(|scope| {
         let server = thread::Builder::new().spawn_scoped(scope, || {
-            let served = without_panic(|| serve(&mut desk));
+            let served = without_panic(|| serve(&mut worker_link));
             served.unwrap_or_else(|why| bail!(Device, "{why}")).unwrap_or_else(fail);
         });
         if let Err(error) = server {
             fail(error.into());
         }
         let leader = (rank == 0).then(|| {
-            let ending = Ending(errands.clone());
+            let end_on_drop = EndOnDrop(commands.clone());
             thread::Builder::new().spawn_scoped(scope, move || {
-                let _ending = ending;
+                let _end_on_drop = end_on_drop;
                 lead(link)
             })
         });
-        post.run(&inbox, &signal);
+        mpi_thread.run(&command_receiver, &signal);
         let Some(leader) = leader else { return Ok(ExitCode::SUCCESS) };
         Ok(leader?.join().unwrap_or(ExitCode::FAILURE))
     })
 }
 
 /// Ends all ranks when the leader is gone, however that comes about.
-struct Ending(Sender<Errand>);
+struct EndOnDrop(Sender<Command>);
 
-impl Drop for Ending {
+impl Drop for EndOnDrop {
     fn drop(&mut self) {
-        _ = self.0.send(Errand::End);
+        _ = self.0.send(Command::End);
     }
 }

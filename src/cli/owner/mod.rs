@@ -28,7 +28,7 @@ pub(super) use names::Names;
 pub(super) use stats::Layout;
 use stats::Stats;
 
-use super::{appender::Appender, signals::Signals, stream};
+use super::{appender::Appender, stream};
 use crate::{
     Activity, Error, Format, Result, Universe,
     format::{
@@ -56,7 +56,6 @@ pub(super) struct Owner {
     last_checkpoint: Occupant,
     /// Whether the last generation is safe in a snapshot, be that the checkpoint or an output.
     pub has_snapshot: bool,
-    signals: Signals,
 }
 
 /// Says what is doubtful about continuing a file at `generation`.
@@ -89,7 +88,6 @@ impl Owner {
         layout: Layout,
         world: &World,
         universe: &mut Universe,
-        signals: &Signals,
     ) -> Result<Self> {
         let every = layout.every;
         let generation = universe.generation();
@@ -108,10 +106,9 @@ impl Owner {
             resumes_in_place: claim.resumes_in_place,
             last_checkpoint: names.checkpoint.as_deref().map_or(Occupant::Nothing, Occupant::of),
             has_snapshot: false,
-            signals: signals.clone(),
         };
         let Some(path) = &names.stats else { return Ok(owner) };
-        let out = Appender::open(path, claim.kept.length, signals)?;
+        let out = Appender::open(path, claim.kept.length)?;
         let out = out.outliving_reader(!names.only_prints_rows());
         let mut stats = Stats::new(out, &claim.kept, counts.len(), layout)?;
         if let Some(lock) = &mut owner.stats_lock {
@@ -181,7 +178,7 @@ impl Owner {
         let Some(path) = self.names.checkpoint.clone() else { return Ok(()) };
         let mut file = match &self.checkpoint_lock {
             Some(lock) => AtomicFile::create_locked(lock)?,
-            None => stream::create(&path, false, &self.signals)?,
+            None => stream::create(&path, false)?,
         };
         universe.contents.provenance = self.provenance(true);
         universe.write(Format::Snapshot, &mut file)?;

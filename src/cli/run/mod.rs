@@ -1,4 +1,4 @@
-//! `run`.
+//! The `run` command, which advances one universe and saves the result.
 
 mod arguments;
 mod outputs;
@@ -18,10 +18,11 @@ use pollster::block_on;
 use runner::Runner;
 
 use super::{
-    bars::watch,
     census::{CensusSummary, Totals},
     owner::{Layout, Owner},
-    signals::Signals,
+    progress_bar::watch,
+    report::{report_failures, say_json},
+    signals,
     stream::{is_dash, is_stdout},
 };
 use crate::{
@@ -138,20 +139,20 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     }
 
     // Up to here, a signal finds nothing to save and nothing to clear away.
-    let signals = Signals::catch()?;
-    outputs.pictures.start(&signals)?;
+    signals::catch()?;
+    outputs.pictures.start()?;
     let has_density = !world.size.is_plane();
     let layout = Layout { every: arguments.every, has_activity: arguments.activity, has_density };
-    let mut owner = Owner::take(&names, layout, &world, &mut universe, &signals)?;
+    let mut owner = Owner::take(&names, layout, &world, &mut universe)?;
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);
     if owner.lacks_checkpoint() && limit != Some(first) {
         owner.checkpoint(&mut universe)?;
     }
     let stepping = Duration::ZERO;
-    let mut runner = Runner { arguments, universe, outputs, owner, stability, signals, stepping };
+    let mut runner = Runner { arguments, universe, outputs, owner, stability, stepping };
     let ended = runner.run(limit);
-    let Runner { mut universe, outputs, mut owner, stability, signals, stepping, .. } = runner;
+    let Runner { mut universe, outputs, mut owner, stability, stepping, .. } = runner;
 
     // Whatever goes wrong, all that can still be saved is. Files come before streams.
     let is_finished = ended.is_ok();
@@ -162,12 +163,12 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     if stats_are_printed {
         failures.extend(owner.flush().err());
     }
-    failures.extend(outputs.finish(&mut universe, &mut owner, &signals));
+    failures.extend(outputs.finish(&mut universe, &mut owner));
     failures.extend(owner.flush().err());
     let census = arguments
         .census
         .as_deref()
-        .map(|path| save_census(path, is_finished, &mut universe, &owner, &signals));
+        .map(|path| save_census(path, is_finished, &mut universe, &owner));
     let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok()?);
     let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.closed_pipe);
     if has_failed && !owner.has_snapshot && universe.generation() > first {
@@ -188,11 +189,11 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         print_profile(&options.profile, began.elapsed(), timestamps);
     }
 
-    if super::report_failures(failures) {
+    if report_failures(failures) {
         return Ok(ExitCode::FAILURE);
     }
     let generation = universe.generation();
-    if let Some(signal) = signals.received() {
+    if let Some(signal) = signals::received() {
         note!("stopped by a signal at generation {generation}");
         return Ok((128 + signal).into());
     }
@@ -205,11 +206,9 @@ fn save_census(
     is_finished: bool,
     universe: &mut Universe,
     owner: &Owner,
-    signals: &Signals,
 ) -> Result<Option<CensusSummary>> {
     let progress = Progress::default();
-    let census =
-        watch("taking the census", &progress, Some(signals), universe.take_census(&progress));
+    let census = watch("taking the census", &progress, universe.take_census(&progress));
     if census.is_err() && progress.is_cancelled() {
         note!("note: a signal stops the census, so none is written");
         return Ok(None);
@@ -217,14 +216,14 @@ fn save_census(
     let mut totals = Totals::default();
     totals.add(census?, None);
     owner.make_way_for_census(path, is_finished)?;
-    totals.save(path, false, signals)?;
+    totals.save(path, false)?;
     Ok(Some(totals.summary()))
 }
 
 /// `first` is the generation that the run started from.
 fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()> {
     if arguments.json {
-        return super::say_json(json);
+        return say_json(json);
     }
     let report = &json.report;
     let Report { width, height, rule, .. } = report;

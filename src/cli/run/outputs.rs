@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use pollster::block_on;
 
-use super::{Arguments, pictures::Pictures};
+use super::{arguments::Arguments, pictures::Pictures};
 use crate::{
     Error, Format, Result, Universe,
     cli::{
         owner::{Names, Owner},
-        signals::Signals,
         stream::{self, is_dash, is_stream},
     },
     world::World,
@@ -75,17 +74,12 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes every output, even if some fail, and returns the failures.
-    pub fn finish(
-        mut self,
-        universe: &mut Universe,
-        owner: &mut Owner,
-        signals: &Signals,
-    ) -> Vec<Error> {
+    pub fn finish(mut self, universe: &mut Universe, owner: &mut Owner) -> Vec<Error> {
         let mut write = |Still { path, format, gzip }: &Still| {
             let is_png = *format == Format::Png;
             let frame = is_png.then(|| self.pictures.png_frame(universe)).transpose()?;
             universe.contents.provenance = owner.make_way(path)?;
-            let mut file = stream::create(path, *gzip, signals)?;
+            let mut file = stream::create(path, *gzip)?;
             block_on(universe.encode(*format, frame, &mut file, &Default::default()))?;
             file.commit()?;
             for loss in universe.contents.losses(*format) {
@@ -98,7 +92,7 @@ impl<'a> Outputs<'a> {
         for still in &self.stills {
             failures.extend(write(still).err());
         }
-        failures.extend(self.pictures.finish(owner, signals));
+        failures.extend(self.pictures.finish(owner));
         failures
     }
 }

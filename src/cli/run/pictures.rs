@@ -7,7 +7,7 @@ use pollster::block_on;
 use super::arguments::PictureArguments;
 use crate::{
     Error, Rect, Result, Rule, Size, Universe,
-    cli::{owner::Owner, signals::Signals, stream},
+    cli::{owner::Owner, stream},
     error::bail,
     format::{
         atomic::AtomicFile,
@@ -24,14 +24,14 @@ pub(super) struct Pictures<'a> {
     arguments: &'a PictureArguments,
     size: Size,
     rule: Rule,
-    /// What they show, if that is known before the run.
+    /// The cells that the pictures show, if that is known before the run.
     region: Option<Rect>,
-    /// Otherwise, the rectangle around the cells of all frames so far.
+    /// The rectangle around the cells of all frames so far, if there is no `region`.
     touched: Option<Rect>,
     gifs: Vec<PathBuf>,
     /// The GIFs that are written as the run goes.
     animations: Vec<(PathBuf, Animation<AtomicFile>)>,
-    /// The frames of those that must wait for their region.
+    /// The frames of the GIFs whose region is known only at the end of the run.
     reel: Option<Reel>,
     /// The generation of the first frame, and the generations from each to the next.
     first: u64,
@@ -54,8 +54,8 @@ impl<'a> Pictures<'a> {
             ("--palette", arguments.palette.is_some()),
             ("--label", arguments.label),
         ];
-        let is_open = arguments.fit || world.size.is_plane();
-        let region = arguments.region.or((!is_open).then(|| world.size.rect()));
+        let follows_cells = arguments.fit || world.size.is_plane();
+        let region = arguments.region.or((!follows_cells).then(|| world.size.rect()));
         region.map_or(Ok(()), |region| world.size.check_holds(region, "region"))?;
         if let Some((flag, _)) = for_pictures.iter().find(|flag| flag.1)
             && gifs.is_empty()
@@ -88,7 +88,7 @@ impl<'a> Pictures<'a> {
         Ok(pictures)
     }
 
-    /// `usual_side` is that of the picture's format.
+    /// `usual_side` is the default of `--image-size` for the picture's format.
     fn frame(&self, region: Rect, usual_side: u32) -> Frame {
         let &PictureArguments { image_size, zoom, grid, palette, label, .. } = self.arguments;
         let zoom = zoom.unwrap_or(if self.region.is_none() || grid { Frame::CLOSE } else { 1 });
@@ -121,20 +121,15 @@ impl<'a> Pictures<'a> {
         Ok(())
     }
 
-    fn start_gif(
-        &self,
-        path: &Path,
-        frame: Frame,
-        signals: &Signals,
-    ) -> Result<Animation<AtomicFile>> {
-        let file = stream::create(path, false, signals)?;
+    fn start_gif(&self, path: &Path, frame: Frame) -> Result<Animation<AtomicFile>> {
+        let file = stream::create(path, false)?;
         Animation::new(file, frame, self.rule, self.arguments.fps.unwrap_or(USUAL_RATE))
     }
 
-    pub fn start(&mut self, signals: &Signals) -> Result<()> {
+    pub fn start(&mut self) -> Result<()> {
         let Some(region) = self.region else { return Ok(()) };
         for path in &self.gifs {
-            let animation = self.start_gif(path, self.frame(region, Frame::GIF_SIDE), signals)?;
+            let animation = self.start_gif(path, self.frame(region, Frame::GIF_SIDE))?;
             self.animations.push((path.clone(), animation));
         }
         Ok(())
@@ -145,8 +140,8 @@ impl<'a> Pictures<'a> {
     }
 
     /// Spaces the frames of a run from generation `first`, which lasts for at most `length`
-    /// generations. One that may end `soonest` after fewer starts with frames that suit so short a
-    /// run, and holds them back until it knows which it will keep.
+    /// generations. If it may already end after `soonest` generations, the frames start close
+    /// enough for that, and are held back until it is known which of them will be dropped.
     pub fn plan_frames(&mut self, first: u64, length: Option<u64>, soonest: Option<u64>) {
         self.first = first;
         if let Some(every) = self.arguments.frame_every {
@@ -174,7 +169,7 @@ impl<'a> Pictures<'a> {
         self.want_frames().then(|| generation.saturating_add(self.every - done % self.every))
     }
 
-    /// Widens what has been touched by the present cells, and gives their bounds.
+    /// Extends `touched` to hold the present cells, and returns their bounds.
     fn touch(&mut self, universe: &mut Universe) -> Result<Option<Rect>> {
         let bounds = universe.bounds()?;
         self.touched = self.touched.into_iter().chain(bounds).reduce(Rect::union);
@@ -219,14 +214,14 @@ impl<'a> Pictures<'a> {
     }
 
     /// Ends every GIF, even if some fail, and returns the failures.
-    pub fn finish(mut self, owner: &Owner, signals: &Signals) -> Vec<Error> {
+    pub fn finish(mut self, owner: &Owner) -> Vec<Error> {
         let mut failures = Vec::new();
         if let Some(mut reel) = self.reel.take() {
             let frame = self.frame(Frame::region_around(self.touched, self.size), Frame::GIF_SIDE);
             failures.extend(self.check(&[frame]).err());
             for path in &self.gifs {
                 let played = self
-                    .start_gif(path, frame, signals)
+                    .start_gif(path, frame)
                     .and_then(|mut animation| reel.play(&mut animation).map(|()| animation));
                 match played {
                     Ok(animation) => self.animations.push((path.clone(), animation)),

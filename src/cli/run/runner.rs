@@ -1,4 +1,4 @@
-//! The loop of a run: steps to the next generation that something wants to see, and shows it.
+//! The loop of a run. It steps the universe, and pauses for frames, proofs and checkpoints.
 
 use std::{
     num::NonZeroU64,
@@ -7,10 +7,10 @@ use std::{
 
 use pollster::block_on;
 
-use super::{Arguments, outputs::Outputs};
+use super::{arguments::Arguments, outputs::Outputs};
 use crate::{
     ErrorKind, Result, Size, Universe,
-    cli::{bars::progress_bar, owner::Owner, signals::Signals},
+    cli::{owner::Owner, progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
     universe::News,
@@ -25,8 +25,7 @@ pub(super) struct Runner<'a> {
     pub outputs: Outputs<'a>,
     pub owner: Owner,
     pub stability: Option<Stability>,
-    pub signals: Signals,
-    /// Time spent stepping, and counting for the record.
+    /// The time spent stepping, with the counting for `--stats` and `--until-stable`.
     pub stepping: Duration,
 }
 
@@ -41,15 +40,15 @@ impl Runner<'_> {
         let limit = limit.unwrap_or(u64::MAX);
         let interval =
             self.arguments.checkpoint.is_some().then_some(self.arguments.checkpoint_every);
-        let turn = interval.map_or(REFRESH, |interval| interval.min(REFRESH));
+        let time_limit = interval.map_or(REFRESH, |interval| interval.min(REFRESH));
         let mut saved = Instant::now();
         self.outputs.pictures.add_frame(&mut self.universe)?;
         while self.universe.generation() < limit
-            && self.signals.received().is_none()
+            && signals::received().is_none()
             && self.stability.as_ref().is_none_or(|stability| stability.found().is_none())
         {
             let frame = self.outputs.pictures.next_frame(self.universe.generation());
-            self.advance(frame.map_or(limit, |frame| frame.min(limit)), turn)?;
+            self.advance(frame.map_or(limit, |frame| frame.min(limit)), time_limit)?;
             if frame == Some(self.universe.generation()) {
                 self.outputs.pictures.add_frame(&mut self.universe)?;
             }
@@ -64,7 +63,7 @@ impl Runner<'_> {
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
             if is_due && self.universe.generation() < limit {
                 // The earlier checkpoint is still there, and the disk may have room again later.
-                // A cluster's time is too dear for that hope.
+                // A cluster stops instead, because its time costs too much to risk.
                 if let Err(error) = self.owner.checkpoint(&mut self.universe) {
                     if self.arguments.cluster.mpi {
                         return Err(error);
@@ -87,11 +86,11 @@ impl Runner<'_> {
 
     fn seek_proof(&mut self) -> Result<()> {
         let Some(stability) = &mut self.stability else { return Ok(()) };
-        self.universe.seek_proof(stability, &|| self.signals.received().is_some())
+        self.universe.seek_proof(stability, &|| signals::received().is_some())
     }
 
-    /// Steps towards `target` for about `turn`, counting the generations that are watched.
-    fn advance(&mut self, mut target: u64, turn: Duration) -> Result<()> {
+    /// Steps towards `target` for about `time_limit`, counting the generations that are watched.
+    fn advance(&mut self, mut target: u64, time_limit: Duration) -> Result<()> {
         let start = Instant::now();
         let generation = self.universe.generation();
         let mut every = self.owner.every();
@@ -106,7 +105,7 @@ impl Runner<'_> {
                 }
                 self.owner.record(generation, &counts, activity)?;
             }
-            Ok(start.elapsed() < turn && self.signals.received().is_none())
+            Ok(start.elapsed() < time_limit && signals::received().is_none())
         };
         let result = block_on(self.universe.step_watching(target - generation, every, recording));
         self.stepping += start.elapsed();

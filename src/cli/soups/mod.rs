@@ -1,4 +1,4 @@
-//! `soups`.
+//! The `soups` command, which runs many small soups until each repeats.
 
 mod arguments;
 mod ledger;
@@ -25,9 +25,10 @@ use summary::Figures;
 use supply::Supply;
 
 use super::{
-    bars::progress_bar,
     census::CensusSummary,
-    signals::Signals,
+    progress_bar::progress_bar,
+    report::{report_failures, say_json},
+    signals,
     stream::{check_one_printer, is_dash, is_stdout},
     world::engine_options,
 };
@@ -83,13 +84,13 @@ fn rate_text(rate: f64) -> String {
 }
 
 /// Runs the soups to their end, or to a signal.
-fn drive(fates: &mut dyn Supply, record: &mut Record, count: u64, signals: &Signals) -> Result<()> {
+fn drive(fates: &mut dyn Supply, record: &mut Record, count: u64) -> Result<()> {
     let began = Instant::now();
     let bar = progress_bar(Some(count)).with_position(record.position());
     bar.reset_eta();
     let mut refreshed = began;
     let mut kept = began;
-    while !fates.is_done() && signals.received().is_none() {
+    while !fates.is_done() && signals::received().is_none() {
         fates.add_some(record)?;
         if refreshed.elapsed() >= REFRESH {
             refreshed = Instant::now();
@@ -161,9 +162,9 @@ fn soups_on_ranks(arguments: &Arguments) -> Result<ExitCode> {
             Ok(Box::new(ranks::Dealer::new(link, plan.size, record.seeds_to_check(), rest)?))
         })
     };
-    super::cluster::on_ranks(deal, |desk| {
+    super::cluster::on_ranks(deal, |link| {
         let plan = Plan::of(arguments)?;
-        ranks::serve(desk, plan.soups, plan.options)
+        ranks::serve(link, plan.soups, plan.options)
     })
 }
 
@@ -181,7 +182,7 @@ fn lead(
     };
     check_names(arguments)?;
 
-    let signals = Signals::catch()?;
+    signals::catch()?;
     let settings = Settings {
         size: size.to_string(),
         rule: rule.to_string(),
@@ -189,12 +190,12 @@ fn lead(
         seed: expected.first,
         limit: expected.limit,
     };
-    let mut record = Record::open(arguments, size, expected, &settings, &signals)?;
+    let mut record = Record::open(arguments, size, expected, &settings)?;
     let mut fates = start(&plan, &record)?;
     let engine = fates.describe();
     note!("engine: {}", engine.text);
     let began = Instant::now();
-    let ended = drive(fates.as_mut(), &mut record, expected.count, &signals);
+    let ended = drive(fates.as_mut(), &mut record, expected.count);
     let seconds = began.elapsed().as_secs_f64();
 
     // Whatever goes wrong, all that can still be saved is.
@@ -219,10 +220,10 @@ fn lead(
         };
         failures.extend(print(arguments, &json, &record).err());
     }
-    if super::report_failures(failures) {
+    if report_failures(failures) {
         return Ok(ExitCode::FAILURE);
     }
-    let Some(signal) = signals.received() else { return Ok(ExitCode::SUCCESS) };
+    let Some(signal) = signals::received() else { return Ok(ExitCode::SUCCESS) };
     let advice = if record.can_carry_on() { "; the same command carries on" } else { "" };
     note!("stopped by a signal after {} soups{advice}", grouped(record.summary.soups()));
     Ok((128 + signal).into())
@@ -230,7 +231,7 @@ fn lead(
 
 fn print(arguments: &Arguments, json: &Json, record: &Record) -> Result<()> {
     if arguments.json {
-        return super::say_json(json);
+        return say_json(json);
     }
     let Json { width, height, rule, soup, seed, .. } = json;
     let mut lines = vec![

@@ -15,7 +15,7 @@ use super::{record::Record, supply::Supply};
 use crate::{
     Cycle, EngineKind, Fate, Options, Result, Size, Soups,
     cli::census::Totals,
-    cluster::{Desk, Link},
+    cluster::{LeaderLink, WorkerLink},
     engine::{
         Description, Pending,
         sharded::{Message, Outbox, Transport, pack_bytes, unpack_bytes},
@@ -65,24 +65,24 @@ fn decode<T: DeserializeOwned>(words: &[u32]) -> Result<T> {
 }
 
 /// A rank's part: it runs its own blocks of `soups`, as they are asked for.
-pub(super) fn serve(desk: &mut Desk, soups: Soups, options: Options) -> Result<()> {
-    let Some(job) = desk.next_job() else { return Ok(()) };
+pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Result<()> {
+    let Some(job) = link.next_job() else { return Ok(()) };
     let deal: Deal = decode(&job.words)?;
-    let ranks = u64::from(desk.ranks);
-    let mut own = (u64::from(desk.rank)..deal.blocks()).step_by(ranks as usize);
+    let ranks = u64::from(link.ranks);
+    let mut own = (u64::from(link.rank)..deal.blocks()).step_by(ranks as usize);
     let dealt = deal.clone();
     let seeds = own.clone().flat_map(move |block| dealt.seeds(block));
     let most = deal.blocks().div_ceil(ranks).saturating_mul(deal.block);
     let most = most.saturating_add(deal.samples.len() as u64);
-    let mut fates = soups.run_seeds(Box::new(seeds), most, &desk.seat.adapt(options))?;
+    let mut fates = soups.run_seeds(Box::new(seeds), most, &link.seat.adapt(options))?;
     let Description { kind, adapter, text, .. } = fates.describe();
-    desk.answer(encode(&(kind.to_string(), adapter, text))?);
-    while desk.next_job().is_some()
+    link.answer(encode(&(kind.to_string(), adapter, text))?);
+    while link.next_job().is_some()
         && let Some(number) = own.next()
     {
         let mut block = Block::default();
         for _ in deal.seeds(number) {
-            let Some(fate) = fates.next_while(|| !desk.is_over()).transpose()? else {
+            let Some(fate) = fates.next_while(|| !link.is_over()).transpose()? else {
                 return Ok(());
             };
             let numbers = |cycle: Cycle| [cycle.transient, cycle.period, cycle.population];
@@ -91,14 +91,14 @@ pub(super) fn serve(desk: &mut Desk, soups: Soups, options: Options) -> Result<(
                 block.objects.add(census, Some(fate.seed));
             }
         }
-        desk.answer(encode(&block)?);
+        link.answer(encode(&block)?);
     }
     Ok(())
 }
 
 /// The leader's part.
 pub(super) struct Dealer {
-    link: Arc<Link>,
+    link: Arc<LeaderLink>,
     deal: Deal,
     description: Description,
     /// The number of the next block to add, and the answers for it and those after it.
@@ -109,7 +109,7 @@ pub(super) struct Dealer {
 impl Dealer {
     /// Deals the `samples`, and then `count` seeds from `first_seed` on.
     pub fn new(
-        link: Arc<Link>,
+        link: Arc<LeaderLink>,
         size: Size,
         samples: Vec<u64>,
         (first_seed, count): (u64, u64),

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use super::{
-    Arguments,
+    arguments::Arguments,
     ledger::Ledger,
     rows::{Earlier, Expected, Row, Rows, not_ours},
     samples::Samples,
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Cycle, Error, Fate, Result, Size,
-    cli::{census::CensusSummary, owner::make_way_for_census, signals::Signals},
+    cli::{census::CensusSummary, owner::make_way_for_census, signals},
     units::grouped,
 };
 
@@ -39,7 +39,6 @@ pub(super) struct Record<'a> {
     /// Until they are kept beside the rows, just before the first is added.
     unkept_settings: Option<&'a Settings>,
     pub work: Work,
-    signals: &'a Signals,
 }
 
 impl<'a> Record<'a> {
@@ -48,7 +47,6 @@ impl<'a> Record<'a> {
         size: Size,
         expected: Expected,
         settings: &'a Settings,
-        signals: &'a Signals,
     ) -> Result<Self> {
         let claim = |path| Rows::claim(path, arguments.census.is_some());
         let rows = arguments.output.as_deref().map(claim).transpose()?;
@@ -80,7 +78,6 @@ impl<'a> Record<'a> {
             count: expected.count,
             unkept_settings: Some(settings),
             work: Work::default(),
-            signals,
         };
         if let Some(path) = record.file_path().filter(|_| earlier.rows > 0) {
             note!("note: {} has the first {} soups already", path.display(), grouped(earlier.rows));
@@ -146,7 +143,7 @@ impl<'a> Record<'a> {
                 settings.keep_beside(path)?;
             }
             if let Some(rows) = &mut self.rows {
-                rows.add(row, self.earlier, self.signals)?;
+                rows.add(row, self.earlier)?;
             }
             self.summary.add(row);
         }
@@ -192,10 +189,10 @@ impl<'a> Record<'a> {
         let mut failures = Vec::new();
         failures.extend(self.keep().err());
         if let Some((path, ledger)) = self.whole_census().filter(|(_, ledger)| ledger.soups > 0) {
-            let save = |()| ledger.totals.save(path, true, self.signals);
+            let save = |()| ledger.totals.save(path, true);
             let supersedes = ledger.soups >= self.count || self.continues_census;
             failures.extend(make_way_for_census(path, supersedes, &[]).and_then(save).err());
-        } else if self.census.is_some() && self.signals.received().is_some() {
+        } else if self.census.is_some() && signals::received().is_some() {
             note!("note: it is too early for a census, so none is written");
         }
         failures

@@ -11,7 +11,6 @@ use crate::{
     cli::{
         appender::Appender,
         csv::{self, Line, Lines, SOUP_COLUMNS},
-        signals::Signals,
         stream::{is_stdout, is_stream},
     },
     format::atomic::Lock,
@@ -142,16 +141,11 @@ impl Rows {
     }
 
     /// Adds a row after the `earlier` ones.
-    pub fn add(
-        &mut self,
-        Row { seed, cycle }: Row,
-        earlier: Earlier,
-        signals: &Signals,
-    ) -> Result<()> {
+    pub fn add(&mut self, Row { seed, cycle }: Row, earlier: Earlier) -> Result<()> {
         let out = match &mut self.out {
             Some(out) => out,
             None => {
-                let opened = Appender::open(&self.path, earlier.bytes, signals)?;
+                let opened = Appender::open(&self.path, earlier.bytes)?;
                 let out = self.out.insert(opened.outliving_reader(self.outlives_reader));
                 if earlier.bytes == 0 {
                     writeln!(out, "{SOUP_COLUMNS}")?;

@@ -1,10 +1,10 @@
-//! What is said of many soups: means, the longest-lived, and a histogram. It takes constant memory.
+//! Summarises many soups in constant memory: means, the longest-lived soups, and a histogram.
 
 use super::rows::Row;
 use crate::{Size, units::grouped};
 
-/// The longest-lived soups that are named.
-const NAMED: usize = 5;
+/// How many of the longest-lived soups are listed.
+const LISTED: usize = 5;
 
 /// A running mean, by Welford's method.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +39,7 @@ impl Mean {
 }
 
 impl Estimate {
-    /// With two significant digits in the error.
+    /// Formats the mean and its error, with two significant digits in the error.
     fn text(self) -> Option<String> {
         let mean = self.mean?;
         let Some(error) = self.standard_error else { return Some(mean.to_string()) };
@@ -93,7 +93,7 @@ pub(super) struct Summary {
     transient: Mean,
     period: Mean,
     population: Mean,
-    /// From the longest, and then by seed.
+    /// The longest-lived come first, and ties are in the order of their seeds.
     longest: Vec<LongLived>,
     transients: Histogram,
 }
@@ -145,7 +145,7 @@ impl Summary {
         self.transients.add(cycle.transient);
         let place = self.longest.partition_point(|other| other.transient >= cycle.transient);
         self.longest.insert(place, LongLived { seed, transient: cycle.transient });
-        self.longest.truncate(NAMED);
+        self.longest.truncate(LISTED);
     }
 
     pub fn figures(&self) -> Figures {

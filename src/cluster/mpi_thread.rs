@@ -1,4 +1,5 @@
-//! The one thread of a rank that calls MPI. It sends what the others hand it, and delivers what comes.
+//! The one thread of a rank that calls MPI. It sends the other threads' messages, and delivers
+//! those that arrive.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -23,15 +24,15 @@ use crate::{
 };
 
 /// MPI moves messages only while it is called, and its own waits spin on a core that is needed.
-/// So the post naps: briefly while messages are moving, and longer when none has for a while.
-const SHORTEST_NAP: Duration = Duration::from_micros(50);
-const LONGEST_NAP: Duration = Duration::from_millis(1);
+/// So this thread polls: often while messages are moving, and less often when none has for a while.
+const SHORTEST_POLL: Duration = Duration::from_micros(50);
+const LONGEST_POLL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tag {
-    /// A job or an edge, for the rank's desk.
+    /// A job or a neighbour's rows, for the rank's worker.
     Message,
-    /// To the oldest job that the leader gave the sender.
+    /// The answer to the oldest job that the leader gave the sender.
     Answer,
     Failure,
     Signal,
@@ -43,83 +44,83 @@ const TAGS: [Tag; 5] = [Tag::Message, Tag::Answer, Tag::Failure, Tag::Signal, Ta
 type Reply = oneshot::Sender<Vec<u32>>;
 
 /// What another thread wants done.
-pub(super) enum Errand {
+pub(super) enum Command {
     Ask(u32, Message, Reply),
-    Pass(u32, Message),
+    Send(u32, Message),
     TellLeader(Tag, Vec<u32>),
     End,
 }
 
-/// Words on their way, which must stay where they are until the receiver has them.
-struct Parcel {
+/// A message whose words must stay where they are until the receiver has them.
+struct PendingSend {
     request: Request<'static, [u32], StaticScope>,
     words: Vec<u32>,
 }
 
-pub(super) struct Post<'a> {
+pub(super) struct MpiThread<'a> {
     world: &'a SimpleCommunicator,
-    tray: Sender<Message>,
-    parcels: Vec<Parcel>,
-    /// By rank, the leader's jobs that have had no answer.
+    jobs: Sender<Message>,
+    sends: Vec<PendingSend>,
+    /// Where the answers to the leader's open jobs go, for each rank.
     replies: HashMap<u32, VecDeque<Reply>>,
     failure: Arc<OnceLock<Error>>,
     is_over: Arc<AtomicBool>,
-    nap: Duration,
+    poll_interval: Duration,
 }
 
-impl<'a> Post<'a> {
+impl<'a> MpiThread<'a> {
     pub fn new(
         world: &'a SimpleCommunicator,
-        tray: Sender<Message>,
+        jobs: Sender<Message>,
         failure: Arc<OnceLock<Error>>,
         is_over: Arc<AtomicBool>,
     ) -> Self {
-        let (parcels, replies) = (Vec::new(), HashMap::new());
-        Self { world, tray, parcels, replies, failure, is_over, nap: SHORTEST_NAP }
+        let (sends, replies) = (Vec::new(), HashMap::new());
+        Self { world, jobs, sends, replies, failure, is_over, poll_interval: SHORTEST_POLL }
     }
 
     /// Works until the leader has finished, and no rank has a message on its way.
-    pub fn run(mut self, errands: &Receiver<Errand>, signal: &dyn Fn() -> Option<u8>) {
+    pub fn run(mut self, commands: &Receiver<Command>, signal: &dyn Fn() -> Option<u8>) {
         let mut has_told_of_signal = false;
         while !self.is_over.load(Ordering::Relaxed) {
-            if let Ok(first) = errands.recv_timeout(self.nap) {
-                self.attend(first);
-                errands.try_iter().for_each(|errand| self.attend(errand));
+            if let Ok(first) = commands.recv_timeout(self.poll_interval) {
+                self.execute(first);
+                commands.try_iter().for_each(|command| self.execute(command));
             }
             if !has_told_of_signal && let Some(number) = signal() {
                 has_told_of_signal = true;
                 self.send(0, Tag::Signal, vec![number.into()]);
             }
-            self.exchange();
+            self.poll();
         }
         // A send ends only when it is received, so none is left once all ranks are at the barrier.
-        while !self.parcels.is_empty() {
-            self.linger();
+        while !self.sends.is_empty() {
+            self.wait_and_poll();
         }
         let mut barrier = self.world.immediate_barrier();
         while let Err(unfinished) = barrier.test() {
             barrier = unfinished;
-            self.linger();
+            self.wait_and_poll();
         }
     }
 
-    fn linger(&mut self) {
-        std::thread::sleep(self.nap);
-        self.exchange();
+    fn wait_and_poll(&mut self) {
+        std::thread::sleep(self.poll_interval);
+        self.poll();
     }
 
-    fn attend(&mut self, errand: Errand) {
-        self.nap = SHORTEST_NAP;
-        match errand {
+    fn execute(&mut self, command: Command) {
+        self.poll_interval = SHORTEST_POLL;
+        match command {
             // Dropping the reply tells the leader of the failure.
-            Errand::Ask(..) if self.failure.get().is_some() => {}
-            Errand::Ask(rank, message, reply) => {
+            Command::Ask(..) if self.failure.get().is_some() => {}
+            Command::Ask(rank, message, reply) => {
                 self.replies.entry(rank).or_default().push_back(reply);
-                self.pass(rank, message);
+                self.send_message(rank, message);
             }
-            Errand::Pass(rank, message) => self.pass(rank, message),
-            Errand::TellLeader(tag, words) => self.send(0, tag, words),
-            Errand::End => {
+            Command::Send(rank, message) => self.send_message(rank, message),
+            Command::TellLeader(tag, words) => self.send(0, tag, words),
+            Command::End => {
                 for rank in (0..self.world.size() as u32).rev() {
                     self.send(rank, Tag::End, Vec::new());
                 }
@@ -127,7 +128,7 @@ impl<'a> Post<'a> {
         }
     }
 
-    fn pass(&mut self, rank: u32, message: Message) {
+    fn send_message(&mut self, rank: u32, message: Message) {
         self.send(
             rank,
             Tag::Message,
@@ -143,27 +144,26 @@ impl<'a> Post<'a> {
             let why = b"a message is too long for MPI: try a smaller --halo";
             return self.send(0, Tag::Failure, pack_bytes(why));
         }
-        // SAFETY: the parcel keeps the words, unchanged, until the request has finished, and moving a
-        // vector does not move its contents. `run` does not return while there is a parcel.
-        let lasting = unsafe { std::slice::from_raw_parts(words.as_ptr(), words.len()) };
+        // SAFETY: `PendingSend` keeps the words, unchanged, until the request has finished, and moving a
+        // vector does not move its contents. `run` does not return while a send is pending.
+        let buffer = unsafe { std::slice::from_raw_parts(words.as_ptr(), words.len()) };
         let receiver = self.world.process_at_rank(rank as i32);
-        let request =
-            receiver.immediate_synchronous_send_with_tag(StaticScope, lasting, tag as i32);
-        self.parcels.push(Parcel { request, words });
+        let request = receiver.immediate_synchronous_send_with_tag(StaticScope, buffer, tag as i32);
+        self.sends.push(PendingSend { request, words });
     }
 
-    /// Delivers what has come, and lets go of the parcels that have arrived.
-    fn exchange(&mut self) {
-        self.nap = LONGEST_NAP.min(self.nap + self.nap / 4);
+    /// Delivers the messages that have arrived, and frees those that have been received elsewhere.
+    fn poll(&mut self) {
+        self.poll_interval = LONGEST_POLL.min(self.poll_interval + self.poll_interval / 4);
         while let Some(found) = self.world.any_process().immediate_matched_probe() {
             let (words, status) = found.matched_receive_vec();
             self.deliver(status.source_rank() as u32, TAGS[status.tag() as usize], words);
-            self.nap = SHORTEST_NAP;
+            self.poll_interval = SHORTEST_POLL;
         }
-        for Parcel { request, words } in std::mem::take(&mut self.parcels) {
+        for PendingSend { request, words } in std::mem::take(&mut self.sends) {
             if let Err(request) = request.test() {
-                self.parcels.push(Parcel { request, words });
-                self.nap = SHORTEST_NAP;
+                self.sends.push(PendingSend { request, words });
+                self.poll_interval = SHORTEST_POLL;
             }
         }
     }
@@ -174,7 +174,7 @@ impl<'a> Post<'a> {
             Tag::Message => {
                 let head = text(&words);
                 words.drain(..1 + head.len().div_ceil(4));
-                _ = self.tray.send(Message { head, words });
+                _ = self.jobs.send(Message { head, words });
             }
             Tag::Answer => {
                 if let Some(reply) = self.replies.get_mut(&sender).and_then(VecDeque::pop_front) {

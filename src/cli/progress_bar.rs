@@ -4,7 +4,7 @@ use std::{future::poll_fn, pin::pin};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::signals::Signals;
+use super::signals;
 use crate::progress::Progress;
 
 /// A bar, or a spinner if the `length` is not known.
@@ -19,18 +19,17 @@ pub(super) fn progress_bar(length: Option<u64>) -> ProgressBar {
         .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// Finishes `work`, and shows the `progress` that it reports. Any of the `signals` cancels it.
+/// Finishes `work`, and shows the `progress` that it reports. A caught signal cancels it.
 pub(super) fn watch<T>(
     label: &'static str,
     progress: &Progress,
-    signals: Option<&Signals>,
     work: impl Future<Output = T>,
 ) -> T {
     const STEPS: f32 = 1000.0;
     let bar = progress_bar(Some(STEPS as u64)).with_message(label);
     let mut work = pin!(work);
     pollster::block_on(poll_fn(|context| {
-        if signals.and_then(Signals::received).is_some() {
+        if signals::received().is_some() {
             progress.cancel();
         }
         let polled = work.as_mut().poll(context);
