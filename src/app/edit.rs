@@ -101,7 +101,7 @@ impl Stroke {
 pub(crate) struct Selection {
     pub rect: Rect,
     /// The same for as long as the user selects nothing else, even if a rotation moves it.
-    pub serial: u64,
+    pub id: u64,
 }
 
 /// Something to do with the selected cells.
@@ -112,9 +112,9 @@ pub(crate) enum Operation {
     Cut,
     Clear,
     Fill(Soup),
-    Turn(Turn),
+    Transform(Transform),
     /// Hands them to the controls, to be shown while they are dragged.
-    Lift,
+    PickUp,
     /// By so many cells across and down.
     Move([i64; 2]),
     /// By one generation, as if they were alone.
@@ -123,20 +123,20 @@ pub(crate) enum Operation {
 
 impl Operation {
     /// Whether it leaves the cells as they are.
-    pub fn only_looks(self) -> bool {
-        matches!(self, Self::Copy | Self::Identify | Self::Lift)
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Copy | Self::Identify | Self::PickUp)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
+pub(crate) enum Transform {
     FlipAcross,
     FlipDown,
     Clockwise,
     Anticlockwise,
 }
 
-impl Turn {
+impl Transform {
     pub fn of(self, cells: &Cells) -> Result<Cells> {
         let (width, height) = (cells.width(), cells.height());
         let (across, down) = if matches!(self, Self::FlipAcross | Self::FlipDown) {

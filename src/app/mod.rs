@@ -4,19 +4,19 @@
 //! - [`controls`]: tools, pointer, keys and camera, which give orders;
 //! - [`session`]: the universe, its history and its clock, which give status and events.
 //!
-//! The last two meet only through the plain data of [`orders`] and [`status`], on a [`line`](mod@line).
+//! The last two meet only through the plain data of [`tasks`] and [`status`], on a [`line`](mod@line).
 //!
 //! A platform feeds the app egui's input, polls it when it is woken, has a [`presenter`] draw its
 //! frames, and carries out its [`Request`]s. Tests do the same with no window at all.
 
+mod channel;
+mod commands;
 mod controls;
 mod drawings;
 mod edit;
-mod fates;
+mod explanation;
 mod graph;
-mod line;
 pub(crate) mod link;
-mod orders;
 pub(crate) mod presenter;
 mod scenes;
 mod session;
@@ -27,12 +27,12 @@ mod ui;
 
 use std::{sync::Arc, task::Waker, time::Duration};
 
-pub(crate) use controls::Place;
-use controls::{Controls, Dialog, News};
+use commands::Task;
+pub(crate) use commands::{Command, Destination};
+pub(crate) use controls::Platform;
+use controls::{Controls, Dialog, Urgency};
 use drawings::Drawings;
 pub(crate) use drawings::Store;
-use orders::Order;
-pub(crate) use orders::{Command, Destination};
 use presenter::Frame;
 pub(crate) use scenes::showcase;
 use session::{Runner, Setup};
@@ -51,7 +51,7 @@ const PROGRESS_FRAME: Duration = Duration::from_millis(150);
 
 /// What differs between a window and a page.
 pub(crate) struct Host {
-    pub place: Place,
+    pub platform: Platform,
     /// Starts a file of this name, gzipped or not.
     pub create: Box<Create>,
     /// Where recent drawings are kept, if they are.
@@ -77,7 +77,7 @@ pub(crate) struct App {
     shapes: Vec<egui::epaint::ClippedShape>,
     font: Arc<egui::ColorImage>,
     /// What has changed since, and when egui next wants a frame in any case.
-    news: News,
+    urgency: Urgency,
     repaint: Option<Instant>,
 }
 
@@ -88,20 +88,20 @@ impl App {
     }
 
     fn with_budget(options: Options, host: Host, budget: u64) -> Result<Self> {
-        let (controls_end, line) = line::connect(host.waker.clone());
+        let (controls_end, channel) = channel::connect(host.waker.clone());
         let drawings = host.store.clone().map(Drawings::new);
-        let is_phone = host.place.is_phone;
-        let setup = Setup { line, options, drawings: drawings.clone(), budget, is_phone };
+        let is_phone = host.platform.is_phone;
+        let setup = Setup { channel, options, drawings: drawings.clone(), budget, is_phone };
         let session = match () {
             #[cfg(not(target_arch = "wasm32"))]
             () if host.has_threads => Runner::on_thread(setup)?,
             () => Runner::here(setup),
         };
         let context = egui::Context::default();
-        ui::set_style(&context, host.place.is_touch);
+        ui::set_style(&context, host.platform.is_touch);
         Ok(Self {
             context,
-            controls: Controls::new(controls_end, host.place.clone(), drawings),
+            controls: Controls::new(controls_end, host.platform.clone(), drawings),
             panels: ui::Panels::default(),
             session,
             host,
@@ -109,7 +109,7 @@ impl App {
             pixels: [0; 2],
             shapes: Vec::new(),
             font: Arc::default(),
-            news: News::Urgent,
+            urgency: Urgency::Urgent,
             repaint: None,
         })
     }
@@ -117,13 +117,13 @@ impl App {
     /// Lets a session on this thread do what it can without waiting, and takes the session's news.
     pub fn poll(&mut self) {
         self.session.poll(&self.host.waker);
-        self.news = self.news.max(self.controls.receive());
+        self.urgency = self.urgency.max(self.controls.receive());
         self.controls.send();
     }
 
     /// When to call [`Self::poll`] even if nothing wakes the platform.
     pub fn next_poll(&self) -> Option<Instant> {
-        self.controls.line().sleeping().filter(|_| self.session.is_here())?.until
+        self.controls.channel().sleeping().filter(|_| self.session.is_here())?.until
     }
 
     /// When to draw again even if no input comes; `None` while there is nothing new. While the
@@ -131,14 +131,15 @@ impl App {
     pub fn next_frame(&self, rest: Duration) -> Option<Instant> {
         // Someone who waits behind a progress bar wants the result more than the picture.
         let rest = if self.controls.status.job.is_some() { rest.mul_f32(2.5) } else { rest };
-        let news = match self.news {
-            News::None => None,
-            News::Routine => Some(self.laid_out + rest),
-            News::Urgent => Some(self.laid_out),
+        let urgency = match self.urgency {
+            Urgency::None => None,
+            Urgency::Routine => Some(self.laid_out + rest),
+            Urgency::Urgent => Some(self.laid_out),
         };
-        let progress =
-            |job: &Job| (job.began + Job::PATIENCE).max(self.laid_out + rest.max(PROGRESS_FRAME));
-        [news, self.controls.status.job.as_ref().map(progress), self.repaint]
+        let progress = |job: &Job| {
+            (job.began + Job::PROGRESS_DELAY).max(self.laid_out + rest.max(PROGRESS_FRAME))
+        };
+        [urgency, self.controls.status.job.as_ref().map(progress), self.repaint]
             .into_iter()
             .flatten()
             .min()
@@ -147,7 +148,7 @@ impl App {
     /// Acts on `input`, and lays out a frame of so many `pixels`.
     pub fn lay_out(&mut self, mut input: egui::RawInput, pixels: [u32; 2]) -> egui::PlatformOutput {
         self.controls.receive();
-        self.news = News::None;
+        self.urgency = Urgency::None;
         self.laid_out = clock::now();
         self.pixels = pixels;
         input.max_texture_side = Some(2048);
@@ -155,28 +156,28 @@ impl App {
         self.context.set_zoom_factor(self.controls.text_scale());
         let expiry = self.controls.notices.expire();
         let mut output = self.context.run_ui(input, |ui| {
-            let mut intents = Vec::new();
-            let middle = ui::show_bars(ui, &self.controls, &mut intents);
+            let mut events = Vec::new();
+            let middle = ui::show_bars(ui, &self.controls, &mut events);
             self.controls.place_view(ui.ctx(), middle, pixels);
-            self.panels.show_over_torus(ui, middle, &self.controls, &mut intents);
-            for intent in intents {
-                self.controls.intend(intent);
-                self.news = News::Urgent;
+            self.panels.show_over_torus(ui, middle, &self.controls, &mut events);
+            for event in events {
+                self.controls.handle(event);
+                self.urgency = Urgency::Urgent;
             }
         });
         if let Some(name) = self.controls.saving.take() {
-            self.save(name).unwrap_or_else(|error| self.complain(&error));
+            self.save(name).unwrap_or_else(|error| self.show_error(&error));
         }
         for command in std::mem::take(&mut output.platform_output.commands) {
             if let egui::OutputCommand::CopyText(text) = command {
                 self.controls
-                    .intend(controls::Intent::Request(Request::Copy { text, notice: None }));
+                    .handle(controls::UiEvent::Request(Request::Copy { text, notice: None }));
             }
         }
         if self.controls.show_postponed() {
-            self.news = News::Urgent;
+            self.urgency = Urgency::Urgent;
         }
-        self.controls.line().count_frame();
+        self.controls.channel().count_frame();
         self.controls.send();
 
         if !output.textures_delta.is_empty() {
@@ -198,7 +199,7 @@ impl App {
         Frame {
             pixels: self.pixels,
             pixels_per_point,
-            palette: self.controls.wishes.style.palette,
+            palette: self.controls.settings.style.palette,
             layers: self.controls.layers(),
             interface: self.context.tessellate(self.shapes.clone(), pixels_per_point),
             font: self.font.clone(),
@@ -211,17 +212,17 @@ impl App {
             let recording = self.controls.recording(&name)?;
             let destination = (self.host.create)(&name, false)?;
             self.controls.dialog = None;
-            self.controls.order(Order::Record(recording, name, destination));
+            self.controls.task(Task::Record(recording, name, destination));
             return Ok(());
         }
         let (format, gzip) = Format::of_path(name.as_ref())?;
         format.check(self.controls.status.rule)?;
         let destination = (self.host.create)(&name, gzip)?;
         let dialog = self.controls.dialog.take();
-        self.controls.order(if dialog == Some(Dialog::Screenshot) && format == Format::Png {
-            Order::Screenshot { grid_lines: self.controls.view.grid_lines, name, destination }
+        self.controls.task(if dialog == Some(Dialog::Screenshot) && format == Format::Png {
+            Task::Screenshot { grid_lines: self.controls.view.grid_lines, name, destination }
         } else {
-            Order::Save(format, name, destination)
+            Task::Save(format, name, destination)
         });
         Ok(())
     }
@@ -230,7 +231,7 @@ impl App {
     fn change(&mut self, change: impl FnOnce(&mut Controls)) {
         change(&mut self.controls);
         self.controls.send();
-        self.news = News::Urgent;
+        self.urgency = Urgency::Urgent;
     }
 
     pub fn take_requests(&mut self) -> Vec<Request> {
@@ -245,7 +246,7 @@ impl App {
     /// Carries on with another device after the first was lost.
     pub fn replace_gpu(&mut self, gpu: &Arc<Gpu>) {
         self.change(|controls| {
-            controls.line().replace_gpu(gpu.clone());
+            controls.channel().replace_gpu(gpu.clone());
             controls.status.forget_views();
         });
     }
@@ -261,12 +262,12 @@ impl App {
         format!("{mark}{}teralife", name.unwrap_or_default())
     }
 
-    pub fn tell(&mut self, text: String) {
-        self.change(|controls| controls.notices.tell(text));
+    pub fn notify(&mut self, text: String) {
+        self.change(|controls| controls.notices.info(text));
     }
 
-    pub fn complain(&mut self, error: &Error) {
-        self.change(|controls| controls.notices.complain(error));
+    pub fn show_error(&mut self, error: &Error) {
+        self.change(|controls| controls.notices.error(error));
     }
 
     pub fn command(&mut self, command: Command) {
@@ -276,7 +277,7 @@ impl App {
     pub fn open(&mut self, source: Result<Source>) {
         match source {
             Ok(source) => self.command(Command::Open(source)),
-            Err(error) => self.complain(&error),
+            Err(error) => self.show_error(&error),
         }
     }
 
@@ -293,7 +294,7 @@ impl App {
     /// Carries out `commands` after all earlier ones, asking nothing, and gives the last one's answer.
     pub fn call(&mut self, commands: Vec<Command>) -> impl Future<Output = Result<String>> + use<> {
         let (reply, answer) = futures_channel::oneshot::channel();
-        self.controls.order(Order::Do { commands, confirmed: true, reply: Some(reply) });
+        self.controls.task(Task::Commands { commands, confirmed: true, reply: Some(reply) });
         self.controls.send();
         let stopped = || Error::new(crate::ErrorKind::Device, "teralife has stopped");
         async move { answer.await.unwrap_or_else(|_| Err(stopped())) }
@@ -303,22 +304,22 @@ impl App {
     pub fn offer_drawing(&mut self) {
         if let Some(drawing) = self.controls.drawings.as_ref().and_then(Drawings::to_restore) {
             let text = format!("{} is among the recent drawings.", drawing.title());
-            let offer = ("Restore it".to_owned(), Command::OpenDrawing(drawing));
-            self.change(|controls| controls.notices.add(text, false, Some(offer)));
+            let button = ("Restore it".to_owned(), Command::OpenDrawing(drawing));
+            self.change(|controls| controls.notices.add(text, false, Some(button)));
         }
     }
 
     /// Whether work would be lost if the app ended now: a long run that is not saved, or an edit
     /// that is still to be kept, or could not be.
     pub fn would_lose_edits(&self) -> bool {
-        self.controls.line().has_edits(|status| {
-            status.has_unsaved_run || status.is_unkept && status.has_unsaved_edits
+        self.controls.channel().has_edits(|status| {
+            status.has_unsaved_run || status.autosave_failed && status.has_unsaved_edits
         })
     }
 
     #[cfg(target_arch = "wasm32")]
     pub fn set_hidden(&mut self, hidden: bool) {
-        self.change(|controls| controls.wishes.hidden = hidden);
+        self.change(|controls| controls.settings.hidden = hidden);
     }
 
     /// Whether `event` is a key that the app uses, and the browser should not.
@@ -332,7 +333,7 @@ impl App {
 #[cfg(not(target_arch = "wasm32"))]
 impl App {
     /// Shows the hint for a first visit, until the next order.
-    pub fn welcome(&mut self) {
+    pub fn show_welcome(&mut self) {
         self.change(|controls| controls.shows_welcome = true);
     }
 
@@ -342,13 +343,13 @@ impl App {
     }
 
     /// Takes the path that the user picked for saving.
-    pub fn picked(&mut self, path: String) {
+    pub fn save_as(&mut self, path: String) {
         self.change(|controls| controls.saving = Some(path));
     }
 
     /// Asks for a path to be typed, where the system has no file dialog.
-    pub fn no_dialog(&mut self) {
-        self.tell(
+    pub fn ask_for_path(&mut self) {
+        self.notify(
             "This system has no file dialog: type a path, or drop a file on the window".to_owned(),
         );
         if self.controls.dialog.is_none() {
@@ -359,6 +360,6 @@ impl App {
 
 impl Drop for App {
     fn drop(&mut self) {
-        self.controls.line().close();
+        self.controls.channel().close();
     }
 }

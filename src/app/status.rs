@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{edit::Selection, fates::Closeup, graph::Graph, orders::Command};
+use super::{commands::Command, edit::Selection, explanation::VisibleCells, graph::Graph};
 use crate::{
     Cells, Census, Error, Rect, Rule, Size,
     clock::{self, Instant},
@@ -27,14 +27,14 @@ pub(crate) struct Status {
     pub minimap: Option<Shaded>,
     /// Each only while it is wished for.
     pub bounds: Option<Rect>,
-    pub closeup: Option<Arc<Closeup>>,
+    pub visible_cells: Option<Arc<VisibleCells>>,
     /// The latest count of each state, with its generation. That may be earlier than the present one.
     pub counted: Option<Sample>,
     pub graph: Arc<Graph>,
 
     pub running: bool,
     /// Whether more generations are wanted than the engine can give.
-    pub is_racing: bool,
+    pub is_flat_out: bool,
     /// Generations a second, lately; 0 if that is not known.
     pub rate: f64,
     pub job: Option<Job>,
@@ -49,7 +49,7 @@ pub(crate) struct Status {
     /// Whether the generations since the world was opened or saved took long to compute.
     pub has_unsaved_run: bool,
     /// Whether this world's latest drawing could not be kept.
-    pub is_unkept: bool,
+    pub autosave_failed: bool,
     /// Why the session has ended, if it has.
     pub failure: Option<Error>,
 }
@@ -65,11 +65,11 @@ impl Default for Status {
             map: None,
             minimap: None,
             bounds: None,
-            closeup: None,
+            visible_cells: None,
             counted: None,
             graph: Arc::default(),
             running: false,
-            is_racing: false,
+            is_flat_out: false,
             rate: 0.0,
             job: None,
             name: None,
@@ -79,7 +79,7 @@ impl Default for Status {
             can_redo: false,
             has_unsaved_edits: false,
             has_unsaved_run: false,
-            is_unkept: false,
+            autosave_failed: false,
             failure: None,
         }
     }
@@ -154,10 +154,10 @@ pub(crate) struct Job {
 
 impl Job {
     /// A job that ends sooner shows no progress.
-    pub const PATIENCE: Duration = Duration::from_millis(400);
+    pub const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
     pub fn is_long(&self) -> bool {
-        clock::since(self.began) >= Self::PATIENCE
+        clock::since(self.began) >= Self::PROGRESS_DELAY
     }
 }
 
@@ -185,7 +185,7 @@ pub(crate) struct Question {
 }
 
 /// A file whose rule or surface cannot be run.
-pub(crate) struct Refusal {
+pub(crate) struct RefusedFile {
     pub source: Source,
     pub why: String,
     /// The likeliest one to use instead.
@@ -193,11 +193,11 @@ pub(crate) struct Refusal {
 }
 
 /// A button on a notice, and what it does.
-pub(crate) type Offer = (String, Command);
+pub(crate) type NoticeButton = (String, Command);
 
 /// Where the camera should go.
 #[derive(Clone, Copy)]
-pub(crate) enum Sight {
+pub(crate) enum CameraTarget {
     Fit(Rect),
     /// This position, with so many points along a cell.
     At([Option<f64>; 2], Option<f64>),
@@ -210,21 +210,21 @@ pub(crate) enum Event {
     Opened,
     /// Nothing was asked for, so this may be a first visit.
     Welcome,
-    Look(Sight),
+    MoveCamera(CameraTarget),
     /// An index into the speeds.
     Speed(usize),
-    Ghost(Cells),
+    Preview(Cells),
     /// Undo or Redo has brought back this selection, or the lack of one.
     Select(Option<Selection>),
     /// The cells of a selection have moved, and it should follow them if it is still in use.
     SelectionMoved(Selection),
     /// A new selection should be made of this.
-    SelectAnew(Rect),
+    NewSelection(Rect),
     /// The cells of the selection that is being dragged.
-    Lifted(Arc<Cells>),
-    Refused(Refusal),
-    Tell(String),
-    Complain(String, Option<Offer>),
+    PickedUp(Arc<Cells>),
+    Refused(RefusedFile),
+    Notice(String),
+    Error(String, Option<NoticeButton>),
     /// A pattern's warnings, if it has any.
     Warn(Vec<String>),
     Ask(Question),

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     EngineKind, Error, ErrorKind, Options, Result, Universe,
-    app::{App, Command, Host, Place, Request, Store},
+    app::{App, Command, Host, Platform, Request, Store},
     error::bail,
     format::Source,
     world::World,
@@ -128,7 +128,7 @@ impl Handler {
         // A torus that cannot fit is refused before anything is shown.
         drop(Universe::new(world.size, world.rule, &options)?);
         let host = Host {
-            place: Place { is_mac: cfg!(target_os = "macos"), ..Place::default() },
+            platform: Platform { is_mac: cfg!(target_os = "macos"), ..Platform::default() },
             create: Box::new(desktop::create),
             store: Folder::of_user().map(|folder| Arc::new(folder) as Arc<dyn Store>),
             waker: Arc::new(Waker(self.proxy.clone())).into(),
@@ -137,7 +137,7 @@ impl Handler {
         let mut app = App::new(options, host)?;
         app.command(Command::World(world));
         if self.welcomes {
-            app.welcome();
+            app.show_welcome();
         }
         let mut input = egui_winit::State::new(
             app.context.clone(),
@@ -246,9 +246,9 @@ impl Open {
                 Request::PickFile => desktop::pick(None, answer),
                 Request::PickPath(name) => desktop::pick(Some(&name), answer),
                 Request::Copy { text, notice } => match (self.clipboard.set_text(text), notice) {
-                    (Ok(()), Some(notice)) => self.app.tell(notice),
+                    (Ok(()), Some(notice)) => self.app.notify(notice),
                     (Ok(()), None) => {}
-                    (Err(error), _) => self.app.complain(&error),
+                    (Err(error), _) => self.app.show_error(&error),
                 },
                 Request::Paste => self.app.paste(self.clipboard.text()),
                 Request::Quit => events.exit(),
@@ -293,8 +293,8 @@ impl ApplicationHandler<Message> for Handler {
         };
         match picked {
             Picked::Open(path) => app.open(Source::file(&path)),
-            Picked::Save(path) => app.picked(path.display().to_string()),
-            Picked::Unavailable => app.no_dialog(),
+            Picked::Save(path) => app.save_as(path.display().to_string()),
+            Picked::Unavailable => app.ask_for_path(),
         }
     }
 

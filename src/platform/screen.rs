@@ -69,7 +69,7 @@ impl Screen {
     pub fn rest(&self) -> Duration {
         match self {
             Self::Device(surface) => surface.rest(),
-            Self::Host(_, presenter) => presenter.rest(),
+            Self::Host(_, presenter) => presenter.frame_interval(),
         }
     }
 

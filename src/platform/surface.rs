@@ -72,7 +72,7 @@ impl Surface {
     }
 
     pub fn rest(&self) -> Duration {
-        self.presenter.rest()
+        self.presenter.frame_interval()
     }
 
     /// Returns whether there was anything to draw on. After an error, the device is lost.

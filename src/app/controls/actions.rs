@@ -3,7 +3,7 @@
 
 use egui::{Event, Key};
 
-use crate::app::edit::Turn;
+use crate::app::edit::Transform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -33,7 +33,7 @@ pub(crate) enum Action {
     ClearTorus,
     FillRandom,
     SelectAll,
-    Turn(Turn),
+    Transform(Transform),
     /// Moves the selected cells this way.
     Nudge(i8, i8),
     AdvanceAlone,
@@ -136,7 +136,7 @@ impl Binding {
     }
 }
 
-pub(crate) struct Entry {
+pub(crate) struct MenuItem {
     pub action: Action,
     pub label: &'static str,
     /// The keys in a window and in a browser, which keeps some for itself. With none, the action
@@ -145,7 +145,7 @@ pub(crate) struct Entry {
     web: &'static [Binding],
 }
 
-impl Entry {
+impl MenuItem {
     pub fn keys(&self, keyboard: Keyboard) -> impl Iterator<Item = Binding> {
         let keys = if keyboard.is_web { self.web } else { self.native };
         keys.iter().copied().filter(move |&key| !keyboard.is_mac || key != Plain(Key::Backspace))
@@ -160,102 +160,102 @@ impl Entry {
     }
 }
 
-const fn both(action: Action, label: &'static str, keys: &'static [Binding]) -> Entry {
-    Entry { action, label, native: keys, web: keys }
+const fn everywhere(action: Action, label: &'static str, keys: &'static [Binding]) -> MenuItem {
+    MenuItem { action, label, native: keys, web: keys }
 }
 
-const fn apart(
+const fn per_platform(
     action: Action,
     label: &'static str,
     native: &'static [Binding],
     web: &'static [Binding],
-) -> Entry {
-    Entry { action, label, native, web }
+) -> MenuItem {
+    MenuItem { action, label, native, web }
 }
 
 /// By menu.
 #[rustfmt::skip]
-pub(crate) const MENUS: [(&str, &[Entry]); 5] = [
+pub(crate) const MENUS: [(&str, &[MenuItem]); 5] = [
     ("File", &[
-        apart(Action::New, "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
-        both(Action::Gallery, "Patterns…", &[Plain(Key::P)]),
-        both(Action::Open, "Open…", &[Ctrl(Key::O)]),
-        both(Action::Recent, "Recent drawings…", &[Shift(Key::O)]),
-        both(Action::Save, "Save…", &[Ctrl(Key::S)]),
-        both(Action::Screenshot, "Save a screenshot…", &[Shift(Key::S)]),
-        both(Action::Record, "Record a GIF…", &[Shift(Key::G)]),
-        both(Action::Info, "Pattern info…", &[Shift(Key::H)]),
-        apart(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
-        apart(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
-        both(Action::Help, "Help", &[Plain(Key::H), Typed('?')]),
-        apart(Action::Quit, "Quit", &[Ctrl(Key::Q)], &[]),
+        per_platform(Action::New, "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
+        everywhere(Action::Gallery, "Patterns…", &[Plain(Key::P)]),
+        everywhere(Action::Open, "Open…", &[Ctrl(Key::O)]),
+        everywhere(Action::Recent, "Recent drawings…", &[Shift(Key::O)]),
+        everywhere(Action::Save, "Save…", &[Ctrl(Key::S)]),
+        everywhere(Action::Screenshot, "Save a screenshot…", &[Shift(Key::S)]),
+        everywhere(Action::Record, "Record a GIF…", &[Shift(Key::G)]),
+        everywhere(Action::Info, "Pattern info…", &[Shift(Key::H)]),
+        per_platform(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
+        per_platform(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
+        everywhere(Action::Help, "Help", &[Plain(Key::H), Typed('?')]),
+        per_platform(Action::Quit, "Quit", &[Ctrl(Key::Q)], &[]),
     ]),
     ("Edit", &[
-        both(Action::Undo, "Undo", &[Ctrl(Key::Z)]),
-        both(Action::Redo, "Redo", &[CtrlShift(Key::Z), Ctrl(Key::Y)]),
-        both(Action::Cut, "Cut", &[Ctrl(Key::X)]),
-        both(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
-        both(Action::Paste, "Paste", &[Ctrl(Key::V)]),
-        both(Action::ClearTorus, "Clear everything", &[Shift(Key::C)]),
-        both(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
-        both(Action::Clear, "Clear the selection", &[Plain(Key::Delete)]),
-        apart(Action::FillRandom, "Fill it at random", &[Ctrl(Key::Num5), Typed('5')], &[Typed('5')]),
-        both(Action::Turn(Turn::FlipAcross), "Flip left to right", &[Plain(Key::X)]),
-        both(Action::Turn(Turn::FlipDown), "Flip top to bottom", &[Plain(Key::Y)]),
-        both(Action::Turn(Turn::Clockwise), "Rotate clockwise", &[Typed('>')]),
-        both(Action::Turn(Turn::Anticlockwise), "Rotate anticlockwise", &[Typed('<')]),
-        both(Action::Nudge(-1, 0), "Nudge left", &[Shift(Key::ArrowLeft)]),
-        both(Action::Nudge(1, 0), "Nudge right", &[Shift(Key::ArrowRight)]),
-        both(Action::Nudge(0, -1), "Nudge up", &[Shift(Key::ArrowUp)]),
-        both(Action::Nudge(0, 1), "Nudge down", &[Shift(Key::ArrowDown)]),
-        both(Action::AdvanceAlone, "Advance it alone", &[Plain(Key::E)]),
-        both(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
+        everywhere(Action::Undo, "Undo", &[Ctrl(Key::Z)]),
+        everywhere(Action::Redo, "Redo", &[CtrlShift(Key::Z), Ctrl(Key::Y)]),
+        everywhere(Action::Cut, "Cut", &[Ctrl(Key::X)]),
+        everywhere(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
+        everywhere(Action::Paste, "Paste", &[Ctrl(Key::V)]),
+        everywhere(Action::ClearTorus, "Clear everything", &[Shift(Key::C)]),
+        everywhere(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
+        everywhere(Action::Clear, "Clear the selection", &[Plain(Key::Delete)]),
+        per_platform(Action::FillRandom, "Fill it at random", &[Ctrl(Key::Num5), Typed('5')], &[Typed('5')]),
+        everywhere(Action::Transform(Transform::FlipAcross), "Flip left to right", &[Plain(Key::X)]),
+        everywhere(Action::Transform(Transform::FlipDown), "Flip top to bottom", &[Plain(Key::Y)]),
+        everywhere(Action::Transform(Transform::Clockwise), "Rotate clockwise", &[Typed('>')]),
+        everywhere(Action::Transform(Transform::Anticlockwise), "Rotate anticlockwise", &[Typed('<')]),
+        everywhere(Action::Nudge(-1, 0), "Nudge left", &[Shift(Key::ArrowLeft)]),
+        everywhere(Action::Nudge(1, 0), "Nudge right", &[Shift(Key::ArrowRight)]),
+        everywhere(Action::Nudge(0, -1), "Nudge up", &[Shift(Key::ArrowUp)]),
+        everywhere(Action::Nudge(0, 1), "Nudge down", &[Shift(Key::ArrowDown)]),
+        everywhere(Action::AdvanceAlone, "Advance it alone", &[Plain(Key::E)]),
+        everywhere(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
     ]),
     ("Run", &[
-        both(Action::Run, "Start or stop", &[Plain(Key::G), Plain(Key::Enter)]),
-        both(Action::Step, "Step", &[Plain(Key::Space)]),
-        apart(Action::BigStep, "Go on 100 generations", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
-        both(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
-        both(Action::GoTo, "Go to a generation…", &[Plain(Key::J)]),
-        apart(Action::Reset, "Reset to the last edit", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
-        both(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
-        both(Action::Slower, "Slower", &[Typed('-')]),
-        both(Action::StepSize, "Step size…", &[Shift(Key::J)]),
-        both(Action::Rule, "Rule…", &[Plain(Key::R)]),
-        both(Action::Resize, "Torus or plane…", &[Shift(Key::N)]),
+        everywhere(Action::Run, "Start or stop", &[Plain(Key::G), Plain(Key::Enter)]),
+        everywhere(Action::Step, "Step", &[Plain(Key::Space)]),
+        per_platform(Action::BigStep, "Go on 100 generations", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
+        everywhere(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
+        everywhere(Action::GoTo, "Go to a generation…", &[Plain(Key::J)]),
+        per_platform(Action::Reset, "Reset to the last edit", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
+        everywhere(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
+        everywhere(Action::Slower, "Slower", &[Typed('-')]),
+        everywhere(Action::StepSize, "Step size…", &[Shift(Key::J)]),
+        everywhere(Action::Rule, "Rule…", &[Plain(Key::R)]),
+        everywhere(Action::Resize, "Torus or plane…", &[Shift(Key::N)]),
     ]),
     ("View", &[
-        both(Action::ZoomIn, "Zoom in", &[Typed(']')]),
-        both(Action::ZoomOut, "Zoom out", &[Typed('[')]),
-        both(Action::Fit, "Fit the pattern", &[Plain(Key::F)]),
-        both(Action::FitTorus, "Fit the torus", &[Shift(Key::F)]),
-        both(Action::Follow, "Follow the pattern", &[Plain(Key::T)]),
-        both(Action::Scroll(-1, 0), "Look left", &[Plain(Key::ArrowLeft)]),
-        both(Action::Scroll(1, 0), "Look right", &[Plain(Key::ArrowRight)]),
-        both(Action::Scroll(0, -1), "Look up", &[Plain(Key::ArrowUp)]),
-        both(Action::Scroll(0, 1), "Look down", &[Plain(Key::ArrowDown)]),
-        both(Action::Explain, "Why cells live or die", &[Plain(Key::W)]),
-        both(Action::Ages, "Colour by age", &[Plain(Key::A)]),
-        both(Action::Palette, "Next palette", &[Plain(Key::C)]),
-        both(Action::GridLines, "Grid lines", &[Plain(Key::L)]),
-        both(Action::Minimap, "Minimap", &[Plain(Key::M)]),
-        both(Action::Graph, "Population graph", &[Shift(Key::P)]),
-        apart(Action::LargerText, "Larger text", &[Ctrl(Key::Plus)], &[]),
-        apart(Action::SmallerText, "Smaller text", &[Ctrl(Key::Minus)], &[]),
+        everywhere(Action::ZoomIn, "Zoom in", &[Typed(']')]),
+        everywhere(Action::ZoomOut, "Zoom out", &[Typed('[')]),
+        everywhere(Action::Fit, "Fit the pattern", &[Plain(Key::F)]),
+        everywhere(Action::FitTorus, "Fit the torus", &[Shift(Key::F)]),
+        everywhere(Action::Follow, "Follow the pattern", &[Plain(Key::T)]),
+        everywhere(Action::Scroll(-1, 0), "Look left", &[Plain(Key::ArrowLeft)]),
+        everywhere(Action::Scroll(1, 0), "Look right", &[Plain(Key::ArrowRight)]),
+        everywhere(Action::Scroll(0, -1), "Look up", &[Plain(Key::ArrowUp)]),
+        everywhere(Action::Scroll(0, 1), "Look down", &[Plain(Key::ArrowDown)]),
+        everywhere(Action::Explain, "Why cells live or die", &[Plain(Key::W)]),
+        everywhere(Action::Ages, "Colour by age", &[Plain(Key::A)]),
+        everywhere(Action::Palette, "Next palette", &[Plain(Key::C)]),
+        everywhere(Action::GridLines, "Grid lines", &[Plain(Key::L)]),
+        everywhere(Action::Minimap, "Minimap", &[Plain(Key::M)]),
+        everywhere(Action::Graph, "Population graph", &[Shift(Key::P)]),
+        per_platform(Action::LargerText, "Larger text", &[Ctrl(Key::Plus)], &[]),
+        per_platform(Action::SmallerText, "Smaller text", &[Ctrl(Key::Minus)], &[]),
     ]),
     ("Tools", &[
-        both(Action::Use(Tool::Draw), "Draw", &[Plain(Key::F2), Plain(Key::D)]),
-        both(Action::Use(Tool::Select), "Select", &[Plain(Key::F4), Plain(Key::S)]),
-        apart(Action::Use(Tool::Pan), "Pan", &[Plain(Key::F5), Plain(Key::V)], &[Plain(Key::V)]),
-        both(Action::LargerBrush, "Larger brush", &[Typed('.')]),
-        both(Action::SmallerBrush, "Smaller brush", &[Typed(',')]),
-        both(Action::NextColour, "Next state to draw", &[Plain(Key::K)]),
-        both(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
-        both(Action::Census, "Census…", &[Shift(Key::I)]),
+        everywhere(Action::Use(Tool::Draw), "Draw", &[Plain(Key::F2), Plain(Key::D)]),
+        everywhere(Action::Use(Tool::Select), "Select", &[Plain(Key::F4), Plain(Key::S)]),
+        per_platform(Action::Use(Tool::Pan), "Pan", &[Plain(Key::F5), Plain(Key::V)], &[Plain(Key::V)]),
+        everywhere(Action::LargerBrush, "Larger brush", &[Typed('.')]),
+        everywhere(Action::SmallerBrush, "Smaller brush", &[Typed(',')]),
+        everywhere(Action::NextColour, "Next state to draw", &[Plain(Key::K)]),
+        everywhere(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
+        everywhere(Action::Census, "Census…", &[Shift(Key::I)]),
     ]),
 ];
 
-pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> {
+pub(crate) fn entries() -> impl Iterator<Item = &'static MenuItem> {
     MENUS.iter().flat_map(|menu| menu.1)
 }
 
@@ -292,14 +292,14 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_key() {
-        let keys = |entry: &Entry, web| {
+        let keys = |entry: &MenuItem, web| {
             entry
                 .keys(pc(web))
                 .map(|key| format!("`{}`", key.name(pc(web))))
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let row = |entry: &Entry| {
+        let row = |entry: &MenuItem| {
             let web =
                 if entry.web == entry.native { "the same".to_owned() } else { keys(entry, true) };
             format!("| {} | {} | {web} |\n", entry.label.trim_end_matches('…'), keys(entry, false))

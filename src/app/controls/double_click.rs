@@ -6,7 +6,7 @@ use egui::{Event, Pos2};
 
 use super::{
     Controls,
-    pointer::{SLOP, is_double_click},
+    pointer::{DRAG_THRESHOLD, is_double_click},
 };
 
 /// All that decides which controls are on the screen.
@@ -24,7 +24,7 @@ impl Controls {
         Layout {
             dialog: self.dialog.is_some().then_some(self.dialogs),
             question: self.question.as_ref().map(|question| question.text.clone()),
-            is_pasting: self.ghost.is_some(),
+            is_pasting: self.preview.is_some(),
         }
     }
 }
@@ -53,19 +53,20 @@ impl DoubleClickFilter {
             Event::Touch { phase, .. } => self.is_finger = phase == egui::TouchPhase::Start,
             Event::PointerButton { pos, pressed: true, .. } => {
                 let is_finger = std::mem::take(&mut self.is_finger);
-                let is_stray = self.last.as_ref().is_some_and(|first| {
+                let is_accidental = self.last.as_ref().is_some_and(|first| {
                     first.layout != layout
                         && is_double_click((first.position, first.time), (pos, time), is_finger)
                 });
                 self.last = Some(Press { position: pos, time, layout });
-                self.withheld = is_stray.then(|| (event.clone(), pos));
-                if is_stray {
+                self.withheld = is_accidental.then(|| (event.clone(), pos));
+                if is_accidental {
                     return;
                 }
             }
             Event::PointerButton { .. } if self.withheld.take().is_some() => return,
             Event::PointerMoved(position) => {
-                let dragged = self.withheld.take_if(|press| press.1.distance(position) > SLOP);
+                let dragged =
+                    self.withheld.take_if(|press| press.1.distance(position) > DRAG_THRESHOLD);
                 events.extend(dragged.map(|(press, _)| press));
             }
             _ => {}

@@ -1,11 +1,11 @@
 //! The controls: tools, pointer, keys and camera. Input and intents come in, and orders go out.
 //!
-//! The panels may read all of this, and change none of it but through an [`Intent`].
+//! The panels may read all of this, and change none of it but through an [`UiEvent`].
 
-mod acting;
 pub(crate) mod actions;
+mod dispatch;
 mod double_click;
-mod keys;
+mod input;
 pub(super) mod notices;
 mod pointer;
 mod recording;
@@ -17,15 +17,15 @@ use actions::{Action, Keyboard, Tool};
 use double_click::DoubleClickFilter;
 use notices::Notices;
 use pointer::Pointer;
-pub(super) use recording::Take;
+pub(super) use recording::GifOptions;
 pub(super) use view::{View, Viewport};
 
 use super::{
+    channel::ControlsEnd,
+    commands::{Command, Task, ViewSettings},
     drawings::Drawings,
     edit::Selection,
-    line::ControlsEnd,
-    orders::{Command, Order, Wishes},
-    status::{Event, Question, Refusal, Request, Status},
+    status::{Event, Question, RefusedFile, Request, Status},
 };
 use crate::{Cells, Census, Rect, identity::Verdict, view::Layer};
 
@@ -36,7 +36,7 @@ const TEXT_SCALES: [f32; 6] = [1.0, 1.2, 1.4, 1.6, 1.9, 2.25];
 
 /// Where the app finds itself.
 #[derive(Clone, Default)]
-pub(crate) struct Place {
+pub(crate) struct Platform {
     /// In a browser, the address that links start with.
     pub address: Option<String>,
     pub is_mac: bool,
@@ -46,7 +46,7 @@ pub(crate) struct Place {
     pub is_phone: bool,
 }
 
-impl Place {
+impl Platform {
     pub fn is_web(&self) -> bool {
         self.address.is_some()
     }
@@ -85,13 +85,13 @@ pub(super) enum Dialog {
 }
 
 /// What the user has asked for through a panel.
-pub(super) enum Intent {
+pub(super) enum UiEvent {
     Act(Action),
     /// Gives an order, and closes any dialog.
     Command(Command),
     Request(Request),
     #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a typed path may be wrong"))]
-    Complain(String),
+    Error(String),
     CloseDialog,
     /// Answers the dialog for saving with this name.
     SaveAs(String),
@@ -109,7 +109,7 @@ pub(super) enum Intent {
     Speed(usize),
     /// Sets the generations in a step, and closes the dialog.
     StepSize(u64),
-    Take(Take),
+    GifOptions(GifOptions),
     /// An index into [`BRUSHES`].
     Brush(usize),
     Ink(u8),
@@ -117,15 +117,15 @@ pub(super) enum Intent {
 }
 
 pub(super) struct Controls {
-    line: ControlsEnd,
-    pub place: Place,
+    channel: ControlsEnd,
+    pub platform: Platform,
     /// `None` where the app keeps no drawings.
     pub drawings: Option<Drawings>,
     /// The session's latest.
     pub status: Status,
-    pub wishes: Wishes,
+    pub settings: ViewSettings,
     /// Those that go out with the wishes.
-    orders: Vec<Order>,
+    tasks: Vec<Task>,
     requests: Vec<Request>,
 
     pub view: View,
@@ -143,14 +143,14 @@ pub(super) struct Controls {
     /// draws or the generation changes.
     pasted: Option<u64>,
     /// Cells that follow the pointer until a click places them.
-    pub ghost: Option<Arc<Cells>>,
+    pub preview: Option<Arc<Cells>>,
     /// How far they have been nudged from the pointer.
-    ghost_offset: [i64; 2],
+    preview_offset: [i64; 2],
     /// The cells of the selection, while it is dragged.
-    pub lifted: Option<Arc<Cells>>,
+    pub dragged_cells: Option<Arc<Cells>>,
     pub density: f64,
-    pub take: Take,
-    pub refusal: Option<Refusal>,
+    pub gif_options: GifOptions,
+    pub refusal: Option<RefusedFile>,
     /// An index into [`TEXT_SCALES`].
     text_size: usize,
 
@@ -174,7 +174,7 @@ pub(super) struct Controls {
 
 /// How much has changed since the controls last heard from the session.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum News {
+pub(super) enum Urgency {
     None,
     /// Only what changes all the time while the generations race.
     Routine,
@@ -182,16 +182,16 @@ pub(super) enum News {
 }
 
 impl Controls {
-    pub fn new(line: ControlsEnd, place: Place, drawings: Option<Drawings>) -> Self {
+    pub fn new(channel: ControlsEnd, platform: Platform, drawings: Option<Drawings>) -> Self {
         Self {
-            line,
+            channel,
             // On a phone it would cover a quarter of the torus.
-            shows_graph: !place.is_phone,
-            place,
+            shows_graph: !platform.is_phone,
+            platform,
             drawings,
             status: Status::default(),
-            wishes: Wishes::default(),
-            orders: Vec::new(),
+            settings: ViewSettings::default(),
+            tasks: Vec::new(),
             requests: Vec::new(),
             view: View::default(),
             pointer: Pointer::default(),
@@ -202,11 +202,11 @@ impl Controls {
             selection: None,
             selections: 0,
             pasted: None,
-            ghost: None,
-            ghost_offset: [0; 2],
-            lifted: None,
+            preview: None,
+            preview_offset: [0; 2],
+            dragged_cells: None,
             density: 0.375,
-            take: Take::default(),
+            gif_options: GifOptions::default(),
             refusal: None,
             text_size: 0,
             shows_welcome: false,
@@ -222,28 +222,28 @@ impl Controls {
         }
     }
 
-    pub fn line(&self) -> &ControlsEnd {
-        &self.line
+    pub fn channel(&self) -> &ControlsEnd {
+        &self.channel
     }
 
     pub fn text_scale(&self) -> f32 {
         TEXT_SCALES[self.text_size]
     }
 
-    pub fn order(&mut self, order: Order) {
-        self.saves += usize::from(order.saves());
+    pub fn task(&mut self, task: Task) {
+        self.saves += usize::from(task.saves());
         // Whoever gives an order has found the way in.
-        self.shows_welcome &= order.only_asks() || order.commands().is_empty();
-        self.orders.push(order);
+        self.shows_welcome &= task.is_query() || task.commands().is_empty();
+        self.tasks.push(task);
     }
 
     pub fn command(&mut self, command: Command) {
-        self.order(Order::of(command));
+        self.task(Task::of(command));
     }
 
     /// Sends the orders so far, and the wishes.
     pub fn send(&mut self) {
-        self.line.send(std::mem::take(&mut self.orders), self.wishes);
+        self.channel.send(std::mem::take(&mut self.tasks), self.settings);
     }
 
     pub fn take_requests(&mut self) -> Vec<Request> {
@@ -251,9 +251,9 @@ impl Controls {
     }
 
     /// Takes the session's status, and follows its events.
-    pub fn receive(&mut self) -> News {
-        let Some((status, events)) = self.line.receive() else { return News::None };
-        let is_routine = status.is_racing && self.status.is_racing && events.is_empty();
+    pub fn receive(&mut self) -> Urgency {
+        let Some((status, events)) = self.channel.receive() else { return Urgency::None };
+        let is_routine = status.is_flat_out && self.status.is_flat_out && events.is_empty();
         if status.generation != self.status.generation {
             self.deselect_paste();
         }
@@ -266,7 +266,7 @@ impl Controls {
             }
         }
         self.show_postponed();
-        if is_routine { News::Routine } else { News::Urgent }
+        if is_routine { Urgency::Routine } else { Urgency::Urgent }
     }
 
     /// Opens the next result or question, unless that would interrupt the user. Returns whether it did.
@@ -281,7 +281,7 @@ impl Controls {
         match event {
             Event::NewWorld => {
                 self.selection = None;
-                self.ghost = None;
+                self.preview = None;
                 self.ink = 1;
                 // The examples of a census would lead to cells that are no longer there.
                 self.postponed.retain(|event| !matches!(event, Event::Census(..)));
@@ -289,27 +289,27 @@ impl Controls {
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
-            Event::Look(sight) => self.view.look(sight),
-            Event::Speed(speed) => self.wishes.speed = speed,
-            Event::Ghost(cells) => {
+            Event::MoveCamera(target) => self.view.look(target),
+            Event::Speed(speed) => self.settings.speed = speed,
+            Event::Preview(cells) => {
                 self.selection = None;
-                self.ghost = Some(Arc::new(cells));
-                self.ghost_offset = [0; 2];
+                self.preview = Some(Arc::new(cells));
+                self.preview_offset = [0; 2];
             }
             Event::Select(selection) => self.selection = selection,
             Event::SelectionMoved(moved) => {
-                if self.selection.is_some_and(|selection| selection.serial == moved.serial) {
+                if self.selection.is_some_and(|selection| selection.id == moved.id) {
                     self.selection = Some(moved);
                 }
             }
-            Event::SelectAnew(rect) => self.select(rect),
-            Event::Lifted(cells) => self.lifted = self.pointer.moved_by().map(|_| cells),
+            Event::NewSelection(rect) => self.select(rect),
+            Event::PickedUp(cells) => self.dragged_cells = self.pointer.moved_by().map(|_| cells),
             Event::Refused(refusal) => {
                 self.refusal = Some(refusal);
                 self.open_dialog(Dialog::Override);
             }
-            Event::Tell(text) => self.notices.tell(text),
-            Event::Complain(text, offer) => self.notices.add(text, true, offer),
+            Event::Notice(text) => self.notices.info(text),
+            Event::Error(text, button) => self.notices.add(text, true, button),
             Event::Warn(warnings) => self.notices.warn(warnings),
             Event::Ask(question) => self.question = Some(question),
             Event::Report(text) => self.open_dialog(Dialog::Report(text)),
@@ -344,11 +344,11 @@ impl Controls {
 
     pub fn select(&mut self, rect: Rect) {
         self.selections += 1;
-        self.selection = Some(Selection { rect, serial: self.selections });
+        self.selection = Some(Selection { rect, id: self.selections });
     }
 
     fn deselect_paste(&mut self) {
-        self.selection.take_if(|selection| Some(selection.serial) == self.pasted);
+        self.selection.take_if(|selection| Some(selection.id) == self.pasted);
     }
 
     /// Moves the camera on, once the bars have left the torus its place, and wishes for its views.
@@ -358,15 +358,15 @@ impl Controls {
         self.view.followed = self.status.bounds;
         self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
         if self.view.is_placed {
-            self.wishes.projection = Some(self.view.projection());
-            self.wishes.minimap = self.view.minimap.is_some();
-            self.wishes.bounds = self.view.follows || self.dialog == Some(Dialog::Info);
-            self.wishes.closeup = self.view.explains && self.view.is_close();
+            self.settings.projection = Some(self.view.projection());
+            self.settings.minimap = self.view.minimap.is_some();
+            self.settings.bounds = self.view.follows || self.dialog == Some(Dialog::Info);
+            self.settings.visible_cells = self.view.explains && self.view.is_close();
         }
     }
 
     /// What to draw beneath egui: the torus, then the minimap.
     pub fn layers(&self) -> Vec<Layer> {
-        self.view.layers(&self.status, self.wishes.style)
+        self.view.layers(&self.status, self.settings.style)
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    app::status::Offer,
+    app::status::NoticeButton,
     clock::{self, Instant},
 };
 
@@ -12,7 +12,7 @@ const MOST_NOTICES: usize = 3;
 pub(crate) struct Notice {
     pub text: String,
     pub is_error: bool,
-    pub offer: Option<Offer>,
+    pub button: Option<NoticeButton>,
     /// How long it shows, from the frame in which it is first drawn.
     reading: Duration,
     pub shown: Option<Instant>,
@@ -32,22 +32,22 @@ pub(crate) fn capitalised(mut text: String) -> String {
 
 impl Notices {
     /// One that says the same as an earlier one takes its place, and keeps its offer.
-    pub fn add(&mut self, text: String, is_error: bool, offer: Option<Offer>) {
+    pub fn add(&mut self, text: String, is_error: bool, button: Option<NoticeButton>) {
         let text = capitalised(text);
         let same = self.0.iter().position(|notice| notice.text == text);
-        let earlier = same.and_then(|same| self.0.remove(same).offer);
-        let offer = offer.or(earlier);
-        let least = if is_error || offer.is_some() { 12_000 } else { 2500 };
+        let earlier = same.and_then(|same| self.0.remove(same).button);
+        let button = button.or(earlier);
+        let least = if is_error || button.is_some() { 12_000 } else { 2500 };
         let reading = Duration::from_millis(least + 50 * text.len() as u64);
         self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES - 1));
-        self.0.push(Notice { text, is_error, offer, reading, shown: None });
+        self.0.push(Notice { text, is_error, button, reading, shown: None });
     }
 
-    pub fn tell(&mut self, text: impl Into<String>) {
+    pub fn info(&mut self, text: impl Into<String>) {
         self.add(text.into(), false, None);
     }
 
-    pub fn complain(&mut self, error: impl ToString) {
+    pub fn error(&mut self, error: impl ToString) {
         self.add(error.to_string(), true, None);
     }
 
@@ -55,7 +55,7 @@ impl Notices {
     pub fn warn(&mut self, warnings: Vec<String>) {
         if !warnings.is_empty() {
             let lines: Vec<_> = warnings.into_iter().map(capitalised).collect();
-            self.complain(lines.join("\n"));
+            self.error(lines.join("\n"));
         }
     }
 

@@ -8,18 +8,18 @@ use super::{BRUSHES, Controls, actions::Tool};
 use crate::{
     Rect,
     app::{
+        commands::Command,
         edit::{Operation, Selection, Stroke},
-        orders::Command,
     },
 };
 
 /// Points that a finger moves before it counts as drawing, and not as the first of a pinch.
-pub(super) const SLOP: f32 = 10.0;
+pub(super) const DRAG_THRESHOLD: f32 = 10.0;
 /// Seconds within which a second click in the same place belongs to the first. It is generous,
 /// since events are timed by the frame that takes them, and the first click may hold that up.
 const DOUBLE_CLICK: f64 = 2.0;
 /// Points by which the second tap of a double tap may miss the first.
-const DOUBLE_TAP_SLOP: f32 = 30.0;
+const DOUBLE_TAP_DISTANCE: f32 = 30.0;
 /// A stroke that a second finger joins within so many seconds or points was the start of a pinch.
 const LATE_FINGER: (f64, f32) = (0.5, 100.0);
 /// Where cells are smaller than pixels, a brush draws only if it is this many pixels wide.
@@ -29,7 +29,7 @@ const DRAWING_ZOOM: f64 = 8.0;
 
 /// Whether two presses, each with its place and its time in seconds, make a double click.
 pub(super) fn is_double_click(first: (Pos2, f64), second: (Pos2, f64), is_finger: bool) -> bool {
-    let slop = if is_finger { DOUBLE_TAP_SLOP } else { SLOP / 2.0 };
+    let slop = if is_finger { DOUBLE_TAP_DISTANCE } else { DRAG_THRESHOLD / 2.0 };
     first.0.distance(second.0) <= slop && second.1 - first.1 < DOUBLE_CLICK
 }
 
@@ -46,11 +46,11 @@ enum Drag {
     TooFarOut(Pos2),
     Minimap,
     /// A finger is moving the ghost, and places it on lifting.
-    Ghost,
+    Preview,
     /// A finger has landed here, and another may yet follow.
     Undecided(Pos2),
     /// A press here that was not meant for the torus, unless it becomes a drag.
-    Stray(Pos2),
+    Ignored(Pos2),
 }
 
 #[derive(Default)]
@@ -101,14 +101,14 @@ impl Pointer {
             Event::WindowFocused(true) => self.just_focused = true,
             Event::Key { pressed: true, .. } => self.spent_click = None,
             Event::PointerMoved(position) => {
-                self.spent_click.take_if(|click| click.0.distance(position) > DOUBLE_TAP_SLOP);
+                self.spent_click.take_if(|click| click.0.distance(position) > DOUBLE_TAP_DISTANCE);
             }
             _ => {}
         }
     }
 
     /// Whether a press gives the app the focus, or is the second half of a double click.
-    fn is_stray(&mut self, position: Pos2, is_finger: bool) -> bool {
+    fn is_accidental(&mut self, position: Pos2, is_finger: bool) -> bool {
         let first = self.spent_click.take();
         let repeats =
             first.is_some_and(|first| is_double_click(first, (position, self.now), is_finger));
@@ -129,7 +129,7 @@ impl Controls {
 
     /// Whether a drag from `position` would move the selection. One of the whole torus would leave
     /// no place to start another.
-    pub fn grips_selection(&self, position: Pos2) -> bool {
+    pub fn is_on_selection(&self, position: Pos2) -> bool {
         let size = self.status.size;
         let [x, y] = self.view.cell_under(position);
         let holds = |rect: Rect| {
@@ -148,17 +148,20 @@ impl Controls {
     }
 
     /// Where the ghost's top-left cell would go.
-    pub fn ghost_corner(&self) -> Option<[i64; 2]> {
-        let (ghost, position) = (
-            self.ghost.as_ref()?,
+    pub fn preview_corner(&self) -> Option<[i64; 2]> {
+        let (preview, position) = (
+            self.preview.as_ref()?,
             self.pointer.position.filter(|&at| self.view.is_in(self.view.viewport, at)),
         );
         let [x, y] = position
             .map_or(self.view.camera.centre.map(|at| at.floor() as i64), |position| {
                 self.view.cell_under(position)
             });
-        let [across, down] = self.ghost_offset;
-        Some([x + across - i64::from(ghost.width() / 2), y + down - i64::from(ghost.height() / 2)])
+        let [across, down] = self.preview_offset;
+        Some([
+            x + across - i64::from(preview.width() / 2),
+            y + down - i64::from(preview.height() / 2),
+        ])
     }
 
     pub(super) fn point(&mut self, context: &egui::Context, event: &Event) {
@@ -172,14 +175,14 @@ impl Controls {
             Event::PointerButton { pos, button, pressed: true, .. } => {
                 self.pointer.position = Some(pos);
                 let is_finger = std::mem::take(&mut self.pointer.touched);
-                let is_stray = self.pointer.is_stray(pos, is_finger);
+                let is_accidental = self.pointer.is_accidental(pos, is_finger);
                 if !self.is_on_torus(context, pos) {
                     self.pointer.spent_click = Some((pos, self.pointer.now));
                 } else if self.pointer.drag.is_none() && self.pointer.fingers.len() < 2 {
                     self.pointer.pressed_at = self.pointer.now;
                     self.pointer.travelled = 0.0;
-                    let drag = if is_stray && button == PointerButton::Primary {
-                        Some(Drag::Stray(pos))
+                    let drag = if is_accidental && button == PointerButton::Primary {
+                        Some(Drag::Ignored(pos))
                     } else if is_finger {
                         Some(Drag::Undecided(pos))
                     } else {
@@ -195,7 +198,9 @@ impl Controls {
                         Some(Drag::TooFarOut(_)) => self.zoom_in_to_draw(position),
                         _ => {}
                     },
-                    Some((Drag::TooFarOut(position), _)) if self.pointer.travelled < SLOP / 2.0 => {
+                    Some((Drag::TooFarOut(position), _))
+                        if self.pointer.travelled < DRAG_THRESHOLD / 2.0 =>
+                    {
                         self.zoom_in_to_draw(position)
                     }
                     Some((Drag::Move(_, [0, 0]), _)) if self.pointer.travelled == 0.0 => {
@@ -204,7 +209,7 @@ impl Controls {
                     Some((Drag::Move(_, offset), _)) if offset != [0, 0] => {
                         self.operate(Operation::Move(offset))
                     }
-                    Some((Drag::Ghost, _)) => self.place_ghost(),
+                    Some((Drag::Preview, _)) => self.place_preview(),
                     _ => {}
                 }
             }
@@ -226,17 +231,17 @@ impl Controls {
 
     fn press(&mut self, position: Pos2, button: PointerButton) -> Option<Drag> {
         let cell = self.view.cell_under(position);
-        self.view.glide = None;
+        self.view.zoom_animation = None;
         match self.tool {
             _ if button != PointerButton::Primary => return Some(Drag::Pan),
             _ if self.view.minimap.is_some_and(|minimap| self.view.is_in(minimap, position)) => {
                 self.look_at_minimap(position);
                 return Some(Drag::Minimap);
             }
-            _ if self.ghost.is_some() => self.place_ghost(),
+            _ if self.preview.is_some() => self.place_preview(),
             Tool::Pan => return Some(Drag::Pan),
-            Tool::Select if self.grips_selection(position) => {
-                self.lifted = None;
+            Tool::Select if self.is_on_selection(position) => {
+                self.dragged_cells = None;
                 return Some(Drag::Move(cell, [0, 0]));
             }
             Tool::Select => {
@@ -244,7 +249,7 @@ impl Controls {
                 return Some(Drag::Select(cell));
             }
             Tool::Draw if !self.can_draw() => {
-                self.notices.tell(
+                self.notices.info(
                     "Cells are too small to draw at this zoom, so a click zooms in and a drag pans",
                 );
                 return Some(Drag::TooFarOut(position));
@@ -260,7 +265,7 @@ impl Controls {
 
     fn zoom_in_to_draw(&mut self, position: Pos2) {
         let zoom = DRAWING_ZOOM * f64::from(self.view.pixels_per_point);
-        self.view.glide = Some((zoom, self.view.offset_from_middle(position)));
+        self.view.zoom_animation = Some((zoom, self.view.offset_from_middle(position)));
         // The second half of a double click would draw on whatever had come under it by then.
         self.pointer.spent_click = Some((position, self.pointer.now));
     }
@@ -276,14 +281,14 @@ impl Controls {
     }
 
     /// The placed cells become the selection, so that the next key acts on them.
-    fn place_ghost(&mut self) {
-        let Some(([x, y], cells)) = self.ghost_corner().zip(self.ghost.take()) else { return };
+    fn place_preview(&mut self) {
+        let Some(([x, y], cells)) = self.preview_corner().zip(self.preview.take()) else { return };
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
         self.selections += 1;
-        let selection = Selection { rect, serial: self.selections };
+        let selection = Selection { rect, id: self.selections };
         // The session will say why cells that do not fit were not placed.
         self.selection = self.status.size.check_holds(rect, "paste").is_ok().then_some(selection);
-        self.pasted = Some(selection.serial);
+        self.pasted = Some(selection.id);
         self.command(Command::Place(selection, cells));
         self.pointer.spent_click = self.pointer.position.map(|at| (at, self.pointer.now));
     }
@@ -299,11 +304,14 @@ impl Controls {
     fn move_to(&mut self, position: Pos2) {
         let mut last = self.pointer.position.replace(position).unwrap_or(position);
         self.pointer.travelled += last.distance(position);
-        if let Some((Drag::Undecided(start) | Drag::Stray(start), button)) = self.pointer.drag
-            && start.distance(position) > SLOP
+        if let Some((Drag::Undecided(start) | Drag::Ignored(start), button)) = self.pointer.drag
+            && start.distance(position) > DRAG_THRESHOLD
         {
-            let drag =
-                if self.ghost.is_some() { Some(Drag::Ghost) } else { self.press(start, button) };
+            let drag = if self.preview.is_some() {
+                Some(Drag::Preview)
+            } else {
+                self.press(start, button)
+            };
             (self.pointer.drag, last) = (drag.map(|drag| (drag, button)), start);
         }
         let cell = self.view.cell_under(position);
@@ -328,8 +336,8 @@ impl Controls {
             }
             Some((Drag::Move(first, before), button)) => {
                 let offset = [cell[0] - first[0], cell[1] - first[1]];
-                if before == [0, 0] && offset != before && self.lifted.is_none() {
-                    self.operate(Operation::Lift);
+                if before == [0, 0] && offset != before && self.dragged_cells.is_none() {
+                    self.operate(Operation::PickUp);
                 }
                 self.pointer.drag = Some((Drag::Move(first, offset), button));
             }

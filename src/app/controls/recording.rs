@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Controls;
 use crate::{
     Rect, Result,
-    app::orders::{Recording, SPEEDS},
+    app::commands::{Recording, SPEEDS},
     error::bail,
     format::picture::{Frame, Look, RATES},
 };
@@ -15,12 +15,12 @@ const SIDE: u32 = 800;
 
 /// What the dialog for recording is set to. All else is as the window has it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Take {
+pub(crate) struct GifOptions {
     pub steps: u64,
     pub label: bool,
 }
 
-impl Default for Take {
+impl Default for GifOptions {
     fn default() -> Self {
         Self { steps: 60, label: true }
     }
@@ -50,14 +50,14 @@ impl Controls {
         if !Path::new(name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif")) {
             bail!(Argument, "end the name in .gif");
         }
-        let palette = self.wishes.style.palette;
+        let palette = self.settings.style.palette;
         let frame = Frame::new(self.recorded_region(), SIDE, Frame::CLOSE);
         // As in the window, lines would smother small cells.
         let grid = self.view.grid_lines && frame.zoom() >= 6;
-        let rate = SPEEDS[self.wishes.speed].min(*RATES.end());
+        let rate = SPEEDS[self.settings.speed].min(*RATES.end());
         Ok(Recording {
-            frame: frame.with(Look { palette, grid, label: self.take.label }),
-            steps: self.take.steps,
+            frame: frame.with(Look { palette, grid, label: self.gif_options.label }),
+            steps: self.gif_options.steps,
             rate,
         })
     }

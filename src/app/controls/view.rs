@@ -4,7 +4,7 @@ use egui::{Pos2, vec2};
 
 use crate::{
     Rect, Size,
-    app::status::{Sight, Status},
+    app::status::{CameraTarget, Status},
     view::{Camera, Layer, Projection, Style, Subject},
 };
 
@@ -52,9 +52,9 @@ impl Viewport {
 pub(crate) struct View {
     pub camera: Camera,
     /// The zoom that the camera is gliding to, about a point so many pixels from the middle.
-    pub glide: Option<(f64, [f64; 2])>,
+    pub zoom_animation: Option<(f64, [f64; 2])>,
     /// Where the session wants the camera, once the viewport is known.
-    sights: Vec<Sight>,
+    targets: Vec<CameraTarget>,
     /// That of the torus in the last frame.
     size: Size,
     /// Whether the camera has been set for that torus.
@@ -70,8 +70,8 @@ pub(crate) struct View {
     pub follows: bool,
     pub followed: Option<Rect>,
     /// Where following is taking the camera, and where it was left by the last frame.
-    chased: Option<Camera>,
-    left_at: Option<Camera>,
+    follow_goal: Option<Camera>,
+    last_camera: Option<Camera>,
     /// Whether the torus was fitted whole and the camera has not moved, so that it stays fitted.
     is_fitted: bool,
 }
@@ -80,8 +80,8 @@ impl Default for View {
     fn default() -> Self {
         Self {
             camera: Camera { centre: [0.0; 2], zoom: 8.0 },
-            glide: None,
-            sights: Vec::new(),
+            zoom_animation: None,
+            targets: Vec::new(),
             size: Size::DEFAULT,
             is_placed: false,
             viewport: Viewport::default(),
@@ -92,16 +92,16 @@ impl Default for View {
             explains: false,
             follows: false,
             followed: None,
-            chased: None,
-            left_at: None,
+            follow_goal: None,
+            last_camera: None,
             is_fitted: false,
         }
     }
 }
 
 impl View {
-    pub fn look(&mut self, sight: Sight) {
-        self.sights.push(sight);
+    pub fn look(&mut self, target: CameraTarget) {
+        self.targets.push(target);
     }
 
     pub fn projection(&self) -> Projection {
@@ -126,8 +126,8 @@ impl View {
 
     /// Starts gliding to `factor` times the zoom, about a point `offset` pixels from the middle.
     pub fn zoom_by(&mut self, factor: f64, offset: [f64; 2]) {
-        let from = self.glide.map_or(self.camera.zoom, |glide| glide.0);
-        self.glide = Some((self.limited(from * factor), offset));
+        let from = self.zoom_animation.map_or(self.camera.zoom, |zoom_animation| zoom_animation.0);
+        self.zoom_animation = Some((self.limited(from * factor), offset));
     }
 
     /// Whether a cell has room for a number.
@@ -139,20 +139,20 @@ impl View {
     pub fn explain(&mut self, explains: bool) {
         self.explains = explains;
         if explains && !self.is_close() {
-            self.glide = Some((CLOSE.1 * f64::from(self.pixels_per_point), [0.0; 2]));
+            self.zoom_animation = Some((CLOSE.1 * f64::from(self.pixels_per_point), [0.0; 2]));
         }
     }
 
     pub fn follow(&mut self, follows: bool) {
         self.follows = follows;
-        self.glide = None;
-        self.chased = None;
-        self.left_at = None;
+        self.zoom_animation = None;
+        self.follow_goal = None;
+        self.last_camera = None;
     }
 
     /// Moves on towards a view of all the cells, once they are leaving it or have become small in it.
     /// Returns whether there is further to go.
-    fn chase(&mut self, seconds: f64) -> bool {
+    fn follow_pattern(&mut self, seconds: f64) -> bool {
         let Some(rect) = self.followed.filter(|_| self.follows) else { return false };
         let fitting = |share: f64| {
             let room = self.viewport.pixels.map(|side| (f64::from(side) * share) as u32);
@@ -163,26 +163,26 @@ impl View {
             camera.project(self.size, inner).visible().intersection(rect) == Some(rect)
                 && fitting(0.65).zoom <= 2.0 * camera.zoom
         };
-        if !is_held(self.chased.unwrap_or(self.camera)) {
-            self.chased = Some(fitting(0.65));
+        if !is_held(self.follow_goal.unwrap_or(self.camera)) {
+            self.follow_goal = Some(fitting(0.65));
         }
-        let Some(goal) = self.chased else { return false };
+        let Some(goal) = self.follow_goal else { return false };
         let left = (-seconds / 0.08).exp();
         let apart = [0, 1].map(|axis| (self.camera.centre[axis] - goal.centre[axis]) * left);
         let ratio = (self.camera.zoom / goal.zoom).powf(left);
         self.camera = goal;
         if apart[0].hypot(apart[1]) * goal.zoom < 1.0 && (ratio - 1.0).abs() < 0.01 {
-            self.chased = None;
+            self.follow_goal = None;
         } else {
             self.camera.centre = [0, 1].map(|axis| goal.centre[axis] + apart[axis]);
             self.camera.zoom *= ratio;
         }
-        self.chased.is_some()
+        self.follow_goal.is_some()
     }
 
     pub fn fit_torus(&mut self) {
         self.camera = Camera::fitting(self.size.rect(), self.viewport.pixels, 256.0);
-        self.glide = None;
+        self.zoom_animation = None;
     }
 
     /// Moves the view by an eighth of its shorter side, each way that is not 0.
@@ -237,41 +237,46 @@ impl View {
         self.is_fitted &= self.size == size && !self.follows;
         self.size = size;
         // Whoever moves the camera wants to look somewhere else.
-        if self.glide.is_some() || self.left_at.is_some_and(|camera| camera != self.camera) {
+        if self.zoom_animation.is_some()
+            || self.last_camera.is_some_and(|camera| camera != self.camera)
+        {
             self.follows = false;
             self.is_fitted = false;
         }
-        if self.is_fitted && !is_steady && self.sights.is_empty() {
-            self.look(Sight::Fit(size.rect()));
+        if self.is_fitted && !is_steady && self.targets.is_empty() {
+            self.look(CameraTarget::Fit(size.rect()));
         }
         if is_steady {
-            for sight in std::mem::take(&mut self.sights) {
-                self.take_in(sight, shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32);
+            for target in std::mem::take(&mut self.targets) {
+                self.move_to(
+                    target,
+                    shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32,
+                );
             }
         }
-        self.is_placed = self.sights.is_empty();
+        self.is_placed = self.targets.is_empty();
         let seconds = context.input(|input| input.stable_dt).max(0.01).into();
-        self.glide_on(seconds);
-        if self.chase(seconds) || self.glide.is_some() {
+        self.animate_zoom(seconds);
+        if self.follow_pattern(seconds) || self.zoom_animation.is_some() {
             context.request_repaint();
         }
         self.camera.zoom = self.limited(self.camera.zoom);
         if !is_dragging {
             self.camera.centre = self.centre_on_torus();
         }
-        self.left_at = Some(self.camera);
+        self.last_camera = Some(self.camera);
         self.minimap = self
             .room_for_minimap(middle)
             .map(|rect| Viewport::of(rect, self.pixels_per_point, target));
     }
 
-    fn take_in(&mut self, sight: Sight, is_under_welcome: bool) {
+    fn move_to(&mut self, target: CameraTarget, is_under_welcome: bool) {
         let scale = f64::from(self.pixels_per_point);
-        self.glide = None;
-        self.chased = None;
-        self.is_fitted = matches!(sight, Sight::Fit(rect) if rect == self.size.rect());
-        match sight {
-            Sight::Fit(rect) => {
+        self.zoom_animation = None;
+        self.follow_goal = None;
+        self.is_fitted = matches!(target, CameraTarget::Fit(rect) if rect == self.size.rect());
+        match target {
+            CameraTarget::Fit(rect) => {
                 let is_whole = rect == self.size.rect();
                 let (margin, closest) =
                     if is_whole { (1.0, f64::INFINITY) } else { (0.8, CLOSEST_FIT) };
@@ -281,7 +286,7 @@ impl View {
                 self.camera = Camera::fitting(rect, room, closest * scale);
                 self.camera.pan([0.0, covered / 2.0]);
             }
-            Sight::At(centre, zoom) => {
+            CameraTarget::At(centre, zoom) => {
                 self.camera.centre =
                     [0, 1].map(|axis| centre[axis].unwrap_or(self.camera.centre[axis]));
                 self.camera.zoom = zoom.map_or(self.camera.zoom, |zoom| zoom * scale);
@@ -289,14 +294,14 @@ impl View {
         }
     }
 
-    fn glide_on(&mut self, seconds: f64) {
-        let Some((goal, offset)) = self.glide else { return };
+    fn animate_zoom(&mut self, seconds: f64) {
+        let Some((goal, offset)) = self.zoom_animation else { return };
         let remaining = (goal / self.camera.zoom).ln() * (-seconds / 0.04).exp();
         if remaining.abs() > 0.01 {
             self.camera.zoom_about(offset, goal / remaining.exp());
         } else {
             self.camera.zoom_about(offset, goal);
-            self.glide = None;
+            self.zoom_animation = None;
         }
     }
 

@@ -26,7 +26,7 @@ impl DevicePresenter {
 
     /// The time to leave between frames while the generations race. On a software adapter, each
     /// frame takes its time from them.
-    pub fn rest(&self) -> Duration {
+    pub fn frame_interval(&self) -> Duration {
         Duration::from_millis(if self.gpu.capabilities.is_software() { 400 } else { 0 })
     }
 

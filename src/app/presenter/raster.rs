@@ -23,7 +23,7 @@ pub(crate) struct RasterPresenter {
 impl RasterPresenter {
     /// The time to leave between frames while the generations race, since both need the same cores.
     /// Laying a frame out and showing it take a few times as long again as drawing it.
-    pub fn rest(&self) -> Duration {
+    pub fn frame_interval(&self) -> Duration {
         (40 * self.took).clamp(Duration::from_millis(33), Duration::from_millis(400))
     }
 

@@ -11,9 +11,9 @@ use super::{
 use crate::{
     ErrorKind, Pattern, Rect, Result, Rule, Size,
     app::{
+        commands::{Command, Task},
         edit::{Edit, Stroke},
-        orders::{Command, Order},
-        status::{Event, Question, Request, Sight},
+        status::{CameraTarget, Event, Question, Request},
     },
     error::bail,
     format::Source,
@@ -51,10 +51,10 @@ impl Session {
                 self.step(generations, false).await?;
             }
             Command::Back if self.universe.generation() == 0 => {
-                self.tell("This is the first generation")
+                self.notify("This is the first generation")
             }
             Command::Back => {
-                let back = std::mem::take(&mut self.into_step) + self.line.wishes().step;
+                let back = std::mem::take(&mut self.into_step) + self.channel.settings().step;
                 let goal = self.universe.generation().saturating_sub(back);
                 self.jump_back(Some(goal)).await?
             }
@@ -63,23 +63,23 @@ impl Session {
                 None => self.jump_back(Some(generation)).await?,
             },
             Command::Reset if self.history.last_edit() == self.history.at => {
-                self.tell("Nothing has run since the last edit")
+                self.notify("Nothing has run since the last edit")
             }
             Command::Reset => self.jump_back(None).await?,
             Command::Undo => self.undo().await?,
             Command::Redo => self.redo().await?,
             Command::AskForClipboard => self.events.push(Event::Request(Request::Paste)),
             Command::Paste(source) => self.paste(source).await?,
-            Command::Ghost(pattern) => self.offer(*pattern, false).await?,
+            Command::Preview(pattern) => self.offer(*pattern, false).await?,
             Command::Fit => {
                 let size = self.universe.size();
                 let blank = if size.is_plane() { self.blank_sight(size) } else { size.rect() };
-                let sight = self.occupied().await?.unwrap_or(blank);
-                self.events.push(Event::Look(Sight::Fit(sight)));
+                let target = self.occupied().await?.unwrap_or(blank);
+                self.events.push(Event::MoveCamera(CameraTarget::Fit(target)));
             }
             Command::SelectCells => match self.universe.bounds_async().await? {
-                Some(bounds) => self.events.push(Event::SelectAnew(bounds)),
-                None => self.tell("There are no cells to select"),
+                Some(bounds) => self.events.push(Event::NewSelection(bounds)),
+                None => self.notify("There are no cells to select"),
             },
             Command::Census => {
                 let census = self.universe.take_census(&self.progress).await?;
@@ -156,9 +156,9 @@ impl Session {
         let mut edits = stroke.edits(self.erasing, size, rule.planes())?;
         // Each edit waits for the device once, which may take longer than the pointer does to move.
         let goes_on =
-            |order: &Order| matches!(order.commands(), [Command::Stroke(next)] if !next.starts);
-        while let Some(order) = self.line.take_order_if(goes_on)
-            && let [Command::Stroke(next)] = order.commands()
+            |task: &Task| matches!(task.commands(), [Command::Stroke(next)] if !next.starts);
+        while let Some(task) = self.channel.take_task_if(goes_on)
+            && let [Command::Stroke(next)] = task.commands()
         {
             let next = Stroke { state: stroke.state, ..*next };
             edits.extend(next.edits(self.erasing, size, rule.planes())?);
@@ -214,9 +214,9 @@ impl Session {
                 let Ok(piece) = Pattern::read(source, Some(rule), &self.progress).await else {
                     return Err(error);
                 };
-                let offer =
-                    (format!("Paste it under {}", rule.label()), Command::Ghost(Box::new(piece)));
-                self.events.push(Event::Complain(error.to_string(), Some(offer)));
+                let button =
+                    (format!("Paste it under {}", rule.label()), Command::Preview(Box::new(piece)));
+                self.events.push(Event::Error(error.to_string(), Some(button)));
                 Ok(())
             }
             Err(error) => Err(error),
@@ -229,7 +229,7 @@ impl Session {
         let Some(bounds) = pattern.piece_bounds() else {
             bail!(Format, "that pattern has no cells")
         };
-        let ghost = Command::Ghost(Box::new(pattern.clone()));
+        let preview = Command::Preview(Box::new(pattern.clone()));
         if bounds.width * bounds.height > LARGEST_PIECE {
             let open = Command::Open(pattern.source().clone());
             self.ask(
@@ -251,9 +251,9 @@ impl Session {
             let answers = vec![
                 (
                     format!("Switch to {theirs}"),
-                    vec![Command::Convert(None, Some(other)), ghost.clone()],
+                    vec![Command::Convert(None, Some(other)), preview.clone()],
                 ),
-                (format!("Keep {ours}"), vec![ghost]),
+                (format!("Keep {ours}"), vec![preview]),
             ];
             self.ask(
                 format!("The pattern is for the rule {theirs}, and this world runs {ours}.{loss}"),
@@ -266,7 +266,7 @@ impl Session {
             )?;
             let answers = vec![(
                 format!("Grow to {grown}"),
-                vec![Command::Convert(Some(grown), None), ghost],
+                vec![Command::Convert(Some(grown), None), preview],
             )];
             self.ask(
                 format!(
@@ -278,7 +278,7 @@ impl Session {
         } else {
             let cells = pattern.piece_cells(rule, &self.progress).await?;
             self.events.push(Event::Warn(pattern.piece_warnings(rule)));
-            self.events.push(Event::Ghost(cells));
+            self.events.push(Event::Preview(cells));
         }
         Ok(())
     }

@@ -6,8 +6,8 @@ use super::{Session, history::Change};
 use crate::{
     Cells, Format, Result,
     app::{
+        commands::Destination,
         link,
-        orders::Destination,
         status::{Event, Request},
     },
     bench::Bench,
@@ -60,7 +60,7 @@ impl Session {
         for loss in self.universe.contents.losses(format) {
             notice += &format!("; {loss}");
         }
-        self.tell(notice);
+        self.notify(notice);
         Ok(())
     }
 
@@ -71,13 +71,14 @@ impl Session {
         mut destination: Box<dyn Destination>,
     ) -> Result<()> {
         self.begin("Saving", false);
-        let wishes = self.line.wishes();
-        let subject = wishes.projection.and_then(|view| self.status.subject(&view, wishes.style));
-        let (Some(projection), Some(subject)) = (wishes.projection, subject) else {
+        let settings = self.channel.settings();
+        let subject =
+            settings.projection.and_then(|view| self.status.subject(&view, settings.style));
+        let (Some(projection), Some(subject)) = (settings.projection, subject) else {
             bail!(Argument, "there is nothing on the screen yet")
         };
         let is_on_host = matches!(subject, Subject::Map(Shaded { colours: Colours::Host(_), .. }));
-        let palette = wishes.style.palette;
+        let palette = settings.style.palette;
         let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines };
         let pixels = match self.options.gpu.as_ref().filter(|_| !is_on_host) {
             Some(gpu) => capture(gpu, layer).await?,
@@ -92,7 +93,7 @@ impl Session {
         write_png(projection.pixels.into(), &pixels, None, &mut png)?;
         destination.write_all(&png)?;
         destination.commit()?;
-        self.tell(format!("Saved {name}"));
+        self.notify(format!("Saved {name}"));
         Ok(())
     }
 

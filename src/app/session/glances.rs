@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use super::{Session, views, views::Tempo};
 use crate::{
     Rect, Result,
-    app::fates::Closeup,
+    app::explanation::VisibleCells,
     clock::{self, Instant},
     engine::Revision,
 };
@@ -25,7 +25,7 @@ struct Made {
 #[derive(Default)]
 pub(super) struct Glances {
     bounds: Option<Made>,
-    closeup: Option<Made>,
+    visible_cells: Option<Made>,
 }
 
 /// A run that cannot keep up gives a view about a tenth of its time.
@@ -52,11 +52,11 @@ impl Session {
 
     /// Brings both up to date, if that is due. Returns whether the status has changed.
     pub(super) async fn glance(&mut self, tempo: Tempo) -> Result<bool> {
-        let wishes = self.line.wishes();
+        let settings = self.channel.settings();
         let (size, revision) = (self.universe.size(), self.universe.inner().revision());
         let made = |began| Some(Made { revision, ended: clock::now(), cost: clock::since(began) });
         let mut has_news = false;
-        if !wishes.bounds {
+        if !settings.bounds {
             self.glances.bounds = None;
             has_news |= self.status.bounds.take().is_some();
         } else if is_due(self.glances.bounds, revision, tempo) {
@@ -67,14 +67,18 @@ impl Session {
             has_news = true;
         }
 
-        let projection = wishes.projection.filter(|view| wishes.closeup && view.size == size);
+        let projection =
+            settings.projection.filter(|view| settings.visible_cells && view.size == size);
         let Some(visible) = projection.map(|view| view.visible()) else {
-            self.glances.closeup = None;
-            return Ok(self.status.closeup.take().is_some() || has_news);
+            self.glances.visible_cells = None;
+            return Ok(self.status.visible_cells.take().is_some() || has_news);
         };
-        let is_covered =
-            self.status.closeup.as_ref().is_some_and(|closeup| closeup.covers(visible));
-        if is_covered && !is_due(self.glances.closeup, revision, tempo) {
+        let is_covered = self
+            .status
+            .visible_cells
+            .as_ref()
+            .is_some_and(|visible_cells| visible_cells.covers(visible));
+        if is_covered && !is_due(self.glances.visible_cells, revision, tempo) {
             return Ok(has_news);
         }
         let began = clock::now();
@@ -82,8 +86,8 @@ impl Session {
         rect.width = rect.width.min(size.width().into());
         rect.height = rect.height.min(size.height().into());
         let cells = self.universe.read(rect).await?;
-        self.glances.closeup = made(began);
-        self.status.closeup = Some(Arc::new(Closeup { size, rect, cells }));
+        self.glances.visible_cells = made(began);
+        self.status.visible_cells = Some(Arc::new(VisibleCells { size, rect, cells }));
         Ok(true)
     }
 }

@@ -43,12 +43,12 @@ pub(super) struct Document {
     /// Its states that are among the recent drawings, the latest last.
     pub kept: Vec<Kept>,
     /// Whether the user has been told that its latest drawing could not be kept.
-    pub is_unkept: bool,
+    pub autosave_failed: bool,
 }
 
 pub(super) struct Entry {
     /// Tells it from every other entry, however the indices shift.
-    pub serial: u64,
+    pub id: u64,
     pub change: Change,
     /// The generation after it.
     pub generation: u64,
@@ -71,7 +71,7 @@ impl Entry {
     }
 
     fn is_saved(&self) -> bool {
-        self.document.borrow().saved_entry == Some(self.serial)
+        self.document.borrow().saved_entry == Some(self.id)
     }
 
     /// Whether the user drew the state after it, or resized a drawing or changed its rule.
@@ -82,7 +82,7 @@ impl Entry {
     pub fn mark_saved(&self, file: &str) {
         let mut document = self.document.borrow_mut();
         (document.file, document.saved) = (Some(file.to_owned()), self.edition);
-        document.saved_entry = Some(self.serial);
+        document.saved_entry = Some(self.id);
     }
 
     fn needed_bytes(&self) -> u64 {
@@ -173,7 +173,7 @@ impl History {
     ) -> Entry {
         self.serials += 1;
         Entry {
-            serial: self.serials,
+            id: self.serials,
             change,
             generation,
             joined,

@@ -10,9 +10,9 @@ use super::{
 use crate::{
     ErrorKind, Result,
     app::{
+        commands::{Command, Task},
         drawings::{Drawing, Drawings, LONGEST},
         edit::Edit,
-        orders::{Command, Order},
         status::Event,
     },
     error::bail,
@@ -38,7 +38,7 @@ pub(super) enum Reason {
 pub(super) struct Kept {
     key: u64,
     /// That of the entry that made it.
-    serial: u64,
+    id: u64,
     reason: Reason,
     population: u64,
     /// The cells that were drawn, erased or placed to make it, since the last run.
@@ -51,7 +51,7 @@ pub(super) struct Kept {
 fn drafts(history: &History) -> Vec<u64> {
     let mut serials = Vec::new();
     for entry in history.causes(history.at) {
-        serials.push(entry.serial);
+        serials.push(entry.id);
         match &entry.change {
             Change::Edit(edits) if !edits.iter().any(|edit| matches!(edit, Edit::Fill(..))) => {}
             _ => break,
@@ -62,7 +62,7 @@ fn drafts(history: &History) -> Vec<u64> {
 
 /// The fullest of the `drafts`, if a new drawing of `population` cells may have lost some of it.
 fn spare(kept: &mut [Kept], drafts: &[u64], population: u64) -> Option<u64> {
-    let open = kept.iter_mut().filter(|old| drafts.contains(&old.serial) && !old.is_finished);
+    let open = kept.iter_mut().filter(|old| drafts.contains(&old.id) && !old.is_finished);
     let fullest = open.max_by_key(|old| old.population)?;
     let is_swamped = population >= fullest.population + fullest.population.max(SWEEPING);
     fullest.is_finished = is_swamped || 2 * population <= fullest.population;
@@ -73,14 +73,14 @@ fn spare(kept: &mut [Kept], drafts: &[u64], population: u64) -> Option<u64> {
 fn replaced(kept: &mut [Kept], drafts: &[u64], population: u64) -> Vec<u64> {
     let spared = spare(kept, drafts, population);
     let (replaced, others): (Vec<&Kept>, Vec<&Kept>) = kept.iter().partition(|old| {
-        let is_same = drafts.first() == Some(&old.serial);
-        let is_draft = drafts.contains(&old.serial) && !old.is_finished && spared != Some(old.key);
+        let is_same = drafts.first() == Some(&old.id);
+        let is_draft = drafts.contains(&old.id) && !old.is_finished && spared != Some(old.key);
         is_same || is_draft || old.reason == Reason::Revisited
     });
     // The first is what all the others came from.
-    let first = others.iter().map(|old| old.serial).min();
+    let first = others.iter().map(|old| old.id).min();
     let is_crowded = others.len() >= MOST_FOR_A_WORLD;
-    let later = others.into_iter().filter(|old| Some(old.serial) != first);
+    let later = others.into_iter().filter(|old| Some(old.id) != first);
     let slightest = later.min_by_key(|old| old.effort).filter(|_| is_crowded);
     replaced.into_iter().chain(slightest).map(|old| old.key).collect()
 }
@@ -114,11 +114,11 @@ impl Session {
     }
 
     fn is_mid_stroke(&self) -> bool {
-        self.line.peek(|orders, wishes| {
-            match orders.iter().find(|order| !order.only_asks()).map(Order::commands) {
+        self.channel.peek(|tasks, settings| {
+            match tasks.iter().find(|task| !task.is_query()).map(Task::commands) {
                 Some([Command::Stroke(stroke)]) => !stroke.starts,
                 Some(commands) => matches!(commands, [Command::TakeBackStroke]),
-                None => wishes.drawing,
+                None => settings.drawing,
             }
         })
     }
@@ -137,21 +137,22 @@ impl Session {
         if let (Some(drawings), Some(document)) = (drawings, document) {
             let result = self.add_to(&drawings, reason).await;
             self.universe.inner().check()?;
-            let was_told = std::mem::replace(&mut document.borrow_mut().is_unkept, result.is_err());
+            let was_told =
+                std::mem::replace(&mut document.borrow_mut().autosave_failed, result.is_err());
             match result {
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
                 Err(error) if !was_told => {
                     let text = format!(
                         "This is not kept among the recent drawings: {error}. Save it to keep it."
                     );
-                    self.events.push(Event::Complain(text, None));
+                    self.events.push(Event::Error(text, None));
                 }
                 _ => {}
             }
             self.publish();
         }
         self.keep_due = None;
-        self.line.set_holds_edit(false);
+        self.channel.set_holds_edit(false);
         Ok(true)
     }
 
@@ -171,14 +172,14 @@ impl Session {
         let Some(present) = self.history.causes(self.history.at).next() else { return Ok(()) };
         let kept = &mut present.document.borrow_mut().kept;
         // A state that was kept when it was drawn does not become a passing one by a visit.
-        let same = kept.iter().find(|old| old.serial == present.serial);
+        let same = kept.iter().find(|old| old.id == present.id);
         let reason = same.map_or(reason, |same| same.reason);
         let is_finished = same.is_some_and(|same| same.is_finished);
         let replaced = replaced(kept, &drafts(&self.history), population);
         let key = drawings.add(&rle, &replaced)?;
         let effort = effort(&self.history);
         kept.retain(|old| !replaced.contains(&old.key));
-        kept.push(Kept { key, serial: present.serial, reason, population, effort, is_finished });
+        kept.push(Kept { key, id: present.id, reason, population, effort, is_finished });
         Ok(())
     }
 }

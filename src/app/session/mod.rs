@@ -33,10 +33,10 @@ use timetable::Timetable;
 use views::{Tempo, Views};
 
 use super::{
+    channel::{SessionEnd, Sleep},
+    commands::{Command, Task},
     drawings::Drawings,
     edit::{Operation, Selection},
-    line::{SessionEnd, Sleep},
-    orders::{Command, Order},
     status::{Event, Job, Status},
 };
 use crate::{
@@ -46,7 +46,7 @@ use crate::{
 
 /// What a session starts from.
 pub(super) struct Setup {
-    pub line: SessionEnd,
+    pub channel: SessionEnd,
     pub options: Options,
     pub drawings: Option<Drawings>,
     /// Bytes that the history may hold.
@@ -55,7 +55,7 @@ pub(super) struct Setup {
 }
 
 struct Session {
-    line: SessionEnd,
+    channel: SessionEnd,
     status: Status,
     /// Those that go out with the next status.
     events: Vec<Event>,
@@ -87,15 +87,15 @@ struct Session {
 
 /// Does all the app's work. It ends only when there can be no torus, and says why.
 async fn work(setup: Setup) {
-    let line = setup.line.clone();
+    let channel = setup.channel.clone();
     let Err(error) = serve(setup).await;
-    line.fail(error);
+    channel.fail(error);
 }
 
 async fn serve(setup: Setup) -> Result<std::convert::Infallible> {
     let mut session = Session {
         universe: Universe::new_async(Size::of(1, 1), Rule::LIFE, &setup.options).await?,
-        line: setup.line,
+        channel: setup.channel,
         status: Status::default(),
         events: Vec::new(),
         options: setup.options,
@@ -120,7 +120,7 @@ async fn serve(setup: Setup) -> Result<std::convert::Infallible> {
             Err(error) if session.history.entries.is_empty() => return Err(error),
             Err(error) if error.kind() == ErrorKind::Device => session.recover(&error).await?,
             Err(error) => {
-                session.events.push(Event::Complain(error.to_string(), None));
+                session.events.push(Event::Error(error.to_string(), None));
                 session.publish();
             }
             Ok(()) => {}
@@ -131,7 +131,7 @@ async fn serve(setup: Setup) -> Result<std::convert::Infallible> {
 
 impl Session {
     async fn turn(&mut self) -> Result<()> {
-        if let Some(gpu) = self.line.take_gpu() {
+        if let Some(gpu) = self.channel.take_gpu() {
             self.options.gpu = Some(gpu);
             self.universe.inner().check()?;
             self.send();
@@ -141,14 +141,14 @@ impl Session {
         if self.keep_drawing().await? {
             return Ok(());
         }
-        if let Some(order) = self.line.take_order_if(|_| true) {
-            let only_asks = order.only_asks();
-            self.obey(order).await?;
+        if let Some(task) = self.channel.take_task_if(|_| true) {
+            let is_query = task.is_query();
+            self.obey(task).await?;
             // Orders may never stop coming: from a script that asks, or a key that is held.
             if self.views.are_neglected() {
                 self.refresh_views(Tempo::Racing).await?;
             }
-            if only_asks {
+            if is_query {
                 self.run_a_slice().await?;
             }
             return Ok(());
@@ -177,13 +177,13 @@ impl Session {
                 return Poll::Ready(Ok(()));
             }
             let awaits_engine = !self.universe.flight.is_empty() || self.views.await_engine();
-            match self.line.lie_down(Sleep { until, awaits_engine }, context.waker()) {
+            match self.channel.lie_down(Sleep { until, awaits_engine }, context.waker()) {
                 true => Poll::Pending,
                 false => Poll::Ready(Ok(())),
             }
         });
         let result = woken.await;
-        self.line.rise();
+        self.channel.rise();
         result
     }
 
@@ -195,7 +195,7 @@ impl Session {
         let has_glanced = self.glance(tempo).await?;
         let gpu = self.options.gpu.as_ref();
         let refresh =
-            self.views.refresh(&mut self.universe, gpu, &self.line, tempo, &mut self.status);
+            self.views.refresh(&mut self.universe, gpu, &self.channel, tempo, &mut self.status);
         let outcome = refresh.await?;
         if outcome.has_news || has_glanced {
             self.send();
@@ -211,25 +211,25 @@ impl Session {
         self.send();
     }
 
-    async fn obey(&mut self, order: Order) -> Result<()> {
-        if !order.only_asks() {
+    async fn obey(&mut self, task: Task) -> Result<()> {
+        if !task.is_query() {
             self.timetable.interrupt();
         }
-        let saves = order.saves();
+        let saves = task.saves();
         // A slice that failed has failed the device, and so the order.
         _ = self.land().await;
         let mut answer_to = None;
-        let result = match order {
-            Order::Save(format, name, destination) => {
+        let result = match task {
+            Task::Save(format, name, destination) => {
                 self.save(format, &name, destination).await.map(|()| String::new())
             }
-            Order::Record(recording, name, destination) => {
+            Task::Record(recording, name, destination) => {
                 self.record(recording, &name, destination).await.map(|()| String::new())
             }
-            Order::Screenshot { grid_lines, name, destination } => {
+            Task::Screenshot { grid_lines, name, destination } => {
                 self.screenshot(grid_lines, &name, destination).await.map(|()| String::new())
             }
-            Order::Do { commands, confirmed, reply } => {
+            Task::Commands { commands, confirmed, reply } => {
                 answer_to = reply;
                 self.execute_all(commands, confirmed).await
             }
@@ -241,10 +241,10 @@ impl Session {
         let is_cancelled = self.progress.is_cancelled() && !self.history.entries.is_empty();
         let is_told = result.is_err() && answer_to.is_none() && is_cancelled;
         if is_told {
-            self.tell("Cancelled");
+            self.notify("Cancelled");
         }
         self.publish();
-        self.line.set_holds_edit(self.keep_due.is_some());
+        self.channel.set_holds_edit(self.keep_due.is_some());
         match answer_to {
             Some(reply) => _ = reply.send(result),
             None if is_told => {}
@@ -266,8 +266,8 @@ impl Session {
         Ok(answer)
     }
 
-    fn tell(&mut self, text: impl Into<String>) {
-        self.events.push(Event::Tell(text.into()));
+    fn notify(&mut self, text: impl Into<String>) {
+        self.events.push(Event::Notice(text.into()));
     }
 
     /// Sends the status as it stands, with the present cells. It must follow every swap of the buffers.
@@ -277,10 +277,10 @@ impl Session {
             self.status.generation = self.universe.generation();
         }
         for warning in self.options.warnings.given().iter().skip(self.warnings_shown) {
-            self.events.push(Event::Complain(warning.clone(), None));
+            self.events.push(Event::Error(warning.clone(), None));
             self.warnings_shown += 1;
         }
-        self.line.publish(&self.status, std::mem::take(&mut self.events));
+        self.channel.publish(&self.status, std::mem::take(&mut self.events));
     }
 
     /// Brings all of the status up to date, and sends it.
@@ -300,7 +300,7 @@ impl Session {
             status.can_redo = self.history.redone().is_some();
             status.has_unsaved_edits = present.has_unsaved_edits();
             status.has_unsaved_run = risks::has_unsaved_run(&self.history);
-            status.is_unkept = present.document.borrow().is_unkept;
+            status.autosave_failed = present.document.borrow().autosave_failed;
             status.file.clone_from(&present.document.borrow().file);
         }
         self.send();
@@ -326,7 +326,7 @@ impl Session {
             self.forget_maps();
         }
         self.status.bounds = None;
-        self.status.closeup = None;
+        self.status.visible_cells = None;
         self.status.size = self.universe.size();
         self.status.rule = self.universe.rule();
     }
@@ -341,7 +341,7 @@ fn label(command: &Command) -> &'static str {
         | Command::OpenDrawing(_)
         | Command::Load(_)
         | Command::Paste(_)
-        | Command::Ghost(_) => "Loading",
+        | Command::Preview(_) => "Loading",
         Command::Scene(_) => "Preparing",
         Command::Step(_) | Command::GoTo(_) | Command::StartOrStop => "Stepping",
         Command::Back | Command::Reset | Command::Undo | Command::Redo => "Replaying",

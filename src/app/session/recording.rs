@@ -3,7 +3,7 @@
 use super::Session;
 use crate::{
     Result,
-    app::orders::{Destination, Recording},
+    app::commands::{Destination, Recording},
     format::picture::Animation,
 };
 
@@ -17,7 +17,7 @@ impl Session {
     ) -> Result<()> {
         self.status.running = false;
         self.begin("Recording", true);
-        let step = self.line.wishes().step;
+        let step = self.channel.settings().step;
         let mut animation = Animation::new(destination, frame, self.universe.rule(), rate)?;
         for index in 0..=steps {
             let generation = self.universe.generation();
@@ -30,7 +30,7 @@ impl Session {
             }
         }
         animation.finish()?.commit()?;
-        self.tell(format!("Saved {name}"));
+        self.notify(format!("Saved {name}"));
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl Session {
         status.running = false;
         self.send();
         while self.options.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err()) {
-            match self.line.take_gpu() {
+            match self.channel.take_gpu() {
                 Some(gpu) => self.options.gpu = Some(gpu),
                 None => self.sleep(None).await?,
             }
@@ -43,7 +43,7 @@ impl Session {
         if now < lost {
             text += &format!(" Redo carries on to generation {lost}.");
         }
-        self.events.push(Event::Complain(text, None));
+        self.events.push(Event::Error(text, None));
         self.publish();
         Ok(())
     }

@@ -197,7 +197,7 @@ impl Session {
             !was_jump && matches!(self.history.entries[goal + 1].change, Change::Return(_));
         self.revisit(goal).await?;
         if is_branch {
-            self.tell("This is what you had before you went back");
+            self.notify("This is what you had before you went back");
         }
         Ok(())
     }

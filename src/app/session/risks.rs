@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::history::History;
 use crate::{
-    app::{edit::Edit, orders::Command},
+    app::{commands::Command, edit::Edit},
     units::{bytes, grouped},
 };
 
@@ -23,7 +23,7 @@ pub(super) fn of(command: &Command, history: &History) -> Option<String> {
             edits.iter().map(|edit| edit.rect().width * edit.rect().height).sum(),
         ),
         Command::Place(_, ref cells) => (cells.words().len() as u64 * 4, cells.area().cells()),
-        Command::Selected(_, operation) if operation.only_looks() => return None,
+        Command::Selected(_, operation) if operation.is_read_only() => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) | Command::OpenUnder(ref source, _) => (source.held(), u64::MAX),
         Command::OpenDrawing(ref drawing) => (drawing.source().held(), u64::MAX),

@@ -58,15 +58,15 @@ mod threaded {
     }
 
     fn run(setup: Setup) {
-        let line = setup.line.clone();
+        let channel = setup.channel.clone();
         let waker = Waker::from(Arc::new(Unpark(thread::current())));
         let mut runner = Runner::here(setup);
         loop {
             runner.poll(&waker);
-            if line.is_closed() || matches!(runner, Runner::Here(None)) {
+            if channel.is_closed() || matches!(runner, Runner::Here(None)) {
                 return;
             }
-            match line.alarm() {
+            match channel.alarm() {
                 Some(alarm) => thread::park_timeout(alarm.saturating_duration_since(clock::now())),
                 None => thread::park(),
             }
@@ -78,10 +78,10 @@ mod threaded {
         pub(in crate::app) fn on_thread(setup: Setup) -> Result<Self> {
             let builder = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
             let thread = builder.spawn(move || {
-                let line = setup.line.clone();
+                let channel = setup.channel.clone();
                 if let Err(why) = crate::engine::gpu::without_panic(|| run(setup)) {
                     let text = format!("teralife has met a bug, and has stopped: {why}");
-                    line.fail(Error::new(ErrorKind::Device, text));
+                    channel.fail(Error::new(ErrorKind::Device, text));
                 }
             })?;
             Ok(Self::Thread(Some(thread)))

@@ -11,7 +11,7 @@ use std::{
 use super::{Session, history::Change, risks, timetable::sparse_interval, views::Tempo};
 use crate::{
     EngineKind, Result,
-    app::orders::{Order, SPEEDS},
+    app::commands::{SPEEDS, Task},
     clock::Instant,
 };
 
@@ -24,15 +24,15 @@ impl Session {
 
     /// The wished speed, if generations should be running now.
     fn speed(&self) -> Option<f64> {
-        let wishes = self.line.wishes();
-        let may_run = self.status.running && !wishes.hidden && !wishes.drawing;
-        (may_run && self.universe.generation() < u64::MAX).then_some(SPEEDS[wishes.speed])
+        let settings = self.channel.settings();
+        let may_run = self.status.running && !settings.hidden && !settings.drawing;
+        (may_run && self.universe.generation() < u64::MAX).then_some(SPEEDS[settings.speed])
     }
 
     pub(super) fn tempo(&self) -> Tempo {
         match self.speed() {
             None => Tempo::Still,
-            Some(_) if self.status.is_racing => Tempo::Racing,
+            Some(_) if self.status.is_flat_out => Tempo::Racing,
             Some(_) => Tempo::Running,
         }
     }
@@ -169,7 +169,7 @@ impl Session {
         let mut done = 0;
         while done < generations {
             let is_long = self.status.long_job().is_some();
-            self.status.is_racing = is_long;
+            self.status.is_flat_out = is_long;
             // A replay need not count what is on the graph already.
             let plotted = self.status.graph.extent().map_or(0, |[_, end]| end);
             let (most, every) = match plotted.saturating_sub(self.universe.generation()) {
@@ -202,7 +202,7 @@ impl Session {
 
     /// Ends the step that a run has in hand, so that what comes next is in the same phase.
     pub(super) async fn finish_step(&mut self) -> Result<()> {
-        let (done, step) = (std::mem::take(&mut self.into_step), self.line.wishes().step);
+        let (done, step) = (std::mem::take(&mut self.into_step), self.channel.settings().step);
         if (1..step).contains(&done) {
             self.step(step - done, false).await?;
         }
@@ -212,7 +212,7 @@ impl Session {
     /// Returns whether it was running.
     fn stop(&mut self) -> bool {
         self.into_step = 0;
-        self.status.is_racing = false;
+        self.status.is_flat_out = false;
         self.status.rate = 0.0;
         self.timetable.stop()
     }
@@ -227,16 +227,16 @@ impl Session {
             }
             return Ok(was_running);
         };
-        let is_ordered = self.line.peek(|orders, _| !orders.iter().all(Order::only_asks));
+        let is_ordered = self.channel.peek(|tasks, _| !tasks.iter().all(Task::is_query));
         if is_ordered || self.keep_due.is_some() || !self.universe.flight.has_room() {
             return Ok(is_ordered);
         }
         let (owed, is_behind) = self.timetable.owed(speed);
-        self.status.is_racing = is_behind;
+        self.status.is_flat_out = is_behind;
         if owed == 0 {
             return Ok(false);
         }
-        let step = self.line.wishes().step;
+        let step = self.channel.settings().step;
         let every = if is_behind { self.racing_interval() } else { NonZeroU64::MIN };
         // A slice may end anywhere, so none is given more than the rest of a long step.
         self.into_step %= step;
@@ -250,7 +250,7 @@ impl Session {
         self.record_run(done).await?;
         // A software adapter would be busy compiling them for many seconds.
         if is_behind && self.is_on_hardware() && self.universe.wants_tuning() {
-            self.tell("Measuring which kernel suits this GPU best");
+            self.notify("Measuring which kernel suits this GPU best");
             self.send();
             self.land().await?;
             self.universe.tune().await?;

@@ -10,7 +10,7 @@ use super::{Session, commands::LARGEST_PIECE, history::Change};
 use crate::{
     Cells, Rect, Result, Soup,
     app::{
-        edit::{Edit, Operation, Selection, Turn, advanced},
+        edit::{Edit, Operation, Selection, Transform, advanced},
         status::Event,
     },
     error::bail,
@@ -46,7 +46,7 @@ impl Session {
     ) -> Result<()> {
         // The order may have been given before an earlier one moved the selection.
         let selection =
-            self.selection.filter(|moved| moved.serial == selection.serial).unwrap_or(selection);
+            self.selection.filter(|moved| moved.id == selection.id).unwrap_or(selection);
         let removal = match self.floating(selection) {
             Some(piece) => piece.lift,
             None => Edit::Fill(selection.rect, Soup::EMPTY),
@@ -60,10 +60,10 @@ impl Session {
             Operation::Identify => self.identify(selection).await,
             Operation::Cut | Operation::Clear => self.edit(vec![removal], false).await,
             Operation::Fill(soup) => self.edit(vec![Edit::Fill(selection.rect, soup)], false).await,
-            Operation::Turn(turn) => self.turn_cells(selection, turn).await,
-            Operation::Lift => {
+            Operation::Transform(turn) => self.turn_cells(selection, turn).await,
+            Operation::PickUp => {
                 let cells = self.piece(selection).await?.cells;
-                self.events.push(Event::Lifted(cells));
+                self.events.push(Event::PickedUp(cells));
                 Ok(())
             }
             Operation::Move([across, down]) => {
@@ -112,7 +112,7 @@ impl Session {
         Ok(Piece { lift: Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase), cells })
     }
 
-    async fn turn_cells(&mut self, before: Selection, turn: Turn) -> Result<()> {
+    async fn turn_cells(&mut self, before: Selection, turn: Transform) -> Result<()> {
         let Piece { cells, lift } = self.piece(before).await?;
         let mut rect = before.rect;
         let mut turned = turn.of(&cells)?;
@@ -174,10 +174,7 @@ impl Session {
             let mut causes = self.history.causes(later);
             let (change, parent) = (causes.next()?, causes.next()?);
             change.turned.filter(|_| {
-                self.history
-                    .causes(earlier)
-                    .next()
-                    .is_some_and(|start| start.serial == parent.serial)
+                self.history.causes(earlier).next().is_some_and(|start| start.id == parent.id)
             })
         };
         let undone = turned_between(self.history.at, left).map(|turned| turned.before);

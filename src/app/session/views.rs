@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     Result, Universe,
-    app::{line::SessionEnd, orders::Wishes, status::Status},
+    app::{channel::SessionEnd, commands::ViewSettings, status::Status},
     clock::{self, Instant},
     engine::{Flight, Pace, Revision, gpu::Gpu},
     life::Area,
@@ -213,9 +213,9 @@ pub(super) struct Views {
 }
 
 /// The window that the map must cover, and the one to count, which leaves room to pan.
-fn windows(universe: &mut Universe, wishes: &Wishes, tempo: Tempo) -> Option<[Window; 2]> {
-    let projection = wishes.projection.filter(|projection| projection.size == universe.size())?;
-    let shows_cells = projection.is_zoomed_in() && !wishes.style.ages;
+fn windows(universe: &mut Universe, settings: &ViewSettings, tempo: Tempo) -> Option<[Window; 2]> {
+    let projection = settings.projection.filter(|projection| projection.size == universe.size())?;
+    let shows_cells = projection.is_zoomed_in() && !settings.style.ages;
     if shows_cells && universe.gpu_picture().is_some() {
         return None;
     }
@@ -298,7 +298,7 @@ impl Views {
         &mut self,
         universe: &mut Universe,
         gpu: Option<&Arc<Gpu>>,
-        line: &SessionEnd,
+        channel: &SessionEnd,
         tempo: Tempo,
         status: &mut Status,
     ) -> Result<Outcome> {
@@ -307,30 +307,30 @@ impl Views {
         let must_yield = || {
             may_yield
                 && clock::since(began) > LONGEST_TURN
-                && line.peek(|orders, _| !orders.is_empty())
+                && channel.peek(|tasks, _| !tasks.is_empty())
         };
         let mut outcome = Outcome::default();
-        let wishes = line.wishes();
-        let main = windows(universe, &wishes, tempo);
+        let settings = channel.settings();
+        let main = windows(universe, &settings, tempo);
         if main.is_none() {
             self.map = MapView::new();
             outcome.has_news |= status.map.take().is_some();
         }
         let whole = Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS);
-        let whole = wishes.minimap.then_some([whole; 2]);
+        let whole = settings.minimap.then_some([whole; 2]);
         let (is_map_due, is_minimap_due) = match tempo {
             Tempo::Still => (true, true),
             Tempo::Running => (true, self.minimap.effort.has_rested(8, 100)),
             // A map that no frame would show is not worth its time.
             Tempo::Racing => (
-                self.map.effort.has_rested(4, 0) && line.frames() > self.frames,
+                self.map.effort.has_rested(4, 0) && channel.frames() > self.frames,
                 self.minimap.effort.has_rested(40, 100),
             ),
         };
         let shown_before = status.map.as_ref().map(|map| map.plan.revision);
-        let plain = Style { ages: false, ..wishes.style };
+        let plain = Style { ages: false, ..settings.style };
         for (view, shown, windows, style, is_due) in [
-            (&mut self.map, &mut status.map, main, wishes.style, is_map_due),
+            (&mut self.map, &mut status.map, main, settings.style, is_map_due),
             (&mut self.minimap, &mut status.minimap, whole, plain, is_minimap_due),
         ] {
             if let Some(shaded) = view.finish().await? {
@@ -358,7 +358,7 @@ impl Views {
             started?;
         }
         if shown_before != status.map.as_ref().map(|map| map.plan.revision) {
-            self.frames = line.frames();
+            self.frames = channel.frames();
         }
 
         let count = &mut self.count;
@@ -404,7 +404,8 @@ pub(super) async fn occupied(
     let size = universe.size();
     let window = Window::whole(size, universe.rule(), MINIMAP_TEXELS);
     let mut view = MapView::new();
-    view.start(plan(universe, window, Wishes::default().style), universe, gpu, || false).await?;
+    view.start(plan(universe, window, ViewSettings::default().style), universe, gpu, || false)
+        .await?;
     let Some(map) = &mut view.map else { return Ok(None) };
     while let Some(counted) = view.flight.next(false).await {
         map.add(&counted?);

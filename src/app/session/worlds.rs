@@ -6,10 +6,10 @@ use super::{Session, history::Change};
 use crate::{
     ErrorKind, Options, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
+        commands::{Command, DEFAULT_SPEED, FLAT_OUT},
         link::{Link, Playback},
-        orders::{Command, FLAT_OUT, USUAL_SPEED},
         scenes::{Scene, fresh_seed, showcase, small_showcase},
-        status::{Event, Refusal, Sight},
+        status::{CameraTarget, Event, RefusedFile},
     },
     clock,
     engine::options::memory_for,
@@ -45,7 +45,7 @@ impl Session {
     async fn replace_with(&mut self, world: World, options: &Options) -> Result<()> {
         let universe = world.build(options, &self.progress).await?;
         let is_small = world.size.width().max(world.size.height()) <= SMALL_SIDE && !self.is_phone;
-        let sight = match world.bounds() {
+        let target = match world.bounds() {
             _ if is_small => world.size.rect(),
             Some(bounds) => bounds,
             None => self.blank_sight(world.size),
@@ -54,7 +54,11 @@ impl Session {
         self.history.push(Change::World(world), universe.generation(), false);
         self.adopt(universe);
         self.start_afresh();
-        self.events.extend([Event::Opened, Event::Look(Sight::Fit(sight)), Event::Warn(warnings)]);
+        self.events.extend([
+            Event::Opened,
+            Event::MoveCamera(CameraTarget::Fit(target)),
+            Event::Warn(warnings),
+        ]);
         self.publish();
         Ok(())
     }
@@ -90,7 +94,7 @@ impl Session {
         };
         // If only its surface was refused, it may keep its own rule.
         let rule = pattern.rule().unwrap_or(present);
-        self.events.push(Event::Refused(Refusal { source, why: error.to_string(), rule }));
+        self.events.push(Event::Refused(RefusedFile { source, why: error.to_string(), rule }));
         Ok(())
     }
 
@@ -162,12 +166,12 @@ impl Session {
             None => {}
         }
         let Playback { generation, centre, zoom, autoplay } = link.playback?;
-        self.events.push(Event::Look(Sight::At(centre, zoom)));
+        self.events.push(Event::MoveCamera(CameraTarget::At(centre, zoom)));
         self.status.running |= autoplay;
         let Some(generation) = generation else { return Ok(()) };
         match Box::pin(self.execute_all(vec![Command::GoTo(generation)], confirmed)).await {
             // A visitor who stops the run has not made the link wrong.
-            Err(_) if self.progress.is_cancelled() => self.tell("Cancelled"),
+            Err(_) if self.progress.is_cancelled() => self.notify("Cancelled"),
             result => _ = result?,
         }
         Ok(())
@@ -185,7 +189,7 @@ impl Session {
                 self.replace(World::soup(size, "Brian's Brain".parse()?, fresh_seed())).await?
             }
         }
-        let speed = if scene == Scene::LargestSoup { FLAT_OUT } else { USUAL_SPEED };
+        let speed = if scene == Scene::LargestSoup { FLAT_OUT } else { DEFAULT_SPEED };
         self.events.push(Event::Speed(speed));
         self.status.running = true;
         Ok(())
@@ -239,7 +243,7 @@ impl Session {
             }
         }
         let cells = si(f64::from(side).powi(2));
-        self.tell(format!("This soup has {} cells. Zoom in to see them.", cells.trim_end()));
+        self.notify(format!("This soup has {} cells. Zoom in to see them.", cells.trim_end()));
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl User {
     }
 
     fn flat_out(&mut self) {
-        self.app.controls.wishes.speed = FLAT_OUT;
+        self.app.controls.settings.speed = FLAT_OUT;
         self.frame(keystroke(Key::G, NONE));
         self.run_for(Duration::from_secs(3));
     }

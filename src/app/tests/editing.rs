@@ -200,7 +200,7 @@ fn quitting_asks_after_a_long_run_until_it_is_saved() {
         }
         user.app.take_requests()
     };
-    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.controls.settings.speed = FLAT_OUT;
     user.app.command(Command::StartOrStop);
     assert_eq!(after_closing(&mut user, 50), [Request::Quit]);
     assert!(!user.app.would_lose_edits());
@@ -209,7 +209,7 @@ fn quitting_asks_after_a_long_run_until_it_is_saved() {
 
     user.frame(keystroke(Key::Enter, NONE));
     assert_eq!(user.app.controls.dialog, Some(Dialog::Save));
-    user.app.picked("not-there.tlife".to_owned());
+    user.app.save_as("not-there.tlife".to_owned());
     user.frame(Vec::new());
     user.wait(Duration::from_secs(5));
     assert_eq!((user.files.all().len(), &user.requests[..]), (1, &[Request::Quit][..]));
@@ -219,7 +219,7 @@ fn quitting_asks_after_a_long_run_until_it_is_saved() {
 
 fn closing_waits_for_a_save_in_progress(rig: Rig) {
     let mut user = rig.user(World::soup(Size::of(64, 64), Rule::LIFE, 1));
-    user.app.picked("not-there.rle".to_owned());
+    user.app.save_as("not-there.rle".to_owned());
     user.frame(Vec::new());
     user.app.close();
     assert_eq!(user.app.take_requests(), []);
@@ -348,11 +348,11 @@ fn cancelling_that_return_leaves_the_rest_for_redo() {
 
 fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo(rig: Rig) {
     let mut user = rig.user(World::soup(Size::of(32, 32), Rule::LIFE, 1));
-    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.controls.settings.speed = FLAT_OUT;
     user.frame(keystroke(Key::G, NONE));
     let _answers: Vec<_> = (0..20).map(|_| user.app.call(vec![Command::Stats])).collect();
     let mut while_waiting = 0;
-    while user.app.controls.line().waiting_orders() > 0 {
+    while user.app.controls.channel().waiting_tasks() > 0 {
         while_waiting = user.generation();
         user.turn();
     }

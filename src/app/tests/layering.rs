@@ -7,8 +7,8 @@ const FORBIDDEN: [(&str, &[&str]); 6] = [
     ("ui", &["session::", "Universe", "&mut Controls"]),
     ("controls", &["ui::", "session::", "Universe"]),
     ("session", &["ui::", "controls::", "presenter::", "egui"]),
-    ("line.rs", &["ui::", "controls::", "session::", "egui"]),
-    ("orders.rs", &["ui::", "controls::", "session::", "status::", "egui"]),
+    ("channel.rs", &["ui::", "controls::", "session::", "egui"]),
+    ("commands.rs", &["ui::", "controls::", "session::", "status::", "egui"]),
     ("status.rs", &["ui::", "controls::", "session::", "egui"]),
 ];
 

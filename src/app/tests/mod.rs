@@ -14,23 +14,23 @@ macro_rules! on_each_rig {
     };
 }
 
+mod accidental_input;
+mod analysis;
+mod autosave;
 mod bench;
-mod counting;
-mod drivers;
 mod editing;
-mod findings;
-mod keeping;
+mod faulty_drivers;
+mod keyboards_and_phones;
 mod layering;
-mod looks;
-mod machines;
+mod memory_stores;
 mod pacing;
-mod pieces;
 mod plane;
-mod reachable;
-mod stores;
-mod strays;
+mod population;
+mod rendering;
+mod selections;
 mod teaching;
-mod undoing;
+mod undo;
+mod undo_properties;
 mod user;
 
 use std::{
@@ -39,14 +39,14 @@ use std::{
 };
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use memory_stores::Memory;
 use pollster::block_on;
-use stores::Memory;
 use user::{Rig, Setting, User};
 
 use super::{
-    Command, Place, Request,
+    Command, Platform, Request,
+    commands::FLAT_OUT,
     controls::{Dialog, actions::Action},
-    orders::FLAT_OUT,
 };
 use crate::{
     Cells, Options, Pattern, Rule, Size, Universe,

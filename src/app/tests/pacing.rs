@@ -228,7 +228,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
     let mut setting = Setting { pixels: [560, 260], ..Rig::Cpu.setting() };
     setting.options.maker = Some(Arc::new(device.clone()));
     let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
-    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.controls.settings.speed = FLAT_OUT;
     user.app.change(|controls| controls.act(Action::Run));
 
     let measured = epoch + WARM_UP..epoch + WARM_UP + MEASURED;

@@ -6,7 +6,7 @@ use std::{
     thread::Thread,
 };
 
-use super::{stores::Files, *};
+use super::{memory_stores::Files, *};
 use crate::{
     app::{
         App, Host,
@@ -39,7 +39,7 @@ pub struct Setting {
     pub gpu: Option<Arc<Gpu>>,
     pub pixels: [u32; 2],
     pub budget: u64,
-    pub place: Place,
+    pub platform: Platform,
     pub store: Arc<Memory>,
     pub has_threads: bool,
 }
@@ -57,7 +57,7 @@ impl Rig {
             // Room for the bars, a dialog, and 64 cells each way at 4 pixels a cell.
             pixels: [800, 400],
             budget: BUDGET,
-            place: Place::default(),
+            platform: Platform::default(),
             store: Arc::default(),
             has_threads: false,
         }
@@ -120,7 +120,7 @@ impl User {
         let sink = files.clone();
         let waker = Arc::new(Unpark(std::thread::current(), AtomicBool::new(false)));
         let host = Host {
-            place: setting.place,
+            platform: setting.platform,
             create: Box::new(move |_, _| Ok(sink.create())),
             store: Some(setting.store.clone()),
             waker: Waker::from(waker.clone()),
@@ -179,7 +179,7 @@ impl User {
     /// Polls once. Returns whether the session has nothing to do.
     fn poll(&mut self) -> bool {
         let is_idle =
-            |app: &App| app.controls.line().sleeping().is_some_and(|sleep| !sleep.awaits_engine);
+            |app: &App| app.controls.channel().sleeping().is_some_and(|sleep| !sleep.awaits_engine);
         // A session on another thread may send its last news after the poll.
         let was_idle = self.app.session.is_here() || is_idle(&self.app);
         self.app.poll();
@@ -198,8 +198,8 @@ impl User {
         let is_idle = self.poll();
         self.requests.extend(self.app.take_requests());
         let rest = match &self.screen {
-            Screen::Device(_, presenter) => presenter.rest(),
-            Screen::Host(presenter) => presenter.rest(),
+            Screen::Device(_, presenter) => presenter.frame_interval(),
+            Screen::Host(presenter) => presenter.frame_interval(),
         };
         if self.app.next_frame(rest).is_some_and(|due| due <= Instant::now()) {
             self.frame(Vec::new());

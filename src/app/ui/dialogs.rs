@@ -3,17 +3,17 @@
 use egui::{Button, RichText, Ui};
 
 use super::{
-    findings, fingers, gallery, help, info, messages,
+    analysis, gallery, help, info,
     modal::{choices, confirm, first_text_box, is_confirmed, modal},
-    recent, saving,
+    notifications, recent, saving,
     style::FAINT,
-    worlds,
+    touch_bar, worlds,
 };
 use crate::{
     Result,
     app::{
-        controls::{Controls, Dialog, Intent},
-        orders::Command,
+        commands::Command,
+        controls::{Controls, Dialog, UiEvent},
         scenes::fresh_seed,
         status::{Request, Status},
     },
@@ -27,7 +27,7 @@ const LONGEST_SHOWN: usize = 64_000;
 
 pub(super) struct Form {
     /// Which opening of a dialog this belongs to.
-    serial: u64,
+    id: u64,
     /// The first text box.
     pub text: String,
     /// The rest of a new world.
@@ -50,12 +50,12 @@ impl Form {
             Dialog::Save => status.file.clone().unwrap_or(format!("{name}.rle")),
             Dialog::Screenshot => format!("{name}-{}.png", status.generation),
             Dialog::Record => format!("{name}.gif"),
-            Dialog::StepSize => controls.wishes.step.to_string(),
+            Dialog::StepSize => controls.settings.step.to_string(),
             Dialog::Override if let Some(refusal) = &controls.refusal => refusal.rule.to_string(),
             _ => String::new(),
         };
         Self {
-            serial: controls.dialogs,
+            id: controls.dialogs,
             text,
             surface: if status.size.is_plane() { Surface::Plane } else { Surface::Torus },
             rule: status.rule.to_string(),
@@ -97,7 +97,7 @@ fn title_and_width(dialog: &Dialog, status: &Status) -> (&'static str, f32) {
 }
 
 /// The way to a generation, or to one so many after or before the `present` if it has a sign.
-fn journey(text: &str, present: u64) -> Result<Command> {
+fn parse_go_to(text: &str, present: u64) -> Result<Command> {
     Ok(match text.trim().split_at_checked(1) {
         _ if text.trim().is_empty() => Command::GoTo(present),
         Some(("+", more)) => Command::Step(parse_generation(more.trim())?),
@@ -125,7 +125,7 @@ fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<u64>
     confirm(ui, "Use this step", step)
 }
 
-fn quit(ui: &mut Ui, status: &Status, intents: &mut Vec<Intent>) {
+fn quit(ui: &mut Ui, status: &Status, events: &mut Vec<UiEvent>) {
     if status.has_unsaved_run {
         ui.label("It would take more than a minute to compute these generations again.");
         if status.has_unsaved_edits {
@@ -135,21 +135,21 @@ fn quit(ui: &mut Ui, status: &Status, intents: &mut Vec<Intent>) {
     }
     ui.horizontal_wrapped(|ui| {
         if ui.add(Button::new("Save…").selected(true)).clicked() || is_confirmed(ui) {
-            intents.push(Intent::SaveAndQuit);
+            events.push(UiEvent::SaveAndQuit);
         }
         if ui.button("Quit without saving").clicked() {
-            intents.extend([Intent::CloseDialog, Intent::Request(Request::Quit)]);
+            events.extend([UiEvent::CloseDialog, UiEvent::Request(Request::Quit)]);
         }
         if ui.button("Cancel").clicked() {
-            intents.push(Intent::CloseDialog);
+            events.push(UiEvent::CloseDialog);
         }
     });
 }
 
-fn report(ui: &mut Ui, text: &str, intents: &mut Vec<Intent>) {
+fn report(ui: &mut Ui, text: &str, events: &mut Vec<UiEvent>) {
     if ui.button("Copy").clicked() {
         let notice = Some("Copied".to_owned());
-        intents.push(Intent::Request(Request::Copy { text: text.to_owned(), notice }));
+        events.push(UiEvent::Request(Request::Copy { text: text.to_owned(), notice }));
     }
     let start = &text[..text.floor_char_boundary(LONGEST_SHOWN)];
     if start.len() < text.len() {
@@ -164,21 +164,21 @@ fn contents(
     dialog: &Dialog,
     form: &mut Form,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
     let text = &mut form.text;
     let mut command = None;
     match dialog {
-        Dialog::New => command = worlds::new_world(ui, form, controls, intents).map(Command::World),
+        Dialog::New => command = worlds::new_world(ui, form, controls, events).map(Command::World),
         Dialog::Resize => command = worlds::resize(ui, form, controls),
         Dialog::Rule => command = worlds::rule(ui, text, controls),
         Dialog::Override => command = worlds::overriding(ui, text, controls),
-        Dialog::StepSize => intents.extend(step_size(ui, text, controls).map(Intent::StepSize)),
+        Dialog::StepSize => events.extend(step_size(ui, text, controls).map(UiEvent::StepSize)),
         Dialog::Info => info::show(ui, &controls.status),
-        Dialog::Record => saving::record(ui, text, controls, intents),
+        Dialog::Record => saving::record(ui, text, controls, events),
         Dialog::GoTo => {
             first_text_box(ui, text, "1000, or +50 or -50 from here", controls);
-            command = confirm(ui, "Go", journey(text, controls.status.generation));
+            command = confirm(ui, "Go", parse_go_to(text, controls.status.generation));
         }
         #[cfg(not(target_arch = "wasm32"))]
         Dialog::Open => {
@@ -186,42 +186,42 @@ fn contents(
             if confirm(ui, "Open", Ok(())).is_some() {
                 match crate::format::Source::file(saving::expanded(text).as_ref()) {
                     Ok(source) => command = Some(Command::Open(source)),
-                    Err(error) => intents.push(Intent::Complain(error.to_string())),
+                    Err(error) => events.push(UiEvent::Error(error.to_string())),
                 }
             }
         }
-        Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls, intents),
+        Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls, events),
         Dialog::Gallery => command = gallery::show(ui, text, controls),
         Dialog::Recent => command = recent::show(ui, &form.drawings, controls),
-        Dialog::Help => help::show(ui, &controls.place),
-        Dialog::Menu => fingers::show_menu(ui, controls, intents),
-        Dialog::Quit => quit(ui, &controls.status, intents),
-        Dialog::Report(text) => report(ui, text, intents),
-        Dialog::Identity(verdict) => findings::identity(ui, verdict, intents),
+        Dialog::Help => help::show(ui, &controls.platform),
+        Dialog::Menu => touch_bar::show_menu(ui, controls, events),
+        Dialog::Quit => quit(ui, &controls.status, events),
+        Dialog::Report(text) => report(ui, text, events),
+        Dialog::Identity(verdict) => analysis::identity(ui, verdict, events),
         Dialog::Census(census, generation) => {
-            findings::census(ui, census, *generation, controls, intents)
+            analysis::census(ui, census, *generation, controls, events)
         }
     }
-    intents.extend(command.map(Intent::Command));
+    events.extend(command.map(UiEvent::Command));
 }
 
 pub(super) fn show(
     context: &egui::Context,
     form: &mut Option<Form>,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
-    if form.take_if(|form| controls.dialog.is_none() || form.serial != controls.dialogs).is_some() {
+    if form.take_if(|form| controls.dialog.is_none() || form.id != controls.dialogs).is_some() {
         context.memory_mut(|memory| memory.stop_text_input());
     }
     let Some(dialog) = &controls.dialog else { return };
     let form = form.get_or_insert_with(|| Form::new(dialog, controls));
     let (title, width) = title_and_width(dialog, &controls.status);
     let is_closed = modal(context, title, width, |ui| {
-        contents(ui, dialog, form, controls, intents);
-        messages::notices(ui, controls, intents);
+        contents(ui, dialog, form, controls, events);
+        notifications::notices(ui, controls, events);
     });
     if is_closed {
-        intents.push(Intent::CloseDialog);
+        events.push(UiEvent::CloseDialog);
     }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Cells, Pattern, Rule,
-    app::{controls::Controls, orders::Command, scenes::Scene},
+    app::{commands::Command, controls::Controls, scenes::Scene},
     format::{Source, builtin},
     progress::{Progress, now},
 };
@@ -24,7 +24,7 @@ static THUMBNAILS: LazyLock<Vec<Option<Cells>>> = LazyLock::new(|| {
 
 pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, controls: &Controls) {
     let (response, painter) = ui.allocate_painter(vec2(84.0, 64.0), Sense::hover());
-    let palette = controls.wishes.style.palette;
+    let palette = controls.settings.style.palette;
     painter.rect_filled(response.rect, 4.0, colour(palette.dead));
     let Some(cells) = cells else { return };
     let extent = vec2(cells.width() as f32, cells.height() as f32);
@@ -48,7 +48,7 @@ pub(super) fn scenes(ui: &mut Ui, count: usize, controls: &Controls) -> Option<C
         for (scene, name, about) in Scene::ALL.into_iter().take(count) {
             let mut response =
                 ui.add(egui::Button::new(name).selected(scene == Scene::LargestSoup));
-            if !controls.place.is_touch {
+            if !controls.platform.is_touch {
                 response = response.on_hover_text(about);
             }
             if response.clicked() {
@@ -70,7 +70,7 @@ fn entry(
     let mut chosen = None;
     let mut button = |ui: &mut Ui, label: &str, about: &str, command: fn(Source) -> Command| {
         let mut response = ui.button(label);
-        if !controls.place.is_touch {
+        if !controls.platform.is_touch {
             response = response.on_hover_text(about);
         }
         if response.clicked() {
@@ -108,7 +108,7 @@ fn entry(
 pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) -> Option<Command> {
     first_text_box(ui, search, "Search by name, kind or discoverer", controls);
     // A phone's Enter only puts its keyboard away.
-    let enter = is_confirmed(ui) && !controls.place.is_touch;
+    let enter = is_confirmed(ui) && !controls.platform.is_touch;
     let mut chosen = None;
     if search.is_empty() {
         chosen = scenes(ui, Scene::ALL.len(), controls);

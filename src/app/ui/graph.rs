@@ -107,7 +107,7 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 }
 
 fn legend(ui: &mut Ui, controls: &Controls) {
-    let (rule, palette) = (controls.status.rule, controls.wishes.style.palette);
+    let (rule, palette) = (controls.status.rule, controls.settings.style.palette);
     let count = |first: u8, last: u8| {
         let latest = controls.status.counted.as_ref();
         latest
@@ -115,7 +115,7 @@ fn legend(ui: &mut Ui, controls: &Controls) {
             .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
     match rule.family {
-        _ if controls.wishes.style.ages => {
+        _ if controls.settings.style.ages => {
             key(ui, &palette.ages, "newborn to 64 gens old");
             key(ui, &[palette.dying[1], palette.dead], "died in the last 24");
             let what = if controls.view.projection().is_zoomed_in() {
@@ -151,7 +151,7 @@ fn legend(ui: &mut Ui, controls: &Controls) {
 pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
     let has_run = controls.status.graph.extent().is_some_and(|[first, last]| first < last);
     let has_graph = controls.shows_graph && has_run && middle.height() > 260.0;
-    if !has_graph && !controls.wishes.style.ages && controls.status.rule.states() == 2 {
+    if !has_graph && !controls.settings.style.ages && controls.status.rule.states() == 2 {
         return;
     }
     let width = if is_narrow(context) { 170.0 } else { 210.0 };

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::style::{ACCENT, FAINT};
-use crate::app::controls::{Place, actions::MENUS};
+use crate::app::controls::{Platform, actions::MENUS};
 
 const RULES: &str = "In Conway's Life, a live cell with two or three live neighbours survives, and a dead \
     cell with three is born. A torus wraps round at the amber lines, and the plane goes on.";
@@ -13,8 +13,8 @@ const FINGERS: &str = "Tap or drag to draw, and start on a live cell to erase. T
     zoom.\n\nPatterns has famous ones to open or to place, and scenes that start with one tap. Menu has \
     the speed, the tools, the rule, and a link to share.";
 
-pub(super) fn show(ui: &mut Ui, place: &Place) {
-    if place.is_touch {
+pub(super) fn show(ui: &mut Ui, platform: &Platform) {
+    if platform.is_touch {
         ui.label(format!("{RULES}\n\n{FINGERS}"));
         return;
     }
@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, place: &Place) {
         ..800.0 => &[&[2, 3, 4], &[1, 0]],
         _ => &[&[2, 0], &[1], &[3, 4]],
     };
-    let keyboard = place.keyboard();
+    let keyboard = platform.keyboard();
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing = egui::vec2(24.0, 2.0);
     ui.columns(layout.len(), |columns| {

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::{
-    figures::{generation_and_population, surface},
+    status_bar::{generation_and_population, surface},
     style::FAINT,
 };
 use crate::{Rect, app::status::Status, units::grouped};

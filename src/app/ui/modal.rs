@@ -79,7 +79,7 @@ pub(super) fn text_box(ui: &mut Ui, text: &mut String, hint: &str) {
 /// it waits for a tap, since the focus raises a keyboard over the dialog.
 pub(super) fn first_text_box(ui: &mut Ui, text: &mut String, hint: &str, controls: &Controls) {
     let is_busy = ui.input(|input| input.pointer.any_down() || input.key_pressed(Key::Tab));
-    if !controls.place.is_touch && !is_busy && ui.memory(|memory| memory.focused().is_none()) {
+    if !controls.platform.is_touch && !is_busy && ui.memory(|memory| memory.focused().is_none()) {
         let id = Id::unique(("text", hint));
         let mut edit = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
         let ends = [0, text.chars().count()].map(egui::text::CCursor::new);

@@ -3,7 +3,7 @@
 use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
 
 use super::{
-    fates,
+    explanation,
     style::{ACCENT, colour},
 };
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     view::Projection,
 };
 
-const SEAM: Color32 = Color32::from_rgba_premultiplied(150, 104, 0, 166);
+const WRAP_EDGE: Color32 = Color32::from_rgba_premultiplied(150, 104, 0, 166);
 /// A ghost of more cells is shown by its outline alone.
 const DETAILED: u64 = 1 << 20;
 
@@ -74,10 +74,10 @@ pub(super) fn paint_cells(
 }
 
 /// Dims all but one copy of each cell, and marks the seam on that copy.
-fn seam(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect {
+fn wrap_edges(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect {
     let (torus, clip, [x, y]) =
         (controls.status.size.rect(), painter.clip_rect(), controls.view.camera.centre);
-    let dead = colour(controls.wishes.style.palette.dead);
+    let dead = colour(controls.settings.style.palette.dead);
     let corner = [x - torus.width as f64 / 2.0, y - torus.height as f64 / 2.0];
     let centred = Rect { x: corner[0].round() as i64, y: corner[1].round() as i64, ..torus };
     // The plane has no copies, so all beyond its edge is hidden.
@@ -100,8 +100,8 @@ fn seam(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect
         .copies(Rect { width: 0, height: 0, ..torus }, controls.view.camera.centre)
         .step_by(4)
     {
-        painter.vline(corner.left(), inner.y_range(), Stroke::new(1.0, SEAM));
-        painter.hline(inner.x_range(), corner.top(), Stroke::new(1.0, SEAM));
+        painter.vline(corner.left(), inner.y_range(), Stroke::new(1.0, WRAP_EDGE));
+        painter.hline(inner.x_range(), corner.top(), Stroke::new(1.0, WRAP_EDGE));
     }
     inner
 }
@@ -162,10 +162,10 @@ pub(super) fn show(painter: &Painter, controls: &Controls) {
     {
         painter.ctx().set_cursor_icon(match controls.tool {
             _ if hole.contains(position) => CursorIcon::PointingHand,
-            _ if controls.ghost.is_some() => CursorIcon::Crosshair,
+            _ if controls.preview.is_some() => CursorIcon::Crosshair,
             Tool::Pan => CursorIcon::Grab,
             Tool::Draw if !controls.can_draw() => CursorIcon::ZoomIn,
-            _ if controls.grips_selection(position) => CursorIcon::Grab,
+            _ if controls.is_on_selection(position) => CursorIcon::Grab,
             _ => CursorIcon::Crosshair,
         });
     }
@@ -177,8 +177,8 @@ fn marks(painter: &Painter, controls: &Controls) {
         projection: controls.view.projection(),
         pixels_per_point: controls.view.pixels_per_point,
     };
-    let painter = painter.with_clip_rect(seam(painter, &mapping, controls));
-    fates::show(&painter, |rect| mapping.rect(rect), controls);
+    let painter = painter.with_clip_rect(wrap_edges(painter, &mapping, controls));
+    explanation::show(&painter, |rect| mapping.rect(rect), controls);
     let outline = |rect: egui::Rect| {
         painter.rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Outside)
     };
@@ -192,12 +192,13 @@ fn marks(painter: &Painter, controls: &Controls) {
     }
     let dragged = controls.selection.zip(controls.pointer.moved_by()).map(|(selection, by)| {
         let rect = selection.rect;
-        (controls.lifted.as_ref(), Rect { x: rect.x + by[0], y: rect.y + by[1], ..rect })
+        (controls.dragged_cells.as_ref(), Rect { x: rect.x + by[0], y: rect.y + by[1], ..rect })
     });
-    let pasted = controls.ghost.as_ref().zip(controls.ghost_corner()).map(|(ghost, [x, y])| {
-        (Some(ghost), Rect::new(x, y, ghost.width().into(), ghost.height().into()))
-    });
-    if let Some((ghost, whole @ Rect { x, y, .. })) = pasted.or(dragged) {
+    let pasted =
+        controls.preview.as_ref().zip(controls.preview_corner()).map(|(preview, [x, y])| {
+            (Some(preview), Rect::new(x, y, preview.width().into(), preview.height().into()))
+        });
+    if let Some((preview, whole @ Rect { x, y, .. })) = pasted.or(dragged) {
         for copy in mapping
             .copies(whole, controls.view.camera.centre)
             .filter(|copy| copy.intersects(painter.clip_rect()))
@@ -205,16 +206,16 @@ fn marks(painter: &Painter, controls: &Controls) {
             let shift = copy.min - mapping.rect(whole).min;
             let ink = |state: u8| {
                 if controls.status.rule.states() > 2 {
-                    colour(controls.wishes.style.palette.colour(controls.status.rule, state))
+                    colour(controls.settings.style.palette.colour(controls.status.rule, state))
                 } else {
                     ACCENT
                 }
                 .gamma_multiply(0.8)
             };
-            if let Some(ghost) = ghost.filter(|ghost| ghost.area().cells() <= DETAILED) {
+            if let Some(preview) = preview.filter(|preview| preview.area().cells() <= DETAILED) {
                 paint_cells(
                     &painter,
-                    ghost,
+                    preview,
                     |run| mapping.rect(Rect { x: x + run.x, y: y + run.y, ..run }).translate(shift),
                     ink,
                 );

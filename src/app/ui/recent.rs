@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Cells, Pattern, Result, Size,
-    app::{controls::Controls, drawings::Drawing, orders::Command},
+    app::{commands::Command, controls::Controls, drawings::Drawing},
     error::bail,
     progress::{Progress, now},
 };

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Format, Rect, Result,
     app::{
-        controls::{Controls, Dialog, Intent},
+        controls::{Controls, Dialog, UiEvent},
         status::Request,
     },
     units::counted,
@@ -34,7 +34,7 @@ fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) ->
     whole
 }
 
-pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, events: &mut Vec<UiEvent>) {
     let is_screenshot = controls.dialog == Some(Dialog::Screenshot);
     let whole = name_box(ui, name, if is_screenshot { ".png" } else { ".rle" }, controls);
     let chosen = Format::of_path(Path::new(&whole));
@@ -49,30 +49,31 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, intents:
         }
     });
     let checked = chosen.and_then(|(format, _)| format.check(controls.status.rule));
-    buttons(ui, whole, checked, controls, intents);
+    buttons(ui, whole, checked, controls, events);
 }
 
 pub(super) fn record(
     ui: &mut Ui,
     name: &mut String,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
     let whole = name_box(ui, name, ".gif", controls);
-    let mut take = controls.take;
+    let mut gif_options = controls.gif_options;
     ui.horizontal(|ui| {
         ui.label("Steps");
-        ui.add(egui::DragValue::new(&mut take.steps).range(1..=10_000));
-        ui.checkbox(&mut take.label, "Show the generation");
+        ui.add(egui::DragValue::new(&mut gif_options.steps).range(1..=10_000));
+        ui.checkbox(&mut gif_options.label, "Show the generation");
     });
-    if take != controls.take {
-        intents.push(Intent::Take(take));
+    if gif_options != controls.gif_options {
+        events.push(UiEvent::GifOptions(gif_options));
     }
     let recording = controls.recording(&whole);
     if let Ok(recording) = &recording {
         let Rect { width, height, .. } = recording.frame.region;
         let what = if controls.selection.is_some() { "The selection" } else { "The view" };
-        let generations = counted(take.steps.saturating_mul(controls.wishes.step), "generation");
+        let generations =
+            counted(gif_options.steps.saturating_mul(controls.settings.step), "generation");
         let about = format!(
             "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
              The speed, the step size, the palette and the grid lines are the window's. \
@@ -81,7 +82,7 @@ pub(super) fn record(
         );
         ui.label(RichText::new(about).color(FAINT));
     }
-    buttons(ui, whole, recording.map(drop), controls, intents);
+    buttons(ui, whole, recording.map(drop), controls, events);
 }
 
 /// Offers to write the file at `whole`, if it has been `checked` and found possible.
@@ -90,9 +91,9 @@ fn buttons(
     whole: String,
     checked: Result<()>,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
-    let is_web = controls.place.is_web();
+    let is_web = controls.platform.is_web();
     let path = Path::new(&whole);
     if !is_web {
         let absolute = std::path::absolute(path).unwrap_or_default();
@@ -102,9 +103,9 @@ fn buttons(
     let exists = !is_web && path.exists();
     let label = if exists { "Replace the existing file" } else { "Save" };
     if confirm_if(ui, label, is_confirmed(ui) && !exists, checked).is_some() {
-        intents.push(Intent::SaveAs(whole.clone()));
+        events.push(UiEvent::SaveAs(whole.clone()));
     }
     if !is_web && ui.button("Save elsewhere…").clicked() {
-        intents.push(Intent::Request(Request::PickPath(whole)));
+        events.push(UiEvent::Request(Request::PickPath(whole)));
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn is_narrow(context: &egui::Context) -> bool {
 
 /// Whether one row of large controls stands in for the menus and the tool bar.
 pub(super) fn is_compact(context: &egui::Context, controls: &Controls) -> bool {
-    controls.place.is_touch || context.content_rect().width() < 520.0
+    controls.platform.is_touch || context.content_rect().width() < 520.0
 }
 
 pub(in crate::app) fn set_style(context: &egui::Context, is_touch: bool) {

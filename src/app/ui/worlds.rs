@@ -10,8 +10,8 @@ use super::{
 use crate::{
     Error, ErrorKind, Result, Rule, Size, Soup,
     app::{
-        controls::{Controls, Intent, notices::capitalised},
-        orders::Command,
+        commands::Command,
+        controls::{Controls, UiEvent, notices::capitalised},
     },
     engine::options::memory_for,
     life::{NAMED_RULES, RuleText},
@@ -50,7 +50,7 @@ pub(super) fn new_world(
     ui: &mut Ui,
     form: &mut Form,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) -> Option<World> {
     surfaces(ui, &mut form.surface);
     let mut size = None;
@@ -67,7 +67,7 @@ pub(super) fn new_world(
     if form.is_soup {
         let slider = egui::Slider::new(&mut density, 0.0..=1.0).text("density").max_decimals(4);
         if ui.add(slider).changed() {
-            intents.push(Intent::Density(density));
+            events.push(UiEvent::Density(density));
         }
         ui.horizontal(|ui| {
             ui.label("Seed");

@@ -16,7 +16,7 @@ use web_time::Instant;
 
 use crate::{
     EngineKind, Options,
-    app::{App, Command, Host, Place, Request, Store, link},
+    app::{App, Command, Host, Platform, Request, Store, link},
     engine::sharded::Crew,
     format::Source,
 };
@@ -152,7 +152,7 @@ pub async fn start(
     watch_for_loss(&screen, index);
     let Setting { address, is_mac, is_touch, is_phone, .. } = setting;
     let host = Host {
-        place: Place { address: Some(address), is_mac, is_touch, is_phone },
+        platform: Platform { address: Some(address), is_mac, is_touch, is_phone },
         create: Box::new(download::starter(page.clone())),
         store: storage.map(|storage| Arc::new(storage) as Arc<dyn Store>),
         waker: Arc::new(Waker(index)).into(),

@@ -64,7 +64,7 @@ impl Screen {
     pub fn rest(&self) -> Duration {
         match self {
             Self::Device(surface) => surface.rest(),
-            Self::Host(presenter) => presenter.rest(),
+            Self::Host(presenter) => presenter.frame_interval(),
         }
     }
 

@@ -34,7 +34,7 @@ fn a_selection_is_dragged_and_nudged_over_other_cells_and_takes_none_along(rig: 
 
     let (from, to) = (user.at(14, 2), user.at(0, 9));
     user.send(vec![Event::PointerMoved(from), left_button(from, true), Event::PointerMoved(to)]);
-    assert_eq!(user.app.controls.lifted.as_ref().unwrap().population(), 5);
+    assert_eq!(user.app.controls.dragged_cells.as_ref().unwrap().population(), 5);
     user.key(Key::Escape);
     user.send(vec![left_button(to, false)]);
     assert_eq!(user.live(), with_block(13, 1));
@@ -53,8 +53,8 @@ fn a_selection_or_a_ghost_advances_alone() {
 
     user.paste("x = 3, y = 1\n3o!");
     user.key(Key::E);
-    let ghost = user.app.controls.ghost.clone().unwrap();
-    assert_eq!((ghost.width(), ghost.height(), user.live()), (1, 3, expected));
+    let preview = user.app.controls.preview.clone().unwrap();
+    assert_eq!((preview.width(), preview.height(), user.live()), (1, 3, expected));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn after_a_paste_the_keys_act_on_the_copy_and_never_on_the_original() {
     };
     user.paste(&text);
     user.key(Key::Delete);
-    assert_eq!((user.app.controls.ghost.is_none(), user.live()), (true, original.clone()));
+    assert_eq!((user.app.controls.preview.is_none(), user.live()), (true, original.clone()));
 
     user.paste(&text);
     user.press(Key::ArrowLeft, Modifiers::SHIFT);
@@ -131,7 +131,7 @@ fn steps_runs_and_steps_back_go_by_the_step_size(rig: Rig) {
     user.key(Key::Space);
     user.key(Key::B);
     assert_eq!(user.generation(), 30);
-    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.controls.settings.speed = FLAT_OUT;
     user.run_past(200);
     assert_eq!(user.generation() % 30, 0);
 }

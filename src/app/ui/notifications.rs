@@ -8,29 +8,29 @@ use super::{
     style::{ERROR, card},
 };
 use crate::app::{
-    controls::{Controls, Intent, actions::Action, notices::capitalised},
+    controls::{Controls, UiEvent, actions::Action, notices::capitalised},
     status::{Job, Question},
 };
 
-pub(super) fn notices(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn notices(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     // The last goes first, so that dismissing one does not move another that is dismissed too.
-    let first = intents.len();
+    let first = events.len();
     for (index, notice) in controls.notices.0.iter().enumerate() {
         let contents = |ui: &mut Ui| {
             let text = RichText::new(&notice.text);
             ui.label(if notice.is_error { text.color(ERROR) } else { text });
-            notice.offer.as_ref().is_some_and(|(label, _)| ui.button(label).clicked())
+            notice.button.as_ref().is_some_and(|(label, _)| ui.button(label).clicked())
         };
         let builder = egui::UiBuilder::new().sense(egui::Sense::CLICK);
         let shown = ui.scope_builder(builder, |ui| card().show(ui, contents).inner);
         if shown.inner || shown.response.clicked() {
-            intents.insert(first, Intent::Dismiss { notice: index, accepts: shown.inner });
+            events.insert(first, UiEvent::Dismiss { notice: index, accepts: shown.inner });
         }
     }
 }
 
-fn welcome(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
-    let text = if controls.place.is_touch {
+fn welcome(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+    let text = if controls.platform.is_touch {
         "One finger draws; two pan and zoom. Or try:"
     } else {
         "Click to draw, and press G to start. Or try:"
@@ -39,52 +39,52 @@ fn welcome(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
     let cross = Button::new("×").frame_when_inactive(false).min_size(vec2(side, side));
     let sides = egui::Sides::new().shrink_left().wrap();
     if sides.show(ui, |ui| ui.label(text), |ui| ui.add(cross)).1.clicked() {
-        intents.push(Intent::DismissWelcome);
+        events.push(UiEvent::DismissWelcome);
     }
     // The last scene is the one that is showing.
     let offered = if ui.available_width() < 340.0 { 2 } else { 3 };
-    intents.extend(gallery::scenes(ui, offered, controls).map(Intent::Command));
+    events.extend(gallery::scenes(ui, offered, controls).map(UiEvent::Command));
 }
 
-fn progress(ui: &mut Ui, job: &Job, intents: &mut Vec<Intent>) {
+fn progress(ui: &mut Ui, job: &Job, events: &mut Vec<UiEvent>) {
     ui.horizontal(|ui| {
         ui.label(job.label);
         let width = (ui.available_width() - 80.0).clamp(10.0, 130.0);
         let bar = egui::ProgressBar::new(job.progress.fraction());
         ui.add(bar.desired_width(width).desired_height(8.0));
         if ui.button("Cancel").clicked() {
-            intents.push(Intent::Act(Action::Cancel));
+            events.push(UiEvent::Act(Action::Cancel));
         }
     });
 }
 
-fn ask(context: &egui::Context, question: &Question, intents: &mut Vec<Intent>) {
+fn ask(context: &egui::Context, question: &Question, events: &mut Vec<UiEvent>) {
     let mut answer = None;
     let is_closed = modal(context, "Before going on", 400.0, |ui| {
         ui.label(capitalised(question.text.clone()));
         ui.add_space(6.0);
         if is_confirmed(ui) {
-            answer = Some(Intent::Answer(Some(0)));
+            answer = Some(UiEvent::Answer(Some(0)));
         }
         ui.horizontal_wrapped(|ui| {
             for (index, (label, _)) in question.answers.iter().enumerate() {
                 if ui.add(Button::new(label).selected(index == 0)).clicked() {
-                    answer = Some(Intent::Answer(Some(index)));
+                    answer = Some(UiEvent::Answer(Some(index)));
                 }
             }
             if ui.button("Cancel").clicked() {
-                answer = Some(Intent::Answer(None));
+                answer = Some(UiEvent::Answer(None));
             }
         });
     });
-    intents.extend(answer.or(is_closed.then_some(Intent::Answer(None))));
+    events.extend(answer.or(is_closed.then_some(UiEvent::Answer(None))));
 }
 
 pub(super) fn show(
     context: &egui::Context,
     middle: egui::Rect,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
     let job = controls.status.long_job();
     let has_any = job.is_some() || controls.shows_welcome || !controls.notices.0.is_empty();
@@ -98,16 +98,16 @@ pub(super) fn show(
             if controls.shows_welcome {
                 card().show(ui, |ui| {
                     ui.set_max_width(ui.available_width().min(360.0));
-                    welcome(ui, controls, intents);
+                    welcome(ui, controls, events);
                 });
             }
             if let Some(job) = job {
-                card().show(ui, |ui| progress(ui, job, intents));
+                card().show(ui, |ui| progress(ui, job, events));
             }
-            notices(ui, controls, intents);
+            notices(ui, controls, events);
         });
     }
     if let Some(question) = &controls.question {
-        ask(context, question, intents);
+        ask(context, question, events);
     }
 }

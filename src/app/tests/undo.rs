@@ -1,7 +1,7 @@
 //! Reset, Clear, Undo and the selection: what was drawn stays within reach.
 
 use super::*;
-use crate::{Rect, app::edit::Turn};
+use crate::{Rect, app::edit::Transform};
 
 impl User {
     fn selected(&self) -> Option<Rect> {
@@ -96,7 +96,7 @@ fn turned_cells_float_over_others_until_they_are_placed(rig: Rig) {
 
     user.ctrl(Key::Z);
     user.app.controls.select(user.selected().unwrap());
-    user.act(Action::Turn(Turn::Anticlockwise));
+    user.act(Action::Transform(Transform::Anticlockwise));
     assert_eq!(user.live(), [(-2, 0), (-1, 0), (1, 0)], "selected anew, all three turn");
 }
 
@@ -139,7 +139,7 @@ fn every_way_in_shows_all_of_a_patterns_warnings(rig: Rig) {
     assert_eq!(user.notice(), "One\nTwo\nThree\nFour");
 
     user.act(Action::Cancel);
-    user.ask(Command::Ghost(Box::new("x = 1, y = 1, rule = B0/S8\no!".parse().unwrap())));
+    user.ask(Command::Preview(Box::new("x = 1, y = 1, rule = B0/S8\no!".parse().unwrap())));
     assert_eq!(user.notice(), "", "a piece is not complemented");
 }
 

@@ -7,7 +7,7 @@ use crate::{
     Rect,
     app::{
         controls::Controls,
-        fates::{Explanation, Fate},
+        explanation::{Explanation, Outcome},
     },
     palette::Palette,
 };
@@ -19,19 +19,19 @@ const VERMILION: Color32 = Color32::from_rgb(213, 94, 0);
 const PURPLE: Color32 = Color32::from_rgb(170, 85, 135);
 
 /// Draws a cell's fate over the whole of its `rect`, and gives the colour for its number.
-fn mark(painter: &Painter, rect: egui::Rect, fate: Fate, palette: Palette) -> Color32 {
+fn mark(painter: &Painter, rect: egui::Rect, outcome: Outcome, palette: Palette) -> Color32 {
     let inner = rect.shrink(rect.width() / 16.0 + 0.5);
-    let (ink, rounding) = match fate {
-        Fate::StaysDead | Fate::Fades => return Color32::from_gray(135),
-        Fate::Born => {
+    let (ink, rounding) = match outcome {
+        Outcome::StaysDead | Outcome::Fades => return Color32::from_gray(135),
+        Outcome::Born => {
             let stroke = Stroke::new(rect.width() / 10.0, GREEN);
             painter.rect_stroke(inner, 0.0, stroke, StrokeKind::Inside);
             return colour(palette.alive);
         }
-        Fate::Survives => (GREEN, 0.0),
-        Fate::Lonely => (BLUE, inner.width() / 2.0),
-        Fate::Crowded => (VERMILION, inner.width() / 2.0),
-        Fate::Dies => (PURPLE, inner.width() / 2.0),
+        Outcome::Survives => (GREEN, 0.0),
+        Outcome::Lonely => (BLUE, inner.width() / 2.0),
+        Outcome::Crowded => (VERMILION, inner.width() / 2.0),
+        Outcome::Dies => (PURPLE, inner.width() / 2.0),
     };
     painter.rect_filled(inner, rounding, ink);
     Color32::WHITE
@@ -40,19 +40,21 @@ fn mark(painter: &Painter, rect: egui::Rect, fate: Fate, palette: Palette) -> Co
 /// `place` says where some cells are drawn.
 pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, controls: &Controls) {
     let is_wanted = controls.view.explains && controls.view.is_close();
-    let Some(closeup) = controls.status.closeup.as_ref().filter(|_| is_wanted) else { return };
+    let Some(visible_cells) = controls.status.visible_cells.as_ref().filter(|_| is_wanted) else {
+        return;
+    };
     let explanation = Explanation::of(controls.status.rule);
     let visible = controls.view.projection().visible();
     let [right, bottom] = visible.end();
     for (x, y) in (visible.y..bottom).flat_map(|y| (visible.x..right).map(move |x| (x, y))) {
-        let Some(states) = closeup.around(x, y) else { continue };
-        let (count, fate) = explanation.fate(states);
-        let is_plain = fate == Fate::Fades || (count, fate) == (0, Fate::StaysDead);
+        let Some(states) = visible_cells.around(x, y) else { continue };
+        let (count, outcome) = explanation.outcome(states);
+        let is_plain = outcome == Outcome::Fades || (count, outcome) == (0, Outcome::StaysDead);
         let rect = place(Rect::new(x, y, 1, 1));
         if is_plain || !painter.clip_rect().intersects(rect) {
             continue;
         }
-        let ink = mark(painter, rect, fate, controls.wishes.style.palette);
+        let ink = mark(painter, rect, outcome, controls.settings.style.palette);
         // Each size of text takes room in a texture, so the zoom must not make ever new ones.
         let points =
             (0.6 / controls.view.projection().stride) as f32 / controls.view.pixels_per_point;
@@ -66,13 +68,13 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
         return;
     }
     let explanation = Explanation::of(controls.status.rule);
-    let palette = controls.wishes.style.palette;
+    let palette = controls.settings.style.palette;
     let captions = [
-        (Fate::Born, "will be born"),
-        (Fate::Survives, "will survive"),
-        (Fate::Lonely, "will die of loneliness"),
-        (Fate::Crowded, "will die of crowding"),
-        (Fate::Dies, "will die"),
+        (Outcome::Born, "will be born"),
+        (Outcome::Survives, "will survive"),
+        (Outcome::Lonely, "will die of loneliness"),
+        (Outcome::Crowded, "will die of crowding"),
+        (Outcome::Dies, "will die"),
     ];
     let area = egui::Area::new(egui::Id::unique("fates"))
         .pivot(Align2::RIGHT_TOP)
@@ -85,12 +87,12 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
             ui.label(RichText::new("Zoom in to see each cell's fate.").color(FAINT));
             return;
         }
-        for (fate, caption) in captions.into_iter().filter(|entry| explanation.allows(entry.0)) {
+        for (outcome, caption) in captions.into_iter().filter(|entry| explanation.allows(entry.0)) {
             ui.horizontal(|ui| {
                 let (response, painter) = ui.allocate_painter(vec2(18.0, 18.0), Sense::hover());
-                let ground = if fate == Fate::Born { palette.dead } else { palette.alive };
+                let ground = if outcome == Outcome::Born { palette.dead } else { palette.alive };
                 painter.rect_filled(response.rect, 0.0, colour(ground));
-                mark(&painter, response.rect, fate, palette);
+                mark(&painter, response.rect, outcome, palette);
                 ui.label(caption);
             });
         }

@@ -6,7 +6,7 @@ use super::{
     Controls, Dialog,
     actions::{Action, bound_to},
 };
-use crate::{Result, app::orders::Command, format::Source};
+use crate::{Result, app::commands::Command, format::Source};
 
 impl Controls {
     /// Acts on the keys and on the pointer over the torus, in the order that they came, and
@@ -22,7 +22,7 @@ impl Controls {
             }
             let is_typing = self.is_modal() || context.text_edit_focused();
             let is_held = matches!(event, Event::Key { repeat: true, .. });
-            match (&event, bound_to(&event, self.place.keyboard())) {
+            match (&event, bound_to(&event, self.platform.keyboard())) {
                 (_, Some(Action::Copy)) if is_typing => input.events.push(Event::Copy),
                 (_, Some(Action::Cut)) if is_typing => input.events.push(Event::Cut),
                 (_, Some(action @ (Action::Paste | Action::Quit))) if !is_held => self.act(action),
@@ -51,7 +51,7 @@ impl Controls {
                 }
             }
         }
-        self.wishes.drawing = self.pointer.is_drawing() || self.pointer.moved_by().is_some();
+        self.settings.drawing = self.pointer.is_drawing() || self.pointer.moved_by().is_some();
         input.events.append(&mut self.injected);
     }
 
@@ -59,7 +59,7 @@ impl Controls {
     #[cfg(target_arch = "wasm32")]
     pub fn uses(&self, event: &Event) -> bool {
         let moves = matches!(event, Event::Key { key: Key::Tab | Key::PageUp | Key::PageDown, .. });
-        moves && self.is_modal() || bound_to(event, self.place.keyboard()).is_some()
+        moves && self.is_modal() || bound_to(event, self.platform.keyboard()).is_some()
     }
 
     /// Takes the clipboard's text: into a text box if one has the focus, otherwise as a pattern.
@@ -70,7 +70,7 @@ impl Controls {
                 self.selection = None;
                 self.command(Command::Paste(Source::bytes(text, Some("The clipboard"))));
             }
-            Err(error) => self.notices.complain(error),
+            Err(error) => self.notices.error(error),
         }
     }
 }

@@ -5,7 +5,7 @@ use proptest::{prelude::*, test_runner::TestRunner};
 use super::*;
 use crate::{
     Rect, Soup,
-    app::edit::{Edit, Operation, Selection, Stroke, Turn},
+    app::edit::{Edit, Operation, Selection, Stroke, Transform},
     engine::tests::seeded,
     life::Blend,
 };
@@ -21,14 +21,14 @@ fn commands() -> impl Strategy<Value = Vec<Command>> {
         Command::Edit(vec![Edit::Cells(corner, Arc::new(cells), Blend::Draw)])
     });
     let operation = prop::sample::select(vec![
-        Operation::Turn(Turn::Clockwise),
-        Operation::Turn(Turn::FlipDown),
+        Operation::Transform(Transform::Clockwise),
+        Operation::Transform(Transform::FlipDown),
         Operation::Clear,
         Operation::Fill(Soup::half_full(1)),
     ]);
-    let selected = (0..2u64, operation).prop_map(|(serial, operation)| {
-        let rect = Rect::new(-3, serial as i64 - 2, 6, 3);
-        Command::Selected(Selection { rect, serial }, operation)
+    let selected = (0..2u64, operation).prop_map(|(id, operation)| {
+        let rect = Rect::new(-3, id as i64 - 2, 6, 3);
+        Command::Selected(Selection { rect, id }, operation)
     });
     let convert = prop_oneof![
         (9..13u32).prop_map(|side| Command::Convert(Some(Size::of(side, side)), None)),

@@ -72,7 +72,7 @@ pub(crate) enum Command {
     AskForClipboard,
     Paste(Source),
     /// Offers a pattern for placing, once any question about its rule is settled.
-    Ghost(Box<Pattern>),
+    Preview(Box<Pattern>),
     Fit,
     /// Selects the rectangle around the cells.
     SelectCells,
@@ -99,7 +99,7 @@ impl Command {
     /// Whether it changes cells by hand.
     pub fn draws(&self) -> bool {
         match self {
-            Self::Selected(_, operation) => !operation.only_looks(),
+            Self::Selected(_, operation) => !operation.is_read_only(),
             command => matches!(command, Self::Edit(_) | Self::Place(..) | Self::Stroke(_)),
         }
     }
@@ -113,9 +113,9 @@ pub(crate) struct Recording {
     pub rate: f64,
 }
 
-pub(crate) enum Order {
+pub(crate) enum Task {
     /// Commands, each only if those before it succeeded. The last one's answer goes to `reply`.
-    Do {
+    Commands {
         commands: Vec<Command>,
         confirmed: bool,
         reply: Option<oneshot::Sender<Result<String>>>,
@@ -130,17 +130,17 @@ pub(crate) enum Order {
     },
 }
 
-impl Order {
+impl Task {
     pub fn of(command: Command) -> Self {
-        Self::Do { commands: vec![command], confirmed: false, reply: None }
+        Self::Commands { commands: vec![command], confirmed: false, reply: None }
     }
 
     pub fn commands(&self) -> &[Command] {
-        if let Self::Do { commands, .. } = self { commands } else { &[] }
+        if let Self::Commands { commands, .. } = self { commands } else { &[] }
     }
 
     /// Whether it is a script's question, which may come at any moment and must disturb nothing.
-    pub fn only_asks(&self) -> bool {
+    pub fn is_query(&self) -> bool {
         matches!(self.commands(), [Command::Stats | Command::Rle])
     }
 
@@ -154,7 +154,7 @@ impl Order {
 
     /// Whether it is the user's, and only moves through the generations.
     pub fn only_steps(&self) -> bool {
-        let is_users = matches!(self, Self::Do { reply: None, .. });
+        let is_users = matches!(self, Self::Commands { reply: None, .. });
         is_users
             && matches!(self.commands(), [Command::Step(_) | Command::Back | Command::StartOrStop])
     }
@@ -179,11 +179,11 @@ pub(crate) const SPEEDS: [f64; 15] = [
     f64::INFINITY,
 ];
 /// Indices into [`SPEEDS`].
-pub(crate) const USUAL_SPEED: usize = 7;
+pub(crate) const DEFAULT_SPEED: usize = 7;
 pub(crate) const FLAT_OUT: usize = SPEEDS.len() - 1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Wishes {
+pub(crate) struct ViewSettings {
     /// While nobody can see the app, it does not run, and it does not catch up later.
     pub hidden: bool,
     /// The generations wait for a stroke or a move to end, so that it is of one state.
@@ -197,21 +197,21 @@ pub(crate) struct Wishes {
     pub minimap: bool,
     /// Whether the status should have the bounds of the cells, and the cells in view.
     pub bounds: bool,
-    pub closeup: bool,
+    pub visible_cells: bool,
 }
 
-impl Default for Wishes {
+impl Default for ViewSettings {
     fn default() -> Self {
         Self {
             hidden: false,
             drawing: false,
-            speed: USUAL_SPEED,
+            speed: DEFAULT_SPEED,
             projection: None,
             style: Style { palette: PALETTES[0], ages: false },
             minimap: false,
             step: 1,
             bounds: false,
-            closeup: false,
+            visible_cells: false,
         }
     }
 }

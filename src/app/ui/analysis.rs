@@ -6,7 +6,7 @@ use super::{gallery::thumbnail, info::fact, style::FAINT};
 use crate::{
     Census, Pattern, Rule, Species,
     app::{
-        controls::{Controls, Intent},
+        controls::{Controls, UiEvent},
         status::Request,
     },
     identity::Verdict,
@@ -14,7 +14,7 @@ use crate::{
     units::grouped,
 };
 
-pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, intents: &mut Vec<Intent>) {
+pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, events: &mut Vec<UiEvent>) {
     /// Characters of a value that are shown.
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
@@ -25,7 +25,7 @@ pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, intents: &mut Vec<Intent>
         && let Some(text) = identity.apgcode.clone()
         && ui.button("Copy the apgcode").clicked()
     {
-        intents.push(Intent::Request(Request::Copy { text, notice: Some("Copied".to_owned()) }));
+        events.push(UiEvent::Request(Request::Copy { text, notice: Some("Copied".to_owned()) }));
     }
 }
 
@@ -55,7 +55,7 @@ pub(super) fn census(
     census: &Census,
     generation: u64,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) {
     let objects = census.objects();
     ui.label(headline(objects, census.species.len(), census.remainder));
@@ -69,7 +69,7 @@ pub(super) fn census(
         let size = egui::vec2(ui.available_width(), ROW_HEIGHT);
         let (rect, response) = ui.allocate_exact_size(size, egui::Sense::click());
         if response.clicked() {
-            intents.push(Intent::Visit(found.example));
+            events.push(UiEvent::Visit(found.example));
         }
         if ui.is_rect_visible(rect) {
             if response.hovered() || response.has_focus() {

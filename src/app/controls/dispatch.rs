@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::{
-    BRUSHES, Controls, Dialog, Intent, TEXT_SCALES,
+    BRUSHES, Controls, Dialog, TEXT_SCALES, UiEvent,
     actions::{Action, Tool},
 };
 use crate::{
     Cells, EngineKind, Result, Soup,
     app::{
+        commands::{Command, FLAT_OUT, Task},
         edit::{Operation, advanced},
-        orders::{Command, FLAT_OUT, Order},
         scenes::fresh_seed,
-        status::{Event, Request, Sight, Status},
+        status::{CameraTarget, Event, Request, Status},
     },
     error::bail,
     palette::PALETTES,
@@ -29,10 +29,10 @@ impl Controls {
             Action::Undo => status.can_undo,
             Action::Redo => status.can_redo,
             Action::Cut | Action::Copy | Action::FillRandom | Action::Identify => {
-                self.selection.is_some() && self.ghost.is_none()
+                self.selection.is_some() && self.preview.is_none()
             }
-            Action::Clear | Action::Nudge(..) | Action::Turn(_) | Action::AdvanceAlone => {
-                self.selection.is_some() || self.ghost.is_some()
+            Action::Clear | Action::Nudge(..) | Action::Transform(_) | Action::AdvanceAlone => {
+                self.selection.is_some() || self.preview.is_some()
             }
             Action::FitTorus | Action::Minimap => !status.size.is_plane(),
             Action::Recent => self.drawings.is_some(),
@@ -49,7 +49,7 @@ impl Controls {
     pub fn is_on(&self, action: Action) -> bool {
         match action {
             Action::Use(tool) => self.tool == tool,
-            Action::Ages => self.wishes.style.ages,
+            Action::Ages => self.settings.style.ages,
             Action::GridLines => self.view.grid_lines,
             Action::Minimap => self.view.shows_minimap,
             Action::Graph => self.shows_graph,
@@ -59,66 +59,67 @@ impl Controls {
         }
     }
 
-    pub fn intend(&mut self, intent: Intent) {
-        match intent {
-            Intent::Act(action) => self.act(action),
-            Intent::Command(command) => {
+    pub fn handle(&mut self, event: UiEvent) {
+        match event {
+            UiEvent::Act(action) => self.act(action),
+            UiEvent::Command(command) => {
                 self.dialog = None;
                 self.command(command);
             }
-            Intent::Request(request) => self.requests.push(request),
-            Intent::Complain(text) => self.notices.complain(text),
-            Intent::CloseDialog => self.dialog = None,
-            Intent::SaveAs(name) => self.saving = Some(name),
-            Intent::SaveAndQuit => {
+            UiEvent::Request(request) => self.requests.push(request),
+            UiEvent::Error(text) => self.notices.error(text),
+            UiEvent::CloseDialog => self.dialog = None,
+            UiEvent::SaveAs(name) => self.saving = Some(name),
+            UiEvent::SaveAndQuit => {
                 self.open_dialog(Dialog::Save);
                 self.quits_when_saved = true;
             }
-            Intent::Answer(choice) => {
+            UiEvent::Answer(choice) => {
                 let answers = self.question.take().map(|question| question.answers);
                 if let Some((_, commands)) =
                     choice.and_then(|index| answers?.into_iter().nth(index))
                 {
-                    self.order(Order::Do { commands, confirmed: true, reply: None });
+                    self.task(Task::Commands { commands, confirmed: true, reply: None });
                 }
             }
-            Intent::Dismiss { notice, accepts } if notice < self.notices.0.len() => {
-                if let Some((_, command)) = self.notices.0.remove(notice).offer.filter(|_| accepts)
+            UiEvent::Dismiss { notice, accepts } if notice < self.notices.0.len() => {
+                if let Some((_, command)) = self.notices.0.remove(notice).button.filter(|_| accepts)
                 {
                     self.command(command);
                 }
             }
-            Intent::Dismiss { .. } => {}
-            Intent::DismissWelcome => self.shows_welcome = false,
-            Intent::Visit(rect) => {
+            UiEvent::Dismiss { .. } => {}
+            UiEvent::DismissWelcome => self.shows_welcome = false,
+            UiEvent::Visit(rect) => {
                 self.dialog = None;
                 self.select(rect);
-                self.view.look(Sight::Fit(rect));
+                self.view.look(CameraTarget::Fit(rect));
             }
-            Intent::Speed(speed) => self.wishes.speed = speed,
-            Intent::StepSize(step) => {
+            UiEvent::Speed(speed) => self.settings.speed = speed,
+            UiEvent::StepSize(step) => {
                 self.dialog = None;
-                self.wishes.step = step;
+                self.settings.step = step;
             }
-            Intent::Take(take) => self.take = take,
-            Intent::Brush(brush) => self.brush = brush,
-            Intent::Ink(ink) => {
+            UiEvent::GifOptions(gif_options) => self.gif_options = gif_options,
+            UiEvent::Brush(brush) => self.brush = brush,
+            UiEvent::Ink(ink) => {
                 self.ink = ink;
                 self.tool = Tool::Draw;
             }
-            Intent::Density(density) => self.density = density,
+            UiEvent::Density(density) => self.density = density,
         }
     }
 
     pub fn act(&mut self, action: Action) {
-        let wishes = &mut self.wishes;
+        let settings = &mut self.settings;
         match action {
-            Action::Faster => wishes.speed = (wishes.speed + 1).min(FLAT_OUT),
-            Action::Slower => wishes.speed = wishes.speed.saturating_sub(1),
-            Action::Ages => wishes.style.ages ^= true,
+            Action::Faster => settings.speed = (settings.speed + 1).min(FLAT_OUT),
+            Action::Slower => settings.speed = settings.speed.saturating_sub(1),
+            Action::Ages => settings.style.ages ^= true,
             Action::Palette => {
-                let present = PALETTES.iter().position(|palette| *palette == wishes.style.palette);
-                wishes.style.palette = PALETTES[(present.unwrap_or(0) + 1) % PALETTES.len()];
+                let present =
+                    PALETTES.iter().position(|palette| *palette == settings.style.palette);
+                settings.style.palette = PALETTES[(present.unwrap_or(0) + 1) % PALETTES.len()];
             }
 
             Action::Run if self.status.long_job().is_some_and(|job| job.steps) => {
@@ -130,8 +131,8 @@ impl Controls {
             | Action::StepBack
             | Action::Nudge(..)
             | Action::AdvanceAlone
-                if self.line.waiting_orders() > MOST_WAITING_STEPS => {}
-            Action::Step => self.command(Command::Step(self.wishes.step)),
+                if self.channel.waiting_tasks() > MOST_WAITING_STEPS => {}
+            Action::Step => self.command(Command::Step(self.settings.step)),
             Action::BigStep => self.command(Command::Step(BIG_STEP)),
             Action::StepBack => self.command(Command::Back),
             Action::Reset => self.command(Command::Reset),
@@ -142,7 +143,7 @@ impl Controls {
             Action::Census => self.command(Command::Census),
             Action::Benchmark => self.command(Command::Benchmark),
             Action::Share => {
-                let address = self.place.address.clone().unwrap_or_default();
+                let address = self.platform.address.clone().unwrap_or_default();
                 let zoom = self.view.camera.zoom / f64::from(self.view.pixels_per_point);
                 self.command(Command::Share(address, self.view.centre_on_torus(), zoom));
             }
@@ -155,31 +156,31 @@ impl Controls {
             }
             Action::Quit => self.quit(),
 
-            Action::Turn(turn) if let Some(ghost) = &self.ghost => {
-                self.replace_ghost(turn.of(ghost))
+            Action::Transform(transform) if let Some(preview) = &self.preview => {
+                self.replace_preview(transform.of(preview))
             }
-            Action::Turn(turn) => self.operate(Operation::Turn(turn)),
-            Action::AdvanceAlone if let Some(ghost) = &self.ghost => {
+            Action::Transform(transform) => self.operate(Operation::Transform(transform)),
+            Action::AdvanceAlone if let Some(preview) = &self.preview => {
                 let cropped = |next: Cells| match next.bounds() {
                     Some(used) => next.crop(used),
                     None => bail!(Argument, "it would die out in the next generation"),
                 };
-                self.replace_ghost(advanced(ghost, self.status.rule).and_then(cropped));
+                self.replace_preview(advanced(preview, self.status.rule).and_then(cropped));
             }
             Action::AdvanceAlone => self.operate(Operation::Advance),
-            Action::Nudge(x, y) if self.ghost.is_some() => {
-                self.ghost_offset[0] += i64::from(x);
-                self.ghost_offset[1] += i64::from(y);
+            Action::Nudge(x, y) if self.preview.is_some() => {
+                self.preview_offset[0] += i64::from(x);
+                self.preview_offset[1] += i64::from(y);
             }
             Action::Nudge(x, y) => self.operate(Operation::Move([x.into(), y.into()])),
             Action::Cut => self.operate(Operation::Cut),
             Action::Copy => self.operate(Operation::Copy),
             Action::Identify => self.operate(Operation::Identify),
-            Action::Clear if self.ghost.is_some() => self.ghost = None,
+            Action::Clear if self.preview.is_some() => self.preview = None,
             Action::Clear => self.operate(Operation::Clear),
             Action::FillRandom => match Soup::new(self.density, fresh_seed()) {
                 Ok(soup) => self.operate(Operation::Fill(soup)),
-                Err(error) => self.notices.complain(error),
+                Err(error) => self.notices.error(error),
             },
             Action::SelectAll if self.status.size.is_plane() => self.command(Command::SelectCells),
             Action::SelectAll => self.select(self.status.size.rect()),
@@ -204,23 +205,23 @@ impl Controls {
             Action::Minimap => self.view.shows_minimap ^= true,
             Action::Graph => self.shows_graph ^= true,
 
-            Action::New => self.ask_through(Dialog::New),
-            Action::Recent => self.ask_through(Dialog::Recent),
-            Action::Gallery => self.ask_through(Dialog::Gallery),
-            Action::Save => self.ask_through(Dialog::Save),
-            Action::Screenshot => self.ask_through(Dialog::Screenshot),
-            Action::Record => self.ask_through(Dialog::Record),
-            Action::Info => self.ask_through(Dialog::Info),
-            Action::StepSize => self.ask_through(Dialog::StepSize),
-            Action::GoTo => self.ask_through(Dialog::GoTo),
-            Action::Rule => self.ask_through(Dialog::Rule),
-            Action::Resize => self.ask_through(Dialog::Resize),
-            Action::Help => self.ask_through(Dialog::Help),
-            Action::Menu => self.ask_through(Dialog::Menu),
+            Action::New => self.show_dialog(Dialog::New),
+            Action::Recent => self.show_dialog(Dialog::Recent),
+            Action::Gallery => self.show_dialog(Dialog::Gallery),
+            Action::Save => self.show_dialog(Dialog::Save),
+            Action::Screenshot => self.show_dialog(Dialog::Screenshot),
+            Action::Record => self.show_dialog(Dialog::Record),
+            Action::Info => self.show_dialog(Dialog::Info),
+            Action::StepSize => self.show_dialog(Dialog::StepSize),
+            Action::GoTo => self.show_dialog(Dialog::GoTo),
+            Action::Rule => self.show_dialog(Dialog::Rule),
+            Action::Resize => self.show_dialog(Dialog::Resize),
+            Action::Help => self.show_dialog(Dialog::Help),
+            Action::Menu => self.show_dialog(Dialog::Menu),
         }
     }
 
-    fn ask_through(&mut self, dialog: Dialog) {
+    fn show_dialog(&mut self, dialog: Dialog) {
         self.open_dialog(dialog);
         self.quits_when_saved = false;
         self.notices.0.clear();
@@ -230,13 +231,13 @@ impl Controls {
         self.send();
         if self.saves > 0 {
             self.quits_when_saved = true;
-            self.notices.tell("The window will close once the file is saved");
-        } else if self.line.has_edits(Status::has_unsaved_work) {
+            self.notices.info("The window will close once the file is saved");
+        } else if self.channel.has_edits(Status::has_unsaved_work) {
             // One press of Enter must not answer both.
             if let Some(question) = self.question.take() {
                 self.postponed.push_front(Event::Ask(question));
             }
-            self.ask_through(Dialog::Quit);
+            self.show_dialog(Dialog::Quit);
         } else {
             self.requests.push(Request::Quit);
         }
@@ -245,14 +246,14 @@ impl Controls {
     /// Cancels the job in hand, and the steps that were to follow it.
     fn stop_stepping(&mut self) {
         self.send();
-        self.line.withdraw_steps();
+        self.channel.cancel_waiting_steps();
         if let Some(job) = &self.status.job {
             job.progress.cancel();
         }
     }
 
     fn cancel(&mut self) {
-        if self.ghost.take().is_some() || self.pointer.abandon_move() {
+        if self.preview.take().is_some() || self.pointer.abandon_move() {
             return;
         }
         if self.status.long_job().is_some() {
@@ -265,18 +266,18 @@ impl Controls {
         }
     }
 
-    fn replace_ghost(&mut self, cells: Result<Cells>) {
+    fn replace_preview(&mut self, cells: Result<Cells>) {
         match cells {
-            Ok(cells) => self.ghost = Some(Arc::new(cells)),
-            Err(error) => self.notices.complain(error),
+            Ok(cells) => self.preview = Some(Arc::new(cells)),
+            Err(error) => self.notices.error(error),
         }
     }
 
     pub(super) fn operate(&mut self, operation: Operation) {
         match self.selection {
-            _ if self.ghost.is_some() => self.notices.tell("Place the paste first, or cancel it"),
+            _ if self.preview.is_some() => self.notices.info("Place the paste first, or cancel it"),
             Some(selection) => self.command(Command::Selected(selection, operation)),
-            None => self.notices.tell("Select some cells first"),
+            None => self.notices.info("Select some cells first"),
         }
     }
 }

@@ -46,11 +46,11 @@ fn the_drawing_is_kept_before_it_runs(rig: Rig) {
 
     // Flat out, the first cell would die before the stroke reached the next.
     user.act(Action::ClearTorus);
-    user.app.controls.wishes.speed = FLAT_OUT;
+    user.app.controls.settings.speed = FLAT_OUT;
     user.frame(keystroke(Key::G, NONE));
     user.until(|user, _| user.generation() > 0);
     user.frame(vec![left_button(user.at(0, 0), true)]);
-    assert!(user.app.controls.wishes.drawing);
+    assert!(user.app.controls.settings.drawing);
     user.settle();
     let began = user.generation();
     user.send(vec![Event::PointerMoved(user.at(2, 0))]);

@@ -2,12 +2,12 @@
 
 use egui::{Align, Button, Color32, Layout, RichText, Ui, vec2};
 
-use super::{bars::control, style::FAINT};
+use super::{style::FAINT, toolbar::control};
 use crate::{
     EngineKind, Size,
     app::{
         controls::{
-            Controls, Intent,
+            Controls, UiEvent,
             actions::{Action, Tool},
         },
         edit::Selection,
@@ -44,7 +44,7 @@ pub(super) fn generation_and_population(status: &Status) -> [String; 2] {
     /// Below so many generations a second, a run that is flat out is counted too seldom for that.
     const SLOW: f64 = 2000.0;
     let is_changing = status.running || status.job.is_some();
-    let is_seldom_counted = status.is_racing && 0.0 < status.rate && status.rate < SLOW;
+    let is_seldom_counted = status.is_flat_out && 0.0 < status.rate && status.rate < SLOW;
     let present = grouped(status.generation);
     match status.population() {
         Some((generation, cells)) if generation == status.generation => [present, grouped(cells)],
@@ -86,7 +86,7 @@ pub(super) fn surface(size: Size) -> String {
     }
 }
 
-fn size_and_rule(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+fn size_and_rule(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
     at_the_right(ui, |ui| {
@@ -94,16 +94,16 @@ fn size_and_rule(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
             Size::PLANE => "Plane".to_owned(),
             _ => format!("{} × {}", size.width(), size.height()),
         };
-        control(ui, Button::new(sides), Action::Resize, controls, intents);
-        control(ui, Button::new(name), Action::Rule, controls, intents);
+        control(ui, Button::new(sides), Action::Resize, controls, events);
+        control(ui, Button::new(name), Action::Rule, controls, events);
     });
 }
 
 fn hint(controls: &Controls, width: f32) -> String {
-    let ctrl = if controls.place.is_mac { "Cmd" } else { "Ctrl" };
+    let ctrl = if controls.platform.is_mac { "Cmd" } else { "Ctrl" };
     let click = if controls.can_draw() { "click draws" } else { "click zooms in" };
     let parts: &[&str] = match controls.tool {
-        _ if controls.ghost.is_some() => {
+        _ if controls.preview.is_some() => {
             &["Click to place it", "X and Y flip", "< and > rotate", "E advances", "Esc cancels"]
         }
         _ if width < 760.0 => &["G starts and stops", "Space steps", click, "H for help"],
@@ -128,7 +128,7 @@ fn hint(controls: &Controls, width: f32) -> String {
     parts.join("  ·  ")
 }
 
-pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     let status = &controls.status;
     let width = ui.available_width();
     let is_wide = width > 900.0;
@@ -147,13 +147,13 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) 
                 figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
             }
             ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls, intents);
+            size_and_rule(ui, controls, events);
         }
     });
     if !is_wide {
         row(ui, |ui| {
             ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls, intents);
+            size_and_rule(ui, controls, events);
         });
     }
     row(ui, |ui| {
@@ -163,7 +163,7 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) 
 }
 
 /// The figures that fit a phone.
-pub(super) fn show_few(ui: &mut Ui, controls: &Controls) {
+pub(super) fn show_compact(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     ui.spacing_mut().item_spacing.y = 2.0;
     row(ui, |ui| {
@@ -173,8 +173,10 @@ pub(super) fn show_few(ui: &mut Ui, controls: &Controls) {
         figure(ui, if is_roomy { "Population" } else { "Alive" }, population);
     });
     row(ui, |ui| {
-        ui.label(match controls.ghost {
-            Some(_) if controls.place.is_touch => RichText::new("Tap or drag to place it").small(),
+        ui.label(match controls.preview {
+            Some(_) if controls.platform.is_touch => {
+                RichText::new("Tap or drag to place it").small()
+            }
             Some(_) => RichText::new("Click to place it").small(),
             None => rates(status, "cells").small(),
         });

@@ -8,7 +8,7 @@ use crate::{
 
 /// What the next generation does to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum Outcome {
     StaysDead,
     Born,
     Survives,
@@ -22,14 +22,14 @@ pub(crate) enum Fate {
 }
 
 /// The cells in view, and a few around them.
-pub(crate) struct Closeup {
+pub(crate) struct VisibleCells {
     pub size: Size,
     /// Along a side of the torus that it does not fit, it is that whole side.
     pub rect: Rect,
     pub cells: Cells,
 }
 
-impl Closeup {
+impl VisibleCells {
     /// The state of a cell on any copy of the torus, if it is among these.
     fn state(&self, x: i64, y: i64) -> Option<u8> {
         let across = (x - self.rect.x).rem_euclid(self.size.width().into()) as u32;
@@ -60,34 +60,34 @@ impl Closeup {
 
 /// For each number of live neighbours: whether a cell lives on in some of their arrangements, and
 /// whether in all.
-type Chances = Vec<(bool, bool)>;
+type Transitions = Vec<(bool, bool)>;
 
 pub(crate) struct Explanation {
     rule: Rule,
-    birth: Chances,
-    survival: Chances,
+    birth: Transitions,
+    survival: Transitions,
 }
 
-fn is_possible(chances: &[(bool, bool)]) -> bool {
-    chances.iter().any(|chance| chance.0)
+fn is_possible(transitions: &[(bool, bool)]) -> bool {
+    transitions.iter().any(|transition| transition.0)
 }
 
 /// Such as "2 or 3", of the numbers whose chances are `wanted`.
-fn numbers(chances: &Chances, wanted: (bool, bool)) -> Option<String> {
-    let chosen = (0..).zip(chances).filter(|entry| *entry.1 == wanted);
+fn numbers(transitions: &Transitions, wanted: (bool, bool)) -> Option<String> {
+    let chosen = (0..).zip(transitions).filter(|entry| *entry.1 == wanted);
     let numbers: Vec<String> = chosen.map(|(number, _)| u32::to_string(&number)).collect();
     let (last, others) = numbers.split_last()?;
     Some(if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) })
 }
 
 /// Such as "with 2 or 3 live neighbours".
-fn condition(chances: &Chances) -> Option<String> {
+fn condition(transitions: &Transitions) -> Option<String> {
     let with = |numbers: String| {
         format!("with {numbers} live {}", if numbers == "1" { "neighbour" } else { "neighbours" })
     };
-    let always = numbers(chances, (true, true)).map(with);
+    let always = numbers(transitions, (true, true)).map(with);
     let sometimes =
-        numbers(chances, (true, false)).map(|numbers| with(numbers) + " in some arrangements");
+        numbers(transitions, (true, false)).map(|numbers| with(numbers) + " in some arrangements");
     always
         .into_iter()
         .chain(sometimes)
@@ -97,50 +97,50 @@ fn condition(chances: &Chances) -> Option<String> {
 impl Explanation {
     pub fn of(rule: Rule) -> Self {
         let mask = rule.neighbours.mask();
-        let chances = |centre: u32| {
-            let mut chances = vec![(false, true); mask.count_ones() as usize + 1];
+        let transitions = |centre: u32| {
+            let mut transitions = vec![(false, true); mask.count_ones() as usize + 1];
             for neighbours in (0..512).filter(|cells| cells & !mask == 0) {
-                let (some, all) = &mut chances[neighbours.count_ones() as usize];
+                let (some, all) = &mut transitions[neighbours.count_ones() as usize];
                 *some |= rule.lives(neighbours | centre);
                 *all &= rule.lives(neighbours | centre);
             }
-            chances
+            transitions
         };
-        Self { rule, birth: chances(0), survival: chances(CENTRE) }
+        Self { rule, birth: transitions(0), survival: transitions(CENTRE) }
     }
 
     /// The live neighbours and the fate of the middle one of nine cells.
-    pub fn fate(&self, states: [u8; 9]) -> (usize, Fate) {
+    pub fn outcome(&self, states: [u8; 9]) -> (usize, Outcome) {
         let is_alive = |state: u8| (1..=self.rule.colours()).contains(&state);
         let is_neighbour = |index: usize| self.rule.neighbours.mask() >> index & 1 == 1;
         let count = (0..9).filter(|&index| is_neighbour(index) && is_alive(states[index])).count();
-        let fate = match (states[4], is_alive(next_state(&self.rule, states))) {
-            (0, true) => Fate::Born,
-            (0, false) => Fate::StaysDead,
-            (state, _) if !is_alive(state) => Fate::Fades,
-            (_, true) => Fate::Survives,
+        let outcome = match (states[4], is_alive(next_state(&self.rule, states))) {
+            (0, true) => Outcome::Born,
+            (0, false) => Outcome::StaysDead,
+            (state, _) if !is_alive(state) => Outcome::Fades,
+            (_, true) => Outcome::Survives,
             _ => self.cause_of_death(count),
         };
-        (count, fate)
+        (count, outcome)
     }
 
-    fn cause_of_death(&self, neighbours: usize) -> Fate {
+    fn cause_of_death(&self, neighbours: usize) -> Outcome {
         let with_fewer = is_possible(&self.survival[..=neighbours]);
         let with_more = is_possible(&self.survival[neighbours..]);
         match (with_fewer, with_more) {
-            (false, true) => Fate::Lonely,
-            (true, false) => Fate::Crowded,
-            _ => Fate::Dies,
+            (false, true) => Outcome::Lonely,
+            (true, false) => Outcome::Crowded,
+            _ => Outcome::Dies,
         }
     }
 
     /// Whether a cell can be born, survive, or die in this way under the rule.
-    pub fn allows(&self, fate: Fate) -> bool {
-        let mut may_die = self.survival.iter().enumerate().filter(|(_, chance)| !chance.1);
-        match fate {
-            Fate::Born => is_possible(&self.birth),
-            Fate::Survives => is_possible(&self.survival),
-            _ => may_die.any(|(neighbours, _)| self.cause_of_death(neighbours) == fate),
+    pub fn allows(&self, outcome: Outcome) -> bool {
+        let mut may_die = self.survival.iter().enumerate().filter(|(_, transition)| !transition.1);
+        match outcome {
+            Outcome::Born => is_possible(&self.birth),
+            Outcome::Survives => is_possible(&self.survival),
+            _ => may_die.any(|(neighbours, _)| self.cause_of_death(neighbours) == outcome),
         }
     }
 
@@ -213,13 +213,13 @@ mod tests {
 
     #[test]
     fn a_death_has_its_cause() {
-        let fate = |rule, states| explained(rule).fate(states);
-        assert_eq!(fate("Life", [1, 0, 0, 0, 1, 0, 0, 0, 0]), (1, Fate::Lonely));
-        assert_eq!(fate("Life", [1, 1, 0, 0, 1, 0, 0, 0, 0]), (2, Fate::Survives));
-        assert_eq!(fate("Life", [1, 1, 1, 0, 0, 0, 0, 0, 0]), (3, Fate::Born));
-        assert_eq!(fate("Life", [1, 1, 1, 1, 1, 0, 0, 0, 0]), (4, Fate::Crowded));
-        assert_eq!(fate("B3/S24", [1, 1, 1, 0, 1, 0, 0, 0, 0]), (3, Fate::Dies));
-        assert_eq!(fate("/2/3", [1, 1, 2, 0, 2, 0, 0, 0, 0]), (2, Fate::Fades));
-        assert_eq!(fate("B2/S34H", [0, 0, 1, 0, 0, 0, 1, 0, 0]), (0, Fate::StaysDead));
+        let outcome = |rule, states| explained(rule).outcome(states);
+        assert_eq!(outcome("Life", [1, 0, 0, 0, 1, 0, 0, 0, 0]), (1, Outcome::Lonely));
+        assert_eq!(outcome("Life", [1, 1, 0, 0, 1, 0, 0, 0, 0]), (2, Outcome::Survives));
+        assert_eq!(outcome("Life", [1, 1, 1, 0, 0, 0, 0, 0, 0]), (3, Outcome::Born));
+        assert_eq!(outcome("Life", [1, 1, 1, 1, 1, 0, 0, 0, 0]), (4, Outcome::Crowded));
+        assert_eq!(outcome("B3/S24", [1, 1, 1, 0, 1, 0, 0, 0, 0]), (3, Outcome::Dies));
+        assert_eq!(outcome("/2/3", [1, 1, 2, 0, 2, 0, 0, 0, 0]), (2, Outcome::Fades));
+        assert_eq!(outcome("B2/S34H", [0, 0, 1, 0, 0, 0, 1, 0, 0]), (0, Outcome::StaysDead));
     }
 }

@@ -60,8 +60,8 @@ fn a_late_second_finger_takes_back_the_stroke_unless_that_was_long(rig: Rig) {
         assert_eq!(user.live().len() as i64, last + 2);
         user.time += 1.0;
         user.send(vec![touch(2, TouchPhase::Start, other)]);
-        let lifted = [touch(2, TouchPhase::End, other), touch(1, TouchPhase::End, to)];
-        user.send([&lifted[..], &[left_button(to, false)]].concat());
+        let dragged_cells = [touch(2, TouchPhase::End, other), touch(1, TouchPhase::End, to)];
+        user.send([&dragged_cells[..], &[left_button(to, false)]].concat());
         assert_eq!(user.live().len(), population);
         assert!(!user.status().can_redo);
         assert_eq!(*user.store.drawings() == kept, population == 1);
@@ -69,9 +69,9 @@ fn a_late_second_finger_takes_back_the_stroke_unless_that_was_long(rig: Rig) {
 }
 
 fn on_a_phone() -> User {
-    let place = Place { is_touch: true, is_phone: true, ..Place::default() };
+    let platform = Platform { is_touch: true, is_phone: true, ..Platform::default() };
     let mut user =
-        User::new(empty(8, 8), Setting { place, pixels: [390, 780], ..Rig::Cpu.setting() });
+        User::new(empty(8, 8), Setting { platform, pixels: [390, 780], ..Rig::Cpu.setting() });
     user.draw(&GLIDER);
     user
 }
@@ -170,7 +170,7 @@ fn far_out_a_click_with_draw_zooms_in_a_drag_pans_and_neither_edits() {
 fn the_opening_scene_takes_a_click_at_once() {
     let showcase = crate::app::showcase(None).unwrap();
     let mut user = User::unseen(showcase, Setting { pixels: [800, 560], ..Rig::Cpu.setting() });
-    user.app.welcome();
+    user.app.show_welcome();
     user.settle();
     let before = user.live().len();
     user.click(0, 20);

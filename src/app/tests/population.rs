@@ -78,7 +78,7 @@ fn the_r_pentominos_peak_is_on_the_graph_after_go_to_tab_an_edit_and_undo() {
 fn the_graph_follows_runs_steps_back_redo_and_other_worlds(rig: Rig) {
     let world = r_pentomino(Size::of(48, 40));
     let mut user = rig.user(world.clone());
-    user.app.controls.wishes.speed = 10;
+    user.app.controls.settings.speed = 10;
     user.run_past(30);
     user.key(Key::Tab);
     let expected = populations(&world, user.generation());
@@ -145,7 +145,7 @@ fn the_status_bar_pairs_a_population_with_its_generation_flat_out_and_in_a_repla
     // As slow as the largest soup, and then a hundred times faster.
     for rate in [1e8, 1e10] {
         let mut user = on_fake_device(1024, rate);
-        user.app.controls.wishes.speed = FLAT_OUT;
+        user.app.controls.settings.speed = FLAT_OUT;
         user.app.command(Command::StartOrStop);
         assert!(watch_the_status_bar(&mut user, 30) > 20);
         user.app.command(Command::GoTo(user.generation() * 9 / 10));

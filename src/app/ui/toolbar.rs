@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     app::{
+        commands::{FLAT_OUT, SPEEDS},
         controls::{
-            BRUSHES, Controls, Intent,
+            BRUSHES, Controls, UiEvent,
             actions::{Action, MENUS, Tool, entries},
         },
-        orders::{FLAT_OUT, SPEEDS},
     },
     units::grouped,
 };
@@ -23,24 +23,24 @@ pub(super) fn control(
     button: Button<'_>,
     action: Action,
     controls: &Controls,
-    intents: &mut Vec<Intent>,
+    events: &mut Vec<UiEvent>,
 ) -> Response {
     let button = button.selected(controls.is_on(action));
     let mut response = ui.add_enabled(controls.is_possible(action), button);
     let entry = entries().find(|entry| entry.action == action);
-    if let Some(entry) = entry.filter(|_| !controls.place.is_touch) {
-        let keys = entry.keys_text(controls.place.keyboard());
+    if let Some(entry) = entry.filter(|_| !controls.platform.is_touch) {
+        let keys = entry.keys_text(controls.platform.keyboard());
         response =
             response.on_hover_text(format!("{}  ({keys})", entry.label.trim_end_matches('…')));
     }
     if response.clicked() {
-        intents.push(Intent::Act(action));
+        events.push(UiEvent::Act(action));
     }
     response
 }
 
-fn menus(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
-    let keyboard = controls.place.keyboard();
+fn menus(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+    let keyboard = controls.platform.keyboard();
     let height = ui.ctx().content_rect().height() - 70.0;
     for (title, entries) in MENUS {
         let items = |ui: &mut Ui| {
@@ -50,7 +50,7 @@ fn menus(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
                     .shortcut_text(key.name(keyboard))
                     .selected(controls.is_on(entry.action));
                 if ui.add_enabled(controls.is_possible(entry.action), button).clicked() {
-                    intents.push(Intent::Act(entry.action));
+                    events.push(UiEvent::Act(entry.action));
                 }
             }
         };
@@ -61,13 +61,13 @@ fn menus(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
 }
 
 /// A slider for the speed, and what it stands at.
-pub(super) fn speed(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
-    let mut index = controls.wishes.speed;
+pub(super) fn speed(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+    let mut index = controls.settings.speed;
     let slider = ui.add(egui::Slider::new(&mut index, 0..=FLAT_OUT).show_value(false));
     if slider.changed() {
-        intents.push(Intent::Speed(index));
+        events.push(UiEvent::Speed(index));
     }
-    if !controls.place.is_touch {
+    if !controls.platform.is_touch {
         slider.on_hover_text("Steps a second  (+ and -)");
     }
     let rate = match SPEEDS[index] {
@@ -75,13 +75,13 @@ pub(super) fn speed(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>)
         rate @ ..1.0 => format!("every {} s", 1.0 / rate),
         rate => format!("{}/s", grouped(rate as u64)),
     };
-    ui.label(match controls.wishes.step {
+    ui.label(match controls.settings.step {
         1 => rate,
         step => format!("{rate} × {}", grouped(step)),
     });
 }
 
-fn transport(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+fn transport(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     let run = if controls.status.is_advancing() { Icon::Pause } else { Icon::Play };
     for (icon, action) in [
         (Icon::Reset, Action::Reset),
@@ -94,23 +94,23 @@ fn transport(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
         } else {
             (Button::new("").min_size(vec2(32.0, 24.0)), Color32::from_gray(225))
         };
-        let rect = control(ui, button, action, controls, intents).rect;
+        let rect = control(ui, button, action, controls, events).rect;
         icon.paint(ui.painter(), rect.center(), ink);
     }
     let layout = egui::Layout::left_to_right(egui::Align::Center);
     ui.allocate_ui_with_layout(vec2(150.0, 24.0), layout, |ui| {
         ui.set_min_width(150.0);
         ui.spacing_mut().slider_width = 84.0;
-        speed(ui, controls, intents);
+        speed(ui, controls, events);
     });
 }
 
 /// The tools, the brush, and the state to draw if there is a choice.
-pub(super) fn tools(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn tools(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     for (label, tool) in [("Draw", Tool::Draw), ("Select", Tool::Select), ("Pan", Tool::Pan)] {
-        control(ui, Button::new(label), Action::Use(tool), controls, intents);
+        control(ui, Button::new(label), Action::Use(tool), controls, events);
     }
-    let tip = |response: Response, text: &str| match controls.place.is_touch {
+    let tip = |response: Response, text: &str| match controls.platform.is_touch {
         true => response,
         false => response.on_hover_text(text),
     };
@@ -118,7 +118,7 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>)
     egui::Popup::menu(&tip(brush, "The brush's width in cells  (, and .)")).show(|ui| {
         for (index, side) in BRUSHES.into_iter().enumerate() {
             if ui.selectable_label(controls.brush == index, format!("{side} × {side}")).clicked() {
-                intents.push(Intent::Brush(index));
+                events.push(UiEvent::Brush(index));
             }
         }
     });
@@ -130,10 +130,10 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>)
             for ink in 1..states as u8 {
                 let swatch = Button::new("").min_size(vec2(height + 2.0, height));
                 let response = ui.add(swatch.selected(controls.ink == ink));
-                let fill = colour(controls.wishes.style.palette.colour(rule, ink));
+                let fill = colour(controls.settings.style.palette.colour(rule, ink));
                 ui.painter().rect_filled(response.rect.shrink(height / 4.0), 2.0, fill);
                 if tip(response, &format!("Draw state {ink}  (K)")).clicked() {
-                    intents.push(Intent::Ink(ink));
+                    events.push(UiEvent::Ink(ink));
                 }
             }
         }
@@ -143,37 +143,37 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>)
                 .add(egui::DragValue::new(&mut ink).range(1..=states - 1).prefix("state "))
                 .changed()
             {
-                intents.push(Intent::Ink(ink));
+                events.push(UiEvent::Ink(ink));
             }
         }
     }
 }
 
-pub(super) fn show(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     let gap = |ui: &mut Ui| ui.add_space(if is_narrow(ui.ctx()) { 0.0 } else { 12.0 });
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     ui.horizontal_wrapped(|ui| {
-        menus(ui, controls, intents);
+        menus(ui, controls, events);
         let help = Button::new("Help").frame_when_inactive(false);
-        control(ui, help, Action::Help, controls, intents);
+        control(ui, help, Action::Help, controls, events);
         gap(ui);
         if ui.available_size_before_wrap().x < 370.0 {
             ui.end_row();
         }
-        transport(ui, controls, intents);
-        control(ui, Button::new("Clear"), Action::ClearTorus, controls, intents);
+        transport(ui, controls, events);
+        control(ui, Button::new("Clear"), Action::ClearTorus, controls, events);
         gap(ui);
         if ui.available_size_before_wrap().x < 360.0 {
             ui.end_row();
         }
-        tools(ui, controls, intents);
+        tools(ui, controls, events);
         gap(ui);
-        control(ui, Button::new("Patterns"), Action::Gallery, controls, intents);
-        if controls.place.is_web() {
-            control(ui, Button::new("Share"), Action::Share, controls, intents);
+        control(ui, Button::new("Patterns"), Action::Gallery, controls, events);
+        if controls.platform.is_web() {
+            control(ui, Button::new("Share"), Action::Share, controls, events);
             if ui.ctx().content_rect().width() > 1200.0 && controls.is_possible(Action::Benchmark) {
-                control(ui, Button::new("Benchmark"), Action::Benchmark, controls, intents);
+                control(ui, Button::new("Benchmark"), Action::Benchmark, controls, events);
             }
         }
     });

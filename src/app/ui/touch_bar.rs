@@ -3,26 +3,26 @@
 use egui::{Align2, Button, Color32, FontId, RichText, Ui, vec2};
 
 use super::{
-    bars::{self, control},
-    figures::surface,
     icons::Icon,
+    status_bar::surface,
     style::{ACCENT, FAINT, FINGER},
+    toolbar::{self, control},
 };
 use crate::app::{
     controls::{
-        Controls, Intent,
+        Controls, UiEvent,
         actions::{Action, MENUS},
     },
-    edit::Turn,
+    edit::Transform,
 };
 
 const WIDEST_BUTTON: f32 = 110.0;
 
 fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
-    if controls.ghost.is_some() {
+    if controls.preview.is_some() {
         return vec![
-            (Icon::Flip, "Flip", Action::Turn(Turn::FlipAcross)),
-            (Icon::Rotate, "Rotate", Action::Turn(Turn::Clockwise)),
+            (Icon::Flip, "Flip", Action::Transform(Transform::FlipAcross)),
+            (Icon::Rotate, "Rotate", Action::Transform(Transform::Clockwise)),
             (Icon::Step, "Advance", Action::AdvanceAlone),
             (Icon::Cross, "Cancel", Action::Cancel),
         ];
@@ -39,7 +39,7 @@ fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
     ]
 }
 
-pub(super) fn show_row(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn show_row(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     const GAP: f32 = 3.0;
     let buttons = buttons(controls);
     let count = buttons.len() as f32;
@@ -55,7 +55,7 @@ pub(super) fn show_row(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Inten
                 _ if controls.is_possible(action) => (button, Color32::from_gray(228)),
                 _ => (button, Color32::from_gray(110)),
             };
-            let middle = control(ui, button, action, controls, intents).rect.center();
+            let middle = control(ui, button, action, controls, events).rect.center();
             icon.paint(ui.painter(), middle - vec2(0.0, 8.0), ink);
             let font = FontId::proportional(11.0);
             ui.painter().text(middle + vec2(0.0, 12.0), Align2::CENTER_CENTER, caption, font, ink);
@@ -72,16 +72,16 @@ fn is_elsewhere(action: Action) -> bool {
     is_in_row || is_at_top || matches!(action, Scroll(..) | Nudge(..))
 }
 
-pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Intent>) {
+pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     ui.horizontal(|ui| {
         ui.label("Speed");
         ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(20.0);
-        bars::speed(ui, controls, intents);
+        toolbar::speed(ui, controls, events);
     });
     ui.scope(|ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.spacing_mut().button_padding.x = 9.0;
-        ui.horizontal_wrapped(|ui| bars::tools(ui, controls, intents));
+        ui.horizontal_wrapped(|ui| toolbar::tools(ui, controls, events));
     });
     let (size, rule) = (controls.status.size, controls.status.rule);
     let world = format!("{} on {}", rule.label(), surface(size));
@@ -90,7 +90,7 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Inte
         let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);
         let offered: Vec<_> = entries
             .iter()
-            .filter(|entry| entry.exists(controls.place.keyboard()) && is_offered(entry.action))
+            .filter(|entry| entry.exists(controls.platform.keyboard()) && is_offered(entry.action))
             .collect();
         if !offered.is_empty() {
             ui.label(RichText::new(title).color(ACCENT));
@@ -101,7 +101,7 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, intents: &mut Vec<Inte
                 .min_size(vec2(ui.available_width(), 0.0))
                 .selected(controls.is_on(entry.action));
             if ui.add(button).clicked() {
-                intents.extend([Intent::CloseDialog, Intent::Act(entry.action)]);
+                events.extend([UiEvent::CloseDialog, UiEvent::Act(entry.action)]);
             }
         }
     }

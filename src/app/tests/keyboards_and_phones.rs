@@ -2,11 +2,11 @@
 
 use super::*;
 use crate::{
-    app::{orders::USUAL_SPEED, scenes::Scene},
+    app::{commands::DEFAULT_SPEED, scenes::Scene},
     format::Source,
 };
 
-const PHONE: Place = Place { address: None, is_mac: false, is_touch: true, is_phone: true };
+const PHONE: Platform = Platform { address: None, is_mac: false, is_touch: true, is_phone: true };
 
 fn glider() -> World {
     World { start: Start::Pattern(Box::new(Pattern::builtin("glider").unwrap())), ..empty(16, 16) }
@@ -24,13 +24,13 @@ fn a_held_key_toggles_once_and_steps_again_and_again() {
     assert_eq!(user.generation(), 4);
     user.send(held(Key::A));
     user.send(held(Key::G));
-    assert!(user.app.controls.wishes.style.ages && user.status().running);
+    assert!(user.app.controls.settings.style.ages && user.status().running);
 }
 
 #[test]
 fn on_a_mac_the_delete_key_clears_and_the_keys_are_named_as_marked() {
-    let place = Place { is_mac: true, ..Place::default() };
-    let mut user = User::new(glider(), Setting { place, ..Rig::Cpu.setting() });
+    let platform = Platform { is_mac: true, ..Platform::default() };
+    let mut user = User::new(glider(), Setting { platform, ..Rig::Cpu.setting() });
     user.key(Key::Space);
     user.ctrl(Key::A);
     user.key(Key::Backspace);
@@ -114,8 +114,9 @@ fn a_file_whose_rule_is_refused_opens_under_any_other() {
 #[test]
 fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
     for pixels in [[320, 568], [390, 780], [568, 320]] {
-        let mut user = User::new(glider(), Setting { place: PHONE, pixels, ..Rig::Cpu.setting() });
-        user.app.welcome();
+        let mut user =
+            User::new(glider(), Setting { platform: PHONE, pixels, ..Rig::Cpu.setting() });
+        user.app.show_welcome();
         user.settle();
         let dialogs = [Action::Menu, Action::Gallery, Action::New, Action::Rule, Action::Resize];
         let more = [Action::GoTo, Action::Save, Action::Recent, Action::Help];
@@ -138,7 +139,7 @@ fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
 
 #[test]
 fn on_a_phone_one_row_and_a_menu_do_everything() {
-    let setting = Setting { place: PHONE, pixels: [320, 568], ..Rig::Cpu.setting() };
+    let setting = Setting { platform: PHONE, pixels: [320, 568], ..Rig::Cpu.setting() };
     let mut user = User::new(empty(8, 8), setting);
     user.ask(Command::Scene(Scene::Showcase));
     user.settle();
@@ -154,24 +155,24 @@ fn on_a_phone_one_row_and_a_menu_do_everything() {
     user.click_on("×");
     user.paste("x = 3, y = 1\n3o!");
     user.click_on("Rotate");
-    assert_eq!(user.app.controls.ghost.as_ref().unwrap().height(), 3);
+    assert_eq!(user.app.controls.preview.as_ref().unwrap().height(), 3);
     user.click_on("Cancel");
-    assert!(user.app.controls.ghost.is_none());
+    assert!(user.app.controls.preview.is_none());
 }
 
 fn one_click_starts_a_scene_and_shows_its_rate(rig: Rig) {
     let mut user = rig.user(empty(8, 8));
-    user.app.welcome();
+    user.app.show_welcome();
     user.settle();
     user.frame(click_at(user.find("Largest soup")));
     user.until(|user, _| user.shows("cell updates/s") && user.status().size.width() >= 256);
-    assert_eq!(user.app.controls.wishes.speed, FLAT_OUT);
+    assert_eq!(user.app.controls.settings.speed, FLAT_OUT);
     assert!(!user.shows("Or try"));
     user.key(Key::G);
     user.key(Key::P);
     user.frame(click_at(user.find("Four colours")));
     user.until(|user, _| user.status().rule.states() == 5 && user.generation() > 0);
-    assert_eq!(user.app.controls.wishes.speed, USUAL_SPEED);
+    assert_eq!(user.app.controls.settings.speed, DEFAULT_SPEED);
 }
 
 #[test]

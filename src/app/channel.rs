@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    orders::{Order, Wishes},
+    commands::{Task, ViewSettings},
     status::{Event, Status},
 };
 use crate::{clock::Instant, engine::gpu::Gpu};
@@ -24,8 +24,8 @@ pub(super) struct Sleep {
 
 #[derive(Default)]
 struct Shared {
-    orders: VecDeque<Order>,
-    wishes: Wishes,
+    tasks: VecDeque<Task>,
+    settings: ViewSettings,
     /// A device to carry on with, after one was lost.
     new_gpu: Option<Arc<Gpu>>,
     frames: u64,
@@ -77,11 +77,11 @@ impl ControlsEnd {
     }
 
     /// Both arrive together, so that no generation comes between a stroke and its pause.
-    pub fn send(&self, orders: Vec<Order>, wishes: Wishes) {
-        if !orders.is_empty() || self.0.lock().wishes != wishes {
+    pub fn send(&self, tasks: Vec<Task>, settings: ViewSettings) {
+        if !tasks.is_empty() || self.0.lock().settings != settings {
             self.stir(|shared| {
-                shared.orders.extend(orders);
-                shared.wishes = wishes;
+                shared.tasks.extend(tasks);
+                shared.settings = settings;
             });
         }
     }
@@ -109,19 +109,19 @@ impl ControlsEnd {
         has_news.then(|| (shared.status.clone(), std::mem::take(&mut shared.events)))
     }
 
-    pub fn waiting_orders(&self) -> usize {
-        self.0.lock().orders.len()
+    pub fn waiting_tasks(&self) -> usize {
+        self.0.lock().tasks.len()
     }
 
     /// Takes back the waiting orders that only step.
-    pub fn withdraw_steps(&self) {
-        self.0.lock().orders.retain(|order| !order.only_steps());
+    pub fn cancel_waiting_steps(&self) {
+        self.0.lock().tasks.retain(|task| !task.only_steps());
     }
 
     /// Whether an edit is on its way, or the latest status `is_at_risk`.
     pub fn has_edits(&self, is_at_risk: impl FnOnce(&Status) -> bool) -> bool {
         let shared = self.0.lock();
-        shared.holds_edit || shared.orders.iter().any(Order::draws) || is_at_risk(&shared.status)
+        shared.holds_edit || shared.tasks.iter().any(Task::draws) || is_at_risk(&shared.status)
     }
 
     pub fn sleeping(&self) -> Option<Sleep> {
@@ -155,8 +155,8 @@ impl SessionEnd {
         self.announce(|shared| shared.status.failure = Some(error));
     }
 
-    pub fn wishes(&self) -> Wishes {
-        self.line.lock().wishes
+    pub fn settings(&self) -> ViewSettings {
+        self.line.lock().settings
     }
 
     /// How many frames the controls have laid out.
@@ -173,17 +173,17 @@ impl SessionEnd {
     }
 
     /// What `look` makes of the waiting orders and the wishes.
-    pub fn peek<T>(&self, look: impl FnOnce(&VecDeque<Order>, &Wishes) -> T) -> T {
+    pub fn peek<T>(&self, look: impl FnOnce(&VecDeque<Task>, &ViewSettings) -> T) -> T {
         let shared = self.line.lock();
-        look(&shared.orders, &shared.wishes)
+        look(&shared.tasks, &shared.settings)
     }
 
     /// The next order, if it `is_wanted`.
-    pub fn take_order_if(&self, is_wanted: impl FnOnce(&Order) -> bool) -> Option<Order> {
+    pub fn take_task_if(&self, is_wanted: impl FnOnce(&Task) -> bool) -> Option<Task> {
         let mut shared = self.line.lock();
-        let order = shared.orders.pop_front_if(|order| is_wanted(order))?;
-        shared.holds_edit |= order.draws();
-        Some(order)
+        let task = shared.tasks.pop_front_if(|task| is_wanted(task))?;
+        shared.holds_edit |= task.draws();
+        Some(task)
     }
 
     pub fn set_holds_edit(&self, holds_edit: bool) {
