@@ -1,17 +1,9 @@
 //! A recipe for a universe. It can be followed again, on another engine or after a lost device.
 
 use crate::{
-    Options, Pattern, Rect, Result, Rule, Size, Soup, Universe, error::bail, progress::Progress,
+    Options, Pattern, Rect, Result, Rule, Size, Soup, Universe, error::bail, life::Surface,
+    progress::Progress,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(all(feature = "cli", not(target_arch = "wasm32")), derive(clap::ValueEnum))]
-pub(crate) enum Surface {
-    /// The edges wrap round
-    Torus,
-    /// No edges, as in Golly
-    Plane,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Start {

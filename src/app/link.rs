@@ -7,9 +7,9 @@ use crate::{
     EngineKind, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
-    life::RuleText,
+    life::{RuleText, Surface},
     progress::Progress,
-    world::{Start, Surface, World},
+    world::{Start, World},
 };
 
 /// Chat programs and older servers cut off longer links.
@@ -124,11 +124,7 @@ impl Parameters {
         let size = size.or(rule.and_then(|rule| rule.torus));
         let overriding = rule.and_then(RuleText::overriding);
         let rule = rule.map(|text| text.rule);
-        let surface = self.get("surface", "torus or plane", |text| match text {
-            "torus" => Some(Surface::Torus),
-            "plane" => Some(Surface::Plane),
-            _ => None,
-        })?;
+        let surface = self.get("surface", "torus or plane", |text| text.parse().ok())?;
         match self.start(overriding, progress).await? {
             Some(start) => World::on(surface, start, size, rule).map(Some),
             None if size.is_some() || surface == Some(Surface::Plane) => {

@@ -2,13 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::{
     EngineKind, Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
-    life::RuleText,
-    world::{Start, Surface, World},
+    life::{RuleText, Surface},
+    world::{Start, World},
 };
+
+fn surfaces() -> impl TypedValueParser<Value = Surface> {
+    PossibleValuesParser::new(Surface::ALL.map(Surface::name)).try_map(|name| name.parse())
+}
 
 #[derive(clap::Args)]
 pub(super) struct WorldArguments {
@@ -16,7 +22,7 @@ pub(super) struct WorldArguments {
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// What the cells live on [default: the plane for a pattern that names no torus; a torus for a soup, a --size or a rule with B0]
-    #[arg(long, value_enum, help_heading = "World")]
+    #[arg(long, value_parser = surfaces(), help_heading = "World")]
     surface: Option<Surface>,
     /// The torus, as WxH or one number; overrides the file's. On the plane, a soup's patch
     #[arg(long, value_name = "WxH", help_heading = "World")]

@@ -51,7 +51,7 @@ impl Universe {
         Ok(Report {
             width,
             height,
-            plane: is_plane.then_some(OnPlane { surface: "plane", x, y }),
+            plane: is_plane.then_some(OnPlane { surface: self.size().surface().name(), x, y }),
             rule: self.rule().to_string(),
             generation: self.generation(),
             population: counts[1..].iter().sum(),

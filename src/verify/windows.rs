@@ -1,7 +1,7 @@
 //! Chooses the parts of a torus that the reference checks, and works out their first cells.
 //!
-//! Nothing travels faster than a cell a generation. So a window with a margin of n cells, run by
-//! itself, is right inside the margin for n generations.
+//! Nothing travels further in a generation than the rule's radius. So a window with a margin of n
+//! radii, run by itself, is right inside the margin for n generations.
 
 use crate::{
     Cells, Rect, Result, Size,
@@ -67,6 +67,7 @@ async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
             "the plane is verified for at most 4096 generations: give fewer, or --surface torus"
         )
     };
+    let margin = margin * world.rule.radius();
     let bounds = world.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
     let whole = bounds.widened(margin + 1);
     if whole.width * whole.height <= WHOLE {
@@ -135,9 +136,10 @@ pub(super) async fn choose(world: &World, seams: &[u32], generations: u64) -> Re
         .extend((0..SEEDED).map(|_| ("seeded places", random.below(width), random.below(height))));
 
     // Along a side too short for the margins, the window is the whole ring and needs none.
-    let span = |centre: u32, side: u32| match generations.saturating_mul(2).saturating_add(SIDE) {
+    let margin = generations.saturating_mul(world.rule.radius().into());
+    let span = |centre: u32, side: u32| match margin.saturating_mul(2).saturating_add(SIDE) {
         length if length < side.into() => {
-            (i64::from(centre) - (length / 2) as i64, length, generations as u32)
+            (i64::from(centre) - (length / 2) as i64, length, margin as u32)
         }
         _ => (0, side.into(), 0),
     };

@@ -131,6 +131,9 @@ impl Flag {
     /// The lowest flag that wakes a tile and its neighbours for a pass. A settled neighbourhood
     /// stays as it is only under a pass just like the last; an empty one, under any rule but B0.
     pub fn waking(rule: Rule, generations: u32, last: Option<(Rule, u32)>) -> Self {
+        if !rule.is_deterministic() {
+            return Self::Empty;
+        }
         match (last == Some((rule, generations)), rule.fills_empty_space()) {
             (true, _) => Self::Changed,
             (false, false) => Self::Settled,

@@ -1,4 +1,4 @@
-//! The definition of right: one byte for each cell, two buffers, and wrapped indices.
+//! The definition of right: one byte for each cell, and two buffers.
 //!
 //! It shares no stepping code with the other engines, and makes no attempt to be fast.
 
@@ -15,6 +15,10 @@ use teralife_core::{
     life::{Area, Blend, WordSum, next_state},
     memory,
 };
+
+/// The offsets of a cell and its neighbours, row by row.
+const NEIGHBOURHOOD: [(i64, i64); 9] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 pub struct Reference {
     size: Size,
@@ -43,18 +47,15 @@ impl Reference {
     }
 
     fn step(&mut self) {
-        let (width, height) = (self.size.width() as usize, self.size.height() as usize);
-        let around = |at: usize, side: usize| {
-            [if at == 0 { side - 1 } else { at - 1 }, at, if at + 1 == side { 0 } else { at + 1 }]
-        };
-        for y in 0..height {
-            let rows = around(y, height);
-            for x in 0..width {
-                let columns = around(x, width);
-                let cells = std::array::from_fn(|index| {
-                    self.cells[rows[index / 3] * width + columns[index % 3]]
-                });
-                self.next[y * width + x] = next_state(&self.rule, cells);
+        let index = |(x, y): (u32, u32)| y as usize * self.size.width() as usize + x as usize;
+        for y in 0..self.size.height() {
+            for x in 0..self.size.width() {
+                let mut around = [0; 9];
+                for (state, (dx, dy)) in around.iter_mut().zip(NEIGHBOURHOOD) {
+                    let cell = self.size.cell_at(i64::from(x) + dx, i64::from(y) + dy);
+                    *state = cell.map_or(0, |cell| self.cells[index(cell)]);
+                }
+                self.next[index((x, y))] = next_state(&self.rule, around);
             }
         }
         std::mem::swap(&mut self.cells, &mut self.next);

@@ -19,7 +19,7 @@ use crate::{
     },
     error::bail,
     format::parse_generation,
-    world::Surface,
+    life::Surface,
 };
 
 /// Bytes of a text to copy that are laid out.
@@ -57,7 +57,7 @@ impl Form {
         Self {
             id: controls.dialogs,
             text,
-            surface: if status.size.is_plane() { Surface::Plane } else { Surface::Torus },
+            surface: status.size.surface(),
             rule: status.rule.to_string(),
             is_soup: false,
             seed: fresh_seed().to_string(),

@@ -14,9 +14,9 @@ use crate::{
         controls::{Controls, UiEvent, notices::capitalised},
     },
     engine::options::memory_for,
-    life::{NAMED_RULES, RuleText},
+    life::{NAMED_RULES, RuleText, Surface},
     units::{bytes, si},
-    world::{Start, Surface, World},
+    world::{Start, World},
 };
 
 fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> Result<Size> {

@@ -43,7 +43,7 @@ impl Maker for Crew {
         let rows = (0..cut.shards()).map(|shard| cut.rows(shard)).collect();
         let engine = Sharded::new(&self.transport, size, rule, rows);
         for shard in 0..cut.shards() {
-            let (size, rule, dense) = (size.to_string(), rule.to_string(), options.dense);
+            let (size, rule, dense) = (size.to_string(), rule.definition(), options.dense);
             let job = Job::Make { size, rule, most_shards, shard, dense };
             drop(engine.ask(shard, job, Vec::new())?);
         }

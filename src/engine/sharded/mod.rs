@@ -158,7 +158,7 @@ impl Engine for Sharded {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.revision = Revision::new();
         self.rule = rule;
-        self.ask_all(Job::SetRule(rule.to_string())).map(drop)
+        self.ask_all(Job::SetRule(rule.definition())).map(drop)
     }
 
     fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {

@@ -171,7 +171,7 @@ impl Maker for Ranks {
         for index in 0..shards {
             let share = Share {
                 torus: size.to_string(),
-                rule: rule.to_string(),
+                rule: rule.definition(),
                 index,
                 shards,
                 rows: split.part(index),

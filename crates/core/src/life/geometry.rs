@@ -1,11 +1,11 @@
 //! Sizes and rectangles.
 //!
-//! Users see Golly's coordinates, in which (0, 0) is the middle of the torus: [`Rect`]. Engines
-//! count from the top-left cell and never wrap: [`Area`]. The plane has the same two kinds of
-//! coordinates as the largest torus, but nothing crosses its edges.
+//! Users and the `Engine` trait have Golly's coordinates, in which (0, 0) is the middle of the world:
+//! see [`Rect`]. Inside a grid, cells are counted from the top-left one: see `Area`.
 
 use std::{fmt, ops::Range, str::FromStr};
 
+use super::Surface;
 use crate::{Error, Result, error::bail, units::grouped};
 
 /// The width and height of a torus, in cells; or [the plane](Self::PLANE).
@@ -15,7 +15,7 @@ use crate::{Error, Result, error::bail, units::grouped};
 pub struct Size {
     width: u32,
     height: u32,
-    is_plane: bool,
+    surface: Surface,
 }
 
 impl Size {
@@ -38,7 +38,8 @@ impl Size {
     /// assert!(universe.bounds()?.is_some_and(|glider| glider.x.abs() > 99_000));
     /// # Ok::<(), teralife::Error>(())
     /// ```
-    pub const PLANE: Self = Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, is_plane: true };
+    pub const PLANE: Self =
+        Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, surface: Surface::Plane };
 
     /// A size. Each side is from 1 to 2,000,000,000 cells.
     pub fn new(width: u32, height: u32) -> Result<Self> {
@@ -57,17 +58,21 @@ impl Size {
     /// A size known to be valid.
     pub const fn of(width: u32, height: u32) -> Self {
         assert!(width >= 1 && height >= 1 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE);
-        Self { width, height, is_plane: false }
+        Self { width, height, surface: Surface::Torus }
     }
 
     /// Whether this is [`Self::PLANE`].
     pub fn is_plane(&self) -> bool {
-        self.is_plane
+        self.surface == Surface::Plane
+    }
+
+    pub fn surface(&self) -> Surface {
+        self.surface
     }
 
     /// Such as "a 64x64 torus", or "the plane".
     pub fn name(&self) -> String {
-        if self.is_plane { "the plane".to_owned() } else { format!("a {self} torus") }
+        if self.is_plane() { "the plane".to_owned() } else { format!("a {self} torus") }
     }
 
     /// The number of columns.
@@ -95,10 +100,27 @@ impl Size {
         Area { x: 0, y: 0, width: self.width, height: self.height }
     }
 
-    /// Any cell in Golly's coordinates, as a column and row of this torus.
+    /// The cell that is found at a position, or `None` if that position is always dead. Both are
+    /// counted from the top-left cell, and the position may lie beyond any edge.
+    #[inline]
+    pub fn cell_at(&self, x: i64, y: i64) -> Option<(u32, u32)> {
+        let sides = [self.width.into(), self.height.into()];
+        let is_inside = (0..sides[0]).contains(&x) && (0..sides[1]).contains(&y);
+        let [x, y] = if is_inside { [x, y] } else { self.surface.cell_beyond([x, y], sides)? };
+        Some((x as u32, y as u32))
+    }
+
+    /// The column and row of a position in Golly's coordinates. The app draws copies of the world
+    /// side by side, so a position beyond an edge is taken to lie on such a copy.
     pub fn locate(&self, x: i64, y: i64) -> (u32, u32) {
-        let wrap = |at: i64, side: u32| (at.rem_euclid(side.into()) as u32 + side / 2) % side;
-        (wrap(x, self.width), wrap(y, self.height))
+        let on_copy = |at: i64, side: u32| (at.rem_euclid(side.into()) as u32 + side / 2) % side;
+        (on_copy(x, self.width), on_copy(y, self.height))
+    }
+
+    /// A `rect` that lies within the edges, counted from the top-left cell.
+    pub fn area_of(&self, rect: Rect) -> Area {
+        let (x, y) = self.locate(rect.x, rect.y);
+        Area { x, y, width: rect.width as u32, height: rect.height as u32 }
     }
 
     /// The same cell on the torus's own copy, in Golly's coordinates.
@@ -120,7 +142,7 @@ impl Size {
 
     /// Fails unless `rect` could lie on this torus without meeting itself, or lies on the plane.
     pub fn check_holds(&self, rect: Rect, what: &str) -> Result<()> {
-        if self.is_plane && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
+        if self.is_plane() && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
             let most = grouped(Self::MAX_SIDE / 2);
             bail!(Size, "the {what} goes beyond the plane, which ends {most} cells from (0, 0)");
         }
@@ -138,11 +160,12 @@ impl Size {
     /// The one to four pieces into which the wrap cuts `rect`, each with its offset in `rect`.
     /// On the plane, just the part that lies on it.
     pub fn pieces(&self, rect: Rect) -> Result<Vec<(Area, (u32, u32))>> {
-        if self.is_plane && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
+        if self.is_plane() && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
             let piece = |part: Rect| {
-                let (x, y) = self.locate(part.x, part.y);
-                let area = Area { x, y, width: part.width as u32, height: part.height as u32 };
-                (area, (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32))
+                (
+                    self.area_of(part),
+                    (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32),
+                )
             };
             return Ok(self.rect().intersection(rect).map(piece).into_iter().collect());
         }
@@ -164,7 +187,7 @@ impl Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_plane {
+        if self.is_plane() {
             f.write_str("plane")
         } else {
             write!(f, "{}x{}", self.width, self.height)
@@ -174,7 +197,7 @@ impl fmt::Display for Size {
 
 impl fmt::Debug for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_plane {
+        if self.is_plane() {
             return f.write_str("Size::PLANE");
         }
         f.debug_struct("Size").field("width", &self.width).field("height", &self.height).finish()
@@ -251,6 +274,16 @@ impl Rect {
     /// This rectangle, so many cells further right and down.
     pub fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..*self }
+    }
+
+    /// Runs of whole rows, each of about `cells` cells, or one row where a row is longer.
+    pub fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
+        let rows = (cells / self.width.max(32)).clamp(1, self.height.max(1));
+        (0..self.height).step_by(rows as usize).map(move |down| Self {
+            y: self.y + down as i64,
+            height: rows.min(self.height - down),
+            ..self
+        })
     }
 
     /// This rectangle with `margin` more cells on each side.
@@ -338,6 +371,16 @@ mod tests {
         assert_eq!(size.locate(-2, -4), (0, 0));
         assert_eq!(size.locate(3, -5), (0, 7));
         assert_eq!(size.locate(i64::MAX, i64::MIN), (4, 4));
+    }
+
+    #[test]
+    fn beyond_an_edge_a_torus_wraps_and_the_plane_has_no_cell() {
+        let torus = Size::of(5, 8);
+        assert_eq!(
+            [(4, 7), (-1, 8), (11, -9)].map(|(x, y)| torus.cell_at(x, y).unwrap()),
+            [(4, 7), (4, 0), (1, 7)]
+        );
+        assert_eq!((Size::PLANE.cell_at(0, 0), Size::PLANE.cell_at(-1, 0)), (Some((0, 0)), None));
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod hensel;
 mod rule;
 mod rule_text;
 mod soup;
+mod surface;
 mod threefry;
 
 pub use cells::Cells;
@@ -20,4 +21,5 @@ pub use rule::Rule;
 pub use rule::{CENTRE, Family, Neighbours, next_state};
 pub use rule_text::{Annotations, NAMED_RULES, RuleText, torus_of};
 pub use soup::Soup;
+pub use surface::Surface;
 pub use threefry::Random;

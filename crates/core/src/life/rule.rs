@@ -91,6 +91,22 @@ impl Rule {
         }
     }
 
+    /// How far a cell looks. Nothing travels further than this in one generation.
+    pub fn radius(&self) -> u32 {
+        1
+    }
+
+    /// Whether the same cells always have the same next generation.
+    pub fn is_deterministic(&self) -> bool {
+        true
+    }
+
+    /// A text that parses back to this rule on any machine. Workers, ranks and snapshots get this,
+    /// because a rule's name might mean nothing there.
+    pub fn definition(&self) -> String {
+        self.to_string()
+    }
+
     /// The number of bits in a state.
     pub fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1

@@ -113,7 +113,7 @@ impl Grid {
         let mut runs: Vec<Ghosts> = Vec::with_capacity(4);
         for position in (0..GHOSTS).chain(GHOSTS + area.width..2 * GHOSTS + area.width) {
             let x = i64::from(area.x + position) - i64::from(GHOSTS);
-            let x = x.rem_euclid(self.size.width().into()) as u32;
+            let Some((x, _)) = self.size.cell_at(x, 0) else { continue };
             let (from, to) = (Line::place(GHOSTS + x % TILE_WIDTH), Line::place(position));
             let (column, distance) = (x / TILE_WIDTH, to.1.wrapping_sub(from.1) % 64);
             let has_room = |run: &Ghosts| {

@@ -73,7 +73,7 @@ impl Checks {
             fields.extend(rows.count.to_le_bytes());
             fields.extend(rows.crc.to_le_bytes());
         }
-        let rule = contents.rule.to_string();
+        let rule = contents.rule.definition();
         let name = contents.notes.name.clone().unwrap_or_default();
         for text in [&rule, &name].into_iter().chain(&contents.notes.comments) {
             fields.extend((text.len() as u32).to_le_bytes());
