@@ -1,8 +1,8 @@
-// Runs an ensemble's trials: steps a runner until it equals a mark. Both stay in registers, ROWS
+// Runs an ensemble's trials: steps a hare until it equals a tortoise. Both stay in registers, ROWS
 // whole rows of them in each of LAYERS invocations, which trade their outer rows once a generation.
 // The torus wraps onto itself, so there are no ghosts. A workgroup has TRIALS trials.
 //
-// An entry of the list is the torus that the runner starts from, the runner, the mark, and the most
+// An entry of the list is the torus that the hare starts from, the hare, the tortoise, and the most
 // generations. A workgroup's first trial is its longest.
 
 #include ensemble
@@ -165,19 +165,19 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     // Lanes beyond the last trial repeat it, so that they reach the barriers, but leave no trace.
     let index = job.first + min(first + member, job.count - 1u);
     let trial = list[index];
-    var runner = load(trial.x, layer);
-    var mark = load(trial.z, layer);
+    var hare = load(trial.x, layer);
+    var tortoise = load(trial.z, layer);
 
-    // A tick steps the runner. In a paired trial the two then change places, so that one copy of
+    // A tick steps the hare. In a paired trial the two then change places, so that one copy of
     // the circuit serves both, and a generation takes two ticks.
     let last_tick = list[job.first + first].w * job.tori_stepped;
     var met_after = 0u;
     for (var tick = 0u; tick <= last_tick; tick++) {
-        if differ(runner, mark) {
+        if differ(hare, tortoise) {
             atomicStore(&differed_at[member], tick);
         }
-        let bottom = either_row(runner[ROWS - 1u], runner[LAST_ROWS - 1u], layer == LAYERS - 1u);
-        offer_edge(lane, runner[0]);
+        let bottom = either_row(hare[ROWS - 1u], hare[LAST_ROWS - 1u], layer == LAYERS - 1u);
+        offer_edge(lane, hare[0]);
         #if TAKES_TURNS
         workgroupBarrier();
         let below = take_edge((lane + TRIALS) % LANES);
@@ -198,20 +198,20 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
             met_after = tick >> (job.tori_stepped - 1u);
         }
         if met_after == 0u && tick < trial.w * job.tori_stepped {
-            let next = next_rows(above, runner, below, layer);
+            let next = next_rows(above, hare, below, layer);
             if job.tori_stepped == 2u {
-                runner = mark;
-                mark = next;
+                hare = tortoise;
+                tortoise = next;
             } else {
-                runner = next;
+                hare = next;
             }
         }
     }
 
     if first + member < job.count {
-        let population = store(trial.y, layer, runner);
+        let population = store(trial.y, layer, hare);
         if job.tori_stepped == 2u {
-            _ = store(trial.z, layer, mark);
+            _ = store(trial.z, layer, tortoise);
         }
         if met_after != 0u {
             atomicStore(&outcomes[2u * index], met_after);

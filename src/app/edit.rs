@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Cells, Rect, Result, Rule, Size, Soup, Universe,
-    engine::cpu::{Sheet, SheetLogic},
+    engine::cpu::{SmallTorus, SmallTorusKernel},
     error::bail,
     life::Blend,
 };
@@ -167,7 +167,7 @@ pub(crate) fn advanced(cells: &Cells, rule: Rule) -> Result<Cells> {
     let size = Size::new(cells.width() + 2, cells.height() + 2)?;
     let mut padded = Cells::with_planes(size.width(), size.height(), rule.planes())?;
     padded.paste((1, 1), cells, cells.area(), Blend::Replace);
-    let mut sheet = Sheet::of(&padded)?;
-    SheetLogic::new(rule, 0).stepper(size)?.step(&mut sheet);
-    sheet.to_cells()
+    let mut torus = SmallTorus::of(&padded)?;
+    SmallTorusKernel::new(rule, 0).stepper(size)?.step(&mut torus);
+    torus.to_cells()
 }

@@ -28,7 +28,7 @@ pub(super) type Adapt<'a> = &'a dyn Fn(Options) -> Options;
 
 impl ClusterArguments {
     pub fn halo(&self) -> u32 {
-        self.halo.unwrap_or(crate::engine::cpu::GHOSTS)
+        self.halo.unwrap_or(crate::engine::cpu::GHOST_CELLS)
     }
 
     /// Runs `command` on rank 0, or in this process without `--mpi`. It is given a function that

@@ -95,7 +95,8 @@ pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u
     let mut flight = Flight::new(*pace);
     let mut generation = 0;
     while generation < generations {
-        let request = Request { generation, most: generations - generation, work: 0, watch: None };
+        let request =
+            Request { generation, most: generations - generation, work: 0, schedule: None };
         if !engine.is_ready(request) {
             engine.prepare(request).await?;
         }

@@ -169,7 +169,7 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     for action in actions {
         if let Action::Nibble = action {
             let request =
-                Request { generation: both[0].generation(), most: 16, work: 1, watch: None };
+                Request { generation: both[0].generation(), most: 16, work: 1, schedule: None };
             let done = both[0].inner().advance(request).unwrap().generations;
             both[0].contents.generation += done;
             both[1].step(done).unwrap();

@@ -13,7 +13,7 @@ use crate::{
     engine::{
         Description, Pending,
         cpu::Threads,
-        ensemble::{self, Ensemble, Outcome, TORI, Trial},
+        ensemble::{self, Comparison, Ensemble, Outcome, TORI},
     },
     lab::census::Surveyor,
 };
@@ -25,10 +25,10 @@ struct Occupant {
     number: u64,
 }
 
-/// Slots whose trials go together.
+/// Slots whose comparisons go together.
 struct Team {
     free_slots: Vec<u32>,
-    /// In the order of their trials.
+    /// In the order of their comparisons.
     occupants: Vec<Occupant>,
     outcomes: Option<Pending<Vec<Outcome>>>,
 }
@@ -55,32 +55,32 @@ impl Fates {
         seeds: Box<dyn Iterator<Item = u64> + Send>,
         options: &Options,
     ) -> Result<Self> {
-        let recipe = soups.recipe;
+        let spec = soups.spec;
         let mut surveying = None;
         if soups.takes_census {
             surveying = Some((
-                Surveyor::new(recipe.rule)?,
-                Threads::new(options.threads, recipe.count.max(1))?,
+                Surveyor::new(spec.rule)?,
+                Threads::new(options.threads, spec.count.max(1))?,
             ));
         }
-        let ensemble = ensemble::build(recipe, options)?;
-        let roster = ensemble.roster();
+        let ensemble = ensemble::build(spec, options)?;
+        let batching = ensemble.batching();
         let team = |team: u32| Team {
-            free_slots: (team * roster.slots..(team + 1) * roster.slots).collect(),
+            free_slots: (team * batching.slots..(team + 1) * batching.slots).collect(),
             occupants: Vec::new(),
             outcomes: None,
         };
         // A fate with a census takes over ten times the memory.
         let most_waiting = if soups.takes_census { 1 << 17 } else { 1 << 21 };
         Ok(Self {
-            terms: Terms { limit: soups.limit, stride: roster.generations },
+            terms: Terms { limit: soups.limit, stride: batching.generations },
             ensemble,
-            teams: (0..roster.teams).map(team).collect(),
+            teams: (0..batching.teams).map(team).collect(),
             seeds,
             queue: VecDeque::new(),
-            longest_queue: (256 * (roster.teams * roster.slots) as usize).min(most_waiting),
+            longest_queue: (256 * (batching.teams * batching.slots) as usize).min(most_waiting),
             handed_out: 0,
-            count: recipe.count,
+            count: spec.count,
             surveying,
         })
     }
@@ -118,7 +118,7 @@ impl Fates {
         fate
     }
 
-    /// Does a short piece of the work: ends one team's round of trials, and starts its next.
+    /// Does a short piece of the work: ends one team's round of comparisons, and starts its next.
     pub(crate) fn work(&mut self) -> Result<()> {
         let Some(mut team) = self.teams.pop_front() else { return Ok(()) };
         if let Some(outcomes) = team.outcomes.take() {
@@ -133,14 +133,14 @@ impl Fates {
             team.occupants.push(Occupant { hunt: Hunt::new(seed, slot), number });
             self.queue.push_back(None);
         }
-        let trial = |occupant: &Occupant| occupant.hunt.trial(self.terms);
+        let comparison = |occupant: &Occupant| occupant.hunt.comparison(self.terms);
         team.occupants.sort_unstable_by_key(|occupant| {
-            let Trial { is_paired, generations, .. } = trial(occupant);
+            let Comparison { is_paired, generations, .. } = comparison(occupant);
             (is_paired, Reverse(generations))
         });
         if !team.occupants.is_empty() {
-            let trials: Vec<Trial> = team.occupants.iter().map(trial).collect();
-            team.outcomes = Some(self.ensemble.start(&trials)?);
+            let comparisons: Vec<Comparison> = team.occupants.iter().map(comparison).collect();
+            team.outcomes = Some(self.ensemble.start(&comparisons)?);
         }
         self.teams.push_back(team);
         Ok(())
@@ -159,10 +159,10 @@ impl Fates {
             let Occupant { hunt, number } = occupant;
             let place = (number - self.handed_out) as usize;
             self.queue[place] = Some(Fate { seed: hunt.seed(), cycle, census: None });
-            team.free_slots.push(hunt.runner / TORI);
+            team.free_slots.push(hunt.hare / TORI);
             if cycle.is_some() && self.surveying.is_some() {
                 places.push(place);
-                tori.push(hunt.runner);
+                tori.push(hunt.hare);
             }
         }
         for (place, census) in places.into_iter().zip(self.survey(&tori)?) {

@@ -1,23 +1,24 @@
 //! Finds one soup's transient and period exactly, with three tori and about 1.4 times its life.
 //!
-//! 1. **The period.** A runner leaves a mark, and is compared with it at every generation. If it
-//!    has not come back within a *window*, a quarter of the soup's age, it leaves a new mark. The
-//!    first return to a mark takes exactly one period.
-//! 2. **The transient.** The mark before that one was not yet on the cycle, if its window was long
-//!    enough to tell. From there, or else from the seed, a runner is sent one period ahead. Then
-//!    both step together, and are first equal at the first generation that recurs.
+//! 1. **The period.** As in Brent's algorithm, one torus, the tortoise, stays where it is, and
+//!    another, the hare, is compared with it at every generation. If they have not met within a
+//!    *window*, a quarter of the soup's age, the tortoise moves up to the hare. When they first
+//!    meet, the hare is exactly one period ahead.
+//! 2. **The transient.** The tortoise's previous place was not yet on the cycle, if its window was
+//!    long enough to tell. From there, or else from the seed, the hare is sent one period ahead.
+//!    Then both step together, and are first equal at the first generation that recurs.
 //!
 //! A soup has a cycle just when its transient and period add up to at most the limit. Such a soup
-//! is on its cycle at the limit, so the last mark is left there, with the whole limit as its window.
+//! is on its cycle at the limit, so the tortoise stops there, with the whole limit as its window.
 
 use super::Cycle;
-use crate::engine::ensemble::{Outcome, Start, TORI, Trial};
+use crate::engine::ensemble::{Comparison, Outcome, Start, TORI};
 
 #[derive(Clone, Copy, Debug)]
 enum Stage {
-    /// Waiting for the runner to return. The older mark is so many generations before the mark.
+    /// Waiting for the hare to return. The tortoise's previous place is so many generations back.
     Seeking { older_by: u64 },
-    /// Sending the runner one period ahead of the mark.
+    /// Sending the hare one period ahead of the tortoise.
     Leading { period: u64 },
     /// Stepping both.
     Pairing,
@@ -28,15 +29,15 @@ enum Stage {
 pub(super) struct Terms {
     /// At least 1.
     pub limit: u64,
-    /// The most generations in a trial. Windows are multiples of it, so that few trials are short.
+    /// The most generations in a comparison. Windows are multiples of it, so that few comparisons are short.
     pub stride: u32,
 }
 
 impl Terms {
-    fn window(self, mark: u64) -> u64 {
-        match self.limit - mark {
+    fn window(self, tortoise: u64) -> u64 {
+        match self.limit - tortoise {
             0 => self.limit,
-            rest => (mark / 4).max(1).next_multiple_of(self.stride.into()).min(rest),
+            rest => (tortoise / 4).max(1).next_multiple_of(self.stride.into()).min(rest),
         }
     }
 }
@@ -45,20 +46,20 @@ impl Terms {
 pub(super) struct Hunt {
     seed: u64,
     /// The tori of its slot, which change roles.
-    pub runner: u32,
-    mark: u32,
+    pub hare: u32,
+    tortoise: u32,
     older: u32,
-    /// The generation of the mark, and how far the runner is ahead of it.
-    marked_at: u64,
+    /// The generation of the tortoise, and how far the hare is ahead of it.
+    tortoise_at: u64,
     lead: u64,
     start: Start,
     stage: Stage,
 }
 
-/// How a hunt stands after a trial.
+/// How a hunt stands after a comparison.
 pub(super) enum Standing {
     GoesOn,
-    /// If there is a cycle, the runner has the cells at its start.
+    /// If there is a cycle, the hare has the cells at its start.
     Ended(Option<Cycle>),
 }
 
@@ -67,10 +68,10 @@ impl Hunt {
         let first = slot * TORI;
         Self {
             seed,
-            runner: first,
-            mark: first + 1,
+            hare: first,
+            tortoise: first + 1,
             older: first + 2,
-            marked_at: 0,
+            tortoise_at: 0,
             lead: 0,
             start: Start::Seed(seed),
             stage: Stage::Seeking { older_by: 0 },
@@ -82,50 +83,52 @@ impl Hunt {
     }
 
     /// What to do next.
-    pub fn trial(&self, terms: Terms) -> Trial {
+    pub fn comparison(&self, terms: Terms) -> Comparison {
         let wanted = match self.stage {
-            Stage::Seeking { .. } => terms.window(self.marked_at) - self.lead,
+            Stage::Seeking { .. } => terms.window(self.tortoise_at) - self.lead,
             Stage::Leading { period } => period - self.lead,
             Stage::Pairing => u64::MAX,
         };
-        Trial {
-            runner: self.runner,
-            mark: self.mark,
+        Comparison {
+            hare: self.hare,
+            tortoise: self.tortoise,
             start: self.start,
             is_paired: matches!(self.stage, Stage::Pairing),
             generations: wanted.min(terms.stride.into()) as u32,
         }
     }
 
-    /// Takes the outcome of [`Self::trial`].
+    /// Takes the outcome of [`Self::comparison`].
     pub fn learn(&mut self, outcome: Outcome, terms: Terms) -> Standing {
         let (generations, population) = match outcome {
-            Outcome::Apart => (self.trial(terms).generations, None),
+            Outcome::Apart => (self.comparison(terms).generations, None),
             Outcome::Met { generations, population } => (generations, Some(population)),
         };
-        self.start = Start::Onward;
+        self.start = Start::Hare;
         match self.stage {
-            Stage::Pairing => self.marked_at += u64::from(generations),
+            Stage::Pairing => self.tortoise_at += u64::from(generations),
             _ => self.lead += u64::from(generations),
         }
         match (self.stage, population) {
-            (Stage::Seeking { older_by }, Some(_)) if self.marked_at > 0 => self.go_back(older_by),
+            (Stage::Seeking { older_by }, Some(_)) if self.tortoise_at > 0 => {
+                self.go_back(older_by)
+            }
             (_, Some(population)) => {
-                let cycle = Cycle { transient: self.marked_at, period: self.lead, population };
+                let cycle = Cycle { transient: self.tortoise_at, period: self.lead, population };
                 let is_in_time = cycle.period <= terms.limit.saturating_sub(cycle.transient);
                 return Standing::Ended(is_in_time.then_some(cycle));
             }
-            (Stage::Seeking { .. }, None) if self.lead == terms.window(self.marked_at) => {
-                if self.marked_at == terms.limit {
+            (Stage::Seeking { .. }, None) if self.lead == terms.window(self.tortoise_at) => {
+                if self.tortoise_at == terms.limit {
                     return Standing::Ended(None);
                 }
-                self.leave_mark();
+                self.move_tortoise();
             }
             (Stage::Leading { period }, None) if self.lead == period => {
                 self.stage = Stage::Pairing;
             }
             // Only a device that computes wrongly could make it go on for ever.
-            (Stage::Pairing, None) if self.marked_at >= terms.limit => {
+            (Stage::Pairing, None) if self.tortoise_at >= terms.limit => {
                 return Standing::Ended(None);
             }
             (_, None) => {}
@@ -133,15 +136,15 @@ impl Hunt {
         Standing::GoesOn
     }
 
-    fn leave_mark(&mut self) {
+    fn move_tortoise(&mut self) {
         let spare = self.older;
-        self.older = self.mark;
-        self.mark = self.runner;
-        self.runner = spare;
+        self.older = self.tortoise;
+        self.tortoise = self.hare;
+        self.hare = spare;
         self.stage = Stage::Seeking { older_by: self.lead };
-        self.marked_at += self.lead;
+        self.tortoise_at += self.lead;
         self.lead = 0;
-        self.start = Start::Mark;
+        self.start = Start::Tortoise;
     }
 
     /// Having found the period, returns to a generation that is not after the start of the cycle.
@@ -150,11 +153,11 @@ impl Hunt {
         self.stage = Stage::Leading { period };
         self.lead = 0;
         if older_by >= period {
-            std::mem::swap(&mut self.mark, &mut self.older);
-            self.marked_at -= older_by;
-            self.start = Start::Mark;
+            std::mem::swap(&mut self.tortoise, &mut self.older);
+            self.tortoise_at -= older_by;
+            self.start = Start::Tortoise;
         } else {
-            self.marked_at = 0;
+            self.tortoise_at = 0;
             self.start = Start::Seed(self.seed);
         }
     }

@@ -6,7 +6,7 @@ mod hunt;
 pub use fates::Fates;
 
 use crate::{
-    Census, Options, Result, Rule, Size, Soup, engine::ensemble::Recipe, error::bail,
+    Census, Options, Result, Rule, Size, Soup, engine::ensemble::SoupSpec, error::bail,
     lab::census::Surveyor,
 };
 
@@ -52,7 +52,7 @@ pub struct Fate {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Soups {
-    recipe: Recipe,
+    spec: SoupSpec,
     limit: u64,
     takes_census: bool,
 }
@@ -62,8 +62,8 @@ impl Soups {
 
     /// `count` soups: `first`, and those with the seeds after its own.
     pub fn new(size: Size, rule: Rule, first: Soup, count: u64) -> Self {
-        let recipe = Recipe { size, rule, soup: first, count };
-        Self { recipe, limit: Self::USUAL_LIMIT, takes_census: false }
+        let spec = SoupSpec { size, rule, soup: first, count };
+        Self { spec, limit: Self::USUAL_LIMIT, takes_census: false }
     }
 
     /// Sets the generation by which a soup must have repeated, instead of 100,000. Proving that one
@@ -81,7 +81,7 @@ impl Soups {
 
     /// Fails if the numbers or the rule cannot serve.
     pub(crate) fn check(&self) -> Result<()> {
-        let Recipe { size, soup, count, rule } = self.recipe;
+        let SoupSpec { size, soup, count, rule } = self.spec;
         if size.is_plane() {
             bail!(Argument, "soups run on tori, not on the plane");
         } else if soup.seed().checked_add(count.saturating_sub(1)).is_none() {
@@ -105,7 +105,7 @@ impl Soups {
         options: &Options,
     ) -> Result<Fates> {
         self.check()?;
-        let Recipe { soup, count, .. } = self.recipe;
+        let SoupSpec { soup, count, .. } = self.spec;
         let most = (count - skipped).saturating_add(samples.len() as u64);
         let seeds =
             samples.into_iter().chain((skipped..count).map(move |index| soup.seed() + index));
@@ -120,6 +120,6 @@ impl Soups {
         most: u64,
         options: &Options,
     ) -> Result<Fates> {
-        Fates::new(&Self { recipe: Recipe { count: most, ..self.recipe }, ..*self }, seeds, options)
+        Fates::new(&Self { spec: SoupSpec { count: most, ..self.spec }, ..*self }, seeds, options)
     }
 }

@@ -7,7 +7,7 @@ use std::num::NonZeroU64;
 
 use crate::{
     Rule, Size,
-    engine::{Revision, Tally, Watch},
+    engine::{Revision, Tally, TallySchedule},
 };
 
 /// A generation, and the cells in each state from 0 up.
@@ -55,10 +55,10 @@ impl Recorder {
     }
 
     /// The tallies that it needs for a sample at each multiple of `every`.
-    pub fn watch(&self, every: NonZeroU64) -> Watch {
-        Watch {
+    pub fn schedule(&self, every: NonZeroU64) -> TallySchedule {
+        TallySchedule {
             every,
-            run: (self.last_state() - self.kinds + 1) as u64 + u64::from(self.counts_births),
+            window: (self.last_state() - self.kinds + 1) as u64 + u64::from(self.counts_births),
         }
     }
 
@@ -71,9 +71,9 @@ impl Recorder {
     }
 
     /// Whether the first sample comes too soon for tallies alone to give it.
-    pub fn needs_count(&self, watch: Watch) -> bool {
+    pub fn needs_count(&self, schedule: TallySchedule) -> bool {
         let unknown = self.last_state() - self.known.max(self.kinds - 1);
-        watch.distance(self.generation) < unknown as u64 + u64::from(self.counts_births)
+        schedule.distance(self.generation) < unknown as u64 + u64::from(self.counts_births)
     }
 
     pub fn take_count(&mut self, counts: Vec<u64>, revision: Revision) {
@@ -86,9 +86,13 @@ impl Recorder {
         self.counts[1..].iter().sum()
     }
 
-    /// Takes the next tally, and gives a sample if `watch` wants one of its generation and all its
+    /// Takes the next tally, and gives a sample if `schedule` wants one of its generation and all its
     /// counts are known.
-    pub fn record(&mut self, tally: &Tally, watch: Watch) -> Option<(Sample, Option<Activity>)> {
+    pub fn record(
+        &mut self,
+        tally: &Tally,
+        schedule: TallySchedule,
+    ) -> Option<(Sample, Option<Activity>)> {
         let last = self.last_state();
         if tally.generation != self.generation + 1 {
             self.known = 0;
@@ -98,7 +102,7 @@ impl Recorder {
         self.known = (self.known + 1).clamp(self.kinds, last);
         self.counts.copy_within(self.kinds..last, self.kinds + 1);
         self.counts[1..=self.kinds].copy_from_slice(&tally.cells[..self.kinds]);
-        if tally.generation % watch.every != 0 || self.known < last {
+        if tally.generation % schedule.every != 0 || self.known < last {
             return None;
         }
         let (population, births) = (self.population(), tally.births);

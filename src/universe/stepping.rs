@@ -9,7 +9,7 @@ use std::{
 use super::{Activity, Sample, Universe};
 use crate::{
     Result, clock,
-    engine::{Description, Request, Tally, Watch},
+    engine::{Description, Request, Tally, TallySchedule},
     error::bail,
     format::Contents,
     progress::give_way,
@@ -32,15 +32,15 @@ pub(crate) struct News {
 /// What a slice brings back, and what it was asked to count.
 pub(crate) struct Counted {
     tallies: Vec<Tally>,
-    watch: Option<Watch>,
+    schedule: Option<TallySchedule>,
 }
 
 impl Universe {
     /// Must come before each [`Self::start_slice`], with the same arguments. Returns whether it has
     /// changed to another engine or kernel.
     pub(crate) async fn prepare(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<bool> {
-        let watch = every.map(|every| self.recorder.watch(every));
-        let request = Request { generation: self.generation(), most, work: 0, watch };
+        let schedule = every.map(|every| self.recorder.schedule(every));
+        let request = Request { generation: self.generation(), most, work: 0, schedule };
         if self.engine.is_ready(request) {
             return Ok(false);
         }
@@ -76,14 +76,14 @@ impl Universe {
         if self.flight.is_empty() {
             self.recorder.resume(self.generation(), self.engine.revision());
         }
-        let watch = every.map(|every| self.recorder.watch(every));
+        let schedule = every.map(|every| self.recorder.schedule(every));
         let generation = &mut self.contents.generation;
         self.flight.pace.allow(self.engine.most_work(most));
         self.flight.start(|work| {
             let slice =
-                self.engine.advance(Request { generation: *generation, most, work, watch })?;
+                self.engine.advance(Request { generation: *generation, most, work, schedule })?;
             *generation += slice.generations;
-            let counted = async move { Ok(Counted { tallies: slice.finished.await?, watch }) };
+            let counted = async move { Ok(Counted { tallies: slice.finished.await?, schedule }) };
             Ok((slice.work, Box::pin(counted)))
         })?;
         self.recorder.revision = Some(self.engine.revision());
@@ -95,9 +95,9 @@ impl Universe {
         self.flight.poll_next(context).map_ok(|counted| self.news_of(&counted).samples)
     }
 
-    fn news_of(&mut self, Counted { tallies, watch }: &Counted) -> News {
+    fn news_of(&mut self, Counted { tallies, schedule }: &Counted) -> News {
         let (samples, activities) =
-            tallies.iter().filter_map(|tally| self.recorder.record(tally, (*watch)?)).unzip();
+            tallies.iter().filter_map(|tally| self.recorder.record(tally, (*schedule)?)).unzip();
         News { generation: self.generation(), samples, activities }
     }
 
@@ -171,7 +171,7 @@ impl Universe {
             self.recorder.revision = None;
         }
         self.recorder.resume(self.generation(), self.engine.revision());
-        if every.is_some_and(|every| self.recorder.needs_count(self.recorder.watch(every))) {
+        if every.is_some_and(|every| self.recorder.needs_count(self.recorder.schedule(every))) {
             let counts = self.count().await?;
             self.recorder.take_count(counts, self.engine.revision());
         }

@@ -4,7 +4,7 @@ use teralife_core::{Cells, Result, life::Area, memory};
 
 /// How finely cells are counted.
 #[derive(Clone, Copy, Debug)]
-pub struct Grain {
+pub struct Resolution {
     /// A texel is 2^level cells on a side. The first lies in the torus's top-left corner.
     pub level: u32,
     /// Kind k is state k + 1, and the last is all the rest: see [`Rule::kinds`](crate::Rule::kinds).
@@ -24,37 +24,38 @@ const LOW_HALVES: [u32; 5] = [0x5555_5555, 0x3333_3333, 0x0F0F_0F0F, 0x00FF_00FF
 
 impl Patch {
     /// An empty one for `area`, whose left and right edges are those of texels or of the torus.
-    pub fn over(area: Area, grain: Grain) -> Result<Self> {
-        let (x, y) = (area.x >> grain.level, area.y >> grain.level);
-        let width = ((area.columns().end - 1) >> grain.level) - x + 1;
-        let height = ((area.rows().end - 1) >> grain.level) - y + 1;
+    pub fn over(area: Area, resolution: Resolution) -> Result<Self> {
+        let (x, y) = (area.x >> resolution.level, area.y >> resolution.level);
+        let width = ((area.columns().end - 1) >> resolution.level) - x + 1;
+        let height = ((area.rows().end - 1) >> resolution.level) - y + 1;
         let texels = Area { x, y, width, height };
-        Ok(Self { texels, counts: memory::zeroed(texels.cells() * grain.kinds as u64)? })
+        Ok(Self { texels, counts: memory::zeroed(texels.cells() * resolution.kinds as u64)? })
     }
 
     /// Adds `cells`, whose top-left one is at (`x`, `y`), where `x` is a multiple of 32. Their rows
     /// lie within the patch; columns that do not are passed over.
-    pub fn add(&mut self, grain: Grain, (x, y): (u32, u32), cells: &Cells) {
-        let row_length = self.texels.width as usize * grain.kinds;
+    pub fn add(&mut self, resolution: Resolution, (x, y): (u32, u32), cells: &Cells) {
+        let row_length = self.texels.width as usize * resolution.kinds;
         for down in 0..cells.height() {
-            let row = (((y + down) >> grain.level) - self.texels.y) as usize;
+            let row = (((y + down) >> resolution.level) - self.texels.y) as usize;
             let counts = &mut self.counts[row * row_length..][..row_length];
             for index in 0..cells.stride() {
                 let mut left = cells.occupied(down, index);
-                let first = ((x + 32 * index as u32) >> grain.level).wrapping_sub(self.texels.x);
-                for kind in 0..grain.kinds {
+                let first =
+                    ((x + 32 * index as u32) >> resolution.level).wrapping_sub(self.texels.x);
+                for kind in 0..resolution.kinds {
                     if left == 0 {
                         break;
                     }
                     let mut same = left;
-                    if kind + 1 < grain.kinds {
+                    if kind + 1 < resolution.kinds {
                         for plane in 0..cells.planes() {
                             let bits = cells.line(down, plane)[index];
                             same &= if (kind + 1) >> plane & 1 == 1 { bits } else { !bits };
                         }
                     }
                     left &= !same;
-                    add_word(counts, grain, kind, first, same);
+                    add_word(counts, resolution, kind, first, same);
                 }
             }
         }
@@ -64,19 +65,19 @@ impl Patch {
 /// Adds the set bits of `word` to a row of `counts`. Its first cell is in the texel `first`, which
 /// has wrapped round if it lies before the row.
 #[inline]
-fn add_word(counts: &mut [u32], grain: Grain, kind: usize, first: u32, word: u32) {
-    let level = grain.level.min(5);
+fn add_word(counts: &mut [u32], resolution: Resolution, kind: usize, first: u32, word: u32) {
+    let level = resolution.level.min(5);
     // Each run of 2^level bits comes to hold its own count.
     let mut sums = word;
     for (step, mask) in LOW_HALVES[..level as usize].iter().enumerate() {
         sums = (sums & mask) + (sums >> (1 << step) & mask);
     }
-    let texels = (counts.len() / grain.kinds) as u32;
+    let texels = (counts.len() / resolution.kinds) as u32;
     let mask = u32::MAX >> (32 - (1 << level));
     for run in 0..32 >> level {
         let texel = first.wrapping_add(run);
         if texel < texels {
-            let count = &mut counts[texel as usize * grain.kinds + kind];
+            let count = &mut counts[texel as usize * resolution.kinds + kind];
             *count = count.saturating_add(sums >> (run << level) & mask);
         }
     }

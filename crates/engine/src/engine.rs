@@ -11,7 +11,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use crate::{Grain, Patch, Request, Tally};
+use crate::{Patch, Request, Resolution, Tally};
 use teralife_core::{
     Cells, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
@@ -172,12 +172,12 @@ pub trait Engine: Any + MaybeSend {
 
     /// The counts of the texels of `area`, whose left and right edges are those of texels or of
     /// the torus. A texel that is in no patch is empty.
-    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         let x = area.x - area.x % 32;
         let cells = self.read(Area { x, width: area.columns().end - x, ..area });
         Box::pin(async move {
-            let mut patch = Patch::over(area, grain)?;
-            patch.add(grain, (x, area.y), &cells.await?);
+            let mut patch = Patch::over(area, resolution)?;
+            patch.add(resolution, (x, area.y), &cells.await?);
             Ok(vec![patch])
         })
     }

@@ -14,7 +14,7 @@ pub mod reference;
 mod settings;
 mod tally;
 
-pub use density::{Grain, Patch};
+pub use density::{Patch, Resolution};
 pub use engine::*;
 pub use settings::{CpuOverrides, Settings};
-pub use tally::{MOST_COUNTERS, MOST_KINDS, Request, Tally, Watch};
+pub use tally::{MOST_COUNTERS, MOST_KINDS, Request, Tally, TallySchedule};

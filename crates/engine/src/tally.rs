@@ -33,14 +33,14 @@ impl Tally {
     }
 }
 
-/// The generations whose tallies are wanted: the last `run` up to each multiple of `every`.
+/// The generations whose tallies are wanted: the last `window` up to each multiple of `every`.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Watch {
+pub struct TallySchedule {
     pub every: NonZeroU64,
-    pub run: u64,
+    pub window: u64,
 }
 
-impl Watch {
+impl TallySchedule {
     /// Generations from `generation` to the next multiple after it.
     pub fn distance(&self, generation: u64) -> u64 {
         self.every.get() - generation % self.every
@@ -56,15 +56,15 @@ pub struct Request {
     pub most: u64,
     /// About how many cell updates to start.
     pub work: u64,
-    pub watch: Option<Watch>,
+    pub schedule: Option<TallySchedule>,
 }
 
 impl Request {
     /// Whether a pass of `length` generations, which comes after `done` others, must count. Such a
     /// pass gives a tally for each of its generations.
     pub fn counts(&self, done: u64, length: u64) -> bool {
-        self.watch.is_some_and(|watch| {
-            watch.distance(self.generation + done).saturating_sub(length) < watch.run
+        self.schedule.is_some_and(|schedule| {
+            schedule.distance(self.generation + done).saturating_sub(length) < schedule.window
         })
     }
 }
@@ -75,15 +75,15 @@ mod tests {
 
     #[test]
     fn a_pass_counts_just_when_it_makes_a_wanted_generation() {
-        for (every, run, length) in
+        for (every, window, length) in
             [(1, 1, 16), (100, 1, 16), (100, 19, 8), (7, 30, 1), (16, 1, 16)]
         {
-            let watch = Some(Watch { every: NonZeroU64::new(every).unwrap(), run });
-            let request = Request { generation: 3, most: 1000, work: 1, watch };
+            let schedule = Some(TallySchedule { every: NonZeroU64::new(every).unwrap(), window });
+            let request = Request { generation: 3, most: 1000, work: 1, schedule };
             for done in 0..300 {
-                let is_wanted = |made: u64| made.next_multiple_of(every) - made < run;
+                let is_wanted = |made: u64| made.next_multiple_of(every) - made < window;
                 let expected = (4 + done..4 + done + length).any(is_wanted);
-                assert_eq!(request.counts(done, length), expected, "{every} {run} {done}");
+                assert_eq!(request.counts(done, length), expected, "{every} {window} {done}");
             }
         }
     }

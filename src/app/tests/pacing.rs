@@ -12,7 +12,8 @@ use super::*;
 use crate::{
     EngineKind, Result, Soup, clock,
     engine::{
-        self, Description, Engine, Grain, Patch, Pending, Revision, Slice, Tally, options::Maker,
+        self, Description, Engine, Patch, Pending, Resolution, Revision, Slice, Tally,
+        options::Maker,
     },
     life::{Area, Blend, WordSum},
     view::Subject,
@@ -141,7 +142,7 @@ impl Engine for Fake {
 
     fn advance(&mut self, request: engine::Request) -> Result<Slice> {
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
-        let every = request.watch.map_or(u64::MAX, |watch| watch.every.get());
+        let every = request.schedule.map_or(u64::MAX, |schedule| schedule.every.get());
         let multiples = request.generation / every + 1..=(request.generation + generations) / every;
         let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0], births: 0 };
         let tallies = multiples.map(|multiple| tally(multiple * every)).collect();
@@ -163,7 +164,7 @@ impl Engine for Fake {
         self.device.queue(work, vec![0, if rows.start == 0 { self.generation } else { 0 }])
     }
 
-    fn density(&mut self, area: Area, _: Grain) -> Pending<Vec<Patch>> {
+    fn density(&mut self, area: Area, _: Resolution) -> Pending<Vec<Patch>> {
         self.device.queue(LOOK * area.cells(), Vec::new())
     }
 

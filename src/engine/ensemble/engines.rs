@@ -2,7 +2,7 @@
 
 use pollster::block_on;
 
-use super::{Ensemble, Outcome, Recipe, Roster, Start, TORI, Trial};
+use super::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI};
 use crate::{
     Cells, Result,
     engine::{Description, Engine, Options, Pace, Pending, Request, ready, run},
@@ -13,18 +13,18 @@ use crate::{
 const SLAB: u64 = 1 << 26;
 
 pub(super) struct Engines {
-    recipe: Recipe,
+    spec: SoupSpec,
     tori: Vec<Box<dyn Engine>>,
     pace: Pace,
 }
 
 impl Engines {
-    pub fn new(recipe: Recipe, options: &Options) -> Result<Self> {
-        let tori = (0..TORI).map(|_| block_on(options.build(recipe.size, recipe.rule)));
+    pub fn new(spec: SoupSpec, options: &Options) -> Result<Self> {
+        let tori = (0..TORI).map(|_| block_on(options.build(spec.size, spec.rule)));
         let mut tori: Vec<_> = tori.collect::<Result<_>>()?;
         // A wrong driver must be found while another ensemble can still take this one's place.
-        block_on(tori[0].prepare(Request { generation: 0, most: 1, work: 0, watch: None }))?;
-        Ok(Self { recipe, tori, pace: Pace::headless() })
+        block_on(tori[0].prepare(Request { generation: 0, most: 1, work: 0, schedule: None }))?;
+        Ok(Self { spec, tori, pace: Pace::headless() })
     }
 
     /// Checksums tell most tori apart, and the cells have the last word.
@@ -34,7 +34,7 @@ impl Engines {
         if first.await? != second.await? {
             return Ok(false);
         }
-        for slab in self.recipe.size.area().slabs(SLAB) {
+        for slab in self.spec.size.area().slabs(SLAB) {
             if self.tori[a].read(slab).await? != self.tori[b].read(slab).await? {
                 return Ok(false);
             }
@@ -42,25 +42,25 @@ impl Engines {
         Ok(true)
     }
 
-    async fn run(&mut self, trial: Trial) -> Result<Outcome> {
-        let (runner, mark) = (trial.runner as usize, trial.mark as usize);
-        let whole = self.recipe.size.area();
-        if let Start::Seed(seed) = trial.start {
-            self.tori[mark].fill(whole, self.recipe.soup.with_seed(seed))?;
+    async fn run(&mut self, comparison: Comparison) -> Result<Outcome> {
+        let (hare, tortoise) = (comparison.hare as usize, comparison.tortoise as usize);
+        let whole = self.spec.size.area();
+        if let Start::Seed(seed) = comparison.start {
+            self.tori[tortoise].fill(whole, self.spec.soup.with_seed(seed))?;
         }
-        if trial.start != Start::Onward {
+        if comparison.start != Start::Hare {
             for slab in whole.slabs(SLAB) {
-                let cells = self.tori[mark].read(slab).await?;
-                self.tori[runner].write((slab.x, slab.y), &cells, Blend::Replace)?;
+                let cells = self.tori[tortoise].read(slab).await?;
+                self.tori[hare].write((slab.x, slab.y), &cells, Blend::Replace)?;
             }
         }
-        for generations in 1..=trial.generations {
-            run(self.tori[runner].as_mut(), &mut self.pace, 1).await?;
-            if trial.is_paired {
-                run(self.tori[mark].as_mut(), &mut self.pace, 1).await?;
+        for generations in 1..=comparison.generations {
+            run(self.tori[hare].as_mut(), &mut self.pace, 1).await?;
+            if comparison.is_paired {
+                run(self.tori[tortoise].as_mut(), &mut self.pace, 1).await?;
             }
-            if self.are_equal(runner, mark).await? {
-                let counts = self.tori[runner].count(whole.rows()).await?;
+            if self.are_equal(hare, tortoise).await? {
+                let counts = self.tori[hare].count(whole.rows()).await?;
                 return Ok(Outcome::Met { generations, population: counts[1..].iter().sum() });
             }
         }
@@ -73,17 +73,17 @@ impl Ensemble for Engines {
         self.tori[0].describe()
     }
 
-    fn roster(&self) -> Roster {
-        let generations = ((1 << 26) / self.recipe.size.cells()).clamp(1, 16) as u32;
-        Roster { teams: 1, slots: 1, generations }
+    fn batching(&self) -> Batching {
+        let generations = ((1 << 26) / self.spec.size.cells()).clamp(1, 16) as u32;
+        Batching { teams: 1, slots: 1, generations }
     }
 
-    fn start(&mut self, trials: &[Trial]) -> Result<Pending<Vec<Outcome>>> {
-        Ok(ready(trials.iter().map(|&trial| block_on(self.run(trial))).collect()))
+    fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>> {
+        Ok(ready(comparisons.iter().map(|&comparison| block_on(self.run(comparison))).collect()))
     }
 
     fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>> {
-        let whole = self.recipe.size.area();
+        let whole = self.spec.size.area();
         Ok(ready(
             tori.iter().map(|&torus| block_on(self.tori[torus as usize].read(whole))).collect(),
         ))

@@ -127,7 +127,7 @@ impl Stepper {
         // This comes first so that all dispatches share one compute pass with the stamp: on Metal
         // each compute pass can fail alone.
         let is_counting = self.unfinished.as_ref().is_some_and(|pass| pass.first_tally.is_some());
-        if request.watch.is_some() && !is_counting {
+        if request.schedule.is_some() && !is_counting {
             draft.batch.clear(Phase::Count, &self.totals, self.totals.size());
         }
 

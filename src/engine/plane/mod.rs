@@ -12,9 +12,9 @@ use std::ops::Range;
 use raft::{Berth, Raft};
 
 use super::{
-    Description, Engine, EngineKind, Grain, Options, Patch, Pending, Request, Revision, Slice,
+    Description, Engine, EngineKind, Options, Patch, Pending, Request, Resolution, Revision, Slice,
     Task,
-    cpu::{self, GHOSTS, PLANE_TILE_ROWS, Sparse, TILE_WIDTH},
+    cpu::{self, PASS_GENERATIONS, PLANE_TILE_ROWS, Sparse, TILE_WIDTH},
     estimate::{GPU_START, gpu_seconds},
     ready,
 };
@@ -170,7 +170,7 @@ impl Plane {
             (None, Policy::Raft) => true,
             // A GPU is not worth starting for a run that is soon over.
             (None, Policy::Either) => {
-                let next_pass = f64::from(GHOSTS) * self.cpu_seconds();
+                let next_pass = f64::from(PASS_GENERATIONS) * self.cpu_seconds();
                 self.spent + next_pass > GPU_START || self.options.forced.raft_cells.is_some()
             }
         }
@@ -319,15 +319,15 @@ impl Engine for Plane {
         })
     }
 
-    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
-        let patch = self.tiles.density(area, grain);
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        let patch = self.tiles.density(area, resolution);
         let x = area.x - area.x % 32;
         let afloat = self.afloat(Area { x, width: area.columns().end - x, ..area });
         let reading = afloat.map(|(engine, part, on_raft)| (part, engine.read(on_raft)));
         Box::pin(async move {
             let mut patch = patch?;
             if let Some((part, reading)) = reading {
-                patch.add(grain, (part.x, part.y), &reading.await?);
+                patch.add(resolution, (part.x, part.y), &reading.await?);
             }
             Ok(vec![patch])
         })

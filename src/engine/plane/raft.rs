@@ -7,7 +7,7 @@ use crate::{
     EngineKind, Options, Result, Rule, Size,
     engine::{
         Engine, Request,
-        cpu::{GHOSTS, PLANE_TILE_ROWS, Sparse, TILE_WIDTH},
+        cpu::{GHOST_CELLS, PLANE_TILE_ROWS, Sparse, TILE_WIDTH},
         gpu::GpuEngine,
         reference::Reference,
     },
@@ -32,8 +32,10 @@ impl Berth {
     /// One around some `tiles`, if it is within the plane. A `roomy` one lasts longer.
     pub fn around(tiles: Area, roomy: bool, options: &Options) -> Option<Self> {
         let usual = match options.engine {
-            EngineKind::Reference => GHOSTS,
-            _ => (tiles.width.min(tiles.height) / 64).max(NARROWEST_RIM).next_multiple_of(GHOSTS),
+            EngineKind::Reference => GHOST_CELLS,
+            _ => (tiles.width.min(tiles.height) / 64)
+                .max(NARROWEST_RIM)
+                .next_multiple_of(GHOST_CELLS),
         };
         let rim = options.forced.rim.unwrap_or(usual);
         let widened = |start: u32, length: u32, tile: u32| {

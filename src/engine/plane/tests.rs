@@ -226,7 +226,7 @@ fn distance_costs_nothing_and_neither_does_what_has_settled() {
         let mut universe = scattered(places, &on_cpu());
         (1..=blocks).for_each(|index| stamp(&mut universe, "block", [-1000 * index, 0]));
         universe.step(32).unwrap();
-        let request = Request { generation: 32, most: 4096, work: u64::MAX, watch: None };
+        let request = Request { generation: 32, most: 4096, work: u64::MAX, schedule: None };
         (universe.inner().advance(request).unwrap().work, universe.held_cells())
     };
     let near = work(&[[0, 0], [0, 14_400]], 0);

@@ -35,8 +35,8 @@ pub(crate) use ranks::{Ranks, Seat};
 pub(crate) use worker::{Outbox, Worker};
 
 use super::{
-    Description, Engine, EngineKind, Grain, Patch, Pending, Request, Revision, Slice, Tally, Task,
-    cpu,
+    Description, Engine, EngineKind, Patch, Pending, Request, Resolution, Revision, Slice, Tally,
+    Task, cpu,
 };
 use crate::{
     Cells, Result, Rule, Size, Soup,
@@ -105,7 +105,7 @@ impl Sharded {
             size,
             rule,
             shares,
-            round: cpu::GHOSTS.into(),
+            round: cpu::PASS_GENERATIONS.into(),
             description: Description::of(EngineKind::Cpu, text),
             is_spread: false,
             revision: Revision::new(),
@@ -215,8 +215,8 @@ impl Engine for Sharded {
         })
     }
 
-    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
-        let answers = self.ask_about(area, |part| Job::Density(part, grain.level));
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        let answers = self.ask_about(area, |part| Job::Density(part, resolution.level));
         gather(answers, Vec::new(), |patches, words| patches.extend(unpack_patches(&words)))
     }
 

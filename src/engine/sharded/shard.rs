@@ -4,7 +4,7 @@ use crate::{
     Result, Rule,
     engine::{
         Engine, Request, Tally,
-        cpu::{self, GHOSTS, Side},
+        cpu::{self, PASS_GENERATIONS, Side},
     },
     progress::now,
 };
@@ -47,7 +47,7 @@ impl Shard for cpu::Shard {
     }
 
     fn longest_round(&self) -> u64 {
-        GHOSTS.into()
+        PASS_GENERATIONS.into()
     }
 
     fn edges(&mut self) -> Result<Edges> {

@@ -189,7 +189,7 @@ impl Shard for Stitched {
         }
         let halo = self.halo;
         let (before, after) = (above.crop(self.rows(halo, halo))?, below.crop(self.rows(0, halo))?);
-        self.step_seam(&[&before, &top, &bottom, &after], Request { watch: None, ..request })?;
+        self.step_seam(&[&before, &top, &bottom, &after], Request { schedule: None, ..request })?;
         let (new_top, new_bottom) = (self.stitch(halo)?, self.stitch(4 * halo)?);
         let (mut true_join, mut false_join) = (Vec::new(), Vec::new());
         if request.counts(0, request.most) {

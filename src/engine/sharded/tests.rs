@@ -233,7 +233,7 @@ fn a_rank_whose_driver_is_wrong_moves_its_rows_to_the_cpu() {
         let mut shard = stitched::Stitched::new(size, rule, 4, &options).unwrap();
         let shard: &mut dyn shard::Shard = &mut shard;
         shard.engine().fill(size.area(), Soup::half_full(1)).unwrap();
-        let request = Request { generation: 0, most: 1, work: 1, watch: None };
+        let request = Request { generation: 0, most: 1, work: 1, schedule: None };
         shard.begin_round(request).unwrap();
         shard.end_round(request, None).unwrap();
         pollster::block_on(shard.engine().read(size.area())).unwrap()

@@ -19,7 +19,7 @@ use crate::progress::now as wait;
 use crate::{
     Cells, Options, Result, Rule, Soup,
     engine::{
-        Grain, Request, Tally,
+        Request, Resolution, Tally,
         cpu::{self, Cut, Side},
     },
     error::bail,
@@ -165,8 +165,8 @@ impl Part {
                 bail!(Argument, "the app cannot show a cluster's torus")
             }
             Job::Density(area, level) => {
-                let grain = Grain { level, kinds: self.rule.kinds() };
-                return Ok(pack_patches(&wait(engine.density(area, grain))?));
+                let resolution = Resolution { level, kinds: self.rule.kinds() };
+                return Ok(pack_patches(&wait(engine.density(area, resolution))?));
             }
             Job::SetRule(ref rule) => {
                 self.rule = rule.parse()?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Counted, Plan};
 use crate::{
     Result,
-    engine::{Engine, Grain, Pending},
+    engine::{Engine, Pending, Resolution},
     life::Area,
     memory,
     palette::{Palette, Rgb, mix, strength},
@@ -44,8 +44,8 @@ pub(super) fn count(engine: &mut dyn Engine, window: Window, rows: Range<u32>) -
         if window.level == 0 {
             reads.push((area, engine.read(area)));
         } else {
-            let grain = Grain { level: window.level, kinds: window.kinds as usize };
-            densities.push(engine.density(area, grain));
+            let resolution = Resolution { level: window.level, kinds: window.kinds as usize };
+            densities.push(engine.density(area, resolution));
         }
     }
     Box::pin(async move {

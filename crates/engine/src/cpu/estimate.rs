@@ -2,7 +2,7 @@
 
 use std::{sync::LazyLock, thread::available_parallelism};
 
-use super::{compiled, grid::Grid, instruction_set, line::GHOSTS};
+use super::{compiled, grid::Grid, instruction_set, line::GHOST_CELLS};
 use teralife_core::{Rule, Size};
 
 /// Asking the system reads several files.
@@ -11,7 +11,7 @@ static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(
 /// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
 pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
     let grid = Grid::new(size, rule.planes(), None);
-    let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOSTS);
+    let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOST_CELLS);
     f64::from(grid.columns) * rows * row_seconds(rule, threads, grid.tiles())
 }
 

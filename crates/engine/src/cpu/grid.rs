@@ -1,6 +1,6 @@
 //! How the CPU engine cuts a torus into tiles, and where each tile finds its ghosts.
 
-use super::line::{GHOSTS, Line, TILE_WIDTH};
+use super::line::{GHOST_CELLS, Line, TILE_WIDTH};
 use crate::Split;
 use teralife_core::{Result, Size, life::Area, memory};
 
@@ -111,10 +111,12 @@ impl Grid {
     pub fn ghosts(&self, column: u32) -> Vec<Ghosts> {
         let area = self.area(column as usize);
         let mut runs: Vec<Ghosts> = Vec::with_capacity(4);
-        for position in (0..GHOSTS).chain(GHOSTS + area.width..2 * GHOSTS + area.width) {
-            let x = i64::from(area.x + position) - i64::from(GHOSTS);
+        for position in
+            (0..GHOST_CELLS).chain(GHOST_CELLS + area.width..2 * GHOST_CELLS + area.width)
+        {
+            let x = i64::from(area.x + position) - i64::from(GHOST_CELLS);
             let Some((x, _)) = self.size.cell_at(x, 0) else { continue };
-            let (from, to) = (Line::place(GHOSTS + x % TILE_WIDTH), Line::place(position));
+            let (from, to) = (Line::place(GHOST_CELLS + x % TILE_WIDTH), Line::place(position));
             let (column, distance) = (x / TILE_WIDTH, to.1.wrapping_sub(from.1) % 64);
             let has_room = |run: &Ghosts| {
                 (run.column, run.distance) == (column, distance)

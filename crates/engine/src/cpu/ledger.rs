@@ -6,19 +6,19 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-use super::{line::GHOSTS, marks::marked};
+use super::{line::PASS_GENERATIONS, marks::marked};
 use crate::Tally;
 use teralife_core::{Result, error::bail};
 
 /// A tile's cells of one kind, after each generation of a pass.
-pub(super) type Counts = [u32; GHOSTS as usize];
+pub(super) type Counts = [u32; PASS_GENERATIONS as usize];
 
 /// What is known of one kind of cell.
 struct Account<Key> {
     /// By tile. One that had no such cell in any generation has no entry.
     tiles: HashMap<Key, Counts>,
     /// The sum of the entries.
-    totals: [u64; GHOSTS as usize],
+    totals: [u64; PASS_GENERATIONS as usize],
 }
 
 /// An account for each kind, and perhaps one for births. A `Key` names a tile.

@@ -7,8 +7,12 @@
 //! the second. So a cell's nearer neighbour is in the same place of the other half, and its
 //! farther one is a word along.
 
-/// Ghost cells on each side, and so the most generations in a pass.
-pub const GHOSTS: u32 = 16;
+/// How far a cell's neighbourhood reaches, and so how far a change can travel in a generation.
+const RADIUS: u32 = 1;
+/// The most generations by which one pass advances a tile.
+pub const PASS_GENERATIONS: u32 = 16;
+/// The cells that a tile borrows from its neighbours on each side, which last for a whole pass.
+pub const GHOST_CELLS: u32 = RADIUS * PASS_GENERATIONS;
 /// Plain words across a full tile.
 pub(super) const WORDS: usize = 15;
 pub const TILE_WIDTH: u32 = WORDS as u32 * 32;
@@ -57,12 +61,12 @@ impl Line {
         plain[..words.len()].copy_from_slice(words);
         let pair = |i: usize| u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32;
         let dealt = transpose_bytes(std::array::from_fn(|i| transpose_bits(pair(i))));
-        Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOSTS / 8)))
+        Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOST_CELLS / 8)))
     }
 
     #[inline(always)]
     pub fn to_words(self) -> [u32; 16] {
-        let dealt = transpose_bytes(std::array::from_fn(|i| self.0[DEALT[i]] >> (GHOSTS / 8)));
+        let dealt = transpose_bytes(std::array::from_fn(|i| self.0[DEALT[i]] >> (GHOST_CELLS / 8)));
         let pairs: [u64; 8] = std::array::from_fn(|i| transpose_bits(dealt[i]));
         std::array::from_fn(|i| (pairs[i / 2] >> (i % 2 * 32)) as u32)
     }
@@ -108,7 +112,8 @@ mod tests {
         for position in 0..TILE_WIDTH {
             let mut words = [0; 16];
             words[position as usize / 32] = 1 << (position % 32);
-            let (line, (word, bit)) = (Line::from_words(&words), Line::place(GHOSTS + position));
+            let (line, (word, bit)) =
+                (Line::from_words(&words), Line::place(GHOST_CELLS + position));
             assert_eq!((line.count(), line.0[word]), (1, 1 << bit));
             assert_eq!(line.to_words(), words);
         }

@@ -23,7 +23,7 @@ mod masked;
 mod pass;
 mod registers;
 mod shard;
-mod sheet;
+mod small_torus;
 mod spares;
 mod sparse;
 mod strands;
@@ -41,18 +41,18 @@ use grid::{Grid, Lines};
 use halves::{Halves, Portable};
 use kernel::Logic;
 use ledger::Ledger;
-pub use line::{GHOSTS, TILE_WIDTH};
+pub use line::{GHOST_CELLS, PASS_GENERATIONS, TILE_WIDTH};
 use line::{Line, WORDS};
 use masked::Masks;
 pub use shard::{Cut, Shard, Side};
-pub use sheet::{Sheet, SheetLogic};
+pub use small_torus::{SmallTorus, SmallTorusKernel};
 use spares::Spares;
 pub use sparse::Sparse;
 pub use threads::Threads;
 use tile::unpack;
 
 use crate::{
-    Description, Engine, EngineKind, Flag, Grain, Patch, Pending, Request, Revision, Settings,
+    Description, Engine, EngineKind, Flag, Patch, Pending, Request, Resolution, Revision, Settings,
     Slice,
     circuit::{Circuit, GateSet},
     profile::{Phase, Profile},
@@ -118,9 +118,9 @@ pub fn bytes(size: Size, rule: Rule) -> u64 {
 
 /// The generations of a slice: whole passes, and at least one.
 pub fn generations_for(size: Size, request: Request) -> u64 {
-    let pass_work = size.cells().saturating_mul(GHOSTS.into());
+    let pass_work = size.cells().saturating_mul(PASS_GENERATIONS.into());
     let passes = request.work.div_ceil(pass_work).max(1);
-    request.most.min(passes.saturating_mul(GHOSTS.into()))
+    request.most.min(passes.saturating_mul(PASS_GENERATIONS.into()))
 }
 
 fn logic(rule: Rule, interpreted: bool) -> Logic {
@@ -301,7 +301,7 @@ impl Engine for CpuEngine {
         let mut done = 0;
         let mut tallies = Vec::new();
         while done < wanted {
-            let generations = (wanted - done).min(GHOSTS.into());
+            let generations = (wanted - done).min(PASS_GENERATIONS.into());
             let result = self.profile.clone().time(Phase::Step, || {
                 if request.counts(done, generations) {
                     self.counting_pass(request.generation + done, generations as u32, &mut tallies)
@@ -356,16 +356,16 @@ impl Engine for CpuEngine {
         ready(Ok(totals))
     }
 
-    fn density(&mut self, area: Area, grain: Grain) -> Pending<Vec<Patch>> {
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         let grid = self.grid;
         let count_strip = |part: Area| {
-            let mut patch = Patch::over(part, grain)?;
+            let mut patch = Patch::over(part, resolution)?;
             for tile in grid.tiles_of(part) {
                 let whole = grid.area(tile);
                 let rows = Area { x: whole.x, width: whole.width, ..part };
                 if let Some(lines) = &self.tiles[tile] {
                     let cells = unpack(Some(lines), rows.relative_to(whole), grid.planes)?;
-                    patch.add(grain, (rows.x, rows.y), &cells);
+                    patch.add(resolution, (rows.x, rows.y), &cells);
                 }
             }
             Ok(patch)

@@ -9,13 +9,13 @@ use std::ops::Range;
 use super::{
     CpuEngine,
     grid::{Grid, TILE_ROWS},
-    line::{GHOSTS, Line},
+    line::{GHOST_CELLS, Line},
 };
 use crate::{Flag, Settings, Split};
 use teralife_core::{Result, Rule, Size};
 
 /// The rows that a shard needs: any strip of such a shard is at least as tall as a halo.
-const FEWEST_ROWS: u32 = 2 * GHOSTS;
+const FEWEST_ROWS: u32 = 2 * GHOST_CELLS;
 const LINE_WORDS: usize = size_of::<Line>() / 4;
 /// In an edge, stands in place of a flag for a tile that has changed and is now empty.
 const EMPTIED: u32 = 3;
@@ -76,9 +76,9 @@ pub struct Shard {
 fn edge_lines(grid: &Grid, strip: u32, side: Side) -> Range<usize> {
     let first = match side {
         Side::Above => 0,
-        Side::Below => grid.strips.part(strip).len() - GHOSTS as usize,
+        Side::Below => grid.strips.part(strip).len() - GHOST_CELLS as usize,
     };
-    first * grid.planes..(first + GHOSTS as usize) * grid.planes
+    first * grid.planes..(first + GHOST_CELLS as usize) * grid.planes
 }
 
 impl Shard {

@@ -1,9 +1,9 @@
-//! Runs any rule's circuit on some rows of a [sheet](super::sheet), one gate at a time.
+//! Runs any rule's circuit on some rows of a [small torus](super::small_torus), one gate at a time.
 //!
 //! Each signal has a *strand* of memory, with a word for each row. The rows above and below a cell
 //! are then the same strand, read from a word earlier or later.
 
-use super::sheet::Beside;
+use super::small_torus::Beside;
 use crate::circuit::{Circuit, GateSet, Netlist};
 use teralife_core::Rule;
 

@@ -14,7 +14,7 @@ use super::{
     ranked_kernel,
     registers::Registers,
 };
-use crate::{CpuOverrides, Engine, Request, Settings, Slice, Tally, Watch};
+use crate::{CpuOverrides, Engine, Request, Settings, Slice, Tally, TallySchedule};
 use teralife_core::{
     ErrorKind, Pattern, Rule, Size, Soup,
     life::{Area, Blend, Neighbours, Random},
@@ -28,7 +28,7 @@ fn in_small_tiles() -> Settings {
 
 /// Asks for all of `generations` in one slice.
 fn request(generations: u64) -> Request {
-    Request { generation: 0, most: generations, work: u64::MAX, watch: None }
+    Request { generation: 0, most: generations, work: u64::MAX, schedule: None }
 }
 
 fn word_sum(engine: &mut CpuEngine) -> [u32; 2] {
@@ -94,8 +94,8 @@ fn a_full_torus_is_stepped_with_four_strips_of_spares() {
 
 /// Advances by `generations`, and gives a tally of each.
 fn tallies(engine: &mut CpuEngine, generations: u64) -> teralife_core::Result<Vec<Tally>> {
-    let watch = Some(Watch { every: NonZeroU64::MIN, run: 1 });
-    block_on(engine.advance(Request { watch, ..request(generations) })?.finished)
+    let schedule = Some(TallySchedule { every: NonZeroU64::MIN, window: 1 });
+    block_on(engine.advance(Request { schedule, ..request(generations) })?.finished)
 }
 
 #[test]

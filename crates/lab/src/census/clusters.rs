@@ -6,7 +6,7 @@
 
 use super::{Tract, WIDEST, streams};
 use teralife_core::{Cells, Result, Rule, Size, identity::shape::Shape, memory};
-use teralife_engine::cpu::{Sheet, SheetLogic};
+use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
 
 /// What a cell of the map holds, unless it has been reached. Then it holds a [`Visit::stamp`].
 const UNMARKED: u8 = 0;
@@ -55,13 +55,13 @@ fn within_two(at: u32, laps: i32, side: u32) -> [(u32, i32); 5] {
 }
 
 /// A byte for each cell, which says whether it is alive in any of the next `generations`.
-fn marks(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<u8>> {
-    let mut sheet = Sheet::of(cells)?;
+fn marks(cells: &Cells, generations: u32, logic: &SmallTorusKernel) -> Result<Vec<u8>> {
+    let mut torus = SmallTorus::of(cells)?;
     let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
-    let mut ever = Sheet::of(cells)?;
+    let mut ever = SmallTorus::of(cells)?;
     for _ in 0..generations {
-        stepper.step(&mut sheet);
-        ever.include(&sheet);
+        stepper.step(&mut torus);
+        ever.include(&torus);
     }
     let mut map = memory::zeroed(cells.area().cells())?;
     for (x, y, _) in ever.to_cells()?.live() {
@@ -71,12 +71,12 @@ fn marks(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<u8>>
 }
 
 /// The `cells` themselves, and those of the later ones of so many `generations`.
-fn evolution(cells: &Cells, generations: u32, logic: &SheetLogic) -> Result<Vec<Cells>> {
-    let mut sheet = Sheet::of(cells)?;
+fn evolution(cells: &Cells, generations: u32, logic: &SmallTorusKernel) -> Result<Vec<Cells>> {
+    let mut torus = SmallTorus::of(cells)?;
     let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
     let next = |_| {
-        let cells = sheet.to_cells();
-        stepper.step(&mut sheet);
+        let cells = torus.to_cells();
+        stepper.step(&mut torus);
         cells
     };
     (0..generations).map(next).collect()
@@ -126,7 +126,7 @@ pub(super) fn visit(
     tract: Tract,
     cells: &Cells,
     rule: Rule,
-    logic: &SheetLogic,
+    logic: &SmallTorusKernel,
     mut found: impl FnMut(Shape),
 ) -> Result<u64> {
     if cells.is_empty() {

@@ -23,7 +23,7 @@ use teralife_core::{
     Cells, Rect, Result, Rule, error::bail, identity::shape::Shape, life::Neighbours,
     units::counted,
 };
-use teralife_engine::cpu::SheetLogic;
+use teralife_engine::cpu::SmallTorusKernel;
 
 /// Generations for which objects must leave each other alone, and so the longest period.
 const HORIZON: u32 = 64;
@@ -116,7 +116,7 @@ type Memory = HashMap<Shape, Split>;
 /// Surveys tracts under one rule, on any number of threads at once.
 pub struct Surveyor {
     rule: Rule,
-    logic: SheetLogic,
+    logic: SmallTorusKernel,
     /// Those that no thread is using.
     memories: Mutex<Vec<Memory>>,
 }
@@ -138,7 +138,7 @@ impl Surveyor {
 
     pub fn new(rule: Rule) -> Result<Self> {
         Self::check(rule)?;
-        Ok(Self { rule, logic: SheetLogic::new(rule, 0), memories: Mutex::default() })
+        Ok(Self { rule, logic: SmallTorusKernel::new(rule, 0), memories: Mutex::default() })
     }
 
     /// The census of a whole torus, which has these `cells`.

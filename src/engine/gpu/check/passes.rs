@@ -18,7 +18,7 @@ use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
 use crate::{
     Cells, Options, Result, Rule, Size, Soup,
     engine::{
-        Engine, Forced, Request, Tally, Watch,
+        Engine, Forced, Request, Tally, TallySchedule,
         gpu::{GpuEngine, Kernel, skipping::Method, stepper::PassKind},
     },
     error::bail,
@@ -39,7 +39,7 @@ pub struct Case {
 
 impl Case {
     fn pass(&self, engine: &mut dyn Engine, answers: &mut Answers) -> Result<()> {
-        let watch = self.counts.then_some(Watch { every: NonZeroU64::MIN, run: 1 });
+        let schedule = self.counts.then_some(TallySchedule { every: NonZeroU64::MIN, window: 1 });
         // With half of its work in a slice, the pass is cut into parts.
         let work = self.size.cells() * self.generations / 2;
         let numbers = |tallies: Vec<Tally>| {
@@ -48,7 +48,7 @@ impl Case {
         let mut generation = 0;
         while generation < self.generations {
             let most = self.generations - generation;
-            let slice = engine.advance(Request { generation, most, work, watch })?;
+            let slice = engine.advance(Request { generation, most, work, schedule })?;
             generation += slice.generations;
             answers.add(slice.finished, numbers);
         }

@@ -10,7 +10,7 @@ use super::{GpuEnsemble, Holding};
 use crate::{
     Cells, Options, Result, Soup,
     engine::{
-        ensemble::{Ensemble, Outcome, Recipe, Sheets, Start, TORI, Trial},
+        ensemble::{Comparison, CpuEnsemble, Ensemble, Outcome, SoupSpec, Start, TORI},
         gpu::{Gpu, check},
     },
 };
@@ -18,12 +18,12 @@ use crate::{
 /// The first of these `holdings` that the driver runs rightly.
 pub fn first_right(
     gpu: &Arc<Gpu>,
-    recipe: Recipe,
+    spec: SoupSpec,
     holdings: impl Iterator<Item = Holding>,
     options: &Options,
 ) -> Result<Holding> {
     for (index, holding) in holdings.enumerate() {
-        let compare = Box::pin(async { agrees_with_cpu(gpu, recipe, &holding) });
+        let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &holding) });
         if !block_on(check::is_right(gpu, options, &holding.to_string(), compare))? {
             continue;
         }
@@ -38,39 +38,39 @@ pub fn first_right(
     Err(check::wrong_driver(gpu, "with every kernel for soups"))
 }
 
-fn agrees_with_cpu(gpu: &Arc<Gpu>, recipe: Recipe, holding: &Holding) -> Result<bool> {
+fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, holding: &Holding) -> Result<bool> {
     // That is a full workgroup and the start of another, in each of the most teams.
-    let count = 3 * u64::from(holding.trials + 1);
-    let recipe = Recipe { soup: Soup::half_full(0), count, ..recipe };
+    let count = 3 * u64::from(holding.comparisons + 1);
+    let spec = SoupSpec { soup: Soup::half_full(0), count, ..spec };
     let options = Options::new().threads(1);
-    let mut tested = GpuEnsemble::new(gpu.clone(), recipe, holding.clone(), &options)?;
-    let mut expected = Sheets::new(recipe, &options.settings())?;
-    let slots = tested.roster().slots.min(expected.roster().slots);
+    let mut tested = GpuEnsemble::new(gpu.clone(), spec, holding.clone(), &options)?;
+    let mut expected = CpuEnsemble::new(spec, &options.settings())?;
+    let slots = tested.batching().slots.min(expected.batching().slots);
     Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)
 }
 
-/// Has every kind of trial, with each outcome, and gives the outcomes and then all the tori.
+/// Has every kind of comparison, with each outcome, and gives the outcomes and then all the tori.
 fn script(ensemble: &mut dyn Ensemble, slots: u32) -> Result<(Vec<Outcome>, Vec<Cells>)> {
     let mut outcomes = Vec::new();
-    // The runner, the mark, the start if it is no soup, and whether they are paired. The second and
+    // The hare, the tortoise, the start if it is no soup, and whether they are paired. The second and
     // third meet.
     let rounds = [
         (0, 1, None, false),
-        (1, 0, Some(Start::Onward), false),
-        (2, 0, Some(Start::Mark), true),
-        (2, 1, Some(Start::Onward), true),
+        (1, 0, Some(Start::Hare), false),
+        (2, 0, Some(Start::Tortoise), true),
+        (2, 1, Some(Start::Hare), true),
     ];
-    for (runner, mark, start, is_paired) in rounds {
-        let trial = |slot: u32| Trial {
-            runner: slot * TORI + runner,
-            mark: slot * TORI + mark,
+    for (hare, tortoise, start, is_paired) in rounds {
+        let comparison = |slot: u32| Comparison {
+            hare: slot * TORI + hare,
+            tortoise: slot * TORI + tortoise,
             start: start.unwrap_or(Start::Seed(u64::from(slot) << 31 | 1)),
             is_paired,
             // The longer come first.
             generations: 9 - 5 * slot / slots,
         };
-        let trials: Vec<Trial> = (0..slots).map(trial).collect();
-        outcomes.extend(block_on(ensemble.start(&trials)?)?);
+        let comparisons: Vec<Comparison> = (0..slots).map(comparison).collect();
+        outcomes.extend(block_on(ensemble.start(&comparisons)?)?);
     }
     let tori: Vec<u32> = (0..slots * TORI).collect();
     Ok((outcomes, block_on(ensemble.read(&tori)?)?))

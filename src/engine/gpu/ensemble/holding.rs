@@ -28,7 +28,7 @@ pub(crate) struct Holding {
     /// In an invocation; an even number.
     rows: u32,
     /// In a workgroup.
-    pub(super) trials: u32,
+    pub(super) comparisons: u32,
 }
 
 fn row_words(size: Size, rule: Rule) -> u32 {
@@ -48,10 +48,10 @@ fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
 /// Names all that its shaders depend on.
 impl fmt::Display for Holding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { size, rule, circuit, rows, trials } = self;
+        let Self { size, rule, circuit, rows, comparisons } = self;
         write!(
             f,
-            "soups of {size} under {rule}, {:?} gates, {rows} rows, {trials} trials",
+            "soups of {size} under {rule}, {:?} gates, {rows} rows, {comparisons} comparisons",
             circuit.set
         )
     }
@@ -89,11 +89,12 @@ impl Holding {
         let rows = modest.min_by_key(|&rows| size.height().div_ceil(rows)).unwrap_or(fewest_rows);
         let layers = size.height().div_ceil(rows);
         let wanted_lanes = if capabilities.is_software() { 16 } else { 128 };
-        let trials = (wanted_lanes / layers).min(SHARED_WORDS / (2 * words * layers + 1)).max(1);
-        Some(Self { size, rule, circuit, rows, trials })
+        let comparisons =
+            (wanted_lanes / layers).min(SHARED_WORDS / (2 * words * layers + 1)).max(1);
+        Some(Self { size, rule, circuit, rows, comparisons })
     }
 
-    /// Whether a lane has registers for its rows of the runner, the mark and the next generation, and
+    /// Whether a lane has registers for its rows of the hare, the tortoise and the next generation, and
     /// for the two rows that it is handed. Otherwise they spill to memory, which is far slower.
     pub fn fits_registers(&self, capabilities: &Capabilities) -> bool {
         let registers = (3 * self.rows + 2) * row_words(self.size, self.rule) + TEMPORARIES;
@@ -132,7 +133,7 @@ impl Holding {
             .with("PAIRS", self.rows / 2)
             .with("LAST_ROWS", height - (layers - 1) * self.rows)
             .with("LAYERS", layers)
-            .with("TRIALS", self.trials)
+            .with("TRIALS", self.comparisons)
             .with("SIGNALS", self.circuit.signals() as u32)
             .switching("TAKES_TURNS", edge_words >= SHARED_WORDS)
             .switching("MULTIPLIES", false)

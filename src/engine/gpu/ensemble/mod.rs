@@ -1,6 +1,6 @@
 //! The ensemble on a GPU, for tori that a workgroup can hold: see `shaders/trial.wgsl`.
 //!
-//! The tori stay on the device. A round sends it a list, and gets two words back for each trial.
+//! The tori stay on the device. A round sends it a list, and gets two words back for each comparison.
 
 mod check;
 mod holding;
@@ -17,7 +17,7 @@ use crate::{
     Cells, Result,
     engine::{
         Description, EngineKind, Options, Pending,
-        ensemble::{Ensemble, Outcome, Recipe, Roster, Start, TORI, Trial},
+        ensemble::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI},
         profile::{Phase, Profile},
     },
     error::bail,
@@ -26,17 +26,17 @@ use crate::{
 /// An entry of the list in `shaders/ensemble.wgsl`.
 type Entry = [u32; 4];
 
-/// A team's trials and seeds must fit one transfer.
+/// A team's comparisons and seeds must fit one transfer.
 const MOST_SLOTS: u64 = TRANSFER_BYTES / (2 * size_of::<Entry>() as u64);
 
 pub(crate) struct GpuEnsemble {
     gpu: Arc<Gpu>,
-    recipe: Recipe,
+    spec: SoupSpec,
     holding: Holding,
-    roster: Roster,
+    batching: Batching,
     dispatch_width: u32,
     sow: Pipeline,
-    trial: Pipeline,
+    comparison: Pipeline,
     bind_groups: BindGroups,
     list: wgpu::Buffer,
     tori: wgpu::Buffer,
@@ -45,7 +45,7 @@ pub(crate) struct GpuEnsemble {
 }
 
 /// A round must fill a large card, and yet be short on a GPU that also draws the desktop.
-fn roster(recipe: Recipe, holding: &Holding, capabilities: &Capabilities) -> Roster {
+fn batching(spec: SoupSpec, holding: &Holding, capabilities: &Capabilities) -> Batching {
     let (teams, team_words) = match (capabilities.is_software(), capabilities.is_card) {
         (true, _) => (2, 1 << 16),
         (_, true) => (3, 1 << 21),
@@ -53,10 +53,10 @@ fn roster(recipe: Recipe, holding: &Holding, capabilities: &Capabilities) -> Ros
     };
     let slots = (team_words / u64::from(holding.torus_words())).min(MOST_SLOTS);
     let slowdown = (holding.gates() / 16.0).clamp(1.0, 8.0) as u32;
-    Roster {
+    Batching {
         teams,
-        slots: slots.min(recipe.count.div_ceil(teams.into())).max(1) as u32,
-        generations: recipe.short_while().min(256 / slowdown),
+        slots: slots.min(spec.count.div_ceil(teams.into())).max(1) as u32,
+        generations: spec.comparison_length().min(256 / slowdown),
     }
 }
 
@@ -65,35 +65,36 @@ impl GpuEnsemble {
     /// the kind `Adapter` means that there is none.
     pub fn checked(
         gpu: &Arc<Gpu>,
-        recipe: Recipe,
+        spec: SoupSpec,
         holdings: impl Iterator<Item = Holding>,
         options: &Options,
     ) -> Result<Self> {
-        let holding = check::first_right(gpu, recipe, holdings, options)?;
-        Self::new(gpu.clone(), recipe, holding, options)
+        let holding = check::first_right(gpu, spec, holdings, options)?;
+        Self::new(gpu.clone(), spec, holding, options)
     }
 
-    fn new(gpu: Arc<Gpu>, recipe: Recipe, holding: Holding, options: &Options) -> Result<Self> {
+    fn new(gpu: Arc<Gpu>, spec: SoupSpec, holding: Holding, options: &Options) -> Result<Self> {
         let capabilities = options.capabilities(&gpu);
-        let roster = roster(recipe, &holding, &gpu.capabilities);
+        let batching = batching(spec, &holding, &gpu.capabilities);
         let words =
-            u64::from(roster.teams * roster.slots * TORI) * u64::from(holding.torus_words());
+            u64::from(batching.teams * batching.slots * TORI) * u64::from(holding.torus_words());
         let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
         let Some([list, tori, answers]) =
             gpu.try_allocating(|| sizes.map(|(label, bytes)| gpu.storage(label, bytes)))
         else {
             bail!(Memory, "{} has no memory left for the soups", gpu.name());
         };
-        let [sow, trial] = [Name::Sow, Name::Trial].map(|name| gpu.pipeline(&holding.shader(name)));
+        let [sow, comparison] =
+            [Name::Sow, Name::Trial].map(|name| gpu.pipeline(&holding.shader(name)));
         gpu.check()?;
         Ok(Self {
             gpu,
-            recipe,
+            spec,
             holding,
-            roster,
+            batching,
             dispatch_width: capabilities.dispatch_width,
             sow,
-            trial,
+            comparison,
             bind_groups: BindGroups::default(),
             list,
             tori,
@@ -103,26 +104,27 @@ impl GpuEnsemble {
 
     /// The parameters for `count` entries of the list, from the `first`.
     fn job(&self, first: usize, count: usize) -> Round {
-        let [_, _, low, high] = self.recipe.soup.parameters();
+        let [_, _, low, high] = self.spec.soup.parameters();
         Round {
             threshold: [low, high],
             first: first as u32,
             count: count as u32,
             tori_stepped: 1,
-            colours: self.recipe.rule.colours().into(),
+            colours: self.spec.rule.colours().into(),
         }
     }
 }
 
-fn entries(trials: &[Trial]) -> Vec<Entry> {
-    let entry = |trial: &Trial| {
-        let source = if trial.start == Start::Onward { trial.runner } else { trial.mark };
-        [source, trial.runner, trial.mark, trial.generations]
+fn entries(comparisons: &[Comparison]) -> Vec<Entry> {
+    let entry = |comparison: &Comparison| {
+        let source =
+            if comparison.start == Start::Hare { comparison.hare } else { comparison.tortoise };
+        [source, comparison.hare, comparison.tortoise, comparison.generations]
     };
-    let mut entries: Vec<Entry> = trials.iter().map(entry).collect();
-    for trial in trials {
-        if let Start::Seed(seed) = trial.start {
-            entries.push([seed as u32, (seed >> 32) as u32, trial.mark, 0]);
+    let mut entries: Vec<Entry> = comparisons.iter().map(entry).collect();
+    for comparison in comparisons {
+        if let Start::Seed(seed) = comparison.start {
+            entries.push([seed as u32, (seed >> 32) as u32, comparison.tortoise, 0]);
         }
     }
     entries
@@ -134,19 +136,19 @@ impl Ensemble for GpuEnsemble {
         Description { adapter: Some(self.gpu.name()), ..description }
     }
 
-    fn roster(&self) -> Roster {
-        self.roster
+    fn batching(&self) -> Batching {
+        self.batching
     }
 
-    fn start(&mut self, trials: &[Trial]) -> Result<Pending<Vec<Outcome>>> {
-        let entries = entries(trials);
-        let unpaired = trials.partition_point(|trial| !trial.is_paired);
-        let sowing = self.job(trials.len(), entries.len() - trials.len());
+    fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>> {
+        let entries = entries(comparisons);
+        let unpaired = comparisons.partition_point(|comparison| !comparison.is_paired);
+        let sowing = self.job(comparisons.len(), entries.len() - comparisons.len());
         let stepping = [
             self.job(0, unpaired),
-            Round { tori_stepped: 2, ..self.job(unpaired, trials.len() - unpaired) },
+            Round { tori_stepped: 2, ..self.job(unpaired, comparisons.len() - unpaired) },
         ];
-        let answer_bytes = 8 * trials.len() as u64;
+        let answer_bytes = 8 * comparisons.len() as u64;
         let buffers = [&self.list, &self.tori, &self.answers];
 
         let mut batch = Batch::new(&self.gpu, &mut self.bind_groups)
@@ -154,8 +156,7 @@ impl Ensemble for GpuEnsemble {
         batch.upload(&self.list, entries.as_flattened());
         batch.clear(Phase::Count, &self.answers, answer_bytes);
         if sowing.count > 0 {
-            let words =
-                sowing.count * self.holding.torus_words() / self.recipe.rule.planes() as u32;
+            let words = sowing.count * self.holding.torus_words() / self.spec.rule.planes() as u32;
             batch.dispatch(
                 Phase::Upload,
                 &self.sow,
@@ -165,8 +166,8 @@ impl Ensemble for GpuEnsemble {
             );
         }
         for job in stepping.iter().filter(|job| job.count > 0) {
-            let workgroups = Workgroups::Direct(job.count.div_ceil(self.holding.trials));
-            batch.dispatch(Phase::Step, &self.trial, job, &buffers, workgroups);
+            let workgroups = Workgroups::Direct(job.count.div_ceil(self.holding.comparisons));
+            batch.dispatch(Phase::Step, &self.comparison, job, &buffers, workgroups);
         }
         let words = batch.download(&self.answers, answer_bytes);
         let outcome = |&[generations, population]: &[u32; 2]| match generations {
@@ -190,7 +191,7 @@ impl Ensemble for GpuEnsemble {
             batch.dispatch(Phase::Readback, &pipeline, &job, &buffers, Workgroups::covering(words));
             downloads.push(batch.download(&self.answers, 4 * u64::from(words)));
         }
-        let Recipe { size, rule, .. } = self.recipe;
+        let SoupSpec { size, rule, .. } = self.spec;
         Ok(Box::pin(async move {
             let mut all_cells = Vec::new();
             for download in downloads {

@@ -176,7 +176,7 @@ fn a_wrong_ensemble_is_replaced() {
     assert!(options.warnings.given()[0].contains("another takes over"));
 
     // All are wrong, and only in paired trials.
-    let options = with_fault((&[Name::Trial], "_ = store(trial.z, layer, mark);", ""));
+    let options = with_fault((&[Name::Trial], "_ = store(trial.z, layer, tortoise);", ""));
     let options = options.engine(EngineKind::Gpu);
     assert_eq!(fates(&options).unwrap_err().kind(), ErrorKind::Adapter);
     let preferring = Options { prefers_gpu: true, ..options };
@@ -190,8 +190,8 @@ fn auto_takes_the_cpu_for_soups_that_do_not_fit_a_gpus_registers() {
         let mut options = Options { engine: EngineKind::Auto, ..on_gpu().threads(1) };
         options.forced.capabilities = Some(Capabilities::least(processor));
         let (size, soup) = (Size::of(side, side), Soup::half_full(1));
-        let recipe = ensemble::Recipe { size, rule: Rule::LIFE, soup, count: 1 << 20 };
-        ensemble::build(recipe, &options).unwrap().describe().kind
+        let spec = ensemble::SoupSpec { size, rule: Rule::LIFE, soup, count: 1 << 20 };
+        ensemble::build(spec, &options).unwrap().describe().kind
     };
     assert_eq!(engine(Processor::OtherGpu, 512), EngineKind::Cpu);
     assert_eq!(engine(Processor::OtherGpu, 64), EngineKind::Gpu);

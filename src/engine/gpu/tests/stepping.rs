@@ -8,7 +8,7 @@ use super::super::{Cache, Capabilities, GpuEngine, Kernel, Processor, Workload, 
 use crate::{
     Cells, Options, Pattern, Rule, Size, Soup, Universe,
     engine::{
-        Engine, Pace, Request, Watch,
+        Engine, Pace, Request, TallySchedule,
         profile::Profile,
         run,
         tests::{gpu, on_cpu, on_gpu},
@@ -33,8 +33,9 @@ fn pattern(name: &str) -> Cells {
 
 /// Runs one pass, and gives its counts.
 fn pass(engine: &mut GpuEngine, counts: bool) -> Vec<u64> {
-    let watch = counts.then_some(Watch { every: 1.try_into().unwrap(), run: 1 });
-    let slice = engine.advance(Request { generation: 0, most: 8, work: u64::MAX, watch }).unwrap();
+    let schedule = counts.then_some(TallySchedule { every: 1.try_into().unwrap(), window: 1 });
+    let slice =
+        engine.advance(Request { generation: 0, most: 8, work: u64::MAX, schedule }).unwrap();
     block_on(slice.finished).unwrap().iter().map(|tally| tally.cells[0]).collect()
 }
 

@@ -20,7 +20,7 @@ use super::{
     tile,
 };
 use crate::{
-    Grain, Patch, Settings,
+    Patch, Resolution, Settings,
     profile::{Phase, Profile},
 };
 use teralife_core::{
@@ -218,11 +218,11 @@ impl Sparse {
         totals
     }
 
-    pub fn density(&self, area: Area, grain: Grain) -> Result<Patch> {
-        let mut patch = Patch::over(area, grain)?;
+    pub fn density(&self, area: Area, resolution: Resolution) -> Result<Patch> {
+        let mut patch = Patch::over(area, resolution)?;
         for (place, tile) in self.tiles_of(area) {
             let (rows, cells) = self.rows_of(place, tile, area)?;
-            patch.add(grain, (rows.x, rows.y), &cells);
+            patch.add(resolution, (rows.x, rows.y), &cells);
         }
         Ok(patch)
     }

@@ -15,7 +15,7 @@ use super::{FEW_SPARES, Place, Sparse, Tile, is_empty};
 use crate::{
     Flag, MOST_COUNTERS, Request, Slice, Tally,
     cpu::{
-        GHOSTS, PLANE_TILE_ROWS, TILE_WIDTH,
+        GHOST_CELLS, PASS_GENERATIONS, PLANE_TILE_ROWS, TILE_WIDTH,
         grid::Lines,
         kernel::{Around, Job, SCRATCH, Source},
         ledger::{Accounts, Counts},
@@ -115,10 +115,11 @@ impl Sparse {
     pub fn load(&self) -> (u64, u64) {
         if self.last_pass.is_none() || self.dense {
             let tiles = self.tiles.len() as u64;
-            return (tiles * u64::from(PLANE_TILE_ROWS + GHOSTS), tiles);
+            return (tiles * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), tiles);
         }
-        let rows = |change: &Change| (change.rows.len() as u32 + 2 * GHOSTS).min(PLANE_TILE_ROWS);
-        let rows = self.changes.iter().map(|change| u64::from(rows(change) + GHOSTS));
+        let rows =
+            |change: &Change| (change.rows.len() as u32 + 2 * GHOST_CELLS).min(PLANE_TILE_ROWS);
+        let rows = self.changes.iter().map(|change| u64::from(rows(change) + GHOST_CELLS));
         (rows.sum(), self.changes.len() as u64)
     }
 
@@ -129,7 +130,7 @@ impl Sparse {
         let mut tallies = Vec::new();
         let profile = self.profile.clone();
         while done < request.most && work < request.work.max(1) {
-            let generations = (request.most - done).min(GHOSTS.into());
+            let generations = (request.most - done).min(PASS_GENERATIONS.into());
             let start = request.generation + done;
             let counting = request.counts(done, generations).then_some((start, &mut tallies));
             match profile.time(Phase::Step, || self.pass(generations as u32, counting)) {
@@ -214,7 +215,7 @@ impl Sparse {
             let whole = change.place.area();
             let Some(used) = self.read(whole)?.bounds() else { continue };
             let cells = Area { x: whole.x + used.x, y: whole.y + used.y, ..used };
-            let reach = Size::PLANE.rect_of(cells).widened(GHOSTS);
+            let reach = Size::PLANE.rect_of(cells).widened(GHOST_CELLS);
             if inside.intersection(reach) != Some(reach) {
                 let most = grouped(Size::MAX_SIDE / 2);
                 bail!(

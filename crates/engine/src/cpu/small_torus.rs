@@ -1,6 +1,6 @@
 //! A small torus in one piece, stepped one generation at a time, under any rule.
 //!
-//! The engine's tiles are 480 cells wide and pay off over many generations. A sheet suits work that
+//! The engine's tiles are 480 cells wide and pay off over many generations. A small torus suits work that
 //! looks at every generation of a small torus. It is cut into columns of 64 cells, a word to a row,
 //! so that every loop runs down plain arrays and the compiler makes it SIMD.
 
@@ -10,7 +10,7 @@ use super::strands::{ROWS, Strands};
 use teralife_core::{Cells, Result, Rule, Size, memory};
 
 #[derive(PartialEq, Eq)]
-pub struct Sheet {
+pub struct SmallTorus {
     size: Size,
     planes: usize,
     /// For each column and plane: its last row, all its rows, and its first row. The first cell of
@@ -18,7 +18,7 @@ pub struct Sheet {
     words: Vec<u64>,
 }
 
-impl Sheet {
+impl SmallTorus {
     pub fn words_for(size: Size, planes: usize) -> u64 {
         u64::from(size.width().div_ceil(64)) * planes as u64 * (u64::from(size.height()) + 2)
     }
@@ -28,14 +28,14 @@ impl Sheet {
     }
 
     pub fn of(cells: &Cells) -> Result<Self> {
-        let mut sheet = Self::empty(Size::new(cells.width(), cells.height())?, cells.planes())?;
-        sheet.fill(|index, y| {
+        let mut torus = Self::empty(Size::new(cells.width(), cells.height())?, cells.planes())?;
+        torus.fill(|index, y| {
             std::array::from_fn::<_, 8, _>(|plane| match plane < cells.planes() {
                 true => cells.line(y, plane)[index as usize],
                 false => 0,
             })
         });
-        Ok(sheet)
+        Ok(torus)
     }
 
     fn columns(&self) -> usize {
@@ -91,12 +91,12 @@ impl Sheet {
         Ok(cells)
     }
 
-    /// Takes the cells of a sheet of the same size.
+    /// Takes the cells of a small torus of the same size.
     pub fn copy(&mut self, other: &Self) {
         self.words.copy_from_slice(&other.words);
     }
 
-    /// Adds the cells of a sheet of the same size. Both have two states.
+    /// Adds the cells of a small torus of the same size. Both have two states.
     pub fn include(&mut self, other: &Self) {
         for (word, more) in self.words.iter_mut().zip(&other.words) {
             *word |= more;
@@ -161,18 +161,18 @@ fn life(cells: Beside<'_>, next: &mut [u64], real: u64, sums: &mut [u64]) {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
-fn generation(stepper: &mut SheetStepper<'_>, sheet: &Sheet) {
-    let SheetStepper { logic, next, signals } = stepper;
-    let (columns, height) = (sheet.columns(), sheet.size.height() as usize);
+fn generation(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
+    let SmallTorusStepper { logic, next, signals } = stepper;
+    let (columns, height) = (torus.columns(), torus.size.height() as usize);
     for column in 0..columns {
         let west = if column == 0 { columns - 1 } else { column - 1 };
         let east = if column + 1 == columns { 0 } else { column + 1 };
-        let real = u64::MAX >> (64 - sheet.bits(column));
+        let real = u64::MAX >> (64 - torus.bits(column));
         for top in (0..height).step_by(ROWS) {
             let count = ROWS.min(height - top);
             let beside = |plane: usize| {
-                let rows = |column| &sheet.words[sheet.place(column, plane)][top..][..count + 2];
-                let (west_end, own_end) = (sheet.bits(west) - 1, sheet.bits(column) - 1);
+                let rows = |column| &torus.words[torus.place(column, plane)][top..][..count + 2];
+                let (west_end, own_end) = (torus.bits(west) - 1, torus.bits(column) - 1);
                 Beside {
                     west: rows(west),
                     centre: rows(column),
@@ -181,13 +181,13 @@ fn generation(stepper: &mut SheetStepper<'_>, sheet: &Sheet) {
                     own_end,
                 }
             };
-            let place = |plane: usize| sheet.place(column, plane).start + 1 + top;
+            let place = |plane: usize| torus.place(column, plane).start + 1 + top;
             let Some(strands) = &logic.strands else {
                 life(beside(0), &mut next.words[place(0)..][..count], real, signals);
                 continue;
             };
             strands.run(beside, count, signals);
-            for plane in 0..sheet.planes {
+            for plane in 0..torus.planes {
                 let words = &mut next.words[place(plane)..][..count];
                 for (word, new) in words.iter_mut().zip(strands.result(plane, signals)) {
                     *word = new & real;
@@ -198,27 +198,27 @@ fn generation(stepper: &mut SheetStepper<'_>, sheet: &Sheet) {
     next.copy_wrapped_rows();
 }
 
-type Generation = fn(&mut SheetStepper<'_>, &Sheet);
+type Generation = fn(&mut SmallTorusStepper<'_>, &SmallTorus);
 
 /// [`generation`] in each wide instruction set that this processor has, from the fastest.
 #[cfg(target_arch = "x86_64")]
 fn wide_generations() -> Vec<Generation> {
     #[target_feature(enable = "avx512f")]
-    fn with_avx512(stepper: &mut SheetStepper<'_>, sheet: &Sheet) {
-        generation(stepper, sheet);
+    fn with_avx512(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
+        generation(stepper, torus);
     }
     #[target_feature(enable = "avx2")]
-    fn with_avx2(stepper: &mut SheetStepper<'_>, sheet: &Sheet) {
-        generation(stepper, sheet);
+    fn with_avx2(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
+        generation(stepper, torus);
     }
     let mut all: Vec<Generation> = Vec::new();
     if is_x86_feature_detected!("avx512f") {
         // SAFETY: the processor has AVX-512F.
-        all.push(|stepper, sheet| unsafe { with_avx512(stepper, sheet) });
+        all.push(|stepper, torus| unsafe { with_avx512(stepper, torus) });
     }
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has AVX2.
-        all.push(|stepper, sheet| unsafe { with_avx2(stepper, sheet) });
+        all.push(|stepper, torus| unsafe { with_avx2(stepper, torus) });
     }
     all
 }
@@ -228,15 +228,15 @@ fn wide_generations() -> Vec<Generation> {
     Vec::new()
 }
 
-/// A rule, made ready for sheets of any size.
-pub struct SheetLogic {
+/// A rule, made ready for small tori of any size.
+pub struct SmallTorusKernel {
     planes: usize,
     /// Life has code of its own instead.
     strands: Option<Strands>,
     generation: Generation,
 }
 
-impl SheetLogic {
+impl SmallTorusKernel {
     /// It passes over the `rank` fastest instruction sets.
     pub fn new(rule: Rule, rank: usize) -> Self {
         Self {
@@ -246,26 +246,26 @@ impl SheetLogic {
         }
     }
 
-    pub fn stepper(&self, size: Size) -> Result<SheetStepper<'_>> {
+    pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {
         let words = self.strands.as_ref().map_or(2 * (ROWS + 2), Strands::words);
-        Ok(SheetStepper {
+        Ok(SmallTorusStepper {
             logic: self,
-            next: Sheet::empty(size, self.planes)?,
+            next: SmallTorus::empty(size, self.planes)?,
             signals: vec![0; words],
         })
     }
 }
 
-/// The room that one thread needs to step sheets of one size.
-pub struct SheetStepper<'a> {
-    logic: &'a SheetLogic,
-    next: Sheet,
+/// The room that one thread needs to step small tori of one size.
+pub struct SmallTorusStepper<'a> {
+    logic: &'a SmallTorusKernel,
+    next: SmallTorus,
     signals: Vec<u64>,
 }
 
-impl SheetStepper<'_> {
-    pub fn step(&mut self, sheet: &mut Sheet) {
-        (self.logic.generation)(self, sheet);
-        std::mem::swap(&mut sheet.words, &mut self.next.words);
+impl SmallTorusStepper<'_> {
+    pub fn step(&mut self, torus: &mut SmallTorus) {
+        (self.logic.generation)(self, torus);
+        std::mem::swap(&mut torus.words, &mut self.next.words);
     }
 }

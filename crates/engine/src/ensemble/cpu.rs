@@ -1,0 +1,100 @@
+//! The ensemble on the CPU: each thread takes whole comparisons, on small tori.
+
+use super::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI};
+use crate::{
+    Description, EngineKind, Pending, Settings,
+    cpu::{SmallTorus, SmallTorusKernel, Threads, instruction_set},
+    ready,
+};
+use teralife_core::{Cells, Result, memory};
+
+pub struct CpuEnsemble {
+    spec: SoupSpec,
+    batching: Batching,
+    logic: SmallTorusKernel,
+    tori: Vec<SmallTorus>,
+    threads: Threads,
+}
+
+impl CpuEnsemble {
+    pub fn new(spec: SoupSpec, settings: &Settings) -> Result<Self> {
+        /// The words of one torus from each of a thread's slots, and those stepped in a comparison.
+        const THREAD_WORDS: u64 = 1 << 15;
+        const COMPARISON_WORDS: u64 = 1 << 24;
+        let SoupSpec { size, rule, count, .. } = spec;
+        let words = SmallTorus::words_for(size, rule.planes());
+        // A thread needs one more torus, to step into.
+        let slot_bytes = 8 * words * u64::from(TORI + 1);
+        memory::check_host(size, slot_bytes)?;
+        let threads = Threads::new(settings.threads, count.max(1))?;
+        let per_thread = (THREAD_WORDS / words).clamp(4, 256);
+        let mut slots = (threads.count() as u64 * per_thread).min(count).max(1);
+        if let Some(budget) = memory::shortfall(2 * slots * slot_bytes) {
+            slots = (budget / 2 / slot_bytes).max(1);
+        }
+        let tori = (0..slots * u64::from(TORI)).map(|_| SmallTorus::empty(size, rule.planes()));
+        let generations =
+            (COMPARISON_WORDS / words).clamp(1, spec.comparison_length().into()) as u32;
+        Ok(Self {
+            spec,
+            batching: Batching { teams: 1, slots: slots as u32, generations },
+            logic: SmallTorusKernel::new(rule, settings.cpu.kernel_rank),
+            tori: tori.collect::<Result<_>>()?,
+            threads,
+        })
+    }
+}
+
+fn run(
+    comparison: Comparison,
+    hare: &mut SmallTorus,
+    tortoise: &mut SmallTorus,
+    spec: SoupSpec,
+    logic: &SmallTorusKernel,
+) -> Result<Outcome> {
+    if let Start::Seed(seed) = comparison.start {
+        let soup = spec.soup.with_seed(seed);
+        tortoise.fill(|index, y| soup.planes(index, y, spec.rule.colours()));
+    }
+    if comparison.start != Start::Hare {
+        hare.copy(tortoise);
+    }
+    let mut stepper = logic.stepper(spec.size)?;
+    for generations in 1..=comparison.generations {
+        stepper.step(hare);
+        if comparison.is_paired {
+            stepper.step(tortoise);
+        }
+        if hare == tortoise {
+            return Ok(Outcome::Met { generations, population: hare.to_cells()?.population() });
+        }
+    }
+    Ok(Outcome::Apart)
+}
+
+impl Ensemble for CpuEnsemble {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Cpu, format!("cpu ({})", instruction_set()))
+    }
+
+    fn batching(&self) -> Batching {
+        self.batching
+    }
+
+    fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>> {
+        let mut tori: Vec<Option<&mut SmallTorus>> = self.tori.iter_mut().map(Some).collect();
+        let mut lend = |torus: u32| tori[torus as usize].take();
+        let jobs = comparisons.iter().filter_map(|&comparison| {
+            Some((comparison, lend(comparison.hare)?, lend(comparison.tortoise)?))
+        });
+        let (spec, logic) = (self.spec, &self.logic);
+        let outcomes = self.threads.map_long(jobs.collect(), |(comparison, hare, tortoise)| {
+            run(comparison, hare, tortoise, spec, logic)
+        });
+        Ok(ready(outcomes.into_iter().collect()))
+    }
+
+    fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>> {
+        Ok(ready(tori.iter().map(|&torus| self.tori[torus as usize].to_cells()).collect()))
+    }
+}
