@@ -70,7 +70,7 @@ impl World {
             }
             (Some(Surface::Plane), start) => Self::new(start, Some(Size::PLANE), rule),
             (Some(Surface::Torus), Start::Pattern(pattern)) if size.is_none() => {
-                let size = Some(pattern.roomy_torus());
+                let size = Some(pattern.default_torus());
                 Self::new(Start::Pattern(pattern), size, rule)
             }
             (_, start) => Self::new(start, size, rule),

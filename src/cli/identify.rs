@@ -61,7 +61,7 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     let overriding = text.map(|text| text.rule);
     let pattern = open(&arguments.file, overriding)?;
     let rule = overriding.or(pattern.rule()).unwrap_or_default();
-    for warning in pattern.piece_warnings(rule) {
+    for warning in pattern.conversion_warnings(rule) {
         note!("note: {warning}");
     }
     let cells = pattern.to_cells(rule)?;

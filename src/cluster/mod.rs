@@ -114,7 +114,7 @@ pub(crate) fn run(
     }
     let world = mpi.world();
     let (rank, ranks) = (world.rank() as u32, world.size() as u32);
-    memory::HOLDERS.store(ranks.into(), Ordering::Relaxed);
+    memory::PROCESS_COUNT.store(ranks.into(), Ordering::Relaxed);
     let (commands, command_receiver) = channel();
     let (job_sender, jobs) = channel();
     let is_over = Arc::new(AtomicBool::new(false));

@@ -15,7 +15,7 @@ use crate::{
         cpu::Threads,
         ensemble::{self, Comparison, Ensemble, Outcome, TORI},
     },
-    lab::census::Surveyor,
+    lab::census::CensusTaker,
 };
 
 /// A soup in a slot.
@@ -46,7 +46,7 @@ pub struct Fates {
     longest_queue: usize,
     handed_out: u64,
     count: u64,
-    surveying: Option<(Surveyor, Threads)>,
+    surveying: Option<(CensusTaker, Threads)>,
 }
 
 impl Fates {
@@ -59,7 +59,7 @@ impl Fates {
         let mut surveying = None;
         if soups.takes_census {
             surveying = Some((
-                Surveyor::new(spec.rule)?,
+                CensusTaker::new(spec.rule)?,
                 Threads::new(options.threads, spec.count.max(1))?,
             ));
         }
@@ -174,11 +174,12 @@ impl Fates {
     }
 
     fn survey(&mut self, tori: &[u32]) -> Result<Vec<Census>> {
-        let Some((surveyor, threads)) = self.surveying.as_ref().filter(|_| !tori.is_empty()) else {
+        let Some((census_taker, threads)) = self.surveying.as_ref().filter(|_| !tori.is_empty())
+        else {
             return Ok(Vec::new());
         };
         let all_cells = block_on(self.ensemble.read(tori)?)?;
-        threads.map_long(all_cells, |cells| surveyor.survey_torus(&cells)).into_iter().collect()
+        threads.map_long(all_cells, |cells| census_taker.count_torus(&cells)).into_iter().collect()
     }
 }
 

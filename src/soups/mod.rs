@@ -7,7 +7,7 @@ pub use fates::Fates;
 
 use crate::{
     Census, Options, Result, Rule, Size, Soup, engine::ensemble::SoupSpec, error::bail,
-    lab::census::Surveyor,
+    lab::census::CensusTaker,
 };
 
 /// The cycle that a soup ends in.
@@ -89,7 +89,7 @@ impl Soups {
         } else if self.limit == 0 {
             bail!(Argument, "no soup can repeat within 0 generations");
         }
-        if self.takes_census { Surveyor::check(rule) } else { Ok(()) }
+        if self.takes_census { CensusTaker::check(rule) } else { Ok(()) }
     }
 
     /// Starts them. The work is done as their fates are asked for, in constant memory.

@@ -1,10 +1,10 @@
-//! Streams a torus through the census, a few tracts at a time.
+//! Streams a torus through the census, a few regions at a time.
 
 use super::Universe;
 use crate::{
     Census, Result,
     engine::cpu::Threads,
-    lab::census::{Findings, Surveyor, Tract},
+    lab::census::{CensusRegion, CensusTaker, PartialCensus},
     progress::Progress,
 };
 
@@ -30,44 +30,47 @@ impl Universe {
     }
 
     pub(crate) async fn take_census(&mut self, progress: &Progress) -> Result<Census> {
-        self.census_by_tracts(Tract::SIDE, progress).await
+        self.census_by_regions(CensusRegion::SIDE, progress).await
     }
 
-    pub(crate) async fn census_by_tracts(
+    pub(crate) async fn census_by_regions(
         &mut self,
         side: u32,
         progress: &Progress,
     ) -> Result<Census> {
-        let surveyor = Surveyor::new(self.rule())?;
+        let census_taker = CensusTaker::new(self.rule())?;
         let size = self.size();
-        let threads = Threads::new(self.threads, Tract::all(size, side).take(1024).count() as u64)?;
+        let threads =
+            Threads::new(self.threads, CensusRegion::all(size, side).take(1024).count() as u64)?;
         let at_once = if threads.is_single() { 1 } else { 4 * threads.count() };
-        let (mut tracts, total): (Box<dyn Iterator<Item = Tract> + Send>, u64) = if size.is_plane()
-        {
-            let tracts = Tract::near(&self.occupancy(size.rect()).await?.areas, side);
-            let total = tracts.iter().map(Tract::cells).sum();
-            (Box::new(tracts.into_iter()), total)
-        } else {
-            (Box::new(Tract::all(size, side)), size.cells())
-        };
-        let mut findings = Findings::default();
+        let (mut regions, total): (Box<dyn Iterator<Item = CensusRegion> + Send>, u64) =
+            if size.is_plane() {
+                let regions = CensusRegion::near(&self.occupancy(size.rect()).await?.areas, side);
+                let total = regions.iter().map(CensusRegion::cells).sum();
+                (Box::new(regions.into_iter()), total)
+            } else {
+                (Box::new(CensusRegion::all(size, side)), size.cells())
+            };
+        let mut partial = PartialCensus::default();
         let mut done = 0;
         while done < total {
             progress.tick(done, total).await?;
-            let reads: Vec<_> = tracts
+            let reads: Vec<_> = regions
                 .by_ref()
                 .take(at_once)
-                .map(|tract| (tract, self.read(tract.surroundings)))
+                .map(|region| (region, self.read(region.surroundings)))
                 .collect();
             let mut batch = Vec::new();
-            for (tract, cells) in reads {
-                batch.push((tract, cells.await?));
-                done += tract.cells();
+            for (region, cells) in reads {
+                batch.push((region, cells.await?));
+                done += region.cells();
             }
-            for found in threads.map(batch, |(tract, cells)| surveyor.survey(tract, &cells)) {
-                findings.merge(&found?);
+            for found in
+                threads.map(batch, |(region, cells)| census_taker.count_region(region, &cells))
+            {
+                partial.merge(&found?);
             }
         }
-        Ok(findings.finish())
+        Ok(partial.finish())
     }
 }

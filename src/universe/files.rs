@@ -100,7 +100,7 @@ impl Universe {
         if format == Format::Snapshot
             && let Some(pieces) = self.engine.snapshot_pieces()
         {
-            return format::snapshot::shares::join(&contents, pieces, out);
+            return format::snapshot::bands::join(&contents, pieces, out);
         }
         let frame = match (format, frame) {
             (Format::Png, Some(frame)) => frame,

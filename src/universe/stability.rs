@@ -7,7 +7,7 @@ use crate::{
     Result,
     error::bail,
     format::{Occupancy, Strip},
-    lab::stability::{Effort, Objects, Outcome, Stability},
+    lab::stability::{Objects, Outcome, Stability, WorkBudget},
     memory,
     progress::Progress,
     units,
@@ -54,7 +54,7 @@ impl Universe {
             );
         }
 
-        let effort = Effort { left: effort + EFFORT_FOR_A_CELL * cells, is_interrupted };
+        let effort = WorkBudget { left: effort + EFFORT_FOR_A_CELL * cells, is_interrupted };
         let mut objects = Objects::new(size, rule, background as u8, effort);
         let occupancy = match background {
             0 => self.occupancy(size.rect()).await?,

@@ -231,7 +231,7 @@ pub trait Engine: Any + MaybeSend {
         false
     }
 
-    /// If they are, [the pieces](crate::format::snapshot::shares) that the ranks make of their rows.
+    /// If they are, [the pieces](crate::format::snapshot::bands) that the ranks make of their rows.
     fn snapshot_pieces(&mut self) -> Option<Box<dyn std::io::BufRead + '_>> {
         None
     }

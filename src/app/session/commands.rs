@@ -208,7 +208,7 @@ impl Session {
 
     async fn paste(&mut self, source: Source) -> Result<()> {
         let rule = self.universe.rule();
-        match Pattern::read_piece(source.clone(), rule, &self.progress).await {
+        match Pattern::read_for_paste(source.clone(), rule, &self.progress).await {
             Ok(piece) => self.offer(piece, true).await,
             Err(error) if error.kind() == ErrorKind::Rule => {
                 let Ok(piece) = Pattern::read(source, Some(rule), &self.progress).await else {
@@ -226,7 +226,7 @@ impl Session {
     /// Makes a pattern the ghost, first asking about its size, and about its rule if `asks`.
     async fn offer(&mut self, pattern: Pattern, asks: bool) -> Result<()> {
         let (size, rule) = (self.universe.size(), self.universe.rule());
-        let Some(bounds) = pattern.piece_bounds() else {
+        let Some(bounds) = pattern.paste_bounds() else {
             bail!(Format, "that pattern has no cells")
         };
         let preview = Command::Preview(Box::new(pattern.clone()));
@@ -276,8 +276,8 @@ impl Session {
                 answers,
             );
         } else {
-            let cells = pattern.piece_cells(rule, &self.progress).await?;
-            self.events.push(Event::Warn(pattern.piece_warnings(rule)));
+            let cells = pattern.cells_to_paste(rule, &self.progress).await?;
+            self.events.push(Event::Warn(pattern.conversion_warnings(rule)));
             self.events.push(Event::Preview(cells));
         }
         Ok(())

@@ -29,7 +29,7 @@ use crate::{
     Error, Options, Pattern, Rect, Result, Size, Universe,
     engine::{Forecast, profile::Profile},
     error::bail,
-    lab::{census::Surveyor, stability::Stability},
+    lab::{census::CensusTaker, stability::Stability},
     progress::Progress,
     units::{grouped, si},
     universe::report::{OnPlane, Report},
@@ -124,7 +124,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let names = outputs::checked_names(arguments)?;
     let world = arguments.world.world()?;
     if arguments.census.is_some() {
-        Surveyor::check(world.rule)?;
+        CensusTaker::check(world.rule)?;
     }
     let first = world.pattern().map_or(0, Pattern::generation);
     let limit = limit(arguments, first)?;

@@ -11,7 +11,7 @@ use crate::{
     error::bail,
     format::{
         atomic::AtomicFile,
-        picture::{Animation, Frame, Look, Reel, USUAL_RATE},
+        picture::{Animation, Frame, Look, PendingFrames, USUAL_RATE},
     },
     palette::PALETTES,
     world::World,
@@ -32,7 +32,7 @@ pub(super) struct Pictures<'a> {
     /// The GIFs that are written as the run goes.
     animations: Vec<(PathBuf, Animation<AtomicFile>)>,
     /// The frames of the GIFs whose region is known only at the end of the run.
-    reel: Option<Reel>,
+    pending: Option<PendingFrames>,
     /// The generation of the first frame, and the generations from each to the next.
     first: u64,
     every: u64,
@@ -72,7 +72,7 @@ impl<'a> Pictures<'a> {
             rule: world.rule,
             region,
             touched: None,
-            reel: (region.is_none() && !gifs.is_empty()).then(Reel::default),
+            pending: (region.is_none() && !gifs.is_empty()).then(PendingFrames::default),
             gifs,
             animations: Vec::new(),
             first: 0,
@@ -136,7 +136,7 @@ impl<'a> Pictures<'a> {
     }
 
     fn want_frames(&self) -> bool {
-        !self.animations.is_empty() || self.reel.is_some() || self.arguments.fit
+        !self.animations.is_empty() || self.pending.is_some() || self.arguments.fit
     }
 
     /// Spaces the frames of a run from generation `first`, which lasts for at most `length`
@@ -164,7 +164,7 @@ impl<'a> Pictures<'a> {
             let (first, every) = (self.first, self.every);
             let is_kept = |generation: u64| (generation - first).is_multiple_of(every);
             self.animations.iter_mut().for_each(|(_, animation)| animation.retain(is_kept));
-            self.reel.iter_mut().for_each(|reel| reel.retain(is_kept));
+            self.pending.iter_mut().for_each(|pending| pending.retain(is_kept));
         }
         self.want_frames().then(|| generation.saturating_add(self.every - done % self.every))
     }
@@ -185,8 +185,8 @@ impl<'a> Pictures<'a> {
         let occupancy = block_on(universe.occupancy(self.region.unwrap_or(self.size.rect())))?;
         let bounds = if self.region.is_none() { self.touch(universe)? } else { None };
         let mut read = |rect| universe.read(rect);
-        if let Some(reel) = &mut self.reel {
-            block_on(reel.add(generation, bounds, &occupancy, &mut read))?;
+        if let Some(pending) = &mut self.pending {
+            block_on(pending.add(generation, bounds, &occupancy, &mut read))?;
         }
         for index in (0..self.animations.len()).rev() {
             let (_, animation) = &mut self.animations[index];
@@ -216,13 +216,13 @@ impl<'a> Pictures<'a> {
     /// Ends every GIF, even if some fail, and returns the failures.
     pub fn finish(mut self, owner: &Owner) -> Vec<Error> {
         let mut failures = Vec::new();
-        if let Some(mut reel) = self.reel.take() {
+        if let Some(mut pending) = self.pending.take() {
             let frame = self.frame(Frame::region_around(self.touched, self.size), Frame::GIF_SIDE);
             failures.extend(self.check(&[frame]).err());
             for path in &self.gifs {
                 let played = self
                     .start_gif(path, frame)
-                    .and_then(|mut animation| reel.play(&mut animation).map(|()| animation));
+                    .and_then(|mut animation| pending.write_to(&mut animation).map(|()| animation));
                 match played {
                     Ok(animation) => self.animations.push((path.clone(), animation)),
                     Err(error) => failures.push(error),

@@ -21,7 +21,7 @@ use crate::{
     EngineKind, Error, ErrorKind, Options, Result, Rule, Size,
     engine::{Description, Engine, Split, cpu, gpu::SharedDevice, options::Maker},
     error::bail,
-    format::snapshot::shares::ShareEncoder,
+    format::snapshot::bands::BandEncoder,
     memory,
     units::{bytes, counted},
 };
@@ -245,7 +245,7 @@ impl Spool {
 
     pub fn pack(&mut self, engine: &mut dyn Engine, rule: Rule, outbox: &dyn Outbox) -> Result<()> {
         self.pieces = SpooledTempFile::new(Self::IN_MEMORY);
-        let mut encoder = ShareEncoder::new(self.torus, rule, self.rows.start);
+        let mut encoder = BandEncoder::new(self.torus, rule, self.rows.start);
         let share = Size::new(self.torus.width(), self.rows.len() as u32)?;
         for slab in share.area().slabs(Self::SLAB_CELLS).take_while(|_| !outbox.is_over()) {
             encoder.add(&block_on(engine.read(slab))?, &mut self.pieces).map_err(Self::failed)?;

@@ -101,8 +101,8 @@ fn a_stream_of_ships_or_a_long_row_of_objects_is_no_cluster() {
         universe.blend(-60, -60, &cells("gun"), Blend::Draw).unwrap();
         universe.step(600).unwrap();
         assert_eq!(listed(&mut universe), "20 glider, 36 left");
-        let small_tracts = block_on(universe.census_by_tracts(100, &Default::default())).unwrap();
-        assert_eq!(small_tracts, universe.census().unwrap());
+        let small_regions = block_on(universe.census_by_regions(100, &Default::default())).unwrap();
+        assert_eq!(small_regions, universe.census().unwrap());
     }
     let row = |cells: &Cells, spacing: i64| {
         let parts: Vec<_> = (0..300 / spacing).map(|index| (cells, spacing * index, 0)).collect();
@@ -137,7 +137,7 @@ fn a_census_adds_up_and_is_the_same_however_the_torus_is_cut_and_on_either_engin
             Universe::new(Size::of(610, 555), rule.parse().unwrap(), options).unwrap();
         universe.fill(Soup::new(0.35, 5).unwrap()).unwrap();
         universe.step(generations).unwrap();
-        let census = block_on(universe.census_by_tracts(side, &Default::default())).unwrap();
+        let census = block_on(universe.census_by_regions(side, &Default::default())).unwrap();
         assert_adds_up(&census, &mut universe);
         census
     };

@@ -187,8 +187,8 @@ fn the_largest_tori_that_a_workgroup_holds_equal_a_plain_search() {
 #[test]
 fn a_soups_census_is_that_of_its_first_recurring_generation() {
     let small = Case::life(40, 33, 0.3, 30, 600);
-    let of_three_tracts = Case::life(2500, 70, 0.03, 2, 600);
-    for (case, options) in [(small, on_cpu()), (small, on_gpu()), (of_three_tracts, on_cpu())] {
+    let of_three_regions = Case::life(2500, 70, 0.03, 2, 600);
+    for (case, options) in [(small, on_cpu()), (small, on_gpu()), (of_three_regions, on_cpu())] {
         let mut objects = 0;
         for fate in case.soups().census(true).run(&options).unwrap().map(Result::unwrap) {
             let census = fate.cycle.map(|cycle| {

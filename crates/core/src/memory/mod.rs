@@ -34,7 +34,7 @@ pub fn shared_budget(root: &std::path::Path) -> Option<u64> {
 }
 
 /// The processes over which this one spreads its tori.
-pub static HOLDERS: AtomicU64 = AtomicU64::new(1);
+pub static PROCESS_COUNT: AtomicU64 = AtomicU64::new(1);
 
 /// Browsers hide the size of memory, and end a page that takes too much.
 #[cfg(target_arch = "wasm32")]

@@ -1,10 +1,10 @@
-//! Finds the clusters of a tract.
+//! Finds the clusters of a region.
 //!
 //! Its surroundings are run to the horizon, as a torus of their own, and every cell that is ever
 //! alive is marked. Marks that are within two cells of each other belong to one cluster. So no
 //! cell has neighbours in two clusters, and each evolves as it would alone.
 
-use super::{Tract, WIDEST, streams};
+use super::{CensusRegion, WIDEST, streams};
 use teralife_core::{Cells, Result, Rule, Size, identity::shape::Shape, memory};
 use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
 
@@ -119,11 +119,11 @@ fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Ve
     !meets_itself && (0..2).all(|axis| most[axis] - least[axis] < WIDEST.into())
 }
 
-/// Gives `found` each compact cluster that `tract` owns, and each object that it owns in a sprawling
+/// Gives `found` each compact cluster that `region` owns, and each object that it owns in a sprawling
 /// one, placed within the `cells` of its surroundings. Returns the number of its own live cells that
 /// are left over.
 pub(super) fn visit(
-    tract: Tract,
+    region: CensusRegion,
     cells: &Cells,
     rule: Rule,
     logic: &SmallTorusKernel,
@@ -133,7 +133,7 @@ pub(super) fn visit(
         return Ok(0);
     }
     let is_own = |visit: &Visit| {
-        tract.own.columns().contains(&visit.x) && tract.own.rows().contains(&visit.y)
+        region.own.columns().contains(&visit.x) && region.own.rows().contains(&visit.y)
     };
     let shape_of = |alive: &[Visit]| Shape::at(alive.iter().map(|visit| visit.position(cells)));
     let mut report = |alive: &[Visit]| {
@@ -146,7 +146,7 @@ pub(super) fn visit(
         }
     };
 
-    let mut map = marks(cells, tract.horizon(), logic)?;
+    let mut map = marks(cells, region.horizon(), logic)?;
     let mut alive = Vec::new();
     let mut left_over = Vec::new();
     for start in cells.live().map(|(x, y, _)| Visit { x, y, laps: [0; 2] }).filter(is_own) {
@@ -164,7 +164,7 @@ pub(super) fn visit(
     }
 
     // Groups of nearby cells come first, since a ship's sparks do not touch it.
-    let generations = evolution(cells, tract.horizon(), logic)?;
+    let generations = evolution(cells, region.horizon(), logic)?;
     for gap in [2, 1] {
         map.fill(UNMARKED);
         left_over.iter().for_each(|visit| map[visit.index(cells)] = MARKED);

@@ -1,23 +1,23 @@
 //! Splits ash into objects, and counts them.
 //!
-//! A torus is cut into *tracts*, which are surveyed apart. Each is run for a few generations, to
+//! A torus is cut into *regions*, which are surveyed apart. Each is run for a few generations, to
 //! find its *clusters*: groups of cells that come near no others in that time. A cluster is then
 //! [`split`] into objects. Most clusters are common ones, whose objects are remembered.
 //! A cluster that is too large for that, such as a stream of gliders, has its objects picked out one
 //! by one, in [`streams`].
 
 mod clusters;
+mod region;
 mod split;
 mod streams;
-mod tract;
 
 use std::{
     collections::{BTreeMap, HashMap},
     sync::{Mutex, PoisonError},
 };
 
+pub use region::CensusRegion;
 use split::Split;
-pub use tract::Tract;
 
 use teralife_core::{
     Cells, Rect, Result, Rule, error::bail, identity::shape::Shape, life::Neighbours,
@@ -75,12 +75,12 @@ pub struct Species {
 
 /// A census while it is being taken.
 #[derive(Default)]
-pub struct Findings {
+pub struct PartialCensus {
     species: BTreeMap<String, Species>,
     remainder: u64,
 }
 
-impl Findings {
+impl PartialCensus {
     /// Adds the objects of `found`, which has their `example` elsewhere.
     fn add(&mut self, found: &Species, example: Rect) {
         let Some(known) = self.species.get_mut(&found.apgcode) else {
@@ -113,15 +113,15 @@ impl Findings {
 /// The splits of normalised clusters.
 type Memory = HashMap<Shape, Split>;
 
-/// Surveys tracts under one rule, on any number of threads at once.
-pub struct Surveyor {
+/// Surveys regions under one rule, on any number of threads at once.
+pub struct CensusTaker {
     rule: Rule,
     logic: SmallTorusKernel,
     /// Those that no thread is using.
     memories: Mutex<Vec<Memory>>,
 }
 
-impl Surveyor {
+impl CensusTaker {
     /// Fails on a rule under which there can be no census.
     pub fn check(rule: Rule) -> Result<()> {
         let why = if rule.states() > 2 {
@@ -143,36 +143,36 @@ impl Surveyor {
 
     /// The census of a whole torus, which has these `cells`.
     #[cfg(not(target_arch = "wasm32"))]
-    pub fn survey_torus(&self, cells: &Cells) -> Result<Census> {
+    pub fn count_torus(&self, cells: &Cells) -> Result<Census> {
         let torus = teralife_core::Size::new(cells.width(), cells.height())?;
-        let mut findings = Findings::default();
-        for tract in Tract::all(torus, Tract::SIDE) {
-            let Rect { width, height, .. } = tract.surroundings;
+        let mut partial = PartialCensus::default();
+        for region in CensusRegion::all(torus, CensusRegion::SIDE) {
+            let Rect { width, height, .. } = region.surroundings;
             let mut surroundings = Cells::new(width as u32, height as u32)?;
-            for (area, corner) in torus.pieces(tract.surroundings)? {
+            for (area, corner) in torus.pieces(region.surroundings)? {
                 surroundings.paste(corner, cells, area, teralife_core::life::Blend::Replace);
             }
-            findings.merge(&self.survey(tract, &surroundings)?);
+            partial.merge(&self.count_region(region, &surroundings)?);
         }
-        Ok(findings.finish())
+        Ok(partial.finish())
     }
 
-    /// What belongs to `tract`, given the `cells` of its surroundings.
-    pub fn survey(&self, tract: Tract, cells: &Cells) -> Result<Findings> {
+    /// What belongs to `region`, given the `cells` of its surroundings.
+    pub fn count_region(&self, region: CensusRegion, cells: &Cells) -> Result<PartialCensus> {
         /// A memory is emptied when its clusters are this many, and keeps none of more cells.
         const MOST_CLUSTERS: usize = 1 << 14;
         const MOST_CELLS: u64 = 64;
 
         let memories = || self.memories.lock().unwrap_or_else(PoisonError::into_inner);
         let mut memory = memories().pop().unwrap_or_default();
-        let mut findings = Findings::default();
+        let mut partial = PartialCensus::default();
         let visit = |cluster: Shape| {
             let bounds = cluster.bounds();
             let mut add = |split: &Split| {
                 for object in &split.objects {
-                    findings.add(object, tract.place(bounds, object.example));
+                    partial.add(object, region.place(bounds, object.example));
                 }
-                findings.remainder += split.remainder;
+                partial.remainder += split.remainder;
             };
             let cluster = cluster.normalised();
             if let Some(split) = memory.get(&cluster) {
@@ -187,9 +187,9 @@ impl Surveyor {
                 memory.insert(cluster, split);
             }
         };
-        let sprawling = clusters::visit(tract, cells, self.rule, &self.logic, visit)?;
-        findings.remainder += sprawling;
+        let sprawling = clusters::visit(region, cells, self.rule, &self.logic, visit)?;
+        partial.remainder += sprawling;
         memories().push(memory);
-        Ok(findings)
+        Ok(partial)
     }
 }

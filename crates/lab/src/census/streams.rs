@@ -11,7 +11,7 @@ use teralife_core::{
 };
 
 /// The most cells that such a group may span either way. Even at the speed of light, it then stays
-/// within the part of a tract's margin that is right.
+/// within the part of a region's margin that is right.
 const WIDEST_GROUP: u64 = 64;
 
 /// The cell at (`x`, `y`) of `cells` that wrap round.

@@ -50,7 +50,7 @@ mod populations;
 use std::collections::{HashMap, VecDeque};
 
 pub use objects::{Objects, Outcome};
-pub use orbit::Effort;
+pub use orbit::WorkBudget;
 use populations::{LONGEST_CYCLE, Periodic, Populations};
 
 use teralife_core::{Checksum, identity::numbers::least_common_multiple};

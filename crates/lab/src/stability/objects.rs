@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
     lanes::{Fleet, within_two},
-    orbit::{Effort, Orbit, Space},
+    orbit::{Orbit, Space, WorkBudget},
     populations::LONGEST_CYCLE,
 };
 use teralife_core::{
@@ -60,7 +60,7 @@ struct Piece {
 /// The cells of one generation, as pieces.
 pub struct Objects<'a> {
     space: Space,
-    effort: Effort<'a>,
+    effort: WorkBudget<'a>,
     kinds: Vec<Kind>,
     /// The index of each of the kinds.
     indices: HashMap<Shape, usize>,
@@ -119,7 +119,7 @@ fn visit_overlaps(
 
 impl<'a> Objects<'a> {
     /// Empty space in the state `background`, to which the cells are yet to be added.
-    pub fn new(size: Size, rule: Rule, background: u8, effort: Effort<'a>) -> Self {
+    pub fn new(size: Size, rule: Rule, background: u8, effort: WorkBudget<'a>) -> Self {
         let space = Space { size, rule, background };
         Self { space, effort, kinds: Vec::new(), indices: HashMap::new(), pieces: Vec::new() }
     }

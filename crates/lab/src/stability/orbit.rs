@@ -13,12 +13,12 @@ use teralife_core::{
 };
 
 /// The work that an attempt at a proof may still do. Stepping one cell once costs 1.
-pub struct Effort<'a> {
+pub struct WorkBudget<'a> {
     pub left: u64,
     pub is_interrupted: &'a dyn Fn() -> bool,
 }
 
-impl Effort<'_> {
+impl WorkBudget<'_> {
     /// Gives `None` if the attempt must be given up.
     pub(super) fn spend(&mut self, work: u64) -> Option<()> {
         self.left = self.left.saturating_sub(work);
@@ -81,7 +81,7 @@ impl Space {
 
     /// The orbit of a normalised `start`, if it is back within `horizon` generations. On a torus, it
     /// must also leave two cells between itself and its own copies.
-    pub fn orbit(self, start: &Shape, horizon: u64, effort: &mut Effort<'_>) -> Option<Orbit> {
+    pub fn orbit(self, start: &Shape, horizon: u64, effort: &mut WorkBudget<'_>) -> Option<Orbit> {
         let background_period = self.period()?;
         let mut phase = start.clone();
         for (period, background) in (1..=horizon).zip(self.backgrounds()) {
@@ -117,7 +117,12 @@ impl Space {
     }
 
     /// The generations after which `all` the cells of a torus come back, shifted or not.
-    pub fn shifted_cycle(self, all: &Shape, longest: u64, effort: &mut Effort<'_>) -> Option<u64> {
+    pub fn shifted_cycle(
+        self,
+        all: &Shape,
+        longest: u64,
+        effort: &mut WorkBudget<'_>,
+    ) -> Option<u64> {
         let background_period = self.period()?;
         let start = wrap::opened_at(all, [0, 0], self.size);
         let mut phase = start.clone();
@@ -132,7 +137,7 @@ impl Space {
     }
 
     /// Tries each shift that takes the first cell of `start` to a cell of `later`.
-    fn is_shifted(self, start: &Shape, later: &Shape, effort: &mut Effort<'_>) -> Option<bool> {
+    fn is_shifted(self, start: &Shape, later: &Shape, effort: &mut WorkBudget<'_>) -> Option<bool> {
         if start.population() != later.population() {
             return Some(false);
         }

@@ -35,7 +35,7 @@ impl Pattern {
     pub fn default_size(&self, rule: Rule) -> Size {
         match self.size() {
             Some(named) => named,
-            None if rule.fills_empty_space() || self.is_complemented() => self.roomy_torus(),
+            None if rule.fills_empty_space() || self.is_complemented() => self.default_torus(),
             None => Size::PLANE,
         }
     }
@@ -139,7 +139,7 @@ impl Pattern {
 
     /// What loading the pattern under `rule` drops or converts, to be shown to the user.
     pub fn warnings(&self, rule: Rule) -> Vec<String> {
-        let mut warnings = self.piece_warnings(rule);
+        let mut warnings = self.conversion_warnings(rule);
         if self.is_complemented() {
             warnings.push("Golly stores the complement of a B0 rule's cells, so the file's live cells are the dead ones".into());
         }
@@ -147,7 +147,7 @@ impl Pattern {
     }
 
     /// The warnings for a piece to paste or to identify.
-    pub fn piece_warnings(&self, rule: Rule) -> Vec<String> {
+    pub fn conversion_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
         if !self.is_history() {
             warnings.extend(rule.loss(self.rule().unwrap_or_default(), &self.counts));
@@ -182,12 +182,12 @@ impl Pattern {
     #[must_use]
     pub fn on_torus(&self) -> Self {
         let mut pattern = self.clone();
-        pattern.header.torus = Some(self.roomy_torus());
+        pattern.header.torus = Some(self.default_torus());
         pattern
     }
 
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
-    pub fn roomy_torus(&self) -> Size {
+    pub fn default_torus(&self) -> Size {
         let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
         self.size().filter(|size| !size.is_plane()).unwrap_or(
             self.extent.map_or(Size::DEFAULT, |rect| Size::of(side(rect.width), side(rect.height))),

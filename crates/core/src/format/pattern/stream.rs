@@ -22,7 +22,7 @@ impl Pattern {
         if !self.is_complemented() {
             return self.cells(rule, progress).await;
         }
-        let mut torus = self.drawn_on(self.roomy_torus(), Rule::LIFE, progress).await?;
+        let mut torus = self.drawn_on(self.default_torus(), Rule::LIFE, progress).await?;
         torus.invert();
         match torus.bounds() {
             Some(used) => torus.crop(used)?.in_planes(rule.planes()),
@@ -35,14 +35,14 @@ impl Pattern {
         self.size().filter(|_| self.is_complemented())
     }
 
-    /// A rectangle that holds [`Self::piece_cells`].
-    pub fn piece_bounds(&self) -> Option<Rect> {
+    /// A rectangle that holds [`Self::cells_to_paste`].
+    pub fn paste_bounds(&self) -> Option<Rect> {
         self.complemented_torus().map(|torus| torus.rect()).or(self.bounds())
     }
 
     /// The cells to paste. A saved torus gives its true cells. A text with no torus is as written,
     /// since that is how Copy writes it, and no piece can bring an endless live background.
-    pub async fn piece_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
+    pub async fn cells_to_paste(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         match self.complemented_torus() {
             Some(_) => self.true_cells(rule, progress).await,
             None => self.cells(rule, progress).await,

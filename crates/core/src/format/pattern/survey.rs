@@ -77,7 +77,7 @@ impl Pattern {
     }
 
     /// Surveys a piece to paste on a torus under `rule`, whose states it may use if it names no rule.
-    pub async fn read_piece(source: Source, rule: Rule, progress: &Progress) -> Result<Self> {
+    pub async fn read_for_paste(source: Source, rule: Rule, progress: &Progress) -> Result<Self> {
         Self::read_assuming(source, None, rule, progress).await
     }
 

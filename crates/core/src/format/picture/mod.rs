@@ -3,11 +3,11 @@
 mod animation;
 mod bitmap;
 mod label;
-mod reel;
+mod pending;
 
 pub use animation::{Animation, RATES, USUAL_RATE};
 use bitmap::{Bitmap, colours};
-pub use reel::Reel;
+pub use pending::PendingFrames;
 
 use super::{Contents, Encoder, Strip};
 use crate::{

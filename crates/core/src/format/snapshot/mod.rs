@@ -1,7 +1,7 @@
 //! Snapshots (`.tlife`), as docs/snapshots.md defines them. Every version must open for ever.
 
+pub mod bands;
 mod read;
-pub mod shares;
 mod write;
 
 pub(super) use read::SnapshotReader;

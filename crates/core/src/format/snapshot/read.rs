@@ -160,7 +160,7 @@ impl SnapshotReader {
         }
         self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
         // A card may hold somewhat more than the host, but not this much more.
-        let holders = memory::HOLDERS.load(Ordering::Relaxed);
+        let holders = memory::PROCESS_COUNT.load(Ordering::Relaxed);
         if let Some(budget) = memory::shortfall(self.left / 4 / holders) {
             memory::check(summary.size, self.left, budget * holders)?;
         }

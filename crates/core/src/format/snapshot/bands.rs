@@ -15,7 +15,7 @@ use crate::{Cells, Result, Rule, Size, format::Contents};
 const PLAIN: u8 = u8::MAX;
 
 /// Turns the rows of one share into pieces.
-pub struct ShareEncoder {
+pub struct BandEncoder {
     chunk: Vec<u8>,
     /// The bytes of the unfinished chunk that lie in earlier shares.
     before: usize,
@@ -27,7 +27,7 @@ fn put((method, bytes): (u8, Vec<u8>), out: &mut impl Write) -> io::Result<()> {
     out.write_all(&bytes)
 }
 
-impl ShareEncoder {
+impl BandEncoder {
     /// For the share that begins at `first_row` of a torus of `size`.
     pub fn new(size: Size, rule: Rule, first_row: u32) -> Self {
         let before = row_bytes(size, rule) * u64::from(first_row) % CHUNK as u64;

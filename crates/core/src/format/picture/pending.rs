@@ -21,13 +21,13 @@ struct Shot {
 }
 
 #[derive(Default)]
-pub struct Reel {
+pub struct PendingFrames {
     shots: Vec<Shot>,
     /// Those of all the shots.
     bytes: u64,
 }
 
-impl Reel {
+impl PendingFrames {
     /// Keeps the cells of a `generation`, which lie within `bounds`.
     pub async fn add(
         &mut self,
@@ -66,7 +66,7 @@ impl Reel {
     }
 
     /// Writes all the frames to an `animation` whose region holds their cells.
-    pub fn play(&mut self, animation: &mut Animation<impl Write>) -> Result<()> {
+    pub fn write_to(&mut self, animation: &mut Animation<impl Write>) -> Result<()> {
         let region = animation.frame.region;
         for shot in &mut self.shots {
             let mut bitmap = Bitmap::new(animation.frame, animation.rule, shot.generation)?;

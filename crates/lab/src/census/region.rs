@@ -5,22 +5,22 @@ use std::{collections::BTreeSet, ops::Range};
 use super::{HORIZON, WIDEST};
 use teralife_core::{Rect, Size, life::Area};
 
-/// Cells on each side of a tract that decide what its clusters are. A cluster may reach out so
+/// Cells on each side of a region that decide what its clusters are. A cluster may reach out so
 /// far, another may come within two cells of it, and news travels a cell a generation.
 const MARGIN: u32 = WIDEST + 2 + HORIZON;
 
 /// A part of a torus. It owns each cluster whose first cell lies in it.
 #[derive(Clone, Copy, Debug)]
-pub struct Tract {
+pub struct CensusRegion {
     torus: Size,
-    /// The tract with its margins, in Golly's coordinates. It has none along an axis on which it
+    /// The region with its margins, in Golly's coordinates. It has none along an axis on which it
     /// goes all the way round.
     pub surroundings: Rect,
-    /// The tract itself, within those.
+    /// The region itself, within those.
     pub(super) own: Area,
 }
 
-/// The stretch of a tract along one axis.
+/// The stretch of a region along one axis.
 #[derive(Clone, Copy)]
 struct Span {
     start: u32,
@@ -35,7 +35,7 @@ fn spans(side: u32, longest: u32) -> impl Iterator<Item = Span> + Clone {
     (0..side).step_by(step as usize).map(span)
 }
 
-impl Tract {
+impl CensusRegion {
     /// The usual side. A page has only one thread for the census, which must not be held for long.
     pub const SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
 
@@ -56,14 +56,14 @@ impl Tract {
         }
     }
 
-    /// The tracts of a `torus`, row by row, each about `side` cells square.
+    /// The regions of a `torus`, row by row, each about `side` cells square.
     pub fn all(torus: Size, side: u32) -> impl Iterator<Item = Self> {
         let row =
             move |down| spans(torus.width(), side).map(move |across| Self::of(torus, across, down));
         spans(torus.height(), side).flat_map(row)
     }
 
-    /// The tracts of the plane that cells within some `areas` can reach.
+    /// The regions of the plane that cells within some `areas` can reach.
     pub fn near(areas: &[Area], side: u32) -> Vec<Self> {
         let reach = |cells: Range<u32>| {
             let end = (cells.end + HORIZON).min(Size::MAX_SIDE);
