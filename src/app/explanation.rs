@@ -96,7 +96,7 @@ fn condition(transitions: &Transitions) -> Option<String> {
 
 impl Explanation {
     pub fn of(rule: Rule) -> Self {
-        let mask = rule.neighbours.mask();
+        let mask = rule.neighbours().mask();
         let transitions = |centre: u32| {
             let mut transitions = vec![(false, true); mask.count_ones() as usize + 1];
             for neighbours in (0..512).filter(|cells| cells & !mask == 0) {
@@ -112,7 +112,7 @@ impl Explanation {
     /// The live neighbours and the fate of the middle one of nine cells.
     pub fn outcome(&self, states: [u8; 9]) -> (usize, Outcome) {
         let is_alive = |state: u8| (1..=self.rule.colours()).contains(&state);
-        let is_neighbour = |index: usize| self.rule.neighbours.mask() >> index & 1 == 1;
+        let is_neighbour = |index: usize| self.rule.neighbours().mask() >> index & 1 == 1;
         let count = (0..9).filter(|&index| is_neighbour(index) && is_alive(states[index])).count();
         let outcome = match (states[4], is_alive(next_state(&self.rule, states))) {
             (0, true) => Outcome::Born,
@@ -156,7 +156,7 @@ impl Explanation {
                 None => "No live cell survives.".to_owned(),
             },
         ];
-        sentences.extend(match self.rule.neighbours {
+        sentences.extend(match self.rule.neighbours() {
             Neighbours::Moore => None,
             Neighbours::VonNeumann => {
                 Some("Cells at its corners are not its neighbours.".to_owned())
@@ -165,7 +165,7 @@ impl Explanation {
                 "The cells to its upper right and lower left are not its neighbours.".to_owned(),
             ),
         });
-        sentences.extend(match self.rule.family {
+        sentences.extend(match self.rule.family() {
             Family::Plain => None,
             Family::Generations(states) => Some(format!(
                 "A cell that dies fades for {}. Meanwhile it does not count, and cannot be born.",

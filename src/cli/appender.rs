@@ -49,7 +49,7 @@ impl Appender {
 
     fn check(&mut self, written: io::Result<()>) -> Result<()> {
         match written.map_err(|error| Error::writing(&self.path, error)) {
-            Err(error) if error.closed_pipe && self.outlives_reader => {
+            Err(error) if error.is_closed_pipe() && self.outlives_reader => {
                 self.out = BufWriter::new(Box::new(io::sink()));
                 Ok(())
             }

@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Result};
 pub(super) fn status_of(result: Result<ExitCode>) -> ExitCode {
     match result {
         Ok(status) => status,
-        Err(error) if error.closed_pipe => ExitCode::SUCCESS,
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
         Err(error) => {
             note!("error: {error}");
             ExitCode::from(if error.kind() == ErrorKind::Argument { 2 } else { 1 })
@@ -22,7 +22,7 @@ pub(super) fn say_json(json: &impl serde::Serialize) -> Result<()> {
 
 /// Says what went wrong, apart from a reader that has left. Returns whether anything did.
 pub(super) fn report_failures(mut failures: Vec<Error>) -> bool {
-    failures.retain(|failure| !failure.closed_pipe);
+    failures.retain(|failure| !failure.is_closed_pipe());
     failures.dedup_by_key(|failure| failure.to_string());
     failures.iter().for_each(|failure| note!("error: {failure}"));
     !failures.is_empty()

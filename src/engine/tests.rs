@@ -159,7 +159,7 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     let rect = |[x, y, w, h]: [u32; 4]| {
         Rect::new(x.into(), y.into(), (1 + w % size.width()).into(), (1 + h % size.height()).into())
     };
-    let other = match rule.family {
+    let other = match rule.family() {
         Family::Plain => "B36/S23".parse().unwrap(),
         _ => rule,
     };

@@ -10,7 +10,17 @@ use crate::{
 };
 
 impl Universe {
-    /// An empty torus at generation 0; see [`Self::new_async`].
+    /// An empty torus at generation 0; see [`Self::new_async`]. With [`Size::PLANE`], it is the plane:
+    ///
+    /// ```
+    /// use teralife::{Options, Pattern, Rule, Size, Universe};
+    ///
+    /// let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &Options::new())?;
+    /// universe.load(&Pattern::builtin("glider")?)?;
+    /// universe.step(400_000)?;
+    /// assert!(universe.bounds()?.is_some_and(|glider| glider.x.abs() > 99_000));
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
     pub fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         block_on(Self::new_async(size, rule, options))
     }

@@ -14,8 +14,7 @@ pub struct Error {
     message: String,
     file: Option<String>,
     line: Option<u64>,
-    /// Whoever was reading the output stopped, which a command need not report.
-    pub closed_pipe: bool,
+    closed_pipe: bool,
 }
 
 /// The broad cause of an [`Error`].
@@ -41,6 +40,19 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The line of the input at fault, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+}
+
+#[doc(hidden)]
+impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into(), file: None, line: None, closed_pipe: false }
     }
@@ -56,6 +68,11 @@ impl Error {
         Self { closed_pipe, ..Self::file("write", path, cause) }
     }
 
+    /// Whether whoever was reading the output has stopped, which a command need not report.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.closed_pipe
+    }
+
     pub fn at_line(mut self, line: u64) -> Self {
         self.line.get_or_insert(line);
         self
@@ -64,16 +81,6 @@ impl Error {
     pub fn in_file(mut self, name: Option<&str>) -> Self {
         self.file = self.file.or(name.map(str::to_owned));
         self
-    }
-
-    /// The broad cause.
-    pub fn kind(&self) -> ErrorKind {
-        self.kind
-    }
-
-    /// The line of the input at fault, counted from 1.
-    pub fn line(&self) -> Option<u64> {
-        self.line
     }
 }
 

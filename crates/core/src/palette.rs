@@ -67,7 +67,7 @@ impl Palette {
     }
 
     pub fn colour(&self, rule: Rule, state: u8) -> Rgb {
-        match (rule.family, state) {
+        match (rule.family(), state) {
             (_, 0) => self.dead,
             (Family::Infection(_), _) => self.strains[usize::from(state - 1) % 4],
             (Family::Generations(states), 2..) => mix(

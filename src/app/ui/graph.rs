@@ -114,7 +114,7 @@ fn legend(ui: &mut Ui, controls: &Controls) {
             .and_then(|sample| sample.1.get(usize::from(first)..=usize::from(last)))
             .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
-    match rule.family {
+    match rule.family() {
         _ if controls.settings.style.ages => {
             key(ui, &palette.ages, "newborn to 64 gens old");
             key(ui, &[palette.dying[1], palette.dead], "died in the last 24");

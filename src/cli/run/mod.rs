@@ -170,13 +170,14 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         .as_deref()
         .map(|path| save_census(path, is_finished, &mut universe, &owner));
     let census = census.and_then(|saved| saved.map_err(|failure| failures.push(failure)).ok()?);
-    let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.closed_pipe);
+    let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.is_closed_pipe());
     if has_failed && !owner.has_snapshot && universe.generation() > first {
         rescue::save_snapshot(&mut universe, &names, owner.provenance(false));
     }
     drop(owner);
 
-    let stdout_is_lost = stats_are_printed && failures.iter().any(|failure| failure.closed_pipe);
+    let stdout_is_lost =
+        stats_are_printed && failures.iter().any(|failure| failure.is_closed_pipe());
     if !stdout_is_lost {
         let stability = stability.as_ref().map(Stable::of);
         let report = block_on(universe.report(universe.generation() - first, stepping));

@@ -194,7 +194,7 @@ impl<'a> Pictures<'a> {
                 // With part of a frame in it, it must not replace a good file.
                 self.animations.remove(index);
                 // The run goes on for its other results if the reader of a pipe stops.
-                if !error.closed_pipe {
+                if !error.is_closed_pipe() {
                     return Err(error);
                 }
             }

@@ -58,7 +58,8 @@ fn stamp(universe: &mut Universe, name: &str, [x, y]: [i64; 2]) {
 }
 
 fn without_b0(rule: Rule) -> Rule {
-    Rule::from_fn(rule.neighbours, |cells| cells != 0 && rule.lives(cells)).in_family(rule.family)
+    Rule::from_fn(rule.neighbours(), |cells| cells != 0 && rule.lives(cells))
+        .in_family(rule.family())
 }
 
 /// Does `actions` around `centre` on the plane, and around (0, 0) on a torus.
@@ -69,7 +70,7 @@ fn check(options: &Options, rule: Rule, centre: [i64; 2], actions: &[Action]) {
     };
     let side = 2 * (48 + actions.iter().map(length).sum::<u32>());
     let torus = Size::of(side, side);
-    let other_rule = match rule.family {
+    let other_rule = match rule.family() {
         Family::Infection(_) => rule,
         family => "B36/S23".parse::<Rule>().unwrap().in_family(family),
     };

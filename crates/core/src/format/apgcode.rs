@@ -10,8 +10,9 @@ use super::{
 use crate::{Behaviour, Cells, Result, Rule, identify_async, identity::USUAL_LIMIT};
 
 /// The most characters after the underscore.
-pub const LONGEST: usize = 60_000;
+pub(crate) const LONGEST: usize = 60_000;
 
+#[doc(hidden)]
 pub fn is_code(text: &str) -> bool {
     let number = |prefix: &str| text.strip_prefix(prefix)?.split_once('_').map(|parts| parts.0);
     ["xs", "xp", "xq", "yl"]

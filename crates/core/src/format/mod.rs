@@ -5,7 +5,9 @@
 
 mod apgcode;
 #[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
 pub mod atomic;
+#[doc(hidden)]
 pub mod builtin;
 mod canvas;
 mod comments;
@@ -14,15 +16,21 @@ mod lif;
 mod macrocell;
 mod mcell;
 mod npy;
+#[doc(hidden)]
 mod occupancy;
 mod pattern;
+#[doc(hidden)]
 pub mod picture;
 mod plaintext;
 mod rle;
+#[doc(hidden)]
 mod save;
+#[doc(hidden)]
 pub mod snapshot;
 mod sniff;
+#[doc(hidden)]
 mod source;
+#[doc(hidden)]
 mod strip;
 mod symbols;
 mod table;
@@ -30,15 +38,19 @@ mod text;
 
 use std::{io::Write, path::Path};
 
-pub use apgcode::{LONGEST as LONGEST_APGCODE, is_code as is_apgcode};
-pub use occupancy::Occupancy;
+pub(crate) use apgcode::LONGEST as LONGEST_APGCODE;
 pub use pattern::Pattern;
-pub use rle::fragment;
-pub use save::{Contents, encode};
-pub use source::Source;
-pub use strip::Strip;
-pub use text::generation as parse_generation;
 
+#[doc(hidden)]
+pub use self::{
+    apgcode::is_code as is_apgcode,
+    occupancy::Occupancy,
+    rle::fragment,
+    save::{Contents, encode},
+    source::Source,
+    strip::Strip,
+    text::generation as parse_generation,
+};
 use crate::{
     Cells, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
@@ -65,6 +77,7 @@ pub enum Format {
     Npy,
 }
 
+#[doc(hidden)]
 impl Format {
     pub const ALL: [(Self, &str, &str); 7] = [
         (Self::Rle, "rle", "RLE"),
@@ -111,6 +124,7 @@ impl Format {
 }
 
 /// A pattern's name and comments. Whatever they say, they are only ever written as comments.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Notes {
     pub name: Option<String>,

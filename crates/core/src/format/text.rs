@@ -162,6 +162,7 @@ pub(super) fn two_integers(text: &str) -> Option<(i64, i64)> {
     numbers.next().is_none().then_some(pair)
 }
 
+#[doc(hidden)]
 pub fn generation(text: &str) -> Result<u64> {
     let why = |_| {
         Error::new(ErrorKind::Format, format!("{text:?} is not a generation from 0 to 2^64 - 1"))

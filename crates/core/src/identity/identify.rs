@@ -17,6 +17,7 @@ use crate::{
 };
 
 /// The generations that the command line and the app wait for a pattern to repeat.
+#[doc(hidden)]
 pub const USUAL_LIMIT: u64 = 10_000;
 
 /// The most cells that a pattern may start with.
@@ -76,6 +77,29 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// A spaceship's speed in lowest terms, such as `c/4 diagonal`, `2c/7 orthogonal` or
+    /// `(2,1)c/6 oblique`, where c is one cell a generation.
+    pub fn speed(&self) -> Option<String> {
+        let (across, down) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
+        let common = greatest_common_divisor(greatest_common_divisor(across, down), self.period);
+        let most = across.max(down).checked_div(common)?;
+        let least = across.min(down) / common;
+        let (cells, direction) = match (most, least) {
+            (0, _) => return None,
+            (_, 0) => (most.to_string(), "orthogonal"),
+            _ if most == least => (most.to_string(), "diagonal"),
+            _ => (format!("({most},{least})"), "oblique"),
+        };
+        let cells = if cells == "1" { "" } else { &cells };
+        Some(match self.period / common {
+            1 => format!("{cells}c {direction}"),
+            generations => format!("{cells}c/{generations} {direction}"),
+        })
+    }
+}
+
+#[doc(hidden)]
+impl Identity {
     /// That of a `shape` whose least period is known.
     pub async fn of_cycle(
         shape: &Shape,
@@ -102,7 +126,7 @@ impl Identity {
         let phases = || {
             successors(Some(shape.clone()), |phase| Some(phase.next(rule))).take(period as usize)
         };
-        let has_codes = rule.states() == 2 && rule.neighbours != Neighbours::Hexagonal;
+        let has_codes = rule.states() == 2 && rule.neighbours() != Neighbours::Hexagonal;
         let mut apgcode = None;
         if has_codes && min_population <= apgcode::MOST_CELLS {
             let text = apgcode::canonical(phases(), period, progress).await?;
@@ -121,29 +145,10 @@ impl Identity {
             max_population,
         })
     }
-
-    /// A spaceship's speed in lowest terms, such as `c/4 diagonal`, `2c/7 orthogonal` or
-    /// `(2,1)c/6 oblique`, where c is one cell a generation.
-    pub fn speed(&self) -> Option<String> {
-        let (across, down) = (self.dx.unsigned_abs(), self.dy.unsigned_abs());
-        let common = greatest_common_divisor(greatest_common_divisor(across, down), self.period);
-        let most = across.max(down).checked_div(common)?;
-        let least = across.min(down) / common;
-        let (cells, direction) = match (most, least) {
-            (0, _) => return None,
-            (_, 0) => (most.to_string(), "orthogonal"),
-            _ if most == least => (most.to_string(), "diagonal"),
-            _ => (format!("({most},{least})"), "oblique"),
-        };
-        let cells = if cells == "1" { "" } else { &cells };
-        Some(match self.period / common {
-            1 => format!("{cells}c {direction}"),
-            generations => format!("{cells}c/{generations} {direction}"),
-        })
-    }
 }
 
 /// How a search for a pattern's cycle has ended.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Repeats(Identity),
@@ -155,6 +160,7 @@ pub enum Verdict {
     },
 }
 
+#[doc(hidden)]
 impl Verdict {
     /// Labels and values, for people.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
@@ -203,6 +209,7 @@ async fn later(start: &Shape, generations: u64, rule: Rule, progress: &Progress)
 }
 
 /// [`identify_on`], with its progress, and with how far it came.
+#[doc(hidden)]
 pub async fn examine(
     cells: &Cells,
     size: Size,
@@ -258,6 +265,7 @@ pub async fn examine(
 /// For cells that come from a torus, use [`identify_on`].
 ///
 /// ```
+/// # use teralife_core as teralife;
 /// use teralife::{Pattern, Rule, identify};
 ///
 /// let cells = Pattern::builtin("glider")?.to_cells(Rule::LIFE)?;
@@ -279,13 +287,16 @@ pub async fn identify_async(cells: &Cells, rule: Rule, limit: u64) -> Result<Opt
 /// is put together first. Cells that reach all the way round one are refused.
 ///
 /// ```
-/// use teralife::{Options, Pattern, Rule, Size, Universe, identify_on};
+/// # use teralife_core as teralife;
+/// use teralife::{Cells, Rule, Size, identify_on};
 ///
-/// let torus = Size::new(16, 16)?;
-/// let mut universe = Universe::new(torus, Rule::LIFE, &Options::new())?;
-/// universe.stamp(6, 6, &Pattern::builtin("glider")?)?;
-/// let found = identify_on(&universe.region(torus.rect())?, torus, Rule::LIFE, 100)?;
-/// assert_eq!(found.and_then(|found| found.name), Some("glider"));
+/// // This blinker lies across the left and right edges.
+/// let mut cells = Cells::new(16, 16)?;
+/// for x in [15, 0, 1] {
+///     cells.set(x, 8, 1)?;
+/// }
+/// let found = identify_on(&cells, Size::new(16, 16)?, Rule::LIFE, 100)?;
+/// assert_eq!(found.and_then(|found| found.name), Some("blinker"));
 /// # Ok::<(), teralife::Error>(())
 /// ```
 pub fn identify_on(cells: &Cells, size: Size, rule: Rule, limit: u64) -> Result<Option<Identity>> {

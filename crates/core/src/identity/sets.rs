@@ -10,6 +10,7 @@ impl DisjointSets {
         Self((0..count as u32).collect())
     }
 
+    #[inline]
     pub fn root(&mut self, mut number: u32) -> u32 {
         while self.0[number as usize] != number {
             let further = self.0[self.0[number as usize] as usize];
@@ -19,6 +20,7 @@ impl DisjointSets {
         number
     }
 
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b) as usize] = a.min(b);

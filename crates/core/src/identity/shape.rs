@@ -69,10 +69,12 @@ impl Shape {
         Self(cells)
     }
 
+    #[inline]
     pub fn cells(&self) -> &[Cell<u8>] {
         &self.0
     }
 
+    #[inline]
     pub fn population(&self) -> u64 {
         self.0.len() as u64
     }

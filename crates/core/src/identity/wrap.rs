@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use super::shape::{Cell, Shape};
 use crate::{Result, Rule, Size, error::bail, progress::Progress};
 
+#[inline]
 pub fn sides(torus: Size) -> [i64; 2] {
     [torus.width().into(), torus.height().into()]
 }

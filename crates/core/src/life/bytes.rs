@@ -33,6 +33,7 @@ impl Cells {
     /// A rectangle from its `states`, a byte for each cell, row by row from the top.
     ///
     /// ```
+    /// # use teralife_core as teralife;
     /// let cells = teralife::Cells::from_bytes(3, 2, &[0, 1, 0, 1, 1, 1])?;
     /// assert_eq!((cells.get(1, 0), cells.population()), (1, 4));
     /// assert_eq!(cells.to_bytes()?, [0, 1, 0, 1, 1, 1]);

@@ -21,6 +21,7 @@ pub struct Cells {
 }
 
 /// How new cells meet those already there.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Blend {
     Replace = 0,
@@ -31,6 +32,8 @@ pub enum Blend {
 }
 
 /// A word with its lowest `count` bits set, for any `count`.
+#[doc(hidden)]
+#[inline]
 pub fn low_bits(count: u32) -> u32 {
     1u32.checked_shl(count).unwrap_or(0).wrapping_sub(1)
 }
@@ -49,21 +52,14 @@ impl Cells {
         Self::with_planes(width, height, 1)
     }
 
-    pub fn with_planes(width: u32, height: u32, planes: usize) -> Result<Self> {
-        let count = u64::from(width.div_ceil(32)) * u64::from(height) * planes as u64;
-        let words = usize::try_from(count).ok().and_then(|n| bytemuck::try_zeroed_vec(n).ok());
-        let Some(words) = words else {
-            bail!(Memory, "no memory for {width}x{height} cells ({})", units::bytes(count * 4));
-        };
-        Ok(Self { width, height, planes, words })
-    }
-
     /// The number of columns.
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
     /// The number of rows.
+    #[inline]
     pub fn height(&self) -> u32 {
         self.height
     }
@@ -104,25 +100,42 @@ impl Cells {
             move |y| self.runs(y).flat_map(move |(run, state)| run.map(move |x| (x, y, state)));
         (0..self.height).flat_map(row)
     }
+}
 
+#[doc(hidden)]
+impl Cells {
+    pub fn with_planes(width: u32, height: u32, planes: usize) -> Result<Self> {
+        let count = u64::from(width.div_ceil(32)) * u64::from(height) * planes as u64;
+        let words = usize::try_from(count).ok().and_then(|n| bytemuck::try_zeroed_vec(n).ok());
+        let Some(words) = words else {
+            bail!(Memory, "no memory for {width}x{height} cells ({})", units::bytes(count * 4));
+        };
+        Ok(Self { width, height, planes, words })
+    }
+
+    #[inline]
     pub fn area(&self) -> Area {
         Area { x: 0, y: 0, width: self.width, height: self.height }
     }
 
+    #[inline]
     pub fn planes(&self) -> usize {
         self.planes
     }
 
     /// Words per line.
+    #[inline]
     pub fn stride(&self) -> usize {
         self.width.div_ceil(32) as usize
     }
 
+    #[inline]
     pub fn words(&self) -> &[u32] {
         &self.words
     }
 
     /// The caller keeps the spare bits zero.
+    #[inline]
     pub fn words_mut(&mut self) -> &mut [u32] {
         &mut self.words
     }

@@ -23,9 +23,11 @@ impl fmt::Display for Checksum {
 }
 
 /// A sum of hashed 32-cell words. Words may be added in any order, so the work splits freely.
+#[doc(hidden)]
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct WordSum(pub [u32; 2]);
 
+#[doc(hidden)]
 impl WordSum {
     /// The sum over consecutive `words` of one plane of row `y`, from cell `32 * column` on.
     #[inline(always)]
@@ -51,6 +53,7 @@ impl WordSum {
         sum
     }
 
+    #[inline]
     pub fn plus(self, other: Self) -> Self {
         Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
     }

@@ -19,25 +19,11 @@ pub struct Size {
 }
 
 impl Size {
-    pub const MAX_SIDE: u32 = 2_000_000_000;
-    /// The size of a torus when nothing else says.
-    pub const DEFAULT: Self = Self::of(4096, 4096);
-
     /// The plane, which never wraps, and takes memory only where there are cells.
     ///
     /// Its coordinates go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives.
     /// Stepping fails, and loses nothing, once a cell is within 16 of either limit. Rules with B0
     /// are refused.
-    ///
-    /// ```
-    /// use teralife::{Options, Pattern, Rule, Size, Universe};
-    ///
-    /// let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &Options::new())?;
-    /// universe.load(&Pattern::builtin("glider")?)?;
-    /// universe.step(400_000)?;
-    /// assert!(universe.bounds()?.is_some_and(|glider| glider.x.abs() > 99_000));
-    /// # Ok::<(), teralife::Error>(())
-    /// ```
     pub const PLANE: Self =
         Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, surface: Surface::Plane };
 
@@ -45,6 +31,43 @@ impl Size {
     pub fn new(width: u32, height: u32) -> Result<Self> {
         Self::from_sides(width.into(), height.into())
     }
+
+    /// Whether this is [`Self::PLANE`].
+    #[inline]
+    pub fn is_plane(&self) -> bool {
+        self.surface == Surface::Plane
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Width times height.
+    pub fn cells(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// The whole torus. Its top-left cell is (-⌊width/2⌋, -⌊height/2⌋), as in Golly.
+    pub fn rect(&self) -> Rect {
+        let (width, height) = (self.width.into(), self.height.into());
+        Rect::new(-i64::from(self.width / 2), -i64::from(self.height / 2), width, height)
+    }
+}
+
+#[doc(hidden)]
+impl Size {
+    pub const MAX_SIDE: u32 = 2_000_000_000;
+
+    /// The size of a torus when nothing else says.
+    pub const DEFAULT: Self = Self::of(4096, 4096);
 
     pub fn from_sides(width: u64, height: u64) -> Result<Self> {
         let sides = 1..=u64::from(Self::MAX_SIDE);
@@ -61,11 +84,6 @@ impl Size {
         Self { width, height, surface: Surface::Torus }
     }
 
-    /// Whether this is [`Self::PLANE`].
-    pub fn is_plane(&self) -> bool {
-        self.surface == Surface::Plane
-    }
-
     pub fn surface(&self) -> Surface {
         self.surface
     }
@@ -73,27 +91,6 @@ impl Size {
     /// Such as "a 64x64 torus", or "the plane".
     pub fn name(&self) -> String {
         if self.is_plane() { "the plane".to_owned() } else { format!("a {self} torus") }
-    }
-
-    /// The number of columns.
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    /// The number of rows.
-    pub fn height(&self) -> u32 {
-        self.height
-    }
-
-    /// Width times height.
-    pub fn cells(&self) -> u64 {
-        u64::from(self.width) * u64::from(self.height)
-    }
-
-    /// The whole torus. Its top-left cell is (-⌊width/2⌋, -⌊height/2⌋), as in Golly.
-    pub fn rect(&self) -> Rect {
-        let (width, height) = (self.width.into(), self.height.into());
-        Rect::new(-i64::from(self.width / 2), -i64::from(self.height / 2), width, height)
     }
 
     pub fn area(&self) -> Area {
@@ -112,6 +109,7 @@ impl Size {
 
     /// The column and row of a position in Golly's coordinates. The app draws copies of the world
     /// side by side, so a position beyond an edge is taken to lie on such a copy.
+    #[inline]
     pub fn locate(&self, x: i64, y: i64) -> (u32, u32) {
         let on_copy = |at: i64, side: u32| (at.rem_euclid(side.into()) as u32 + side / 2) % side;
         (on_copy(x, self.width), on_copy(y, self.height))
@@ -244,7 +242,10 @@ impl Rect {
     pub const fn new(x: i64, y: i64, width: u64, height: u64) -> Self {
         Self { x, y, width, height }
     }
+}
 
+#[doc(hidden)]
+impl Rect {
     pub fn is_empty(&self) -> bool {
         self.width == 0 || self.height == 0
     }
@@ -294,6 +295,7 @@ impl Rect {
 }
 
 /// A rectangle within a torus, counted from the top-left cell.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Area {
     pub x: u32,
@@ -302,16 +304,20 @@ pub struct Area {
     pub height: u32,
 }
 
+#[doc(hidden)]
 impl Area {
+    #[inline]
     pub fn columns(&self) -> Range<u32> {
         self.x..self.x + self.width
     }
 
+    #[inline]
     pub fn rows(&self) -> Range<u32> {
         self.y..self.y + self.height
     }
 
     /// The part of this area that lies in `rows`.
+    #[inline]
     pub fn within_rows(&self, rows: Range<u32>) -> Option<Self> {
         let (top, end) = (self.y.max(rows.start), self.rows().end.min(rows.end));
         (top < end).then(|| Self { y: top, height: end - top, ..*self })

@@ -9,17 +9,25 @@ mod rule;
 mod rule_text;
 mod soup;
 mod surface;
+#[doc(hidden)]
 mod threefry;
 
-pub use cells::Cells;
-pub use cells::{Blend, low_bits};
-pub use checksum::Checksum;
-pub use checksum::WordSum;
-pub use geometry::Area;
-pub use geometry::{Rect, Size};
-pub use rule::Rule;
-pub use rule::{CENTRE, Family, Neighbours, next_state};
-pub use rule_text::{Annotations, NAMED_RULES, RuleText, torus_of};
-pub use soup::Soup;
-pub use surface::Surface;
-pub use threefry::Random;
+pub(crate) use rule_text::{Annotations, torus_of};
+
+pub use self::{
+    cells::Cells,
+    checksum::Checksum,
+    geometry::{Rect, Size},
+    rule::Rule,
+    soup::Soup,
+};
+#[doc(hidden)]
+pub use self::{
+    cells::{Blend, low_bits},
+    checksum::WordSum,
+    geometry::Area,
+    rule::{CENTRE, Family, Neighbours, next_state},
+    rule_text::{NAMED_RULES, RuleText},
+    surface::Surface,
+    threefry::Random,
+};

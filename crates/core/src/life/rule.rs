@@ -10,6 +10,7 @@
 //! ```
 
 /// The bit of the cell itself in a neighbourhood.
+#[doc(hidden)]
 pub const CENTRE: u32 = 1 << 4;
 
 /// A rule: what a cell becomes, given its neighbours.
@@ -19,11 +20,12 @@ pub const CENTRE: u32 = 1 << 4;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
     table: [u64; 8],
-    pub neighbours: Neighbours,
-    pub family: Family,
+    neighbours: Neighbours,
+    family: Family,
 }
 
 /// Which of the eight cells around a cell are its neighbours.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Neighbours {
     Moore,
@@ -32,6 +34,7 @@ pub enum Neighbours {
     Hexagonal,
 }
 
+#[doc(hidden)]
 impl Neighbours {
     pub const fn mask(self) -> u32 {
         match self {
@@ -43,6 +46,7 @@ impl Neighbours {
 }
 
 /// What a cell carries.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
     /// Nothing: it is dead or alive.
@@ -57,6 +61,19 @@ impl Rule {
     /// Conway's Life, `B3/S23`.
     pub const LIFE: Self = Self::from_masks(1 << 3, 1 << 2 | 1 << 3, Neighbours::Moore);
 
+    /// The number of states that a cell can have, dead included: 2 for Life, at most 256.
+    #[inline]
+    pub fn states(&self) -> u32 {
+        match self.family {
+            Family::Plain => 2,
+            Family::Generations(states) => states.into(),
+            Family::Infection(colours) => u32::from(colours) + 1,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Rule {
     /// Bit n of `birth` or `survival` stands for n live neighbours.
     pub const fn from_masks(birth: u16, survival: u16, neighbours: Neighbours) -> Self {
         let mut table = [0; 8];
@@ -78,17 +95,18 @@ impl Rule {
         Self { table, neighbours, family: Family::Plain }
     }
 
-    pub const fn in_family(self, family: Family) -> Self {
-        Self { family, ..self }
+    #[inline]
+    pub fn neighbours(&self) -> Neighbours {
+        self.neighbours
     }
 
-    /// The number of states that a cell can have, dead included: 2 for Life, at most 256.
-    pub fn states(&self) -> u32 {
-        match self.family {
-            Family::Plain => 2,
-            Family::Generations(states) => states.into(),
-            Family::Infection(colours) => u32::from(colours) + 1,
-        }
+    #[inline]
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    pub const fn in_family(self, family: Family) -> Self {
+        Self { family, ..self }
     }
 
     /// How far a cell looks. Nothing travels further than this in one generation.
@@ -108,16 +126,19 @@ impl Rule {
     }
 
     /// The number of bits in a state.
+    #[inline]
     pub fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 
     /// The number of states in which a cell is alive; they are numbered from 1.
+    #[inline]
     pub fn colours(&self) -> u8 {
         if let Family::Infection(colours) = self.family { colours } else { 1 }
     }
 
     /// The kinds of cell that a density picture tells apart: each colour, or alive and dying.
+    #[inline]
     pub fn kinds(&self) -> usize {
         (self.states() as usize - 1).min(usize::from(self.colours()).max(2))
     }
@@ -183,12 +204,37 @@ impl Rule {
     }
 
     /// Whether empty space comes alive (B0).
+    #[inline]
     pub fn fills_empty_space(&self) -> bool {
         self.lives(0)
+    }
+
+    /// A rule of any family and neighbourhood, the same for the same seed.
+    pub fn random(seed: u64) -> Self {
+        let mut random = super::Random::new(seed);
+        let (birth, survival) = (random.below(512) as u16, random.below(512) as u16);
+        let table = match random.below(8) {
+            0 => return Self::LIFE.in_family(Family::Infection(2 << random.below(2))),
+            1 => Self::from_masks(birth, survival, Neighbours::VonNeumann),
+            2 => Self::from_masks(birth, survival, Neighbours::Hexagonal),
+            3 | 4 => {
+                let chosen: Vec<bool> = (0..512).map(|_| random.below(3) == 0).collect();
+                Self::from_fn(Neighbours::Moore, |cells| {
+                    chosen[super::hensel::smallest_image(cells) as usize]
+                })
+            }
+            _ => Self::from_masks(birth, survival, Neighbours::Moore),
+        };
+        match random.below(6) {
+            0 => table.in_family(Family::Generations(3 + random.below(254) as u16)),
+            1 | 2 => table.in_family(Family::Generations(3 + random.below(7) as u16)),
+            _ => table,
+        }
     }
 }
 
 /// The next state of the middle one of nine cells, given row by row.
+#[doc(hidden)]
 #[inline]
 pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
     let is_alive = |state: u8| (1..=rule.colours()).contains(&state);
@@ -214,30 +260,5 @@ pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
 impl Default for Rule {
     fn default() -> Self {
         Self::LIFE
-    }
-}
-
-impl Rule {
-    /// A rule of any family and neighbourhood, the same for the same seed.
-    pub fn random(seed: u64) -> Self {
-        let mut random = super::Random::new(seed);
-        let (birth, survival) = (random.below(512) as u16, random.below(512) as u16);
-        let table = match random.below(8) {
-            0 => return Self::LIFE.in_family(Family::Infection(2 << random.below(2))),
-            1 => Self::from_masks(birth, survival, Neighbours::VonNeumann),
-            2 => Self::from_masks(birth, survival, Neighbours::Hexagonal),
-            3 | 4 => {
-                let chosen: Vec<bool> = (0..512).map(|_| random.below(3) == 0).collect();
-                Self::from_fn(Neighbours::Moore, |cells| {
-                    chosen[super::hensel::smallest_image(cells) as usize]
-                })
-            }
-            _ => Self::from_masks(birth, survival, Neighbours::Moore),
-        };
-        match random.below(6) {
-            0 => table.in_family(Family::Generations(3 + random.below(254) as u16)),
-            1 | 2 => table.in_family(Family::Generations(3 + random.below(7) as u16)),
-            _ => table,
-        }
     }
 }

@@ -6,6 +6,7 @@ use super::{Family, Neighbours, Rule, Size, hensel, rule::CENTRE};
 use crate::{Error, ErrorKind, Result, error::bail};
 
 /// Rules known by name. Case, spaces and punctuation in a name do not matter.
+#[doc(hidden)]
 pub const NAMED_RULES: [(&str, &str); 21] = [
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
@@ -45,6 +46,7 @@ const INFECTIONS: [(&str, u8); 2] = [("Immigration", 2), ("QuadLife", 4)];
 const ADVICE: &str = "teralife runs rules such as B3/S23, B2-a/S12, 345/2/4, B2/S34H and QuadLife";
 
 /// All that a rule string can say.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RuleText {
     pub rule: Rule,
@@ -53,6 +55,7 @@ pub struct RuleText {
     pub is_annotated: bool,
 }
 
+#[doc(hidden)]
 impl RuleText {
     /// The rule with which a user who gives this text overrides a file's. Overriding leaves out
     /// what teralife does not run, such as state F, and nobody who asks for LifeHistory wants that.
@@ -64,7 +67,7 @@ impl RuleText {
 /// A suffix that gives a rule of two states more of them, to annotate a pattern with. The odd ones
 /// are alive, and the even ones dead.
 #[derive(Clone, Copy, Debug)]
-pub struct Annotations {
+pub(crate) struct Annotations {
     pub suffix: &'static str,
     pub states: u32,
 }
@@ -325,6 +328,7 @@ fn parse(text: &str) -> Result<Rule> {
     Ok(Rule::from_fn(neighbours, lives).in_family(family))
 }
 
+#[doc(hidden)]
 impl Rule {
     /// Its name if it has one, and otherwise its canonical form.
     pub fn label(&self) -> String {
@@ -337,11 +341,11 @@ impl Rule {
         let mut list = String::new();
         let mut cells = 0;
         let neighbours =
-            (0..9).map(|bit| 1 << bit & self.neighbours.mask()).filter(|&bit| bit != 0);
+            (0..9).map(|bit| 1 << bit & self.neighbours().mask()).filter(|&bit| bit != 0);
         for (count, next) in (0..).zip(neighbours.chain([0])) {
             let (mut with, mut without) = (String::new(), String::from("-"));
             for (letter, cells) in
-                hensel::letters(count).filter(|_| self.neighbours == Neighbours::Moore)
+                hensel::letters(count).filter(|_| self.neighbours() == Neighbours::Moore)
             {
                 if self.lives(cells | centre) { &mut with } else { &mut without }.push(letter);
             }
@@ -360,12 +364,12 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (birth, survival) = (self.list(0), self.list(CENTRE));
-        let suffix = match self.neighbours {
+        let suffix = match self.neighbours() {
             Neighbours::Moore => "",
             Neighbours::VonNeumann => "V",
             Neighbours::Hexagonal => "H",
         };
-        f.pad(&match self.family {
+        f.pad(&match self.family() {
             Family::Plain => format!("B{birth}/S{survival}{suffix}"),
             Family::Generations(states) => format!("{survival}/{birth}/{states}{suffix}"),
             Family::Infection(colours) => INFECTIONS[usize::from(colours > 2)].0.to_owned(),
@@ -380,7 +384,7 @@ impl fmt::Debug for Rule {
 }
 
 /// The torus that a rule string's suffix names. Every other surface is refused by name.
-pub fn torus_of(text: &str) -> Result<Option<Size>> {
+pub(crate) fn torus_of(text: &str) -> Result<Option<Size>> {
     let Some((body, suffix)) = text.split_once(':') else { return Ok(None) };
     let suffix = suffix.trim();
     let other = |surface: &str| {

@@ -15,20 +15,12 @@ pub struct Soup {
 }
 
 impl Soup {
-    const ONE: u64 = 1 << 32;
-    pub const EMPTY: Self = Self { threshold: 0, seed: 0 };
-    pub const FULL: Self = Self { threshold: Self::ONE, seed: 0 };
-
     /// A soup in which each cell is alive with probability `density`, from 0 to 1.
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
             bail!(Argument, "a soup's density is from 0 to 1 (0.5 is half full), not {density}");
         }
         Ok(Self { threshold: (density * Self::ONE as f64).round() as u64, seed })
-    }
-
-    pub const fn half_full(seed: u64) -> Self {
-        Self { threshold: Self::ONE / 2, seed }
     }
 
     /// The probability that a cell is alive, rounded to a multiple of 2⁻³².
@@ -39,6 +31,17 @@ impl Soup {
     /// The seed.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+}
+
+#[doc(hidden)]
+impl Soup {
+    const ONE: u64 = 1 << 32;
+    pub const EMPTY: Self = Self { threshold: 0, seed: 0 };
+    pub const FULL: Self = Self { threshold: Self::ONE, seed: 0 };
+
+    pub const fn half_full(seed: u64) -> Self {
+        Self { threshold: Self::ONE / 2, seed }
     }
 
     pub fn with_seed(self, seed: u64) -> Self {

@@ -14,6 +14,7 @@ pub enum Surface {
     Plane,
 }
 
+#[doc(hidden)]
 impl Surface {
     pub const ALL: [Self; 2] = [Self::Torus, Self::Plane];
 

@@ -4,7 +4,7 @@
 
 /// Hashes `counter` under `key`.
 #[inline(always)]
-pub fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
+pub(super) fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
     const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
     let keys = [key[0], key[1], key[0] ^ key[1] ^ 0x1BD1_1BDA];
     let mut a = counter[0].wrapping_add(keys[0]);
@@ -21,7 +21,8 @@ pub fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
 }
 
 /// A 64-bit number as its low and high halves.
-pub fn halves(number: u64) -> [u32; 2] {
+#[inline]
+pub(super) fn halves(number: u64) -> [u32; 2] {
     [number as u32, (number >> 32) as u32]
 }
 
@@ -37,6 +38,7 @@ impl Random {
     }
 
     /// A number in `0..bound`.
+    #[inline]
     pub fn below(&mut self, bound: u32) -> u32 {
         self.drawn += 1;
         let [word, _] = threefry(self.key, halves(self.drawn));

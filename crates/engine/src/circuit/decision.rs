@@ -63,7 +63,7 @@ fn cells(rule: Rule) -> Problem<8> {
         (row | row.count_ones() << 3) >> index & 1 == 1
     };
     let wire = |bit: Wire| bit / 3 * 5 + bit % 3;
-    let neighbours = (0..9).filter(|bit| rule.neighbours.mask() >> bit & 1 == 1);
+    let neighbours = (0..9).filter(|bit| rule.neighbours().mask() >> bit & 1 == 1);
     Problem {
         inputs: (0..15)
             .map(|index| Truth::of(|cells| input(cells, index / 5, index % 5)))
@@ -71,7 +71,7 @@ fn cells(rule: Rule) -> Problem<8> {
         weights: vec![2; 15],
         possible: !Truth::NEVER,
         target: Truth::of(|cells| rule.lives(cells)),
-        summands: match rule.neighbours {
+        summands: match rule.neighbours() {
             Neighbours::Moore => vec![vec![3, 4], vec![8, 9], vec![13, 14]],
             _ => neighbours.map(|bit| vec![wire(bit)]).collect(),
         },

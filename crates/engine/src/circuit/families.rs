@@ -188,7 +188,7 @@ impl Builder {
 
 pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
     let planes = rule.planes();
-    let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family };
+    let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family() };
 
     // A summary is the planes, the five inputs of `Form::Cells`, and the family's own part.
     let mut row = builder(planes);
@@ -204,7 +204,7 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
     let mut next = Vec::new();
     for (middle, outer) in [(1, 0), (2, 3)] {
         let own_planes = part(middle, 0..planes);
-        let alive = match rule.family {
+        let alive = match rule.family() {
             // This is carried in place of a plane that nothing else reads.
             Family::Infection(_) => part(middle, planes..planes + 3)[1],
             // Working it out again is cheaper than another register.

@@ -41,7 +41,7 @@ fn table(bit: impl Fn(usize) -> bool) -> Table<u64> {
 impl Masks<u64> {
     /// Those of `rule`, if the circuit can run it.
     pub fn new(rule: Rule) -> Option<Self> {
-        if !rule.counts_all_eight() || matches!(rule.family, Family::Infection(_)) {
+        if !rule.counts_all_eight() || matches!(rule.family(), Family::Infection(_)) {
             return None;
         }
         let lives = |centre: u32, neighbours: usize| {

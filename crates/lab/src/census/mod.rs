@@ -7,6 +7,7 @@
 //! by one, in [`streams`].
 
 mod clusters;
+#[doc(hidden)]
 mod region;
 mod split;
 mod streams;
@@ -16,6 +17,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+#[doc(hidden)]
 pub use region::CensusRegion;
 use split::Split;
 
@@ -31,7 +33,7 @@ const HORIZON: u32 = 64;
 /// The most cells that a cluster may span either way, over those generations.
 const WIDEST: u32 = 128;
 
-/// What a torus holds; see [`Universe::census_async`](crate::Universe::census_async).
+/// What a torus holds; see `Universe::census_async`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
@@ -49,6 +51,7 @@ impl Census {
 }
 
 /// A census in one line, for people.
+#[doc(hidden)]
 pub fn headline(objects: u64, kinds: usize, remainder: u64) -> String {
     let mut text = format!("{} of {}", counted(objects, "object"), counted(kinds as u64, "kind"));
     if remainder > 0 {
@@ -61,7 +64,7 @@ pub fn headline(objects: u64, kinds: usize, remainder: u64) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Species {
-    /// Catagolue's canonical code, which also parses as a [`Pattern`](crate::Pattern).
+    /// Catagolue's canonical code, which also parses as a `Pattern`.
     pub apgcode: String,
     /// Its common name, if teralife knows one.
     pub name: Option<&'static str>,
@@ -74,12 +77,14 @@ pub struct Species {
 }
 
 /// A census while it is being taken.
+#[doc(hidden)]
 #[derive(Default)]
 pub struct PartialCensus {
     species: BTreeMap<String, Species>,
     remainder: u64,
 }
 
+#[doc(hidden)]
 impl PartialCensus {
     /// Adds the objects of `found`, which has their `example` elsewhere.
     fn add(&mut self, found: &Species, example: Rect) {
@@ -114,6 +119,7 @@ impl PartialCensus {
 type Memory = HashMap<Shape, Split>;
 
 /// Surveys regions under one rule, on any number of threads at once.
+#[doc(hidden)]
 pub struct CensusTaker {
     rule: Rule,
     logic: SmallTorusKernel,
@@ -121,6 +127,7 @@ pub struct CensusTaker {
     memories: Mutex<Vec<Memory>>,
 }
 
+#[doc(hidden)]
 impl CensusTaker {
     /// Fails on a rule under which there can be no census.
     pub fn check(rule: Rule) -> Result<()> {
@@ -128,7 +135,7 @@ impl CensusTaker {
             "apgcodes here have only two states"
         } else if rule.fills_empty_space() {
             "B0 leaves no empty space between objects"
-        } else if rule.neighbours == Neighbours::Hexagonal {
+        } else if rule.neighbours() == Neighbours::Hexagonal {
             "apgcodes here have the symmetries of squares, not of hexagons"
         } else {
             return Ok(());

@@ -76,7 +76,7 @@ enum Stage {
 }
 
 /// Follows a run until it is stable. The run gives it the population of every generation, and
-/// pauses for [`Universe::seek_proof`](crate::Universe::seek_proof) after [`Self::wait`] generations.
+/// pauses for `Universe::seek_proof` after [`Self::wait`] generations.
 pub struct Stability {
     window: u64,
     first: u64,

@@ -12,8 +12,8 @@ use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
 ///
 /// The format is told from the content: RLE, a picture in two symbols such as plaintext, a matrix
 /// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode, a NumPy array or a
-/// `.tlife` snapshot, each also gzipped. The cells stay in the file until [`Universe::load`](crate::Universe::load)
-/// streams them onto a torus.
+/// `.tlife` snapshot, each also gzipped. The cells stay in the file until `Universe::load` streams
+/// them onto a torus.
 #[derive(Clone)]
 pub struct Pattern {
     source: Source,
@@ -78,35 +78,6 @@ impl Pattern {
         }
     }
 
-    /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
-    pub fn moved_to(&self, x: i64, y: i64) -> Self {
-        let shift = self.extent.map_or((0, 0), |extent| (x - extent.x, y - extent.y));
-        Self { shift, ..self.clone() }
-    }
-
-    /// Whether odd states are alive and even ones dead, as under LifeHistory.
-    fn is_history(&self) -> bool {
-        self.header.annotations.is_some()
-    }
-
-    /// Whether the file's states above 0 are all just alive.
-    fn has_only_colours(&self) -> bool {
-        self.header.has_colours
-            && !self.is_history()
-            && self.rule().unwrap_or_default().states() == 2
-    }
-
-    /// The state under `rule` of a cell that the file gives the state `written`.
-    fn state_under(&self, rule: Rule, written: u8) -> u8 {
-        if self.is_history() {
-            written % 2
-        } else if self.has_only_colours() {
-            written.min(1)
-        } else {
-            rule.adopt(self.rule().unwrap_or_default(), written)
-        }
-    }
-
     /// The rule that the file names, if only in a comment.
     pub fn rule(&self) -> Option<Rule> {
         self.header.rule.map(|text| text.rule)
@@ -146,6 +117,47 @@ impl Pattern {
         warnings
     }
 
+    /// The same pattern, naming a torus: its own, or else one with each side the larger of 4096
+    /// and twice the pattern's. This is what `--surface torus` does.
+    #[must_use]
+    pub fn on_torus(&self) -> Self {
+        let mut pattern = self.clone();
+        pattern.header.torus = Some(self.default_torus());
+        pattern
+    }
+}
+
+#[doc(hidden)]
+impl Pattern {
+    /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
+    pub fn moved_to(&self, x: i64, y: i64) -> Self {
+        let shift = self.extent.map_or((0, 0), |extent| (x - extent.x, y - extent.y));
+        Self { shift, ..self.clone() }
+    }
+
+    /// Whether odd states are alive and even ones dead, as under LifeHistory.
+    fn is_history(&self) -> bool {
+        self.header.annotations.is_some()
+    }
+
+    /// Whether the file's states above 0 are all just alive.
+    fn has_only_colours(&self) -> bool {
+        self.header.has_colours
+            && !self.is_history()
+            && self.rule().unwrap_or_default().states() == 2
+    }
+
+    /// The state under `rule` of a cell that the file gives the state `written`.
+    fn state_under(&self, rule: Rule, written: u8) -> u8 {
+        if self.is_history() {
+            written % 2
+        } else if self.has_only_colours() {
+            written.min(1)
+        } else {
+            rule.adopt(self.rule().unwrap_or_default(), written)
+        }
+    }
+
     /// The warnings for a piece to paste or to identify.
     pub fn conversion_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
@@ -175,15 +187,6 @@ impl Pattern {
     pub fn is_complemented(&self) -> bool {
         !self.header.literal
             && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
-    }
-
-    /// The same pattern, naming a torus: its own, or else one with each side the larger of 4096
-    /// and twice the pattern's. This is what `--surface torus` does.
-    #[must_use]
-    pub fn on_torus(&self) -> Self {
-        let mut pattern = self.clone();
-        pattern.header.torus = Some(self.default_torus());
-        pattern
     }
 
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.

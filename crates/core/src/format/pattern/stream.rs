@@ -16,7 +16,10 @@ impl Pattern {
     pub fn to_cells(&self, rule: Rule) -> Result<Cells> {
         crate::progress::now(self.true_cells(rule, &Progress::default()))
     }
+}
 
+#[doc(hidden)]
+impl Pattern {
     /// The same as [`Self::to_cells`], with its progress.
     pub async fn true_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         if !self.is_complemented() {

@@ -62,6 +62,7 @@ impl Survey {
     }
 }
 
+#[doc(hidden)]
 impl Pattern {
     pub fn read_now(source: Source, overriding: Option<Rule>) -> Result<Self> {
         crate::progress::now(Self::read(source, overriding, &Progress::default()))

@@ -85,6 +85,7 @@ impl Encoder for RleEncoder {
 }
 
 /// `cells` alone, with no place or torus, as people paste them into posts.
+#[doc(hidden)]
 pub fn fragment(cells: &Cells, rule: Rule) -> Result<String> {
     let mut out =
         format!("x = {}, y = {}, rule = {rule}\n", cells.width(), cells.height()).into_bytes();
