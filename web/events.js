@@ -12,10 +12,10 @@
  */
 
 const TOUCH_PHASES = ["pointerdown", "pointermove", "pointerup", "pointercancel"];
-const BROWSERS_OWN = /^(F5|F11|F12)$/;
+const BROWSER_KEYS = /^(F5|F11|F12)$/;
 
 /**
- * The key's name. Under a layout for another alphabet, that is the Latin letter in the same place.
+ * Returns the key's name. If the layout types another alphabet, this is the Latin letter on the same key.
  * @param {KeyboardEvent} event
  */
 const nameOf = ({ key, code }) => (/^[ -~]+$/.test(key) ? key : (/^Key(.)$/.exec(code)?.[1] ?? key));
@@ -35,47 +35,48 @@ export function listen(canvas, ownsPage, app, signal) {
   canvas.after(field);
   signal.addEventListener("abort", () => field.remove());
   canvas.tabIndex = 0;
-  // In a frame, our own page is embedded in another.
+  // Inside an iframe, our own page behaves like an embedded app, and must first get the focus.
   const pageHasFocus = () => window.top === window || document.hasFocus();
   const hasFocus = () => (ownsPage ? pageHasFocus() : canvas.matches(":focus") || field.matches(":focus"));
 
-  // Without the focus, fingers scroll and zoom the page. The browser reads this before a finger lands.
+  // While the app lacks the focus, touches scroll and zoom the page. The browser reads `touch-action` before a touch
+  // begins, so it is updated whenever the focus moves.
   const { touchAction } = canvas.style;
-  const claimFingers = () => (canvas.style.touchAction = hasFocus() ? "none" : "manipulation");
-  claimFingers();
+  const updateTouchAction = () => (canvas.style.touchAction = hasFocus() ? "none" : "manipulation");
+  updateTouchAction();
   for (const target of [window, canvas, field]) {
-    for (const type of ["focus", "blur"]) target.addEventListener(type, claimFingers, options);
+    for (const type of ["focus", "blur"]) target.addEventListener(type, updateTouchAction, options);
   }
   signal.addEventListener("abort", () => (canvas.style.touchAction = touchAction));
   /** @type {PointerEvent | undefined} The last press on the canvas, which goes on to reach the document. */
   let press;
   /** @param {PointerEvent} event */
-  const leaveIfElsewhere = (event) => {
+  const blurIfElsewhere = (event) => {
     // A swipe elsewhere does not move the focus, and on iOS neither does a tap on plain text.
     if (event.pointerType === "mouse" || event === press) return;
     canvas.blur();
     field.blur();
   };
-  document.addEventListener("pointerdown", leaveIfElsewhere, { signal });
+  document.addEventListener("pointerdown", blurIfElsewhere, { signal });
 
   /** @param {MouseEvent} event */
-  const place = (event) => {
+  const positionOf = (event) => {
     const { left, top } = canvas.getBoundingClientRect();
     return { x: event.clientX - left - canvas.clientLeft, y: event.clientY - top - canvas.clientTop };
   };
-  // Of several buttons, only the first to go down and the last to come up make an event.
+  // When several buttons are held, the browser reports only the first press and the last release.
   let button = 0;
   let wasTouched = false;
   /** @param {PointerEvent} event */
   const forward = (event) => {
     const phase = TOUCH_PHASES.indexOf(event.type);
     const isTouch = event.pointerType === "touch";
-    if (isTouch) app.send({ type: "touch", id: event.pointerId, phase, ...place(event) });
+    if (isTouch) app.send({ type: "touch", id: event.pointerId, phase, ...positionOf(event) });
     if (!event.isPrimary) return;
     const moves = phase === 1 ? (event.getCoalescedEvents?.() ?? []) : [];
-    for (const move of phase === 3 ? [] : [...moves, event]) app.send({ type: "move", ...place(move) });
+    for (const move of phase === 3 ? [] : [...moves, event]) app.send({ type: "move", ...positionOf(move) });
     if (phase === 0) button = event.button;
-    if (phase !== 1) app.send({ type: "button", button, down: phase === 0, ...place(event) });
+    if (phase !== 1) app.send({ type: "button", button, down: phase === 0, ...positionOf(event) });
     if (isTouch && phase > 1) app.send({ type: "leave" });
     wasTouched = isTouch;
   };
@@ -83,23 +84,23 @@ export function listen(canvas, ownsPage, app, signal) {
   const takeFocus = (hadFocus) => {
     if (!hadFocus) app.send({ type: "focus" });
     canvas.focus({ preventScroll: true });
-    claimFingers();
+    updateTouchAction();
   };
   /**
-   * The landing and lifting of a finger or pen that is the page's, for the app to have if it is a tap.
+   * The down and up events of a touch that may scroll the page. The app gets them only if the touch proves to be a tap.
    * @type {PointerEvent[] | undefined}
    */
-  let withheld;
+  let pendingTap;
   /** @param {PointerEvent} event */
-  const point = (event) => {
+  const onPointer = (event) => {
     const isDown = event.type === "pointerdown";
     const canScroll = event.pointerType !== "mouse";
     if (isDown) {
       press = event;
-      withheld = canScroll && canvas.style.touchAction !== "none" ? [] : undefined;
+      pendingTap = canScroll && canvas.style.touchAction !== "none" ? [] : undefined;
     }
-    if (withheld && canScroll) {
-      if (isDown || event.type === "pointerup") withheld.push(event);
+    if (pendingTap && canScroll) {
+      if (isDown || event.type === "pointerup") pendingTap.push(event);
       return;
     }
     if (isDown) {
@@ -108,13 +109,13 @@ export function listen(canvas, ownsPage, app, signal) {
     }
     forward(event);
   };
-  for (const type of TOUCH_PHASES) canvas.addEventListener(type, (event) => point(/** @type {PointerEvent} */ (event)), options);
-  // Only a tap ends in a click, and only during one may a page raise the keyboard.
+  for (const type of TOUCH_PHASES) canvas.addEventListener(type, (event) => onPointer(/** @type {PointerEvent} */ (event)), options);
+  // Only a tap ends in a click event, and a page may open the on-screen keyboard only during that event.
   const click = () => {
-    if (withheld?.length === 2) {
+    if (pendingTap?.length === 2) {
       takeFocus(false);
-      withheld.forEach(forward);
-      withheld = undefined;
+      pendingTap.forEach(forward);
+      pendingTap = undefined;
     }
     if (!wasTouched) return;
     app.takeInput();
@@ -130,7 +131,7 @@ export function listen(canvas, ownsPage, app, signal) {
     if (!hasFocus()) return;
     event.preventDefault();
     const pixels = [1, 33, 100][event.deltaMode] ?? 1;
-    app.send({ type: "move", ...place(event) });
+    app.send({ type: "move", ...positionOf(event) });
     // A trackpad's pinch comes as the wheel with Ctrl.
     if (event.ctrlKey) app.send({ type: "zoom", factor: Math.exp(-Math.max(-50, Math.min(50, event.deltaY * pixels)) / 100) });
     else app.send({ type: "wheel", x: -event.deltaX * pixels, y: -event.deltaY * pixels });
@@ -141,8 +142,8 @@ export function listen(canvas, ownsPage, app, signal) {
   const key = (event) => {
     const ctrl = event.ctrlKey || event.metaKey;
     const name = nameOf(event);
-    // Pasting comes as an event of its own, which needs no permission.
-    if (!hasFocus() || BROWSERS_OWN.test(event.key) || (ctrl && name.toLowerCase() === "v")) return;
+    // Ctrl+V is left to the browser, because the paste event that follows needs no permission.
+    if (!hasFocus() || BROWSER_KEYS.test(event.key) || (ctrl && name.toLowerCase() === "v")) return;
     const { key, repeat, shiftKey: shift, altKey: alt } = event;
     const isOurs = app.send({ type: "key", key, name, down: event.type === "keydown", repeat, ctrl, shift, alt });
     if (isOurs || (app.isTyping() && !ctrl && key.length === 1)) event.preventDefault();

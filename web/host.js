@@ -4,19 +4,19 @@ import { listen } from "./events.js";
 import { load, whyNoGpu } from "./loading.js";
 import { servicesFor } from "./services.js";
 import { statusFor } from "./status.js";
-import { putBackHeld, storage } from "./storage.js";
+import { restoreOwnDrawing, storage } from "./storage.js";
 import { workerCount, workersFor } from "./workers.js";
 
 /** @typedef {import("./engine.js").Instance} Instance */
 
-/** A device or a worker that is lost more often than this in a minute is given up. */
+/** The page gives up if it loses its device or a worker more often than this in a minute. */
 const MOST_LOSSES = 3;
 
 /** @type {WeakSet<HTMLCanvasElement>} */
 const inUse = new WeakSet();
 
 /** @param {unknown} error */
-function explained(error) {
+function toUserError(error) {
   if (error instanceof RangeError || error instanceof WebAssembly.RuntimeError) {
     return new Error("teralife ran out of memory, or met a bug. Close other tabs, reload, and try a smaller torus.");
   }
@@ -24,13 +24,13 @@ function explained(error) {
 }
 
 /**
- * `Setting` in src/platform/web/mod.rs.
+ * Describes the browser to the app. The result is `Environment` in src/platform/web/mod.rs, as JSON.
  * @param {string} link
  * @param {boolean} ownsPage
  */
-async function setting(link, ownsPage) {
+async function describeEnvironment(link, ownsPage) {
   const isTouch = matchMedia("(pointer: coarse)").matches;
-  // Not part of the interface: tests cut a small torus into bands or shards with these.
+  // Tests use these two to cut a small torus into bands or shards. They are not part of the interface.
   const [bandRows, workers] = ["teralifeTestBandRows", "teralifeTestWorkers"].map((name) => Number(Reflect.get(window, name)) || undefined);
   return JSON.stringify({
     address: ownsPage ? location.origin + location.pathname : new URL(".", import.meta.url).href,
@@ -70,20 +70,20 @@ export async function launch(canvas, makeLink, ownsPage) {
   /** @param {unknown} cause */
   const fail = (cause) => {
     if (signal.aborted) return;
-    const error = explained(cause);
+    const error = toUserError(cause);
     status.show(error.message);
     ended.abort(error);
   };
   signal.addEventListener("abort", () => {
     inUse.delete(canvas);
     waiting.forEach((reject) => reject(signal.reason));
-    // The app itself may be the caller, and cannot be freed from within. After a bug it may not be at all.
+    // The app may be the caller, and cannot be freed during its own call. After a panic, freeing it may throw.
     Promise.resolve().then(() => instance?.free()).catch(console.warn);
   });
 
   // Unlike a promise, a message lets the browser handle input between two polls.
   const channel = new MessageChannel();
-  let [isWoken, isReviving, timer, frame] = [false, false, 0, 0];
+  let [isWoken, isReplacingDevice, timer, frame] = [false, false, 0, 0];
   /** @type {number[]} */
   let losses = [];
   const wake = () => {
@@ -115,7 +115,7 @@ export async function launch(canvas, makeLink, ownsPage) {
     wake();
   };
   const redraw = () => (frame ||= requestAnimationFrame(draw));
-  /** Returns whether there have now been too many. */
+  /** Records the loss of a device or a worker, and returns whether there have been too many. */
   const countLoss = () => {
     losses = [...losses.filter((when) => when > Date.now() - 60_000), Date.now()];
     return losses.length > MOST_LOSSES;
@@ -125,12 +125,12 @@ export async function launch(canvas, makeLink, ownsPage) {
     wake();
   };
   /** @param {Instance} app */
-  const revive = async (app) => {
-    isReviving = true;
+  const replaceDevice = async (app) => {
+    isReplacingDevice = true;
     try {
       if (countLoss()) throw new Error("it keeps failing");
       await app.revive(canvas);
-      isReviving = false;
+      isReplacingDevice = false;
       wake();
     } catch (error) {
       console.warn(error);
@@ -141,8 +141,8 @@ export async function launch(canvas, makeLink, ownsPage) {
     isWoken = false;
     guarded((app) => {
       const [toPoll = Infinity, toFrame = Infinity] = app.poll();
-      if (app.is_lost() && !isReviving) revive(app);
-      if (toFrame === 0 && !isReviving) redraw();
+      if (app.is_lost() && !isReplacingDevice) replaceDevice(app);
+      if (toFrame === 0 && !isReplacingDevice) redraw();
       const next = Math.min(toPoll, toFrame || Infinity);
       clearTimeout(timer);
       if (next < Infinity) timer = setTimeout(wake, Math.ceil(next));
@@ -161,7 +161,7 @@ export async function launch(canvas, makeLink, ownsPage) {
     });
   const stats = () => call((app) => app.stats()).then(JSON.parse);
   const isTyping = () => guarded((app) => app.is_typing()) ?? false;
-  /** Input waits for the next frame, so this draws one now. */
+  /** The app handles input only when it draws a frame, so this draws one now. */
   const takeInput = () => {
     cancelAnimationFrame(frame);
     draw();
@@ -178,12 +178,13 @@ export async function launch(canvas, makeLink, ownsPage) {
   try {
     status.show("Loading teralife", 0);
     const link = makeLink();
-    const [engine, found] = await Promise.all([load(status.show), setting(link, ownsPage)]);
+    const [engine, environment] = await Promise.all([load(status.show), describeEnvironment(link, ownsPage)]);
     status.show("Starting teralife", 1);
     const workers = workersFor(engine, loseWorker, signal);
-    instance = await start(canvas, { ...services, wake, fail }, workers, ownsPage ? storage : undefined, found);
+    instance = await start(canvas, { ...services, wake, fail }, workers, ownsPage ? storage : undefined, environment);
     signal.throwIfAborted();
-    // A visitor is asked about a vast torus, and gets some world whatever the link. A script is told.
+    // On our own page, the app asks before it makes a huge torus, and opens some world even if the link is wrong. For
+    // an embedding script, a wrong link rejects the promise instead.
     if (ownsPage) instance.follow(link);
     const opened = call((app) => (ownsPage ? app.ready() : app.embed(link)));
     status.hide();
@@ -205,17 +206,17 @@ export async function launch(canvas, makeLink, ownsPage) {
     /** @param {BeforeUnloadEvent} event */
     const askBeforeLosing = (event) => {
       takeInput();
-      if (!putBackHeld() || guarded((app) => app.would_lose_edits())) event.preventDefault();
+      if (!restoreOwnDrawing() || guarded((app) => app.would_lose_edits())) event.preventDefault();
     };
     if (ownsPage) {
       addEventListener("hashchange", () => withApp((app) => app.follow(location.search + location.hash)), { signal });
       addEventListener("beforeunload", askBeforeLosing, { signal });
-      // These two go on after the app has stopped, since the tab's drawing then matters most.
-      addEventListener("storage", putBackHeld);
-      addEventListener("pagehide", putBackHeld);
-      putBackHeld();
+      // These listeners stay after the app has stopped, because the tab's drawing then matters most.
+      addEventListener("storage", restoreOwnDrawing);
+      addEventListener("pagehide", restoreOwnDrawing);
+      restoreOwnDrawing();
     }
-    // Ready means that the first world is there, and has been drawn where it will stay.
+    // The app is ready once the first world exists and the layout has settled, which takes a few frames.
     await opened;
     for (let frames = 0; frames < 3 && !document.hidden; frames++) await new Promise(requestAnimationFrame);
   } catch (error) {

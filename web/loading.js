@@ -3,13 +3,13 @@ import init from "./engine.js";
 import { scriptInMemory } from "./workers.js";
 
 /**
- * All that the app ever needs from the network.
+ * Everything that the app needs from the network.
  * @typedef {{module: WebAssembly.Module, workerScript: string}} Engine
  */
 
 const RETRY = "Check the connection, and reload.";
 
-/** Why WebGPU cannot be used here, or `undefined` if it can. */
+/** Returns why WebGPU cannot be used here, or `undefined` if it can. */
 export async function whyNoGpu() {
   const advice = "Leave out engine=gpu, or try a recent Chrome, Edge, Firefox or Safari with graphics acceleration turned on.";
   if (!isSecureContext) return "Browsers offer WebGPU only to secure pages. Leave out engine=gpu, or open this one over https://.";
@@ -27,7 +27,7 @@ async function download(url, report) {
   if (!response?.ok || !response.body) {
     throw new Error(`teralife could not be downloaded${response ? ` (${response.status})` : ""}. ${RETRY}`);
   }
-  // A compressed length says little about the bytes that come out.
+  // The length of a compressed response does not tell how many bytes it will expand to.
   const length = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
   const reader = response.body.getReader();
   const next = () => reader.read().catch(() => Promise.reject(new Error(`The download of teralife was cut short. ${RETRY}`)));

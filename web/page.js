@@ -1,4 +1,4 @@
-// Our own page: the app fills it, follows its address, and keeps recent drawings.
+// Starts the app on our own page, where it fills the window, follows the address bar and keeps recent drawings.
 import { launch } from "./host.js";
 
 document.querySelector("#starting")?.remove();

@@ -1,4 +1,4 @@
-// What a Web Worker runs to step shards of the torus. src/engine/sharded/worker.rs does all the work.
+// The message loop of a Web Worker that steps shards of the torus. src/engine/sharded/worker.rs does the stepping.
 
 /** @typedef {{head: string, words: Uint32Array<ArrayBuffer>}} Message */
 
@@ -13,7 +13,7 @@ export function serve(initSync, Inbox) {
   /** @type {Map<number, MessagePort>} */
   const peers = new Map();
 
-  /** `Ports` in src/platform/web/workers.rs. */
+  /** This object implements `Ports` in src/platform/web/workers.rs. */
   const ports = {
     /** @param {Uint32Array<ArrayBuffer>} words */
     answer: (words) => postMessage(words, { transfer: [words.buffer] }),
@@ -33,7 +33,7 @@ export function serve(initSync, Inbox) {
     if ("module" in data) {
       initSync({ module: data.module });
       inbox = new Inbox(ports);
-      // The lock is held until this worker ends, however it does.
+      // The worker holds this lock until it ends, so the page can tell that it has ended by waiting for the lock.
       navigator.locks?.request(data.lock, () => new Promise(() => postMessage("locked"))).catch(() => {});
     } else if ("port" in data) {
       peers.set(data.peer, data.port);

@@ -1,8 +1,8 @@
-// What the app asks of the browser: the clipboard, files and a canvas for pixels.
+// The browser's services that the app uses: the clipboard, files and a 2D canvas.
 import { offerText } from "./status.js";
 
 /**
- * Most of `Page` in src/platform/web/mod.rs.
+ * Implements most of `Page` in src/platform/web/mod.rs.
  * @param {HTMLCanvasElement} canvas
  * @param {(use: (app: import("./engine.js").Instance) => void) => void} withApp
  * @param {() => Promise<unknown>} caughtUp Resolves once the app has acted on all input so far.
@@ -26,7 +26,8 @@ export function servicesFor(canvas, withApp, caughtUp) {
   /** The app's latest copy, and whether the browser is still putting it on the clipboard. */
   let copied = { text: "", isPending: false };
   /**
-   * Pastes what the clipboard holds, unless a copy that was asked for earlier had yet to reach it.
+   * Pastes the clipboard's text. If the app has just copied something that has not reached the clipboard, it pastes
+   * that.
    * @param {string | Promise<string>} clipboard
    */
   const pasteFrom = async (clipboard) => {
@@ -40,7 +41,7 @@ export function servicesFor(canvas, withApp, caughtUp) {
     pasteFrom,
     /**
      * @param {string} text
-     * @param {string} [notice] Is shown if it works. A copy that has none was not asked for by itself.
+     * @param {string} [notice] Is shown if the copy works. Without one, a failure is not reported either.
      */
     async copy(text, notice) {
       const copy = { text, isPending: true };

@@ -4,7 +4,7 @@
 const hiders = new WeakMap();
 
 /**
- * Takes away any message of an earlier mount, and gives a way to hide `canvas` behind a new one.
+ * Removes any message of an earlier mount, and returns functions that show and hide a message in place of `canvas`.
  * @param {HTMLCanvasElement} canvas
  */
 export function statusFor(canvas) {

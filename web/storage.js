@@ -1,21 +1,21 @@
 // Keeps the recent drawings in local storage, which all tabs share.
 //
-// A tab also has a copy of the drawing that it holds in session storage, which is its own and
-// outlasts a reload. If another tab pushes that drawing out of the list, this one puts it back.
+// Each tab also has a copy of its current drawing in session storage, which is private to the tab and outlasts a
+// reload. If another tab pushes that drawing out of the list, this tab puts it back.
 
-const KEPT = "teralife.drawing";
-const HELD = "teralife.held";
+const DRAWING_PREFIX = "teralife.drawing";
+const OWN_DRAWING = "teralife.held";
 
 /**
- * The first release kept one drawing, under the bare name. It is read where it is, as the oldest.
+ * Returns the storage name for a key. The first release kept one drawing under the bare name, which has the key 0.
  * @param {number} key
  */
-const itemOf = (key) => (key === 0 ? KEPT : `${KEPT}.${key}`);
+const itemName = (key) => (key === 0 ? DRAWING_PREFIX : `${DRAWING_PREFIX}.${key}`);
 
 /** @returns {{key: number, rle: string} | null} */
-function heldDrawing() {
+function ownDrawing() {
   try {
-    return JSON.parse(sessionStorage.getItem(HELD) ?? "null");
+    return JSON.parse(sessionStorage.getItem(OWN_DRAWING) ?? "null");
   } catch {
     // A browser that forbids storage holds nothing.
     return null;
@@ -23,46 +23,46 @@ function heldDrawing() {
 }
 
 /** Puts this tab's drawing back in the list if it has gone. Returns false if there is no room for it. */
-export function putBackHeld() {
-  const held = heldDrawing();
+export function restoreOwnDrawing() {
+  const own = ownDrawing();
   try {
-    if (held && localStorage.getItem(itemOf(held.key)) === null) storage.write(held.key, held.rle);
+    if (own && localStorage.getItem(itemName(own.key)) === null) storage.write(own.key, own.rle);
     return true;
   } catch {
     return false;
   }
 }
 
-/** `Storage` in src/platform/web/storage.rs. A call throws if the browser forbids storage. */
+/** This object implements `Storage` in src/platform/web/storage.rs. Its calls throw if the browser forbids storage. */
 export const storage = {
   keys() {
-    const keyOf = (/** @type {string} */ item) => Number(item.slice(KEPT.length + 1));
+    const keyOf = (/** @type {string} */ item) => Number(item.slice(DRAWING_PREFIX.length + 1));
     return Object.keys(localStorage)
-      .filter((item) => Number.isSafeInteger(keyOf(item)) && keyOf(item) >= 0 && itemOf(keyOf(item)) === item)
+      .filter((item) => Number.isSafeInteger(keyOf(item)) && keyOf(item) >= 0 && itemName(keyOf(item)) === item)
       .map(keyOf);
   },
   /** @param {number} key */
-  size: (key) => localStorage.getItem(itemOf(key))?.length ?? 0,
+  size: (key) => localStorage.getItem(itemName(key))?.length ?? 0,
   /** @param {number} key */
   read(key) {
-    const held = heldDrawing();
-    return held?.key === key ? held.rle : localStorage.getItem(itemOf(key));
+    const own = ownDrawing();
+    return own?.key === key ? own.rle : localStorage.getItem(itemName(key));
   },
   /**
    * @param {number} key
    * @param {string} rle
    */
-  write: (key, rle) => localStorage.setItem(itemOf(key), rle),
+  write: (key, rle) => localStorage.setItem(itemName(key), rle),
   /** @param {number} key */
-  remove: (key) => localStorage.removeItem(itemOf(key)),
+  remove: (key) => localStorage.removeItem(itemName(key)),
   /**
    * @param {number} key
    * @param {string} rle
    */
   hold(key, rle) {
     // If there is no room for the new copy, the old one must not pass for the latest.
-    sessionStorage.removeItem(HELD);
-    sessionStorage.setItem(HELD, JSON.stringify({ key, rle }));
+    sessionStorage.removeItem(OWN_DRAWING);
+    sessionStorage.setItem(OWN_DRAWING, JSON.stringify({ key, rle }));
   },
-  held: () => heldDrawing()?.key,
+  held: () => ownDrawing()?.key,
 };

@@ -22,7 +22,7 @@ const OPTIONS = {
 };
 
 /**
- * The value as a link has it. src/app/link.rs checks what it says.
+ * Checks an option's type, and returns it as the text of a link's parameter. src/app/link.rs checks the value.
  * @param {string} key
  * @param {unknown} value
  */

@@ -2,22 +2,22 @@
 import { serve } from "./serve.js";
 
 /**
- * @typedef {object} Member
- * @property {Promise<Worker>} started Messages to it wait on this, and so stay in order.
- * @property {{resolve: (words: Uint32Array) => void, reject: () => void}[]} waiting Its jobs, the oldest first.
+ * @typedef {object} WorkerHandle
+ * @property {Promise<Worker>} started Every message waits for this promise, so messages stay in order.
+ * @property {{resolve: (words: Uint32Array) => void, reject: () => void}[]} waiting Its unanswered jobs, the oldest first.
  */
 
-/** More only wait for each other. */
+/** More workers than this would mostly wait for each other. */
 const MOST_WORKERS = 16;
 
-/** One for each core, less one for the page where there are several. */
+/** Returns one worker for each core. With more than four cores, one is left for the page. */
 export function workerCount() {
   const cores = navigator.hardwareConcurrency || 1;
   return Math.min(cores > 4 ? cores - 1 : cores, MOST_WORKERS);
 }
 
 /**
- * The address of a worker's whole script in memory, so that starting one needs no network.
+ * Returns a blob URL for a worker's whole script, so that starting a worker needs no network.
  * @param {string} bindings The text of engine.js.
  */
 export function scriptInMemory(bindings) {
@@ -41,67 +41,67 @@ function startWorker(script) {
 }
 
 /**
- * `Workers` in src/platform/web/workers.rs.
+ * Implements `Workers` in src/platform/web/workers.rs.
  * @param {import("./loading.js").Engine} engine
- * @param {() => void} onLoss Called when a worker has died, and all have been dismissed.
- * @param {AbortSignal} signal Dismisses them for good.
+ * @param {() => void} onLoss Called when a worker has died, and all the others have been stopped.
+ * @param {AbortSignal} signal Stops all workers for good.
  */
 export function workersFor({ module, workerScript }, onLoss, signal) {
-  /** @type {Member[]} */
-  let members = [];
+  /** @type {WorkerHandle[]} */
+  let handles = [];
   let losses = 0;
 
   /**
-   * @param {Member} member
-   * @param {(worker: Worker) => void} use Is not called if the worker never starts, which `hire` reports.
+   * @param {WorkerHandle} handle
+   * @param {(worker: Worker) => void} use Is not called if the worker never starts, which `addWorker` reports.
    */
-  const withWorker = (member, use) => void member.started.then(use, () => {});
+  const withWorker = (handle, use) => void handle.started.then(use, () => {});
 
-  const dismiss = () => {
-    for (const member of members) {
-      withWorker(member, (worker) => worker.terminate());
-      for (const job of member.waiting) job.reject();
+  const stopAll = () => {
+    for (const handle of handles) {
+      withWorker(handle, (worker) => worker.terminate());
+      for (const job of handle.waiting) job.reject();
     }
-    members = [];
+    handles = [];
     losses += 1;
   };
-  signal.addEventListener("abort", dismiss);
+  signal.addEventListener("abort", stopAll);
 
-  const hire = () => {
+  const addWorker = () => {
     // A content security policy may allow workers only from the site itself.
     const started = startWorker(workerScript).catch(() => startWorker(new URL("worker.js", import.meta.url)));
-    /** @type {Member} */
-    const member = { started, waiting: [] };
+    /** @type {WorkerHandle} */
+    const handle = { started, waiting: [] };
     const lock = `teralife.${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
     /** @param {unknown} why */
-    const lose = (why) => {
-      if (!members.includes(member)) return;
+    const onStopped = (why) => {
+      if (!handles.includes(handle)) return;
       console.warn("a worker has stopped:", why);
-      dismiss();
+      stopAll();
       onLoss();
     };
     /** @param {Worker} worker */
     const setUp = (worker) => {
       worker.onerror = (event) => {
         event.preventDefault();
-        lose(event.message);
+        onStopped(event.message);
       };
-      worker.onmessageerror = () => lose("its answer could not be read");
+      worker.onmessageerror = () => onStopped("its answer could not be read");
       worker.onmessage = ({ data }) => {
-        // A worker that is ended from outside sends no event, but lets go of its lock.
-        if (data === "locked") navigator.locks.request(lock, () => lose("it was ended")).catch(() => {});
-        else member.waiting.shift()?.resolve(data);
+        // A worker that is ended from outside sends no event, but it does release its lock.
+        if (data === "locked") navigator.locks.request(lock, () => onStopped("it was ended")).catch(() => {});
+        else handle.waiting.shift()?.resolve(data);
       };
       worker.postMessage({ module, lock });
     };
-    started.then(setUp).catch(lose);
-    const peer = members.length;
-    for (const [index, other] of members.entries()) {
+    started.then(setUp).catch(onStopped);
+    const peer = handles.length;
+    for (const [index, other] of handles.entries()) {
       const { port1, port2 } = new MessageChannel();
       withWorker(other, (worker) => worker.postMessage({ peer, port: port1 }, [port1]));
-      withWorker(member, (worker) => worker.postMessage({ peer: index, port: port2 }, [port2]));
+      withWorker(handle, (worker) => worker.postMessage({ peer: index, port: port2 }, [port2]));
     }
-    members.push(member);
+    handles.push(handle);
   };
 
   return {
@@ -115,10 +115,10 @@ export function workersFor({ module, workerScript }, onLoss, signal) {
     ask: (index, head, words) =>
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
-        while (members.length <= index) hire();
-        const member = /** @type {Member} */ (members[index]);
-        member.waiting.push({ resolve, reject });
-        withWorker(member, (worker) => worker.postMessage({ head, words }, [words.buffer]));
+        while (handles.length <= index) addWorker();
+        const handle = /** @type {WorkerHandle} */ (handles[index]);
+        handle.waiting.push({ resolve, reject });
+        withWorker(handle, (worker) => worker.postMessage({ head, words }, [words.buffer]));
       }),
   };
 }

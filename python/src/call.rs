@@ -1,4 +1,5 @@
-//! Runs a call without the GIL, while it still hears Ctrl-C, shows progress and stops at exit.
+//! Runs a call without the GIL. The call still reacts to Ctrl-C, reports progress, and stops when
+//! the interpreter exits.
 
 use std::{
     process,
@@ -15,19 +16,20 @@ use crate::convert::exception;
 /// How often a call takes the GIL to look for signals.
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// The process of each call that is running. After a fork, some may be the parent's.
+/// Holds the process id of each running call. After a fork, some entries may be the parent's.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-/// The thread that is ending the interpreter.
-static CLOSER: OnceLock<ThreadId> = OnceLock::new();
+/// The thread that is shutting the interpreter down.
+static CLOSING_THREAD: OnceLock<ThreadId> = OnceLock::new();
 
-/// A fork happens under the GIL, so it never copies a lock that is only taken under the GIL.
+/// Locks `mutex` while holding the GIL. Python forks only under the GIL, so a child process never
+/// inherits such a mutex in its locked state.
 pub fn lock<'a, T>(_: Python<'_>, mutex: &'a Mutex<T>) -> MutexGuard<'a, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Fails on Ctrl-C, and in a daemon thread once the interpreter is ending.
 fn check(py: Python<'_>) -> PyResult<()> {
-    if CLOSER.get().is_some_and(|&closer| closer != thread::current().id()) {
+    if CLOSING_THREAD.get().is_some_and(|&closer| closer != thread::current().id()) {
         return Err(PySystemExit::new_err(()));
     }
     py.check_signals()
@@ -42,14 +44,14 @@ pub fn pause(py: Python<'_>) -> PyResult<()> {
 /// Stops the calls of daemon threads, since a driver may crash if one is inside it at exit.
 #[pyfunction]
 pub fn close(py: Python<'_>) -> PyResult<()> {
-    CLOSER.get_or_init(|| thread::current().id());
+    CLOSING_THREAD.get_or_init(|| thread::current().id());
     while lock(py, &RUNNING).contains(&process::id()) {
         pause(py)?;
     }
     Ok(())
 }
 
-/// An entry in [`RUNNING`].
+/// Removes its entry from [`RUNNING`] when it is dropped.
 struct Running<'py>(Python<'py>);
 
 impl Drop for Running<'_> {
@@ -74,12 +76,12 @@ pub struct Call {
     /// A Python function that is told how much is done.
     report: Option<Py<PyAny>>,
     checked: Instant,
-    /// What has told it to stop.
+    /// The exception that has interrupted the call, if any.
     stop: Option<PyErr>,
 }
 
 impl Call {
-    /// Runs `work`. It may return nothing once it has been told to stop.
+    /// Runs `work`, which may return `None` once [`Self::should_continue`] has returned false.
     pub fn run<T: Send>(
         py: Python<'_>,
         report: Option<Py<PyAny>>,
@@ -106,24 +108,24 @@ impl Call {
             loop {
                 match future.as_mut().poll(&mut Context::from_waker(&waker)) {
                     Poll::Ready(result) => return Some(result),
-                    Poll::Pending if call.goes_on(0) => thread::park_timeout(INTERVAL),
+                    Poll::Pending if call.should_continue(0) => thread::park_timeout(INTERVAL),
                     Poll::Pending => return None,
                 }
             }
         })
     }
 
-    /// Whether to carry on, now that so much is `done`.
-    pub fn goes_on(&mut self, done: u64) -> bool {
+    /// Checks for signals and reports `done` now and then. Returns whether the call may continue.
+    pub fn should_continue(&mut self, done: u64) -> bool {
         if self.stop.is_none() && self.checked.elapsed() >= INTERVAL {
-            let heard = Python::attach(|py| -> PyResult<()> {
+            let checked = Python::attach(|py| -> PyResult<()> {
                 check(py)?;
                 if let Some(report) = &self.report {
                     report.call1(py, (done,))?;
                 }
                 Ok(())
             });
-            self.stop = heard.err();
+            self.stop = checked.err();
             self.checked = Instant::now();
         }
         self.stop.is_none()

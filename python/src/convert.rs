@@ -1,4 +1,4 @@
-//! Between Python's values and the library's.
+//! Converts between Python's values and the library's.
 
 use std::sync::LazyLock;
 
@@ -12,10 +12,10 @@ use teralife::{Cells, EngineKind, Error, ErrorKind, Options, Rect, Rule, Size};
 use crate::call::Call;
 
 pub type Array<'py> = Bound<'py, PyArray2<u8>>;
-/// The rows and the columns of a torus, or nothing for the plane.
+/// The rows and the columns of a torus, or `None` for the plane.
 pub type Shape = Option<(u32, u32)>;
-/// x, y, width and height.
-pub type Corners = (i64, i64, u64, u64);
+/// A rectangle as x, y, width and height.
+pub type RectTuple = (i64, i64, u64, u64);
 
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
@@ -27,7 +27,7 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
-/// Parsing takes longer than a step of a small array, so the default is known by sight.
+/// Parsing a rule takes longer than stepping a small array, so the default rule is not parsed.
 pub fn rule(text: &str) -> PyResult<Rule> {
     if text == "B3/S23" { Ok(Rule::LIFE) } else { text.parse().map_err(exception) }
 }
@@ -40,11 +40,11 @@ pub fn shape(size: Size) -> Shape {
     (!size.is_plane()).then(|| (size.height(), size.width()))
 }
 
-pub fn corners(rect: Rect) -> Corners {
+pub fn rect_tuple(rect: Rect) -> RectTuple {
     (rect.x, rect.y, rect.width, rect.height)
 }
 
-pub fn rect((x, y, width, height): Corners) -> Rect {
+pub fn rect((x, y, width, height): RectTuple) -> Rect {
     Rect::new(x, y, width, height)
 }
 
@@ -59,7 +59,7 @@ pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
     Ok(SHARED.clone().engine(kind).threads(threads))
 }
 
-/// The cells of an array in C order. The GIL keeps other threads from changing it meanwhile.
+/// Packs an array in C order into cells. The GIL keeps other threads from changing it meanwhile.
 pub fn cells(array: &PyReadonlyArray2<'_, u8>) -> PyResult<Cells> {
     let side = |axis: usize| u32::try_from(array.shape()[axis]);
     if !array.is_c_contiguous() {
@@ -68,7 +68,7 @@ pub fn cells(array: &PyReadonlyArray2<'_, u8>) -> PyResult<Cells> {
     Cells::from_bytes(side(1)?, side(0)?, array.as_slice()?).map_err(exception)
 }
 
-/// The array of the cells that `read` gives.
+/// Calls `read` without the GIL, and unpacks its cells into an array.
 pub fn array<'py>(
     py: Python<'py>,
     read: impl AsyncFnOnce() -> teralife::Result<Cells> + Send,

@@ -1,4 +1,4 @@
-//! Identities, and the fates of soups.
+//! Identifies patterns, and runs soups until they repeat.
 
 use numpy::{PyReadonlyArray2, PyReadwriteArray2};
 use pyo3::{prelude::*, types::PyDict};
@@ -9,7 +9,7 @@ use crate::{
     convert::{self, Shape, exception},
 };
 
-/// The fields of a `teralife.Identity`, if the cells repeat within so many `generations`.
+/// Returns the fields of a `teralife.Identity`, if the cells repeat within `generations`.
 #[pyfunction]
 pub fn identify<'py>(
     py: Python<'py>,
@@ -36,7 +36,7 @@ pub fn identify<'py>(
     Ok(Some(fields))
 }
 
-/// What `soups` is given, as a dictionary.
+/// The arguments of `soups`, which Python passes as a dictionary.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Search {
@@ -49,8 +49,8 @@ pub struct Search {
     threads: usize,
 }
 
-/// Runs a soup for each column of `table`. That gets its transient, period and population, or NaN
-/// if it does not repeat.
+/// Runs one soup for each column of `table`, and fills the column with the soup's transient, period
+/// and population, or with NaN if the soup does not repeat.
 #[pyfunction]
 pub fn soups(
     py: Python<'_>,
@@ -66,7 +66,7 @@ pub fn soups(
     let mut fill = |call: &mut Call| {
         let mut fates = soups.run(&options)?;
         for (done, mut column) in (0..).zip(table.columns_mut()) {
-            let Some(fate) = fates.next_while(|| call.goes_on(done)) else { break };
+            let Some(fate) = fates.next_while(|| call.should_continue(done)) else { break };
             column.fill(f64::NAN);
             if let Some(cycle) = fate?.cycle {
                 let numbers = [cycle.transient, cycle.period, cycle.population];

@@ -1,11 +1,11 @@
-//! The native half of the Python package. It speaks in Golly's coordinates and in arrays of bytes;
-//! `teralife/` beside it has NumPy's conventions, and all that users call.
+//! The native half of the Python package. It uses Golly's coordinates and arrays of bytes. The
+//! modules in `teralife/` add NumPy's conventions, and define everything that users call.
 
 mod call;
 mod convert;
 mod lab;
+mod lock;
 mod pattern;
-mod slot;
 mod universe;
 
 // Reading a caller's array, forking and the end of the interpreter all count on the GIL. So a

@@ -1,4 +1,4 @@
-//! A universe, a method for each of the library's.
+//! Wraps the library's `Universe`, method by method.
 
 use std::path::PathBuf;
 
@@ -8,9 +8,9 @@ use teralife::{Format, Soup};
 
 use crate::{
     call::Call,
-    convert::{self, Array, Corners, Shape, exception},
+    convert::{self, Array, RectTuple, Shape, exception},
+    lock::UniverseLock,
     pattern::Pattern,
-    slot::Slot,
 };
 
 /// An apgcode, a name, the number of objects and the number of their cells.
@@ -18,7 +18,7 @@ type Species = (String, Option<&'static str>, u64, u64);
 
 #[pyclass(frozen, module = "teralife._native")]
 pub struct Universe {
-    slot: Slot,
+    lock: UniverseLock,
     #[pyo3(get)]
     shape: Shape,
 }
@@ -30,7 +30,7 @@ impl Universe {
         py: Python<'_>,
         work: impl AsyncFnOnce(&mut teralife::Universe) -> teralife::Result<T> + Send,
     ) -> PyResult<T> {
-        self.slot.with(py, |universe| Call::wait(py, async move || work(universe).await))
+        self.lock.with(py, |universe| Call::wait(py, async move || work(universe).await))
     }
 }
 
@@ -48,20 +48,20 @@ impl Universe {
         let (size, rule) = (convert::size(shape)?, convert::rule(rule)?);
         let options = convert::options(engine, threads)?.expected_generations(expected_generations);
         let make = async || teralife::Universe::new_async(size, rule, &options).await;
-        Ok(Self { slot: Slot::new(Call::wait(py, make)?), shape })
+        Ok(Self { lock: UniverseLock::new(Call::wait(py, make)?), shape })
     }
 
     /// Calls `work`, while other threads that use this universe wait.
-    fn in_one_turn<'py>(&self, work: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        self.slot.in_one_turn(work.py(), || work.call0())
+    fn with_lock<'py>(&self, work: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        self.lock.with_lock(work.py(), || work.call0())
     }
 
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
-        self.slot.with(py, |universe| Ok(universe.rule().to_string()))
+        self.lock.with(py, |universe| Ok(universe.rule().to_string()))
     }
 
     fn states(&self, py: Python<'_>) -> PyResult<u32> {
-        self.slot.with(py, |universe| Ok(universe.rule().states()))
+        self.lock.with(py, |universe| Ok(universe.rule().states()))
     }
 
     fn set_rule(&self, py: Python<'_>, rule: &str) -> PyResult<()> {
@@ -70,15 +70,15 @@ impl Universe {
     }
 
     fn engine(&self, py: Python<'_>) -> PyResult<String> {
-        self.slot.with(py, |universe| Ok(universe.engine().to_string()))
+        self.lock.with(py, |universe| Ok(universe.engine().to_string()))
     }
 
     fn generation(&self, py: Python<'_>) -> PyResult<u64> {
-        self.slot.with(py, |universe| Ok(universe.generation()))
+        self.lock.with(py, |universe| Ok(universe.generation()))
     }
 
     fn seed(&self, py: Python<'_>) -> PyResult<Option<u64>> {
-        self.slot.with(py, |universe| Ok(universe.seed()))
+        self.lock.with(py, |universe| Ok(universe.seed()))
     }
 
     fn population(&self, py: Python<'_>) -> PyResult<u64> {
@@ -89,14 +89,14 @@ impl Universe {
         self.wait(py, async |universe| Ok(universe.checksum_async().await?.to_string()))
     }
 
-    fn bounds(&self, py: Python<'_>) -> PyResult<Option<Corners>> {
-        self.wait(py, async |universe| Ok(universe.bounds_async().await?.map(convert::corners)))
+    fn bounds(&self, py: Python<'_>) -> PyResult<Option<RectTuple>> {
+        self.wait(py, async |universe| Ok(universe.bounds_async().await?.map(convert::rect_tuple)))
     }
 
-    fn occupied(&self, py: Python<'_>, corners: Corners) -> PyResult<Vec<Corners>> {
-        let rect = convert::rect(corners);
+    fn occupied(&self, py: Python<'_>, rect: RectTuple) -> PyResult<Vec<RectTuple>> {
+        let rect = convert::rect(rect);
         let parts = self.wait(py, async |universe| universe.occupied_async(rect).await)?;
-        Ok(parts.into_iter().map(convert::corners).collect())
+        Ok(parts.into_iter().map(convert::rect_tuple).collect())
     }
 
     fn census(&self, py: Python<'_>) -> PyResult<Vec<Species>> {
@@ -114,9 +114,9 @@ impl Universe {
         })
     }
 
-    fn read<'py>(&self, py: Python<'py>, corners: Corners) -> PyResult<Array<'py>> {
-        let rect = convert::rect(corners);
-        self.slot.with(py, |universe| {
+    fn read<'py>(&self, py: Python<'py>, rect: RectTuple) -> PyResult<Array<'py>> {
+        let rect = convert::rect(rect);
+        self.lock.with(py, |universe| {
             convert::array(py, async move || universe.region_async(rect).await)
         })
     }
@@ -155,10 +155,10 @@ impl Universe {
     }
 
     fn step(&self, py: Python<'_>, generations: u64, report: Option<Py<PyAny>>) -> PyResult<()> {
-        self.slot.with(py, |universe| {
+        self.lock.with(py, |universe| {
             let start = universe.generation();
             Call::run(py, report, |call| {
-                Some(universe.step_while(generations, |now| call.goes_on(now - start)))
+                Some(universe.step_while(generations, |now| call.should_continue(now - start)))
             })
         })
     }
@@ -170,14 +170,15 @@ impl Universe {
         report: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let mut populations = Vec::new();
-        let ended = self.slot.with(py, |universe| {
+        let ended = self.lock.with(py, |universe| {
             let start = universe.generation();
             Call::run(py, report, |call| {
-                let traced = universe.trace_while(generations, |now| call.goes_on(now - start));
+                let traced =
+                    universe.trace_while(generations, |now| call.should_continue(now - start));
                 Some(traced.map(|counts| populations = counts))
             })
         });
-        // Signed, so that differences can be negative.
+        // The counts are signed, so that their differences can be negative.
         let signed: Vec<i64> = populations.into_iter().map(u64::cast_signed).collect();
         let array = signed.into_pyarray(py);
         if let Err(stop) = ended {

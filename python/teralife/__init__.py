@@ -22,6 +22,6 @@ __version__: str = _native.VERSION
 
 atexit.register(_native.close)
 
-# Without this folder, as in a container, Mesa's device chooser prints errors that are none.
+# Without this folder, as in a container, Mesa's device chooser prints harmless error messages.
 if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
     os.environ.setdefault("NODEVICE_SELECT", "1")

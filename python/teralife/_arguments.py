@@ -16,8 +16,8 @@ ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 LONGEST_SIDE = 2_000_000_000
 
 
-def whole(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:
-    """The argument called `name`, which must be an integer from `least` to `most`."""
+def integer(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:
+    """Checks that the argument called `name` is an integer from `least` to `most`."""
     try:
         number = operator.index(value)
     except TypeError:
@@ -28,15 +28,17 @@ def whole(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1
 
 
 def shape_of(shape: ShapeLike) -> tuple[int, int]:
-    """Rows and columns, from both or from the side of a square."""
+    """Returns the rows and columns, given either both of them or the side of a square."""
     sides = np.atleast_1d(np.asarray(shape, dtype=object)).tolist()
     if len(sides) != 2 and np.ndim(np.asarray(shape, dtype=object)) != 0:
         raise ValueError(f"a shape is (rows, columns) or the side of a square, not {shape!r}")
-    return whole("a side", sides[0], 1, LONGEST_SIDE), whole("a side", sides[-1], 1, LONGEST_SIDE)
+    return integer("a side", sides[0], 1, LONGEST_SIDE), integer(
+        "a side", sides[-1], 1, LONGEST_SIDE
+    )
 
 
 def states_of(values: ArrayLike, states: int) -> Cells:
-    """`values` as bytes in C order. Each must be a whole number below `states`."""
+    """Returns `values` as bytes in C order. Each must be a whole number below `states`."""
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"cells must be integers, booleans or floats, not of type {array.dtype}")
@@ -53,7 +55,7 @@ def states_of(values: ArrayLike, states: int) -> Cells:
 
 
 def grid_of(values: ArrayLike) -> NDArray[np.generic]:
-    """`values` as an array of rows and columns."""
+    """Returns `values` as an array, which must have two dimensions."""
     array = np.asarray(values)
     if array.ndim != 2:
         raise ValueError(f"cells must have rows and columns, not the shape {array.shape}")

@@ -16,16 +16,16 @@ from . import _native
 from ._arguments import LONGEST_SIDE, Cells
 
 Rectangle: TypeAlias = tuple[int, int, int, int]
-"""x, y, width and height, in Golly's coordinates."""
+"""A rectangle as x, y, width and height, in Golly's coordinates."""
 
 # The most cells in the rectangle around a block.
 _BLOCK_CELLS = 1 << 22
-# Passing over more cells than this takes longer than another call to the engine.
+# Reading through a gap of more cells than this takes longer than a second call to the engine.
 _WIDEST_GAP = 1 << 14
 
 
 class Lattice(NamedTuple):
-    """The cells at these positions, which rise, in Golly's coordinates."""
+    """The cells where these rows and columns cross. Both ascend, in Golly's coordinates."""
 
     rows: range
     columns: range
@@ -36,7 +36,7 @@ class Lattice(NamedTuple):
 
     @property
     def rectangle(self) -> Rectangle:
-        """The smallest one around the cells, of which there must be some."""
+        """The smallest rectangle around the cells. The lattice must not be empty."""
         x, y = self.columns[0], self.rows[0]
         return x, y, self.columns[-1] - x + 1, self.rows[-1] - y + 1
 
@@ -60,8 +60,8 @@ def _is_integer(index: object) -> bool:
     return isinstance(index, int | np.integer) and not isinstance(index, bool)
 
 
-def _taken(index: Any, side: int | None) -> range:
-    """The positions that `index` takes along a torus's `side`, or along the plane."""
+def _positions(index: Any, side: int | None) -> range:
+    """Returns the positions that `index` selects along a torus's `side`, or along the plane."""
     if side is not None:
         positions = range(-(side // 2), side - side // 2)
         if isinstance(index, slice):
@@ -82,9 +82,10 @@ def _taken(index: Any, side: int | None) -> range:
 
 
 def _select(key: Any, shape: tuple[int, int] | None) -> tuple[Lattice, Any, bool]:
-    """The lattice that holds what `key` takes from a torus of `shape`, or from the plane.
+    """Returns the lattice that holds what `key` selects from a torus of `shape`, or the plane.
 
-    Also gives the same index for an array of that lattice alone, and whether it takes all of that.
+    It also returns the matching index into an array of that lattice, and whether that index
+    selects the whole array.
     """
     indices = key if isinstance(key, tuple) else (key,)
     if len(indices) == 1:
@@ -93,34 +94,34 @@ def _select(key: Any, shape: tuple[int, int] | None) -> tuple[Lattice, Any, bool
         if shape is None:
             raise IndexError("the plane takes a row and a column, each an integer or a slice")
         # Masks, lists of indices and the like are left to numpy.
-        return Lattice(*(_taken(slice(None), side) for side in shape)), key, False
+        return Lattice(*(_positions(slice(None), side) for side in shape)), key, False
 
     rising: list[range] = []
     local: list[int | slice] = []
     for index, side in zip(indices, shape or (None, None), strict=True):
-        taken = _taken(index, side)
+        taken = _positions(index, side)
         direction = slice(None, None, 1 if taken.step > 0 else -1)
         rising.append(taken[direction])
         local.append(direction if isinstance(index, slice) else 0)
     return Lattice(*rising), tuple(local), True
 
 
-def _pieces(positions: range, start: int, length: int, most: int) -> Iterator[slice]:
-    """Cuts those of the `positions` that lie in a stretch into slices of at `most` so many."""
+def _slices(positions: range, start: int, length: int, most: int) -> Iterator[slice]:
+    """Cuts the `positions` from `start` to `start + length` into slices no longer than `most`."""
     first, end = bisect_left(positions, start), bisect_left(positions, start + length)
     return (slice(at, min(at + most, end)) for at in range(first, end, most))
 
 
 def _blocks(lattice: Lattice, within: list[Rectangle]) -> Iterator[tuple[Any, Lattice]]:
-    """Small lattices that cover the cells `within` some rectangles, each after its index."""
+    """Covers the cells `within` some rectangles by small lattices. Yields each with its index."""
     rows, columns = lattice
     across = _BLOCK_CELLS // columns.step if columns.step <= _WIDEST_GAP else 1
     for x, y, width, height in within:
-        for j in _pieces(columns, x, width, across):
+        for j in _slices(columns, x, width, across):
             cells_per_row = rows.step * (columns[j][-1] - columns[j][0] + 1)
             has_narrow_gaps = rows.step == 1 or cells_per_row <= _WIDEST_GAP
             down = _BLOCK_CELLS // cells_per_row if has_narrow_gaps else 1
-            for i in _pieces(rows, y, height, down):
+            for i in _slices(rows, y, height, down):
                 yield (i, j), Lattice(rows[i], columns[j])
 
 
@@ -148,7 +149,7 @@ def _write_at_once(core: _native.Universe, lattice: Lattice, cells: Cells) -> No
 def get_cells(core: _native.Universe, key: Any) -> Any:
     """A new array of the cells that `key` selects, or the one cell."""
     lattice, local, _ = _select(key, core.shape)
-    return core.in_one_turn(lambda: _read(core, lattice))[local]
+    return core.with_lock(lambda: _read(core, lattice))[local]
 
 
 def set_cells(core: _native.Universe, key: Any, values: Cells) -> None:
@@ -171,4 +172,4 @@ def set_cells(core: _native.Universe, key: Any, values: Cells) -> None:
             _write_at_once(core, block, np.zeros(block.shape, np.uint8))
 
     is_large = takes_all and 0 not in lattice.shape and not lattice.is_small
-    core.in_one_turn(clear if is_large and values.ndim == 0 and values == 0 else assign)
+    core.with_lock(clear if is_large and values.ndim == 0 and values == 0 else assign)

@@ -1,4 +1,4 @@
-"""What a pattern is, and what becomes of many soups."""
+"""Identifies patterns, and runs many soups until each repeats."""
 
 import os
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Engine, ShapeLike, grid_of, progress_bar, shape_of, states_of, whole
+from ._arguments import Engine, ShapeLike, grid_of, integer, progress_bar, shape_of, states_of
 from ._patterns import Source, find
 from ._universe import Universe
 
@@ -31,7 +31,7 @@ class Identity:
     dy: int
     """The rows that it moves down in one period."""
     speed: str | None
-    """A spaceship's, such as "c/4 diagonal"."""
+    """A spaceship's speed, such as "c/4 diagonal"."""
     min_population: int
     max_population: int
 
@@ -56,7 +56,7 @@ def identify(
         surface = cells.shape if isinstance(cells, Universe) else None
     if rule is None:
         rule = cells.rule if isinstance(cells, Universe) else "Life"
-    fields = _native.identify(array, surface, rule, whole("generations", generations))
+    fields = _native.identify(array, surface, rule, integer("generations", generations))
     return None if fields is None else Identity(**fields)
 
 
@@ -76,24 +76,24 @@ def soups(
 
     `size` is (rows, columns), or the side of a square. Returns columns for `pandas.DataFrame`:
 
-    - seed: `Universe.soup` makes the same soup of it.
+    - seed: the seed from which `Universe.soup` makes the same soup.
     - transient: the first generation whose cells ever recur.
     - period: the generations after which they do, in the same place.
-    - population: at generation `transient`.
+    - population: the live cells at generation `transient`.
 
     The last three are floats, and NaN for a soup that has not repeated within `generations`.
     After Ctrl-C, the `KeyboardInterrupt` has the columns so far as its `partial`.
     """
-    count = whole("count", count, 1)
-    seed = whole("seed", seed)
+    count = integer("count", count, 1)
+    seed = integer("seed", seed)
     search: dict[str, object] = {
         "shape": shape_of(size),
         "rule": rule,
         "density": density,
         "seed": seed,
-        "generations": whole("generations", generations, 1),
+        "generations": integer("generations", generations, 1),
         "engine": engine,
-        "threads": whole("threads", threads),
+        "threads": integer("threads", threads),
     }
     table = np.zeros((3, count))
 

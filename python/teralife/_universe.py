@@ -16,15 +16,15 @@ from ._arguments import (
     Engine,
     ShapeLike,
     grid_of,
+    integer,
     progress_bar,
     shape_of,
     states_of,
-    whole,
 )
 from ._indexing import get_cells, set_cells
 from ._patterns import Source, find
 
-# The length of run for which engine="auto" chooses, when it is not told one.
+# Unless it is told otherwise, engine="auto" chooses for a run of this many generations.
 _USUAL_RUN = 100_000
 _PICTURE_SIDE = 512
 
@@ -53,7 +53,7 @@ class Universe:
             raise ValueError(f'a shape is (rows, columns), a side or "plane", not {shape!r}')
         sides = None if isinstance(shape, str) else shape_of(shape)
         self._engine = engine
-        self._threads = whole("threads", threads)
+        self._threads = integer("threads", threads)
         self._core = _native.Universe(sides, rule, engine, self._threads, _USUAL_RUN)
 
     @property
@@ -98,10 +98,10 @@ class Universe:
     @property
     def bounds(self) -> tuple[slice, slice]:
         """The rows and columns of the smallest rectangle around the cells: `u[u.bounds]`."""
-        corners = self._core.bounds()
-        if corners is None:
+        rect = self._core.bounds()
+        if rect is None:
             return slice(0, 0), slice(0, 0)
-        x, y, width, height = corners
+        x, y, width, height = rect
         rows, columns = self.shape or (0, 0)
         top, left = y + rows // 2, x + columns // 2
         return slice(top, top + height), slice(left, left + width)
@@ -114,21 +114,21 @@ class Universe:
         A seed gives the same cells as on the command line. Without one, see `seed` for the one
         that was picked. On the plane, `patch` is the shape of the soup.
         """
-        seed = secrets.randbits(32) if seed is None else whole("seed", seed)
+        seed = secrets.randbits(32) if seed is None else integer("seed", seed)
         self._core.fill(density, seed, None if patch is None else shape_of(patch))
 
     def step(self, generations: int = 1, *, progress: bool = False) -> None:
         """Advances by `generations`. After Ctrl-C, `generation` says how far it came."""
-        generations = whole("generations", generations)
+        generations = integer("generations", generations)
         with progress_bar(progress, generations, "generations") as report:
             self._core.step(generations, report)
 
     def trace(self, generations: int, *, progress: bool = False) -> NDArray[np.int64]:
         """Advances by `generations`, and returns the population after each of them.
 
-        After Ctrl-C, the `KeyboardInterrupt` has those so far as its `partial`.
+        After Ctrl-C, the `KeyboardInterrupt` has the populations so far as its `partial`.
         """
-        generations = whole("generations", generations)
+        generations = integer("generations", generations)
         with progress_bar(progress, generations, "generations") as report:
             return self._core.trace(generations, report)
 
@@ -149,8 +149,8 @@ class Universe:
         keeps its empty margins, and a pattern has none.
         """
         rows, columns = self.shape or (0, 0)
-        y = whole("row", row, -LONGEST_SIDE, LONGEST_SIDE) - rows // 2
-        x = whole("column", column, -LONGEST_SIDE, LONGEST_SIDE) - columns // 2
+        y = integer("row", row, -LONGEST_SIDE, LONGEST_SIDE) - rows // 2
+        x = integer("column", column, -LONGEST_SIDE, LONGEST_SIDE) - columns // 2
         if isinstance(cells, str | os.PathLike):
             self._core.stamp(x, y, find(cells, self.rule)[0])
             return
@@ -162,7 +162,7 @@ class Universe:
             self._core.write(x, y, old)
 
         if new.size:
-            self._core.in_one_turn(add)
+            self._core.with_lock(add)
 
     def to_array(self) -> Cells:
         """A new array of the whole torus, or of the plane's `bounds`."""
@@ -170,7 +170,7 @@ class Universe:
         def read() -> Any:
             return get_cells(self._core, self.bounds if self.shape is None else np.s_[:, :])
 
-        return np.asarray(self._core.in_one_turn(read))
+        return np.asarray(self._core.with_lock(read))
 
     def save(self, path: Source) -> None:
         """Writes a file, whole or not at all, in the format that its name ends in.
@@ -214,7 +214,7 @@ class Universe:
         equal = self.__eq__(other)
         return equal if equal is NotImplemented else ~equal
 
-    # The cells change, so a universe is a key by its identity.
+    # The cells can change, so a universe is hashed by its identity.
     __hash__ = object.__hash__
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -247,7 +247,7 @@ class Universe:
 
 
 def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
-    """Arrays of the same places in two universes. On the plane, those around the cells of both."""
+    """Reads the same rectangle of two universes. On the plane, it covers the cells of both."""
     if one.shape != other.shape:
         shapes = f"{one.shape or 'the plane'} and {other.shape or 'the plane'}"
         raise ValueError(f"only universes of one shape can be compared, not {shapes}")
@@ -262,9 +262,9 @@ def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
         )
         return one[around], other[around]
 
-    # All threads take the two turns in the same order, so that none waits for ever.
+    # Every thread takes the two locks in the same order, which prevents a deadlock.
     first, second = sorted([one._core, other._core], key=id)
-    return first.in_one_turn(lambda: second.in_one_turn(read))
+    return first.with_lock(lambda: second.with_lock(read))
 
 
 def evolve(
@@ -284,9 +284,9 @@ def evolve(
     if isinstance(array, Universe):
         raise TypeError("a universe has its own rule and surface: use its copy() and step()")
     grid = grid_of(array)
-    generations = whole("generations", generations)
+    generations = integer("generations", generations)
     rows, columns = grid.shape
-    core = _native.Universe((rows, columns), rule, engine, whole("threads", threads), generations)
+    core = _native.Universe((rows, columns), rule, engine, integer("threads", threads), generations)
     x, y = -(columns // 2), -(rows // 2)
     core.write(x, y, states_of(grid, core.states()))
     with progress_bar(progress, generations, "generations") as report:

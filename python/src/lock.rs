@@ -1,4 +1,7 @@
-//! Lends a universe to one call at a time.
+//! A reentrant lock around a universe, which lets one thread at a time use it.
+//!
+//! An ordinary mutex would not do: a waiting thread must release the GIL and react to Ctrl-C, and a
+//! forked process must get an error instead of waiting for a thread that it does not have.
 
 use std::{
     process,
@@ -12,36 +15,36 @@ use teralife::{EngineKind, Universe};
 use crate::call::{lock, pause};
 
 struct State {
-    /// It is away while a call works on it.
+    /// This is `None` while a call has borrowed the universe.
     universe: Option<Box<Universe>>,
-    /// The thread whose turn it is, and its process.
-    turn: Option<(ThreadId, u32)>,
+    /// The thread that holds the lock, and its process.
+    holder: Option<(ThreadId, u32)>,
     /// The process that last had the universe on a GPU.
     gpu_process: Option<u32>,
 }
 
-pub struct Slot(Mutex<State>);
+pub struct UniverseLock(Mutex<State>);
 
-/// Ends a thread's turn, even after a panic.
-struct Turn<'a>(Python<'a>, &'a Slot);
+/// Releases the lock when it is dropped, even after a panic.
+struct LockGuard<'a>(Python<'a>, &'a UniverseLock);
 
-impl Drop for Turn<'_> {
+impl Drop for LockGuard<'_> {
     fn drop(&mut self) {
-        lock(self.0, &self.1.0).turn = None;
+        lock(self.0, &self.1.0).holder = None;
     }
 }
 
-/// Gives the universe back, even after a panic.
-struct Loan<'a> {
+/// Puts the universe back when it is dropped, even after a panic.
+struct Borrowed<'a> {
     py: Python<'a>,
-    slot: &'a Slot,
+    owner: &'a UniverseLock,
     universe: Option<Box<Universe>>,
 }
 
-impl Drop for Loan<'_> {
+impl Drop for Borrowed<'_> {
     fn drop(&mut self) {
         if let Some(universe) = self.universe.take() {
-            let mut state = lock(self.py, &self.slot.0);
+            let mut state = lock(self.py, &self.owner.0);
             state.gpu_process = gpu_process(&universe);
             state.universe = Some(universe);
         }
@@ -56,27 +59,27 @@ fn refuse<T>(why: &'static str) -> PyResult<T> {
     Err(PyRuntimeError::new_err(why))
 }
 
-impl Slot {
+impl UniverseLock {
     pub fn new(universe: Universe) -> Self {
         let gpu_process = gpu_process(&universe);
-        Self(Mutex::new(State { universe: Some(Box::new(universe)), turn: None, gpu_process }))
+        Self(Mutex::new(State { universe: Some(Box::new(universe)), holder: None, gpu_process }))
     }
 
-    /// Waits for this thread's turn. Gives nothing if it has the turn already.
-    fn take_turn<'a>(&'a self, py: Python<'a>) -> PyResult<Option<Turn<'a>>> {
+    /// Waits for the lock. Returns `None` if this thread already holds it.
+    fn acquire<'a>(&'a self, py: Python<'a>) -> PyResult<Option<LockGuard<'a>>> {
         let (thread, process) = (thread::current().id(), process::id());
         loop {
             let mut state = lock(py, &self.0);
-            if state.gpu_process.is_some_and(|owner| owner != process) {
+            if state.gpu_process.is_some_and(|id| id != process) {
                 return refuse(
                     "this universe is on the GPU of the process that this one was forked from: \
                      pass it as an argument, which pickles it, or use engine='cpu'",
                 );
             }
-            match state.turn {
+            match state.holder {
                 None => {
-                    state.turn = Some((thread, process));
-                    return Ok(Some(Turn(py, self)));
+                    state.holder = Some((thread, process));
+                    return Ok(Some(LockGuard(py, self)));
                 }
                 Some((_, other)) if other != process => {
                     return refuse(
@@ -91,12 +94,8 @@ impl Slot {
     }
 
     /// Runs `work`, which may make many calls on the universe. Other threads wait until it is done.
-    pub fn in_one_turn<T>(
-        &self,
-        py: Python<'_>,
-        work: impl FnOnce() -> PyResult<T>,
-    ) -> PyResult<T> {
-        let _turn = self.take_turn(py)?;
+    pub fn with_lock<T>(&self, py: Python<'_>, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        let _guard = self.acquire(py)?;
         work()
     }
 
@@ -106,21 +105,21 @@ impl Slot {
         py: Python<'_>,
         work: impl FnOnce(&mut Universe) -> PyResult<T>,
     ) -> PyResult<T> {
-        let _turn = self.take_turn(py)?;
+        let _guard = self.acquire(py)?;
         let universe = lock(py, &self.0).universe.take();
-        let mut loan = Loan { py, slot: self, universe };
-        match &mut loan.universe {
+        let mut borrowed = Borrowed { py, owner: self, universe };
+        match &mut borrowed.universe {
             Some(universe) => work(universe),
             None => refuse("this universe is in the middle of a call"),
         }
     }
 }
 
-impl Drop for Slot {
+impl Drop for UniverseLock {
     /// A forked process must not call into its parent's driver.
     fn drop(&mut self) {
         if let Ok(state) = self.0.get_mut()
-            && state.gpu_process.is_some_and(|owner| owner != process::id())
+            && state.gpu_process.is_some_and(|id| id != process::id())
         {
             std::mem::forget(state.universe.take());
         }
