@@ -1,7 +1,7 @@
 // The app as a visitor uses it, judged by pixels and by cells.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { cells, clipboard, keep, liveBounds, native, onBothEngines, settle, shape, stats, until, untilStats } from "./support.js";
+import { SMALL, cells, clipboard, keep, liveBounds, native, onBothEngines, settle, shape, stats, until, untilStats } from "./support.js";
 
 const test = await onBothEngines();
 
@@ -91,7 +91,7 @@ test("files open by picker and by drop", (site) =>
       document.querySelector("canvas").dispatchEvent(new DragEvent("drop", { dataTransfer }));
     });
     await untilStats(page, ({ population, rule, width }) => population === 7 && rule === "B36/S23" && width === 30);
-  }));
+  }, SMALL));
 
 test("on a phone, a finger draws and two fingers zoom and pan without drawing", (site) =>
   site.visit(
@@ -157,7 +157,7 @@ test("a soup on an odd-sized torus of many bands or shards reaches the native re
       for (const key of ["width", "height", "rule", "generation", "population", "states", "checksum", "seed"]) assert.deepEqual(found[key], expected[key], key);
     };
     const script = () => Object.assign(window, { teralifeTestBandRows: 60, teralifeTestWorkers: 2 });
-    await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615`, body, { script });
+    await site.visit(`?size=331x257&rule=${rule}&soup=0.4&seed=18446744073709551615`, body, { ...SMALL, script });
   }
 });
 
@@ -180,4 +180,4 @@ test("calls run in order, and a bad load or link keeps the board", (site) =>
     assert.match(results[3], /memory/);
     assert.match(results[4], /whole number/);
     assert.match(results[6], /as a string/);
-  }));
+  }, SMALL));

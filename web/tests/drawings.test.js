@@ -1,14 +1,13 @@
 // What a visitor draws is not lost, and nothing is drawn by accident.
 import assert from "node:assert/strict";
-import { cells, keep, onBothEngines, settle, stats, until, untilReady } from "./support.js";
+import { SMALL, cells, keep, onBothEngines, settle, stats, until, untilReady } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const test = await onBothEngines();
 
 const EMPTY = "?size=64&zoom=20&x=0&y=0";
-const SMALL = { viewport: { width: 500, height: 420 } };
-/** Where things are in a page of that size. */
+/** Where things are in a page of the size `SMALL`. */
 const RESTORE = { x: 60, y: 103 };
 const SECOND_OPEN = { x: 444, y: 151 };
 /** What the first release left in storage after a glider was drawn and stepped. */

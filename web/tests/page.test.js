@@ -1,14 +1,16 @@
 // The page around the app: embedding, and never being blank.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { alertText, keep, liveBounds, native, openSite, settle, stats, until, untilReady, untilStats } from "./support.js";
+import { SMALL, alertText, keep, liveBounds, native, openSite, settle, stats, until, untilReady, untilStats } from "./support.js";
 
 const site = await openSite();
-after(() => site.close());
+// Drawing through a software GPU is slow, so tests that do not depend on the engine go without.
+const withoutGpu = await openSite({ webgpu: false });
+after(() => Promise.all([site.close(), withoutGpu.close()]));
 
 test("an insecure origin runs on workers, and is explained where the GPU was asked for", async () => {
   const script = () => Object.defineProperty(window, "isSecureContext", { value: false });
-  await site.visit("", async (page) => assert.equal((await stats(page)).engine, "cpu"), { script });
+  await site.visit("", async (page) => assert.equal((await stats(page)).engine, "cpu"), { ...SMALL, script });
   await site.visit("?engine=gpu", async (page) => assert.match(await alertText(page), /https/), { ready: false, script });
 });
 
@@ -70,9 +72,7 @@ test("an embedded app takes the keys and the wheel only while it has the focus",
     assert.match(await step(), /generation 61$/);
     await keep(page, "embedded");
     // On a small torus, the gun's own gliders would have come back and wrecked it by now.
-    await page.evaluate(async () => {
-      for (let clicks = 0; clicks < 100; clicks++) await document.querySelector("#step").onclick();
-    });
+    await page.evaluate(() => Promise.all(Array.from({ length: 100 }, () => document.querySelector("#step").onclick())));
     const { population } = native("run gosper-glider-gun --surface plane --generations 3061 --json");
     assert.equal(await page.textContent("output"), `${population} cells at generation 3061`);
   };
@@ -111,7 +111,7 @@ test("mount gives the world that was asked for, or rejects", () => {
     assert.equal(await page.evaluate(mounted, { size: 90, soup: 0.5, seed: 2n ** 60n, x: null, zoom: "4", autoplay: false, generation: 3 }), "90 wide at generation 3");
     assert.equal(await page.evaluate(mounted, { size: 9500, rule: "QuadLife" }), "9500 wide at generation 0");
   };
-  return site.visit("embed.html", body, { ready: false });
+  return withoutGpu.visit("status.js", body, { ready: false });
 });
 
 /** Mounts on the page's one canvas. Gives the torus's width, or why not, and what the visitor then sees. */
@@ -166,17 +166,17 @@ test("where the clipboard is refused, Share shows the link, selected", () => {
   const body = async (page) => {
     await page.keyboard.press("Shift+L");
     const selected = await page.getByRole("textbox").evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd));
-    assert.ok(selected.startsWith(site.url) && selected.includes("rle="), selected);
+    assert.ok(selected.startsWith(withoutGpu.url) && selected.includes("rle="), selected);
     await keep(page, "refused-clipboard");
     // Both come within one frame.
     await Promise.all([page.keyboard.press("Escape"), page.keyboard.press("Space")]);
     await untilStats(page, ({ generation }) => generation === 1);
   };
-  return site.visit("?pattern=glider&size=30", body, { script });
+  return withoutGpu.visit("?pattern=glider&size=30", body, { script });
 });
 
 test("G works under a Cyrillic layout and once while held, and Tab moves between a dialog's fields", () =>
-  site.visit("?pattern=block&size=30", async (page) => {
+  withoutGpu.visit("?pattern=block&size=30", async (page) => {
     const pressG = (repeat) => page.evaluate((repeat) => dispatchEvent(new KeyboardEvent("keydown", { key: "п", code: "KeyG", repeat })), repeat);
     await pressG(false);
     await untilStats(page, ({ generation }) => generation > 0);
@@ -212,16 +212,16 @@ test("a pattern that names no torus is on the plane, by link, load and mount", (
     }, gun);
     isRight(mounted);
     assert.equal(mounted.engine, "gpu");
-  }));
+  }, SMALL));
 
 test("a link with a wrong view still opens its pattern", () =>
-  site.visit("?pattern=acorn&zoom=-1", async (page) => {
+  withoutGpu.visit("?pattern=acorn&zoom=-1", async (page) => {
     assert.equal((await stats(page)).population, 7);
     await keep(page, "wrong-zoom");
   }));
 
 test("a kernel that the driver gets wrong gives way to another, and all of them to workers", async () => {
-  const { checksum } = native("run --size 2000x1500 --soup 0.4 --seed 3 --generations 20 --json");
+  const { checksum } = native("run --size 600x400 --soup 0.4 --seed 3 --generations 20 --json");
   for (const [wrongKernels, engine] of [[1, "gpu"], [3, "cpu"]]) {
     // The first shapes of kernel to be compiled step no tile.
     const script = `{
@@ -238,6 +238,6 @@ test("a kernel that the driver gets wrong gives way to another, and all of them 
       await settle(page);
       await keep(page, `wrong-driver-${engine}`);
     };
-    await site.visit("?size=2000x1500&soup=0.4&seed=3", body, { script });
+    await site.visit("?size=600x400&soup=0.4&seed=3", body, { ...SMALL, script });
   }
 });

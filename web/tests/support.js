@@ -14,6 +14,9 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "applic
 const QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 const WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
 
+/** Options for a visit that does not need a desktop's layout. With no real GPU, a frame's time grows with its pixels. */
+export const SMALL = { viewport: { width: 500, height: 420 } };
+
 /** Runs the native command, and parses what it prints. */
 export function native(args, options = {}) {
   const command = process.env.TERALIFE ?? join(root, "target/debug/teralife");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { openSiteInFirefox } from "./firefox.js";
-import { alertText, cells, clipboard, keep, liveBounds, native, openSite, settle, shape, stats, until, untilReady, untilStats } from "./support.js";
+import { SMALL, alertText, cells, clipboard, keep, liveBounds, native, openSite, settle, shape, stats, until, untilReady, untilStats } from "./support.js";
 
 const sites = { chromium: await openSite({ webgpu: false }), firefox: await openSiteInFirefox() };
 after(() => Promise.all(Object.values(sites).map((site) => site.close())));
@@ -13,8 +13,8 @@ const RESTORE = { x: 60, y: 110 };
 const threeWorkers = () => (window.teralifeTestWorkers = 3);
 const countWorkers = () => {
   window.teralifeTestWorkers = 3;
-  window.hired = 0;
-  window.Worker = new Proxy(Worker, { construct: (...args) => (window.hired++, Reflect.construct(...args)) });
+  window.workersStarted = 0;
+  window.Worker = new Proxy(Worker, { construct: (...args) => (window.workersStarted++, Reflect.construct(...args)) });
 };
 
 async function pressWith(page, modifier, key) {
@@ -74,9 +74,9 @@ for (const [browser, site] of Object.entries(sites)) {
       const body = async (page) => {
         const found = await page.evaluate(() => teralife.step(150));
         for (const key of ["generation", "population", "states", "checksum"]) assert.deepEqual(found[key], expected[key], `${rule}: ${key}`);
-        assert.equal(await page.evaluate(() => window.hired), 3);
+        assert.equal(await page.evaluate(() => window.workersStarted), 3);
       };
-      await site.visit(`?size=997x811&rule=${rule}&soup=${density}&seed=7&zoom=8`, body, { script: countWorkers });
+      await site.visit(`?size=997x811&rule=${rule}&soup=${density}&seed=7&zoom=8`, body, { ...SMALL, script: countWorkers });
     }
   });
 
@@ -108,11 +108,11 @@ for (const [browser, site] of Object.entries(sites)) {
 
   test(`${browser}: a loaded page starts more workers with no network`, () => {
     const body = async (page) => {
-      assert.ok((await page.evaluate(() => window.hired)) < 3);
+      assert.ok((await page.evaluate(() => window.workersStarted)) < 3);
       site.network.isUp = false;
       await assert.rejects(page.evaluate(() => fetch("worker.js")));
       const { population, width } = await page.evaluate(() => teralife.load("x=3,y=3,rule=B3/S23:T300,300\nb2o$2o$bo!").then(() => teralife.step(100)));
-      assert.deepEqual([population, width, await page.evaluate(() => window.hired)], [121, 300, 3]);
+      assert.deepEqual([population, width, await page.evaluate(() => window.workersStarted)], [121, 300, 3]);
     };
     return site.visit("?pattern=glider", body, { script: countWorkers }).finally(() => (site.network.isUp = true));
   });
