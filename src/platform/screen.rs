@@ -1,55 +1,19 @@
-//! Puts frames in a native window: through a GPU, or as plain pixels where there is none.
+//! Shows frames through a GPU, or as plain pixels where there is none.
+//!
+//! Each platform adds its own `new` and `draw`.
 
-use std::{num::NonZeroU32, sync::Arc, time::Duration};
-
-use winit::{event_loop::ActiveEventLoop, window::Window};
+use std::{sync::Arc, time::Duration};
 
 use super::surface::Surface;
-use crate::{
-    Error, ErrorKind, Options, Result,
-    app::presenter::{Frame, RasterPresenter},
-    engine::gpu::Gpu,
-};
+use crate::{app::presenter::RasterPresenter, engine::gpu::Gpu};
 
-type Pixels = softbuffer::Surface<Arc<Window>, Arc<Window>>;
-
-pub(super) enum Screen {
+/// `Target` is what takes the platform's plain pixels.
+pub(super) enum Screen<Target> {
     Device(Box<Surface>),
-    Host(Box<Pixels>, RasterPresenter),
+    Host(Target, RasterPresenter),
 }
 
-/// What became of a frame.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Drawn {
-    Shown,
-    /// The window had nothing to draw on, or its device is lost.
-    Skipped,
-    /// To draw it might have cost the device, and the cells with it.
-    ShortOfMemory,
-}
-
-fn refused(error: softbuffer::SoftBufferError) -> Error {
-    Error::new(ErrorKind::Adapter, format!("cannot draw on this display: {error}"))
-}
-
-impl Screen {
-    /// A software adapter draws far more slowly than the host, so it is used only if it was asked for.
-    pub fn new(window: &Arc<Window>, events: &ActiveEventLoop, options: &Options) -> Result<Self> {
-        let display = Box::new(events.owned_display_handle());
-        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
-        let insists = options.insists_on_gpu();
-        let surface =
-            Surface::new(descriptor, window.clone().into(), options.adapter.as_deref(), insists);
-        match pollster::block_on(surface) {
-            Ok(surface) => return Ok(Self::Device(Box::new(surface))),
-            Err(error) if insists => return Err(error),
-            Err(error) => log::info!("drawing on the CPU: {error}"),
-        }
-        let context = softbuffer::Context::new(window.clone()).map_err(refused)?;
-        let pixels = Pixels::new(&context, window.clone()).map_err(refused)?;
-        Ok(Self::Host(Box::new(pixels), RasterPresenter::default()))
-    }
-
+impl<Target> Screen<Target> {
     pub fn gpu(&self) -> Option<&Arc<Gpu>> {
         match self {
             Self::Device(surface) => Some(&surface.gpu),
@@ -57,46 +21,21 @@ impl Screen {
         }
     }
 
-    /// As much of `pixels` as can be drawn.
+    /// Clamps a size in pixels to the largest that can be drawn.
     pub fn limit(&self, pixels: [u32; 2]) -> [u32; 2] {
-        match self {
-            Self::Device(surface) => surface.limit(pixels),
-            Self::Host(..) => pixels,
-        }
-    }
-
-    /// The time to leave between frames while the generations race.
-    pub fn rest(&self) -> Duration {
-        match self {
-            Self::Device(surface) => surface.rest(),
-            Self::Host(_, presenter) => presenter.frame_interval(),
-        }
-    }
-
-    /// Telling the `window` of each frame lets Wayland hold back redraws while it is hidden.
-    /// Otherwise the driver would block this thread until it was shown again.
-    pub fn draw(&mut self, frame: &Frame, window: &Window) -> Result<Drawn> {
-        let [Some(width), Some(height)] = frame.pixels.map(NonZeroU32::new) else {
-            return Ok(Drawn::Skipped);
+        let longest = match self.gpu() {
+            Some(gpu) => gpu.device.limits().max_texture_dimension_2d,
+            None if cfg!(target_arch = "wasm32") => 8192,
+            None => u32::MAX,
         };
+        pixels.map(|side| side.min(longest))
+    }
+
+    /// The time to leave between frames while the universe runs at full speed.
+    pub fn frame_interval(&self) -> Duration {
         match self {
-            Self::Device(surface) if !surface.gpu.has_spare_memory() => Ok(Drawn::ShortOfMemory),
-            // The caller finds a failed device, and replaces it.
-            Self::Device(surface) => match surface.draw(frame, || window.pre_present_notify()) {
-                Ok(true) => Ok(Drawn::Shown),
-                Ok(false) | Err(_) => Ok(Drawn::Skipped),
-            },
-            Self::Host(pixels, presenter) => {
-                pixels.resize(width, height).map_err(refused)?;
-                let mut buffer = pixels.buffer_mut().map_err(refused)?;
-                for (to, from) in buffer.iter_mut().zip(&presenter.draw(frame).pixels) {
-                    // Red is the lowest byte of one, and the third of the other.
-                    *to = from.swap_bytes() >> 8;
-                }
-                window.pre_present_notify();
-                buffer.present().map_err(refused)?;
-                Ok(Drawn::Shown)
-            }
+            Self::Device(surface) => surface.presenter.frame_interval(),
+            Self::Host(_, presenter) => presenter.frame_interval(),
         }
     }
 }

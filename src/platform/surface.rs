@@ -1,6 +1,6 @@
-//! A surface and the device that draws on it.
+//! A wgpu surface, with the device that draws on it.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use wgpu::CurrentSurfaceTexture as Current;
 
@@ -16,25 +16,25 @@ pub(super) struct Surface {
     pub gpu: Arc<Gpu>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    presenter: DevicePresenter,
+    pub presenter: DevicePresenter,
 }
 
 impl Surface {
-    /// Takes the best adapter, or the one with this name. Only if `software` may it be a CPU.
+    /// Takes the best adapter, or the one with this name. A software adapter must be allowed.
     pub async fn new(
         descriptor: wgpu::InstanceDescriptor,
         target: wgpu::SurfaceTarget<'static>,
         adapter_name: Option<&str>,
-        software: bool,
+        allow_software: bool,
     ) -> Result<Self> {
         let instance = adapter::instance(descriptor)?;
         let check = |adapter: &wgpu::Adapter| {
-            if !software && adapter::is_software(&adapter.get_info()) {
+            if !allow_software && adapter::is_software(&adapter.get_info()) {
                 bail!(Adapter, "there is no hardware GPU");
             }
             Ok(())
         };
-        // A canvas that has been given a surface can never be drawn on in another way.
+        // A canvas that has had a surface can never get a 2D context, so check the adapter first.
         check(&adapter::choose(&instance, adapter_name, None).await?)?;
         let surface = instance.create_surface(target).map_err(|error| {
             Error::new(ErrorKind::Adapter, format!("cannot draw on this display: {error}"))
@@ -42,21 +42,17 @@ impl Surface {
         let adapter = adapter::choose(&instance, adapter_name, Some(&surface)).await?;
         check(&adapter)?;
         let (gpu, capabilities) = (Gpu::on(&adapter).await?, surface.get_capabilities(&adapter));
-        // A canvas has no sRGB format, so colours are written as they are everywhere.
+        // A canvas has no sRGB format, so every platform writes its colours without conversion.
         let is_plain = |format: &&wgpu::TextureFormat| {
             matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
         };
-        let (Some(&format), Some(configuration)) = (
-            capabilities.formats.iter().find(is_plain),
-            surface.get_default_config(&adapter, 1, 1),
-        ) else {
-            bail!(
-                Adapter,
-                "{} offers no 8-bit format for this display: try another --adapter",
-                gpu.name()
-            );
+        let format = capabilities.formats.iter().find(is_plain);
+        let Some((&format, configuration)) = format.zip(surface.get_default_config(&adapter, 1, 1))
+        else {
+            let name = gpu.name();
+            bail!(Adapter, "{name} offers no 8-bit format for this display: try another --adapter");
         };
-        // Neither tears, but with a mailbox the driver never waits for the display.
+        // Neither mode tears, but in `Mailbox` the driver never waits for the display.
         let present_mode = match capabilities.present_modes.contains(&wgpu::PresentMode::Mailbox) {
             true => wgpu::PresentMode::Mailbox,
             false => wgpu::PresentMode::AutoVsync,
@@ -64,15 +60,6 @@ impl Surface {
         let configuration = wgpu::SurfaceConfiguration { format, present_mode, ..configuration };
         let presenter = gpu.guard(|| DevicePresenter::new(&gpu, format))?;
         Ok(Self { surface, gpu, configuration, is_configured: false, presenter })
-    }
-
-    /// As much of `pixels` as the device can draw.
-    pub fn limit(&self, pixels: [u32; 2]) -> [u32; 2] {
-        pixels.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d))
-    }
-
-    pub fn rest(&self) -> Duration {
-        self.presenter.frame_interval()
     }
 
     /// Returns whether there was anything to draw on. After an error, the device is lost.

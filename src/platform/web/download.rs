@@ -45,8 +45,8 @@ impl Destination for GzEncoder<Download> {
     }
 }
 
-/// What starts each download, from its name and whether it is gzipped.
-pub(super) fn starter(page: Page) -> impl Fn(&str, bool) -> crate::Result<Box<dyn Destination>> {
+/// Returns a function that starts a download, given its name and whether to gzip it.
+pub(super) fn factory(page: Page) -> impl Fn(&str, bool) -> crate::Result<Box<dyn Destination>> {
     let started = Cell::new(0);
     move |name, gzip| {
         let id = started.replace(started.get() + 1);

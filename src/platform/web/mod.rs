@@ -153,7 +153,7 @@ pub async fn start(
     let Setting { address, is_mac, is_touch, is_phone, .. } = setting;
     let host = Host {
         platform: Platform { address: Some(address), is_mac, is_touch, is_phone },
-        create: Box::new(download::starter(page.clone())),
+        create: Box::new(download::factory(page.clone())),
         store: storage.map(|storage| Arc::new(storage) as Arc<dyn Store>),
         waker: Arc::new(Waker(index)).into(),
     };
@@ -202,7 +202,7 @@ impl Instance {
         }
         app.failure().map_or(Ok(()), Err).map_err(thrown)?;
         let needs_frame = self.owes_frame || !self.events.is_empty();
-        let frame = if needs_frame { 0.0 } else { delay(app.next_frame(screen.rest())) };
+        let frame = if needs_frame { 0.0 } else { delay(app.next_frame(screen.frame_interval())) };
         Ok(vec![delay(app.next_poll()), frame])
     }
 
@@ -220,7 +220,7 @@ impl Instance {
         let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
         viewport.native_pixels_per_point = Some(pixel_ratio);
         let output = app.lay_out(input, pixels);
-        self.owes_frame = !pixels.contains(&0) && !screen.draw(&app.frame(), &self.page);
+        self.owes_frame = !pixels.contains(&0) && !screen.draw(&app.frame());
         let cursor = match output.cursor_icon {
             egui::CursorIcon::Crosshair => "crosshair",
             egui::CursorIcon::Grab => "grab",

@@ -1,6 +1,4 @@
-//! Puts frames on a canvas: through WebGPU, or as plain pixels where there is none.
-
-use std::{sync::Arc, time::Duration};
+//! Puts frames on a canvas. Without WebGPU, the page copies the pixels to a 2D context.
 
 use web_sys::HtmlCanvasElement;
 
@@ -8,24 +6,20 @@ use super::Page;
 use crate::{
     EngineKind, Error, ErrorKind, Result,
     app::presenter::{Frame, RasterPresenter},
-    engine::gpu::Gpu,
     platform::surface::Surface,
 };
 
-pub(super) enum Screen {
-    Device(Box<Surface>),
-    Host(RasterPresenter),
-}
+pub(super) type Screen = crate::platform::screen::Screen<Page>;
 
 impl Screen {
-    /// A canvas can only ever be drawn on in one way, so an earlier mount may have settled this.
+    /// A canvas keeps its first kind of context, so an earlier mount may have made the choice.
     pub async fn new(
         canvas: HtmlCanvasElement,
         page: &Page,
         engine: EngineKind,
         why_no_gpu: Option<String>,
     ) -> Result<Self> {
-        let on_host = || Self::Host(RasterPresenter::default());
+        let on_host = || Self::Host(page.clone(), RasterPresenter::default());
         if engine == EngineKind::Cpu && page.takes_pixels() {
             return Ok(on_host());
         }
@@ -45,34 +39,11 @@ impl Screen {
         Ok(Self::Device(Box::new(surface.await?)))
     }
 
-    pub fn gpu(&self) -> Option<&Arc<Gpu>> {
-        match self {
-            Self::Device(surface) => Some(&surface.gpu),
-            Self::Host(_) => None,
-        }
-    }
-
-    /// As much of `pixels` as can be drawn.
-    pub fn limit(&self, pixels: [u32; 2]) -> [u32; 2] {
-        match self {
-            Self::Device(surface) => surface.limit(pixels),
-            Self::Host(_) => pixels.map(|side| side.min(8192)),
-        }
-    }
-
-    /// The time to leave between frames while the generations race.
-    pub fn rest(&self) -> Duration {
-        match self {
-            Self::Device(surface) => surface.rest(),
-            Self::Host(presenter) => presenter.frame_interval(),
-        }
-    }
-
     /// Returns whether it was drawn.
-    pub fn draw(&mut self, frame: &Frame, page: &Page) -> bool {
+    pub fn draw(&mut self, frame: &Frame) -> bool {
         match self {
             Self::Device(surface) => surface.draw(frame, || {}).unwrap_or(false),
-            Self::Host(presenter) => {
+            Self::Host(page, presenter) => {
                 let [width, height] = frame.pixels;
                 page.show(bytemuck::cast_slice(&presenter.draw(frame).pixels), width, height);
                 true

@@ -1,4 +1,4 @@
-//! Both ends of the way to the Web Workers, each of which runs this same module.
+//! Passes messages between the page and its Web Workers, each of which runs this same module.
 
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -53,7 +53,7 @@ impl Outbox for Ports {
     }
 }
 
-/// What `web/serve.js` hands each message to.
+/// Receives a worker's messages from `web/serve.js`.
 #[wasm_bindgen]
 pub struct Inbox(Worker, Ports);
 

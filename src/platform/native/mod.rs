@@ -1,5 +1,10 @@
 //! The app in a winit window. The loop sleeps until there is input, news from the session or a timer.
 
+mod clipboard;
+mod drawings;
+mod files;
+mod screen;
+
 use std::{
     sync::Arc,
     task::Wake,
@@ -13,10 +18,10 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{
+use self::{
     clipboard::Clipboard,
-    desktop::{self, Picked},
-    folder::Folder,
+    drawings::Folder,
+    files::Picked,
     screen::{Drawn, Screen},
 };
 use crate::{
@@ -27,11 +32,11 @@ use crate::{
     world::World,
 };
 
-/// Frames in 1000 s, where the display does not say.
+/// The refresh rate that is assumed if the display does not report one.
 const USUAL_MILLIHERTZ: u32 = 60_000;
-/// How long after a frame that could not be drawn another is tried.
+/// The time to wait after a frame could not be drawn.
 const RETRY: Duration = Duration::from_millis(100);
-/// A device that is lost more often than this in a minute is given up.
+/// The window gives up if it loses its device more often than this in a minute.
 const MOST_LOSSES: usize = 3;
 
 enum Message {
@@ -47,9 +52,9 @@ impl Wake for Waker {
     }
 }
 
-struct Open {
+struct OpenWindow {
     app: App,
-    /// `None` only while a lost device is being replaced.
+    /// This is `None` only while a lost device is being replaced.
     screen: Option<Screen>,
     input: egui_winit::State,
     window: Arc<Window>,
@@ -58,63 +63,57 @@ struct Open {
     /// Whether input is waiting, or the last frame has yet to be shown.
     needs_frame: bool,
     drawn: Drawn,
-    /// No frame is drawn before this.
-    rested: Instant,
+    earliest_frame: Instant,
     losses: Vec<Instant>,
 }
 
 struct Handler {
     world: Option<World>,
-    welcomes: bool,
+    shows_welcome: bool,
     options: Options,
     proxy: EventLoopProxy<Message>,
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     result: Result<()>,
 }
 
 fn no_display(error: impl std::fmt::Display) -> Error {
     // winit's messages start with a place in its own source.
     let cause = error.to_string();
-    let cause = cause
-        .split_once(".rs:")
-        .and_then(|parts| parts.1.split_once(": "))
-        .map_or(&cause[..], |parts| parts.1);
-    Error::new(
-        ErrorKind::Adapter,
-        format!(
-            "cannot open a window ({}): with no display, use `teralife run`",
-            cause.trim_end_matches('.')
-        ),
-    )
+    let after_place = cause.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+    let cause = after_place.map_or(&cause[..], |(_, message)| message).trim_end_matches('.');
+    let message = format!("cannot open a window ({cause}): with no display, use `teralife run`");
+    Error::new(ErrorKind::Adapter, message)
 }
 
 fn event_loop() -> Result<EventLoop<Message>> {
     let mut builder = EventLoop::with_user_event();
-    // Its Quit would end the process without asking about unsaved edits. Cmd+Q comes as a key instead.
+    // The default menu's Quit would not ask about unsaved edits. Without it, Cmd+Q arrives as a
+    // key.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit panics when one of the libraries that it loads is missing.
     crate::engine::gpu::without_panic(|| builder.build()).map_err(no_display)?.map_err(no_display)
 }
 
-/// Shows `world` until the user closes the window, under a hint for newcomers if it `welcomes`.
-pub(crate) fn open_window(world: World, welcomes: bool, options: Options) -> Result<()> {
+/// Shows `world` until the user closes the window. The welcome is a hint for newcomers.
+pub(crate) fn open_window(world: World, shows_welcome: bool, options: Options) -> Result<()> {
     let events = event_loop()?;
     let proxy = events.create_proxy();
     let mut handler =
-        Handler { world: Some(world), welcomes, options, proxy, open: None, result: Ok(()) };
+        Handler { world: Some(world), shows_welcome, options, proxy, open: None, result: Ok(()) };
     events.run_app(&mut handler).map_err(no_display)?;
     handler.result
 }
 
 impl Handler {
-    fn start(&mut self, events: &ActiveEventLoop, world: World) -> Result<Open> {
-        let room = events
+    fn start(&mut self, events: &ActiveEventLoop, world: World) -> Result<OpenWindow> {
+        let monitor = events
             .primary_monitor()
             .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
             .filter(|size| size.width > 0.0);
-        let size =
-            room.map_or((1200.0, 780.0), |room| (room.width.min(1200.0), room.height.min(780.0)));
+        let size = monitor.map_or((1200.0, 780.0), |monitor| {
+            (monitor.width.min(1200.0), monitor.height.min(780.0))
+        });
         let attributes = Window::default_attributes()
             .with_title("teralife")
             .with_inner_size(winit::dpi::LogicalSize::<f64>::from(size))
@@ -129,27 +128,22 @@ impl Handler {
         drop(Universe::new(world.size, world.rule, &options)?);
         let host = Host {
             platform: Platform { is_mac: cfg!(target_os = "macos"), ..Platform::default() },
-            create: Box::new(desktop::create),
+            create: Box::new(files::create),
             store: Folder::of_user().map(|folder| Arc::new(folder) as Arc<dyn Store>),
             waker: Arc::new(Waker(self.proxy.clone())).into(),
             has_threads: true,
         };
         let mut app = App::new(options, host)?;
         app.command(Command::World(world));
-        if self.welcomes {
+        if self.shows_welcome {
             app.show_welcome();
         }
-        let mut input = egui_winit::State::new(
-            app.context.clone(),
-            egui::ViewportId::ROOT,
-            &window,
-            Some(window.scale_factor() as f32),
-            None,
-            None,
-        );
+        let (context, root) = (app.context.clone(), egui::ViewportId::ROOT);
+        let scale = Some(window.scale_factor() as f32);
+        let mut input = egui_winit::State::new(context, root, &window, scale, None, None);
         input.set_clipboard_shortcuts(false);
         window.set_visible(true);
-        Ok(Open {
+        Ok(OpenWindow {
             app,
             screen: Some(screen),
             input,
@@ -158,7 +152,7 @@ impl Handler {
             clipboard: Clipboard::new(events),
             needs_frame: true,
             drawn: Drawn::Shown,
-            rested: Instant::now(),
+            earliest_frame: Instant::now(),
             losses: Vec::new(),
         })
     }
@@ -171,7 +165,7 @@ impl Handler {
     }
 }
 
-impl Open {
+impl OpenWindow {
     fn take_input(&mut self, event: &WindowEvent) {
         let earlier = self.input.egui_input().events.len();
         self.needs_frame |= self.input.on_window_event(&self.window, event).repaint;
@@ -199,7 +193,7 @@ impl Open {
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let period = Duration::from_secs(1000)
             / millihertz.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ);
-        self.rested = began + if self.drawn == Drawn::Shown { period } else { RETRY };
+        self.earliest_frame = began + if self.drawn == Drawn::Shown { period } else { RETRY };
         Ok(())
     }
 
@@ -226,8 +220,8 @@ impl Open {
         Ok(())
     }
 
-    /// Lets the app work, does what it asks, and says when to come back.
-    fn tend(
+    /// Polls the app, carries out its requests, and tells the event loop when to wake next.
+    fn update(
         &mut self,
         events: &ActiveEventLoop,
         options: &Options,
@@ -243,8 +237,8 @@ impl Open {
             let proxy = proxy.clone();
             let answer = move |picked| _ = proxy.send_event(Message::Picked(picked));
             match request {
-                Request::PickFile => desktop::pick(None, answer),
-                Request::PickPath(name) => desktop::pick(Some(&name), answer),
+                Request::PickFile => files::pick(None, answer),
+                Request::PickPath(name) => files::pick(Some(&name), answer),
                 Request::Copy { text, notice } => match (self.clipboard.set_text(text), notice) {
                     (Ok(()), Some(notice)) => self.app.notify(notice),
                     (Ok(()), None) => {}
@@ -262,19 +256,18 @@ impl Open {
             self.window.set_title(&title);
             self.title = title;
         }
-        let rest = self.screen.as_ref().map_or(RETRY, Screen::rest);
-        let wanted = if self.needs_frame { Some(self.rested) } else { self.app.next_frame(rest) };
-        let mut frame = wanted.map(|frame| frame.max(self.rested));
+        let interval = self.screen.as_ref().map_or(RETRY, Screen::frame_interval);
+        let wanted = if self.needs_frame {
+            Some(self.earliest_frame)
+        } else {
+            self.app.next_frame(interval)
+        };
+        let mut frame = wanted.map(|frame| frame.max(self.earliest_frame));
         if frame.take_if(|frame| *frame <= Instant::now()).is_some() {
             self.window.request_redraw();
         }
-        events.set_control_flow(
-            [frame, self.app.next_poll()]
-                .into_iter()
-                .flatten()
-                .min()
-                .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
-        );
+        let wake_at = frame.into_iter().chain(self.app.next_poll()).min();
+        events.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         Ok(())
     }
 }
@@ -288,7 +281,8 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
-        let (Some(Open { app, .. }), Message::Picked(picked)) = (&mut self.open, message) else {
+        let (Some(OpenWindow { app, .. }), Message::Picked(picked)) = (&mut self.open, message)
+        else {
             return;
         };
         match picked {
@@ -312,9 +306,11 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let tended =
-            self.open.as_mut().map_or(Ok(()), |open| open.tend(events, &self.options, &self.proxy));
-        self.stop_on(events, tended);
+        let updated = self
+            .open
+            .as_mut()
+            .map_or(Ok(()), |open| open.update(events, &self.options, &self.proxy));
+        self.stop_on(events, updated);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

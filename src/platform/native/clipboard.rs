@@ -4,11 +4,11 @@ use winit::event_loop::ActiveEventLoop;
 
 use crate::{Error, ErrorKind, Result};
 
-/// It stays open, because on Linux what was copied lasts only as long as its owner.
+/// The clipboard stays open, because on Linux copied text lasts only as long as its owner.
 pub(super) enum Clipboard {
-    /// Opened when it is first used.
-    Usual(Option<arboard::Clipboard>),
-    /// Wayland lets a program at the clipboard only through its window's own connection.
+    /// This is opened when it is first used.
+    Arboard(Option<arboard::Clipboard>),
+    /// Wayland gives access to the clipboard only through the window's own connection.
     #[cfg(target_os = "linux")]
     Wayland {
         clipboard: smithay_clipboard::Clipboard,
@@ -20,7 +20,7 @@ fn no_text() -> Error {
     Error::new(ErrorKind::Io, "the clipboard holds no text: copy a pattern first")
 }
 
-fn with_usual<T>(
+fn with_arboard<T>(
     clipboard: &mut Option<arboard::Clipboard>,
     action: impl FnOnce(&mut arboard::Clipboard) -> Result<T, arboard::Error>,
 ) -> Result<T> {
@@ -39,7 +39,7 @@ impl Clipboard {
         let connection = events.owned_display_handle();
         let Ok(RawDisplayHandle::Wayland(handle)) = connection.display_handle().map(Into::into)
         else {
-            return Self::Usual(None);
+            return Self::Arboard(None);
         };
         // SAFETY: the pointer is to the display that `connection` keeps open, and fields are
         // dropped in order, so the clipboard goes first.
@@ -49,12 +49,12 @@ impl Clipboard {
 
     #[cfg(not(target_os = "linux"))]
     pub fn new(_: &ActiveEventLoop) -> Self {
-        Self::Usual(None)
+        Self::Arboard(None)
     }
 
     pub fn text(&mut self) -> Result<String> {
         match self {
-            Self::Usual(clipboard) => with_usual(clipboard, arboard::Clipboard::get_text),
+            Self::Arboard(clipboard) => with_arboard(clipboard, arboard::Clipboard::get_text),
             #[cfg(target_os = "linux")]
             Self::Wayland { clipboard, .. } => clipboard.load().map_err(|_| no_text()),
         }
@@ -62,7 +62,9 @@ impl Clipboard {
 
     pub fn set_text(&mut self, text: String) -> Result<()> {
         match self {
-            Self::Usual(clipboard) => with_usual(clipboard, |clipboard| clipboard.set_text(text)),
+            Self::Arboard(clipboard) => {
+                with_arboard(clipboard, |clipboard| clipboard.set_text(text))
+            }
             #[cfg(target_os = "linux")]
             Self::Wayland { clipboard, .. } => {
                 clipboard.store(text);

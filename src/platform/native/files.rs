@@ -14,22 +14,21 @@ pub(super) enum Picked {
     Unavailable,
 }
 
-/// Shows a dialog for opening, or for saving under `name`, while the window goes on.
+/// Shows a dialog for opening a file, or for saving under `name`, without blocking the window.
 pub(super) fn pick(name: Option<&str>, answer: impl FnOnce(Picked) + Send + 'static) {
     let (dialog, began) = (rfd::AsyncFileDialog::new(), Instant::now());
     // Some systems want the dialog made on the main thread, though it is awaited on another.
     let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match name {
-        Some(name) => Box::pin(
-            dialog
-                .set_file_name(Path::new(name).file_name().unwrap_or_default().to_string_lossy())
-                .save_file(),
-        ),
+        Some(name) => {
+            let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+            Box::pin(dialog.set_file_name(file_name).save_file())
+        }
         None => Box::pin(dialog.pick_file()),
     };
     let picked = if name.is_some() { Picked::Save } else { Picked::Open };
     _ = std::thread::Builder::new().spawn(move || match pollster::block_on(choice) {
         Some(file) => answer(picked(file.path().to_owned())),
-        // A missing dialog looks like a cancelled one, except that nobody is so quick.
+        // rfd reports a missing dialog as a cancelled one, but no user cancels this quickly.
         None if began.elapsed() < Duration::from_millis(500) => answer(Picked::Unavailable),
         None => {}
     });

@@ -11,16 +11,16 @@ use crate::{Error, Result, app::Store};
 
 pub(super) struct Folder {
     path: PathBuf,
-    /// The drawing that this window holds. Its shared lock tells other windows to leave it.
-    held: Mutex<Option<fs::File>>,
+    /// This window's current drawing. The shared lock keeps other windows from removing it.
+    locked_file: Mutex<Option<fs::File>>,
 }
 
 impl Folder {
     fn new(path: PathBuf) -> Self {
-        Self { path, held: Mutex::default() }
+        Self { path, locked_file: Mutex::default() }
     }
 
-    /// `None` if the user has no home.
+    /// Returns `None` if the user has no home folder.
     pub fn of_user() -> Option<Self> {
         Some(Self::new(dirs::data_local_dir()?.join("teralife").join("drawings")))
     }
@@ -51,7 +51,7 @@ impl Store for Folder {
         fs::read(&path).map_err(|error| Error::file("read", &path, error))
     }
 
-    /// It follows every stroke, so it does not wait for the disk.
+    /// This runs after every stroke, so it does not wait for the data to reach the disk.
     fn write(&self, key: u64, rle: &str) -> Result<()> {
         let write = || {
             fs::create_dir_all(&self.path)?;
@@ -81,7 +81,7 @@ impl Store for Folder {
     fn hold(&self, key: u64, _: &str) {
         let file = fs::File::open(self.path(key)).ok();
         let locked = file.filter(|file| file.try_lock_shared().is_ok());
-        *self.held.lock().unwrap_or_else(PoisonError::into_inner) = locked;
+        *self.locked_file.lock().unwrap_or_else(PoisonError::into_inner) = locked;
     }
 }
 
