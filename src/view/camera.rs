@@ -2,7 +2,7 @@
 
 use crate::{Rect, Size};
 
-/// One cell, in the units of `shaders/draw.wgsl`.
+/// One cell, in the fixed-point units of `shaders/draw.wgsl`.
 const ONE: f64 = 262_144.0;
 /// Pixels along a cell when zoomed all the way in.
 const CLOSEST: f64 = 256.0;
@@ -30,12 +30,12 @@ impl Camera {
         }
     }
 
-    /// `zoom` within the range that makes sense for this torus.
+    /// Clamps `zoom` to the range that makes sense for this torus.
     pub fn limited(zoom: f64, size: Size, pixels: [u32; 2]) -> f64 {
         zoom.clamp(Self::fitting(size.rect(), pixels, 2.0).zoom / 2.0, CLOSEST)
     }
 
-    /// Changes the zoom, keeping still what is `offset` pixels from the middle.
+    /// Changes the zoom, while the point `offset` pixels from the middle stays in place.
     pub fn zoom_about(&mut self, offset: [f64; 2], zoom: f64) {
         self.pan(offset.map(|pixels| -pixels));
         self.zoom = zoom;
@@ -84,12 +84,10 @@ impl Projection {
         [0, 1].map(|axis| (position[axis] - self.first[axis]) / self.stride + 0.5)
     }
 
-    /// All that is drawn, which may be more than one copy of the torus.
+    /// The rectangle of cells in view, which may cover more than one copy of the torus.
     pub fn visible(&self) -> Rect {
-        let ([x, y], [right, bottom]) = (
-            self.cell_at([0.0; 2]),
-            self.cell_at(self.pixels.map(|side| f64::from(side.max(1) - 1))),
-        );
+        let [x, y] = self.cell_at([0.0; 2]);
+        let [right, bottom] = self.cell_at(self.pixels.map(|side| f64::from(side.max(1) - 1)));
         Rect::new(x, y, (right - x + 1) as u64, (bottom - y + 1) as u64)
     }
 
@@ -106,7 +104,7 @@ impl Projection {
     }
 }
 
-/// The twin of `Lens` in `shaders/draw.wgsl`, where the fields are explained.
+/// Mirrors `Lens` in `shaders/draw.wgsl`, which explains the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Lens {

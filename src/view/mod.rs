@@ -1,4 +1,4 @@
-//! Drawing a torus: the camera, density maps, and the render pass with its twin for the host.
+//! Draws a universe: the camera, density maps, the render pass, and its equivalent on the CPU.
 //!
 //! Zoomed in on a GPU, the render pass reads the engine's own buffers. Otherwise it reads a
 //! [`Map`], which is made again only when the cells change or the camera leaves it.
@@ -22,7 +22,7 @@ pub(crate) use window::Window;
 pub(crate) use crate::engine::gpu::Picture;
 use crate::palette::Rgb;
 
-/// A colour as `unpack4x8unorm` reads it.
+/// Packs a colour as WGSL's `unpack4x8unorm` reads it.
 fn packed([red, green, blue]: Rgb, opacity: u8) -> u32 {
     u32::from_le_bytes([red, green, blue, opacity])
 }

@@ -1,4 +1,4 @@
-//! The render pass.
+//! Draws layers on the GPU, with `shaders/draw.wgsl`.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -16,15 +16,15 @@ use crate::{
 pub(crate) struct Painter {
     gpu: Arc<Gpu>,
     format: wgpu::TextureFormat,
-    /// By the planes and blocks of the cells that are read; `None` for a map.
+    /// The key is the layout of the cells that a pipeline reads, or `None` if it reads a map.
     pipelines: HashMap<Option<(usize, Blocks)>, wgpu::RenderPipeline>,
-    /// One for each draw of a frame.
+    /// Each draw call of a frame has a uniform buffer of its own.
     uniforms: Vec<wgpu::Buffer>,
     /// For each layer, the last map from the host that it showed.
     uploads: HashMap<usize, (Arc<Vec<u32>>, wgpu::Buffer)>,
 }
 
-/// The twin of `View` in `shaders/draw.wgsl`, where the fields are explained.
+/// Mirrors `View` in `shaders/draw.wgsl`, which explains the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct View {
@@ -69,7 +69,7 @@ impl Painter {
         }
     }
 
-    /// Each buffer that shows in the layer of this `index`, with its band.
+    /// Returns the buffers that are visible in the layer at `index`, each with its band.
     fn sources(&mut self, index: usize, layer: &Layer) -> Vec<(Band, wgpu::Buffer)> {
         let buffer = match &layer.subject {
             Subject::Cells(picture) => {
@@ -164,28 +164,18 @@ impl Painter {
             let pipeline = self.pipeline(&layer.subject);
             let view = layer.view(band);
             if index == self.uniforms.len() {
-                self.uniforms.push(self.gpu.buffer(
-                    "view",
-                    size_of::<View>() as u64,
-                    wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-                ));
+                let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+                self.uniforms.push(self.gpu.buffer("view", size_of::<View>() as u64, usage));
             }
             self.gpu.queue.write_buffer(&self.uniforms[index], 0, bytemuck::bytes_of(&view));
-            let entries = [(0, &self.uniforms[index]), (1, &buffer)].map(|(binding, buffer)| {
+            let entries = &[(0, &self.uniforms[index]), (1, &buffer)].map(|(binding, buffer)| {
                 wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
             });
             let layout = &pipeline.get_bind_group_layout(0);
             let ([x, y], [width, height]) = (layer.first_pixel, layer.projection.pixels);
             pass.set_pipeline(&pipeline);
-            pass.set_bind_group(
-                0,
-                &self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: Some("draw"),
-                    layout,
-                    entries: &entries,
-                }),
-                &[],
-            );
+            let descriptor = wgpu::BindGroupDescriptor { label: Some("draw"), layout, entries };
+            pass.set_bind_group(0, &self.gpu.device.create_bind_group(&descriptor), &[]);
             pass.set_scissor_rect(x, y, width, height);
             pass.draw(0..3, 0..1);
         }
@@ -193,7 +183,7 @@ impl Painter {
     }
 }
 
-/// The RGBA pixels of a `layer` whose first pixel is the target's.
+/// Draws `layer` alone, and returns its RGBA pixels. It must start at pixel (0, 0).
 pub(crate) fn capture(gpu: &Arc<Gpu>, layer: Layer) -> Pending<Vec<u8>> {
     let target = render_target(gpu, layer.projection.pixels, wgpu::TextureFormat::Rgba8Unorm);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -222,7 +212,7 @@ pub(crate) fn render_target(
     })
 }
 
-/// The pixels of a [`render_target`] of four bytes each, row by row.
+/// Reads a [`render_target`] back, row by row, with four bytes for each pixel.
 pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8>> {
     let (width, padded) = (texture.width() as usize, texture.width().next_multiple_of(64));
     let buffer = &gpu.storage("screenshot", u64::from(padded * 4) * u64::from(texture.height()));
@@ -242,12 +232,9 @@ pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8
     }
     let words = Batch::new(gpu, &mut BindGroups::default()).download(buffer, buffer.size());
     Box::pin(async move {
-        Ok(words
-            .await?
-            .chunks(padded as usize)
-            .flat_map(|row| bytemuck::cast_slice::<u32, u8>(&row[..width]))
-            .copied()
-            .collect())
+        let words = words.await?;
+        let rows = words.chunks(padded as usize).map(|row| &row[..width]);
+        Ok(rows.flat_map(bytemuck::cast_slice::<u32, u8>).copied().collect())
     })
 }
 

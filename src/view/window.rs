@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Projection;
 use crate::{Rule, Size};
 
-/// Counts in a map: 64 MB.
+/// The most counts that a map may hold. They take 64 MB.
 const MOST_COUNTS: u64 = 1 << 24;
 
-/// The twin of `Window` in `shaders/map.wgsl`, where the fields are explained.
+/// Mirrors `Window` in `shaders/map.wgsl`, which explains the fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Window {
@@ -21,35 +21,28 @@ pub(crate) struct Window {
 
 impl Window {
     fn empty(size: Size, rule: Rule, level: u32) -> Self {
-        Self {
-            torus: [size.width(), size.height()],
-            level,
-            kinds: rule.kinds() as u32,
-            ..Self::default()
-        }
+        let torus = [size.width(), size.height()];
+        Self { torus, level, kinds: rule.kinds() as u32, ..Self::default() }
     }
 
-    /// The whole torus, in at most about `side` texels a side.
+    /// A window on the whole torus, with at most about `side` texels along each side.
     pub fn whole(size: Size, rule: Rule, side: u32) -> Self {
-        let window = Self::empty(
-            size,
-            rule,
-            size.width().max(size.height()).div_ceil(side).next_power_of_two().ilog2(),
-        );
+        let texel_side = size.width().max(size.height()).div_ceil(side).next_power_of_two();
+        let window = Self::empty(size, rule, texel_side.ilog2());
         Self { size: window.grid(), ..window }
     }
 
-    /// What `projection` shows, and `margin` times as much on each side. No texel is smaller
-    /// than a pixel, so none can fall between two.
+    /// A window on what `projection` shows, and on `margin` times as much on each side. No texel is
+    /// smaller than a pixel, so none can be lost between two pixels.
     pub fn around(projection: &Projection, rule: Rule, margin: f64) -> Self {
         let (visible, size) = (projection.visible(), projection.size);
         let mut level = (projection.stride.log2().ceil().max(0.0) as u32).min(31);
         let pixels = u64::from(projection.pixels[0]) * u64::from(projection.pixels[1]);
-        while (pixels as f64 * 2.0 * (projection.stride / f64::from(1u32 << level)).powi(2)) as u64
-            * rule.kinds() as u64
-            > MOST_COUNTS
-            && level < 31
-        {
+        let counts = |level: u32| {
+            let texels_per_pixel = (projection.stride / f64::from(1u32 << level)).powi(2);
+            (pixels as f64 * 2.0 * texels_per_pixel) as u64 * rule.kinds() as u64
+        };
+        while counts(level) > MOST_COUNTS && level < 31 {
             level += 1;
         }
         let mut window = Self::empty(size, rule, level);
@@ -76,7 +69,7 @@ impl Window {
         self.size[0] * self.size[1]
     }
 
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    pub(super) fn has_same_grid(&self, other: &Self) -> bool {
         (self.torus, self.level, self.kinds) == (other.torus, other.level, other.kinds)
     }
 
@@ -87,7 +80,7 @@ impl Window {
                 || (other.corner[axis] + grid - self.corner[axis]) % grid + other.size[axis]
                     <= self.size[axis]
         };
-        self.is_like(other) && covers(0) && covers(1)
+        self.has_same_grid(other) && covers(0) && covers(1)
     }
 
     /// The grid's texel, along one axis, that holds `cell`.
@@ -95,24 +88,22 @@ impl Window {
         (cell >> self.level).min(self.grid()[axis] - 1)
     }
 
-    /// The grid's texel, along one axis, that is `place` texels into the window.
-    pub(super) fn texel_at(&self, axis: usize, place: u32) -> u32 {
-        (self.corner[axis] + place) % self.grid()[axis]
+    /// The grid's texel, along one axis, that is `offset` texels into the window.
+    pub(super) fn texel_at(&self, axis: usize, offset: u32) -> u32 {
+        (self.corner[axis] + offset) % self.grid()[axis]
     }
 
     /// How far into the window the grid's `texel` is along one axis, if it is in it.
-    pub(super) fn place_of(&self, axis: usize, texel: u32) -> Option<u32> {
+    pub(super) fn offset_of(&self, axis: usize, texel: u32) -> Option<u32> {
         let grid = self.grid()[axis];
-        Some((texel + grid - self.corner[axis]) % grid).filter(|&place| place < self.size[axis])
+        Some((texel + grid - self.corner[axis]) % grid).filter(|&offset| offset < self.size[axis])
     }
 
-    /// The cells of some of the grid's texels, along one axis: the first, and how many.
+    /// Returns the first cell and the number of cells that `texels` cover along one axis.
     pub(super) fn cells(&self, axis: usize, texels: Range<u32>) -> (u32, u32) {
-        let end = if texels.end == self.grid()[axis] {
-            self.torus[axis]
-        } else {
-            texels.end << self.level
-        };
-        (texels.start << self.level, end - (texels.start << self.level))
+        let start = texels.start << self.level;
+        let is_last = texels.end == self.grid()[axis];
+        let end = if is_last { self.torus[axis] } else { texels.end << self.level };
+        (start, end - start)
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     view::{Window, packed},
 };
 
-/// The twin of `Density` in `shaders/density.wgsl`.
+/// Mirrors `Density` in `shaders/density.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Density {
@@ -26,7 +26,7 @@ struct Density {
     rows: u32,
 }
 
-/// The twin of `Shading` in `shaders/shade.wgsl`.
+/// Mirrors `Shading` in `shaders/shade.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Shading {
@@ -42,13 +42,13 @@ struct Shading {
 pub(super) struct DeviceMap {
     gpu: Arc<Gpu>,
     counts: wgpu::Buffer,
-    /// Each has the latest, and then room for the next. Another thread may be drawing the latest.
+    /// These two are double-buffered, the latest first, because another thread may be drawing it.
     ages: [wgpu::Buffer; 2],
     colours: [wgpu::Buffer; 2],
 }
 
-/// Replaces `buffer` unless it holds `words`, with one that has some to spare.
-fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, words: u32) -> Result<()> {
+/// Replaces `buffer` with a larger one if it has fewer than `words`.
+fn grow(gpu: &Gpu, buffer: &mut wgpu::Buffer, words: u32) -> Result<()> {
     let bytes = u64::from(words) * 4;
     if buffer.size() < bytes {
         match gpu.try_allocating(|| gpu.storage("map", (bytes + bytes / 4).next_multiple_of(4))) {
@@ -61,14 +61,14 @@ fn make_room(gpu: &Gpu, buffer: &mut wgpu::Buffer, words: u32) -> Result<()> {
 
 impl DeviceMap {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        // Any buffer will do for a start, and this one takes no memory.
+        // The buffers start empty, and grow when they are first used.
         let none = || gpu.storage("map", 0);
         Self { gpu: gpu.clone(), counts: none(), ages: [none(), none()], colours: [none(), none()] }
     }
 
     pub fn clear(&mut self, window: Window) -> Result<()> {
         let words = window.texels() * window.kinds;
-        make_room(&self.gpu, &mut self.counts, words)?;
+        grow(&self.gpu, &mut self.counts, words)?;
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         batch.clear(Phase::Count, &self.counts, u64::from(words) * 4);
@@ -89,7 +89,7 @@ impl DeviceMap {
         let top = window.texel_at(1, first_row);
         let (y, height) = window.cells(1, top..top + rows);
         let pipeline = self.gpu.pipeline(&layout.shader(Name::Density));
-        // Kept bind groups would keep the torus's buffers alive after it has been replaced.
+        // Cached bind groups would keep the torus's buffers alive after it has been replaced.
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         for (band, _) in layout.pieces(Area { x: 0, y, width: 1, height }) {
@@ -102,12 +102,12 @@ impl DeviceMap {
         Box::pin(async { finished.await.map(|()| Counted::default()) })
     }
 
-    pub fn shade(&mut self, plan: Plan, earlier: Option<(Window, u32)>) -> Result<wgpu::Buffer> {
+    pub fn shade(&mut self, plan: Plan, previous: Option<(Window, u32)>) -> Result<wgpu::Buffer> {
         let (window, palette) = (plan.window, plan.style.palette);
-        let (old, generations) = earlier.unwrap_or((Window { size: [0; 2], ..window }, 0));
-        make_room(&self.gpu, &mut self.colours[1], window.texels())?;
-        make_room(&self.gpu, &mut self.ages[0], 1)?;
-        make_room(&self.gpu, &mut self.ages[1], if plan.style.ages { window.texels() } else { 1 })?;
+        let (old, generations) = previous.unwrap_or((Window { size: [0; 2], ..window }, 0));
+        grow(&self.gpu, &mut self.colours[1], window.texels())?;
+        grow(&self.gpu, &mut self.ages[0], 1)?;
+        grow(&self.gpu, &mut self.ages[1], if plan.style.ages { window.texels() } else { 1 })?;
         let [newborn, grown, oldest] = palette.ages;
         let job = Shading {
             window,

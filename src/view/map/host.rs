@@ -1,4 +1,4 @@
-//! A map that is put together from an engine's answers: the twin of `shaders/shade.wgsl`.
+//! A map that is counted by any engine and coloured on the CPU, as `shaders/shade.wgsl` does.
 
 use std::ops::Range;
 
@@ -16,14 +16,14 @@ use crate::{
 /// The ages at which a cell has the oldest colour, and at which a trail is gone.
 const OLD: u32 = 64;
 const FADED: u32 = 24;
-/// The most cells in a texel whose colours are worth working out beforehand.
-const TABULATED: u64 = 4096;
+/// Colours are precomputed for texels of up to this many cells.
+const MOST_TABULATED_CELLS: u64 = 4096;
 
 #[derive(Default)]
 pub(super) struct HostMap {
-    /// For each texel, a count of each kind. Where a texel is one cell, just its state.
+    /// Holds each texel's count of each kind of cell, or just the state if a texel is one cell.
     pub counts: Vec<u32>,
-    /// For each texel of the last map, the low half of its count above its age.
+    /// Holds a word for each texel of the last map: 16 bits of its count above 16 bits of its age.
     ages: Vec<u32>,
 }
 
@@ -70,12 +70,12 @@ impl HostMap {
     pub fn add(&mut self, window: Window, counted: &Counted) {
         let per_texel = numbers_per_texel(window);
         let row_length = window.size[0] as usize * per_texel;
-        // An engine gives the torus's last, short texel apart from the one that takes it in.
-        let place = |axis: usize, texel: u32| {
-            window.place_of(axis, texel.min(window.grid()[axis] - 1)).map(|place| place as usize)
+        // An engine counts the remainder at the torus's edge apart. It belongs to the last texel.
+        let offset = |axis: usize, texel: u32| {
+            window.offset_of(axis, texel.min(window.grid()[axis] - 1)).map(|offset| offset as usize)
         };
         for (area, cells) in &counted.cells {
-            let Some((left, top)) = place(0, area.x).zip(place(1, area.y)) else { continue };
+            let Some((left, top)) = offset(0, area.x).zip(offset(1, area.y)) else { continue };
             for (y, row) in (0..area.height).zip(self.counts.chunks_mut(row_length).skip(top)) {
                 for plane in 0..cells.planes() {
                     for (states, word) in row[left..].chunks_mut(32).zip(cells.line(y, plane)) {
@@ -87,10 +87,10 @@ impl HostMap {
             }
         }
         for patch in &counted.patches {
-            let columns: Vec<_> = patch.texels.columns().map(|x| place(0, x)).collect();
+            let columns: Vec<_> = patch.texels.columns().map(|x| offset(0, x)).collect();
             let lines = patch.counts.chunks(columns.len() * per_texel);
             for (y, line) in patch.texels.rows().zip(lines) {
-                let Some(row) = place(1, y) else { continue };
+                let Some(row) = offset(1, y) else { continue };
                 let row = &mut self.counts[row * row_length..][..row_length];
                 for (column, counts) in columns.iter().zip(line.chunks(per_texel)) {
                     let Some(column) = column else { continue };
@@ -102,41 +102,41 @@ impl HostMap {
         }
     }
 
-    /// It gives way now and then, since a large screen has millions of texels.
-    pub async fn shade(&mut self, plan: Plan, earlier: Option<(Window, u32)>) -> Result<Vec<u32>> {
+    /// Colours the map. It yields now and then, since a large screen has millions of texels.
+    pub async fn shade(&mut self, plan: Plan, previous: Option<(Window, u32)>) -> Result<Vec<u32>> {
         let window = plan.window;
         let [width, height] = window.size;
-        let inks = Inks::new(plan);
+        let tables = ColourTables::new(plan);
         let mut colours: Vec<u32> = memory::zeroed(window.texels().into())?;
         let mut ages = memory::zeroed(if plan.style.ages { window.texels().into() } else { 0 })?;
-        let side = |axis: usize, place: u32| {
-            let texel = window.texel_at(axis, place);
+        let side = |axis: usize, offset: u32| {
+            let texel = window.texel_at(axis, offset);
             u64::from(window.cells(axis, texel..texel + 1).1)
         };
-        let old_place =
-            |axis: usize, place: u32| earlier?.0.place_of(axis, window.texel_at(axis, place));
+        let old_offset =
+            |axis: usize, offset: u32| previous?.0.offset_of(axis, window.texel_at(axis, offset));
         let widths: Vec<u64> = (0..width).map(|x| side(0, x)).collect();
-        let old_columns: Vec<Option<u32>> = (0..width).map(|x| old_place(0, x)).collect();
+        let old_columns: Vec<Option<u32>> = (0..width).map(|x| old_offset(0, x)).collect();
         let per_texel = numbers_per_texel(window);
         let progress = Progress::default();
         for y in 0..height {
-            let (rows, old_row) = (side(1, y), old_place(1, y));
+            let (rows, old_row) = (side(1, y), old_offset(1, y));
             let first = (y * width) as usize;
             let texels = self.counts[first * per_texel..].chunks(per_texel);
             for (x, (counts, columns)) in texels.zip(&widths).enumerate() {
                 if !plan.style.ages {
-                    colours[first + x] = inks.by_kind(counts, columns * rows);
+                    colours[first + x] = tables.by_kind(counts, columns * rows);
                     continue;
                 }
                 let count = if window.level == 0 { counts[0].min(1) } else { total(counts) };
-                let before = earlier.zip(old_row).zip(old_columns[x]).map(
+                let before = previous.zip(old_row).zip(old_columns[x]).map(
                     |(((old, generations), row), column)| {
                         (self.ages[(row * old.size[0] + column) as usize], generations)
                     },
                 );
                 let age = age_of(count, before);
                 ages[first + x] = count << 16 | age;
-                colours[first + x] = inks.by_age(count, age, columns * rows);
+                colours[first + x] = tables.by_age(count, age, columns * rows);
             }
             progress.tick(y.into(), height.into()).await?;
         }
@@ -155,25 +155,25 @@ fn age_of(count: u32, before: Option<(u32, u32)>) -> u32 {
         Some((old, generations)) if old >> 16 == count & 0xFFFF => {
             ((old & 0xFFFF) + generations).min(0xFFFF)
         }
-        // Never seen before: long dead, or newborn.
+        // A texel that was not in the last map counts as long dead, or else as newborn.
         None if count == 0 => 0xFFFF,
         _ => 0,
     }
 }
 
-/// The colours of one map, with the commonest worked out once.
-struct Inks {
+/// Colours the texels of one map. The commonest colours are precomputed.
+struct ColourTables {
     palette: Palette,
     kinds: [Rgb; 4],
-    /// By a texel's one number, if it has so many cells.
+    /// The colour for each count or state, for texels of exactly `tabulated_cells` cells.
     table: Vec<u32>,
     tabulated_cells: u64,
-    /// By age.
+    /// These two are indexed by age.
     living: Vec<Rgb>,
     trails: Vec<u32>,
 }
 
-impl Inks {
+impl ColourTables {
     fn new(Plan { window, style, rule, .. }: Plan) -> Self {
         let palette = style.palette;
         let living = |age: u32| {
@@ -185,7 +185,7 @@ impl Inks {
             let share = 0.8 * (1.0 - age as f32 / FADED as f32);
             packed(mix(palette.dead, palette.dying[1], share), 255)
         };
-        let mut inks = Self {
+        let mut tables = Self {
             palette,
             kinds: [1, 2, 3, 4].map(|state| palette.colour(rule, state)),
             table: Vec::new(),
@@ -195,17 +195,19 @@ impl Inks {
         };
         let cells = 1 << (2 * window.level);
         if cells == 1 {
-            inks.table = (0..=255).map(|state| packed(palette.colour(rule, state), 255)).collect();
-            inks.tabulated_cells = cells;
-        } else if window.kinds == 1 && cells <= TABULATED {
-            inks.table = (0..=cells as u32).map(|count| inks.by_kind(&[count], cells)).collect();
-            inks.tabulated_cells = cells;
+            tables.table =
+                (0..=255).map(|state| packed(palette.colour(rule, state), 255)).collect();
+            tables.tabulated_cells = cells;
+        } else if window.kinds == 1 && cells <= MOST_TABULATED_CELLS {
+            tables.table =
+                (0..=cells as u32).map(|count| tables.by_kind(&[count], cells)).collect();
+            tables.tabulated_cells = cells;
         }
-        inks
+        tables
     }
 
-    /// That of a texel of so many `cells`, of which `count` have `colour`.
-    fn thinned(&self, colour: Rgb, count: u32, cells: u64) -> u32 {
+    /// The colour of a texel in which `count` of the `cells` have `colour`, and the rest are dead.
+    fn blend_by_density(&self, colour: Rgb, count: u32, cells: u64) -> u32 {
         packed(mix(self.palette.dead, colour, strength(count as f32 / cells as f32)), 255)
     }
 
@@ -219,10 +221,11 @@ impl Inks {
         }
         let mean = [0, 1, 2].map(|channel| {
             let kinds = counts.iter().zip(self.kinds);
-            let sum: f32 = kinds.map(|(&count, ink)| count as f32 * f32::from(ink[channel])).sum();
+            let sum: f32 =
+                kinds.map(|(&count, colour)| count as f32 * f32::from(colour[channel])).sum();
             (sum / count as f32 + 0.5) as u8
         });
-        self.thinned(mean, count, cells)
+        self.blend_by_density(mean, count, cells)
     }
 
     fn by_age(&self, count: u32, age: u32, cells: u64) -> u32 {
@@ -230,7 +233,7 @@ impl Inks {
         match count {
             0 => self.trails[age.min(FADED) as usize],
             _ if cells == 1 => packed(living, 255),
-            _ => self.thinned(living, count, cells),
+            _ => self.blend_by_density(living, count, cells),
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Maps: a colour for each texel of a [`Window`].
+//! A map has a colour for each texel of a [`Window`], which shows how many of its cells are alive.
 //!
-//! One is counted in slices, like a pass, so that even a map of billions of cells never holds up a
-//! frame. Cells on a GPU are counted and coloured there, and those of any other engine on the host.
+//! The cells are counted in slices, so that even a map of billions of cells never holds up a frame.
+//! Cells on a GPU are counted and coloured there, and those of any other engine on the host.
 
 mod device;
 mod host;
@@ -39,9 +39,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The window whose ages this map carries on from, and the generations since.
-    fn ages_from(&self, earlier: Option<Self>) -> Option<(Window, u32)> {
-        let old = earlier.filter(|old| old.style.ages && old.window.is_like(&self.window))?;
+    /// If this map can continue the `previous` one's ages, returns that map's window and the number
+    /// of generations since.
+    fn previous_ages(&self, previous: Option<Self>) -> Option<(Window, u32)> {
+        let old =
+            previous.filter(|old| old.style.ages && old.window.has_same_grid(&self.window))?;
         let generations = self.generation.checked_sub(old.generation)?;
         Some((old.window, generations.min(0xFFFF) as u32))
     }
@@ -61,11 +63,11 @@ pub(crate) struct Shaded {
     pub colours: Colours,
 }
 
-/// What a slice of counting brings back. One on a GPU brings nothing.
+/// The result of one slice of counting. It is empty on a GPU, where the counts stay.
 #[derive(Default)]
 pub(crate) struct Counted {
     patches: Vec<Patch>,
-    /// Where a texel is one cell: the cells themselves, and where they lie.
+    /// When a texel is a single cell, the cells are read instead of counted.
     cells: Vec<(Area, Cells)>,
 }
 
@@ -84,7 +86,7 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    /// A map of cells that are on `gpu`, or on the host.
+    /// Starts a map. The cells are on `gpu`, or on the host if that is `None`.
     pub fn new(gpu: Option<&Arc<Gpu>>, plan: Plan) -> Result<Self> {
         let counts = match gpu {
             Some(gpu) => Counts::Device(DeviceMap::new(gpu)),
@@ -95,7 +97,7 @@ impl Map {
         Ok(map)
     }
 
-    /// Starts counting anew. The ages carry on.
+    /// Starts counting again. The ages are kept.
     pub fn restart(&mut self, plan: Plan) -> Result<()> {
         self.plan = plan;
         self.next_row = 0;
@@ -105,7 +107,7 @@ impl Map {
         }
     }
 
-    /// Whether it can be coloured as soon as its last slice has started.
+    /// A map on the device can be coloured as soon as its last slice has been submitted.
     pub fn is_on_device(&self) -> bool {
         matches!(self.counts, Counts::Device(_))
     }
@@ -114,7 +116,8 @@ impl Map {
         self.next_row < self.plan.window.size[1]
     }
 
-    /// Starts counting about `work` more cells. Returns how many, and what [`Self::add`] takes.
+    /// Starts counting about `work` more cells. Returns the real amount of work, and a result that
+    /// must be passed to [`Self::add`].
     pub fn count(&mut self, engine: &mut dyn Engine, work: u64) -> Result<(u64, Pending<Counted>)> {
         let window = self.plan.window;
         let side = window.torus.map(|side| side.min(1 << window.level));
@@ -143,16 +146,16 @@ impl Map {
     /// Colours what has been counted.
     pub async fn shade(&mut self) -> Result<Shaded> {
         let plan = self.plan;
-        let earlier = plan.ages_from(self.shaded);
+        let previous = plan.previous_ages(self.shaded);
         let colours = match &mut self.counts {
-            Counts::Device(map) => Colours::Device(map.shade(plan, earlier)?),
-            Counts::Host(map) => Colours::Host(Arc::new(map.shade(plan, earlier).await?)),
+            Counts::Device(map) => Colours::Device(map.shade(plan, previous)?),
+            Counts::Host(map) => Colours::Host(Arc::new(map.shade(plan, previous).await?)),
         };
         self.shaded = Some(plan);
         Ok(Shaded { plan, colours })
     }
 
-    /// The texels that hold cells, in a counted map of the whole torus.
+    /// Returns the area around all occupied texels. The map must be counted, and cover the torus.
     pub async fn occupied(&self) -> Result<Option<Area>> {
         let window = self.plan.window;
         let counts = match &self.counts {
