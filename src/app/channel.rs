@@ -1,5 +1,4 @@
-//! The line between the controls and the session, which may be on different threads.
-//!
+//! The channel between the controls and the session, which may be on different threads.
 //! Each side has one end, and neither ever waits for the other.
 
 use std::{
@@ -16,7 +15,7 @@ use crate::{clock::Instant, engine::gpu::Gpu};
 
 /// What a session with nothing to do is waiting for, besides the controls.
 #[derive(Clone, Copy)]
-pub(super) struct Sleep {
+pub(crate) struct Sleep {
     pub until: Option<Instant>,
     #[cfg_attr(not(test), expect(dead_code, reason = "tests wait for the session to be idle"))]
     pub awaits_engine: bool,
@@ -30,45 +29,39 @@ struct Shared {
     new_gpu: Option<Arc<Gpu>>,
     frames: u64,
     is_closed: bool,
-    /// Whether any of those has changed since the session last tried to sleep.
-    is_stirred: bool,
+    /// Whether the controls have sent anything since the session last tried to sleep.
+    has_input: bool,
     sleep: Option<(Sleep, Waker)>,
 
     status: Status,
     events: Vec<Event>,
-    has_news: bool,
-    /// Whether the session has taken an edit that it has yet to make, or to keep as a drawing.
-    holds_edit: bool,
+    /// Events that wait for the next status, so that they arrive together with it.
+    unsent_events: Vec<Event>,
+    has_output: bool,
+    /// Whether the session has taken an edit that it has yet to make or to autosave.
+    is_edit_pending: bool,
 }
 
-#[derive(Clone, Default)]
-struct Line(Arc<Mutex<Shared>>);
-
-impl Line {
-    fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) struct ControlsEnd(Line);
+#[derive(Default)]
+pub(crate) struct ControlsEnd(Arc<Mutex<Shared>>);
 
 #[derive(Clone)]
-pub(super) struct SessionEnd {
-    line: Line,
-    controls: Waker,
-}
-
-/// `controls` is woken when there is news.
-pub(super) fn connect(controls: Waker) -> (ControlsEnd, SessionEnd) {
-    let line = Line::default();
-    (ControlsEnd(line.clone()), SessionEnd { line, controls })
-}
+pub(crate) struct SessionEnd(Arc<Mutex<Shared>>, Waker);
 
 impl ControlsEnd {
-    fn stir(&self, change: impl FnOnce(&mut Shared)) {
-        let mut shared = self.0.lock();
+    /// Makes the other end, which wakes `waker` when it has sent something.
+    pub fn session_end(&self, waker: Waker) -> SessionEnd {
+        SessionEnd(self.0.clone(), waker)
+    }
+
+    fn change_and_wake(&self, change: impl FnOnce(&mut Shared)) {
+        let mut shared = lock(&self.0);
         change(&mut shared);
-        shared.is_stirred = true;
+        shared.has_input = true;
         let sleep = shared.sleep.take();
         drop(shared);
         if let Some((_, session)) = sleep {
@@ -76,10 +69,10 @@ impl ControlsEnd {
         }
     }
 
-    /// Both arrive together, so that no generation comes between a stroke and its pause.
+    /// Sends both at once, so that no generation comes between a stroke and its pause.
     pub fn send(&self, tasks: Vec<Task>, settings: ViewSettings) {
-        if !tasks.is_empty() || self.0.lock().settings != settings {
-            self.stir(|shared| {
+        if !tasks.is_empty() || lock(&self.0).settings != settings {
+            self.change_and_wake(|shared| {
                 shared.tasks.extend(tasks);
                 shared.settings = settings;
             });
@@ -87,7 +80,7 @@ impl ControlsEnd {
     }
 
     pub fn replace_gpu(&self, gpu: Arc<Gpu>) {
-        self.stir(|shared| {
+        self.change_and_wake(|shared| {
             shared.new_gpu = Some(gpu);
             shared.status.forget_views();
         });
@@ -95,56 +88,59 @@ impl ControlsEnd {
 
     /// Asks the session to end as soon as it can.
     pub fn close(&self) {
-        self.stir(|shared| shared.is_closed = true);
+        self.change_and_wake(|shared| shared.is_closed = true);
     }
 
     pub fn count_frame(&self) {
-        self.0.lock().frames += 1;
+        lock(&self.0).frames += 1;
     }
 
-    /// The status and the events, unless there is nothing new.
+    /// Returns the status and the events, unless there is nothing new.
     pub fn receive(&self) -> Option<(Status, Vec<Event>)> {
-        let mut shared = self.0.lock();
-        let has_news = std::mem::take(&mut shared.has_news);
-        has_news.then(|| (shared.status.clone(), std::mem::take(&mut shared.events)))
+        let mut shared = lock(&self.0);
+        let has_output = std::mem::take(&mut shared.has_output);
+        has_output.then(|| (shared.status.clone(), std::mem::take(&mut shared.events)))
     }
 
     pub fn waiting_tasks(&self) -> usize {
-        self.0.lock().tasks.len()
+        lock(&self.0).tasks.len()
     }
 
-    /// Takes back the waiting orders that only step.
     pub fn cancel_waiting_steps(&self) {
-        self.0.lock().tasks.retain(|task| !task.only_steps());
+        lock(&self.0).tasks.retain(|task| !task.only_steps());
     }
 
     /// Whether an edit is on its way, or the latest status `is_at_risk`.
     pub fn has_edits(&self, is_at_risk: impl FnOnce(&Status) -> bool) -> bool {
-        let shared = self.0.lock();
-        shared.holds_edit || shared.tasks.iter().any(Task::draws) || is_at_risk(&shared.status)
+        let shared = lock(&self.0);
+        shared.is_edit_pending || shared.tasks.iter().any(Task::draws) || is_at_risk(&shared.status)
     }
 
     pub fn sleeping(&self) -> Option<Sleep> {
-        self.0.lock().sleep.as_ref().map(|(sleep, _)| *sleep)
+        lock(&self.0).sleep.as_ref().map(|(sleep, _)| *sleep)
     }
 }
 
 impl SessionEnd {
-    fn announce(&self, change: impl FnOnce(&mut Shared)) {
-        let mut shared = self.line.lock();
+    fn change_and_wake(&self, change: impl FnOnce(&mut Shared)) {
+        let mut shared = lock(&self.0);
         change(&mut shared);
-        let were_woken = std::mem::replace(&mut shared.has_news, true);
+        let was_woken = std::mem::replace(&mut shared.has_output, true);
         drop(shared);
-        if !were_woken {
-            self.controls.wake_by_ref();
+        if !was_woken {
+            self.1.wake_by_ref();
         }
     }
 
-    /// The `events` arrive together with the `status` that they belong to.
-    pub fn publish(&self, status: &Status, events: Vec<Event>) {
-        self.announce(|shared| {
+    /// Queues an event, which goes out with the next status.
+    pub fn emit(&self, event: Event) {
+        lock(&self.0).unsent_events.push(event);
+    }
+
+    pub fn send(&self, status: &Status) {
+        self.change_and_wake(|shared| {
             shared.status.clone_from(status);
-            shared.events.extend(events);
+            shared.events.append(&mut shared.unsent_events);
             if shared.new_gpu.is_some() {
                 shared.status.forget_views();
             }
@@ -152,60 +148,60 @@ impl SessionEnd {
     }
 
     pub fn fail(&self, error: crate::Error) {
-        self.announce(|shared| shared.status.failure = Some(error));
+        self.change_and_wake(|shared| shared.status.failure = Some(error));
     }
 
     pub fn settings(&self) -> ViewSettings {
-        self.line.lock().settings
+        lock(&self.0).settings
     }
 
     /// How many frames the controls have laid out.
     pub fn frames(&self) -> u64 {
-        self.line.lock().frames
+        lock(&self.0).frames
     }
 
     pub fn is_closed(&self) -> bool {
-        self.line.lock().is_closed
+        lock(&self.0).is_closed
     }
 
     pub fn take_gpu(&self) -> Option<Arc<Gpu>> {
-        self.line.lock().new_gpu.take()
+        lock(&self.0).new_gpu.take()
     }
 
-    /// What `look` makes of the waiting orders and the wishes.
+    /// Lets `look` see the waiting tasks and the settings.
     pub fn peek<T>(&self, look: impl FnOnce(&VecDeque<Task>, &ViewSettings) -> T) -> T {
-        let shared = self.line.lock();
+        let shared = lock(&self.0);
         look(&shared.tasks, &shared.settings)
     }
 
-    /// The next order, if it `is_wanted`.
+    /// Takes the next task, if it `is_wanted`.
     pub fn take_task_if(&self, is_wanted: impl FnOnce(&Task) -> bool) -> Option<Task> {
-        let mut shared = self.line.lock();
+        let mut shared = lock(&self.0);
         let task = shared.tasks.pop_front_if(|task| is_wanted(task))?;
-        shared.holds_edit |= task.draws();
+        shared.is_edit_pending |= task.draws();
         Some(task)
     }
 
-    pub fn set_holds_edit(&self, holds_edit: bool) {
-        self.line.lock().holds_edit = holds_edit;
+    pub fn set_edit_pending(&self, is_pending: bool) {
+        lock(&self.0).is_edit_pending = is_pending;
     }
 
-    /// Has the controls wake `waker` when they next send anything. Returns false, and does not, if
-    /// they have since this was last called.
-    pub fn lie_down(&self, sleep: Sleep, waker: &Waker) -> bool {
-        let mut shared = self.line.lock();
-        let was_stirred = std::mem::take(&mut shared.is_stirred);
-        shared.sleep = (!was_stirred).then(|| (sleep, waker.clone()));
-        !was_stirred
+    /// Has the controls wake `waker` when they next send anything. It returns false instead if they
+    /// have sent something since the last call.
+    pub fn try_sleep(&self, sleep: Sleep, waker: &Waker) -> bool {
+        let mut shared = lock(&self.0);
+        let has_input = std::mem::take(&mut shared.has_input);
+        shared.sleep = (!has_input).then(|| (sleep, waker.clone()));
+        !has_input
     }
 
-    pub fn rise(&self) {
-        self.line.lock().sleep = None;
+    pub fn end_sleep(&self) {
+        lock(&self.0).sleep = None;
     }
 
     /// When the sleeping session wants to be polled.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn alarm(&self) -> Option<Instant> {
-        self.line.lock().sleep.as_ref().and_then(|(sleep, _)| sleep.until)
+        lock(&self.0).sleep.as_ref().and_then(|(sleep, _)| sleep.until)
     }
 }

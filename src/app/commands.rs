@@ -36,16 +36,11 @@ pub(crate) enum Command {
     Link(String),
     /// Opens a file as the user does: on the plane, unless it calls for a torus.
     Open(Source),
-    /// The same under another rule than the file's.
-    OpenUnder(Source, RuleText),
+    /// Opens a file under its own rule, or under this one. A refused rule is simply an error.
+    Load(Source, Option<RuleText>),
     /// Opens one of the recent drawings, which this window then holds.
     OpenDrawing(Drawing),
-    /// Opens a file as a script does: a refused rule is an error, and no dialog offers another.
-    #[cfg_attr(
-        not(any(test, target_arch = "wasm32")),
-        expect(dead_code, reason = "for a page's scripts")
-    )]
-    Load(Source),
+
     /// Starts a ready-made world, and runs it.
     Scene(Scene),
     #[cfg_attr(not(test), expect(dead_code, reason = "tests set up their worlds with it"))]
@@ -113,6 +108,16 @@ pub(crate) struct Recording {
     pub rate: f64,
 }
 
+pub(crate) enum Export {
+    Cells(Format),
+    Gif(Recording),
+    /// A PNG of the view.
+    Screenshot {
+        grid_lines: bool,
+    },
+}
+
+/// One item in the session's queue.
 pub(crate) enum Task {
     /// Commands, each only if those before it succeeded. The last one's answer goes to `reply`.
     Commands {
@@ -120,14 +125,8 @@ pub(crate) enum Task {
         confirmed: bool,
         reply: Option<oneshot::Sender<Result<String>>>,
     },
-    Save(Format, String, Box<dyn Destination>),
-    Record(Recording, String, Box<dyn Destination>),
-    /// Writes a PNG of the view.
-    Screenshot {
-        grid_lines: bool,
-        name: String,
-        destination: Box<dyn Destination>,
-    },
+    /// Writes a file of this name.
+    Save(Export, String, Box<dyn Destination>),
 }
 
 impl Task {
@@ -142,10 +141,6 @@ impl Task {
     /// Whether it is a script's question, which may come at any moment and must disturb nothing.
     pub fn is_query(&self) -> bool {
         matches!(self.commands(), [Command::Stats | Command::Rle])
-    }
-
-    pub fn saves(&self) -> bool {
-        matches!(self, Self::Save(..) | Self::Record(..) | Self::Screenshot { .. })
     }
 
     pub fn draws(&self) -> bool {

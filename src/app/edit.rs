@@ -26,6 +26,11 @@ impl Edit {
         }
     }
 
+    /// How many cells it covers.
+    pub fn cells(&self) -> u64 {
+        self.rect().width * self.rect().height
+    }
+
     /// The memory that keeping it takes.
     pub fn bytes(&self) -> u64 {
         128 + if let Self::Cells(_, cells, _) = self { cells.words().len() as u64 * 4 } else { 0 }

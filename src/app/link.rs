@@ -20,12 +20,12 @@ pub(crate) struct Link {
     /// `None` if the link names no world.
     pub world: Option<World>,
     /// A mistake here does not keep a visitor from the world.
-    pub playback: Result<Playback>,
+    pub view: Result<LinkView>,
 }
 
 /// What to do with the world once it is open, and where to look.
 #[derive(Debug)]
-pub(crate) struct Playback {
+pub(crate) struct LinkView {
     pub generation: Option<u64>,
     pub centre: [Option<f64>; 2],
     /// CSS pixels along a cell.
@@ -134,14 +134,14 @@ impl Parameters {
         }
     }
 
-    fn playback(&self) -> Result<Playback> {
+    fn view(&self) -> Result<LinkView> {
         let autoplay = self.get("autoplay", "1, 0, true or false", |text| match text {
             "1" | "true" => Some(true),
             "0" | "false" => Some(false),
             _ => None,
         })?;
         let positive = |text: &str| number(text).filter(|&zoom| zoom > 0.0);
-        Ok(Playback {
+        Ok(LinkView {
             generation: self.whole_number("generation")?,
             centre: [self.number("x")?, self.number("y")?],
             zoom: self.get("zoom", "a number above 0", positive)?,
@@ -167,7 +167,7 @@ impl Link {
     pub async fn parse(link: &str, progress: &Progress) -> Result<Self> {
         engine(link)?;
         let parameters = Parameters::of(link);
-        Ok(Self { world: parameters.world(progress).await?, playback: parameters.playback() })
+        Ok(Self { world: parameters.world(progress).await?, view: parameters.view() })
     }
 }
 
@@ -190,9 +190,9 @@ mod tests {
             (Size::of(512, 300), "B36/S23".to_owned())
         );
         assert!(matches!(world.start, Start::Soup(soup) if soup == Soup::half_full(7)));
-        let Playback { centre, zoom, autoplay, .. } = link.playback.unwrap();
+        let LinkView { centre, zoom, autoplay, .. } = link.view.unwrap();
         assert_eq!((centre, zoom, autoplay), ([Some(-3.5), None], Some(4.0), true));
-        assert!(!parse("?autoplay=false").unwrap().playback.unwrap().autoplay);
+        assert!(!parse("?autoplay=false").unwrap().view.unwrap().autoplay);
 
         let rle = "#C 100% & more?\nx = 3, y = 1, rule = B3/S23:T9,9\n3o!";
         for link in [format!("?x=1#rle={}", encode(rle)), format!("#rle={}&x=1", encode(rle))] {
@@ -238,7 +238,7 @@ mod tests {
         for wrong in ["autoplay=yes", "zoom=-1", "zoom=0", "zoom=big", "x=NaN", "generation=-1"] {
             let link = parse(&format!("?pattern=acorn&{wrong}")).unwrap();
             let key = wrong.split('=').next().unwrap();
-            assert!(link.playback.unwrap_err().to_string().contains(key), "{wrong}");
+            assert!(link.view.unwrap_err().to_string().contains(key), "{wrong}");
             assert!(link.world.is_some());
         }
     }

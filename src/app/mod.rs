@@ -27,8 +27,8 @@ mod ui;
 
 use std::{sync::Arc, task::Waker, time::Duration};
 
-use commands::Task;
 pub(crate) use commands::{Command, Destination};
+use commands::{Export, Task};
 pub(crate) use controls::Platform;
 use controls::{Controls, Dialog, Urgency};
 use drawings::Drawings;
@@ -88,7 +88,8 @@ impl App {
     }
 
     fn with_budget(options: Options, host: Host, budget: u64) -> Result<Self> {
-        let (controls_end, channel) = channel::connect(host.waker.clone());
+        let controls_end = channel::ControlsEnd::default();
+        let channel = controls_end.session_end(host.waker.clone());
         let drawings = host.store.clone().map(Drawings::new);
         let is_phone = host.platform.is_phone;
         let setup = Setup { channel, options, drawings: drawings.clone(), budget, is_phone };
@@ -208,22 +209,20 @@ impl App {
 
     /// Orders what the dialog for saving was opened for, under `name`.
     fn save(&mut self, name: String) -> Result<()> {
-        if self.controls.dialog == Some(Dialog::Record) {
-            let recording = self.controls.recording(&name)?;
-            let destination = (self.host.create)(&name, false)?;
-            self.controls.dialog = None;
-            self.controls.task(Task::Record(recording, name, destination));
-            return Ok(());
-        }
-        let (format, gzip) = Format::of_path(name.as_ref())?;
-        format.check(self.controls.status.rule)?;
-        let destination = (self.host.create)(&name, gzip)?;
-        let dialog = self.controls.dialog.take();
-        self.controls.task(if dialog == Some(Dialog::Screenshot) && format == Format::Png {
-            Task::Screenshot { grid_lines: self.controls.view.grid_lines, name, destination }
+        let (export, gzip) = if self.controls.dialog == Some(Dialog::Record) {
+            (Export::Gif(self.controls.recording(&name)?), false)
         } else {
-            Task::Save(format, name, destination)
-        });
+            let (format, gzip) = Format::of_path(name.as_ref())?;
+            format.check(self.controls.status.rule)?;
+            if self.controls.dialog == Some(Dialog::Screenshot) && format == Format::Png {
+                (Export::Screenshot { grid_lines: self.controls.view.grid_lines }, gzip)
+            } else {
+                (Export::Cells(format), gzip)
+            }
+        };
+        let destination = (self.host.create)(&name, gzip)?;
+        self.controls.dialog = None;
+        self.controls.task(Task::Save(export, name, destination));
         Ok(())
     }
 
@@ -313,7 +312,7 @@ impl App {
     /// that is still to be kept, or could not be.
     pub fn would_lose_edits(&self) -> bool {
         self.controls.channel().has_edits(|status| {
-            status.has_unsaved_run || status.autosave_failed && status.has_unsaved_edits
+            status.has_unsaved_run() || status.autosave_failed && status.has_unsaved_edits
         })
     }
 

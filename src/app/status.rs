@@ -14,6 +14,9 @@ use crate::{
     view::{Picture, Projection, Shaded, Style, Subject},
 };
 
+/// Generations that took longer than this to compute are not given up without a question.
+pub(crate) const LONG_RUN: Duration = Duration::from_secs(60);
+
 #[derive(Clone)]
 pub(crate) struct Status {
     /// `None` until there is a world, and while a lost one is being restored.
@@ -46,8 +49,8 @@ pub(crate) struct Status {
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
-    /// Whether the generations since the world was opened or saved took long to compute.
-    pub has_unsaved_run: bool,
+    /// About how long the generations took that have run since the world was opened or saved.
+    pub unsaved_run_time: Duration,
     /// Whether this world's latest drawing could not be kept.
     pub autosave_failed: bool,
     /// Why the session has ended, if it has.
@@ -78,7 +81,7 @@ impl Default for Status {
             can_undo: false,
             can_redo: false,
             has_unsaved_edits: false,
-            has_unsaved_run: false,
+            unsaved_run_time: Duration::ZERO,
             autosave_failed: false,
             failure: None,
         }
@@ -95,9 +98,13 @@ impl Status {
         self.counted.as_ref().map(|(generation, counts)| (*generation, counts[1..].iter().sum()))
     }
 
+    pub fn has_unsaved_run(&self) -> bool {
+        self.unsaved_run_time > LONG_RUN
+    }
+
     /// Whether quitting would lose anything.
     pub fn has_unsaved_work(&self) -> bool {
-        self.has_unsaved_edits || self.has_unsaved_run
+        self.has_unsaved_edits || self.has_unsaved_run()
     }
 
     /// The job in hand, once it has taken long enough to be shown.
@@ -184,12 +191,18 @@ pub(crate) struct Question {
     pub answers: Vec<(String, Vec<Command>)>,
 }
 
-/// A file whose rule or surface cannot be run.
-pub(crate) struct RefusedFile {
-    pub source: Source,
-    pub why: String,
-    /// The likeliest one to use instead.
-    pub rule: Rule,
+/// A result that is shown in a dialog.
+pub(crate) enum Report {
+    /// A file's rule or surface cannot be run, and `rule` is the likeliest one to use instead.
+    Refusal {
+        source: Source,
+        why: String,
+        rule: Rule,
+    },
+    Text(String),
+    Identity(Verdict),
+    /// A census, and the generation at which it was taken.
+    Census(Arc<Census>, u64),
 }
 
 /// A button on a notice, and what it does.
@@ -222,32 +235,14 @@ pub(crate) enum Event {
     NewSelection(Rect),
     /// The cells of the selection that is being dragged.
     PickedUp(Arc<Cells>),
-    Refused(RefusedFile),
+
     Notice(String),
     Error(String, Option<NoticeButton>),
     /// A pattern's warnings, if it has any.
     Warn(Vec<String>),
     Ask(Question),
-    /// Show a text in full.
-    Report(String),
-    Identified(Verdict),
-    /// With the generation that it was taken at.
-    Census(Arc<Census>, u64),
-    /// An order to save has ended, well or not.
+    Report(Report),
+    /// A task to save a file has ended, and has succeeded or not.
     Saved(bool),
     Request(Request),
-}
-
-impl Event {
-    /// Whether it opens a dialog or asks a question.
-    pub fn is_modal(&self) -> bool {
-        matches!(
-            self,
-            Self::Refused(_)
-                | Self::Ask(_)
-                | Self::Report(_)
-                | Self::Identified(_)
-                | Self::Census(..)
-        )
-    }
 }

@@ -25,9 +25,9 @@ use super::{
     commands::{Command, Task, ViewSettings},
     drawings::Drawings,
     edit::Selection,
-    status::{Event, Question, RefusedFile, Request, Status},
+    status::{Event, Question, Report, Request, Status},
 };
-use crate::{Cells, Census, Rect, identity::Verdict, view::Layer};
+use crate::{Cells, Rect, view::Layer};
 
 pub(super) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
 
@@ -57,15 +57,14 @@ impl Platform {
 }
 
 /// Which dialog is open. What has been typed into it is the panel's business.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Dialog {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialog {
     New,
     Resize,
     Rule,
     GoTo,
     StepSize,
-    /// Asks for a rule for the [file that was refused](Controls::refusal).
-    Override,
+
     Info,
     Gallery,
     Recent,
@@ -78,10 +77,8 @@ pub(super) enum Dialog {
     Help,
     Menu,
     Quit,
-    Report(String),
-    Identity(Verdict),
-    /// With the generation that it was taken at.
-    Census(Arc<Census>, u64),
+    /// It shows [`Controls::report`].
+    Report,
 }
 
 /// What the user has asked for through a panel.
@@ -150,7 +147,8 @@ pub(super) struct Controls {
     pub dragged_cells: Option<Arc<Cells>>,
     pub density: f64,
     pub gif_options: GifOptions,
-    pub refusal: Option<RefusedFile>,
+    /// The latest result from the session.
+    pub report: Option<Report>,
     /// An index into [`TEXT_SCALES`].
     text_size: usize,
 
@@ -207,7 +205,7 @@ impl Controls {
             dragged_cells: None,
             density: 0.375,
             gif_options: GifOptions::default(),
-            refusal: None,
+            report: None,
             text_size: 0,
             shows_welcome: false,
             dialog: None,
@@ -231,7 +229,7 @@ impl Controls {
     }
 
     pub fn task(&mut self, task: Task) {
-        self.saves += usize::from(task.saves());
+        self.saves += usize::from(matches!(task, Task::Save(..)));
         // Whoever gives an order has found the way in.
         self.shows_welcome &= task.is_query() || task.commands().is_empty();
         self.tasks.push(task);
@@ -259,7 +257,7 @@ impl Controls {
         }
         self.status = status;
         for event in events {
-            if event.is_modal() {
+            if matches!(event, Event::Ask(_) | Event::Report(_)) {
                 self.postponed.push_back(event);
             } else {
                 self.follow(event);
@@ -284,8 +282,10 @@ impl Controls {
                 self.preview = None;
                 self.ink = 1;
                 // The examples of a census would lead to cells that are no longer there.
-                self.postponed.retain(|event| !matches!(event, Event::Census(..)));
-                self.dialog.take_if(|dialog| matches!(dialog, Dialog::Census(..)));
+                self.postponed.retain(|event| !matches!(event, Event::Report(Report::Census(..))));
+                if self.report.take_if(|report| matches!(report, Report::Census(..))).is_some() {
+                    self.dialog.take_if(|dialog| *dialog == Dialog::Report);
+                }
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
@@ -304,18 +304,14 @@ impl Controls {
             }
             Event::NewSelection(rect) => self.select(rect),
             Event::PickedUp(cells) => self.dragged_cells = self.pointer.moved_by().map(|_| cells),
-            Event::Refused(refusal) => {
-                self.refusal = Some(refusal);
-                self.open_dialog(Dialog::Override);
-            }
+
             Event::Notice(text) => self.notices.info(text),
             Event::Error(text, button) => self.notices.add(text, true, button),
             Event::Warn(warnings) => self.notices.warn(warnings),
             Event::Ask(question) => self.question = Some(question),
-            Event::Report(text) => self.open_dialog(Dialog::Report(text)),
-            Event::Identified(verdict) => self.open_dialog(Dialog::Identity(verdict)),
-            Event::Census(census, generation) => {
-                self.open_dialog(Dialog::Census(census, generation))
+            Event::Report(report) => {
+                self.report = Some(report);
+                self.open_dialog(Dialog::Report);
             }
             Event::Saved(succeeded) => self.end_save(succeeded),
             Event::Request(request) => self.requests.push(request),

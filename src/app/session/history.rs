@@ -1,123 +1,175 @@
-//! How the present cells came to be: a world, then runs and edits.
+//! Records how the present cells came to be: a world, and then runs and edits.
 //!
-//! Any earlier state is reached by replaying from the last world or *keyframe* before it. Small
-//! edits also keep what they overwrote, which undoes them at once. Keyframes and overwritten cells
-//! are only shortcuts, so they are the first to go when the memory budget is spent.
+//! Any earlier state is reached by replaying from the last world or *keyframe* before it. A small
+//! edit also keeps *patches*, the cells that it overwrote, which undo it at once. Keyframes and
+//! patches are only shortcuts, so they are the first to go when the memory budget is spent.
 //!
 //! The entries are in the order in which they happened, which is the order that Undo follows. Going
-//! on from an earlier state erases nothing that was made by hand: it adds a *return* to that state.
-//! An entry's *lineage* is the entries that lead to it, without the branches that returns have left.
+//! on from an earlier state erases nothing that was made by hand, but adds a *return* to that state.
+//! So the entries form a tree, and an entry's *ancestors* are those that lead to its state.
 
-use std::{cell::RefCell, rc::Rc, time::Duration};
+use std::{cell::RefCell, ops::Index, rc::Rc, time::Duration};
 
-use super::{keeping::Kept, selection::Turned};
-use crate::{Format, Rule, Size, app::edit::Edit, format::Source, world::World};
+use crate::{
+    Format, Rule, Size,
+    app::edit::{Edit, Selection},
+    format::Source,
+    world::World,
+};
 
-/// Bytes that the history may hold.
+/// The bytes that the history may hold.
 pub(crate) const BUDGET: u64 = 256 << 20;
 
 #[derive(Clone)]
 pub(super) enum Change {
     World(World),
-    /// With the generations, and about how long they took.
+    /// So many generations, which took about so long.
     Run(u64, Duration),
     Edit(Vec<Edit>),
     Convert(Size, Rule),
-    /// Back to the state after the entry with this index.
+    /// A return to the state after the entry with this index.
     Return(usize),
     /// Whatever came before was too large to keep.
     Forgotten,
 }
 
-/// What the entries of one world share.
-#[derive(Default)]
-pub(super) struct Document {
-    /// The file that it was opened from, or last saved to.
-    pub file: Option<String>,
-    /// The [edition](Entry::edition) that was opened or saved.
-    saved: u64,
-    /// The serial of the entry whose state was last saved, if any was.
-    saved_entry: Option<u64>,
-    /// The edits ever made to it, undone ones included.
-    edits: u64,
-    /// Its states that are among the recent drawings, the latest last.
-    pub kept: Vec<Kept>,
-    /// Whether the user has been told that its latest drawing could not be kept.
-    pub autosave_failed: bool,
+impl Change {
+    pub fn edits(&self) -> &[Edit] {
+        if let Self::Edit(edits) = self { edits } else { &[] }
+    }
+
+    /// The generations that it ran, and about how long they took.
+    pub fn run(&self) -> (u64, Duration) {
+        if let Self::Run(generations, time) = *self {
+            (generations, time)
+        } else {
+            Default::default()
+        }
+    }
 }
 
+/// The selection before and after an edit that made its cells float. A paste has none before.
+#[derive(Clone, Copy)]
+pub(super) struct SelectionChange {
+    pub before: Option<Selection>,
+    pub after: Selection,
+}
+
+/// What all the entries of one world share.
+#[derive(Default)]
+struct Document {
+    id: u64,
+    /// The file that it was opened from, or last saved to.
+    file: Option<String>,
+    /// The ids of the entry that was last saved, and of its last edit. Each is 0 if there is none.
+    saved_entry: u64,
+    saved_edit: u64,
+}
+
+#[derive(Clone)]
 pub(super) struct Entry {
-    /// Tells it from every other entry, however the indices shift.
+    /// It is unique and above 0, and stays the same when the indices shift.
     pub id: u64,
     pub change: Change,
-    /// The generation after it.
+    /// The generation after the change.
     pub generation: u64,
-    /// Whether it is undone together with the entry before.
-    pub joined: bool,
-    /// Edits that undo it, to be applied from the last to the first.
-    pub undo: Option<Vec<Edit>>,
-    /// A snapshot of the state after it.
+    /// Edits that undo the change, to be applied from the last to the first.
+    pub patches: Option<Vec<Edit>>,
+    /// A snapshot of the state after the change.
     pub keyframe: Option<Source>,
-    /// What it did to the selection, if it made one float.
-    pub turned: Option<Turned>,
-    pub document: Rc<RefCell<Document>>,
-    /// The number of the document's latest edit up to here, or 0.
-    edition: u64,
+    pub selection: Option<SelectionChange>,
+    /// Whether it is undone together with the entry before.
+    joined: bool,
+    document: Rc<RefCell<Document>>,
+    /// The id of the latest edit that led to this state, or 0 if there was none.
+    last_edit_id: u64,
 }
 
 impl Entry {
-    pub fn has_unsaved_edits(&self) -> bool {
-        self.edition != self.document.borrow().saved
+    pub fn world_id(&self) -> u64 {
+        self.document.borrow().id
     }
 
-    fn is_saved(&self) -> bool {
-        self.document.borrow().saved_entry == Some(self.id)
+    pub fn file(&self) -> Option<String> {
+        self.document.borrow().file.clone()
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.last_edit_id != self.document.borrow().saved_edit
     }
 
     /// Whether the user drew the state after it, or resized a drawing or changed its rule.
     pub fn is_drawing(&self) -> bool {
-        self.edition > 0 && matches!(self.change, Change::Edit(_) | Change::Convert(..))
+        self.last_edit_id > 0 && matches!(self.change, Change::Edit(_) | Change::Convert(..))
     }
 
     pub fn mark_saved(&self, file: &str) {
         let mut document = self.document.borrow_mut();
-        (document.file, document.saved) = (Some(file.to_owned()), self.edition);
-        document.saved_entry = Some(self.id);
+        document.file = Some(file.to_owned());
+        document.saved_entry = self.id;
+        document.saved_edit = self.last_edit_id;
     }
 
     fn needed_bytes(&self) -> u64 {
         256 + match &self.change {
             Change::World(world) => world.pattern().map_or(0, |pattern| pattern.source().held()),
-            Change::Edit(edits) => edits.iter().map(Edit::bytes).sum(),
-            _ => 0,
+            change => change.edits().iter().map(Edit::bytes).sum(),
         }
     }
 
     fn bytes(&self) -> u64 {
         self.needed_bytes()
-            + self.undo.iter().flatten().map(Edit::bytes).sum::<u64>()
+            + self.patches.iter().flatten().map(Edit::bytes).sum::<u64>()
             + self.keyframe.as_ref().map_or(0, Source::held)
     }
 
-    fn is_base(&self) -> bool {
+    fn is_replay_start(&self) -> bool {
         self.keyframe.is_some() || matches!(self.change, Change::World(_))
     }
 }
 
+#[derive(Default)]
 pub(super) struct History {
-    pub entries: Vec<Entry>,
-    /// The entry whose state is the present one. Those after it can be redone.
-    pub at: usize,
-    pub budget: u64,
-    /// Where each jump back in time came from, counted from the last entry, for Undo to return to.
-    pub jumps: Vec<usize>,
-    /// How many entries have ever been made.
-    serials: u64,
+    entries: Vec<Entry>,
+    /// The index of the entry whose state is the present one. Those after it can be redone.
+    at: usize,
+    budget: u64,
+    /// For each jump back in time, how many entries were ahead before it. Undo returns there.
+    jumps: Vec<usize>,
+    last_id: u64,
+    /// How long the last keyframe of this universe took to make.
+    keyframe_time: Duration,
+}
+
+impl Index<usize> for History {
+    type Output = Entry;
+
+    fn index(&self, index: usize) -> &Entry {
+        &self.entries[index]
+    }
 }
 
 impl History {
     pub fn new(budget: u64) -> Self {
-        Self { entries: Vec::new(), at: 0, budget, jumps: Vec::new(), serials: 0 }
+        Self { budget, ..Self::default() }
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The index of the present entry.
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    /// Notes that the universe now has the state after the entry at `index`.
+    pub fn move_to(&mut self, index: usize) {
+        self.at = index;
     }
 
     /// Records a change to the present state.
@@ -157,57 +209,39 @@ impl History {
     }
 
     fn append(&mut self, change: Change, generation: u64, joined: bool) {
-        let document = self.document_after(&change);
-        let entry = self.new_entry(change, generation, joined, document);
-        self.entries.push(entry);
-        self.at = self.entries.len() - 1;
-    }
-
-    /// An entry with the next serial, and no shortcuts yet.
-    fn new_entry(
-        &mut self,
-        change: Change,
-        generation: u64,
-        joined: bool,
-        (document, edition): (Rc<RefCell<Document>>, u64),
-    ) -> Entry {
-        self.serials += 1;
-        Entry {
-            id: self.serials,
-            change,
-            generation,
-            joined,
-            undo: None,
-            keyframe: None,
-            turned: None,
-            document,
-            edition,
-        }
-    }
-
-    fn document_after(&self, change: &Change) -> (Rc<RefCell<Document>>, u64) {
-        match (change, self.present()) {
+        self.last_id += 1;
+        let id = self.last_id;
+        let (document, last_edit_id) = match (&change, self.present()) {
             (Change::World(world), _) => {
                 let name = world.pattern().and_then(|pattern| pattern.source().name.clone());
                 let file = name.filter(|name| Format::of_path(name.as_ref()).is_ok());
-                (Rc::new(RefCell::new(Document { file, ..Document::default() })), 0)
+                (Rc::new(RefCell::new(Document { id, file, ..Document::default() })), 0)
             }
-            (Change::Edit(_), Some(Entry { document, .. })) => {
-                document.borrow_mut().edits += 1;
-                (document.clone(), document.borrow().edits)
-            }
-            (_, Some(before)) => (before.document.clone(), before.edition),
+            (Change::Edit(_), Some(before)) => (before.document.clone(), id),
+            (_, Some(before)) => (before.document.clone(), before.last_edit_id),
             (_, None) => Default::default(),
-        }
+        };
+        self.at = self.entries.len();
+        self.entries.push(Entry {
+            id,
+            change,
+            generation,
+            joined,
+            document,
+            last_edit_id,
+            patches: None,
+            keyframe: None,
+            selection: None,
+        });
     }
 
-    /// `None` before the first world.
+    /// There is no present entry before the first world.
     pub fn present(&self) -> Option<&Entry> {
         self.entries.get(self.at)
     }
 
     /// The entry whose state the one at `index` starts from.
-    pub fn parent(&self, index: usize) -> Option<usize> {
+    fn parent(&self, index: usize) -> Option<usize> {
         match self.entries[index].change {
             Change::World(_) | Change::Forgotten => None,
             Change::Return(earlier) => Some(earlier),
@@ -215,31 +249,33 @@ impl History {
         }
     }
 
-    /// `index`, its parent, and so on back to its world.
-    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> {
+    /// Yields `index`, its parent, and so on back to its world.
+    fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         let first = (index < self.entries.len()).then_some(index);
         std::iter::successors(first, |&index| self.parent(index))
     }
 
     /// The changes that made the state after `index`, the latest first. A return is not one.
-    pub fn causes(&self, index: usize) -> impl Iterator<Item = &Entry> {
-        self.lineage(index)
-            .map(|index| &self.entries[index])
-            .filter(|entry| !matches!(entry.change, Change::Return(_)))
+    pub fn changes_up_to(&self, index: usize) -> impl Iterator<Item = &Entry> {
+        let entries = self.ancestors(index).map(|index| &self[index]);
+        entries.filter(|entry| !matches!(entry.change, Change::Return(_)))
     }
 
-    /// The [fork](Self::fork) towards `goal`, if undoing small edits reaches it with no replay.
-    pub fn patchable_fork(&self, goal: usize) -> Option<usize> {
-        let fork = self.fork(goal)?;
-        let is_patchable = |index: usize| {
-            let entry = &self.entries[index];
-            entry.undo.is_some() || matches!(entry.change, Change::Return(_))
-        };
-        self.lineage(self.at).take_while(|&index| index != fork).all(is_patchable).then_some(fork)
+    /// The changes that made the present state, the latest first.
+    pub fn changes(&self) -> impl Iterator<Item = &Entry> {
+        self.changes_up_to(self.at)
+    }
+
+    /// The common ancestor of the present and `goal`, if patches reach it with no replay.
+    pub fn patchable_ancestor(&self, goal: usize) -> Option<usize> {
+        let fork = self.common_ancestor(goal)?;
+        let is_patchable =
+            |entry: &Entry| entry.patches.is_some() || matches!(entry.change, Change::Return(_));
+        self.path(fork, self.at).into_iter().all(|index| is_patchable(&self[index])).then_some(fork)
     }
 
     /// The latest entry that leads both to the present and to `goal`, if they are of one world.
-    pub fn fork(&self, goal: usize) -> Option<usize> {
+    pub fn common_ancestor(&self, goal: usize) -> Option<usize> {
         let mut ours = self.at;
         let mut theirs = goal;
         while ours != theirs {
@@ -253,61 +289,82 @@ impl History {
     }
 
     /// The entry from which the state after `index` can be replayed.
-    pub fn base(&self, index: usize) -> Option<usize> {
-        self.lineage(index).find(|&index| self.entries[index].is_base())
+    pub fn replay_start(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&index| self.entries[index].is_replay_start())
     }
 
-    /// The entries to do again, in order, to come from `start` to `goal`, which it leads to.
-    pub fn way(&self, start: usize, goal: usize) -> Vec<usize> {
-        let mut way: Vec<_> = self.lineage(goal).take_while(|&index| index != start).collect();
-        way.reverse();
-        way
+    /// The entries that lead from `start` to its descendant `goal`, in order.
+    pub fn path(&self, start: usize, goal: usize) -> Vec<usize> {
+        let mut path: Vec<_> = self.ancestors(goal).take_while(|&index| index != start).collect();
+        path.reverse();
+        path
     }
 
     /// About how long replaying the present state would take.
     pub fn replay_time(&self) -> Duration {
         let mut total = Duration::ZERO;
-        for entry in self.lineage(self.at).map(|index| &self.entries[index]) {
-            if entry.is_base() {
+        for entry in self.ancestors(self.at).map(|index| &self.entries[index]) {
+            if entry.is_replay_start() {
                 return total;
             }
-            if let Change::Run(_, time) = entry.change {
-                total += time;
-            }
+            total += entry.change.run().1;
         }
         Duration::MAX
     }
 
     /// About how long the generations took that have run since this world was opened or saved.
     pub fn unsaved_run_time(&self) -> Duration {
-        let lineage = self.lineage(self.at).map(|index| &self.entries[index]);
-        let unsaved = lineage.take_while(|entry| !entry.is_saved());
-        let time = |entry: &Entry| match entry.change {
-            Change::Run(_, time) => time,
-            _ => Duration::ZERO,
-        };
-        unsaved.map(time).sum()
+        let ancestors = self.ancestors(self.at).map(|index| &self[index]);
+        let unsaved = ancestors.take_while(|entry| entry.id != entry.document.borrow().saved_entry);
+        unsaved.map(|entry| entry.change.run().1).sum()
     }
 
     /// Whether `bytes` more would leave the present state within reach of Undo.
-    pub fn has_room(&self, bytes: u64) -> bool {
-        let since_base = self.entries.iter().skip(self.base(self.at).unwrap_or(0) + 1);
-        since_base.map(Entry::needed_bytes).sum::<u64>() + bytes <= self.budget / 2
+    pub fn can_hold(&self, bytes: u64) -> bool {
+        let since_start = self.entries.iter().skip(self.replay_start(self.at).unwrap_or(0) + 1);
+        since_start.map(Entry::needed_bytes).sum::<u64>() + bytes <= self.budget / 2
     }
 
-    /// The number of entries after the present one. Cutting an earlier run does not change it.
-    pub fn ahead(&self) -> usize {
-        self.entries.len() - 1 - self.at
+    /// How many entries follow `index`. Splitting or dropping earlier entries does not change that.
+    pub fn entries_after(&self, index: usize) -> usize {
+        self.entries.len() - 1 - index
     }
 
-    pub fn undone(&self) -> Option<usize> {
-        if let Some(ahead) = self.jumps.last() {
-            return self.entries.len().checked_sub(ahead + 1);
+    /// The index of the entry that so many entries follow.
+    pub fn index_before_last(&self, count: usize) -> Option<usize> {
+        self.entries.len().checked_sub(count + 1)
+    }
+
+    /// Lets Undo take back a jump from the entry that `ahead` entries follow.
+    pub fn push_jump(&mut self, ahead: usize) {
+        if self.entries_after(self.at) != ahead {
+            self.jumps.push(ahead);
+        }
+    }
+
+    /// Returns where Undo goes, and whether that is a branch that the user had gone back from.
+    pub fn begin_undo(&mut self) -> Option<(usize, bool)> {
+        let goal = self.undo_target()?;
+        let was_jump = self.jumps.pop().is_some();
+        Some((goal, !was_jump && matches!(self[goal + 1].change, Change::Return(_))))
+    }
+
+    pub fn begin_redo(&mut self) -> Option<usize> {
+        self.redo_target().inspect(|_| self.jumps.clear())
+    }
+
+    pub fn discard_redo(&mut self) {
+        self.entries.truncate(self.at + 1);
+    }
+
+    pub fn undo_target(&self) -> Option<usize> {
+        if let Some(&ahead) = self.jumps.last() {
+            return self.index_before_last(ahead);
         }
         self.entries.get(..=self.at)?.iter().rposition(|entry| !entry.joined)?.checked_sub(1)
     }
 
-    pub fn redone(&self) -> Option<usize> {
+    pub fn redo_target(&self) -> Option<usize> {
         (self.at + 1..self.entries.len())
             .find(|&index| self.entries.get(index + 1).is_none_or(|next| !next.joined))
     }
@@ -315,7 +372,7 @@ impl History {
     /// The state from which the present one has only been run.
     pub fn last_edit(&self) -> usize {
         let mut start = self.at;
-        for index in self.lineage(self.at) {
+        for index in self.ancestors(self.at) {
             match self.entries[index].change {
                 Change::Run(..) => start = index.saturating_sub(1),
                 Change::Return(_) => {}
@@ -325,30 +382,29 @@ impl History {
         start
     }
 
-    /// The last entry that ends at an earlier `generation` of this world, cutting a run if need be.
-    pub fn reaching(&mut self, generation: u64) -> Option<usize> {
+    /// The last entry that ends at an earlier `generation` of this world, splitting a run if need be.
+    pub fn entry_at_generation(&mut self, generation: u64) -> Option<usize> {
         let before =
-            self.lineage(self.at).find(|&index| self.entries[index].generation <= generation)?;
+            self.ancestors(self.at).find(|&index| self.entries[index].generation <= generation)?;
         Some(if self.entries[before].generation == generation {
             before
         } else {
-            self.cut(before + 1, generation)
+            self.split_run(before + 1, generation)
         })
     }
 
-    /// Cuts the run at `index` in two at `generation`, and returns the index of the first part.
-    pub fn cut(&mut self, index: usize, generation: u64) -> usize {
+    /// Splits the run at `index` in two at `generation`, and returns the index of the first part.
+    pub fn split_run(&mut self, index: usize, generation: u64) -> usize {
         let second = &mut self.entries[index];
         if let Change::Run(generations, time) = second.change {
             let later = second.generation - generation;
             let later_time = time.mul_f64(later as f64 / generations as f64);
+            let change = Change::Run(generations - later, time.saturating_sub(later_time));
+            self.last_id += 1;
+            let id = self.last_id;
+            let first = Entry { id, change, generation, keyframe: None, ..second.clone() };
             second.change = Change::Run(later, later_time);
-            let (change, joined) = (
-                Change::Run(generations - later, time.saturating_sub(later_time)),
-                std::mem::replace(&mut second.joined, true),
-            );
-            let document = (second.document.clone(), second.edition);
-            let first = self.new_entry(change, generation, joined, document);
+            second.joined = true;
             self.entries.insert(index, first);
             self.at += usize::from(self.at >= index);
             for entry in &mut self.entries[index..] {
@@ -360,28 +416,46 @@ impl History {
         index
     }
 
-    /// Keeps the edits that undo the present entry.
-    pub fn keep_patches(&mut self, patches: Vec<Edit>) {
-        self.entries[self.at].undo = Some(patches);
+    /// Has Undo take back the present entry together with the one before.
+    pub fn join_with_previous(&mut self) {
+        self.entries[self.at].joined = true;
+    }
+
+    pub fn set_selection(&mut self, selection: SelectionChange) {
+        self.entries[self.at].selection = Some(selection);
+    }
+
+    pub fn set_patches(&mut self, patches: Vec<Edit>) {
+        self.entries[self.at].patches = Some(patches);
         self.trim();
     }
 
-    pub fn keep(&mut self, keyframe: Source) {
+    /// Keeps a snapshot of the present state, which took `time` to make.
+    pub fn set_keyframe(&mut self, keyframe: Source, time: Duration) {
         self.entries[self.at].keyframe = Some(keyframe);
+        self.keyframe_time = time;
         self.trim();
+    }
+
+    pub fn keyframe_time(&self) -> Duration {
+        self.keyframe_time
+    }
+
+    pub fn forget_keyframe_time(&mut self) {
+        self.keyframe_time = Duration::ZERO;
     }
 
     /// Drops the oldest shortcuts, and then the oldest entries, until the rest fit the budget.
     fn trim(&mut self) {
         let mut total: u64 = self.entries.iter().map(Entry::bytes).sum();
-        let base = self.base(self.at);
+        let start = self.replay_start(self.at);
         for (index, entry) in self.entries.iter_mut().enumerate().take(self.at) {
             if total > self.budget
-                && Some(index) != base
+                && Some(index) != start
                 && !matches!(entry.change, Change::Forgotten)
             {
                 total -= entry.bytes() - entry.needed_bytes();
-                (entry.undo, entry.keyframe) = (None, None);
+                (entry.patches, entry.keyframe) = (None, None);
             }
         }
         if total <= self.budget {
@@ -390,10 +464,10 @@ impl History {
         // One large file may fill the budget by itself; it is held in any case.
         let from =
             |first: usize| self.entries[first..].iter().skip(1).map(Entry::bytes).sum::<u64>();
-        let first = (1..=base.unwrap_or(self.at))
-            .filter(|&index| self.entries[index].is_base())
+        let first = (1..=start.unwrap_or(self.at))
+            .filter(|&index| self.entries[index].is_replay_start())
             .find(|&index| from(index) + self.entries[index].bytes() <= self.budget);
-        let first = first.or(base.filter(|&base| from(base) <= self.budget)).unwrap_or(self.at);
+        let first = first.or(start.filter(|&start| from(start) <= self.budget)).unwrap_or(self.at);
         self.entries.drain(..first);
         self.at -= first;
         for entry in &mut self.entries {
@@ -403,7 +477,7 @@ impl History {
         }
         let oldest = &mut self.entries[0];
         if !matches!(oldest.change, Change::World(_)) {
-            (oldest.change, oldest.joined, oldest.undo) = (Change::Forgotten, false, None);
+            (oldest.change, oldest.joined, oldest.patches) = (Change::Forgotten, false, None);
         }
     }
 }
@@ -422,16 +496,16 @@ mod tests {
         let edit = Edit::Cells([0, 0], Arc::new(Cells::new(256, 100).unwrap()), Blend::Draw);
         for round in 1..200 {
             history.push(Change::Edit(vec![edit.clone()]), 0, false);
-            history.keep_patches(vec![edit.clone()]);
+            history.set_patches(vec![edit.clone()]);
             if round % 5 == 0 {
-                history.keep(Source::bytes(vec![0; 20_000], None));
+                history.set_keyframe(Source::bytes(vec![0; 20_000], None), Duration::ZERO);
             }
             // The next edit then starts a branch, whose fork may be forgotten before it is.
             if round % 7 == 0 {
-                history.at = history.undone().unwrap();
+                history.at = history.undo_target().unwrap();
             }
             assert!(history.entries.iter().map(Entry::bytes).sum::<u64>() <= history.budget);
-            assert!(history.base(history.at).is_some(), "round {round}");
+            assert!(history.replay_start(history.at).is_some(), "round {round}");
         }
         assert!(history.entries.len() > 3 && history.entries.len() < 40);
     }

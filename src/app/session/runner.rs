@@ -1,22 +1,22 @@
-//! Where a session runs: on the caller's thread whenever it is polled, or on a thread of its own.
+//! Runs a session, either on the caller's thread whenever it is polled, or on a thread of its own.
 
 use std::{
     pin::Pin,
     task::{Context, Waker},
 };
 
-use super::{Setup, work};
+use super::{main_loop, state::Setup};
 
 pub(crate) enum Runner {
-    /// `None` once the session has ended.
+    /// It holds `None` once the session has ended.
     Here(Option<Pin<Box<dyn Future<Output = ()>>>>),
     #[cfg(not(target_arch = "wasm32"))]
     Thread(Option<std::thread::JoinHandle<()>>),
 }
 
 impl Runner {
-    pub(in crate::app) fn here(setup: Setup) -> Self {
-        Self::Here(Some(Box::pin(work(setup))))
+    pub fn here(setup: Setup) -> Self {
+        Self::Here(Some(Box::pin(main_loop::run(setup))))
     }
 
     pub fn is_here(&self) -> bool {
@@ -46,7 +46,7 @@ mod threaded {
     use super::{Runner, Setup, Waker};
     use crate::{Error, ErrorKind, Result, clock};
 
-    /// What a main thread has. A shader's compiler recurses deeply.
+    /// This is as much as a main thread has, since a shader's compiler recurses deeply.
     const STACK_BYTES: usize = 8 << 20;
 
     struct Unpark(Thread);
@@ -74,8 +74,8 @@ mod threaded {
     }
 
     impl Runner {
-        /// Its line must be closed before it is dropped.
-        pub(in crate::app) fn on_thread(setup: Setup) -> Result<Self> {
+        /// The channel must be closed before the runner is dropped.
+        pub fn on_thread(setup: Setup) -> Result<Self> {
             let builder = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
             let thread = builder.spawn(move || {
                 let channel = setup.channel.clone();

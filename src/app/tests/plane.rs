@@ -70,7 +70,7 @@ fn cells_move_between_a_torus_and_the_plane_and_b0_stays_off_it() {
 #[test]
 fn a_script_loads_a_pattern_on_the_plane_and_a_link_keeps_it() {
     let mut user = Rig::Cpu.user(empty(8, 8));
-    user.ask(Command::Load(Source::bytes(FILE, None)));
+    user.ask(Command::Load(Source::bytes(FILE, None), None));
     assert_eq!(user.status().size, Size::PLANE);
     for (link, size) in [
         ("?surface=plane&soup=0.4&seed=3&size=30x20", Size::PLANE),

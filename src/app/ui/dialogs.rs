@@ -15,7 +15,7 @@ use crate::{
         commands::Command,
         controls::{Controls, Dialog, UiEvent},
         scenes::fresh_seed,
-        status::{Request, Status},
+        status::{Report, Request, Status},
     },
     error::bail,
     format::parse_generation,
@@ -51,7 +51,9 @@ impl Form {
             Dialog::Screenshot => format!("{name}-{}.png", status.generation),
             Dialog::Record => format!("{name}.gif"),
             Dialog::StepSize => controls.settings.step.to_string(),
-            Dialog::Override if let Some(refusal) = &controls.refusal => refusal.rule.to_string(),
+            Dialog::Report if let Some(Report::Refusal { rule, .. }) = controls.report => {
+                rule.to_string()
+            }
             _ => String::new(),
         };
         Self {
@@ -70,14 +72,14 @@ impl Form {
     }
 }
 
-fn title_and_width(dialog: &Dialog, status: &Status) -> (&'static str, f32) {
+fn title_and_width(dialog: &Dialog, controls: &Controls) -> (&'static str, f32) {
     match dialog {
         Dialog::New => ("New world", 420.0),
         Dialog::Resize => ("Torus or plane", 420.0),
         Dialog::Rule => ("Rule", 440.0),
         Dialog::GoTo => ("Go to a generation", 300.0),
         Dialog::StepSize => ("Step size", 340.0),
-        Dialog::Override => ("Open under another rule", 440.0),
+
         Dialog::Info => ("Pattern info", 640.0),
         Dialog::Record => ("Record a GIF", 420.0),
         Dialog::Gallery => ("Patterns", 520.0),
@@ -88,11 +90,14 @@ fn title_and_width(dialog: &Dialog, status: &Status) -> (&'static str, f32) {
         Dialog::Screenshot => ("Save a screenshot", 420.0),
         Dialog::Help => ("Help", 900.0),
         Dialog::Menu => ("Menu", 420.0),
-        Dialog::Quit if status.has_unsaved_run => ("This run is not saved", 340.0),
+        Dialog::Quit if controls.status.has_unsaved_run() => ("This run is not saved", 340.0),
         Dialog::Quit => ("Your edits are not saved", 340.0),
-        Dialog::Report(_) => ("To copy", 680.0),
-        Dialog::Identity(_) => ("The selection, alone", 420.0),
-        Dialog::Census(..) => ("Census", 440.0),
+        Dialog::Report => match controls.report {
+            Some(Report::Refusal { .. }) => ("Open under another rule", 440.0),
+            Some(Report::Identity(_)) => ("The selection, alone", 420.0),
+            Some(Report::Census(..)) => ("Census", 440.0),
+            Some(Report::Text(_)) | None => ("To copy", 680.0),
+        },
     }
 }
 
@@ -126,7 +131,7 @@ fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<u64>
 }
 
 fn quit(ui: &mut Ui, status: &Status, events: &mut Vec<UiEvent>) {
-    if status.has_unsaved_run {
+    if status.has_unsaved_run() {
         ui.label("It would take more than a minute to compute these generations again.");
         if status.has_unsaved_edits {
             ui.label("Your edits are not saved either.");
@@ -172,7 +177,7 @@ fn contents(
         Dialog::New => command = worlds::new_world(ui, form, controls, events).map(Command::World),
         Dialog::Resize => command = worlds::resize(ui, form, controls),
         Dialog::Rule => command = worlds::rule(ui, text, controls),
-        Dialog::Override => command = worlds::overriding(ui, text, controls),
+
         Dialog::StepSize => events.extend(step_size(ui, text, controls).map(UiEvent::StepSize)),
         Dialog::Info => info::show(ui, &controls.status),
         Dialog::Record => saving::record(ui, text, controls, events),
@@ -196,11 +201,18 @@ fn contents(
         Dialog::Help => help::show(ui, &controls.platform),
         Dialog::Menu => touch_bar::show_menu(ui, controls, events),
         Dialog::Quit => quit(ui, &controls.status, events),
-        Dialog::Report(text) => report(ui, text, events),
-        Dialog::Identity(verdict) => analysis::identity(ui, verdict, events),
-        Dialog::Census(census, generation) => {
-            analysis::census(ui, census, *generation, controls, events)
-        }
+        Dialog::Report => match &controls.report {
+            Some(Report::Refusal { source, why, .. }) => {
+                let rule = worlds::override_rule(ui, text, why, controls);
+                command = rule.map(|rule| Command::Load(source.clone(), Some(rule)));
+            }
+            Some(Report::Text(text)) => report(ui, text, events),
+            Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, events),
+            Some(Report::Census(census, generation)) => {
+                analysis::census(ui, census, *generation, controls, events)
+            }
+            None => {}
+        },
     }
     events.extend(command.map(UiEvent::Command));
 }
@@ -216,7 +228,7 @@ pub(super) fn show(
     }
     let Some(dialog) = &controls.dialog else { return };
     let form = form.get_or_insert_with(|| Form::new(dialog, controls));
-    let (title, width) = title_and_width(dialog, &controls.status);
+    let (title, width) = title_and_width(dialog, controls);
     let is_closed = modal(context, title, width, |ui| {
         contents(ui, dialog, form, controls, events);
         notifications::notices(ui, controls, events);

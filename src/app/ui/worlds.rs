@@ -106,12 +106,16 @@ pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Optio
     confirm(ui, "Use this rule", command)
 }
 
-/// Opens the file that was refused, under a rule of the user's choice.
-pub(super) fn overriding(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
-    let refusal = controls.refusal.as_ref()?;
-    ui.label(RichText::new(capitalised(refusal.why.clone())).color(ERROR));
+/// Says `why` a file was refused, and asks for another rule to open it under.
+pub(super) fn override_rule(
+    ui: &mut Ui,
+    text: &mut String,
+    why: &str,
+    controls: &Controls,
+) -> Option<RuleText> {
+    ui.colored_label(ERROR, capitalised(why.to_owned()));
     ui.label("Its cells can still be opened, under this rule:");
     first_text_box(ui, text, RULE_HINT, controls);
     let rule = named_rules(ui, text);
-    confirm(ui, "Open it", rule).map(|rule| Command::OpenUnder(refusal.source.clone(), rule))
+    confirm(ui, "Open it", rule)
 }

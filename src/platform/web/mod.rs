@@ -301,7 +301,7 @@ impl Instance {
     /// Resolves to the stats as JSON, as `step` and `stats` do.
     pub fn load(&self, text: String) -> js_sys::Promise {
         let text = crate::format::builtin::find(text.trim()).map_or(text, |pattern| pattern.rle());
-        self.call(vec![Command::Load(Source::bytes(text, None)), Command::Stats])
+        self.call(vec![Command::Load(Source::bytes(text, None), None), Command::Stats])
     }
 
     pub fn step(&self, generations: f64) -> js_sys::Promise {

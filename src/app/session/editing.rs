@@ -1,0 +1,173 @@
+//! Carries out the commands that draw, paste, resize or change the rule.
+//! One that fails leaves it as it was.
+
+use std::sync::Arc;
+
+use super::{
+    autosave::Reason, confirmation::LARGEST_PATCH, history::Change, keyframes, replay,
+    state::Session,
+};
+use crate::{
+    ErrorKind, Pattern, Rect, Result, Rule, Size,
+    app::{
+        commands::{Command, Task},
+        edit::{Edit, Stroke},
+        status::{Event, Question},
+    },
+    error::bail,
+    format::Source,
+    life::Blend,
+};
+
+/// The most cells that a paste, a copy or a turn may span.
+pub(super) const LARGEST_PIECE: u64 = 1 << 28;
+
+pub(super) async fn edit(session: &mut Session, edits: Vec<Edit>, joined: bool) -> Result<()> {
+    let cells: u64 = edits.iter().map(Edit::cells).sum();
+    apply(session, edits, joined, cells <= LARGEST_PATCH).await
+}
+
+/// Makes and records `edits`, with what they overwrite if it `keeps_patches`.
+pub(super) async fn apply(
+    session: &mut Session,
+    edits: Vec<Edit>,
+    joined: bool,
+    keeps_patches: bool,
+) -> Result<()> {
+    let size = session.universe.size();
+    edits.iter().try_for_each(|edit| size.check_holds(edit.rect(), "pattern"))?;
+    let mut reads = Vec::new();
+    for edit in &edits {
+        reads.extend(keeps_patches.then(|| (edit.rect(), session.universe.read(edit.rect()))));
+        edit.apply(&mut session.universe)?;
+    }
+    session.history.push(Change::Edit(edits), session.universe.generation(), joined);
+    session.autosave.set_due(Some(Reason::Edited));
+    session.publish();
+    let mut patches = Vec::new();
+    for (rect, cells) in reads {
+        patches.push(Edit::Cells([rect.x, rect.y], Arc::new(cells.await?), Blend::Replace));
+    }
+    if keeps_patches {
+        session.history.set_patches(patches);
+    }
+    keyframes::add_if_worthwhile(session).await
+}
+
+pub(super) async fn stroke(session: &mut Session, stroke: Stroke) -> Result<()> {
+    let (size, rule) = (session.universe.size(), session.universe.rule());
+    let stroke = Stroke { state: stroke.state.clamp(1, (rule.states() - 1) as u8), ..stroke };
+    if stroke.starts {
+        let first = session.universe.read(Rect::new(stroke.from[0], stroke.from[1], 1, 1)).await?;
+        session.editing.is_erasing = first.get(0, 0) == stroke.state;
+    }
+    let joined = !stroke.starts && session.editing.is_stroke_open;
+    let mut edits = stroke.edits(session.editing.is_erasing, size, rule.planes())?;
+    // Each edit waits for the device once, which may take longer than the pointer does to move.
+    let goes_on = |task: &Task| matches!(task.commands(), [Command::Stroke(next)] if !next.starts);
+    while let Some(task) = session.channel.take_task_if(goes_on)
+        && let [Command::Stroke(next)] = task.commands()
+    {
+        let next = Stroke { state: stroke.state, ..*next };
+        edits.extend(next.edits(session.editing.is_erasing, size, rule.planes())?);
+    }
+    edit(session, edits, joined).await?;
+    session.editing.is_stroke_open = true;
+    Ok(())
+}
+
+pub(super) async fn convert(
+    session: &mut Session,
+    new_size: Option<Size>,
+    new_rule: Option<Rule>,
+    confirmed: bool,
+) -> Result<()> {
+    let (old, from) = (session.universe.size(), session.universe.rule());
+    let (size, rule) = (new_size.unwrap_or(old), new_rule.unwrap_or(from));
+    if (size, rule) == (old, from) {
+        return Ok(());
+    } else if session.universe.suits(size, rule) {
+        session.set_rule(rule)?;
+    } else {
+        let counts = session.universe.count().await?;
+        let mut converted =
+            replay::converted(session, size, rule, &session.progress.clone()).await?;
+        let states = (0..=255).zip(&counts);
+        let kept = states.filter(|(state, _)| rule.adopt(from, *state) != 0);
+        let kept: u64 = kept.map(|(_, count)| count).sum();
+        let outside = kept.saturating_sub(converted.population_async().await?);
+        let cropped = (outside > 0).then(|| {
+            format!("{} outside a {size} torus will be lost", crate::units::cells(outside))
+        });
+        let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
+        if !losses.is_empty() && !confirmed {
+            let label = if size == old { "Change the rule" } else { "Resize anyway" };
+            let command = Command::Convert(new_size, new_rule);
+            session.confirm(format!("{}.", losses.join(". ")), label, command);
+            return Ok(());
+        }
+        session.replace_universe(converted);
+    }
+    session.history.push(Change::Convert(size, rule), session.universe.generation(), false);
+    session.autosave.set_due(Some(Reason::Edited));
+    Ok(())
+}
+
+pub(super) async fn paste(session: &mut Session, source: Source) -> Result<()> {
+    let rule = session.universe.rule();
+    match Pattern::read_for_paste(source.clone(), rule, &session.progress).await {
+        Ok(piece) => preview(session, piece, true).await,
+        Err(error) if error.kind() == ErrorKind::Rule => {
+            let Ok(piece) = Pattern::read(source, Some(rule), &session.progress).await else {
+                return Err(error);
+            };
+            let button =
+                (format!("Paste it under {}", rule.label()), Command::Preview(Box::new(piece)));
+            session.channel.emit(Event::Error(error.to_string(), Some(button)));
+            Ok(())
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Hands a pattern to the controls to be placed. It first asks the user if the pattern does not fit,
+/// or if it has another rule and `checks_rule` is set.
+pub(super) async fn preview(
+    session: &mut Session,
+    pattern: Pattern,
+    checks_rule: bool,
+) -> Result<()> {
+    let (size, rule) = (session.universe.size(), session.universe.rule());
+    let Some(Rect { width, height, .. }) = pattern.paste_bounds() else {
+        bail!(Format, "that pattern has no cells")
+    };
+    let preview = Command::Preview(Box::new(pattern.clone()));
+    let differs = |&other: &Rule| other != rule && !(other == Rule::LIFE && rule.colours() > 1);
+    let extent = format!("The pattern is {width} by {height} cells");
+    if width * height > LARGEST_PIECE {
+        let text = format!("{extent}, too large to place by hand.");
+        session.confirm(text, "Open it instead", Command::Open(pattern.source().clone()));
+    } else if checks_rule && let Some(other) = pattern.rule().filter(differs) {
+        let loss = other.loss(rule, &session.universe.count().await?);
+        let loss = loss.map(|loss| format!(" {loss}.")).unwrap_or_default();
+        let (theirs, ours) = (other.label(), rule.label());
+        let text =
+            format!("The pattern is for the rule {theirs}, and this world runs {ours}.{loss}");
+        let switch = vec![Command::Convert(None, Some(other)), preview.clone()];
+        let answers =
+            vec![(format!("Switch to {theirs}"), switch), (format!("Keep {ours}"), vec![preview])];
+        session.channel.emit(Event::Ask(Question { text, answers }));
+    } else if size.check_holds(Rect::new(0, 0, width, height), "pattern").is_err() {
+        let doubled = |side: u64, least: u32| (2 * side).max(least.into());
+        let grown = Size::from_sides(doubled(width, size.width()), doubled(height, size.height()))?;
+        let text = format!("{extent}, and does not fit this {size} torus.");
+        let grow = vec![Command::Convert(Some(grown), None), preview];
+        let answers = vec![(format!("Grow to {grown}"), grow)];
+        session.channel.emit(Event::Ask(Question { text, answers }));
+    } else {
+        let cells = pattern.cells_to_paste(rule, &session.progress).await?;
+        session.channel.emit(Event::Warn(pattern.conversion_warnings(rule)));
+        session.channel.emit(Event::Preview(cells));
+    }
+    Ok(())
+}

@@ -1,0 +1,306 @@
+//! Keeps the views in the status up to date: the map, the minimap, the population, the bounds of
+//! the pattern and the visible cells. Each is made only while the controls want it.
+
+use std::{
+    future::poll_fn,
+    sync::Arc,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use super::{
+    playback::RunState,
+    view_schedule::{PopulationScan, Rests, Scanner, Schedule},
+};
+use crate::{
+    Rect, Result, Universe,
+    app::{channel::SessionEnd, commands::ViewSettings, explanation::VisibleCells, status::Status},
+    clock::{self, Instant},
+    engine::gpu::Gpu,
+    life::Area,
+    universe::Sample,
+    view::{Map, Plan, Projection, Shaded, Style, Window},
+};
+
+const MAP_RESTS: Rests = [(0, 0), (4, 0)];
+const MINIMAP_RESTS: Rests = [(8, 100), (40, 100)];
+const POPULATION_RESTS: Rests = [(1, 0), (25, 250)];
+const SMALL_VIEW_RESTS: Rests = [(1, 0), (10, 15)];
+const MINIMAP_TEXELS: u32 = 160;
+/// So many cells beyond the view are read too, so that a little panning needs no new read.
+const VISIBLE_MARGIN: u32 = 8;
+/// Scans that have taken this long give way to a waiting task.
+const LONGEST_TURN: Duration = Duration::from_millis(60);
+/// The longest time between two refreshes while tasks keep coming.
+const OVERDUE: Duration = Duration::from_millis(100);
+
+/// What a refresh has done.
+#[derive(Default)]
+pub(super) struct Activity {
+    pub has_changed_status: bool,
+    pub has_started_scan: bool,
+}
+
+pub(super) struct ViewCache {
+    map: Scanner<Map>,
+    minimap: Scanner<Map>,
+    population: Scanner<PopulationScan>,
+    bounds: Schedule,
+    visible_cells: Schedule,
+    refreshed: Instant,
+    /// How many frames had been laid out when the map was last sent.
+    frames: u64,
+}
+
+impl ViewCache {
+    pub fn new() -> Self {
+        Self {
+            map: Scanner::new(MAP_RESTS),
+            minimap: Scanner::new(MINIMAP_RESTS),
+            population: Scanner::new(POPULATION_RESTS),
+            bounds: Schedule::new(SMALL_VIEW_RESTS),
+            visible_cells: Schedule::new(SMALL_VIEW_RESTS),
+            refreshed: clock::now(),
+            frames: 0,
+        }
+    }
+
+    /// Starts again on another engine. A map lives where the cells do, so the old ones are no use.
+    pub fn reset(&mut self, status: &mut Status) {
+        *self = Self::new();
+        status.map = None;
+        status.minimap = None;
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        clock::since(self.refreshed) > OVERDUE
+    }
+
+    pub fn awaits_engine(&self) -> bool {
+        self.map.awaits_engine() || self.minimap.awaits_engine() || self.population.awaits_engine()
+    }
+
+    /// Takes what the engine has finished. Returns whether there was anything.
+    pub fn collect(&mut self, context: &mut Context<'_>) -> Result<bool> {
+        let has_map = self.map.collect(context)? | self.minimap.collect(context)?;
+        Ok(self.population.collect(context)? || has_map)
+    }
+
+    /// Takes a count that was made elsewhere, which replaces any scan of an earlier generation.
+    pub fn add_sample(&mut self, sample: Sample, universe: &mut Universe, status: &mut Status) {
+        let scan = self.population.scan.as_ref().filter(|_| self.population.schedule.is_making());
+        if scan.is_none_or(|scan| scan.generation <= sample.0) {
+            let is_present = sample.0 == universe.generation();
+            self.population.cancel(is_present.then(|| universe.inner().revision()));
+            self.population.schedule.end();
+        }
+        status.add_sample(sample);
+    }
+
+    /// Counts the present cells at once, unless their count has arrived.
+    pub async fn count_present(
+        &mut self,
+        universe: &mut Universe,
+        status: &mut Status,
+    ) -> Result<()> {
+        let schedule = &self.population.schedule;
+        if schedule.is_making() || schedule.revision != Some(universe.inner().revision()) {
+            let counts = universe.count().await?;
+            self.add_sample((universe.generation(), counts), universe, status);
+        }
+        Ok(())
+    }
+
+    /// Has the population counted again, since the graph has lost its latest count.
+    pub fn forget_count(&mut self) {
+        self.population.cancel(None);
+    }
+
+    /// Puts finished views in `status`, and starts those that are out of date and due.
+    pub async fn refresh(
+        &mut self,
+        universe: &mut Universe,
+        gpu: Option<&Arc<Gpu>>,
+        channel: &SessionEnd,
+        run: RunState,
+        status: &mut Status,
+    ) -> Result<Activity> {
+        let settings = channel.settings();
+        let projection = settings.projection.filter(|view| view.size == universe.size());
+        let mut activity = Activity::default();
+        let changed = &mut activity.has_changed_status;
+
+        if !settings.bounds {
+            self.bounds.revision = None;
+            *changed |= status.bounds.take().is_some();
+        } else if self.bounds.is_due(universe, run) {
+            self.bounds.begin(universe);
+            status.bounds = self.bounds.end_with(rough_bounds(universe, gpu).await)?;
+            *changed = true;
+        }
+
+        if let Some(visible) = projection.filter(|_| settings.visible_cells).map(|it| it.visible())
+        {
+            let schedule = &mut self.visible_cells;
+            let is_covered = status.visible_cells.as_ref().is_some_and(|old| old.covers(visible));
+            if schedule.is_due(universe, run) || !is_covered && schedule.can_begin() {
+                schedule.begin(universe);
+                let size = universe.size();
+                let mut rect = visible.widened(VISIBLE_MARGIN);
+                rect.width = rect.width.min(size.width().into());
+                rect.height = rect.height.min(size.height().into());
+                let cells = schedule.end_with(universe.read(rect).await)?;
+                status.visible_cells = Some(Arc::new(VisibleCells { size, rect, cells }));
+                *changed = true;
+            }
+        } else {
+            *changed |= status.visible_cells.take().is_some();
+        }
+
+        let (began, may_yield) = (clock::now(), status.job.is_none());
+        let has_task = || channel.peek(|tasks, _| !tasks.is_empty());
+        let must_yield = || may_yield && clock::since(began) > LONGEST_TURN && has_task();
+        let main = projection.and_then(|view| map_windows(universe, &view, settings.style, run));
+        if main.is_none() {
+            self.map = Scanner::new(MAP_RESTS);
+            *changed |= status.map.take().is_some();
+        }
+        let whole = settings.minimap.then_some([minimap_window(universe); 2]);
+        // Flat out, a map that no frame would show is not worth its time.
+        let would_be_shown = run != RunState::FlatOut || channel.frames() > self.frames;
+        let shown_before = status.map.as_ref().map(|map| map.plan.revision);
+        let plain = Style { ages: false, ..settings.style };
+        for (scanner, shown, windows, style, is_wanted) in [
+            (&mut self.map, &mut status.map, main, settings.style, would_be_shown),
+            (&mut self.minimap, &mut status.minimap, whole, plain, true),
+        ] {
+            if let Some(map) = scanner.finished() {
+                let shaded = if map.is_on_device() { None } else { Some(map.shade().await) };
+                scanner.schedule.end();
+                if let Some(shaded) = shaded {
+                    *shown = Some(shaded?);
+                    *changed = true;
+                    continue;
+                }
+            }
+            let Some([needed, padded]) = windows else { continue };
+            let is_due = is_wanted && scanner.schedule.has_rested(run);
+            let is_outdated = is_outdated(shown.as_ref(), plan(universe, needed, style), is_due);
+            if is_outdated && scanner.schedule.can_begin() {
+                scanner.schedule.begin(universe);
+                let plan = plan(universe, padded, style);
+                let mut started = start_map(scanner, plan, universe, gpu, must_yield).await;
+                // A device colours the map right after counting it, so there is nothing to wait for.
+                if let (Ok(true), Some(map)) = (&started, &mut scanner.scan)
+                    && map.is_on_device()
+                {
+                    started = map.shade().await.map(|shaded| *shown = Some(shaded)).map(|()| true);
+                    *changed = true;
+                }
+                scanner.schedule.note_start(started)?;
+                activity.has_started_scan = true;
+            }
+        }
+        if shown_before != status.map.as_ref().map(|map| map.plan.revision) {
+            self.frames = channel.frames();
+        }
+
+        // Slices in flight usually bring counts of their own, so a scan is then seldom needed.
+        let is_stepping = run == RunState::Running && !universe.flight.is_empty();
+        let run = if is_stepping { RunState::FlatOut } else { run };
+        let population = &mut self.population;
+        if let Some(scan) = population.finished() {
+            status.add_sample((scan.generation, std::mem::take(&mut scan.counts)));
+            population.schedule.end();
+            *changed = true;
+        } else if population.schedule.is_due(universe, run) {
+            population.schedule.begin(universe);
+            population.scan = Some(PopulationScan {
+                generation: universe.generation(),
+                counts: vec![0; universe.rule().states() as usize],
+                rows_left: universe.size().area(),
+            });
+            let started = population.start(universe, must_yield).await;
+            population.schedule.note_start(started)?;
+            activity.has_started_scan = true;
+        }
+        self.refreshed = clock::now();
+        Ok(activity)
+    }
+}
+
+/// The window that the map must cover, and a larger one to count, which leaves room to pan.
+/// It is `None` if the cells can be drawn straight from the GPU's buffer.
+fn map_windows(
+    universe: &mut Universe,
+    view: &Projection,
+    style: Style,
+    run: RunState,
+) -> Option<[Window; 2]> {
+    if view.is_zoomed_in() && !style.ages && universe.gpu_picture().is_some() {
+        return None;
+    }
+    let is_cheap = run == RunState::Paused || view.stride <= 0.5;
+    let margins = [0.0, if is_cheap { 0.2 } else { 0.03 }];
+    Some(margins.map(|margin| Window::around(view, universe.rule(), margin)))
+}
+
+fn minimap_window(universe: &Universe) -> Window {
+    Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS)
+}
+
+fn plan(universe: &mut Universe, window: Window, style: Style) -> Plan {
+    let revision = universe.inner().revision();
+    Plan { window, style, rule: universe.rule(), revision, generation: universe.generation() }
+}
+
+/// Whether `shown` must be made again to show `needed`. Older cells may stay until that `is_due`.
+fn is_outdated(shown: Option<&Shaded>, needed: Plan, is_due: bool) -> bool {
+    shown.is_none_or(|Shaded { plan, .. }| {
+        plan.style != needed.style
+            || !plan.window.covers(&needed.window)
+            || plan.revision != needed.revision && is_due
+    })
+}
+
+async fn start_map(
+    scanner: &mut Scanner<Map>,
+    plan: Plan,
+    universe: &mut Universe,
+    gpu: Option<&Arc<Gpu>>,
+    must_yield: impl Fn() -> bool,
+) -> Result<bool> {
+    match &mut scanner.scan {
+        Some(map) => map.restart(plan)?,
+        none => *none = Some(Map::new(gpu.filter(|_| universe.gpu_picture().is_some()), plan)?),
+    }
+    scanner.start(universe, must_yield).await
+}
+
+/// The bounds of the cells. On a torus they are found on the minimap's grid, and then made exact
+/// only if that is cheap.
+pub(super) async fn rough_bounds(
+    universe: &mut Universe,
+    gpu: Option<&Arc<Gpu>>,
+) -> Result<Option<Rect>> {
+    let size = universe.size();
+    if size.is_plane() {
+        return universe.bounds_async().await;
+    }
+    let plan = plan(universe, minimap_window(universe), ViewSettings::default().style);
+    let mut scanner = Scanner::new(MINIMAP_RESTS);
+    start_map(&mut scanner, plan, universe, gpu, || false).await?;
+    let counted = poll_fn(|context| match scanner.collect(context) {
+        Ok(_) if scanner.awaits_engine() => Poll::Pending,
+        collected => Poll::Ready(collected),
+    });
+    counted.await?;
+    let Some(map) = &scanner.scan else { return Ok(None) };
+    let Some(mut area) = map.occupied().await? else { return Ok(None) };
+    if area.cells() <= 1 << 24
+        && let Some(used) = universe.read(size.rect_of(area)).await?.bounds()
+    {
+        area = Area { x: area.x + used.x, y: area.y + used.y, ..used };
+    }
+    Ok(Some(size.rect_of(area)))
+}
