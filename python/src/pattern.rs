@@ -13,18 +13,23 @@ use crate::{
 #[pyclass(frozen, module = "teralife._native")]
 pub struct Pattern(pub teralife::Pattern);
 
+/// The rule to put in the place of the file's, when the user gives this `rule`.
+fn overriding(rule: Option<&str>) -> PyResult<Option<Rule>> {
+    rule.map_or(Ok(None), Rule::parse_overriding).map_err(exception)
+}
+
 #[pymethods]
 impl Pattern {
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf, rule: Option<&str>) -> PyResult<Self> {
-        let rule = rule.map(convert::rule).transpose()?;
+        let rule = overriding(rule)?;
         Call::wait(py, async move || teralife::Pattern::open_async(path, rule).await).map(Self)
     }
 
     #[staticmethod]
     #[pyo3(signature = (content, rule = None))]
     fn parse(py: Python<'_>, content: &[u8], rule: Option<&str>) -> PyResult<Self> {
-        let rule = rule.map(convert::rule).transpose()?;
+        let rule = overriding(rule)?;
         let read = || match rule {
             Some(rule) => teralife::Pattern::from_bytes_under(content, rule),
             None => teralife::Pattern::from_bytes(content),

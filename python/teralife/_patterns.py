@@ -13,19 +13,16 @@ Source: TypeAlias = str | os.PathLike[str]
 
 # What no file's name has, or the start of an apgcode.
 _TEXT = re.compile(r"[\n!]|^x[spq]\d+_[0-9a-z]+(/|$)")
-# Overriding a file's rule leaves out state F, which nobody who asks for LifeHistory wants.
-_ANNOTATED = re.compile(r"(history|super)\s*$", re.IGNORECASE)
 
 
 def find(source: Source, rule: str | None) -> tuple[_native.Pattern, str]:
     """The pattern, and the rule to run it under. Warns of whatever that drops or converts."""
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a pattern is a path, a name or a text, not {type(source).__name__}")
-    overriding = None if isinstance(rule, str) and _ANNOTATED.search(rule) else rule
     if os.path.exists(source):
-        found = _native.Pattern.open(source, overriding)
+        found = _native.Pattern.open(source, rule)
     elif isinstance(source, str) and _TEXT.search(source):
-        found = _native.Pattern.parse(source.encode(), overriding)
+        found = _native.Pattern.parse(source.encode(), rule)
     else:
         try:
             found = _native.Pattern.builtin(os.fspath(source))

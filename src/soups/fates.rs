@@ -1,12 +1,12 @@
 //! Keeps an ensemble's slots full of soups, and puts their fates back in order.
 
-use std::{cmp::Reverse, collections::VecDeque, fmt};
+use std::{cmp::Reverse, collections::VecDeque, fmt, ops::ControlFlow};
 
 use pollster::block_on;
 
 use super::{
     Fate, Soups,
-    hunt::{Hunt, Standing, Terms},
+    hunt::{Hunt, Terms},
 };
 use crate::{
     Census, Options, Result,
@@ -152,7 +152,7 @@ impl Fates {
         let mut tori = Vec::new();
         for (mut occupant, outcome) in std::mem::take(&mut team.occupants).into_iter().zip(outcomes)
         {
-            let Standing::Ended(cycle) = occupant.hunt.learn(outcome, self.terms) else {
+            let ControlFlow::Break(cycle) = occupant.hunt.learn(outcome, self.terms) else {
                 team.occupants.push(occupant);
                 continue;
             };

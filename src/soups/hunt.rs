@@ -11,6 +11,8 @@
 //! A soup has a cycle just when its transient and period add up to at most the limit. Such a soup
 //! is on its cycle at the limit, so the tortoise stops there, with the whole limit as its window.
 
+use std::ops::ControlFlow;
+
 use super::Cycle;
 use crate::engine::ensemble::{Comparison, Outcome, Start, TORI};
 
@@ -56,13 +58,6 @@ pub(super) struct Hunt {
     stage: Stage,
 }
 
-/// How a hunt stands after a comparison.
-pub(super) enum Standing {
-    GoesOn,
-    /// If there is a cycle, the hare has the cells at its start.
-    Ended(Option<Cycle>),
-}
-
 impl Hunt {
     pub fn new(seed: u64, slot: u32) -> Self {
         let first = slot * TORI;
@@ -98,8 +93,9 @@ impl Hunt {
         }
     }
 
-    /// Takes the outcome of [`Self::comparison`].
-    pub fn learn(&mut self, outcome: Outcome, terms: Terms) -> Standing {
+    /// Takes the outcome of [`Self::comparison`], and breaks when the search is over. If there is a
+    /// cycle, the hare then has the cells at its start.
+    pub fn learn(&mut self, outcome: Outcome, terms: Terms) -> ControlFlow<Option<Cycle>> {
         let (generations, population) = match outcome {
             Outcome::Apart => (self.comparison(terms).generations, None),
             Outcome::Met { generations, population } => (generations, Some(population)),
@@ -116,11 +112,11 @@ impl Hunt {
             (_, Some(population)) => {
                 let cycle = Cycle { transient: self.tortoise_at, period: self.lead, population };
                 let is_in_time = cycle.period <= terms.limit.saturating_sub(cycle.transient);
-                return Standing::Ended(is_in_time.then_some(cycle));
+                return ControlFlow::Break(is_in_time.then_some(cycle));
             }
             (Stage::Seeking { .. }, None) if self.lead == terms.window(self.tortoise_at) => {
                 if self.tortoise_at == terms.limit {
-                    return Standing::Ended(None);
+                    return ControlFlow::Break(None);
                 }
                 self.move_tortoise();
             }
@@ -129,11 +125,11 @@ impl Hunt {
             }
             // Only a device that computes wrongly could make it go on for ever.
             (Stage::Pairing, None) if self.tortoise_at >= terms.limit => {
-                return Standing::Ended(None);
+                return ControlFlow::Break(None);
             }
             (_, None) => {}
         }
-        Standing::GoesOn
+        ControlFlow::Continue(())
     }
 
     fn move_tortoise(&mut self) {

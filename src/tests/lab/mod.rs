@@ -21,9 +21,8 @@ fn cells_of(shape: &Shape) -> Cells {
 
 /// So many phases of a pattern of Life, each in all eight orientations.
 fn appearances(text: &str, phases: u64) -> Vec<Cells> {
-    let phase =
-        std::iter::successors(Some(Shape::of(&cells(text))), |shape| Some(shape.next(Rule::LIFE)));
-    phase
+    Shape::of(&cells(text))
+        .phases(Rule::LIFE, 0)
         .take(phases as usize)
         .flat_map(|shape| shape.orientations().collect::<Vec<_>>())
         .map(|shape| cells_of(&shape))

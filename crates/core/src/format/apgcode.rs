@@ -119,7 +119,7 @@ impl ApgcodeReader {
 }
 
 impl Reader for ApgcodeReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         self.text.skip_blanks()?;
         let number = self.text.line;
         let line = String::from_utf8_lossy(self.text.peek_line()?).trim().to_owned();

@@ -54,7 +54,7 @@ impl DblifeReader {
 }
 
 impl Reader for DblifeReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         self.text.skip_blanks()?;
         if self.text.peek()?.is_none() {
             return Ok(false);

@@ -5,12 +5,13 @@ use std::io::Write;
 use super::{
     Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
     comments::{END, OWN_MARK},
+    fault_at,
     plaintext::read_row,
     second_pattern,
     symbols::Symbols,
     text::{Text, is_fence, quoted, starts_with, two_integers},
 };
-use crate::{Error, ErrorKind, Rect, Result, error::bail};
+use crate::{Rect, Result, error::bail};
 
 pub(super) const MARK: &str = "#Life 1.0";
 
@@ -32,15 +33,15 @@ impl LifReader {
     }
 
     fn read_line(&mut self, line: &str, header: &mut Header, batch: &mut Batch) -> Result<()> {
-        let position = |text: &str| match two_integers(text) {
-            Some(position) => Ok(position),
-            None => {
+        let position = |text: &str| {
+            let Some(position) = two_integers(text) else {
                 bail!(
                     Format,
                     "{} is not a position: write two whole numbers, x and y",
                     quoted(text)
                 )
-            }
+            };
+            Ok(position)
         };
         match line.split_at_checked(2).unwrap_or((line, "")) {
             _ if line.trim().is_empty() || is_fence(line.as_bytes()) || starts_with(line, MARK) => {
@@ -67,37 +68,33 @@ impl LifReader {
     fn check_one_kind(&self) -> Result<()> {
         let Some(line) = self.first_coordinates.filter(|_| self.has_rows) else { return Ok(()) };
         let why = "these numbers stand among the rows of a picture: remove them, or put #P before a position";
-        Err(Error::new(ErrorKind::Format, why).at_line(line))
+        Err(fault_at(line, why))
     }
 }
 
 impl Reader for LifReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         header.placement = Placement::At(0, 0);
-        for _ in 0..4096 {
-            if let Some(x) = &mut self.x {
-                let mut symbols = Symbols::PLAINTEXT;
-                if read_row(&mut self.text, &mut symbols, (x, self.y), batch)? {
-                    self.x = None;
-                    self.y += 1;
-                    self.has_rows = true;
-                } else if batch.is_full() {
-                    break;
-                }
-                continue;
+        if let Some(x) = &mut self.x {
+            let mut symbols = Symbols::PLAINTEXT;
+            if read_row(&mut self.text, &mut symbols, (x, self.y), batch)? {
+                self.x = None;
+                self.y += 1;
+                self.has_rows = true;
             }
-            self.text.skip_blanks()?;
-            match self.text.peek()? {
-                None => return self.check_one_kind().map(|()| false),
-                Some(b'.' | b'*' | b'O' | b'o') => self.x = Some(self.left),
-                Some(_) => {
-                    let (number, line) = (self.text.line, self.text.take_line()?);
-                    let has_cells = self.has_rows || self.first_coordinates.is_some();
-                    if has_cells && starts_with(&line, MARK) {
-                        return Err(second_pattern(number));
-                    }
-                    self.read_line(&line, header, batch).map_err(|error| error.at_line(number))?;
+            return Ok(true);
+        }
+        self.text.skip_blanks()?;
+        match self.text.peek()? {
+            None => return self.check_one_kind().map(|()| false),
+            Some(b'.' | b'*' | b'O' | b'o') => self.x = Some(self.left),
+            Some(_) => {
+                let (number, line) = (self.text.line, self.text.take_line()?);
+                let has_cells = self.has_rows || self.first_coordinates.is_some();
+                if has_cells && starts_with(&line, MARK) {
+                    return Err(second_pattern(number));
                 }
+                self.read_line(&line, header, batch).map_err(|error| error.at_line(number))?;
             }
         }
         Ok(true)

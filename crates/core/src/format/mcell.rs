@@ -8,6 +8,7 @@ use crate::{Result, Size, error::bail};
 
 pub(super) const MARK: &str = "#MCell";
 
+#[derive(Default)]
 pub(super) struct McellReader {
     text: Text,
     /// The family of rules, if it is one that teralife does not run.
@@ -29,20 +30,7 @@ pub(super) struct McellReader {
 
 impl McellReader {
     pub fn new(text: Text) -> Self {
-        Self {
-            text,
-            foreign_game: None,
-            is_generations: false,
-            board: None,
-            wraps: false,
-            has_diversities: false,
-            has_cells: false,
-            is_within_cells: false,
-            x: 0,
-            y: 0,
-            count: None,
-            prefix: 0,
-        }
+        Self { text, ..Self::default() }
     }
 
     /// Reads a line that holds no cells. Colours and speeds are passed over.
@@ -137,7 +125,7 @@ impl McellReader {
     }
 
     /// Reads one byte of cells, or one line of anything else. Returns whether there is more.
-    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_byte_or_line(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         if self.is_within_cells {
             match self.text.peek()? {
                 None | Some(b'\n') => self.is_within_cells = false,
@@ -170,13 +158,13 @@ impl McellReader {
 }
 
 impl Reader for McellReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
-        for _ in 0..4096 {
-            let line = self.text.line;
-            if !self.read_next(header, batch).map_err(|error| error.at_line(line))? {
-                return self.finish(header).map(|()| false);
-            }
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let line = self.text.line;
+        let has_more =
+            self.read_byte_or_line(header, batch).map_err(|error| error.at_line(line))?;
+        if !has_more {
+            self.finish(header)?;
         }
-        Ok(true)
+        Ok(has_more)
     }
 }

@@ -144,7 +144,7 @@ impl Notes {
 /// What a file says besides its cells.
 #[derive(Clone, Debug, Default)]
 struct Header {
-    rule: Option<RuleText>,
+    rule: Option<Rule>,
     /// Present if the rule's name says that states beyond 1 only annotate the cells.
     annotations: Option<Annotations>,
     /// The rule that the user puts in the file's place, so that the file's need not be one of ours.
@@ -195,7 +195,7 @@ impl Header {
     /// A user who overrides the rule has asked to run the cells without it.
     fn refuse_unless_overridden(&mut self, feature: &str) -> Result<()> {
         let Some(overriding) = self.overriding else {
-            let rule = self.rule.map_or(Rule::LIFE, |text| text.rule);
+            let rule = self.rule.unwrap_or_default();
             bail!(
                 Rule,
                 "the file has {feature}, which is not supported: to do without it, override the rule with {rule}"
@@ -219,17 +219,13 @@ impl Header {
             }
             Err(error) => return Err(error),
         };
-        if let Some(earlier) =
-            self.rule.filter(|earlier| earlier.rule != parsed.rule && self.overriding.is_none())
+        if let Some(earlier) = self.rule.replace(parsed.rule)
+            && earlier != parsed.rule
+            && self.overriding.is_none()
         {
-            bail!(
-                Rule,
-                "the file gives two rules, {} and {}: remove one",
-                earlier.rule,
-                parsed.rule
-            );
+            bail!(Rule, "the file gives two rules, {earlier} and {}: remove one", parsed.rule);
         }
-        (self.rule, self.torus) = (Some(parsed), parsed.torus.or(self.torus));
+        self.torus = parsed.torus.or(self.torus);
         Ok(())
     }
 
@@ -261,10 +257,14 @@ impl Header {
     }
 }
 
-/// The refusal of a text in which another pattern starts, at `line`.
-fn second_pattern(line: u64) -> Error {
-    let why = "the text holds more than one pattern: give one at a time";
+/// The error for something malformed at a `line` of a text.
+fn fault_at(line: u64, why: impl Into<String>) -> Error {
     Error::new(ErrorKind::Format, why).at_line(line)
+}
+
+/// The error for a text in which another pattern starts at `line`.
+fn second_pattern(line: u64) -> Error {
+    fault_at(line, "the text holds more than one pattern: give one at a time")
 }
 
 /// Equal cells in a row, none of them dead.
@@ -287,16 +287,15 @@ struct Batch {
 }
 
 impl Batch {
-    fn is_full(&self) -> bool {
-        self.runs.len() >= 4096
-    }
-
-    /// Adds a live cell, to the last run if it follows that.
+    /// Adds a cell that is not dead. It extends the last run if it can.
     #[inline]
-    fn add_cell(&mut self, x: i64, y: i64) {
-        match self.runs.last_mut() {
-            Some(last) if last.y == y && last.x + i64::from(last.length) == x => last.length += 1,
-            _ => self.runs.push(Run { x, y, length: 1, state: 1 }),
+    fn add_cell(&mut self, x: i64, y: i64, state: u8) {
+        if let Some(last) = self.runs.last_mut()
+            && (last.x + i64::from(last.length), last.y, last.state) == (x, y, state)
+        {
+            last.length += 1;
+        } else {
+            self.runs.push(Run { x, y, length: 1, state });
         }
     }
 
@@ -309,8 +308,27 @@ impl Batch {
 }
 
 trait Reader: Send {
-    /// Adds some cells to `batch`, in a short time. Returns whether there may be more.
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool>;
+    /// Reads a small piece of the file, such as a line, and adds its cells to `batch`. Returns
+    /// whether there may be more.
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool>;
+
+    /// The number of such pieces that can be read in a short time.
+    fn pieces_per_batch(&self) -> usize {
+        4096
+    }
+
+    /// Reads until `batch` is full, or for a short time. Returns whether there may be more.
+    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        for _ in 0..self.pieces_per_batch() {
+            if !self.read_next(header, batch)? {
+                return Ok(false);
+            }
+            if batch.runs.len() >= 4096 || batch.slab.is_some() {
+                break;
+            }
+        }
+        Ok(true)
+    }
 
     /// Once known without visiting each cell: the bounding box, and the count of each state.
     fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {

@@ -11,7 +11,7 @@ use npyz::{
 };
 
 use super::{
-    Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
+    Batch, Contents, Encoder, Header, Placement, Reader, Strip,
     comments::{END, OWN_MARK},
     source::Bytes,
 };
@@ -155,7 +155,11 @@ impl NpyReader {
 }
 
 impl Reader for NpyReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn pieces_per_batch(&self) -> usize {
+        1
+    }
+
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let whole = self.size.rect();
         header.torus = Some(self.size);
         header.placement = Placement::At(whole.x, whole.y);
@@ -174,7 +178,7 @@ impl Reader for NpyReader {
                     "the array has {number} at [{y}, {x}], and a state is a whole number from 0 to 255"
                 );
             }
-            batch.runs.push(Run { x, y, length: 1, state });
+            batch.add_cell(x, y, state);
         }
         self.done += count;
         let has_more = self.done < self.size.cells();

@@ -55,13 +55,7 @@ impl Occupancy {
                 strips.map(move |areas| -> Vec<_> { areas.iter().filter_map(within).collect() });
             return Box::new(strips.filter(|blocks| !blocks.is_empty()));
         }
-        let area = Area { x: 0, y: 0, width: rect.width as u32, height: rect.height as u32 };
-        let placed = move |slab: Area| Rect {
-            y: rect.y + i64::from(slab.y),
-            height: slab.height.into(),
-            ..rect
-        };
-        let slabs = area.slabs(SLAB_CELLS).map(placed);
+        let slabs = rect.slabs(SLAB_CELLS);
         Box::new(slabs.filter(|&slab| !self.is_empty_across(slab)).map(|slab| vec![slab]))
     }
 

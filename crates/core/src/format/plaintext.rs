@@ -5,11 +5,11 @@ use std::io::Write;
 use super::{
     Batch, Contents, Encoder, Header, Reader, Strip,
     comments::{END, OWN_MARK},
-    second_pattern,
+    fault_at, second_pattern,
     symbols::Symbols,
     text::{Text, is_fence},
 };
-use crate::{Error, ErrorKind, Rect, Result, Size, error::bail};
+use crate::{Rect, Result, Size, error::bail};
 
 /// The whole characters at the start of `bytes`, up to a line end, and not too many at a time.
 fn start_of_line(bytes: &[u8]) -> &str {
@@ -27,7 +27,7 @@ pub(super) fn read_row(
     let mut read = 0;
     for symbol in start_of_line(text.ahead(4)?).chars() {
         match symbols.is_alive(symbol) {
-            Some(true) => batch.add_cell(*x, y),
+            Some(true) => batch.add_cell(*x, y, 1),
             Some(false) => {}
             None => break,
         }
@@ -78,6 +78,7 @@ impl Evenness {
     }
 }
 
+#[derive(Default)]
 pub(super) struct PictureReader {
     text: Text,
     symbols: Symbols,
@@ -94,23 +95,14 @@ pub(super) struct PictureReader {
 
 impl PictureReader {
     pub fn new(text: Text, symbols: Symbols) -> Self {
-        Self {
-            text,
-            symbols,
-            x: None,
-            y: 0,
-            indents: Evenness::default(),
-            lengths: Evenness::default(),
-            written: 0,
-            is_double_spaced: true,
-        }
+        Self { text, symbols, is_double_spaced: true, ..Self::default() }
     }
 
     /// Passes a line that has no cells, or else starts its row. Returns whether there is more.
     fn start_line(&mut self, header: &mut Header) -> Result<bool> {
         let indent = self.text.skip_blanks()?;
         if self.text.peek()?.is_none() {
-            return Ok(false);
+            return self.check_layout().map(|()| false);
         }
         let line = self.text.peek_line()?;
         if line.is_empty() || is_fence(line) {
@@ -129,20 +121,15 @@ impl PictureReader {
 
     /// Refuses a picture whose layout leaves it unclear which cells are meant.
     fn check_layout(&self) -> Result<()> {
-        let fault = |line: u64, why: &str| Err(Error::new(ErrorKind::Format, why).at_line(line));
         // The spaces before a whole rectangle of dead and live symbols cannot be cells.
         let is_rectangle = self.symbols.has_dead() && self.lengths.odd_line.is_none();
         if let Some(line) = self.indents.odd_line.filter(|_| !is_rectangle) {
-            return fault(
-                line,
-                "rows are indented unevenly: remove the spaces, or write . for each that is a dead cell",
-            );
+            let why = "rows are indented unevenly: remove the spaces, or write . for each that is a dead cell";
+            return Err(fault_at(line, why));
         }
         if let Some(line) = self.lengths.odd_line.filter(|_| self.symbols.is_binary()) {
-            return fault(
-                line,
-                "this row of 0 and 1 is not as long as the first: the text may be cut short, or start with its size",
-            );
+            let why = "this row of 0 and 1 is not as long as the first: the text may be cut short, or start with its size";
+            return Err(fault_at(line, why));
         }
         if self.is_double_spaced && self.written >= 3 {
             bail!(
@@ -155,24 +142,19 @@ impl PictureReader {
 }
 
 impl Reader for PictureReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
-        for _ in 0..256 {
-            let Some(x) = &mut self.x else {
-                if self.start_line(header)? {
-                    continue;
-                }
-                return self.check_layout().map(|()| false);
-            };
-            let line = self.text.line;
-            if read_row(&mut self.text, &mut self.symbols, (x, self.y), batch)? {
-                self.lengths.add(*x, line);
-                self.x = None;
-                self.y += 1;
-            } else if *x > Size::MAX_SIDE.into() {
-                return Err(self.text.fault("a row is longer than 2,000,000,000 cells"));
-            } else if batch.is_full() {
-                break;
-            }
+    fn pieces_per_batch(&self) -> usize {
+        256
+    }
+
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        let Some(x) = &mut self.x else { return self.start_line(header) };
+        let line = self.text.line;
+        if read_row(&mut self.text, &mut self.symbols, (x, self.y), batch)? {
+            self.lengths.add(*x, line);
+            self.x = None;
+            self.y += 1;
+        } else if *x > Size::MAX_SIDE.into() {
+            return Err(self.text.fault("a row is longer than 2,000,000,000 cells"));
         }
         Ok(true)
     }

@@ -98,17 +98,12 @@ pub async fn encode(
     let rect = match format {
         Format::Png => frame.region,
         Format::Snapshot => contents.size.rect(),
-        Format::Npy => {
-            let mut rect = contents.size.rect();
-            if contents.size.is_plane() {
-                let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
-                rect = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
-            }
-            rect
-        }
+        Format::Npy if !contents.size.is_plane() => contents.size.rect(),
         _ => {
+            // An array has at least one cell.
+            let least = u64::from(format == Format::Npy);
             let bounds = occupancy.bounds(&mut read_as_stored, progress).await?;
-            bounds.unwrap_or(Rect::new(0, 0, 0, 0))
+            bounds.unwrap_or(Rect::new(0, 0, least, least))
         }
     };
     let mut bytes = Vec::new();

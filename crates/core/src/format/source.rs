@@ -56,14 +56,12 @@ impl Source {
     pub fn file(path: &std::path::Path) -> Result<Self> {
         let (name, failed) = (path.display().to_string(), |error| Error::file("read", path, error));
         let file = File::open(path).map_err(failed)?;
-        match file.metadata().map_err(failed)? {
-            metadata if metadata.is_file() => Ok(Self {
-                name: Some(name),
-                length: metadata.len(),
-                content: Content::File(Arc::new(file.into())),
-            }),
-            _ => Self::stream(file, &name),
+        let metadata = file.metadata().map_err(failed)?;
+        if !metadata.is_file() {
+            return Self::stream(file, &name);
         }
+        let content = Content::File(Arc::new(file.into()));
+        Ok(Self { name: Some(name), length: metadata.len(), content })
     }
 
     /// A pipe, kept in memory if it is short and otherwise in a temporary file.
@@ -81,11 +79,8 @@ impl Source {
             }
             let mut file = tempfile::tempfile()?;
             let length = io::copy(&mut start.chain(&mut input), &mut file)?;
-            Ok(Self {
-                name: Some(name.to_owned()),
-                length,
-                content: Content::File(Arc::new(file.into())),
-            })
+            let content = Content::File(Arc::new(file.into()));
+            Ok(Self { name: Some(name.to_owned()), length, content })
         };
         spool().map_err(|error: io::Error| Error::file("read", name.as_ref(), error))
     }

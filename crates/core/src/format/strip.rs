@@ -19,7 +19,7 @@ impl Strip {
     /// Hands `visit` the row, the columns and the state of each run that is not dead, in the order
     /// of reading.
     #[inline]
-    pub fn visit_runs(
+    pub(super) fn visit_runs(
         &self,
         mut visit: impl FnMut(u32, Range<u32>, u8) -> Result<()>,
     ) -> Result<()> {
@@ -34,7 +34,7 @@ impl Strip {
     }
 
     /// The same cells, in blocks with no empty columns at their sides.
-    pub fn trimmed(self) -> Result<Self> {
+    pub(super) fn trimmed(self) -> Result<Self> {
         let mut blocks = Vec::new();
         for (left, cells) in self.blocks {
             if let Some(Area { x, width, .. }) = cells.bounds() {

@@ -18,10 +18,11 @@ const NO_LABELS: &str =
     "a matrix has no title or labels, so in pandas save it with header=False, index=False";
 
 /// What stands between the cells of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Separator {
     /// One of these stands after each field, and an empty field is a dead cell.
     Mark(u8),
+    #[default]
     Blanks,
     /// Lists, as programs print them: `[[0, 1], [1, 0]]`.
     Brackets,
@@ -92,7 +93,7 @@ impl Field {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Layout {
     pub separator: Separator,
     pub symbols: Symbols,
@@ -115,6 +116,7 @@ impl Layout {
     }
 }
 
+#[derive(Default)]
 pub(super) struct TableReader {
     text: Text,
     layout: Layout,
@@ -134,18 +136,7 @@ pub(super) struct TableReader {
 
 impl TableReader {
     pub fn new(text: Text, layout: Layout) -> Self {
-        Self {
-            text,
-            layout,
-            is_within_line: false,
-            x: 0,
-            y: 0,
-            filled: None,
-            columns: None,
-            depth: 0,
-            deepest: 0,
-            has_ended: false,
-        }
+        Self { text, layout, ..Self::default() }
     }
 
     /// Passes a line that is not a row, or else starts the row. Returns whether there is more.
@@ -210,7 +201,7 @@ impl TableReader {
             bail!(Format, "a field is empty, though other dead cells are written: fill it in");
         }
         if is_alive {
-            batch.add_cell(self.x, self.y);
+            batch.add_cell(self.x, self.y, 1);
         }
         self.x += 1;
         filled.end = self.x;
@@ -285,15 +276,12 @@ impl TableReader {
 }
 
 impl Reader for TableReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
-        for _ in 0..4096 {
-            if self.is_within_line {
-                let line = self.text.line;
-                self.read_field(batch).map_err(|error| error.at_line(line))?;
-            } else if !self.start_line(header)? {
-                return Ok(false);
-            }
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        if !self.is_within_line {
+            return self.start_line(header);
         }
+        let line = self.text.line;
+        self.read_field(batch).map_err(|error| error.at_line(line))?;
         Ok(true)
     }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use super::source::Bytes;
+use super::{fault_at, source::Bytes};
 use crate::{Error, ErrorKind, Result};
 
 /// The part of a comment or header line that is looked at. Rows of cells may be any length.
@@ -39,6 +39,12 @@ pub(super) fn shown(byte: u8) -> String {
 /// The start of some text, in quotes, for a message.
 pub(super) fn quoted(text: &str) -> String {
     format!("{:?}", text.trim().chars().take(40).collect::<String>())
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::new(Box::new(std::io::empty()))
+    }
 }
 
 impl Text {
@@ -132,7 +138,7 @@ impl Text {
     }
 
     pub fn fault(&self, why: impl Into<String>) -> Error {
-        Error::new(ErrorKind::Format, why).at_line(self.line)
+        fault_at(self.line, why)
     }
 }
 

@@ -4,7 +4,6 @@ use std::{
     collections::BTreeSet,
     fmt,
     hash::{BuildHasher, RandomState},
-    iter::successors,
 };
 
 use super::{apgcode, names::name_of, numbers::greatest_common_divisor, shape::Shape, wrap};
@@ -123,9 +122,7 @@ impl Identity {
             (_, _, 0, 0) => (Behaviour::Oscillator, format!("xp{period}")),
             _ => (Behaviour::Spaceship, format!("xq{period}")),
         };
-        let phases = || {
-            successors(Some(shape.clone()), |phase| Some(phase.next(rule))).take(period as usize)
-        };
+        let phases = || shape.phases(rule, 0).take(period as usize);
         let has_codes = rule.states() == 2 && rule.neighbours() != Neighbours::Hexagonal;
         let mut apgcode = None;
         if has_codes && min_population <= apgcode::MOST_CELLS {
@@ -199,15 +196,6 @@ impl Verdict {
     }
 }
 
-async fn later(start: &Shape, generations: u64, rule: Rule, progress: &Progress) -> Result<Shape> {
-    let mut shape = start.clone();
-    for generation in 0..generations {
-        progress.tick(generation, generations).await?;
-        shape = shape.next(rule);
-    }
-    Ok(shape)
-}
-
 /// [`identify_on`], with its progress, and with how far it came.
 #[doc(hidden)]
 pub async fn examine(
@@ -234,23 +222,25 @@ pub async fn examine(
     let mut shape = start.clone();
     let mut generation = 0;
     loop {
-        let normalised = shape.normalised();
-        let hash = hasher.hash_one(&normalised);
+        let hash = hasher.hash_one(shape.normalised());
         for &(_, transient) in seen.range((hash, 0)..(hash, generation)) {
-            if later(&start, transient, rule, progress).await?.normalised() == normalised {
+            // Two shapes may have the same hash, so the earlier one is computed again.
+            let mut earlier = start.clone();
+            for done in 0..transient {
+                progress.tick(done, transient).await?;
+                earlier = earlier.next(rule);
+            }
+            if shape.shift_from(&earlier).is_some() {
                 let period = generation - transient;
                 let identity = Identity::of_cycle(&shape, period, rule, progress).await?;
                 return Ok(Verdict::Repeats(Identity { transient, ..identity }));
             }
         }
         seen.insert((hash, generation));
-        if generation == limit || shape.population() > most_cells {
+        let population = shape.population();
+        if generation == limit || population > most_cells {
             let is_overgrown = generation < limit;
-            return Ok(Verdict::Unsettled {
-                generation,
-                population: shape.population(),
-                is_overgrown,
-            });
+            return Ok(Verdict::Unsettled { generation, population, is_overgrown });
         }
         progress.tick(generation, limit).await?;
         shape = shape.next(rule);

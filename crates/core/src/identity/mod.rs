@@ -1,7 +1,6 @@
 //! Says what a small pattern is: a still life, an oscillator or a spaceship, and its code and name.
 
-#[doc(hidden)]
-pub mod apgcode;
+mod apgcode;
 mod identify;
 #[doc(hidden)]
 pub mod names;

@@ -68,6 +68,6 @@ pub const NAMES: &[(&str, &str)] = &[
     ("xq16_gcbgzvgg826frc", "Coe ship"),
 ];
 
-pub fn name_of(apgcode: &str) -> Option<&'static str> {
+pub(super) fn name_of(apgcode: &str) -> Option<&'static str> {
     NAMES.iter().find(|named| named.0 == apgcode).map(|named| named.1)
 }

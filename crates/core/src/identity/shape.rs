@@ -98,6 +98,28 @@ impl Shape {
         Self(next)
     }
 
+    /// This generation and all later ones, as [`Self::next_over`] gives them. Each is computed only
+    /// when it is asked for.
+    pub fn phases(&self, rule: Rule, mut background: u8) -> impl Iterator<Item = Self> + use<> {
+        let mut phase = self.clone();
+        let later = std::iter::repeat_with(move || {
+            phase = phase.next_over(rule, background);
+            background = next_state(&rule, [background; 9]);
+            phase.clone()
+        });
+        std::iter::once(self.clone()).chain(later)
+    }
+
+    /// How far to the right and down `earlier` must move to become this shape, if it is the same one.
+    pub fn shift_from(&self, earlier: &Self) -> Option<[i64; 2]> {
+        let mut pairs = self.0.iter().zip(&earlier.0);
+        let offset = |(new, old): (&Cell<u8>, &Cell<u8>)| [new.x - old.x, new.y - old.y];
+        let shift = pairs.clone().next().map_or([0, 0], offset);
+        let is_same = self.0.len() == earlier.0.len()
+            && pairs.all(|(new, old)| new.value == old.value && offset((new, old)) == shift);
+        is_same.then_some(shift)
+    }
+
     /// The smallest rectangle that holds the cells. With none, it is empty.
     pub fn bounds(&self) -> Rect {
         let (Some(first), Some(last)) = (self.0.first(), self.0.last()) else {

@@ -125,12 +125,16 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parsed: RuleText = text.parse()?;
-        if let Some(size) = parsed.torus {
-            bail!(Rule, "rule {text:?} includes a torus: give the size {size} separately");
-        }
-        Ok(parsed.rule)
+        Ok(without_torus(text)?.rule)
     }
+}
+
+fn without_torus(text: &str) -> Result<RuleText> {
+    let parsed: RuleText = text.parse()?;
+    if let Some(size) = parsed.torus {
+        bail!(Rule, "rule {text:?} includes a torus: give the size {size} separately");
+    }
+    Ok(parsed)
 }
 
 fn plain_name(name: &str) -> String {
@@ -330,6 +334,11 @@ fn parse(text: &str) -> Result<Rule> {
 
 #[doc(hidden)]
 impl Rule {
+    /// [`RuleText::overriding`] for a text that must not name a torus.
+    pub fn parse_overriding(text: &str) -> Result<Option<Self>> {
+        Ok(without_torus(text)?.overriding())
+    }
+
     /// Its name if it has one, and otherwise its canonical form.
     pub fn label(&self) -> String {
         let text = self.to_string();

@@ -156,8 +156,8 @@ impl Evolution {
         generation: usize,
         mut others: impl Iterator<Item = usize>,
     ) -> Option<usize> {
-        let shape = self.phase(part, generation).normalised();
-        others.find(|&other| self.phase(part, other).normalised() == shape)
+        let shape = self.phase(part, generation);
+        others.find(|&other| self.phase(part, other).shift_from(&shape).is_some())
     }
 
     /// If `part` ends in a cycle: the first cells that it would have, had it been in that all along.

@@ -63,7 +63,6 @@ pub(super) fn is_object(group: &Shape, generations: &[Cells], rule: Rule) -> boo
     if from.width.max(from.height) > WIDEST_GROUP {
         return false;
     }
-    let normalised = group.normalised();
     let mut phases = vec![group.clone()];
     for (generation, all) in generations.iter().enumerate() {
         if !steps_alone(&phases[generation], [0, 0], all, rule) {
@@ -73,11 +72,10 @@ pub(super) fn is_object(group: &Shape, generations: &[Cells], rule: Rule) -> boo
         if next.population() == 0 {
             return false;
         }
-        if next.normalised() == normalised {
-            let (to, period) = (next.bounds(), phases.len());
+        if let Some(shift) = next.shift_from(group) {
+            let period = phases.len();
             return generations.iter().enumerate().skip(period).all(|(later, all)| {
-                let laps = (later / period) as i64;
-                let offset = [laps * (to.x - from.x), laps * (to.y - from.y)];
+                let offset = shift.map(|cells| cells * (later / period) as i64);
                 steps_alone(&phases[later % period], offset, all, rule)
             });
         }

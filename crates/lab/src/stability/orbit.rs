@@ -91,11 +91,9 @@ impl Space {
                 break;
             }
             if period % background_period == 0
-                && phase.population() == start.population()
-                && phase.normalised() == *start
+                && let Some(shift) = phase.shift_from(start)
             {
-                let Rect { x, y, .. } = phase.bounds();
-                let orbit = self.trace(start, period, Velocity::new([x, y], period));
+                let orbit = self.trace(start, period, Velocity::new(shift, period));
                 let fits = self.size.is_plane()
                     || self.size.check_holds(orbit.bounds.widened(1), "object").is_ok();
                 return fits.then_some(orbit);
@@ -106,11 +104,9 @@ impl Space {
 
     fn trace(self, start: &Shape, period: u64, velocity: Velocity) -> Orbit {
         let mut used = BTreeSet::new();
-        let mut phase = start.clone();
-        for (generation, background) in (0..period).zip(self.backgrounds()) {
+        for (generation, phase) in (0..period).zip(start.phases(self.rule, self.background)) {
             let [dx, dy] = velocity.offset(generation);
             used.extend(phase.cells().iter().map(|cell| [cell.x - dx, cell.y - dy]));
-            phase = phase.next_over(self.rule, background);
         }
         let envelope = Shape::at(used);
         Orbit { period, velocity, bounds: envelope.bounds(), envelope }

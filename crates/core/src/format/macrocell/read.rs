@@ -2,10 +2,10 @@
 
 use super::{MARK, ROOT_LEVEL};
 use crate::{
-    Error, ErrorKind, Rect, Result, Size,
+    Rect, Result, Size,
     error::bail,
     format::{
-        Batch, Header, Placement, Reader, Run, second_pattern,
+        Batch, Header, Placement, Reader, second_pattern,
         text::{Text, generation, is_fence, shown, starts_with},
     },
     memory,
@@ -56,6 +56,7 @@ impl Node {
     }
 }
 
+#[derive(Default)]
 pub(in crate::format) struct MacrocellReader {
     text: Text,
     /// Node 0 is the empty square of any level.
@@ -85,14 +86,7 @@ fn picture(line: &str) -> Result<Node> {
 
 impl MacrocellReader {
     pub fn new(text: Text) -> Self {
-        Self {
-            text,
-            nodes: vec![Node::Picture([0; 8])],
-            root_level: None,
-            ends_within_line: false,
-            outline: None,
-            stack: Vec::new(),
-        }
+        Self { text, nodes: vec![Node::Picture([0; 8])], ..Self::default() }
     }
 
     fn quarters(&self, line: &str) -> Result<Node> {
@@ -117,39 +111,29 @@ impl MacrocellReader {
     }
 
     fn read_line(&mut self, line: &str, header: &mut Header) -> Result<()> {
-        let node = match line.split_at_checked(2).unwrap_or((line, "")) {
-            ("", _) => return Ok(()),
+        match line.split_at_checked(2).unwrap_or((line, "")) {
+            ("", _) => {}
             ("[M" | "[m", rest) => {
                 self.root_level =
                     rest.split(ROOT_LEVEL).nth(1).and_then(|level| level.parse().ok());
-                return Ok(());
             }
-            ("#R", rule) => return header.set_rule(rule),
-            ("#G", text) => {
-                return generation(text).map(|generation| header.generation = generation);
-            }
+            ("#R", rule) => header.set_rule(rule)?,
+            ("#G", text) => header.generation = generation(text)?,
             ("#F", rest) if rest.starts_with("RAME") => bail!(
                 Format,
                 "this is a timeline, which teralife does not read: save one frame in Golly"
             ),
-            (tag, text) if tag.starts_with('#') => {
-                match tag {
-                    "#N" => header.set_name(text),
-                    "#C" | "#D" | "#O" => header.keep_comment(text),
-                    _ => header.keep_comment(&line[1..]),
-                }
-                return Ok(());
-            }
-            _ if is_fence(line.as_bytes()) => return Ok(()),
-            _ if line.starts_with(['.', '*', '$']) => picture(line)?,
-            _ => self.quarters(line)?,
-        };
-        self.make_room()?;
-        self.nodes.push(node);
+            ("#N", name) => header.set_name(name),
+            ("#C" | "#D" | "#O", comment) => header.keep_comment(comment),
+            (tag, _) if tag.starts_with('#') => header.keep_comment(&line[1..]),
+            _ if is_fence(line.as_bytes()) => {}
+            _ if line.starts_with(['.', '*', '$']) => self.add_node(picture(line)?)?,
+            _ => self.add_node(self.quarters(line)?)?,
+        }
         Ok(())
     }
 
-    fn make_room(&mut self) -> Result<()> {
+    fn add_node(&mut self, node: Node) -> Result<()> {
         let count = self.nodes.len();
         // Asking for the budget takes time, so small trees do not.
         let is_beyond_budget = || {
@@ -161,6 +145,7 @@ impl MacrocellReader {
         {
             bail!(Memory, "the tree has more nodes than memory holds");
         }
+        self.nodes.push(node);
         Ok(())
     }
 
@@ -203,13 +188,8 @@ impl MacrocellReader {
     /// occupied row or column are followed down, each once.
     fn margin(&self, root: usize, vertical: bool, far_side: bool) -> i128 {
         let distance = |x: u32, y: u32, side: u32| {
-            if far_side {
-                side - 1 - if vertical { y } else { x }
-            } else if vertical {
-                y
-            } else {
-                x
-            }
+            let along = if vertical { y } else { x };
+            if far_side { side - 1 - along } else { along }
         };
         let (mut frontier, mut margin) = (vec![root], 0);
         let mut nearest = i128::MAX;
@@ -274,16 +254,14 @@ impl MacrocellReader {
             let side = 1i128 << self.nodes[root].level();
             let [(left, width), (top, height)] = [false, true].map(|vertical| {
                 let near = self.margin(root, vertical, false);
-                (
-                    near - side / 2 + i128::from(vertical),
-                    side - near - self.margin(root, vertical, true),
-                )
+                let far = self.margin(root, vertical, true);
+                (near - side / 2 + i128::from(vertical), side - near - far)
             });
             if width.max(height) > Size::MAX_SIDE.into() || left.abs().max(top.abs()) > 1 << 61 {
-                let why = format!(
+                bail!(
+                    Size,
                     "the pattern is {width} by {height} cells, from ({left}, {top}): a torus is at most 2,000,000,000 on a side"
                 );
-                return Err(Error::new(ErrorKind::Size, why));
             }
             bounds = Some(Rect::new(left as i64, top as i64, width as u64, height as u64));
             self.stack.push((root, -side / 2, 1 - side / 2));
@@ -294,40 +272,22 @@ impl MacrocellReader {
 }
 
 impl Reader for MacrocellReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         header.placement = Placement::At(0, 0);
         if self.outline.is_none() {
-            for _ in 0..4096 {
-                if !self.read_tree(header, batch)? {
-                    return self.finish_tree().map(|()| true);
-                }
+            if !self.read_tree(header, batch)? {
+                self.finish_tree()?;
             }
             return Ok(true);
         }
-        while !batch.is_full() {
-            let Some((node, left, top)) = self.stack.pop() else { return Ok(false) };
-            let (node, start) = (self.nodes[node], batch.runs.len());
-            for (x, y, state) in node.cells() {
-                let run = Run {
-                    x: left as i64 + i64::from(x),
-                    y: top as i64 + i64::from(y),
-                    length: 1,
-                    state,
-                };
-                match batch.runs[start..].last_mut() {
-                    Some(last)
-                        if (last.x + i64::from(last.length), last.y, last.state)
-                            == (run.x, run.y, state) =>
-                    {
-                        last.length += 1
-                    }
-                    _ => batch.runs.push(run),
-                }
-            }
-            let half = 1i128 << (node.level() - 1);
-            self.stack.extend(node.children().map(|(x, y, child)| {
-                (child, left + i128::from(x) * half, top + i128::from(y) * half)
-            }));
+        let Some((node, left, top)) = self.stack.pop() else { return Ok(false) };
+        let node = self.nodes[node];
+        for (x, y, state) in node.cells() {
+            batch.add_cell(left as i64 + i64::from(x), top as i64 + i64::from(y), state);
+        }
+        let half = 1i128 << (node.level() - 1);
+        for (x, y, child) in node.children() {
+            self.stack.push((child, left + i128::from(x) * half, top + i128::from(y) * half));
         }
         Ok(true)
     }

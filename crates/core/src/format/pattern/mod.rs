@@ -22,7 +22,7 @@ pub struct Pattern {
     /// In the reader's coordinates.
     extent: Option<Rect>,
     /// From the reader's coordinates to Golly's.
-    shift: (i64, i64),
+    shift: [i64; 2],
     /// Cells in each state, as the file has them.
     counts: Vec<u64>,
 }
@@ -80,7 +80,7 @@ impl Pattern {
 
     /// The rule that the file names, if only in a comment.
     pub fn rule(&self) -> Option<Rule> {
-        self.header.rule.map(|text| text.rule)
+        self.header.rule
     }
 
     /// The torus that the file names, or [`Size::PLANE`] for a snapshot of the plane.
@@ -95,7 +95,7 @@ impl Pattern {
 
     /// The smallest rectangle that holds the cells, in Golly's coordinates; `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        self.extent.map(|rect| Rect { x: rect.x + self.shift.0, y: rect.y + self.shift.1, ..rect })
+        self.extent.map(|rect| rect.moved(self.shift))
     }
 
     /// The name that the file gives.
@@ -131,7 +131,7 @@ impl Pattern {
 impl Pattern {
     /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
     pub fn moved_to(&self, x: i64, y: i64) -> Self {
-        let shift = self.extent.map_or((0, 0), |extent| (x - extent.x, y - extent.y));
+        let shift = self.extent.map_or([0, 0], |extent| [x - extent.x, y - extent.y]);
         Self { shift, ..self.clone() }
     }
 

@@ -2,8 +2,13 @@
 
 use super::Pattern;
 use crate::{
-    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
-    format::{Batch, Header, canvas::Canvas, sniff},
+    Cells, Error, Rect, Result, Rule, Size,
+    format::{
+        Batch, Header,
+        canvas::{Block, Canvas},
+        sniff,
+    },
+    life::{Area, Blend},
     progress::Progress,
 };
 
@@ -63,7 +68,7 @@ impl Pattern {
     async fn drawn_on(&self, size: Size, rule: Rule, progress: &Progress) -> Result<Cells> {
         let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
         let draw = |corner, block: &Cells| {
-            cells.paste(corner, block, block.area(), crate::life::Blend::Draw);
+            cells.paste(corner, block, block.area(), Blend::Draw);
             std::future::ready(Ok(()))
         };
         self.stream(size, rule, progress, draw).await?;
@@ -85,85 +90,58 @@ impl Pattern {
         let Some(extent) = self.extent else { return Ok(()) };
         let in_file = |error: Error| error.in_file(self.source.name.as_deref());
         let (mut reader, position) = sniff::open(&self.source, self.kind).map_err(in_file)?;
-        let (mut header, mut batch) =
-            (Header { overriding: self.header.overriding, ..Header::default() }, Batch::default());
-        let own = self.rule().unwrap_or_default();
+        let mut header = Header { overriding: self.header.overriding, ..Header::default() };
+        let mut batch = Batch::default();
         let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();
-        let (left, top) = size.locate(extent.x + self.shift.0, extent.y + self.shift.1);
-        let wrap = |at: u32, side: u32| at.min(at.wrapping_sub(side));
-        let mut canvas = Canvas::new(size, rule.planes());
+        let corner = size.locate(extent.x + self.shift[0], extent.y + self.shift[1]);
+        let mut canvas = Canvas::new(size, rule.planes(), extent, corner);
         let mut more = true;
         while more {
             more = reader.read(&mut header, &mut batch).map_err(in_file)?;
-            if let Some((x, y, cells)) = batch.slab.take()
-                && let Some(used) = cells.bounds()
-            {
-                let cells = if own.states() == rule.states() {
-                    cells
-                } else {
-                    cells.recoloured(rule.planes(), |state| states[usize::from(state)])?
-                };
-                let rect = Rect::new(
-                    x + i64::from(used.x) + self.shift.0,
-                    y + i64::from(used.y) + self.shift.1,
-                    used.width.into(),
-                    used.height.into(),
-                );
-                for (area, (across, down)) in size.pieces(rect)? {
-                    draw(
-                        (area.x, area.y),
-                        &cells.crop(crate::life::Area {
-                            x: used.x + across,
-                            y: used.y + down,
-                            ..area
-                        })?,
-                    )
-                    .await?;
+            if let Some(slab) = batch.slab.take() {
+                draw_all(self.blocks_of(slab, size, rule, &states)?, &mut draw).await?;
+            }
+            while !batch.runs.is_empty() {
+                canvas.draw(&mut batch.runs, &states).map_err(in_file)?;
+                if canvas.is_full() {
+                    draw_all(canvas.take()?, &mut draw).await?;
                 }
             }
-            for run in &batch.runs {
-                let (across, down) =
-                    (run.x.wrapping_sub(extent.x) as u64, run.y.wrapping_sub(extent.y) as u64);
-                if across.saturating_add(run.length.into()) > extent.width || down >= extent.height
-                {
-                    return Err(in_file(Error::new(
-                        ErrorKind::Io,
-                        "the file changed while it was being read",
-                    )));
-                }
-                let (mut x, y, mut length) =
-                    (left + across as u32, wrap(top + down as u32, size.height()), run.length);
-                while length > 0 {
-                    let count = canvas.draw(
-                        wrap(x, size.width()),
-                        y,
-                        length,
-                        states[usize::from(run.state)],
-                    )?;
-                    (x, length) = (x + count, length - count);
-                    if canvas.is_full() {
-                        flush(&mut canvas, &mut draw).await?;
-                    }
-                }
-            }
-            batch.runs.clear();
             progress.tick(position.get(), self.source.length).await?;
         }
-        flush(&mut canvas, &mut draw).await
+        draw_all(canvas.take()?, &mut draw).await
+    }
+
+    /// Gives some whole rows of the file the states of `rule`, and cuts them at the edges of the torus.
+    fn blocks_of(
+        &self,
+        slab: (i64, i64, Cells),
+        size: Size,
+        rule: Rule,
+        states: &[u8],
+    ) -> Result<Vec<Block>> {
+        let (x, y, mut cells) = slab;
+        let Some(used) = cells.bounds() else { return Ok(Vec::new()) };
+        if self.rule().unwrap_or_default().states() != rule.states() {
+            cells = cells.recoloured(rule.planes(), |state| states[usize::from(state)])?;
+        }
+        let rect = Rect::new(used.x.into(), used.y.into(), used.width.into(), used.height.into());
+        let mut blocks = Vec::new();
+        for (area, (across, down)) in size.pieces(rect.moved([x, y]).moved(self.shift))? {
+            let part = Area { x: used.x + across, y: used.y + down, ..area };
+            blocks.push(((area.x, area.y), cells.crop(part)?));
+        }
+        Ok(blocks)
     }
 }
 
-async fn flush<F: Future<Output = Result<()>>>(
-    canvas: &mut Canvas,
+/// Queues all the `blocks` before it waits for any.
+async fn draw_all<F: Future<Output = Result<()>>>(
+    blocks: Vec<Block>,
     draw: &mut impl FnMut((u32, u32), &Cells) -> F,
 ) -> Result<()> {
-    // All blocks are queued before any is waited for.
-    let mut drawn = Vec::new();
-    for block in canvas.take() {
-        let (corner, cells) = block?;
-        drawn.push(draw(corner, &cells));
-    }
-    for block in drawn {
+    let queued: Vec<F> = blocks.into_iter().map(|(corner, cells)| draw(corner, &cells)).collect();
+    for block in queued {
         block.await?;
     }
     Ok(())

@@ -129,22 +129,22 @@ impl Pattern {
         let centred = |start: i64, side: u64| -start - (side / 2) as i64;
         let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
         let shift = match header.placement {
-            Placement::At(x, y) => (x, y),
+            Placement::At(x, y) => [x, y],
             Placement::Board(width, height) => {
                 let shift = |board: u32, side: u64| {
                     centred(0, board.into())
                         + ((u64::from(board) + 1).saturating_sub(side) / 2) as i64
                 };
-                (shift(width, cells.width), shift(height, cells.height))
+                [shift(width, cells.width), shift(height, cells.height)]
             }
             Placement::Boxed(width, height)
                 if cells.x as u64 + cells.width <= width
                     && cells.y as u64 + cells.height <= height
                     && width.max(height) < 1 << 61 =>
             {
-                (centred(0, width), centred(0, height))
+                [centred(0, width), centred(0, height)]
             }
-            _ => (centred(cells.x, cells.width), centred(cells.y, cells.height)),
+            _ => [centred(cells.x, cells.width), centred(cells.y, cells.height)],
         };
         if extent.is_none()
             && matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell)

@@ -164,12 +164,9 @@ pub fn write_png(
     out: &mut Vec<u8>,
 ) -> Result<()> {
     let mut encoder = png::Encoder::new(out, width, height);
-    encoder.set_color(if colours.is_some() {
-        png::ColorType::Indexed
-    } else {
-        png::ColorType::Rgba
-    });
+    encoder.set_color(png::ColorType::Rgba);
     if let Some(colours) = colours {
+        encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(colours);
         encoder.set_filter(png::Filter::NoFilter);
     }

@@ -9,6 +9,7 @@ use crate::{
     },
 };
 
+#[derive(Default)]
 pub(in crate::format) struct RleReader {
     text: Text,
     /// Lines before the header. Those that are not comments are someone's prose.
@@ -27,17 +28,7 @@ pub(in crate::format) struct RleReader {
 
 impl RleReader {
     pub fn new(text: Text, preamble: u64) -> Self {
-        Self {
-            text,
-            preamble,
-            has_comment: false,
-            has_cells: false,
-            x: 0,
-            y: 0,
-            count: None,
-            promised: [0, 0],
-            closed: None,
-        }
+        Self { text, preamble, ..Self::default() }
     }
 
     /// Reads a line before the header that is not a `#` comment.
@@ -123,7 +114,7 @@ impl RleReader {
         };
         let is_state_letter = (b'A'..=b'X').contains(&next);
         // Until the end, a comment may still name a rule of many states.
-        let rule = header.rule.map(|text| text.rule).or(header.overriding);
+        let rule = header.rule.or(header.overriding);
         let has_two_states = rule.map_or(!is_state_letter, |rule| rule.states() == 2);
         let (state, length) = match byte {
             b'!' => {
@@ -195,32 +186,22 @@ impl RleReader {
 }
 
 impl Reader for RleReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
-        for _ in 0..4096 {
-            if let Some(own_comments) = self.closed {
-                if self.read_trailer(own_comments, header)? {
-                    continue;
-                }
-                return Ok(false);
-            } else if self.text.line <= self.preamble {
-                self.text.skip_blanks()?;
-                if self.text.peek()? != Some(b'#') {
-                    self.read_prose(header)?;
-                    continue;
-                }
-            } else {
-                self.read_plain(batch)?;
-            }
-            if self.x.max(self.y) > 1 << 40 {
-                return Err(self.text.fault(
-                    "the pattern is far larger than any torus: a side is at most 2,000,000,000",
-                ));
-            } else if !self.read_other(header, batch)? {
-                return Ok(false);
-            } else if batch.is_full() {
-                break;
-            }
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+        if let Some(own_comments) = self.closed {
+            return self.read_trailer(own_comments, header);
         }
-        Ok(true)
+        if self.text.line <= self.preamble {
+            self.text.skip_blanks()?;
+            if self.text.peek()? != Some(b'#') {
+                return self.read_prose(header).map(|()| true);
+            }
+        } else {
+            self.read_plain(batch)?;
+        }
+        if self.x.max(self.y) > 1 << 40 {
+            let why = "the pattern is far larger than any torus: a side is at most 2,000,000,000";
+            return Err(self.text.fault(why));
+        }
+        self.read_other(header, batch)
     }
 }

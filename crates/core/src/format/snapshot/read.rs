@@ -16,7 +16,7 @@ use crate::{
     Cells, Checksum, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     format::{Batch, Header, Placement, Reader, Source, source::Bytes},
-    life::{RuleText, WordSum, low_bits},
+    life::{WordSum, low_bits},
     memory,
 };
 
@@ -142,7 +142,7 @@ impl SnapshotReader {
         while !fields.is_empty() {
             header.keep_comment(&format!(" {}", plain(string(fields)?)));
         }
-        header.rule = Some(RuleText { rule, torus: Some(size), is_annotated: false });
+        header.rule = Some(rule);
         header.torus = Some(size);
         header.generation = generation;
         header.seed = seed;
@@ -273,7 +273,7 @@ impl SnapshotReader {
 }
 
 impl Reader for SnapshotReader {
-    fn read(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
+    fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let summary = match self.summary {
             Some(summary) => summary,
             None => self.start(header)?,

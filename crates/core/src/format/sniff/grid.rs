@@ -42,8 +42,7 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
                 "this could be a picture or a column of numbers: write each cell as 0 or 1",
             ));
         }
-        let symbols = Symbols::default();
-        return Ok(Kind::Table(Layout { separator: Separator::Blanks, symbols, is_sparse: false }));
+        return Ok(Kind::Table(Layout::default()));
     }
     picture(&rows, &symbols, sample.has_bang_comments).map(Kind::Picture)
 }

@@ -2,10 +2,10 @@
 
 use super::Kind;
 use crate::{
-    Error, ErrorKind, Result,
+    Error, Result,
     error::bail,
     format::{
-        lif, macrocell, mcell, rle,
+        fault_at, lif, macrocell, mcell, rle,
         symbols::can_be_cell,
         text::{Text, is_fence, starts_with, two_integers},
     },
@@ -22,7 +22,7 @@ pub(super) struct Line {
 
 impl Line {
     pub fn fault(&self, why: impl Into<String>) -> Error {
-        Error::new(ErrorKind::Format, why).at_line(self.number)
+        fault_at(self.number, why)
     }
 }
 
