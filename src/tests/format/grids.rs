@@ -2,6 +2,7 @@
 
 use proptest::{prelude::*, sample::select};
 
+use super::check_enough_are_accepted;
 use crate::{Pattern, Rule, engine::tests::seeded, progress::now};
 
 type Grid = Vec<Vec<bool>>;
@@ -66,16 +67,18 @@ fn cells_read(text: &str) -> crate::Result<Vec<(u32, u32)>> {
     Ok(cells.live().map(|(x, y, _)| (x, y)).collect())
 }
 
-fn check_same_or_refused(grid: &Grid, text: &str) -> Result<(), TestCaseError> {
-    match cells_read(text) {
-        Ok(cells) => prop_assert_eq!(cells, cells_of(grid), "{:?}", text),
+/// Returns whether the text was accepted.
+fn check_same_or_refused(grid: &Grid, text: &str) -> Result<bool, TestCaseError> {
+    let read = cells_read(text);
+    match &read {
+        Ok(cells) => prop_assert_eq!(cells, &cells_of(grid), "{:?}", text),
         Err(error) => {
             let message = error.to_string();
             let has_cause = CAUSES.iter().any(|cause| message.contains(cause));
             prop_assert!(has_cause, "{:?}: {}", text, message);
         }
     }
-    Ok(())
+    Ok(read.is_ok())
 }
 
 /// Any two symbols, but for those that are another format's syntax, and for a pair that says the
@@ -96,38 +99,35 @@ fn any_symbols() -> impl Strategy<Value = (String, String)> {
         .prop_map(|(dead, alive)| (dead.to_string(), alive.to_string()))
 }
 
+#[test]
+fn any_grid_in_any_two_symbols_gives_its_cells_or_a_cause() {
+    let separators = prop_oneof![Just(""), select(&SEPARATORS[..])];
+    let inputs = (grids(1..7), any_symbols(), separators, select(&LINE_ENDS[..]));
+    check_enough_are_accepted(4000, 35, inputs, |(grid, (dead, alive), separator, line_end)| {
+        check_same_or_refused(&grid, &text_of(&grid, (&dead, &alive), separator, line_end))
+    });
+}
+
+#[test]
+fn any_matrix_gives_its_cells_or_a_cause() {
+    let numbers = prop_oneof![Just(("0", "1")), select(&NUMBERS[..])];
+    let inputs = (grids(1..5), numbers, select(&SEPARATORS[..]), select(&LINE_ENDS[..]));
+    check_enough_are_accepted(4000, 50, inputs, |(grid, numbers, separator, line_end)| {
+        check_same_or_refused(&grid, &text_of(&grid, numbers, separator, line_end))
+    });
+}
+
+#[test]
+fn any_sheet_with_its_dead_cells_left_empty_gives_its_cells_or_a_cause() {
+    let symbols = select(&["1", "x", "O", "TRUE"][..]);
+    let inputs = (grids(2..5), symbols, select(&[",", ";", "\t"][..]), select(&LINE_ENDS[..]));
+    check_enough_are_accepted(4000, 60, inputs, |(grid, alive, separator, line_end)| {
+        check_same_or_refused(&grid, &text_of(&grid, ("", alive), separator, line_end))
+    });
+}
+
 proptest! {
     #![proptest_config(seeded(4000))]
-
-    #[test]
-    fn any_grid_in_any_two_symbols_gives_its_cells_or_a_cause(
-        grid in grids(1..7),
-        (dead, alive) in any_symbols(),
-        separator in prop_oneof![Just(""), select(&SEPARATORS[..])],
-        line_end in select(&LINE_ENDS[..]),
-    ) {
-        check_same_or_refused(&grid, &text_of(&grid, (&dead, &alive), separator, line_end))?;
-    }
-
-    #[test]
-    fn any_matrix_gives_its_cells_or_a_cause(
-        grid in grids(1..5),
-        numbers in prop_oneof![Just(("0", "1")), select(&NUMBERS[..])],
-        separator in select(&SEPARATORS[..]),
-        line_end in select(&LINE_ENDS[..]),
-    ) {
-        check_same_or_refused(&grid, &text_of(&grid, numbers, separator, line_end))?;
-    }
-
-    #[test]
-    fn any_sheet_with_its_dead_cells_left_empty_gives_its_cells_or_a_cause(
-        grid in grids(2..5),
-        alive in select(&["1", "x", "O", "TRUE"][..]),
-        separator in select(&[",", ";", "\t"][..]),
-        line_end in select(&LINE_ENDS[..]),
-    ) {
-        check_same_or_refused(&grid, &text_of(&grid, ("", alive), separator, line_end))?;
-    }
 
     #[test]
     fn a_grid_of_three_by_three_or_more_in_usual_symbols_is_never_refused(

@@ -11,11 +11,13 @@ mod released;
 mod snapshots;
 mod writing;
 
-use std::io::Write;
+use std::{cell::Cell, io::Write};
+
+use proptest::{prelude::*, test_runner::TestRunner};
 
 use crate::{
     Format, Pattern, Size, Universe,
-    engine::tests::{all_cells, on_reference},
+    engine::tests::{all_cells, on_reference, seeded},
 };
 
 const GLIDER: [(i64, i64); 5] = [(0, -1), (1, 0), (-1, 1), (0, 1), (1, 1)];
@@ -76,4 +78,24 @@ fn refusal(text: &str) -> String {
 /// All that a user is told when the pattern is loaded under its own rule.
 fn warnings(pattern: &Pattern) -> String {
     pattern.warnings(pattern.rule().unwrap_or_default()).join("\n")
+}
+
+/// Runs a property that allows its input to be refused, and fails unless at least `percent` of the
+/// `cases` are accepted. `check` returns whether its input was.
+#[track_caller]
+fn check_enough_are_accepted<S: Strategy>(
+    cases: u32,
+    percent: u32,
+    inputs: S,
+    check: impl Fn(S::Value) -> Result<bool, TestCaseError>,
+) {
+    let accepted = Cell::new(0);
+    let counting = |input| {
+        accepted.set(accepted.get() + u32::from(check(input)?));
+        Ok(())
+    };
+    TestRunner::new(seeded(cases)).run(&inputs, counting).unwrap();
+    let accepted = accepted.get();
+    println!("{accepted} of {cases} were accepted");
+    assert!(100 * accepted >= percent * cases, "fewer than {percent}% were accepted");
 }

@@ -1,12 +1,12 @@
 //! What is wrong, ambiguous or absurd.
 
-use proptest::prelude::*;
-
-use super::{CLEAN_GLIDERS, gzipped, refusal, universe, written};
-use crate::{
-    ErrorKind, Format, Pattern, Rule, Size, Universe,
-    engine::tests::{on_cpu, seeded},
+use proptest::{
+    prelude::*,
+    sample::{Index, select},
 };
+
+use super::{CLEAN_GLIDERS, check_enough_are_accepted, gzipped, refusal, universe, written};
+use crate::{ErrorKind, Format, Pattern, Rule, Size, Universe, engine::tests::on_cpu};
 
 #[test]
 fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
@@ -118,17 +118,20 @@ fn a_few_bytes_that_describe_an_absurd_pattern_are_refused() {
     assert_eq!(Pattern::from_bytes(snapshot).unwrap_err().kind(), ErrorKind::Memory);
 }
 
-proptest! {
-    #![proptest_config(seeded(400))]
-
-    #[test]
-    fn no_mangled_file_causes_a_panic(clean in prop::sample::select(CLEAN_GLIDERS.to_vec()), changes in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"0199-$!#\n xyoApX.*=,:\xC3\0".to_vec())), 1..5)) {
+#[test]
+fn no_mangled_file_causes_a_panic() {
+    let byte = select(b"0199-$!#\n xyoApX.*=,:\xC3\0".to_vec());
+    let insertions = prop::collection::vec((any::<Index>(), byte), 1..5);
+    let inputs = (select(CLEAN_GLIDERS.to_vec()), insertions);
+    check_enough_are_accepted(400, 5, inputs, |(clean, insertions)| {
         let mut bytes = clean.as_bytes().to_vec();
-        changes.iter().for_each(|(index, byte)| bytes.insert(index.index(bytes.len()), *byte));
-        if let Ok(pattern) = Pattern::from_bytes(bytes) {
-            let size = Size::of(64, 64);
-            let loaded = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap().load(&pattern);
-            prop_assert_eq!(loaded.is_ok(), pattern.check_fits(size, Rule::LIFE).is_ok());
+        for (index, byte) in insertions {
+            bytes.insert(index.index(bytes.len()), byte);
         }
-    }
+        let Ok(pattern) = Pattern::from_bytes(bytes) else { return Ok(false) };
+        let size = Size::of(64, 64);
+        let loaded = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap().load(&pattern);
+        prop_assert_eq!(loaded.is_ok(), pattern.check_fits(size, Rule::LIFE).is_ok());
+        Ok(true)
+    });
 }

@@ -1,20 +1,14 @@
+//! Snapshots that earlier releases wrote.
+
+use super::written;
 use crate::{
-    EngineKind, Format, Options, Pattern, Universe,
+    Format, Pattern, Universe,
+    engine::tests::on_cpu,
     format::{
         Source,
         snapshot::{Fingerprint, Provenance, summary},
     },
 };
-
-fn on_cpu() -> Options {
-    Options { engine: EngineKind::Cpu, ..Options::new() }
-}
-
-fn snapshot(universe: &mut Universe) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    universe.write(Format::Snapshot, &mut bytes).unwrap();
-    bytes
-}
 
 #[test]
 fn a_version_2_checkpoint_still_opens_and_knows_its_rows() {
@@ -31,5 +25,8 @@ fn a_version_2_checkpoint_still_opens_and_knows_its_rows() {
     let pattern = Pattern::from_bytes(bytes).unwrap();
     let mut universe = Universe::from_pattern(&pattern, &on_cpu()).unwrap();
     assert_eq!(universe.checksum().unwrap().to_string(), "ca98f91f62fd9717");
-    assert_eq!(snapshot(&mut universe), include_bytes!("../../../tests/data/life-v1.tlife"));
+    assert_eq!(
+        written(&mut universe, Format::Snapshot),
+        include_bytes!("../../../tests/data/life-v1.tlife")
+    );
 }

@@ -290,3 +290,49 @@ impl Reader for SnapshotReader {
         Ok(true)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::{Contents, Encoder, Notes, Strip, snapshot::SnapshotEncoder};
+
+    /// The snapshot and the checksum of a torus with one live cell in each of some rows.
+    fn snapshot(size: Size, rule: Rule, live: [(u32, u32); 2]) -> (Source, Checksum) {
+        let (notes, provenance) = (Notes::default(), Provenance::default());
+        let contents = Contents { size, rule, generation: 0, seed: None, notes, provenance };
+        let mut bytes = Vec::new();
+        let mut encoder = SnapshotEncoder::new(&contents, &mut bytes);
+        let mut sum = WordSum::default();
+        for (x, y) in live {
+            let mut row = Cells::with_planes(size.width(), 1, rule.planes()).unwrap();
+            row.set(x, 0, 1).unwrap();
+            sum = sum.plus(WordSum::of(&row, 0, y));
+            encoder.rows(&Strip { top: y, blocks: vec![(0, row)] }, &mut bytes).unwrap();
+        }
+        encoder.finish(&mut bytes).unwrap();
+        (Source::bytes(bytes, None), sum.finish(size))
+    }
+
+    #[test]
+    fn reading_makes_only_the_rows_of_chunks_that_have_cells() {
+        // The rows of the last torus are longer than a chunk.
+        for (size, rule) in
+            [("30001x40000", "Life"), ("16384x30000", "/2/3"), ("9000000x99", "Life")]
+        {
+            let (size, rule): (Size, Rule) = (size.parse().unwrap(), rule.parse().unwrap());
+            let (source, expected) =
+                snapshot(size, rule, [(size.width() - 1, 1), size.locate(5, 7)]);
+
+            let mut reader = SnapshotReader::new(source.open().unwrap().0);
+            let mut header = Header::default();
+            let mut batch = Batch::default();
+            let mut rows = 0;
+            while reader.read(&mut header, &mut batch).unwrap() {
+                rows += batch.slab.take().map_or(0, |(_, _, cells)| u64::from(cells.height()));
+            }
+            let rows_in_a_chunk = CHUNK as u64 / row_bytes(size, rule) + 2;
+            assert!((2..=2 * rows_in_a_chunk).contains(&rows), "{rows} rows of {size}");
+            assert_eq!(checksum(&source).unwrap(), expected, "{size}");
+        }
+    }
+}
