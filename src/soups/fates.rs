@@ -6,7 +6,7 @@ use pollster::block_on;
 
 use super::{
     Fate, Soups,
-    hunt::{Hunt, Terms},
+    search::{CycleSearch, SearchLimits},
 };
 use crate::{
     Census, Options, Result,
@@ -19,34 +19,34 @@ use crate::{
 };
 
 /// A soup in a slot.
-struct Occupant {
-    hunt: Hunt,
+struct RunningSoup {
+    search: CycleSearch,
     /// How many soups began before it.
     number: u64,
 }
 
-/// Slots whose comparisons go together.
-struct Team {
+/// Slots whose comparisons are started together.
+struct Batch {
     free_slots: Vec<u32>,
-    /// In the order of their comparisons.
-    occupants: Vec<Occupant>,
+    /// The soups, in the order of their comparisons.
+    running: Vec<RunningSoup>,
     outcomes: Option<Pending<Vec<Outcome>>>,
 }
 
 /// The [`Fate`] of each of some [`Soups`], in the order of their seeds. After an error there are no more.
 pub struct Fates {
-    terms: Terms,
+    limits: SearchLimits,
     ensemble: Box<dyn Ensemble>,
-    /// The one whose turn is next comes first.
-    teams: VecDeque<Team>,
+    /// The batch whose turn is next comes first.
+    batches: VecDeque<Batch>,
     seeds: Box<dyn Iterator<Item = u64> + Send>,
     /// A place for each soup that has begun and is not yet handed out.
     queue: VecDeque<Option<Fate>>,
-    /// While one soup holds up so many, no more begin.
+    /// While this many soups wait behind an unfinished one, no more begin.
     longest_queue: usize,
     handed_out: u64,
     count: u64,
-    surveying: Option<(CensusTaker, Threads)>,
+    census: Option<(CensusTaker, Threads)>,
 }
 
 impl Fates {
@@ -56,32 +56,32 @@ impl Fates {
         options: &Options,
     ) -> Result<Self> {
         let spec = soups.spec;
-        let mut surveying = None;
+        let mut census = None;
         if soups.takes_census {
-            surveying = Some((
+            census = Some((
                 CensusTaker::new(spec.rule)?,
                 Threads::new(options.threads, spec.count.max(1))?,
             ));
         }
         let ensemble = ensemble::build(spec, options)?;
         let batching = ensemble.batching();
-        let team = |team: u32| Team {
-            free_slots: (team * batching.slots..(team + 1) * batching.slots).collect(),
-            occupants: Vec::new(),
+        let batch = |batch: u32| Batch {
+            free_slots: (batch * batching.slots..(batch + 1) * batching.slots).collect(),
+            running: Vec::new(),
             outcomes: None,
         };
         // A fate with a census takes over ten times the memory.
         let most_waiting = if soups.takes_census { 1 << 17 } else { 1 << 21 };
         Ok(Self {
-            terms: Terms { limit: soups.limit, stride: batching.generations },
+            limits: SearchLimits { limit: soups.limit, stride: batching.generations },
             ensemble,
-            teams: (0..batching.teams).map(team).collect(),
+            batches: (0..batching.teams).map(batch).collect(),
             seeds,
             queue: VecDeque::new(),
             longest_queue: (256 * (batching.teams * batching.slots) as usize).min(most_waiting),
             handed_out: 0,
             count: spec.count,
-            surveying,
+            census,
         })
     }
 
@@ -118,54 +118,53 @@ impl Fates {
         fate
     }
 
-    /// Does a short piece of the work: ends one team's round of comparisons, and starts its next.
+    /// Does a short piece of the work: ends one batch's round of comparisons, and starts its next.
     pub(crate) fn work(&mut self) -> Result<()> {
-        let Some(mut team) = self.teams.pop_front() else { return Ok(()) };
-        if let Some(outcomes) = team.outcomes.take() {
-            self.learn(&mut team, block_on(outcomes)?)?;
+        let Some(mut batch) = self.batches.pop_front() else { return Ok(()) };
+        if let Some(outcomes) = batch.outcomes.take() {
+            self.take_outcomes(&mut batch, block_on(outcomes)?)?;
         }
         while self.queue.len() < self.longest_queue
-            && let Some(&slot) = team.free_slots.last()
+            && let Some(&slot) = batch.free_slots.last()
             && let Some(seed) = self.seeds.next()
         {
-            team.free_slots.pop();
+            batch.free_slots.pop();
             let number = self.handed_out + self.queue.len() as u64;
-            team.occupants.push(Occupant { hunt: Hunt::new(seed, slot), number });
+            batch.running.push(RunningSoup { search: CycleSearch::new(seed, slot), number });
             self.queue.push_back(None);
         }
-        let comparison = |occupant: &Occupant| occupant.hunt.comparison(self.terms);
-        team.occupants.sort_unstable_by_key(|occupant| {
-            let Comparison { is_paired, generations, .. } = comparison(occupant);
+        let comparison = |soup: &RunningSoup| soup.search.comparison(self.limits);
+        batch.running.sort_unstable_by_key(|soup| {
+            let Comparison { is_paired, generations, .. } = comparison(soup);
             (is_paired, Reverse(generations))
         });
-        if !team.occupants.is_empty() {
-            let comparisons: Vec<Comparison> = team.occupants.iter().map(comparison).collect();
-            team.outcomes = Some(self.ensemble.start(&comparisons)?);
+        if !batch.running.is_empty() {
+            let comparisons: Vec<Comparison> = batch.running.iter().map(comparison).collect();
+            batch.outcomes = Some(self.ensemble.start(&comparisons)?);
         }
-        self.teams.push_back(team);
+        self.batches.push_back(batch);
         Ok(())
     }
 
-    fn learn(&mut self, team: &mut Team, outcomes: Vec<Outcome>) -> Result<()> {
-        // The places in the queue of those that want a census, and their tori.
+    fn take_outcomes(&mut self, batch: &mut Batch, outcomes: Vec<Outcome>) -> Result<()> {
+        // The soups that need a census: their places in the queue, and their tori.
         let mut places = Vec::new();
         let mut tori = Vec::new();
-        for (mut occupant, outcome) in std::mem::take(&mut team.occupants).into_iter().zip(outcomes)
-        {
-            let ControlFlow::Break(cycle) = occupant.hunt.learn(outcome, self.terms) else {
-                team.occupants.push(occupant);
+        for (mut soup, outcome) in std::mem::take(&mut batch.running).into_iter().zip(outcomes) {
+            let ControlFlow::Break(cycle) = soup.search.take_outcome(outcome, self.limits) else {
+                batch.running.push(soup);
                 continue;
             };
-            let Occupant { hunt, number } = occupant;
+            let RunningSoup { search, number } = soup;
             let place = (number - self.handed_out) as usize;
-            self.queue[place] = Some(Fate { seed: hunt.seed(), cycle, census: None });
-            team.free_slots.push(hunt.hare / TORI);
-            if cycle.is_some() && self.surveying.is_some() {
+            self.queue[place] = Some(Fate { seed: search.seed(), cycle, census: None });
+            batch.free_slots.push(search.hare / TORI);
+            if cycle.is_some() && self.census.is_some() {
                 places.push(place);
-                tori.push(hunt.hare);
+                tori.push(search.hare);
             }
         }
-        for (place, census) in places.into_iter().zip(self.survey(&tori)?) {
+        for (place, census) in places.into_iter().zip(self.take_censuses(&tori)?) {
             if let Some(fate) = &mut self.queue[place] {
                 fate.census = Some(census);
             }
@@ -173,8 +172,8 @@ impl Fates {
         Ok(())
     }
 
-    fn survey(&mut self, tori: &[u32]) -> Result<Vec<Census>> {
-        let Some((census_taker, threads)) = self.surveying.as_ref().filter(|_| !tori.is_empty())
+    fn take_censuses(&mut self, tori: &[u32]) -> Result<Vec<Census>> {
+        let Some((census_taker, threads)) = self.census.as_ref().filter(|_| !tori.is_empty())
         else {
             return Ok(Vec::new());
         };

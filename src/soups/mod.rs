@@ -1,7 +1,7 @@
 //! Runs many soups, each until its cells repeat.
 
 mod fates;
-mod hunt;
+mod search;
 
 pub use fates::Fates;
 

@@ -57,12 +57,12 @@ impl Error {
         Self { kind, message: message.into(), file: None, line: None, closed_pipe: false }
     }
 
-    /// A failure to do `action` ("read", "write") to the file at `path`.
+    /// The error for a failure to do an `action`, such as "read", to the file at `path`.
     pub fn file(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {action} {}: {cause}", path.display()))
     }
 
-    /// A failure to write the file at `path`, which may be a pipe.
+    /// The error for a failure to write the file at `path`, which may be a pipe.
     pub fn writing(path: &Path, cause: io::Error) -> Self {
         let closed_pipe = cause.kind() == io::ErrorKind::BrokenPipe;
         Self { closed_pipe, ..Self::file("write", path, cause) }

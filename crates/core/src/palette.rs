@@ -1,7 +1,8 @@
 //! The colours of cells, for the window and for pictures.
 //!
-//! Each ramp changes steadily in lightness, and the strains take Okabe and Ito's hues, so that
-//! they can be told apart with any kind of colour blindness.
+//! Each ramp changes steadily in lightness, and the colours of Immigration and QuadLife (the
+//! `strains`) are Okabe and Ito's, so that they can be told apart with any kind of colour
+//! blindness.
 
 use crate::{Rule, life::Family};
 
@@ -55,7 +56,7 @@ pub fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
 }
 
 /// How strongly a pixel shows when `density` of its cells are occupied. Even one cell is visible.
-/// `shaders/shade.wgsl` has the twin.
+/// `shaders/shade.wgsl` computes the same on the GPU.
 pub fn strength(density: f32) -> f32 {
     if density > 0.0 { 0.3 + 0.7 * density.sqrt() } else { 0.0 }
 }

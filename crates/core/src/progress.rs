@@ -1,4 +1,4 @@
-//! Lets long work report how far it is, give way to a window's event loop, and be cancelled.
+//! Lets long work report how far it is, yield to a window's event loop, and be cancelled.
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -10,14 +10,14 @@ use web_time::Instant;
 
 use crate::{Result, error::bail};
 
-/// Shared between the work and whoever watches it.
+/// A handle that the work shares with whoever watches it.
 #[derive(Clone, Default)]
 pub struct Progress(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
     fraction: f32,
-    /// Where the work is in equal parts: the one that `fraction` is of, and how many there are.
+    /// If the work is in equal parts, the index of the current one and their number.
     part: Option<(u64, u64)>,
     cancelled: bool,
     resumed: Option<Instant>,
@@ -28,7 +28,8 @@ impl Progress {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Reports `done` of `total`, and gives way if the work has had a long enough turn.
+    /// Reports that `done` of `total` are done, and yields if the work has run for long enough.
+    /// Fails if the work has been cancelled.
     pub async fn tick(&self, done: u64, total: u64) -> Result<()> {
         const TURN: Duration = Duration::from_millis(25);
         let gives_way = {
@@ -52,7 +53,7 @@ impl Progress {
         (index as f32 + state.fraction) / count as f32
     }
 
-    /// Has the ticks from now on be those of one of `count` equal parts.
+    /// Says that the next ticks are for part `index` of `count` equal parts.
     pub fn begin_part(&self, index: u64, count: u64) {
         let mut state = self.state();
         state.part = Some((index, count));
@@ -68,7 +69,7 @@ impl Progress {
     }
 }
 
-/// Returns to the executor once, asking to go on at once.
+/// Yields to the executor once, and asks to be polled again at once.
 pub async fn give_way() {
     let mut gave_way = false;
     std::future::poll_fn(|context| {
@@ -81,7 +82,8 @@ pub async fn give_way() {
     .await;
 }
 
-/// Finishes work that gives way but never waits, so that this does not block even in a browser.
+/// Runs a future to its end on this thread. It may yield but must never wait for anything, so this
+/// works in a browser too.
 pub fn now<T>(work: impl Future<Output = T>) -> T {
     let mut work = std::pin::pin!(work);
     loop {

@@ -44,7 +44,7 @@ fn what_changes_the_evolution_and_is_not_run_is_refused_until_the_rule_is_overri
 }
 
 #[test]
-fn a_rule_that_a_comment_names_is_heeded() {
+fn a_rule_that_a_comment_names_is_used() {
     for text in [
         "!Rule: B36/S23\n.O\n..O\nOOO\n",
         "!Name: g\n!rule=HighLife.\n.O\n..O\nOOO\n",

@@ -5,11 +5,11 @@
 
 use super::{
     Batch, Header, Reader, Run, second_pattern,
-    text::{Text, is_fence, quoted, shown},
+    text::{Text, describe_byte, is_wrapper_line, quoted},
 };
 use crate::{Behaviour, Cells, Result, Rule, identify_async, identity::USUAL_LIMIT};
 
-/// The most characters after the underscore.
+/// A code has at most this many characters after its underscore.
 pub(crate) const LONGEST: usize = 60_000;
 
 #[doc(hidden)]
@@ -24,12 +24,12 @@ pub fn is_code(text: &str) -> bool {
 /// What the part of a code before the underscore says that the cells do. Nothing else shows that a
 /// code has lost its end.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Promise {
+pub(super) struct Claim {
     pub behaviour: Behaviour,
     pub period: u64,
 }
 
-impl Promise {
+impl Claim {
     fn of(code: &str) -> Option<Self> {
         let (prefix, _) = code.split_once('_')?;
         let (behaviour, period) = match prefix.split_at(2) {
@@ -41,8 +41,8 @@ impl Promise {
         Some(Self { behaviour, period: period.parse().unwrap_or(0) })
     }
 
-    /// Whether `cells` may do as promised under `rule`. What would take too long to disprove, or
-    /// cannot run on the plane, is believed.
+    /// Whether `cells` do what is claimed under `rule`. A claim is believed if it would take too
+    /// long to disprove, or if the rule cannot run on the plane.
     pub async fn holds(self, cells: &Cells, rule: Rule) -> Result<bool> {
         if rule.fills_empty_space() {
             return Ok(true);
@@ -67,15 +67,15 @@ impl ApgcodeReader {
     fn decode(&self, code: &str, batch: &mut Batch) -> Result<()> {
         let (kind, strips) = code.split_once('_').unwrap_or_default();
         if kind.starts_with('y') {
-            return Err(self.text.fault(
+            return Err(self.text.error(
                 "a yl apgcode names a rate of growth, not its cells: download the pattern as RLE",
             ));
         } else if strips.contains('_') {
-            return Err(self.text.fault(
+            return Err(self.text.error(
                 "apgcodes of more than two states are not supported: download the pattern as RLE",
             ));
         } else if strips.len() > LONGEST {
-            return Err(self.text.fault("an apgcode has at most 60,000 characters"));
+            return Err(self.text.error("an apgcode has at most 60,000 characters"));
         }
         let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());
         let digit = |byte: Option<u8>| match byte {
@@ -83,9 +83,9 @@ impl ApgcodeReader {
                 Ok(i64::from(char::from(byte).to_digit(36).unwrap_or(0)))
             }
             Some(byte) => {
-                Err(self.text.fault(format!("{} cannot stand in an apgcode", shown(byte))))
+                Err(self.text.error(format!("{} cannot stand in an apgcode", describe_byte(byte))))
             }
-            None => Err(self.text.fault("the apgcode ends with y, which needs a digit after it")),
+            None => Err(self.text.error("the apgcode ends with y, which needs a digit after it")),
         };
         while let Some(byte) = bytes.next() {
             match byte {
@@ -106,12 +106,12 @@ impl ApgcodeReader {
             }
         }
         match kind.strip_prefix("xs") {
-            Some(cells) if cells.parse() != Ok(batch.runs.len()) => Err(self.text.fault(format!(
+            Some(cells) if cells.parse() != Ok(batch.runs.len()) => Err(self.text.error(format!(
                 "the apgcode promises {cells} cells and has {}: it may be cut short",
                 batch.runs.len()
             ))),
             None if batch.runs.is_empty() => {
-                Err(self.text.fault("the apgcode has no cells: it may be cut short"))
+                Err(self.text.error("the apgcode has no cells: it may be cut short"))
             }
             _ => Ok(()),
         }
@@ -131,14 +131,14 @@ impl Reader for ApgcodeReader {
             rule = line.get(code.len() + 1..);
             self.decode(code, batch)?;
             header.set_name(code);
-            header.promise = Promise::of(code);
+            header.claim = Claim::of(code);
             self.has_code = true;
         } else if let Some(comment) = line.strip_prefix(['#', '!']) {
             if rule.is_none() {
                 header.keep_comment(comment.strip_prefix("C ").unwrap_or(comment));
             }
-        } else if !(line.is_empty() || is_fence(line.as_bytes())) {
-            return Err(self.text.fault(format!("{} is not an apgcode", quoted(&line))));
+        } else if !(line.is_empty() || is_wrapper_line(line.as_bytes())) {
+            return Err(self.text.error(format!("{} is not an apgcode", quoted(&line))));
         }
         if let Some(rule) = rule {
             header.set_rule(rule).map_err(|error| error.at_line(number))?;

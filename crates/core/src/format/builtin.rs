@@ -4,17 +4,17 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     StillLife,
-    /// With its period.
+    /// The number is its period.
     Oscillator(u64),
-    /// With its period, and the cells that it moves in that time.
+    /// The numbers are its period, and the cells that it moves in that time.
     Spaceship(u64, u64),
-    /// With the period after which it has made one more glider.
+    /// It makes one more glider in this many generations.
     Gun(u64),
-    /// With the period in which, once under way, it lays one more piece of its trail.
+    /// Once under way, it lays one more piece of its trail in this many generations.
     Puffer(u64),
-    /// With its lifespan and final population.
+    /// The numbers are its lifespan and its final population.
     Methuselah(u64, u64),
-    /// With the generations after which there are two of it.
+    /// There are two of it after this many generations.
     Replicator(u64),
 }
 

@@ -8,7 +8,7 @@ use crate::{Cells, Rect, Result, Size, error::bail};
 
 const BLOCK_WIDTH: u32 = 2048;
 const BLOCK_HEIGHT: u32 = 128;
-/// 16 MB of blocks of one plane.
+/// This many blocks of one bit plane take 16 MB.
 const MOST_BLOCKS: usize = 512;
 
 /// The column and row of a block's top-left cell on the torus, and its cells.
@@ -62,7 +62,7 @@ impl Canvas {
     fn draw_in_block(&mut self, x: u32, y: u32, length: u32, state: u8) -> Result<u32> {
         let corner = (x - x % BLOCK_WIDTH, y - y % BLOCK_HEIGHT);
         if self.blocks.get(self.latest).is_none_or(|block| block.0 != corner) {
-            self.turn_to(corner)?;
+            self.select_block(corner)?;
         }
         let cells = &mut self.blocks[self.latest].1;
         let (left, count) = (x - corner.0, length.min(cells.width() - (x - corner.0)));
@@ -70,7 +70,7 @@ impl Canvas {
         Ok(count)
     }
 
-    fn turn_to(&mut self, (x, y): (u32, u32)) -> Result<()> {
+    fn select_block(&mut self, (x, y): (u32, u32)) -> Result<()> {
         self.latest = *self.places.entry((x, y)).or_insert(self.blocks.len());
         if self.latest == self.blocks.len() {
             let (width, height) =

@@ -1,5 +1,5 @@
-//! Comments that mean something: one that names the rule, and the two with which teralife frames
-//! a `.cells` or `.lif` file, since those formats have no header and no end mark.
+//! The comments that are more than notes. One names the rule. Two more start and end each `.cells`
+//! or `.lif` file that teralife writes, since those formats have no header and no end mark.
 //!
 //! ```text
 //! !Name: Blinker
@@ -15,12 +15,12 @@
 use super::{Contents, Header, rle::read_extension, text::quoted};
 use crate::{Error, ErrorKind, Result, Rule, error::bail, life::RuleText};
 
-pub(super) const OWN_MARK: &str = "teralife: ";
+pub(super) const TERALIFE_TAG: &str = "teralife: ";
 pub(super) const END: &str = "teralife: end";
 
 /// The position and the generation, if this is the comment with which teralife starts a file.
-fn own_settings(comment: &str) -> Option<&str> {
-    let settings = comment.trim().strip_prefix(OWN_MARK)?;
+fn teralife_settings(comment: &str) -> Option<&str> {
+    let settings = comment.trim().strip_prefix(TERALIFE_TAG)?;
     (settings.starts_with("Pos=") || settings.starts_with("Gen=")).then_some(settings)
 }
 
@@ -61,29 +61,32 @@ impl Contents {
     /// The pattern's comments, without those that would contradict the ones that teralife adds.
     pub(super) fn plain_comments(&self) -> impl Iterator<Item = &String> {
         let is_plain = |comment: &&String| {
-            !names_known_rule(comment) && own_settings(comment).is_none() && comment.trim() != END
+            !names_known_rule(comment)
+                && teralife_settings(comment).is_none()
+                && comment.trim() != END
         };
         self.notes.comments.iter().filter(is_plain)
     }
 }
 
 impl Header {
-    /// Heeds one of teralife's own two comments, and adds any other to the notes.
+    /// Acts on one of teralife's own two comments, and adds any other to the notes.
     pub(super) fn read_comment(&mut self, comment: &str) -> Result<()> {
-        if let Some(settings) = own_settings(comment) {
-            self.awaits_end = true;
+        if let Some(settings) = teralife_settings(comment) {
+            self.expects_end_comment = true;
             read_extension(settings, self)?;
         } else if comment.trim() == END {
-            self.awaits_end = false;
+            self.expects_end_comment = false;
         } else {
             self.add_comment(comment);
         }
         Ok(())
     }
 
-    /// Draws the conclusions from the comments, once the whole file has been read.
+    /// Once the whole file has been read, checks that it is complete, and takes the rule from a
+    /// comment if nothing else names one.
     pub(super) fn finish_comments(&mut self) -> Result<()> {
-        if self.awaits_end {
+        if self.expects_end_comment {
             bail!(
                 Format,
                 "the file is cut short, as it lacks teralife's last line: if all of its cells are there, end it with the comment \"{END}\""
@@ -105,7 +108,7 @@ impl Header {
                 Error::new(ErrorKind::Rule, why)
             })?;
             // Golly does not see this rule, so the cells were not complemented for it.
-            self.literal = true;
+            self.has_true_cells = true;
         }
         let mentioned: Vec<Rule> = others.iter().flat_map(|text| mentioned_rules(text)).collect();
         if self.rule.is_none()

@@ -4,7 +4,7 @@
 
 use super::{
     Batch, Header, Reader, Run, second_pattern,
-    text::{LONGEST_LINE, Text, is_fence, quoted},
+    text::{LONGEST_LINE, Text, is_wrapper_line, quoted},
 };
 use crate::{Result, Size, error::bail};
 
@@ -60,14 +60,14 @@ impl Reader for DblifeReader {
             return Ok(false);
         }
         if self.text.peek_line()?.len() == LONGEST_LINE {
-            return Err(self.text.fault("a line of dblife has at most 65,535 characters"));
+            return Err(self.text.error("a line of dblife has at most 65,535 characters"));
         }
         let number = self.text.line;
         match self.text.take_line()?.trim() {
             "" => self.y += 1,
             line if line.starts_with(['!', '#']) => header.add_comment(&line[1..]),
             line if is_command(line) && self.has_rows => return Err(second_pattern(number)),
-            line if is_command(line) || is_fence(line.as_bytes()) => {}
+            line if is_command(line) || is_wrapper_line(line.as_bytes()) => {}
             row => self.read_row(row, batch).map_err(|error| error.at_line(number))?,
         }
         Ok(true)

@@ -4,12 +4,12 @@ use std::io::Write;
 
 use super::{
     Batch, Contents, Encoder, Header, Placement, Reader, Run, Strip,
-    comments::{END, OWN_MARK},
-    fault_at,
+    comments::{END, TERALIFE_TAG},
+    error_at,
     plaintext::read_row,
     second_pattern,
     symbols::Symbols,
-    text::{Text, is_fence, quoted, starts_with, two_integers},
+    text::{Text, is_wrapper_line, quoted, starts_with, two_integers},
 };
 use crate::{Rect, Result, error::bail};
 
@@ -20,7 +20,7 @@ pub(super) struct LifReader {
     /// The left edge of the block, and the row that comes next in it.
     left: i64,
     y: i64,
-    /// The column, while within a row of a block.
+    /// The next column, or `None` between rows.
     x: Option<i64>,
     has_rows: bool,
     /// The first line that holds a cell's coordinates.
@@ -44,8 +44,9 @@ impl LifReader {
             Ok(position)
         };
         match line.split_at_checked(2).unwrap_or((line, "")) {
-            _ if line.trim().is_empty() || is_fence(line.as_bytes()) || starts_with(line, MARK) => {
-            }
+            _ if line.trim().is_empty()
+                || is_wrapper_line(line.as_bytes())
+                || starts_with(line, MARK) => {}
             ("#P", text) if text.trim().is_empty() => (self.left, self.y) = (0, 0),
             ("#P", text) if !text.starts_with(char::is_alphabetic) => {
                 (self.left, self.y) = position(text)?
@@ -64,11 +65,12 @@ impl LifReader {
         Ok(())
     }
 
-    /// Numbers among the rows of a picture are its size or a setting, and not a cell.
+    /// Refuses a file that has both coordinates and rows of a picture. Its numbers are then a size
+    /// or a setting, and not a cell.
     fn check_one_kind(&self) -> Result<()> {
         let Some(line) = self.first_coordinates.filter(|_| self.has_rows) else { return Ok(()) };
         let why = "these numbers stand among the rows of a picture: remove them, or put #P before a position";
-        Err(fault_at(line, why))
+        Err(error_at(line, why))
     }
 }
 
@@ -101,13 +103,13 @@ impl Reader for LifReader {
     }
 }
 
-/// Writes Life 1.06. It holds the coordinates of its next row.
+/// Writes Life 1.06. It holds the coordinates of the rectangle's top-left cell.
 pub(super) struct LifEncoder(i64, i64);
 
 impl LifEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
         writeln!(out, "#Life 1.06")?;
-        writeln!(out, "#D {OWN_MARK}Gen={}", contents.generation)?;
+        writeln!(out, "#D {TERALIFE_TAG}Gen={}", contents.generation)?;
         if let Some(name) = &contents.notes.name {
             writeln!(out, "#D Name: {name}")?;
         }

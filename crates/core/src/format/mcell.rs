@@ -2,7 +2,7 @@
 
 use super::{
     Batch, Header, Placement, Reader, Run, second_pattern,
-    text::{Text, is_blank, is_fence, quoted, shown, starts_with},
+    text::{Text, describe_byte, is_blank, is_wrapper_line, quoted, starts_with},
 };
 use crate::{Result, Size, error::bail};
 
@@ -11,8 +11,8 @@ pub(super) const MARK: &str = "#MCell";
 #[derive(Default)]
 pub(super) struct McellReader {
     text: Text,
-    /// The family of rules, if it is one that teralife does not run.
-    foreign_game: Option<String>,
+    /// The name of the file's family of rules, if teralife does not run that family.
+    unsupported_game: Option<String>,
     is_generations: bool,
     board: Option<Size>,
     wraps: bool,
@@ -41,21 +41,21 @@ impl McellReader {
             ("#GAME", game) if game.eq_ignore_ascii_case("Generations") => {
                 self.is_generations = true;
             }
-            ("#GAME", game) => self.foreign_game = Some(quoted(game)),
-            ("#RULE", _) if self.foreign_game.is_some() => {}
+            ("#GAME", game) => self.unsupported_game = Some(quoted(game)),
+            ("#RULE", _) if self.unsupported_game.is_some() => {}
             ("#RULE" | "#GOLLY", rule) => header.set_rule(rule)?,
             ("#BOARD", size) => self.board = Some(size.parse()?),
             ("#WRAP", flag) => self.wraps = flag != "0",
             ("#D", _) => header.add_comment(&line[2..]),
             ("#DIV", settings) => self.has_diversities |= !settings.contains("act=0"),
-            _ if line.is_empty() || line.starts_with('#') || is_fence(line.as_bytes()) => {}
+            _ if line.is_empty() || line.starts_with('#') || is_wrapper_line(line.as_bytes()) => {}
             _ => bail!(Format, "{} is not a line of MCell, which starts with #", quoted(line)),
         }
         Ok(())
     }
 
     fn check_game(&self, header: &Header) -> Result<()> {
-        match &self.foreign_game {
+        match &self.unsupported_game {
             Some(game) if header.rule.is_none() && header.overriding.is_none() => bail!(
                 Rule,
                 "MCell's game {game} is not supported: teralife runs its Life and Generations"
@@ -93,7 +93,11 @@ impl McellReader {
                 batch.note_state(state, self.text.line);
                 self.x += i64::from(length);
             }
-            _ => bail!(Format, "{} is not a cell: MCell has . for dead, and letters", shown(byte)),
+            _ => bail!(
+                Format,
+                "{} is not a cell: MCell has . for dead, and letters",
+                describe_byte(byte)
+            ),
         }
         if self.x.max(self.y) > Size::MAX_SIDE.into() {
             bail!(Size, "the pattern is larger than any torus: a side is at most 2,000,000,000");
@@ -111,7 +115,7 @@ impl McellReader {
         if self.is_generations && header.rule.is_none() && header.overriding.is_none() {
             bail!(Rule, "the file is for a Generations rule, and names none: give the rule");
         }
-        header.has_colours = !self.is_generations && self.foreign_game.is_none();
+        header.has_colours = !self.is_generations && self.unsupported_game.is_none();
         if self.has_diversities {
             header.refuse_unless_overridden("a diversity of MCell's, such as noise")?;
         }
@@ -137,7 +141,7 @@ impl McellReader {
             return Ok(true);
         }
         self.text.skip_blanks()?;
-        match self.text.ahead(2)? {
+        match self.text.lookahead(2)? {
             [] => return Ok(false),
             [b'#', b'L', ..] => {
                 self.check_game(header)?;

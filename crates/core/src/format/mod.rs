@@ -12,6 +12,7 @@ pub mod builtin;
 mod canvas;
 mod comments;
 mod dblife;
+mod detect;
 mod lif;
 mod macrocell;
 mod mcell;
@@ -27,7 +28,6 @@ mod rle;
 mod save;
 #[doc(hidden)]
 pub mod snapshot;
-mod sniff;
 #[doc(hidden)]
 mod source;
 #[doc(hidden)]
@@ -145,9 +145,11 @@ impl Notes {
 #[derive(Clone, Debug, Default)]
 struct Header {
     rule: Option<Rule>,
-    /// Present if the rule's name says that states beyond 1 only annotate the cells.
+    /// It is present under a rule such as LifeHistory, whose states beyond 1 only annotate the
+    /// cells.
     annotations: Option<Annotations>,
-    /// The rule that the user puts in the file's place, so that the file's need not be one of ours.
+    /// The rule that the user gives in place of the file's. With one, the file may name a rule that
+    /// teralife does not run.
     overriding: Option<Rule>,
     torus: Option<Size>,
     generation: u64,
@@ -156,13 +158,13 @@ struct Header {
     comment_bytes: usize,
     placement: Placement,
     /// Whether cells under a B0 rule are the true ones, not Golly's complement.
-    literal: bool,
+    has_true_cells: bool,
     /// Whether a rule of two states takes every other state for a colour of live cells, as in MCell.
     has_colours: bool,
     /// Whether teralife wrote the file, and its last line has not yet come.
-    awaits_end: bool,
+    expects_end_comment: bool,
     /// What an apgcode says that its cells do.
-    promise: Option<apgcode::Promise>,
+    claim: Option<apgcode::Claim>,
     warnings: Vec<String>,
 }
 
@@ -176,7 +178,7 @@ enum Placement {
     Boxed(u64, u64),
     /// The cells are centred on a board of this size, as MCell does it.
     Board(u32, u32),
-    /// (0, 0) goes here.
+    /// The reader's (0, 0) goes to this position.
     At(i64, i64),
 }
 
@@ -258,16 +260,16 @@ impl Header {
 }
 
 /// The error for something malformed at a `line` of a text.
-fn fault_at(line: u64, why: impl Into<String>) -> Error {
+fn error_at(line: u64, why: impl Into<String>) -> Error {
     Error::new(ErrorKind::Format, why).at_line(line)
 }
 
 /// The error for a text in which another pattern starts at `line`.
 fn second_pattern(line: u64) -> Error {
-    fault_at(line, "the text holds more than one pattern: give one at a time")
+    error_at(line, "the text holds more than one pattern: give one at a time")
 }
 
-/// Equal cells in a row, none of them dead.
+/// Adjacent cells of one row that are in the same state, which is not 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Run {
     x: i64,
@@ -276,7 +278,7 @@ struct Run {
     state: u8,
 }
 
-/// A reader's latest cells.
+/// The cells that a reader has read, and that its caller has not yet taken.
 #[derive(Default)]
 struct Batch {
     runs: Vec<Run>,
@@ -330,13 +332,15 @@ trait Reader: Send {
         Ok(true)
     }
 
-    /// Once known without visiting each cell: the bounding box, and the count of each state.
-    fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+    /// The bounding box and the count of each state, if the format gives them without a visit to
+    /// each cell.
+    fn measurements(&self) -> Option<(Option<Rect>, Vec<u64>)> {
         None
     }
 }
 
-/// Writes the rows of a rectangle, which it gets from the top down. Those that it does not get are empty.
+/// Writes the rows of a rectangle, which it is given from the top down. Any row that it is not
+/// given is empty.
 trait Encoder: Send {
     fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()>;
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()>;

@@ -12,13 +12,13 @@ use npyz::{
 
 use super::{
     Batch, Contents, Encoder, Header, Placement, Reader, Strip,
-    comments::{END, OWN_MARK},
+    comments::{END, TERALIFE_TAG},
     source::Bytes,
 };
 use crate::{Error, ErrorKind, Rect, Result, Rule, Size, error::bail};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
-/// Elements that are read at a time.
+/// This many elements are read at a time.
 const ELEMENTS: u64 = 1 << 14;
 
 /// Turns the bytes of some elements into numbers. A float holds every state exactly.
@@ -84,8 +84,8 @@ fn damaged(error: io::Error) -> Error {
     }
 }
 
-/// The parser takes as much memory as a header claims, and time that doubles with each nested
-/// bracket, so it gets only headers that could be those of a plain array.
+/// Reads the header, unless it cannot be that of a plain array. The parser would take as much
+/// memory as a header claims, and time that doubles with each nested bracket.
 fn read_header(bytes: &mut Bytes) -> Result<NpyHeader> {
     let mut start = Vec::new();
     bytes.take(12).read_to_end(&mut start)?;
@@ -107,7 +107,7 @@ pub(super) struct NpyReader {
     order: Order,
     decode: Decode,
     element_bytes: usize,
-    /// Elements that have been read.
+    /// The number of elements that have been read.
     done: u64,
 }
 
@@ -131,7 +131,7 @@ impl NpyReader {
         if rest.is_empty() {
             return Ok(());
         }
-        let is_ours = rest.starts_with(&format!("\n# {OWN_MARK}"));
+        let is_ours = rest.starts_with(&format!("\n# {TERALIFE_TAG}"));
         if !is_ours || !rest.ends_with(&format!("{END}\n")) {
             bail!(
                 Format,
@@ -189,7 +189,7 @@ impl Reader for NpyReader {
     }
 }
 
-/// It must be given every row, whole.
+/// Writes an array. Unlike other encoders, it must be given every row, whole.
 pub(super) struct NpyEncoder {
     /// What follows the array.
     comments: Vec<u8>,
@@ -210,7 +210,7 @@ impl NpyEncoder {
         let mut comments = Vec::new();
         // A bare array already means Life on a torus, and the strictest readers want nothing more.
         if contents.size.is_plane() || contents.rule != Rule::LIFE {
-            writeln!(comments, "\n# {OWN_MARK}Pos={},{}", rect.x, rect.y)?;
+            writeln!(comments, "\n# {TERALIFE_TAG}Pos={},{}", rect.x, rect.y)?;
             writeln!(comments, "# {}\n# {END}", contents.rule_comment())?;
         }
         Ok(Self { comments })

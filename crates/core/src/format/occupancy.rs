@@ -3,9 +3,9 @@
 use super::Strip;
 use crate::{Cells, Rect, Result, Size, life::Area, progress::Progress};
 
-/// Cells that are read at a time.
+/// About this many cells, in whole rows, are read at a time. Such a piece is a slab.
 const SLAB_CELLS: u64 = 1 << 22;
-/// The most slabs that are on their way at once, while the bounds are sought.
+/// While the bounds are sought, at most this many slabs are being read at once.
 const MOST_READS: usize = 64;
 
 /// Gives the cells of a rectangle, in Golly's coordinates.
@@ -20,18 +20,19 @@ impl<R: FnMut(Rect) -> F, F: Future<Output = Result<Cells>>> Read for R {
 /// Where the cells that are not dead may be.
 pub struct Occupancy {
     pub size: Size,
-    /// From the top down, and then from the left. Two that share a row share all their rows, and
-    /// do not touch.
+    /// They are sorted from the top down, and then from the left. Two that share a row share all
+    /// their rows, and do not touch.
     pub areas: Vec<Area>,
 }
 
 impl Occupancy {
-    /// Anywhere.
+    /// Says that cells may be anywhere.
     pub fn unknown(size: Size) -> Self {
         Self { size, areas: vec![size.area()] }
     }
 
-    /// Anywhere in `rect`, which does not cross the wrap. A scan then passes over none of it.
+    /// Says that cells may be anywhere in `rect`, so that a scan skips none of it. It must not
+    /// cross the wrap.
     pub(super) fn all_of(rect: Rect, size: Size) -> Result<Self> {
         let pieces = size.pieces(rect)?.into_iter();
         Ok(Self { size, areas: pieces.flat_map(|(area, _)| area.slabs(SLAB_CELLS)).collect() })
@@ -59,7 +60,7 @@ impl Occupancy {
         Box::new(slabs.filter(|&slab| !self.is_empty_across(slab)).map(|slab| vec![slab]))
     }
 
-    /// Hands `rect` to `visit` in strips. The next is on its way while one is visited.
+    /// Hands `rect` to `visit` in strips. The next strip is being read while one is visited.
     pub async fn scan(
         &self,
         rect: Rect,
@@ -92,7 +93,7 @@ impl Occupancy {
         slabs: &[Area],
         read: &mut impl Read,
     ) -> Result<Option<Area>> {
-        let parts = slabs.iter().flat_map(|&slab| unsettled(slab, found));
+        let parts = slabs.iter().flat_map(|&slab| parts_outside(slab, found));
         let readings: Vec<_> = parts.map(|part| (part, read(self.size.rect_of(part)))).collect();
         for (part, reading) in readings {
             if let Some(used) = reading.await?.bounds() {
@@ -123,7 +124,7 @@ impl Occupancy {
 }
 
 /// The parts of `slab` in which a cell would widen the bounds that have been `found`.
-fn unsettled(slab: Area, found: Option<Area>) -> Vec<Area> {
+fn parts_outside(slab: Area, found: Option<Area>) -> Vec<Area> {
     let Some(found) = found.filter(|found| slab.within_rows(found.rows()) == Some(slab)) else {
         return vec![slab];
     };

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use super::{
     Batch, Contents, Encoder, Header, Reader, Strip,
-    comments::{END, OWN_MARK},
-    fault_at, second_pattern,
+    comments::{END, TERALIFE_TAG},
+    error_at, second_pattern,
     symbols::Symbols,
-    text::{Text, is_fence},
+    text::{Text, is_wrapper_line},
 };
 use crate::{Rect, Result, Size, error::bail};
 
@@ -17,7 +17,8 @@ fn start_of_line(bytes: &[u8]) -> &str {
     bytes[..length].utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
-/// Reads on in a row of a picture from (`x`, `y`). Returns whether the row ended, and is passed.
+/// Continues to read a row of a picture from (`x`, `y`). Returns whether it has passed the row's
+/// end.
 pub(super) fn read_row(
     text: &mut Text,
     symbols: &mut Symbols,
@@ -25,7 +26,7 @@ pub(super) fn read_row(
     batch: &mut Batch,
 ) -> Result<bool> {
     let mut read = 0;
-    for symbol in start_of_line(text.ahead(4)?).chars() {
+    for symbol in start_of_line(text.lookahead(4)?).chars() {
         match symbols.is_alive(symbol) {
             Some(true) => batch.add_cell(*x, y, 1),
             Some(false) => {}
@@ -43,17 +44,17 @@ pub(super) fn read_row(
         return text.take_line().map(|_| true);
     }
     let advice = symbols.advice();
-    let why = match start_of_line(text.ahead(4)?).chars().next() {
+    let why = match start_of_line(text.lookahead(4)?).chars().next() {
         None => "a symbol is not in UTF-8: save the file as UTF-8".to_owned(),
         Some(symbol) if gap > 0 && symbols.is_alive(symbol).is_some() => {
             format!("there is a space within a row: {advice}")
         }
         Some(symbol) => format!("{symbol:?} is not a cell: {advice}"),
     };
-    Err(text.fault(why))
+    Err(text.error(why))
 }
 
-/// Takes a comment of a picture or a table. A name after the rows is that of a second pattern.
+/// Reads a comment of a picture or a table. A name after the rows belongs to a second pattern.
 pub(super) fn read_comment(text: &mut Text, has_rows: bool, header: &mut Header) -> Result<()> {
     let (number, line) = (text.line, text.take_line()?);
     let comment = &line.trim_start()[1..];
@@ -63,17 +64,17 @@ pub(super) fn read_comment(text: &mut Text, has_rows: bool, header: &mut Header)
     header.read_comment(comment).map_err(|error| error.at_line(number))
 }
 
-/// Finds the first row that differs from the first of all in some measure.
+/// Finds the line of the first row whose length, or whose indent, differs from that of the top row.
 #[derive(Default)]
-struct Evenness {
+struct FirstMismatch {
     first: Option<i64>,
-    odd_line: Option<u64>,
+    line: Option<u64>,
 }
 
-impl Evenness {
+impl FirstMismatch {
     fn add(&mut self, measure: i64, line: u64) {
         if *self.first.get_or_insert(measure) != measure {
-            self.odd_line.get_or_insert(line);
+            self.line.get_or_insert(line);
         }
     }
 }
@@ -82,12 +83,12 @@ impl Evenness {
 pub(super) struct PictureReader {
     text: Text,
     symbols: Symbols,
-    /// The column, while within a row.
+    /// The next column, or `None` between rows.
     x: Option<i64>,
     y: i64,
-    indents: Evenness,
-    lengths: Evenness,
-    /// The rows that are not blank lines.
+    indents: FirstMismatch,
+    lengths: FirstMismatch,
+    /// The number of rows so far that are not blank lines.
     written: i64,
     /// Whether one blank line has come between each two of those.
     is_double_spaced: bool,
@@ -98,14 +99,14 @@ impl PictureReader {
         Self { text, symbols, is_double_spaced: true, ..Self::default() }
     }
 
-    /// Passes a line that has no cells, or else starts its row. Returns whether there is more.
+    /// Skips a line that has no cells, or else starts its row. Returns whether there is more.
     fn start_line(&mut self, header: &mut Header) -> Result<bool> {
         let indent = self.text.skip_blanks()?;
         if self.text.peek()?.is_none() {
             return self.check_layout().map(|()| false);
         }
         let line = self.text.peek_line()?;
-        if line.is_empty() || is_fence(line) {
+        if line.is_empty() || is_wrapper_line(line) {
             self.y += i64::from(line.is_empty() && self.written > 0);
             self.text.take_line()?;
         } else if self.symbols.is_comment(line) {
@@ -122,14 +123,14 @@ impl PictureReader {
     /// Refuses a picture whose layout leaves it unclear which cells are meant.
     fn check_layout(&self) -> Result<()> {
         // The spaces before a whole rectangle of dead and live symbols cannot be cells.
-        let is_rectangle = self.symbols.has_dead() && self.lengths.odd_line.is_none();
-        if let Some(line) = self.indents.odd_line.filter(|_| !is_rectangle) {
+        let is_rectangle = self.symbols.has_dead() && self.lengths.line.is_none();
+        if let Some(line) = self.indents.line.filter(|_| !is_rectangle) {
             let why = "rows are indented unevenly: remove the spaces, or write . for each that is a dead cell";
-            return Err(fault_at(line, why));
+            return Err(error_at(line, why));
         }
-        if let Some(line) = self.lengths.odd_line.filter(|_| self.symbols.is_binary()) {
+        if let Some(line) = self.lengths.line.filter(|_| self.symbols.is_binary()) {
             let why = "this row of 0 and 1 is not as long as the first: the text may be cut short, or start with its size";
-            return Err(fault_at(line, why));
+            return Err(error_at(line, why));
         }
         if self.is_double_spaced && self.written >= 3 {
             bail!(
@@ -154,7 +155,7 @@ impl Reader for PictureReader {
             self.x = None;
             self.y += 1;
         } else if *x > Size::MAX_SIDE.into() {
-            return Err(self.text.fault("a row is longer than 2,000,000,000 cells"));
+            return Err(self.text.error("a row is longer than 2,000,000,000 cells"));
         }
         Ok(true)
     }
@@ -178,7 +179,7 @@ impl PlaintextEncoder {
         }
         let name = contents.notes.name.as_deref().unwrap_or_default();
         writeln!(out, "{}", format!("!Name: {name}").trim_end())?;
-        writeln!(out, "!{OWN_MARK}Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
+        writeln!(out, "!{TERALIFE_TAG}Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
         writeln!(out, "!{}", contents.rule_comment())?;
         for comment in contents.plain_comments() {
             // Reading drops one space after the mark.

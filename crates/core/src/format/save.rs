@@ -41,7 +41,7 @@ impl Contents {
             && self.rule.is_complemented_in_files(self.generation)
     }
 
-    /// What a file in `format` loses or changes, to be shown to the user. Every front end asks here.
+    /// What a file in `format` loses or changes, in sentences for the user.
     pub fn losses(&self, format: Format) -> Vec<String> {
         let (rule, generation) = (self.rule, self.generation);
         let is_rule_in_comment = match format {

@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone)]
 pub struct Source {
-    /// For messages.
+    /// The name that messages give it.
     pub name: Option<String>,
     content: Content,
     pub(super) length: u64,
@@ -64,7 +64,7 @@ impl Source {
         Ok(Self { name: Some(name), length: metadata.len(), content })
     }
 
-    /// A pipe, kept in memory if it is short and otherwise in a temporary file.
+    /// Reads all of a pipe. It is kept in memory if it is short, and otherwise in a temporary file.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn stream(mut input: impl Read, name: &str) -> Result<Self> {
         const SHORT: u64 = 1 << 24;
@@ -85,7 +85,7 @@ impl Source {
         spool().map_err(|error: io::Error| Error::file("read", name.as_ref(), error))
     }
 
-    /// The memory that it holds.
+    /// The bytes of memory that it holds.
     pub fn held(&self) -> u64 {
         if matches!(self.content, Content::Bytes(_)) { self.length } else { 0 }
     }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use crate::{Cells, Result, life::Area};
 
-/// Rows and columns count from the rectangle's top-left cell.
+/// Some rows of a rectangle. Its rows and columns count from the rectangle's top-left cell.
 pub struct Strip {
     pub top: u32,
-    /// Each with its first column, from left to right. They have the same height, and no two touch.
+    /// The blocks from left to right, each with its first column. They have the same height, and no
+    /// two touch.
     pub blocks: Vec<(u32, Cells)>,
 }
 

@@ -1,7 +1,7 @@
 //! Which of a picture's two symbols is the live one.
 
 /// Plaintext's own live symbols, which a picture may mix.
-const CLASSIC: &str = "Oo*";
+const PLAINTEXT_ALIVE: &str = "Oo*";
 /// Symbols that people write for dead cells, the surest first: beside a dot, 0 is alive.
 const DEAD: [&str; 2] = [".-_·~", "0b□○░"];
 /// Symbols that are alive even in a picture that has no other.
@@ -14,17 +14,17 @@ pub(super) struct Symbols {
     alive: Option<char>,
 }
 
-/// How surely a symbol means a dead cell: 0 if it does not.
-fn deadness(symbol: char) -> usize {
+/// It is higher the more surely a symbol means a dead cell, and 0 if it does not mean one.
+fn dead_rank(symbol: char) -> usize {
     DEAD.iter().position(|tier| tier.contains(symbol)).map_or(0, |tier| DEAD.len() - tier)
 }
 
 pub(super) fn is_dead(symbol: char) -> bool {
-    deadness(symbol) > 0
+    dead_rank(symbol) > 0
 }
 
-pub(super) fn is_classic(symbol: char) -> bool {
-    symbol == '.' || CLASSIC.contains(symbol)
+pub(super) fn is_plaintext(symbol: char) -> bool {
+    symbol == '.' || PLAINTEXT_ALIVE.contains(symbol)
 }
 
 /// Whether a character can stand for a cell. Counts, separators and the marks of comments and code
@@ -45,10 +45,10 @@ impl Symbols {
             [] => Some(Self::default()),
             [only] if is_dead(only) => Some(Self { dead: Some(only), alive: None }),
             [only] if ALIVE.contains(only) => Some(Self { dead: None, alive: Some(only) }),
-            [dead, alive] | [alive, dead] if deadness(dead) > deadness(alive) => {
+            [dead, alive] | [alive, dead] if dead_rank(dead) > dead_rank(alive) => {
                 Some(Self { dead: Some(dead), alive: Some(alive) })
             }
-            _ if distinct.contains(&'.') && distinct.iter().copied().all(is_classic) => {
+            _ if distinct.contains(&'.') && distinct.iter().copied().all(is_plaintext) => {
                 Some(Self::PLAINTEXT)
             }
             _ => None,
@@ -68,9 +68,9 @@ impl Symbols {
     }
 
     fn learn(&mut self, symbol: char) -> Option<bool> {
-        let mixes_classics = self.dead.is_none_or(|dead| dead == '.')
-            && self.alive.is_some_and(|alive| CLASSIC.contains(alive));
-        if mixes_classics && CLASSIC.contains(symbol) {
+        let mixes_plaintext = self.dead.is_none_or(|dead| dead == '.')
+            && self.alive.is_some_and(|alive| PLAINTEXT_ALIVE.contains(alive));
+        if mixes_plaintext && PLAINTEXT_ALIVE.contains(symbol) {
             return Some(true);
         }
         let distinct: Vec<char> = self.dead.into_iter().chain(self.alive).chain([symbol]).collect();

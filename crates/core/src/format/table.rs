@@ -7,7 +7,7 @@ use super::{
     Batch, Header, Reader,
     plaintext::read_comment,
     symbols::{Symbols, can_be_cell},
-    text::{Text, is_blank, is_fence, quoted},
+    text::{Text, is_blank, is_wrapper_line, quoted},
 };
 use crate::{Result, error::bail};
 
@@ -139,11 +139,14 @@ impl TableReader {
         Self { text, layout, ..Self::default() }
     }
 
-    /// Passes a line that is not a row, or else starts the row. Returns whether there is more.
+    /// Skips a line that is not a row, or else starts the row. Returns whether there is more.
     fn start_line(&mut self, header: &mut Header) -> Result<bool> {
-        // Where empty fields are apart by tabs, the tabs that start a line are cells.
-        let heeds_tabs = self.layout.separator == Separator::Mark(b'\t');
-        while self.text.peek()?.is_some_and(|byte| is_blank(byte) && !(heeds_tabs && byte == b'\t'))
+        // Where tabs separate the fields, those that start a line stand for empty cells.
+        let tabs_are_cells = self.layout.separator == Separator::Mark(b'\t');
+        while self
+            .text
+            .peek()?
+            .is_some_and(|byte| is_blank(byte) && !(tabs_are_cells && byte == b'\t'))
         {
             self.text.skip(1);
         }
@@ -151,7 +154,7 @@ impl TableReader {
             return self.check_end().map(|()| false);
         }
         let line = self.text.peek_line()?.trim_ascii();
-        if line.is_empty() && !(heeds_tabs && self.layout.is_sparse) || is_fence(line) {
+        if line.is_empty() && !(tabs_are_cells && self.layout.is_sparse) || is_wrapper_line(line) {
             self.has_ended |= self.columns.is_some() && self.depth == 0;
             self.text.take_line()?;
         } else if self.layout.symbols.is_comment(line) && !self.layout.starts_with_error(line) {
@@ -165,7 +168,7 @@ impl TableReader {
     /// Reads a field, and what ends it.
     fn read_field(&mut self, batch: &mut Batch) -> Result<()> {
         let separator = self.layout.separator;
-        let ahead = self.text.ahead(LONGEST_FIELD + 1)?;
+        let ahead = self.text.lookahead(LONGEST_FIELD + 1)?;
         let is_within = |byte: &&u8| !separator.ends_field(**byte);
         let length = ahead.iter().take(LONGEST_FIELD).take_while(is_within).count();
         let end = ahead.get(length).copied().unwrap_or(b'\n');
@@ -208,7 +211,7 @@ impl TableReader {
         Ok(())
     }
 
-    /// Heeds the byte that ended a field.
+    /// Acts on the byte that ended a field.
     fn pass(&mut self, end: u8) -> Result<()> {
         match end {
             b'[' | b'{' if self.depth == 2 => bail!(

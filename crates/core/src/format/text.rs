@@ -5,7 +5,7 @@ use std::io::Read;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use super::{fault_at, source::Bytes};
+use super::{error_at, source::Bytes};
 use crate::{Error, ErrorKind, Result};
 
 /// The part of a comment or header line that is looked at. Rows of cells may be any length.
@@ -27,8 +27,8 @@ pub(super) fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | 0x0B | 0x0C | 0x1A | 0xA0)
 }
 
-/// A byte for a message.
-pub(super) fn shown(byte: u8) -> String {
+/// Names a byte in a message.
+pub(super) fn describe_byte(byte: u8) -> String {
     if byte.is_ascii_graphic() {
         format!("'{}'", char::from(byte))
     } else {
@@ -80,16 +80,16 @@ impl Text {
         Ok(())
     }
 
-    /// The bytes at hand: at least `wanted`, unless the text ends first.
+    /// The buffered bytes that come next. There are at least `wanted`, unless the text ends first.
     #[inline]
-    pub fn ahead(&mut self, wanted: usize) -> Result<&[u8]> {
+    pub fn lookahead(&mut self, wanted: usize) -> Result<&[u8]> {
         while self.buffer.len() - self.at < wanted && !self.ended {
             self.refill()?;
         }
         Ok(&self.buffer[self.at..])
     }
 
-    /// Passes over bytes, whose line ends the caller counts.
+    /// Skips some bytes. The caller counts the line ends among them.
     #[inline]
     pub fn skip(&mut self, count: usize) {
         self.at += count;
@@ -97,10 +97,10 @@ impl Text {
 
     #[inline]
     pub fn peek(&mut self) -> Result<Option<u8>> {
-        Ok(self.ahead(1)?.first().copied())
+        Ok(self.lookahead(1)?.first().copied())
     }
 
-    /// Passes over spaces and tabs, and returns how many.
+    /// Skips spaces and tabs, and returns how many there were.
     pub fn skip_blanks(&mut self) -> Result<usize> {
         let mut count = 0usize;
         while self.peek()?.is_some_and(is_blank) {
@@ -111,7 +111,7 @@ impl Text {
 
     /// The rest of this line, or the start of it if it is very long.
     pub fn peek_line(&mut self) -> Result<&[u8]> {
-        let ahead = self.ahead(LONGEST_LINE)?;
+        let ahead = self.lookahead(LONGEST_LINE)?;
         let ahead = &ahead[..ahead.len().min(LONGEST_LINE)];
         Ok(ahead.split(|&byte| byte == b'\n').next().unwrap_or_default())
     }
@@ -120,7 +120,7 @@ impl Text {
     pub fn take_line(&mut self) -> Result<String> {
         let line = String::from_utf8_lossy(self.peek_line()?).into_owned();
         loop {
-            let ahead = self.ahead(1)?;
+            let ahead = self.lookahead(1)?;
             let (end, length) = (ahead.iter().position(|&byte| byte == b'\n'), ahead.len());
             self.at += end.map_or(length, |end| end + 1);
             if end.is_some() || length == 0 {
@@ -137,14 +137,14 @@ impl Text {
         Ok(())
     }
 
-    pub fn fault(&self, why: impl Into<String>) -> Error {
-        fault_at(self.line, why)
+    pub fn error(&self, why: impl Into<String>) -> Error {
+        error_at(self.line, why)
     }
 }
 
 /// Whether a line only wraps a pattern: a forum's or Markdown's code fence, or the line with which
 /// a spreadsheet announces its separator.
-pub(super) fn is_fence(line: &[u8]) -> bool {
+pub(super) fn is_wrapper_line(line: &[u8]) -> bool {
     let line = line.trim_ascii();
     line.starts_with(b"```")
         || line.starts_with(b"sep=") && line.len() <= "sep=;".len()
@@ -158,7 +158,7 @@ pub(super) fn starts_with(line: &str, prefix: &str) -> bool {
     line.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
 }
 
-/// Exactly two integers, apart by spaces, a comma or a semicolon.
+/// Parses exactly two integers, which spaces, a comma or a semicolon separate.
 pub(super) fn two_integers(text: &str) -> Option<(i64, i64)> {
     const FARTHEST: i64 = 1 << 61;
     let parts = text.split([' ', '\t', ',', ';']).filter(|part| !part.is_empty());

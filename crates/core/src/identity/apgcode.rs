@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use super::shape::Shape;
 use crate::{Result, format::LONGEST_APGCODE, progress::Progress};
 
-/// A pattern gets a code only if a phase has at most so many cells. Any object of a census does.
+/// A pattern gets a code only if one of its phases has at most this many cells, as every object of
+/// a census has.
 pub const MOST_CELLS: u64 = 1 << 14;
 
 fn digit(value: u32) -> char {
@@ -31,7 +32,7 @@ fn push_gap(text: &mut String, mut columns: i64) {
     }
 }
 
-/// `shape` is normalised.
+/// The text for a normalised `shape` in its present orientation.
 fn strips(shape: &Shape) -> String {
     let mut columns: BTreeMap<(i64, i64), u32> = BTreeMap::new();
     for cell in shape.cells() {

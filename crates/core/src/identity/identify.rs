@@ -15,7 +15,7 @@ use crate::{
     units::{self, grouped},
 };
 
-/// The generations that the command line and the app wait for a pattern to repeat.
+/// By default, the command line and the app wait this many generations for a pattern to repeat.
 #[doc(hidden)]
 pub const USUAL_LIMIT: u64 = 10_000;
 
@@ -99,7 +99,7 @@ impl Identity {
 
 #[doc(hidden)]
 impl Identity {
-    /// That of a `shape` whose least period is known.
+    /// The identity of a `shape` that is on its cycle, and whose least period is known.
     pub async fn of_cycle(
         shape: &Shape,
         period: u64,
@@ -159,7 +159,7 @@ pub enum Verdict {
 
 #[doc(hidden)]
 impl Verdict {
-    /// Labels and values, for people.
+    /// The verdict as lines for people to read, each a label and a value.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
         let identity = match self {
             Self::Repeats(identity) => identity,
@@ -196,7 +196,8 @@ impl Verdict {
     }
 }
 
-/// [`identify_on`], with its progress, and with how far it came.
+/// The same as [`identify_on`], but it reports its progress, and says how far it came with a
+/// pattern that has not repeated.
 #[doc(hidden)]
 pub async fn examine(
     cells: &Cells,
@@ -213,7 +214,7 @@ pub async fn examine(
         let most = units::cells(MOST_CELLS);
         bail!(Size, "a pattern of over {most} is too large to identify: take its census instead");
     }
-    let start = wrap::whole(Shape::of(cells), size, rule, progress).await?;
+    let start = wrap::unwrapped_object(Shape::of(cells), size, rule, progress).await?;
     let most_cells = (4 * start.population()).max(100_000);
     let hasher = RandomState::new();
     let limit = limit.min(MOST_GENERATIONS);
@@ -268,7 +269,7 @@ pub fn identify(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity
     now(identify_async(cells, rule, limit))
 }
 
-/// The same as [`identify`], as a future that gives way often. Dropping it cancels the search.
+/// The same as [`identify`], as a future that yields often. Dropping it cancels the search.
 pub async fn identify_async(cells: &Cells, rule: Rule, limit: u64) -> Result<Option<Identity>> {
     identify_on_async(cells, Size::PLANE, rule, limit).await
 }
@@ -293,7 +294,7 @@ pub fn identify_on(cells: &Cells, size: Size, rule: Rule, limit: u64) -> Result<
     now(identify_on_async(cells, size, rule, limit))
 }
 
-/// The same as [`identify_on`], as a future that gives way often. Dropping it cancels the search.
+/// The same as [`identify_on`], as a future that yields often. Dropping it cancels the search.
 pub async fn identify_on_async(
     cells: &Cells,
     size: Size,

@@ -1,6 +1,6 @@
 //! The names that people give to objects of Life.
 
-/// By apgcode, and within each kind roughly from the commonest.
+/// Each apgcode with its name. Within each kind, the commonest objects come first.
 pub const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
     ("xs6_696", "beehive"),

@@ -1,5 +1,5 @@
-//! A pattern on the unbounded plane, as a list of its cells. A step costs what the cells do, and
-//! nothing for the space between them.
+//! A pattern on the unbounded plane, as a list of its cells. The time for a step depends on the
+//! number of cells, and not on the space between them.
 
 use crate::{Cells, Rect, Rule, life::next_state};
 
@@ -8,7 +8,7 @@ use crate::{Cells, Rect, Rule, life::next_state};
 pub struct Cell<T> {
     pub y: i64,
     pub x: i64,
-    /// Never `T::default()`, which stands for a dead cell.
+    /// It is never `T::default()`, which stands for a dead cell.
     pub value: T,
 }
 
@@ -30,7 +30,7 @@ pub fn visit_neighbourhoods<T: Copy + Default>(
     }
 }
 
-/// The same for the middle one of three `rows`.
+/// Visits the neighbourhoods whose centres are in the middle one of three `rows`.
 fn visit_row<T: Copy + Default>(mut rows: [&[Cell<T>]; 3], mut visit: impl FnMut(i64, [T; 9])) {
     let mut x = i64::MIN;
     while let Some(nearest) = rows.iter().filter_map(|row| Some(row.first()?.x)).min() {
@@ -84,8 +84,9 @@ impl Shape {
         self.next_over(rule, 0)
     }
 
-    /// The same under any rule, where empty space is in the state `background`. The cells are then
-    /// those that differ from empty space, and a value is a state XOR that of empty space.
+    /// The next generation under any rule, where empty space is in the state `background`. The
+    /// cells are then those that differ from empty space, and a value is a state XOR that of empty
+    /// space.
     pub fn next_over(&self, rule: Rule, background: u8) -> Self {
         let next_background = next_state(&rule, [background; 9]);
         let mut next = Vec::with_capacity(self.0.len());

@@ -14,7 +14,7 @@ pub fn sides(torus: Size) -> [i64; 2] {
 }
 
 /// The same cells of a `torus`, each on its first copy to the right of and below `corner`.
-pub fn opened_at(shape: &Shape, corner: [i64; 2], torus: Size) -> Shape {
+pub fn cut_open_at(shape: &Shape, corner: [i64; 2], torus: Size) -> Shape {
     let [width, height] = sides(torus);
     let moved = |cell: &Cell<u8>| Cell {
         x: corner[0] + (cell.x - corner[0]).rem_euclid(width),
@@ -73,11 +73,11 @@ pub fn unwrapped(shape: Shape, size: Size) -> Shape {
     if size.is_plane() {
         return shape;
     }
-    opened_at(&shape, gaps(&shape, size).map(|gaps| gaps[0].end), size)
+    cut_open_at(&shape, gaps(&shape, size).map(|gaps| gaps[0].end), size)
 }
 
-/// Whether `opened` goes on alone on the plane just as it does on the `torus`, for a while.
-async fn keeps_its_course(
+/// Whether `opened` evolves on the plane just as it does on the `torus`, for up to 256 generations.
+async fn evolves_as_on_torus(
     opened: &Shape,
     torus: Size,
     rule: Rule,
@@ -85,7 +85,7 @@ async fn keeps_its_course(
 ) -> Result<bool> {
     const MOST_GENERATIONS: u64 = 256;
     const MOST_CELL_STEPS: u64 = 1 << 19;
-    let (mut on_plane, mut on_torus) = (opened.clone(), opened_at(opened, [0, 0], torus));
+    let (mut on_plane, mut on_torus) = (opened.clone(), cut_open_at(opened, [0, 0], torus));
     let mut cell_steps = 0;
     for generation in 0..MOST_GENERATIONS {
         cell_steps += on_plane.population();
@@ -95,7 +95,7 @@ async fn keeps_its_course(
         progress.tick(generation, MOST_GENERATIONS).await?;
         on_plane = on_plane.next_over(rule, 0);
         on_torus = next_on(torus, &on_torus, rule, 0);
-        if opened_at(&on_plane, [0, 0], torus) != on_torus {
+        if cut_open_at(&on_plane, [0, 0], torus) != on_torus {
             return Ok(false);
         }
     }
@@ -106,7 +106,12 @@ async fn keeps_its_course(
 ///
 /// The widest gap may be inside the object, as it is in a shuttle on a narrow torus. So the widest
 /// few are tried, and the cut goes where it does not change what the cells do.
-pub async fn whole(shape: Shape, size: Size, rule: Rule, progress: &Progress) -> Result<Shape> {
+pub async fn unwrapped_object(
+    shape: Shape,
+    size: Size,
+    rule: Rule,
+    progress: &Progress,
+) -> Result<Shape> {
     /// Cells on the two sides of a gap of this width have no neighbour in common.
     const WIDE: i64 = 2;
     const TRIED: usize = 4;
@@ -124,8 +129,8 @@ pub async fn whole(shape: Shape, size: Size, rule: Rule, progress: &Progress) ->
     }
     for column in columns.iter().take(TRIED).filter(|gap| gap.width > 0) {
         for row in rows.iter().take(TRIED).filter(|gap| gap.width > 0) {
-            let opened = opened_at(&shape, [column.end, row.end], size);
-            if keeps_its_course(&opened, size, rule, progress).await? {
+            let opened = cut_open_at(&shape, [column.end, row.end], size);
+            if evolves_as_on_torus(&opened, size, rule, progress).await? {
                 return Ok(opened);
             }
         }
@@ -135,7 +140,7 @@ pub async fn whole(shape: Shape, size: Size, rule: Rule, progress: &Progress) ->
         gap.width > 0 && gap.is_at_wrap || gap.width >= WIDE && 2 * gap.width >= side
     };
     if widest.iter().zip(sides(size)).all(is_outside) {
-        return Ok(opened_at(&shape, widest.map(|gap| gap.end), size));
+        return Ok(cut_open_at(&shape, widest.map(|gap| gap.end), size));
     }
     bail!(
         Argument,

@@ -123,7 +123,7 @@ impl Cells {
         self.planes
     }
 
-    /// Words per line.
+    /// The number of words in a line.
     #[inline]
     pub fn stride(&self) -> usize {
         self.width.div_ceil(32) as usize
@@ -134,7 +134,7 @@ impl Cells {
         &self.words
     }
 
-    /// The caller keeps the spare bits zero.
+    /// All the words. The caller must keep the spare bits zero.
     #[inline]
     pub fn words_mut(&mut self) -> &mut [u32] {
         &mut self.words
@@ -145,7 +145,7 @@ impl Cells {
         &self.words[(y as usize * self.planes + plane) * self.stride()..][..self.stride()]
     }
 
-    /// The caller keeps the spare bits zero.
+    /// One bit plane of row `y`. The caller must keep the spare bits zero.
     #[inline]
     pub fn line_mut(&mut self, y: u32, plane: usize) -> &mut [u32] {
         let stride = self.stride();

@@ -1,4 +1,5 @@
-//! The checksum. Its definition in docs/hashes.md never changes; `shaders/checksum.wgsl` is the twin.
+//! The checksum. Its definition in docs/hashes.md never changes, and `shaders/checksum.wgsl`
+//! computes the same on the GPU.
 
 use std::fmt;
 

@@ -45,15 +45,16 @@ impl Neighbours {
     }
 }
 
-/// What a cell carries.
+/// What a cell has besides being dead or alive.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
-    /// Nothing: it is dead or alive.
+    /// It is only dead or alive.
     Plain,
-    /// Its age in dying. Of this many states, 1 is alive and those above count up to death.
+    /// It has this many states. State 1 is alive, and a dying cell counts up through the rest.
     Generations(u16),
-    /// One of this many colours, 2 or 4, which a newborn takes from its three parents.
+    /// A live cell has one of this many colours, 2 or 4, which a newborn takes from its three
+    /// parents.
     Infection(u8),
 }
 
@@ -74,7 +75,7 @@ impl Rule {
 
 #[doc(hidden)]
 impl Rule {
-    /// Bit n of `birth` or `survival` stands for n live neighbours.
+    /// A totalistic rule. Bit n of `birth` or `survival` stands for n live neighbours.
     pub const fn from_masks(birth: u16, survival: u16, neighbours: Neighbours) -> Self {
         let mut table = [0; 8];
         let mut cells = 0;
@@ -172,7 +173,8 @@ impl Rule {
         if u32::from(state) < self.states() { state } else { u8::from(state <= from.colours()) }
     }
 
-    /// What [`Self::adopt`] loses of cells with these `counts` by state, if anything.
+    /// A warning of the cells that [`Self::adopt`] would change, if any, given the `counts` of
+    /// cells in each state.
     pub fn loss(&self, from: Rule, counts: &[u64]) -> Option<String> {
         let lacking = |becomes: u8| {
             let states = (0..=255).zip(counts).skip(self.states() as usize);

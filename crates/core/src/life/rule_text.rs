@@ -57,8 +57,9 @@ pub struct RuleText {
 
 #[doc(hidden)]
 impl RuleText {
-    /// The rule with which a user who gives this text overrides a file's. Overriding leaves out
-    /// what teralife does not run, such as state F, and nobody who asks for LifeHistory wants that.
+    /// The rule that overrides a file's when the user gives this text. LifeHistory and its like
+    /// override nothing: overriding would silently leave out state F, and whoever asks for such a
+    /// rule wants it.
     pub fn overriding(self) -> Option<Rule> {
         (!self.is_annotated).then_some(self.rule)
     }
@@ -76,7 +77,7 @@ impl Annotations {
     const ALL: [Self; 2] =
         [Self { suffix: "History", states: 7 }, Self { suffix: "Super", states: 26 }];
 
-    /// Those of a rule string, even if its rule is not one of ours.
+    /// The annotations of a rule string, even if teralife does not run its rule.
     pub fn of(text: &str) -> Option<Self> {
         Self::split(text).1
     }
@@ -109,7 +110,8 @@ impl FromStr for RuleText {
             Rule::LIFE.in_family(Family::Infection(colours))
         } else {
             let named = NAMED_RULES.iter().chain(&OTHER_NAMES).find(|known| is_named(known.0));
-            parse(named.map_or(body, |known| known.1)).map_err(|error| blame(body, error))?
+            parse(named.map_or(body, |known| known.1))
+                .map_err(|error| explain_if_triangular(body, error))?
         };
         if let Some(Annotations { suffix, .. }) = annotations.filter(|_| rule.states() > 2) {
             return Err(refuse(
@@ -147,9 +149,9 @@ fn refuse(text: &str, why: impl AsRef<str>) -> Error {
     Error::new(ErrorKind::Rule, format!("rule {shown:?} {}", why.as_ref()))
 }
 
-/// Blames the grid for a rule's `error` if the rule is triangular. That is known only now, since
-/// T is also a Hensel letter: B2/S34T is a rule of ours.
-fn blame(text: &str, error: Error) -> Error {
+/// Replaces a rule's `error` with a clearer one if the rule is triangular. That can be told only
+/// after parsing has failed, since T is also a Hensel letter: B2/S34T is a valid rule.
+fn explain_if_triangular(text: &str, error: Error) -> Error {
     let is_lists = |body: &str| {
         body.contains(|letter: char| letter.is_ascii_digit())
             && body
@@ -166,7 +168,7 @@ fn unsupported(text: &str, kind: &str) -> Error {
 }
 
 /// The kind of a rule that other programs run and teralife does not.
-fn foreign_kind(text: &str) -> Option<&'static str> {
+fn unsupported_kind(text: &str) -> Option<&'static str> {
     let lower = text.to_ascii_lowercase();
     let only = |allowed: &str| lower.chars().all(|c| c.is_ascii_digit() || allowed.contains(c));
     let numbered = |letter: char| {
@@ -203,7 +205,7 @@ enum Label {
 /// A part of a rule string: its letter if it has one, and its characters with their positions.
 type Part = (Option<Label>, Vec<(usize, char)>);
 
-fn fault(text: &str, (index, letter): (usize, char), why: &str) -> Error {
+fn error_at(text: &str, (index, letter): (usize, char), why: &str) -> Error {
     refuse(text, format!("has {letter:?} at character {}: {why}", index + 1))
 }
 
@@ -229,7 +231,7 @@ fn split(text: &str, body: &str) -> Result<Vec<Part>> {
             }
         };
         if parts.iter().any(|earlier| earlier.0 == Some(label)) {
-            return Err(fault(text, (index, letter), "it may stand only once"));
+            return Err(error_at(text, (index, letter), "it may stand only once"));
         } else if is_fresh {
             parts[last].0 = Some(label);
         } else {
@@ -244,9 +246,9 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
     let most = neighbours.mask().count_ones();
     let mut named = Vec::new();
     for group in list.chunk_by(|_, next| !next.1.is_ascii_digit()) {
-        let count = group[0].1.to_digit(10).ok_or_else(|| fault(text, group[0], ADVICE))?;
+        let count = group[0].1.to_digit(10).ok_or_else(|| error_at(text, group[0], ADVICE))?;
         if count > most {
-            return Err(fault(text, group[0], &format!("a cell has at most {most} neighbours")));
+            return Err(error_at(text, group[0], &format!("a cell has at most {most} neighbours")));
         }
         let negated = group.get(1).is_some_and(|minus| minus.1 == '-');
         let mut listed = Vec::new();
@@ -262,12 +264,12 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
                     none if none.is_empty() => format!("no letter can follow {count}"),
                     letters => format!("only the letters {letters} can follow {count}"),
                 };
-                return Err(fault(text, letter, &why));
+                return Err(error_at(text, letter, &why));
             };
             listed.push(hensel::smallest_image(cells));
         }
         if negated && listed.is_empty() {
-            return Err(fault(text, group[1], "the letters to leave out must follow"));
+            return Err(error_at(text, group[1], "the letters to leave out must follow"));
         }
         named.extend((0..512u32).filter(|&cells| {
             let is_listed =
@@ -283,7 +285,7 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
 fn family(text: &str, digits: &[(usize, char)]) -> Result<Family> {
     const RANGE: &str = "the number of states is from 2 to 256";
     if let Some(&other) = digits.iter().find(|digit| !digit.1.is_ascii_digit()) {
-        return Err(fault(text, other, RANGE));
+        return Err(error_at(text, other, RANGE));
     }
     let number: String = digits.iter().map(|digit| digit.1).collect();
     match (number.parse(), digits.first()) {
@@ -297,7 +299,7 @@ fn family(text: &str, digits: &[(usize, char)]) -> Result<Family> {
 }
 
 fn parse(text: &str) -> Result<Rule> {
-    if let Some(kind) = foreign_kind(text) {
+    if let Some(kind) = unsupported_kind(text) {
         return Err(unsupported(text, kind));
     }
     let (body, neighbours) = match (text.strip_suffix(['V', 'v']), text.strip_suffix(['H', 'h'])) {

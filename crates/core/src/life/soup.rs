@@ -1,4 +1,5 @@
-//! Random fills. The definition in docs/hashes.md never changes; `shaders/random.wgsl` is the twin.
+//! Random fills. Their definition in docs/hashes.md never changes, and `shaders/random.wgsl`
+//! computes the same on the GPU.
 
 use super::{
     Area, Cells, Rule,
@@ -48,7 +49,7 @@ impl Soup {
         Self { seed, ..self }
     }
 
-    /// The seed's halves, then the threshold's.
+    /// The numbers that the shader needs: the halves of the seed, and then those of the threshold.
     pub fn parameters(&self) -> [u32; 4] {
         bytemuck::cast([halves(self.seed), halves(self.threshold)])
     }

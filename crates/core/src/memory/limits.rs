@@ -39,7 +39,7 @@ pub(super) fn of_process(root: &Path) -> Vec<u64> {
     remaining
 }
 
-/// The same for the limits that it shares with other processes.
+/// The bytes that are left under each limit that this process shares with others.
 pub(super) fn of_groups(root: &Path) -> Vec<u64> {
     let mut remaining = Vec::new();
     let memberships = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();

@@ -7,13 +7,13 @@ use std::sync::atomic::AtomicU64;
 
 use crate::{Result, Rule, Size, error::bail, units};
 
-/// Bytes of main memory that a torus may take.
+/// The bytes of main memory that a torus may take.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn host_budget() -> u64 {
     budget_under(std::path::Path::new("/"))
 }
 
-/// The same, with `/proc` and `/sys` under `root`.
+/// The host's budget, going by the `proc` and `sys` folders in `root`.
 #[cfg(not(target_arch = "wasm32"))]
 fn budget_under(root: &std::path::Path) -> u64 {
     const UNKNOWN: u64 = 1 << 40;
@@ -22,8 +22,8 @@ fn budget_under(root: &std::path::Path) -> u64 {
     budgets.into_iter().min().unwrap_or(UNKNOWN)
 }
 
-/// Bytes that are free for all processes of this job together. Some systems report nothing; there,
-/// only a failed allocation refuses a torus.
+/// The bytes that are free for all processes of this job together. Some systems report nothing, and
+/// there only a failed allocation refuses a torus.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn shared_budget(root: &std::path::Path) -> Option<u64> {
     let of_machine = sysinfo::System::new().ok().map(|mut system| {
@@ -33,7 +33,7 @@ pub fn shared_budget(root: &std::path::Path) -> Option<u64> {
     limits::of_groups(root).into_iter().chain(of_machine.filter(|&bytes| bytes > 0)).min()
 }
 
-/// The processes over which this one spreads its tori.
+/// The number of processes among which a torus is divided. It is above 1 only under MPI.
 pub static PROCESS_COUNT: AtomicU64 = AtomicU64::new(1);
 
 /// Browsers hide the size of memory, and end a page that takes too much.
@@ -82,7 +82,7 @@ pub fn check_plane(what: &str, cells: u64, rule: Rule) -> Result<()> {
     Ok(())
 }
 
-/// `count` zeroed things, or an error instead of an abort.
+/// Allocates `count` zeroed values. If memory is short, it returns an error and does not abort.
 pub fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
     match usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok()) {
         Some(things) => Ok(things),

@@ -1,31 +1,31 @@
 //! Finds the clusters of a region.
 //!
-//! Its surroundings are run to the horizon, as a torus of their own, and every cell that is ever
-//! alive is marked. Marks that are within two cells of each other belong to one cluster. So no
+//! Its surroundings are run for 64 generations, as a torus of their own, and every cell that is
+//! ever alive is marked. Marks that are within two cells of each other belong to one cluster. So no
 //! cell has neighbours in two clusters, and each evolves as it would alone.
 
 use super::{CensusRegion, WIDEST, streams};
 use teralife_core::{Cells, Result, Rule, Size, identity::shape::Shape, memory};
 use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
 
-/// What a cell of the map holds, unless it has been reached. Then it holds a [`Visit::stamp`].
+/// A cell of the map holds one of these until the flood fill reaches it, and then a [`Visit::tag`].
 const UNMARKED: u8 = 0;
 const MARKED: u8 = 1;
 
-/// A cell as the search has come to it.
+/// A cell that the flood fill has reached.
 #[derive(Clone, Copy)]
 struct Visit {
-    /// Within the surroundings.
+    /// Its column and row within the surroundings.
     x: u32,
     y: u32,
     /// How often the way to it has crossed the wrap, to the right and down.
-    laps: [i32; 2],
+    wraps: [i32; 2],
 }
 
 impl Visit {
-    /// Differs for two ways to one cell if they go round the torus between them.
-    fn stamp(self) -> u8 {
-        let [across, down] = self.laps.map(|laps| laps.rem_euclid(15) as u8);
+    /// A number that differs between two ways to one cell if together they go round the torus.
+    fn tag(self) -> u8 {
+        let [across, down] = self.wraps.map(|wraps| wraps.rem_euclid(15) as u8);
         MARKED + 1 + across * 15 + down
     }
 
@@ -37,27 +37,27 @@ impl Visit {
     /// Where it is with the torus unrolled.
     fn position(self, cells: &Cells) -> [i64; 2] {
         let unrolled =
-            |at: u32, laps: i32, side: u32| i64::from(at) + i64::from(laps) * i64::from(side);
+            |at: u32, wraps: i32, side: u32| i64::from(at) + i64::from(wraps) * i64::from(side);
         [
-            unrolled(self.x, self.laps[0], cells.width()),
-            unrolled(self.y, self.laps[1], cells.height()),
+            unrolled(self.x, self.wraps[0], cells.width()),
+            unrolled(self.y, self.wraps[1], cells.height()),
         ]
     }
 }
 
-/// The five places around `at` on a ring of `side`, each with its laps.
-fn within_two(at: u32, laps: i32, side: u32) -> [(u32, i32); 5] {
+/// The five places around `at` on a ring of `side`, each with its count of wraps.
+fn within_two(at: u32, wraps: i32, side: u32) -> [(u32, i32); 5] {
     let side = side as i32;
     [-2, -1, 0, 1, 2].map(|step| match at as i32 + step {
-        place if (0..side).contains(&place) => (place as u32, laps),
-        place => (place.rem_euclid(side) as u32, laps + place.div_euclid(side)),
+        place if (0..side).contains(&place) => (place as u32, wraps),
+        place => (place.rem_euclid(side) as u32, wraps + place.div_euclid(side)),
     })
 }
 
 /// A byte for each cell, which says whether it is alive in any of the next `generations`.
-fn marks(cells: &Cells, generations: u32, logic: &SmallTorusKernel) -> Result<Vec<u8>> {
+fn marks(cells: &Cells, generations: u32, kernel: &SmallTorusKernel) -> Result<Vec<u8>> {
     let mut torus = SmallTorus::of(cells)?;
-    let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
+    let mut stepper = kernel.stepper(Size::new(cells.width(), cells.height())?)?;
     let mut ever = SmallTorus::of(cells)?;
     for _ in 0..generations {
         stepper.step(&mut torus);
@@ -70,10 +70,10 @@ fn marks(cells: &Cells, generations: u32, logic: &SmallTorusKernel) -> Result<Ve
     Ok(map)
 }
 
-/// The `cells` themselves, and those of the later ones of so many `generations`.
-fn evolution(cells: &Cells, generations: u32, logic: &SmallTorusKernel) -> Result<Vec<Cells>> {
+/// The first so many `generations` of `cells`, starting with the cells themselves.
+fn evolution(cells: &Cells, generations: u32, kernel: &SmallTorusKernel) -> Result<Vec<Cells>> {
     let mut torus = SmallTorus::of(cells)?;
-    let mut stepper = logic.stepper(Size::new(cells.width(), cells.height())?)?;
+    let mut stepper = kernel.stepper(Size::new(cells.width(), cells.height())?)?;
     let next = |_| {
         let cells = torus.to_cells();
         stepper.step(&mut torus);
@@ -91,7 +91,7 @@ fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Ve
     let mut least = start.position(cells);
     let mut most = least;
     let mut meets_itself = false;
-    map[index(start)] = start.stamp();
+    map[index(start)] = start.tag();
     let mut waiting = vec![start];
     while let Some(visit) = waiting.pop() {
         if cells.get(visit.x, visit.y) != 0 {
@@ -101,17 +101,17 @@ fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Ve
             least[axis] = least[axis].min(at);
             most[axis] = most[axis].max(at);
         }
-        let columns = within_two(visit.x, visit.laps[0], width);
-        for &(y, down) in &within_two(visit.y, visit.laps[1], height)[2 - gap..=2 + gap] {
+        let columns = within_two(visit.x, visit.wraps[0], width);
+        for &(y, down) in &within_two(visit.y, visit.wraps[1], height)[2 - gap..=2 + gap] {
             for &(x, across) in &columns[2 - gap..=2 + gap] {
-                let near = Visit { x, y, laps: [across, down] };
+                let near = Visit { x, y, wraps: [across, down] };
                 match map[index(near)] {
                     UNMARKED => {}
                     MARKED => {
-                        map[index(near)] = near.stamp();
+                        map[index(near)] = near.tag();
                         waiting.push(near);
                     }
-                    stamp => meets_itself |= stamp != near.stamp(),
+                    tag => meets_itself |= tag != near.tag(),
                 }
             }
         }
@@ -119,14 +119,14 @@ fn flood(start: Visit, gap: usize, cells: &Cells, map: &mut [u8], alive: &mut Ve
     !meets_itself && (0..2).all(|axis| most[axis] - least[axis] < WIDEST.into())
 }
 
-/// Gives `found` each compact cluster that `region` owns, and each object that it owns in a sprawling
-/// one, placed within the `cells` of its surroundings. Returns the number of its own live cells that
-/// are left over.
+/// Gives `found` each compact cluster that `region` owns, and each object that it owns in a cluster
+/// that is not compact. They are placed within the `cells` of its surroundings. Returns the number
+/// of the region's live cells that are left over.
 pub(super) fn visit(
     region: CensusRegion,
     cells: &Cells,
     rule: Rule,
-    logic: &SmallTorusKernel,
+    kernel: &SmallTorusKernel,
     mut found: impl FnMut(Shape),
 ) -> Result<u64> {
     if cells.is_empty() {
@@ -146,17 +146,17 @@ pub(super) fn visit(
         }
     };
 
-    let mut map = marks(cells, region.horizon(), logic)?;
+    let mut map = marks(cells, region.horizon(), kernel)?;
     let mut alive = Vec::new();
     let mut left_over = Vec::new();
-    for start in cells.live().map(|(x, y, _)| Visit { x, y, laps: [0; 2] }).filter(is_own) {
+    for start in cells.live().map(|(x, y, _)| Visit { x, y, wraps: [0; 2] }).filter(is_own) {
         if map[start.index(cells)] != MARKED {
             continue;
         }
         if flood(start, 2, cells, &mut map, &mut alive) {
             report(&alive);
         } else {
-            left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
+            left_over.extend(alive.iter().map(|&visit| Visit { wraps: [0; 2], ..visit }));
         }
     }
     if left_over.is_empty() {
@@ -164,7 +164,7 @@ pub(super) fn visit(
     }
 
     // Groups of nearby cells come first, since a ship's sparks do not touch it.
-    let generations = evolution(cells, region.horizon(), logic)?;
+    let generations = evolution(cells, region.horizon(), kernel)?;
     for gap in [2, 1] {
         map.fill(UNMARKED);
         left_over.iter().for_each(|visit| map[visit.index(cells)] = MARKED);
@@ -176,7 +176,7 @@ pub(super) fn visit(
             if is_compact && streams::is_object(&shape_of(&alive), &generations, rule) {
                 report(&alive);
             } else {
-                left_over.extend(alive.iter().map(|&visit| Visit { laps: [0; 2], ..visit }));
+                left_over.extend(alive.iter().map(|&visit| Visit { wraps: [0; 2], ..visit }));
             }
         }
     }

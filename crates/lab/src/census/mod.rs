@@ -1,10 +1,10 @@
 //! Splits ash into objects, and counts them.
 //!
-//! A torus is cut into *regions*, which are surveyed apart. Each is run for a few generations, to
+//! A torus is cut into regions, which are counted separately. Each is run for a few generations, to
 //! find its *clusters*: groups of cells that come near no others in that time. A cluster is then
-//! [`split`] into objects. Most clusters are common ones, whose objects are remembered.
-//! A cluster that is too large for that, such as a stream of gliders, has its objects picked out one
-//! by one, in [`streams`].
+//! [`split`] into objects. Most clusters are common ones, whose objects are cached. A cluster that
+//! is too large for that, such as a stream of gliders, has its objects picked out one by one, in
+//! [`streams`].
 
 mod clusters;
 #[doc(hidden)]
@@ -27,7 +27,7 @@ use teralife_core::{
 };
 use teralife_engine::cpu::SmallTorusKernel;
 
-/// Generations for which objects must leave each other alone, and so the longest period.
+/// Objects must leave each other alone for this many generations, which is also the longest period.
 const HORIZON: u32 = 64;
 
 /// The most cells that a cluster may span either way, over those generations.
@@ -86,7 +86,7 @@ pub struct PartialCensus {
 
 #[doc(hidden)]
 impl PartialCensus {
-    /// Adds the objects of `found`, which has their `example` elsewhere.
+    /// Adds the objects of `found`, of which one lies at `example`.
     fn add(&mut self, found: &Species, example: Rect) {
         let Some(known) = self.species.get_mut(&found.apgcode) else {
             self.species.insert(found.apgcode.clone(), Species { example, ..found.clone() });
@@ -115,16 +115,16 @@ impl PartialCensus {
     }
 }
 
-/// The splits of normalised clusters.
-type Memory = HashMap<Shape, Split>;
+/// The objects of each normalised cluster that has been split before.
+type SplitCache = HashMap<Shape, Split>;
 
-/// Surveys regions under one rule, on any number of threads at once.
+/// Counts the objects of regions under one rule, on any number of threads at once.
 #[doc(hidden)]
 pub struct CensusTaker {
     rule: Rule,
-    logic: SmallTorusKernel,
-    /// Those that no thread is using.
-    memories: Mutex<Vec<Memory>>,
+    kernel: SmallTorusKernel,
+    /// The caches that no thread is using.
+    caches: Mutex<Vec<SplitCache>>,
 }
 
 #[doc(hidden)]
@@ -145,7 +145,7 @@ impl CensusTaker {
 
     pub fn new(rule: Rule) -> Result<Self> {
         Self::check(rule)?;
-        Ok(Self { rule, logic: SmallTorusKernel::new(rule, 0), memories: Mutex::default() })
+        Ok(Self { rule, kernel: SmallTorusKernel::new(rule, 0), caches: Mutex::default() })
     }
 
     /// The census of a whole torus, which has these `cells`.
@@ -164,14 +164,14 @@ impl CensusTaker {
         Ok(partial.finish())
     }
 
-    /// What belongs to `region`, given the `cells` of its surroundings.
+    /// Counts the objects that belong to `region`, given the `cells` of its surroundings.
     pub fn count_region(&self, region: CensusRegion, cells: &Cells) -> Result<PartialCensus> {
-        /// A memory is emptied when its clusters are this many, and keeps none of more cells.
+        /// A cache is emptied when its clusters are this many, and keeps none of more cells.
         const MOST_CLUSTERS: usize = 1 << 14;
         const MOST_CELLS: u64 = 64;
 
-        let memories = || self.memories.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut memory = memories().pop().unwrap_or_default();
+        let caches = || self.caches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = caches().pop().unwrap_or_default();
         let mut partial = PartialCensus::default();
         let visit = |cluster: Shape| {
             let bounds = cluster.bounds();
@@ -182,21 +182,21 @@ impl CensusTaker {
                 partial.remainder += split.remainder;
             };
             let cluster = cluster.normalised();
-            if let Some(split) = memory.get(&cluster) {
+            if let Some(split) = cache.get(&cluster) {
                 return add(split);
             }
             let split = Split::of(&cluster, self.rule);
             add(&split);
-            if memory.len() >= MOST_CLUSTERS {
-                memory.clear();
+            if cache.len() >= MOST_CLUSTERS {
+                cache.clear();
             }
             if cluster.population() <= MOST_CELLS {
-                memory.insert(cluster, split);
+                cache.insert(cluster, split);
             }
         };
-        let sprawling = clusters::visit(region, cells, self.rule, &self.logic, visit)?;
-        partial.remainder += sprawling;
-        memories().push(memory);
+        let left_over = clusters::visit(region, cells, self.rule, &self.kernel, visit)?;
+        partial.remainder += left_over;
+        caches().push(cache);
         Ok(partial)
     }
 }

@@ -1,12 +1,13 @@
-//! Cuts a torus into parts that can be surveyed apart.
+//! Cuts a torus into regions whose objects can be counted separately.
 
 use std::{collections::BTreeSet, ops::Range};
 
 use super::{HORIZON, WIDEST};
 use teralife_core::{Rect, Size, life::Area};
 
-/// Cells on each side of a region that decide what its clusters are. A cluster may reach out so
-/// far, another may come within two cells of it, and news travels a cell a generation.
+/// The clusters of a region depend on this many cells on each side of it. A cluster may reach out
+/// by `WIDEST`, another may come within two cells of it, and an effect travels one cell a
+/// generation.
 const MARGIN: u32 = WIDEST + 2 + HORIZON;
 
 /// A part of a torus. It owns each cluster whose first cell lies in it.
@@ -16,7 +17,7 @@ pub struct CensusRegion {
     /// The region with its margins, in Golly's coordinates. It has none along an axis on which it
     /// goes all the way round.
     pub surroundings: Rect,
-    /// The region itself, within those.
+    /// The region itself, counted from the top-left cell of its surroundings.
     pub(super) own: Area,
 }
 
@@ -36,7 +37,8 @@ fn spans(side: u32, longest: u32) -> impl Iterator<Item = Span> + Clone {
 }
 
 impl CensusRegion {
-    /// The usual side. A page has only one thread for the census, which must not be held for long.
+    /// The usual side of a region. A web page has only one thread for the census, which must not be
+    /// held for long.
     pub const SIDE: u32 = if cfg!(target_arch = "wasm32") { 256 } else { 1024 };
 
     fn of(torus: Size, across: Span, down: Span) -> Self {
@@ -90,7 +92,8 @@ impl CensusRegion {
         self.own.cells()
     }
 
-    /// Generations for which it is run. On a tiny torus, a glider's path would soon close on itself.
+    /// The generations for which it is run. They are fewer on a tiny torus, where a glider's path
+    /// would soon close on itself.
     pub(super) fn horizon(&self) -> u32 {
         HORIZON.min(self.torus.width()).min(self.torus.height())
     }

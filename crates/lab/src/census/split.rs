@@ -29,42 +29,48 @@ fn labels(parts: &Parts) -> impl Iterator<Item = Label> {
     parts.roots().skip(1)
 }
 
-/// If one part alone would give birth in the middle of `around`: that part, and the others there.
-fn need(parts: &mut Parts, around: [Label; 9], rule: Rule) -> Option<(Label, Vec<Label>)> {
+/// If one part alone would give birth in the middle of `around`, returns that part and the others
+/// there, one of which it needs to prevent the birth.
+fn dependency(parts: &mut Parts, around: [Label; 9], rule: Rule) -> Option<(Label, Vec<Label>)> {
     let roots = around.map(|label| parts.root(label));
     let gives_birth = |&part: &Label| part != 0 && rule.lives(mask(roots, |root| root == part));
-    let needy = roots.into_iter().find(gives_birth)?;
+    let dependent = roots.into_iter().find(gives_birth)?;
     let mut others: Vec<Label> =
-        roots.into_iter().filter(|&root| root != 0 && root != needy).collect();
+        roots.into_iter().filter(|&root| root != 0 && root != dependent).collect();
     others.sort_unstable();
     others.dedup();
-    Some((needy, others))
+    Some((dependent, others))
 }
 
-/// Joins as few parts as it can, so that none alone gives birth in any of the `barren`
-/// neighbourhoods. Once it has used up its `tries`, it takes the first way that it finds.
-fn satisfied(mut parts: Parts, barren: &[[Label; 9]], rule: Rule, tries: &mut u32) -> Parts {
+/// Joins as few parts as it can, so that none alone gives birth in any neighbourhood that
+/// `stayed_dead`. Once it has used up its `tries`, it takes the first way that it finds.
+fn join_dependent_parts(
+    mut parts: Parts,
+    stayed_dead: &[[Label; 9]],
+    rule: Rule,
+    tries: &mut u32,
+) -> Parts {
     loop {
         let mut choice = None;
         let mut has_joined = false;
-        for &around in barren {
-            let Some((needy, others)) = need(&mut parts, around, rule) else { continue };
+        for &around in stayed_dead {
+            let Some((dependent, others)) = dependency(&mut parts, around, rule) else { continue };
             if others.len() == 1 || *tries == 0 {
-                parts.join(needy, others[0]);
+                parts.join(dependent, others[0]);
                 has_joined = true;
             } else {
-                choice.get_or_insert((needy, others));
+                choice.get_or_insert((dependent, others));
             }
         }
         if has_joined {
             continue;
         }
-        let Some((needy, others)) = choice else { return parts };
+        let Some((dependent, others)) = choice else { return parts };
         *tries -= 1;
         let with = |other: Label| {
             let mut parts = parts.clone();
-            parts.join(needy, other);
-            satisfied(parts, barren, rule, tries)
+            parts.join(dependent, other);
+            join_dependent_parts(parts, stayed_dead, rule, tries)
         };
         return others
             .into_iter()
@@ -79,12 +85,12 @@ fn mask(around: [Label; 9], chosen: impl Fn(Label) -> bool) -> u32 {
     (0..9).map(|index| u32::from(chosen(around[index])) << index).sum()
 }
 
-/// A cluster, run to the horizon or until it is back where it began.
+/// A cluster that has been run for [`HORIZON`] generations, or until it is back where it began.
 struct Evolution {
     generations: Vec<Vec<Cell<Label>>>,
     parts: Parts,
     /// The neighbourhoods of the dead cells that lay between parts, and stayed dead.
-    barren: Vec<[Label; 9]>,
+    stayed_dead: Vec<[Label; 9]>,
 }
 
 impl Evolution {
@@ -93,7 +99,7 @@ impl Evolution {
         let first: Vec<_> =
             labelled.map(|(cell, value)| Cell { x: cell.x, y: cell.y, value }).collect();
         let parts = Parts::new(first.len() + 1);
-        let mut evolution = Self { generations: vec![first], parts, barren: Vec::new() };
+        let mut evolution = Self { generations: vec![first], parts, stayed_dead: Vec::new() };
         for _ in 0..HORIZON {
             evolution.step(rule);
             if evolution.closes() {
@@ -112,7 +118,7 @@ impl Evolution {
                 if lives || around[4] != 0 {
                     self.parts.join(label, value);
                 } else if self.parts.root(label) != value {
-                    self.barren.push(around);
+                    self.stayed_dead.push(around);
                     break;
                 }
             }
@@ -137,9 +143,10 @@ impl Evolution {
     }
 
     /// Joins the parts that need each other.
-    fn satisfy(&mut self, rule: Rule) {
+    fn join_dependents(&mut self, rule: Rule) {
         const TRIES: u32 = 64;
-        self.parts = satisfied(self.parts.clone(), &self.barren, rule, &mut { TRIES });
+        self.parts =
+            join_dependent_parts(self.parts.clone(), &self.stayed_dead, rule, &mut { TRIES });
     }
 
     /// The cells of one `part` in one `generation`.
@@ -160,7 +167,8 @@ impl Evolution {
         others.find(|&other| self.phase(part, other).shift_from(&shape).is_some())
     }
 
-    /// If `part` ends in a cycle: the first cells that it would have, had it been in that all along.
+    /// If `part` ends in a cycle, returns the labels of the first generation's cells that it would
+    /// have, had it been in that cycle all along.
     fn whole_start(&mut self, part: Label) -> Option<Vec<Label>> {
         let last = self.generations.len() - 1;
         let earlier = self.recurrence(part, last, (0..last).rev())?;
@@ -177,8 +185,9 @@ impl Evolution {
         moved.cells().iter().map(label).collect()
     }
 
-    /// Joins each part that dies out to the one whose cycle has it as a spark. Returns whether any is.
-    fn gather_sparks(&mut self) -> bool {
+    /// Joins each part that dies out to the one whose cycle has it as a spark. Returns whether it
+    /// has joined any.
+    fn join_sparks(&mut self) -> bool {
         let last = &self.generations[self.generations.len() - 1];
         let lasting: BTreeSet<Label> =
             last.iter().map(|cell| self.parts.root(cell.value)).collect();
@@ -202,7 +211,7 @@ impl Evolution {
 
 /// What a cluster is made of.
 pub(super) struct Split {
-    /// One for each object, whose example is placed within the cluster.
+    /// There is one for each object, and its example is placed within the cluster.
     pub objects: Vec<Species>,
     /// The cells of the parts that do not repeat.
     pub remainder: u64,
@@ -211,9 +220,9 @@ pub(super) struct Split {
 impl Split {
     pub fn of(cluster: &Shape, rule: Rule) -> Self {
         let mut evolution = Evolution::of(cluster, rule);
-        evolution.satisfy(rule);
-        if evolution.gather_sparks() {
-            evolution.satisfy(rule);
+        evolution.join_dependents(rule);
+        if evolution.join_sparks() {
+            evolution.join_dependents(rule);
         }
         let progress = Progress::default();
         let mut split = Self { objects: Vec::new(), remainder: 0 };

@@ -20,7 +20,8 @@ fn is_alive(cells: &Cells, x: i64, y: i64) -> bool {
     cells.get(x as u32, y as u32) != 0
 }
 
-/// Whether it is quickly seen that just `count` of the `cells` in `rect` are alive.
+/// A quick test that just `count` of the `cells` in `rect` are alive. It says no if `rect` is too
+/// wide or crosses the wrap.
 fn holds_only(cells: &Cells, rect: Rect, count: u64) -> bool {
     let whole = Rect::new(0, 0, cells.width().into(), cells.height().into());
     if rect.width > 32 || whole.intersection(rect) != Some(rect) {

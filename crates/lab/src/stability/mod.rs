@@ -13,7 +13,7 @@
 //! cells that are three or more cells apart, and each such group evolves as it would alone. If
 //! every group repeats when it is alone, in place or moved, and no two ever come within two cells
 //! of each other, then the population is a sum of periodic terms. [`objects`] finds the groups, and
-//! [`lanes`] decides whether they ever meet.
+//! [`collisions`] decides whether they ever meet.
 //!
 //! **The cells repeat, shifted.** A wave that reaches round a torus is no object that could be run
 //! alone on the plane. But every place on a torus is like every other, so it is enough that all the
@@ -42,7 +42,7 @@
 //! the population does. Those find the cycles that are too long for the window, or whose objects
 //! keep meeting, as a glider does that is passed between two reflectors.
 
-mod lanes;
+mod collisions;
 mod objects;
 mod orbit;
 mod populations;
@@ -88,7 +88,7 @@ pub struct Stability {
     /// The generation at which each checksum was seen, and the checksums in that order.
     seen: HashMap<Checksum, u64>,
     order: VecDeque<Checksum>,
-    /// How often the objects could not be made out with the effort that was allowed.
+    /// How often the objects could not be found within the work that was allowed.
     undecided: u32,
 }
 
@@ -203,8 +203,8 @@ impl Stability {
         }
     }
 
-    /// If [`Self::record_outcome`] is due: the work that finding it may take, besides that which
-    /// any cells need for their number. It grows until even a large, slow ship is recognised.
+    /// If [`Self::record_outcome`] is due, returns the work that finding the outcome may take,
+    /// besides a share for each cell. It grows until even a large, slow ship is recognised.
     pub fn wants_objects(&self) -> Option<u64> {
         let effort = (1 << (16 + self.undecided.min(8))) + (self.generation() - self.first);
         (self.stage == Stage::Reading).then_some(effort)

@@ -19,8 +19,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    lanes::{Fleet, within_two},
-    orbit::{Orbit, Space, WorkBudget},
+    collisions::{VelocityGroup, within_two},
+    orbit::{Environment, Orbit, WorkBudget},
     populations::LONGEST_CYCLE,
 };
 use teralife_core::{
@@ -41,7 +41,7 @@ pub enum Outcome {
     Repeats { cycle: u64 },
     /// Two objects will come so near each other that it may change.
     Encounter,
-    /// The cells were not found to repeat with the effort that was allowed.
+    /// The cells were not found to repeat within the work that was allowed.
     Undecided,
 }
 
@@ -59,8 +59,8 @@ struct Piece {
 
 /// The cells of one generation, as pieces.
 pub struct Objects<'a> {
-    space: Space,
-    effort: WorkBudget<'a>,
+    environment: Environment,
+    budget: WorkBudget<'a>,
     kinds: Vec<Kind>,
     /// The index of each of the kinds.
     indices: HashMap<Shape, usize>,
@@ -119,14 +119,14 @@ fn visit_overlaps(
 
 impl<'a> Objects<'a> {
     /// Empty space in the state `background`, to which the cells are yet to be added.
-    pub fn new(size: Size, rule: Rule, background: u8, effort: WorkBudget<'a>) -> Self {
-        let space = Space { size, rule, background };
-        Self { space, effort, kinds: Vec::new(), indices: HashMap::new(), pieces: Vec::new() }
+    pub fn new(size: Size, rule: Rule, background: u8, budget: WorkBudget<'a>) -> Self {
+        let environment = Environment { size, rule, background };
+        Self { environment, budget, kinds: Vec::new(), indices: HashMap::new(), pieces: Vec::new() }
     }
 
     /// Adds a `strip` of the whole surface.
     pub fn add_strip(&mut self, strip: &Strip) {
-        let (origin, background) = (self.space.size.rect(), self.space.background);
+        let (origin, background) = (self.environment.size.rect(), self.environment.background);
         let mut cells = Vec::new();
         let mut add = |x: u32, y: u32, value: u8| {
             cells.push(Cell { x: origin.x + i64::from(x), y: origin.y + i64::from(y), value });
@@ -177,7 +177,7 @@ impl<'a> Objects<'a> {
         let mut has_all = true;
         for index in lacking {
             let kind = &mut self.kinds[index];
-            kind.orbit = self.space.orbit(&kind.shape, horizon, &mut self.effort);
+            kind.orbit = self.environment.orbit(&kind.shape, horizon, &mut self.budget);
             has_all &= kind.orbit.is_some();
         }
         has_all
@@ -189,7 +189,7 @@ impl<'a> Objects<'a> {
         if own.envelope.population() > other.envelope.population() {
             return self.belong_together(b, a);
         }
-        let [width, height] = wrap::sides(self.space.size);
+        let [width, height] = wrap::sides(self.environment.size);
         let Rect { x: left, y: top, .. } = other.bounds;
         let is_used = |[x, y]: [i64; 2]| {
             let x = left + (a.corner[0] + x - b.corner[0] - left).rem_euclid(width);
@@ -211,25 +211,25 @@ impl<'a> Objects<'a> {
             own.moved(piece.corner)
         };
         let mut sets = DisjointSets::new(self.pieces.len());
-        visit_overlaps(self.pieces.iter().map(rect), self.space.size, |a, b| {
+        visit_overlaps(self.pieces.iter().map(rect), self.environment.size, |a, b| {
             if self.belong_together(self.pieces[a as usize], self.pieces[b as usize]) {
                 sets.join(a, b);
             }
         })?;
         sets.visit_sets(&std::mem::take(&mut self.pieces), |set| match set {
             &[piece] => self.pieces.push(piece),
-            _ => self.add_piece(wrap::unwrapped(self.cells_of(set), self.space.size)),
+            _ => self.add_piece(wrap::unwrapped(self.cells_of(set), self.environment.size)),
         });
         Some(())
     }
 
-    /// Goes through the rounds. Gives `None` unless they end with every piece an object.
+    /// Runs the rounds. Returns `None` unless they end with every piece an object.
     fn separate(&mut self) -> Option<()> {
         const ROUNDS: u32 = 16;
         for round in 0..ROUNDS {
             let has_all_orbits = self.find_orbits(64 << round);
             let count = self.pieces.len();
-            self.effort.spend(count as u64)?;
+            self.budget.spend(count as u64)?;
             self.join_neighbours(2 << round)?;
             if has_all_orbits && self.pieces.len() == count {
                 return Some(());
@@ -240,22 +240,23 @@ impl<'a> Objects<'a> {
 
     /// What becomes of the pieces, once each is an object.
     fn outcome_of_objects(&self) -> Option<Outcome> {
-        let mut cycle = self.space.period()?;
-        let mut fleets = BTreeMap::new();
+        let mut cycle = self.environment.period()?;
+        let mut groups = BTreeMap::new();
         for &piece in &self.pieces {
             let orbit = self.orbit_of(piece)?;
             cycle = least_common_multiple(cycle, orbit.period);
             let velocity = orbit.velocity;
-            let fleet = fleets.entry(velocity).or_insert(Fleet { velocity, objects: Vec::new() });
-            fleet.objects.push((orbit, piece.corner));
+            let group =
+                groups.entry(velocity).or_insert(VelocityGroup { velocity, objects: Vec::new() });
+            group.objects.push((orbit, piece.corner));
         }
         if cycle > LONGEST_CYCLE {
             return None;
         }
-        let mut fleets: Vec<Fleet<'_>> = fleets.into_values().collect();
-        fleets.sort_by_key(|fleet| fleet.objects.len());
-        for (index, fleet) in fleets.iter().enumerate() {
-            if fleets[index + 1..].iter().any(|larger| fleet.meets(larger, self.space.size)) {
+        let mut groups: Vec<VelocityGroup<'_>> = groups.into_values().collect();
+        groups.sort_by_key(|group| group.objects.len());
+        for (index, group) in groups.iter().enumerate() {
+            if groups[index + 1..].iter().any(|larger| group.meets(larger, self.environment.size)) {
                 return Some(Outcome::Encounter);
             }
         }
@@ -264,16 +265,16 @@ impl<'a> Objects<'a> {
 
     /// Tries both proofs that need the cells, once all have been added.
     pub fn outcome(mut self) -> Outcome {
-        let allowed = self.effort.left;
+        let allowed = self.budget.left;
         if let Some(outcome) = self.separate().and_then(|()| self.outcome_of_objects()) {
             return outcome;
         }
-        if self.space.size.is_plane() {
+        if self.environment.size.is_plane() {
             return Outcome::Undecided;
         }
-        self.effort.left = allowed;
+        self.budget.left = allowed;
         let all = self.cells_of(&self.pieces);
-        let cycle = self.space.shifted_cycle(&all, LONGEST_CYCLE, &mut self.effort);
+        let cycle = self.environment.shifted_cycle(&all, LONGEST_CYCLE, &mut self.budget);
         cycle.map_or(Outcome::Undecided, |cycle| Outcome::Repeats { cycle })
     }
 }

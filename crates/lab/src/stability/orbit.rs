@@ -19,7 +19,7 @@ pub struct WorkBudget<'a> {
 }
 
 impl WorkBudget<'_> {
-    /// Gives `None` if the attempt must be given up.
+    /// Takes some `work` from the budget. Returns `None` if the attempt must be given up.
     pub(super) fn spend(&mut self, work: u64) -> Option<()> {
         self.left = self.left.saturating_sub(work);
         (self.left > 0 && !(self.is_interrupted)()).then_some(())
@@ -56,16 +56,16 @@ pub(super) struct Orbit {
     pub bounds: Rect,
 }
 
-/// What surrounds the objects.
+/// The surface, the rule and the empty space in which the objects run.
 #[derive(Clone, Copy)]
-pub(super) struct Space {
+pub(super) struct Environment {
     pub size: Size,
     pub rule: Rule,
     /// The state of empty space. Only under a rule with B0 is it ever anything but 0.
     pub background: u8,
 }
 
-impl Space {
+impl Environment {
     /// The background in each generation from this one on.
     fn backgrounds(self) -> impl Iterator<Item = u8> {
         std::iter::successors(Some(self.background), move |&state| {
@@ -81,11 +81,11 @@ impl Space {
 
     /// The orbit of a normalised `start`, if it is back within `horizon` generations. On a torus, it
     /// must also leave two cells between itself and its own copies.
-    pub fn orbit(self, start: &Shape, horizon: u64, effort: &mut WorkBudget<'_>) -> Option<Orbit> {
+    pub fn orbit(self, start: &Shape, horizon: u64, budget: &mut WorkBudget<'_>) -> Option<Orbit> {
         let background_period = self.period()?;
         let mut phase = start.clone();
         for (period, background) in (1..=horizon).zip(self.backgrounds()) {
-            effort.spend(phase.population())?;
+            budget.spend(phase.population())?;
             phase = phase.next_over(self.rule, background);
             if phase.population() == 0 {
                 break;
@@ -117,15 +117,15 @@ impl Space {
         self,
         all: &Shape,
         longest: u64,
-        effort: &mut WorkBudget<'_>,
+        budget: &mut WorkBudget<'_>,
     ) -> Option<u64> {
         let background_period = self.period()?;
-        let start = wrap::opened_at(all, [0, 0], self.size);
+        let start = wrap::cut_open_at(all, [0, 0], self.size);
         let mut phase = start.clone();
         for (cycle, background) in (1..=longest).zip(self.backgrounds()) {
-            effort.spend(1 + phase.population())?;
+            budget.spend(1 + phase.population())?;
             phase = wrap::next_on(self.size, &phase, self.rule, background);
-            if cycle % background_period == 0 && self.is_shifted(&start, &phase, effort)? {
+            if cycle % background_period == 0 && self.is_shifted(&start, &phase, budget)? {
                 return Some(cycle);
             }
         }
@@ -133,7 +133,7 @@ impl Space {
     }
 
     /// Tries each shift that takes the first cell of `start` to a cell of `later`.
-    fn is_shifted(self, start: &Shape, later: &Shape, effort: &mut WorkBudget<'_>) -> Option<bool> {
+    fn is_shifted(self, start: &Shape, later: &Shape, budget: &mut WorkBudget<'_>) -> Option<bool> {
         if start.population() != later.population() {
             return Some(false);
         }
@@ -149,7 +149,7 @@ impl Space {
             if matches == start.population() {
                 return Some(true);
             }
-            effort.spend(matches)?;
+            budget.spend(matches)?;
         }
         Some(false)
     }

@@ -8,7 +8,7 @@ const LONGEST_SHORT_PERIOD: u64 = 4096;
 /// No longer cycle is proved.
 pub(super) const LONGEST_CYCLE: u64 = 1 << 22;
 
-/// The populations that are remembered: those of a cycle, and as many again in which it began.
+/// This many populations are remembered: those of a cycle, and as many again in which it began.
 const HISTORY: usize = 2 * LONGEST_CYCLE as usize;
 
 /// A period of the population.

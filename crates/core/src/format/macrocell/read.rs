@@ -6,7 +6,7 @@ use crate::{
     error::bail,
     format::{
         Batch, Header, Placement, Reader, second_pattern,
-        text::{Text, generation, is_fence, shown, starts_with},
+        text::{Text, describe_byte, generation, is_wrapper_line, starts_with},
     },
     memory,
 };
@@ -65,7 +65,7 @@ pub(in crate::format) struct MacrocellReader {
     root_level: Option<u32>,
     /// Whether the text has ended within a line.
     ends_within_line: bool,
-    outline: Option<(Option<Rect>, Vec<u64>)>,
+    measurements: Option<(Option<Rect>, Vec<u64>)>,
     /// Nodes still to be walked, with their top-left cells.
     stack: Vec<(usize, i128, i128)>,
 }
@@ -78,7 +78,11 @@ fn picture(line: &str) -> Result<Node> {
             b'.' | b'*' if x >= 8 || y >= 8 => bail!(Format, "a leaf is larger than 8 by 8"),
             b'.' => x += 1,
             b'*' => (rows[y], x) = (rows[y] | 1 << x, x + 1),
-            _ => bail!(Format, "{} cannot stand in a leaf, which has only . * and $", shown(byte)),
+            _ => bail!(
+                Format,
+                "{} cannot stand in a leaf, which has only . * and $",
+                describe_byte(byte)
+            ),
         }
     }
     Ok(Node::Picture(rows))
@@ -126,7 +130,7 @@ impl MacrocellReader {
             ("#N", name) => header.set_name(name),
             ("#C" | "#D" | "#O", comment) => header.keep_comment(comment),
             (tag, _) if tag.starts_with('#') => header.keep_comment(&line[1..]),
-            _ if is_fence(line.as_bytes()) => {}
+            _ if is_wrapper_line(line.as_bytes()) => {}
             _ if line.starts_with(['.', '*', '$']) => self.add_node(picture(line)?)?,
             _ => self.add_node(self.quarters(line)?)?,
         }
@@ -135,7 +139,7 @@ impl MacrocellReader {
 
     fn add_node(&mut self, node: Node) -> Result<()> {
         let count = self.nodes.len();
-        // Asking for the budget takes time, so small trees do not.
+        // Asking for the budget takes time, so it is not done for small trees.
         let is_beyond_budget = || {
             count >= 1 << 20 && 2 * count as u64 * size_of::<Node>() as u64 > memory::host_budget()
         };
@@ -152,7 +156,7 @@ impl MacrocellReader {
     /// Reads a line of the tree. Returns whether there is more.
     fn read_tree(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let length = self.text.peek_line()?.len();
-        let is_last = self.text.ahead(length + 1)?.len() == length;
+        let is_last = self.text.lookahead(length + 1)?.len() == length;
         let (number, known) = (self.text.line, self.nodes.len());
         let line = self.text.take_line()?;
         if known > 1 && starts_with(line.trim(), MARK) {
@@ -166,7 +170,8 @@ impl MacrocellReader {
         Ok(!is_last)
     }
 
-    /// Whether the last node may not be the root that was written.
+    /// Whether there is a sign that the file has lost its end, so that its last node is not the
+    /// root.
     fn seems_cut_short(&self) -> bool {
         let (level, last) = match self.nodes[1..].last() {
             // Golly writes no node for an empty pattern.
@@ -184,7 +189,7 @@ impl MacrocellReader {
             || self.ends_within_line && self.nodes.iter().enumerate().any(could_go_on_to)
     }
 
-    /// How far from one side of `root` its nearest cell is. Only the nodes along the nearest
+    /// The distance from one side of `root` to its nearest cell. Only the nodes along the nearest
     /// occupied row or column are followed down, each once.
     fn margin(&self, root: usize, vertical: bool, far_side: bool) -> i128 {
         let distance = |x: u32, y: u32, side: u32| {
@@ -266,7 +271,7 @@ impl MacrocellReader {
             bounds = Some(Rect::new(left as i64, top as i64, width as u64, height as u64));
             self.stack.push((root, -side / 2, 1 - side / 2));
         }
-        self.outline = Some((bounds, counts));
+        self.measurements = Some((bounds, counts));
         Ok(())
     }
 }
@@ -274,7 +279,7 @@ impl MacrocellReader {
 impl Reader for MacrocellReader {
     fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         header.placement = Placement::At(0, 0);
-        if self.outline.is_none() {
+        if self.measurements.is_none() {
             if !self.read_tree(header, batch)? {
                 self.finish_tree()?;
             }
@@ -292,7 +297,7 @@ impl Reader for MacrocellReader {
         Ok(true)
     }
 
-    fn outline(&self) -> Option<(Option<Rect>, Vec<u64>)> {
-        self.outline.clone()
+    fn measurements(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+        self.measurements.clone()
     }
 }

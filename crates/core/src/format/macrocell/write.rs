@@ -11,8 +11,9 @@ use crate::{
     format::{Contents, Encoder, Strip},
 };
 
-/// Nodes remembered for reuse. Forgetting one only means writing it again.
-const REMEMBERED: usize = 1 << 20;
+/// At most this many nodes are remembered for reuse. A node that is forgotten is only written
+/// again.
+const MOST_REMEMBERED_NODES: usize = 1 << 20;
 
 /// A row of nodes that are still getting children, by column. A picture's cells are its first entry.
 #[derive(Default)]
@@ -22,9 +23,9 @@ struct Row {
 }
 
 pub(in crate::format) struct MacrocellEncoder {
-    /// 3 for pictures, or 1 for nodes of four states.
+    /// It is 3 where the leaves are pictures, and 1 where they are nodes of four states.
     leaf_level: usize,
-    /// By level, up to the root's.
+    /// The unfinished row of each level, up to the root's.
     rows: Vec<Row>,
     written: HashMap<(usize, [u64; 4]), u64>,
     count: u64,
@@ -73,7 +74,7 @@ impl MacrocellEncoder {
     fn flush(&mut self, level: usize, out: &mut Vec<u8>) -> Result<()> {
         let row = self.rows[level].number;
         for (column, node) in std::mem::take(&mut self.rows[level].nodes) {
-            if self.written.len() >= REMEMBERED {
+            if self.written.len() >= MOST_REMEMBERED_NODES {
                 self.written.clear();
             }
             let number = *self.written.entry((level, node)).or_insert(self.count + 1);

@@ -1,11 +1,11 @@
-//! A pattern file that has been surveyed, and can be streamed onto a torus.
+//! A pattern file that has been checked and measured, and can be streamed onto a torus.
 
+mod measure;
 mod stream;
-mod survey;
 
 use std::{fmt, str::FromStr};
 
-use super::{Header, Notes, Source, builtin, sniff::Kind};
+use super::{Header, Notes, Source, builtin, detect::Kind};
 use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
 
 /// A pattern or a snapshot in any format that teralife reads, checked and measured.
@@ -19,11 +19,11 @@ pub struct Pattern {
     source: Source,
     kind: Kind,
     header: Header,
-    /// In the reader's coordinates.
+    /// The bounds of the cells, in the reader's coordinates.
     extent: Option<Rect>,
-    /// From the reader's coordinates to Golly's.
+    /// Adding this turns the reader's coordinates into Golly's.
     shift: [i64; 2],
-    /// Cells in each state, as the file has them.
+    /// The number of cells in each state, as the file has them.
     counts: Vec<u64>,
 }
 
@@ -158,7 +158,7 @@ impl Pattern {
         }
     }
 
-    /// The warnings for a piece to paste or to identify.
+    /// The warnings that still apply when the cells are only pasted or identified.
     pub fn conversion_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
         if !self.is_history() {
@@ -185,7 +185,7 @@ impl Pattern {
 
     /// Whether the file lists the dead cells of a torus that is otherwise alive.
     pub fn is_complemented(&self) -> bool {
-        !self.header.literal
+        !self.header.has_true_cells
             && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
     }
 

@@ -6,7 +6,7 @@ use crate::{
     format::{
         Batch, Header,
         canvas::{Block, Canvas},
-        sniff,
+        detect,
     },
     life::{Area, Blend},
     progress::Progress,
@@ -38,7 +38,7 @@ impl Pattern {
         }
     }
 
-    /// The torus of a B0 rule's file that holds the complement of its cells, if it names one.
+    /// The torus that the file names, if it holds the complement of its cells under a B0 rule.
     fn complemented_torus(&self) -> Option<Size> {
         self.size().filter(|_| self.is_complemented())
     }
@@ -48,8 +48,8 @@ impl Pattern {
         self.complemented_torus().map(|torus| torus.rect()).or(self.bounds())
     }
 
-    /// The cells to paste. A saved torus gives its true cells. A text with no torus is as written,
-    /// since that is how Copy writes it, and no piece can bring an endless live background.
+    /// The cells to paste. A saved torus gives its true cells. A text that names no torus is taken
+    /// as written: Copy writes it so, and a paste cannot have an endless live background.
     pub async fn cells_to_paste(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         match self.complemented_torus() {
             Some(_) => self.true_cells(rule, progress).await,
@@ -89,7 +89,7 @@ impl Pattern {
         self.check_fits(size, rule)?;
         let Some(extent) = self.extent else { return Ok(()) };
         let in_file = |error: Error| error.in_file(self.source.name.as_deref());
-        let (mut reader, position) = sniff::open(&self.source, self.kind).map_err(in_file)?;
+        let (mut reader, position) = detect::open(&self.source, self.kind).map_err(in_file)?;
         let mut header = Header { overriding: self.header.overriding, ..Header::default() };
         let mut batch = Batch::default();
         let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();

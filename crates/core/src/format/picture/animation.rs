@@ -26,18 +26,18 @@ pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     pub(super) frame: Frame,
     pub(super) rule: Rule,
-    /// Hundredths of a second for each frame.
+    /// Each frame is shown for this many hundredths of a second.
     delay: u16,
     /// The frames that are held back, already compressed, each with its generation.
     held: Option<Vec<(u64, gif::Frame<'static>)>>,
 }
 
-/// Frames a second. Browsers slow down a GIF that asks for more than 50.
+/// The allowed numbers of frames a second. Browsers slow down a GIF that asks for more than 50.
 pub const RATES: RangeInclusive<f64> = 0.01..=50.0;
 pub const USUAL_RATE: f64 = 100.0 / 6.0;
 
 impl<W: Write> Animation<W> {
-    /// One that plays at about `rate` frames a second.
+    /// Starts a GIF that plays at about `rate` frames a second.
     pub fn new(out: W, frame: Frame, rule: Rule, rate: f64) -> Result<Self> {
         let (Ok(width), Ok(height)) = (frame.pixels().0.try_into(), frame.pixels().1.try_into())
         else {

@@ -12,7 +12,7 @@ use crate::{
     palette::{mix, strength},
 };
 
-/// The shades of each kind, in a shrunk picture.
+/// The number of shades that each kind of cell has in a shrunk picture.
 fn levels(rule: Rule) -> usize {
     255 / rule.kinds()
 }
@@ -53,7 +53,7 @@ pub(super) struct Bitmap {
 }
 
 impl Bitmap {
-    /// One in which every cell is dead.
+    /// A bitmap in which every cell is dead.
     pub fn new(frame: Frame, rule: Rule, generation: u64) -> Result<Self> {
         frame.check_memory(rule)?;
         let (width, height) = frame.pixels();
@@ -126,7 +126,7 @@ impl Bitmap {
         }
     }
 
-    /// Gives the row of samples that has been counted its pixels.
+    /// Turns the row of samples that has been counted into pixels.
     fn shade_row(&mut self) {
         let (shrink, region) = (u64::from(self.frame.shrink), self.frame.region);
         let levels = levels(self.rule);
@@ -142,7 +142,7 @@ impl Bitmap {
         self.counts.fill(0);
     }
 
-    /// A line along the top and the left of each cell, and one round them all.
+    /// Draws a line along the top and the left of each cell, and one round them all.
     fn draw_grid(&mut self) {
         let (width, height) = self.frame.cell_pixels();
         let (zoom, ink) = (self.frame.zoom as usize, grid_index(self.rule));
@@ -154,7 +154,7 @@ impl Bitmap {
         }
     }
 
-    /// Gives up the indices, row by row.
+    /// Finishes the picture, and takes its indices out, row by row.
     pub fn finish(&mut self) -> Vec<u8> {
         if self.frame.shrink > 1 {
             self.shade_row();

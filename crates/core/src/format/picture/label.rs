@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use crate::units::grouped;
 
-/// Pixels across a band, at least. They hold the word and a generation up to 9,999,999.
-pub(super) const NARROWEST: u32 = 128;
-/// In dots: a character with the gap after it, and the space around the text.
+/// The band is at least this many pixels wide, which holds the word and a generation up to
+/// 9,999,999.
+pub(super) const LEAST_WIDTH: u32 = 128;
+/// In dots, these are the width of a character with its gap, its height, and the space around the
+/// text.
 const ADVANCE: u32 = 6;
 const ROWS: u32 = 7;
 const PADDING: u32 = 3;
@@ -34,12 +36,12 @@ const CHARACTERS: [(char, &str); 19] = [
     ('t', ".#... .#... ####. .#... .#... .#... ..##."),
 ];
 
-/// Pixels along a dot, beneath cells that are `width` pixels across.
+/// The side of a dot in pixels, beneath cells that are `width` pixels across.
 fn scale(width: u32) -> u32 {
-    (width / NARROWEST).max(1)
+    (width / LEAST_WIDTH).max(1)
 }
 
-/// Of the band, in pixels.
+/// The height of the band, in pixels.
 pub(super) fn height(width: u32) -> u32 {
     (ROWS + 2 * PADDING) * scale(width)
 }
@@ -47,8 +49,8 @@ pub(super) fn height(width: u32) -> u32 {
 /// The columns and the rows of each dot in the band.
 pub(super) fn dots(generation: u64, width: u32) -> Vec<(Range<u32>, Range<u32>)> {
     let scale = scale(width);
-    let room = (width.max(NARROWEST) / scale - 2 * PADDING) / ADVANCE;
-    // The last always fits.
+    let room = (width.max(LEAST_WIDTH) / scale - 2 * PADDING) / ADVANCE;
+    // The last of these texts always fits.
     let texts = [
         format!("Generation {}", grouped(generation)),
         grouped(generation),

@@ -36,9 +36,9 @@ pub struct Look {
 pub struct Frame {
     pub region: Rect,
     pub look: Look,
-    /// Cells along a side of one sample.
+    /// A sample is the square of cells that gets one colour. It has this many cells on a side.
     shrink: u32,
-    /// Pixels along a side of one sample.
+    /// A sample is drawn this many pixels on a side.
     zoom: u32,
 }
 
@@ -91,16 +91,16 @@ impl Frame {
         )
     }
 
-    /// Of the whole picture.
+    /// The width and height of the whole picture.
     fn pixels(&self) -> (u32, u32) {
         let (width, height) = self.cell_pixels();
         if !self.look.label {
             return (width, height);
         }
-        (width.max(label::NARROWEST), height + label::height(width))
+        (width.max(label::LEAST_WIDTH), height + label::height(width))
     }
 
-    /// Of the part that shows cells, which is at the top left.
+    /// The width and height of the part that shows cells, which is at the top left.
     fn cell_pixels(&self) -> (u32, u32) {
         (self.samples().0 as u32 * self.zoom, self.samples().1 as u32 * self.zoom)
     }
@@ -156,7 +156,8 @@ impl Encoder for PngEncoder {
     }
 }
 
-/// Writes a byte for each pixel, with `colours`; or without, four bytes for each: RGBA.
+/// Writes a PNG. With `colours`, each pixel is one byte, an index. Without, it is four bytes of
+/// RGBA.
 pub fn write_png(
     (width, height): (u32, u32),
     pixels: &[u8],

@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// The cells of one generation.
-struct Shot {
+struct PendingFrame {
     generation: u64,
-    /// What the strips count from.
+    /// The rectangle from whose top-left cell the strips count.
     bounds: Rect,
     strips: Vec<Strip>,
     bytes: u64,
@@ -22,8 +22,8 @@ struct Shot {
 
 #[derive(Default)]
 pub struct PendingFrames {
-    shots: Vec<Shot>,
-    /// Those of all the shots.
+    frames: Vec<PendingFrame>,
+    /// The memory that all the frames take.
     bytes: u64,
 }
 
@@ -36,7 +36,7 @@ impl PendingFrames {
         occupancy: &Occupancy,
         mut read: impl Read,
     ) -> Result<()> {
-        let mut shot = Shot {
+        let mut frame = PendingFrame {
             generation,
             bounds: bounds.unwrap_or(Rect::new(0, 0, 0, 0)),
             strips: Vec::new(),
@@ -49,31 +49,31 @@ impl PendingFrames {
         let keep = |strip: Strip| {
             let strip = strip.trimmed()?;
             let words: usize = strip.blocks.iter().map(|(_, cells)| cells.words().len()).sum();
-            shot.bytes += 4 * words as u64;
-            shot.strips.push(strip);
+            frame.bytes += 4 * words as u64;
+            frame.strips.push(strip);
             Ok(())
         };
-        occupancy.scan(shot.bounds, &mut read, &Progress::default(), keep).await?;
-        self.bytes += shot.bytes;
-        self.shots.push(shot);
+        occupancy.scan(frame.bounds, &mut read, &Progress::default(), keep).await?;
+        self.bytes += frame.bytes;
+        self.frames.push(frame);
         Ok(())
     }
 
     /// Drops the frames whose generation is not kept.
     pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
-        self.shots.retain(|shot| is_kept(shot.generation));
-        self.bytes = self.shots.iter().map(|shot| shot.bytes).sum();
+        self.frames.retain(|frame| is_kept(frame.generation));
+        self.bytes = self.frames.iter().map(|frame| frame.bytes).sum();
     }
 
     /// Writes all the frames to an `animation` whose region holds their cells.
     pub fn write_to(&mut self, animation: &mut Animation<impl Write>) -> Result<()> {
         let region = animation.frame.region;
-        for shot in &mut self.shots {
-            let mut bitmap = Bitmap::new(animation.frame, animation.rule, shot.generation)?;
-            let across = shot.bounds.x.abs_diff(region.x) as u32;
-            let down = shot.bounds.y.abs_diff(region.y) as u32;
-            shot.bounds = region;
-            for strip in &mut shot.strips {
+        for frame in &mut self.frames {
+            let mut bitmap = Bitmap::new(animation.frame, animation.rule, frame.generation)?;
+            let across = frame.bounds.x.abs_diff(region.x) as u32;
+            let down = frame.bounds.y.abs_diff(region.y) as u32;
+            frame.bounds = region;
+            for strip in &mut frame.strips {
                 strip.top += down;
                 strip.blocks.iter_mut().for_each(|(left, _)| *left += across);
                 bitmap.add(strip)?;

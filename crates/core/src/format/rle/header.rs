@@ -102,7 +102,8 @@ pub(super) fn split_comment(line: &str) -> (&str, &str) {
     }
 }
 
-/// Reads a line that starts with `#`. Golly heeds `#CXRLE` only before any other.
+/// Reads a line that starts with `#`. Golly obeys `#CXRLE` only if no other comment comes before
+/// it.
 pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> Result<()> {
     let (tag, text) = split_comment(line);
     match tag {
@@ -110,7 +111,7 @@ pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> R
             header.warn("#CXRLE is not on the first line, so its position and generation are ignored, as in Golly");
         }
         "C" if text.starts_with("XRLE") => read_extension(&text[4..], header)?,
-        // Other programs' positions, which Golly ignores too.
+        // These are other programs' positions, which Golly ignores too.
         "P" | "R" if two_integers(text).is_some() => {}
         "r" | "R" => header.set_rule(text)?,
         "N" => header.set_name(text),

@@ -4,15 +4,15 @@ use super::header::{is_header, read_comment, read_header, split_comment};
 use crate::{
     Result, Size,
     format::{
-        Batch, Header, Reader, Run, second_pattern, sniff,
-        text::{Text, is_blank, is_fence, shown},
+        Batch, Header, Reader, Run, detect, second_pattern,
+        text::{Text, describe_byte, is_blank, is_wrapper_line},
     },
 };
 
 #[derive(Default)]
 pub(in crate::format) struct RleReader {
     text: Text,
-    /// Lines before the header. Those that are not comments are someone's prose.
+    /// The number of lines before the header. Those that are not comments are someone's prose.
     preamble: u64,
     has_comment: bool,
     has_cells: bool,
@@ -21,9 +21,9 @@ pub(in crate::format) struct RleReader {
     /// The count being read, which line ends and comments may split.
     count: Option<u32>,
     /// The width and height that the header gives, or zeros.
-    promised: [u64; 2],
-    /// Once the `!` is passed: the number of comments before it.
-    closed: Option<usize>,
+    declared_size: [u64; 2],
+    /// It is `None` until the `!` has been read.
+    comments_before_end: Option<usize>,
 }
 
 impl RleReader {
@@ -34,21 +34,21 @@ impl RleReader {
     /// Reads a line before the header that is not a `#` comment.
     fn read_prose(&mut self, header: &mut Header) -> Result<()> {
         let (number, prose) = (self.text.line, self.text.take_line()?);
-        if sniff::looks_like_pattern(&prose) {
+        if detect::looks_like_pattern(&prose) {
             return Err(second_pattern(number));
         }
-        if !prose.trim().is_empty() && !is_fence(prose.as_bytes()) {
+        if !prose.trim().is_empty() && !is_wrapper_line(prose.as_bytes()) {
             header.keep_comment(prose.trim_start_matches(['!', '>']));
         }
         Ok(())
     }
 
-    /// Reads a line after the `!`, where RLE takes all for comment, even another pattern. Returns
-    /// whether there is more.
+    /// Reads a line after the `!`. All that stands there is a comment, even another pattern.
+    /// Returns whether there is more.
     fn read_trailer(&mut self, own_comments: usize, header: &mut Header) -> Result<bool> {
         self.text.skip_blanks()?;
         let line = self.text.take_line()?;
-        if sniff::looks_like_pattern(&line) {
+        if detect::looks_like_pattern(&line) {
             // The comments since the `!` belong to this other pattern.
             header.notes.comments.truncate(own_comments);
             header.warn("RLE ends at its '!': the pattern that follows is a comment, as in Golly");
@@ -60,23 +60,24 @@ impl RleReader {
         Ok(self.text.peek()?.is_some())
     }
 
-    /// Judges a text that ends with no `!`. It is whole only if it ends at its header's last cell.
+    /// Checks a text that ends with no `!`. It is whole only if it ends at its header's last cell.
     fn check_unclosed_end(&self) -> Result<()> {
         if self.count.is_some() {
-            return Err(self.text.fault("the cells end with a count: the file is cut short"));
+            return Err(self.text.error("the cells end with a count: the file is cut short"));
         }
-        if self.x == 0 || [self.x as u64, self.y as u64 + 1] != self.promised {
-            return Err(self.text.fault(
+        if self.x == 0 || [self.x as u64, self.y as u64 + 1] != self.declared_size {
+            return Err(self.text.error(
                 "the pattern is cut short: if all of its cells are there, a final '!' makes it whole",
             ));
         }
         Ok(())
     }
 
-    /// Reads the common bytes that are at hand, and stops before any other.
+    /// The fast path, which reads counts and two-state cells from the buffer, and stops at anything
+    /// else.
     fn read_plain(&mut self, batch: &mut Batch) -> Result<()> {
         let (mut x, mut y, mut count, mut lines) = (self.x, self.y, self.count, 0);
-        let ahead = self.text.ahead(1)?;
+        let ahead = self.text.lookahead(1)?;
         let mut read = 0;
         for &byte in &ahead[..ahead.len().min(1 << 14)] {
             let length = count.unwrap_or(1);
@@ -107,7 +108,7 @@ impl RleReader {
     /// Reads whatever `read_plain` stops at. Returns whether there is more.
     fn read_other(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let line = self.text.line;
-        let (byte, next) = match *self.text.ahead(2)? {
+        let (byte, next) = match *self.text.lookahead(2)? {
             [] => return self.check_unclosed_end().map(|()| false),
             [byte] => (byte, 0),
             [byte, next, ..] => (byte, next),
@@ -118,7 +119,7 @@ impl RleReader {
         let has_two_states = rule.map_or(!is_state_letter, |rule| rule.states() == 2);
         let (state, length) = match byte {
             b'!' => {
-                self.closed = Some(header.notes.comments.len());
+                self.comments_before_end = Some(header.notes.comments.len());
                 (None, 1)
             }
             b'#' => {
@@ -129,36 +130,38 @@ impl RleReader {
                     .map(|()| true)
                     .map_err(|error| error.at_line(line));
             }
-            b'x' | b'X' | b'y' | b'Y' | b'r' | b'R' | b'[' if is_header(self.text.ahead(64)?) => {
+            b'x' | b'X' | b'y' | b'Y' | b'r' | b'R' | b'['
+                if is_header(self.text.lookahead(64)?) =>
+            {
                 if self.has_cells {
-                    return Err(self.text.fault("a header follows cells that have no closing '!': give one pattern at a time"));
+                    return Err(self.text.error("a header follows cells that have no closing '!': give one pattern at a time"));
                 }
                 let (length, sides) = read_header(self.text.peek_line()?, header)
                     .map_err(|error| error.at_line(line))?;
                 if sides != [0, 0] {
-                    self.promised = sides;
+                    self.declared_size = sides;
                 }
                 (None, length)
             }
             b'`' | b'[' | b'C'
-                if (byte != b'C' || self.text.ahead(4)?.starts_with(b"Code"))
-                    && is_fence(self.text.peek_line()?) =>
+                if (byte != b'C' || self.text.lookahead(4)?.starts_with(b"Code"))
+                    && is_wrapper_line(self.text.peek_line()?) =>
             {
                 return self.text.take_line().map(|_| true);
             }
             b'0'..=b'9' => {
                 let count = u64::from(self.count.unwrap_or(0)) * 10 + u64::from(byte - b'0');
                 if count > Size::MAX_SIDE.into() {
-                    return Err(self.text.fault(
+                    return Err(self.text.error(
                         "a count is above 2,000,000,000, the longest side that a torus can have",
                     ));
                 }
                 (self.count, self.has_cells) = (Some(count as u32), true);
                 (None, 1)
             }
-            _ if self.count == Some(0) => return Err(self.text.fault("a count is 0")),
+            _ if self.count == Some(0) => return Err(self.text.error("a count is 0")),
             b'b' | b'.' | b'o' | b'$' | b'\n' | b' ' => return Ok(true),
-            // A quoted e-mail, and Markdown's or a shell's escapes.
+            // These come from a quoted e-mail, or from Markdown's or a shell's escapes.
             b'>' => (None, 1),
             b'\\' if matches!(next, b'$' | b'!') => (None, 1),
             _ if is_blank(byte) => (None, 1),
@@ -167,14 +170,14 @@ impl RleReader {
             b'p'..=b'y' if is_state_letter => {
                 (Some(24 * u32::from(byte - b'o') + u32::from(next - b'@')), 2)
             }
-            _ => return Err(self.text.fault(format!(
+            _ => return Err(self.text.error(format!(
                 "{} is not a cell: RLE has b for dead, o for alive, $ for a new row, and counts",
-                shown(byte)
+                describe_byte(byte)
             ))),
         };
         if let Some(state) = state {
             let state = u8::try_from(state)
-                .map_err(|_| self.text.fault("a state is above 255, which is yO"))?;
+                .map_err(|_| self.text.error("a state is above 255, which is yO"))?;
             let length = self.count.take().unwrap_or(1);
             batch.runs.push(Run { x: self.x, y: self.y, length, state });
             batch.note_state(state, line);
@@ -187,7 +190,7 @@ impl RleReader {
 
 impl Reader for RleReader {
     fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
-        if let Some(own_comments) = self.closed {
+        if let Some(own_comments) = self.comments_before_end {
             return self.read_trailer(own_comments, header);
         }
         if self.text.line <= self.preamble {
@@ -200,7 +203,7 @@ impl Reader for RleReader {
         }
         if self.x.max(self.y) > 1 << 40 {
             let why = "the pattern is far larger than any torus: a side is at most 2,000,000,000";
-            return Err(self.text.fault(why));
+            return Err(self.text.error(why));
         }
         self.read_other(header, batch)
     }

@@ -14,7 +14,7 @@ pub(in crate::format) struct RleEncoder {
     /// The cell that the next symbol stands for.
     x: u32,
     y: u32,
-    /// Of the text.
+    /// The number of characters on the current line of text.
     column: usize,
 }
 

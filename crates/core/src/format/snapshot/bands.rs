@@ -1,7 +1,8 @@
-//! Writes a snapshot of a torus whose rows are held in shares, each compressed where it is.
+//! Writes a snapshot of a torus whose rows are held in bands by several processes, each of which
+//! compresses its own.
 //!
-//! A share becomes *pieces*: each a method, a `u32` length and that many bytes. One is a finished
-//! chunk, or else the plain bytes of a chunk that reaches into another share.
+//! A band becomes a series of pieces, each a method byte, a `u32` length and that many bytes. A
+//! piece is either a finished chunk, or the plain bytes of a chunk that reaches into another band.
 
 use std::io::{self, Write};
 
@@ -11,13 +12,13 @@ use super::{
 };
 use crate::{Cells, Result, Rule, Size, format::Contents};
 
-/// In place of a method, marks plain bytes.
+/// This stands in place of a method to mark plain bytes.
 const PLAIN: u8 = u8::MAX;
 
-/// Turns the rows of one share into pieces.
+/// Turns the rows of one band into pieces.
 pub struct BandEncoder {
     chunk: Vec<u8>,
-    /// The bytes of the unfinished chunk that lie in earlier shares.
+    /// The bytes of the unfinished chunk that lie in earlier bands.
     before: usize,
 }
 
@@ -28,7 +29,7 @@ fn put((method, bytes): (u8, Vec<u8>), out: &mut impl Write) -> io::Result<()> {
 }
 
 impl BandEncoder {
-    /// For the share that begins at `first_row` of a torus of `size`.
+    /// An encoder for the band that begins at `first_row` of a torus of `size`.
     pub fn new(size: Size, rule: Rule, first_row: u32) -> Self {
         let before = row_bytes(size, rule) * u64::from(first_row) % CHUNK as u64;
         Self { chunk: Vec::new(), before: before as usize }
@@ -56,7 +57,7 @@ impl BandEncoder {
     }
 }
 
-/// Writes the snapshot whose shares, from the top down, became `pieces`. It is byte for byte the
+/// Writes the snapshot whose bands, from the top down, became `pieces`. It is byte for byte the
 /// one that the whole torus gives.
 pub fn join(
     contents: &Contents,
@@ -76,7 +77,7 @@ pub fn join(
                 piece.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
             encoder.add_words(&words, &mut bytes)?;
         } else {
-            encoder.checks.put_chunk((method, piece), &mut bytes);
+            encoder.writer.put_chunk((method, piece), &mut bytes);
         }
         out.write_all(&bytes)?;
         bytes.clear();

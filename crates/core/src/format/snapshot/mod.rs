@@ -17,7 +17,7 @@ const LATEST_VERSION: u32 = 3;
 const PLANE_VERSION: u32 = 3;
 /// The most columns and rows in a block of the plane, so that it fits a chunk.
 const BLOCK: (u32, u32) = (4096, 256);
-/// Bytes of cells in each chunk but the last.
+/// Each chunk but the last holds this many bytes of cells.
 const CHUNK: usize = 1 << 20;
 const ZEROS: u8 = 0;
 const STORED: u8 = 1;

@@ -78,13 +78,13 @@ pub fn checksum(source: &Source) -> Result<Checksum> {
 
 pub(in crate::format) struct SnapshotReader {
     input: Bytes,
-    /// Once the header is read.
+    /// It is `None` until the header has been read.
     summary: Option<Summary>,
     /// The next row. On the plane it stays 0 until all blocks have been read.
     y: u32,
-    /// Bytes of cells that no chunk has brought yet.
+    /// The bytes of cells that are in the chunks still to be read.
     left: u64,
-    /// Zero bytes that have been brought and not used. They come before `chunk`.
+    /// The zero bytes that have been read and not yet used. They come before those of `chunk`.
     zeros: u64,
     chunk: Cursor<Vec<u8>>,
     crc: Hasher,
@@ -146,7 +146,7 @@ impl SnapshotReader {
         header.torus = Some(size);
         header.generation = generation;
         header.seed = seed;
-        header.literal = true;
+        header.has_true_cells = true;
         header.placement = Placement::At(size.rect().x, size.rect().y);
         Ok(Summary { size, rule, generation, seed, provenance })
     }
@@ -159,7 +159,7 @@ impl SnapshotReader {
             return Ok(summary);
         }
         self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
-        // A card may hold somewhat more than the host, but not this much more.
+        // A GPU may have more memory than the host, but not four times as much.
         let holders = memory::PROCESS_COUNT.load(Ordering::Relaxed);
         if let Some(budget) = memory::shortfall(self.left / 4 / holders) {
             memory::check(summary.size, self.left, budget * holders)?;
@@ -213,7 +213,8 @@ impl SnapshotReader {
         Ok(())
     }
 
-    /// Moves on, and may give some cells with the column and the row of their top-left one.
+    /// Reads the next block or rows. Unless they are known to be empty, returns the column and the
+    /// row of their top-left cell, and the cells.
     fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
         if summary.size.is_plane() {
             return self.read_block(summary.rule);
@@ -244,7 +245,7 @@ impl SnapshotReader {
         Ok(Some((column, row, cells)))
     }
 
-    /// Moves on by some rows. Unless they are known to be empty, gives the first one's number and
+    /// Reads the next rows. Unless they are known to be empty, returns the first one's number and
     /// their cells.
     fn read_slab(&mut self, Summary { size, rule, .. }: Summary) -> Result<Option<(u32, Cells)>> {
         let row = row_bytes(size, rule);

@@ -21,7 +21,7 @@ pub(in crate::format) struct SnapshotEncoder {
     chunk: Vec<u8>,
     /// Zero bytes that follow it. They are only counted, as the whole chunk may be zeros.
     zeros: usize,
-    pub(super) checks: Checks,
+    pub(super) writer: CrcWriter,
 }
 
 fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -41,16 +41,16 @@ fn compress(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
     Ok(if deflated.len() < chunk.len() { (DEFLATED, deflated) } else { (STORED, chunk) })
 }
 
-/// The same for any chunk.
+/// The best method for any chunk, and what it stores.
 pub(super) fn stored_form(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
     let is_zeros = chunk.iter().fold(0, |any, byte| any | byte) == 0;
     if is_zeros { Ok((ZEROS, Vec::new())) } else { compress(chunk) }
 }
 
-/// Writes the parts of a file, each with its check.
-pub(super) struct Checks(Hasher);
+/// Writes the parts of a file, and after each a CRC of all the parts so far.
+pub(super) struct CrcWriter(Hasher);
 
-impl Checks {
+impl CrcWriter {
     /// Starts a file with its header.
     fn start(contents: &Contents, out: &mut Vec<u8>) -> Self {
         let provenance = contents.provenance;
@@ -79,10 +79,10 @@ impl Checks {
             fields.extend((text.len() as u32).to_le_bytes());
             fields.extend(text.as_bytes());
         }
-        let mut checks = Self(Hasher::new());
+        let mut writer = Self(Hasher::new());
         let length = fields.len() as u32;
-        checks.put(&[MAGIC, &version.to_le_bytes(), &length.to_le_bytes(), &fields], out);
-        checks
+        writer.put(&[MAGIC, &version.to_le_bytes(), &length.to_le_bytes(), &fields], out);
+        writer
     }
 
     /// Writes `parts`, and then the checksum of all parts so far.
@@ -107,7 +107,7 @@ impl SnapshotEncoder {
             added: 0,
             chunk: Vec::new(),
             zeros: 0,
-            checks: Checks::start(contents, out),
+            writer: CrcWriter::start(contents, out),
         }
     }
 
@@ -122,7 +122,7 @@ impl SnapshotEncoder {
         if !chunk.is_empty() {
             chunk.resize(chunk.len() + zeros, 0);
         }
-        self.checks.put_chunk(stored_form(chunk)?, out);
+        self.writer.put_chunk(stored_form(chunk)?, out);
         Ok(())
     }
 
@@ -174,11 +174,11 @@ impl Encoder for SnapshotEncoder {
 }
 
 /// Writes the plane, as the blocks that have cells.
-pub(in crate::format) struct BlockEncoder(Checks);
+pub(in crate::format) struct BlockEncoder(CrcWriter);
 
 impl BlockEncoder {
     pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Self {
-        Self(Checks::start(contents, out))
+        Self(CrcWriter::start(contents, out))
     }
 
     fn put_place(&mut self, Area { x, y, width, height }: Area, out: &mut Vec<u8>) {

@@ -26,16 +26,17 @@ enum Stage {
     Pairing,
 }
 
-/// What all hunts of a run share.
+/// The limits that all the searches of a run share.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Terms {
-    /// At least 1.
+pub(super) struct SearchLimits {
+    /// The generation by which a soup must have repeated. It is at least 1.
     pub limit: u64,
-    /// The most generations in a comparison. Windows are multiples of it, so that few comparisons are short.
+    /// The most generations in a comparison. Windows are multiples of it, so that few comparisons
+    /// are short.
     pub stride: u32,
 }
 
-impl Terms {
+impl SearchLimits {
     fn window(self, tortoise: u64) -> u64 {
         match self.limit - tortoise {
             0 => self.limit,
@@ -45,7 +46,7 @@ impl Terms {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Hunt {
+pub(super) struct CycleSearch {
     seed: u64,
     /// The tori of its slot, which change roles.
     pub hare: u32,
@@ -58,7 +59,7 @@ pub(super) struct Hunt {
     stage: Stage,
 }
 
-impl Hunt {
+impl CycleSearch {
     pub fn new(seed: u64, slot: u32) -> Self {
         let first = slot * TORI;
         Self {
@@ -77,10 +78,10 @@ impl Hunt {
         self.seed
     }
 
-    /// What to do next.
-    pub fn comparison(&self, terms: Terms) -> Comparison {
+    /// The comparison that the engine must run next.
+    pub fn comparison(&self, limits: SearchLimits) -> Comparison {
         let wanted = match self.stage {
-            Stage::Seeking { .. } => terms.window(self.tortoise_at) - self.lead,
+            Stage::Seeking { .. } => limits.window(self.tortoise_at) - self.lead,
             Stage::Leading { period } => period - self.lead,
             Stage::Pairing => u64::MAX,
         };
@@ -89,15 +90,19 @@ impl Hunt {
             tortoise: self.tortoise,
             start: self.start,
             is_paired: matches!(self.stage, Stage::Pairing),
-            generations: wanted.min(terms.stride.into()) as u32,
+            generations: wanted.min(limits.stride.into()) as u32,
         }
     }
 
     /// Takes the outcome of [`Self::comparison`], and breaks when the search is over. If there is a
     /// cycle, the hare then has the cells at its start.
-    pub fn learn(&mut self, outcome: Outcome, terms: Terms) -> ControlFlow<Option<Cycle>> {
+    pub fn take_outcome(
+        &mut self,
+        outcome: Outcome,
+        limits: SearchLimits,
+    ) -> ControlFlow<Option<Cycle>> {
         let (generations, population) = match outcome {
-            Outcome::Apart => (self.comparison(terms).generations, None),
+            Outcome::Apart => (self.comparison(limits).generations, None),
             Outcome::Met { generations, population } => (generations, Some(population)),
         };
         self.start = Start::Hare;
@@ -111,11 +116,11 @@ impl Hunt {
             }
             (_, Some(population)) => {
                 let cycle = Cycle { transient: self.tortoise_at, period: self.lead, population };
-                let is_in_time = cycle.period <= terms.limit.saturating_sub(cycle.transient);
+                let is_in_time = cycle.period <= limits.limit.saturating_sub(cycle.transient);
                 return ControlFlow::Break(is_in_time.then_some(cycle));
             }
-            (Stage::Seeking { .. }, None) if self.lead == terms.window(self.tortoise_at) => {
-                if self.tortoise_at == terms.limit {
+            (Stage::Seeking { .. }, None) if self.lead == limits.window(self.tortoise_at) => {
+                if self.tortoise_at == limits.limit {
                     return ControlFlow::Break(None);
                 }
                 self.move_tortoise();
@@ -124,7 +129,7 @@ impl Hunt {
                 self.stage = Stage::Pairing;
             }
             // Only a device that computes wrongly could make it go on for ever.
-            (Stage::Pairing, None) if self.tortoise_at >= terms.limit => {
+            (Stage::Pairing, None) if self.tortoise_at >= limits.limit => {
                 return ControlFlow::Break(None);
             }
             (_, None) => {}

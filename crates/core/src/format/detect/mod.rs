@@ -12,7 +12,7 @@ use self::sample::{Line, Sample};
 use super::{
     Reader, Source, apgcode, dblife, lif, macrocell, mcell, npy, plaintext, rle, snapshot,
     source::Position,
-    symbols::{Symbols, is_classic},
+    symbols::{Symbols, is_plaintext},
     table,
     text::{Text, starts_with, two_integers},
 };
@@ -20,7 +20,7 @@ use crate::{Result, error::bail};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kind {
-    /// With the number of lines, of prose or comments, before its header or its cells.
+    /// The number is that of the lines, of prose or comments, before its header or its cells.
     Rle(u64),
     Picture(Symbols),
     Table(table::Layout),
@@ -113,10 +113,10 @@ fn is_coordinates(sample: &Sample) -> Result<bool> {
         return Ok(false);
     }
     match pair_of(first) {
-        Some(_) if !rest.is_empty() && rest.iter().all(is_bits) => Err(first.fault(
+        Some(_) if !rest.is_empty() && rest.iter().all(is_bits) => Err(first.error(
             "this could be the size of the rows below it: remove it, or put #Life 1.06 above a list of coordinates",
         )),
-        None if rest.iter().all(|line| pair_of(line).is_some()) => Err(first.fault(
+        None if rest.iter().all(|line| pair_of(line).is_some()) => Err(first.error(
             "this could be a list of coordinates, or a column with labels: put #Life 1.06 in place of its first line, or remove the labels",
         )),
         pair => Ok(pair.is_some()),
@@ -140,7 +140,7 @@ fn is_dblife(lines: &[Line]) -> bool {
 /// Whether a line that stands before or after a pattern is part of another one.
 pub(super) fn looks_like_pattern(line: &str) -> bool {
     let line = line.trim();
-    let is_row = line.chars().all(is_classic) && line.contains('.') && line.contains(['O', '*']);
+    let is_row = line.chars().all(is_plaintext) && line.contains('.') && line.contains(['O', '*']);
     is_row
         || rle::is_header(line.as_bytes())
         || rle::is_surely_cells(line)

@@ -9,7 +9,7 @@ use crate::{
     error::bail,
     format::{
         rle,
-        symbols::{Symbols, can_be_cell, is_classic, is_dead},
+        symbols::{Symbols, can_be_cell, is_dead, is_plaintext},
         table::{Field, Layout, Separator},
         text::quoted,
     },
@@ -21,10 +21,10 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
         [] if sample.has_bang_comments => return Ok(Kind::Picture(Symbols::default())),
         [] => bail!(Format, "there is no pattern here: the file is empty, or holds only comments"),
         [only] if only.text.trim() == "x" => {
-            return Err(only.fault("there is only an x: the text may be cut short"));
+            return Err(only.error("there is only an x: the text may be cut short"));
         }
         [first, ..] if first.text.contains("[[") && !first.text.starts_with('[') => {
-            return Err(first.fault("there is text before the matrix: leave only [[ to ]]"));
+            return Err(first.error("there is text before the matrix: leave only [[ to ]]"));
         }
         _ => {}
     }
@@ -38,7 +38,7 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
     let symbols = distinct(rows.iter().flat_map(|row| symbols_of(row)));
     if is_column_of_numbers(&texts) {
         if symbols.len() <= 2 {
-            return Err(rows[0].fault(
+            return Err(rows[0].error(
                 "this could be a picture or a column of numbers: write each cell as 0 or 1",
             ));
         }
@@ -47,7 +47,8 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
     picture(&rows, &symbols, sample.has_bang_comments).map(Kind::Picture)
 }
 
-/// A line's characters, but for gaps, and for bytes that a reader will refuse with their place.
+/// A line's characters, without spaces and without invalid bytes, which the reader will refuse with
+/// their line number.
 fn symbols_of(line: &Line) -> impl Iterator<Item = char> {
     line.text
         .chars()
@@ -59,7 +60,8 @@ fn other_cells(line: &Line) -> impl Iterator<Item = char> {
     symbols_of(line).filter(|&symbol| can_be_cell(symbol) && symbol != '#')
 }
 
-/// The lines that hold cells. Those that start with `#` do if it can be one of only two symbols.
+/// The lines that hold cells. A line that starts with `#` is among them if `#` can be one of the
+/// picture's two symbols.
 fn rows(sample: &Sample) -> Result<Vec<&Line>> {
     let others = distinct(sample.plain.iter().flat_map(other_cells));
     let has_hash = sample.plain.iter().any(|line| line.text.contains('#'));
@@ -72,7 +74,7 @@ fn rows(sample: &Sample) -> Result<Vec<&Line>> {
         }
         _ => false,
     };
-    let (mut rows, comments): (Vec<&Line>, Vec<&Line>) = sample.hashed.iter().partition(is_row);
+    let (mut rows, comments): (Vec<&Line>, Vec<&Line>) = sample.hash_lines.iter().partition(is_row);
     rows.extend(&sample.plain);
     rows.sort_by_key(|row| row.number);
     let has_comments = sample.has_hash_comments || !comments.is_empty();
@@ -82,7 +84,7 @@ fn rows(sample: &Sample) -> Result<Vec<&Line>> {
             if sample.plain.is_empty() && rows.iter().all(|row| other_cells(row).next().is_none()) {
                 return Ok(Vec::new());
             }
-            Err(first.fault("this line could be a row or a comment: start comments with !"))
+            Err(first.error("this line could be a row or a comment: start comments with !"))
         }
         _ => Ok(rows),
     }
@@ -103,7 +105,7 @@ fn is_column_of_numbers(rows: &[&str]) -> bool {
 fn table(rows: &[&Line], separator: Separator) -> Result<Option<Layout>> {
     let is_divider = |row: &&&Line| row.text.chars().all(|symbol| "|-: ".contains(symbol));
     if let (Separator::Mark(b'|'), Some(row)) = (separator, rows.get(1).filter(is_divider)) {
-        return Err(row.fault(
+        return Err(row.error(
             "this could be a row or the divider of a Markdown table: remove it with any labels, or write . for dead",
         ));
     }
@@ -138,7 +140,7 @@ fn picture(rows: &[&Line], all: &[char], has_bang_comments: bool) -> Result<Symb
         pair[0].number + 1 == pair[1].number
             && pair[0].text.trim().len() == pair[1].text.trim().len()
     });
-    if all.iter().copied().all(is_classic) && !is_rectangle {
+    if all.iter().copied().all(is_plaintext) && !is_rectangle {
         // Live symbols are mixed, and dead cells are left out.
         return Ok(Symbols::of(&all[..1]).unwrap_or_default());
     }
@@ -149,7 +151,9 @@ fn picture(rows: &[&Line], all: &[char], has_bang_comments: bool) -> Result<Symb
     let start = distinct(symbols_of(rows[0]));
     match Symbols::of(&start).filter(Symbols::has_dead) {
         Some(symbols) => Ok(symbols),
-        None if has_bang_comments && !all.iter().copied().all(is_classic) => Ok(Symbols::PLAINTEXT),
+        None if has_bang_comments && !all.iter().copied().all(is_plaintext) => {
+            Ok(Symbols::PLAINTEXT)
+        }
         None => Err(unknown(rows)),
     }
 }
@@ -159,18 +163,18 @@ fn unclear(row: &Line, symbols: &[char]) -> Error {
         [first, second] => format!("which of {first:?} and {second:?} is alive"),
         _ => format!("whether {:?} is alive", symbols.first().unwrap_or(&' ')),
     };
-    row.fault(format!("it is unclear {question}: write . for dead and O for alive"))
+    row.error(format!("it is unclear {question}: write . for dead and O for alive"))
 }
 
-/// Why a text is no pattern.
+/// The error that says why a text is no pattern.
 fn unknown(rows: &[&Line]) -> Error {
     const OTHERS: &str = "the text is neither a picture in two symbols nor a matrix of 0 and 1";
     let is_stray = |symbol: &char| !u8::try_from(*symbol).is_ok_and(rle::is_cell_byte);
     for row in rows {
         if let Some(symbol) = row.text.chars().find(is_stray) {
-            return row.fault(format!("{symbol:?} is not a cell of RLE, and {OTHERS}"));
+            return row.error(format!("{symbol:?} is not a cell of RLE, and {OTHERS}"));
         }
     }
     let start = quoted(&rows[0].text);
-    rows[0].fault(format!("{OTHERS}: if {start} starts RLE, a final '!' makes it whole"))
+    rows[0].error(format!("{OTHERS}: if {start} starts RLE, a final '!' makes it whole"))
 }

@@ -5,24 +5,24 @@ use crate::{
     Error, Result,
     error::bail,
     format::{
-        fault_at, lif, macrocell, mcell, rle,
+        error_at, lif, macrocell, mcell, rle,
         symbols::can_be_cell,
-        text::{Text, is_fence, starts_with, two_integers},
+        text::{Text, is_wrapper_line, starts_with, two_integers},
     },
 };
 
-/// Lines, other than comments, that are enough to judge by.
-const ENOUGH: usize = 64;
+/// The format is judged by at most this many lines that are not comments.
+const ENOUGH_LINES: usize = 64;
 
 pub(super) struct Line {
     pub number: u64,
-    /// Without its indent.
+    /// The line without its indent.
     pub text: String,
 }
 
 impl Line {
-    pub fn fault(&self, why: impl Into<String>) -> Error {
-        fault_at(self.number, why)
+    pub fn error(&self, why: impl Into<String>) -> Error {
+        error_at(self.number, why)
     }
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Sample {
     /// The lines that are neither blank nor start with `#` or `!`.
     pub plain: Vec<Line>,
     /// Lines that start with `#` and have at most one other symbol: comments, or a picture's rows.
-    pub hashed: Vec<Line>,
+    pub hash_lines: Vec<Line>,
     pub has_hash_comments: bool,
     pub has_bang_comments: bool,
     /// Whether `!` stands alone on a line, after a plain one.
@@ -60,7 +60,7 @@ pub(super) fn distinct(symbols: impl Iterator<Item = char>) -> Vec<char> {
 impl Sample {
     pub fn take(mut text: Text) -> Result<Self> {
         let mut sample = Self::default();
-        while sample.plain.len() < ENOUGH && sample.declared.is_none() {
+        while sample.plain.len() < ENOUGH_LINES && sample.declared.is_none() {
             sample.has_tabs |= text.peek_line()?.contains(&b'\t');
             text.skip_blanks()?;
             let Some(first) = text.peek()? else { break };
@@ -83,7 +83,7 @@ impl Sample {
         let text = line.text.trim_end();
         let is_first = self.plain.is_empty();
         let is_block = starts_with(text, "#P ") && two_integers(&text[2..]).is_some();
-        if text.is_empty() || is_fence(text.as_bytes()) {
+        if text.is_empty() || is_wrapper_line(text.as_bytes()) {
             return;
         }
         if is_first && starts_with(text, mcell::MARK) {
@@ -104,8 +104,8 @@ impl Sample {
         } else if distinct(text.chars().filter(|&symbol| can_be_cell(symbol))).len() > 2 {
             self.has_hash_comments = true;
             self.has_rle_extension |= text.starts_with("#CXRLE");
-        } else if self.hashed.len() < ENOUGH {
-            self.hashed.push(line);
+        } else if self.hash_lines.len() < ENOUGH_LINES {
+            self.hash_lines.push(line);
         }
     }
 

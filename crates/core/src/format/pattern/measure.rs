@@ -6,18 +6,18 @@ use crate::{
     error::bail,
     format::{
         Batch, Header, Placement, Source,
-        sniff::{self, Kind},
+        detect::{self, Kind},
     },
     progress::Progress,
 };
 
 /// The edges and the counts of the cells seen so far.
-struct Survey {
+struct Measurement {
     edges: [i64; 4],
     counts: Vec<u64>,
 }
 
-impl Survey {
+impl Measurement {
     #[inline]
     fn include(&mut self, x: i64, y: i64, width: u32, height: u32) {
         let [left, top, right, bottom] = self.edges;
@@ -68,7 +68,7 @@ impl Pattern {
         crate::progress::now(Self::read(source, overriding, &Progress::default()))
     }
 
-    /// Surveys `source`. With an `overriding` rule, its own need not be one that teralife runs.
+    /// Measures `source`. With an `overriding` rule, its own need not be one that teralife runs.
     pub async fn read(
         source: Source,
         overriding: Option<Rule>,
@@ -77,18 +77,19 @@ impl Pattern {
         Self::read_assuming(source, overriding, Rule::LIFE, progress).await
     }
 
-    /// Surveys a piece to paste on a torus under `rule`, whose states it may use if it names no rule.
+    /// Measures a pattern that is to be pasted under `rule`. If it names no rule, it may use the
+    /// states of that one.
     pub async fn read_for_paste(source: Source, rule: Rule, progress: &Progress) -> Result<Self> {
         Self::read_assuming(source, None, rule, progress).await
     }
 
-    /// The cells of an apgcode that teralife has made, which need not be run to be believed.
+    /// Reads an apgcode that teralife has made, without running its cells to check them.
     pub fn of_own_apgcode(code: &str) -> Result<Self> {
         let (source, progress) = (Source::bytes(code, None), Progress::default());
-        crate::progress::now(Self::survey(source, None, Rule::LIFE, &progress))
+        crate::progress::now(Self::measure(source, None, Rule::LIFE, &progress))
     }
 
-    /// Surveys and checks a file, which is `assumed` to be for that rule if it names none.
+    /// Measures and checks a file. If it names no rule, the `assumed` one is used.
     async fn read_assuming(
         source: Source,
         overriding: Option<Rule>,
@@ -97,31 +98,31 @@ impl Pattern {
     ) -> Result<Self> {
         let name = source.name.clone();
         let checked = async {
-            let pattern = Self::survey(source, overriding, assumed, progress).await?;
-            pattern.check_promise(assumed, progress).await?;
+            let pattern = Self::measure(source, overriding, assumed, progress).await?;
+            pattern.check_claim(assumed, progress).await?;
             Ok(pattern)
         };
         checked.await.map_err(|error: Error| error.in_file(name.as_deref()))
     }
 
-    async fn survey(
+    async fn measure(
         source: Source,
         overriding: Option<Rule>,
         assumed: Rule,
         progress: &Progress,
     ) -> Result<Self> {
-        let kind = sniff::kind(&source)?;
-        let (mut reader, position) = sniff::open(&source, kind)?;
+        let kind = detect::kind(&source)?;
+        let (mut reader, position) = detect::open(&source, kind)?;
         let (mut header, mut batch) =
             (Header { overriding, ..Header::default() }, Batch::default());
-        let mut survey =
-            Survey { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
+        let mut measurement =
+            Measurement { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
         let (extent, counts) = loop {
             let more = reader.read(&mut header, &mut batch)?;
-            survey.add(&mut batch)?;
-            match reader.outline() {
-                Some(outline) => break outline,
-                None if !more => break (survey.extent(), survey.counts),
+            measurement.add(&mut batch)?;
+            match reader.measurements() {
+                Some(measurements) => break measurements,
+                None if !more => break (measurement.extent(), measurement.counts),
                 None => progress.tick(position.get(), source.length).await?,
             }
         };
@@ -160,8 +161,8 @@ impl Pattern {
     }
 
     /// Fails if an apgcode's cells do not do what it says, under any rule that could be meant.
-    async fn check_promise(&self, assumed: Rule, progress: &Progress) -> Result<()> {
-        let Some(promise) = self.header.promise else { return Ok(()) };
+    async fn check_claim(&self, assumed: Rule, progress: &Progress) -> Result<()> {
+        let Some(claim) = self.header.claim else { return Ok(()) };
         // A code can describe a few cells in more space than memory holds.
         if self.extent.is_some_and(|extent| extent.width * extent.height > 1 << 28) {
             return Ok(());
@@ -171,21 +172,21 @@ impl Pattern {
         // Most codes are Life's, whatever rule they are then run under.
         let usual = self.rule().unwrap_or_default();
         for rule in [usual, own].into_iter().chain(self.header.overriding) {
-            if promise.holds(&cells, rule).await? {
+            if claim.holds(&cells, rule).await? {
                 return Ok(());
             }
         }
         bail!(
             Format,
             "the apgcode's cells are no {} of period {} under {}: it may be cut short, or need its rule after it, as in xq4_153/b36s23",
-            promise.behaviour,
-            promise.period,
+            claim.behaviour,
+            claim.period,
             self.header.overriding.unwrap_or(own)
         )
     }
 
-    /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. A
-    /// file that names none is `assumed` to be for that one. `line` has the highest state.
+    /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. If
+    /// the file names no rule, the `assumed` one is used. The highest state stands on `line`.
     fn check_states(&mut self, assumed: Rule, line: u64) -> Result<()> {
         let highest = self.counts.iter().rposition(|&count| count > 0).unwrap_or(0) as u32;
         let own = self.rule().unwrap_or(assumed);
