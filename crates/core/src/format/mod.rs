@@ -145,8 +145,7 @@ impl Notes {
 #[derive(Clone, Debug, Default)]
 struct Header {
     rule: Option<Rule>,
-    /// It is present under a rule such as LifeHistory, whose states beyond 1 only annotate the
-    /// cells.
+    /// It is present under a rule such as LifeHistory, whose further states only annotate cells.
     annotations: Option<Annotations>,
     /// The rule that the user gives in place of the file's. With one, the file may name a rule that
     /// teralife does not run.
@@ -332,8 +331,7 @@ trait Reader: Send {
         Ok(true)
     }
 
-    /// The bounding box and the count of each state, if the format gives them without a visit to
-    /// each cell.
+    /// The bounding box and the count of each state, if they are known without visiting each cell.
     fn measurements(&self) -> Option<(Option<Rect>, Vec<u64>)> {
         None
     }

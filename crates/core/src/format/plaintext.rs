@@ -17,8 +17,7 @@ fn start_of_line(bytes: &[u8]) -> &str {
     bytes[..length].utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
-/// Continues to read a row of a picture from (`x`, `y`). Returns whether it has passed the row's
-/// end.
+/// Continues a row of a picture from (`x`, `y`). Returns whether it has passed the row's end.
 pub(super) fn read_row(
     text: &mut Text,
     symbols: &mut Symbols,

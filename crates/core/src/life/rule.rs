@@ -53,8 +53,7 @@ pub enum Family {
     Plain,
     /// It has this many states. State 1 is alive, and a dying cell counts up through the rest.
     Generations(u16),
-    /// A live cell has one of this many colours, 2 or 4, which a newborn takes from its three
-    /// parents.
+    /// A live cell has one of this many colours, 2 or 4. A newborn takes its parents' colour.
     Infection(u8),
 }
 

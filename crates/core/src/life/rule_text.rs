@@ -52,7 +52,7 @@ pub struct RuleText {
     pub rule: Rule,
     pub torus: Option<Size>,
     /// Whether the rule's name ends in History or Super.
-    pub is_annotated: bool,
+    is_annotated: bool,
 }
 
 #[doc(hidden)]

@@ -90,8 +90,8 @@ enum Paths {
         sides: [i64; 2],
         /// The rows of one step, from 0 up to the height.
         rows: i64,
-        /// A path visits every `spacing[0]`th column, and in such a column every `spacing[1]`th
-        /// row.
+        /// A path visits columns that are so far apart, and in each of them rows that are so far
+        /// apart.
         spacing: [i64; 2],
         /// The steps that take a path to the next of its columns on the right.
         steps_to_next: i64,

@@ -33,20 +33,20 @@ struct Replacement {
     file: Arc<File>,
     temporary: TempPath,
     target: PathBuf,
-    /// Whether the target's lock is ours. If not, it must be no one's.
+    /// Whether this process holds the target's lock. If it does not, no other may hold it either.
     holds_lock: bool,
 }
 
 /// A file being written. Dropped before [`Self::commit`], it leaves no trace.
 pub struct AtomicFile {
-    /// As the user gave it, for messages.
+    /// The path as the user gave it, for messages.
     path: PathBuf,
     sink: Sink,
-    /// A stream has none.
+    /// It is `None` for a stream, which is written directly.
     replacement: Option<Replacement>,
 }
 
-/// How the names of the hidden files beside `target` start. It leaves room for an ending.
+/// The start of the names of the hidden files beside `target`. It is short enough for an ending.
 fn hidden_prefix(target: &Path) -> String {
     const LONGEST: usize = 48;
     let name = target.file_name().unwrap_or_default().to_string_lossy();
@@ -63,8 +63,8 @@ pub fn hidden_beside(name: &Path, ending: &str) -> PathBuf {
     folder_of(&target).join(format!("{}{ending}", hidden_prefix(&target)))
 }
 
-/// Removes what killed runs left beside a file. A live writer holds a lock on its own.
-fn sweep(folder: &Path, prefix: &str) {
+/// Removes the temporary files that killed runs have left. Those still in use are locked.
+fn remove_stale_files(folder: &Path, prefix: &str) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let is_ours = name.as_encoded_bytes().starts_with(prefix.as_bytes())
@@ -88,7 +88,7 @@ impl Replacement {
         };
         let target = followed(path);
         let prefix = hidden_prefix(&target);
-        sweep(folder_of(&target), &prefix);
+        remove_stale_files(folder_of(&target), &prefix);
         // Unlike a private temporary file, this gets the usual permissions.
         let create = |path: &Path| File::create_new(path);
         let temporary = tempfile::Builder::new()
@@ -111,7 +111,7 @@ impl Replacement {
         // On Windows this can replace a file that is open, which `TempPath::persist` cannot.
         fs::rename(&self.temporary, &self.target)?;
         self.temporary.disable_cleanup(true);
-        // There, the lock on it would keep readers out.
+        // On Windows, the lock on the temporary file would now keep readers out.
         _ = self.file.unlock();
         place::sync_folder_of(&self.target);
         Ok(())
@@ -185,7 +185,7 @@ impl Write for AtomicFile {
     }
 }
 
-/// The cause alone: the name of the temporary file would only confuse.
+/// Keeps only the cause of an error, since the name of the temporary file would confuse.
 fn without_path(error: io::Error) -> io::Error {
     match error.kind() {
         io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),

@@ -21,7 +21,7 @@ pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The one spelling of a path, even if nothing is there yet.
+/// The canonical form of a path, even if nothing is there yet.
 fn resolved(path: &Path) -> PathBuf {
     if let Ok(existing) = path.canonicalize() {
         return existing;
@@ -33,12 +33,12 @@ fn resolved(path: &Path) -> PathBuf {
     }
 }
 
-/// Whether replacing one would replace the other.
+/// Whether replacing one file would replace the other.
 pub fn is_same_name(a: &Path, b: &Path) -> bool {
     resolved(a) == resolved(b)
 }
 
-/// Whether writing into one would change the other, which is also so of hard links.
+/// Whether writing into one file would change the other, as it would through a hard link.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     // The comparison opens both, and opening a pipe would wait.
     let are_files = a.is_file() && b.is_file();

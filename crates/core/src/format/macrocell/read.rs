@@ -170,8 +170,7 @@ impl MacrocellReader {
         Ok(!is_last)
     }
 
-    /// Whether there is a sign that the file has lost its end, so that its last node is not the
-    /// root.
+    /// Whether the file seems to have lost its end, so that its last node is not the root.
     fn seems_cut_short(&self) -> bool {
         let (level, last) = match self.nodes[1..].last() {
             // Golly writes no node for an empty pattern.

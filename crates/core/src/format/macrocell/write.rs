@@ -11,8 +11,7 @@ use crate::{
     format::{Contents, Encoder, Strip},
 };
 
-/// At most this many nodes are remembered for reuse. A node that is forgotten is only written
-/// again.
+/// At most this many nodes are remembered for reuse. A forgotten one is only written again.
 const MOST_REMEMBERED_NODES: usize = 1 << 20;
 
 /// A row of nodes that are still getting children, by column. A picture's cells are its first entry.

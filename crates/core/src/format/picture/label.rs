@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use crate::units::grouped;
 
-/// The band is at least this many pixels wide, which holds the word and a generation up to
-/// 9,999,999.
+/// The band is at least this many pixels wide, which holds "Generation 9,999,999".
 pub(super) const LEAST_WIDTH: u32 = 128;
-/// In dots, these are the width of a character with its gap, its height, and the space around the
-/// text.
+/// These count dots: a character's width with its gap, its height, and the space around the text.
 const ADVANCE: u32 = 6;
 const ROWS: u32 = 7;
 const PADDING: u32 = 3;

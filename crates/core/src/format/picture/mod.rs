@@ -156,8 +156,7 @@ impl Encoder for PngEncoder {
     }
 }
 
-/// Writes a PNG. With `colours`, each pixel is one byte, an index. Without, it is four bytes of
-/// RGBA.
+/// Writes a PNG. A pixel is one byte that indexes `colours`, or without those, four bytes of RGBA.
 pub fn write_png(
     (width, height): (u32, u32),
     pixels: &[u8],

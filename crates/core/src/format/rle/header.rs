@@ -102,8 +102,7 @@ pub(super) fn split_comment(line: &str) -> (&str, &str) {
     }
 }
 
-/// Reads a line that starts with `#`. Golly obeys `#CXRLE` only if no other comment comes before
-/// it.
+/// Reads a line that starts with `#`. Golly obeys `#CXRLE` only if it is the first comment.
 pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> Result<()> {
     let (tag, text) = split_comment(line);
     match tag {

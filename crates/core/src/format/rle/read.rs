@@ -73,8 +73,7 @@ impl RleReader {
         Ok(())
     }
 
-    /// The fast path, which reads counts and two-state cells from the buffer, and stops at anything
-    /// else.
+    /// The fast path. It reads counts and two-state cells, and stops at anything else.
     fn read_plain(&mut self, batch: &mut Batch) -> Result<()> {
         let (mut x, mut y, mut count, mut lines) = (self.x, self.y, self.count, 0);
         let ahead = self.text.lookahead(1)?;
