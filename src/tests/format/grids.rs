@@ -103,7 +103,7 @@ fn any_symbols() -> impl Strategy<Value = (String, String)> {
 fn any_grid_in_any_two_symbols_gives_its_cells_or_a_cause() {
     let separators = prop_oneof![Just(""), select(&SEPARATORS[..])];
     let inputs = (grids(1..7), any_symbols(), separators, select(&LINE_ENDS[..]));
-    check_enough_are_accepted(4000, 35, inputs, |(grid, (dead, alive), separator, line_end)| {
+    check_enough_are_accepted(4000, 50, inputs, |(grid, (dead, alive), separator, line_end)| {
         check_same_or_refused(&grid, &text_of(&grid, (&dead, &alive), separator, line_end))
     });
 }
@@ -112,7 +112,7 @@ fn any_grid_in_any_two_symbols_gives_its_cells_or_a_cause() {
 fn any_matrix_gives_its_cells_or_a_cause() {
     let numbers = prop_oneof![Just(("0", "1")), select(&NUMBERS[..])];
     let inputs = (grids(1..5), numbers, select(&SEPARATORS[..]), select(&LINE_ENDS[..]));
-    check_enough_are_accepted(4000, 50, inputs, |(grid, numbers, separator, line_end)| {
+    check_enough_are_accepted(4000, 65, inputs, |(grid, numbers, separator, line_end)| {
         check_same_or_refused(&grid, &text_of(&grid, numbers, separator, line_end))
     });
 }
@@ -121,7 +121,7 @@ fn any_matrix_gives_its_cells_or_a_cause() {
 fn any_sheet_with_its_dead_cells_left_empty_gives_its_cells_or_a_cause() {
     let symbols = select(&["1", "x", "O", "TRUE"][..]);
     let inputs = (grids(2..5), symbols, select(&[",", ";", "\t"][..]), select(&LINE_ENDS[..]));
-    check_enough_are_accepted(4000, 60, inputs, |(grid, alive, separator, line_end)| {
+    check_enough_are_accepted(4000, 95, inputs, |(grid, alive, separator, line_end)| {
         check_same_or_refused(&grid, &text_of(&grid, ("", alive), separator, line_end))
     });
 }

@@ -123,7 +123,7 @@ fn no_mangled_file_causes_a_panic() {
     let byte = select(b"0199-$!#\n xyoApX.*=,:\xC3\0".to_vec());
     let insertions = prop::collection::vec((any::<Index>(), byte), 1..5);
     let inputs = (select(CLEAN_GLIDERS.to_vec()), insertions);
-    check_enough_are_accepted(400, 5, inputs, |(clean, insertions)| {
+    check_enough_are_accepted(400, 12, inputs, |(clean, insertions)| {
         let mut bytes = clean.as_bytes().to_vec();
         for (index, byte) in insertions {
             bytes.insert(index.index(bytes.len()), byte);
