@@ -115,7 +115,7 @@ impl App {
         })
     }
 
-    /// Lets a session on this thread do what it can without waiting, and takes the session's news.
+    /// Lets a session on this thread do what it can without waiting, and takes the session's report.
     pub fn poll(&mut self) {
         self.session.poll(&self.host.waker);
         self.urgency = self.urgency.max(self.controls.receive());

@@ -52,15 +52,13 @@ impl Entry {
         fresh: bool,
     ) -> Result<Duration> {
         let every = self.counts.then_some(NonZeroU64::MIN);
+        universe.allow_tuning(false);
         let mut took = Duration::ZERO;
         let mut left = generations;
         while left > 0 {
             let count = if fresh { left.min(FRESH) } else { left };
             if fresh {
-                let pace = universe.flight.pace;
-                universe.fill(Soup::half_full(1))?;
-                universe.inner().finished().await?;
-                universe.flight.pace = pace;
+                universe.refill(Soup::half_full(1)).await?;
             }
             took += time(universe.run_while(count, every, |_| Ok(true))).await?;
             left -= count;
@@ -125,7 +123,7 @@ impl Bench<'_> {
 
     async fn rules(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
         let mut large = options.clone();
-        large.forced.halvings = Some(0);
+        large.overrides.gpu.halvings = Some(0);
         let mut entries = Vec::new();
         for name in RULES {
             self.check(name.parse()?, &large).await?;

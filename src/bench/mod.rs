@@ -165,7 +165,8 @@ impl<'a> Bench<'a> {
 
         let (group, options) =
             (format!("GPU kernels, {}", self.size), Options::new().dense(true).on(gpu));
-        let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, options: &options };
+        let settings = options.gpu_settings();
+        let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, settings: &settings };
         let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
         let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
         let mut ours = self.after(&small, &with(workload.guess()), 0).await?;
@@ -192,7 +193,8 @@ impl<'a> Bench<'a> {
             })
             .await?;
             let layout = kernel.layout(self.size, Rule::LIFE);
-            let fitted = Fitted::new(kernel, Rule::LIFE, layout, gpu.capabilities, &options.forced);
+            let fitted =
+                Fitted::new(kernel, Rule::LIFE, layout, gpu.capabilities, &options.overrides.gpu);
             let ceiling = logic[kernel.gates as usize].min(copy.median / fitted.traffic());
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };

@@ -68,7 +68,11 @@ impl ClusterArguments {
                 }
                 let ranks = Ranks { count: link.ranks, transport: link, halo: self.halo() };
                 let ranks = Arc::new(ranks);
-                command(&|options| Options { maker: Some(ranks.clone()), ..options }, reports)
+                let spread = |mut options: Options| {
+                    options.environment.factory = Some(ranks.clone());
+                    options
+                };
+                command(&spread, reports)
             };
             on_ranks(lead, |link| {
                 if link.next_job().is_some() {

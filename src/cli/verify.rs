@@ -77,8 +77,9 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { world, cluster, .. } = arguments;
     // A wrong kernel is to be shown here, and not replaced.
     let options = |adapt: Adapt<'_>| {
-        let options = world.options(arguments.engine, arguments.threads)?;
-        Ok::<_, crate::Error>(adapt(Options { trusts_driver: true, ..options }))
+        let mut options = world.options(arguments.engine, arguments.threads)?;
+        options.environment.trusts_driver = true;
+        Ok::<_, crate::Error>(adapt(options))
     };
     if world.has_cells() {
         return cluster.run(|spread| verify_world(arguments, options(spread)?));
@@ -113,8 +114,8 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
 
 /// Says which engine is tested. A cluster counts only the ranks that get some of the `rows`.
 fn print_engine(options: &Options, rows: u32) -> Result<()> {
-    let mut probe = Universe::new(Size::of(1, rows), Rule::LIFE, options)?;
-    say!("engine: {}", probe.inner().describe().text)?;
+    let probe = Universe::new(Size::of(1, rows), Rule::LIFE, options)?;
+    say!("engine: {}", probe.describe().text)?;
     if options.engine == EngineKind::Reference {
         note!("note: this compares the reference with itself");
     }

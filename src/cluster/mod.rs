@@ -25,7 +25,7 @@ use crate::{
     engine::{
         Pending,
         gpu::without_panic,
-        sharded::{Message, Outbox, Seat, Transport, pack_bytes},
+        sharded::{Message, Outbox, RankResources, Transport, pack_bytes},
     },
     error::bail,
     memory,
@@ -59,7 +59,7 @@ impl Transport for LeaderLink {
 pub(crate) struct WorkerLink {
     pub rank: u32,
     pub ranks: u32,
-    pub seat: Seat,
+    pub seat: RankResources,
     jobs: Receiver<Message>,
     commands: Sender<Command>,
     is_over: Arc<AtomicBool>,
@@ -87,7 +87,7 @@ impl Outbox for WorkerLink {
 }
 
 /// Finds this rank's place on its machine. Ranks that may run on the same cores share them out.
-fn seat(world: &SimpleCommunicator) -> Seat {
+fn seat(world: &SimpleCommunicator) -> RankResources {
     let machine = world.split_shared(world.rank());
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let allowed = status.lines().find(|line| line.starts_with("Cpus_allowed_list"));
@@ -96,7 +96,7 @@ fn seat(world: &SimpleCommunicator) -> Seat {
     machine.all_gather_into(&own, &mut all[..]);
     let sharers = all.iter().filter(|&&cores| cores == own).count();
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    Seat::new(machine.rank() as usize, all.len() as u64, (cores / sharers).max(1))
+    RankResources::new(machine.rank() as usize, all.len() as u64, (cores / sharers).max(1))
 }
 
 /// Has rank 0 `lead` and all ranks `serve`, and ends them together. Rank 0 gets the leader's

@@ -1,26 +1,23 @@
-//! Engines behind one interface: the GPU, the SIMD CPU engine whole or in shards, the reference,
-//! and the plane, which is made of those.
-//!
-//! No call here waits for a device. Commands take effect in order, and a question returns a
-//! [`Pending`] answer about the cells as they were when it was asked.
+//! Everything between a `Universe` and its cells: the choice of an engine, the driver that steps it,
+//! and the engines that need a GPU or other processes. The rest are in the crate `teralife_engine`.
 
+pub(crate) mod build;
+mod driver;
+mod embedded;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod ensemble;
-mod estimate;
-mod flight;
 pub(crate) mod gpu;
+mod in_flight;
 pub(crate) mod options;
 mod pace;
-mod plane;
+pub(crate) mod plan;
 #[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
 pub(crate) mod sharded;
 #[cfg(test)]
 pub(crate) mod tests;
-mod warnings;
 
-pub(crate) use estimate::Forecast;
-pub(crate) use flight::{Flight, run};
-pub(crate) use options::Forced;
+pub(crate) use driver::{Driver, Finished};
+pub(crate) use in_flight::{InFlight, run};
 pub use options::Options;
 pub(crate) use pace::Pace;
 pub(crate) use teralife_engine::*;

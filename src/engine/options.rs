@@ -1,93 +1,70 @@
-//! Choosing an engine, and making it.
+//! What the user asks of an engine, and the settings that each kind of engine gets from that.
 
 use std::{fmt, sync::Arc, time::Duration};
 
 use super::{
-    Engine, EngineKind, Forecast, Settings,
-    cpu::CpuEngine,
-    gpu::{Cache, Capabilities, Gpu, GpuEngine, Kernel, SharedDevice},
-    plane::Plane,
+    CpuOverrides, Engine, EngineKind, Settings,
+    gpu::{Cache, Gpu, GpuOverrides, GpuSettings, Kernel, SharedDevice, Warnings},
+    plan::{Choice, Forecast},
     profile::Profile,
-    reference::Reference,
-    warnings::Warnings,
 };
-use crate::{Error, ErrorKind, Result, Rule, Size, life::Blend, progress::give_way};
-
-/// The bytes that an engine of this `kind` takes for a torus with cells all over it.
-#[cfg(feature = "window")]
-pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
-    use super::gpu::{Blocks, Layout};
-    match kind {
-        EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
-        _ => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
-    }
-}
+use crate::{Result, Rule, Size};
 
 /// How a [`Universe`](crate::Universe) is computed. Nothing here changes its cells.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) engine: EngineKind,
     pub(crate) adapter: Option<String>,
+    pub(crate) kernel: Option<Kernel>,
     pub(crate) threads: usize,
     pub(crate) dense: bool,
     pub(crate) activity: bool,
-    pub(crate) kernel: Option<Kernel>,
-    /// A device to share instead of opening one.
-    pub(crate) gpu: Option<Arc<Gpu>>,
-    /// Where a device is kept for other universes once it has been opened.
-    pub(crate) shared: Option<Arc<SharedDevice>>,
-    /// Where the engine's rows begin on a taller torus, whose soups and checksum it has.
-    pub(crate) first_row: u32,
-    pub(crate) expected_generations: Option<u64>,
-    /// Whether the user left the engine open, although these options name the GPU. The plane then
-    /// chooses for itself, and a torus leaves the GPU only if its driver is wrong.
-    pub(crate) prefers_gpu: bool,
-    /// Whether a GPU's kernels are used unchecked, by those who compare the results themselves.
-    pub(crate) trusts_driver: bool,
-    pub(crate) warnings: Warnings,
-    /// What makes the engine, where that cannot run on this thread.
-    pub(crate) maker: Option<Arc<dyn Maker>>,
-    /// Where the findings about a driver are kept.
-    pub(crate) cache: Cache,
-    pub(crate) forced: Forced,
-    pub(crate) profile: Profile,
+    pub(crate) forecast: Option<Forecast>,
+    pub(crate) environment: Environment,
+    pub(crate) overrides: Overrides,
 }
 
-/// Makes an engine that runs elsewhere, such as on a page's Web Workers.
-pub(crate) trait Maker: fmt::Debug + wgpu::WasmNotSendSync {
+/// What the program around an engine gives it: where to run, and where to report.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Environment {
+    /// A device that is already open.
+    pub gpu: Option<Arc<Gpu>>,
+    /// Where a device is kept for other universes once it has been opened.
+    pub shared: Option<Arc<SharedDevice>>,
+    /// Whether a torus that does not fit the GPU is refused, although the user left the engine open.
+    pub prefers_gpu: bool,
+    /// What makes the engine, where that cannot run on this thread.
+    pub factory: Option<Arc<dyn EngineFactory>>,
+    /// Where a rank's rows begin on the whole torus.
+    pub first_row: u32,
+    /// Whether kernels are used unchecked, by those who compare the results themselves.
+    pub trusts_driver: bool,
+    pub cache: Cache,
+    pub warnings: Warnings,
+    pub profile: Profile,
+}
+
+/// Choices that the engines usually make themselves. Tests, `verify` and `bench` set them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Overrides {
+    pub cpu: CpuOverrides,
+    pub gpu: GpuOverrides,
+    /// The time spent stepping after which the kernels are measured.
+    pub tunes_after: Option<Duration>,
+    /// The width of an embedded torus's margin.
+    pub margin: Option<u32>,
+    /// The most cells in an embedded torus on which a GPU, even a software one, is taken to beat the CPU.
+    pub embedded_cells: Option<u64>,
+}
+
+/// Makes engines that run elsewhere: on a page's Web Workers, or on the ranks of a cluster.
+pub(crate) trait EngineFactory: fmt::Debug + wgpu::WasmNotSendSync {
     /// Whether it makes every kind of engine, and not only the CPU's.
     fn makes_all(&self) -> bool {
         false
     }
 
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>>;
-}
-
-/// Limits forced below the real ones, so that a small torus meets what only a huge one would.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Forced {
-    /// Those of another adapter than the one in use.
-    pub capabilities: Option<Capabilities>,
-    /// Rows that fit in one binding.
-    pub band_rows: Option<u32>,
-    /// How often a kernel's rows an invocation are halved, as for a small torus.
-    pub halvings: Option<usize>,
-    /// Whether a pass lists the tiles that are awake, as on a large torus.
-    pub lists: Option<bool>,
-    /// Time spent stepping after which the kernels are measured.
-    pub tunes_after: Option<Duration>,
-    /// Rows in a tile; at least 32.
-    pub tile_rows: Option<u32>,
-    /// Workgroups along a dispatch, and tiles in a wave of the CPU engine.
-    pub workgroups: Option<u32>,
-    /// How many of its fastest kernels the CPU engine passes over; from 2 on it is the portable one.
-    pub cpu_rank: usize,
-    /// The CPU engine does not use its compiled circuits.
-    pub interpreted: bool,
-    /// The width of a raft's rim.
-    pub rim: Option<u32>,
-    /// The most cells in a raft on which a GPU, even a software one, is taken to beat the CPU.
-    pub raft_cells: Option<u64>,
 }
 
 impl Options {
@@ -132,7 +109,7 @@ impl Options {
     /// finish before a GPU has started and caught up, as on a small torus.
     #[must_use]
     pub fn expected_generations(self, generations: u64) -> Self {
-        Self { expected_generations: Some(generations), ..self }
+        Self { forecast: Some(Forecast { generations, bounds: None }), ..self }
     }
 
     /// Has all universes that are made from these options, and from their clones, use one GPU
@@ -143,145 +120,64 @@ impl Options {
         target_arch = "wasm32",
         expect(clippy::arc_with_non_send_sync, reason = "shared across threads natively")
     )]
-    pub fn share_device(self) -> Self {
-        Self { shared: Some(Arc::new(SharedDevice::at(0))), ..self }
+    pub fn share_device(mut self) -> Self {
+        self.environment.shared = Some(Arc::new(SharedDevice::at(0)));
+        self
     }
 
     /// These options, on a device that is already open.
-    pub(crate) fn on(self, gpu: &Arc<Gpu>) -> Self {
-        Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), ..self }
+    #[cfg(any(feature = "cli", feature = "window", not(target_arch = "wasm32")))]
+    pub(crate) fn on(mut self, gpu: &Arc<Gpu>) -> Self {
+        self.environment.gpu = Some(gpu.clone());
+        self.engine(EngineKind::Gpu)
     }
 
-    /// What an engine on the host needs of these options.
-    pub(crate) fn settings(&self) -> Settings {
-        Settings {
-            threads: self.threads,
-            dense: self.dense,
-            counts_births: self.activity,
-            first_row: self.first_row,
-            profile: self.profile.clone(),
-            cpu: super::CpuOverrides {
-                tile_rows: self.forced.tile_rows,
-                wave_tiles: self.forced.workgroups,
-                kernel_rank: self.forced.cpu_rank,
-                interpreted: self.forced.interpreted,
-            },
-        }
+    /// These options in an app whose screen is drawn with `gpu`, or with none.
+    #[cfg(feature = "window")]
+    pub(crate) fn for_screen(mut self, gpu: Option<&Arc<Gpu>>) -> Self {
+        self.environment.gpu = gpu.filter(|_| self.engine != EngineKind::Cpu).cloned();
+        if self.environment.gpu.is_none() { self.engine(EngineKind::Cpu) } else { self }
     }
 
-    /// What an engine takes `gpu` to be capable of.
-    pub(crate) fn capabilities(&self, gpu: &Gpu) -> Capabilities {
-        let mut capabilities = self.forced.capabilities.unwrap_or(gpu.capabilities);
-        if let Some(workgroups) = self.forced.workgroups {
-            capabilities.dispatch_width = workgroups;
-            capabilities.filled_by = 1;
-        }
-        if let Some(lists) = self.forced.lists {
-            capabilities.lists_above = if lists { 0 } else { u64::MAX };
-        }
-        capabilities
-    }
-
-    pub(super) async fn device(&self, software: bool) -> Result<Arc<Gpu>> {
-        match (&self.shared, &self.gpu) {
-            (Some(shared), _) => shared.open(self.adapter.as_deref(), software).await,
-            (None, Some(gpu)) => Ok(gpu.clone()),
-            (None, None) => Gpu::open(self.adapter.as_deref(), software).await,
+    pub(super) fn choice(&self) -> Choice {
+        match self.engine {
+            EngineKind::Cpu => Choice::Cpu,
+            EngineKind::Reference => Choice::Reference,
+            _ if self.requires_gpu() => Choice::Gpu,
+            _ if self.environment.prefers_gpu => Choice::GpuFirst,
+            _ => Choice::Auto,
         }
     }
 
     /// Whether the GPU was asked for, so that neither a software adapter nor a failure leads to the CPU.
-    pub(crate) fn insists_on_gpu(&self) -> bool {
+    pub(crate) fn requires_gpu(&self) -> bool {
         self.engine == EngineKind::Gpu || self.adapter.is_some() || self.kernel.is_some()
     }
 
-    /// Whether the user asked for the GPU, so that the cells must not leave it.
-    pub(crate) fn is_bound_to_gpu(&self) -> bool {
-        self.insists_on_gpu() && !self.prefers_gpu
-    }
-
-    /// Answers the `error` of a wrong driver. It says that the CPU takes over, or fails with that
-    /// error if the GPU was asked for.
-    pub(crate) fn leave_gpu(&self, error: Error) -> Result<()> {
-        if self.is_bound_to_gpu() {
-            return Err(error);
-        }
-        self.warnings.give(format!("{error}. It takes over"));
-        Ok(())
-    }
-
-    /// Answers an `error` from preparing `engine`. If its driver is wrong and the cells may leave the
-    /// GPU, a CPU engine takes its place.
-    pub(crate) async fn rescue(
-        &self,
-        engine: &mut Box<dyn Engine>,
-        size: Size,
-        rule: Rule,
-        error: Error,
-    ) -> Result<()> {
-        if error.kind() != ErrorKind::Adapter || size.is_plane() {
-            return Err(error);
-        }
-        self.leave_gpu(error)?;
-        let mut successor = self.on_cpu(size, rule)?;
-        for slab in size.area().slabs(1 << 25) {
-            let cells = engine.read(slab).await?;
-            if !cells.is_empty() {
-                successor.write((slab.x, slab.y), &cells, Blend::Replace)?;
-                successor.finished().await?;
-            }
-            give_way().await;
-        }
-        *engine = successor;
-        Ok(())
-    }
-
-    /// These options with their engine settled and any device open, for making many universes.
-    pub(crate) async fn opened(self) -> Result<Self> {
-        if matches!(self.engine, EngineKind::Cpu | EngineKind::Reference) {
-            return Ok(self);
-        }
-        match self.device(self.insists_on_gpu()).await {
-            Ok(gpu) => Ok(self.on(&gpu)),
-            Err(error) if self.insists_on_gpu() => Err(error),
-            Err(_) => Ok(self.engine(EngineKind::Cpu)),
+    pub(crate) fn cpu_settings(&self) -> Settings {
+        Settings {
+            threads: self.threads,
+            dense: self.dense,
+            counts_births: self.activity,
+            first_row: self.environment.first_row,
+            profile: self.environment.profile.clone(),
+            cpu: self.overrides.cpu,
         }
     }
 
-    pub(crate) async fn build(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
-        if let Some(maker) = self.maker.as_ref().filter(|maker| maker.makes_all()) {
-            return maker.make(size, rule, self);
-        }
-        if size.is_plane() {
-            return Ok(Box::new(Plane::new(rule, self).await?));
-        }
-        let insists = self.insists_on_gpu();
-        let engine = self.expected_generations.map_or(self.engine, |generations| {
-            self.clone().suited_to(&Forecast { size, rule, generations, bounds: None }).engine
-        });
-        match engine {
-            EngineKind::Reference => {
-                return Ok(Box::new(Reference::new(size, rule, &self.settings())?));
-            }
-            EngineKind::Cpu => {}
-            _ => match self.device(insists).await {
-                Ok(gpu) => match GpuEngine::new(gpu, size, rule, self).await {
-                    Ok(engine) => return Ok(Box::new(engine)),
-                    Err(error) if error.kind() == ErrorKind::Adapter => self.leave_gpu(error)?,
-                    Err(error) if insists => return Err(error),
-                    Err(error) => log::warn!("using the CPU: {error}"),
-                },
-                Err(error) if insists => return Err(error),
-                Err(error) => log::info!("using the CPU: {error}"),
-            },
-        }
-        self.on_cpu(size, rule)
-    }
-
-    fn on_cpu(&self, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
-        match &self.maker {
-            Some(maker) => maker.make(size, rule, self),
-            None => Ok(Box::new(CpuEngine::new(size, rule, &self.settings())?)),
+    pub(crate) fn gpu_settings(&self) -> GpuSettings {
+        let Environment { first_row, trusts_driver, cache, warnings, profile, .. } =
+            self.environment.clone();
+        GpuSettings {
+            kernel: self.kernel,
+            dense: self.dense,
+            counts_births: self.activity,
+            first_row,
+            trusts_driver,
+            cache,
+            warnings,
+            profile,
+            overrides: self.overrides.gpu,
         }
     }
 }

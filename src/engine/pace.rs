@@ -77,7 +77,7 @@ impl Pace {
         self.target = target;
     }
 
-    /// Keeps slices within [an engine's bound](super::Engine::most_work).
+    /// Keeps slices within [a device's bound](super::Device::most_work).
     pub fn allow(&mut self, most_work: u64) {
         self.most_work = most_work;
     }

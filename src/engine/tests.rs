@@ -9,14 +9,14 @@ use proptest::{
 };
 
 use super::{
-    Request,
-    gpu::{Cache, Gpu, Kernel},
-    options::Forced,
+    CpuOverrides, Request,
+    gpu::{Cache, Gpu, GpuOverrides, Kernel},
+    options::Overrides,
 };
 use crate::{
     Cells, EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
     life::{Blend, Family, Neighbours},
-    universe::{News, Sample},
+    universe::{Sample, StepReport},
 };
 
 pub(crate) fn gpu() -> &'static Arc<Gpu> {
@@ -25,9 +25,22 @@ pub(crate) fn gpu() -> &'static Arc<Gpu> {
     &GPU
 }
 
+/// These `options` with an empty cache, and with the driver either trusted or checked.
+pub(crate) fn trusting(mut options: Options, trusts_driver: bool) -> Options {
+    options.environment.cache = Cache::new(None);
+    options.environment.trusts_driver = trusts_driver;
+    options
+}
+
+/// These `options` with other overrides for the GPU.
+pub(crate) fn overriding(mut options: Options, gpu: GpuOverrides) -> Options {
+    options.overrides.gpu = gpu;
+    options
+}
+
 /// A wrong kernel must fail a test, so it is not checked and replaced.
 pub(crate) fn on_gpu() -> Options {
-    Options { cache: Cache::new(None), trusts_driver: true, ..Options::new().on(gpu()) }
+    trusting(Options::new().on(gpu()), true)
 }
 
 /// For a long test. Those that share a device also wait for one another's shaders to compile.
@@ -68,7 +81,7 @@ pub(crate) enum Action {
     Paste([u32; 4], Blend, u64),
     Stamp([u32; 4], &'static str),
     Read([u32; 4]),
-    /// Switches between the rule and another of its family.
+    /// Switches between the rule and another with as many states.
     SwitchRule,
 }
 
@@ -102,19 +115,23 @@ pub(super) fn sizes() -> impl Strategy<Value = Size> {
     .prop_map(|(width, height)| Size::of(width, height))
 }
 
-pub(super) fn limits() -> impl Strategy<Value = Forced> {
+pub(super) fn limits() -> impl Strategy<Value = Overrides> {
     let band_rows =
         prop::sample::select(vec![None, None, Some(3), Some(9), Some(17), Some(32), Some(90)]);
     let on_the_cpu = (0..3usize, any::<bool>());
     (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), any::<bool>(), on_the_cpu)
-        .prop_map(|(band_rows, tile_rows, workgroups, lists, (cpu_rank, interpreted))| Forced {
-            band_rows,
-            tile_rows,
-            workgroups,
-            lists: Some(lists),
-            cpu_rank,
-            interpreted,
-            ..Forced::default()
+        .prop_map(|(band_rows, tile_rows, workgroups, lists, (kernel_rank, interpreted))| {
+            Overrides {
+                cpu: CpuOverrides { tile_rows, wave_tiles: workgroups, kernel_rank, interpreted },
+                gpu: GpuOverrides {
+                    band_rows,
+                    tile_rows,
+                    workgroups,
+                    lists: Some(lists),
+                    ..GpuOverrides::default()
+                },
+                ..Overrides::default()
+            }
         })
 }
 
@@ -130,13 +147,13 @@ fn random_cells(width: u32, height: u32, states: u32, seed: u64) -> Cells {
 }
 
 /// Steps `universe`, and gives what its passes count at each multiple of `every`.
-pub(super) fn samples(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
+pub(crate) fn samples(universe: &mut Universe, generations: u64, every: u64) -> Vec<Sample> {
     let mut samples = Vec::new();
-    let keep = |news: News| {
-        samples.extend(news.samples);
+    let keep = |report: StepReport| {
+        samples.extend(report.samples);
         Ok(true)
     };
-    block_on(universe.step_watching(generations, every.try_into().ok(), keep)).unwrap();
+    block_on(universe.run_while(generations, every.try_into().ok(), keep)).unwrap();
     samples
 }
 
@@ -152,6 +169,17 @@ fn samples_by_counting(universe: &mut Universe, generations: u64, every: u64) ->
     samples
 }
 
+/// A rule with as many states as `rule`, under which cells do something else.
+pub(crate) fn another_rule(rule: Rule) -> Rule {
+    // A rule of colours has only Life's table, but Generations has the same number of states.
+    let family = match rule.states() {
+        2 => Family::Plain,
+        states => Family::Generations(states as u16),
+    };
+    let rules = ["B36/S23", "B3/S238"].map(|text| text.parse::<Rule>().unwrap().in_family(family));
+    if rules[0] == rule { rules[1] } else { rules[0] }
+}
+
 /// Does `actions` on the engine and on the reference, comparing after each.
 pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actions: &[Action]) {
     let mut both =
@@ -159,10 +187,7 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     let rect = |[x, y, w, h]: [u32; 4]| {
         Rect::new(x.into(), y.into(), (1 + w % size.width()).into(), (1 + h % size.height()).into())
     };
-    let other = match rule.family() {
-        Family::Plain => "B36/S23".parse().unwrap(),
-        _ => rule,
-    };
+    let other = another_rule(rule);
     for universe in both.iter_mut().filter(|_| soup) {
         universe.fill(Soup::new(0.4, 11).unwrap()).unwrap();
     }
@@ -171,7 +196,7 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
             let request =
                 Request { generation: both[0].generation(), most: 16, work: 1, schedule: None };
             let done = both[0].inner().advance(request).unwrap().generations;
-            both[0].contents.generation += done;
+            both[0].contents_mut().generation += done;
             both[1].step(done).unwrap();
         }
         if let Action::Count(generations, every) = *action {
@@ -241,14 +266,14 @@ proptest! {
     #![proptest_config(seeded(160))]
 
     #[test]
-    fn the_gpu_equals_the_reference(size in sizes(), rule in plain_rules(), forced in limits(), soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
+    fn the_gpu_equals_the_reference(size in sizes(), rule in plain_rules(), overrides in limits(), soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
         static GPU: LazyLock<Options> = LazyLock::new(on_a_new_gpu);
-        agree(&Options { forced, dense, ..GPU.clone() }, size, rule, soup, &actions);
+        agree(&Options { overrides, dense, ..GPU.clone() }, size, rule, soup, &actions);
     }
 
     #[test]
-    fn the_cpu_equals_the_reference(size in sizes(), rule in prop_oneof![plain_rules(), any_rule()], forced in limits(), soup: bool, dense in prop::bool::weighted(0.2), threads in 1..4usize, actions in actions()) {
-        agree(&Options { forced, dense, threads, ..on_cpu() }, size, rule, soup, &actions);
+    fn the_cpu_equals_the_reference(size in sizes(), rule in prop_oneof![plain_rules(), any_rule()], overrides in limits(), soup: bool, dense in prop::bool::weighted(0.2), threads in 1..4usize, actions in actions()) {
+        agree(&Options { overrides, dense, threads, ..on_cpu() }, size, rule, soup, &actions);
     }
 }
 
@@ -256,23 +281,26 @@ proptest! {
     #![proptest_config(seeded(14))]
 
     #[test]
-    fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::ALL.to_vec()), size in sizes(), forced in limits(), actions in actions()) {
+    fn the_gpu_equals_the_reference_in_every_family(rule in any_rule(), kernel in prop::sample::select(Kernel::ALL.to_vec()), size in sizes(), overrides in limits(), actions in actions()) {
         static GPU: LazyLock<Options> = LazyLock::new(on_a_new_gpu);
-        agree(&Options { forced, kernel: Some(kernel), ..GPU.clone() }, size, rule, true, &actions);
+        agree(&Options { overrides, kernel: Some(kernel), ..GPU.clone() }, size, rule, true, &actions);
     }
 }
 
 /// Each engine and shape of kernel in small tiles, with a width whose last block holds one cell.
 fn in_small_tiles() -> [(Options, u32); 5] {
-    let forced = Forced { tile_rows: Some(32), halvings: Some(0), ..Forced::default() };
-    let in_listed_bands = Forced { band_rows: Some(80), lists: Some(true), ..forced };
+    let small = GpuOverrides { tile_rows: Some(32), halvings: Some(0), ..GpuOverrides::default() };
+    let in_listed_bands = GpuOverrides { band_rows: Some(80), lists: Some(true), ..small };
+    let mut in_waves = on_cpu();
+    in_waves.overrides.cpu.tile_rows = Some(32);
+    in_waves.overrides.cpu.wave_tiles = Some(2);
     let with = |name: &str| Options { kernel: Some(name.parse().unwrap()), ..on_gpu() };
     [
-        (Options { forced, ..on_gpu() }, 449),
-        (Options { forced: in_listed_bands, ..on_gpu() }, 449),
-        (Options { forced, ..with("stack16-ternary") }, 449),
-        (Options { forced: in_listed_bands, ..with("wide-ternary") }, 1441),
-        (Options { forced: Forced { workgroups: Some(2), ..forced }, ..on_cpu() }, 1441),
+        (overriding(on_gpu(), small), 449),
+        (overriding(on_gpu(), in_listed_bands), 449),
+        (overriding(with("stack16-ternary"), small), 449),
+        (overriding(with("wide-ternary"), in_listed_bands), 1441),
+        (in_waves, 1441),
     ]
 }
 

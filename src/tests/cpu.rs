@@ -20,7 +20,7 @@ fn every_kernel_counts_every_kind_in_tiles_of_any_height() {
     for (rule, height) in rules.into_iter().zip([301, 256, 47, 33, 16, 21]) {
         for rank in 0..3 {
             let mut options = on_cpu();
-            options.forced.cpu_rank = rank;
+            options.overrides.cpu.kernel_rank = rank;
             let actions = [Action::Count(19, 1)];
             agree(&options, Size::of(501, height), rule.parse().unwrap(), true, &actions);
         }
@@ -37,7 +37,7 @@ fn masked_rules_equal_the_reference_in_every_kernel() {
         assert!(rule.counts_all_eight() && !COMPILED_RULES.contains(&&*rule.to_string()), "{rule}");
         for rank in 0..3 {
             let mut options = on_cpu();
-            options.forced.cpu_rank = rank;
+            options.overrides.cpu.kernel_rank = rank;
             // The paste brings cells in every state of dying.
             let paste = Action::Paste([0, 0, 299, 20], Blend::Replace, 3);
             let actions = [paste, Action::Step(1), Action::Step(18)];
@@ -52,7 +52,7 @@ fn compiled_rules_equal_the_reference_in_every_kernel() {
     for (rule, width) in COMPILED_RULES.into_iter().flat_map(|rule| [(rule, 968), (rule, 501)]) {
         for rank in 0..3 {
             let mut options = on_cpu();
-            options.forced.cpu_rank = rank;
+            options.overrides.cpu.kernel_rank = rank;
             agree(&options, Size::of(width, 45), rule.parse().unwrap(), true, &[Action::Step(19)]);
         }
     }

@@ -34,7 +34,7 @@ fn every_engine_counts_each_cell_in_its_texel_and_kind() {
                     *expected.entry((x >> level, y >> level, kind)).or_insert(0) += 1;
                 }
             }
-            let patches = universe.inner().density(area, Resolution { level, kinds });
+            let patches = universe.density(area, Resolution { level, kinds });
             let mut found = HashMap::new();
             for Patch { texels, counts } in pollster::block_on(patches).unwrap() {
                 for (index, count) in counts.into_iter().enumerate().filter(|entry| entry.1 > 0) {

@@ -5,3 +5,4 @@ mod cpu;
 mod density;
 mod format;
 mod lab;
+mod plane;

@@ -2,7 +2,7 @@
 
 use pollster::block_on;
 
-use super::{Activity, News, Universe};
+use super::{Activity, StepReport, Universe};
 use crate::{
     ErrorKind, Options, Pattern, Rect, Rule, Size, Soup,
     engine::tests::{all_cells, on_a_new_gpu, on_cpu, on_reference},
@@ -43,11 +43,11 @@ fn check(size: Size, rule: &str, options: &Options) {
     // Passes that do not count come between these.
     universe.step(16).unwrap();
     let mut sparse = Vec::new();
-    let keep = |news: News| {
-        sparse.extend(news.activities);
+    let keep = |report: StepReport| {
+        sparse.extend(report.activities);
         Ok(true)
     };
-    block_on(universe.step_watching(64, 27.try_into().ok(), keep)).unwrap();
+    block_on(universe.run_while(64, 27.try_into().ok(), keep)).unwrap();
     assert_eq!(sparse, [80, 107, 134].map(|index| Some(expected[index])), "{rule} {options:?}");
 }
 
@@ -57,8 +57,8 @@ fn the_cpu_counts_births_and_deaths_in_every_family() {
         check(Size::of(61, 45), rule, &on_reference());
         for rank in 0..3 {
             let mut options = on_cpu();
-            options.forced.cpu_rank = rank;
-            options.forced.tile_rows = Some(32);
+            options.overrides.cpu.kernel_rank = rank;
+            options.overrides.cpu.tile_rows = Some(32);
             check(Size::of(500, 260), rule, &options);
         }
     }
@@ -74,7 +74,7 @@ fn each_shape_of_kernel_counts_births_and_deaths() {
         ("Immigration", "wide-ternary", 130, 70),
     ] {
         let mut options = Options { kernel: Some(kernel.parse().unwrap()), ..gpu.clone() };
-        options.forced.lists = Some(kernel.starts_with("stack"));
+        options.overrides.gpu.lists = Some(kernel.starts_with("stack"));
         check(Size::of(width, height), rule, &options);
     }
 }

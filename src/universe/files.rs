@@ -11,7 +11,7 @@ use crate::{
         self,
         picture::{Frame, LARGEST},
     },
-    life::Blend,
+    life::{Area, Blend},
     progress::Progress,
 };
 
@@ -98,7 +98,7 @@ impl Universe {
         let contents = self.contents.clone();
         #[cfg(feature = "mpi")]
         if format == Format::Snapshot
-            && let Some(pieces) = self.engine.snapshot_pieces()
+            && let Some(pieces) = crate::engine::sharded::snapshot_pieces(self.driver.engine())
         {
             return format::snapshot::bands::join(&contents, pieces, out);
         }
@@ -132,11 +132,12 @@ impl Universe {
     }
 
     async fn draw(&mut self, pattern: &Pattern, blend: Blend, progress: &Progress) -> Result<()> {
-        self.flight.pace.forget();
+        self.driver.in_flight.pace.forget();
         let (size, rule) = (self.size(), self.rule());
-        let draw = |corner, cells: &Cells| -> Pending<()> {
-            match self.engine.write(corner, cells, blend) {
-                Ok(()) => self.engine.finished(),
+        let draw = |(x, y), cells: &Cells| -> Pending<()> {
+            let Rect { x, y, .. } = size.rect_of(Area { x, y, ..cells.area() });
+            match self.driver.engine().write([x, y], cells, blend) {
+                Ok(()) => self.finished(),
                 Err(error) => ready(Err(error)),
             }
         };

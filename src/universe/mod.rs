@@ -6,6 +6,8 @@ mod activity_tests;
 mod blocking;
 mod census;
 mod files;
+#[cfg(feature = "window")]
+mod interactive;
 mod occupancy;
 mod recorder;
 #[cfg(any(feature = "cli", feature = "window"))]
@@ -14,20 +16,16 @@ pub(crate) mod report;
 mod stability;
 mod stepping;
 
-use std::{fmt, time::Duration};
+use std::fmt;
 
 pub use recorder::Activity;
 use recorder::Recorder;
 pub(crate) use recorder::Sample;
-use stepping::Counted;
-pub(crate) use stepping::News;
+pub(crate) use stepping::StepReport;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{
-        Description, Engine, Flight, Pace, Pending,
-        gpu::{Picture, picture_of},
-    },
+    engine::{Description, Driver, Pending},
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
@@ -42,35 +40,32 @@ use crate::{
 /// Whatever must wait for a GPU comes in two forms. The `_async` one runs on any executor, in a
 /// browser too; the blocking one exists only natively. Edits never wait.
 pub struct Universe {
-    engine: Box<dyn Engine>,
-    kind: EngineKind,
-    adapter: Option<String>,
-    pub(crate) contents: Contents,
-    /// The slices of generations that have started and are not yet known to be done.
-    pub(crate) flight: Flight<Counted>,
-    /// How much longer it must step before it measures the kernels; `None` once it has.
-    until_tuning: Option<Duration>,
+    driver: Driver,
+    contents: Contents,
     recorder: Recorder,
     /// For work on the host besides stepping; 0 is one for each core.
     threads: usize,
-    /// If the engine was made on a GPU: the options that would make the CPU's in its place.
-    fallback: Option<Options>,
 }
 
 impl Universe {
     /// An empty torus at generation 0. Fails if it cannot fit in memory, or if `options` ask for
     /// an adapter that is not there.
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        let mut universe = Self::with_engine(options.build(size, rule).await?, size, rule);
-        universe.until_tuning = options.forced.tunes_after.or(universe.until_tuning);
-        universe.threads = options.threads;
-        universe.fallback = (universe.kind == EngineKind::Gpu).then(|| options.clone());
-        universe.recorder.counts_births = options.activity;
-        Ok(universe)
+        Ok(Self::with_driver(Driver::new(size, rule, options).await?, size, rule, options))
     }
 
-    pub(crate) fn with_engine(engine: Box<dyn Engine>, size: Size, rule: Rule) -> Self {
-        let Description { kind, adapter, .. } = engine.describe();
+    /// A universe on an `engine` that a test has made.
+    #[cfg(test)]
+    pub(crate) fn with_engine(
+        engine: Box<dyn crate::engine::Engine>,
+        size: Size,
+        rule: Rule,
+    ) -> Self {
+        let options = Options::new().engine(EngineKind::Cpu);
+        Self::with_driver(Driver::of(engine, size, rule, &options), size, rule, &options)
+    }
+
+    fn with_driver(driver: Driver, size: Size, rule: Rule, options: &Options) -> Self {
         let contents = Contents {
             size,
             rule,
@@ -79,17 +74,8 @@ impl Universe {
             notes: Notes::default(),
             provenance: Provenance::default(),
         };
-        Self {
-            engine,
-            kind,
-            adapter,
-            contents,
-            flight: Flight::new(Pace::headless()),
-            until_tuning: Some(stepping::LONG_RUN),
-            recorder: Recorder::new(size, rule, false),
-            threads: 0,
-            fallback: None,
-        }
+        let recorder = Recorder::new(size, rule, options.activity);
+        Self { driver, contents, recorder, threads: options.threads }
     }
 
     /// The size of the torus, or [`Size::PLANE`].
@@ -115,12 +101,12 @@ impl Universe {
     /// The engine in use; never [`EngineKind::Auto`]. Stepping may change it: on the plane, and when
     /// a GPU's driver proves to be wrong.
     pub fn engine(&self) -> EngineKind {
-        self.kind
+        self.describe().kind
     }
 
     /// A description of the GPU adapter in use, if any.
     pub fn adapter(&self) -> Option<&str> {
-        self.adapter.as_deref()
+        self.describe().adapter.as_deref()
     }
 
     /// Changes to another rule with the same number of states. Cells keep their state's number.
@@ -133,10 +119,9 @@ impl Universe {
                 self.rule().states()
             );
         }
-        self.engine.set_rule(rule)?;
+        self.driver.set_rule(rule)?;
         self.contents.rule = rule;
         self.recorder = Recorder::new(self.size(), rule, self.recorder.counts_births);
-        self.flight.pace.forget();
         Ok(())
     }
 
@@ -163,10 +148,10 @@ impl Universe {
         self.start_from(soup);
         let (size, seed) = (self.size(), self.contents.seed.take());
         // Ranks must not wait for each other's slabs.
-        let most = if self.engine.is_spread() { size.cells() } else { 1 << 27 };
+        let most = if self.describe().is_on_ranks { size.cells() } else { 1 << 27 };
         for slab in size.area().slabs(most) {
             self.fill_rect(size.rect_of(slab), soup)?;
-            self.engine.finished().await?;
+            self.finished().await?;
             progress.tick(slab.rows().end.into(), size.height().into()).await?;
         }
         self.contents.seed = seed;
@@ -215,7 +200,7 @@ impl Universe {
     /// Advances by `generations`. If the future is dropped or fails, [`Self::generation`] says
     /// how far it came.
     pub async fn step_async(&mut self, generations: u64) -> Result<()> {
-        self.step_watching(generations, None, |_| Ok(true)).await
+        self.run_while(generations, None, |_| Ok(true)).await
     }
 
     /// The number of cells that are not dead.
@@ -236,43 +221,69 @@ impl Universe {
 
 /// What the command line and the app use besides. No answer here borrows the universe.
 impl Universe {
-    pub(crate) fn inner(&mut self) -> &mut dyn Engine {
-        self.engine.as_mut()
+    /// The engine itself, for tests that ask it directly.
+    #[cfg(test)]
+    pub(crate) fn inner(&mut self) -> &mut dyn crate::engine::Engine {
+        self.driver.engine()
     }
 
-    pub(crate) fn gpu_picture(&self) -> Option<Picture> {
-        picture_of(self.engine.as_ref())
+    /// What a file records besides the cells, for tests that set it.
+    #[cfg(test)]
+    pub(crate) fn contents_mut(&mut self) -> &mut Contents {
+        &mut self.contents
     }
 
-    /// Whether these buffers would serve a torus of `size` under `rule`.
-    pub(crate) fn suits(&self, size: Size, rule: Rule) -> bool {
-        (size, rule.states()) == (self.size(), self.rule().states())
+    /// What a file records besides the cells.
+    #[cfg(any(feature = "window", all(feature = "cli", not(target_arch = "wasm32"))))]
+    pub(crate) fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    pub(crate) fn describe(&self) -> &Description {
+        self.driver.description()
+    }
+
+    /// Resolves when everything asked for so far is done.
+    pub(crate) fn finished(&mut self) -> Pending<()> {
+        self.driver.engine().device().finished()
+    }
+
+    /// Says what the next snapshots record of the run that wrote them.
+    #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+    pub(crate) fn set_provenance(&mut self, provenance: Provenance) {
+        self.contents.provenance = provenance;
+    }
+
+    /// The rows at which the engine's storage is cut into parts.
+    #[cfg(any(feature = "cli", feature = "window"))]
+    pub(crate) fn boundaries(&mut self) -> Vec<u32> {
+        self.driver.engine().grid().map_or(Vec::new(), |grid| grid.boundaries())
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         self.size().check_holds(rect, "region")?;
-        self.flight.pace.forget();
-        self.size().pieces(rect)?.into_iter().try_for_each(|(area, _)| self.engine.fill(area, soup))
+        self.driver.in_flight.pace.forget();
+        for (area, _) in self.size().pieces(rect)? {
+            self.driver.engine().fill(self.contents.size.rect_of(area), soup)?;
+        }
+        Ok(())
     }
 
     /// Blends in `cells`, whose states the rule has.
     pub(crate) fn blend(&mut self, x: i64, y: i64, cells: &Cells, blend: Blend) -> Result<()> {
         if cells.area().cells() > 1 << 16 {
-            self.flight.pace.forget();
+            self.driver.in_flight.pace.forget();
         }
         let planes = self.rule().planes();
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
         self.size().check_holds(rect, "region")?;
         for (area, (x, y)) in self.size().pieces(rect)? {
             let part = Area { x, y, ..area };
+            let Rect { x, y, .. } = self.size().rect_of(area);
             if part == cells.area() && cells.planes() == planes {
-                self.engine.write((area.x, area.y), cells, blend)?;
+                self.driver.engine().write([x, y], cells, blend)?;
             } else {
-                self.engine.write(
-                    (area.x, area.y),
-                    &cells.crop(part)?.in_planes(planes)?,
-                    blend,
-                )?;
+                self.driver.engine().write([x, y], &cells.crop(part)?.in_planes(planes)?, blend)?;
             }
         }
         Ok(())
@@ -282,9 +293,10 @@ impl Universe {
         let planes = self.rule().planes();
         // Beyond the plane's edge there are only dead cells.
         let is_all_there = self.size().check_holds(rect, "region").is_ok();
-        let pieces = self.size().pieces(rect).map(|pieces| {
-            pieces.into_iter().map(|(area, at)| (at, self.engine.read(area))).collect::<Vec<_>>()
-        });
+        let (size, engine) = (self.size(), self.driver.engine());
+        let read = |(area, at)| (at, engine.read(size.rect_of(area)));
+        let pieces =
+            size.pieces(rect).map(|pieces| pieces.into_iter().map(read).collect::<Vec<_>>());
         Box::pin(async move {
             let mut pieces = pieces?;
             if pieces.len() == 1 && is_all_there {
@@ -300,7 +312,7 @@ impl Universe {
     }
 
     pub(crate) fn count(&mut self) -> Pending<Vec<u64>> {
-        let counts = self.engine.count(0..self.size().height());
+        let counts = self.driver.engine().count(self.contents.size.rect());
         let cells = countable_cells(self.size());
         Box::pin(async move {
             let mut counts = counts.await?;
@@ -310,7 +322,7 @@ impl Universe {
     }
 
     pub(crate) fn digest(&mut self) -> Pending<Checksum> {
-        let (sum, size) = (self.engine.word_sum(), self.size());
+        let (sum, size) = (self.driver.engine().word_sum(), self.size());
         Box::pin(async move { Ok(sum.await?.finish(size)) })
     }
 }
@@ -328,7 +340,7 @@ impl fmt::Debug for Universe {
             self.size(),
             self.rule(),
             self.generation(),
-            self.kind
+            self.engine()
         )
     }
 }

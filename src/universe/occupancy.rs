@@ -29,15 +29,10 @@ impl Universe {
         Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())
     }
 
-    /// The cells that take memory at most, dead ones included.
-    pub(crate) fn held_cells(&self) -> u64 {
-        self.engine.held_cells().unwrap_or(self.size().cells())
-    }
-
     /// As much as is worth finding out before the cells of `wanted` are read.
     pub(crate) async fn occupancy(&mut self, wanted: Rect) -> Result<Occupancy> {
         let size = self.size();
-        if let Some(areas) = self.engine.live_areas() {
+        if let Some(areas) = self.driver.engine().grid().and_then(|grid| grid.live_areas()) {
             return Ok(Occupancy { size, areas });
         }
         if wanted.width * wanted.height < FEWEST_CELLS {
@@ -46,7 +41,7 @@ impl Universe {
         // A GPU counts cells far faster than it hands them over. All bands are queued at once.
         let mut countings = Vec::new();
         for band in size.area().slabs((size.cells() / BANDS).max(SMALLEST_BAND)) {
-            countings.push((band, self.engine.count(band.rows())));
+            countings.push((band, self.driver.engine().count(size.rect_of(band))));
         }
         let mut areas = Vec::new();
         for (band, counting) in countings {

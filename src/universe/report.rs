@@ -58,8 +58,8 @@ impl Universe {
             states: (counts.len() > 2).then_some(counts),
             checksum: checksum.await?.to_string(),
             seed: self.contents.seed.map(|seed| seed.to_string()),
-            engine: self.kind.to_string(),
-            adapter: self.adapter.clone(),
+            engine: self.engine().to_string(),
+            adapter: self.describe().adapter.clone(),
             step_seconds: seconds,
             cell_updates_per_second: (!is_plane).then_some(rate),
         })

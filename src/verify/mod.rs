@@ -10,7 +10,7 @@ use std::{fmt, num::NonZeroU64};
 pub(crate) use windows::{ALL_IN_REACH, Window};
 
 use crate::{
-    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, universe::News,
+    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, universe::StepReport,
     world::World,
 };
 
@@ -148,7 +148,7 @@ pub(crate) async fn verify(
     progress: &Progress,
 ) -> Result<Verdict> {
     let mut tested = make().await?;
-    let seams = tested.inner().seams();
+    let seams = tested.boundaries();
     let windows = windows::choose(world, &seams, generations).await?;
     let first_cells = windows::first_cells(world, &windows).await?;
     let trial = Trial { world, windows: &windows, first_cells: &first_cells };
@@ -184,8 +184,8 @@ pub(crate) async fn verify_counts(
     while left > 0 {
         let count = STRIDE.min(left);
         let mut samples = Vec::new();
-        let keep = |news: News| {
-            samples.extend(news.samples);
+        let keep = |report: StepReport| {
+            samples.extend(report.samples);
             Ok(true)
         };
         tested.run_while(count, Some(NonZeroU64::MIN), keep).await?;
@@ -205,7 +205,7 @@ pub(crate) async fn verify_counts(
 mod tests {
     use super::*;
     use crate::{
-        Rule, Soup,
+        Rect, Rule, Soup,
         engine::{Description, Engine, Pending, Request, Revision, Slice, cpu::CpuEngine},
         life::{Area, Blend, WordSum},
     };
@@ -213,7 +213,7 @@ mod tests {
     /// Right, except that it flips one cell on reaching generation 37.
     struct Wrong {
         engine: CpuEngine,
-        cell: Area,
+        cell: Rect,
         generation: u64,
     }
 
@@ -224,7 +224,7 @@ mod tests {
             if self.generation == 37 {
                 let mut cell = pollster::block_on(self.engine.read(self.cell))?;
                 cell.invert();
-                self.engine.write((self.cell.x, self.cell.y), &cell, Blend::Replace)?;
+                self.engine.write([self.cell.x, self.cell.y], &cell, Blend::Replace)?;
             }
             Ok(slice)
         }
@@ -241,24 +241,28 @@ mod tests {
             self.engine.set_rule(rule)
         }
 
-        fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+        fn fill(&mut self, area: Rect, soup: Soup) -> Result<()> {
             self.engine.fill(area, soup)
         }
 
-        fn write(&mut self, corner: (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+        fn write(&mut self, corner: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
             self.engine.write(corner, cells, blend)
         }
 
-        fn read(&mut self, area: Area) -> Pending<Cells> {
+        fn read(&mut self, area: Rect) -> Pending<Cells> {
             self.engine.read(area)
         }
 
-        fn count(&mut self, rows: std::ops::Range<u32>) -> Pending<Vec<u64>> {
+        fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
             self.engine.count(rows)
         }
 
         fn word_sum(&mut self) -> Pending<WordSum> {
             self.engine.word_sum()
+        }
+
+        fn grid(&mut self) -> Option<&mut dyn crate::engine::Grid> {
+            None
         }
     }
 
@@ -269,9 +273,9 @@ mod tests {
         for (size, whole) in [(Size::of(90, 70), true), (Size::of(8192, 4200), false)] {
             let cell = Area { x: size.width() - 3, y: 5, width: 1, height: 1 };
             let make = async || {
-                let engine = CpuEngine::new(size, rule, &Options::new().settings())?;
+                let engine = CpuEngine::new(size, rule, &Options::new().cpu_settings())?;
                 Ok(Universe::with_engine(
-                    Box::new(Wrong { engine, cell, generation: 0 }),
+                    Box::new(Wrong { engine, cell: size.rect_of(cell), generation: 0 }),
                     size,
                     rule,
                 ))

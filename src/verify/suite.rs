@@ -25,12 +25,14 @@ pub(crate) struct Case {
 fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
     let rule = rule.parse()?;
     let mut large = options.clone();
-    large.forced.halvings = Some(0);
+    large.overrides.gpu.halvings = Some(0);
     let mut banded = large.clone();
-    banded.forced.band_rows = Some(75);
-    banded.forced.tile_rows = Some(32);
-    banded.forced.workgroups = Some(2);
-    banded.forced.lists = Some(true);
+    banded.overrides.gpu.band_rows = Some(75);
+    banded.overrides.gpu.tile_rows = Some(32);
+    banded.overrides.gpu.workgroups = Some(2);
+    banded.overrides.cpu.tile_rows = Some(32);
+    banded.overrides.cpu.wave_tiles = Some(2);
+    banded.overrides.gpu.lists = Some(true);
     let soup = |width, height| World::soup(Size::of(width, height), rule, 1);
     let gun = Start::Pattern(Box::new(crate::Pattern::builtin("gosper-glider-gun")?));
     let sparse = World::new(gun, Some(Size::of(560, 130)), Some(rule))?;

@@ -13,7 +13,7 @@ use std::{
 
 use crate::{Patch, Request, Resolution, Tally};
 use teralife_core::{
-    Cells, Result, Rule, Size, Soup,
+    Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
 };
 
@@ -78,12 +78,14 @@ pub struct Description {
     pub text: String,
     /// Whether a profile's times come from the device's own clock.
     pub has_timestamps: bool,
+    /// Whether the cells are spread over the ranks of a cluster.
+    pub is_on_ranks: bool,
 }
 
 impl Description {
     /// That of an engine on the host.
     pub fn of(kind: EngineKind, text: String) -> Self {
-        Self { kind, adapter: None, text, has_timestamps: false }
+        Self { kind, adapter: None, text, has_timestamps: false, is_on_ranks: false }
     }
 }
 
@@ -142,39 +144,58 @@ impl Flag {
     }
 }
 
-/// A torus of cells, or the plane. Areas lie within it, and cells have its rule's number of planes.
+/// The cells of one world, and the means to advance them.
+///
+/// Coordinates are Golly's, with (0, 0) in the middle. Every rectangle lies within the world's edges,
+/// because `Universe` has cut it at them. All [`Cells`] have the rule's number of planes.
 pub trait Engine: Any + MaybeSend {
     fn describe(&self) -> Description;
 
     /// Differs whenever the cells, or their colours, may.
     fn revision(&self) -> Revision;
 
-    /// Fails once the device or a worker has been lost, and the cells with it.
-    fn check(&self) -> Result<()> {
-        Ok(())
-    }
-
     /// Changes to a rule with the same number of states.
     fn set_rule(&mut self, rule: Rule) -> Result<()>;
 
-    fn fill(&mut self, area: Area, soup: Soup) -> Result<()>;
+    /// Replaces the cells of `rect` with those of a soup.
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()>;
 
-    fn write(&mut self, corner: (u32, u32), cells: &Cells, blend: Blend) -> Result<()>;
+    /// Blends in `cells`, with their top-left one at `corner`.
+    fn write(&mut self, corner: [i64; 2], cells: &Cells, blend: Blend) -> Result<()>;
 
-    fn read(&mut self, area: Area) -> Pending<Cells>;
+    fn read(&mut self, rect: Rect) -> Pending<Cells>;
+
+    /// The number of cells in each state in `rows`, a rectangle that is as wide as the world. The
+    /// entry for state 0 means nothing.
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>>;
+
+    /// The sum from which the checksum is made.
+    fn word_sum(&mut self) -> Pending<WordSum>;
 
     /// Starts a slice of work. After an error, the cells are as they were or else every later call
     /// fails.
     fn advance(&mut self, request: Request) -> Result<Slice>;
 
-    /// The number of cells in each state in some `rows`. The entry for state 0 means nothing.
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>>;
+    /// What it can do besides if it keeps its cells in rows and columns, as a tree does not.
+    fn grid(&mut self) -> Option<&mut dyn Grid>;
+
+    /// Where its work is done.
+    fn device(&mut self) -> &mut dyn Device {
+        // A box of nothing allocates nothing.
+        Box::leak(Box::new(ThisThread))
+    }
+}
+
+/// An engine that keeps its cells in rows and columns. Areas are counted from the top-left cell.
+pub trait Grid: Engine {
+    fn size(&self) -> Size;
 
     /// The counts of the texels of `area`, whose left and right edges are those of texels or of
-    /// the torus. A texel that is in no patch is empty.
+    /// the world. A texel that is in no patch is empty.
     fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         let x = area.x - area.x % 32;
-        let cells = self.read(Area { x, width: area.columns().end - x, ..area });
+        let cells =
+            self.read(self.size().rect_of(Area { x, width: area.columns().end - x, ..area }));
         Box::pin(async move {
             let mut patch = Patch::over(area, resolution)?;
             patch.add(resolution, (x, area.y), &cells.await?);
@@ -184,36 +205,47 @@ pub trait Engine: Any + MaybeSend {
 
     /// Whether every cell of `area` is dead.
     fn is_empty(&mut self, area: Area) -> Pending<bool> {
-        let cells = self.read(area);
+        let cells = self.read(self.size().rect_of(area));
         Box::pin(async { Ok(cells.await?.is_empty()) })
     }
 
-    fn word_sum(&mut self) -> Pending<WordSum>;
+    /// Areas outside which every cell is dead, in the order that `Occupancy` needs. An engine that
+    /// would have to look at the cells gives `None`.
+    fn live_areas(&self) -> Option<Vec<Area>> {
+        None
+    }
+
+    /// The most cells that take memory, dead ones included.
+    fn held_cells(&self) -> u64 {
+        self.size().cells()
+    }
+
+    /// The rows at which its storage is cut into parts. `verify` looks there, as mistakes are likeliest.
+    fn boundaries(&self) -> Vec<u32> {
+        Vec::new()
+    }
+}
+
+/// What does an engine's work: a GPU, some workers, or the calling thread. The defaults are those
+/// of the calling thread, which has done its work when a call returns.
+pub trait Device {
+    /// Fails once the GPU or a worker has been lost, and the cells with it.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Resolves when everything asked for so far is done.
     fn finished(&mut self) -> Pending<()> {
         ready(Ok(()))
     }
 
-    /// Areas outside which every cell is dead, as [`Occupancy`](crate::format::Occupancy) orders
-    /// them. An engine that would have to look at the cells gives none.
-    fn live_areas(&self) -> Option<Vec<Area>> {
-        None
-    }
-
-    /// On the plane, the cells that have memory, dead ones included.
-    fn held_cells(&self) -> Option<u64> {
-        None
-    }
-
-    /// Whether [`Self::advance`] can take `request`, whatever its work. If not, [`Self::prepare`]
+    /// Whether [`Engine::advance`] can take `request`, whatever its work. If not, [`Self::prepare`]
     /// must come first.
     fn is_ready(&self, _request: Request) -> bool {
         true
     }
 
-    /// Does all that `request` has to wait for. A GPU has its driver checked, and may change its
-    /// kernel. The plane gives its cells room to spread, on the processor that suits them.
+    /// Does all that `request` has to wait for. A GPU has its driver checked, and may change its kernel.
     ///
     /// An error of the kind `Adapter` means that no kernel is right. The cells can still be read.
     fn prepare(&mut self, _request: Request) -> Task<'_> {
@@ -226,32 +258,21 @@ pub trait Engine: Any + MaybeSend {
         u64::MAX
     }
 
-    /// Whether the cells are spread over the ranks of a cluster.
-    fn is_spread(&self) -> bool {
-        false
-    }
-
-    /// If they are, [the pieces](crate::format::snapshot::bands) that the ranks make of their rows.
-    fn snapshot_pieces(&mut self) -> Option<Box<dyn std::io::BufRead + '_>> {
-        None
-    }
-
-    /// The rows at which the storage is cut, where mistakes are likeliest.
-    fn seams(&self) -> Vec<u32> {
-        Vec::new()
-    }
-
-    /// Whether its way of stepping is only a guess, which [`Self::tune`] might improve on.
+    /// Whether its kernel is only a guess, which [`Self::tune`] might improve on.
     fn is_untuned(&self) -> bool {
         false
     }
 
-    /// Measures its ways of stepping, and changes to the fastest. The cells stay as they are, but
-    /// an earlier picture of them must not be drawn once this is done.
+    /// Measures its kernels, and changes to the fastest. The cells stay as they are, but an earlier
+    /// picture of them must not be drawn once this is done.
     fn tune(&mut self) -> Task<'_> {
         ready(Ok(()))
     }
 }
+
+struct ThisThread;
+
+impl Device for ThisThread {}
 
 /// `total` things dealt into `parts` runs that differ in length by at most one.
 #[derive(Clone, Copy, Debug)]

@@ -2,16 +2,14 @@
 //!
 //! It shares no stepping code with the other engines, and makes no attempt to be fast.
 
-use std::ops::Range;
-
 use crate::{
-    Description, Engine, EngineKind, MOST_KINDS, Pending, Request, Revision, Settings, Slice,
+    Description, Engine, EngineKind, Grid, MOST_KINDS, Pending, Request, Revision, Settings, Slice,
     Tally,
     profile::{Phase, Profile},
     ready,
 };
 use teralife_core::{
-    Cells, Result, Rule, Size, Soup,
+    Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum, next_state},
     memory,
 };
@@ -102,7 +100,8 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        let area = self.size.area_of(rect);
         self.revision = Revision::new();
         for y in area.rows() {
             let mut planes = [0; 3];
@@ -117,7 +116,8 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn write(&mut self, (left, top): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+    fn write(&mut self, [left, top]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        let (left, top) = self.size.locate(left, top);
         self.revision = Revision::new();
         for y in 0..cells.height() {
             for x in 0..cells.width() {
@@ -131,7 +131,8 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn read(&mut self, area: Area) -> Pending<Cells> {
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let area = self.size.area_of(rect);
         ready(self.copy(area))
     }
 
@@ -148,7 +149,8 @@ impl Engine for Reference {
         Ok(Slice::done(generations, self.size, tallies))
     }
 
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let rows = self.size.area_of(rows).rows();
         let width = self.size.width() as usize;
         let mut counts = vec![0; self.rule.states() as usize];
         for &state in &self.cells[rows.start as usize * width..rows.end as usize * width] {
@@ -159,5 +161,15 @@ impl Engine for Reference {
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, self.first_row)))
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
+    }
+}
+
+impl Grid for Reference {
+    fn size(&self) -> Size {
+        self.size
     }
 }

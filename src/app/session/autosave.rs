@@ -99,7 +99,7 @@ impl Autosave {
         if let (Some(drawings), Some(reason), Some(present)) = (&self.drawings, self.due, present) {
             let world = self.worlds.entry(present.world_id()).or_default();
             let result = world.add(drawings, reason, universe, history).await;
-            universe.inner().check()?;
+            universe.check_device()?;
             let had_failed = std::mem::replace(&mut world.has_failed, result.is_err());
             match result {
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),

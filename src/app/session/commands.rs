@@ -105,7 +105,7 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
         Command::TakeBackStroke => replay::take_back_stroke(session).await?,
 
         Command::Fit => {
-            let (size, gpu) = (session.universe.size(), session.options.gpu.as_ref());
+            let (size, gpu) = (session.universe.size(), session.options.environment.gpu.as_ref());
             let bounds = view_cache::rough_bounds(&mut session.universe, gpu).await?;
             let blank =
                 if size.is_plane() { worlds::blank_view(session, size) } else { size.rect() };

@@ -42,7 +42,7 @@ pub(super) async fn save(
             if let Some(present) = session.history.present().filter(|_| format != Format::Png) {
                 present.mark_saved(name);
             }
-            for loss in session.universe.contents.losses(format) {
+            for loss in session.universe.contents().losses(format) {
                 notice += &format!("; {loss}");
             }
         }
@@ -93,7 +93,7 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
     let is_on_host = matches!(subject, Subject::Map(Shaded { colours: Colours::Host(_), .. }));
     let palette = settings.style.palette;
     let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines };
-    let pixels = match session.options.gpu.as_ref().filter(|_| !is_on_host) {
+    let pixels = match session.options.environment.gpu.as_ref().filter(|_| !is_on_host) {
         Some(gpu) => capture(gpu, layer).await?,
         None => {
             let mut raster = Raster::default();
@@ -178,7 +178,7 @@ pub(super) async fn share_link(
 
 pub(super) async fn benchmark(session: &mut Session) -> Result<()> {
     session.playback.set_running(false);
-    let Some(gpu) = session.options.gpu.clone() else {
+    let Some(gpu) = session.options.environment.gpu.clone() else {
         bail!(Adapter, "the benchmark needs WebGPU: the largest soup shows this engine's rate")
     };
     let side = if gpu.capabilities.is_software() { 1024 } else { 16_384 };

@@ -32,7 +32,7 @@ async fn serve(setup: Setup) -> Result<Infallible> {
     let session = &mut Session::new(setup).await?;
     loop {
         let result = take_turn(session).await;
-        match session.universe.inner().check().and(result) {
+        match session.universe.check_device().and(result) {
             Err(error) if session.history.is_empty() => return Err(error),
             Err(error) if error.kind() == ErrorKind::Device => recover(session, &error).await?,
             Err(error) => {
@@ -47,11 +47,11 @@ async fn serve(setup: Setup) -> Result<Infallible> {
 
 async fn take_turn(session: &mut Session) -> Result<()> {
     if let Some(gpu) = session.channel.take_gpu() {
-        session.options.gpu = Some(gpu);
-        session.universe.inner().check()?;
+        session.options.environment.gpu = Some(gpu);
+        session.universe.check_device()?;
         session.send_status();
     }
-    session.universe.inner().check()?;
+    session.universe.check_device()?;
     poll_fn(|context| Poll::Ready(stepping::collect_all(session, context))).await?;
     if session.autosave.is_due() && !is_mid_stroke(session) {
         return autosave(session).await;
@@ -167,9 +167,9 @@ async fn recover(session: &mut Session, error: &Error) -> Result<()> {
     session.status.engine = None;
     session.status.job = None;
     session.send_status();
-    while session.options.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err()) {
+    while session.options.environment.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err()) {
         match session.channel.take_gpu() {
-            Some(gpu) => session.options.gpu = Some(gpu),
+            Some(gpu) => session.options.environment.gpu = Some(gpu),
             None => sleep(session, None).await?,
         }
     }

@@ -25,7 +25,7 @@ pub(super) async fn converted(
 ) -> Result<Universe> {
     let (old, from) = (session.universe.size(), session.universe.rule());
     let mut new = Universe::new_async(size, rule, &session.options).await?;
-    new.contents = crate::format::Contents { size, rule, ..session.universe.contents.clone() };
+    new.inherit_from(&session.universe);
     let occupancy = session.universe.occupancy(old.rect()).await?;
     let slabs = occupancy.areas.iter().flat_map(|area| area.slabs(1 << 22));
     let shared: Vec<Rect> =
@@ -63,7 +63,7 @@ async fn rebuild(session: &mut Session, index: usize, reusable: bool) -> Result<
             session.set_rule(world.rule)?;
         }
         session.universe.fill(Soup::EMPTY)?;
-        session.universe.contents.seed = None;
+        session.universe.forget_seed();
         world.fill(&mut session.universe, &progress).await?;
     } else {
         let universe = world.build(&session.options, &progress).await?;

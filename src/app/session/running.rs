@@ -29,9 +29,6 @@ pub(super) async fn run_slice(session: &mut Session) -> Result<bool> {
     let generations = started.inspect_err(|_| session.playback.set_running(false))?;
     session.playback.advance(generations, speed, step);
     record_run(session, generations).await?;
-    if is_flat_out {
-        stepping::tune_if_due(session).await?;
-    }
     Ok(true)
 }
 
@@ -69,7 +66,7 @@ pub(super) async fn replay(session: &mut Session, generations: u64) -> Result<()
 }
 
 async fn start_slices(session: &mut Session, generations: u64, records: bool) -> Result<()> {
-    session.universe.check_room(generations)?;
+    session.universe.check_generation_overflow(generations)?;
     session.playback.stop_clock();
     let mut done = 0;
     while done < generations {

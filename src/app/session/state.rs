@@ -86,7 +86,8 @@ impl Session {
             return Ok(false);
         }
         let Self { universe, views, channel, status, options, .. } = self;
-        let activity = views.refresh(universe, options.gpu.as_ref(), channel, run, status).await?;
+        let activity =
+            views.refresh(universe, options.environment.gpu.as_ref(), channel, run, status).await?;
         if activity.has_changed_status {
             self.send_status();
         }
@@ -119,7 +120,7 @@ impl Session {
             self.status.generation = self.universe.generation();
         }
         self.playback.report(&mut self.status);
-        for warning in self.options.warnings.given().iter().skip(self.warnings_sent) {
+        for warning in self.options.environment.warnings.given().iter().skip(self.warnings_sent) {
             self.channel.emit(Event::Error(warning.clone(), None));
             self.warnings_sent += 1;
         }
@@ -130,11 +131,11 @@ impl Session {
     pub fn publish(&mut self) {
         let status = &mut self.status;
         if let Some(present) = self.history.present() {
-            let engine = self.universe.inner();
-            status.engine = engine.check().is_ok().then(|| engine.describe());
+            status.engine =
+                self.universe.check_device().is_ok().then(|| self.universe.describe().clone());
             status.size = self.universe.size();
             status.rule = self.universe.rule();
-            let notes = &self.universe.contents.notes;
+            let notes = &self.universe.contents().notes;
             status.name.clone_from(&notes.name);
             if *status.comments != notes.comments {
                 status.comments = notes.comments.clone().into();
@@ -157,7 +158,7 @@ impl Session {
             self.status.forget_counts();
             self.history.forget_keyframe_time();
         }
-        if !is_alike || old.engine() != self.universe.engine() || old.inner().check().is_err() {
+        if !is_alike || old.engine() != self.universe.engine() || old.check_device().is_err() {
             self.views.reset(&mut self.status);
         }
         self.status.bounds = None;

@@ -8,24 +8,29 @@ use std::{
     time::Duration,
 };
 
-use super::state::Session;
+use super::{playback::RunState, state::Session};
 use crate::{EngineKind, Result};
 
 pub(super) fn is_idle(session: &Session) -> bool {
-    session.universe.flight.is_empty()
+    session.universe.is_idle()
 }
 
 pub(super) fn can_start_slice(session: &Session) -> bool {
-    session.universe.flight.has_room()
+    session.universe.can_submit()
 }
 
 /// How late the engine's answers have been arriving.
 pub(super) fn latency(session: &Session) -> Duration {
-    session.universe.flight.pace.delay()
+    session.universe.pace().delay()
 }
 
 fn is_on_hardware(session: &Session) -> bool {
-    let gpu = session.options.gpu.as_ref().filter(|_| session.universe.engine() == EngineKind::Gpu);
+    let gpu = session
+        .options
+        .environment
+        .gpu
+        .as_ref()
+        .filter(|_| session.universe.engine() == EngineKind::Gpu);
     gpu.is_some_and(|gpu| !gpu.capabilities.is_software())
 }
 
@@ -36,15 +41,17 @@ pub(super) async fn start_slice(
     most: u64,
     every: NonZeroU64,
 ) -> Result<u64> {
+    // A software adapter would take many seconds to compile all the kernels.
+    let is_flat_out =
+        session.playback.run_state() == RunState::FlatOut && session.status.job.is_none();
+    session.universe.allow_tuning(is_flat_out && is_on_hardware(session));
     // A pass counts only the generations that it makes, and not the one that it starts from.
     if every == NonZeroU64::MIN && is_idle(session) {
         session.views.count_present(&mut session.universe, &mut session.status).await?;
     }
-    if session.universe.prepare(most, Some(every)).await? {
-        if session.status.picture.is_some() && session.universe.engine() != EngineKind::Gpu {
-            session.views.reset(&mut session.status);
-        }
-        session.publish();
+    if session.universe.will_tune() && is_idle(session) {
+        session.notify("Measuring which kernel suits this GPU best");
+        session.send_status();
     }
     // On a GPU, a frame waits behind two slices. Short slices are inefficient on a CPU, and behind
     // a progress bar they need not be so short.
@@ -53,10 +60,17 @@ pub(super) async fn start_slice(
         (false, false) => 14,
         (false, true) => 60,
     };
-    session.universe.flight.pace.aim_at(Duration::from_millis(milliseconds));
+    session.universe.aim_slices_at(Duration::from_millis(milliseconds));
     let first = session.universe.generation();
     session.playback.set_busy(true);
-    session.universe.start_slice(most, Some(every))?;
+    let engine = session.universe.describe().text.clone();
+    session.universe.start_slice(most, Some(every)).await?;
+    if session.universe.describe().text != engine {
+        if session.status.picture.is_some() && session.universe.engine() != EngineKind::Gpu {
+            session.views.reset(&mut session.status);
+        }
+        session.publish();
+    }
     let generations = session.universe.generation() - first;
     if generations > 0 {
         session.playback.measure_rate(generations);
@@ -114,26 +128,13 @@ pub(super) async fn finish_slices(session: &mut Session) -> Result<()> {
 }
 
 pub(super) fn abandon_slices(session: &mut Session) {
-    session.universe.flight.abandon();
+    session.universe.abandon_slices();
     session.playback.set_busy(false);
 }
 
 /// How long the engine has been stepping since this was last called.
 pub(super) fn take_run_time(session: &mut Session) -> Duration {
     let time = session.playback.take_busy_time();
-    session.universe.count_time(time);
     session.status.unsaved_run_time += time;
     time
-}
-
-/// Measures the kernels, except on a software adapter, where compiling them takes many seconds.
-pub(super) async fn tune_if_due(session: &mut Session) -> Result<()> {
-    if is_on_hardware(session) && session.universe.wants_tuning() {
-        session.notify("Measuring which kernel suits this GPU best");
-        session.send_status();
-        finish_slices(session).await?;
-        session.universe.tune().await?;
-        session.send_status();
-    }
-    Ok(())
 }

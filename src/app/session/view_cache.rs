@@ -91,7 +91,7 @@ impl ViewCache {
         let scan = self.population.scan.as_ref().filter(|_| self.population.schedule.is_making());
         if scan.is_none_or(|scan| scan.generation <= sample.0) {
             let is_present = sample.0 == universe.generation();
-            self.population.cancel(is_present.then(|| universe.inner().revision()));
+            self.population.cancel(is_present.then(|| universe.revision()));
             self.population.schedule.end();
         }
         status.add_sample(sample);
@@ -104,7 +104,7 @@ impl ViewCache {
         status: &mut Status,
     ) -> Result<()> {
         let schedule = &self.population.schedule;
-        if schedule.is_making() || schedule.revision != Some(universe.inner().revision()) {
+        if schedule.is_making() || schedule.revision != Some(universe.revision()) {
             let counts = universe.count().await?;
             self.add_sample((universe.generation(), counts), universe, status);
         }
@@ -206,7 +206,7 @@ impl ViewCache {
         }
 
         // Slices in flight usually bring counts of their own, so a scan is then seldom needed.
-        let is_stepping = run == RunState::Running && !universe.flight.is_empty();
+        let is_stepping = run == RunState::Running && !universe.is_idle();
         let run = if is_stepping { RunState::FlatOut } else { run };
         let population = &mut self.population;
         if let Some(scan) = population.finished() {
@@ -250,7 +250,7 @@ fn minimap_window(universe: &Universe) -> Window {
 }
 
 fn plan(universe: &mut Universe, window: Window, style: Style) -> Plan {
-    let revision = universe.inner().revision();
+    let revision = universe.revision();
     Plan { window, style, rule: universe.rule(), revision, generation: universe.generation() }
 }
 

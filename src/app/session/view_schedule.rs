@@ -13,7 +13,7 @@ use super::playback::RunState;
 use crate::{
     Result, Universe,
     clock::{self, Instant},
-    engine::{Flight, Pace, Pending, Revision},
+    engine::{InFlight, Pace, Pending, Revision},
     life::Area,
     view::{Counted, Map},
 };
@@ -66,13 +66,13 @@ impl Schedule {
 
     /// Whether the view shows other cells than those of `universe`, and should be made again now.
     pub fn is_due(&self, universe: &mut Universe, run: RunState) -> bool {
-        let is_stale = self.revision != Some(universe.inner().revision());
+        let is_stale = self.revision != Some(universe.revision());
         is_stale && self.can_begin() && self.has_rested(run)
     }
 
     pub fn begin(&mut self, universe: &mut Universe) {
-        self.making = Some((clock::now(), universe.flight.backlog()));
-        self.revision = Some(universe.inner().revision());
+        self.making = Some((clock::now(), universe.backlog()));
+        self.revision = Some(universe.revision());
     }
 
     /// Takes the result of starting the work, which is `false` if that was interrupted.
@@ -117,7 +117,7 @@ impl Scan for Map {
     type Part = Counted;
 
     fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<Counted> {
-        self.count(universe.inner(), work)
+        self.count(universe, work)
     }
 
     fn is_all_started(&self) -> bool {
@@ -145,7 +145,7 @@ impl Scan for PopulationScan {
         let slab = slab.unwrap_or(self.rows_left);
         self.rows_left.y += slab.height;
         self.rows_left.height -= slab.height;
-        Ok((slab.cells().min(universe.held_cells()), universe.inner().count(slab.rows())))
+        Ok((slab.cells().min(universe.held_cells()), universe.count_rows(slab)))
     }
 
     fn is_all_started(&self) -> bool {
@@ -163,12 +163,12 @@ impl Scan for PopulationScan {
 pub(super) struct Scanner<S: Scan> {
     pub scan: Option<S>,
     pub schedule: Schedule,
-    slices: Flight<S::Part>,
+    slices: InFlight<S::Part>,
 }
 
 impl<S: Scan> Scanner<S> {
     pub fn new(rests: Rests) -> Self {
-        let slices = Flight::new(Pace::new(Duration::from_millis(15)));
+        let slices = InFlight::new(Pace::new(Duration::from_millis(15)));
         Self { scan: None, schedule: Schedule::new(rests), slices }
     }
 
@@ -183,7 +183,7 @@ impl<S: Scan> Scanner<S> {
         must_yield: impl Fn() -> bool,
     ) -> Result<bool> {
         self.slices.abandon();
-        self.slices.pace.learn_from(&universe.flight.pace);
+        self.slices.pace.learn_from(universe.pace());
         while let Some(scan) = &mut self.scan {
             self.slices.start(|work| scan.start_slice(universe, work))?;
             if scan.is_all_started() {

@@ -12,7 +12,7 @@ use crate::{
         status::{CameraTarget, Event, Report},
     },
     clock,
-    engine::options::memory_for,
+    engine::build::memory_for,
     format::Source,
     life::RuleText,
     memory,
@@ -118,7 +118,7 @@ pub(super) fn clear(session: &mut Session) -> Result<()> {
     let latest = session.history.present().map(|entry| &entry.change);
     if !matches!(latest, Some(Change::World(World { start: Start::Empty, .. }))) {
         session.universe.fill(Soup::EMPTY)?;
-        session.universe.contents.seed = None;
+        session.universe.forget_seed();
         let (size, rule) = (session.universe.size(), session.universe.rule());
         session.history.push(Change::World(World { size, rule, start: Start::Empty }), 0, false);
     }
@@ -198,16 +198,16 @@ async fn time_soup(session: &Session, side: u32, options: &Options) -> Result<f6
     universe.step_async(16).await?;
     let began = clock::now();
     universe.run_while(1 << 40, None, |_| Ok(clock::since(began) < TRIAL)).await?;
-    Ok(universe.flight.pace.rate())
+    Ok(universe.pace().rate())
 }
 
 async fn start_largest_soup(session: &mut Session) -> Result<()> {
     // A soup that does not fit this engine must not fall back to a slower one.
-    let has_gpu = session.options.gpu.is_some();
+    let has_gpu = session.options.environment.gpu.is_some();
     let engine = if has_gpu { EngineKind::Gpu } else { session.universe.engine() };
-    let prefers_gpu = !session.options.is_bound_to_gpu();
-    let options = Options { engine, prefers_gpu, ..session.options.clone() };
-    let room = match &options.gpu {
+    let mut options = session.options.clone();
+    options.environment.prefers_gpu = true;
+    let room = match &options.environment.gpu {
         _ if session.is_phone => 150_000_000,
         // A card does not tell how much memory it has, but it does refuse what does not fit.
         Some(gpu) if gpu.capabilities.is_card => 5_000_000_000,

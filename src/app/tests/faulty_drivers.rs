@@ -1,17 +1,14 @@
 //! The app on a GPU whose driver is at fault.
 
 use super::*;
-use crate::{
-    EngineKind,
-    engine::gpu::tests::{drivers::with_fault, mishaps::EVERY_KERNEL},
-};
+use crate::engine::gpu::tests::{drivers::with_fault, mishaps::EVERY_KERNEL};
 
 #[test]
 fn the_app_says_that_the_driver_is_wrong_and_draws_the_right_cells_from_the_cpu() {
     // As a page has them.
-    let options =
-        Options { engine: EngineKind::Gpu, prefers_gpu: true, ..with_fault(EVERY_KERNEL) };
-    let setting = Setting { gpu: options.gpu.clone(), options, ..Rig::Gpu.setting() };
+    let mut options = with_fault(EVERY_KERNEL);
+    options.environment.prefers_gpu = true;
+    let setting = Setting { gpu: options.environment.gpu.clone(), options, ..Rig::Gpu.setting() };
     let world = World::soup(Size::of(2000, 1500), Rule::LIFE, 1);
     let mut user = User::new(world.clone(), setting);
     assert!(user.status().picture.is_some());

@@ -3,17 +3,16 @@
 
 use std::{
     collections::BTreeSet,
-    ops::Range,
     sync::{Mutex, MutexGuard},
     task::Poll,
 };
 
 use super::*;
 use crate::{
-    EngineKind, Result, Soup, clock,
+    EngineKind, Rect, Result, Soup, clock,
     engine::{
-        self, Description, Engine, Patch, Pending, Resolution, Revision, Slice, Tally,
-        options::Maker,
+        self, Description, Engine, Grid, Patch, Pending, Resolution, Revision, Slice, Tally,
+        options::EngineFactory,
     },
     life::{Area, Blend, WordSum},
     view::Subject,
@@ -96,7 +95,7 @@ impl Device {
     }
 }
 
-impl Maker for Device {
+impl EngineFactory for Device {
     fn make(&self, size: Size, _: Rule, _: &Options) -> Result<Box<dyn Engine>> {
         Ok(Box::new(Fake { device: self.clone(), size, generation: 0, revision: Revision::new() }))
     }
@@ -126,17 +125,18 @@ impl Engine for Fake {
         Ok(())
     }
 
-    fn fill(&mut self, _: Area, _: Soup) -> Result<()> {
+    fn fill(&mut self, _: Rect, _: Soup) -> Result<()> {
         self.generation = 0;
         self.revision = Revision::new();
         Ok(())
     }
 
-    fn write(&mut self, _: (u32, u32), _: &Cells, _: Blend) -> Result<()> {
+    fn write(&mut self, _: [i64; 2], _: &Cells, _: Blend) -> Result<()> {
         Ok(())
     }
 
-    fn read(&mut self, area: Area) -> Pending<Cells> {
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let area = self.size.area_of(rect);
         self.device.queue(LOOK * area.cells(), Cells::new(area.width, area.height).unwrap())
     }
 
@@ -159,17 +159,28 @@ impl Engine for Fake {
         Ok(Slice { generations, work, finished })
     }
 
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let rows = self.size.area_of(rows).rows();
         let work = LOOK * u64::from(self.size.width()) * rows.len() as u64;
         self.device.queue(work, vec![0, if rows.start == 0 { self.generation } else { 0 }])
     }
 
-    fn density(&mut self, area: Area, _: Resolution) -> Pending<Vec<Patch>> {
-        self.device.queue(LOOK * area.cells(), Vec::new())
-    }
-
     fn word_sum(&mut self) -> Pending<WordSum> {
         self.device.queue(LOOK * self.size.cells(), WordSum::default())
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
+    }
+}
+
+impl Grid for Fake {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn density(&mut self, area: Area, _: Resolution) -> Pending<Vec<Patch>> {
+        self.device.queue(LOOK * area.cells(), Vec::new())
     }
 }
 
@@ -177,7 +188,7 @@ impl Engine for Fake {
 /// Time passes only in [`User::wait`], until the test stops the fake clock.
 pub fn on_fake_device(side: u32, rate: f64) -> User {
     let mut setting = Setting { budget: 100_000, ..Rig::Cpu.setting() };
-    setting.options.maker = Some(Arc::new(Device::new(rate, Hindrance::None)));
+    setting.options.environment.factory = Some(Arc::new(Device::new(rate, Hindrance::None)));
     let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
     for _ in 0..5 {
         user.wait(Duration::from_millis(200));
@@ -227,7 +238,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
     let device = Device::new(rate, hindrance);
     let epoch = clock::now();
     let mut setting = Setting { pixels: [560, 260], ..Rig::Cpu.setting() };
-    setting.options.maker = Some(Arc::new(device.clone()));
+    setting.options.environment.factory = Some(Arc::new(device.clone()));
     let mut user = User::unseen(World::soup(Size::of(side, side), Rule::LIFE, 1), setting);
     user.app.controls.settings.speed = FLAT_OUT;
     user.app.change(|controls| controls.act(Action::Run));

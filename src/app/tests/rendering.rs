@@ -16,7 +16,7 @@ fn plain(world: World, setting: Setting) -> User {
 fn in_bands(rig: Rig, kernel: &str, rows: u32) -> Setting {
     let mut setting = rig.setting();
     setting.options.kernel = kernel.parse().ok().filter(|_| rig == Rig::Gpu);
-    setting.options.forced.band_rows = Some(rows);
+    setting.options.overrides.gpu.band_rows = Some(rows);
     setting
 }
 

@@ -52,7 +52,7 @@ impl Rig {
             Self::Workers => Workers::default().options(3, true),
         };
         Setting {
-            gpu: options.gpu.clone(),
+            gpu: options.environment.gpu.clone(),
             options,
             // Room for the bars, a dialog, and 64 cells each way at 4 pixels a cell.
             pixels: [800, 400],

@@ -13,7 +13,7 @@ use crate::{
         commands::Command,
         controls::{Controls, UiEvent, notices::capitalised},
     },
-    engine::options::memory_for,
+    engine::build::memory_for,
     life::{NAMED_RULES, RuleText, Surface},
     units::{bytes, si},
     world::{Start, World},

@@ -25,7 +25,7 @@ fn is_start(path: &Path, found: Summary, names: &Names, universe: &mut Universe)
     let is_alike = found.size == universe.size()
         && found.rule == universe.rule()
         && found.generation == universe.generation()
-        && found.seed == universe.contents.seed;
+        && found.seed == universe.contents().seed;
     if !is_alike || names.is_unchanged_source(path) {
         return Ok(is_alike);
     }

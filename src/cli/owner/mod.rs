@@ -180,7 +180,7 @@ impl Owner {
             Some(lock) => AtomicFile::create_locked(lock)?,
             None => stream::create(&path, false)?,
         };
-        universe.contents.provenance = self.provenance(true);
+        universe.set_provenance(self.provenance(true));
         universe.write(Format::Snapshot, &mut file)?;
         if self.checkpoint_lock.is_none() {
             return file.commit();
@@ -196,7 +196,7 @@ impl Owner {
             Some(lock) => commit_with_note(file, lock, checkpoint_line(&path, universe)?)?,
             None => file.commit()?,
         }
-        self.last_checkpoint = Occupant::Snapshot(Summary::of(&universe.contents));
+        self.last_checkpoint = Occupant::Snapshot(Summary::of(&universe.contents()));
         Ok(())
     }
 

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     Error, Options, Pattern, Rect, Result, Size, Universe,
-    engine::{Forecast, profile::Profile},
+    engine::{plan::Forecast, profile::Profile},
     error::bail,
     lab::{census::CensusTaker, stability::Stability},
     progress::Progress,
@@ -105,7 +105,7 @@ fn forecast(arguments: &Arguments, world: &World, most: Option<u64>) -> Forecast
         Start::Soup(_) => None,
         Start::Patch(..) | Start::Pattern(_) => world.bounds(),
     };
-    Forecast { size: world.size, rule: world.rule, generations, bounds }
+    Forecast { generations, bounds }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -120,7 +120,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let began = Instant::now();
-    options.profile = if arguments.profile { Profile::enabled() } else { Profile::default() };
+    options.environment.profile =
+        if arguments.profile { Profile::enabled() } else { Profile::default() };
     let names = outputs::checked_names(arguments)?;
     let world = arguments.world.world()?;
     if arguments.census.is_some() {
@@ -129,9 +130,9 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let first = world.pattern().map_or(0, Pattern::generation);
     let limit = limit(arguments, first)?;
     let mut outputs = Outputs::new(arguments, &names, &world)?;
-    let options = options.suited_to(&forecast(arguments, &world, limit.map(|limit| limit - first)));
+    options.forecast = Some(forecast(arguments, &world, limit.map(|limit| limit - first)));
     let mut universe = block_on(world.build(&options, &Progress::default()))?;
-    note!("engine: {}", universe.inner().describe().text);
+    note!("engine: {}", universe.describe().text);
     let mut stability = None;
     if arguments.until_stable {
         let window = stable_window(arguments, &world);
@@ -186,8 +187,8 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         failures.extend(printed.err());
     }
     if arguments.profile {
-        let timestamps = universe.inner().describe().has_timestamps;
-        print_profile(&options.profile, began.elapsed(), timestamps);
+        let timestamps = universe.describe().has_timestamps;
+        print_profile(&options.environment.profile, began.elapsed(), timestamps);
     }
 
     if report_failures(failures) {

@@ -78,11 +78,11 @@ impl<'a> Outputs<'a> {
         let mut write = |Still { path, format, gzip }: &Still| {
             let is_png = *format == Format::Png;
             let frame = is_png.then(|| self.pictures.png_frame(universe)).transpose()?;
-            universe.contents.provenance = owner.make_way(path)?;
+            universe.set_provenance(owner.make_way(path)?);
             let mut file = stream::create(path, *gzip)?;
             block_on(universe.encode(*format, frame, &mut file, &Default::default()))?;
             file.commit()?;
-            for loss in universe.contents.losses(*format) {
+            for loss in universe.contents().losses(*format) {
                 note!("note: {loss}");
             }
             owner.has_snapshot |= *format == Format::Snapshot;

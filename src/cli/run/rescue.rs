@@ -19,7 +19,7 @@ pub(super) fn save_snapshot(universe: &mut Universe, names: &Names, provenance: 
     let mut places = vec![beside, here];
     places.dedup();
     let generation = universe.generation();
-    universe.contents.provenance = provenance;
+    universe.set_provenance(provenance);
     for place in places {
         let path = labelled(&place, &free_label(&[&place], Some(generation), &[]));
         match universe.save(&path) {

@@ -13,7 +13,7 @@ use crate::{
     cli::{owner::Owner, progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
-    universe::News,
+    universe::StepReport,
 };
 
 /// The longest that the loop leaves the progress bar and the CSV file alone.
@@ -98,8 +98,10 @@ impl Runner<'_> {
             every = Some(NonZeroU64::MIN);
             target = target.min(generation.saturating_add(stability.wait()));
         }
-        let recording = |news: News| {
-            for ((generation, counts), activity) in news.samples.into_iter().zip(news.activities) {
+        let recording = |report: StepReport| {
+            for ((generation, counts), activity) in
+                report.samples.into_iter().zip(report.activities)
+            {
                 if let Some(stability) = &mut self.stability {
                     stability.record(counts[1..].iter().sum());
                 }
@@ -107,7 +109,7 @@ impl Runner<'_> {
             }
             Ok(start.elapsed() < time_limit && signals::received().is_none())
         };
-        let result = block_on(self.universe.step_watching(target - generation, every, recording));
+        let result = block_on(self.universe.run_while(target - generation, every, recording));
         self.stepping += start.elapsed();
         result
     }

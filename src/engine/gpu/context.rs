@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Batch, BindGroups, Capabilities, Gpu, Name, Pipeline, Shader, layout::Layout};
-use crate::engine::{Options, profile::Phase};
+use crate::engine::{gpu::GpuSettings, profile::Phase};
 
 pub(super) struct Context {
     pub gpu: Arc<Gpu>,
-    pub options: Options,
-    /// The device's, unless the options force others.
+    pub settings: GpuSettings,
+    /// The device's, unless the settings force others.
     pub capabilities: Capabilities,
     pub layout: Layout,
     helpers: [OnceLock<Pipeline>; Name::ALL.len()],
@@ -17,15 +17,15 @@ pub(super) struct Context {
 impl Context {
     pub fn new(
         gpu: Arc<Gpu>,
-        options: &Options,
+        settings: &GpuSettings,
         capabilities: Capabilities,
         layout: Layout,
     ) -> Self {
-        Self { gpu, options: options.clone(), capabilities, layout, helpers: Default::default() }
+        Self { gpu, settings: settings.clone(), capabilities, layout, helpers: Default::default() }
     }
 
     pub fn compile(&self, shader: &Shader) -> Pipeline {
-        self.options.profile.time(Phase::Compile, || self.gpu.pipeline(shader))
+        self.settings.profile.time(Phase::Compile, || self.gpu.pipeline(shader))
     }
 
     /// A shader that depends on nothing but the layout. It is compiled when it is first needed.
@@ -35,6 +35,6 @@ impl Context {
 
     pub fn batch<'a>(&'a self, bind_groups: &'a mut BindGroups) -> Batch<'a> {
         Batch::new(&self.gpu, bind_groups)
-            .with(&self.options.profile, self.capabilities.dispatch_width)
+            .with(&self.settings.profile, self.capabilities.dispatch_width)
     }
 }

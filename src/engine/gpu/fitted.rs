@@ -11,8 +11,8 @@ use super::{
 use crate::{
     Rule, Size,
     engine::{
-        Forced,
         circuit::{Circuit, GateSet},
+        gpu::GpuOverrides,
     },
 };
 
@@ -125,18 +125,18 @@ impl Fitted {
         rule: Rule,
         layout: Layout,
         capabilities: Capabilities,
-        forced: &Forced,
+        overrides: &GpuOverrides,
     ) -> Self {
         let circuit = Circuit::for_rule(rule, kernel.gates);
         let largest = kernel.shape.holding(&circuit, layout.blocks, capabilities.is_software());
         let all_shapes: Vec<Shape> = std::iter::successors(Some(largest), Shape::halved).collect();
-        let shapes = match forced.halvings {
+        let shapes = match overrides.halvings {
             Some(halvings) => std::slice::from_ref(&all_shapes[halvings.min(all_shapes.len() - 1)]),
             None => &all_shapes,
         };
         let tiling = |shape: Shape| {
             let rows = shape.tile_rows(&layout, &capabilities);
-            Tiling::new(layout, rows.min(forced.tile_rows.unwrap_or(rows)))
+            Tiling::new(layout, rows.min(overrides.tile_rows.unwrap_or(rows)))
         };
         let workgroups = |shape: Shape| {
             tiling(shape).all_tiles().div_ceil(shape.tiles_per_workgroup(&capabilities).into())

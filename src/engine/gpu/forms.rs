@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::{Blocks, Capabilities, Fitted, Kernel, Name, Processor, Shader};
-use crate::{Rule, Size, engine::Forced};
+use crate::{Rule, Size, engine::gpu::GpuOverrides};
 
 /// One shader of one kernel, with what makes an engine choose it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Form {
     pub kernel: Kernel,
-    pub forced: Forced,
+    pub overrides: GpuOverrides,
     pub is_resident: bool,
     pub counts: bool,
     /// The length of a pass that uses it.
@@ -20,15 +20,21 @@ impl Form {
     /// The kernel as a large torus gets it on a GPU.
     pub fn usual(kernel: Kernel) -> Self {
         let capabilities = Some(Capabilities::least(Processor::OtherGpu));
-        let forced = Forced { capabilities, halvings: Some(0), ..Forced::default() };
-        Self { kernel, forced, is_resident: false, counts: false, generations: 16 }
+        let overrides = GpuOverrides { capabilities, halvings: Some(0), ..GpuOverrides::default() };
+        Self { kernel, overrides, is_resident: false, counts: false, generations: 16 }
     }
 
     fn fitted(&self, rule: Rule) -> Fitted {
         let size = if self.is_resident { Size::of(32, 32) } else { Size::DEFAULT };
         let capabilities =
-            self.forced.capabilities.unwrap_or(Capabilities::least(Processor::OtherGpu));
-        Fitted::new(self.kernel, rule, self.kernel.layout(size, rule), capabilities, &self.forced)
+            self.overrides.capabilities.unwrap_or(Capabilities::least(Processor::OtherGpu));
+        Fitted::new(
+            self.kernel,
+            rule,
+            self.kernel.layout(size, rule),
+            capabilities,
+            &self.overrides,
+        )
     }
 
     pub fn shader(&self, rule: Rule) -> Shader {
@@ -44,8 +50,10 @@ impl Form {
             adapters.push(Capabilities { has_access64: true, ..software });
         }
         let mut forms: Vec<Self> = Kernel::ALL.map(Self::usual).into();
-        forms = varied(&forms, &adapters, |form, adapter| form.forced.capabilities = Some(adapter));
-        forms = varied(&forms, &[0, 1, 2], |form, halvings| form.forced.halvings = Some(halvings));
+        forms =
+            varied(&forms, &adapters, |form, adapter| form.overrides.capabilities = Some(adapter));
+        forms =
+            varied(&forms, &[0, 1, 2], |form, halvings| form.overrides.halvings = Some(halvings));
         forms = varied(&forms, &[false, true], |form, is_resident| form.is_resident = is_resident);
         forms = varied(&forms, &[false, true], |form, counts| form.counts = counts);
         forms = varied(&forms, &[16, 4, 2, 1], |form, generations| form.generations = generations);

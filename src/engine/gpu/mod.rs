@@ -20,6 +20,7 @@ mod kernel;
 mod layout;
 mod mailbox;
 mod pipeline;
+mod settings;
 mod shader;
 mod shared;
 mod skipping;
@@ -31,9 +32,10 @@ mod tiling;
 mod torus;
 mod tuning;
 mod wait;
+mod warnings;
 mod worst_case;
 
-use std::{any::Any, ops::Range, sync::Arc};
+use std::{any::Any, sync::Arc};
 
 use batch::long_word;
 pub(crate) use batch::{Batch, Workgroups};
@@ -50,6 +52,7 @@ pub(crate) use kernel::Kernel;
 pub(crate) use layout::{Blocks, Layout};
 use mailbox::TRANSFER_BYTES;
 pub(crate) use pipeline::{BindGroups, Pipeline};
+pub(crate) use settings::{GpuOverrides, GpuSettings};
 pub(crate) use shader::{Name, Shader};
 use shader::{SHARE, WORKGROUP};
 pub(crate) use shared::SharedDevice;
@@ -58,13 +61,14 @@ pub(crate) use torus::Picture;
 use torus::Torus;
 pub(crate) use tuning::Workload;
 pub(crate) use wait::{panic_is_handled, without_panic};
+pub(crate) use warnings::Warnings;
 
 use super::{
-    Description, Engine, EngineKind, Options, Pending, Request, Revision, Slice, Task,
-    profile::Phase, ready,
+    Description, Engine, EngineKind, Pending, Request, Revision, Slice, Task, profile::Phase, ready,
 };
 use crate::{
-    Cells, Result, Rule, Size, Soup, clock,
+    Cells, Rect, Result, Rule, Size, Soup, clock,
+    engine::{Device, Grid},
     error::bail,
     life::{Area, Blend, WordSum},
     units,
@@ -84,22 +88,33 @@ pub(crate) struct GpuEngine {
 
 impl GpuEngine {
     /// An empty torus. An error of the kind `Adapter` means that the driver cannot store cells rightly.
-    pub async fn new(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        let engine = Self::unchecked(gpu, size, rule, options).await?;
-        check::storage::check(&engine.context.gpu, engine.stepper.fitted.kernel, rule, options)
+    pub async fn new(
+        gpu: Arc<Gpu>,
+        size: Size,
+        rule: Rule,
+        settings: &GpuSettings,
+    ) -> Result<Self> {
+        let engine = Self::unchecked(gpu, size, rule, settings).await?;
+        check::storage::check(&engine.context.gpu, engine.stepper.fitted.kernel, rule, settings)
             .await?;
         Ok(engine)
     }
 
-    async fn unchecked(gpu: Arc<Gpu>, size: Size, rule: Rule, options: &Options) -> Result<Self> {
+    async fn unchecked(
+        gpu: Arc<Gpu>,
+        size: Size,
+        rule: Rule,
+        settings: &GpuSettings,
+    ) -> Result<Self> {
         gpu.check()?;
-        let capabilities = options.capabilities(&gpu);
-        let mut kernel = Workload { gpu: &gpu, size, rule, options }.kernel();
-        if options.activity {
+        let capabilities = settings.capabilities(&gpu);
+        let mut kernel = Workload { gpu: &gpu, size, rule, settings }.kernel();
+        if settings.counts_births {
             kernel = kernel.for_births(rule);
         }
-        let layout = kernel.layout(size, rule).fitted(&capabilities, options.forced.band_rows)?;
-        let context = Context::new(gpu.clone(), options, capabilities, layout);
+        let layout =
+            kernel.layout(size, rule).fitted(&capabilities, settings.overrides.band_rows)?;
+        let context = Context::new(gpu.clone(), settings, capabilities, layout);
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
         let allocate = || {
             let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
@@ -119,8 +134,8 @@ impl GpuEngine {
     }
 
     fn workload(&self) -> Workload<'_> {
-        let Context { gpu, options, layout, .. } = &self.context;
-        Workload { gpu, size: layout.size, rule: self.stepper.fitted.rule, options }
+        let Context { gpu, settings, layout, .. } = &self.context;
+        Workload { gpu, size: layout.size, rule: self.stepper.fitted.rule, settings }
     }
 
     /// Runs `shaders/edit.wgsl` within one band: with `words` from the host, or else with a soup.
@@ -148,7 +163,7 @@ impl GpuEngine {
         for (band, part) in layout.pieces(area) {
             let mut piece = Piece::new(layout.band(band), part);
             if name == Name::Checksum {
-                piece.top += self.context.options.first_row;
+                piece.top += self.context.settings.first_row;
             }
             let workgroups =
                 Workgroups::Direct((per_row * part.height).div_ceil(WORKGROUP * SHARE));
@@ -185,15 +200,12 @@ impl Engine for GpuEngine {
             adapter: Some(gpu.name()),
             text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.fitted.kernel),
             has_timestamps: gpu.has_timestamps(),
+            is_on_ranks: false,
         }
     }
 
     fn revision(&self) -> Revision {
         self.torus.revision
-    }
-
-    fn check(&self) -> Result<()> {
-        self.context.gpu.check()
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
@@ -209,7 +221,8 @@ impl Engine for GpuEngine {
         self.context.gpu.check()
     }
 
-    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        let area = self.context.layout.size.area_of(rect);
         let layout = self.context.layout;
         for (band, slab) in layout.slabs(area, FILL_CELLS) {
             let edit = Edit {
@@ -218,14 +231,15 @@ impl Engine for GpuEngine {
                 first_cell: 0,
                 blend: Blend::Replace as u32,
                 colours: self.stepper.fitted.rule.colours().into(),
-                first_row: self.context.options.first_row,
+                first_row: self.context.settings.first_row,
             };
             self.edit(band, slab, edit, None)?;
         }
         Ok(())
     }
 
-    fn write(&mut self, (x, y): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+    fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        let (x, y) = self.context.layout.size.locate(x, y);
         let layout = self.context.layout;
         let mut rest = cells.words();
         for (band, slab) in transfers(layout, Area { x, y, ..cells.area() }) {
@@ -237,7 +251,8 @@ impl Engine for GpuEngine {
         Ok(())
     }
 
-    fn read(&mut self, area: Area) -> Pending<Cells> {
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let area = self.context.layout.size.area_of(rect);
         let layout = self.context.layout;
         let mut cells = match Cells::with_planes(area.width, area.height, layout.planes) {
             Ok(cells) => cells,
@@ -265,6 +280,69 @@ impl Engine for GpuEngine {
         })
     }
 
+    fn advance(&mut self, request: Request) -> Result<Slice> {
+        if self.stepper.unchecked(&self.context, request).is_some() {
+            bail!(Argument, "the GPU engine has not been prepared");
+        }
+        let batch = self.context.batch(&mut self.bind_groups);
+        let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
+        #[cfg(test)]
+        self.context.gpu.mishaps.take_time(slice.work, self.context.settings.dense);
+        self.context.gpu.check()?;
+        Ok(slice)
+    }
+
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let area = self.context.layout.size.area_of(rows);
+        let layout = self.context.layout;
+        let words = 2 * u64::from(self.stepper.fitted.rule.states());
+        let halves = self.sum(Name::Count, area, layout.columns, words);
+        Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        let layout = self.context.layout;
+        let area = layout.size.area();
+        let per_row = plain_words(layout, Area { height: 1, ..area }) as u32;
+        let sums = self.sum(Name::Checksum, area, per_row, 2);
+        Box::pin(async { sums.await.map(|sums| WordSum([sums[0], sums[1]])) })
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
+    }
+
+    fn device(&mut self) -> &mut dyn Device {
+        self
+    }
+}
+
+impl Grid for GpuEngine {
+    fn size(&self) -> Size {
+        self.context.layout.size
+    }
+
+    fn is_empty(&mut self, area: Area) -> Pending<bool> {
+        let words = 2 * u64::from(self.stepper.fitted.rule.states());
+        let halves = self.sum(Name::Count, area, self.context.layout.columns, words);
+        Box::pin(async { Ok(halves.await?.iter().all(|&half| half == 0)) })
+    }
+
+    fn boundaries(&self) -> Vec<u32> {
+        let bands = self.context.layout.bands;
+        (1..bands.parts).map(|band| bands.part(band).start).collect()
+    }
+}
+
+impl Device for GpuEngine {
+    fn check(&self) -> Result<()> {
+        self.context.gpu.check()
+    }
+
+    fn finished(&mut self) -> Pending<()> {
+        self.context.gpu.finished()
+    }
+
     fn is_ready(&self, request: Request) -> bool {
         self.stepper.unchecked(&self.context, request).is_none() && !self.lacks_dense_rate(request)
     }
@@ -277,7 +355,7 @@ impl Engine for GpuEngine {
                 self.find_dense_rate(request).await?;
             }
             // Nearly all of that time goes to the driver's compiler.
-            self.context.options.profile.add(Phase::Compile, clock::since(began));
+            self.context.settings.profile.add(Phase::Compile, clock::since(began));
             Ok(())
         })
     }
@@ -286,52 +364,10 @@ impl Engine for GpuEngine {
         self.safe_work(most)
     }
 
-    fn advance(&mut self, request: Request) -> Result<Slice> {
-        if self.stepper.unchecked(&self.context, request).is_some() {
-            bail!(Argument, "the GPU engine has not been prepared");
-        }
-        let batch = self.context.batch(&mut self.bind_groups);
-        let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
-        #[cfg(test)]
-        self.context.gpu.mishaps.take_time(slice.work, self.context.options.dense);
-        self.context.gpu.check()?;
-        Ok(slice)
-    }
-
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
-        let layout = self.context.layout;
-        let area = Area { y: rows.start, height: rows.len() as u32, ..layout.size.area() };
-        let words = 2 * u64::from(self.stepper.fitted.rule.states());
-        let halves = self.sum(Name::Count, area, layout.columns, words);
-        Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
-    }
-
-    fn is_empty(&mut self, area: Area) -> Pending<bool> {
-        let words = 2 * u64::from(self.stepper.fitted.rule.states());
-        let halves = self.sum(Name::Count, area, self.context.layout.columns, words);
-        Box::pin(async { Ok(halves.await?.iter().all(|&half| half == 0)) })
-    }
-
-    fn word_sum(&mut self) -> Pending<WordSum> {
-        let layout = self.context.layout;
-        let area = layout.size.area();
-        let per_row = plain_words(layout, Area { height: 1, ..area }) as u32;
-        let sums = self.sum(Name::Checksum, area, per_row, 2);
-        Box::pin(async { sums.await.map(|sums| WordSum([sums[0], sums[1]])) })
-    }
-
-    fn finished(&mut self) -> Pending<()> {
-        self.context.gpu.finished()
-    }
-
-    fn seams(&self) -> Vec<u32> {
-        let bands = self.context.layout.bands;
-        (1..bands.parts).map(|band| bands.part(band).start).collect()
-    }
-
     fn is_untuned(&self) -> bool {
-        let Options { kernel, activity, .. } = self.context.options;
-        let has_choice = kernel.is_none() && !(activity && self.stepper.fitted.rule.kinds() > 1);
+        let GpuSettings { kernel, counts_births, .. } = self.context.settings;
+        let has_choice =
+            kernel.is_none() && !(counts_births && self.stepper.fitted.rule.kinds() > 1);
         has_choice && self.workload().cached().is_none()
     }
 

@@ -49,11 +49,11 @@ pub(super) struct Skipping {
 impl Skipping {
     /// For an empty torus.
     pub fn new(context: &Context, fitted: &Fitted) -> Self {
-        let Context { gpu, options, capabilities, layout, .. } = context;
+        let Context { gpu, settings, capabilities, layout, .. } = context;
         let tiling = &fitted.tiling;
         let count_bytes = tiling.all_tiles() * u64::from(fitted.slots()) * 4;
         let method =
-            if options.dense || fitted.is_resident || count_bytes > capabilities.binding_bytes {
+            if settings.dense || fitted.is_resident || count_bytes > capabilities.binding_bytes {
                 Method::StepsAll
             } else if layout.size.cells() > capabilities.lists_above {
                 Method::TakesList

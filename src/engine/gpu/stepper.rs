@@ -78,9 +78,10 @@ pub(super) struct Stepper {
 impl Stepper {
     /// A stepper for an empty torus.
     pub fn new(context: &Context, kernel: Kernel, rule: Rule) -> Self {
-        let Context { gpu, options, capabilities, layout, .. } = context;
-        let fit = || Fitted::new(kernel, rule, *layout, *capabilities, &options.forced);
-        let fitted = options.profile.time(Phase::Compile, fit).counting_births(options.activity);
+        let Context { gpu, settings, capabilities, layout, .. } = context;
+        let fit = || Fitted::new(kernel, rule, *layout, *capabilities, &settings.overrides);
+        let fitted =
+            settings.profile.time(Phase::Compile, fit).counting_births(settings.counts_births);
         Self {
             skipping: Skipping::new(context, &fitted),
             totals: gpu.storage("totals", (MOST_TALLIES * fitted.counters() * 8) as u64),
@@ -170,7 +171,7 @@ impl Stepper {
             compiled_length: self.fitted.compiled_length(length),
             counts: request.counts(done, length.into()),
         };
-        (!context.options.trusts_driver && !self.checked.contains(&kind)).then_some(kind)
+        (!context.settings.trusts_driver && !self.checked.contains(&kind)).then_some(kind)
     }
 
     /// A kind of pass that has yet to be checked, and with which a slice for `request` may begin,

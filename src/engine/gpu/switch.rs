@@ -5,7 +5,11 @@ use super::{
     jobs::{Edit, Piece},
     plain_words, transfers,
 };
-use crate::{ErrorKind, Options, Result, engine::profile::Phase, life::Blend};
+use crate::{
+    ErrorKind, Result,
+    engine::{gpu::GpuSettings, profile::Phase},
+    life::Blend,
+};
 
 /// Transfers in one submission, while cells move to blocks of another width.
 const TRANSFERS: usize = 32;
@@ -37,11 +41,11 @@ impl GpuEngine {
             log::info!("this run does not change to kernel {kernel}: memory is short");
             return Ok(None);
         }
-        let options = Options { kernel: Some(kernel), ..self.context.options.clone() };
-        match Self::new(gpu, size, rule, &options).await {
+        let settings = GpuSettings { kernel: Some(kernel), ..self.context.settings.clone() };
+        match Self::new(gpu, size, rule, &settings).await {
             Ok(mut other) => {
                 other.copy_cells(self).await?;
-                other.context.options.kernel = self.context.options.kernel;
+                other.context.settings.kernel = self.context.settings.kernel;
                 return Ok(Some(std::mem::replace(self, other).torus));
             }
             Err(error) if error.kind() == ErrorKind::Device => return Err(error),

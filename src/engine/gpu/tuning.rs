@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::{Gpu, GpuEngine, Kernel};
 use crate::{
     Result, Rule, Size, Soup,
-    engine::{Engine, Options, Pace, run},
+    engine::{Engine, Pace, gpu::GpuSettings, run},
 };
 
 /// A rule on a torus of some size, on one device.
@@ -18,13 +18,13 @@ pub(crate) struct Workload<'a> {
     pub gpu: &'a Arc<Gpu>,
     pub size: Size,
     pub rule: Rule,
-    pub options: &'a Options,
+    pub settings: &'a GpuSettings,
 }
 
 impl Workload<'_> {
     /// The torus that stands for this one. Beyond some size, all rank the kernels alike.
     fn sample(&self) -> Size {
-        let side = if self.options.capabilities(self.gpu).is_software() { 4096 } else { 32_768 };
+        let side = if self.settings.capabilities(self.gpu).is_software() { 4096 } else { 32_768 };
         let largest = Size::of(side, side);
         if self.size.cells() > largest.cells() { largest } else { self.size }
     }
@@ -37,34 +37,38 @@ impl Workload<'_> {
     }
 
     fn is_suited_by(&self, kernel: Kernel) -> bool {
-        kernel.suits(&self.options.capabilities(self.gpu), self.size, self.rule)
+        kernel.suits(&self.settings.capabilities(self.gpu), self.size, self.rule)
     }
 
     pub fn cached(&self) -> Option<Kernel> {
-        let kernel = self.options.cache.get("kernel", self.gpu, &self.subject());
+        let kernel = self.settings.cache.get("kernel", self.gpu, &self.subject());
         kernel.filter(|&kernel| self.is_suited_by(kernel))
     }
 
     pub fn remember(&self, kernel: Kernel) {
-        self.options.cache.set("kernel", self.gpu, &self.subject(), kernel);
+        self.settings.cache.set("kernel", self.gpu, &self.subject(), kernel);
     }
 
     /// The kernel that was asked for, or measured, or else a guess.
     pub(super) fn kernel(&self) -> Kernel {
-        self.options.kernel.or_else(|| self.cached()).unwrap_or_else(|| self.guess())
+        self.settings.kernel.or_else(|| self.cached()).unwrap_or_else(|| self.guess())
     }
 
     pub fn guess(&self) -> Kernel {
-        Kernel::default_for(&self.options.capabilities(self.gpu), self.size, self.rule)
+        Kernel::default_for(&self.settings.capabilities(self.gpu), self.size, self.rule)
     }
 
     /// Generations a second with `kernel`, with nothing asleep. It fails if the kernel is wrong.
     async fn rate(&self, kernel: Kernel) -> Result<f64> {
         let size = self.sample();
-        let dense = self.options.clone().dense(true);
-        let options = Options { kernel: Some(kernel), profile: Default::default(), ..dense };
-        let mut engine = GpuEngine::new(self.gpu.clone(), size, self.rule, &options).await?;
-        engine.fill(size.area(), Soup::half_full(1))?;
+        let settings = GpuSettings {
+            kernel: Some(kernel),
+            dense: true,
+            profile: Default::default(),
+            ..self.settings.clone()
+        };
+        let mut engine = GpuEngine::new(self.gpu.clone(), size, self.rule, &settings).await?;
+        engine.fill(size.rect(), Soup::half_full(1))?;
         let mut pace = Pace::headless();
         let mut generations = 16;
         run(&mut engine, &mut pace, generations).await?;

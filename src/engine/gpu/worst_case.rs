@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{GpuEngine, skipping::Method};
 use crate::{
     ErrorKind, Result, Size, clock,
-    engine::{Engine, Request, pace::CAUTIOUS},
+    engine::{Engine, Request, gpu::GpuSettings, pace::CAUTIOUS},
 };
 
 /// The seconds that a slice should take at worst. A pass is cut only roughly, which can double
@@ -18,7 +18,7 @@ use crate::{
 const WORST_SECONDS: f64 = 0.125;
 
 impl GpuEngine {
-    /// See [`Engine::most_work`].
+    /// See [`Device::most_work`](crate::engine::Device::most_work).
     pub(super) fn safe_work(&self, most: u64) -> u64 {
         if self.stepper.skipping.method == Method::StepsAll {
             return u64::MAX;
@@ -37,7 +37,7 @@ impl GpuEngine {
 
     /// Takes the rate from the cache, or measures it.
     pub(super) async fn find_dense_rate(&mut self, request: Request) -> Result<()> {
-        let (gpu, cache) = (self.context.gpu.clone(), self.context.options.cache.clone());
+        let (gpu, cache) = (self.context.gpu.clone(), self.context.settings.cache.clone());
         let subject = self.stepper.fitted.to_string();
         let rate = match cache.get("rate", &gpu, &subject) {
             Some(rate) => rate,
@@ -66,8 +66,9 @@ impl GpuEngine {
             (_, true) => (8192, 8),
         };
         let size = Size::of(side, side / rule.planes() as u32);
-        let (gpu, options) = (self.context.gpu.clone(), self.same_shaders().dense(true));
-        let mut sample = Self::unchecked(gpu, size, rule, &options).await?;
+        let (gpu, settings) =
+            (self.context.gpu.clone(), GpuSettings { dense: true, ..self.same_shaders() });
+        let mut sample = Self::unchecked(gpu, size, rule, &settings).await?;
 
         let mut request = Request { generation: 0, most: u64::MAX, work: 1 << 20, ..request };
         // The first slice waits for the shader to compile, and for any that are in flight.

@@ -1,7 +1,5 @@
 //! What a sharded engine and its workers send each other. All of them run the same build.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -57,7 +55,7 @@ pub(super) enum Job {
     Read(Area),
     /// By exactly the request's `most` generations.
     Advance(Request),
-    Count(Range<u32>),
+    Count(Area),
     Density(Area, u32),
     WordSum,
     Tune,

@@ -4,9 +4,9 @@
 //! answers together. The workers send their edges straight to each other. They are a page's Web
 //! Workers, or the ranks of a cluster.
 
-#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
-mod crew;
 mod message;
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+mod pool;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod shard;
@@ -24,14 +24,14 @@ use std::{
     },
 };
 
-#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
-pub(crate) use crew::Crew;
 pub(crate) use message::Message;
 use message::{Head, Job, unpack_numbers, unpack_patches, unpack_tallies};
 #[cfg(feature = "mpi")]
 pub(crate) use message::{pack_bytes, unpack_bytes};
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+pub(crate) use pool::WorkerPool;
 #[cfg(feature = "mpi")]
-pub(crate) use ranks::{Ranks, Seat};
+pub(crate) use ranks::{RankResources, Ranks, snapshot_pieces};
 pub(crate) use worker::{Outbox, Worker};
 
 use super::{
@@ -39,7 +39,8 @@ use super::{
     Task, cpu,
 };
 use crate::{
-    Cells, Result, Rule, Size, Soup,
+    Cells, Rect, Result, Rule, Size, Soup,
+    engine::{Device, Grid},
     error::bail,
     life::{Area, Blend, WordSum},
     units::counted,
@@ -67,7 +68,6 @@ struct Sharded {
     /// The generations between two trades of edges.
     round: u64,
     description: Description,
-    is_spread: bool,
     revision: Revision,
 }
 
@@ -107,7 +107,6 @@ impl Sharded {
             shares,
             round: cpu::PASS_GENERATIONS.into(),
             description: Description::of(EngineKind::Cpu, text),
-            is_spread: false,
             revision: Revision::new(),
         }
     }
@@ -148,26 +147,21 @@ impl Engine for Sharded {
         self.revision
     }
 
-    fn check(&self) -> Result<()> {
-        if self.transport.losses() != self.losses {
-            bail!(Device, "a worker has stopped");
-        }
-        Ok(())
-    }
-
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.revision = Revision::new();
         self.rule = rule;
         self.ask_all(Job::SetRule(rule.definition())).map(drop)
     }
 
-    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        let area = self.size.area_of(rect);
         self.revision = Revision::new();
         let (density, seed) = (soup.density(), soup.seed());
         self.ask_about(area, |area| Job::Fill { area, density, seed }).map(drop)
     }
 
-    fn write(&mut self, (x, y): (u32, u32), cells: &Cells, blend: Blend) -> Result<()> {
+    fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        let (x, y) = self.size.locate(x, y);
         self.revision = Revision::new();
         let row_words = cells.stride() * cells.planes();
         for (shard, part) in self.parts(Area { x, y, ..cells.area() }) {
@@ -178,7 +172,8 @@ impl Engine for Sharded {
         Ok(())
     }
 
-    fn read(&mut self, area: Area) -> Pending<Cells> {
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let area = self.size.area_of(rect);
         let cells = match Cells::with_planes(area.width, area.height, self.rule.planes()) {
             Ok(cells) => cells,
             Err(error) => return super::ready(Err(error)),
@@ -205,19 +200,14 @@ impl Engine for Sharded {
         Ok(Slice { generations, work: generations.saturating_mul(self.size.cells()), finished })
     }
 
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
-        let area = Area { y: rows.start, height: rows.len() as u32, ..self.size.area() };
-        let answers = self.ask_about(area, |part| Job::Count(part.rows()));
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let area = self.size.area_of(rows);
+        let answers = self.ask_about(area, Job::Count);
         gather(answers, vec![0; self.rule.states() as usize], |totals, words| {
             for (total, count) in totals.iter_mut().zip(unpack_numbers(&words)) {
                 *total += count;
             }
         })
-    }
-
-    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
-        let answers = self.ask_about(area, |part| Job::Density(part, resolution.level));
-        gather(answers, Vec::new(), |patches, words| patches.extend(unpack_patches(&words)))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
@@ -226,21 +216,40 @@ impl Engine for Sharded {
         })
     }
 
-    fn finished(&mut self) -> Pending<()> {
-        gather(self.ask_all(Job::Finish), (), |(), _| {})
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
     }
 
-    fn seams(&self) -> Vec<u32> {
+    fn device(&mut self) -> &mut dyn Device {
+        self
+    }
+}
+
+impl Grid for Sharded {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        let answers = self.ask_about(area, |part| Job::Density(part, resolution.level));
+        gather(answers, Vec::new(), |patches, words| patches.extend(unpack_patches(&words)))
+    }
+
+    fn boundaries(&self) -> Vec<u32> {
         self.shares[1..].iter().map(|rows| rows.start).collect()
     }
+}
 
-    fn is_spread(&self) -> bool {
-        self.is_spread
+impl Device for Sharded {
+    fn check(&self) -> Result<()> {
+        if self.transport.losses() != self.losses {
+            bail!(Device, "a worker has stopped");
+        }
+        Ok(())
     }
 
-    #[cfg(feature = "mpi")]
-    fn snapshot_pieces(&mut self) -> Option<Box<dyn std::io::BufRead + '_>> {
-        self.is_spread.then(|| ranks::pieces(self))
+    fn finished(&mut self) -> Pending<()> {
+        gather(self.ask_all(Job::Finish), (), |(), _| {})
     }
 
     fn is_untuned(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The ranks of a cluster as workers: how a torus is dealt to them, and how they save it.
 
 use std::{
+    any::Any,
     fmt,
     io::{self, BufRead, BufReader, Read, Seek},
     ops::Range,
@@ -19,7 +20,11 @@ use super::{
 };
 use crate::{
     EngineKind, Error, ErrorKind, Options, Result, Rule, Size,
-    engine::{Description, Engine, Split, cpu, gpu::SharedDevice, options::Maker},
+    engine::{
+        Description, Engine, Split, cpu,
+        gpu::SharedDevice,
+        options::{EngineFactory, Environment},
+    },
     error::bail,
     format::snapshot::bands::BandEncoder,
     memory,
@@ -34,24 +39,24 @@ const ROWS_IN_HAND: u64 = 32;
 
 /// What one rank has of its machine.
 #[derive(Clone, Default)]
-pub(crate) struct Seat {
-    /// With its own device, and its share of the cores.
-    options: Options,
+pub(crate) struct RankResources {
+    device: Option<Arc<SharedDevice>>,
+    /// Its share of the cores.
+    threads: usize,
     /// The ranks on the machine.
     ranks: u64,
 }
 
-impl Seat {
+impl RankResources {
     /// For the rank at `index` among so many `ranks` on a machine.
     pub fn new(index: usize, ranks: u64, threads: usize) -> Self {
-        let shared = Some(Arc::new(SharedDevice::at(index)));
-        Self { options: Options { shared, threads, ..Options::new() }, ranks }
+        Self { device: Some(Arc::new(SharedDevice::at(index))), threads, ranks }
     }
 
     /// These `options` on its device, and on its cores unless they give a number of threads.
-    pub fn adapt(&self, options: Options) -> Options {
-        let threads = if options.threads == 0 { self.options.threads } else { options.threads };
-        Options { shared: self.options.shared.clone(), threads, ..options }
+    pub fn adapt(&self, mut options: Options) -> Options {
+        options.environment.shared = self.device.clone();
+        if options.threads == 0 { options.threads(self.threads) } else { options }
     }
 
     /// Each rank alone may have room for its bytes where all of them do not.
@@ -102,7 +107,7 @@ impl Share {
     }
 
     /// The shard, and the answer to [`Job::Join`].
-    pub fn build(&self, seat: &Seat) -> Result<(Box<dyn Shard>, Vec<u32>)> {
+    pub fn build(&self, seat: &RankResources) -> Result<(Box<dyn Shard>, Vec<u32>)> {
         let options = seat.adapt(Options {
             engine: KINDS[self.engine],
             adapter: self.adapter.clone(),
@@ -110,8 +115,11 @@ impl Share {
             threads: self.threads,
             dense: self.dense,
             activity: self.activity,
-            trusts_driver: self.trusts_driver,
-            first_row: self.rows.start,
+            environment: Environment {
+                trusts_driver: self.trusts_driver,
+                first_row: self.rows.start,
+                ..Environment::default()
+            },
             ..Options::new()
         });
         let (size, rule) = (self.size()?, self.rule.parse()?);
@@ -147,7 +155,7 @@ impl fmt::Debug for Ranks {
     }
 }
 
-impl Maker for Ranks {
+impl EngineFactory for Ranks {
     fn makes_all(&self) -> bool {
         true
     }
@@ -160,13 +168,12 @@ impl Maker for Ranks {
                  give --surface torus or --size, or leave out --mpi"
             );
         }
-        let halo = self.halo.min(size.height().div_ceil(2));
-        let shards = self.count.min(size.height() / (2 * halo)).max(1);
+        let halo = self.halo.min(size.height().div_ceil(2 * rule.radius()));
+        let shards = self.count.min(size.height() / (2 * halo * rule.radius())).max(1);
         let split = Split { total: size.height(), parts: shards };
         let shares = (0..shards).map(|shard| split.part(shard)).collect();
         let mut engine = Sharded::new(&self.transport, size, rule, shares);
         engine.round = halo.into();
-        engine.is_spread = true;
         let mut answers = Vec::new();
         for index in 0..shards {
             let share = Share {
@@ -182,7 +189,7 @@ impl Maker for Ranks {
                 threads: options.threads,
                 dense: options.dense,
                 activity: options.activity,
-                trusts_driver: options.trusts_driver,
+                trusts_driver: options.environment.trusts_driver,
             };
             answers.push(engine.ask(index, Job::Join(share), Vec::new())?);
         }
@@ -208,7 +215,11 @@ impl Ranks {
             texts.push(format!("{} idle, as each needs {rows} rows", counted(idle, "rank")));
         }
         let (kind, adapter, _) = &all[0];
-        Description { adapter: adapter.clone(), ..Description::of(KINDS[*kind], texts.join("; ")) }
+        Description {
+            adapter: adapter.clone(),
+            is_on_ranks: true,
+            ..Description::of(KINDS[*kind], texts.join("; "))
+        }
     }
 }
 
@@ -247,7 +258,7 @@ impl Spool {
         self.pieces = SpooledTempFile::new(Self::IN_MEMORY);
         let mut encoder = BandEncoder::new(self.torus, rule, self.rows.start);
         let share = Size::new(self.torus.width(), self.rows.len() as u32)?;
-        for slab in share.area().slabs(Self::SLAB_CELLS).take_while(|_| !outbox.is_over()) {
+        for slab in share.rect().slabs(Self::SLAB_CELLS).take_while(|_| !outbox.is_over()) {
             encoder.add(&block_on(engine.read(slab))?, &mut self.pieces).map_err(Self::failed)?;
         }
         encoder.finish(&mut self.pieces).map_err(Self::failed)?;
@@ -282,8 +293,13 @@ impl Read for Pieces<'_> {
     }
 }
 
-pub(super) fn pieces(engine: &Sharded) -> Box<dyn BufRead + '_> {
+/// If `engine` is on ranks, the pieces of a snapshot that they make of their rows.
+pub(crate) fn snapshot_pieces(engine: &dyn Engine) -> Option<impl BufRead> {
+    let engine = (engine as &dyn Any).downcast_ref::<Sharded>()?;
+    if !engine.description.is_on_ranks {
+        return None;
+    }
     // If this fails, so does the first fetch.
     drop(engine.ask_all(Job::Pack));
-    Box::new(BufReader::new(Pieces { engine, shard: 0, fetched: io::Cursor::default() }))
+    Some(BufReader::new(Pieces { engine, shard: 0, fetched: io::Cursor::default() }))
 }

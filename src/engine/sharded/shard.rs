@@ -1,11 +1,12 @@
 //! What a worker needs of its rows, so that they advance in step with those above and below.
 
 use crate::{
-    Result, Rule,
+    Rect, Result, Rule,
     engine::{
-        Engine, Request, Tally,
+        Engine, Grid, Request, Tally,
         cpu::{self, PASS_GENERATIONS, Side},
     },
+    life::Area,
     progress::now,
 };
 
@@ -16,8 +17,8 @@ pub(super) type Edges = [Vec<u32>; 2];
 pub(super) trait Shard: wgpu::WasmNotSend {
     fn engine(&mut self) -> &mut dyn Engine;
 
-    /// The row of the torus that is its engine's row 0.
-    fn origin(&self) -> u32;
+    /// An `area` of the whole torus that lies in this shard, in its engine's coordinates.
+    fn rect_of(&self, area: Area) -> Rect;
 
     /// The most generations in a round.
     fn longest_round(&self) -> u64;
@@ -42,8 +43,8 @@ impl Shard for cpu::Shard {
         &mut self.engine
     }
 
-    fn origin(&self) -> u32 {
-        0
+    fn rect_of(&self, area: Area) -> Rect {
+        self.engine.size().rect_of(area)
     }
 
     fn longest_round(&self) -> u64 {

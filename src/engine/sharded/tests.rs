@@ -61,8 +61,10 @@ pub(crate) struct Workers(Arc<Mutex<Office>>);
 
 impl Workers {
     pub fn options(&self, most_workers: u32, uses_all: bool) -> Options {
-        let crew = Crew { transport: Arc::new(self.clone()), most_workers, uses_all };
-        Options { maker: Some(Arc::new(crew)), ..on_cpu() }
+        let pool = WorkerPool { transport: Arc::new(self.clone()), most_workers, uses_all };
+        let mut options = on_cpu();
+        options.environment.factory = Some(Arc::new(pool));
+        options
     }
 
     pub fn kill(&self) {
@@ -128,7 +130,7 @@ fn a_glider_crosses_every_seam_into_sleeping_ash_and_sleeping_edges_send_no_rows
         universe.step(7000).unwrap();
         universe
     });
-    assert_eq!(both[0].inner().seams().len(), 2);
+    assert_eq!(both[0].boundaries().len(), 2);
     let [sharded, whole] = both.each_mut().map(all_cells);
     assert_eq!(sharded, whole);
     assert_ne!(whole.population(), 8, "they have met");
@@ -149,10 +151,10 @@ fn a_glider_crosses_every_seam_into_sleeping_ash_and_sleeping_edges_send_no_rows
 fn a_small_torus_has_one_worker_and_a_lost_worker_fails_every_call() {
     let workers = Workers::default();
     let make = |side| Universe::new(Size::of(side, side), Rule::LIFE, &workers.options(4, false));
-    assert_eq!(make(4096).unwrap().inner().describe().text, "cpu (4 workers)");
+    assert_eq!(make(4096).unwrap().describe().text, "cpu (4 workers)");
     assert_eq!(make(2_000_000_000).unwrap_err().kind(), ErrorKind::Memory);
     let mut small = make(1024).unwrap();
-    assert_eq!(small.inner().describe().text, "cpu (1 worker)");
+    assert_eq!(small.describe().text, "cpu (1 worker)");
     workers.kill();
     assert_eq!(small.step(1).unwrap_err().kind(), ErrorKind::Device);
     assert_eq!(small.population().unwrap_err().kind(), ErrorKind::Device);
@@ -169,7 +171,9 @@ mod ranks {
 
     fn on_ranks(engine: EngineKind, count: u32, halo: u32) -> Options {
         let ranks = Ranks { transport: Arc::new(Workers::default()), count, halo };
-        Options { maker: Some(Arc::new(ranks)), ..Options::new().engine(engine).threads(1) }
+        let mut options = Options::new().engine(engine).threads(1);
+        options.environment.factory = Some(Arc::new(ranks));
+        options
     }
 
     proptest! {
@@ -226,18 +230,18 @@ fn a_rank_whose_driver_is_wrong_moves_its_rows_to_the_cpu() {
 
     // All kernels share the shader that lists the tiles that are awake.
     let mut options = with_fault((&[Name::Plan], "if is_asleep(tile) {", "if true {"));
-    options.forced.lists = Some(true);
+    options.overrides.gpu.lists = Some(true);
     // Only two kernels can count this rule's births, so few are compiled.
     let (size, rule) = (Size::of(300, 64), "Immigration".parse().unwrap());
     let cells = [options.clone().activity(true), on_cpu()].map(|options| {
         let mut shard = stitched::Stitched::new(size, rule, 4, &options).unwrap();
         let shard: &mut dyn shard::Shard = &mut shard;
-        shard.engine().fill(size.area(), Soup::half_full(1)).unwrap();
+        shard.engine().fill(size.rect(), Soup::half_full(1)).unwrap();
         let request = Request { generation: 0, most: 1, work: 1, schedule: None };
         shard.begin_round(request).unwrap();
         shard.end_round(request, None).unwrap();
-        pollster::block_on(shard.engine().read(size.area())).unwrap()
+        pollster::block_on(shard.engine().read(size.rect())).unwrap()
     });
     assert!(cells[0] == cells[1]);
-    assert!(options.warnings.given()[0].contains("every kernel"));
+    assert!(options.environment.warnings.given()[0].contains("every kernel"));
 }

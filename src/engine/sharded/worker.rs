@@ -9,7 +9,7 @@ use std::collections::{HashMap, VecDeque};
 use pollster::block_on as wait;
 
 #[cfg(feature = "mpi")]
-use super::ranks::{Seat, Spool};
+use super::ranks::{RankResources, Spool};
 use super::{
     message::{Head, Job, Message, pack_numbers, pack_patches, pack_tallies},
     shard::Shard,
@@ -23,7 +23,6 @@ use crate::{
         cpu::{self, Cut, Side},
     },
     error::bail,
-    life::Area,
 };
 
 /// Cells of a soup that a GPU is given at a time.
@@ -65,12 +64,12 @@ pub(crate) struct Worker {
     jobs: VecDeque<(u32, Job, Vec<u32>)>,
     edges: Inbox,
     #[cfg(feature = "mpi")]
-    seat: Seat,
+    seat: RankResources,
 }
 
 impl Worker {
     #[cfg(feature = "mpi")]
-    pub fn at(seat: Seat) -> Self {
+    pub fn at(seat: RankResources) -> Self {
         Self { seat, ..Self::default() }
     }
 
@@ -106,7 +105,7 @@ impl Worker {
             (&Job::Make { ref size, ref rule, most_shards, shard, dense }, _) => {
                 let cut = Cut::new(size.parse()?, most_shards);
                 let (rule, options) = (rule.parse()?, Options::new().threads(1).dense(dense));
-                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options.settings())?);
+                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options.cpu_settings())?);
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))
             }
@@ -150,48 +149,60 @@ impl Part {
 
     /// Does a job that needs nothing from the neighbours.
     fn answer(&mut self, job: &Job, words: &[u32], outbox: &dyn Outbox) -> Result<Vec<u32>> {
-        let origin = self.shard.origin();
-        let local = |area: Area| Area { y: area.y - origin, ..area };
-        let engine = self.shard.engine();
         match *job {
-            Job::Read(area) => return Ok(wait(engine.read(local(area)))?.words().to_vec()),
-            Job::Count(ref rows) => {
-                return Ok(pack_numbers(&wait(
-                    engine.count(rows.start - origin..rows.end - origin),
-                )?));
+            Job::Read(area) => {
+                let rect = self.shard.rect_of(area);
+                return Ok(wait(self.shard.engine().read(rect))?.words().to_vec());
             }
-            Job::WordSum => return Ok(wait(engine.word_sum())?.0.to_vec()),
-            Job::Density(..) if origin > 0 => {
-                bail!(Argument, "the app cannot show a cluster's torus")
+            Job::Count(area) => {
+                let rows = self.shard.rect_of(area);
+                return Ok(pack_numbers(&wait(self.shard.engine().count(rows))?));
             }
+            Job::WordSum => return Ok(wait(self.shard.engine().word_sum())?.0.to_vec()),
             Job::Density(area, level) => {
                 let resolution = Resolution { level, kinds: self.rule.kinds() };
-                return Ok(pack_patches(&wait(engine.density(area, resolution))?));
+                let rect = self.shard.rect_of(area);
+                // A rank's engine counts its rows from its own first one.
+                let grid =
+                    self.shard.engine().grid().filter(|grid| grid.size().rect_of(area) == rect);
+                let Some(grid) = grid else {
+                    bail!(Argument, "the app cannot show a cluster's torus")
+                };
+                return Ok(pack_patches(&wait(grid.density(area, resolution))?));
             }
             Job::SetRule(ref rule) => {
                 self.rule = rule.parse()?;
                 self.shard.set_rule(self.rule)?;
             }
             Job::Fill { area, density, seed } => {
-                for slab in local(area).slabs(FILL_CELLS).take_while(|_| !outbox.is_over()) {
+                for slab in
+                    self.shard.rect_of(area).slabs(FILL_CELLS).take_while(|_| !outbox.is_over())
+                {
+                    let engine = self.shard.engine();
                     engine.fill(slab, Soup::new(density, seed)?)?;
-                    wait(engine.finished())?;
+                    wait(engine.device().finished())?;
                 }
             }
             Job::Write(area, blend) => {
                 let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
                 cells.words_mut().copy_from_slice(words);
-                engine.write((area.x, area.y - origin), &cells, blend)?;
+                let rect = self.shard.rect_of(area);
+                self.shard.engine().write([rect.x, rect.y], &cells, blend)?;
             }
-            Job::Tune if engine.is_untuned() => wait(engine.tune())?,
-            Job::Finish => wait(engine.finished())?,
+            Job::Tune => {
+                let device = self.shard.engine().device();
+                if device.is_untuned() {
+                    wait(device.tune())?;
+                }
+            }
+            Job::Finish => wait(self.shard.engine().device().finished())?,
             #[cfg(feature = "mpi")]
-            Job::Pack => self.spool.pack(engine, self.rule, outbox)?,
+            Job::Pack => self.spool.pack(self.shard.engine(), self.rule, outbox)?,
             #[cfg(feature = "mpi")]
             Job::Fetch => return self.spool.fetch(),
             #[cfg(feature = "mpi")]
             Job::Join(_) => {}
-            Job::Tune | Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
+            Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
         }
         Ok(Vec::new())
     }

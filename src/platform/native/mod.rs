@@ -120,10 +120,7 @@ impl Handler {
             .with_visible(false);
         let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(&window, events, &self.options)?;
-        let options = match screen.gpu().filter(|_| self.options.engine != EngineKind::Cpu) {
-            Some(gpu) => Options { gpu: Some(gpu.clone()), ..self.options.clone() },
-            None => self.options.clone().engine(EngineKind::Cpu),
-        };
+        let options = self.options.clone().for_screen(screen.gpu());
         // A torus that cannot fit is refused before anything is shown.
         drop(Universe::new(world.size, world.rule, &options)?);
         let host = Host {

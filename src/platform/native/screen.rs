@@ -33,7 +33,7 @@ impl Screen {
     pub fn new(window: &Arc<Window>, events: &ActiveEventLoop, options: &Options) -> Result<Self> {
         let display = Box::new(events.owned_display_handle());
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
-        let insists = options.insists_on_gpu();
+        let insists = options.requires_gpu();
         let surface =
             Surface::new(descriptor, window.clone().into(), options.adapter.as_deref(), insists);
         match pollster::block_on(surface) {

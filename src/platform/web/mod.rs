@@ -17,7 +17,7 @@ use web_time::Instant;
 use crate::{
     EngineKind, Options,
     app::{App, Command, Host, Platform, Request, Store, link},
-    engine::sharded::Crew,
+    engine::sharded::WorkerPool,
     format::Source,
 };
 
@@ -132,18 +132,17 @@ pub async fn start(
     // Following the link reports an engine that is misspelt.
     let engine = link::engine(&setting.link).unwrap_or_default();
     let screen = Screen::new(canvas, &page, engine, setting.why_no_gpu).await.map_err(thrown)?;
-    let gpu = screen.gpu().filter(|_| engine != EngineKind::Cpu).cloned();
-    let uses_gpu = gpu.is_some();
-    let crew = Crew {
+    let mut options = Options::new().engine(engine).for_screen(screen.gpu());
+    let uses_gpu = options.environment.gpu.is_some();
+    let pool = WorkerPool {
         transport: Arc::new(workers),
         most_workers: setting.most_workers,
         uses_all: setting.uses_all_workers,
     };
-    let prefers_gpu = engine == EngineKind::Auto;
-    let engine = if uses_gpu { EngineKind::Gpu } else { EngineKind::Cpu };
-    let mut options =
-        Options { engine, gpu, prefers_gpu, maker: Some(Arc::new(crew)), ..Options::new() };
-    options.forced.band_rows = setting.band_rows.map(|rows| rows.max(3));
+    options.environment.factory = Some(Arc::new(pool));
+    // Workers would be far too slow for a torus that does not fit the GPU.
+    options.environment.prefers_gpu = true;
+    options.overrides.gpu.band_rows = setting.band_rows.map(|rows| rows.max(3));
 
     let index = PAGES.with_borrow_mut(|pages| {
         pages.push(Some(page.clone()));

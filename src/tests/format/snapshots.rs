@@ -26,7 +26,7 @@ fn version_1_snapshots_still_open() {
             (Size::of(70, 45), rule.to_owned(), generation)
         );
         assert_eq!(
-            (universe.checksum().unwrap().to_string(), universe.contents.seed),
+            (universe.checksum().unwrap().to_string(), universe.contents().seed),
             (checksum.to_owned(), Some(7))
         );
     }

@@ -26,7 +26,8 @@ proptest! {
         let mut universe = Universe::new(Size::of(width, height), rule, &options).unwrap();
         universe.fill(Soup::new(density, generation).unwrap()).unwrap();
         cells.iter().for_each(|&(x, y, state)| universe.set_cell(x, y, (state % rule.states()) as u8).unwrap());
-        (universe.contents.generation, universe.contents.notes) = (generation, Notes { name, comments: comments.iter().map(|&line| line.to_owned()).collect() });
+        let contents = universe.contents_mut();
+        (contents.generation, contents.notes) = (generation, Notes { name, comments: comments.iter().map(|&line| line.to_owned()).collect() });
         let cells = all_cells(&mut universe);
         for format in [Format::Rle, Format::Macrocell, Format::Snapshot, Format::Life106, Format::Plaintext] {
             if format.check(rule).is_err() {
@@ -35,7 +36,7 @@ proptest! {
             }
             let bytes = written(&mut universe, format);
             let pattern = Pattern::from_bytes(&bytes[..]).unwrap();
-            prop_assert_eq!(pattern.notes(), &universe.contents.notes);
+            prop_assert_eq!(pattern.notes(), &universe.contents().notes);
             let mut again = Universe::new(universe.size(), rule, &options).unwrap();
             again.load(&pattern).unwrap();
             prop_assert_eq!(&all_cells(&mut again), &cells, "{:?}", format);

@@ -110,7 +110,7 @@ fn cases() -> impl Strategy<Value = Case> {
 
 /// With the shaders that another kind of adapter gets.
 fn as_if_on(processor: Processor, mut options: Options) -> Options {
-    options.forced.capabilities = Some(Capabilities::least(processor));
+    options.overrides.gpu.capabilities = Some(Capabilities::least(processor));
     options
 }
 
@@ -120,7 +120,7 @@ proptest! {
     #[test]
     fn soups_on_the_cpu_equal_a_plain_search(case in cases(), rank in 0..3usize) {
         let mut options = on_cpu();
-        options.forced.cpu_rank = rank;
+        options.overrides.cpu.kernel_rank = rank;
         case.check(&options);
     }
 }
@@ -135,7 +135,7 @@ proptest! {
         workgroups in prop::option::of(1..3u32),
     ) {
         let mut options = as_if_on(processor, on_a_new_gpu());
-        options.forced.workgroups = workgroups;
+        options.overrides.gpu.workgroups = workgroups;
         case.check(&options);
     }
 }

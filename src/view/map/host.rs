@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Counted, Plan};
 use crate::{
-    Result,
-    engine::{Engine, Pending, Resolution},
+    Result, Universe,
+    engine::{Pending, Resolution},
     life::Area,
     memory,
     palette::{Palette, Rgb, mix, strength},
@@ -31,8 +31,8 @@ fn numbers_per_texel(window: Window) -> usize {
     if window.level == 0 { 1 } else { window.kinds as usize }
 }
 
-/// Asks `engine` about the window's texels in some `rows` of the grid.
-pub(super) fn count(engine: &mut dyn Engine, window: Window, rows: Range<u32>) -> Pending<Counted> {
+/// Asks `universe` about the window's texels in some `rows` of the grid.
+pub(super) fn count(universe: &mut Universe, window: Window, rows: Range<u32>) -> Pending<Counted> {
     let (y, height) = window.cells(1, rows);
     let (grid, end) = (window.grid()[0], window.corner[0] + window.size[0]);
     let either_side_of_wrap = [window.corner[0]..end.min(grid), 0..end.saturating_sub(grid)];
@@ -42,10 +42,10 @@ pub(super) fn count(engine: &mut dyn Engine, window: Window, rows: Range<u32>) -
         let (x, width) = window.cells(0, columns);
         let area = Area { x, y, width, height };
         if window.level == 0 {
-            reads.push((area, engine.read(area)));
+            reads.push((area, universe.read(universe.size().rect_of(area))));
         } else {
             let resolution = Resolution { level: window.level, kinds: window.kinds as usize };
-            densities.push(engine.density(area, resolution));
+            densities.push(universe.density(area, resolution));
         }
     }
     Box::pin(async move {

@@ -13,11 +13,8 @@ use host::HostMap;
 
 use super::Window;
 use crate::{
-    Cells, Result, Rule,
-    engine::{
-        Engine, Patch, Pending, Revision,
-        gpu::{Gpu, picture_of},
-    },
+    Cells, Result, Rule, Universe,
+    engine::{Patch, Pending, Revision, gpu::Gpu},
     life::Area,
     palette::Palette,
 };
@@ -118,7 +115,7 @@ impl Map {
 
     /// Starts counting about `work` more cells. Returns the real amount of work, and a result that
     /// must be passed to [`Self::add`].
-    pub fn count(&mut self, engine: &mut dyn Engine, work: u64) -> Result<(u64, Pending<Counted>)> {
+    pub fn count(&mut self, universe: &mut Universe, work: u64) -> Result<(u64, Pending<Counted>)> {
         let window = self.plan.window;
         let side = window.torus.map(|side| side.min(1 << window.level));
         // A narrow texel still has whole words read for it.
@@ -127,11 +124,11 @@ impl Map {
         let top = window.texel_at(1, self.next_row);
         let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
         let rows = (work / row_work).clamp(1, most.into()) as u32;
-        let counted = match (&self.counts, picture_of(engine)) {
+        let counted = match (&self.counts, universe.gpu_picture()) {
             (Counts::Device(map), Some(picture)) => {
                 map.count(&picture, window, self.next_row, rows)
             }
-            _ => host::count(engine, window, top..top + rows),
+            _ => host::count(universe, window, top..top + rows),
         };
         self.next_row += rows;
         Ok((row_work * u64::from(rows), counted))

@@ -8,6 +8,11 @@ use teralife_core::{Rule, Size};
 /// Asking the system reads several files.
 static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
 
+/// How many of so many `threads` can run at once; 0 asks for one on each core.
+pub fn usable_threads(threads: usize) -> usize {
+    if threads == 0 { *CORES } else { threads.min(*CORES) }
+}
+
 /// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
 pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
     let grid = Grid::new(size, rule.planes(), None);
@@ -30,8 +35,7 @@ pub fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     } else {
         6.0
     };
-    let threads = if threads == 0 { *CORES } else { threads.min(*CORES) };
     // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
-    let busy_threads = (threads as u64).min(tiles / 2).max(1);
+    let busy_threads = (usable_threads(threads) as u64).min(tiles / 2).max(1);
     rule.planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)
 }

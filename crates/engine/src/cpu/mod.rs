@@ -35,7 +35,7 @@ mod tile;
 use std::ops::Range;
 
 pub use compiled::RULES as COMPILED_RULES;
-pub use estimate::{generation_seconds, row_seconds};
+pub use estimate::{generation_seconds, usable_threads};
 pub use grid::PLANE_TILE_ROWS;
 use grid::{Grid, Lines};
 use halves::{Halves, Portable};
@@ -47,7 +47,7 @@ use masked::Masks;
 pub use shard::{Cut, Shard, Side};
 pub use small_torus::{SmallTorus, SmallTorusKernel};
 use spares::Spares;
-pub use sparse::Sparse;
+pub use sparse::{Sparse, joined_across, write_soup};
 pub use threads::Threads;
 use tile::unpack;
 
@@ -59,7 +59,7 @@ use crate::{
     ready,
 };
 use teralife_core::{
-    Cells, Result, Rule, Size, Soup,
+    Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
     memory,
 };
@@ -242,7 +242,8 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn fill(&mut self, area: Area, soup: Soup) -> Result<()> {
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        let area = self.grid.size.area_of(rect);
         let colours = self.rule.colours();
         let first_row = self.first_row;
         self.edit(area, |cells, place| {
@@ -264,7 +265,8 @@ impl Engine for CpuEngine {
         })
     }
 
-    fn write(&mut self, (x, y): (u32, u32), source: &Cells, blend: Blend) -> Result<()> {
+    fn write(&mut self, [x, y]: [i64; 2], source: &Cells, blend: Blend) -> Result<()> {
+        let (x, y) = self.grid.size.locate(x, y);
         let area = Area { x, y, ..source.area() };
         self.edit(area, |cells, place| {
             if let Some(part) = area.intersection(place) {
@@ -274,7 +276,8 @@ impl Engine for CpuEngine {
         })
     }
 
-    fn read(&mut self, area: Area) -> Pending<Cells> {
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let area = self.grid.size.area_of(rect);
         ready(self.profile.time(Phase::Readback, || {
             let mut cells = Cells::with_planes(area.width, area.height, self.grid.planes)?;
             for tile in self.grid.tiles_of(area) {
@@ -324,7 +327,8 @@ impl Engine for CpuEngine {
         Ok(Slice::done(done, self.grid.size, tallies))
     }
 
-    fn count(&mut self, rows: Range<u32>) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let rows = self.grid.size.area_of(rows).rows();
         let (planes, states) = (self.grid.planes, self.rule.states() as usize);
         let count = |lines: &[Line]| tile::populations(lines, self.rule);
         let mut totals = vec![0; states];
@@ -356,6 +360,26 @@ impl Engine for CpuEngine {
         ready(Ok(totals))
     }
 
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        let sum = |(tile, lines)| {
+            let area = self.grid.area(tile);
+            tile::word_sum(lines, Area { y: self.first_row + area.y, ..area }, self.grid.planes)
+        };
+        let sums =
+            self.profile.time(Phase::Count, || self.threads.map(self.occupied().collect(), sum));
+        ready(Ok(sums.into_iter().fold(WordSum::default(), WordSum::plus)))
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn crate::Grid> {
+        Some(self)
+    }
+}
+
+impl crate::Grid for CpuEngine {
+    fn size(&self) -> Size {
+        self.grid.size
+    }
+
     fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         let grid = self.grid;
         let count_strip = |part: Area| {
@@ -377,16 +401,6 @@ impl Engine for CpuEngine {
         ready(self.threads.map(occupied.collect(), count_strip).into_iter().collect())
     }
 
-    fn word_sum(&mut self) -> Pending<WordSum> {
-        let sum = |(tile, lines)| {
-            let area = self.grid.area(tile);
-            tile::word_sum(lines, Area { y: self.first_row + area.y, ..area }, self.grid.planes)
-        };
-        let sums =
-            self.profile.time(Phase::Count, || self.threads.map(self.occupied().collect(), sum));
-        ready(Ok(sums.into_iter().fold(WordSum::default(), WordSum::plus)))
-    }
-
     fn live_areas(&self) -> Option<Vec<Area>> {
         let mut strips: Vec<Area> = Vec::new();
         for (tile, _) in self.occupied() {
@@ -399,7 +413,7 @@ impl Engine for CpuEngine {
         Some(strips)
     }
 
-    fn seams(&self) -> Vec<u32> {
+    fn boundaries(&self) -> Vec<u32> {
         let waves = (self.wave..self.tiles.len()).step_by(self.wave);
         waves.map(|tile| self.grid.area(tile).y).collect()
     }

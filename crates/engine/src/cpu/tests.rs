@@ -39,7 +39,12 @@ fn word_sum(engine: &mut CpuEngine) -> [u32; 2] {
 fn spreading(settings: &Settings) -> CpuEngine {
     let rule: Rule = "B2/S".parse().unwrap();
     let mut engine = CpuEngine::new(Size::of(1400, 512), rule, settings).unwrap();
-    engine.fill(Area { x: 400, y: 10, width: 60, height: 250 }, Soup::half_full(1)).unwrap();
+    engine
+        .fill(
+            engine.grid.size.rect_of(Area { x: 400, y: 10, width: 60, height: 250 }),
+            Soup::half_full(1),
+        )
+        .unwrap();
     engine
 }
 
@@ -87,7 +92,7 @@ fn without_memory_the_cells_are_those_of_the_generations_reported() {
 fn a_full_torus_is_stepped_with_four_strips_of_spares() {
     let size = Size::of(1400, 1024);
     let mut engine = CpuEngine::new(size, Rule::LIFE, &in_small_tiles()).unwrap();
-    engine.fill(size.area(), Soup::half_full(1)).unwrap();
+    engine.fill(engine.grid.size.rect_of(size.area()), Soup::half_full(1)).unwrap();
     engine.spares.allowance.store(4 * engine.grid.columns as usize, Ordering::Relaxed);
     assert_eq!(engine.advance(request(48)).unwrap().generations, 48);
 }
@@ -151,7 +156,8 @@ fn noted(rule: &str) -> CpuEngine {
 fn stamp(engine: &mut CpuEngine, corner: (u32, u32), rle: &str) {
     let pattern: Pattern = format!("x=0,y=0\n{rle}!").parse().unwrap();
     let cells = block_on(pattern.cells(Rule::LIFE, &Default::default())).unwrap();
-    engine.write(corner, &cells, Blend::Draw).unwrap();
+    let corner = engine.grid.size.rect().moved([corner.0.into(), corner.1.into()]);
+    engine.write([corner.x, corner.y], &cells, Blend::Draw).unwrap();
 }
 
 /// Of 8 cells, and 6 in odd generations.

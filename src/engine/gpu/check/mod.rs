@@ -6,8 +6,8 @@
 //! has a check of its own. A verdict is cached for the adapter and its driver.
 //!
 //! When a form is wrong, the engine changes to another kernel. When all are wrong it fails with
-//! [`ErrorKind::Adapter`], and its cells are as they were. Its owner
-//! then moves them to the CPU, if [the options allow that](Options::leave_gpu).
+//! [`ErrorKind::Adapter`], and its cells are as they were. The driver
+//! then moves them to the CPU, if the plan allows that.
 
 mod passes;
 pub(super) mod storage;
@@ -16,8 +16,8 @@ use std::{pin::Pin, sync::Arc};
 
 use super::{Gpu, GpuEngine};
 use crate::{
-    Error, ErrorKind, Options, Result, Rule, Size,
-    engine::{Engine, Pending, cpu::CpuEngine},
+    Error, ErrorKind, Result, Rule, Size,
+    engine::{Engine, Pending, Settings, cpu::CpuEngine, gpu::GpuSettings},
 };
 
 /// The error for a driver that has failed the check of `what`, for which there is no substitute.
@@ -34,19 +34,19 @@ pub(super) fn wrong_driver(gpu: &Gpu, what: &str) -> Error {
 /// makes an engine, it would overflow the stack of an unoptimised page.
 pub(super) async fn is_right(
     gpu: &Gpu,
-    options: &Options,
+    settings: &GpuSettings,
     form: &str,
     check: Pin<Box<impl Future<Output = Result<bool>>>>,
 ) -> Result<bool> {
-    if options.trusts_driver {
+    if settings.trusts_driver {
         return Ok(true);
     }
-    if let Some(verdict) = options.cache.get("right", gpu, form) {
+    if let Some(verdict) = settings.cache.get("right", gpu, form) {
         return Ok(verdict);
     }
     let verdict = check.await?;
     log::info!("checked {form}: it is {}", if verdict { "right" } else { "wrong" });
-    options.cache.set("right", gpu, form, verdict);
+    settings.cache.set("right", gpu, form, verdict);
     Ok(verdict)
 }
 
@@ -62,7 +62,7 @@ impl Answers {
 
     fn add_all_cells(&mut self, engine: &mut dyn Engine, size: Size) {
         let words = |cells: crate::Cells| cells.words().iter().map(|&word| word.into()).collect();
-        self.add(engine.read(size.area()), words);
+        self.add(engine.read(size.rect()), words);
     }
 
     async fn all(self) -> Result<Vec<u64>> {
@@ -74,18 +74,19 @@ impl Answers {
     }
 }
 
-/// Whether `script` gets the same answers from a GPU engine with `options` as from the CPU engine.
+/// Whether `script` gets the same answers from a GPU engine with `settings` as from the CPU engine.
 async fn agrees_with_cpu(
     gpu: &Arc<Gpu>,
     size: Size,
     rule: Rule,
-    options: &Options,
+    settings: &GpuSettings,
     script: impl Fn(&mut dyn Engine) -> Result<Answers>,
 ) -> Result<bool> {
-    let mut tested = GpuEngine::unchecked(gpu.clone(), size, rule, options).await?;
+    let mut tested = GpuEngine::unchecked(gpu.clone(), size, rule, settings).await?;
     let found = script(&mut tested)?;
-    let on_cpu = Options::new().threads(1).activity(options.activity);
-    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu.settings())?)?;
+    let on_cpu =
+        Settings { threads: 1, counts_births: settings.counts_births, ..Settings::default() };
+    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu)?)?;
     let agrees = found.all().await? == expected.all().await?;
     tested.torus.destroy();
     Ok(agrees)

@@ -16,10 +16,10 @@ use std::num::NonZeroU64;
 
 use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
 use crate::{
-    Cells, Options, Result, Rule, Size, Soup,
+    Cells, Result, Rule, Size, Soup,
     engine::{
-        Engine, Forced, Request, Tally, TallySchedule,
-        gpu::{GpuEngine, Kernel, skipping::Method, stepper::PassKind},
+        Engine, Request, Tally, TallySchedule,
+        gpu::{GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::Method, stepper::PassKind},
     },
     error::bail,
     life::{Area, Blend},
@@ -28,7 +28,7 @@ use crate::{
 /// A small torus that reaches one form of a kernel.
 pub struct Case {
     pub size: Size,
-    pub options: Options,
+    pub settings: GpuSettings,
     rule: Rule,
     /// The tile at the top left.
     tile: Area,
@@ -57,17 +57,18 @@ impl Case {
 
     fn script(&self, engine: &mut dyn Engine) -> Result<Answers> {
         let mut answers = Answers::default();
-        if !self.options.dense {
-            let middle = (self.tile.width * 5 / 2, self.tile.height * 3 / 2);
-            engine.write(middle, &beacon(self.rule)?, Blend::Replace)?;
+        if !self.settings.dense {
+            let tile = self.size.rect_of(self.tile);
+            let middle = tile.moved([tile.width as i64 * 5 / 2, tile.height as i64 * 3 / 2]);
+            engine.write([middle.x, middle.y], &beacon(self.rule)?, Blend::Replace)?;
             self.pass(engine, &mut answers)?;
             self.pass(engine, &mut answers)?;
-            engine.fill(self.tile, Soup::half_full(2))?;
+            engine.fill(tile, Soup::half_full(2))?;
             self.pass(engine, &mut answers)?;
             self.pass(engine, &mut answers)?;
             answers.add_all_cells(engine, self.size);
         }
-        engine.fill(self.size.area(), Soup::half_full(1))?;
+        engine.fill(self.size.rect(), Soup::half_full(1))?;
         self.pass(engine, &mut answers)?;
         answers.add_all_cells(engine, self.size);
         Ok(answers)
@@ -83,16 +84,22 @@ fn beacon(rule: Rule) -> Result<Cells> {
 }
 
 impl GpuEngine {
-    /// Options that give a small torus this engine's shaders. Nothing checks them there.
-    pub(in crate::engine::gpu) fn same_shaders(&self) -> Options {
+    /// Settings that give a small torus this engine's shaders. Nothing checks them there.
+    pub(in crate::engine::gpu) fn same_shaders(&self) -> GpuSettings {
         let fitted = &self.stepper.fitted;
-        let forced = Forced {
+        let overrides = GpuOverrides {
             capabilities: Some(self.context.capabilities),
             halvings: Some(fitted.halvings),
-            ..Forced::default()
+            ..GpuOverrides::default()
         };
-        let options = Options::new().activity(self.context.options.activity);
-        Options { kernel: Some(fitted.kernel), forced, trusts_driver: true, ..options }
+        let counts_births = self.context.settings.counts_births;
+        GpuSettings {
+            kernel: Some(fitted.kernel),
+            counts_births,
+            trusts_driver: true,
+            overrides,
+            ..GpuSettings::default()
+        }
     }
 
     /// The case for this engine's passes of one `kind`.
@@ -100,12 +107,12 @@ impl GpuEngine {
         let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
         let blocks = self.context.layout.blocks;
         let tile = Size::of(blocks.cells(), fitted.least_tile_rows()).area();
-        let mut options = self.same_shaders().dense(method == Method::StepsAll);
-        options.forced.lists = Some(method == Method::TakesList);
+        let mut settings = GpuSettings { dense: method == Method::StepsAll, ..self.same_shaders() };
+        settings.overrides.lists = Some(method == Method::TakesList);
         // A dispatch then has several rows of workgroups.
-        options.forced.workgroups = Some(3);
+        settings.overrides.workgroups = Some(3);
         if self.context.layout.halo > 0 {
-            options.forced.band_rows = Some(tile.height + 2 * blocks.ghosts());
+            settings.overrides.band_rows = Some(tile.height + 2 * blocks.ghosts());
         }
         let (size, generations) = if fitted.is_resident {
             (Size::of(473, tile.height), 37)
@@ -113,20 +120,20 @@ impl GpuEngine {
             let size = Size::of(4 * tile.width + 9, 3 * tile.height - 1);
             (size, kind.compiled_length.unwrap_or(blocks.ghosts()).into())
         };
-        Case { size, options, rule: fitted.rule, tile, generations, counts: kind.counts }
+        Case { size, settings, rule: fitted.rule, tile, generations, counts: kind.counts }
     }
 
     /// Whether the kernel is right in every form with which a slice for `request` can begin.
     async fn check_kernel(&mut self, request: Request) -> Result<bool> {
         while let Some(kind) = self.stepper.unchecked(&self.context, request) {
-            let (gpu, options) = (&self.context.gpu, &self.context.options);
+            let (gpu, settings) = (&self.context.gpu, &self.context.settings);
             let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
             let is_banded = self.context.layout.halo > 0;
             let form = format!("{fitted}, {kind:?}, {method:?}, banded: {is_banded}");
             let case = self.case(kind);
             let script = |engine: &mut dyn Engine| case.script(engine);
-            let check = agrees_with_cpu(gpu, case.size, case.rule, &case.options, script);
-            if !is_right(gpu, options, &form, Box::pin(check)).await? {
+            let check = agrees_with_cpu(gpu, case.size, case.rule, &case.settings, script);
+            if !is_right(gpu, settings, &form, Box::pin(check)).await? {
                 return Ok(false);
             }
             self.stepper.checked.insert(kind);
@@ -140,7 +147,7 @@ impl GpuEngine {
         let (layout, fitted) = (self.context.layout, &self.stepper.fitted);
         let can_serve = |kernel: &Kernel| {
             let can_count =
-                !self.context.options.activity || kernel.for_births(fitted.rule) == *kernel;
+                !self.context.settings.counts_births || kernel.for_births(fitted.rule) == *kernel;
             can_count && kernel.suits(&self.context.capabilities, layout.size, fitted.rule)
         };
         let mut kernels: Vec<Kernel> = Kernel::ALL.into_iter().filter(can_serve).collect();
@@ -160,14 +167,14 @@ impl GpuEngine {
         }
         let (gpu, wrong) = (self.context.gpu.clone(), self.stepper.fitted.kernel);
         let fault = format!("the driver of {} gives wrong results with kernel {wrong}", gpu.name());
-        if self.context.options.kernel.is_some() {
+        if self.context.settings.kernel.is_some() {
             bail!(Adapter, "{fault}: name another, or none");
         }
         for kernel in self.substitutes() {
             // A frame may still draw the old buffers, so they are not destroyed.
             drop(self.switch_to(kernel).await?);
             if self.stepper.fitted.kernel == kernel && self.check_kernel(request).await? {
-                self.context.options.warnings.give(format!("{fault}, so {kernel} takes over"));
+                self.context.settings.warnings.give(format!("{fault}, so {kernel} takes over"));
                 return Ok(());
             }
         }

@@ -7,24 +7,29 @@ use std::sync::Arc;
 
 use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
 use crate::{
-    Options, Result, Rule, Size, Soup,
+    Result, Rule, Size, Soup,
     engine::{
         Engine,
-        gpu::{Gpu, Kernel},
+        gpu::{Gpu, GpuSettings, Kernel},
     },
     life::{Area, Blend},
 };
 
 /// Fails unless the driver can be trusted with cells in the blocks of `kernel`.
-pub async fn check(gpu: &Arc<Gpu>, kernel: Kernel, rule: Rule, options: &Options) -> Result<()> {
+pub async fn check(
+    gpu: &Arc<Gpu>,
+    kernel: Kernel,
+    rule: Rule,
+    settings: &GpuSettings,
+) -> Result<()> {
     let blocks = kernel.layout(Size::DEFAULT, rule).blocks;
     let (states, colours) = (rule.states(), rule.colours());
     let form = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
     // Two full blocks, and a few cells of a third.
     let size = Size::of(2 * blocks.cells() + 9, 13);
-    let small = Options { kernel: Some(kernel), ..Options::new().dense(true) };
+    let small = GpuSettings { kernel: Some(kernel), dense: true, ..GpuSettings::default() };
     let check = agrees_with_cpu(gpu, size, rule, &small, |engine| script(engine, size, rule));
-    if is_right(gpu, options, &form, Box::pin(check)).await? {
+    if is_right(gpu, settings, &form, Box::pin(check)).await? {
         return Ok(());
     }
     Err(wrong_driver(gpu, "when it stores cells"))
@@ -32,14 +37,15 @@ pub async fn check(gpu: &Arc<Gpu>, kernel: Kernel, rule: Rule, options: &Options
 
 fn script(engine: &mut dyn Engine, size: Size, rule: Rule) -> Result<Answers> {
     let mut answers = Answers::default();
-    engine.fill(size.area(), Soup::half_full(1))?;
+    engine.fill(size.rect(), Soup::half_full(1))?;
     let piece = Area { x: 0, y: 0, width: size.width() - 20, height: 3 };
     let cells = Soup::half_full(2).cells(piece, rule)?;
     for (y, blend) in [(1, Blend::Replace), (5, Blend::Draw), (9, Blend::Erase)] {
-        engine.write((y + 2, y), &cells, blend)?;
+        let place = size.rect().moved([y + 2, y]);
+        engine.write([place.x, place.y], &cells, blend)?;
     }
     answers.add_all_cells(engine, size);
-    answers.add(engine.count(0..size.height()), |counts| counts[1..].to_vec());
+    answers.add(engine.count(size.rect()), |counts| counts[1..].to_vec());
     answers.add(engine.word_sum(), |sum| sum.0.map(u64::from).into());
     Ok(answers)
 }

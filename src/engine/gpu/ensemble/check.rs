@@ -8,10 +8,11 @@ use pollster::block_on;
 
 use super::{GpuEnsemble, Holding};
 use crate::{
-    Cells, Options, Result, Soup,
+    Cells, Result, Soup,
     engine::{
+        Settings,
         ensemble::{Comparison, CpuEnsemble, Ensemble, Outcome, SoupSpec, Start, TORI},
-        gpu::{Gpu, check},
+        gpu::{Gpu, GpuSettings, check},
     },
 };
 
@@ -20,15 +21,15 @@ pub fn first_right(
     gpu: &Arc<Gpu>,
     spec: SoupSpec,
     holdings: impl Iterator<Item = Holding>,
-    options: &Options,
+    settings: &GpuSettings,
 ) -> Result<Holding> {
     for (index, holding) in holdings.enumerate() {
         let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &holding) });
-        if !block_on(check::is_right(gpu, options, &holding.to_string(), compare))? {
+        if !block_on(check::is_right(gpu, settings, &holding.to_string(), compare))? {
             continue;
         }
         if index > 0 {
-            options.warnings.give(format!(
+            settings.warnings.give(format!(
                 "the driver of {} gives wrong results with the usual kernel for soups, so another takes over",
                 gpu.name()
             ));
@@ -42,9 +43,8 @@ fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, holding: &Holding) -> Result<
     // That is a full workgroup and the start of another, in each of the most teams.
     let count = 3 * u64::from(holding.comparisons + 1);
     let spec = SoupSpec { soup: Soup::half_full(0), count, ..spec };
-    let options = Options::new().threads(1);
-    let mut tested = GpuEnsemble::new(gpu.clone(), spec, holding.clone(), &options)?;
-    let mut expected = CpuEnsemble::new(spec, &options.settings())?;
+    let mut tested = GpuEnsemble::new(gpu.clone(), spec, holding.clone(), &GpuSettings::default())?;
+    let mut expected = CpuEnsemble::new(spec, &Settings { threads: 1, ..Settings::default() })?;
     let slots = tested.batching().slots.min(expected.batching().slots);
     Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)
 }

@@ -16,8 +16,9 @@ use super::{
 use crate::{
     Cells, Result,
     engine::{
-        Description, EngineKind, Options, Pending,
+        Description, EngineKind, Pending,
         ensemble::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI},
+        gpu::GpuSettings,
         profile::{Phase, Profile},
     },
     error::bail,
@@ -67,14 +68,19 @@ impl GpuEnsemble {
         gpu: &Arc<Gpu>,
         spec: SoupSpec,
         holdings: impl Iterator<Item = Holding>,
-        options: &Options,
+        settings: &GpuSettings,
     ) -> Result<Self> {
-        let holding = check::first_right(gpu, spec, holdings, options)?;
-        Self::new(gpu.clone(), spec, holding, options)
+        let holding = check::first_right(gpu, spec, holdings, settings)?;
+        Self::new(gpu.clone(), spec, holding, settings)
     }
 
-    fn new(gpu: Arc<Gpu>, spec: SoupSpec, holding: Holding, options: &Options) -> Result<Self> {
-        let capabilities = options.capabilities(&gpu);
+    fn new(
+        gpu: Arc<Gpu>,
+        spec: SoupSpec,
+        holding: Holding,
+        settings: &GpuSettings,
+    ) -> Result<Self> {
+        let capabilities = settings.capabilities(&gpu);
         let batching = batching(spec, &holding, &gpu.capabilities);
         let words =
             u64::from(batching.teams * batching.slots * TORI) * u64::from(holding.torus_words());

@@ -17,8 +17,9 @@ use super::{
 use crate::{
     EngineKind, ErrorKind, Fate, Options, Pattern, Result, Rule, Size, Soup, Soups, Universe,
     engine::{
-        Forced, ensemble,
-        tests::{all_cells, gpu, on_cpu, on_gpu, samples},
+        ensemble,
+        gpu::{GpuOverrides, GpuSettings},
+        tests::{all_cells, gpu, on_cpu, on_gpu, overriding, samples, trusting},
     },
     universe::Sample,
 };
@@ -30,10 +31,11 @@ const STORE: &str = "store_quad(at, cells[plane][quad]);";
 pub(crate) fn with_fault(fault: Miscompilation) -> Options {
     let gpu = block_on(Gpu::open(None, true)).unwrap();
     gpu.mishaps.miscompiles.set(fault).unwrap();
-    let mut options = Options { gpu: Some(gpu), cache: Cache::new(None), ..Options::new() };
+    let mut options = trusting(Options::new(), false);
+    options.environment.gpu = Some(gpu);
     // The smallest shapes compile soonest.
-    options.forced.halvings = Some(2);
-    options.forced.capabilities = Some(Capabilities::least(Processor::Software));
+    options.overrides.gpu.halvings = Some(2);
+    options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::Software));
     options
 }
 
@@ -50,14 +52,14 @@ fn outcome(universe: &mut Universe, counts: bool) -> (Vec<Sample>, crate::Cells)
 fn assert_caught(options: &Options, size: Size, counts: bool) -> String {
     let universe = |options: &Options| Universe::new(size, Rule::LIFE, options).unwrap();
     let expected = outcome(&mut universe(&on_cpu()), counts);
-    let trusting = Options { trusts_driver: true, ..options.clone() };
-    assert!(outcome(&mut universe(&trusting), counts) != expected, "the fault does no harm");
+    let unchecked = trusting(options.clone(), true);
+    assert!(outcome(&mut universe(&unchecked), counts) != expected, "the fault does no harm");
 
     let mut checked = universe(options);
     assert!(outcome(&mut checked, counts) == expected, "the fault has reached the user");
-    let warnings = options.warnings.given();
+    let warnings = options.environment.warnings.given();
     assert!(warnings.len() == 1 && warnings[0].contains("gives wrong results"), "{warnings:?}");
-    checked.inner().describe().text
+    checked.describe().text.clone()
 }
 
 const SIZE: Size = Size::of(1500, 100);
@@ -65,7 +67,7 @@ const SIZE: Size = Size::of(1500, 100);
 #[test]
 fn a_kernel_that_is_wrong_only_when_resident_is_replaced() {
     let mut options = with_fault((&[Name::Stack], "done += longest", "done += longest + 1u"));
-    options.forced.capabilities = Some(Capabilities::least(Processor::OtherGpu));
+    options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::OtherGpu));
     assert!(assert_caught(&options, Size::of(200, 40), false).ends_with("stream8-ternary"));
 }
 
@@ -73,7 +75,7 @@ fn a_kernel_that_is_wrong_only_when_resident_is_replaced() {
 fn a_kernel_that_is_wrong_only_in_bands_is_replaced() {
     let mut options =
         with_fault((STREAM, "(job.band.halo + tile.top + offset", "(tile.top + offset"));
-    options.forced.band_rows = Some(60);
+    options.overrides.gpu.band_rows = Some(60);
     assert!(assert_caught(&options, SIZE, false).ends_with("stack16-ternary"));
 }
 
@@ -85,7 +87,7 @@ fn a_kernel_that_is_wrong_only_in_skipping_is_replaced() {
     // This one forgets the flags of the tiles that it was given in a list.
     let mut options =
         with_fault((STREAM, "job.skipping != STEPS_ALL", "job.skipping == ASKS_EACH"));
-    options.forced.lists = Some(true);
+    options.overrides.gpu.lists = Some(true);
     assert!(assert_caught(&options, SIZE, false).ends_with("stack16-ternary"));
 }
 
@@ -95,7 +97,7 @@ fn a_kernel_that_is_wrong_only_in_counting_is_replaced_when_counting_begins() {
         with_fault((STREAM, "add_to_total(slot, count);", "add_to_total(slot, count | 1u);"));
     let mut universe = Universe::new(SIZE, Rule::LIFE, &options).unwrap();
     outcome(&mut universe, false);
-    assert!(universe.inner().describe().text.ends_with("stream8-binary"));
+    assert!(universe.describe().text.ends_with("stream8-binary"));
     assert!(assert_caught(&options, SIZE, true).ends_with("stack16-ternary"));
 }
 
@@ -118,7 +120,7 @@ fn a_kernel_that_is_wrong_only_in_a_short_pass_never_steps_one() {
         universe.checksum().unwrap()
     });
     assert_eq!(checksums[0], checksums[1]);
-    assert_eq!(options.warnings.given().len(), 1);
+    assert_eq!(options.environment.warnings.given().len(), 1);
 }
 
 #[test]
@@ -128,7 +130,7 @@ fn with_no_right_kernel_the_cpu_takes_over_unless_the_gpu_was_asked_for() {
 
     let glider = Pattern::builtin("glider").unwrap();
     let mut on_plane = options.clone();
-    on_plane.forced.raft_cells = Some(u64::MAX);
+    on_plane.overrides.embedded_cells = Some(u64::MAX);
     let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &on_plane).unwrap();
     universe.stamp(0, 0, &glider).unwrap();
     assert_eq!(universe.trace(64).unwrap(), [5; 64]);
@@ -163,6 +165,12 @@ fn fates(options: &Options) -> Result<Vec<Fate>> {
     soups.run(options)?.collect()
 }
 
+/// The same, from the start of a search that is long enough for `auto` to take the GPU.
+fn first_fates(options: &Options) -> Vec<Fate> {
+    let soups = Soups::new(Size::of(16, 12), Rule::LIFE, Soup::new(0.4, 1).unwrap(), 1 << 40);
+    soups.limit(500).run(options).unwrap().take(20).map(Result::unwrap).collect()
+}
+
 #[test]
 fn a_wrong_ensemble_is_replaced() {
     let expected = fates(&on_cpu()).unwrap();
@@ -170,25 +178,25 @@ fn a_wrong_ensemble_is_replaced() {
     // Only NVIDIA's usual gates are wrong.
     let gate = "{ return ((a ^ c) & b) ^ c; }";
     let mut options = with_fault((&[Name::Trial], gate, "{ return a; }")).engine(EngineKind::Gpu);
-    options.forced.capabilities = Some(Capabilities::least(Processor::Nvidia));
-    assert_ne!(fates(&Options { trusts_driver: true, ..options.clone() }).unwrap(), expected);
+    options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::Nvidia));
+    assert_ne!(fates(&trusting(options.clone(), true)).unwrap(), expected);
     assert_eq!(fates(&options).unwrap(), expected);
-    assert!(options.warnings.given()[0].contains("another takes over"));
+    assert!(options.environment.warnings.given()[0].contains("another takes over"));
 
     // All are wrong, and only in paired trials.
     let options = with_fault((&[Name::Trial], "_ = store(trial.z, layer, tortoise);", ""));
     let options = options.engine(EngineKind::Gpu);
     assert_eq!(fates(&options).unwrap_err().kind(), ErrorKind::Adapter);
-    let preferring = Options { prefers_gpu: true, ..options };
-    assert_eq!(fates(&preferring).unwrap(), expected);
-    assert!(preferring.warnings.given()[0].contains("only the CPU engine"));
+    let open = options.engine(EngineKind::Auto);
+    assert_eq!(first_fates(&open), expected);
+    assert!(open.environment.warnings.given()[0].contains("only the CPU engine"));
 }
 
 #[test]
 fn auto_takes_the_cpu_for_soups_that_do_not_fit_a_gpus_registers() {
     let engine = |processor, side| {
         let mut options = Options { engine: EngineKind::Auto, ..on_gpu().threads(1) };
-        options.forced.capabilities = Some(Capabilities::least(processor));
+        options.overrides.gpu.capabilities = Some(Capabilities::least(processor));
         let (size, soup) = (Size::of(side, side), Soup::half_full(1));
         let spec = ensemble::SoupSpec { size, rule: Rule::LIFE, soup, count: 1 << 20 };
         ensemble::build(spec, &options).unwrap().describe().kind
@@ -200,21 +208,22 @@ fn auto_takes_the_cpu_for_soups_that_do_not_fit_a_gpus_registers() {
 /// A check of another shader than the user's would prove nothing.
 #[test]
 fn each_case_has_the_shader_and_the_dispatches_of_the_form_that_it_checks() {
-    let engine = |size, rule, options: &Options| {
-        block_on(GpuEngine::unchecked(gpu().clone(), size, rule, options)).unwrap()
+    let engine = |size, rule, settings: &GpuSettings| {
+        block_on(GpuEngine::unchecked(gpu().clone(), size, rule, settings)).unwrap()
     };
     for rule in ["B3/S23", "345/2/4", "QuadLife"].map(|rule| rule.parse().unwrap()) {
         for (index, form) in Form::all(rule, false).into_iter().enumerate() {
             let band_rows = (index % 3 == 0 && !form.is_resident).then_some(64);
-            let forced = Forced { band_rows, lists: Some(index % 5 < 2), ..form.forced };
-            let options = Options { kernel: Some(form.kernel), forced, ..on_gpu() };
+            let overrides =
+                GpuOverrides { band_rows, lists: Some(index % 5 < 2), ..form.overrides };
+            let options = Options { kernel: Some(form.kernel), ..overriding(on_gpu(), overrides) };
             let options = options.dense(index % 7 == 0).activity(index % 11 == 0);
             let size = if form.is_resident { Size::of(20, 30) } else { Size::of(2000, 300) };
-            let user = engine(size, rule, &options);
+            let user = engine(size, rule, &options.gpu_settings());
             let length = user.stepper.fitted.pass_length(form.generations.into());
             let compiled_length = user.stepper.fitted.compiled_length(length);
             let case = user.case(PassKind { compiled_length, counts: form.counts });
-            let small = engine(case.size, rule, &case.options);
+            let small = engine(case.size, rule, &case.settings);
 
             let form_of = |engine: &GpuEngine, most: u64| {
                 let fitted = &engine.stepper.fitted;
@@ -235,7 +244,9 @@ fn first_steps(options: &Options) -> Universe {
 }
 
 fn with_cache_in(gpu: &Arc<Gpu>, folder: &tempfile::TempDir) -> Options {
-    Options { cache: Cache::new(Some(folder.path().into())), ..Options::new().on(gpu) }
+    let mut options = Options::new().on(gpu);
+    options.environment.cache = Cache::new(Some(folder.path().into()));
+    options
 }
 
 #[test]
@@ -262,7 +273,9 @@ fn acceptance_the_check_is_quick_and_is_made_once() {
     };
     // The device keeps what it has compiled, and these options keep the measured rate.
     let trusting = on_gpu();
-    time(&Options { trusts_driver: false, ..trusting.clone() });
+    let mut checking = trusting.clone();
+    checking.environment.trusts_driver = false;
+    time(&checking);
     let mut times: [Vec<Duration>; 3] = Default::default();
     for _ in 0..15 {
         let folder = tempfile::tempdir().unwrap();

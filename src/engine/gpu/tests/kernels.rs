@@ -6,7 +6,9 @@ use super::super::{Fitted, Kernel, forms::Form, kernel::Shape};
 use crate::{
     Options, Rule, Size,
     engine::{
-        Forced,
+        gpu::GpuOverrides,
+        options::Overrides,
+        tests::overriding,
         tests::{Action, actions, agree, gpu, limits, on_a_new_gpu, on_gpu, seeded, sizes},
     },
 };
@@ -14,10 +16,10 @@ use crate::{
 /// Passes of every length that has a shader of its own, with and without counting.
 const EVERY_PASS: [Action; 2] = [Action::Step(31), Action::Count(31, 1)];
 
-fn fitted(form: &Form, rule: Rule, size: Size, forced: Forced) -> Fitted {
-    let capabilities = Options { forced, ..on_gpu() }.capabilities(gpu());
-    let layout = form.kernel.layout(size, rule).fitted(&capabilities, forced.band_rows).unwrap();
-    Fitted::new(form.kernel, rule, layout, capabilities, &forced)
+fn fitted(form: &Form, rule: Rule, size: Size, overrides: GpuOverrides) -> Fitted {
+    let capabilities = overriding(on_gpu(), overrides).gpu_settings().capabilities(gpu());
+    let layout = form.kernel.layout(size, rule).fitted(&capabilities, overrides.band_rows).unwrap();
+    Fitted::new(form.kernel, rule, layout, capabilities, &overrides)
 }
 
 /// One form for each choice that an engine makes when it starts. Its passes choose among the rest.
@@ -29,30 +31,35 @@ fn settings(rule: Rule) -> Vec<Form> {
 
 /// Checks `form` on a torus that fills its tiles, and then on random ones that get the same shader.
 fn check(form: &Form, rule: Rule, device: &Options) {
-    let options = |forced| Options { forced, kernel: Some(form.kernel), ..device.clone() };
-    let is_given = |size: Size, forced: Forced| {
-        let fitted = fitted(form, rule, size, forced);
+    let options =
+        |overrides| overriding(Options { kernel: Some(form.kernel), ..device.clone() }, overrides);
+    let is_given = |size: Size, overrides: GpuOverrides| {
+        let fitted = fitted(form, rule, size, overrides);
         fitted.shader(fitted.pass_length(16), false) == form.shader(rule)
     };
 
-    let rows = match fitted(form, rule, Size::DEFAULT, form.forced).shape {
+    let rows = match fitted(form, rule, Size::DEFAULT, form.overrides).shape {
         Shape::Wide(rows) => 128 * rows - 32,
         Shape::Stack(rows) => 16 * rows - 16,
         Shape::Stream(_) => 70,
     };
     let full = Size::of(if form.is_resident { 473 } else { 969 }, rows);
-    assert!(is_given(full, form.forced), "{form:?}");
-    agree(&options(form.forced), full, rule, true, &EVERY_PASS);
+    assert!(is_given(full, form.overrides), "{form:?}");
+    agree(&options(form.overrides), full, rule, true, &EVERY_PASS);
 
-    let Forced { capabilities, halvings, .. } = form.forced;
-    let limits = limits().prop_map(|limits| Forced { capabilities, halvings, ..limits });
-    let torus =
-        (sizes(), limits).prop_filter("another form", |&(size, forced)| is_given(size, forced));
+    let GpuOverrides { capabilities, halvings, .. } = form.overrides;
+    let limits = limits().prop_map(|limits: Overrides| GpuOverrides {
+        capabilities,
+        halvings,
+        ..limits.gpu
+    });
+    let torus = (sizes(), limits)
+        .prop_filter("another form", |&(size, overrides)| is_given(size, overrides));
     let result = TestRunner::new(seeded(4)).run(
         &(torus, any::<bool>(), actions()),
-        |((size, forced), soup, mut actions)| {
+        |((size, overrides), soup, mut actions)| {
             actions.retain(|action| !matches!(action, Action::SwitchRule));
-            agree(&options(forced), size, rule, soup, &actions);
+            agree(&options(overrides), size, rule, soup, &actions);
             Ok(())
         },
     );
@@ -96,8 +103,8 @@ fn the_wide_kernel_equals_the_reference_in_every_family() {
     let kernels = Kernel::ALL.into_iter().filter(|kernel| matches!(kernel.shape, Shape::Wide(_)));
     for (rule, kernel) in RULES.into_iter().zip(kernels.cycle()) {
         let mut options =
-            Options { kernel: Some(kernel), forced: Form::usual(kernel).forced, ..on_gpu() };
-        options.forced.band_rows = Some(80);
+            overriding(Options { kernel: Some(kernel), ..on_gpu() }, Form::usual(kernel).overrides);
+        options.overrides.gpu.band_rows = Some(80);
         let actions = [Action::Count(32, 1)];
         agree(&options, Size::of(969, 100), rule.parse().unwrap(), true, &actions);
     }

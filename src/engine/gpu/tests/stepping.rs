@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use pollster::block_on;
 
-use super::super::{Cache, Capabilities, GpuEngine, Kernel, Processor, Workload, forms::Form};
+use super::super::{Capabilities, GpuEngine, Kernel, Processor, Workload, forms::Form};
 use crate::{
     Cells, Options, Pattern, Rule, Size, Soup, Universe,
     engine::{
         Engine, Pace, Request, TallySchedule,
         profile::Profile,
         run,
-        tests::{gpu, on_cpu, on_gpu},
+        tests::{gpu, on_cpu, on_gpu, overriding},
     },
     life::Blend,
 };
@@ -20,11 +20,11 @@ const KERNELS: [&str; 3] = ["wide-ternary", "stack16-ternary", "stream8-binary"]
 
 fn with(kernel: &str) -> Options {
     let kernel = kernel.parse().unwrap();
-    Options { kernel: Some(kernel), forced: Form::usual(kernel).forced, ..on_gpu() }
+    overriding(Options { kernel: Some(kernel), ..on_gpu() }, Form::usual(kernel).overrides)
 }
 
 fn engine(size: Size, options: &Options) -> GpuEngine {
-    block_on(GpuEngine::new(gpu().clone(), size, Rule::LIFE, options)).unwrap()
+    block_on(GpuEngine::new(gpu().clone(), size, Rule::LIFE, &options.gpu_settings())).unwrap()
 }
 
 fn pattern(name: &str) -> Cells {
@@ -52,10 +52,10 @@ fn sleeping_tiles_are_not_stepped_but_are_still_counted() {
             (true, false, true),
         ] {
             let mut options = with(kernel).dense(dense);
-            options.forced.lists = Some(lists);
+            options.overrides.gpu.lists = Some(lists);
             let mut engine = engine(Size::of(2400, 100), &options);
-            engine.write((100, 40), &pattern("glider"), Blend::Draw).unwrap();
-            engine.write((1300, 40), &pattern("beacon"), Blend::Draw).unwrap();
+            engine.write([-1100, -10], &pattern("glider"), Blend::Draw).unwrap();
+            engine.write([100, -10], &pattern("beacon"), Blend::Draw).unwrap();
             let beacon = pattern("beacon").population();
             pass(&mut engine, counts);
             pass(&mut engine, counts);
@@ -68,7 +68,7 @@ fn sleeping_tiles_are_not_stepped_but_are_still_counted() {
             );
             batch.submit().unwrap();
             let counted = pass(&mut engine, counts);
-            let population = block_on(engine.count(0..100)).unwrap()[1];
+            let population = block_on(engine.count(Size::of(2400, 100).rect())).unwrap()[1];
             assert_eq!(population, if dense { 5 + beacon } else { 5 }, "{kernel} {lists} {counts}");
             if counts {
                 assert_eq!(counted, [5 + 14 - beacon, 5 + beacon].repeat(4), "{kernel} {lists}");
@@ -84,19 +84,20 @@ fn flags_stay_right_when_the_numbers_of_passes_run_out() {
     let mut expected = Universe::new(size, Rule::LIFE, &on_cpu()).unwrap();
     tested.stepper.skipping.pass_number = super::super::skipping::LAST_PASS_NUMBER - 3;
     for engine in [&mut tested, expected.inner()] as [&mut dyn Engine; 2] {
-        engine.write((1300, 40), &pattern("lwss"), Blend::Draw).unwrap();
+        engine.write([100, -10], &pattern("lwss"), Blend::Draw).unwrap();
         block_on(run(engine, &mut Pace::headless(), 2000)).unwrap();
     }
-    assert!(block_on(tested.read(size.area())).unwrap() == expected.region(size.rect()).unwrap());
+    assert!(block_on(tested.read(size.rect())).unwrap() == expected.region(size.rect()).unwrap());
     assert_eq!(tested.stepper.skipping.pass_number, 2000 / 16 - 3);
 }
 
 #[test]
 fn a_pass_on_a_lone_band_is_one_dispatch() {
     for kernel in KERNELS {
-        let options = Options { profile: Profile::enabled(), ..with(kernel) };
+        let mut options = with(kernel);
+        options.environment.profile = Profile::enabled();
         pass(&mut engine(Size::of(2001, 100), &options), false);
-        let totals = options.profile.totals().into_iter();
+        let totals = options.environment.profile.totals().into_iter();
         let phases: Vec<_> =
             totals.filter(|total| !total.1.is_zero()).map(|total| total.0).collect();
         assert_eq!(phases, ["compile", "step"], "{kernel}");
@@ -106,7 +107,7 @@ fn a_pass_on_a_lone_band_is_one_dispatch() {
 #[test]
 fn a_small_torus_gets_small_tiles_and_a_tiny_one_stays_in_its_workgroup() {
     let mut options = on_gpu();
-    options.forced.capabilities = Some(Capabilities::least(Processor::Nvidia));
+    options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::Nvidia));
     for (side, tiles, longest_pass) in
         [(256, 1, 1024), (1024, 33, 16), (2048, 110, 16), (4096, 81, 16)]
     {
@@ -130,9 +131,9 @@ fn soup(size: Size, options: &Options) -> Universe {
 fn cells_survive_a_change_to_blocks_of_another_width() {
     let size = Size::of(969, 231);
     let mut options = with(KERNELS[0]);
-    options.forced.band_rows = Some(90);
+    options.overrides.gpu.band_rows = Some(90);
     let mut tested = engine(size, &options);
-    tested.fill(size.area(), Soup::half_full(3)).unwrap();
+    tested.fill(size.rect(), Soup::half_full(3)).unwrap();
     let mut expected = soup(size, &on_cpu());
     for name in [KERNELS[1], KERNELS[2], KERNELS[0]] {
         block_on(tested.switch_to(name.parse().unwrap())).unwrap();
@@ -140,7 +141,7 @@ fn cells_survive_a_change_to_blocks_of_another_width() {
         block_on(run(&mut tested, &mut Pace::headless(), 32)).unwrap();
         expected.step(32).unwrap();
         assert!(
-            block_on(tested.read(size.area())).unwrap() == expected.region(size.rect()).unwrap()
+            block_on(tested.read(size.rect())).unwrap() == expected.region(size.rect()).unwrap()
         );
     }
 }
@@ -148,12 +149,13 @@ fn cells_survive_a_change_to_blocks_of_another_width() {
 #[test]
 fn a_long_run_measures_the_kernels_and_goes_on_with_the_fastest() {
     let size = Size::of(969, 523);
-    let mut options = Options { kernel: None, cache: Cache::new(None), ..with(KERNELS[0]) };
-    options.forced.capabilities = Some(Capabilities::least(Processor::Nvidia));
-    options.forced.tunes_after = Some(Duration::from_nanos(1));
-    let workload = |size, rule| Workload { gpu: gpu(), size, rule, options: &options };
+    let mut options = Options { kernel: None, ..with(KERNELS[0]) };
+    options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::Nvidia));
+    options.overrides.tunes_after = Some(Duration::from_nanos(1));
+    let settings = options.gpu_settings();
+    let workload = |size, rule| Workload { gpu: gpu(), size, rule, settings: &settings };
     let kernel_of = |universe: &mut Universe| -> Kernel {
-        universe.inner().describe().text.rsplit(' ').next().unwrap().parse().unwrap()
+        universe.describe().text.rsplit(' ').next().unwrap().parse().unwrap()
     };
 
     let [mut tested, mut expected] = [&options, &on_cpu()].map(|options| soup(size, options));

@@ -1,17 +1,19 @@
 //! The CPU engine with its tiles in a map, for the plane. The space between them costs nothing.
 //!
-//! This file edits, reads and counts the cells; [`pass`] advances them.
+//! This file edits, reads and counts the cells, [`pass`] advances them, and [`engine`] implements the traits.
 
+mod engine;
 mod pass;
 mod place;
 
 use std::{collections::BTreeMap, ops::Range};
 
+pub use engine::{joined_across, write_soup};
 use pass::{Books, Change};
 use place::Place;
 
 use super::{
-    PLANE_TILE_ROWS, TILE_WIDTH, Threads,
+    PLANE_TILE_ROWS, Threads,
     grid::Lines,
     kernel::{Logic, Step},
     line::Line,
@@ -20,7 +22,7 @@ use super::{
     tile,
 };
 use crate::{
-    Patch, Resolution, Settings,
+    Patch, Resolution, Revision, Settings,
     profile::{Phase, Profile},
 };
 use teralife_core::{
@@ -54,6 +56,7 @@ pub struct Sparse {
     interpreted: bool,
     threads: Threads,
     profile: Profile,
+    revision: Revision,
 }
 
 fn is_empty(lines: &[Line]) -> bool {
@@ -62,6 +65,7 @@ fn is_empty(lines: &[Line]) -> bool {
 
 impl Sparse {
     pub fn new(rule: Rule, settings: &Settings) -> Result<Self> {
+        rule.check_runs_on(Size::PLANE)?;
         let interpreted = settings.cpu.interpreted;
         Ok(Self {
             rule,
@@ -77,12 +81,8 @@ impl Sparse {
             interpreted,
             threads: Threads::new(settings.threads, u64::MAX)?,
             profile: settings.profile.clone(),
+            revision: Revision::new(),
         })
-    }
-
-    pub fn set_rule(&mut self, rule: Rule) {
-        self.rule = rule;
-        self.logic = logic(rule, self.interpreted);
     }
 
     /// The tiles that meet `area`, in order.
@@ -95,11 +95,6 @@ impl Sparse {
     /// The areas of the tiles, in order.
     pub fn areas(&self) -> impl Iterator<Item = Area> {
         self.tiles.keys().filter_map(|place| place.area().intersection(Size::PLANE.area()))
-    }
-
-    /// The cells of the tiles, dead ones included.
-    pub fn held_cells(&self) -> u64 {
-        self.tiles.len() as u64 * u64::from(TILE_WIDTH * PLANE_TILE_ROWS)
     }
 
     /// Lets `change` alter the rows of a tile that `area` crosses. It gets them whole, as plain cells,
@@ -131,7 +126,7 @@ impl Sparse {
     }
 
     /// Blends `source` in at `corner`, but leaves alone the tiles that meet `except`.
-    pub fn write(
+    pub fn write_except(
         &mut self,
         (x, y): (u32, u32),
         source: &Cells,
@@ -179,7 +174,7 @@ impl Sparse {
         Ok((rows, tile::unpack(Some(&tile.lines), rows.relative_to(whole), self.rule.planes())?))
     }
 
-    pub fn read(&self, area: Area) -> Result<Cells> {
+    pub fn read_area(&self, area: Area) -> Result<Cells> {
         self.profile.time(Phase::Readback, || {
             let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
             for (place, tile) in self.tiles_of(area) {
@@ -194,7 +189,7 @@ impl Sparse {
     }
 
     /// The cells in each state in some `rows`. The entry for state 0 is 0.
-    pub fn count(&mut self, rows: Range<u32>) -> Vec<u64> {
+    fn count_rows(&mut self, rows: Range<u32>) -> Vec<u64> {
         let (rule, planes) = (self.rule, self.rule.planes());
         let mut totals = vec![0; rule.states() as usize];
         let mut add = |counts: &[u32]| {
@@ -218,7 +213,7 @@ impl Sparse {
         totals
     }
 
-    pub fn density(&self, area: Area, resolution: Resolution) -> Result<Patch> {
+    pub fn patch(&self, area: Area, resolution: Resolution) -> Result<Patch> {
         let mut patch = Patch::over(area, resolution)?;
         for (place, tile) in self.tiles_of(area) {
             let (rows, cells) = self.rows_of(place, tile, area)?;
@@ -227,19 +222,13 @@ impl Sparse {
         Ok(patch)
     }
 
-    pub fn word_sum(&self) -> WordSum {
+    fn sum_words(&self) -> WordSum {
         let planes = self.rule.planes();
         let sum =
             |(place, tile): (&Place, &Tile)| tile::word_sum(&tile.lines, place.area(), planes);
         let sums =
             self.profile.time(Phase::Count, || self.threads.map(self.tiles.iter().collect(), sum));
         sums.into_iter().fold(WordSum::default(), WordSum::plus)
-    }
-
-    /// Takes all the tiles of `other`, none of which is in the place of one of its own.
-    pub fn absorb(&mut self, mut other: Self) {
-        self.tiles.append(&mut other.tiles);
-        self.last_pass = None;
     }
 
     /// Has only so many more buffers be allocated.

@@ -16,6 +16,7 @@ use crate::{
     Flag, MOST_COUNTERS, Request, Slice, Tally,
     cpu::{
         GHOST_CELLS, PASS_GENERATIONS, PLANE_TILE_ROWS, TILE_WIDTH,
+        estimate::row_seconds,
         grid::Lines,
         kernel::{Around, Job, SCRATCH, Source},
         ledger::{Accounts, Counts},
@@ -111,8 +112,14 @@ impl Sparse {
         }
     }
 
+    /// About how long each generation of the next pass will take, in seconds.
+    pub fn generation_seconds(&self) -> f64 {
+        let (rows, tiles) = self.load();
+        rows as f64 * row_seconds(self.rule, self.threads.count(), tiles)
+    }
+
     /// About how many rows each generation of the next pass will step, and in how many tiles.
-    pub fn load(&self) -> (u64, u64) {
+    fn load(&self) -> (u64, u64) {
         if self.last_pass.is_none() || self.dense {
             let tiles = self.tiles.len() as u64;
             return (tiles * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), tiles);
@@ -124,7 +131,7 @@ impl Sparse {
     }
 
     /// Advances by whole passes, and at least one. After an error, the cells are as they were.
-    pub fn advance(&mut self, request: Request) -> Result<Slice> {
+    pub(super) fn passes(&mut self, request: Request) -> Result<Slice> {
         let mut done = 0;
         let mut work = 0;
         let mut tallies = Vec::new();
@@ -213,7 +220,7 @@ impl Sparse {
         let inside = Size::PLANE.rect();
         for change in self.changes.iter().filter(|change| change.place.is_near_edge()) {
             let whole = change.place.area();
-            let Some(used) = self.read(whole)?.bounds() else { continue };
+            let Some(used) = self.read_area(whole)?.bounds() else { continue };
             let cells = Area { x: whole.x + used.x, y: whole.y + used.y, ..used };
             let reach = Size::PLANE.rect_of(cells).widened(GHOST_CELLS);
             if inside.intersection(reach) != Some(reach) {

@@ -8,7 +8,7 @@ use crate::{
     engine::{
         Engine,
         cpu::{self, Cut},
-        options::Maker,
+        options::EngineFactory,
     },
     memory,
 };
@@ -17,20 +17,20 @@ use crate::{
 const SMALLEST_SHARE: u64 = 1 << 21;
 
 /// Makes CPU engines on them.
-pub(crate) struct Crew {
+pub(crate) struct WorkerPool {
     pub transport: Arc<dyn Transport>,
     pub most_workers: u32,
     /// Whether even a small torus is dealt to all of them.
     pub uses_all: bool,
 }
 
-impl fmt::Debug for Crew {
+impl fmt::Debug for WorkerPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} workers", self.most_workers)
     }
 }
 
-impl Maker for Crew {
+impl EngineFactory for WorkerPool {
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
         memory::check_host(size, cpu::bytes(size, rule))?;
         let shares = size.cells().saturating_mul(rule.planes() as u64) / SMALLEST_SHARE;

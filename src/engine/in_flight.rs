@@ -1,4 +1,4 @@
-//! The slices that a device has in hand: enough that it is never idle, and no more.
+//! The slices that a device is working on: enough that it is never idle, and no more.
 
 use std::{
     collections::VecDeque,
@@ -8,26 +8,26 @@ use std::{
 };
 
 use super::{
-    Engine, Pace, Pending, Request,
+    Engine, Pace, Pending, Request, Tally,
     pace::{LONGEST_COVER, Ticket},
 };
 use crate::{Result, clock, progress::give_way};
 
 const MOST_SLICES: usize = 64;
 
-struct Flying<T> {
+struct Started<T> {
     ticket: Ticket,
     work: u64,
     finished: Pending<T>,
 }
 
-/// Slices that each end with a `T`, in the order that they started.
-pub(crate) struct Flight<T> {
+/// Slices that have started and are not yet known to be done, the oldest first. Each ends with a `T`.
+pub(crate) struct InFlight<T> {
     pub pace: Pace,
-    slices: VecDeque<Flying<T>>,
+    slices: VecDeque<Started<T>>,
 }
 
-impl<T> Flight<T> {
+impl<T> InFlight<T> {
     pub fn new(pace: Pace) -> Self {
         Self { pace, slices: VecDeque::new() }
     }
@@ -37,7 +37,7 @@ impl<T> Flight<T> {
     }
 
     /// Whether another slice should start. One may always wait behind the one that is running.
-    pub fn has_room(&self) -> bool {
+    pub fn can_submit(&self) -> bool {
         if self.slices.len() < 2 {
             return true;
         }
@@ -61,8 +61,26 @@ impl<T> Flight<T> {
     pub fn start(&mut self, begin: impl FnOnce(u64) -> Result<(u64, Pending<T>)>) -> Result<()> {
         let ticket = self.pace.ticket(self.is_empty());
         let (work, finished) = begin(self.pace.work())?;
-        self.slices.push_back(Flying { ticket, work, finished });
+        self.slices.push_back(Started { ticket, work, finished });
         Ok(())
+    }
+
+    /// Starts a slice of stepping, with the work that the pace allows in place of the request's.
+    /// Returns its generations. `finish` makes its result of its tallies.
+    pub fn advance(
+        &mut self,
+        engine: &mut dyn Engine,
+        request: Request,
+        finish: impl FnOnce(Vec<Tally>) -> T + Send + 'static,
+    ) -> Result<u64> {
+        self.pace.allow(engine.device().most_work(request.most));
+        let mut generations = 0;
+        self.start(|work| {
+            let slice = engine.advance(Request { work, ..request })?;
+            generations = slice.generations;
+            Ok((slice.work, Box::pin(async move { slice.finished.await.map(finish) })))
+        })?;
+        Ok(generations)
     }
 
     /// The result of the oldest slice. With none in flight it is pending, and wakes nobody.
@@ -78,7 +96,7 @@ impl<T> Flight<T> {
     /// for: there is room, and the caller `has_more` to start.
     pub async fn next(&mut self, has_more: bool) -> Option<Result<T>> {
         poll_fn(|context| match self.poll_next(context) {
-            Poll::Pending if self.is_empty() || has_more && self.has_room() => Poll::Ready(None),
+            Poll::Pending if self.is_empty() || has_more && self.can_submit() => Poll::Ready(None),
             polled => polled.map(Some),
         })
         .await
@@ -90,27 +108,23 @@ impl<T> Flight<T> {
     }
 }
 
-/// Advances a bare `engine` by `generations`, and waits for it.
+/// Advances `engine` by `generations`, and waits for it. Unlike the driver, this never changes the
+/// engine or tunes it, so it serves those who measure one.
 pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u64) -> Result<()> {
-    let mut flight = Flight::new(*pace);
+    let mut in_flight = InFlight::new(*pace);
     let mut generation = 0;
     while generation < generations {
         let request =
             Request { generation, most: generations - generation, work: 0, schedule: None };
-        if !engine.is_ready(request) {
-            engine.prepare(request).await?;
+        if !engine.device().is_ready(request) {
+            engine.device().prepare(request).await?;
         }
-        flight.pace.allow(engine.most_work(request.most));
-        flight.start(|work| {
-            let slice = engine.advance(Request { work, ..request })?;
-            generation += slice.generations;
-            Ok((slice.work, slice.finished))
-        })?;
-        while let Some(result) = flight.next(generation < generations).await {
+        generation += in_flight.advance(engine, request, drop)?;
+        while let Some(result) = in_flight.next(generation < generations).await {
             result?;
         }
         give_way().await;
     }
-    *pace = flight.pace;
+    *pace = in_flight.pace;
     Ok(())
 }

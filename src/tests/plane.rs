@@ -1,16 +1,15 @@
-//! The plane equals the reference on a torus too large to wrap, on tiles and on rafts.
+//! The plane equals the reference on a torus too large to wrap, on tiles and on embedded tori.
 
-use pollster::block_on;
 use proptest::prelude::*;
 
-use super::*;
 use crate::{
-    Format, Pattern, Rect, Universe,
+    Cells, EngineKind, ErrorKind, Format, Options, Pattern, Rect, Rule, Size, Soup, Universe,
     engine::{
-        Forced,
-        tests::{on_a_new_gpu, on_cpu, on_gpu, on_reference, samples, seeded},
+        Engine, Request,
+        cpu::Sparse,
+        tests::{another_rule, on_a_new_gpu, on_cpu, on_gpu, on_reference, samples, seeded},
     },
-    life::Family,
+    life::{Area, Blend},
 };
 
 /// A corner where four tiles meet.
@@ -70,10 +69,7 @@ fn check(options: &Options, rule: Rule, centre: [i64; 2], actions: &[Action]) {
     };
     let side = 2 * (48 + actions.iter().map(length).sum::<u32>());
     let torus = Size::of(side, side);
-    let other_rule = match rule.family() {
-        Family::Infection(_) => rule,
-        family => "B36/S23".parse::<Rule>().unwrap().in_family(family),
-    };
+    let other_rule = another_rule(rule);
     let mut both = [
         (plane(rule, options), centre),
         (Universe::new(torus, rule, &on_reference()).unwrap(), [0, 0]),
@@ -125,9 +121,10 @@ fn rules() -> impl Strategy<Value = Rule> {
     prop_oneof![Just(Rule::LIFE), any::<u64>().prop_map(|seed| without_b0(Rule::random(seed)))]
 }
 
-/// Rafts whose rims are looked at after every pass or two.
-fn with_narrow_rims(options: Options) -> Options {
-    Options { forced: Forced { rim: Some(16), ..options.forced }, ..options }
+/// Embedded tori whose margins are looked at after every pass or two.
+fn with_narrow_margins(mut options: Options) -> Options {
+    options.overrides.margin = Some(16);
+    options
 }
 
 proptest! {
@@ -135,7 +132,8 @@ proptest! {
 
     #[test]
     fn tiles_equal_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
-        let options = Options { forced: Forced { cpu_rank, ..Forced::default() }, ..on_cpu() };
+        let mut options = on_cpu();
+        options.overrides.cpu.kernel_rank = cpu_rank;
         check(&options, rule, centre, &actions);
     }
 }
@@ -144,8 +142,8 @@ proptest! {
     #![proptest_config(seeded(5))]
 
     #[test]
-    fn rafts_equal_the_reference(rule in prop::sample::select(vec!["Life", "/2/3"]), centre in centres(), actions in actions()) {
-        check(&with_narrow_rims(on_gpu()), rule.parse().unwrap(), centre, &actions);
+    fn embedded_tori_equal_the_reference(rule in prop::sample::select(vec!["Life", "/2/3"]), centre in centres(), actions in actions()) {
+        check(&with_narrow_margins(on_gpu()), rule.parse().unwrap(), centre, &actions);
     }
 }
 
@@ -155,17 +153,17 @@ proptest! {
     #[test]
     #[ignore = "slow: cargo xtask acceptance runs it"]
     fn acceptance_the_plane_equals_the_reference_in_many_cases(rule in rules(), centre in centres(), actions in actions(), gpu in 0..10) {
-        check(&if gpu == 0 { with_narrow_rims(on_gpu()) } else { on_cpu() }, rule, centre, &actions);
+        check(&if gpu == 0 { with_narrow_margins(on_gpu()) } else { on_cpu() }, rule, centre, &actions);
     }
 }
 
 #[test]
-fn a_growing_pattern_goes_from_raft_to_raft_and_then_to_the_cpu() {
+fn a_growing_pattern_goes_from_torus_to_torus_and_then_to_the_cpu() {
     // Under Seeds it spreads at a cell a generation, which is as fast as anything can.
     let rule: Rule = "B2/S".parse().unwrap();
-    let on_gpu = with_narrow_rims(on_a_new_gpu()).activity(true);
-    let forced = Forced { raft_cells: Some(1440 * 720), ..on_gpu.forced };
-    let on_either = Options { engine: EngineKind::Auto, forced, ..on_gpu.clone() };
+    let on_gpu = with_narrow_margins(on_a_new_gpu()).activity(true);
+    let mut on_either = on_gpu.clone().engine(EngineKind::Auto);
+    on_either.overrides.embedded_cells = Some(1440 * 720);
     let mut torus = Universe::new(Size::of(1024, 1024), rule, &on_cpu().activity(true)).unwrap();
     let mut planes =
         [on_cpu().activity(true), on_gpu, on_either].map(|options| plane(rule, &options));
@@ -290,10 +288,9 @@ fn a_gpu_that_cannot_hold_the_pattern_says_so_and_loses_nothing() {
 fn running_out_of_memory_leaves_a_whole_generation() {
     let rule = "B2/S".parse().unwrap();
     let start = |allowance: usize| {
-        let mut plane = block_on(Plane::new(rule, &on_cpu())).unwrap();
-        let (x, y) = Size::PLANE.locate(CORNER[0] + 40, CORNER[1] + 20);
-        plane.fill(Area { x, y, width: 16, height: 16 }, Soup::half_full(1)).unwrap();
-        plane.tiles.allow(allowance);
+        let mut plane = Sparse::new(rule, &on_cpu().cpu_settings()).unwrap();
+        plane.fill(Rect::new(CORNER[0] + 40, CORNER[1] + 20, 16, 16), Soup::half_full(1)).unwrap();
+        plane.allow(allowance);
         Universe::with_engine(Box::new(plane), Size::PLANE, rule)
     };
     for allowance in 0..8 {

@@ -1,0 +1,107 @@
+//! Makes the engine that a [`Plan`] names, and falls back on the CPU where the plan allows that.
+
+use std::sync::Arc;
+
+use super::{
+    Engine, EngineKind, Options,
+    cpu::CpuEngine,
+    gpu::{Gpu, GpuEngine},
+    plan::{Fallback, Forecast, Machine, Plan, Work, plan},
+    reference::Reference,
+};
+use crate::{Error, ErrorKind, Result, Rule, Size};
+
+/// The bytes that an engine of this `kind` takes for a torus with cells all over it.
+#[cfg(feature = "window")]
+pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
+    use super::gpu::{Blocks, Layout};
+    match kind {
+        EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
+        _ => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
+    }
+}
+
+impl Options {
+    pub(super) fn machine(&self) -> Machine {
+        Machine { threads: self.threads, ..Machine::default() }
+    }
+
+    pub(super) fn plan_torus(&self, size: Size, rule: Rule, machine: &Machine) -> Plan {
+        // Without skipping, it makes no difference where the cells are.
+        let forecast = self.forecast.map(|forecast| Forecast {
+            bounds: forecast.bounds.filter(|_| !self.dense),
+            ..forecast
+        });
+        plan(self.choice(), Work::Torus { size, rule, forecast }, machine)
+    }
+
+    /// The device for a plan with this `fallback`, or `None` if the CPU is to do the work instead.
+    pub(super) async fn open_gpu(&self, fallback: Fallback) -> Result<Option<Arc<Gpu>>> {
+        let (name, is_required) = (self.adapter.as_deref(), fallback != Fallback::Always);
+        let opened = match (&self.environment.shared, &self.environment.gpu) {
+            (Some(shared), _) => shared.open(name, is_required).await,
+            (None, Some(gpu)) => Ok(gpu.clone()),
+            (None, None) => Gpu::open(name, is_required).await,
+        };
+        match opened {
+            Ok(gpu) => Ok(Some(gpu)),
+            Err(error) if is_required => Err(error),
+            Err(error) => {
+                log::info!("using the CPU: {error}");
+                Ok(None)
+            }
+        }
+    }
+
+    /// Answers an `error` from a GPU that is open. It either says that the CPU takes over, or fails.
+    pub(super) fn fall_back(&self, fallback: Fallback, error: Error) -> Result<()> {
+        let is_driver_wrong = error.kind() == ErrorKind::Adapter;
+        match (fallback, is_driver_wrong) {
+            (Fallback::Never, _) | (Fallback::IfWrong, false) => return Err(error),
+            (_, true) => self.environment.warnings.give(format!("{error}. It takes over")),
+            (Fallback::Always, false) => log::warn!("using the CPU: {error}"),
+        }
+        Ok(())
+    }
+
+    /// These options with their engine settled and any device open, for making many universes.
+    #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+    pub(crate) async fn opened(self) -> Result<Self> {
+        let Plan::Gpu(fallback) = self.plan_torus(Size::DEFAULT, Rule::LIFE, &self.machine())
+        else {
+            return Ok(self);
+        };
+        Ok(match self.open_gpu(fallback).await? {
+            Some(gpu) => self.on(&gpu),
+            None => self.engine(EngineKind::Cpu),
+        })
+    }
+
+    /// An empty torus.
+    pub(super) async fn build(
+        &self,
+        plan: Plan,
+        size: Size,
+        rule: Rule,
+    ) -> Result<Box<dyn Engine>> {
+        let factory = self.environment.factory.as_ref();
+        if let Some(factory) = factory.filter(|factory| factory.makes_all()) {
+            // Each rank looks for its own GPU, unless the whole run is not worth one.
+            let engine = if plan == Plan::Cpu { EngineKind::Cpu } else { self.engine };
+            return factory.make(size, rule, &self.clone().engine(engine));
+        }
+        if let Plan::Gpu(fallback) = plan
+            && let Some(gpu) = self.open_gpu(fallback).await?
+        {
+            match GpuEngine::new(gpu, size, rule, &self.gpu_settings()).await {
+                Ok(engine) => return Ok(Box::new(engine)),
+                Err(error) => self.fall_back(fallback, error)?,
+            }
+        }
+        Ok(match (plan, factory) {
+            (Plan::Reference, _) => Box::new(Reference::new(size, rule, &self.cpu_settings())?),
+            (_, Some(factory)) => factory.make(size, rule, self)?,
+            (_, None) => Box::new(CpuEngine::new(size, rule, &self.cpu_settings())?),
+        })
+    }
+}

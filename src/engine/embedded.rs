@@ -1,0 +1,236 @@
+//! A torus that stands in for part of the plane, so that an engine for tori can step the plane.
+//!
+//! Nothing travels further in a generation than the rule's radius. So while a margin of n radii
+//! along the edges of the torus is empty, the torus and the plane agree for n generations. The margin
+//! is then looked at again. If cells have entered it, the driver moves them to a larger torus.
+//!
+//! An edit beyond the torus goes into tiles on the CPU, so that it never waits. Those tiles are not
+//! stepped: the driver moves all the cells to a larger torus first.
+
+use super::{
+    Description, Device, Engine, Grid, Patch, Pending, Request, Resolution, Revision, Slice,
+    cpu::{PLANE_TILE_ROWS, Sparse, TILE_WIDTH, joined_across, write_soup},
+    ready,
+};
+use crate::{
+    Cells, Rect, Result, Rule, Size, Soup,
+    error::bail,
+    life::{Area, Blend, WordSum},
+};
+
+/// Where a torus lies on the plane. It covers whole tiles.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    area: Area,
+    /// The width of the margin, in cells.
+    margin: u32,
+}
+
+impl Placement {
+    /// The placements around all of the `tiles`: a roomy one that lasts longer, and then a tight one.
+    /// Any that would cross the plane's edge is left out.
+    pub fn all_around(tiles: &Sparse, margin: Option<u32>) -> Vec<Self> {
+        /// Looking at the margin waits for the device, so it should not happen more often than this.
+        const NARROWEST_MARGIN: u32 = 256;
+        let (x, y) = Size::PLANE.locate(0, 0);
+        let (x, y) = (x - x % TILE_WIDTH, y - y % PLANE_TILE_ROWS);
+        let middle = Area { x, y, width: TILE_WIDTH, height: PLANE_TILE_ROWS };
+        let cells = tiles.areas().reduce(Area::union).unwrap_or(middle);
+        let usual = (cells.width.min(cells.height) / 64).max(NARROWEST_MARGIN).next_multiple_of(16);
+        let margin = margin.unwrap_or(usual);
+        let place = |is_roomy: bool| {
+            let widened = |start: u32, length: u32, tile: u32| {
+                let spare = if is_roomy { length / 8 } else { 0 };
+                let extra = (2 * margin + spare).next_multiple_of(tile);
+                let fits = (start + length).checked_add(extra)? <= Size::MAX_SIDE;
+                Some((start.checked_sub(extra).filter(|_| fits)?, length + 2 * extra))
+            };
+            let (x, width) = widened(cells.x, cells.width, TILE_WIDTH)?;
+            let (y, height) = widened(cells.y, cells.height, PLANE_TILE_ROWS)?;
+            Some(Self { area: Area { x, y, width, height }, margin })
+        };
+        [true, false].into_iter().filter_map(place).collect()
+    }
+
+    pub fn size(&self) -> Size {
+        Size::of(self.area.width, self.area.height)
+    }
+
+    /// The part of `rect` that the torus covers: as an area of the plane, and in the torus's coordinates.
+    fn part_of(&self, rect: Rect) -> Option<(Area, Rect)> {
+        let part = Size::PLANE.area_of(rect).intersection(self.area)?;
+        Some((part, self.size().rect_of(part.relative_to(self.area))))
+    }
+}
+
+pub(super) struct EmbeddedTorus {
+    placement: Placement,
+    torus: Box<dyn Engine>,
+    outside: Sparse,
+    rule: Rule,
+    /// The generations for which the torus is sure to agree with the plane.
+    allowance: u64,
+    revision: Revision,
+}
+
+impl EmbeddedTorus {
+    /// An empty plane, made of an empty `torus` of the placement's size and no tiles `outside` it.
+    pub fn new(placement: Placement, torus: Box<dyn Engine>, outside: Sparse, rule: Rule) -> Self {
+        Self { placement, torus, outside, rule, allowance: 0, revision: Revision::new() }
+    }
+
+    /// The generations that it can advance now; 0 if the cells have outgrown the torus.
+    pub async fn allowance(&mut self) -> Result<u64> {
+        let Placement { area, margin } = self.placement;
+        if self.allowance == 0
+            && self.outside.held_cells() == 0
+            && let Some(grid) = self.torus.grid()
+        {
+            let whole = area.relative_to(area);
+            let sides = [
+                Area { height: margin, ..whole },
+                Area { y: whole.height - margin, height: margin, ..whole },
+                Area { width: margin, ..whole },
+                Area { x: whole.width - margin, width: margin, ..whole },
+            ];
+            for is_empty in sides.map(|side| grid.is_empty(side)) {
+                if !is_empty.await? {
+                    return Ok(0);
+                }
+            }
+            self.allowance = (margin / self.rule.radius()).into();
+        }
+        Ok(self.allowance)
+    }
+
+    /// An edit may put cells in the margin, or beyond it.
+    fn begin_edit(&mut self) {
+        self.revision = Revision::new();
+        self.allowance = 0;
+    }
+}
+
+impl Engine for EmbeddedTorus {
+    fn describe(&self) -> Description {
+        self.torus.describe()
+    }
+
+    fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        rule.check_runs_on(Size::PLANE)?;
+        self.torus.set_rule(rule)?;
+        self.rule = rule;
+        self.begin_edit();
+        self.outside.set_rule(rule)
+    }
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        if soup.density() > 0.0 {
+            let rule = self.rule;
+            return write_soup(self, rect, soup, rule);
+        }
+        self.begin_edit();
+        if let Some((_, on_torus)) = self.placement.part_of(rect) {
+            self.torus.fill(on_torus, soup)?;
+        }
+        self.outside.fill(rect, soup)
+    }
+
+    fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        self.begin_edit();
+        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
+        let area = Size::PLANE.area_of(rect);
+        if let Some((part, on_torus)) = self.placement.part_of(rect) {
+            self.torus.write(
+                [on_torus.x, on_torus.y],
+                &cells.crop(part.relative_to(area))?,
+                blend,
+            )?;
+        }
+        self.outside.write_except((area.x, area.y), cells, blend, Some(self.placement.area))
+    }
+
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        let outside = self.outside.read(rect);
+        let Some((part, on_torus)) = self.placement.part_of(rect) else { return outside };
+        let inside = self.torus.read(on_torus);
+        let place = part.relative_to(Size::PLANE.area_of(rect));
+        Box::pin(async move {
+            let (mut cells, piece) = (outside.await?, inside.await?);
+            cells.paste((place.x, place.y), &piece, piece.area(), Blend::Replace);
+            Ok(cells)
+        })
+    }
+
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let outside = self.outside.count(rows);
+        let Some((_, on_torus)) = self.placement.part_of(rows) else { return outside };
+        let inside = self.torus.count(on_torus);
+        Box::pin(async move {
+            Ok(outside.await?.into_iter().zip(inside.await?).map(|(a, b)| a + b).collect())
+        })
+    }
+
+    /// The torus's own sum is of other coordinates, so its cells are summed on the host.
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        let outside = self.outside.word_sum();
+        let inside = self.torus.read(self.placement.size().rect());
+        let Area { x, y, .. } = self.placement.area;
+        Box::pin(async move { Ok(outside.await?.plus(WordSum::of(&inside.await?, x, y))) })
+    }
+
+    fn advance(&mut self, request: Request) -> Result<Slice> {
+        if request.most > self.allowance {
+            bail!(Argument, "the cells might reach the edge of the torus that holds them");
+        }
+        let slice = self.torus.advance(request)?;
+        self.allowance -= slice.generations;
+        if slice.generations > 0 {
+            self.revision = Revision::new();
+        }
+        Ok(slice)
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
+    }
+
+    fn device(&mut self) -> &mut dyn Device {
+        self.torus.device()
+    }
+}
+
+impl Grid for EmbeddedTorus {
+    fn size(&self) -> Size {
+        Size::PLANE
+    }
+
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        let outside = self.outside.patch(area, resolution);
+        let x = area.x - area.x % 32;
+        let whole_words = Size::PLANE.rect_of(Area { x, width: area.columns().end - x, ..area });
+        let Some((part, on_torus)) = self.placement.part_of(whole_words) else {
+            return ready(outside.map(|patch| vec![patch]));
+        };
+        let inside = self.torus.read(on_torus);
+        Box::pin(async move {
+            let mut patch = outside?;
+            patch.add(resolution, (part.x, part.y), &inside.await?);
+            Ok(vec![patch])
+        })
+    }
+
+    fn live_areas(&self) -> Option<Vec<Area>> {
+        let area = self.placement.area;
+        let tops = area.rows().step_by(PLANE_TILE_ROWS as usize);
+        let strips = tops.map(|y| Area { y, height: PLANE_TILE_ROWS, ..area });
+        Some(joined_across(self.outside.areas().chain(strips).collect()))
+    }
+
+    fn held_cells(&self) -> u64 {
+        self.outside.held_cells() + self.placement.area.cells()
+    }
+}

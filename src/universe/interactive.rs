@@ -1,0 +1,109 @@
+//! What the app needs of a universe, since it steps and looks at the cells between its frames.
+
+use std::{
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use super::{Sample, Universe};
+use crate::{
+    Result, Rule, Size,
+    engine::{
+        Pace, Patch, Pending, Resolution, Revision,
+        gpu::{Picture, picture_of},
+        ready,
+    },
+    format::Contents,
+    life::Area,
+};
+
+impl Universe {
+    /// Whether no slice is in flight.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.driver.in_flight.is_empty()
+    }
+
+    /// Whether another [slice](Self::start_slice) should start now.
+    pub(crate) fn can_submit(&self) -> bool {
+        self.driver.can_submit()
+    }
+
+    /// The samples of the oldest slice in flight, once it has finished.
+    pub(crate) fn poll_samples(&mut self, context: &mut Context<'_>) -> Poll<Result<Vec<Sample>>> {
+        self.driver.poll_finished(context).map_ok(|finished| self.report_of(&finished).samples)
+    }
+
+    /// Stops listening for the slices in flight.
+    pub(crate) fn abandon_slices(&mut self) {
+        self.driver.in_flight.abandon();
+    }
+
+    /// Sets the time that a slice should take.
+    pub(crate) fn aim_slices_at(&mut self, time: Duration) {
+        self.driver.in_flight.pace.aim_at(time);
+    }
+
+    /// Whether the next slice will begin with a pause to measure the kernels.
+    pub(crate) fn will_tune(&self) -> bool {
+        self.driver.will_tune()
+    }
+
+    /// About how long a question to the device would wait behind the slices in flight.
+    pub(crate) fn backlog(&self) -> Duration {
+        self.driver.in_flight.backlog()
+    }
+
+    pub(crate) fn pace(&self) -> &Pace {
+        &self.driver.in_flight.pace
+    }
+
+    /// Differs whenever the cells, or their colours, may.
+    pub(crate) fn revision(&self) -> Revision {
+        self.driver.revision()
+    }
+
+    /// Fails once the GPU or a worker has been lost, and the cells with it.
+    pub(crate) fn check_device(&mut self) -> Result<()> {
+        self.driver.engine().device().check()
+    }
+
+    /// The cells as a shader can draw them, if they are on the GPU.
+    pub(crate) fn gpu_picture(&mut self) -> Option<Picture> {
+        picture_of(self.driver.engine())
+    }
+
+    /// The counts of the texels of `area`.
+    pub(crate) fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        match self.driver.engine().grid() {
+            Some(grid) => grid.density(area, resolution),
+            None => {
+                ready(Err(crate::Error::new(crate::ErrorKind::Argument, "this engine has no map")))
+            }
+        }
+    }
+
+    /// The number of cells in each state in some whole `rows`. The entry for state 0 means nothing.
+    pub(crate) fn count_rows(&mut self, rows: Area) -> Pending<Vec<u64>> {
+        self.driver.engine().count(self.contents.size.rect_of(rows))
+    }
+
+    /// The cells that take memory at most, dead ones included.
+    pub(crate) fn held_cells(&mut self) -> u64 {
+        self.driver.engine().grid().map_or(0, |grid| grid.held_cells())
+    }
+
+    /// Whether these buffers would serve a torus of `size` under `rule`.
+    pub(crate) fn suits(&self, size: Size, rule: Rule) -> bool {
+        (size, rule.states()) == (self.size(), self.rule().states())
+    }
+
+    /// Says that the cells are no longer those of a soup.
+    pub(crate) fn forget_seed(&mut self) {
+        self.contents.seed = None;
+    }
+
+    /// Takes the generation, the seed and the comments of `other`.
+    pub(crate) fn inherit_from(&mut self, other: &Self) {
+        self.contents = Contents { size: self.size(), rule: self.rule(), ..other.contents.clone() };
+    }
+}
