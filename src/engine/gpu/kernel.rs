@@ -131,15 +131,7 @@ impl FromStr for Kernel {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        // A script may name a kernel of an earlier release. It gets the most alike.
-        let present_name = match name {
-            "stream4-binary" | "stream4-fused" | "stream8-fused" => "stream8-binary",
-            "stream4-ternary" => "stream8-ternary",
-            "stack8-fused" => "stack16-fused",
-            "stack8-ternary" => "stack16-ternary",
-            _ => name,
-        };
-        match Self::ALL.into_iter().find(|kernel| kernel.to_string() == present_name) {
+        match Self::ALL.into_iter().find(|kernel| kernel.to_string() == name) {
             Some(kernel) => Ok(kernel),
             None => bail!(Argument, "there is no kernel {name:?}: `teralife kernel` lists them"),
         }
@@ -151,13 +143,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_released_name_still_names_a_kernel() {
-        for shape in ["stream8", "stream4", "stack16", "stack8"] {
-            for gates in ["binary", "fused", "ternary"] {
-                let kernel: Kernel = format!("{shape}-{gates}").parse().unwrap();
-                assert!(kernel.to_string().starts_with(&shape[..5]));
-            }
+    fn every_kernel_goes_by_its_own_name_and_no_other() {
+        for kernel in Kernel::ALL {
+            assert_eq!(kernel.to_string().parse::<Kernel>().unwrap(), kernel);
         }
+        let refusal = "stream4-binary".parse::<Kernel>().unwrap_err();
+        assert!(refusal.to_string().contains("`teralife kernel` lists them"));
     }
 
     #[test]
