@@ -1,6 +1,6 @@
-// How the kernels reach memory: a quad at a time.
+// The kernels' usual access to memory, which loads and stores four 32-bit words at a time.
 
 alias Stored = Quad;
 
-fn fetched(stored: Stored) -> Quad { return stored; }
-fn stowed(words: Quad) -> Stored { return words; }
+fn from_stored(stored: Stored) -> Quad { return stored; }
+fn to_stored(words: Quad) -> Stored { return words; }

@@ -1,12 +1,12 @@
-// The same bytes as two 64-bit halves, for lavapipe alone. It runs a loop over its lanes for each
-// component of each load and store, and those loops are most of a pass's time there.
+// Accesses the same bytes as access32.wgsl, but as two 64-bit halves. Only lavapipe gets this. It
+// loops over its lanes for each component of a load or store, which is most of a pass's time.
 
 alias Stored = vec2<u64>;
 
-fn fetched(stored: Stored) -> Quad {
+fn from_stored(stored: Stored) -> Quad {
     return Quad(vec2<u32>(stored), vec2<u32>(stored >> vec2(32u))).xzyw;
 }
 
-fn stowed(words: Quad) -> Stored {
+fn to_stored(words: Quad) -> Stored {
     return Stored(words.xz) | (Stored(words.yw) << vec2(32u));
 }

@@ -8,8 +8,8 @@
 @group(0) @binding(2) var<storage, read_write> back: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(place: Place) {
-    let index = invocation_number(place);
+fn main(invocation: Invocation) {
+    let index = invocation_number(invocation);
     let at = vec2(index % size.x, index / size.x);
     if at.y >= size.y {
         return;

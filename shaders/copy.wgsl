@@ -1,4 +1,4 @@
-// Measures memory bandwidth.
+// Copies a buffer, so that the benchmark can measure the memory's bandwidth.
 
 #include layout
 #include access
@@ -9,8 +9,8 @@
 @group(0) @binding(2) var<storage, read_write> copy: array<Stored>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(place: Place) {
-    let index = invocation_number(place);
+fn main(invocation: Invocation) {
+    let index = invocation_number(invocation);
     if index < count {
         copy[index] = source[index];
     }

@@ -2,16 +2,16 @@
 // longer dispatch into two, and the last row of that may have some to spare.
 
 struct Submission {
-    // Differs from one submission to the next.
-    stamp: u32,
-    // Workgroups along a folded dispatch. The built-in `num_workgroups` would say, but on Direct3D
-    // it is wrong inside a function and in an indirect dispatch.
+    // This differs from one submission to the next: see fence.wgsl.
+    fence: u32,
+    // The workgroups in a row of a folded dispatch. The built-in `num_workgroups` has the same
+    // number, but on Direct3D it is wrong inside a function and in an indirect dispatch.
     dispatch_width: u32,
 }
 
 @group(0) @binding(10) var<uniform> submission: Submission;
 
-struct Place {
+struct Invocation {
     @builtin(workgroup_id) workgroup: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 }
@@ -20,6 +20,6 @@ fn workgroup_number(workgroup: vec3<u32>) -> u32 {
     return workgroup.y * submission.dispatch_width + workgroup.x;
 }
 
-fn invocation_number(place: Place) -> u32 {
-    return workgroup_number(place.workgroup) * WORKGROUP + place.lane;
+fn invocation_number(invocation: Invocation) -> u32 {
+    return workgroup_number(invocation.workgroup) * WORKGROUP + invocation.lane;
 }

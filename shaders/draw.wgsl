@@ -8,12 +8,13 @@
 
 const ONE = 262144u;
 
-struct Lens {
+struct Transform {
     // The cell under the middle of the first pixel, and how far into it that is, in 1/ONE.
     origin: vec2<u32>,
     fraction: vec2<u32>,
     first_pixel: vec2<u32>,
-    // Cells per pixel: in 1/ONE when zoomed in; otherwise `step` is 0 and `stride` has it.
+    // The cells per pixel. Zoomed in, `step` has it in 1/ONE. Otherwise `step` is 0 and `stride`
+    // has it.
     step: u32,
     stride: f32,
 }
@@ -21,8 +22,8 @@ struct Lens {
 struct View {
     band: Band,
     window: Window,
-    lens: Lens,
-    // Packed colours: of the grid lines, with their opacity; then of each state.
+    transform: Transform,
+    // The packed colours of the grid lines, with their opacity, and of each state.
     lines: vec4<u32>,
     states: array<vec4<u32>, 64>,
 }
@@ -32,30 +33,30 @@ struct View {
 
 // One triangle that covers the viewport.
 @vertex
-fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
+fn full_screen_triangle(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
     return vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
 fn cell_under(pixel: vec2<u32>) -> vec2<u32> {
     let torus = vec2<f32>(view.window.torus);
-    var offset = vec2<f32>((view.lens.fraction + pixel * view.lens.step) / ONE);
-    if view.lens.step == 0u {
-        offset = floor(vec2<f32>(view.lens.fraction) / f32(ONE) + vec2<f32>(pixel) * view.lens.stride);
+    var offset = vec2<f32>((view.transform.fraction + pixel * view.transform.step) / ONE);
+    if view.transform.step == 0u {
+        offset = floor(vec2<f32>(view.transform.fraction) / f32(ONE) + vec2<f32>(pixel) * view.transform.stride);
     }
     // Half a cell keeps the division clear of whole numbers, where it could round either way.
     offset -= floor((offset + 0.5) / torus) * torus;
-    return wrapped(view.lens.origin + min(vec2<u32>(max(offset, vec2(0.0))), view.window.torus - 1u), view.window.torus);
+    return wrapped(view.transform.origin + min(vec2<u32>(max(offset, vec2(0.0))), view.window.torus - 1u), view.window.torus);
 }
 
 fn with_lines(pixel: vec2<u32>, colour: u32) -> vec4<f32> {
     let line = unpack4x8unorm(view.lines.x);
-    let on_line = any((view.lens.fraction + pixel * view.lens.step) % ONE < vec2(view.lens.step));
+    let on_line = any((view.transform.fraction + pixel * view.transform.step) % ONE < vec2(view.transform.step));
     return vec4(mix(unpack4x8unorm(colour).rgb, line.rgb, select(0.0, line.a, on_line)), 1.0);
 }
 
 @fragment
 fn from_cells(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    let pixel = vec2<u32>(position.xy) - view.lens.first_pixel;
+    let pixel = vec2<u32>(position.xy) - view.transform.first_pixel;
     let cell = cell_under(pixel);
     let row = cell.y - view.band.top;
     if row >= view.band.rows {
@@ -75,7 +76,7 @@ fn from_cells(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> 
 
 @fragment
 fn from_map(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    let pixel = vec2<u32>(position.xy) - view.lens.first_pixel;
+    let pixel = vec2<u32>(position.xy) - view.transform.first_pixel;
     let texel = min(cell_under(pixel) >> vec2(view.window.level), grid_of(view.window) - 1u);
     let index = index_of(view.window, texel);
     return with_lines(pixel, select(words[min(index, arrayLength(&words) - 1u)], view.states[0].x, index == OUTSIDE));

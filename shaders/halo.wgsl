@@ -9,15 +9,15 @@ struct Neighbours {
     below: Band,
 }
 
-@group(0) @binding(0) var<uniform> job: Neighbours;
+@group(0) @binding(0) var<uniform> params: Neighbours;
 @group(0) @binding(1) var<storage, read_write> cells: array<Quad>;
 @group(0) @binding(2) var<storage, read> above: array<Quad>;
 @group(0) @binding(3) var<storage, read> below: array<Quad>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(place: Place) {
-    let band = job.band;
-    let number = invocation_number(place);
+fn main(invocation: Invocation) {
+    let band = params.band;
+    let number = invocation_number(invocation);
     if number >= band.columns * 2u * band.halo {
         return;
     }
@@ -27,9 +27,9 @@ fn main(place: Place) {
     #unroll plane PLANES {
         #unroll quad QUADS {
             if y < band.halo {
-                cells[quad_at(band, y, plane, column, quad)] = above[quad_at(job.above, job.above.rows + y, plane, column, quad)];
+                cells[quad_at(band, y, plane, column, quad)] = above[quad_at(params.above, params.above.rows + y, plane, column, quad)];
             } else {
-                cells[quad_at(band, band.rows + y, plane, column, quad)] = below[quad_at(job.below, y, plane, column, quad)];
+                cells[quad_at(band, band.rows + y, plane, column, quad)] = below[quad_at(params.below, y, plane, column, quad)];
             }
         }
     }

@@ -15,8 +15,8 @@
 //
 // The bits marked . mean nothing in memory, and nor do positions beyond the torus. A kernel fills
 // them with GHOSTS cells from each neighbouring block, which lets it run that many generations
-// without looking outside again. Counted in the same order but with those bits included, a block
-// has 32 * WORDS *places*.
+// without looking outside again. A cell's *offset* counts in the same order, but includes those
+// bits, so a block has 32 * WORDS offsets.
 
 alias Quad = vec4<u32>;
 alias Block = array<Quad, QUADS>;
@@ -36,7 +36,7 @@ struct Band {
     // The torus's row that is this band's first.
     top: u32,
     rows: u32,
-    // Rows copied from the neighbouring bands, above and below. A lone band has none.
+    // Rows copied from the neighbouring bands, above and below. A single band has none.
     halo: u32,
     // Rows in the buffer, halo included, and how many groups of GROUP_ROWS they make.
     span: u32,
@@ -44,7 +44,7 @@ struct Band {
 }
 
 // A rectangle within one band, in the torus's columns and rows.
-struct Piece {
+struct BandRect {
     band: Band,
     left: u32,
     top: u32,
@@ -72,7 +72,7 @@ fn nth_block(number: u32, columns: u32, rows: u32) -> vec2<u32> {
     return select(vec2(number / rows, number % rows), by_rows, GROUP_ROWS == 1u);
 }
 
-// The block, the word of that, and the bit of that, that own cell x.
+// These three find the block, the word and the bit that hold cell x.
 fn column_of(band: Band, x: u32) -> u32 { return (x + band.origin) / BLOCK_CELLS; }
 fn word_of(band: Band, x: u32) -> u32 { return (x + band.origin) % WORDS; }
 fn bit_of(band: Band, x: u32) -> u32 { return GHOST_BITS + (x + band.origin) % BLOCK_CELLS / WORDS; }
@@ -82,20 +82,20 @@ fn words_of(quad: u32) -> Quad {
     return Quad(0u, 1u, 2u, 3u) + 4u * quad;
 }
 
-// The place of cell x in block `column`, or the nearest end of the places that the block owns.
-fn place_of(band: Band, column: u32, x: u32) -> u32 {
+// The offset of cell x in block `column`, clamped to the offsets that the block owns.
+fn offset_in_block(band: Band, column: u32, x: u32) -> u32 {
     let start = column * BLOCK_CELLS;
     return GHOSTS + clamp(x + band.origin, start, start + BLOCK_CELLS) - start;
 }
 
-// The bits of a quad that come before `place`, which is no later than the east ghosts.
-fn before(quad: u32, place: u32) -> Quad {
-    return (Quad(1u) << ((place + WORDS - 1u - words_of(quad)) / WORDS)) - 1u;
+// The bits of a quad that come before `offset`, which is no later than the east ghosts.
+fn bits_before(quad: u32, offset: u32) -> Quad {
+    return (Quad(1u) << ((offset + WORDS - 1u - words_of(quad)) / WORDS)) - 1u;
 }
 
 // The bits of a quad of block `column` that own cells `left..right`.
-fn between(band: Band, column: u32, quad: u32, left: u32, right: u32) -> Quad {
-    return before(quad, place_of(band, column, right)) & ~before(quad, place_of(band, column, left));
+fn bits_between(band: Band, column: u32, quad: u32, left: u32, right: u32) -> Quad {
+    return bits_before(quad, offset_in_block(band, column, right)) & ~bits_before(quad, offset_in_block(band, column, left));
 }
 
 // The bits of `one` where `mask` is set, and of `other` elsewhere.
@@ -108,7 +108,7 @@ fn count_bits(bits: Quad) -> u32 {
     return counts.x + counts.y + counts.z + counts.w;
 }
 
-// A quad of a block with its ghosts, from the same quad of two full blocks beside it.
+// Fills in a quad's ghosts from the same quad of the two blocks beside it, which must be full.
 fn with_neighbours(west: Quad, centre: Quad, east: Quad) -> Quad {
     const LOW = Quad((1u << GHOST_BITS) - 1u);
     const HIGH = ~(LOW | OWNED);
@@ -119,14 +119,14 @@ fn rotated(words: Quad, bits: u32) -> Quad {
     return (words << Quad(bits % 32u)) | (words >> Quad((32u - bits) % 32u));
 }
 
-// To move a block's cells up by `distance` places, going round at the end, first fill each quad
-// from this one of the block...
-fn quad_moving_to(quad: u32, distance: u32) -> u32 {
+// Rotating a block's cells up by `distance` offsets takes two steps. First, each quad is loaded
+// from the quad that this function names.
+fn source_quad(quad: u32, distance: u32) -> u32 {
     return (quad - distance / 4u) % QUADS;
 }
 
-// ...and then finish here. A word that goes round from the last to the first moves up by a bit.
-fn moved(quads: Block, distance: u32) -> Block {
+// This is the second step. A word that wraps from the last to the first also moves up by one bit.
+fn rotated_block(quads: Block, distance: u32) -> Block {
     var by_quads: Block;
     #unroll quad QUADS {
         by_quads[quad] = rotated(quads[quad], (distance / 4u + QUADS - 1u - quad) / QUADS);
@@ -154,8 +154,8 @@ fn spread(low_bits: Quad) -> Quad {
     return (bits | (bits << Quad(3u))) & Quad(0x11111111u);
 }
 
-// The reverse.
-fn gathered(spread_bits: Quad) -> Quad {
+// Undoes `spread`.
+fn compacted(spread_bits: Quad) -> Quad {
     if WORDS == 16u {
         return (spread_bits & Quad(1u)) | ((spread_bits >> Quad(15u)) & Quad(2u));
     }
@@ -170,8 +170,8 @@ fn phases(quad: u32, position: u32) -> Quad {
     return (words_of(quad) - position) % WORDS;
 }
 
-// One quad's share of the 32 cells from `position` on, with the first in the lowest bit. It comes
-// from that quad of the position's block and of the next.
+// Returns one quad's share of the 32 cells from `position` on, with the first cell in the lowest
+// bit. It reads that quad of the position's block and of the next block.
 fn plain_cells(own: Quad, next: Quad, quad: u32, position: u32) -> u32 {
     let skipped = (position % BLOCK_CELLS + phases(quad, position)) / WORDS;
     let low_bits = ((own & OWNED) >> (skipped + GHOST_BITS)) | ((next >> Quad(GHOST_BITS)) << (OWNED_BITS - skipped));
@@ -179,13 +179,13 @@ fn plain_cells(own: Quad, next: Quad, quad: u32, position: u32) -> u32 {
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-// The reverse: the part that a quad of block `column` owns of 32 `cells` from `position` on.
-fn dealt(cells: u32, position: u32, column: u32, quad: u32) -> Quad {
+// Undoes `plain_cells`: returns the bits that a quad of block `column` owns of these 32 `cells`.
+fn interleaved(cells: u32, position: u32, column: u32, quad: u32) -> Quad {
     let start = column * BLOCK_CELLS;
     if position + 32u <= start || position >= start + BLOCK_CELLS {
         return Quad();
     }
     let first = max(position, start);
-    let bits = gathered(Quad(cells >> (first - position)) >> phases(quad, first));
+    let bits = compacted(Quad(cells >> (first - position)) >> phases(quad, first));
     return (bits << ((first - start + phases(quad, first)) / WORDS + GHOST_BITS)) & OWNED;
 }

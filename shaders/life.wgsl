@@ -1,5 +1,5 @@
-// Life's circuit for wide.wgsl, where any function of three inputs is one instruction: 7.5 a word.
-// Other rules get the same three items from src/engine/circuit/emit.rs.
+// Life's circuit for wide.wgsl, on GPUs where any function of three inputs is one instruction. It
+// takes 7.5 gates a word. For other rules, `circuit/emit.rs` generates the same three items.
 //
 // WGSL has no such instruction, so the driver must fuse each formula into one, and whether it does
 // depends on the spelling. These were found by timing 300 on an H100, where they make 482
@@ -10,9 +10,9 @@ fn majority(a: u32, b: u32, c: u32) -> u32 { return (((b ^ c) | a) ^ a) ^ (b | c
 fn parity(a: u32, b: u32, c: u32) -> u32 { return ((a & b) ^ c) ^ ((a ^ b) | a); }
 fn even(a: u32, b: u32, c: u32) -> u32 { return (((b | c) ^ a) ^ b) ^ (c | ~b); }
 fn all_equal(a: u32, b: u32, c: u32) -> u32 { return ((a | ~(b ^ c)) ^ a) ^ (b & c); }
-// a where b is set, and c elsewhere.
+// Takes a's bit where b is set, and c's elsewhere.
 fn either(a: u32, b: u32, c: u32) -> u32 { return ((a ^ c) & b) ^ c; }
-// These have no names but their truth tables, in which bit 4a + 2b + c is the result.
+// These are named by their truth tables, in which bit 4a + 2b + c is the result.
 fn gate_4d(a: u32, b: u32, c: u32) -> u32 { return ~(((a & b) ^ (a | c)) ^ (b & c)); }
 fn gate_9e(a: u32, b: u32, c: u32) -> u32 { return (((b & c) | a) ^ c) ^ b; }
 fn gate_0b(a: u32, b: u32, c: u32) -> u32 { return (((a ^ c) | c) | ~b) ^ a; }
@@ -28,9 +28,9 @@ fn summarise(north: Word, centre: Word, south: Word, is_even: bool) -> Summary {
     #if MULTIPLIES
     // As numbers, the three words add up to ones + 2 * twos. That takes the parity off the logic
     // units and gives it to the multipliers, which are idle. Two rows share the sum of their pair.
-    let pair = select(north[0], centre[0], is_even) * job.one + select(centre[0], south[0], is_even);
+    let pair = select(north[0], centre[0], is_even) * params.one + select(centre[0], south[0], is_even);
     let outer = select(south[0], north[0], is_even);
-    let ones = twos * job.minus_two + (outer * job.one + pair);
+    let ones = twos * params.minus_two + (outer * params.one + pair);
     #else
     let ones = parity(north[0], centre[0], south[0]);
     #end
@@ -38,7 +38,7 @@ fn summarise(north: Word, centre: Word, south: Word, is_even: bool) -> Summary {
 }
 
 // The next generation of columns b and c, which lie between a and d. This is the circuit of
-// src/engine/circuit/stored.rs; a search found it, and its inner signals have no plain meaning.
+// `circuit/stored.rs`. A search found it, so its inner signals have no plain meaning.
 fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> WordPair {
     // Three gates depend on the middle columns alone, and serve both.
     let first = majority(c[TWOS], c[ONES], b[TWOS]);

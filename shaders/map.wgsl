@@ -16,7 +16,7 @@ fn grid_of(window: Window) -> vec2<u32> {
     return max(window.torus >> vec2(window.level), vec2(1u));
 }
 
-// `at` modulo `size`, where it is less than twice that.
+// Returns `at` modulo `size`. `at` must be less than twice `size`.
 fn wrapped(at: vec2<u32>, size: vec2<u32>) -> vec2<u32> {
     return min(at, at - size);
 }

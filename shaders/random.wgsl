@@ -1,5 +1,5 @@
-// A soup's cells: the twin of src/life/soup.rs, defined in docs/hashes.md. A `soup` is its seed and
-// then its threshold, each with the low half first.
+// Makes a soup's cells as docs/hashes.md defines them, exactly as `life/soup.rs` does. A `soup` is
+// its seed and then its threshold, each with the low half first.
 
 #include threefry
 

@@ -10,7 +10,7 @@ struct Shading {
     window: Window,
     // The window that `old_ages` belongs to; empty if there are none.
     old: Window,
-    // Colours, packed: of each kind; then newborn, grown, old, and a fresh trail.
+    // The packed colours of each kind, and then those for newborn, grown, old and a fresh trail.
     kinds: vec4<u32>,
     ages: vec4<u32>,
     dead: u32,
@@ -22,58 +22,58 @@ struct Shading {
 const OLD = 64.0;
 const FADED = 24.0;
 
-@group(0) @binding(0) var<uniform> job: Shading;
+@group(0) @binding(0) var<uniform> params: Shading;
 @group(0) @binding(1) var<storage, read> counts: array<u32>;
-// The low half of a count, above an age.
+// Each word has 16 bits of a texel's count above 16 bits of its age.
 @group(0) @binding(2) var<storage, read> old_ages: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ages: array<u32>;
 @group(0) @binding(4) var<storage, read_write> colours: array<u32>;
 
-// Even one cell in a texel is visible: the twin of `strength` in src/palette.rs.
+// Keeps even one cell in a texel visible. It mirrors `strength` in `palette.rs`.
 fn strength(density: f32) -> f32 {
     return select(0.0, 0.3 + 0.7 * sqrt(density), density > 0.0);
 }
 
 fn age_of(texel: vec2<u32>, count: u32) -> u32 {
-    let index = index_of(job.old, texel);
+    let index = index_of(params.old, texel);
     if index == OUTSIDE {
-        // Never seen before: newborn, or long dead.
+        // A texel that was not in the last map counts as newborn, or else as long dead.
         return select(0u, 0xFFFFu, count == 0u);
     }
     let old = old_ages[index];
-    return select(0u, min((old & 0xFFFFu) + job.generations, 0xFFFFu), (old >> 16u) == (count & 0xFFFFu));
+    return select(0u, min((old & 0xFFFFu) + params.generations, 0xFFFFu), (old >> 16u) == (count & 0xFFFFu));
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn main(place: Place) {
-    let index = invocation_number(place);
-    let at = vec2(index % job.window.size.x, index / job.window.size.x);
-    if at.y >= job.window.size.y {
+fn main(invocation: Invocation) {
+    let index = invocation_number(invocation);
+    let at = vec2(index % params.window.size.x, index / params.window.size.x);
+    if at.y >= params.window.size.y {
         return;
     }
-    let texel = wrapped(job.window.corner + at, grid_of(job.window));
-    let cells = cells_of(job.window, texel);
+    let texel = wrapped(params.window.corner + at, grid_of(params.window));
+    let cells = cells_of(params.window, texel);
     var count = 0u;
     var colour = vec4(0.0);
     #unroll kind 4 {
-        if kind < job.window.kinds {
-            let found = counts[index * job.window.kinds + kind];
+        if kind < params.window.kinds {
+            let found = counts[index * params.window.kinds + kind];
             count += found;
-            colour += f32(found) * unpack4x8unorm(job.kinds[kind]);
+            colour += f32(found) * unpack4x8unorm(params.kinds[kind]);
         }
     }
     colour /= f32(max(count, 1u));
     var share = strength(f32(count) / (f32(cells.z - cells.x) * f32(cells.w - cells.y)));
-    if job.shows_ages != 0u {
+    if params.shows_ages != 0u {
         let age = age_of(texel, count);
         ages[index] = (count << 16u) | age;
         let along = 2.0 * min(log2(1.0 + f32(age)) / log2(1.0 + OLD), 1.0);
-        colour = mix(unpack4x8unorm(job.ages.x), unpack4x8unorm(job.ages.y), min(along, 1.0));
-        colour = mix(colour, unpack4x8unorm(job.ages.z), max(along - 1.0, 0.0));
+        colour = mix(unpack4x8unorm(params.ages.x), unpack4x8unorm(params.ages.y), min(along, 1.0));
+        colour = mix(colour, unpack4x8unorm(params.ages.z), max(along - 1.0, 0.0));
         if count == 0u {
-            colour = unpack4x8unorm(job.ages.w);
+            colour = unpack4x8unorm(params.ages.w);
             share = 0.8 * max(1.0 - f32(age) / FADED, 0.0);
         }
     }
-    colours[index] = pack4x8unorm(mix(unpack4x8unorm(job.dead), colour, share));
+    colours[index] = pack4x8unorm(mix(unpack4x8unorm(params.dead), colour, share));
 }

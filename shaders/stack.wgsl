@@ -1,13 +1,16 @@
-// The kernel for blocks of 4 words on a GPU. A workgroup holds several tiles, and neighbouring lanes
-// take neighbouring tiles, and so neighbouring memory. The layers of a tile trade their edge rows
-// through workgroup memory once a generation.
+// The GPU kernel for blocks of 4 words. See registers.wgsl for how it loads and stores a tile.
+//
+// In each generation, a lane passes its top and bottom rows to the layers above and below through
+// workgroup memory. It then summarises each row once, and combines every four summaries into two
+// new rows. A workgroup has several tiles, and neighbouring lanes take neighbouring tiles, so that
+// they read neighbouring memory.
 
-#include held
+#include registers
 #include pairs
 
 var<workgroup> tops: array<Row, LANES>;
 var<workgroup> bottoms: array<Row, LANES>;
-// Whether each tile is to be stepped.
+// This is nonzero for each tile that must be stepped.
 var<workgroup> wanted: array<u32, TILES_PER_WORKGROUP>;
 
 fn next_rows(rows: Rows, lane: u32) -> Rows {
@@ -25,12 +28,12 @@ fn next_rows(rows: Rows, lane: u32) -> Rows {
 
     var next: Rows;
     var newer = summarise(rows[0]);
-    #unroll turn PAIRS {
-        let upper = summarise(all_rows[2u * turn + 1u]);
-        let lower = summarise(all_rows[2u * turn + 2u]);
+    #unroll pair_index PAIRS {
+        let upper = summarise(all_rows[2u * pair_index + 1u]);
+        let lower = summarise(all_rows[2u * pair_index + 2u]);
         let pair = combine(older, newer, upper, lower);
-        next[2u * turn] = pair.upper;
-        next[2u * turn + 1u] = pair.lower;
+        next[2u * pair_index] = pair.upper;
+        next[2u * pair_index + 1u] = pair.lower;
         older = upper;
         newer = lower;
     }
@@ -49,9 +52,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     if index >= count {
         tile.rows = 0u;
     }
-    if job.skipping == ASKS_EACH {
+    if params.skipping == SKIP_PER_TILE {
         if tile.rows > 0u && is_asleep(tile) {
-            pass_over(tile, lane / TILES_PER_WORKGROUP);
+            skip_tile(tile, lane / TILES_PER_WORKGROUP);
             tile.rows = 0u;
         }
         if lane < TILES_PER_WORKGROUP {

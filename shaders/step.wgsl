@@ -1,13 +1,14 @@
-// What the kernels share: finding their tiles, and loading, storing, comparing and counting rows.
+// The common part of all kernels. It finds their tiles, and loads, stores, compares and counts
+// rows.
 
 #include layout
 #include dispatch
 #include tiles
 #include access
 
-// As plan.wgsl wrote it. The last word of a launch is the length of the list.
+// list_tiles.wgsl writes this. The last word of a dispatch's arguments is the length of the list.
 struct List {
-    launches: array<vec4<u32>, 2>,
+    dispatches: array<vec4<u32>, 2>,
     tiles: array<u32>,
 }
 
@@ -35,45 +36,45 @@ fn store_quad(at: u32, words: Quad) {
 @group(0) @binding(6) var<storage, read> front: array<Stored>;
 @group(0) @binding(7) var<storage, read_write> back: array<Stored>;
 
-fn fetch_quad(at: u32) -> Quad { return fetched(front[at]); }
-fn store_quad(at: u32, words: Quad) { back[at] = stowed(words); }
+fn fetch_quad(at: u32) -> Quad { return from_stored(front[at]); }
+fn store_quad(at: u32, words: Quad) { back[at] = to_stored(words); }
 #end
 
 fn tiles_to_step() -> u32 {
-    return select(job.band.columns * job.strips, list.launches[job.turn].w, job.skipping == TAKES_LIST);
+    return select(params.band.columns * params.strips, list.dispatches[params.args_index].w, params.skipping == SKIP_BY_LIST);
 }
 
-// The index among them of a workgroup's first.
+// The index of a workgroup's first tile among the tiles to step.
 fn first_index(workgroup: vec3<u32>) -> u32 {
-    return (workgroup_number(workgroup) * job.parts + job.part) * TILES_PER_WORKGROUP;
+    return (workgroup_number(workgroup) * params.parts + params.part) * TILES_PER_WORKGROUP;
 }
 
 fn tile_to_step(index: u32) -> Tile {
     var number = index;
-    if job.skipping == TAKES_LIST {
+    if params.skipping == SKIP_BY_LIST {
         number = list.tiles[index];
     }
     return tile_numbered(number);
 }
 
-// The buffer's row that is `offset` rows below the row GHOSTS above the tile. A lone band wraps
+// The buffer's row that is `offset` rows below the row GHOSTS above the tile. A single band wraps
 // onto itself, however few rows it has.
 fn row_from(tile: Tile, offset: u32) -> u32 {
-    return (job.band.halo + tile.top + offset + (job.band.span - 1u) * GHOSTS) % job.band.span;
+    return (params.band.halo + tile.top + offset + (params.band.span - 1u) * GHOSTS) % params.band.span;
 }
 
 fn row_after(row: u32) -> u32 {
     // Before the end, the subtraction wraps round to a huge number.
-    return min(row + 1u, row + 1u - job.band.span);
+    return min(row + 1u, row + 1u - params.band.span);
 }
 
 fn load_quad(row: u32, plane: u32, column: u32, quad: u32) -> Quad {
-    return fetch_quad(quad_at(job.band, row, plane, column, quad));
+    return fetch_quad(quad_at(params.band, row, plane, column, quad));
 }
 
 // Whether a tile is in neither the first column nor the last.
 fn is_inner(tile: Tile) -> bool {
-    return tile.column > 0u && tile.column + 1u < job.band.columns;
+    return tile.column > 0u && tile.column + 1u < params.band.columns;
 }
 
 // A row of an inner tile, with its ghosts.
@@ -91,32 +92,32 @@ fn load_inner_row(tile: Tile, row: u32) -> Row {
     return cells;
 }
 
-// A block with its cells moved up by `distance` places.
-fn load_moved(row: u32, plane: u32, column: u32, distance: u32) -> Block {
+// Loads a block with its cells rotated up by `distance` offsets.
+fn load_rotated(row: u32, plane: u32, column: u32, distance: u32) -> Block {
     var quads: Block;
     #unroll quad QUADS {
-        quads[quad] = load_quad(row, plane, column, quad_moving_to(quad, distance));
+        quads[quad] = load_quad(row, plane, column, source_quad(quad, distance));
     }
-    return moved(quads, distance);
+    return rotated_block(quads, distance);
 }
 
 // A row of any tile, with its ghosts. The blocks at the wrap need not be full, so each neighbour
 // is moved until its cells adjoin the tile's own.
 fn load_row(tile: Tile, row: u32) -> Row {
-    const PLACES = 32u * WORDS;
-    let band = job.band;
+    const BLOCK_BITS = 32u * WORDS;
+    let band = params.band;
     let columns = around(tile.column, band.columns);
-    let start = place_of(band, tile.column, 0u);
-    let end = place_of(band, tile.column, band.width);
+    let start = offset_in_block(band, tile.column, 0u);
+    let end = offset_in_block(band, tile.column, band.width);
     let before_start = Quad((1u << (start / WORDS)) - 1u);
-    let west_distance = (start - place_of(band, columns.x, band.width)) % PLACES;
-    let east_distance = (end - place_of(band, columns.z, 0u)) % PLACES;
+    let west_distance = (start - offset_in_block(band, columns.x, band.width)) % BLOCK_BITS;
+    let east_distance = (end - offset_in_block(band, columns.z, 0u)) % BLOCK_BITS;
     var cells: Row;
     #unroll plane PLANES {
-        let west_block = load_moved(row, plane, columns.x, west_distance);
-        let east_block = load_moved(row, plane, columns.z, east_distance);
+        let west_block = load_rotated(row, plane, columns.x, west_distance);
+        let east_block = load_rotated(row, plane, columns.z, east_distance);
         #unroll quad QUADS {
-            let own = merge(before(quad, end), load_quad(row, plane, tile.column, quad), east_block[quad]);
+            let own = merge(bits_before(quad, end), load_quad(row, plane, tile.column, quad), east_block[quad]);
             cells[plane][quad] = merge(before_start, west_block[quad], own);
         }
     }
@@ -128,7 +129,7 @@ fn store_row(tile: Tile, y: u32, cells: Row) {
     if y < tile.rows {
         #unroll plane PLANES {
             #unroll quad QUADS {
-                let at = quad_at(job.band, job.band.halo + tile.top + y, plane, tile.column, quad);
+                let at = quad_at(params.band, params.band.halo + tile.top + y, plane, tile.column, quad);
                 store_quad(at, cells[plane][quad]);
             }
         }
@@ -137,12 +138,12 @@ fn store_row(tile: Tile, y: u32, cells: Row) {
 
 // The bits of a quad that are cells of the tile.
 fn real_cells(tile: Tile, quad: u32) -> Quad {
-    return between(job.band, tile.column, quad, 0u, job.band.width);
+    return bits_between(params.band, tile.column, quad, 0u, params.band.width);
 }
 
-// The flag that the tile's new row `y` earns it; EMPTY if it has no such row.
+// Compares the tile's new row `y` with the old one, and gives its flag. A missing row is EMPTY.
 fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
-    let row = job.band.halo + tile.top + select(0u, y, y < tile.rows);
+    let row = params.band.halo + tile.top + select(0u, y, y < tile.rows);
     var occupied = Quad();
     var different = Quad();
     #unroll plane PLANES {
@@ -156,8 +157,8 @@ fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
     return select(EMPTY, flag, y < tile.rows);
 }
 
-// The cells in states 1 to KINDS of the tile's row `y`; none if it has no such row. A caller that
-// knows that the tile `is_full` saves the work of a different mask for each word.
+// Counts the cells of states 1 to KINDS in the tile's row `y`, or none if it has no such row. If
+// the tile `is_full`, one mask serves for every word.
 fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
     var counts = vec4(0u);
     #unroll kind KINDS {
@@ -183,7 +184,7 @@ fn occupied_cells(cells: Row) -> Block {
     return occupied;
 }
 
-// The cells of the tile's row `y` that are `occupied` and were not; none if it has no such row.
+// Counts the newly occupied cells in the tile's row `y`, or none if it has no such row.
 fn count_births(tile: Tile, y: u32, was_occupied: Block, occupied: Block) -> u32 {
     var births = 0u;
     #unroll quad QUADS {
@@ -192,10 +193,10 @@ fn count_births(tile: Tile, y: u32, was_occupied: Block, occupied: Block) -> u32
     return select(0u, births, y < tile.rows);
 }
 
-// Adds one of a stepped tile's counts to the total, and keeps it for the passes that it sleeps through.
+// Adds one of a stepped tile's counts to the total, and keeps it for passes that skip the tile.
 fn report_count(tile: Tile, slot: u32, count: u32) {
     add_to_total(slot, count);
-    if job.skipping != STEPS_ALL {
+    if params.skipping != SKIP_OFF {
         kept_counts[tile.id * SLOTS + slot] = count;
     }
 }

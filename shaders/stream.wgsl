@@ -1,21 +1,22 @@
-// The kernel for software adapters, and for large circuits. It steps DEPTH generations. Each
-// invocation walks down its own tile, and shares nothing.
+// The kernel for software adapters and for large circuits. It steps DEPTH generations. Each
+// invocation walks down a tile of its own, so there are no barriers.
 //
-// Rows go in two at a time and fall through a pipeline with a stage for each generation. A stage
-// keeps the summaries of the last two rows that it saw, so its output lags its input by one row.
-// The first 2 * DEPTH rows to come out are from before the pipeline filled, and are dropped.
+// Rows are loaded two at a time, and pass through a pipeline with one stage for each generation. A
+// stage keeps the summaries of the last two rows that it saw, and combines them with those of the
+// new pair, so its output is one row behind its input. The first 2 * DEPTH rows come out before the
+// pipeline has filled, and are dropped.
 
 #include step
 #include pairs
 
 @compute @workgroup_size(TILES_PER_WORKGROUP)
-fn main(place: Place) {
-    let index = first_index(place.workgroup) + place.lane;
+fn main(invocation: Invocation) {
+    let index = first_index(invocation.workgroup) + invocation.lane;
     if index >= tiles_to_step() {
         return;
     }
     let tile = tile_to_step(index);
-    if job.skipping == ASKS_EACH && is_asleep(tile) {
+    if params.skipping == SKIP_PER_TILE && is_asleep(tile) {
         keep_flag(tile);
         #if COUNTS
         #unroll slot SLOTS {
@@ -26,7 +27,7 @@ fn main(place: Place) {
     }
 
     // Once the tile is known to have changed, its old cells are not read again.
-    var flag = select(EMPTY, CHANGED, job.skipping == STEPS_ALL);
+    var flag = select(EMPTY, CHANGED, params.skipping == SKIP_OFF);
     var counts: array<vec4<u32>, GHOSTS>;
     #if COUNTS_BIRTHS
     var births: array<u32, GHOSTS>;
@@ -38,12 +39,12 @@ fn main(place: Place) {
     var newer: array<Summary, DEPTH>;
     for (var fed = 0u; fed < tile.rows + 2u * DEPTH; fed += 2u * PAIRS) {
         // With two pairs in the loop's body, registers can change roles instead of being copied.
-        #unroll turn PAIRS {
+        #unroll pair_index PAIRS {
             let below = row_after(row);
             var pair = Pair(load_row(tile, row), load_row(tile, below));
             row = row_after(below);
             // The tile's row that is the upper of the pair. Above the tile it wraps round.
-            var y = fed + 2u * turn - DEPTH;
+            var y = fed + 2u * pair_index - DEPTH;
             #unroll stage DEPTH {
                 let upper = summarise(pair.upper);
                 let lower = summarise(pair.lower);
@@ -71,7 +72,7 @@ fn main(place: Place) {
         }
     }
 
-    if job.skipping != STEPS_ALL {
+    if params.skipping != SKIP_OFF {
         atomicStore(&next_flags[tile.id], flag_word(flag));
     }
     #if COUNTS

@@ -1,4 +1,4 @@
-// Threefry-2x32 with 20 rounds: the twin of src/life/threefry.rs.
+// Threefry-2x32 with 20 rounds, exactly as in `life/threefry.rs`.
 
 fn threefry_round(state: vec2<u32>, rotation: u32) -> vec2<u32> {
     let sum = state.x + state.y;

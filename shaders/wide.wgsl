@@ -1,11 +1,12 @@
-// The kernel for blocks of 16 words. A workgroup holds one tile, up to 512 cells each way with its
-// ghosts, for 16 generations. Each lane holds ROWS whole rows of it.
+// The GPU kernel for blocks of 16 words. A workgroup keeps one tile, of up to 512 x 512 cells with
+// its ghosts, in registers for 16 generations. See registers.wgsl for how it is loaded and stored.
 //
-// The circuit is transposed. It first sums each column of three cells, from three rows that the
-// lane has, and then combines four such columns into two new words. So no sum is made twice, and
-// only two columns in 16 need a shift. Every rule that teralife runs looks the same transposed.
+// In each generation, a lane first gets one row from the lane above and one from the lane below. It
+// then summarises each column of three cells, and combines every four columns into two new words.
+// So no sum is made twice, and only two columns in 16 need a shift. This is the other kernels'
+// circuit transposed, so the rule must equal its own transpose.
 
-#include held
+#include registers
 
 // 32 cells of a row: the same word of each plane.
 alias Word = array<u32, PLANES>;
@@ -18,36 +19,36 @@ struct WordPair {
 // Supplies `Summary`, `summarise` for a column and `combine` for four: see life.wgsl.
 #include circuit
 
-// The rows on either side of each seam between two lanes, for one plane at a time. They fill
-// WebGPU's 16 KiB. The same quad of all seams lies together, which avoids bank conflicts. The last
-// seam, from the last lane round to the first, carries nothing that can reach a stored cell, so it
-// gives way to the counts.
-const SEAMS = select(LANES, LANES - 1u, COUNTS);
-var<workgroup> over_seams: array<Quad, QUADS * SEAMS>;
-var<workgroup> under_seams: array<Quad, QUADS * SEAMS>;
+// These hold the rows on either side of each boundary between two lanes, one plane at a time, and
+// fill WebGPU's 16 KiB. The same quad of all boundaries lies together, which avoids bank conflicts.
+// The boundary from the last lane round to the first cannot affect a stored cell, so a pass that
+// counts uses its memory for the counts.
+const BOUNDARIES = select(LANES, LANES - 1u, COUNTS);
+var<workgroup> last_rows: array<Quad, QUADS * BOUNDARIES>;
+var<workgroup> first_rows: array<Quad, QUADS * BOUNDARIES>;
 
-// The lane's rows, between the last of the lane above and the first of the lane below. Of those
-// two, only the planes that a neighbour's fate can depend on are filled in.
+// Returns the lane's rows, with one row from each neighbouring lane added. Those two rows have only
+// the planes that a neighbouring cell can depend on.
 fn with_halo(rows: Rows, lane: u32) -> array<Row, ROWS + 2u> {
     var all_rows: array<Row, ROWS + 2u>;
     #unroll y ROWS {
         all_rows[y + 1u] = rows[y];
     }
-    let seam_above = (lane - 1u) % LANES;
-    let seam_below = lane % LANES;
+    let boundary_above = (lane - 1u) % LANES;
+    let boundary_below = lane % LANES;
     #unroll plane SEEN_PLANES {
         #unroll quad QUADS {
-            if seam_above < SEAMS {
-                under_seams[quad * SEAMS + seam_above] = rows[0][plane][quad];
+            if boundary_above < BOUNDARIES {
+                first_rows[quad * BOUNDARIES + boundary_above] = rows[0][plane][quad];
             }
-            if seam_below < SEAMS {
-                over_seams[quad * SEAMS + seam_below] = rows[ROWS - 1u][plane][quad];
+            if boundary_below < BOUNDARIES {
+                last_rows[quad * BOUNDARIES + boundary_below] = rows[ROWS - 1u][plane][quad];
             }
         }
         workgroupBarrier();
         #unroll quad QUADS {
-            all_rows[0][plane][quad] = over_seams[quad * SEAMS + min(seam_above, SEAMS - 1u)];
-            all_rows[ROWS + 1u][plane][quad] = under_seams[quad * SEAMS + min(seam_below, SEAMS - 1u)];
+            all_rows[0][plane][quad] = last_rows[quad * BOUNDARIES + min(boundary_above, BOUNDARIES - 1u)];
+            all_rows[ROWS + 1u][plane][quad] = first_rows[quad * BOUNDARIES + min(boundary_below, BOUNDARIES - 1u)];
         }
         workgroupBarrier();
     }
@@ -72,7 +73,7 @@ fn next_rows(rows: Rows, lane: u32) -> Rows {
             columns[y][word + 1u] = summarise(north, centre, south, y % 2u == 0u);
         }
     }
-    // The first word's west neighbours are the last word's cells of one bit lower, and likewise east.
+    // The first word's west neighbours are in the last word, one bit lower, and likewise east.
     #unroll y ROWS {
         #unroll signal SIGNALS {
             columns[y][0][signal] = columns[y][WORDS][signal] << 1u;
@@ -81,8 +82,8 @@ fn next_rows(rows: Rows, lane: u32) -> Rows {
     }
 
     var next: Rows;
-    #unroll turn PAIRS {
-        const word = 2u * turn;
+    #unroll pair_index PAIRS {
+        const word = 2u * pair_index;
         #unroll y ROWS {
             let pair = combine(columns[y][word], columns[y][word + 1u], columns[y][word + 2u], columns[y][word + 3u]);
             #unroll plane PLANES {
@@ -102,8 +103,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
         return;
     }
     let tile = tile_to_step(index);
-    if job.skipping == ASKS_EACH && is_asleep(tile) {
-        pass_over(tile, lane);
+    if params.skipping == SKIP_PER_TILE && is_asleep(tile) {
+        skip_tile(tile, lane);
         return;
     }
     step_tile(tile, lane);

@@ -8,7 +8,7 @@
 fn new_cells(word: u32, y: u32) -> Planes {
     var planes: Planes;
     #unroll plane PLANES {
-        planes[plane] = upload[((y - edit.piece.top) * PLANES + plane) * ((edit.piece.width + 31u) / 32u) + word];
+        planes[plane] = upload[((y - edit.rect.top) * PLANES + plane) * ((edit.rect.width + 31u) / 32u) + word];
     }
     return planes;
 }

@@ -129,7 +129,7 @@ export async function launch(canvas, makeLink, ownsPage) {
     isReplacingDevice = true;
     try {
       if (countLoss()) throw new Error("it keeps failing");
-      await app.revive(canvas);
+      await app.replace_device(canvas);
       isReplacingDevice = false;
       wake();
     } catch (error) {

@@ -12,15 +12,15 @@ export function servicesFor(canvas, withApp, caughtUp) {
   const downloads = new Map();
   const context = () => canvas.getContext("2d", { alpha: false });
   /** @param {string} text */
-  const complain = (text) => withApp((app) => app.complain(text));
+  const showError = (text) => withApp((app) => app.show_error(text));
   /** @param {File} file */
   const open = async (file) => {
-    if (file.size > 1e9) return complain(`${file.name} is over 1 GB, too large for a page: open it in the desktop app`);
+    if (file.size > 1e9) return showError(`${file.name} is over 1 GB, too large for a page: open it in the desktop app`);
     try {
       const bytes = new Uint8Array(await file.arrayBuffer());
       withApp((app) => app.open(bytes, file.name));
     } catch {
-      complain(`${file.name} could not be read`);
+      showError(`${file.name} could not be read`);
     }
   };
   /** The app's latest copy, and whether the browser is still putting it on the clipboard. */
@@ -49,12 +49,12 @@ export function servicesFor(canvas, withApp, caughtUp) {
       // An insecure page has no clipboard at all.
       const isCopied = await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => true, () => false);
       copy.isPending = false;
-      if (notice && isCopied) withApp((app) => app.tell(notice));
+      if (notice && isCopied) withApp((app) => app.notify(notice));
       else if (notice) offerText(text);
     },
     paste: () =>
       pasteFrom(Promise.resolve().then(() => navigator.clipboard.readText())).catch(() =>
-        complain("The browser would not give the clipboard: use its own Paste, or Ctrl+V"),
+        showError("The browser would not give the clipboard: use its own Paste, or Ctrl+V"),
       ),
     takesPixels: () => context() !== null,
     /**

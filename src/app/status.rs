@@ -11,7 +11,7 @@ use crate::{
     identity::Verdict,
     progress::Progress,
     universe::Sample,
-    view::{Picture, Projection, Shaded, Style, Subject},
+    view::{CellBuffers, LayerContent, Projection, ShadedMap, Style},
 };
 
 /// Generations that took longer than this to compute are not given up without a question.
@@ -25,9 +25,9 @@ pub(crate) struct Status {
     pub rule: Rule,
     pub generation: u64,
     /// The cells, if they are on a GPU.
-    pub picture: Option<Picture>,
-    pub map: Option<Shaded>,
-    pub minimap: Option<Shaded>,
+    pub picture: Option<CellBuffers>,
+    pub map: Option<ShadedMap>,
+    pub minimap: Option<ShadedMap>,
     /// Each only while it is wished for.
     pub bounds: Option<Rect>,
     pub visible_cells: Option<Arc<VisibleCells>>,
@@ -118,9 +118,9 @@ impl Status {
     }
 
     /// What to draw for this view, if there is anything yet.
-    pub fn subject(&self, projection: &Projection, style: Style) -> Option<Subject> {
-        let map = self.map.clone().map(Subject::Map);
-        let cells = self.picture.clone().map(Subject::Cells);
+    pub fn subject(&self, projection: &Projection, style: Style) -> Option<LayerContent> {
+        let map = self.map.clone().map(LayerContent::Map);
+        let cells = self.picture.clone().map(LayerContent::Cells);
         // Until there is a map, single cells stand in for their neighbours.
         if style.ages || !projection.is_zoomed_in() { map.or(cells) } else { cells.or(map) }
     }

@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, time::Duration};
 
 use super::{
     Bench, ROUND, ROWS, UPDATES, at_most, same,
-    timing::{Rate, race, time},
+    timing::{Rate, measure_in_turn, time},
 };
 use crate::{
     EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
@@ -12,7 +12,7 @@ use crate::{
     world::{Start, World},
 };
 
-/// The last has no circuit of its own in the CPU engine.
+/// The CPU engine has no compiled circuit for the last of these.
 const RULES: [&str; 8] = [
     "Life",
     "HighLife",
@@ -44,7 +44,7 @@ impl Entry {
         Self { name: name.to_owned(), world, options: options.clone(), counts: false }
     }
 
-    /// How long so many generations take. If `fresh`, they all belong to young soups.
+    /// Times `generations`. If `fresh`, the soup is renewed before it settles.
     async fn time(
         &self,
         universe: &mut Universe,
@@ -68,7 +68,7 @@ impl Entry {
 }
 
 impl Bench<'_> {
-    /// Compares on tori up to `size`. `options` are dense, and name the kernel if there is one.
+    /// Adds all comparisons on tori up to `size`. `options` must be dense, and name a GPU's kernel.
     pub(super) async fn comparisons(
         &mut self,
         engine: &str,
@@ -93,7 +93,7 @@ impl Bench<'_> {
         self.gun(engine, &dense, Size::of(size.width().max(least), size.height().max(least))).await
     }
 
-    /// Adds a group of rows, which take turns.
+    /// Adds a group of rows, whose measurements are interleaved.
     async fn compare(&mut self, group: &str, entries: &[Entry], fresh: bool) -> Result<()> {
         let mut universes = Vec::new();
         for entry in entries {
@@ -105,7 +105,7 @@ impl Bench<'_> {
             let took = entry.time(&mut universes[index], generations, fresh).await?;
             Ok((entry.world.size.cells() as f64 * generations as f64, took))
         };
-        let rates = race(entries.len(), run).await?;
+        let rates = measure_in_turn(entries.len(), run).await?;
         for (entry, rate) in entries.iter().zip(rates) {
             self.add(group, &entry.name, UPDATES, rate, None).await?;
         }
@@ -151,7 +151,7 @@ impl Bench<'_> {
         Ok(())
     }
 
-    /// The default settings against `--dense`, and if `counts`, each while counting.
+    /// Compares the default settings with `--dense`, and if `counts`, each of them while counting.
     async fn settings(
         &mut self,
         engine: &str,

@@ -1,16 +1,16 @@
-//! What a GPU can do at best, and what the usual Life shader does on it.
+//! Measures a GPU's limits of memory and logic, and the usual one-cell-per-word Life shader.
 
 use super::timing::{Rate, measure};
 use crate::{
     Cells, Result, Rule, Size,
     engine::{
         circuit::{Circuit, GateSet},
-        gpu::{Batch, BindGroups, Blocks, Gpu, Name, Pipeline, Shader, Workgroups},
+        gpu::{Batch, BindGroups, BlockWidth, Gpu, Pipeline, Shader, ShaderId, Workgroups},
         profile::Phase,
     },
 };
 
-/// Dispatches a shader `rounds` times, each with the buffers that `buffers(round)` gives, and waits.
+/// Dispatches a shader `rounds` times, each with the buffers of `buffers(round)`, and waits.
 async fn repeat<'a>(
     gpu: &Gpu,
     pipeline: &Pipeline,
@@ -33,14 +33,14 @@ async fn repeat<'a>(
     batch.finished().await
 }
 
-/// Times round the loop of `shaders/logic.wgsl`.
-const TURNS: u32 = 256;
+/// The iterations of the loop in `shaders/logic.wgsl`.
+const ITERATIONS: u32 = 256;
 
 pub(crate) fn logic_shader(gates: GateSet) -> Shader {
-    Blocks::Narrow
-        .shader(Name::Logic, 1)
-        .with("TURNS", TURNS)
-        .including("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
+    BlockWidth::Narrow
+        .shader(ShaderId::Logic, 1)
+        .with("ITERATIONS", ITERATIONS)
+        .with_include("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
 }
 
 /// Bytes read plus bytes written, each second.
@@ -52,7 +52,9 @@ pub(super) async fn copy_rate(gpu: &Gpu) -> Result<Rate> {
     });
     let (pipeline, buffers) = (
         gpu.pipeline(
-            &Blocks::Narrow.shader(Name::Copy, 1).with_access(gpu.capabilities.has_access64),
+            &BlockWidth::Narrow
+                .shader(ShaderId::Copy, 1)
+                .with_access(gpu.capabilities.has_access64),
         ),
         [gpu.storage("bench", bytes), gpu.storage("bench", bytes)],
     );
@@ -70,7 +72,7 @@ pub(super) async fn logic_rate(gpu: &Gpu, gates: GateSet) -> Result<Rate> {
         gpu.pipeline(&logic_shader(gates)),
         gpu.storage("bench", u64::from(invocations + 64) * 16),
     );
-    let updates = f64::from(invocations) * f64::from(TURNS) * 2.0 * 4.0 * 128.0;
+    let updates = f64::from(invocations) * f64::from(ITERATIONS) * 2.0 * 4.0 * 128.0;
     measure(updates, async |rounds| {
         repeat(gpu, &pipeline, 1u32, invocations, rounds, |_| vec![&results]).await
     })
@@ -83,10 +85,10 @@ pub(super) fn baseline_size(gpu: &Gpu, size: Size) -> Size {
     Size::of(size.width().min(1 << side.ilog2()), size.height().min(1 << side.ilog2()))
 }
 
-/// Runs the one-u32-per-cell shader from `start`: its rate, and its cells after so many generations.
+/// Runs the one-u32-per-cell shader from `start`. Returns its rate, generations and final cells.
 pub(super) async fn baseline(gpu: &Gpu, start: &Cells) -> Result<(Rate, u64, Cells)> {
     let (width, height) = (start.width(), start.height());
-    let (pipeline, count) = (gpu.pipeline(&Shader::new(Name::Baseline)), width * height);
+    let (pipeline, count) = (gpu.pipeline(&Shader::new(ShaderId::Baseline)), width * height);
     let buffers = [(); 2].map(|()| gpu.storage("bench", u64::from(count) * 4));
     let words: Vec<u32> =
         (0..count).map(|index| start.get(index % width, index / width).into()).collect();

@@ -18,7 +18,7 @@ use crate::{
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
-        gpu::{Fitted, Gpu, Kernel, Workload},
+        gpu::{Gpu, Kernel, KernelConfig, Workload},
     },
     error::bail,
     progress::Progress,
@@ -26,7 +26,7 @@ use crate::{
 };
 
 const UPDATES: &str = " updates/s";
-/// A whole number of any engine's passes.
+/// The generations in one round of a measurement, which is a whole number of any engine's passes.
 const ROUND: u64 = 16;
 /// About how many rows there will be, for the progress bar.
 const ROWS: u64 = 56;
@@ -37,8 +37,8 @@ pub(crate) struct Bench<'a> {
     /// Whether to add the slow rows, on large tori.
     full: bool,
     progress: &'a Progress,
-    /// Hears of the table each time that it grows, with the first new row.
-    watcher: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
+    /// This is called whenever the table grows, with the index of the first new row.
+    on_rows: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
     table: Table,
 }
 
@@ -56,10 +56,10 @@ impl<'a> Bench<'a> {
         size: Option<Size>,
         full: bool,
         progress: &'a Progress,
-        watcher: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
+        on_rows: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
     ) -> Self {
         let side = match &gpu {
-            Some(gpu) if gpu.capabilities.is_card => 65_536,
+            Some(gpu) if gpu.capabilities.is_discrete => 65_536,
             Some(gpu) if !gpu.capabilities.is_software() => 16_384,
             _ => 4096,
         };
@@ -81,7 +81,7 @@ impl<'a> Bench<'a> {
             height: size.height(),
             ..Table::default()
         };
-        Self { gpu, size, full, progress, watcher, table }
+        Self { gpu, size, full, progress, on_rows, table }
     }
 
     pub async fn run(mut self) -> Result<Table> {
@@ -95,7 +95,7 @@ impl<'a> Bench<'a> {
             )
             .await?,
         );
-        (self.watcher)(&self.table, 0)?;
+        (self.on_rows)(&self.table, 0)?;
         if let Some(gpu) = self.gpu.clone() {
             let kernel = self.variants(&gpu).await?;
             let options = Options { kernel: Some(kernel), ..cpu.clone().on(&gpu) };
@@ -130,11 +130,11 @@ impl<'a> Bench<'a> {
             ratio,
             share_of_ceiling,
         });
-        (self.watcher)(&self.table, self.table.rows.len() - 1)?;
+        (self.on_rows)(&self.table, self.table.rows.len() - 1)?;
         self.progress.tick(self.table.rows.len() as u64, ROWS).await
     }
 
-    /// A world after `generations`.
+    /// Builds `world`, and steps it by `generations`.
     async fn after(&self, world: &World, options: &Options, generations: u64) -> Result<Universe> {
         let mut universe = world.build(options, &Progress::default()).await?;
         universe.step_async(generations).await?;
@@ -147,7 +147,7 @@ impl<'a> Bench<'a> {
         measure((size.cells() * ROUND) as f64, round).await
     }
 
-    /// The device's limits, the baseline and every variant. Returns the fastest, and remembers it.
+    /// Measures the device's limits, the baseline and every kernel. Caches and returns the fastest.
     async fn variants(&mut self, gpu: &Arc<Gpu>) -> Result<Kernel> {
         let copy = device::copy_rate(gpu).await?;
         self.add("GPU limits", "copy, read plus written", "B/s", copy, None).await?;
@@ -193,9 +193,14 @@ impl<'a> Bench<'a> {
             })
             .await?;
             let layout = kernel.layout(self.size, Rule::LIFE);
-            let fitted =
-                Fitted::new(kernel, Rule::LIFE, layout, gpu.capabilities, &options.overrides.gpu);
-            let ceiling = logic[kernel.gates as usize].min(copy.median / fitted.traffic());
+            let config = KernelConfig::new(
+                kernel,
+                Rule::LIFE,
+                layout,
+                gpu.capabilities,
+                &options.overrides.gpu,
+            );
+            let ceiling = logic[kernel.gates as usize].min(copy.median / config.traffic());
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };
         }

@@ -12,7 +12,7 @@ pub(crate) struct Row {
     pub unit: &'static str,
     #[serde(flatten)]
     pub rate: Rate,
-    /// The median over that of the group's first row.
+    /// This row's median, divided by that of the group's first row.
     pub ratio: Option<f64>,
     pub share_of_ceiling: Option<f64>,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Table {
     pub cpu: String,
     pub width: u32,
     pub height: u32,
-    /// The fastest variant, which the rows for rules and for odd sizes use.
+    /// The fastest kernel, which the rows for rules and for odd sizes use.
     pub kernel: Option<String>,
     pub rows: Vec<Row>,
 }

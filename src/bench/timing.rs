@@ -9,7 +9,7 @@ use crate::Result;
 const SAMPLES: usize = 5;
 const SHORTEST: Duration = Duration::from_millis(120);
 
-/// Things per second.
+/// Samples of a rate, in some unit of work per second.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub(crate) struct Rate {
     pub median: f64,
@@ -35,10 +35,9 @@ pub(super) async fn time(work: impl Future<Output = Result<()>>) -> Result<Durat
     Ok(start.elapsed().max(Duration::from_nanos(1)))
 }
 
-/// The rates of `contenders` pieces of work, which take turns so that a machine's changing moods
-/// fall on all alike. `run(contender, n)` does n rounds, and returns how many things that was and
-/// how long they took.
-pub(super) async fn race(
+/// Measures several contenders in turn, so that changes in the machine's speed affect all alike.
+/// `run(contender, n)` does n rounds, and returns the amount of work and the time that it took.
+pub(super) async fn measure_in_turn(
     contenders: usize,
     mut run: impl AsyncFnMut(usize, u64) -> Result<(f64, Duration)>,
 ) -> Result<Vec<Rate>> {
@@ -55,17 +54,18 @@ pub(super) async fn race(
     let mut samples = vec![Vec::new(); contenders];
     for _ in 0..SAMPLES {
         for (contender, samples) in samples.iter_mut().enumerate() {
-            let (things, took) = run(contender, rounds[contender]).await?;
-            samples.push(things / took.as_secs_f64());
+            let (work, took) = run(contender, rounds[contender]).await?;
+            samples.push(work / took.as_secs_f64());
         }
     }
     Ok(samples.into_iter().map(Rate::of).collect())
 }
 
-/// The rate of one piece of work, of which `run(n)` does n rounds of `things` each.
+/// Measures one contender. `run(n)` does n rounds, each with this amount of `work`.
 pub(super) async fn measure(
-    things: f64,
+    work: f64,
     mut run: impl AsyncFnMut(u64) -> Result<()>,
 ) -> Result<Rate> {
-    Ok(race(1, async |_, rounds| Ok((things * rounds as f64, time(run(rounds)).await?))).await?[0])
+    Ok(measure_in_turn(1, async |_, rounds| Ok((work * rounds as f64, time(run(rounds)).await?)))
+        .await?[0])
 }

@@ -9,7 +9,7 @@ use crate::{
         circuit::GateSet,
         gpu::{
             Kernel, adapter,
-            forms::{Form, every_shader},
+            variants::{Variant, every_shader},
         },
     },
     format::builtin,
@@ -58,8 +58,8 @@ pub(super) fn kernel(arguments: &KernelArguments) -> Result<()> {
     let rule: Rule = arguments.rule.parse()?;
     match &arguments.name {
         Some(name) => {
-            let form = Form { counts: arguments.counting, ..Form::usual(name.parse()?) };
-            say!("{}", form.shader(rule).source())
+            let variant = Variant { counts: arguments.counting, ..Variant::usual(name.parse()?) };
+            say!("{}", variant.shader(rule).source())
         }
         None if arguments.all => {
             let mut shaders = every_shader(rule, false);

@@ -14,10 +14,10 @@ use crate::{Error, ErrorKind, Result, Rule, Size};
 /// The bytes that an engine of this `kind` takes for a torus with cells all over it.
 #[cfg(feature = "window")]
 pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
-    use super::gpu::{Blocks, Layout};
+    use super::gpu::{BlockWidth, Layout};
     match kind {
         EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
-        _ => Layout::lone(size, rule.planes(), Blocks::Narrow).bytes(),
+        _ => Layout::single_band(size, rule.planes(), BlockWidth::Narrow).bytes(),
     }
 }
 

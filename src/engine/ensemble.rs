@@ -8,7 +8,7 @@ pub(crate) use teralife_engine::ensemble::*;
 
 use super::{
     Description, Engine, Options, Pace, Pending, Request,
-    gpu::{Gpu, GpuEnsemble, Holding},
+    gpu::{EnsembleKernel, Gpu, GpuEnsemble},
     plan::{Fallback, Plan, Work, plan},
     ready, run,
 };
@@ -18,7 +18,8 @@ pub(crate) fn build(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensembl
     let SoupSpec { size, rule, count, .. } = spec;
     let generations = 16.0 * f64::from(spec.comparison_length());
     let updates = count as f64 * size.cells() as f64 * generations;
-    let work = Work::Soups { size, updates, fits_workgroup: Holding::is_possible(size, rule) };
+    let work =
+        Work::Soups { size, updates, fits_workgroup: EnsembleKernel::is_possible(size, rule) };
     match plan(options.choice(), work, &options.machine()) {
         Plan::Reference => return Ok(Box::new(Engines::new(spec, Plan::Reference, options)?)),
         Plan::Gpu(fallback) if let Some(gpu) = block_on(options.open_gpu(fallback))? => {
@@ -35,15 +36,15 @@ pub(crate) fn build(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensembl
 fn on_gpu(gpu: &Arc<Gpu>, spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {
     let settings = options.gpu_settings();
     let capabilities = settings.capabilities(gpu);
-    let mut holdings = Holding::all(spec.size, spec.rule, &capabilities).peekable();
-    let Some(usual) = holdings.peek() else {
+    let mut kernels = EnsembleKernel::all(spec.size, spec.rule, &capabilities).peekable();
+    let Some(usual) = kernels.peek() else {
         let plan = Plan::Gpu(Fallback::Never);
         return Ok(Box::new(Engines::new(spec, plan, &options.clone().on(gpu))?));
     };
     if !options.requires_gpu() && !usual.fits_registers(&capabilities) {
         bail!(Size, "soups of {} do not fit the registers of {}", spec.size, gpu.name());
     }
-    Ok(Box::new(GpuEnsemble::checked(gpu, spec, holdings, &settings)?))
+    Ok(Box::new(GpuEnsemble::checked(gpu, spec, kernels, &settings)?))
 }
 
 /// Cells that are copied or compared at once.

@@ -10,7 +10,7 @@ use crate::{
     Result, Rule, Size,
     engine::{
         Pace, Patch, Pending, Resolution, Revision,
-        gpu::{Picture, picture_of},
+        gpu::{CellBuffers, cell_buffers_of},
         ready,
     },
     format::Contents,
@@ -68,8 +68,8 @@ impl Universe {
     }
 
     /// The cells as a shader can draw them, if they are on the GPU.
-    pub(crate) fn gpu_picture(&mut self) -> Option<Picture> {
-        picture_of(self.driver.engine())
+    pub(crate) fn cell_buffers(&mut self) -> Option<CellBuffers> {
+        cell_buffers_of(self.driver.engine())
     }
 
     /// The counts of the texels of `area`.

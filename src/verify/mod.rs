@@ -61,13 +61,13 @@ pub(crate) struct Verdict {
     pub windows: Vec<Window>,
 }
 
-struct Trial<'a> {
+struct Comparison<'a> {
     world: &'a World,
     windows: &'a [Window],
     first_cells: &'a [Cells],
 }
 
-impl Trial<'_> {
+impl Comparison<'_> {
     async fn compare(
         &self,
         tested: &mut Universe,
@@ -104,7 +104,7 @@ impl Trial<'_> {
         Ok(None)
     }
 
-    /// Runs both sides for `generations`. On a difference, also says after how many they last agreed.
+    /// Runs the tested engine and the references for `generations`, or until they differ.
     async fn run(
         &self,
         mut tested: Universe,
@@ -140,7 +140,7 @@ impl Trial<'_> {
     }
 }
 
-/// Runs `world` for `generations` on the engine that `make` gives, empty, each time it is called.
+/// Runs `world` for `generations` on the empty universe that each call of `make` returns.
 pub(crate) async fn verify(
     world: &World,
     generations: u64,
@@ -148,21 +148,21 @@ pub(crate) async fn verify(
     progress: &Progress,
 ) -> Result<Verdict> {
     let mut tested = make().await?;
-    let seams = tested.boundaries();
-    let windows = windows::choose(world, &seams, generations).await?;
+    let boundaries = tested.boundaries();
+    let windows = windows::choose(world, &boundaries, generations).await?;
     let first_cells = windows::first_cells(world, &windows).await?;
-    let trial = Trial { world, windows: &windows, first_cells: &first_cells };
+    let comparison = Comparison { world, windows: &windows, first_cells: &first_cells };
     world.fill(&mut tested, &Progress::default()).await?;
     let Some((mut agreed, mut differed, mut mismatch)) =
-        trial.run(tested, generations, progress).await?
+        comparison.run(tested, generations, progress).await?
     else {
         return Ok(Verdict { mismatch: None, windows });
     };
-    // Each attempt starts afresh: stepping one at a time would not use the passes at fault.
+    // Bisect from the start each time, because single steps would not use the passes at fault.
     while let Some(good) = agreed.filter(|good| good + 1 < differed) {
         let (mut tested, middle) = (make().await?, good.midpoint(differed));
         world.fill(&mut tested, &Progress::default()).await?;
-        match trial.run(tested, middle, &Progress::default()).await? {
+        match comparison.run(tested, middle, &Progress::default()).await? {
             Some((_, at, earlier)) => (differed, mismatch) = (at, earlier),
             None => agreed = Some(middle),
         }

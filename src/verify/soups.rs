@@ -12,7 +12,7 @@ pub(crate) const CASES: [Case; 3] = [
     (13, 9, "345/2/4", 0.5, 40, 200),
 ];
 
-/// Says how the first soup to differ does.
+/// Describes the first soup whose fate differs from the reference's, if any does.
 pub(crate) fn mismatch(case: Case, options: &Options) -> Result<Option<String>> {
     let (width, height, rule, density, count, limit) = case;
     let size = Size::of(width, height);

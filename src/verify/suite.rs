@@ -6,7 +6,7 @@ use crate::{
     world::{Start, World},
 };
 
-/// Passes of every length, 16 down to 1.
+/// This many generations need passes of every length, from 16 down to 1.
 pub(crate) const GENERATIONS: u64 = 63;
 
 pub(crate) struct Group {
@@ -17,11 +17,11 @@ pub(crate) struct Group {
 pub(crate) struct Case {
     pub world: World,
     pub options: Options,
-    /// Whether it is the counts of each generation that are compared, or the last one's cells.
+    /// Whether each generation's counts are compared, instead of the last one's cells.
     pub counts: bool,
 }
 
-/// Tori that stay in a workgroup, that fill a large torus's tiles, and that lie in bands.
+/// Makes cases with tori that fit one workgroup, that fill large tiles, and that have many bands.
 fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
     let rule = rule.parse()?;
     let mut large = options.clone();
@@ -50,7 +50,7 @@ fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
     Ok(Group { name, cases: cases.into() })
 }
 
-/// Life on every kernel, then each family of rules on the usual one.
+/// Makes a group for Life on each kernel, and one for each family of rules on the default kernel.
 pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
     let mut groups = Vec::new();
     if options.engine == EngineKind::Gpu && options.kernel.is_none() {
@@ -77,7 +77,7 @@ pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
     groups.into_iter().collect()
 }
 
-/// Tori that are tall enough for every rank, if together those need so many `rows`.
+/// Makes cases with tori that are tall enough for ranks that need `rows` rows together.
 pub(crate) fn across_ranks(rows: u64, options: &Options) -> Result<Group> {
     let size = Size::from_sides(97, rows + 3)?;
     let mut cases = Vec::new();

@@ -14,7 +14,7 @@ use crate::{
 /// The reference checks all of a torus up to this many cells.
 const WHOLE: u64 = 1 << 25;
 const SIDE: u64 = 256;
-const MOST_SEAMS: usize = 48;
+const MOST_BOUNDARIES: usize = 48;
 const SEEDED: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -92,7 +92,11 @@ async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     Ok(centres.into_iter().map(window).collect())
 }
 
-pub(super) async fn choose(world: &World, seams: &[u32], generations: u64) -> Result<Vec<Window>> {
+pub(super) async fn choose(
+    world: &World,
+    boundaries: &[u32],
+    generations: u64,
+) -> Result<Vec<Window>> {
     let size = world.size;
     if size.is_plane() {
         return on_plane(world, generations).await;
@@ -110,8 +114,10 @@ pub(super) async fn choose(world: &World, seams: &[u32], generations: u64) -> Re
         ("the side wrap", 0, height / 2),
         ("the top wrap", width / 2, 0),
     ];
-    for (index, &row) in seams.iter().step_by(seams.len().div_ceil(MOST_SEAMS).max(1)).enumerate() {
-        centres.push(("seams", if index == 0 { 0 } else { random.below(width) }, row));
+    for (index, &row) in
+        boundaries.iter().step_by(boundaries.len().div_ceil(MOST_BOUNDARIES).max(1)).enumerate()
+    {
+        centres.push(("band boundaries", if index == 0 { 0 } else { random.below(width) }, row));
     }
     for cell in
         [1 << 32, size.cells() / 2 + (1 << 31)].into_iter().filter(|_| size.cells() > 1 << 32)

@@ -92,9 +92,9 @@ impl Projection {
     }
 
     /// This projection as the shader takes it, for a viewport that starts at `first_pixel`.
-    pub(super) fn lens(&self, first_pixel: [u32; 2]) -> Lens {
+    pub(super) fn transform(&self, first_pixel: [u32; 2]) -> Transform {
         let (x, y) = self.size.locate(self.first[0].floor() as i64, self.first[1].floor() as i64);
-        Lens {
+        Transform {
             origin: [x, y],
             fraction: self.first.map(|at| (at.rem_euclid(1.0) * ONE) as u32),
             first_pixel,
@@ -104,10 +104,10 @@ impl Projection {
     }
 }
 
-/// Mirrors `Lens` in `shaders/draw.wgsl`, which explains the fields.
+/// Mirrors `Transform` in `shaders/draw.wgsl`, which explains the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Lens {
+pub(super) struct Transform {
     pub origin: [u32; 2],
     pub fraction: [u32; 2],
     pub first_pixel: [u32; 2],

@@ -1,19 +1,19 @@
 //! What a frame shows beneath its interface.
 
-use super::{Picture, Projection, Shaded, packed};
+use super::{CellBuffers, Projection, ShadedMap, packed};
 use crate::palette::Palette;
 
 #[derive(Clone)]
-pub(crate) enum Subject {
+pub(crate) enum LayerContent {
     /// The engine's own buffers.
-    Cells(Picture),
-    Map(Shaded),
+    Cells(CellBuffers),
+    Map(ShadedMap),
 }
 
 /// Something to draw in a rectangle of the target.
 #[derive(Clone)]
 pub(crate) struct Layer {
-    pub subject: Subject,
+    pub subject: LayerContent,
     pub projection: Projection,
     pub first_pixel: [u32; 2],
     pub palette: Palette,

@@ -11,15 +11,15 @@ mod raster;
 mod window;
 
 pub(crate) use camera::{Camera, Projection};
-pub(crate) use layer::{Layer, Subject};
-pub(crate) use map::{Colours, Counted, Map, Plan, Shaded, Style};
+pub(crate) use layer::{Layer, LayerContent};
+pub(crate) use map::{Colours, Map, MapCounts, MapSpec, ShadedMap, Style};
 pub(crate) use painter::{Painter, capture};
 #[cfg(test)]
 pub(crate) use painter::{read_texture, render_target};
 pub(crate) use raster::{Raster, blended};
 pub(crate) use window::Window;
 
-pub(crate) use crate::engine::gpu::Picture;
+pub(crate) use crate::engine::gpu::CellBuffers;
 use crate::palette::Rgb;
 
 /// Packs a colour as WGSL's `unpack4x8unorm` reads it.

@@ -2,12 +2,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Colours, Layer, Subject, Window, camera::Lens, packed};
+use super::{Colours, Layer, LayerContent, Window, camera::Transform, packed};
 use crate::{
     Rule,
     engine::{
         Pending,
-        gpu::{Band, Batch, BindGroups, Blocks, Gpu, Name},
+        gpu::{Band, Batch, BindGroups, BlockWidth, Gpu, ShaderId},
         ready,
     },
     palette::Palette,
@@ -17,7 +17,7 @@ pub(crate) struct Painter {
     gpu: Arc<Gpu>,
     format: wgpu::TextureFormat,
     /// The key is the layout of the cells that a pipeline reads, or `None` if it reads a map.
-    pipelines: HashMap<Option<(usize, Blocks)>, wgpu::RenderPipeline>,
+    pipelines: HashMap<Option<(usize, BlockWidth)>, wgpu::RenderPipeline>,
     /// Each draw call of a frame has a uniform buffer of its own.
     uniforms: Vec<wgpu::Buffer>,
     /// For each layer, the last map from the host that it showed.
@@ -30,7 +30,7 @@ pub(crate) struct Painter {
 struct View {
     band: Band,
     window: Window,
-    lens: Lens,
+    transform: Transform,
     lines: [u32; 4],
     states: [u32; 256],
 }
@@ -39,15 +39,16 @@ impl Layer {
     fn view(&self, band: Band) -> View {
         let size = self.projection.size;
         let (window, rule) = match &self.subject {
-            Subject::Cells(picture) => {
-                (Window { torus: [size.width(), size.height()], ..Window::default() }, picture.rule)
-            }
-            Subject::Map(map) => (map.plan.window, Rule::LIFE),
+            LayerContent::Cells(cell_buffers) => (
+                Window { torus: [size.width(), size.height()], ..Window::default() },
+                cell_buffers.rule,
+            ),
+            LayerContent::Map(map) => (map.plan.window, Rule::LIFE),
         };
-        let lens = self.projection.lens(self.first_pixel);
+        let transform = self.projection.transform(self.first_pixel);
         let states =
             std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
-        View { band, window, lens, lines: [self.lines(); 4], states }
+        View { band, window, transform, lines: [self.lines(); 4], states }
     }
 
     fn shows(&self, band: &Band) -> bool {
@@ -72,12 +73,13 @@ impl Painter {
     /// Returns the buffers that are visible in the layer at `index`, each with its band.
     fn sources(&mut self, index: usize, layer: &Layer) -> Vec<(Band, wgpu::Buffer)> {
         let buffer = match &layer.subject {
-            Subject::Cells(picture) => {
-                let bands = (0..picture.buffers.len()).map(|band| picture.layout.band(band));
-                let all = bands.zip(picture.buffers.iter().cloned());
+            LayerContent::Cells(cell_buffers) => {
+                let bands =
+                    (0..cell_buffers.buffers.len()).map(|band| cell_buffers.layout.band(band));
+                let all = bands.zip(cell_buffers.buffers.iter().cloned());
                 return all.filter(|(band, _)| layer.shows(band)).collect();
             }
-            Subject::Map(map) => match &map.colours {
+            LayerContent::Map(map) => match &map.colours {
                 Colours::Device(buffer) => buffer.clone(),
                 Colours::Host(colours) => self.upload(index, colours),
             },
@@ -97,21 +99,23 @@ impl Painter {
         buffer
     }
 
-    fn pipeline(&mut self, subject: &Subject) -> wgpu::RenderPipeline {
+    fn pipeline(&mut self, subject: &LayerContent) -> wgpu::RenderPipeline {
         let cells = match subject {
-            Subject::Cells(picture) => Some((picture.layout.planes, picture.layout.blocks)),
-            Subject::Map(_) => None,
+            LayerContent::Cells(cell_buffers) => {
+                Some((cell_buffers.layout.planes, cell_buffers.layout.blocks))
+            }
+            LayerContent::Map(_) => None,
         };
         let create = || {
-            let (planes, blocks) = cells.unwrap_or((1, Blocks::Narrow));
-            let module = &self.gpu.module(&blocks.shader(Name::Draw, planes));
+            let (planes, blocks) = cells.unwrap_or((1, BlockWidth::Narrow));
+            let module = &self.gpu.module(&blocks.shader(ShaderId::Draw, planes));
             let entry_point = Some(if cells.is_some() { "from_cells" } else { "from_map" });
             self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: entry_point,
                 layout: None,
                 vertex: wgpu::VertexState {
                     module,
-                    entry_point: Some("cover"),
+                    entry_point: Some("full_screen_triangle"),
                     compilation_options: Default::default(),
                     buffers: &[],
                 },
@@ -245,7 +249,7 @@ mod tests {
 
     #[test]
     fn a_views_parameters_lie_as_in_wgsl() {
-        assert_twins!(Draw, Lens { origin, fraction, first_pixel, step, stride });
-        assert_twins!(Draw, View { band, window, lens, lines, states });
+        assert_twins!(Draw, Transform { origin, fraction, first_pixel, step, stride });
+        assert_twins!(Draw, View { band, window, transform, lines, states });
     }
 }

@@ -1,6 +1,6 @@
 //! Draws layers with no GPU. It gives the same pixels as `from_map` in `shaders/draw.wgsl`.
 
-use super::{Colours, Layer, Subject, packed};
+use super::{Colours, Layer, LayerContent, packed};
 use crate::palette::Rgb;
 
 /// An image, row by row. A pixel's bytes are red, green, blue and opacity.
@@ -46,7 +46,7 @@ impl Raster {
 
     /// Draws `layer`, which must lie within the raster. Only a map on the host can be drawn.
     pub fn draw(&mut self, layer: &Layer) {
-        let Subject::Map(map) = &layer.subject else { return };
+        let LayerContent::Map(map) = &layer.subject else { return };
         let Colours::Host(colours) = &map.colours else { return };
         let (window, projection) = (map.plan.window, layer.projection);
         let lines = scaled(layer.lines() | 0xFF00_0000, layer.lines() >> 24);

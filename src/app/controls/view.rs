@@ -5,7 +5,7 @@ use egui::{Pos2, vec2};
 use crate::{
     Rect, Size,
     app::status::{CameraTarget, Status},
-    view::{Camera, Layer, Projection, Style, Subject},
+    view::{Camera, Layer, LayerContent, Projection, Style},
 };
 
 /// Points along a cell, at most, after fitting a small pattern.
@@ -345,7 +345,7 @@ impl View {
         if let (Some((viewport, projection)), Some(map)) =
             (self.minimap_projection(), &status.minimap)
         {
-            layers.push(layer(Subject::Map(map.clone()), projection, viewport, false));
+            layers.push(layer(LayerContent::Map(map.clone()), projection, viewport, false));
         }
         layers
     }

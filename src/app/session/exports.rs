@@ -16,7 +16,7 @@ use crate::{
         fragment,
         picture::{Animation, write_png},
     },
-    view::{Colours, Layer, Raster, Shaded, Subject, capture},
+    view::{Colours, Layer, LayerContent, Raster, ShadedMap, capture},
     world::Start,
 };
 
@@ -90,7 +90,8 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
     let (Some(projection), Some(subject)) = (settings.projection, subject) else {
         bail!(Argument, "there is nothing on the screen yet")
     };
-    let is_on_host = matches!(subject, Subject::Map(Shaded { colours: Colours::Host(_), .. }));
+    let is_on_host =
+        matches!(subject, LayerContent::Map(ShadedMap { colours: Colours::Host(_), .. }));
     let palette = settings.style.palette;
     let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines };
     let pixels = match session.options.environment.gpu.as_ref().filter(|_| !is_on_host) {

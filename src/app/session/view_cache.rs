@@ -19,7 +19,7 @@ use crate::{
     engine::gpu::Gpu,
     life::Area,
     universe::Sample,
-    view::{Map, Plan, Projection, Shaded, Style, Window},
+    view::{Map, MapSpec, Projection, ShadedMap, Style, Window},
 };
 
 const MAP_RESTS: Rests = [(0, 0), (4, 0)];
@@ -237,7 +237,7 @@ fn map_windows(
     style: Style,
     run: RunState,
 ) -> Option<[Window; 2]> {
-    if view.is_zoomed_in() && !style.ages && universe.gpu_picture().is_some() {
+    if view.is_zoomed_in() && !style.ages && universe.cell_buffers().is_some() {
         return None;
     }
     let is_cheap = run == RunState::Paused || view.stride <= 0.5;
@@ -249,14 +249,14 @@ fn minimap_window(universe: &Universe) -> Window {
     Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS)
 }
 
-fn plan(universe: &mut Universe, window: Window, style: Style) -> Plan {
+fn plan(universe: &mut Universe, window: Window, style: Style) -> MapSpec {
     let revision = universe.revision();
-    Plan { window, style, rule: universe.rule(), revision, generation: universe.generation() }
+    MapSpec { window, style, rule: universe.rule(), revision, generation: universe.generation() }
 }
 
 /// Whether `shown` must be made again to show `needed`. Older cells may stay until that `is_due`.
-fn is_outdated(shown: Option<&Shaded>, needed: Plan, is_due: bool) -> bool {
-    shown.is_none_or(|Shaded { plan, .. }| {
+fn is_outdated(shown: Option<&ShadedMap>, needed: MapSpec, is_due: bool) -> bool {
+    shown.is_none_or(|ShadedMap { plan, .. }| {
         plan.style != needed.style
             || !plan.window.covers(&needed.window)
             || plan.revision != needed.revision && is_due
@@ -265,14 +265,14 @@ fn is_outdated(shown: Option<&Shaded>, needed: Plan, is_due: bool) -> bool {
 
 async fn start_map(
     scanner: &mut Scanner<Map>,
-    plan: Plan,
+    plan: MapSpec,
     universe: &mut Universe,
     gpu: Option<&Arc<Gpu>>,
     must_yield: impl Fn() -> bool,
 ) -> Result<bool> {
     match &mut scanner.scan {
         Some(map) => map.restart(plan)?,
-        none => *none = Some(Map::new(gpu.filter(|_| universe.gpu_picture().is_some()), plan)?),
+        none => *none = Some(Map::new(gpu.filter(|_| universe.cell_buffers().is_some()), plan)?),
     }
     scanner.start(universe, must_yield).await
 }

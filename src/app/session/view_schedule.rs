@@ -15,7 +15,7 @@ use crate::{
     clock::{self, Instant},
     engine::{InFlight, Pace, Pending, Revision},
     life::Area,
-    view::{Counted, Map},
+    view::{Map, MapCounts},
 };
 
 /// How long to wait before a view that failed is tried again.
@@ -114,9 +114,9 @@ pub(super) trait Scan {
 type SliceOf<T> = Result<(u64, Pending<T>)>;
 
 impl Scan for Map {
-    type Part = Counted;
+    type Part = MapCounts;
 
-    fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<Counted> {
+    fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<MapCounts> {
         self.count(universe, work)
     }
 
@@ -124,7 +124,7 @@ impl Scan for Map {
         !self.has_rows_left()
     }
 
-    fn add_part(&mut self, part: Counted) {
+    fn add_part(&mut self, part: MapCounts) {
         self.add(&part);
     }
 }

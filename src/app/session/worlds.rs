@@ -210,7 +210,7 @@ async fn start_largest_soup(session: &mut Session) -> Result<()> {
     let room = match &options.environment.gpu {
         _ if session.is_phone => 150_000_000,
         // A card does not tell how much memory it has, but it does refuse what does not fit.
-        Some(gpu) if gpu.capabilities.is_card => 5_000_000_000,
+        Some(gpu) if gpu.capabilities.is_discrete => 5_000_000_000,
         _ => (memory::host_budget() / 3).min(5_000_000_000),
     };
     let mut timed = 1024;

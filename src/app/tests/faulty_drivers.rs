@@ -1,7 +1,7 @@
 //! The app on a GPU whose driver is at fault.
 
 use super::*;
-use crate::engine::gpu::tests::{drivers::with_fault, mishaps::EVERY_KERNEL};
+use crate::engine::gpu::tests::{drivers::with_fault, injected::EVERY_KERNEL};
 
 #[test]
 fn the_app_says_that_the_driver_is_wrong_and_draws_the_right_cells_from_the_cpu() {

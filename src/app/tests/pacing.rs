@@ -15,7 +15,7 @@ use crate::{
         options::EngineFactory,
     },
     life::{Area, Blend, WordSum},
-    view::Subject,
+    view::LayerContent,
 };
 
 const REFRESH: Duration = Duration::from_micros(16_667);
@@ -257,7 +257,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
         let next = if frame.is_some_and(|frame| frame <= now) {
             user.frame(Vec::new());
             let layers = user.app.controls.layers();
-            if let (Some(Subject::Map(map)), true) =
+            if let (Some(LayerContent::Map(map)), true) =
                 (layers.first().map(|layer| &layer.subject), now > measured.start)
             {
                 seen[0].see(map.plan.generation);

@@ -26,21 +26,21 @@ pub(crate) fn is_software(info: &wgpu::AdapterInfo) -> bool {
     info.device_type == DeviceType::Cpu || info.name.to_lowercase().contains("swiftshader")
 }
 
-/// Such as `llvmpipe (LLVM 15.0.6, 256 bits), vulkan, software`.
+/// Returns a text such as `llvmpipe (LLVM 15.0.6, 256 bits), vulkan, software`.
 pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     let name = if info.name.is_empty() { "the browser's GPU" } else { &info.name };
     format!("{name}, {}{}", info.backend, if is_software(info) { ", software" } else { "" })
 }
 
-/// Such as `0000:01:00.0`. Only Vulkan's can be trusted: on Direct3D, wgpu finds the address by the
-/// card's model, so identical cards all get the first one's.
+/// Returns an address such as `0000:01:00.0`. Only Vulkan's can be trusted: on Direct3D, wgpu finds
+/// the address by the card's model, so identical cards all get the first one's.
 pub(crate) fn pci_address(info: &wgpu::AdapterInfo) -> Option<&str> {
     let is_known = info.backend == wgpu::Backend::Vulkan && !info.device_pci_bus_id.is_empty();
     is_known.then_some(&info.device_pci_bus_id)
 }
 
-/// Every adapter that can run compute shaders, the likeliest to be fast first. The Vulkan loader
-/// lists a card once for each manifest that names its driver, but here it comes once.
+/// Lists the adapters that can run compute shaders, the likeliest to be fast first. The Vulkan
+/// loader repeats a card for each manifest that names its driver, so duplicates are removed.
 pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
@@ -94,13 +94,13 @@ pub(crate) async fn choose(
     }
 }
 
-/// One of the `adapters` for the process that has this `seat` among those of a machine.
+/// One of the `adapters` for the process that has this `local_rank` among those of a machine.
 pub(super) fn deal(
     mut adapters: Vec<wgpu::Adapter>,
     name: Option<&str>,
-    seat: usize,
+    local_rank: usize,
 ) -> Result<wgpu::Adapter> {
-    let index = index_for(&infos(&adapters), name.unwrap_or_default(), seat)?;
+    let index = index_for(&infos(&adapters), name.unwrap_or_default(), local_rank)?;
     Ok(adapters.swap_remove(index))
 }
 
@@ -108,8 +108,8 @@ fn infos(adapters: &[wgpu::Adapter]) -> Vec<wgpu::AdapterInfo> {
     adapters.iter().map(wgpu::Adapter::get_info).collect()
 }
 
-/// The indices of the adapters that go by `name`, of which there is at least one. A name is an index
-/// of one or two digits, a PCI address, or a part of the description.
+/// Returns the indices of the adapters that match `name`, and fails if there are none. A name is an
+/// index of one or two digits, a PCI address, or a part of the description.
 fn named(infos: &[wgpu::AdapterInfo], name: &str) -> Result<Vec<usize>> {
     let wanted = name.to_lowercase();
     let wanted_index = name.parse::<usize>().ok().filter(|_| name.len() <= 2);
@@ -137,7 +137,7 @@ fn named(infos: &[wgpu::AdapterInfo], name: &str) -> Result<Vec<usize>> {
     Ok(matches)
 }
 
-/// An adapter with all the names that it goes by.
+/// Describes an adapter with all the names by which a user can choose it.
 pub(crate) fn label(index: usize, info: &wgpu::AdapterInfo) -> String {
     let address = pci_address(info).map(|address| format!(", at {address}"));
     format!("{index}: {}{}", describe(info), address.unwrap_or_default())
@@ -145,14 +145,14 @@ pub(crate) fn label(index: usize, info: &wgpu::AdapterInfo) -> String {
 
 /// The seats take turns with the cards that are as good as the first. They keep to one back end,
 /// since each lists every card, and to one driver for each card.
-fn index_for(infos: &[wgpu::AdapterInfo], name: &str, seat: usize) -> Result<usize> {
+fn index_for(infos: &[wgpu::AdapterInfo], name: &str, local_rank: usize) -> Result<usize> {
     let mut matches = named(infos, name)?;
     let class = |index: usize| (infos[index].device_type, infos[index].backend);
     let best = class(matches[0]);
     matches.retain(|&index| class(index) == best);
     let mut seen = HashSet::new();
     matches.retain(|&index| pci_address(&infos[index]).is_none_or(|address| seen.insert(address)));
-    Ok(matches[seat % matches.len()])
+    Ok(matches[local_rank % matches.len()])
 }
 
 #[cfg(test)]
@@ -183,7 +183,8 @@ mod tests {
 
     #[test]
     fn seats_get_different_cards_even_if_those_are_identical_or_listed_twice() {
-        let dealt = |name| [0, 1, 2, 3].map(|seat| index_for(&machine(), name, seat).unwrap());
+        let dealt =
+            |name| [0, 1, 2, 3].map(|local_rank| index_for(&machine(), name, local_rank).unwrap());
         assert_eq!(dealt(""), [0, 2, 5, 0]);
         assert_eq!(dealt("h100"), [0, 2, 0, 2]);
         assert_eq!(dealt("dx12"), [3, 4, 3, 4]);

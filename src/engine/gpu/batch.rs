@@ -1,7 +1,8 @@
 //! Collects dispatches and transfers, and submits them together.
 //!
-//! A submission takes its parameters along in a [mailbox](super::mailbox), copies them to the
-//! device's one buffer of parameters, and gives each dispatch its slot there by a dynamic offset.
+//! A submission's parameters are written to a [staging buffer](super::staging), and copied from
+//! there to the device's one uniform buffer. Each dispatch finds its slot there by a dynamic
+//! offset.
 
 use std::time::Duration;
 
@@ -10,10 +11,10 @@ use web_time::Instant;
 
 use super::{
     BindGroups, Gpu, Pipeline,
-    jobs::Submission,
-    mailbox::{Mailbox, STAMP_BYTES},
+    params::Submission,
     pipeline::SLOT,
     shader::WORKGROUP,
+    staging::{FENCE_BYTES, StagingPair},
 };
 use crate::{
     Result,
@@ -24,7 +25,7 @@ use crate::{
     },
 };
 
-/// Commands in one submission. A longer batch makes several.
+/// The most commands in one submission. A longer batch is cut into several.
 pub(super) const MOST_COMMANDS: usize = 512;
 
 /// A slot for the submission itself, and one for each command.
@@ -34,12 +35,12 @@ pub(super) const PARAMETER_BYTES: u64 = (MOST_COMMANDS as u64 + 1) * SLOT;
 #[derive(Clone)]
 pub(crate) enum Workgroups {
     Direct(u32),
-    /// As many as a shader has written at this offset of this buffer.
+    /// The number is read from this offset of this buffer, where a shader has written it.
     Indirect(wgpu::Buffer, u64),
 }
 
 impl Workgroups {
-    /// Enough of the usual size for `invocations`.
+    /// Enough workgroups of the usual size for `invocations`.
     pub fn covering(invocations: u32) -> Self {
         Self::Direct(invocations.div_ceil(WORKGROUP))
     }
@@ -62,9 +63,9 @@ struct Command<'a> {
     sent: std::ops::Range<usize>,
 }
 
-/// The start of a buffer, to be brought back.
+/// Asks for the first `bytes` of a buffer to be read back after a submission.
 #[derive(Clone, Copy)]
-struct Answer<'a> {
+struct Readback<'a> {
     buffer: &'a wgpu::Buffer,
     bytes: u64,
 }
@@ -101,21 +102,21 @@ impl<'a> Batch<'a> {
         self.commands.push(Command { phase, action, sent: start..self.sent.len() });
     }
 
-    /// Runs a shader with `job` at binding 0, and `buffers` from binding 1 on.
-    pub fn dispatch<Job: Pod>(
+    /// Runs a shader with `params` at binding 0, and `buffers` from binding 1 on.
+    pub fn dispatch<Params: Pod>(
         &mut self,
         phase: Phase,
         pipeline: &Pipeline,
-        job: &Job,
+        params: &Params,
         buffers: &[&wgpu::Buffer],
         workgroups: Workgroups,
     ) {
-        const { assert!(size_of::<Job>() <= SLOT as usize) };
+        const { assert!(size_of::<Params>() <= SLOT as usize) };
         let bind_group =
             self.bind_groups.get(&self.gpu.device, pipeline, &self.gpu.parameters, buffers);
         let action =
             Action::Dispatch { pipeline: pipeline.compute.clone(), bind_group, workgroups };
-        self.push(phase, action, bytemuck::bytes_of(job));
+        self.push(phase, action, bytemuck::bytes_of(params));
     }
 
     /// Writes `words` at the start of `buffer`.
@@ -132,7 +133,7 @@ impl<'a> Batch<'a> {
         self.commands.len()
     }
 
-    /// Submits. A failure that shows only later is an error from some later call.
+    /// Submits without waiting. If the work fails later, some later call returns the error.
     pub fn submit(self) -> Result<()> {
         drop(self.finish(None)?);
         Ok(())
@@ -146,10 +147,10 @@ impl<'a> Batch<'a> {
 
     /// Submits, then brings back the first `bytes` of `buffer`.
     pub fn download(self, buffer: &wgpu::Buffer, bytes: u64) -> Pending<Vec<u32>> {
-        self.finish(Some(Answer { buffer, bytes })).unwrap_or_else(|error| ready(Err(error)))
+        self.finish(Some(Readback { buffer, bytes })).unwrap_or_else(|error| ready(Err(error)))
     }
 
-    fn finish(mut self, answer: Option<Answer<'_>>) -> Result<Pending<Vec<u32>>> {
+    fn finish(mut self, wanted: Option<Readback<'_>>) -> Result<Pending<Vec<u32>>> {
         let commands = std::mem::take(&mut self.commands);
         let mut rest = &commands[..];
         if self.profile.is_enabled() {
@@ -164,71 +165,72 @@ impl<'a> Batch<'a> {
             drop(self.send(&rest[..MOST_COMMANDS], None, None)?);
             rest = &rest[MOST_COMMANDS..];
         }
-        self.send(rest, answer, None)
+        self.send(rest, wanted, None)
     }
 
-    /// Makes one submission. With `clock`, the answer is the device's time before and after.
+    /// Makes one submission. With a `clock`, it reads back the device's time before and after.
     fn send(
         &self,
         commands: &[Command<'_>],
-        answer: Option<Answer<'_>>,
+        wanted: Option<Readback<'_>>,
         clock: Option<&wgpu::QuerySet>,
     ) -> Result<Pending<Vec<u32>>> {
         let gpu = self.gpu;
         gpu.check()?;
-        let stamp = gpu.next_stamp();
-        let (bytes, places) = self.pack(commands, stamp);
-        let answer_bytes = answer.map_or(0, |answer| answer.bytes);
-        let loan = gpu.shelf.borrow(gpu, bytes.len() as u64, answer_bytes)?;
-        let Mailbox { outbox, inbox } = &loan.mailbox;
+        let fence = gpu.next_fence();
+        let (bytes, offsets) = self.pack(commands, fence);
+        let result_bytes = wanted.map_or(0, |wanted| wanted.bytes);
+        let lease = gpu.staging.lease(gpu, bytes.len() as u64, result_bytes)?;
+        let StagingPair { upload, readback } = &lease.pair;
         gpu.check()?;
-        let view = outbox.get_mapped_range_mut(..bytes.len() as u64);
+        let view = upload.get_mapped_range_mut(..bytes.len() as u64);
         view.map_err(|error| gpu.fail(error))?.copy_from_slice(&bytes);
-        outbox.unmap();
+        upload.unmap();
 
         let descriptor = wgpu::CommandEncoderDescriptor { label: Some("batch") };
         let mut encoder = gpu.device.create_command_encoder(&descriptor);
         let slot_bytes = (commands.len() as u64 + 1) * SLOT;
-        encoder.copy_buffer_to_buffer(outbox, 0, &gpu.parameters, 0, slot_bytes);
+        encoder.copy_buffer_to_buffer(upload, 0, &gpu.parameters, 0, slot_bytes);
         if let Some(clock) = clock {
             encoder.write_timestamp(clock, 0);
         }
-        self.encode(commands, &places, outbox, &mut encoder);
-        if let Some(Answer { buffer, bytes }) = answer {
+        self.encode(commands, &offsets, upload, &mut encoder);
+        if let Some(Readback { buffer, bytes }) = wanted {
             if let Some(clock) = clock {
                 encoder.write_timestamp(clock, 1);
                 encoder.resolve_query_set(clock, 0..2, buffer, 0);
             }
-            encoder.copy_buffer_to_buffer(buffer, 0, inbox, STAMP_BYTES, bytes);
+            encoder.copy_buffer_to_buffer(buffer, 0, readback, FENCE_BYTES, bytes);
         }
-        encoder.copy_buffer_to_buffer(&gpu.stamp, 0, inbox, 0, 4);
-        gpu.post(encoder, loan, stamp, answer_bytes)
+        encoder.copy_buffer_to_buffer(&gpu.fence, 0, readback, 0, 4);
+        gpu.submit_staged(encoder, lease, fence, result_bytes)
     }
 
-    /// What goes in the outbox, and where each command's part of it starts: slots, then uploads.
-    fn pack(&self, commands: &[Command<'_>], stamp: u32) -> (Vec<u8>, Vec<u64>) {
+    /// Returns the bytes to stage, which are the parameter slots followed by the uploads, and the
+    /// offset of each command's part.
+    fn pack(&self, commands: &[Command<'_>], fence: u32) -> (Vec<u8>, Vec<u64>) {
         let slot = SLOT as usize;
         let mut bytes = vec![0; (commands.len() + 1) * slot];
-        let submission = Submission { stamp, dispatch_width: self.dispatch_width };
+        let submission = Submission { fence, dispatch_width: self.dispatch_width };
         bytes[..size_of::<Submission>()].copy_from_slice(bytemuck::bytes_of(&submission));
-        let mut places = Vec::new();
+        let mut offsets = Vec::new();
         for (index, command) in commands.iter().enumerate() {
             let sent = &self.sent[command.sent.clone()];
             let is_upload = matches!(command.action, Action::Upload(_));
-            let place = if is_upload { bytes.len() } else { (index + 1) * slot };
-            bytes.resize(bytes.len().max(place + sent.len()), 0);
-            bytes[place..][..sent.len()].copy_from_slice(sent);
-            places.push(place as u64);
+            let offset = if is_upload { bytes.len() } else { (index + 1) * slot };
+            bytes.resize(bytes.len().max(offset + sent.len()), 0);
+            bytes[offset..][..sent.len()].copy_from_slice(sent);
+            offsets.push(offset as u64);
         }
-        (bytes, places)
+        (bytes, offsets)
     }
 
-    /// Records `commands`, and after them the dispatch that leaves the stamp.
+    /// Records `commands`, followed by the dispatch that writes the fence value.
     fn encode(
         &self,
         commands: &[Command<'_>],
-        places: &[u64],
-        outbox: &wgpu::Buffer,
+        offsets: &[u64],
+        upload: &wgpu::Buffer,
         encoder: &mut wgpu::CommandEncoder,
     ) {
         let begin = |encoder: &mut wgpu::CommandEncoder| {
@@ -238,12 +240,12 @@ impl<'a> Batch<'a> {
         };
         // Dispatches share a compute pass, which ends when it is dropped.
         let mut open = None;
-        for (command, &place) in commands.iter().zip(places) {
+        for (command, &offset) in commands.iter().zip(offsets) {
             match &command.action {
                 Action::Dispatch { pipeline, bind_group, workgroups } => {
                     let pass = open.get_or_insert_with(|| begin(encoder));
                     pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, bind_group, &[place as u32]);
+                    pass.set_bind_group(0, bind_group, &[offset as u32]);
                     match workgroups {
                         Workgroups::Direct(count) => {
                             let width = self.dispatch_width;
@@ -257,8 +259,8 @@ impl<'a> Batch<'a> {
                 Action::Upload(buffer) => {
                     open = None;
                     encoder.copy_buffer_to_buffer(
-                        outbox,
-                        place,
+                        upload,
+                        offset,
                         buffer,
                         0,
                         command.sent.len() as u64,
@@ -270,14 +272,14 @@ impl<'a> Batch<'a> {
                 }
             }
         }
-        let (pipeline, bind_group) = &self.gpu.stamping;
+        let (pipeline, bind_group) = &self.gpu.fence_dispatch;
         let mut pass = open.unwrap_or_else(|| begin(encoder));
         pass.set_pipeline(&pipeline.compute);
         pass.set_bind_group(0, bind_group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
     }
 
-    /// Runs `commands` alone and waits: the device's own time if it tells, or else the host's.
+    /// Runs `commands` alone and times them, by the device's clock if it has one.
     fn timed(&self, commands: &[Command<'_>]) -> Result<Duration> {
         let gpu = self.gpu;
         if !gpu.has_timestamps() {
@@ -289,15 +291,15 @@ impl<'a> Batch<'a> {
         let descriptor = wgpu::QuerySetDescriptor { label: Some("clock"), ty, count: 2 };
         let clock = gpu.device.create_query_set(&descriptor);
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let answer = Answer { buffer: &gpu.buffer("ticks", 16, usage), bytes: 16 };
-        let words = pollster::block_on(self.send(commands, Some(answer), Some(&clock))?)?;
-        let ticks = long_word(&words[2..]).saturating_sub(long_word(&words));
+        let wanted = Readback { buffer: &gpu.buffer("ticks", 16, usage), bytes: 16 };
+        let words = pollster::block_on(self.send(commands, Some(wanted), Some(&clock))?)?;
+        let ticks = u64_from_words(&words[2..]).saturating_sub(u64_from_words(&words));
         let nanoseconds = ticks as f64 * f64::from(gpu.queue.get_timestamp_period());
         Ok(Duration::from_nanos(nanoseconds as u64))
     }
 }
 
 /// The 64-bit number in the first two `words`, the low one first.
-pub(super) fn long_word(words: &[u32]) -> u64 {
+pub(super) fn u64_from_words(words: &[u32]) -> u64 {
     u64::from(words[0]) | u64::from(words[1]) << 32
 }

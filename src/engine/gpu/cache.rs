@@ -1,4 +1,4 @@
-//! Remembers what has been found out about a driver: which kernels are right, and how fast.
+//! Caches what has been found out about a driver: which kernels are correct, and how fast they are.
 
 use std::{
     collections::BTreeMap,
@@ -11,20 +11,20 @@ use std::{
 
 use super::{Gpu, shader};
 
-/// The most files on one topic. Keys share them, so that trying a million rules fills no disk.
+/// The most files for one topic. Keys are hashed to files, so a million rules cannot fill a disk.
 const FILES: u32 = 4096;
 
-/// Clones share what they know.
+/// Clones share their entries.
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
-    /// Where findings outlive the process. A page has no such place, and a browser would not tell
-    /// it when the driver had changed.
+    /// The folder that keeps the entries between runs. A page has none, because a browser does not
+    /// tell when the driver has changed.
     folder: Option<PathBuf>,
     known: Arc<Mutex<BTreeMap<String, String>>>,
 }
 
 impl Default for Cache {
-    /// The user's own.
+    /// Returns the cache in the user's cache folder.
     fn default() -> Self {
         static USERS: LazyLock<Cache> = LazyLock::new(|| Cache::new(users_folder()));
         USERS.clone()
@@ -42,8 +42,8 @@ fn users_folder() -> Option<PathBuf> {
     None
 }
 
-/// Names this build's shaders, and the system. Metal's driver is a part of the system, and has no
-/// version of its own.
+/// Identifies this build's shaders and the operating system. The system matters because Metal's
+/// driver is a part of it, and has no version of its own.
 static SOFTWARE: LazyLock<String> = LazyLock::new(|| {
     #[cfg(not(target_arch = "wasm32"))]
     let system = sysinfo::System::kernel_version().unwrap_or_default();
@@ -52,7 +52,7 @@ static SOFTWARE: LazyLock<String> = LazyLock::new(|| {
     format!("{} {:08x} on {system}", env!("CARGO_PKG_VERSION"), shader::hash_of_all())
 });
 
-/// One line that names all that a finding depends on.
+/// Returns one line that names everything that an entry depends on.
 fn key(topic: &str, gpu: &Gpu, subject: &str) -> String {
     let wgpu::AdapterInfo { vendor, device, driver, driver_info, .. } = &gpu.info;
     let adapter = format!("{} {vendor:04x}:{device:04x} {driver} {driver_info}", gpu.name());

@@ -1,8 +1,8 @@
-//! What the parts of one engine share: its device, its settings, and what it makes only once.
+//! What the parts of one engine share: its device, its settings, its layout and some pipelines.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Batch, BindGroups, Capabilities, Gpu, Name, Pipeline, Shader, layout::Layout};
+use super::{Batch, BindGroups, Capabilities, Gpu, Pipeline, Shader, ShaderId, layout::Layout};
 use crate::engine::{gpu::GpuSettings, profile::Phase};
 
 pub(super) struct Context {
@@ -11,7 +11,7 @@ pub(super) struct Context {
     /// The device's, unless the settings force others.
     pub capabilities: Capabilities,
     pub layout: Layout,
-    helpers: [OnceLock<Pipeline>; Name::ALL.len()],
+    pipelines: [OnceLock<Pipeline>; ShaderId::ALL.len()],
 }
 
 impl Context {
@@ -21,16 +21,24 @@ impl Context {
         capabilities: Capabilities,
         layout: Layout,
     ) -> Self {
-        Self { gpu, settings: settings.clone(), capabilities, layout, helpers: Default::default() }
+        Self {
+            gpu,
+            settings: settings.clone(),
+            capabilities,
+            layout,
+            pipelines: Default::default(),
+        }
     }
 
     pub fn compile(&self, shader: &Shader) -> Pipeline {
         self.settings.profile.time(Phase::Compile, || self.gpu.pipeline(shader))
     }
 
-    /// A shader that depends on nothing but the layout. It is compiled when it is first needed.
-    pub fn helper(&self, name: Name) -> Pipeline {
-        self.helpers[name as usize].get_or_init(|| self.compile(&self.layout.shader(name))).clone()
+    /// Returns the pipeline of a shader that depends only on the layout, compiling it on first use.
+    pub fn pipeline(&self, name: ShaderId) -> Pipeline {
+        self.pipelines[name as usize]
+            .get_or_init(|| self.compile(&self.layout.shader(name)))
+            .clone()
     }
 
     pub fn batch<'a>(&'a self, bind_groups: &'a mut BindGroups) -> Batch<'a> {

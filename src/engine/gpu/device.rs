@@ -12,17 +12,17 @@ use std::{
 use wgpu::BufferUsages as Usages;
 
 use super::{
-    Batch, BindGroups, Capabilities, Name, Pipeline, Shader, adapter,
+    Batch, BindGroups, Capabilities, Pipeline, Shader, ShaderId, adapter,
     batch::PARAMETER_BYTES,
     fault::Fault,
-    mailbox::{Loan, Mailbox, Shelf, TRANSFER_BYTES},
     pipeline,
+    staging::{Lease, StagingPair, StagingPool, TRANSFER_BYTES},
     wait::Waiter,
 };
 use crate::{Error, Result, engine::Pending, error::bail};
 
-/// Mailboxes that a device keeps: for two slices, and for two more that are on their way back.
-const MAILBOXES: usize = 4;
+/// A device pools staging buffers for two running slices, and for two that are being read back.
+const POOLED_PAIRS: usize = 4;
 
 /// An open device, which any number of engines and views may share.
 pub(crate) struct Gpu {
@@ -32,32 +32,37 @@ pub(crate) struct Gpu {
     pub capabilities: Capabilities,
     /// The parameters of the submission that is running.
     pub(super) parameters: wgpu::Buffer,
-    /// Where the last submission left its stamp, and the dispatch that does that.
-    pub(super) stamp: wgpu::Buffer,
-    pub(super) stamping: (Pipeline, wgpu::BindGroup),
-    pub(super) shelf: Shelf,
-    stamps: AtomicU32,
+    /// The last submission's fence value, and the dispatch that writes it.
+    pub(super) fence: wgpu::Buffer,
+    pub(super) fence_dispatch: (Pipeline, wgpu::BindGroup),
+    pub(super) staging: StagingPool,
+    fences: AtomicU32,
     fault: Fault,
     waiter: Waiter,
-    /// Held for each submission: see [`Self::without_submissions`].
-    gate: Mutex<()>,
+    /// This is locked during each submission: see [`Self::without_submissions`].
+    submission_lock: Mutex<()>,
     pipelines: Mutex<HashMap<Shader, Pipeline>>,
     #[cfg(test)]
-    pub(crate) mishaps: super::tests::mishaps::Mishaps,
+    pub(crate) injected: super::tests::injected::InjectedFaults,
 }
 
 impl Gpu {
-    /// Opens the best adapter, or the one called `name`. Only if `software` may it be a CPU.
-    pub async fn open(name: Option<&str>, software: bool) -> Result<Arc<Self>> {
-        Self::open_at(0, name, software).await
+    /// Opens the best adapter, or the one called `name`. A software adapter must be allowed.
+    pub async fn open(name: Option<&str>, allow_software: bool) -> Result<Arc<Self>> {
+        Self::open_at(0, name, allow_software).await
     }
 
-    /// The same for one of several processes on a machine, each with its own `seat` from 0 up.
-    pub async fn open_at(seat: usize, name: Option<&str>, software: bool) -> Result<Arc<Self>> {
+    /// Opens an adapter for one of a machine's processes, which are numbered from 0 by
+    /// `local_rank`.
+    pub async fn open_at(
+        local_rank: usize,
+        name: Option<&str>,
+        allow_software: bool,
+    ) -> Result<Arc<Self>> {
         let instance =
             adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
-        let adapter = adapter::deal(adapter::all(&instance).await, name, seat)?;
-        if !software && adapter::is_software(&adapter.get_info()) {
+        let adapter = adapter::deal(adapter::all(&instance).await, name, local_rank)?;
+        if !allow_software && adapter::is_software(&adapter.get_info()) {
             bail!(Adapter, "there is no hardware GPU");
         }
         Self::on(&adapter).await
@@ -74,7 +79,8 @@ impl Gpu {
         } else {
             wgpu::Features::empty()
         };
-        // Large buffers are welcome, but a shader that outgrew the defaults would fail elsewhere.
+        // Take the adapter's buffer limits, but WebGPU's default shader limits, so that a shader
+        // which would fail on another device fails here too.
         let (offered, usual) = (adapter.limits(), wgpu::Limits::default());
         let required_limits = wgpu::Limits {
             max_compute_workgroup_storage_size: usual.max_compute_workgroup_storage_size,
@@ -115,9 +121,10 @@ impl Gpu {
             })
         };
         let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
-        let stamp = buffer("stamp", 4, Usages::COPY_SRC);
-        let pipeline = Pipeline::new(&device, Name::Stamp, &Shader::new(Name::Stamp).source());
-        let bind_group = pipeline.bind(&device, &parameters, &[&stamp]);
+        let fence = buffer("fence", 4, Usages::COPY_SRC);
+        let pipeline =
+            Pipeline::new(&device, ShaderId::Fence, &Shader::new(ShaderId::Fence).source());
+        let bind_group = pipeline.bind(&device, &parameters, &[&fence]);
         let gpu = Self {
             capabilities: Capabilities::of(&info, &device),
             waiter: Waiter::new(&device)?,
@@ -125,18 +132,22 @@ impl Gpu {
             queue,
             info,
             parameters,
-            stamp,
-            stamping: (pipeline, bind_group),
-            shelf: Shelf::default(),
-            stamps: AtomicU32::new(1),
+            fence,
+            fence_dispatch: (pipeline, bind_group),
+            staging: StagingPool::default(),
+            fences: AtomicU32::new(1),
             fault,
-            gate: Mutex::default(),
+            submission_lock: Mutex::default(),
             pipelines: Mutex::default(),
             #[cfg(test)]
-            mishaps: Default::default(),
+            injected: Default::default(),
         };
-        for _ in 0..MAILBOXES {
-            gpu.shelf.put(Mailbox::new(&gpu, PARAMETER_BYTES + TRANSFER_BYTES, TRANSFER_BYTES));
+        for _ in 0..POOLED_PAIRS {
+            gpu.staging.put(StagingPair::new(
+                &gpu,
+                PARAMETER_BYTES + TRANSFER_BYTES,
+                TRANSFER_BYTES,
+            ));
         }
         gpu.check()?;
         Ok(Arc::new(gpu))
@@ -157,13 +168,13 @@ impl Gpu {
         self.fault.check()
     }
 
-    /// Has the page that opened the device hear of its loss, even while it gives it no work.
+    /// Wakes `page` when the device fails, so that it notices even while it is idle.
     #[cfg(all(feature = "web", target_arch = "wasm32"))]
     pub fn wake_on_failure(&self, page: std::task::Waker) {
         _ = self.fault.watcher.set(page);
     }
 
-    /// Gives the device up.
+    /// Marks the device as failed. Every later [`Self::check`] returns the error.
     pub fn fail(&self, cause: impl fmt::Display) -> Error {
         self.fault.raise(cause)
     }
@@ -182,7 +193,7 @@ impl Gpu {
         }
         let source = shader.source();
         #[cfg(test)]
-        let source = self.mishaps.miscompiled(shader.name, source);
+        let source = self.injected.miscompiled(shader.name, source);
         let pipeline = Pipeline::new(&self.device, shader.name, &source);
         let mut pipelines = pipelines();
         if pipelines.len() >= KEPT {
@@ -198,7 +209,7 @@ impl Gpu {
 
     pub(super) fn create_buffer(&self, descriptor: &wgpu::BufferDescriptor<'_>) -> wgpu::Buffer {
         #[cfg(test)]
-        if self.mishaps.refuses_buffers.load(Ordering::Relaxed) {
+        if self.injected.refuses_buffers.load(Ordering::Relaxed) {
             self.fail("out of memory");
         }
         self.device.create_buffer(descriptor)
@@ -219,7 +230,7 @@ impl Gpu {
         self.buffer(label, size, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST)
     }
 
-    /// What `allocate` makes, or `None` if memory was short. That leaves the device usable.
+    /// Returns what `allocate` makes, or `None` if memory ran out. The device stays usable.
     pub fn allocating<T, F: FnOnce() -> T>(
         &self,
         allocate: F,
@@ -230,10 +241,11 @@ impl Gpu {
         async { refusal.await.is_none().then_some(made) }
     }
 
-    /// The same without waiting. A browser reports a refusal only later, so there it loses the device.
+    /// A blocking [`Self::allocating`]. A browser cannot block, so there a refusal loses the
+    /// device.
     pub fn try_allocating<T>(&self, allocate: impl FnOnce() -> T) -> Option<T> {
         #[cfg(test)]
-        if self.mishaps.refuses_buffers.load(Ordering::Relaxed) {
+        if self.injected.refuses_buffers.load(Ordering::Relaxed) {
             return None;
         }
         if cfg!(target_arch = "wasm32") {
@@ -242,8 +254,8 @@ impl Gpu {
         pollster::block_on(self.allocating(allocate))
     }
 
-    /// Whether wgpu would now be given the small buffers through which it uploads. It gives the
-    /// device up if one of those is refused, as when another program has taken the memory.
+    /// Whether the small buffers through which wgpu uploads could be allocated now. wgpu loses the
+    /// device if one is refused, which happens when another program has taken the memory.
     pub fn has_spare_memory(&self) -> bool {
         let probe = || {
             [Usages::MAP_WRITE | Usages::COPY_SRC, Usages::VERTEX]
@@ -262,7 +274,7 @@ impl Gpu {
     /// Runs `calls` while no other thread submits. Configuring a surface waits for the device to
     /// be idle, and fails if more work comes meanwhile.
     pub fn without_submissions<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
-        let _gate = self.gate.lock().unwrap_or_else(PoisonError::into_inner);
+        let _lock = self.submission_lock.lock().unwrap_or_else(PoisonError::into_inner);
         self.guard(calls)
     }
 
@@ -271,25 +283,25 @@ impl Gpu {
         Batch::new(self, &mut BindGroups::default()).finished()
     }
 
-    pub(super) fn next_stamp(&self) -> u32 {
-        self.stamps.fetch_add(1, Ordering::Relaxed)
+    pub(super) fn next_fence(&self) -> u32 {
+        self.fences.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// Submits `encoder`, which leaves `stamp` and then `answer` bytes in the loan's inbox.
-    pub(super) fn post(
+    /// Submits `encoder`, which copies `fence` and `result_bytes` more to the readback buffer.
+    pub(super) fn submit_staged(
         &self,
         encoder: wgpu::CommandEncoder,
-        loan: Loan,
-        stamp: u32,
-        answer: u64,
+        lease: Lease,
+        fence: u32,
+        result_bytes: u64,
     ) -> Result<Pending<Vec<u32>>> {
         let commands = Some(encoder);
         #[cfg(test)]
-        let commands =
-            commands.filter(|_| !self.mishaps.skips_next_submission.swap(false, Ordering::Relaxed));
+        let commands = commands
+            .filter(|_| !self.injected.skips_next_submission.swap(false, Ordering::Relaxed));
         let submission = self.submit(commands.into_iter().map(wgpu::CommandEncoder::finish))?;
         self.check()?;
-        let words = loan.collect(stamp, answer, &self.fault);
+        let words = lease.read_back(fence, result_bytes, &self.fault);
         let polled = self.waiter.wait_for(submission);
         let fault = self.fault.clone();
         Ok(Box::pin(async move {

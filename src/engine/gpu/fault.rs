@@ -1,4 +1,4 @@
-//! The first thing that went wrong with a device. Nothing computed after it can be trusted.
+//! Keeps the first error of a device. Nothing that the device computes after it can be trusted.
 
 use std::{
     fmt,
@@ -8,11 +8,11 @@ use std::{
 
 use crate::{Error, ErrorKind, Result};
 
-/// Clones share one fault, so that wgpu's callbacks can raise it.
+/// Clones share the error, so that wgpu's callbacks can raise it.
 #[derive(Clone, Default)]
 pub(super) struct Fault {
     error: Arc<OnceLock<Error>>,
-    /// Is woken when the fault is raised.
+    /// This is woken when the error is raised.
     pub watcher: Arc<OnceLock<Waker>>,
 }
 

@@ -1,8 +1,8 @@
-//! The kernels that step a torus, by name, and which to take for an adapter.
+//! Names the kernels that step a torus, and picks a default for each kind of adapter.
 
 use std::{fmt, str::FromStr};
 
-use super::{Blocks, Capabilities, Layout, Processor};
+use super::{BlockWidth, Capabilities, Layout, Processor};
 use crate::{
     Error, Result, Rule, Size,
     engine::circuit::GateSet::{self, Binary, Fused, Ternary},
@@ -12,11 +12,11 @@ use crate::{
 /// How a tile is shared among invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
-    /// `shaders/wide.wgsl`, with so many rows in each invocation.
+    /// `shaders/wide.wgsl`, with this many rows in each invocation.
     Wide(u32),
-    /// `shaders/stack.wgsl`, with so many rows in each invocation.
+    /// `shaders/stack.wgsl`, with this many rows in each invocation.
     Stack(u32),
-    /// `shaders/stream.wgsl`, with so many generations in its pipeline.
+    /// `shaders/stream.wgsl`, with this many generations in its pipeline.
     Stream(u32),
 }
 
@@ -29,8 +29,8 @@ pub(crate) struct Kernel {
     pub multiplies: bool,
 }
 
-/// The most planes of which an invocation can hold whole wide rows, or a stack's rows.
-pub(super) const MOST_HELD_PLANES: usize = 2;
+/// The most planes for which the wide and stack kernels have enough registers.
+pub(super) const MOST_REGISTER_PLANES: usize = 2;
 
 const WIDE: Shape = Shape::Wide(4);
 
@@ -58,7 +58,7 @@ impl Kernel {
         match capabilities.processor {
             Processor::Nvidia if wide.suits(capabilities, size, rule) => wide,
             Processor::Nvidia => Self::new(Shape::Stack(16), Ternary),
-            // The wide kernel takes all of an RDNA2 lane's registers, and this half of them.
+            // The wide kernel takes all of an RDNA2 lane's registers, and this one takes half.
             Processor::Amd => Self::new(Shape::Stack(16), Fused),
             // Apple's and Intel's GPUs have 128 registers a lane at most.
             Processor::OtherGpu => Self::new(Shape::Stack(8), Binary),
@@ -66,8 +66,8 @@ impl Kernel {
         }
     }
 
-    /// This, or one that can count births under `rule`. A workgroup that holds a tile has room for
-    /// only two counts a generation.
+    /// Returns this kernel, or a substitute that can count births under `rule`. The wide and stack
+    /// kernels have workgroup memory for only two counts a generation.
     pub(super) fn for_births(self, rule: Rule) -> Self {
         if rule.kinds() == 1 {
             return self;
@@ -75,23 +75,27 @@ impl Kernel {
         Self::new(Shape::Stream(8), if self.gates == Ternary { Ternary } else { Binary })
     }
 
-    /// Whether it may be chosen unasked. Wide blocks hold fewer of the widest tori, and a tall
-    /// narrow one would leave most of each block empty.
+    /// Whether it may be chosen automatically. Wide blocks allow a smaller maximum width, and a
+    /// tall, narrow torus would leave most of each block empty.
     pub(super) fn suits(self, capabilities: &Capabilities, size: Size, rule: Rule) -> bool {
         if !matches!(self.shape, Shape::Wide(_)) {
             return true;
         }
         let layout = self.layout(size, rule);
-        let narrow = Layout::lone(size, rule.planes(), Blocks::Narrow);
-        layout.blocks == Blocks::Wide
+        let narrow = Layout::single_band(size, rule.planes(), BlockWidth::Narrow);
+        layout.blocks == BlockWidth::Wide
             && layout.bytes() <= narrow.bytes().saturating_add(1 << 24)
             && layout.in_bands(capabilities.binding_bytes, None).is_ok()
     }
 
-    /// How it keeps a torus, in one band. That is the same for all rules of as many states.
+    /// Its layout for a torus in a single band. Of the rule, only the number of states matters.
     pub fn layout(self, size: Size, rule: Rule) -> Layout {
-        let is_wide = matches!(self.shape, Shape::Wide(_)) && rule.planes() <= MOST_HELD_PLANES;
-        Layout::lone(size, rule.planes(), if is_wide { Blocks::Wide } else { Blocks::Narrow })
+        let is_wide = matches!(self.shape, Shape::Wide(_)) && rule.planes() <= MOST_REGISTER_PLANES;
+        Layout::single_band(
+            size,
+            rule.planes(),
+            if is_wide { BlockWidth::Wide } else { BlockWidth::Narrow },
+        )
     }
 
     pub fn summary(&self) -> String {

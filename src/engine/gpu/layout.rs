@@ -1,18 +1,19 @@
-//! How a torus is cut into bands and blocks. `shaders/layout.wgsl` draws the bits.
+//! Cuts a torus into bands of rows, each in a buffer of its own, and its rows into blocks of words.
+//! `shaders/layout.wgsl` shows where each cell's bit is.
 
 use std::ops::Range;
 
-use super::{Band, Capabilities, Name, Shader};
+use super::{Band, Capabilities, Shader, ShaderId};
 use crate::{Result, Size, engine::Split, error::bail, life::Area, memory, units};
 
 /// The width of a block. A kernel needs one or the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Blocks {
+pub(crate) enum BlockWidth {
     Narrow,
     Wide,
 }
 
-impl Blocks {
+impl BlockWidth {
     pub fn words(self) -> u32 {
         match self {
             Self::Narrow => 4,
@@ -20,7 +21,7 @@ impl Blocks {
         }
     }
 
-    /// Cells that a block takes from each neighbour, and so the most generations between loads.
+    /// The cells that a block borrows from each neighbour. They last for as many generations.
     pub fn ghosts(self) -> u32 {
         match self {
             Self::Narrow => 8,
@@ -46,7 +47,7 @@ impl Blocks {
     }
 
     /// A shader with the constants that `shaders/layout.wgsl` needs.
-    pub fn shader(self, name: Name, planes: usize) -> Shader {
+    pub fn shader(self, name: ShaderId, planes: usize) -> Shader {
         Shader::new(name)
             .with("PLANES", planes as u32)
             .with("WORDS", self.words())
@@ -62,25 +63,25 @@ impl Blocks {
 pub(crate) struct Layout {
     pub size: Size,
     pub planes: usize,
-    pub blocks: Blocks,
+    pub blocks: BlockWidth,
     /// Blocks in a line.
     pub columns: u32,
     /// The torus's rows, by band.
     pub bands: Split,
-    /// Rows that a band copies from each neighbour; 0 for a lone band, which wraps by itself.
+    /// The rows that a band copies from each neighbour. A single band needs none, as it wraps.
     pub halo: u32,
 }
 
 impl Layout {
-    /// In one band. No layout of these blocks takes less memory.
-    pub fn lone(size: Size, planes: usize, blocks: Blocks) -> Self {
+    /// A layout with one band. No layout with these blocks takes less memory.
+    pub fn single_band(size: Size, planes: usize, blocks: BlockWidth) -> Self {
         let columns = size.width().div_ceil(blocks.cells());
         let bands = Split { total: size.height(), parts: 1 };
         Self { size, planes, blocks, columns, bands, halo: 0 }
     }
 
-    /// This lone layout in bands that suit a device, or an error if the torus is beyond it.
-    pub fn fitted(self, capabilities: &Capabilities, forced_rows: Option<u32>) -> Result<Self> {
+    /// Cuts a single band into bands that suit a device, or fails if the torus is too large for it.
+    pub fn for_device(self, capabilities: &Capabilities, forced_rows: Option<u32>) -> Result<Self> {
         // Memory is the likelier obstacle, so it is named first.
         let budget = if self.bytes() < 1 << 24 { u64::MAX } else { capabilities.memory_budget() };
         memory::check(self.size, self.bytes(), budget)?;
@@ -89,7 +90,7 @@ impl Layout {
         Ok(layout)
     }
 
-    /// In the fewest bands of at most `binding` bytes, or `forced_rows` rows.
+    /// Cuts a single band into the fewest of at most `binding` bytes and `forced_rows` rows.
     pub(super) fn in_bands(self, binding: u64, forced_rows: Option<u32>) -> Result<Self> {
         let Self { size, blocks, .. } = self;
         let group_rows = u64::from(blocks.group_rows());
@@ -146,7 +147,7 @@ impl Layout {
             .filter_map(move |band| Some((band as usize, area.within_rows(self.bands.part(band))?)))
     }
 
-    /// The same, cut further into whole rows of about `cells` cells.
+    /// Cuts the [`Self::pieces`] further, into runs of whole rows with about `cells` cells each.
     pub fn slabs(self, area: Area, cells: u64) -> impl Iterator<Item = (usize, Area)> {
         self.pieces(area)
             .flat_map(move |(band, piece)| piece.slabs(cells).map(move |slab| (band, slab)))
@@ -174,7 +175,7 @@ impl Layout {
         }
     }
 
-    pub fn shader(&self, name: Name) -> Shader {
+    pub fn shader(&self, name: ShaderId) -> Shader {
         self.blocks.shader(name, self.planes)
     }
 }
@@ -186,9 +187,9 @@ mod tests {
     #[test]
     fn bands_fit_their_binding_and_can_supply_their_halo() {
         for (height, fit) in (1..200).flat_map(|height| (4..90).map(move |fit| (height, fit))) {
-            for blocks in [Blocks::Narrow, Blocks::Wide] {
-                let lone = Layout::lone(Size::of(100, height), 1, blocks);
-                let layout = lone.in_bands(blocks.bytes() * fit, None).unwrap();
+            for blocks in [BlockWidth::Narrow, BlockWidth::Wide] {
+                let single_band = Layout::single_band(Size::of(100, height), 1, blocks);
+                let layout = single_band.in_bands(blocks.bytes() * fit, None).unwrap();
                 for band in 0..layout.bands.parts {
                     assert!(layout.band_bytes(band as usize) <= blocks.bytes() * fit);
                     assert!(layout.bands.part(band).len() as u32 >= layout.halo.max(1));
@@ -200,8 +201,10 @@ mod tests {
 
     #[test]
     fn the_widest_torus_is_as_stated() {
-        let layout =
-            |width| Layout::lone(Size::of(width, 100), 1, Blocks::Narrow).in_bands(128 << 20, None);
+        let layout = |width| {
+            Layout::single_band(Size::of(width, 100), 1, BlockWidth::Narrow)
+                .in_bands(128 << 20, None)
+        };
         assert!(layout(313_174_624).is_ok());
         assert!(layout(313_174_625).unwrap_err().to_string().contains("313,174,624"));
     }

@@ -1,29 +1,29 @@
 //! The GPU engine: a torus in ping-ponged storage buffers, stepped by compute shaders.
 //!
-//! This file edits, reads and counts the cells; [`stepper`] advances them. The host never holds
-//! the torus, only the region that was asked for. All of an engine's buffers are made when it is.
+//! This file edits, reads and counts the cells, and [`stepper`] advances them. The host never holds
+//! the torus, only the region that was asked for. An engine allocates all its buffers when it is
+//! made.
 
 pub(crate) mod adapter;
 mod batch;
 mod cache;
 mod capabilities;
 mod check;
+mod config;
 mod context;
 mod device;
 #[cfg(not(target_arch = "wasm32"))]
 mod ensemble;
 mod fault;
-mod fitted;
-pub(crate) mod forms;
-mod jobs;
 mod kernel;
 mod layout;
-mod mailbox;
+mod params;
 mod pipeline;
 mod settings;
 mod shader;
 mod shared;
 mod skipping;
+mod staging;
 mod stepper;
 mod switch;
 #[cfg(test)]
@@ -31,33 +31,34 @@ pub(crate) mod tests;
 mod tiling;
 mod torus;
 mod tuning;
+pub(crate) mod variants;
 mod wait;
 mod warnings;
 mod worst_case;
 
 use std::{any::Any, sync::Arc};
 
-use batch::long_word;
+use batch::u64_from_words;
 pub(crate) use batch::{Batch, Workgroups};
 pub(crate) use cache::Cache;
 pub(crate) use capabilities::{Capabilities, Processor};
+pub(crate) use config::KernelConfig;
 use context::Context;
 pub(crate) use device::Gpu;
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use ensemble::{GpuEnsemble, Holding};
-pub(crate) use fitted::Fitted;
-pub(crate) use jobs::Band;
-use jobs::{Edit, Piece};
+pub(crate) use ensemble::{EnsembleKernel, GpuEnsemble};
 pub(crate) use kernel::Kernel;
-pub(crate) use layout::{Blocks, Layout};
-use mailbox::TRANSFER_BYTES;
+pub(crate) use layout::{BlockWidth, Layout};
+pub(crate) use params::Band;
+use params::{BandRect, Edit};
 pub(crate) use pipeline::{BindGroups, Pipeline};
 pub(crate) use settings::{GpuOverrides, GpuSettings};
-pub(crate) use shader::{Name, Shader};
-use shader::{SHARE, WORKGROUP};
+use shader::{ITEMS_PER_LANE, WORKGROUP};
+pub(crate) use shader::{Shader, ShaderId};
 pub(crate) use shared::SharedDevice;
+use staging::TRANSFER_BYTES;
 use stepper::Stepper;
-pub(crate) use torus::Picture;
+pub(crate) use torus::CellBuffers;
 use torus::Torus;
 pub(crate) use tuning::Workload;
 pub(crate) use wait::{panic_is_handled, without_panic};
@@ -74,7 +75,7 @@ use crate::{
     units,
 };
 
-/// Cells that one dispatch fills with a soup.
+/// The most cells that one dispatch fills with a soup.
 const FILL_CELLS: u64 = 1 << 26;
 
 pub(crate) struct GpuEngine {
@@ -82,12 +83,12 @@ pub(crate) struct GpuEngine {
     bind_groups: BindGroups,
     torus: Torus,
     stepper: Stepper,
-    /// Plain words on their way to or from the host, and sums.
+    /// Holds sums, and plain words on their way to or from the host.
     scratch: wgpu::Buffer,
 }
 
 impl GpuEngine {
-    /// An empty torus. An error of the kind `Adapter` means that the driver cannot store cells rightly.
+    /// Makes an empty torus. An `Adapter` error means that the driver stores cells wrongly.
     pub async fn new(
         gpu: Arc<Gpu>,
         size: Size,
@@ -95,7 +96,7 @@ impl GpuEngine {
         settings: &GpuSettings,
     ) -> Result<Self> {
         let engine = Self::unchecked(gpu, size, rule, settings).await?;
-        check::storage::check(&engine.context.gpu, engine.stepper.fitted.kernel, rule, settings)
+        check::storage::check(&engine.context.gpu, engine.stepper.config.kernel, rule, settings)
             .await?;
         Ok(engine)
     }
@@ -113,7 +114,7 @@ impl GpuEngine {
             kernel = kernel.for_births(rule);
         }
         let layout =
-            kernel.layout(size, rule).fitted(&capabilities, settings.overrides.band_rows)?;
+            kernel.layout(size, rule).for_device(&capabilities, settings.overrides.band_rows)?;
         let context = Context::new(gpu.clone(), settings, capabilities, layout);
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
         let allocate = || {
@@ -135,12 +136,13 @@ impl GpuEngine {
 
     fn workload(&self) -> Workload<'_> {
         let Context { gpu, settings, layout, .. } = &self.context;
-        Workload { gpu, size: layout.size, rule: self.stepper.fitted.rule, settings }
+        Workload { gpu, size: layout.size, rule: self.stepper.config.rule, settings }
     }
 
     /// Runs `shaders/edit.wgsl` within one band: with `words` from the host, or else with a soup.
     fn edit(&mut self, band: usize, area: Area, edit: Edit, words: Option<&[u32]>) -> Result<()> {
-        let pipeline = self.context.helper(if words.is_some() { Name::Write } else { Name::Soup });
+        let pipeline =
+            self.context.pipeline(if words.is_some() { ShaderId::Write } else { ShaderId::Soup });
         let mut batch = self.context.batch(&mut self.bind_groups);
         if let Some(words) = words {
             batch.upload(&self.scratch, words);
@@ -153,32 +155,32 @@ impl GpuEngine {
         batch.submit()
     }
 
-    /// Runs a shader over `area`, with one invocation for each [`SHARE`] of the `per_row` things in
-    /// its rows, and brings back the `words` that they add up.
-    fn sum(&mut self, name: Name, area: Area, per_row: u32, words: u64) -> Pending<Vec<u32>> {
+    /// Runs a summing shader over `area`, and reads back `words` of sums. Each row has `per_row`
+    /// blocks or words, and each invocation takes [`ITEMS_PER_LANE`] of them.
+    fn sum(&mut self, name: ShaderId, area: Area, per_row: u32, words: u64) -> Pending<Vec<u32>> {
         let layout = self.context.layout;
-        let pipeline = self.context.helper(name);
+        let pipeline = self.context.pipeline(name);
         let mut batch = self.context.batch(&mut self.bind_groups);
         batch.clear(Phase::Count, &self.scratch, words * 4);
         for (band, part) in layout.pieces(area) {
-            let mut piece = Piece::new(layout.band(band), part);
-            if name == Name::Checksum {
-                piece.top += self.context.settings.first_row;
+            let mut rect = BandRect::new(layout.band(band), part);
+            if name == ShaderId::Checksum {
+                rect.top += self.context.settings.first_row;
             }
             let workgroups =
-                Workgroups::Direct((per_row * part.height).div_ceil(WORKGROUP * SHARE));
+                Workgroups::Direct((per_row * part.height).div_ceil(WORKGROUP * ITEMS_PER_LANE));
             let buffers = [self.torus.front(band), &self.scratch];
-            batch.dispatch(Phase::Count, &pipeline, &piece, &buffers, workgroups);
+            batch.dispatch(Phase::Count, &pipeline, &rect, &buffers, workgroups);
         }
         batch.download(&self.scratch, words * 4)
     }
 }
 
-/// The cells of `engine` as a shader can draw them, until its revision changes. Any other engine than
-/// the GPU's has no such picture, and is drawn from the cells or densities that it gives.
-pub(crate) fn picture_of(engine: &dyn Engine) -> Option<Picture> {
+/// The buffers that hold the cells of `engine`, valid until its revision changes. Any other engine
+/// than the GPU's has none, and is drawn from its cells or densities.
+pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
     let engine: &GpuEngine = (engine as &dyn Any).downcast_ref()?;
-    Some(engine.torus.picture(engine.stepper.fitted.rule))
+    Some(engine.torus.cell_buffers(engine.stepper.config.rule))
 }
 
 /// The parts of `area` that lie within one band and, as plain words, fit the scratch buffer.
@@ -198,7 +200,7 @@ impl Engine for GpuEngine {
         Description {
             kind: EngineKind::Gpu,
             adapter: Some(gpu.name()),
-            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.fitted.kernel),
+            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.config.kernel),
             has_timestamps: gpu.has_timestamps(),
             is_on_ranks: false,
         }
@@ -211,7 +213,7 @@ impl Engine for GpuEngine {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
         let gpu = &self.context.gpu;
-        let kernel = self.stepper.fitted.kernel;
+        let kernel = self.stepper.config.kernel;
         let Some(stepper) = gpu.try_allocating(|| Stepper::new(&self.context, kernel, rule)) else {
             bail!(Memory, "{} has no memory left for a change of rule", gpu.name());
         };
@@ -226,11 +228,11 @@ impl Engine for GpuEngine {
         let layout = self.context.layout;
         for (band, slab) in layout.slabs(area, FILL_CELLS) {
             let edit = Edit {
-                piece: Piece::new(layout.band(band), slab),
+                rect: BandRect::new(layout.band(band), slab),
                 soup: soup.parameters(),
                 first_cell: 0,
                 blend: Blend::Replace as u32,
-                colours: self.stepper.fitted.rule.colours().into(),
+                colours: self.stepper.config.rule.colours().into(),
                 first_row: self.context.settings.first_row,
             };
             self.edit(band, slab, edit, None)?;
@@ -244,8 +246,8 @@ impl Engine for GpuEngine {
         let mut rest = cells.words();
         for (band, slab) in transfers(layout, Area { x, y, ..cells.area() }) {
             let (words, later) = rest.split_at(plain_words(layout, slab) as usize);
-            let piece = Piece::new(layout.band(band), slab);
-            self.edit(band, slab, Edit::writing(piece, x, blend), Some(words))?;
+            let rect = BandRect::new(layout.band(band), slab);
+            self.edit(band, slab, Edit::writing(rect, x, blend), Some(words))?;
             rest = later;
         }
         Ok(())
@@ -258,15 +260,15 @@ impl Engine for GpuEngine {
             Ok(cells) => cells,
             Err(error) => return ready(Err(error)),
         };
-        let pipeline = self.context.helper(Name::Read);
+        let pipeline = self.context.pipeline(ShaderId::Read);
         let mut downloads = Vec::new();
         for (band, slab) in transfers(layout, area) {
             let words = plain_words(layout, slab);
-            let piece = Piece::new(layout.band(band), slab);
+            let rect = BandRect::new(layout.band(band), slab);
             let buffers = [self.torus.front(band), &self.scratch];
             let mut batch = self.context.batch(&mut self.bind_groups);
             let workgroups = Workgroups::covering(words as u32);
-            batch.dispatch(Phase::Readback, &pipeline, &piece, &buffers, workgroups);
+            batch.dispatch(Phase::Readback, &pipeline, &rect, &buffers, workgroups);
             downloads.push(batch.download(&self.scratch, words * 4));
         }
         Box::pin(async move {
@@ -287,7 +289,7 @@ impl Engine for GpuEngine {
         let batch = self.context.batch(&mut self.bind_groups);
         let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
         #[cfg(test)]
-        self.context.gpu.mishaps.take_time(slice.work, self.context.settings.dense);
+        self.context.gpu.injected.take_time(slice.work, self.context.settings.dense);
         self.context.gpu.check()?;
         Ok(slice)
     }
@@ -295,16 +297,16 @@ impl Engine for GpuEngine {
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
         let area = self.context.layout.size.area_of(rows);
         let layout = self.context.layout;
-        let words = 2 * u64::from(self.stepper.fitted.rule.states());
-        let halves = self.sum(Name::Count, area, layout.columns, words);
-        Box::pin(async { Ok(halves.await?.chunks(2).map(long_word).collect()) })
+        let words = 2 * u64::from(self.stepper.config.rule.states());
+        let halves = self.sum(ShaderId::Count, area, layout.columns, words);
+        Box::pin(async { Ok(halves.await?.chunks(2).map(u64_from_words).collect()) })
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         let layout = self.context.layout;
         let area = layout.size.area();
         let per_row = plain_words(layout, Area { height: 1, ..area }) as u32;
-        let sums = self.sum(Name::Checksum, area, per_row, 2);
+        let sums = self.sum(ShaderId::Checksum, area, per_row, 2);
         Box::pin(async { sums.await.map(|sums| WordSum([sums[0], sums[1]])) })
     }
 
@@ -323,8 +325,8 @@ impl Grid for GpuEngine {
     }
 
     fn is_empty(&mut self, area: Area) -> Pending<bool> {
-        let words = 2 * u64::from(self.stepper.fitted.rule.states());
-        let halves = self.sum(Name::Count, area, self.context.layout.columns, words);
+        let words = 2 * u64::from(self.stepper.config.rule.states());
+        let halves = self.sum(ShaderId::Count, area, self.context.layout.columns, words);
         Box::pin(async { Ok(halves.await?.iter().all(|&half| half == 0)) })
     }
 
@@ -350,7 +352,7 @@ impl Device for GpuEngine {
     fn prepare(&mut self, request: Request) -> Task<'_> {
         Box::pin(async move {
             let began = clock::now();
-            self.find_right_kernel(request).await?;
+            self.ensure_correct_kernel(request).await?;
             if self.lacks_dense_rate(request) {
                 self.find_dense_rate(request).await?;
             }
@@ -367,7 +369,7 @@ impl Device for GpuEngine {
     fn is_untuned(&self) -> bool {
         let GpuSettings { kernel, counts_births, .. } = self.context.settings;
         let has_choice =
-            kernel.is_none() && !(counts_births && self.stepper.fitted.rule.kinds() > 1);
+            kernel.is_none() && !(counts_births && self.stepper.config.rule.kinds() > 1);
         has_choice && self.workload().cached().is_none()
     }
 

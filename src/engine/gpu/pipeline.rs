@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::Name;
+use super::ShaderId;
 
-/// Bytes of parameters for one dispatch: the coarsest alignment that an adapter may ask for.
+/// The bytes of parameters for one dispatch. No adapter asks for a coarser alignment.
 pub(super) const SLOT: u64 = 256;
 
 /// Where a shader finds its own parameters, and those of the whole submission. Its other buffers
 /// take the bindings between.
-const JOB_BINDING: u32 = 0;
+const PARAMS_BINDING: u32 = 0;
 const SUBMISSION_BINDING: u32 = 10;
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ fn layout_entry(line: &str) -> Option<wgpu::BindGroupLayoutEntry> {
         "uniform" => wgpu::BufferBindingType::Uniform,
         space => wgpu::BufferBindingType::Storage { read_only: space == "storage, read" },
     };
-    let has_dynamic_offset = binding == JOB_BINDING;
+    let has_dynamic_offset = binding == PARAMS_BINDING;
     Some(wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
@@ -40,7 +40,7 @@ fn layout_entry(line: &str) -> Option<wgpu::BindGroupLayoutEntry> {
     })
 }
 
-/// A module whose loops carry no counter to end them, since that costs a kernel registers.
+/// Compiles a module without wgpu's loop counters, which would cost a kernel registers.
 pub(super) fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
@@ -54,7 +54,7 @@ pub(super) fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
 }
 
 impl Pipeline {
-    pub(super) fn new(device: &wgpu::Device, name: Name, source: &str) -> Self {
+    pub(super) fn new(device: &wgpu::Device, name: ShaderId, source: &str) -> Self {
         let label = name.file().0;
         let entries: Vec<_> = source.lines().filter_map(layout_entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -90,7 +90,7 @@ impl Pipeline {
     ) -> wgpu::BindGroup {
         let entry = |&binding: &u32| {
             let resource = match binding {
-                JOB_BINDING | SUBMISSION_BINDING => {
+                PARAMS_BINDING | SUBMISSION_BINDING => {
                     let size = wgpu::BufferSize::new(SLOT);
                     let slot = wgpu::BufferBinding { buffer: parameters, offset: 0, size };
                     wgpu::BindingResource::Buffer(slot)
@@ -107,7 +107,7 @@ impl Pipeline {
     }
 }
 
-/// Bind groups, each made once. They keep their buffers alive, so they belong to the buffers' owner.
+/// A cache of bind groups. They keep their buffers alive, so it belongs to the buffers' owner.
 #[derive(Default)]
 pub(crate) struct BindGroups(HashMap<(wgpu::BindGroupLayout, Vec<wgpu::Buffer>), wgpu::BindGroup>);
 

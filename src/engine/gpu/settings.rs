@@ -46,7 +46,7 @@ impl GpuSettings {
         let mut capabilities = self.overrides.capabilities.unwrap_or(gpu.capabilities);
         if let Some(workgroups) = self.overrides.workgroups {
             capabilities.dispatch_width = workgroups;
-            capabilities.filled_by = 1;
+            capabilities.busy_workgroups = 1;
         }
         if let Some(lists) = self.overrides.lists {
             capabilities.lists_above = if lists { 0 } else { u64::MAX };

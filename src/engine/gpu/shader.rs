@@ -21,11 +21,11 @@ macro_rules! names {
     ($($name:ident: $file:literal),+ $(,)?) => {
         /// A file with an entry point.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Name {
+        pub(crate) enum ShaderId {
             $($name),+
         }
 
-        impl Name {
+        impl ShaderId {
             pub const ALL: &[Self] = &[$(Self::$name),+];
 
             pub fn file(self) -> File {
@@ -38,15 +38,17 @@ macro_rules! names {
 }
 
 names! {
-    Baseline: "baseline", Count: "count", Checksum: "checksum", Copy: "copy", Density: "density",
-    Draw: "draw", Gather: "gather", Halo: "halo", Logic: "logic", Plan: "plan", Read: "read",
-    Shade: "shade", Soup: "soup", Sow: "sow", Stack: "stack", Stamp: "stamp", Stream: "stream",
-    Trial: "trial", Wake: "wake", Wide: "wide", Write: "write",
+    Baseline: "baseline", Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
+    Draw: "draw", EnsembleCompare: "ensemble_compare", EnsembleRead: "ensemble_read",
+    EnsembleSoup: "ensemble_soup", Fence: "fence", Halo: "halo", ListTiles: "list_tiles",
+    Logic: "logic", MarkChanged: "mark_changed", Read: "read", Shade: "shade", Soup: "soup",
+    Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
 }
 
-impl Name {
-    /// Those that work on an ensemble's tori, and not on an engine's.
-    pub const OF_ENSEMBLE: [Self; 3] = [Self::Gather, Self::Sow, Self::Trial];
+impl ShaderId {
+    /// The shaders that work on an ensemble's tori instead of an engine's.
+    pub const FOR_ENSEMBLES: [Self; 3] =
+        [Self::EnsembleRead, Self::EnsembleSoup, Self::EnsembleCompare];
 
     /// Whether it steps an engine's torus. A kernel sets all the workgroup memory that it reads.
     pub fn is_kernel(self) -> bool {
@@ -61,12 +63,12 @@ const PARTS: &[File] = &[
     file!("dispatch"),
     file!("edit"),
     file!("ensemble"),
-    file!("held"),
     file!("layout"),
     file!("life"),
     file!("map"),
     file!("pairs"),
     file!("random"),
+    file!("registers"),
     file!("step"),
     file!("threefry"),
     file!("tiles"),
@@ -74,41 +76,41 @@ const PARTS: &[File] = &[
 ];
 
 fn files() -> impl Iterator<Item = File> {
-    Name::ALL.iter().map(|name| name.file()).chain(PARTS.iter().copied())
+    ShaderId::ALL.iter().map(|name| name.file()).chain(PARTS.iter().copied())
 }
 
-/// Changes when any shader does.
+/// A hash that changes when any shader does.
 pub(super) fn hash_of_all() -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     files().for_each(|(_, text)| hasher.update(text.as_bytes()));
     hasher.finalize()
 }
 
-/// Invocations in a workgroup, except in a kernel.
+/// The invocations in a workgroup of any shader except a kernel.
 pub(super) const WORKGROUP: u32 = 64;
 
-/// Blocks or words that one invocation counts or hashes.
-pub(super) const SHARE: u32 = 64;
+/// How many blocks or words one invocation counts or hashes.
+pub(super) const ITEMS_PER_LANE: u32 = 64;
 
 /// A shader with its constants chosen.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Shader {
-    pub name: Name,
+    pub name: ShaderId,
     constants: Vec<(&'static str, u32)>,
-    switches: Vec<(&'static str, bool)>,
+    flags: Vec<(&'static str, bool)>,
     generated: Vec<(&'static str, String)>,
 }
 
 impl Shader {
-    pub fn new(name: Name) -> Self {
+    pub fn new(name: ShaderId) -> Self {
         let constants = vec![
             ("WORKGROUP", WORKGROUP),
-            ("SHARE", SHARE),
+            ("ITEMS_PER_LANE", ITEMS_PER_LANE),
             ("EMPTY", Flag::Empty as u32),
             ("SETTLED", Flag::Settled as u32),
             ("CHANGED", Flag::Changed as u32),
         ];
-        Self { name, constants, switches: Vec::new(), generated: Vec::new() }
+        Self { name, constants, flags: Vec::new(), generated: Vec::new() }
     }
 
     pub fn with(mut self, constant: &'static str, value: u32) -> Self {
@@ -116,13 +118,13 @@ impl Shader {
         self
     }
 
-    pub fn switching(mut self, constant: &'static str, is_on: bool) -> Self {
-        self.switches.push((constant, is_on));
+    pub fn with_flag(mut self, constant: &'static str, is_on: bool) -> Self {
+        self.flags.push((constant, is_on));
         self
     }
 
     /// Supplies the text for `#include name`.
-    pub fn including(mut self, name: &'static str, text: String) -> Self {
+    pub fn with_include(mut self, name: &'static str, text: String) -> Self {
         self.generated.push((name, text));
         self
     }
@@ -130,7 +132,7 @@ impl Shader {
     /// Chooses how `#include access` reaches memory.
     pub fn with_access(self, has_access64: bool) -> Self {
         let bits = if has_access64 { 64 } else { 32 };
-        self.including("access", format!("#include access{bits}"))
+        self.with_include("access", format!("#include access{bits}"))
     }
 
     pub fn source(&self) -> String {
@@ -139,7 +141,7 @@ impl Shader {
             .iter()
             .map(|(name, value)| format!("const {name} = {value}u;\n"))
             .collect();
-        text.extend(self.switches.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n")));
+        text.extend(self.flags.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n")));
         text.push('\n');
         self.expand(&self.name.file().1.lines().collect::<Vec<_>>(), &mut text);
         text
@@ -155,8 +157,7 @@ impl Shader {
                     self.expand(&part.lines().collect::<Vec<_>>(), text);
                 }
                 ["#if", name]
-                    if let Some(&(_, is_on)) =
-                        self.switches.iter().find(|switch| switch.0 == name)
+                    if let Some(&(_, is_on)) = self.flags.iter().find(|flag| flag.0 == name)
                         && let Some(end) = rest.iter().position(|line| line.trim() == "#end") =>
                 {
                     let mut branches = rest[..end].split(|line| line.trim() == "#else");

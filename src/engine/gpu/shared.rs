@@ -16,24 +16,24 @@ struct Opened {
 }
 
 pub(crate) struct SharedDevice {
-    seat: usize,
+    local_rank: usize,
     opened: Mutex<Option<Opened>>,
     /// Why there is no hardware GPU, once that is known. Looking again would take as long.
     absence: OnceLock<Error>,
 }
 
 impl SharedDevice {
-    /// See [`Gpu::open_at`].
-    pub fn at(seat: usize) -> Self {
-        Self { seat, opened: Mutex::default(), absence: OnceLock::new() }
+    /// [`Gpu::open_at`] explains `local_rank`.
+    pub fn at(local_rank: usize) -> Self {
+        Self { local_rank, opened: Mutex::default(), absence: OnceLock::new() }
     }
 
     fn opened(&self) -> MutexGuard<'_, Option<Opened>> {
         self.opened.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// As [`Gpu::open`], but the last device serves again unless it has been lost.
-    pub async fn open(&self, name: Option<&str>, software: bool) -> Result<Arc<Gpu>> {
+    /// Works like [`Gpu::open`], but reuses the last device unless it has been lost.
+    pub async fn open(&self, name: Option<&str>, allow_software: bool) -> Result<Arc<Gpu>> {
         if let Some(opened) = &*self.opened() {
             if !opened.process.is_current() {
                 bail!(
@@ -41,20 +41,21 @@ impl SharedDevice {
                     "a GPU does not work after a fork from a process that has used it: use the CPU, or start the process afresh"
                 );
             }
-            let suits = software || !opened.gpu.capabilities.is_software();
+            let suits = allow_software || !opened.gpu.capabilities.is_software();
             if suits && opened.name.as_deref() == name && opened.gpu.check().is_ok() {
                 return Ok(opened.gpu.clone());
             }
         }
-        let wants_any_hardware = name.is_none() && !software;
+        let wants_any_hardware = name.is_none() && !allow_software;
         if wants_any_hardware && let Some(absence) = self.absence.get() {
             return Err(absence.clone());
         }
-        let gpu = Gpu::open_at(self.seat, name, software).await.inspect_err(|error| {
-            if wants_any_hardware && error.kind() == ErrorKind::Adapter {
-                _ = self.absence.set(error.clone());
-            }
-        })?;
+        let gpu =
+            Gpu::open_at(self.local_rank, name, allow_software).await.inspect_err(|error| {
+                if wants_any_hardware && error.kind() == ErrorKind::Adapter {
+                    _ = self.absence.set(error.clone());
+                }
+            })?;
         let name = name.map(str::to_owned);
         *self.opened() = Some(Opened { name, gpu: gpu.clone(), process: Process::current() });
         Ok(gpu)

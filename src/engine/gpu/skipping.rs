@@ -2,76 +2,75 @@
 //!
 //! `shaders/tiles.wgsl` says when a tile sleeps. The host never learns which do.
 
-use super::{Batch, Context, Fitted, Name, Workgroups, jobs::TileRect};
+use super::{Batch, Context, KernelConfig, ShaderId, Workgroups, params::TileRect};
 use crate::{
     Rule,
     engine::{Flag, profile::Phase},
 };
 
-/// How a pass finds the tiles to step, as in `shaders/tiles.wgsl`.
+/// How a pass skips the tiles that sleep. `shaders/tiles.wgsl` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Method {
-    StepsAll = 0,
+pub(super) enum SkipMode {
+    Off = 0,
     /// Each tile's invocations start, and return if it sleeps. That needs no other dispatch.
-    AsksEach = 1,
+    PerTile = 1,
     /// A dispatch lists the tiles that are awake, and the kernel's dispatch is just large enough.
-    TakesList = 2,
+    List = 2,
 }
 
-/// The three sides of an indirect dispatch, and the length of its list.
-const LAUNCH_BYTES: u64 = 16;
+/// The size of an indirect dispatch's arguments, together with the length of its list.
+const ARGS_BYTES: u64 = 16;
 
 /// The greatest number of a pass that fits in a flag's word.
 pub(super) const LAST_PASS_NUMBER: u32 = u32::MAX >> 3;
 
-/// One band's tiles to step, after two launches.
+/// A buffer with two sets of dispatch arguments, followed by one band's tiles to step.
 struct List {
     buffer: wgpu::Buffer,
-    /// The launch in use. Planning clears the other for the next pass.
-    turn: u32,
+    /// The set of arguments in use. Listing the tiles clears the other set for the next pass.
+    args_index: u32,
 }
 
 pub(super) struct Skipping {
-    pub method: Method,
+    pub mode: SkipMode,
     /// The last pass's flags, and room for the next one's.
     flags: [wgpu::Buffer; 2],
     counts: wgpu::Buffer,
     /// Stands in for `counts` in a pass that keeps none, so that their memory is never touched.
     no_counts: wgpu::Buffer,
     lists: Vec<List>,
-    /// That of the pass that began last.
+    /// The number of the pass that began last.
     pub pass_number: u32,
     last_pass: Option<(Rule, u32)>,
-    /// Whether the flags say nothing, so that the next pass must step every tile.
+    /// Whether the flags are out of date, so that the next pass must step every tile.
     pub is_stale: bool,
 }
 
 impl Skipping {
-    /// For an empty torus.
-    pub fn new(context: &Context, fitted: &Fitted) -> Self {
+    /// Starts with the flags of an empty torus.
+    pub fn new(context: &Context, config: &KernelConfig) -> Self {
         let Context { gpu, settings, capabilities, layout, .. } = context;
-        let tiling = &fitted.tiling;
-        let count_bytes = tiling.all_tiles() * u64::from(fitted.slots()) * 4;
-        let method =
-            if settings.dense || fitted.is_resident || count_bytes > capabilities.binding_bytes {
-                Method::StepsAll
+        let tiling = &config.tiling;
+        let count_bytes = tiling.all_tiles() * u64::from(config.slots()) * 4;
+        let mode =
+            if settings.dense || config.is_resident || count_bytes > capabilities.binding_bytes {
+                SkipMode::Off
             } else if layout.size.cells() > capabilities.lists_above {
-                Method::TakesList
+                SkipMode::List
             } else {
-                Method::AsksEach
+                SkipMode::PerTile
             };
         // A shader binds these whether it uses them or not.
-        let per_tile = |label, bytes: u64| {
-            gpu.storage(label, if method == Method::StepsAll { 4 } else { bytes })
-        };
+        let per_tile =
+            |label, bytes: u64| gpu.storage(label, if mode == SkipMode::Off { 4 } else { bytes });
         let list = |band: usize| {
-            let tiles = if method == Method::TakesList { tiling.tiles(band) } else { 0 };
-            let bytes = 3 * LAUNCH_BYTES + u64::from(tiles) * 4;
+            let tiles = if mode == SkipMode::List { tiling.tiles(band) } else { 0 };
+            let bytes = 3 * ARGS_BYTES + u64::from(tiles) * 4;
             let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
-            List { buffer: gpu.buffer("list", bytes.next_multiple_of(16), usage), turn: 0 }
+            List { buffer: gpu.buffer("list", bytes.next_multiple_of(16), usage), args_index: 0 }
         };
         Self {
-            method,
+            mode,
             flags: [(); 2].map(|()| per_tile("flags", tiling.all_tiles() * 4)),
             counts: per_tile("kept counts", count_bytes),
             no_counts: gpu.storage("no counts", 4),
@@ -82,10 +81,10 @@ impl Skipping {
         }
     }
 
-    /// Has the next pass step `tiles` and their neighbours.
+    /// Makes the next pass step `tiles` and their neighbours.
     pub fn wake(&self, context: &Context, batch: &mut Batch<'_>, tiles: TileRect) {
-        if self.method != Method::StepsAll && !self.is_stale {
-            let pipeline = context.helper(Name::Wake);
+        if self.mode != SkipMode::Off && !self.is_stale {
+            let pipeline = context.pipeline(ShaderId::MarkChanged);
             let workgroups = Workgroups::covering(tiles.across * tiles.down);
             batch.dispatch(Phase::Upload, &pipeline, &tiles, &[&self.flags[0]], workgroups);
         }
@@ -120,17 +119,17 @@ impl Skipping {
         &self.lists[band].buffer
     }
 
-    pub fn turn(&self, band: usize) -> u32 {
-        self.lists[band].turn
+    pub fn args_index(&self, band: usize) -> u32 {
+        self.lists[band].args_index
     }
 
-    /// Goes over to a band's other launch, before its tiles are listed again.
-    pub fn next_turn(&mut self, band: usize) {
-        self.lists[band].turn ^= 1;
+    /// Switches to a band's other dispatch arguments, before its tiles are listed again.
+    pub fn swap_args(&mut self, band: usize) {
+        self.lists[band].args_index ^= 1;
     }
 
     /// The workgroups for the tiles that were last listed.
-    pub fn launch(&self, band: usize) -> Workgroups {
-        Workgroups::Indirect(self.list(band).clone(), u64::from(self.turn(band)) * LAUNCH_BYTES)
+    pub fn listed_workgroups(&self, band: usize) -> Workgroups {
+        Workgroups::Indirect(self.list(band).clone(), u64::from(self.args_index(band)) * ARGS_BYTES)
     }
 }

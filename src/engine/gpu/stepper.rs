@@ -1,16 +1,16 @@
 //! Advances a torus, in passes of several generations.
 //!
-//! A pass exchanges the bands' edges, steps the tiles that are awake into the back buffers, and only
-//! then swaps the buffers. On a lone band of modest size that is one dispatch. A long pass is cut
-//! into parts, over several slices. An edit abandons it, which has not touched the present cells.
+//! A pass exchanges the bands' edges, steps the awake tiles into the back buffers, and only then
+//! swaps the buffers. For a single band of modest size, that is one dispatch. A long pass is cut
+//! into parts over several slices. An edit can abandon it, since the front buffers are untouched.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    Batch, Context, Fitted, Kernel, Pipeline, Torus, Workgroups,
-    batch::{MOST_COMMANDS, long_word},
-    jobs,
-    skipping::{Method, Skipping},
+    Batch, Context, Kernel, KernelConfig, Pipeline, Torus, Workgroups,
+    batch::{MOST_COMMANDS, u64_from_words},
+    params,
+    skipping::{SkipMode, Skipping},
 };
 use crate::{
     Rule,
@@ -18,10 +18,10 @@ use crate::{
     life::Area,
 };
 
-/// Generations that one slice can count.
+/// The most generations that one slice can count.
 const MOST_TALLIES: usize = 8192;
 
-/// What decides the shader of one of an engine's passes.
+/// The properties of a pass that select its shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct PassKind {
     /// Its generations, if the shader depends on them.
@@ -32,7 +32,7 @@ pub(super) struct PassKind {
 /// A pass in progress.
 struct Pass {
     generations: u32,
-    wake: Flag,
+    wake_threshold: Flag,
     /// If it counts, how many generations the slice has counted before it.
     first_tally: Option<u32>,
     /// The next dispatch: a band, and one of its parts.
@@ -42,7 +42,7 @@ struct Pass {
 }
 
 /// A slice while it is being put together.
-struct Draft<'a> {
+struct SliceBuilder<'a> {
     context: &'a Context,
     torus: &'a mut Torus,
     batch: Batch<'a>,
@@ -53,25 +53,25 @@ struct Draft<'a> {
     counted: Vec<u64>,
 }
 
-impl Draft<'_> {
-    /// Whether there is room for `work` more, and for the few commands that that takes.
-    fn has_room(&self, work: u64) -> bool {
+impl SliceBuilder<'_> {
+    /// Whether the slice can take `work` more, and the few commands that this needs.
+    fn can_add(&self, work: u64) -> bool {
         self.work.saturating_add(work) <= self.request.work && self.batch.len() + 4 < MOST_COMMANDS
     }
 }
 
 pub(super) struct Stepper {
-    pub fitted: Fitted,
+    pub config: KernelConfig,
     pub skipping: Skipping,
     /// The counts of a slice's generations: for each counter, a low word and a high word.
     totals: wgpu::Buffer,
-    /// The kinds of pass that the driver is known to run rightly. No other is started.
+    /// The kinds of pass that the driver is known to run correctly. No other kind is started.
     pub checked: HashSet<PassKind>,
     /// Cell updates a second with every tile awake, once that has been measured.
     pub dense_rate: Option<f64>,
     kernels: HashMap<PassKind, Pipeline>,
-    /// By whether the pass counts.
-    planners: HashMap<bool, Pipeline>,
+    /// The key is whether the pass counts.
+    list_pipelines: HashMap<bool, Pipeline>,
     unfinished: Option<Pass>,
 }
 
@@ -79,17 +79,17 @@ impl Stepper {
     /// A stepper for an empty torus.
     pub fn new(context: &Context, kernel: Kernel, rule: Rule) -> Self {
         let Context { gpu, settings, capabilities, layout, .. } = context;
-        let fit = || Fitted::new(kernel, rule, *layout, *capabilities, &settings.overrides);
-        let fitted =
+        let fit = || KernelConfig::new(kernel, rule, *layout, *capabilities, &settings.overrides);
+        let config =
             settings.profile.time(Phase::Compile, fit).counting_births(settings.counts_births);
         Self {
-            skipping: Skipping::new(context, &fitted),
-            totals: gpu.storage("totals", (MOST_TALLIES * fitted.counters() * 8) as u64),
-            fitted,
+            skipping: Skipping::new(context, &config),
+            totals: gpu.storage("totals", (MOST_TALLIES * config.counters() * 8) as u64),
+            config,
             checked: HashSet::new(),
             dense_rate: None,
             kernels: HashMap::new(),
-            planners: HashMap::new(),
+            list_pipelines: HashMap::new(),
             unfinished: None,
         }
     }
@@ -105,10 +105,11 @@ impl Stepper {
         if self.unfinished.is_some() {
             self.wake_all();
         }
-        self.skipping.wake(context, batch, self.fitted.tiling.meeting(band, area));
+        self.skipping.wake(context, batch, self.config.tiling.meeting(band, area));
     }
 
-    /// Submits a slice: more of one pass, and then as many whole passes as there is room for.
+    /// Submits a slice. It continues one pass, and then adds as many whole passes as its work
+    /// allows.
     pub fn advance<'a>(
         &mut self,
         context: &'a Context,
@@ -122,138 +123,148 @@ impl Stepper {
                 self.wake_all();
             }
         }
-        let mut draft =
-            Draft { context, torus, batch, request, generations: 0, work: 0, counted: Vec::new() };
-        let bands = self.fitted.tiling.bands.len();
-        // This comes first so that all dispatches share one compute pass with the stamp: on Metal
-        // each compute pass can fail alone.
+        let mut slice = SliceBuilder {
+            context,
+            torus,
+            batch,
+            request,
+            generations: 0,
+            work: 0,
+            counted: Vec::new(),
+        };
+        let bands = self.config.tiling.bands.len();
+        // The totals are cleared first, so that all dispatches share one compute pass with the
+        // fence. On Metal, each compute pass can fail by itself.
         let is_counting = self.unfinished.as_ref().is_some_and(|pass| pass.first_tally.is_some());
         if request.schedule.is_some() && !is_counting {
-            draft.batch.clear(Phase::Count, &self.totals, self.totals.size());
+            slice.batch.clear(Phase::Count, &self.totals, self.totals.size());
         }
 
-        let mut pass = self.unfinished.take().unwrap_or_else(|| self.begin(&mut draft));
-        self.step_part(&mut draft, &mut pass);
-        while pass.band < bands && draft.has_room(1) {
-            self.step_part(&mut draft, &mut pass);
+        let mut pass = self.unfinished.take().unwrap_or_else(|| self.begin(&mut slice));
+        self.step_part(&mut slice, &mut pass);
+        while pass.band < bands && slice.can_add(1) {
+            self.step_part(&mut slice, &mut pass);
         }
         if pass.band < bands {
             self.unfinished = Some(pass);
         } else {
-            self.end(&mut draft, &pass);
-            while self.has_room_for_pass(&draft) {
-                let mut pass = self.begin(&mut draft);
+            self.end(&mut slice, &pass);
+            while self.can_add_pass(&slice) {
+                let mut pass = self.begin(&mut slice);
                 while pass.band < bands {
-                    self.step_part(&mut draft, &mut pass);
+                    self.step_part(&mut slice, &mut pass);
                 }
-                self.end(&mut draft, &pass);
+                self.end(&mut slice, &pass);
             }
         }
-        let Draft { batch, generations, work, counted, .. } = draft;
+        let SliceBuilder { batch, generations, work, counted, .. } = slice;
         Slice { generations, work, finished: self.submit(batch, counted) }
     }
 
     /// The length of the pass that comes after `done` generations of a slice.
     fn next_length(&self, context: &Context, request: Request, done: u64) -> u32 {
         let mut most = request.most - done;
-        if self.fitted.is_resident {
-            // Such a pass cannot be cut into parts.
+        if self.config.is_resident {
+            // A resident pass cannot be cut into parts, so its length must limit its work.
             let affordable = request.work / context.layout.size.cells();
             most = most.min(affordable.clamp(1, u32::MAX.into()).next_multiple_of(16));
         }
-        self.fitted.pass_length(most)
+        self.config.pass_length(most)
     }
 
     /// The kind of that pass, if it has yet to be checked.
     fn next_unchecked(&self, context: &Context, request: Request, done: u64) -> Option<PassKind> {
         let length = self.next_length(context, request, done);
         let kind = PassKind {
-            compiled_length: self.fitted.compiled_length(length),
+            compiled_length: self.config.compiled_length(length),
             counts: request.counts(done, length.into()),
         };
         (!context.settings.trusts_driver && !self.checked.contains(&kind)).then_some(kind)
     }
 
-    /// A kind of pass that has yet to be checked, and with which a slice for `request` may begin,
-    /// whatever its work.
+    /// Returns an unchecked kind of pass that could begin a slice for `request`, with any work.
     pub fn unchecked(&self, context: &Context, request: Request) -> Option<PassKind> {
         let with = |work| self.next_unchecked(context, Request { work, ..request }, 0);
         with(0).or(with(u64::MAX))
     }
 
-    fn has_room_for_pass(&self, draft: &Draft<'_>) -> bool {
-        let Draft { context, request, generations: done, .. } = *draft;
+    fn can_add_pass(&self, slice: &SliceBuilder<'_>) -> bool {
+        let SliceBuilder { context, request, generations: done, .. } = *slice;
         if done == request.most || self.next_unchecked(context, request, done).is_some() {
             return false;
         }
         let length = self.next_length(context, request, done);
         let work = context.layout.size.cells().saturating_mul(length.into());
-        draft.has_room(work) && draft.counted.len() + length as usize <= MOST_TALLIES
+        slice.can_add(work) && slice.counted.len() + length as usize <= MOST_TALLIES
     }
 
-    fn begin(&mut self, draft: &mut Draft<'_>) -> Pass {
-        let generations = self.next_length(draft.context, draft.request, draft.generations);
-        let counts = draft.request.counts(draft.generations, generations.into());
-        draft.torus.exchange(draft.context, &mut draft.batch);
+    fn begin(&mut self, slice: &mut SliceBuilder<'_>) -> Pass {
+        let generations = self.next_length(slice.context, slice.request, slice.generations);
+        let counts = slice.request.counts(slice.generations, generations.into());
+        slice.torus.exchange(slice.context, &mut slice.batch);
         Pass {
             generations,
-            wake: self.skipping.begin_pass(&mut draft.batch, self.fitted.rule, generations),
-            first_tally: counts.then_some(draft.counted.len() as u32),
+            wake_threshold: self.skipping.begin_pass(
+                &mut slice.batch,
+                self.config.rule,
+                generations,
+            ),
+            first_tally: counts.then_some(slice.counted.len() as u32),
             band: 0,
             part: 0,
             parts: 0,
         }
     }
 
-    fn end(&mut self, draft: &mut Draft<'_>, pass: &Pass) {
+    fn end(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
         if pass.first_tally.is_some() {
-            let before = draft.request.generation + draft.generations;
-            draft.counted.extend((1..=u64::from(pass.generations)).map(|more| before + more));
+            let before = slice.request.generation + slice.generations;
+            slice.counted.extend((1..=u64::from(pass.generations)).map(|more| before + more));
         }
-        draft.generations += u64::from(pass.generations);
-        self.skipping.end_pass(self.fitted.rule, pass.generations);
-        if !self.fitted.is_resident {
-            draft.torus.swap();
+        slice.generations += u64::from(pass.generations);
+        self.skipping.end_pass(self.config.rule, pass.generations);
+        if !self.config.is_resident {
+            slice.torus.swap();
         }
-        draft.torus.changed();
+        slice.torus.changed();
     }
 
     /// Dispatches the next part of `pass`, of at most about a slice's work.
-    fn step_part(&mut self, draft: &mut Draft<'_>, pass: &mut Pass) {
-        let band = draft.context.layout.band(pass.band);
+    fn step_part(&mut self, slice: &mut SliceBuilder<'_>, pass: &mut Pass) {
+        let band = slice.context.layout.band(pass.band);
         let band_work = u64::from(band.width) * u64::from(band.rows) * u64::from(pass.generations);
-        let tiles = self.fitted.tiling.tiles(pass.band);
-        let all_workgroups = tiles.div_ceil(self.fitted.tiles_per_workgroup());
-        let is_listed = self.skipping.method == Method::TakesList;
+        let tiles = self.config.tiling.tiles(pass.band);
+        let all_workgroups = tiles.div_ceil(self.config.tiles_per_workgroup());
+        let is_listed = self.skipping.mode == SkipMode::List;
         if pass.part == 0 {
-            let parts = band_work / draft.request.work.max(1);
+            let parts = band_work / slice.request.work.max(1);
             // A part too small to fill the device would be done no sooner.
-            let most_parts = u64::from(all_workgroups) / draft.context.capabilities.filled_by;
+            let most_parts = u64::from(all_workgroups) / slice.context.capabilities.busy_workgroups;
             pass.parts = parts.min(most_parts).max(1) as u32;
             if is_listed {
-                self.list_tiles(draft, pass);
+                self.list_tiles(slice, pass);
             }
         }
 
-        let job = self.job(draft.context, pass);
+        let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();
-        let compiled_length = self.fitted.compiled_length(pass.generations);
+        let compiled_length = self.config.compiled_length(pass.generations);
         let pipeline =
             self.kernels.entry(PassKind { compiled_length, counts }).or_insert_with(|| {
-                draft.context.compile(&self.fitted.shader(pass.generations, counts))
+                slice.context.compile(&self.config.shader(pass.generations, counts))
             });
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
         let list = self.skipping.list(pass.band);
-        let (front, back) = (draft.torus.front(pass.band), draft.torus.back(pass.band));
+        let (front, back) = (slice.torus.front(pass.band), slice.torus.back(pass.band));
         let buffers = [flags, next_flags, kept_counts, &self.totals, list, front, back];
         let workgroups = if is_listed {
-            self.skipping.launch(pass.band)
+            self.skipping.listed_workgroups(pass.band)
         } else {
             Workgroups::Direct((all_workgroups - pass.part).div_ceil(pass.parts))
         };
-        draft.batch.dispatch(Phase::Step, pipeline, &job, &buffers, workgroups);
+        slice.batch.dispatch(Phase::Step, pipeline, &params, &buffers, workgroups);
 
-        draft.work += band_work / u64::from(pass.parts);
+        slice.work += band_work / u64::from(pass.parts);
         pass.part += 1;
         if pass.part == pass.parts {
             pass.band += 1;
@@ -261,23 +272,23 @@ impl Stepper {
         }
     }
 
-    fn list_tiles(&mut self, draft: &mut Draft<'_>, pass: &Pass) {
-        self.skipping.next_turn(pass.band);
-        let job = self.job(draft.context, pass);
+    fn list_tiles(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
+        self.skipping.swap_args(pass.band);
+        let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();
         let pipeline = self
-            .planners
+            .list_pipelines
             .entry(counts)
-            .or_insert_with(|| draft.context.compile(&self.fitted.planner(counts)));
+            .or_insert_with(|| slice.context.compile(&self.config.list_shader(counts)));
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
         let buffers = [flags, next_flags, kept_counts, &self.totals, self.skipping.list(pass.band)];
-        let workgroups = Workgroups::covering(self.fitted.tiling.tiles(pass.band));
-        draft.batch.dispatch(Phase::Skip, pipeline, &job, &buffers, workgroups);
+        let workgroups = Workgroups::covering(self.config.tiling.tiles(pass.band));
+        slice.batch.dispatch(Phase::Skip, pipeline, &params, &buffers, workgroups);
     }
 
-    fn job(&self, context: &Context, pass: &Pass) -> jobs::Pass {
-        let tiling = &self.fitted.tiling;
-        jobs::Pass {
+    fn params(&self, context: &Context, pass: &Pass) -> params::Pass {
+        let tiling = &self.config.tiling;
+        params::Pass {
             band: context.layout.band(pass.band),
             strips: tiling.bands[pass.band].rows.parts,
             strips_above: tiling.bands[pass.band].above,
@@ -285,10 +296,10 @@ impl Stepper {
             generations: pass.generations,
             part: pass.part,
             parts: pass.parts,
-            skipping: self.skipping.method as u32,
-            wake: pass.wake as u32,
+            skipping: self.skipping.mode as u32,
+            wake_threshold: pass.wake_threshold as u32,
             number: self.skipping.pass_number,
-            turn: self.skipping.turn(pass.band),
+            args_index: self.skipping.args_index(pass.band),
             first_tally: pass.first_tally.unwrap_or(0),
             one: 1,
             minus_two: 2u32.wrapping_neg(),
@@ -301,11 +312,11 @@ impl Stepper {
             let finished = batch.finished();
             return Box::pin(async { finished.await.map(|()| Vec::new()) });
         }
-        let tally_words = 2 * self.fitted.counters();
+        let tally_words = 2 * self.config.counters();
         let words = batch.download(&self.totals, (counted.len() * tally_words * 4) as u64);
-        let kinds = self.fitted.rule.kinds();
+        let kinds = self.config.rule.kinds();
         let tally = move |(generation, words): (u64, &[u32])| {
-            Tally::of(generation, kinds, words.chunks(2).map(long_word))
+            Tally::of(generation, kinds, words.chunks(2).map(u64_from_words))
         };
         Box::pin(async move {
             let words = words.await?;

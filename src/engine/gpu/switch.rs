@@ -1,8 +1,8 @@
 //! Changes an engine's kernel in the middle of a run.
 
 use super::{
-    BindGroups, GpuEngine, Kernel, Name, Stepper, Torus, Workgroups,
-    jobs::{Edit, Piece},
+    BindGroups, GpuEngine, Kernel, ShaderId, Stepper, Torus, Workgroups,
+    params::{BandRect, Edit},
     plain_words, transfers,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     life::Blend,
 };
 
-/// Transfers in one submission, while cells move to blocks of another width.
+/// How many transfers share a submission while the cells move to blocks of another width.
 const TRANSFERS: usize = 32;
 
 impl GpuEngine {
@@ -21,12 +21,12 @@ impl GpuEngine {
         self.stepper.wake_all();
     }
 
-    /// Goes on with `kernel`. If it has other blocks, the cells are copied, and this returns the old
-    /// torus. Where memory is too short for the change, the engine stays as it is.
+    /// Changes to `kernel`. If it has another block width, the cells are copied, and the old torus
+    /// is returned. If there is not enough memory for the change, the engine stays as it is.
     pub(super) async fn switch_to(&mut self, kernel: Kernel) -> Result<Option<Torus>> {
-        let (size, rule) = (self.context.layout.size, self.stepper.fitted.rule);
+        let (size, rule) = (self.context.layout.size, self.stepper.config.rule);
         let gpu = self.context.gpu.clone();
-        if kernel == self.stepper.fitted.kernel {
+        if kernel == self.stepper.config.kernel {
             return Ok(None);
         }
         if kernel.layout(size, rule).blocks == self.context.layout.blocks {
@@ -57,22 +57,23 @@ impl GpuEngine {
     /// Takes the cells of `source`, as plain words that never leave the device.
     async fn copy_cells(&mut self, source: &mut Self) -> Result<()> {
         let (from, to) = (source.context.layout, self.context.layout);
-        let (read, write) = (source.context.helper(Name::Read), self.context.helper(Name::Write));
+        let (read, write) =
+            (source.context.pipeline(ShaderId::Read), self.context.pipeline(ShaderId::Write));
         let mut slabs = Vec::new();
-        for (old_band, piece) in from.pieces(from.size.area()) {
-            slabs.extend(transfers(to, piece).map(|(new_band, slab)| (old_band, new_band, slab)));
+        for (old_band, rect) in from.pieces(from.size.area()) {
+            slabs.extend(transfers(to, rect).map(|(new_band, slab)| (old_band, new_band, slab)));
         }
         for some_slabs in slabs.chunks(TRANSFERS) {
             // These bind groups hold the old buffers, so they must go with them.
             let mut batch = self.context.batch(&mut source.bind_groups);
             for &(old_band, new_band, slab) in some_slabs {
-                let piece = Piece::new(from.band(old_band), slab);
+                let rect = BandRect::new(from.band(old_band), slab);
                 let buffers = [source.torus.front(old_band), &self.scratch];
                 let words = Workgroups::covering(plain_words(from, slab) as u32);
-                batch.dispatch(Phase::Upload, &read, &piece, &buffers, words);
+                batch.dispatch(Phase::Upload, &read, &rect, &buffers, words);
 
-                let piece = Piece::new(to.band(new_band), slab);
-                let edit = Edit::writing(piece, 0, Blend::Replace);
+                let rect = BandRect::new(to.band(new_band), slab);
+                let edit = Edit::writing(rect, 0, Blend::Replace);
                 let buffers = [self.torus.front(new_band), &self.scratch];
                 let blocks = Workgroups::covering(to.columns * slab.height);
                 batch.dispatch(Phase::Upload, &write, &edit, &buffers, blocks);

@@ -1,6 +1,6 @@
 //! How a kernel cuts the bands into tiles: one block across, and one strip of rows down.
 
-use super::{jobs::TileRect, layout::Layout};
+use super::{layout::Layout, params::TileRect};
 use crate::{engine::Split, life::Area};
 
 /// One band's tiles.

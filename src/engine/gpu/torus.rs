@@ -1,6 +1,6 @@
 //! The buffers that hold a torus, and the exchange of rows between its bands.
 
-use super::{Batch, Context, Gpu, Layout, Name, Workgroups, jobs::Neighbours};
+use super::{Batch, Context, Gpu, Layout, ShaderId, Workgroups, params::Neighbours};
 use crate::{
     Rule,
     engine::{Revision, profile::Phase},
@@ -8,7 +8,7 @@ use crate::{
 
 /// The buffers of a torus's present generation, by band, for shaders that draw it.
 #[derive(Clone)]
-pub(crate) struct Picture {
+pub(crate) struct CellBuffers {
     pub layout: Layout,
     pub rule: Rule,
     pub buffers: Vec<wgpu::Buffer>,
@@ -16,7 +16,7 @@ pub(crate) struct Picture {
 
 pub(super) struct Torus {
     layout: Layout,
-    /// For each band, the present generation and then the one that a pass is making.
+    /// Each band has a front buffer with the present generation, and a back buffer for the next.
     buffers: Vec<[wgpu::Buffer; 2]>,
     /// Whether the halos of the present generation are up to date.
     exchanged: bool,
@@ -34,9 +34,9 @@ impl Torus {
         Some(Self { layout, buffers, exchanged: false, revision: Revision::new() })
     }
 
-    pub fn picture(&self, rule: Rule) -> Picture {
+    pub fn cell_buffers(&self, rule: Rule) -> CellBuffers {
         let buffers = self.buffers.iter().map(|pair| pair[0].clone()).collect();
-        Picture { layout: self.layout, rule, buffers }
+        CellBuffers { layout: self.layout, rule, buffers }
     }
 
     /// The buffer with the present generation of a band. It does not change during a pass.
@@ -49,7 +49,7 @@ impl Torus {
     }
 
     /// Frees the buffers, which a browser would do only when it next collects garbage. Natively a
-    /// window's thread may still be drawing them, and they go when it lets go of its picture.
+    /// window's thread may still be drawing them, so they are freed when it drops them.
     pub fn destroy(self) {
         if cfg!(target_arch = "wasm32") {
             for buffer in self.buffers.as_flattened() {
@@ -77,18 +77,18 @@ impl Torus {
             return;
         }
         self.exchanged = true;
-        let pipeline = context.helper(Name::Halo);
+        let pipeline = context.pipeline(ShaderId::Halo);
         let bands = self.buffers.len();
         for band in 0..bands {
             let (above, below) = ((band + bands - 1) % bands, (band + 1) % bands);
-            let job = Neighbours {
+            let params = Neighbours {
                 band: layout.band(band),
                 above: layout.band(above),
                 below: layout.band(below),
             };
             let buffers = [band, above, below].map(|band| self.front(band));
             let workgroups = Workgroups::covering(2 * layout.halo * layout.columns);
-            batch.dispatch(Phase::Halo, &pipeline, &job, &buffers, workgroups);
+            batch.dispatch(Phase::Halo, &pipeline, &params, &buffers, workgroups);
         }
     }
 }

@@ -22,14 +22,14 @@ pub(crate) struct Workload<'a> {
 }
 
 impl Workload<'_> {
-    /// The torus that stands for this one. Beyond some size, all rank the kernels alike.
+    /// The size to measure on. Beyond some size, the kernels rank the same on every torus.
     fn sample(&self) -> Size {
         let side = if self.settings.capabilities(self.gpu).is_software() { 4096 } else { 32_768 };
         let largest = Size::of(side, side);
         if self.size.cells() > largest.cells() { largest } else { self.size }
     }
 
-    /// Names all that a choice depends on, on one adapter. Sizes within a factor of four share one.
+    /// The cache key for the choice of kernel. Sizes within a factor of four share a key.
     fn subject(&self) -> String {
         let sample = self.sample();
         let [across, down] = [sample.width(), sample.height()].map(u32::ilog2);
@@ -58,7 +58,8 @@ impl Workload<'_> {
         Kernel::default_for(&self.settings.capabilities(self.gpu), self.size, self.rule)
     }
 
-    /// Generations a second with `kernel`, with nothing asleep. It fails if the kernel is wrong.
+    /// Measures `kernel` in generations a second, with no tile asleep. It fails if the kernel is
+    /// wrong.
     async fn rate(&self, kernel: Kernel) -> Result<f64> {
         let size = self.sample();
         let settings = GpuSettings {
@@ -98,8 +99,8 @@ impl Workload<'_> {
         Ok(true)
     }
 
-    /// Measures each shape, then each set of gates in the best shape, and remembers the winner.
-    /// If any could not be measured for want of memory or of a good clock, there is none.
+    /// Measures each shape, then each set of gates in the best shape, and caches the winner. There
+    /// is no winner if a measurement lacked memory, or if the device cannot be timed.
     pub(super) async fn tune(&self) -> Result<Option<Kernel>> {
         if self.reports_late().await? {
             return Ok(None);

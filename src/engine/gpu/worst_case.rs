@@ -1,13 +1,13 @@
 //! Bounds a slice by the time that it would take if every tile were awake.
 //!
-//! The host never learns which tiles sleep, so the pace sees only that a quiet torus is fast, and
+//! The host never learns which tiles sleep, so the pacing sees only that a quiet torus is fast, and
 //! asks for ever more work. If the tiles then woke, one submission could last for many seconds, and
-//! the system would reset the GPU. So an engine that skips measures the kernel on a small torus
+//! the system would reset the GPU. So an engine that skips measures its kernel on a small torus
 //! where nothing sleeps, and takes no more work than that rate allows.
 
 use std::time::Duration;
 
-use super::{GpuEngine, skipping::Method};
+use super::{GpuEngine, skipping::SkipMode};
 use crate::{
     ErrorKind, Result, Size, clock,
     engine::{Engine, Request, gpu::GpuSettings, pace::CAUTIOUS},
@@ -20,12 +20,12 @@ const WORST_SECONDS: f64 = 0.125;
 impl GpuEngine {
     /// See [`Device::most_work`](crate::engine::Device::most_work).
     pub(super) fn safe_work(&self, most: u64) -> u64 {
-        if self.stepper.skipping.method == Method::StepsAll {
+        if self.stepper.skipping.mode == SkipMode::Off {
             return u64::MAX;
         }
         let work = self.stepper.dense_rate.map_or(CAUTIOUS, |rate| rate * WORST_SECONDS);
         // A short pass moves as much memory as a long one, and may take nearly as long.
-        let [length, longest] = [most, u64::MAX].map(|most| self.stepper.fitted.pass_length(most));
+        let [length, longest] = [most, u64::MAX].map(|most| self.stepper.config.pass_length(most));
         (work * f64::from(length) / f64::from(longest)) as u64
     }
 
@@ -38,7 +38,7 @@ impl GpuEngine {
     /// Takes the rate from the cache, or measures it.
     pub(super) async fn find_dense_rate(&mut self, request: Request) -> Result<()> {
         let (gpu, cache) = (self.context.gpu.clone(), self.context.settings.cache.clone());
-        let subject = self.stepper.fitted.to_string();
+        let subject = self.stepper.config.to_string();
         let rate = match cache.get("rate", &gpu, &subject) {
             Some(rate) => rate,
             None => match self.measure_dense_rate(request).await {
@@ -56,11 +56,11 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Cell updates a second. It times ever longer slices, until one takes clearly longer than a
-    /// round trip to the device. Waiting is counted as work, so the rate errs on the safe side.
+    /// Measures cell updates a second. It times ever longer slices, until one takes clearly longer
+    /// than a round trip to the device. Waiting counts as work, so the rate errs on the safe side.
     async fn measure_dense_rate(&mut self, request: Request) -> Result<u64> {
-        let (capabilities, rule) = (self.context.capabilities, self.stepper.fitted.rule);
-        let (side, milliseconds) = match (capabilities.is_software(), capabilities.is_card) {
+        let (capabilities, rule) = (self.context.capabilities, self.stepper.config.rule);
+        let (side, milliseconds) = match (capabilities.is_software(), capabilities.is_discrete) {
             (true, _) => (1024, 1),
             (_, false) => (4096, 8),
             (_, true) => (8192, 8),

@@ -226,10 +226,10 @@ mod ranks {
 #[cfg(feature = "mpi")]
 #[test]
 fn a_rank_whose_driver_is_wrong_moves_its_rows_to_the_cpu() {
-    use crate::engine::gpu::{Name, tests::drivers::with_fault};
+    use crate::engine::gpu::{ShaderId, tests::drivers::with_fault};
 
     // All kernels share the shader that lists the tiles that are awake.
-    let mut options = with_fault((&[Name::Plan], "if is_asleep(tile) {", "if true {"));
+    let mut options = with_fault((&[ShaderId::ListTiles], "if is_asleep(tile) {", "if true {"));
     options.overrides.gpu.lists = Some(true);
     // Only two kernels can count this rule's births, so few are compiled.
     let (size, rule) = (Size::of(300, 64), "Immigration".parse().unwrap());

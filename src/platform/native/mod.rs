@@ -1,4 +1,4 @@
-//! The app in a winit window. The loop sleeps until there is input, news from the session or a timer.
+//! The app in a winit window. The event loop sleeps until input, the session or a timer wakes it.
 
 mod clipboard;
 mod drawings;
@@ -185,7 +185,7 @@ impl OpenWindow {
         self.input.handle_platform_output(&self.window, output);
         self.drawn = screen.draw(&self.app.frame(), &self.window)?;
         self.needs_frame = self.drawn != Drawn::Shown && !pixels.contains(&0);
-        // Frames that came faster than the display's would wait in the driver, and hold up the device.
+        // Frames beyond the display's rate would queue in the driver, and hold up the device.
         let millihertz =
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let period = Duration::from_secs(1000)

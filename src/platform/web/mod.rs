@@ -43,7 +43,7 @@ extern "C" {
     fn download(this: &Page, id: u32, name: Option<&str>);
     #[wasm_bindgen(method)]
     fn fail(this: &Page, message: &str);
-    /// Makes the canvas one for plain pixels, unless it is already WebGPU's.
+    /// Gives the canvas a 2D context. Returns false if it already has a WebGPU one.
     #[wasm_bindgen(method, js_name = takesPixels)]
     fn takes_pixels(this: &Page) -> bool;
     #[wasm_bindgen(method)]
@@ -51,7 +51,7 @@ extern "C" {
 }
 
 thread_local! {
-    /// Every mounted page. A waker must be `Send`, so it holds only an index.
+    /// This holds every mounted page. A waker must be `Send`, so it has only an index into it.
     static PAGES: RefCell<Vec<Option<Page>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -69,7 +69,7 @@ fn watch_for_loss(screen: &Screen, page_index: usize) {
     }
 }
 
-fn thrown(error: crate::Error) -> JsValue {
+fn to_js_error(error: crate::Error) -> JsValue {
     js_sys::Error::new(&error.to_string()).into()
 }
 
@@ -82,13 +82,13 @@ pub struct Instance {
     events: Vec<egui::Event>,
     began: Instant,
     /// Whether the last frame could not be drawn.
-    owes_frame: bool,
+    needs_redraw: bool,
 }
 
 /// What `web/host.js` has found out about the page, as JSON.
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Setting {
+struct Environment {
     /// What shared links start with.
     address: String,
     /// The first link, which may name an engine.
@@ -99,7 +99,7 @@ struct Setting {
     is_touch: bool,
     is_phone: bool,
     most_workers: u32,
-    /// For tests, which cut a small torus as if it were huge.
+    /// Tests set these two to cut a small torus as if it were huge.
     uses_all_workers: bool,
     band_rows: Option<u32>,
 }
@@ -125,38 +125,39 @@ pub async fn start(
     page: Page,
     workers: workers::Workers,
     storage: Option<storage::Storage>,
-    setting: String,
+    environment: String,
 ) -> Result<Instance, JsValue> {
     show_panics();
-    let setting: Setting = serde_json::from_str(&setting).map_err(JsError::from)?;
+    let environment: Environment = serde_json::from_str(&environment).map_err(JsError::from)?;
     // Following the link reports an engine that is misspelt.
-    let engine = link::engine(&setting.link).unwrap_or_default();
-    let screen = Screen::new(canvas, &page, engine, setting.why_no_gpu).await.map_err(thrown)?;
+    let engine = link::engine(&environment.link).unwrap_or_default();
+    let screen =
+        Screen::new(canvas, &page, engine, environment.why_no_gpu).await.map_err(to_js_error)?;
     let mut options = Options::new().engine(engine).for_screen(screen.gpu());
     let uses_gpu = options.environment.gpu.is_some();
     let pool = WorkerPool {
         transport: Arc::new(workers),
-        most_workers: setting.most_workers,
-        uses_all: setting.uses_all_workers,
+        most_workers: environment.most_workers,
+        uses_all: environment.uses_all_workers,
     };
     options.environment.factory = Some(Arc::new(pool));
     // Workers would be far too slow for a torus that does not fit the GPU.
     options.environment.prefers_gpu = true;
-    options.overrides.gpu.band_rows = setting.band_rows.map(|rows| rows.max(3));
+    options.overrides.gpu.band_rows = environment.band_rows.map(|rows| rows.max(3));
 
     let index = PAGES.with_borrow_mut(|pages| {
         pages.push(Some(page.clone()));
         pages.len() - 1
     });
     watch_for_loss(&screen, index);
-    let Setting { address, is_mac, is_touch, is_phone, .. } = setting;
+    let Environment { address, is_mac, is_touch, is_phone, .. } = environment;
     let host = Host {
         platform: Platform { address: Some(address), is_mac, is_touch, is_phone },
         create: Box::new(download::factory(page.clone())),
         store: storage.map(|storage| Arc::new(storage) as Arc<dyn Store>),
         waker: Arc::new(Waker(index)).into(),
     };
-    let app = App::new(options, host).map_err(thrown)?;
+    let app = App::new(options, host).map_err(to_js_error)?;
     Ok(Instance {
         parts: Rc::new(RefCell::new((app, screen))),
         page,
@@ -164,11 +165,11 @@ pub async fn start(
         uses_gpu,
         events: Vec::new(),
         began: Instant::now(),
-        owes_frame: false,
+        needs_redraw: false,
     })
 }
 
-/// Milliseconds until `when`; infinite for never.
+/// Returns the milliseconds until `when`, or infinity if it is `None`.
 fn delay(when: Option<Instant>) -> f64 {
     when.map_or(f64::INFINITY, |when| {
         when.saturating_duration_since(Instant::now()).as_secs_f64() * 1000.0
@@ -187,7 +188,7 @@ impl Instance {
         is_ours
     }
 
-    /// Lets the app work. Returns the milliseconds until it wants to again, and until the next frame.
+    /// Polls the app. Returns the milliseconds until the next poll, and until the next frame.
     pub fn poll(&mut self) -> Result<Vec<f64>, JsValue> {
         let (app, screen) = &mut *self.parts.borrow_mut();
         app.poll();
@@ -199,8 +200,8 @@ impl Instance {
                 Request::PickPath(_) | Request::Quit => {}
             }
         }
-        app.failure().map_or(Ok(()), Err).map_err(thrown)?;
-        let needs_frame = self.owes_frame || !self.events.is_empty();
+        app.failure().map_or(Ok(()), Err).map_err(to_js_error)?;
+        let needs_frame = self.needs_redraw || !self.events.is_empty();
         let frame = if needs_frame { 0.0 } else { delay(app.next_frame(screen.frame_interval())) };
         Ok(vec![delay(app.next_poll()), frame])
     }
@@ -219,7 +220,7 @@ impl Instance {
         let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
         viewport.native_pixels_per_point = Some(pixel_ratio);
         let output = app.lay_out(input, pixels);
-        self.owes_frame = !pixels.contains(&0) && !screen.draw(&app.frame());
+        self.needs_redraw = !pixels.contains(&0) && !screen.draw(&app.frame());
         let cursor = match output.cursor_icon {
             egui::CursorIcon::Crosshair => "crosshair",
             egui::CursorIcon::Grab => "grab",
@@ -239,10 +240,10 @@ impl Instance {
     }
 
     /// Gets a new device in place of a lost one.
-    pub fn revive(&self, canvas: HtmlCanvasElement) -> js_sys::Promise {
+    pub fn replace_device(&self, canvas: HtmlCanvasElement) -> js_sys::Promise {
         let (parts, uses_gpu, index) = (self.parts.clone(), self.uses_gpu, self.index);
         wasm_bindgen_futures::future_to_promise(async move {
-            let new = Screen::on_gpu(canvas).await.map_err(thrown)?;
+            let new = Screen::on_gpu(canvas).await.map_err(to_js_error)?;
             watch_for_loss(&new, index);
             let (app, screen) = &mut *parts.borrow_mut();
             if let Some(gpu) = new.gpu().filter(|_| uses_gpu) {
@@ -265,12 +266,12 @@ impl Instance {
         self.parts.borrow_mut().0.paste(Ok(text));
     }
 
-    pub fn complain(&self, text: String) {
-        self.parts.borrow_mut().0.complain(&crate::Error::new(crate::ErrorKind::Io, text));
+    pub fn show_error(&self, text: String) {
+        self.parts.borrow_mut().0.show_error(&crate::Error::new(crate::ErrorKind::Io, text));
     }
 
-    pub fn tell(&self, text: String) {
-        self.parts.borrow_mut().0.tell(text);
+    pub fn notify(&self, text: String) {
+        self.parts.borrow_mut().0.notify(text);
     }
 
     pub fn offer_drawing(&self) {
@@ -285,7 +286,7 @@ impl Instance {
         self.parts.borrow_mut().0.command(Command::Link(link));
     }
 
-    /// Follows a link that a script made: asks nothing, and rejects if it is wrong.
+    /// Follows a link for an embedding script. It asks the user nothing, and rejects a wrong link.
     pub fn embed(&self, link: String) -> js_sys::Promise {
         self.call(vec![Command::Link(link)])
     }
@@ -293,7 +294,7 @@ impl Instance {
     fn call(&self, commands: Vec<Command>) -> js_sys::Promise {
         let answer = self.parts.borrow_mut().0.call(commands);
         wasm_bindgen_futures::future_to_promise(async {
-            answer.await.map(JsValue::from).map_err(thrown)
+            answer.await.map(JsValue::from).map_err(to_js_error)
         })
     }
 

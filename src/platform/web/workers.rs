@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use super::thrown;
+use super::to_js_error;
 use crate::{
     Error, ErrorKind,
     engine::{
@@ -65,6 +65,6 @@ impl Inbox {
     }
 
     pub fn receive(&mut self, head: String, words: Vec<u32>) -> Result<(), JsValue> {
-        self.0.receive(Message { head, words }, &mut self.1).map_err(thrown)
+        self.0.receive(Message { head, words }, &mut self.1).map_err(to_js_error)
     }
 }

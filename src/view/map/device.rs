@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Counted, Plan};
+use super::{MapCounts, MapSpec};
 use crate::{
     Result,
     engine::{
         Pending,
-        gpu::{Band, Batch, BindGroups, Gpu, Name, Picture, Shader, Workgroups},
+        gpu::{Band, Batch, BindGroups, CellBuffers, Gpu, Shader, ShaderId, Workgroups},
         profile::Phase,
     },
     error::bail,
@@ -21,7 +21,7 @@ use crate::{
 struct Density {
     band: Band,
     window: Window,
-    shares: [u32; 2],
+    lanes_per_texel: [u32; 2],
     first_row: u32,
     rows: u32,
 }
@@ -78,38 +78,45 @@ impl DeviceMap {
     /// Counts some `rows` of the window, which do not cross the wrap.
     pub fn count(
         &self,
-        picture: &Picture,
+        cell_buffers: &CellBuffers,
         window: Window,
         first_row: u32,
         rows: u32,
-    ) -> Pending<Counted> {
-        let layout = picture.layout;
+    ) -> Pending<MapCounts> {
+        let layout = cell_buffers.layout;
         let side = window.torus.map(|side| side.min(1 << window.level));
-        let shares = [side[0].div_ceil(layout.blocks.cells() * 8), side[1].div_ceil(64)];
+        let lanes_per_texel = [side[0].div_ceil(layout.blocks.cells() * 8), side[1].div_ceil(64)];
         let top = window.texel_at(1, first_row);
         let (y, height) = window.cells(1, top..top + rows);
-        let pipeline = self.gpu.pipeline(&layout.shader(Name::Density));
+        let pipeline = self.gpu.pipeline(&layout.shader(ShaderId::Density));
         // Cached bind groups would keep the torus's buffers alive after it has been replaced.
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         for (band, _) in layout.pieces(Area { x: 0, y, width: 1, height }) {
-            let job = Density { band: layout.band(band), window, shares, first_row, rows };
-            let workgroups = Workgroups::covering(window.size[0] * shares[0] * rows * shares[1]);
-            let buffers = [&picture.buffers[band], &self.counts];
-            batch.dispatch(Phase::Count, &pipeline, &job, &buffers, workgroups);
+            let params =
+                Density { band: layout.band(band), window, lanes_per_texel, first_row, rows };
+            let workgroups = Workgroups::covering(
+                window.size[0] * lanes_per_texel[0] * rows * lanes_per_texel[1],
+            );
+            let buffers = [&cell_buffers.buffers[band], &self.counts];
+            batch.dispatch(Phase::Count, &pipeline, &params, &buffers, workgroups);
         }
         let finished = batch.finished();
-        Box::pin(async { finished.await.map(|()| Counted::default()) })
+        Box::pin(async { finished.await.map(|()| MapCounts::default()) })
     }
 
-    pub fn shade(&mut self, plan: Plan, previous: Option<(Window, u32)>) -> Result<wgpu::Buffer> {
+    pub fn shade(
+        &mut self,
+        plan: MapSpec,
+        previous: Option<(Window, u32)>,
+    ) -> Result<wgpu::Buffer> {
         let (window, palette) = (plan.window, plan.style.palette);
         let (old, generations) = previous.unwrap_or((Window { size: [0; 2], ..window }, 0));
         grow(&self.gpu, &mut self.colours[1], window.texels())?;
         grow(&self.gpu, &mut self.ages[0], 1)?;
         grow(&self.gpu, &mut self.ages[1], if plan.style.ages { window.texels() } else { 1 })?;
         let [newborn, grown, oldest] = palette.ages;
-        let job = Shading {
+        let params = Shading {
             window,
             old,
             kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(plan.rule, state), 255)),
@@ -118,12 +125,12 @@ impl DeviceMap {
             shows_ages: plan.style.ages.into(),
             generations,
         };
-        let pipeline = self.gpu.pipeline(&Shader::new(Name::Shade));
+        let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Shade));
         let buffers = [&self.counts, &self.ages[0], &self.ages[1], &self.colours[1]];
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         let workgroups = Workgroups::covering(window.texels());
-        batch.dispatch(Phase::Count, &pipeline, &job, &buffers, workgroups);
+        batch.dispatch(Phase::Count, &pipeline, &params, &buffers, workgroups);
         batch.submit()?;
         self.ages.swap(0, 1);
         self.colours.swap(0, 1);
@@ -145,6 +152,6 @@ mod tests {
     fn a_maps_parameters_lie_as_in_wgsl() {
         assert_twins!(Shade, Window { torus, corner, size, level, kinds });
         assert_twins!(Shade, Shading { window, old, kinds, ages, dead, shows_ages, generations });
-        assert_twins!(Density, Density { band, window, shares, first_row, rows });
+        assert_twins!(Density, Density { band, window, lanes_per_texel, first_row, rows });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Counted, Plan};
+use super::{MapCounts, MapSpec};
 use crate::{
     Result, Universe,
     engine::{Pending, Resolution},
@@ -32,7 +32,11 @@ fn numbers_per_texel(window: Window) -> usize {
 }
 
 /// Asks `universe` about the window's texels in some `rows` of the grid.
-pub(super) fn count(universe: &mut Universe, window: Window, rows: Range<u32>) -> Pending<Counted> {
+pub(super) fn count(
+    universe: &mut Universe,
+    window: Window,
+    rows: Range<u32>,
+) -> Pending<MapCounts> {
     let (y, height) = window.cells(1, rows);
     let (grid, end) = (window.grid()[0], window.corner[0] + window.size[0]);
     let either_side_of_wrap = [window.corner[0]..end.min(grid), 0..end.saturating_sub(grid)];
@@ -49,7 +53,7 @@ pub(super) fn count(universe: &mut Universe, window: Window, rows: Range<u32>) -
         }
     }
     Box::pin(async move {
-        let mut counted = Counted::default();
+        let mut counted = MapCounts::default();
         for (area, cells) in reads {
             counted.cells.push((area, cells.await?));
         }
@@ -67,7 +71,7 @@ impl HostMap {
         Ok(())
     }
 
-    pub fn add(&mut self, window: Window, counted: &Counted) {
+    pub fn add(&mut self, window: Window, counted: &MapCounts) {
         let per_texel = numbers_per_texel(window);
         let row_length = window.size[0] as usize * per_texel;
         // An engine counts the remainder at the torus's edge apart. It belongs to the last texel.
@@ -103,7 +107,11 @@ impl HostMap {
     }
 
     /// Colours the map. It yields now and then, since a large screen has millions of texels.
-    pub async fn shade(&mut self, plan: Plan, previous: Option<(Window, u32)>) -> Result<Vec<u32>> {
+    pub async fn shade(
+        &mut self,
+        plan: MapSpec,
+        previous: Option<(Window, u32)>,
+    ) -> Result<Vec<u32>> {
         let window = plan.window;
         let [width, height] = window.size;
         let tables = ColourTables::new(plan);
@@ -174,7 +182,7 @@ struct ColourTables {
 }
 
 impl ColourTables {
-    fn new(Plan { window, style, rule, .. }: Plan) -> Self {
+    fn new(MapSpec { window, style, rule, .. }: MapSpec) -> Self {
         let palette = style.palette;
         let living = |age: u32| {
             let along = 2.0 * ((1 + age) as f32).log2() / ((1 + OLD) as f32).log2();

@@ -27,7 +27,7 @@ pub(crate) struct Style {
 
 /// What a map shows.
 #[derive(Clone, Copy)]
-pub(crate) struct Plan {
+pub(crate) struct MapSpec {
     pub window: Window,
     pub style: Style,
     pub rule: Rule,
@@ -35,7 +35,7 @@ pub(crate) struct Plan {
     pub generation: u64,
 }
 
-impl Plan {
+impl MapSpec {
     /// If this map can continue the `previous` one's ages, returns that map's window and the number
     /// of generations since.
     fn previous_ages(&self, previous: Option<Self>) -> Option<(Window, u32)> {
@@ -55,14 +55,14 @@ pub(crate) enum Colours {
 
 /// A finished map, ready to draw.
 #[derive(Clone)]
-pub(crate) struct Shaded {
-    pub plan: Plan,
+pub(crate) struct ShadedMap {
+    pub plan: MapSpec,
     pub colours: Colours,
 }
 
 /// The result of one slice of counting. It is empty on a GPU, where the counts stay.
 #[derive(Default)]
-pub(crate) struct Counted {
+pub(crate) struct MapCounts {
     patches: Vec<Patch>,
     /// When a texel is a single cell, the cells are read instead of counted.
     cells: Vec<(Area, Cells)>,
@@ -76,15 +76,15 @@ enum Counts {
 pub(crate) struct Map {
     counts: Counts,
     /// The map that is being counted, and its next row.
-    pub plan: Plan,
+    pub plan: MapSpec,
     next_row: u32,
     /// The map that was last coloured.
-    shaded: Option<Plan>,
+    shaded: Option<MapSpec>,
 }
 
 impl Map {
     /// Starts a map. The cells are on `gpu`, or on the host if that is `None`.
-    pub fn new(gpu: Option<&Arc<Gpu>>, plan: Plan) -> Result<Self> {
+    pub fn new(gpu: Option<&Arc<Gpu>>, plan: MapSpec) -> Result<Self> {
         let counts = match gpu {
             Some(gpu) => Counts::Device(DeviceMap::new(gpu)),
             None => Counts::Host(HostMap::default()),
@@ -95,7 +95,7 @@ impl Map {
     }
 
     /// Starts counting again. The ages are kept.
-    pub fn restart(&mut self, plan: Plan) -> Result<()> {
+    pub fn restart(&mut self, plan: MapSpec) -> Result<()> {
         self.plan = plan;
         self.next_row = 0;
         match &mut self.counts {
@@ -115,7 +115,11 @@ impl Map {
 
     /// Starts counting about `work` more cells. Returns the real amount of work, and a result that
     /// must be passed to [`Self::add`].
-    pub fn count(&mut self, universe: &mut Universe, work: u64) -> Result<(u64, Pending<Counted>)> {
+    pub fn count(
+        &mut self,
+        universe: &mut Universe,
+        work: u64,
+    ) -> Result<(u64, Pending<MapCounts>)> {
         let window = self.plan.window;
         let side = window.torus.map(|side| side.min(1 << window.level));
         // A narrow texel still has whole words read for it.
@@ -124,9 +128,9 @@ impl Map {
         let top = window.texel_at(1, self.next_row);
         let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
         let rows = (work / row_work).clamp(1, most.into()) as u32;
-        let counted = match (&self.counts, universe.gpu_picture()) {
-            (Counts::Device(map), Some(picture)) => {
-                map.count(&picture, window, self.next_row, rows)
+        let counted = match (&self.counts, universe.cell_buffers()) {
+            (Counts::Device(map), Some(cell_buffers)) => {
+                map.count(&cell_buffers, window, self.next_row, rows)
             }
             _ => host::count(universe, window, top..top + rows),
         };
@@ -134,14 +138,14 @@ impl Map {
         Ok((row_work * u64::from(rows), counted))
     }
 
-    pub fn add(&mut self, counted: &Counted) {
+    pub fn add(&mut self, counted: &MapCounts) {
         if let Counts::Host(map) = &mut self.counts {
             map.add(self.plan.window, counted);
         }
     }
 
     /// Colours what has been counted.
-    pub async fn shade(&mut self) -> Result<Shaded> {
+    pub async fn shade(&mut self) -> Result<ShadedMap> {
         let plan = self.plan;
         let previous = plan.previous_ages(self.shaded);
         let colours = match &mut self.counts {
@@ -149,7 +153,7 @@ impl Map {
             Counts::Host(map) => Colours::Host(Arc::new(map.shade(plan, previous).await?)),
         };
         self.shaded = Some(plan);
-        Ok(Shaded { plan, colours })
+        Ok(ShadedMap { plan, colours })
     }
 
     /// Returns the area around all occupied texels. The map must be counted, and cover the torus.

@@ -1,11 +1,11 @@
 //! Checks a driver against the CPU engine, before it is trusted with a user's cells.
 //!
-//! A driver compiles each shader anew, and may do it wrongly. So each *form* of a kernel first
-//! steps a small torus that has the same shader and the same kinds of dispatch: see [`passes`].
-//! [`storage`] does the same for the shaders that write, read and count cells, and the ensemble
-//! has a check of its own. A verdict is cached for the adapter and its driver.
+//! A driver compiles each shader itself, and may do it wrongly. So each variant of a kernel first
+//! steps a small torus with the same shader and the same kinds of dispatch: see [`passes`].
+//! [`storage`] does the same for the shaders that write, read and count cells, and the ensemble has
+//! a check of its own. The result is cached for the adapter and its driver.
 //!
-//! When a form is wrong, the engine changes to another kernel. When all are wrong it fails with
+//! When a variant is wrong, the engine changes to another kernel. When all are wrong it fails with
 //! [`ErrorKind::Adapter`], and its cells are as they were. The driver
 //! then moves them to the CPU, if the plan allows that.
 
@@ -29,29 +29,29 @@ pub(super) fn wrong_driver(gpu: &Gpu, what: &str) -> Error {
     Error::new(ErrorKind::Adapter, why)
 }
 
-/// Whether the driver is right in the `form` that this names. Only if the cache does not know
-/// that is `check` awaited. It is boxed because it holds whole engines: inside every future that
-/// makes an engine, it would overflow the stack of an unoptimised page.
-pub(super) async fn is_right(
+/// Whether the driver runs `variant` correctly. `check` is awaited only if the cache does not know.
+/// It is boxed because it holds whole engines, and inlining it into every future that makes an
+/// engine would overflow the stack of an unoptimised page.
+pub(super) async fn is_correct(
     gpu: &Gpu,
     settings: &GpuSettings,
-    form: &str,
+    variant: &str,
     check: Pin<Box<impl Future<Output = Result<bool>>>>,
 ) -> Result<bool> {
     if settings.trusts_driver {
         return Ok(true);
     }
-    if let Some(verdict) = settings.cache.get("right", gpu, form) {
+    if let Some(verdict) = settings.cache.get("right", gpu, variant) {
         return Ok(verdict);
     }
     let verdict = check.await?;
-    log::info!("checked {form}: it is {}", if verdict { "right" } else { "wrong" });
-    settings.cache.set("right", gpu, form, verdict);
+    log::info!("checked {variant}: it is {}", if verdict { "right" } else { "wrong" });
+    settings.cache.set("right", gpu, variant, verdict);
     Ok(verdict)
 }
 
-/// An engine's answers, as numbers. All are asked for before any is awaited, since some browsers
-/// take a tenth of a second to answer at all.
+/// An engine's answers, as numbers. All are requested before any is awaited, since some browsers
+/// take a tenth of a second for each round trip.
 #[derive(Default)]
 struct Answers(Vec<Pending<Vec<u64>>>);
 

@@ -1,4 +1,4 @@
-//! Checks the forms of an engine's kernel, and changes to another kernel if one is wrong.
+//! Checks the variants of an engine's kernel, and changes to another kernel if one is wrong.
 //!
 //! The small torus has five columns of tiles, the last only nine cells wide, and three strips. It
 //! is in three bands if the user's torus is in several, and finds its sleeping tiles in the same
@@ -10,29 +10,32 @@
 //!     . . . . .     on all sides and across the wrap.
 //! ```
 //!
-//! Then a soup covers it for one pass. A resident torus is instead the largest that one workgroup holds.
+//! Then a soup covers it for one pass. For a resident kernel, the torus is instead the largest that
+//! fits one workgroup.
 
 use std::num::NonZeroU64;
 
-use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
+use super::{Answers, agrees_with_cpu, is_correct, wrong_driver};
 use crate::{
     Cells, Result, Rule, Size, Soup,
     engine::{
         Engine, Request, Tally, TallySchedule,
-        gpu::{GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::Method, stepper::PassKind},
+        gpu::{
+            GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::SkipMode, stepper::PassKind,
+        },
     },
     error::bail,
     life::{Area, Blend},
 };
 
-/// A small torus that reaches one form of a kernel.
+/// A small torus that reaches one variant of a kernel.
 pub struct Case {
     pub size: Size,
     pub settings: GpuSettings,
     rule: Rule,
     /// The tile at the top left.
     tile: Area,
-    /// In each pass.
+    /// The length of each pass.
     pub generations: u64,
     counts: bool,
 }
@@ -86,15 +89,15 @@ fn beacon(rule: Rule) -> Result<Cells> {
 impl GpuEngine {
     /// Settings that give a small torus this engine's shaders. Nothing checks them there.
     pub(in crate::engine::gpu) fn same_shaders(&self) -> GpuSettings {
-        let fitted = &self.stepper.fitted;
+        let config = &self.stepper.config;
         let overrides = GpuOverrides {
             capabilities: Some(self.context.capabilities),
-            halvings: Some(fitted.halvings),
+            halvings: Some(config.halvings),
             ..GpuOverrides::default()
         };
         let counts_births = self.context.settings.counts_births;
         GpuSettings {
-            kernel: Some(fitted.kernel),
+            kernel: Some(config.kernel),
             counts_births,
             trusts_driver: true,
             overrides,
@@ -104,36 +107,36 @@ impl GpuEngine {
 
     /// The case for this engine's passes of one `kind`.
     pub(in crate::engine::gpu) fn case(&self, kind: PassKind) -> Case {
-        let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
+        let (config, mode) = (&self.stepper.config, self.stepper.skipping.mode);
         let blocks = self.context.layout.blocks;
-        let tile = Size::of(blocks.cells(), fitted.least_tile_rows()).area();
-        let mut settings = GpuSettings { dense: method == Method::StepsAll, ..self.same_shaders() };
-        settings.overrides.lists = Some(method == Method::TakesList);
+        let tile = Size::of(blocks.cells(), config.least_tile_rows()).area();
+        let mut settings = GpuSettings { dense: mode == SkipMode::Off, ..self.same_shaders() };
+        settings.overrides.lists = Some(mode == SkipMode::List);
         // A dispatch then has several rows of workgroups.
         settings.overrides.workgroups = Some(3);
         if self.context.layout.halo > 0 {
             settings.overrides.band_rows = Some(tile.height + 2 * blocks.ghosts());
         }
-        let (size, generations) = if fitted.is_resident {
+        let (size, generations) = if config.is_resident {
             (Size::of(473, tile.height), 37)
         } else {
             let size = Size::of(4 * tile.width + 9, 3 * tile.height - 1);
             (size, kind.compiled_length.unwrap_or(blocks.ghosts()).into())
         };
-        Case { size, settings, rule: fitted.rule, tile, generations, counts: kind.counts }
+        Case { size, settings, rule: config.rule, tile, generations, counts: kind.counts }
     }
 
-    /// Whether the kernel is right in every form with which a slice for `request` can begin.
+    /// Whether the kernel is right in every variant with which a slice for `request` can begin.
     async fn check_kernel(&mut self, request: Request) -> Result<bool> {
         while let Some(kind) = self.stepper.unchecked(&self.context, request) {
             let (gpu, settings) = (&self.context.gpu, &self.context.settings);
-            let (fitted, method) = (&self.stepper.fitted, self.stepper.skipping.method);
+            let (config, mode) = (&self.stepper.config, self.stepper.skipping.mode);
             let is_banded = self.context.layout.halo > 0;
-            let form = format!("{fitted}, {kind:?}, {method:?}, banded: {is_banded}");
+            let variant = format!("{config}, {kind:?}, {mode:?}, banded: {is_banded}");
             let case = self.case(kind);
             let script = |engine: &mut dyn Engine| case.script(engine);
             let check = agrees_with_cpu(gpu, case.size, case.rule, &case.settings, script);
-            if !is_right(gpu, settings, &form, Box::pin(check)).await? {
+            if !is_correct(gpu, settings, &variant, Box::pin(check)).await? {
                 return Ok(false);
             }
             self.stepper.checked.insert(kind);
@@ -144,28 +147,28 @@ impl GpuEngine {
     /// The kernels that could take this one's place. Those with the same blocks come first, since
     /// the cells need not move for them.
     fn substitutes(&self) -> Vec<Kernel> {
-        let (layout, fitted) = (self.context.layout, &self.stepper.fitted);
+        let (layout, config) = (self.context.layout, &self.stepper.config);
         let can_serve = |kernel: &Kernel| {
             let can_count =
-                !self.context.settings.counts_births || kernel.for_births(fitted.rule) == *kernel;
-            can_count && kernel.suits(&self.context.capabilities, layout.size, fitted.rule)
+                !self.context.settings.counts_births || kernel.for_births(config.rule) == *kernel;
+            can_count && kernel.suits(&self.context.capabilities, layout.size, config.rule)
         };
         let mut kernels: Vec<Kernel> = Kernel::ALL.into_iter().filter(can_serve).collect();
-        kernels.retain(|&kernel| kernel != fitted.kernel);
+        kernels.retain(|&kernel| kernel != config.kernel);
         kernels
-            .sort_by_key(|kernel| kernel.layout(layout.size, fitted.rule).blocks != layout.blocks);
+            .sort_by_key(|kernel| kernel.layout(layout.size, config.rule).blocks != layout.blocks);
         kernels
     }
 
-    /// Sees to it that the kernel is right for `request`, by changing it if need be.
-    pub(in crate::engine::gpu) async fn find_right_kernel(
+    /// Makes sure that the kernel is correct for `request`, by changing to another if necessary.
+    pub(in crate::engine::gpu) async fn ensure_correct_kernel(
         &mut self,
         request: Request,
     ) -> Result<()> {
         if self.check_kernel(request).await? {
             return Ok(());
         }
-        let (gpu, wrong) = (self.context.gpu.clone(), self.stepper.fitted.kernel);
+        let (gpu, wrong) = (self.context.gpu.clone(), self.stepper.config.kernel);
         let fault = format!("the driver of {} gives wrong results with kernel {wrong}", gpu.name());
         if self.context.settings.kernel.is_some() {
             bail!(Adapter, "{fault}: name another, or none");
@@ -173,7 +176,7 @@ impl GpuEngine {
         for kernel in self.substitutes() {
             // A frame may still draw the old buffers, so they are not destroyed.
             drop(self.switch_to(kernel).await?);
-            if self.stepper.fitted.kernel == kernel && self.check_kernel(request).await? {
+            if self.stepper.config.kernel == kernel && self.check_kernel(request).await? {
                 self.context.settings.warnings.give(format!("{fault}, so {kernel} takes over"));
                 return Ok(());
             }

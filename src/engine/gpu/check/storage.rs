@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Answers, agrees_with_cpu, is_right, wrong_driver};
+use super::{Answers, agrees_with_cpu, is_correct, wrong_driver};
 use crate::{
     Result, Rule, Size, Soup,
     engine::{
@@ -24,12 +24,12 @@ pub async fn check(
 ) -> Result<()> {
     let blocks = kernel.layout(Size::DEFAULT, rule).blocks;
     let (states, colours) = (rule.states(), rule.colours());
-    let form = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
+    let variant = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
     // Two full blocks, and a few cells of a third.
     let size = Size::of(2 * blocks.cells() + 9, 13);
     let small = GpuSettings { kernel: Some(kernel), dense: true, ..GpuSettings::default() };
     let check = agrees_with_cpu(gpu, size, rule, &small, |engine| script(engine, size, rule));
-    if is_right(gpu, settings, &form, Box::pin(check)).await? {
+    if is_correct(gpu, settings, &variant, Box::pin(check)).await? {
         return Ok(());
     }
     Err(wrong_driver(gpu, "when it stores cells"))

@@ -1,12 +1,12 @@
 //! Checks the ensemble's shaders against the CPU's ensemble, as [`check`] does a kernel.
 //!
-//! The shaders depend on the size of the soups, so the check has the same size, and few generations.
+//! The shaders depend on the soups' size, so the check uses that size, for a few generations.
 
 use std::sync::Arc;
 
 use pollster::block_on;
 
-use super::{GpuEnsemble, Holding};
+use super::{EnsembleKernel, GpuEnsemble};
 use crate::{
     Cells, Result, Soup,
     engine::{
@@ -16,16 +16,16 @@ use crate::{
     },
 };
 
-/// The first of these `holdings` that the driver runs rightly.
-pub fn first_right(
+/// The first of these `kernels` that the driver runs correctly.
+pub fn first_correct(
     gpu: &Arc<Gpu>,
     spec: SoupSpec,
-    holdings: impl Iterator<Item = Holding>,
+    kernels: impl Iterator<Item = EnsembleKernel>,
     settings: &GpuSettings,
-) -> Result<Holding> {
-    for (index, holding) in holdings.enumerate() {
-        let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &holding) });
-        if !block_on(check::is_right(gpu, settings, &holding.to_string(), compare))? {
+) -> Result<EnsembleKernel> {
+    for (index, kernel) in kernels.enumerate() {
+        let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &kernel) });
+        if !block_on(check::is_correct(gpu, settings, &kernel.to_string(), compare))? {
             continue;
         }
         if index > 0 {
@@ -34,26 +34,26 @@ pub fn first_right(
                 gpu.name()
             ));
         }
-        return Ok(holding);
+        return Ok(kernel);
     }
     Err(check::wrong_driver(gpu, "with every kernel for soups"))
 }
 
-fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, holding: &Holding) -> Result<bool> {
-    // That is a full workgroup and the start of another, in each of the most teams.
-    let count = 3 * u64::from(holding.comparisons + 1);
+fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, kernel: &EnsembleKernel) -> Result<bool> {
+    // This fills one workgroup and starts another, in each of up to three teams.
+    let count = 3 * u64::from(kernel.comparisons + 1);
     let spec = SoupSpec { soup: Soup::half_full(0), count, ..spec };
-    let mut tested = GpuEnsemble::new(gpu.clone(), spec, holding.clone(), &GpuSettings::default())?;
+    let mut tested = GpuEnsemble::new(gpu.clone(), spec, kernel.clone(), &GpuSettings::default())?;
     let mut expected = CpuEnsemble::new(spec, &Settings { threads: 1, ..Settings::default() })?;
     let slots = tested.batching().slots.min(expected.batching().slots);
     Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)
 }
 
-/// Has every kind of comparison, with each outcome, and gives the outcomes and then all the tori.
+/// Runs every kind of comparison to each outcome, and returns the outcomes and all the tori.
 fn script(ensemble: &mut dyn Ensemble, slots: u32) -> Result<(Vec<Outcome>, Vec<Cells>)> {
     let mut outcomes = Vec::new();
-    // The hare, the tortoise, the start if it is no soup, and whether they are paired. The second and
-    // third meet.
+    // Each round names the hare, the tortoise, the start (`None` for a soup), and whether they are
+    // paired. The second and third rounds meet.
     let rounds = [
         (0, 1, None, false),
         (1, 0, Some(Start::Hare), false),

@@ -1,17 +1,17 @@
-//! The ensemble on a GPU, for tori that a workgroup can hold: see `shaders/trial.wgsl`.
+//! The ensemble on a GPU, for tori that a workgroup can hold: see `shaders/ensemble_compare.wgsl`.
 //!
-//! The tori stay on the device. A round sends it a list, and gets two words back for each comparison.
+//! The tori stay on the device. A round uploads a list, and reads two words for each comparison.
 
 mod check;
-mod holding;
+mod kernel;
 
 use std::sync::Arc;
 
-pub(crate) use holding::Holding;
+pub(crate) use kernel::EnsembleKernel;
 
 use super::{
-    Batch, BindGroups, Capabilities, Gpu, Name, Pipeline, Workgroups, jobs::Round,
-    mailbox::TRANSFER_BYTES,
+    Batch, BindGroups, Capabilities, Gpu, Pipeline, ShaderId, Workgroups, params::EnsembleParams,
+    staging::TRANSFER_BYTES,
 };
 use crate::{
     Cells, Result,
@@ -33,10 +33,10 @@ const MOST_SLOTS: u64 = TRANSFER_BYTES / (2 * size_of::<Entry>() as u64);
 pub(crate) struct GpuEnsemble {
     gpu: Arc<Gpu>,
     spec: SoupSpec,
-    holding: Holding,
+    kernel: EnsembleKernel,
     batching: Batching,
     dispatch_width: u32,
-    sow: Pipeline,
+    soup_pipeline: Pipeline,
     comparison: Pipeline,
     bind_groups: BindGroups,
     list: wgpu::Buffer,
@@ -46,14 +46,14 @@ pub(crate) struct GpuEnsemble {
 }
 
 /// A round must fill a large card, and yet be short on a GPU that also draws the desktop.
-fn batching(spec: SoupSpec, holding: &Holding, capabilities: &Capabilities) -> Batching {
-    let (teams, team_words) = match (capabilities.is_software(), capabilities.is_card) {
+fn batching(spec: SoupSpec, kernel: &EnsembleKernel, capabilities: &Capabilities) -> Batching {
+    let (teams, team_words) = match (capabilities.is_software(), capabilities.is_discrete) {
         (true, _) => (2, 1 << 16),
         (_, true) => (3, 1 << 21),
         (_, false) => (3, 1 << 18),
     };
-    let slots = (team_words / u64::from(holding.torus_words())).min(MOST_SLOTS);
-    let slowdown = (holding.gates() / 16.0).clamp(1.0, 8.0) as u32;
+    let slots = (team_words / u64::from(kernel.torus_words())).min(MOST_SLOTS);
+    let slowdown = (kernel.gates() / 16.0).clamp(1.0, 8.0) as u32;
     Batching {
         teams,
         slots: slots.min(spec.count.div_ceil(teams.into())).max(1) as u32,
@@ -62,44 +62,44 @@ fn batching(spec: SoupSpec, holding: &Holding, capabilities: &Capabilities) -> B
 }
 
 impl GpuEnsemble {
-    /// One that holds its tori in the first of these ways that the driver runs rightly. An error of
+    /// One that holds its tori in the first of these ways that the driver runs correctly. An error of
     /// the kind `Adapter` means that there is none.
     pub fn checked(
         gpu: &Arc<Gpu>,
         spec: SoupSpec,
-        holdings: impl Iterator<Item = Holding>,
+        kernels: impl Iterator<Item = EnsembleKernel>,
         settings: &GpuSettings,
     ) -> Result<Self> {
-        let holding = check::first_right(gpu, spec, holdings, settings)?;
-        Self::new(gpu.clone(), spec, holding, settings)
+        let kernel = check::first_correct(gpu, spec, kernels, settings)?;
+        Self::new(gpu.clone(), spec, kernel, settings)
     }
 
     fn new(
         gpu: Arc<Gpu>,
         spec: SoupSpec,
-        holding: Holding,
+        kernel: EnsembleKernel,
         settings: &GpuSettings,
     ) -> Result<Self> {
         let capabilities = settings.capabilities(&gpu);
-        let batching = batching(spec, &holding, &gpu.capabilities);
+        let batching = batching(spec, &kernel, &gpu.capabilities);
         let words =
-            u64::from(batching.teams * batching.slots * TORI) * u64::from(holding.torus_words());
+            u64::from(batching.teams * batching.slots * TORI) * u64::from(kernel.torus_words());
         let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
         let Some([list, tori, answers]) =
             gpu.try_allocating(|| sizes.map(|(label, bytes)| gpu.storage(label, bytes)))
         else {
             bail!(Memory, "{} has no memory left for the soups", gpu.name());
         };
-        let [sow, comparison] =
-            [Name::Sow, Name::Trial].map(|name| gpu.pipeline(&holding.shader(name)));
+        let [soup_pipeline, comparison] = [ShaderId::EnsembleSoup, ShaderId::EnsembleCompare]
+            .map(|name| gpu.pipeline(&kernel.shader(name)));
         gpu.check()?;
         Ok(Self {
             gpu,
             spec,
-            holding,
+            kernel,
             batching,
             dispatch_width: capabilities.dispatch_width,
-            sow,
+            soup_pipeline,
             comparison,
             bind_groups: BindGroups::default(),
             list,
@@ -109,9 +109,9 @@ impl GpuEnsemble {
     }
 
     /// The parameters for `count` entries of the list, from the `first`.
-    fn job(&self, first: usize, count: usize) -> Round {
+    fn params(&self, first: usize, count: usize) -> EnsembleParams {
         let [_, _, low, high] = self.spec.soup.parameters();
-        Round {
+        EnsembleParams {
             threshold: [low, high],
             first: first as u32,
             count: count as u32,
@@ -149,10 +149,13 @@ impl Ensemble for GpuEnsemble {
     fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>> {
         let entries = entries(comparisons);
         let unpaired = comparisons.partition_point(|comparison| !comparison.is_paired);
-        let sowing = self.job(comparisons.len(), entries.len() - comparisons.len());
+        let filling = self.params(comparisons.len(), entries.len() - comparisons.len());
         let stepping = [
-            self.job(0, unpaired),
-            Round { tori_stepped: 2, ..self.job(unpaired, comparisons.len() - unpaired) },
+            self.params(0, unpaired),
+            EnsembleParams {
+                tori_stepped: 2,
+                ..self.params(unpaired, comparisons.len() - unpaired)
+            },
         ];
         let answer_bytes = 8 * comparisons.len() as u64;
         let buffers = [&self.list, &self.tori, &self.answers];
@@ -161,19 +164,19 @@ impl Ensemble for GpuEnsemble {
             .with(&Profile::default(), self.dispatch_width);
         batch.upload(&self.list, entries.as_flattened());
         batch.clear(Phase::Count, &self.answers, answer_bytes);
-        if sowing.count > 0 {
-            let words = sowing.count * self.holding.torus_words() / self.spec.rule.planes() as u32;
+        if filling.count > 0 {
+            let words = filling.count * self.kernel.torus_words() / self.spec.rule.planes() as u32;
             batch.dispatch(
                 Phase::Upload,
-                &self.sow,
-                &sowing,
+                &self.soup_pipeline,
+                &filling,
                 &buffers,
                 Workgroups::covering(words),
             );
         }
-        for job in stepping.iter().filter(|job| job.count > 0) {
-            let workgroups = Workgroups::Direct(job.count.div_ceil(self.holding.comparisons));
-            batch.dispatch(Phase::Step, &self.comparison, job, &buffers, workgroups);
+        for params in stepping.iter().filter(|params| params.count > 0) {
+            let workgroups = Workgroups::Direct(params.count.div_ceil(self.kernel.comparisons));
+            batch.dispatch(Phase::Step, &self.comparison, params, &buffers, workgroups);
         }
         let words = batch.download(&self.answers, answer_bytes);
         let outcome = |&[generations, population]: &[u32; 2]| match generations {
@@ -184,17 +187,23 @@ impl Ensemble for GpuEnsemble {
     }
 
     fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>> {
-        let pipeline = self.gpu.pipeline(&self.holding.shader(Name::Gather));
-        let torus_words = self.holding.torus_words();
+        let pipeline = self.gpu.pipeline(&self.kernel.shader(ShaderId::EnsembleRead));
+        let torus_words = self.kernel.torus_words();
         let mut downloads = Vec::new();
         for some in tori.chunks((TRANSFER_BYTES / 4 / u64::from(torus_words)) as usize) {
             let entries: Vec<Entry> = some.iter().map(|&torus| [torus, 0, 0, 0]).collect();
-            let job = self.job(0, some.len());
-            let words = job.count * torus_words;
+            let params = self.params(0, some.len());
+            let words = params.count * torus_words;
             let buffers = [&self.list, &self.tori, &self.answers];
             let mut batch = Batch::new(&self.gpu, &mut self.bind_groups);
             batch.upload(&self.list, entries.as_flattened());
-            batch.dispatch(Phase::Readback, &pipeline, &job, &buffers, Workgroups::covering(words));
+            batch.dispatch(
+                Phase::Readback,
+                &pipeline,
+                &params,
+                &buffers,
+                Workgroups::covering(words),
+            );
             downloads.push(batch.download(&self.answers, 4 * u64::from(words)));
         }
         let SoupSpec { size, rule, .. } = self.spec;

@@ -9,10 +9,10 @@ use pollster::block_on;
 
 use super::{
     super::{
-        Cache, Capabilities, Gpu, GpuEngine, Kernel, Name, Processor, forms::Form,
-        stepper::PassKind,
+        Cache, Capabilities, Gpu, GpuEngine, Kernel, Processor, ShaderId, stepper::PassKind,
+        variants::Variant,
     },
-    mishaps::{EVERY_KERNEL, Miscompilation},
+    injected::{EVERY_KERNEL, Miscompilation},
 };
 use crate::{
     EngineKind, ErrorKind, Fate, Options, Pattern, Result, Rule, Size, Soup, Soups, Universe,
@@ -24,13 +24,13 @@ use crate::{
     universe::Sample,
 };
 
-const STREAM: &[Name] = &[Name::Stream];
+const STREAM: &[ShaderId] = &[ShaderId::Stream];
 const STORE: &str = "store_quad(at, cells[plane][quad]);";
 
 /// Options that leave the engine open, on a device of their own that has this `fault`.
 pub(crate) fn with_fault(fault: Miscompilation) -> Options {
     let gpu = block_on(Gpu::open(None, true)).unwrap();
-    gpu.mishaps.miscompiles.set(fault).unwrap();
+    gpu.injected.miscompiles.set(fault).unwrap();
     let mut options = trusting(Options::new(), false);
     options.environment.gpu = Some(gpu);
     // The smallest shapes compile soonest.
@@ -66,7 +66,7 @@ const SIZE: Size = Size::of(1500, 100);
 
 #[test]
 fn a_kernel_that_is_wrong_only_when_resident_is_replaced() {
-    let mut options = with_fault((&[Name::Stack], "done += longest", "done += longest + 1u"));
+    let mut options = with_fault((&[ShaderId::Stack], "done += longest", "done += longest + 1u"));
     options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::OtherGpu));
     assert!(assert_caught(&options, Size::of(200, 40), false).ends_with("stream8-ternary"));
 }
@@ -74,7 +74,7 @@ fn a_kernel_that_is_wrong_only_when_resident_is_replaced() {
 #[test]
 fn a_kernel_that_is_wrong_only_in_bands_is_replaced() {
     let mut options =
-        with_fault((STREAM, "(job.band.halo + tile.top + offset", "(tile.top + offset"));
+        with_fault((STREAM, "(params.band.halo + tile.top + offset", "(tile.top + offset"));
     options.overrides.gpu.band_rows = Some(60);
     assert!(assert_caught(&options, SIZE, false).ends_with("stack16-ternary"));
 }
@@ -86,7 +86,7 @@ fn a_kernel_that_is_wrong_only_in_skipping_is_replaced() {
 
     // This one forgets the flags of the tiles that it was given in a list.
     let mut options =
-        with_fault((STREAM, "job.skipping != STEPS_ALL", "job.skipping == ASKS_EACH"));
+        with_fault((STREAM, "params.skipping != SKIP_OFF", "params.skipping == SKIP_PER_TILE"));
     options.overrides.gpu.lists = Some(true);
     assert!(assert_caught(&options, SIZE, false).ends_with("stack16-ternary"));
 }
@@ -154,7 +154,8 @@ fn with_no_right_kernel_the_cpu_takes_over_unless_the_gpu_was_asked_for() {
 
 #[test]
 fn a_driver_that_stores_cells_wrongly_is_never_given_any() {
-    let options = with_fault((&[Name::Soup], "const OWNED_BITS = 32u", "const OWNED_BITS = 31u"));
+    let options =
+        with_fault((&[ShaderId::Soup], "const OWNED_BITS = 32u", "const OWNED_BITS = 31u"));
     assert!(assert_caught(&options, SIZE, false).starts_with("cpu"));
     let error = Universe::new(SIZE, Rule::LIFE, &options.engine(EngineKind::Gpu)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Adapter);
@@ -177,14 +178,16 @@ fn a_wrong_ensemble_is_replaced() {
 
     // Only NVIDIA's usual gates are wrong.
     let gate = "{ return ((a ^ c) & b) ^ c; }";
-    let mut options = with_fault((&[Name::Trial], gate, "{ return a; }")).engine(EngineKind::Gpu);
+    let mut options =
+        with_fault((&[ShaderId::EnsembleCompare], gate, "{ return a; }")).engine(EngineKind::Gpu);
     options.overrides.gpu.capabilities = Some(Capabilities::least(Processor::Nvidia));
     assert_ne!(fates(&trusting(options.clone(), true)).unwrap(), expected);
     assert_eq!(fates(&options).unwrap(), expected);
     assert!(options.environment.warnings.given()[0].contains("another takes over"));
 
     // All are wrong, and only in paired trials.
-    let options = with_fault((&[Name::Trial], "_ = store(trial.z, layer, tortoise);", ""));
+    let options =
+        with_fault((&[ShaderId::EnsembleCompare], "_ = store(comparison.z, layer, tortoise);", ""));
     let options = options.engine(EngineKind::Gpu);
     assert_eq!(fates(&options).unwrap_err().kind(), ErrorKind::Adapter);
     let open = options.engine(EngineKind::Auto);
@@ -207,30 +210,34 @@ fn auto_takes_the_cpu_for_soups_that_do_not_fit_a_gpus_registers() {
 
 /// A check of another shader than the user's would prove nothing.
 #[test]
-fn each_case_has_the_shader_and_the_dispatches_of_the_form_that_it_checks() {
+fn each_case_has_the_shader_and_the_dispatches_of_the_variant_that_it_checks() {
     let engine = |size, rule, settings: &GpuSettings| {
         block_on(GpuEngine::unchecked(gpu().clone(), size, rule, settings)).unwrap()
     };
     for rule in ["B3/S23", "345/2/4", "QuadLife"].map(|rule| rule.parse().unwrap()) {
-        for (index, form) in Form::all(rule, false).into_iter().enumerate() {
-            let band_rows = (index % 3 == 0 && !form.is_resident).then_some(64);
+        for (index, variant) in Variant::all(rule, false).into_iter().enumerate() {
+            let band_rows = (index % 3 == 0 && !variant.is_resident).then_some(64);
             let overrides =
-                GpuOverrides { band_rows, lists: Some(index % 5 < 2), ..form.overrides };
-            let options = Options { kernel: Some(form.kernel), ..overriding(on_gpu(), overrides) };
+                GpuOverrides { band_rows, lists: Some(index % 5 < 2), ..variant.overrides };
+            let options =
+                Options { kernel: Some(variant.kernel), ..overriding(on_gpu(), overrides) };
             let options = options.dense(index % 7 == 0).activity(index % 11 == 0);
-            let size = if form.is_resident { Size::of(20, 30) } else { Size::of(2000, 300) };
+            let size = if variant.is_resident { Size::of(20, 30) } else { Size::of(2000, 300) };
             let user = engine(size, rule, &options.gpu_settings());
-            let length = user.stepper.fitted.pass_length(form.generations.into());
-            let compiled_length = user.stepper.fitted.compiled_length(length);
-            let case = user.case(PassKind { compiled_length, counts: form.counts });
+            let length = user.stepper.config.pass_length(variant.generations.into());
+            let compiled_length = user.stepper.config.compiled_length(length);
+            let case = user.case(PassKind { compiled_length, counts: variant.counts });
             let small = engine(case.size, rule, &case.settings);
 
             let form_of = |engine: &GpuEngine, most: u64| {
-                let fitted = &engine.stepper.fitted;
-                let shader = fitted.shader(fitted.pass_length(most), form.counts);
-                (shader, engine.stepper.skipping.method, engine.context.layout.halo > 0)
+                let config = &engine.stepper.config;
+                let shader = config.shader(config.pass_length(most), variant.counts);
+                (shader, engine.stepper.skipping.mode, engine.context.layout.halo > 0)
             };
-            assert!(form_of(&user, length.into()) == form_of(&small, case.generations), "{form:?}");
+            assert!(
+                form_of(&user, length.into()) == form_of(&small, case.generations),
+                "{variant:?}"
+            );
         }
     }
 }
@@ -253,9 +260,9 @@ fn with_cache_in(gpu: &Arc<Gpu>, folder: &tempfile::TempDir) -> Options {
 fn a_later_run_checks_and_measures_nothing() {
     let (gpu, folder) = (block_on(Gpu::open(None, true)).unwrap(), tempfile::tempdir().unwrap());
     let submissions = |options: &Options| {
-        let before = gpu.next_stamp();
+        let before = gpu.next_fence();
         first_steps(options);
-        gpu.next_stamp() - before
+        gpu.next_fence() - before
     };
     let first = submissions(&with_cache_in(&gpu, &folder));
     let later = submissions(&with_cache_in(&gpu, &folder));

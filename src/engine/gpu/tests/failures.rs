@@ -7,7 +7,7 @@ use std::{
 
 use pollster::block_on;
 
-use super::{super::Gpu, mishaps::SlowDevice};
+use super::{super::Gpu, injected::SlowDevice};
 use crate::{
     ErrorKind, Format, Options, Rect, Rule, Size, Soup, Universe, clock,
     engine::tests::{on_cpu, on_gpu, samples},
@@ -50,7 +50,7 @@ fn a_lost_device_is_an_error_from_every_call() {
 fn a_submission_that_is_reported_done_but_was_not_is_noticed() {
     // Nobody waits for an edit, and the submissions after it succeed.
     let (gpu, mut universe) = on_a_device_of_its_own();
-    gpu.mishaps.skips_next_submission.store(true, Ordering::Relaxed);
+    gpu.injected.skips_next_submission.store(true, Ordering::Relaxed);
     _ = universe.set_cell(0, 0, 1);
     let error = universe.population().unwrap_err();
     assert!(error.to_string().contains("did not finish"), "{error}");
@@ -62,7 +62,7 @@ fn a_run_goes_on_and_is_saved_after_another_program_takes_the_memory() {
     let (gpu, mut tested) = on_a_device_of_its_own();
     let mut expected = soup(&on_cpu());
     expected.step(8).unwrap();
-    gpu.mishaps.refuses_buffers.store(true, Ordering::Relaxed);
+    gpu.injected.refuses_buffers.store(true, Ordering::Relaxed);
     let results = [&mut tested, &mut expected].map(|universe| {
         universe.step(40).unwrap();
         universe.set_cell(5, 5, 1).unwrap();
@@ -92,7 +92,7 @@ fn no_submission_lasts_half_a_second_when_a_quiet_torus_wakes() {
     for rate in [1e11, 1e9] {
         let gpu = block_on(Gpu::open(None, true)).unwrap();
         clock::FAKE.set(Some(clock::Instant::now()));
-        let slow = || gpu.mishaps.slow.lock().unwrap();
+        let slow = || gpu.injected.slow.lock().unwrap();
         *slow() = Some(SlowDevice { rate, is_awake: false, longest_slice: Duration::ZERO });
         let size = Size::of(16_384, 16_384);
         let mut universe = Universe::new(size, Rule::LIFE, &on_gpu().on(&gpu)).unwrap();

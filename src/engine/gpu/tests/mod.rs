@@ -2,8 +2,8 @@
 
 pub(crate) mod drivers;
 mod failures;
+pub(crate) mod injected;
 mod kernels;
-pub(crate) mod mishaps;
 mod platforms;
 mod stepping;
 pub(crate) mod twins;

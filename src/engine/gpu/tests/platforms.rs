@@ -8,7 +8,7 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use super::super::forms::{Form, every_shader};
+use super::super::variants::{Variant, every_shader};
 use crate::Rule;
 
 /// What is wrong with a shader for Direct3D, Metal or a browser.
@@ -127,11 +127,11 @@ const ATOMIC_STORE: u32 = 228;
 #[test]
 fn a_resident_torus_is_reached_only_by_atomics_in_spirv() {
     for kernel in ["wide-ternary", "stack8-binary"] {
-        let usual = Form::usual(kernel.parse().unwrap());
-        let accesses = |form: Form| accesses_to_cells(&form.shader(Rule::LIFE).source());
+        let usual = Variant::usual(kernel.parse().unwrap());
+        let accesses = |variant: Variant| accesses_to_cells(&variant.shader(Rule::LIFE).source());
         assert_eq!(accesses(usual), [LOAD].into());
         assert_eq!(
-            accesses(Form { is_resident: true, ..usual }),
+            accesses(Variant { is_resident: true, ..usual }),
             [ATOMIC_LOAD, ATOMIC_STORE].into()
         );
     }

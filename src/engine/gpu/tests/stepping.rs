@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pollster::block_on;
 
-use super::super::{Capabilities, GpuEngine, Kernel, Processor, Workload, forms::Form};
+use super::super::{Capabilities, GpuEngine, Kernel, Processor, Workload, variants::Variant};
 use crate::{
     Cells, Options, Pattern, Rule, Size, Soup, Universe,
     engine::{
@@ -20,7 +20,7 @@ const KERNELS: [&str; 3] = ["wide-ternary", "stack16-ternary", "stream8-binary"]
 
 fn with(kernel: &str) -> Options {
     let kernel = kernel.parse().unwrap();
-    overriding(Options { kernel: Some(kernel), ..on_gpu() }, Form::usual(kernel).overrides)
+    overriding(Options { kernel: Some(kernel), ..on_gpu() }, Variant::usual(kernel).overrides)
 }
 
 fn engine(size: Size, options: &Options) -> GpuEngine {
@@ -111,8 +111,8 @@ fn a_small_torus_gets_small_tiles_and_a_tiny_one_stays_in_its_workgroup() {
     for (side, tiles, longest_pass) in
         [(256, 1, 1024), (1024, 33, 16), (2048, 110, 16), (4096, 81, 16)]
     {
-        let fitted = engine(Size::of(side, side), &options).stepper.fitted;
-        assert_eq!((fitted.tiling.all_tiles(), fitted.pass_length(5000)), (tiles, longest_pass));
+        let config = engine(Size::of(side, side), &options).stepper.config;
+        assert_eq!((config.tiling.all_tiles(), config.pass_length(5000)), (tiles, longest_pass));
     }
 
     let [mut tested, mut expected] =

@@ -5,15 +5,15 @@ use std::{
     time::Duration,
 };
 
-use super::super::Name;
+use super::super::ShaderId;
 use crate::clock;
 
 /// In these shaders, the first text is compiled as if it were the second.
-pub(crate) type Miscompilation = (&'static [Name], &'static str, &'static str);
+pub(crate) type Miscompilation = (&'static [ShaderId], &'static str, &'static str);
 
 /// Has every kernel leave out every tile.
 pub(crate) const EVERY_KERNEL: Miscompilation = (
-    &[Name::Stream, Name::Stack, Name::Wide],
+    &[ShaderId::Stream, ShaderId::Stack, ShaderId::Wide],
     "fn tiles_to_step() -> u32 {",
     "fn tiles_to_step() -> u32 { return 0u; }\nfn unused() -> u32 {",
 );
@@ -28,15 +28,15 @@ pub(crate) struct SlowDevice {
 }
 
 #[derive(Default)]
-pub(crate) struct Mishaps {
+pub(crate) struct InjectedFaults {
     pub refuses_buffers: AtomicBool,
     pub skips_next_submission: AtomicBool,
     pub miscompiles: OnceLock<Miscompilation>,
     pub slow: Mutex<Option<SlowDevice>>,
 }
 
-impl Mishaps {
-    pub fn miscompiled(&self, name: Name, source: String) -> String {
+impl InjectedFaults {
+    pub fn miscompiled(&self, name: ShaderId, source: String) -> String {
         match self.miscompiles.get() {
             Some((names, right, wrong)) if names.contains(&name) => source.replace(right, wrong),
             _ => source,

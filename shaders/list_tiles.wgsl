@@ -1,12 +1,14 @@
-// Lists the tiles of a band that are awake, for an indirect dispatch of the kernel. An invocation
-// asks about one tile. A small torus does without: there each tile asks for itself.
+// Lists the tiles of a band that are awake, and sizes an indirect dispatch of the kernel for them.
+//
+// Each invocation tests one tile, and each workgroup reserves one stretch of the list for its
+// tiles. A small torus needs no list, because there the kernel tests each tile itself.
 
 #include layout
 #include dispatch
 #include tiles
 
-// The three sides of a dispatch, and the length of the list.
-struct Launch {
+// The arguments of an indirect dispatch, followed by the length of the list.
+struct DispatchArgs {
     across: atomic<u32>,
     down: atomic<u32>,
     deep: atomic<u32>,
@@ -14,42 +16,42 @@ struct Launch {
 }
 
 struct List {
-    launches: array<Launch, 2>,
+    dispatches: array<DispatchArgs, 2>,
     tiles: array<u32>,
 }
 
 @group(0) @binding(5) var<storage, read_write> list: List;
 
-// A bit for each of the workgroup's tiles, and where in the list the first goes.
+// One bit for each of the workgroup's tiles, and the list index of the first that is awake.
 var<workgroup> awake: array<atomic<u32>, 2>;
 var<workgroup> first: u32;
-// The counts of those that sleep.
+// The summed counts of the tiles that sleep.
 var<workgroup> sleeping: array<atomic<u32>, SLOTS>;
 
 // Makes room in the list for `more` tiles, and has the dispatch cover them.
 fn reserve(more: u32) -> u32 {
-    let launch = &list.launches[job.turn];
-    let start = atomicAdd(&(*launch).tiles, more);
-    let workgroups = (start + more - 1u) / (TILES_PER_WORKGROUP * job.parts) + 1u;
-    atomicMax(&(*launch).across, min(workgroups, submission.dispatch_width));
-    atomicMax(&(*launch).down, (workgroups - 1u) / submission.dispatch_width + 1u);
-    atomicStore(&(*launch).deep, 1u);
+    let dispatch_args = &list.dispatches[params.args_index];
+    let start = atomicAdd(&(*dispatch_args).tiles, more);
+    let workgroups = (start + more - 1u) / (TILES_PER_WORKGROUP * params.parts) + 1u;
+    atomicMax(&(*dispatch_args).across, min(workgroups, submission.dispatch_width));
+    atomicMax(&(*dispatch_args).down, (workgroups - 1u) / submission.dispatch_width + 1u);
+    atomicStore(&(*dispatch_args).deep, 1u);
     return start;
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn main(place: Place) {
-    let number = invocation_number(place);
+fn main(invocation: Invocation) {
+    let number = invocation_number(invocation);
     if number == 0u {
-        let next = &list.launches[1u - job.turn];
+        let next = &list.dispatches[1u - params.args_index];
         atomicStore(&(*next).across, 1u);
         atomicStore(&(*next).down, 1u);
         atomicStore(&(*next).deep, 1u);
         atomicStore(&(*next).tiles, 0u);
     }
-    let half = place.lane / 32u;
-    let bit = 1u << (place.lane % 32u);
-    if number < job.band.columns * job.strips {
+    let half = invocation.lane / 32u;
+    let bit = 1u << (invocation.lane % 32u);
+    if number < params.band.columns * params.strips {
         let tile = tile_numbered(number);
         if is_asleep(tile) {
             keep_flag(tile);
@@ -65,11 +67,11 @@ fn main(place: Place) {
     workgroupBarrier();
     let bits = vec2(atomicLoad(&awake[0]), atomicLoad(&awake[1]));
     let counts = countOneBits(bits);
-    if place.lane == 0u && counts.x + counts.y > 0u {
+    if invocation.lane == 0u && counts.x + counts.y > 0u {
         first = reserve(counts.x + counts.y);
     }
-    if COUNTS && place.lane < SLOTS {
-        add_to_total(place.lane, atomicLoad(&sleeping[place.lane]));
+    if COUNTS && invocation.lane < SLOTS {
+        add_to_total(invocation.lane, atomicLoad(&sleeping[invocation.lane]));
     }
     workgroupBarrier();
     // The tiles keep their order, so that neighbours in memory stay together.

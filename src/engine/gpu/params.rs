@@ -1,5 +1,5 @@
-//! The parameters of the engine's shaders. Each struct is the twin of one of the same name in
-//! `shaders/`, where its fields are explained. A test compares their offsets.
+//! The parameters of the engine's shaders. Each struct mirrors the one of the same name in
+//! `shaders/`, which explains its fields. A test compares their offsets.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,7 +9,7 @@ use crate::life::{Area, Blend};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Submission {
-    pub stamp: u32,
+    pub fence: u32,
     pub dispatch_width: u32,
 }
 
@@ -30,7 +30,7 @@ pub(crate) struct Band {
 /// See `layout.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Piece {
+pub(super) struct BandRect {
     pub band: Band,
     pub left: u32,
     pub top: u32,
@@ -38,7 +38,7 @@ pub(super) struct Piece {
     pub height: u32,
 }
 
-impl Piece {
+impl BandRect {
     pub fn new(band: Band, area: Area) -> Self {
         Self { band, left: area.x, top: area.y, width: area.width, height: area.height }
     }
@@ -48,7 +48,7 @@ impl Piece {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Edit {
-    pub piece: Piece,
+    pub rect: BandRect,
     pub soup: [u32; 4],
     pub first_cell: u32,
     pub blend: u32,
@@ -57,9 +57,9 @@ pub(super) struct Edit {
 }
 
 impl Edit {
-    /// One that takes its cells from words, of which the first starts at `first_cell`.
-    pub fn writing(piece: Piece, first_cell: u32, blend: Blend) -> Self {
-        Self { piece, first_cell, blend: blend as u32, ..Self::zeroed() }
+    /// An edit that takes its cells from plain words, the first of which starts at `first_cell`.
+    pub fn writing(rect: BandRect, first_cell: u32, blend: Blend) -> Self {
+        Self { rect, first_cell, blend: blend as u32, ..Self::zeroed() }
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) struct Neighbours {
     pub below: Band,
 }
 
-/// See `wake.wgsl`.
+/// See `mark_changed.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct TileRect {
@@ -94,9 +94,9 @@ pub(super) struct Pass {
     pub part: u32,
     pub parts: u32,
     pub skipping: u32,
-    pub wake: u32,
+    pub wake_threshold: u32,
     pub number: u32,
-    pub turn: u32,
+    pub args_index: u32,
     pub first_tally: u32,
     pub one: u32,
     pub minus_two: u32,
@@ -105,7 +105,7 @@ pub(super) struct Pass {
 /// See `ensemble.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Round {
+pub(super) struct EnsembleParams {
     pub threshold: [u32; 2],
     pub first: u32,
     pub count: u32,

@@ -1,10 +1,13 @@
-//! Fits a kernel to a rule, a torus and an adapter, and writes its WGSL.
+//! Configures a kernel for a rule, a torus and an adapter, and generates its WGSL.
+//!
+//! A large circuit needs more registers, so it gets fewer rows in each invocation. A small torus
+//! gets fewer rows too, so that it has enough tiles to keep the device busy.
 
 use std::{fmt, sync::Arc};
 
 use super::{
-    Blocks, Capabilities, Kernel, Layout, Name, Shader,
-    kernel::{MOST_HELD_PLANES, Shape},
+    BlockWidth, Capabilities, Kernel, Layout, Shader, ShaderId,
+    kernel::{MOST_REGISTER_PLANES, Shape},
     shader::WORKGROUP,
     tiling::Tiling,
 };
@@ -16,14 +19,14 @@ use crate::{
     },
 };
 
-/// Generations in one dispatch for a torus that stays in its workgroup. Mesa 22's lavapipe silently
-/// ends an invocation's loops after 65,535 turns in all.
-const LONGEST_STAY: u32 = 1024;
+/// The most generations in one dispatch for a resident torus. Mesa 22's lavapipe silently ends an
+/// invocation's loops after 65,535 iterations in all.
+const LONGEST_RESIDENT_PASS: u32 = 1024;
 
-pub(crate) struct Fitted {
+pub(crate) struct KernelConfig {
     pub kernel: Kernel,
     pub rule: Rule,
-    /// The kernel's own, or a smaller one.
+    /// This is the kernel's own shape, or a smaller one.
     pub shape: Shape,
     /// How often an invocation's rows were halved, for a small torus.
     pub halvings: usize,
@@ -38,7 +41,7 @@ pub(crate) struct Fitted {
 }
 
 impl Shape {
-    /// Invocations that share a tile.
+    /// How many invocations share a tile.
     fn layers(self) -> u32 {
         match self {
             Self::Wide(_) => 128,
@@ -71,7 +74,7 @@ impl Shape {
         }
     }
 
-    /// The same with half the rows in an invocation, and so twice the tiles.
+    /// Returns the shape with half the rows in each invocation, and so twice the tiles.
     fn halved(&self) -> Option<Self> {
         match *self {
             Self::Wide(rows) if rows > 1 => Some(Self::Wide(rows / 2)),
@@ -82,15 +85,17 @@ impl Shape {
 
     /// The largest shape like this one in which `circuit` fits a GPU's registers. A software
     /// adapter has no such limit, only compile time.
-    fn holding(self, circuit: &Circuit, blocks: Blocks, is_software: bool) -> Self {
+    fn fitting_registers(self, circuit: &Circuit, blocks: BlockWidth, is_software: bool) -> Self {
         let planes = circuit.planes();
         let gates = circuit.gates_per_word();
         let mut depth = match self {
-            Self::Wide(_) if blocks == Blocks::Wide && gates >= 48.0 => return Self::Wide(1),
-            Self::Wide(_) if blocks == Blocks::Wide && gates >= 24.0 => return Self::Wide(2),
-            Self::Wide(rows) if blocks == Blocks::Wide => return Self::Wide(rows / planes as u32),
+            Self::Wide(_) if blocks == BlockWidth::Wide && gates >= 48.0 => return Self::Wide(1),
+            Self::Wide(_) if blocks == BlockWidth::Wide && gates >= 24.0 => return Self::Wide(2),
+            Self::Wide(rows) if blocks == BlockWidth::Wide => {
+                return Self::Wide(rows / planes as u32);
+            }
             Self::Wide(_) => 8,
-            Self::Stack(rows) if planes <= MOST_HELD_PLANES && gates < 80.0 => {
+            Self::Stack(rows) if planes <= MOST_REGISTER_PLANES && gates < 80.0 => {
                 return Self::Stack((rows / planes as u32).max(8));
             }
             Self::Stack(rows) => rows / 2,
@@ -107,8 +112,8 @@ impl Shape {
     }
 }
 
-/// Names all that its shaders depend on, on one adapter.
-impl fmt::Display for Fitted {
+/// The text is a cache key, so it names everything that the shaders depend on, on one adapter.
+impl fmt::Display for KernelConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, shape, rule, is_resident, counts_births, .. } = self;
         write!(
@@ -118,8 +123,8 @@ impl fmt::Display for Fitted {
     }
 }
 
-impl Fitted {
-    /// `layout` has the blocks that `kernel` needs.
+impl KernelConfig {
+    /// `layout` must have the block width that `kernel` needs.
     pub fn new(
         kernel: Kernel,
         rule: Rule,
@@ -128,7 +133,8 @@ impl Fitted {
         overrides: &GpuOverrides,
     ) -> Self {
         let circuit = Circuit::for_rule(rule, kernel.gates);
-        let largest = kernel.shape.holding(&circuit, layout.blocks, capabilities.is_software());
+        let largest =
+            kernel.shape.fitting_registers(&circuit, layout.blocks, capabilities.is_software());
         let all_shapes: Vec<Shape> = std::iter::successors(Some(largest), Shape::halved).collect();
         let shapes = match overrides.halvings {
             Some(halvings) => std::slice::from_ref(&all_shapes[halvings.min(all_shapes.len() - 1)]),
@@ -141,10 +147,11 @@ impl Fitted {
         let workgroups = |shape: Shape| {
             tiling(shape).all_tiles().div_ceil(shape.tiles_per_workgroup(&capabilities).into())
         };
-        // The fewer rows an invocation has, the sooner it is done, but the more of them are ghosts.
-        let can_stay = layout.halo == 0 && !matches!(largest, Shape::Stream(_));
-        let resident = shapes.iter().rfind(|&&shape| can_stay && workgroups(shape) == 1);
-        let filling = shapes.iter().find(|&&shape| workgroups(shape) >= capabilities.filled_by);
+        // An invocation with fewer rows finishes sooner, but spends more of its work on ghosts.
+        let can_be_resident = layout.halo == 0 && !matches!(largest, Shape::Stream(_));
+        let resident = shapes.iter().rfind(|&&shape| can_be_resident && workgroups(shape) == 1);
+        let filling =
+            shapes.iter().find(|&&shape| workgroups(shape) >= capabilities.busy_workgroups);
         let shape = *resident.or(filling).or(shapes.last()).unwrap_or(&largest);
         let is_resident = resident.is_some();
         let halvings = all_shapes.iter().position(|&other| other == shape).unwrap_or(0);
@@ -166,14 +173,15 @@ impl Fitted {
         Self { counts_births, ..self }
     }
 
-    /// The things that it counts in each generation.
+    /// How many counters a pass has for each generation.
     pub(super) fn counters(&self) -> usize {
         self.rule.kinds() + usize::from(self.counts_births)
     }
 
-    /// The longest pass that it can do of at most `most` generations.
+    /// The length of the longest possible pass of at most `most` generations.
     pub fn pass_length(&self, most: u64) -> u32 {
-        let longest = if self.is_resident { LONGEST_STAY } else { self.layout.longest_pass() };
+        let longest =
+            if self.is_resident { LONGEST_RESIDENT_PASS } else { self.layout.longest_pass() };
         let length = most.min(longest.into()) as u32;
         match self.shape {
             Shape::Stream(depth) => 1 << depth.min(length).ilog2(),
@@ -193,12 +201,12 @@ impl Fitted {
         self.shape.tiles_per_workgroup(&self.capabilities)
     }
 
-    /// The counts that a tile keeps while it sleeps.
+    /// How many counts a tile keeps while it sleeps.
     pub(super) fn slots(&self) -> u32 {
         self.layout.blocks.ghosts() * self.counters() as u32
     }
 
-    /// Of a pass's length, what its shader depends on.
+    /// Returns a pass's length if it is compiled into the shader, as it is in the stream kernel.
     pub(super) fn compiled_length(&self, generations: u32) -> Option<u32> {
         matches!(self.shape, Shape::Stream(_)).then_some(generations)
     }
@@ -210,39 +218,39 @@ impl Fitted {
     }
 
     /// A shader with the constants that `shaders/tiles.wgsl` needs.
-    fn on_tiles(&self, name: Name, counts: bool) -> Shader {
+    fn tile_shader(&self, name: ShaderId, counts: bool) -> Shader {
         self.layout
             .shader(name)
             .with("KINDS", self.rule.kinds() as u32)
             .with("COUNTERS", self.counters() as u32)
             .with("SLOTS", self.slots())
             .with("TILES_PER_WORKGROUP", self.tiles_per_workgroup())
-            .switching("COUNTS", counts)
-            .switching("COUNTS_BIRTHS", counts && self.counts_births)
+            .with_flag("COUNTS", counts)
+            .with_flag("COUNTS_BIRTHS", counts && self.counts_births)
     }
 
     /// The shader that lists the tiles for a pass.
-    pub fn planner(&self, counts: bool) -> Shader {
-        self.on_tiles(Name::Plan, counts)
+    pub fn list_shader(&self, counts: bool) -> Shader {
+        self.tile_shader(ShaderId::ListTiles, counts)
     }
 
     /// The shader for a pass of `generations`.
     pub fn shader(&self, generations: u32, counts: bool) -> Shader {
         let shader = match self.shape {
             Shape::Wide(rows) => self
-                .with_transposed_circuit(self.on_tiles(Name::Wide, counts))
+                .with_transposed_circuit(self.tile_shader(ShaderId::Wide, counts))
                 .with("ROWS", rows)
                 .with("PAIRS", self.layout.blocks.words() / 2),
             Shape::Stack(rows) => self
-                .on_tiles(Name::Stack, counts)
-                .including("circuit", self.circuit.to_wgsl())
+                .tile_shader(ShaderId::Stack, counts)
+                .with_include("circuit", self.circuit.to_wgsl())
                 .with("ROWS", rows)
                 .with("PAIRS", rows / 2),
             Shape::Stream(_) => {
                 let is_unrolled =
                     !self.capabilities.is_software() && self.circuit.gates_per_word() < 40.0;
-                self.on_tiles(Name::Stream, counts)
-                    .including("circuit", self.circuit.to_wgsl())
+                self.tile_shader(ShaderId::Stream, counts)
+                    .with_include("circuit", self.circuit.to_wgsl())
                     .with("DEPTH", generations)
                     .with("PAIRS", 1 + u32::from(is_unrolled))
             }
@@ -250,7 +258,7 @@ impl Fitted {
         let is_stream = matches!(self.shape, Shape::Stream(_));
         shader
             .with("LAYERS", self.shape.layers())
-            .switching("RESIDENT", self.is_resident)
+            .with_flag("RESIDENT", self.is_resident)
             .with_access(is_stream && self.capabilities.has_access64)
     }
 
@@ -259,9 +267,9 @@ impl Fitted {
             .with("SIGNALS", self.circuit.signals() as u32)
             .with("SEEN_PLANES", self.circuit.seen_planes() as u32);
         if self.rule == Rule::LIFE && self.kernel.gates == GateSet::Ternary {
-            let shader = shader.switching("MULTIPLIES", self.kernel.multiplies);
-            return shader.including("circuit", "#include life".to_owned());
+            let shader = shader.with_flag("MULTIPLIES", self.kernel.multiplies);
+            return shader.with_include("circuit", "#include life".to_owned());
         }
-        shader.including("circuit", self.circuit.to_transposed_wgsl())
+        shader.with_include("circuit", self.circuit.to_transposed_wgsl())
     }
 }

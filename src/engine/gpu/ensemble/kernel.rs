@@ -1,4 +1,4 @@
-//! How a workgroup holds small tori in its registers, and the shaders for that.
+//! Decides how small tori are shared among a workgroup's registers, and generates the shaders.
 
 use std::{fmt, sync::Arc};
 
@@ -6,13 +6,13 @@ use crate::{
     Rule, Size,
     engine::{
         circuit::{Circuit, GateSet},
-        gpu::{Capabilities, Kernel, Name, Shader, capabilities::Processor},
+        gpu::{Capabilities, Kernel, Shader, ShaderId, capabilities::Processor},
     },
 };
 
-/// The most words of one torus in an invocation, which holds two.
+/// The most words of one torus that an invocation holds. It holds two tori.
 const MOST_WORDS: u32 = 64;
-/// WebGPU's default limits: invocations, and words of workgroup memory less some for padding.
+/// WebGPU's default limits on invocations and on workgroup memory, less a little for padding.
 const MOST_LANES: u32 = 256;
 const SHARED_WORDS: u32 = 4096 - 8;
 
@@ -21,13 +21,13 @@ const FEW_REGISTERS: u32 = 128;
 const TEMPORARIES: u32 = 32;
 
 #[derive(Clone)]
-pub(crate) struct Holding {
+pub(crate) struct EnsembleKernel {
     size: Size,
     rule: Rule,
     circuit: Arc<Circuit>,
-    /// In an invocation; an even number.
+    /// The rows in each invocation, which are an even number.
     rows: u32,
-    /// In a workgroup.
+    /// The comparisons in each workgroup.
     pub(super) comparisons: u32,
 }
 
@@ -45,8 +45,8 @@ fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
     (2..=(MOST_WORDS / words).min(size.height() + 1)).step_by(2).filter(fits)
 }
 
-/// Names all that its shaders depend on.
-impl fmt::Display for Holding {
+/// The text is a cache key, so it names everything that the shaders depend on.
+impl fmt::Display for EnsembleKernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { size, rule, circuit, rows, comparisons } = self;
         write!(
@@ -57,12 +57,12 @@ impl fmt::Display for Holding {
     }
 }
 
-impl Holding {
+impl EnsembleKernel {
     pub fn is_possible(size: Size, rule: Rule) -> bool {
         possible_rows(size, rule).next().is_some()
     }
 
-    /// One with each set of gates, the adapter's own first. It is empty if the torus is too large.
+    /// Returns a kernel for each set of gates, the adapter's own first, or none for a large torus.
     pub fn all(size: Size, rule: Rule, capabilities: &Capabilities) -> impl Iterator<Item = Self> {
         let own = Kernel::default_for(capabilities, size, rule).gates;
         let others = GateSet::ALL.into_iter().filter(move |&gates| gates != own);
@@ -76,7 +76,7 @@ impl Holding {
         let fewest_rows = possible_rows(size, rule).next()?;
         let circuit = Circuit::for_rule(rule, gates);
         let usual_words = match capabilities.processor {
-            // It has no registers to run out of, and is slow at trading rows.
+            // Software has no registers to run out of, and is slow at exchanging rows.
             Processor::Software => MOST_WORDS,
             Processor::Nvidia | Processor::Amd => MOST_WORDS / 2,
             Processor::OtherGpu => MOST_WORDS / 4,
@@ -94,8 +94,8 @@ impl Holding {
         Some(Self { size, rule, circuit, rows, comparisons })
     }
 
-    /// Whether a lane has registers for its rows of the hare, the tortoise and the next generation, and
-    /// for the two rows that it is handed. Otherwise they spill to memory, which is far slower.
+    /// Whether a lane's rows of the hare, the tortoise and the next generation, and its neighbours'
+    /// two rows, fit its registers. Otherwise they spill to memory, which is far slower.
     pub fn fits_registers(&self, capabilities: &Capabilities) -> bool {
         let registers = (3 * self.rows + 2) * row_words(self.size, self.rule) + TEMPORARIES;
         capabilities.processor != Processor::OtherGpu || registers <= FEW_REGISTERS
@@ -105,20 +105,20 @@ impl Holding {
         row_words(self.size, self.rule) * self.size.height()
     }
 
-    /// Gates for one word and one generation.
+    /// The gates that step one word by one generation.
     pub(super) fn gates(&self) -> f64 {
         self.circuit.gates_per_word()
     }
 
     /// One of the shaders that include `shaders/ensemble.wgsl`.
-    pub fn shader(&self, name: Name) -> Shader {
+    pub fn shader(&self, name: ShaderId) -> Shader {
         let height = self.size.height();
         let shader = Shader::new(name)
             .with("PLANES", self.rule.planes() as u32)
             .with("COLUMNS", self.size.width().div_ceil(32))
             .with("LAST_BIT", (self.size.width() - 1) % 32)
             .with("HEIGHT", height);
-        if name != Name::Trial {
+        if name != ShaderId::EnsembleCompare {
             return shader;
         }
         let layers = height.div_ceil(self.rows);
@@ -133,10 +133,10 @@ impl Holding {
             .with("PAIRS", self.rows / 2)
             .with("LAST_ROWS", height - (layers - 1) * self.rows)
             .with("LAYERS", layers)
-            .with("TRIALS", self.comparisons)
+            .with("COMPARISONS", self.comparisons)
             .with("SIGNALS", self.circuit.signals() as u32)
-            .switching("TAKES_TURNS", edge_words >= SHARED_WORDS)
-            .switching("MULTIPLIES", false)
-            .including("circuit", circuit)
+            .with_flag("REUSES_EDGES", edge_words >= SHARED_WORDS)
+            .with_flag("MULTIPLIES", false)
+            .with_include("circuit", circuit)
     }
 }

@@ -1,8 +1,11 @@
-// What the kernels share in which LAYERS invocations hold a whole tile in registers, ROWS rows each.
-// The shader that includes this supplies `next_rows(rows, lane)`: one generation, with barriers.
+// The common part of the wide and stack kernels, which keep a whole tile in registers.
 //
-// Wrong cells creep in from the top and bottom by a row a generation, so the layers hold GHOSTS
-// more rows at each end than they store.
+// A tile is cut into LAYERS layers of ROWS rows, and each invocation (a *lane*) takes one layer. It
+// loads its rows once, steps them for up to GHOSTS generations, and stores them once. The including
+// shader supplies `next_rows(rows, lane)`, which steps one generation and has barriers.
+//
+// The top and bottom rows lack a neighbour, so wrong cells spread inwards from them by one row in
+// each generation. The layers therefore load GHOSTS more rows at each end than they store.
 
 #include step
 
@@ -17,7 +20,7 @@ var<workgroup> counted: array<atomic<u32>, TILES_PER_WORKGROUP * SLOTS>;
 fn load_rows(tile: Tile, layer: u32) -> Rows {
     var rows: Rows;
     var row = row_from(tile, layer * ROWS);
-    // One branch round all the loads lets them all be under way at once.
+    // With a single branch around all the loads, they can all be in flight at once.
     if is_inner(tile) {
         #unroll y ROWS {
             rows[y] = load_inner_row(tile, row);
@@ -32,7 +35,8 @@ fn load_rows(tile: Tile, layer: u32) -> Rows {
     return rows;
 }
 
-// In a lively soup the first row already differs, so the old cells of the others are not read.
+// Returns the highest flag of a layer's rows. In an active soup the first row has already changed,
+// so the old cells of the other rows need not be read.
 fn flag_of_rows(tile: Tile, top: u32, rows: Rows) -> u32 {
     var flag = flag_of_row(tile, top, rows[0]);
     let holds_stored_rows = top + ROWS - 1u < tile.rows + ROWS - 1u;
@@ -48,9 +52,9 @@ fn flag_of_rows(tile: Tile, top: u32, rows: Rows) -> u32 {
 
 // Steps a tile by up to GHOSTS generations, which come after `done` others of the same pass. A tile
 // of no rows is stepped too, so that its lanes reach the barriers, but leaves no trace.
-fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
+fn load_step_store(tile: Tile, lane: u32, done: u32, generations: u32) {
     let layer = lane / TILES_PER_WORKGROUP;
-    // The tile's row that is this layer's first. Above the tile it wraps round to a huge number.
+    // The layer's first row, counted from the tile's top. Above the tile it wraps to a huge number.
     let top = layer * ROWS - GHOSTS;
     #if COUNTS
     let slots = lane % TILES_PER_WORKGROUP * SLOTS;
@@ -96,9 +100,9 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
     #unroll y ROWS {
         store_row(tile, top + y, rows[y]);
     }
-    if job.skipping != STEPS_ALL && tile.rows > 0u {
+    if params.skipping != SKIP_OFF && tile.rows > 0u {
         let flag = flag_of_rows(tile, top, rows);
-        // The first layer speaks for an empty tile. Keeping `layer` for this would take a 129th
+        // Only the first layer flags an empty tile. Testing `layer` here would take a 129th
         // register in stack16, and halve the waves that fit on an AMD GPU.
         if flag != EMPTY || top + GHOSTS == 0u {
             atomicMax(&next_flags[tile.id], flag_word(flag));
@@ -114,19 +118,19 @@ fn step_round(tile: Tile, lane: u32, done: u32, generations: u32) {
 
 fn step_tile(tile: Tile, lane: u32) {
     #if RESIDENT
-    // Ghosts from a torus narrower than they are last only as many generations as it is wide.
-    let longest = min(GHOSTS, job.band.width);
-    for (var done = 0u; done < job.generations; done += longest) {
-        step_round(tile, lane, done, min(longest, job.generations - done));
+    // If the torus is narrower than the ghosts, they last only as many generations as it is wide.
+    let longest = min(GHOSTS, params.band.width);
+    for (var done = 0u; done < params.generations; done += longest) {
+        load_step_store(tile, lane, done, min(longest, params.generations - done));
         storageBarrier();
     }
     #else
-    step_round(tile, lane, 0u, job.generations);
+    load_step_store(tile, lane, 0u, params.generations);
     #end
 }
 
-// All that a layer does for a tile that sleeps.
-fn pass_over(tile: Tile, layer: u32) {
+// Carries a sleeping tile's flag and counts over to this pass.
+fn skip_tile(tile: Tile, layer: u32) {
     if layer == 0u {
         keep_flag(tile);
     }

@@ -1,9 +1,12 @@
-// Runs an ensemble's trials: steps a hare until it equals a tortoise. Both stay in registers, ROWS
-// whole rows of them in each of LAYERS invocations, which trade their outer rows once a generation.
-// The torus wraps onto itself, so there are no ghosts. A workgroup has TRIALS trials.
+// Runs an ensemble's comparisons. Each steps one torus, the *hare*, until it equals another, the
+// *tortoise*. A workgroup runs COMPARISONS of them, and its first is its longest.
 //
-// An entry of the list is the torus that the hare starts from, the hare, the tortoise, and the most
-// generations. A workgroup's first trial is its longest.
+// Both tori stay in registers, with ROWS whole rows in each of LAYERS invocations. In every
+// generation, each invocation compares its rows, and passes its outer rows to its neighbours
+// through workgroup memory. The torus wraps onto itself, so it needs no ghosts.
+//
+// A list entry names the torus that the hare starts from, the hare, the tortoise, and the most
+// generations to step.
 
 #include ensemble
 
@@ -25,16 +28,17 @@ struct Row {
 
 alias Rows = array<Row, ROWS>;
 
-// For each trial: the generations after which the two met or else 0, and then their population.
+// Each comparison gets two words: the generations until the two met (or 0), and their population.
 @group(0) @binding(3) var<storage, read_write> outcomes: array<atomic<u32>>;
 
-const LANES = LAYERS * TRIALS;
+const LANES = LAYERS * COMPARISONS;
 
-// Each lane's top row, and then its bottom row. Where that is too much, they take turns in one place.
-const BOTTOMS = select(ROW_WORDS * LANES, 0u, TAKES_TURNS);
+// `edges` holds every lane's top row, and then every lane's bottom row. If both do not fit, the
+// bottom rows reuse the space of the top rows.
+const BOTTOMS = select(ROW_WORDS * LANES, 0u, REUSES_EDGES);
 var<workgroup> edges: array<u32, BOTTOMS + ROW_WORDS * LANES>;
-// For each trial, the last tick at which a lane saw the two differ.
-var<workgroup> differed_at: array<atomic<u32>, TRIALS>;
+// For each comparison, this is the last tick at which a lane saw the two tori differ.
+var<workgroup> differed_at: array<atomic<u32>, COMPARISONS>;
 
 // The last layer has only LAST_ROWS rows, and keeps its others empty.
 fn has_row(layer: u32, y: u32) -> bool {
@@ -85,7 +89,7 @@ fn differ(a: Rows, b: Rows) -> bool {
     return different != 0u;
 }
 
-fn either_row(usual: Row, other: Row, takes_other: bool) -> Row {
+fn select_row(usual: Row, other: Row, takes_other: bool) -> Row {
     var row: Row;
     #unroll column COLUMNS {
         #unroll plane PLANES {
@@ -96,19 +100,19 @@ fn either_row(usual: Row, other: Row, takes_other: bool) -> Row {
 }
 
 // The same word of all lanes lies together, which avoids bank conflicts.
-fn offer_edge(place: u32, row: Row) {
+fn store_edge(start_index: u32, row: Row) {
     #unroll column COLUMNS {
         #unroll plane PLANES {
-            edges[place + (column * PLANES + plane) * LANES] = row.words[column][plane];
+            edges[start_index + (column * PLANES + plane) * LANES] = row.words[column][plane];
         }
     }
 }
 
-fn take_edge(place: u32) -> Row {
+fn load_edge(start_index: u32) -> Row {
     var row: Row;
     #unroll column COLUMNS {
         #unroll plane PLANES {
-            row.words[column][plane] = edges[place + (column * PLANES + plane) * LANES];
+            row.words[column][plane] = edges[start_index + (column * PLANES + plane) * LANES];
         }
     }
     return row;
@@ -131,7 +135,7 @@ fn next_rows(above: Row, rows: Rows, below: Row, layer: u32) -> Rows {
         all_rows[y + 1u] = rows[y];
     }
     all_rows[ROWS + 1u] = below;
-    all_rows[LAST_ROWS + 1u] = either_row(all_rows[LAST_ROWS + 1u], below, layer == LAYERS - 1u);
+    all_rows[LAST_ROWS + 1u] = select_row(all_rows[LAST_ROWS + 1u], below, layer == LAYERS - 1u);
 
     var next: Rows;
     #unroll column COLUMNS {
@@ -141,8 +145,8 @@ fn next_rows(above: Row, rows: Rows, below: Row, layer: u32) -> Rows {
         #unroll y ALL_ROWS {
             summaries[y] = summarise_word(column, all_rows[y].words[west], all_rows[y].words[column], all_rows[y].words[east]);
         }
-        #unroll turn PAIRS {
-            const y = 2u * turn;
+        #unroll pair_index PAIRS {
+            const y = 2u * pair_index;
             let pair = combine(summaries[y], summaries[y + 1u], summaries[y + 2u], summaries[y + 3u]);
             #unroll plane PLANES {
                 next[y].words[column][plane] = select(0u, pair.left[plane] & real_cells(column), has_row(layer, y));
@@ -156,50 +160,51 @@ fn next_rows(above: Row, rows: Rows, below: Row, layer: u32) -> Rows {
 // The built-ins are separate parameters because a barrier needs them to be provably uniform.
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let first = workgroup_number(workgroup) * TRIALS;
-    if first >= job.count {
+    let first = workgroup_number(workgroup) * COMPARISONS;
+    if first >= params.count {
         return;
     }
-    let member = lane % TRIALS;
-    let layer = lane / TRIALS;
-    // Lanes beyond the last trial repeat it, so that they reach the barriers, but leave no trace.
-    let index = job.first + min(first + member, job.count - 1u);
-    let trial = list[index];
-    var hare = load(trial.x, layer);
-    var tortoise = load(trial.z, layer);
+    let local_comparison = lane % COMPARISONS;
+    let layer = lane / COMPARISONS;
+    // Lanes beyond the last comparison repeat it, so that they reach the barriers, but store
+    // nothing.
+    let index = params.first + min(first + local_comparison, params.count - 1u);
+    let comparison = list[index];
+    var hare = load(comparison.x, layer);
+    var tortoise = load(comparison.z, layer);
 
-    // A tick steps the hare. In a paired trial the two then change places, so that one copy of
-    // the circuit serves both, and a generation takes two ticks.
-    let last_tick = list[job.first + first].w * job.tori_stepped;
+    // A tick steps the hare. In a paired comparison the two tori then change places, so that one
+    // copy of the circuit serves both, and a generation takes two ticks.
+    let last_tick = list[params.first + first].w * params.tori_stepped;
     var met_after = 0u;
     for (var tick = 0u; tick <= last_tick; tick++) {
         if differ(hare, tortoise) {
-            atomicStore(&differed_at[member], tick);
+            atomicStore(&differed_at[local_comparison], tick);
         }
-        let bottom = either_row(hare[ROWS - 1u], hare[LAST_ROWS - 1u], layer == LAYERS - 1u);
-        offer_edge(lane, hare[0]);
-        #if TAKES_TURNS
+        let bottom = select_row(hare[ROWS - 1u], hare[LAST_ROWS - 1u], layer == LAYERS - 1u);
+        store_edge(lane, hare[0]);
+        #if REUSES_EDGES
         workgroupBarrier();
-        let below = take_edge((lane + TRIALS) % LANES);
+        let below = load_edge((lane + COMPARISONS) % LANES);
         workgroupBarrier();
-        offer_edge(lane, bottom);
+        store_edge(lane, bottom);
         workgroupBarrier();
         #else
-        offer_edge(BOTTOMS + lane, bottom);
+        store_edge(BOTTOMS + lane, bottom);
         workgroupBarrier();
-        let below = take_edge((lane + TRIALS) % LANES);
+        let below = load_edge((lane + COMPARISONS) % LANES);
         #end
-        let above = take_edge(BOTTOMS + (lane + LANES - TRIALS) % LANES);
-        let is_equal = atomicLoad(&differed_at[member]) != tick;
+        let above = load_edge(BOTTOMS + (lane + LANES - COMPARISONS) % LANES);
+        let is_equal = atomicLoad(&differed_at[local_comparison]) != tick;
         workgroupBarrier();
 
-        let ends_generation = (tick & (job.tori_stepped - 1u)) == 0u;
+        let ends_generation = (tick & (params.tori_stepped - 1u)) == 0u;
         if met_after == 0u && is_equal && ends_generation {
-            met_after = tick >> (job.tori_stepped - 1u);
+            met_after = tick >> (params.tori_stepped - 1u);
         }
-        if met_after == 0u && tick < trial.w * job.tori_stepped {
+        if met_after == 0u && tick < comparison.w * params.tori_stepped {
             let next = next_rows(above, hare, below, layer);
-            if job.tori_stepped == 2u {
+            if params.tori_stepped == 2u {
                 hare = tortoise;
                 tortoise = next;
             } else {
@@ -208,10 +213,10 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
         }
     }
 
-    if first + member < job.count {
-        let population = store(trial.y, layer, hare);
-        if job.tori_stepped == 2u {
-            _ = store(trial.z, layer, tortoise);
+    if first + local_comparison < params.count {
+        let population = store(comparison.y, layer, hare);
+        if params.tori_stepped == 2u {
+            _ = store(comparison.z, layer, tortoise);
         }
         if met_after != 0u {
             atomicStore(&outcomes[2u * index], met_after);
