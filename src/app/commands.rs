@@ -130,10 +130,6 @@ pub(crate) enum Task {
 }
 
 impl Task {
-    pub fn of(command: Command) -> Self {
-        Self::Commands { commands: vec![command], confirmed: false, reply: None }
-    }
-
     pub fn commands(&self) -> &[Command] {
         if let Self::Commands { commands, .. } = self { commands } else { &[] }
     }

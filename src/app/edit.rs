@@ -9,6 +9,11 @@ use crate::{
     life::Blend,
 };
 
+/// The rectangle that `cells` cover if their top-left one is at (`x`, `y`).
+pub(crate) fn rect_of(cells: &Cells, [x, y]: [i64; 2]) -> Rect {
+    Rect::new(x, y, cells.width().into(), cells.height().into())
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
     /// Cells, with the place of their top-left one.
@@ -19,9 +24,7 @@ pub(crate) enum Edit {
 impl Edit {
     pub fn rect(&self) -> Rect {
         match self {
-            Self::Cells([x, y], cells, _) => {
-                Rect::new(*x, *y, cells.width().into(), cells.height().into())
-            }
+            Self::Cells(corner, cells, _) => rect_of(cells, *corner),
             Self::Fill(rect, _) => *rect,
         }
     }
@@ -64,10 +67,8 @@ impl Stroke {
         let delta = [0, 1].map(|axis| self.to[axis] - self.from[axis]);
         let steps = delta[0].abs().max(delta[1].abs());
         let point = |step: i64| {
-            [0, 1].map(|axis| {
-                self.from[axis]
-                    + (delta[axis] as f64 * step as f64 / steps.max(1) as f64).round() as i64
-            })
+            let along = |axis: usize| delta[axis] as f64 * step as f64 / steps.max(1) as f64;
+            [0, 1].map(|axis| self.from[axis] + along(axis).round() as i64)
         };
         let piece = |first: i64| {
             let last = steps.min(first + PIECE - 1);
@@ -83,18 +84,13 @@ impl Stroke {
                     // On a small torus the stroke can come round to its own start.
                     let row = row % cells.height();
                     cells.fill_run(row, left..width.min(left + self.brush), self.state);
-                    cells.fill_run(
-                        row,
-                        0..(left + self.brush).saturating_sub(width).min(width),
-                        self.state,
-                    );
+                    let wrapped = (left + self.brush).saturating_sub(width).min(width);
+                    cells.fill_run(row, 0..wrapped, self.state);
                 }
             }
-            Ok(Edit::Cells(
-                corner.map(|at| at - i64::from((self.brush - 1) / 2)),
-                Arc::new(cells),
-                if erases { Blend::Erase } else { Blend::Draw },
-            ))
+            let corner = corner.map(|at| at - i64::from((self.brush - 1) / 2));
+            let blend = if erases { Blend::Erase } else { Blend::Draw };
+            Ok(Edit::Cells(corner, Arc::new(cells), blend))
         };
         // No screen is wide enough for a longer move at a zoom that allows drawing.
         (0..=steps.min(LONGEST)).step_by(PIECE as usize).map(piece).collect()
@@ -144,11 +140,8 @@ pub(crate) enum Transform {
 impl Transform {
     pub fn of(self, cells: &Cells) -> Result<Cells> {
         let (width, height) = (cells.width(), cells.height());
-        let (across, down) = if matches!(self, Self::FlipAcross | Self::FlipDown) {
-            (width, height)
-        } else {
-            (height, width)
-        };
+        let is_flip = matches!(self, Self::FlipAcross | Self::FlipDown);
+        let (across, down) = if is_flip { (width, height) } else { (height, width) };
         let mut turned = Cells::with_planes(across, down, cells.planes())?;
         for (x, y, state) in cells.live() {
             let (x, y) = match self {

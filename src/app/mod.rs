@@ -68,7 +68,8 @@ type Create = dyn Fn(&str, bool) -> Result<Box<dyn Destination>>;
 pub(crate) struct App {
     pub context: egui::Context,
     controls: Controls,
-    panels: ui::Panels,
+    /// What has been typed into the open dialog.
+    form: Option<ui::Form>,
     session: Runner,
     host: Host,
     /// The last frame that was laid out: when, in how many pixels, and egui's part of it.
@@ -88,11 +89,11 @@ impl App {
     }
 
     fn with_budget(options: Options, host: Host, budget: u64) -> Result<Self> {
-        let controls_end = channel::ControlsEnd::default();
-        let channel = controls_end.session_end(host.waker.clone());
         let drawings = host.store.clone().map(Drawings::new);
+        let controls = Controls::new(host.platform.clone(), drawings.clone());
+        let channel = controls.channel.session_end(host.waker.clone());
         let is_phone = host.platform.is_phone;
-        let setup = Setup { channel, options, drawings: drawings.clone(), budget, is_phone };
+        let setup = Setup { channel, options, drawings, budget, is_phone };
         let session = match () {
             #[cfg(not(target_arch = "wasm32"))]
             () if host.has_threads => Runner::on_thread(setup)?,
@@ -102,8 +103,8 @@ impl App {
         ui::set_style(&context, host.platform.is_touch);
         Ok(Self {
             context,
-            controls: Controls::new(controls_end, host.platform.clone(), drawings),
-            panels: ui::Panels::default(),
+            controls,
+            form: None,
             session,
             host,
             laid_out: clock::now(),
@@ -124,7 +125,7 @@ impl App {
 
     /// When to call [`Self::poll`] even if nothing wakes the platform.
     pub fn next_poll(&self) -> Option<Instant> {
-        self.controls.channel().sleeping().filter(|_| self.session.is_here())?.until
+        self.controls.channel.sleeping().filter(|_| self.session.is_here())?.until
     }
 
     /// When to draw again even if no input comes; `None` while there is nothing new. While the
@@ -140,10 +141,8 @@ impl App {
         let progress = |job: &Job| {
             (job.began + Job::PROGRESS_DELAY).max(self.laid_out + rest.max(PROGRESS_FRAME))
         };
-        [urgency, self.controls.status.job.as_ref().map(progress), self.repaint]
-            .into_iter()
-            .flatten()
-            .min()
+        let progress = self.controls.status.job.as_ref().map(progress);
+        [urgency, progress, self.repaint].into_iter().flatten().min()
     }
 
     /// Acts on `input`, and lays out a frame of so many `pixels`.
@@ -157,28 +156,25 @@ impl App {
         self.context.set_zoom_factor(self.controls.text_scale());
         let expiry = self.controls.notices.expire();
         let mut output = self.context.run_ui(input, |ui| {
-            let mut events = Vec::new();
-            let middle = ui::show_bars(ui, &self.controls, &mut events);
+            let middle = ui::show_bars(ui, &self.controls);
             self.controls.place_view(ui.ctx(), middle, pixels);
-            self.panels.show_over_torus(ui, middle, &self.controls, &mut events);
-            for event in events {
-                self.controls.handle(event);
+            ui::show_over_world(ui, middle, &self.controls, &mut self.form);
+            if self.controls.apply_deferred() {
                 self.urgency = Urgency::Urgent;
             }
         });
-        if let Some(name) = self.controls.saving.take() {
+        if let Some(name) = self.controls.save_name.take() {
             self.save(name).unwrap_or_else(|error| self.show_error(&error));
         }
         for command in std::mem::take(&mut output.platform_output.commands) {
             if let egui::OutputCommand::CopyText(text) = command {
-                self.controls
-                    .handle(controls::UiEvent::Request(Request::Copy { text, notice: None }));
+                self.controls.requests.push(Request::Copy { text, notice: None });
             }
         }
         if self.controls.show_postponed() {
             self.urgency = Urgency::Urgent;
         }
-        self.controls.channel().count_frame();
+        self.controls.channel.count_frame();
         self.controls.send();
 
         if !output.textures_delta.is_empty() {
@@ -201,7 +197,7 @@ impl App {
             pixels: self.pixels,
             pixels_per_point,
             palette: self.controls.settings.style.palette,
-            layers: self.controls.layers(),
+            layers: self.controls.view.layers(&self.controls.status, self.controls.settings.style),
             interface: self.context.tessellate(self.shapes.clone(), pixels_per_point),
             font: self.font.clone(),
         }
@@ -222,7 +218,7 @@ impl App {
         };
         let destination = (self.host.create)(&name, gzip)?;
         self.controls.dialog = None;
-        self.controls.task(Task::Save(export, name, destination));
+        self.controls.queue(Task::Save(export, name, destination));
         Ok(())
     }
 
@@ -234,7 +230,7 @@ impl App {
     }
 
     pub fn take_requests(&mut self) -> Vec<Request> {
-        self.controls.take_requests()
+        std::mem::take(&mut self.controls.requests)
     }
 
     /// Why the app cannot go on, if it cannot.
@@ -245,7 +241,7 @@ impl App {
     /// Carries on with another device after the first was lost.
     pub fn replace_gpu(&mut self, gpu: &Arc<Gpu>) {
         self.change(|controls| {
-            controls.channel().replace_gpu(gpu.clone());
+            controls.channel.replace_gpu(gpu.clone());
             controls.status.forget_views();
         });
     }
@@ -293,7 +289,7 @@ impl App {
     /// Carries out `commands` after all earlier ones, asking nothing, and gives the last one's answer.
     pub fn call(&mut self, commands: Vec<Command>) -> impl Future<Output = Result<String>> + use<> {
         let (reply, answer) = futures_channel::oneshot::channel();
-        self.controls.task(Task::Commands { commands, confirmed: true, reply: Some(reply) });
+        self.controls.queue(Task::Commands { commands, confirmed: true, reply: Some(reply) });
         self.controls.send();
         let stopped = || Error::new(crate::ErrorKind::Device, "teralife has stopped");
         async move { answer.await.unwrap_or_else(|_| Err(stopped())) }
@@ -311,7 +307,7 @@ impl App {
     /// Whether work would be lost if the app ended now: a long run that is not saved, or an edit
     /// that is still to be kept, or could not be.
     pub fn would_lose_edits(&self) -> bool {
-        self.controls.channel().has_edits(|status| {
+        self.controls.channel.has_edits(|status| {
             status.has_unsaved_run() || status.autosave_failed && status.has_unsaved_edits
         })
     }
@@ -338,12 +334,12 @@ impl App {
 
     /// Asks to quit, first asking the user if edits or a long run are unsaved.
     pub fn close(&mut self) {
-        self.change(|controls| controls.act(controls::actions::Action::Quit));
+        self.change(Controls::quit);
     }
 
     /// Takes the path that the user picked for saving.
     pub fn save_as(&mut self, path: String) {
-        self.change(|controls| controls.saving = Some(path));
+        self.change(|controls| controls.save_name = Some(path));
     }
 
     /// Asks for a path to be typed, where the system has no file dialog.
@@ -359,6 +355,6 @@ impl App {
 
 impl Drop for App {
     fn drop(&mut self) {
-        self.controls.channel().close();
+        self.controls.channel.close();
     }
 }

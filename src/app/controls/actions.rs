@@ -3,25 +3,45 @@
 
 use egui::{Event, Key};
 
+use super::platform::Platform;
 use crate::app::edit::Transform;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tool {
+    #[default]
     Draw,
     Select,
     Pan,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
+pub(crate) enum Dialog {
     New,
-    Open,
-    Recent,
+    Resize,
+    Rule,
+    GoTo,
+    StepSize,
+    Info,
     Gallery,
+    Recent,
+    /// The user types a path, where the system has no file dialog.
+    #[cfg(not(target_arch = "wasm32"))]
+    Open,
     Save,
     Screenshot,
     Record,
-    Info,
+    Help,
+    /// All the menus are shown as one list, on a small screen.
+    Menu,
+    Quit,
+    /// The session's latest report is shown.
+    Report,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Show(Dialog),
+    Open,
     Share,
     Quit,
     Undo,
@@ -42,13 +62,9 @@ pub(crate) enum Action {
     Step,
     BigStep,
     StepBack,
-    GoTo,
     Reset,
     Faster,
     Slower,
-    StepSize,
-    Rule,
-    Resize,
     Benchmark,
     ZoomIn,
     ZoomOut,
@@ -71,9 +87,6 @@ pub(crate) enum Action {
     NextColour,
     Identify,
     Census,
-    Help,
-    /// Shows all the menus as one list, on a small screen.
-    Menu,
 }
 
 impl Action {
@@ -82,15 +95,6 @@ impl Action {
         let moves = matches!(self, Self::Step | Self::BigStep | Self::StepBack | Self::Scroll(..));
         moves || matches!(self, Self::Undo | Self::Redo | Self::Nudge(..) | Self::AdvanceAlone)
     }
-}
-
-/// What decides which keys there are.
-#[derive(Clone, Copy)]
-pub(crate) struct Keyboard {
-    /// A browser keeps some keys for itself.
-    pub is_web: bool,
-    /// On a Mac, the key marked Delete is the one that others call Backspace.
-    pub is_mac: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,8 +128,8 @@ impl Binding {
         }
     }
 
-    pub fn name(self, keyboard: Keyboard) -> String {
-        let ctrl = if keyboard.is_mac { "Cmd" } else { "Ctrl" };
+    pub fn name(self, platform: &Platform) -> String {
+        let ctrl = if platform.is_mac { "Cmd" } else { "Ctrl" };
         match self {
             Plain(key) => key.name().to_owned(),
             Shift(key) => format!("Shift+{}", key.name()),
@@ -146,17 +150,19 @@ pub(crate) struct MenuItem {
 }
 
 impl MenuItem {
-    pub fn keys(&self, keyboard: Keyboard) -> impl Iterator<Item = Binding> {
-        let keys = if keyboard.is_web { self.web } else { self.native };
-        keys.iter().copied().filter(move |&key| !keyboard.is_mac || key != Plain(Key::Backspace))
+    pub fn keys(&self, platform: &Platform) -> impl Iterator<Item = Binding> + use<> {
+        let keys = if platform.is_web() { self.web } else { self.native };
+        // On a Mac, the key marked Delete is the one that others call Backspace.
+        let taken = platform.is_mac.then_some(Plain(Key::Backspace));
+        keys.iter().copied().filter(move |&key| Some(key) != taken)
     }
 
-    pub fn exists(&self, keyboard: Keyboard) -> bool {
-        self.keys(keyboard).next().is_some()
+    pub fn exists(&self, platform: &Platform) -> bool {
+        self.keys(platform).next().is_some()
     }
 
-    pub fn keys_text(&self, keyboard: Keyboard) -> String {
-        self.keys(keyboard).map(|key| key.name(keyboard)).collect::<Vec<_>>().join(" or ")
+    pub fn keys_text(&self, platform: &Platform) -> String {
+        self.keys(platform).map(|key| key.name(platform)).collect::<Vec<_>>().join(" or ")
     }
 }
 
@@ -173,21 +179,20 @@ const fn per_platform(
     MenuItem { action, label, native, web }
 }
 
-/// By menu.
 #[rustfmt::skip]
 pub(crate) const MENUS: [(&str, &[MenuItem]); 5] = [
     ("File", &[
-        per_platform(Action::New, "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
-        everywhere(Action::Gallery, "Patterns…", &[Plain(Key::P)]),
+        per_platform(Action::Show(Dialog::New), "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
+        everywhere(Action::Show(Dialog::Gallery), "Patterns…", &[Plain(Key::P)]),
         everywhere(Action::Open, "Open…", &[Ctrl(Key::O)]),
-        everywhere(Action::Recent, "Recent drawings…", &[Shift(Key::O)]),
-        everywhere(Action::Save, "Save…", &[Ctrl(Key::S)]),
-        everywhere(Action::Screenshot, "Save a screenshot…", &[Shift(Key::S)]),
-        everywhere(Action::Record, "Record a GIF…", &[Shift(Key::G)]),
-        everywhere(Action::Info, "Pattern info…", &[Shift(Key::H)]),
+        everywhere(Action::Show(Dialog::Recent), "Recent drawings…", &[Shift(Key::O)]),
+        everywhere(Action::Show(Dialog::Save), "Save…", &[Ctrl(Key::S)]),
+        everywhere(Action::Show(Dialog::Screenshot), "Save a screenshot…", &[Shift(Key::S)]),
+        everywhere(Action::Show(Dialog::Record), "Record a GIF…", &[Shift(Key::G)]),
+        everywhere(Action::Show(Dialog::Info), "Pattern info…", &[Shift(Key::H)]),
         per_platform(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
         per_platform(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
-        everywhere(Action::Help, "Help", &[Plain(Key::H), Typed('?')]),
+        everywhere(Action::Show(Dialog::Help), "Help", &[Plain(Key::H), Typed('?')]),
         per_platform(Action::Quit, "Quit", &[Ctrl(Key::Q)], &[]),
     ]),
     ("Edit", &[
@@ -216,13 +221,13 @@ pub(crate) const MENUS: [(&str, &[MenuItem]); 5] = [
         everywhere(Action::Step, "Step", &[Plain(Key::Space)]),
         per_platform(Action::BigStep, "Go on 100 generations", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
         everywhere(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
-        everywhere(Action::GoTo, "Go to a generation…", &[Plain(Key::J)]),
+        everywhere(Action::Show(Dialog::GoTo), "Go to a generation…", &[Plain(Key::J)]),
         per_platform(Action::Reset, "Reset to the last edit", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
         everywhere(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
         everywhere(Action::Slower, "Slower", &[Typed('-')]),
-        everywhere(Action::StepSize, "Step size…", &[Shift(Key::J)]),
-        everywhere(Action::Rule, "Rule…", &[Plain(Key::R)]),
-        everywhere(Action::Resize, "Torus or plane…", &[Shift(Key::N)]),
+        everywhere(Action::Show(Dialog::StepSize), "Step size…", &[Shift(Key::J)]),
+        everywhere(Action::Show(Dialog::Rule), "Rule…", &[Plain(Key::R)]),
+        everywhere(Action::Show(Dialog::Resize), "Torus or plane…", &[Shift(Key::N)]),
     ]),
     ("View", &[
         everywhere(Action::ZoomIn, "Zoom in", &[Typed(']')]),
@@ -255,32 +260,32 @@ pub(crate) const MENUS: [(&str, &[MenuItem]); 5] = [
     ]),
 ];
 
-pub(crate) fn entries() -> impl Iterator<Item = &'static MenuItem> {
+pub(crate) fn menu_items() -> impl Iterator<Item = &'static MenuItem> {
     MENUS.iter().flat_map(|menu| menu.1)
 }
 
 /// The action that a key or a typed character asks for.
-pub(crate) fn bound_to(event: &Event, keyboard: Keyboard) -> Option<Action> {
-    if keyboard.is_mac && Plain(Key::Backspace).matches(event) {
+pub(crate) fn bound_to(event: &Event, platform: &Platform) -> Option<Action> {
+    if platform.is_mac && Plain(Key::Backspace).matches(event) {
         return Some(Action::Clear);
     }
-    entries()
-        .find(|entry| entry.keys(keyboard).any(|key| key.matches(event)))
-        .map(|entry| entry.action)
+    menu_items()
+        .find(|item| item.keys(platform).any(|key| key.matches(event)))
+        .map(|item| item.action)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn pc(is_web: bool) -> Keyboard {
-        Keyboard { is_web, is_mac: false }
+    fn pc(is_web: bool) -> Platform {
+        Platform { address: is_web.then(String::new), ..Platform::default() }
     }
 
     #[test]
     fn no_key_does_two_things_and_the_browser_keeps_its_own() {
         for web in [false, true] {
-            let keys: Vec<_> = entries().flat_map(|entry| entry.keys(pc(web))).collect();
+            let keys: Vec<_> = menu_items().flat_map(|item| item.keys(&pc(web))).collect();
             assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
             for reserved in
                 [Plain(Key::F5), Ctrl(Key::R), Plain(Key::Tab), Ctrl(Key::N), Ctrl(Key::Num5)]
@@ -292,19 +297,18 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_key() {
-        let keys = |entry: &MenuItem, web| {
-            entry
-                .keys(pc(web))
-                .map(|key| format!("`{}`", key.name(pc(web))))
+        let keys = |item: &MenuItem, web| {
+            item.keys(&pc(web))
+                .map(|key| format!("`{}`", key.name(&pc(web))))
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let row = |entry: &MenuItem| {
+        let row = |item: &MenuItem| {
             let web =
-                if entry.web == entry.native { "the same".to_owned() } else { keys(entry, true) };
-            format!("| {} | {} | {web} |\n", entry.label.trim_end_matches('…'), keys(entry, false))
+                if item.web == item.native { "the same".to_owned() } else { keys(item, true) };
+            format!("| {} | {} | {web} |\n", item.label.trim_end_matches('…'), keys(item, false))
         };
-        let table: String = entries().map(row).collect();
+        let table: String = menu_items().map(row).collect();
         assert!(
             include_str!("../../../docs/app.md").replace('\r', "").contains(&table),
             "docs/app.md should have:\n{table}"

@@ -1,23 +1,24 @@
-//! What each action, and each of a panel's intents, does.
+//! Carries out each [`Action`].
 
 use std::sync::Arc;
 
 use super::{
-    BRUSHES, Controls, Dialog, TEXT_SCALES, UiEvent,
-    actions::{Action, Tool},
+    actions::{Action, Dialog},
+    state::{BRUSHES, Controls},
 };
 use crate::{
     Cells, EngineKind, Result, Soup,
     app::{
-        commands::{Command, FLAT_OUT, Task},
+        commands::{Command, FLAT_OUT},
         edit::{Operation, advanced},
         scenes::fresh_seed,
-        status::{CameraTarget, Event, Request, Status},
+        status::Request,
     },
     error::bail,
     palette::PALETTES,
 };
 
+const TEXT_SCALES: [f32; 6] = [1.0, 1.2, 1.4, 1.6, 1.9, 2.25];
 const BIG_STEP: u64 = 100;
 /// A key that is held must not pile up work that a slow device would do for minutes.
 const MOST_WAITING_STEPS: usize = 200;
@@ -35,7 +36,7 @@ impl Controls {
                 self.selection.is_some() || self.preview.is_some()
             }
             Action::FitTorus | Action::Minimap => !status.size.is_plane(),
-            Action::Recent => self.drawings.is_some(),
+            Action::Show(Dialog::Recent) => self.drawings.is_some(),
             Action::NextColour => status.rule.states() > 2,
             Action::Benchmark => self.engine() == EngineKind::Gpu,
             _ => true,
@@ -59,55 +60,8 @@ impl Controls {
         }
     }
 
-    pub fn handle(&mut self, event: UiEvent) {
-        match event {
-            UiEvent::Act(action) => self.act(action),
-            UiEvent::Command(command) => {
-                self.dialog = None;
-                self.command(command);
-            }
-            UiEvent::Request(request) => self.requests.push(request),
-            UiEvent::Error(text) => self.notices.error(text),
-            UiEvent::CloseDialog => self.dialog = None,
-            UiEvent::SaveAs(name) => self.saving = Some(name),
-            UiEvent::SaveAndQuit => {
-                self.open_dialog(Dialog::Save);
-                self.quits_when_saved = true;
-            }
-            UiEvent::Answer(choice) => {
-                let answers = self.question.take().map(|question| question.answers);
-                if let Some((_, commands)) =
-                    choice.and_then(|index| answers?.into_iter().nth(index))
-                {
-                    self.task(Task::Commands { commands, confirmed: true, reply: None });
-                }
-            }
-            UiEvent::Dismiss { notice, accepts } if notice < self.notices.0.len() => {
-                if let Some((_, command)) = self.notices.0.remove(notice).button.filter(|_| accepts)
-                {
-                    self.command(command);
-                }
-            }
-            UiEvent::Dismiss { .. } => {}
-            UiEvent::DismissWelcome => self.shows_welcome = false,
-            UiEvent::Visit(rect) => {
-                self.dialog = None;
-                self.select(rect);
-                self.view.look(CameraTarget::Fit(rect));
-            }
-            UiEvent::Speed(speed) => self.settings.speed = speed,
-            UiEvent::StepSize(step) => {
-                self.dialog = None;
-                self.settings.step = step;
-            }
-            UiEvent::GifOptions(gif_options) => self.gif_options = gif_options,
-            UiEvent::Brush(brush) => self.brush = brush,
-            UiEvent::Ink(ink) => {
-                self.ink = ink;
-                self.tool = Tool::Draw;
-            }
-            UiEvent::Density(density) => self.density = density,
-        }
+    pub fn text_scale(&self) -> f32 {
+        TEXT_SCALES[self.text_size]
     }
 
     pub fn act(&mut self, action: Action) {
@@ -156,8 +110,8 @@ impl Controls {
             }
             Action::Quit => self.quit(),
 
-            Action::Transform(transform) if let Some(preview) = &self.preview => {
-                self.replace_preview(transform.of(preview))
+            Action::Transform(how) if let Some(preview) = &self.preview => {
+                self.replace_preview(how.of(&preview.cells))
             }
             Action::Transform(transform) => self.operate(Operation::Transform(transform)),
             Action::AdvanceAlone if let Some(preview) = &self.preview => {
@@ -165,12 +119,12 @@ impl Controls {
                     Some(used) => next.crop(used),
                     None => bail!(Argument, "it would die out in the next generation"),
                 };
-                self.replace_preview(advanced(preview, self.status.rule).and_then(cropped));
+                self.replace_preview(advanced(&preview.cells, self.status.rule).and_then(cropped));
             }
             Action::AdvanceAlone => self.operate(Operation::Advance),
-            Action::Nudge(x, y) if self.preview.is_some() => {
-                self.preview_offset[0] += i64::from(x);
-                self.preview_offset[1] += i64::from(y);
+            Action::Nudge(x, y) if let Some(preview) = &mut self.preview => {
+                preview.offset[0] += i64::from(x);
+                preview.offset[1] += i64::from(y);
             }
             Action::Nudge(x, y) => self.operate(Operation::Move([x.into(), y.into()])),
             Action::Cut => self.operate(Operation::Cut),
@@ -183,14 +137,15 @@ impl Controls {
                 Err(error) => self.notices.error(error),
             },
             Action::SelectAll if self.status.size.is_plane() => self.command(Command::SelectCells),
-            Action::SelectAll => self.select(self.status.size.rect()),
+            Action::SelectAll => _ = self.select(self.status.size.rect()),
             Action::Cancel => self.cancel(),
 
             Action::Use(tool) => self.tool = tool,
             Action::LargerBrush => self.brush = (self.brush + 1).min(BRUSHES.len() - 1),
             Action::SmallerBrush => self.brush = self.brush.saturating_sub(1),
             Action::NextColour => {
-                self.ink = (u32::from(self.ink) % (self.status.rule.states() - 1) + 1) as u8
+                self.brush_state =
+                    (u32::from(self.brush_state) % (self.status.rule.states() - 1) + 1) as u8
             }
             Action::ZoomIn => self.view.zoom_by(2.0, [0.0; 2]),
             Action::ZoomOut => self.view.zoom_by(0.5, [0.0; 2]),
@@ -205,45 +160,11 @@ impl Controls {
             Action::Minimap => self.view.shows_minimap ^= true,
             Action::Graph => self.shows_graph ^= true,
 
-            Action::New => self.show_dialog(Dialog::New),
-            Action::Recent => self.show_dialog(Dialog::Recent),
-            Action::Gallery => self.show_dialog(Dialog::Gallery),
-            Action::Save => self.show_dialog(Dialog::Save),
-            Action::Screenshot => self.show_dialog(Dialog::Screenshot),
-            Action::Record => self.show_dialog(Dialog::Record),
-            Action::Info => self.show_dialog(Dialog::Info),
-            Action::StepSize => self.show_dialog(Dialog::StepSize),
-            Action::GoTo => self.show_dialog(Dialog::GoTo),
-            Action::Rule => self.show_dialog(Dialog::Rule),
-            Action::Resize => self.show_dialog(Dialog::Resize),
-            Action::Help => self.show_dialog(Dialog::Help),
-            Action::Menu => self.show_dialog(Dialog::Menu),
+            Action::Show(dialog) => self.show_dialog(dialog),
         }
     }
 
-    fn show_dialog(&mut self, dialog: Dialog) {
-        self.open_dialog(dialog);
-        self.quits_when_saved = false;
-        self.notices.0.clear();
-    }
-
-    pub(super) fn quit(&mut self) {
-        self.send();
-        if self.saves > 0 {
-            self.quits_when_saved = true;
-            self.notices.info("The window will close once the file is saved");
-        } else if self.channel.has_edits(Status::has_unsaved_work) {
-            // One press of Enter must not answer both.
-            if let Some(question) = self.question.take() {
-                self.postponed.push_front(Event::Ask(question));
-            }
-            self.show_dialog(Dialog::Quit);
-        } else {
-            self.requests.push(Request::Quit);
-        }
-    }
-
-    /// Cancels the job in hand, and the steps that were to follow it.
+    /// Cancels the present job, and the steps that were to follow it.
     fn stop_stepping(&mut self) {
         self.send();
         self.channel.cancel_waiting_steps();
@@ -268,7 +189,8 @@ impl Controls {
 
     fn replace_preview(&mut self, cells: Result<Cells>) {
         match cells {
-            Ok(cells) => self.preview = Some(Arc::new(cells)),
+            Ok(cells) if let Some(preview) = &mut self.preview => preview.cells = Arc::new(cells),
+            Ok(_) => {}
             Err(error) => self.notices.error(error),
         }
     }

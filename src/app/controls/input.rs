@@ -1,10 +1,11 @@
-//! Deals out a frame's input: to the keys' actions, to the pointer over the torus, or to egui.
+//! Routes each of a frame's events to an action, to the gestures over the world, or to egui.
 
 use egui::{Event, Key};
 
 use super::{
-    Controls, Dialog,
-    actions::{Action, bound_to},
+    actions::{Action, Dialog, bound_to},
+    double_click::Layout,
+    state::Controls,
 };
 use crate::{Result, app::commands::Command, format::Source};
 
@@ -13,21 +14,23 @@ impl Controls {
     /// leaves the rest to egui.
     pub fn take_input(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
         let time = input.time.unwrap_or_default();
-        self.pointer.begin_frame(time);
+        self.pointer.now = time;
+        self.pointer.just_focused = false;
         let mut has_opened_dialog = false;
         for event in std::mem::take(&mut input.events) {
-            self.pointer.notice(&event);
             if matches!(event, Event::Key { pressed: true, .. }) {
                 self.double_clicks.forget();
             }
             let is_typing = self.is_modal() || context.text_edit_focused();
             let is_held = matches!(event, Event::Key { repeat: true, .. });
-            match (&event, bound_to(&event, self.platform.keyboard())) {
+            match (&event, bound_to(&event, &self.platform)) {
                 (_, Some(Action::Copy)) if is_typing => input.events.push(Event::Copy),
                 (_, Some(Action::Cut)) if is_typing => input.events.push(Event::Cut),
                 (_, Some(action @ (Action::Paste | Action::Quit))) if !is_held => self.act(action),
                 (_, Some(action @ (Action::LargerText | Action::SmallerText))) => self.act(action),
-                (_, Some(Action::Help)) if self.dialog == Some(Dialog::Help) && !is_held => {
+                (_, Some(Action::Show(Dialog::Help)))
+                    if self.dialog == Some(Dialog::Help) && !is_held =>
+                {
                     self.dialog = None
                 }
                 // It would answer a question that has only just been asked.
@@ -45,9 +48,15 @@ impl Controls {
                 }
                 (Event::Key { .. } | Event::Text(_), None) => {}
                 _ => {
-                    let layout = self.layout();
+                    let is_on_world = matches!(event, Event::PointerButton { pos, .. } if self.is_on_world(context, pos));
+                    self.double_clicks.pass(
+                        &event,
+                        time,
+                        self.layout(),
+                        is_on_world,
+                        &mut input.events,
+                    );
                     self.point(context, &event);
-                    self.double_clicks.pass(event, time, layout, &mut input.events);
                 }
             }
         }
@@ -55,11 +64,19 @@ impl Controls {
         input.events.append(&mut self.injected);
     }
 
+    fn layout(&self) -> Layout {
+        Layout {
+            dialog_id: self.dialog.map(|_| self.dialog_id),
+            question: self.question.as_ref().map(|question| question.text.clone()),
+            is_pasting: self.preview.is_some(),
+        }
+    }
+
     /// Whether `event` is a key that does something here. A dialog takes those that move within it.
     #[cfg(target_arch = "wasm32")]
     pub fn uses(&self, event: &Event) -> bool {
         let moves = matches!(event, Event::Key { key: Key::Tab | Key::PageUp | Key::PageDown, .. });
-        moves && self.is_modal() || bound_to(event, self.platform.keyboard()).is_some()
+        moves && self.is_modal() || bound_to(event, &self.platform).is_some()
     }
 
     /// Takes the clipboard's text: into a text box if one has the focus, otherwise as a pattern.

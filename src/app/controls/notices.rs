@@ -34,13 +34,18 @@ impl Notices {
     /// One that says the same as an earlier one takes its place, and keeps its offer.
     pub fn add(&mut self, text: String, is_error: bool, button: Option<NoticeButton>) {
         let text = capitalised(text);
-        let same = self.0.iter().position(|notice| notice.text == text);
-        let earlier = same.and_then(|same| self.0.remove(same).button);
+        let earlier = self.remove(&text);
         let button = button.or(earlier);
         let least = if is_error || button.is_some() { 12_000 } else { 2500 };
         let reading = Duration::from_millis(least + 50 * text.len() as u64);
         self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES - 1));
         self.0.push(Notice { text, is_error, button, reading, shown: None });
+    }
+
+    /// Removes the notice with this text, and returns its button.
+    pub fn remove(&mut self, text: &str) -> Option<NoticeButton> {
+        let index = self.0.iter().position(|notice| notice.text == text)?;
+        self.0.remove(index).button
     }
 
     pub fn info(&mut self, text: impl Into<String>) {

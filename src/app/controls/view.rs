@@ -42,10 +42,8 @@ impl Viewport {
     }
 
     pub fn rect(&self, pixels_per_point: f32) -> egui::Rect {
-        egui::Rect::from_min_max(
-            self.point([0.0; 2], pixels_per_point),
-            self.point(self.pixels.map(f64::from), pixels_per_point),
-        )
+        let corners = [[0.0; 2], self.pixels.map(f64::from)];
+        egui::Rect::from_points(&corners.map(|corner| self.point(corner, pixels_per_point)))
     }
 }
 
@@ -108,6 +106,22 @@ impl View {
         self.camera.project(self.size, self.viewport.pixels)
     }
 
+    /// The cells in view, without the copies that appear when the view is larger than the torus.
+    pub fn visible_once(&self) -> Rect {
+        let (whole, mut rect) = (self.size.rect(), self.projection().visible());
+        if rect.width >= whole.width {
+            rect = Rect { x: whole.x, width: whole.width, ..rect };
+        }
+        if rect.height >= whole.height {
+            rect = Rect { y: whole.y, height: whole.height, ..rect };
+        }
+        rect
+    }
+
+    pub fn pan_by(&mut self, points: egui::Vec2) {
+        self.camera.pan([0, 1].map(|axis| f64::from(points[axis] * self.pixels_per_point)));
+    }
+
     /// The middle of the view, on the torus's own copy.
     pub fn centre_on_torus(&self) -> [f64; 2] {
         let centre = self.camera.centre;
@@ -126,7 +140,7 @@ impl View {
 
     /// Starts gliding to `factor` times the zoom, about a point `offset` pixels from the middle.
     pub fn zoom_by(&mut self, factor: f64, offset: [f64; 2]) {
-        let from = self.zoom_animation.map_or(self.camera.zoom, |zoom_animation| zoom_animation.0);
+        let from = self.zoom_animation.map_or(self.camera.zoom, |(goal, _)| goal);
         self.zoom_animation = Some((self.limited(from * factor), offset));
     }
 
@@ -237,9 +251,8 @@ impl View {
         self.is_fitted &= self.size == size && !self.follows;
         self.size = size;
         // Whoever moves the camera wants to look somewhere else.
-        if self.zoom_animation.is_some()
-            || self.last_camera.is_some_and(|camera| camera != self.camera)
-        {
+        let has_moved = self.last_camera.is_some_and(|camera| camera != self.camera);
+        if has_moved || self.zoom_animation.is_some() {
             self.follows = false;
             self.is_fitted = false;
         }
@@ -247,11 +260,9 @@ impl View {
             self.look(CameraTarget::Fit(size.rect()));
         }
         if is_steady {
+            let is_under_welcome = shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32;
             for target in std::mem::take(&mut self.targets) {
-                self.move_to(
-                    target,
-                    shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32,
-                );
+                self.move_to(target, is_under_welcome);
             }
         }
         self.is_placed = self.targets.is_empty();
@@ -265,9 +276,8 @@ impl View {
             self.camera.centre = self.centre_on_torus();
         }
         self.last_camera = Some(self.camera);
-        self.minimap = self
-            .room_for_minimap(middle)
-            .map(|rect| Viewport::of(rect, self.pixels_per_point, target));
+        let minimap = self.room_for_minimap(middle);
+        self.minimap = minimap.map(|rect| Viewport::of(rect, self.pixels_per_point, target));
     }
 
     fn move_to(&mut self, target: CameraTarget, is_under_welcome: bool) {
@@ -326,7 +336,8 @@ impl View {
         Some((viewport, camera.project(self.size, viewport.pixels)))
     }
 
-    pub(super) fn layers(&self, status: &Status, style: Style) -> Vec<Layer> {
+    /// What to draw beneath the panels: the world, and then the minimap.
+    pub fn layers(&self, status: &Status, style: Style) -> Vec<Layer> {
         if !self.is_placed || status.size != self.size {
             return Vec::new();
         }
@@ -342,10 +353,10 @@ impl View {
         if let Some(subject) = status.subject(&projection, style) {
             layers.push(layer(subject, projection, self.viewport, self.grid_lines));
         }
-        if let (Some((viewport, projection)), Some(map)) =
-            (self.minimap_projection(), &status.minimap)
+        if let Some(((viewport, projection), map)) =
+            self.minimap_projection().zip(status.minimap.clone())
         {
-            layers.push(layer(LayerContent::Map(map.clone()), projection, viewport, false));
+            layers.push(layer(LayerContent::Map(map), projection, viewport, false));
         }
         layers
     }

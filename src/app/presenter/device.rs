@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::Frame;
+use super::frame::Frame;
 use crate::{Result, engine::gpu::Gpu, view::Painter};
 
 pub(crate) struct DevicePresenter {

@@ -7,7 +7,7 @@ use egui::{
     epaint::{Primitive, Vertex},
 };
 
-use super::Frame;
+use super::frame::Frame;
 use crate::{
     clock,
     view::{Raster, blended},

@@ -352,7 +352,7 @@ fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo(rig: 
     user.frame(keystroke(Key::G, NONE));
     let _answers: Vec<_> = (0..20).map(|_| user.app.call(vec![Command::Stats])).collect();
     let mut while_waiting = 0;
-    while user.app.controls.channel().waiting_tasks() > 0 {
+    while user.app.controls.channel.waiting_tasks() > 0 {
         while_waiting = user.generation();
         user.turn();
     }

@@ -118,9 +118,24 @@ fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
             User::new(glider(), Setting { platform: PHONE, pixels, ..Rig::Cpu.setting() });
         user.app.show_welcome();
         user.settle();
-        let dialogs = [Action::Menu, Action::Gallery, Action::New, Action::Rule, Action::Resize];
-        let more = [Action::GoTo, Action::Save, Action::Recent, Action::Help];
-        let more = more.into_iter().chain([Action::Info, Action::Record, Action::StepSize]);
+        let dialogs = [
+            Action::Show(Dialog::Menu),
+            Action::Show(Dialog::Gallery),
+            Action::Show(Dialog::New),
+            Action::Show(Dialog::Rule),
+            Action::Show(Dialog::Resize),
+        ];
+        let more = [
+            Action::Show(Dialog::GoTo),
+            Action::Show(Dialog::Save),
+            Action::Show(Dialog::Recent),
+            Action::Show(Dialog::Help),
+        ];
+        let more = more.into_iter().chain([
+            Action::Show(Dialog::Info),
+            Action::Show(Dialog::Record),
+            Action::Show(Dialog::StepSize),
+        ]);
         for action in [Action::GridLines].into_iter().chain(dialogs).chain(more) {
             user.act(action);
             user.settle();
@@ -155,7 +170,7 @@ fn on_a_phone_one_row_and_a_menu_do_everything() {
     user.click_on("×");
     user.paste("x = 3, y = 1\n3o!");
     user.click_on("Rotate");
-    assert_eq!(user.app.controls.preview.as_ref().unwrap().height(), 3);
+    assert_eq!(user.app.controls.preview.as_ref().unwrap().cells.height(), 3);
     user.click_on("Cancel");
     assert!(user.app.controls.preview.is_none());
 }

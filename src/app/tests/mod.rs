@@ -46,7 +46,7 @@ use user::{Rig, Setting, User};
 use super::{
     Command, Platform, Request,
     commands::FLAT_OUT,
-    controls::{Dialog, actions::Action},
+    controls::{Action, Dialog},
 };
 use crate::{
     Cells, Options, Pattern, Rule, Size, Universe,

@@ -256,7 +256,8 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
         let frame = user.app.next_frame(Duration::ZERO).map(|frame| frame.max(rested));
         let next = if frame.is_some_and(|frame| frame <= now) {
             user.frame(Vec::new());
-            let layers = user.app.controls.layers();
+            let layers =
+                user.app.controls.view.layers(user.status(), user.app.controls.settings.style);
             if let (Some(LayerContent::Map(map)), true) =
                 (layers.first().map(|layer| &layer.subject), now > measured.start)
             {

@@ -53,7 +53,7 @@ fn a_selection_or_a_ghost_advances_alone() {
 
     user.paste("x = 3, y = 1\n3o!");
     user.key(Key::E);
-    let preview = user.app.controls.preview.clone().unwrap();
+    let preview = user.app.controls.preview.as_ref().unwrap().cells.clone();
     assert_eq!((preview.width(), preview.height(), user.live()), (1, 3, expected));
 }
 

@@ -179,7 +179,7 @@ impl User {
     /// Polls once. Returns whether the session has nothing to do.
     fn poll(&mut self) -> bool {
         let is_idle =
-            |app: &App| app.controls.channel().sleeping().is_some_and(|sleep| !sleep.awaits_engine);
+            |app: &App| app.controls.channel.sleeping().is_some_and(|sleep| !sleep.awaits_engine);
         // A session on another thread may send its last news after the poll.
         let was_idle = self.app.session.is_here() || is_idle(&self.app);
         self.app.poll();

@@ -1,20 +1,20 @@
 //! What the session has found out about the cells: a selection's identity, and the census.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
-use super::{gallery::thumbnail, info::fact, style::FAINT};
+use super::{gallery::thumbnail, info::fact, style::footnote};
 use crate::{
     Census, Pattern, Rule, Species,
     app::{
-        controls::{Controls, UiEvent},
-        status::Request,
+        controls::Controls,
+        status::{CameraTarget, Request},
     },
     identity::Verdict,
     lab::census::headline,
     units::grouped,
 };
 
-pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, events: &mut Vec<UiEvent>) {
+pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, controls: &Controls) {
     /// Characters of a value that are shown.
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
@@ -25,7 +25,7 @@ pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, events: &mut Vec<UiEvent>
         && let Some(text) = identity.apgcode.clone()
         && ui.button("Copy the apgcode").clicked()
     {
-        events.push(UiEvent::Request(Request::Copy { text, notice: Some("Copied".to_owned()) }));
+        controls.request(Request::Copy { text, notice: Some("Copied".to_owned()) });
     }
 }
 
@@ -40,36 +40,35 @@ fn species(ui: &mut Ui, species: &Species, objects: u64, controls: &Controls) {
         ui.style_mut().interaction.selectable_labels = false;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
         ui.spacing_mut().item_spacing.y = 1.0;
-        ui.label(RichText::new(species.name.unwrap_or(&species.apgcode)).strong());
+        ui.strong(species.name.unwrap_or(&species.apgcode));
         let percent = 100.0 * species.count as f64 / objects as f64;
         let decimals = (1.0 - percent.log10().floor()).max(1.0) as usize;
         ui.label(format!("{}  ·  {percent:.decimals$}%", grouped(species.count)));
         if species.name.is_some() {
-            ui.label(RichText::new(&species.apgcode).small().color(FAINT));
+            footnote(ui, &species.apgcode);
         }
     });
 }
 
-pub(super) fn census(
-    ui: &mut Ui,
-    census: &Census,
-    generation: u64,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
+pub(super) fn census(ui: &mut Ui, census: &Census, generation: u64, controls: &Controls) {
     let objects = census.objects();
     ui.label(headline(objects, census.species.len(), census.remainder));
     if generation != controls.status.generation {
         ui.label(format!("It was taken at generation {}.", grouped(generation)));
     }
     if objects > 0 {
-        ui.label(RichText::new("Choose one to go to an example.").color(FAINT));
+        ui.weak("Choose one to go to an example.");
     }
     for found in &census.species {
         let size = egui::vec2(ui.available_width(), ROW_HEIGHT);
         let (rect, response) = ui.allocate_exact_size(size, egui::Sense::click());
         if response.clicked() {
-            events.push(UiEvent::Visit(found.example));
+            let example = found.example;
+            controls.defer(move |controls| {
+                controls.dialog = None;
+                controls.select(example);
+                controls.view.look(CameraTarget::Fit(example));
+            });
         }
         if ui.is_rect_visible(rect) {
             if response.hovered() || response.has_focus() {

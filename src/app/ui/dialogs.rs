@@ -5,41 +5,33 @@ use egui::{Button, RichText, Ui};
 use super::{
     analysis, gallery, help, info,
     modal::{choices, confirm, first_text_box, is_confirmed, modal},
-    notifications, recent, saving,
-    style::FAINT,
-    touch_bar, worlds,
+    notifications, recent, saving, touch_bar,
+    worlds::{self, WorldForm},
 };
 use crate::{
     Result,
     app::{
         commands::Command,
-        controls::{Controls, Dialog, UiEvent},
-        scenes::fresh_seed,
-        status::{Report, Request, Status},
+        controls::{Controls, Dialog},
+        status::{Report, Request},
     },
     error::bail,
     format::parse_generation,
-    life::Surface,
 };
 
 /// Bytes of a text to copy that are laid out.
 const LONGEST_SHOWN: usize = 64_000;
 
-pub(super) struct Form {
-    /// Which opening of a dialog this belongs to.
-    id: u64,
-    /// The first text box.
-    pub text: String,
-    /// The rest of a new world.
-    pub surface: Surface,
-    pub rule: String,
-    pub is_soup: bool,
-    pub seed: String,
+pub(crate) struct Form {
+    dialog_id: u64,
+    /// The contents of the first text box.
+    text: String,
+    world: WorldForm,
     drawings: Result<Vec<recent::Row>>,
 }
 
 impl Form {
-    fn new(dialog: &Dialog, controls: &Controls) -> Self {
+    fn new(dialog: Dialog, controls: &Controls) -> Self {
         let status = &controls.status;
         let letters = status.name.as_deref().unwrap_or("life").chars().take(40);
         let name: String = letters.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
@@ -56,23 +48,13 @@ impl Form {
             }
             _ => String::new(),
         };
-        Self {
-            id: controls.dialogs,
-            text,
-            surface: status.size.surface(),
-            rule: status.rule.to_string(),
-            is_soup: false,
-            seed: fresh_seed().to_string(),
-            drawings: if *dialog == Dialog::Recent {
-                recent::rows(controls)
-            } else {
-                Ok(Vec::new())
-            },
-        }
+        let drawings =
+            if dialog == Dialog::Recent { recent::rows(controls) } else { Ok(Vec::new()) };
+        Self { dialog_id: controls.dialog_id, text, world: WorldForm::new(status), drawings }
     }
 }
 
-fn title_and_width(dialog: &Dialog, controls: &Controls) -> (&'static str, f32) {
+fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
     match dialog {
         Dialog::New => ("New world", 420.0),
         Dialog::Resize => ("Torus or plane", 420.0),
@@ -113,24 +95,28 @@ fn parse_go_to(text: &str, present: u64) -> Result<Command> {
     })
 }
 
-fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<u64> {
+fn close(controls: &Controls) {
+    controls.defer(|controls| controls.dialog = None);
+}
+
+fn step_size(ui: &mut Ui, text: &mut String, controls: &Controls) {
     const LONGEST: u64 = 1_000_000_000;
     first_text_box(ui, text, "the generations in a step", controls);
-    choices(
-        ui,
-        text,
-        ["1", "2", "4", "8", "30", "100", "1000"].map(|step| (step, step.to_owned())),
-    );
-    let about = "Stepping, stepping back and running all go by so many generations at a time.";
-    ui.label(RichText::new(about).color(FAINT));
+    let steps = ["1", "2", "4", "8", "30", "100", "1000"];
+    choices(ui, text, steps.map(|step| (step, step.to_owned())));
+    ui.weak("Stepping, stepping back and running all go by so many generations at a time.");
     let step = parse_generation(text).and_then(|step| match step {
         1..=LONGEST => Ok(step),
         _ => bail!(Argument, "a step is from 1 to 1,000,000,000 generations"),
     });
-    confirm(ui, "Use this step", step)
+    if let Some(step) = confirm(ui, "Use this step", step) {
+        close(controls);
+        controls.defer(move |controls| controls.settings.step = step);
+    }
 }
 
-fn quit(ui: &mut Ui, status: &Status, events: &mut Vec<UiEvent>) {
+fn quit(ui: &mut Ui, controls: &Controls) {
+    let status = &controls.status;
     if status.has_unsaved_run() {
         ui.label("It would take more than a minute to compute these generations again.");
         if status.has_unsaved_edits {
@@ -140,47 +126,45 @@ fn quit(ui: &mut Ui, status: &Status, events: &mut Vec<UiEvent>) {
     }
     ui.horizontal_wrapped(|ui| {
         if ui.add(Button::new("Save…").selected(true)).clicked() || is_confirmed(ui) {
-            events.push(UiEvent::SaveAndQuit);
+            controls.defer(|controls| {
+                controls.open_dialog(Dialog::Save);
+                controls.quits_when_saved = true;
+            });
         }
         if ui.button("Quit without saving").clicked() {
-            events.extend([UiEvent::CloseDialog, UiEvent::Request(Request::Quit)]);
+            close(controls);
+            controls.request(Request::Quit);
         }
         if ui.button("Cancel").clicked() {
-            events.push(UiEvent::CloseDialog);
+            close(controls);
         }
     });
 }
 
-fn report(ui: &mut Ui, text: &str, events: &mut Vec<UiEvent>) {
+fn text_to_copy(ui: &mut Ui, text: &str, controls: &Controls) {
     if ui.button("Copy").clicked() {
         let notice = Some("Copied".to_owned());
-        events.push(UiEvent::Request(Request::Copy { text: text.to_owned(), notice }));
+        controls.request(Request::Copy { text: text.to_owned(), notice });
     }
     let start = &text[..text.floor_char_boundary(LONGEST_SHOWN)];
     if start.len() < text.len() {
-        ui.label(RichText::new("Only the start is shown; Copy takes it all.").color(FAINT));
+        ui.weak("Only the start is shown; Copy takes it all.");
     }
     let label = egui::Label::new(RichText::new(start).monospace().size(11.0)).extend();
     egui::ScrollArea::horizontal().show(ui, |ui| ui.add(label));
 }
 
-fn contents(
-    ui: &mut Ui,
-    dialog: &Dialog,
-    form: &mut Form,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
-    let text = &mut form.text;
+fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
+    let Form { text, world, drawings, .. } = form;
     let mut command = None;
     match dialog {
-        Dialog::New => command = worlds::new_world(ui, form, controls, events).map(Command::World),
-        Dialog::Resize => command = worlds::resize(ui, form, controls),
+        Dialog::New => command = worlds::new_world(ui, text, world, controls).map(Command::World),
+        Dialog::Resize => command = worlds::resize(ui, text, world, controls),
         Dialog::Rule => command = worlds::rule(ui, text, controls),
 
-        Dialog::StepSize => events.extend(step_size(ui, text, controls).map(UiEvent::StepSize)),
+        Dialog::StepSize => step_size(ui, text, controls),
         Dialog::Info => info::show(ui, &controls.status),
-        Dialog::Record => saving::record(ui, text, controls, events),
+        Dialog::Record => saving::record(ui, text, controls),
         Dialog::GoTo => {
             first_text_box(ui, text, "1000, or +50 or -50 from here", controls);
             command = confirm(ui, "Go", parse_go_to(text, controls.status.generation));
@@ -191,49 +175,49 @@ fn contents(
             if confirm(ui, "Open", Ok(())).is_some() {
                 match crate::format::Source::file(saving::expanded(text).as_ref()) {
                     Ok(source) => command = Some(Command::Open(source)),
-                    Err(error) => events.push(UiEvent::Error(error.to_string())),
+                    Err(error) => controls.defer(|controls| controls.notices.error(error)),
                 }
             }
         }
-        Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls, events),
-        Dialog::Gallery => command = gallery::show(ui, text, controls),
-        Dialog::Recent => command = recent::show(ui, &form.drawings, controls),
+        Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls),
+        Dialog::Gallery => gallery::show(ui, text, controls),
+        Dialog::Recent => recent::show(ui, drawings, controls),
         Dialog::Help => help::show(ui, &controls.platform),
-        Dialog::Menu => touch_bar::show_menu(ui, controls, events),
-        Dialog::Quit => quit(ui, &controls.status, events),
+        Dialog::Menu => touch_bar::show_menu(ui, controls),
+        Dialog::Quit => quit(ui, controls),
         Dialog::Report => match &controls.report {
             Some(Report::Refusal { source, why, .. }) => {
                 let rule = worlds::override_rule(ui, text, why, controls);
                 command = rule.map(|rule| Command::Load(source.clone(), Some(rule)));
             }
-            Some(Report::Text(text)) => report(ui, text, events),
-            Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, events),
+            Some(Report::Text(text)) => text_to_copy(ui, text, controls),
+            Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, controls),
             Some(Report::Census(census, generation)) => {
-                analysis::census(ui, census, *generation, controls, events)
+                analysis::census(ui, census, *generation, controls)
             }
             None => {}
         },
     }
-    events.extend(command.map(UiEvent::Command));
+    if let Some(command) = command {
+        controls.submit(command);
+    }
 }
 
-pub(super) fn show(
-    context: &egui::Context,
-    form: &mut Option<Form>,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
-    if form.take_if(|form| controls.dialog.is_none() || form.id != controls.dialogs).is_some() {
+pub(super) fn show(context: &egui::Context, form: &mut Option<Form>, controls: &Controls) {
+    if form
+        .take_if(|form| controls.dialog.is_none() || form.dialog_id != controls.dialog_id)
+        .is_some()
+    {
         context.memory_mut(|memory| memory.stop_text_input());
     }
-    let Some(dialog) = &controls.dialog else { return };
+    let Some(dialog) = controls.dialog else { return };
     let form = form.get_or_insert_with(|| Form::new(dialog, controls));
     let (title, width) = title_and_width(dialog, controls);
     let is_closed = modal(context, title, width, |ui| {
-        contents(ui, dialog, form, controls, events);
-        notifications::notices(ui, controls, events);
+        contents(ui, dialog, form, controls);
+        notifications::notices(ui, controls);
     });
     if is_closed {
-        events.push(UiEvent::CloseDialog);
+        close(controls);
     }
 }

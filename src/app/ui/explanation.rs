@@ -1,8 +1,8 @@
 //! Marks each cell with its number of live neighbours and its fate, beside the rule in words.
 
-use egui::{Align2, Color32, FontId, Painter, RichText, Sense, Stroke, StrokeKind, vec2};
+use egui::{Align2, Color32, FontId, Painter, Sense, Stroke, StrokeKind, vec2};
 
-use super::style::{FAINT, card, colour, is_narrow};
+use super::style::{card, colour, footnote, is_narrow};
 use crate::{
     Rect,
     app::{
@@ -84,7 +84,7 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
         ui.spacing_mut().interact_size.y = 18.0;
         ui.label(explanation.sentences().join(" "));
         if !controls.view.is_close() {
-            ui.label(RichText::new("Zoom in to see each cell's fate.").color(FAINT));
+            ui.weak("Zoom in to see each cell's fate.");
             return;
         }
         for (outcome, caption) in captions.into_iter().filter(|entry| explanation.allows(entry.0)) {
@@ -96,7 +96,7 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
                 ui.label(caption);
             });
         }
-        ui.label(RichText::new("A number counts a cell's live neighbours.").small().color(FAINT));
+        footnote(ui, "A number counts a cell's live neighbours.");
     };
     let height = (middle.height() - 48.0).max(0.0);
     let scrolled = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);

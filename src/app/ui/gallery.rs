@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use egui::{RichText, Sense, Ui, vec2};
+use egui::{Sense, Ui, vec2};
 
 use super::{
     modal::{first_text_box, is_confirmed},
     overlay::paint_cells,
-    style::{FAINT, colour},
+    style::{button_row, colour, footnote, tooltip},
 };
 use crate::{
     Cells, Pattern, Rule,
@@ -32,108 +32,82 @@ pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, controls: &Controls)
     let side = if side < 1.0 { side } else { side.floor() };
     let corner = (response.rect.center() - extent * side / 2.0).round();
     let area = |run: crate::Rect| {
-        egui::Rect::from_min_size(
-            corner + vec2(run.x as f32, run.y as f32) * side,
-            vec2(run.width as f32, 1.0) * side,
-        )
+        let start = corner + vec2(run.x as f32, run.y as f32) * side;
+        egui::Rect::from_min_size(start, vec2(run.width as f32, 1.0) * side)
     };
     paint_cells(&painter, cells, area, |_| colour(palette.alive));
 }
 
-/// A button for each of the first `count` scenes. Returns the command that starts the chosen one.
-pub(super) fn scenes(ui: &mut Ui, count: usize, controls: &Controls) -> Option<Command> {
-    let mut chosen = None;
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+/// Shows a button for each of the first `count` scenes.
+pub(super) fn scenes(ui: &mut Ui, count: usize, controls: &Controls) {
+    button_row(ui, |ui| {
         for (scene, name, about) in Scene::ALL.into_iter().take(count) {
-            let mut response =
-                ui.add(egui::Button::new(name).selected(scene == Scene::LargestSoup));
-            if !controls.platform.is_touch {
-                response = response.on_hover_text(about);
-            }
-            if response.clicked() {
-                chosen = Some(Command::Scene(scene));
+            let button = egui::Button::new(name).selected(scene == Scene::LargestSoup);
+            if tooltip(ui.add(button), about, controls).clicked() {
+                controls.submit(Command::Scene(scene));
             }
         }
     });
-    chosen
 }
 
-/// Returns the command for the button that was pressed, if one was.
-fn entry(
-    ui: &mut Ui,
-    pattern: &builtin::Builtin,
-    cells: Option<&Cells>,
-    controls: &Controls,
-) -> Option<Command> {
-    let source = || Source::bytes(pattern.rle(), None);
-    let mut chosen = None;
-    let mut button = |ui: &mut Ui, label: &str, about: &str, command: fn(Source) -> Command| {
-        let mut response = ui.button(label);
-        if !controls.platform.is_touch {
-            response = response.on_hover_text(about);
-        }
-        if response.clicked() {
-            chosen = Some(command(source()));
+fn entry(ui: &mut Ui, pattern: &builtin::Builtin, cells: Option<&Cells>, controls: &Controls) {
+    let button = |ui: &mut Ui, label: &str, about: &str, command: fn(Source) -> Command| {
+        if tooltip(ui.button(label), about, controls).clicked() {
+            controls.submit(command(Source::bytes(pattern.rle(), None)));
         }
     };
-    let mut buttons = |ui: &mut Ui| {
+    let buttons = |ui: &mut Ui| {
         button(ui, "Open", "Start a new world with it, on the plane", Command::Open);
         button(ui, "Place", "Add it to this world", Command::Paste);
     };
-    let name = |ui: &mut Ui| ui.label(RichText::new(pattern.name).strong());
+    let name = |ui: &mut Ui| ui.strong(pattern.name);
     let is_roomy = ui.available_width() > 420.0;
     ui.horizontal(|ui| {
         thumbnail(ui, cells, controls);
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             if is_roomy {
-                egui::Sides::new().show(ui, name, &mut buttons);
+                egui::Sides::new().show(ui, name, buttons);
             } else {
                 name(ui);
             }
-            ui.label(RichText::new(pattern.about).small());
+            ui.small(pattern.about);
             let origin = format!("{}  ·  {}", pattern.kind, pattern.credit);
-            ui.label(RichText::new(origin).small().color(FAINT));
+            footnote(ui, origin);
             if !is_roomy {
                 ui.add_space(4.0);
-                ui.horizontal(&mut buttons);
+                ui.horizontal(buttons);
             }
         });
     });
-    chosen
 }
 
-/// Returns the command for what was chosen. Enter places the first pattern that is listed.
-pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) -> Option<Command> {
+/// Shows the gallery. Enter places the first pattern that is listed.
+pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) {
     first_text_box(ui, search, "Search by name, kind or discoverer", controls);
     // A phone's Enter only puts its keyboard away.
     let enter = is_confirmed(ui) && !controls.platform.is_touch;
-    let mut chosen = None;
+
     if search.is_empty() {
-        chosen = scenes(ui, Scene::ALL.len(), controls);
+        scenes(ui, Scene::ALL.len(), controls);
     }
     let plain = |text: &str| text.to_lowercase().replace('-', " ");
     let wanted = plain(search);
     let mut first = None;
     for (pattern, cells) in builtin::ALL.iter().zip(&*THUMBNAILS) {
-        let text = plain(&format!(
-            "{} {} {} {}",
-            pattern.name, pattern.kind, pattern.credit, pattern.about
-        ));
+        let builtin::Builtin { name, kind, credit, about, .. } = pattern;
+        let text = plain(&format!("{name} {kind} {credit} {about}"));
         if wanted.split_whitespace().all(|word| text.contains(word)) {
             first.get_or_insert(pattern);
             ui.separator();
-            chosen = entry(ui, pattern, cells.as_ref(), controls).or(chosen);
+            entry(ui, pattern, cells.as_ref(), controls);
         }
     }
     match first {
-        Some(pattern) if enter => return Some(Command::Paste(Source::bytes(pattern.rle(), None))),
-        Some(_) => {}
-        None => {
-            let advice = "No pattern matches. You can paste any RLE instead.";
-            ui.label(RichText::new(advice).color(FAINT));
+        Some(pattern) if enter => {
+            controls.submit(Command::Paste(Source::bytes(pattern.rle(), None)))
         }
+        Some(_) => {}
+        None => _ = ui.weak("No pattern matches. You can paste any RLE instead."),
     }
-    chosen
 }

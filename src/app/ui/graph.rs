@@ -4,7 +4,7 @@ use egui::{
     Align2, Color32, FontId, Painter, Pos2, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 
-use super::style::{ACCENT, FAINT, card, colour, is_narrow};
+use super::style::{ACCENT, FAINT, card, colour, footnote, is_narrow};
 use crate::{
     app::{
         controls::Controls,
@@ -81,28 +81,18 @@ fn population(ui: &mut Ui, width: f32, status: &Status) {
 /// A label after a strip that runs through `stops`.
 fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
     ui.horizontal(|ui| {
-        let (response, painter) = ui.allocate_painter(
-            vec2(if stops.len() > 1 { 48.0 } else { 10.0 }, 10.0),
-            Sense::hover(),
-        );
+        let width = if stops.len() > 1 { 48.0 } else { 10.0 };
+        let (response, painter) = ui.allocate_painter(vec2(width, 10.0), Sense::hover());
+        let strip = response.rect;
         for step in 0..12 {
             let along = step as f32 / 11.0 * (stops.len() - 1) as f32;
             let ink = mix(stops[along as usize], stops[along.ceil() as usize], along.fract());
-            painter.rect_filled(
-                response
-                    .rect
-                    .with_min_x(response.rect.left() + response.rect.width() * step as f32 / 12.0),
-                0.0,
-                colour(ink),
-            );
+            let rest = strip.with_min_x(strip.left() + width * step as f32 / 12.0);
+            painter.rect_filled(rest, 0.0, colour(ink));
         }
-        painter.rect_stroke(
-            response.rect,
-            0.0,
-            Stroke::new(1.0, Color32::from_gray(90)),
-            egui::StrokeKind::Outside,
-        );
-        ui.label(RichText::new(label).small());
+        let border = Stroke::new(1.0, Color32::from_gray(90));
+        painter.rect_stroke(strip, 0.0, border, egui::StrokeKind::Outside);
+        ui.small(label);
     });
 }
 
@@ -118,31 +108,18 @@ fn legend(ui: &mut Ui, controls: &Controls) {
         _ if controls.settings.style.ages => {
             key(ui, &palette.ages, "newborn to 64 gens old");
             key(ui, &[palette.dying[1], palette.dead], "died in the last 24");
-            let what = if controls.view.projection().is_zoomed_in() {
-                "a cell has been the same"
-            } else {
-                "a patch's count has been the same"
-            };
-            ui.label(
-                RichText::new(format!("Age is how long {what} in every frame drawn."))
-                    .small()
-                    .color(FAINT),
-            );
+            let is_zoomed_in = controls.view.projection().is_zoomed_in();
+            let what = if is_zoomed_in { "a cell" } else { "a patch's count" };
+            footnote(ui, format!("Age is how long {what} has been the same in every frame drawn."));
         }
         Family::Infection(colours) => (1..=colours).for_each(|state| {
-            key(
-                ui,
-                &[palette.colour(rule, state)],
-                &format!("{}   {}", char::from(b'@' + state), count(state, state)),
-            )
+            let label = format!("{}   {}", char::from(b'@' + state), count(state, state));
+            key(ui, &[palette.colour(rule, state)], &label);
         }),
         Family::Generations(states) => {
             key(ui, &[palette.alive], &format!("alive   {}", count(1, 1)));
-            key(
-                ui,
-                &palette.dying[..if states > 3 { 2 } else { 1 }],
-                &format!("dying   {}", count(2, (states - 1) as u8)),
-            );
+            let stops = &palette.dying[..if states > 3 { 2 } else { 1 }];
+            key(ui, stops, &format!("dying   {}", count(2, (states - 1) as u8)));
         }
         Family::Plain => {}
     }

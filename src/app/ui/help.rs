@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::style::{ACCENT, FAINT};
-use crate::app::controls::{Platform, actions::MENUS};
+use crate::app::controls::{MENUS, Platform};
 
 const RULES: &str = "In Conway's Life, a live cell with two or three live neighbours survives, and a dead \
     cell with three is born. A torus wraps round at the amber lines, and the plane goes on.";
@@ -25,15 +25,15 @@ pub(super) fn show(ui: &mut Ui, platform: &Platform) {
         ..800.0 => &[&[2, 3, 4], &[1, 0]],
         _ => &[&[2, 0], &[1], &[3, 4]],
     };
-    let keyboard = platform.keyboard();
+
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing = egui::vec2(24.0, 2.0);
     ui.columns(layout.len(), |columns| {
         for (ui, menus) in columns.iter_mut().zip(layout) {
             for (title, entries) in menus.iter().map(|&menu| MENUS[menu]) {
-                ui.label(RichText::new(title).color(ACCENT));
-                for entry in entries.iter().filter(|entry| entry.exists(keyboard)) {
-                    let keys = RichText::new(entry.keys_text(keyboard)).color(FAINT);
+                ui.colored_label(ACCENT, title);
+                for entry in entries.iter().filter(|entry| entry.exists(platform)) {
+                    let keys = RichText::new(entry.keys_text(platform)).color(FAINT);
                     egui::Sides::new().shrink_left().truncate().show(
                         ui,
                         |ui| ui.label(entry.label.trim_end_matches('…')),

@@ -2,10 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::{
-    status_bar::{generation_and_population, surface},
-    style::FAINT,
-};
+use super::status_bar::{generation_and_population, surface};
 use crate::{Rect, app::status::Status, units::grouped};
 
 /// Lines of comments that are laid out.
@@ -14,7 +11,7 @@ const MOST_LINES: usize = 2000;
 /// A caption, with its value in a column beside it.
 pub(super) fn fact(ui: &mut Ui, caption: &str, value: String) {
     ui.horizontal_top(|ui| {
-        let caption = ui.label(RichText::new(caption).color(FAINT));
+        let caption = ui.weak(caption);
         ui.add_space((84.0 - caption.rect.width()).max(0.0));
         ui.add(egui::Label::new(RichText::new(value).strong()).wrap());
     });
@@ -45,13 +42,13 @@ pub(super) fn show(ui: &mut Ui, status: &Status) {
     ui.separator();
     let (shown, rest) = status.comments.split_at(status.comments.len().min(MOST_LINES));
     if shown.is_empty() {
-        ui.label(RichText::new("It has no comments.").color(FAINT));
+        ui.weak("It has no comments.");
         return;
     }
     // Comments often hold tables and small pictures, and addresses to copy.
     let text = RichText::new(shown.join("\n")).monospace().size(12.0);
     ui.add(egui::Label::new(text).wrap().selectable(true));
     if !rest.is_empty() {
-        ui.label(RichText::new("The file has more, which a save keeps.").color(FAINT));
+        ui.weak("The file has more, which a save keeps.");
     }
 }

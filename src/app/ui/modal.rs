@@ -1,11 +1,11 @@
 //! What every dialog is made of: a frame that fits any screen, text boxes, and the keys.
 
-use egui::{Button, Id, Key, RichText, TextEdit, Ui, vec2};
+use egui::{Button, Id, Key, TextEdit, Ui, vec2};
 
-use super::style::{ERROR, card};
+use super::style::{ERROR, button_row, card};
 use crate::{
     Result,
-    app::controls::{Controls, notices::capitalised},
+    app::controls::{Controls, capitalised},
 };
 
 /// Shows a modal dialog. Returns whether the user has closed it.
@@ -97,7 +97,7 @@ pub(super) fn confirm<T>(ui: &mut Ui, label: &str, value: Result<T>) -> Option<T
 
 pub(super) fn confirm_if<T>(ui: &mut Ui, label: &str, by_key: bool, value: Result<T>) -> Option<T> {
     if let Err(error) = &value {
-        ui.label(RichText::new(capitalised(error.to_string())).color(ERROR));
+        ui.colored_label(ERROR, capitalised(error.to_string()));
     }
     ui.add_space(4.0);
     let clicked = ui.add_enabled(value.is_ok(), Button::new(label).selected(true)).clicked();
@@ -110,8 +110,7 @@ pub(super) fn choices<'a>(
     text: &mut String,
     all: impl IntoIterator<Item = (&'a str, String)>,
 ) {
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    button_row(ui, |ui| {
         for (label, value) in all {
             // Whatever they do can be typed, so Tab goes straight to the next field.
             let button = Button::selectable(*text == value, label).sense(egui::Sense::CLICK);

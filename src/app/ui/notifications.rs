@@ -8,14 +8,12 @@ use super::{
     style::{ERROR, card},
 };
 use crate::app::{
-    controls::{Controls, UiEvent, actions::Action, notices::capitalised},
+    controls::{Action, Controls, capitalised},
     status::{Job, Question},
 };
 
-pub(super) fn notices(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
-    // The last goes first, so that dismissing one does not move another that is dismissed too.
-    let first = events.len();
-    for (index, notice) in controls.notices.0.iter().enumerate() {
+pub(super) fn notices(ui: &mut Ui, controls: &Controls) {
+    for notice in &controls.notices.0 {
         let contents = |ui: &mut Ui| {
             let text = RichText::new(&notice.text);
             ui.label(if notice.is_error { text.color(ERROR) } else { text });
@@ -24,12 +22,17 @@ pub(super) fn notices(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent
         let builder = egui::UiBuilder::new().sense(egui::Sense::CLICK);
         let shown = ui.scope_builder(builder, |ui| card().show(ui, contents).inner);
         if shown.inner || shown.response.clicked() {
-            events.insert(first, UiEvent::Dismiss { notice: index, accepts: shown.inner });
+            let (text, is_accepted) = (notice.text.clone(), shown.inner);
+            controls.defer(move |controls| {
+                if let Some((_, command)) = controls.notices.remove(&text).filter(|_| is_accepted) {
+                    controls.command(command);
+                }
+            });
         }
     }
 }
 
-fn welcome(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+fn welcome(ui: &mut Ui, controls: &Controls) {
     let text = if controls.platform.is_touch {
         "One finger draws; two pan and zoom. Or try:"
     } else {
@@ -39,53 +42,51 @@ fn welcome(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
     let cross = Button::new("×").frame_when_inactive(false).min_size(vec2(side, side));
     let sides = egui::Sides::new().shrink_left().wrap();
     if sides.show(ui, |ui| ui.label(text), |ui| ui.add(cross)).1.clicked() {
-        events.push(UiEvent::DismissWelcome);
+        controls.defer(|controls| controls.shows_welcome = false);
     }
     // The last scene is the one that is showing.
     let offered = if ui.available_width() < 340.0 { 2 } else { 3 };
-    events.extend(gallery::scenes(ui, offered, controls).map(UiEvent::Command));
+    gallery::scenes(ui, offered, controls);
 }
 
-fn progress(ui: &mut Ui, job: &Job, events: &mut Vec<UiEvent>) {
+fn progress(ui: &mut Ui, job: &Job, controls: &Controls) {
     ui.horizontal(|ui| {
         ui.label(job.label);
         let width = (ui.available_width() - 80.0).clamp(10.0, 130.0);
         let bar = egui::ProgressBar::new(job.progress.fraction());
         ui.add(bar.desired_width(width).desired_height(8.0));
         if ui.button("Cancel").clicked() {
-            events.push(UiEvent::Act(Action::Cancel));
+            controls.defer(|controls| controls.act(Action::Cancel));
         }
     });
 }
 
-fn ask(context: &egui::Context, question: &Question, events: &mut Vec<UiEvent>) {
-    let mut answer = None;
+fn ask(context: &egui::Context, question: &Question, controls: &Controls) {
+    // The first of a frame's answers closes the question, so any later one is ignored.
+    let answer = |choice| controls.defer(move |controls| controls.answer(choice));
     let is_closed = modal(context, "Before going on", 400.0, |ui| {
         ui.label(capitalised(question.text.clone()));
         ui.add_space(6.0);
-        if is_confirmed(ui) {
-            answer = Some(UiEvent::Answer(Some(0)));
-        }
         ui.horizontal_wrapped(|ui| {
             for (index, (label, _)) in question.answers.iter().enumerate() {
                 if ui.add(Button::new(label).selected(index == 0)).clicked() {
-                    answer = Some(UiEvent::Answer(Some(index)));
+                    answer(Some(index));
                 }
             }
             if ui.button("Cancel").clicked() {
-                answer = Some(UiEvent::Answer(None));
+                answer(None);
             }
         });
+        if is_confirmed(ui) {
+            answer(Some(0));
+        }
     });
-    events.extend(answer.or(is_closed.then_some(UiEvent::Answer(None))));
+    if is_closed {
+        answer(None);
+    }
 }
 
-pub(super) fn show(
-    context: &egui::Context,
-    middle: egui::Rect,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
+pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
     let job = controls.status.long_job();
     let has_any = job.is_some() || controls.shows_welcome || !controls.notices.0.is_empty();
     // An open dialog shows the notices itself.
@@ -98,16 +99,16 @@ pub(super) fn show(
             if controls.shows_welcome {
                 card().show(ui, |ui| {
                     ui.set_max_width(ui.available_width().min(360.0));
-                    welcome(ui, controls, events);
+                    welcome(ui, controls);
                 });
             }
             if let Some(job) = job {
-                card().show(ui, |ui| progress(ui, job, events));
+                card().show(ui, |ui| progress(ui, job, controls));
             }
-            notices(ui, controls, events);
+            notices(ui, controls);
         });
     }
     if let Some(question) = &controls.question {
-        ask(context, question, events);
+        ask(context, question, controls);
     }
 }

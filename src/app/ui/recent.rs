@@ -1,11 +1,11 @@
 //! The list of recent drawings.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use super::{
     gallery::thumbnail,
     modal::is_confirmed,
-    style::{ERROR, FAINT},
+    style::{ERROR, footnote},
 };
 use crate::{
     Cells, Pattern, Result, Size,
@@ -50,17 +50,17 @@ pub(super) fn rows(controls: &Controls) -> Result<Vec<Row>> {
     Ok(drawings.all()?.map(Row::of).collect())
 }
 
-/// Returns the command that opens the drawing that was chosen. Enter chooses the latest.
-pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) -> Option<Command> {
+/// Shows the list. Enter opens the latest drawing.
+pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) {
     let rows = match rows {
         Ok(rows) => rows,
         Err(error) => {
-            ui.label(RichText::new(error.to_string()).color(ERROR));
-            return None;
+            ui.colored_label(ERROR, error.to_string());
+            return;
         }
     };
     if rows.is_empty() {
-        ui.label(RichText::new("What you draw will be kept here.").color(FAINT));
+        ui.weak("What you draw will be kept here.");
     }
     let mut chosen = rows.first().filter(|_| is_confirmed(ui));
     for row in rows {
@@ -68,15 +68,17 @@ pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) ->
         ui.horizontal(|ui| {
             thumbnail(ui, row.cells.as_ref(), controls);
             ui.vertical(|ui| {
-                let title = |ui: &mut Ui| ui.label(RichText::new(row.drawing.title()).strong());
+                let title = |ui: &mut Ui| ui.strong(row.drawing.title());
                 let (_, open) =
                     egui::Sides::new().shrink_left().wrap().show(ui, title, |ui| ui.button("Open"));
                 if open.clicked() {
                     chosen = Some(row);
                 }
-                ui.label(RichText::new(&row.about).small().color(FAINT));
+                footnote(ui, &row.about);
             });
         });
     }
-    chosen.map(|row| Command::OpenDrawing(row.drawing.clone()))
+    if let Some(row) = chosen {
+        controls.submit(Command::OpenDrawing(row.drawing.clone()));
+    }
 }

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use super::{
     modal::{confirm_if, first_text_box, is_confirmed},
-    style::FAINT,
+    style::{button_row, footnote},
 };
 use crate::{
     Format, Rect, Result,
     app::{
-        controls::{Controls, Dialog, UiEvent},
+        controls::{Controls, Dialog},
         status::Request,
     },
     units::counted,
@@ -34,12 +34,11 @@ fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) ->
     whole
 }
 
-pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls) {
     let is_screenshot = controls.dialog == Some(Dialog::Screenshot);
     let whole = name_box(ui, name, if is_screenshot { ".png" } else { ".rle" }, controls);
     let chosen = Format::of_path(Path::new(&whole));
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    button_row(ui, |ui| {
         for (format, extension, label) in Format::ALL.into_iter().filter(|_| !is_screenshot) {
             let is_chosen = chosen.as_ref().is_ok_and(|chosen| chosen.0 == format);
             if ui.selectable_label(is_chosen, label).clicked() {
@@ -49,63 +48,53 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls, events: 
         }
     });
     let checked = chosen.and_then(|(format, _)| format.check(controls.status.rule));
-    buttons(ui, whole, checked, controls, events);
+    buttons(ui, whole, checked, controls);
 }
 
-pub(super) fn record(
-    ui: &mut Ui,
-    name: &mut String,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
+pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
     let whole = name_box(ui, name, ".gif", controls);
-    let mut gif_options = controls.gif_options;
+    let (mut steps, mut has_label) = (controls.gif_steps, controls.gif_has_label);
     ui.horizontal(|ui| {
         ui.label("Steps");
-        ui.add(egui::DragValue::new(&mut gif_options.steps).range(1..=10_000));
-        ui.checkbox(&mut gif_options.label, "Show the generation");
+        if ui.add(egui::DragValue::new(&mut steps).range(1..=10_000)).changed() {
+            controls.defer(move |controls| controls.gif_steps = steps);
+        }
+        if ui.checkbox(&mut has_label, "Show the generation").changed() {
+            controls.defer(move |controls| controls.gif_has_label = has_label);
+        }
     });
-    if gif_options != controls.gif_options {
-        events.push(UiEvent::GifOptions(gif_options));
-    }
     let recording = controls.recording(&whole);
     if let Ok(recording) = &recording {
         let Rect { width, height, .. } = recording.frame.region;
         let what = if controls.selection.is_some() { "The selection" } else { "The view" };
-        let generations =
-            counted(gif_options.steps.saturating_mul(controls.settings.step), "generation");
+        let generations = counted(steps.saturating_mul(controls.settings.step), "generation");
         let about = format!(
             "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
              The speed, the step size, the palette and the grid lines are the window's. \
              Ages and the marks of why cells live or die are left out.",
             recording.rate
         );
-        ui.label(RichText::new(about).color(FAINT));
+        ui.weak(about);
     }
-    buttons(ui, whole, recording.map(drop), controls, events);
+    buttons(ui, whole, recording.map(drop), controls);
 }
 
 /// Offers to write the file at `whole`, if it has been `checked` and found possible.
-fn buttons(
-    ui: &mut Ui,
-    whole: String,
-    checked: Result<()>,
-    controls: &Controls,
-    events: &mut Vec<UiEvent>,
-) {
+fn buttons(ui: &mut Ui, whole: String, checked: Result<()>, controls: &Controls) {
     let is_web = controls.platform.is_web();
     let path = Path::new(&whole);
     if !is_web {
         let absolute = std::path::absolute(path).unwrap_or_default();
-        ui.label(RichText::new(absolute.display().to_string()).small().color(FAINT));
+        footnote(ui, absolute.display().to_string());
     }
     // Enter alone never replaces a file.
     let exists = !is_web && path.exists();
     let label = if exists { "Replace the existing file" } else { "Save" };
     if confirm_if(ui, label, is_confirmed(ui) && !exists, checked).is_some() {
-        events.push(UiEvent::SaveAs(whole.clone()));
+        let name = whole.clone();
+        controls.defer(|controls| controls.save_name = Some(name));
     }
     if !is_web && ui.button("Save elsewhere…").clicked() {
-        events.push(UiEvent::Request(Request::PickPath(whole)));
+        controls.request(Request::PickPath(whole));
     }
 }

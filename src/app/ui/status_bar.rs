@@ -2,14 +2,14 @@
 
 use egui::{Align, Button, Color32, Layout, RichText, Ui, vec2};
 
-use super::{style::FAINT, toolbar::control};
+use super::{
+    style::{FAINT, footnote},
+    toolbar::control,
+};
 use crate::{
     EngineKind, Size,
     app::{
-        controls::{
-            Controls, UiEvent,
-            actions::{Action, Tool},
-        },
+        controls::{Action, Controls, Dialog, Tool},
         edit::Selection,
         status::Status,
     },
@@ -17,8 +17,8 @@ use crate::{
 };
 
 fn figure(ui: &mut Ui, name: &str, value: String) {
-    ui.label(RichText::new(name).color(FAINT));
-    ui.label(RichText::new(value).color(Color32::WHITE));
+    ui.weak(name);
+    ui.colored_label(Color32::WHITE, value);
     ui.add_space(8.0);
 }
 
@@ -62,11 +62,14 @@ fn rates(status: &Status, cells: &str) -> RichText {
         _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
         0.0 => RichText::new("running").color(FAINT),
         rate if status.size.is_plane() => RichText::new(format!("{} gen/s", si(rate).trim_end())),
-        rate => RichText::new(format!(
-            "{} gen/s, {} {cells}/s",
-            si(rate).trim_end(),
-            si(rate * status.size.cells() as f64).trim_end()
-        )),
+        rate => {
+            let updates = si(rate * status.size.cells() as f64);
+            RichText::new(format!(
+                "{} gen/s, {} {cells}/s",
+                si(rate).trim_end(),
+                updates.trim_end()
+            ))
+        }
     }
 }
 
@@ -74,8 +77,7 @@ fn engine(ui: &mut Ui, status: &Status) {
     let Some(engine) = &status.engine else { return };
     let short = if engine.kind == EngineKind::Gpu { "gpu" } else { &engine.text };
     at_the_right(ui, |ui| {
-        ui.label(RichText::new(short).small().color(FAINT))
-            .on_hover_text(format!("The engine: {}", engine.text));
+        footnote(ui, short).on_hover_text(format!("The engine: {}", engine.text));
     });
 }
 
@@ -86,7 +88,7 @@ pub(super) fn surface(size: Size) -> String {
     }
 }
 
-fn size_and_rule(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+fn size_and_rule(ui: &mut Ui, controls: &Controls) {
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
     at_the_right(ui, |ui| {
@@ -94,41 +96,32 @@ fn size_and_rule(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
             Size::PLANE => "Plane".to_owned(),
             _ => format!("{} × {}", size.width(), size.height()),
         };
-        control(ui, Button::new(sides), Action::Resize, controls, events);
-        control(ui, Button::new(name), Action::Rule, controls, events);
+        control(ui, Button::new(sides), Action::Show(Dialog::Resize), controls);
+        control(ui, Button::new(name), Action::Show(Dialog::Rule), controls);
     });
 }
 
 fn hint(controls: &Controls, width: f32) -> String {
     let ctrl = if controls.platform.is_mac { "Cmd" } else { "Ctrl" };
     let click = if controls.can_draw() { "click draws" } else { "click zooms in" };
-    let parts: &[&str] = match controls.tool {
+    let hint = match controls.tool {
         _ if controls.preview.is_some() => {
-            &["Click to place it", "X and Y flip", "< and > rotate", "E advances", "Esc cancels"]
+            "Click to place it; X and Y flip; < and > rotate; E advances; Esc cancels"
         }
-        _ if width < 760.0 => &["G starts and stops", "Space steps", click, "H for help"],
-        Tool::Select => &[
-            "Drag to select, and again to move",
-            &format!("{ctrl}+C copies"),
-            &format!("{ctrl}+V pastes"),
-            "Delete clears",
-            "5 fills at random",
-            "H for help",
-        ],
-        _ => &[
-            "G starts and stops",
-            "Space steps",
-            click,
-            "wheel zooms",
-            "right drag pans",
-            "F fits",
-            "H for help",
-        ],
+        _ if width < 760.0 => &format!("G starts and stops; Space steps; {click}; H for help"),
+        Tool::Select => &format!(
+            "Drag to select, and again to move; {ctrl}+C copies; {ctrl}+V pastes; Delete clears; \
+             5 fills at random; H for help"
+        ),
+        _ => &format!(
+            "G starts and stops; Space steps; {click}; wheel zooms; right drag pans; F fits; \
+             H for help"
+        ),
     };
-    parts.join("  ·  ")
+    hint.replace("; ", "  ·  ")
 }
 
-pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     let width = ui.available_width();
     let is_wide = width > 900.0;
@@ -137,8 +130,7 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) 
         let [generation, population] = generation_and_population(status);
         figure(ui, "Generation", generation);
         figure(ui, "Population", population);
-        let pointer = controls.pointer.position.filter(|&at| controls.is_on_torus(ui.ctx(), at));
-        if let Some(position) = pointer {
+        if let Some(position) = controls.hovered(ui.ctx()) {
             let [x, y] = status.size.wrap(controls.view.cell_under(position));
             figure(ui, "Cell", format!("{x}, {y}"));
         }
@@ -147,17 +139,17 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) 
                 figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
             }
             ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls, events);
+            size_and_rule(ui, controls);
         }
     });
     if !is_wide {
         row(ui, |ui| {
             ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls, events);
+            size_and_rule(ui, controls);
         });
     }
     row(ui, |ui| {
-        ui.label(RichText::new(hint(controls, width)).small().color(FAINT));
+        footnote(ui, hint(controls, width));
         engine(ui, status);
     });
 }

@@ -1,6 +1,8 @@
 //! The colours and sizes that all the panels share.
 
-use egui::{Color32, CornerRadius, FontId, Margin, Stroke, TextStyle, vec2};
+use egui::{
+    Color32, CornerRadius, FontId, Margin, Response, RichText, Stroke, TextStyle, Ui, vec2,
+};
 
 use crate::{app::controls::Controls, palette::Rgb};
 
@@ -23,6 +25,23 @@ pub(super) fn card() -> egui::Frame {
         .stroke(Stroke::new(1.0, Color32::from_gray(58)))
 }
 
+pub(super) fn footnote(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).small().color(FAINT))
+}
+
+/// Adds a tooltip, except on a touch screen, where it would linger after a tap.
+pub(super) fn tooltip(response: Response, text: &str, controls: &Controls) -> Response {
+    if controls.platform.is_touch { response } else { response.on_hover_text(text) }
+}
+
+/// A row of buttons that wraps between them, and never within one.
+pub(super) fn button_row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal_wrapped(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        contents(ui);
+    });
+}
+
 pub(super) fn is_narrow(context: &egui::Context) -> bool {
     context.content_rect().width() < 720.0
 }
@@ -32,7 +51,7 @@ pub(super) fn is_compact(context: &egui::Context, controls: &Controls) -> bool {
     controls.platform.is_touch || context.content_rect().width() < 520.0
 }
 
-pub(in crate::app) fn set_style(context: &egui::Context, is_touch: bool) {
+pub(crate) fn set_style(context: &egui::Context, is_touch: bool) {
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {

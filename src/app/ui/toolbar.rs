@@ -4,15 +4,12 @@ use egui::{Button, Color32, Response, Ui, vec2};
 
 use super::{
     icons::Icon,
-    style::{ACCENT, colour, is_narrow},
+    style::{ACCENT, colour, is_narrow, tooltip},
 };
 use crate::{
     app::{
         commands::{FLAT_OUT, SPEEDS},
-        controls::{
-            BRUSHES, Controls, UiEvent,
-            actions::{Action, MENUS, Tool, entries},
-        },
+        controls::{Action, BRUSHES, Controls, Dialog, MENUS, Tool, menu_items},
     },
     units::grouped,
 };
@@ -23,34 +20,35 @@ pub(super) fn control(
     button: Button<'_>,
     action: Action,
     controls: &Controls,
-    events: &mut Vec<UiEvent>,
 ) -> Response {
     let button = button.selected(controls.is_on(action));
     let mut response = ui.add_enabled(controls.is_possible(action), button);
-    let entry = entries().find(|entry| entry.action == action);
-    if let Some(entry) = entry.filter(|_| !controls.platform.is_touch) {
-        let keys = entry.keys_text(controls.platform.keyboard());
-        response =
-            response.on_hover_text(format!("{}  ({keys})", entry.label.trim_end_matches('…')));
+    if let Some(item) = menu_items().find(|item| item.action == action) {
+        let text = format!(
+            "{}  ({})",
+            item.label.trim_end_matches('…'),
+            item.keys_text(&controls.platform)
+        );
+        response = tooltip(response, &text, controls);
     }
     if response.clicked() {
-        events.push(UiEvent::Act(action));
+        controls.defer(move |controls| controls.act(action));
     }
     response
 }
 
-fn menus(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
-    let keyboard = controls.platform.keyboard();
+fn menus(ui: &mut Ui, controls: &Controls) {
+    let platform = &controls.platform;
     let height = ui.ctx().content_rect().height() - 70.0;
     for (title, entries) in MENUS {
         let items = |ui: &mut Ui| {
             for entry in entries {
-                let Some(key) = entry.keys(keyboard).next() else { continue };
+                let Some(key) = entry.keys(platform).next() else { continue };
                 let button = Button::new(entry.label)
-                    .shortcut_text(key.name(keyboard))
+                    .shortcut_text(key.name(platform))
                     .selected(controls.is_on(entry.action));
                 if ui.add_enabled(controls.is_possible(entry.action), button).clicked() {
-                    events.push(UiEvent::Act(entry.action));
+                    controls.defer(move |controls| controls.act(entry.action));
                 }
             }
         };
@@ -61,14 +59,11 @@ fn menus(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
 }
 
 /// A slider for the speed, and what it stands at.
-pub(super) fn speed(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn speed(ui: &mut Ui, controls: &Controls) {
     let mut index = controls.settings.speed;
     let slider = ui.add(egui::Slider::new(&mut index, 0..=FLAT_OUT).show_value(false));
-    if slider.changed() {
-        events.push(UiEvent::Speed(index));
-    }
-    if !controls.platform.is_touch {
-        slider.on_hover_text("Steps a second  (+ and -)");
+    if tooltip(slider, "Steps a second  (+ and -)", controls).changed() {
+        controls.defer(move |controls| controls.settings.speed = index);
     }
     let rate = match SPEEDS[index] {
         f64::INFINITY => "flat out".to_owned(),
@@ -81,7 +76,7 @@ pub(super) fn speed(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>)
     });
 }
 
-fn transport(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+fn transport(ui: &mut Ui, controls: &Controls) {
     let run = if controls.status.is_advancing() { Icon::Pause } else { Icon::Play };
     for (icon, action) in [
         (Icon::Reset, Action::Reset),
@@ -94,86 +89,91 @@ fn transport(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
         } else {
             (Button::new("").min_size(vec2(32.0, 24.0)), Color32::from_gray(225))
         };
-        let rect = control(ui, button, action, controls, events).rect;
+        let rect = control(ui, button, action, controls).rect;
         icon.paint(ui.painter(), rect.center(), ink);
     }
     let layout = egui::Layout::left_to_right(egui::Align::Center);
     ui.allocate_ui_with_layout(vec2(150.0, 24.0), layout, |ui| {
         ui.set_min_width(150.0);
         ui.spacing_mut().slider_width = 84.0;
-        speed(ui, controls, events);
+        speed(ui, controls);
     });
 }
 
 /// The tools, the brush, and the state to draw if there is a choice.
-pub(super) fn tools(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
     for (label, tool) in [("Draw", Tool::Draw), ("Select", Tool::Select), ("Pan", Tool::Pan)] {
-        control(ui, Button::new(label), Action::Use(tool), controls, events);
+        control(ui, Button::new(label), Action::Use(tool), controls);
     }
-    let tip = |response: Response, text: &str| match controls.platform.is_touch {
-        true => response,
-        false => response.on_hover_text(text),
+    let set_state = |state| {
+        controls.defer(move |controls| {
+            controls.brush_state = state;
+            controls.tool = Tool::Draw;
+        })
     };
     let brush = ui.button(format!("Brush {}", BRUSHES[controls.brush]));
-    egui::Popup::menu(&tip(brush, "The brush's width in cells  (, and .)")).show(|ui| {
-        for (index, side) in BRUSHES.into_iter().enumerate() {
-            if ui.selectable_label(controls.brush == index, format!("{side} × {side}")).clicked() {
-                events.push(UiEvent::Brush(index));
+    egui::Popup::menu(&tooltip(brush, "The brush's width in cells  (, and .)", controls)).show(
+        |ui| {
+            for (index, side) in BRUSHES.into_iter().enumerate() {
+                if ui
+                    .selectable_label(controls.brush == index, format!("{side} × {side}"))
+                    .clicked()
+                {
+                    controls.defer(move |controls| controls.brush = index);
+                }
             }
-        }
-    });
+        },
+    );
     let rule = controls.status.rule;
     match rule.states() {
         2 => {}
         states @ ..=6 => {
             let height = ui.spacing().interact_size.y;
-            for ink in 1..states as u8 {
+            for state in 1..states as u8 {
                 let swatch = Button::new("").min_size(vec2(height + 2.0, height));
-                let response = ui.add(swatch.selected(controls.ink == ink));
-                let fill = colour(controls.settings.style.palette.colour(rule, ink));
+                let response = ui.add(swatch.selected(controls.brush_state == state));
+                let fill = colour(controls.settings.style.palette.colour(rule, state));
                 ui.painter().rect_filled(response.rect.shrink(height / 4.0), 2.0, fill);
-                if tip(response, &format!("Draw state {ink}  (K)")).clicked() {
-                    events.push(UiEvent::Ink(ink));
+                if tooltip(response, &format!("Draw state {state}  (K)"), controls).clicked() {
+                    set_state(state);
                 }
             }
         }
         states => {
-            let mut ink = controls.ink;
-            if ui
-                .add(egui::DragValue::new(&mut ink).range(1..=states - 1).prefix("state "))
-                .changed()
-            {
-                events.push(UiEvent::Ink(ink));
+            let mut state = controls.brush_state;
+            let field = egui::DragValue::new(&mut state).range(1..=states - 1).prefix("state ");
+            if ui.add(field).changed() {
+                set_state(state);
             }
         }
     }
 }
 
-pub(super) fn show(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     let gap = |ui: &mut Ui| ui.add_space(if is_narrow(ui.ctx()) { 0.0 } else { 12.0 });
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     ui.horizontal_wrapped(|ui| {
-        menus(ui, controls, events);
+        menus(ui, controls);
         let help = Button::new("Help").frame_when_inactive(false);
-        control(ui, help, Action::Help, controls, events);
+        control(ui, help, Action::Show(Dialog::Help), controls);
         gap(ui);
         if ui.available_size_before_wrap().x < 370.0 {
             ui.end_row();
         }
-        transport(ui, controls, events);
-        control(ui, Button::new("Clear"), Action::ClearTorus, controls, events);
+        transport(ui, controls);
+        control(ui, Button::new("Clear"), Action::ClearTorus, controls);
         gap(ui);
         if ui.available_size_before_wrap().x < 360.0 {
             ui.end_row();
         }
-        tools(ui, controls, events);
+        tools(ui, controls);
         gap(ui);
-        control(ui, Button::new("Patterns"), Action::Gallery, controls, events);
+        control(ui, Button::new("Patterns"), Action::Show(Dialog::Gallery), controls);
         if controls.platform.is_web() {
-            control(ui, Button::new("Share"), Action::Share, controls, events);
+            control(ui, Button::new("Share"), Action::Share, controls);
             if ui.ctx().content_rect().width() > 1200.0 && controls.is_possible(Action::Benchmark) {
-                control(ui, Button::new("Benchmark"), Action::Benchmark, controls, events);
+                control(ui, Button::new("Benchmark"), Action::Benchmark, controls);
             }
         }
     });

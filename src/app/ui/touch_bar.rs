@@ -1,18 +1,15 @@
 //! The controls on a phone: one row of large buttons, and a menu that has all the rest.
 
-use egui::{Align2, Button, Color32, FontId, RichText, Ui, vec2};
+use egui::{Align2, Button, Color32, FontId, Ui, vec2};
 
 use super::{
     icons::Icon,
     status_bar::surface,
-    style::{ACCENT, FAINT, FINGER},
+    style::{ACCENT, FINGER, footnote},
     toolbar::{self, control},
 };
 use crate::app::{
-    controls::{
-        Controls, UiEvent,
-        actions::{Action, MENUS},
-    },
+    controls::{Action, Controls, Dialog, MENUS},
     edit::Transform,
 };
 
@@ -30,16 +27,16 @@ fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
     let (run, verb) =
         if controls.status.is_advancing() { (Icon::Pause, "Stop") } else { (Icon::Play, "Start") };
     vec![
-        (Icon::Menu, "Menu", Action::Menu),
+        (Icon::Menu, "Menu", Action::Show(Dialog::Menu)),
         (Icon::Undo, "Undo", Action::Undo),
         (Icon::Reset, "Reset", Action::Reset),
         (run, verb, Action::Run),
         (Icon::Step, "Step", Action::Step),
-        (Icon::Glider, "Patterns", Action::Gallery),
+        (Icon::Glider, "Patterns", Action::Show(Dialog::Gallery)),
     ]
 }
 
-pub(super) fn show_row(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn show_row(ui: &mut Ui, controls: &Controls) {
     const GAP: f32 = 3.0;
     let buttons = buttons(controls);
     let count = buttons.len() as f32;
@@ -55,7 +52,7 @@ pub(super) fn show_row(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEven
                 _ if controls.is_possible(action) => (button, Color32::from_gray(228)),
                 _ => (button, Color32::from_gray(110)),
             };
-            let middle = control(ui, button, action, controls, events).rect.center();
+            let middle = control(ui, button, action, controls).rect.center();
             icon.paint(ui.painter(), middle - vec2(0.0, 8.0), ink);
             let font = FontId::proportional(11.0);
             ui.painter().text(middle + vec2(0.0, 12.0), Align2::CENTER_CENTER, caption, font, ink);
@@ -66,34 +63,34 @@ pub(super) fn show_row(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEven
 /// Whether the row, the top of the menu or two fingers already do it.
 fn is_elsewhere(action: Action) -> bool {
     use Action::*;
-    let is_in_row = matches!(action, Undo | Reset | Run | Step | Gallery);
+    let is_in_row = matches!(action, Undo | Reset | Run | Step | Show(Dialog::Gallery));
     let is_at_top =
         matches!(action, Faster | Slower | Use(_) | LargerBrush | SmallerBrush | NextColour);
     is_in_row || is_at_top || matches!(action, Scroll(..) | Nudge(..))
 }
 
-pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEvent>) {
+pub(super) fn show_menu(ui: &mut Ui, controls: &Controls) {
     ui.horizontal(|ui| {
         ui.label("Speed");
         ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(20.0);
-        toolbar::speed(ui, controls, events);
+        toolbar::speed(ui, controls);
     });
     ui.scope(|ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.spacing_mut().button_padding.x = 9.0;
-        ui.horizontal_wrapped(|ui| toolbar::tools(ui, controls, events));
+        ui.horizontal_wrapped(|ui| toolbar::tools(ui, controls));
     });
     let (size, rule) = (controls.status.size, controls.status.rule);
     let world = format!("{} on {}", rule.label(), surface(size));
-    ui.label(RichText::new(world).small().color(FAINT));
+    footnote(ui, world);
     for (title, entries) in MENUS {
         let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);
         let offered: Vec<_> = entries
             .iter()
-            .filter(|entry| entry.exists(controls.platform.keyboard()) && is_offered(entry.action))
+            .filter(|entry| entry.exists(&controls.platform) && is_offered(entry.action))
             .collect();
         if !offered.is_empty() {
-            ui.label(RichText::new(title).color(ACCENT));
+            ui.colored_label(ACCENT, title);
         }
         for entry in offered {
             let button = Button::new(entry.label)
@@ -101,7 +98,8 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls, events: &mut Vec<UiEve
                 .min_size(vec2(ui.available_width(), 0.0))
                 .selected(controls.is_on(entry.action));
             if ui.add(button).clicked() {
-                events.extend([UiEvent::CloseDialog, UiEvent::Act(entry.action)]);
+                controls.defer(|controls| controls.dialog = None);
+                controls.defer(|controls| controls.act(entry.action));
             }
         }
     }

@@ -1,23 +1,44 @@
 //! The dialogs that choose a surface and a rule.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use super::{
-    dialogs::Form,
     modal::{choices, confirm, first_text_box, text_box},
-    style::{ERROR, FAINT},
+    style::ERROR,
 };
 use crate::{
     Error, ErrorKind, Result, Rule, Size, Soup,
     app::{
         commands::Command,
-        controls::{Controls, UiEvent, notices::capitalised},
+        controls::{Controls, capitalised},
+        scenes::fresh_seed,
+        status::Status,
     },
     engine::build::memory_for,
     life::{NAMED_RULES, RuleText, Surface},
     units::{bytes, si},
     world::{Start, World},
 };
+
+/// What has been chosen for a new or resized world, besides its size.
+pub(super) struct WorldForm {
+    surface: Surface,
+    rule: String,
+    is_soup: bool,
+    seed: String,
+}
+
+impl WorldForm {
+    pub fn new(status: &Status) -> Self {
+        let surface = status.size.surface();
+        Self {
+            surface,
+            rule: status.rule.to_string(),
+            is_soup: false,
+            seed: fresh_seed().to_string(),
+        }
+    }
+}
 
 fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> Result<Size> {
     first_text_box(ui, text, "640x480, or 512 for a square", controls);
@@ -26,9 +47,7 @@ fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> 
     let size = text.parse::<Size>()?;
     let cells = si(size.cells() as f64);
     let memory = bytes(memory_for(controls.engine(), size, rule));
-    ui.label(
-        RichText::new(format!("{} cells, in {memory} of memory", cells.trim_end())).color(FAINT),
-    );
+    ui.weak(format!("{} cells, in {memory} of memory", cells.trim_end()));
     Ok(size)
 }
 
@@ -48,15 +67,15 @@ fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
 
 pub(super) fn new_world(
     ui: &mut Ui,
-    form: &mut Form,
+    text: &mut String,
+    form: &mut WorldForm,
     controls: &Controls,
-    events: &mut Vec<UiEvent>,
 ) -> Option<World> {
     surfaces(ui, &mut form.surface);
     let mut size = None;
     if form.surface == Surface::Torus || form.is_soup {
         ui.label(if form.surface == Surface::Torus { "Size" } else { "Size of the soup" });
-        size = Some(size_box(ui, &mut form.text, form.rule.parse().unwrap_or_default(), controls));
+        size = Some(size_box(ui, text, form.rule.parse().unwrap_or_default(), controls));
     }
     ui.separator();
     ui.horizontal(|ui| {
@@ -67,7 +86,7 @@ pub(super) fn new_world(
     if form.is_soup {
         let slider = egui::Slider::new(&mut density, 0.0..=1.0).text("density").max_decimals(4);
         if ui.add(slider).changed() {
-            events.push(UiEvent::Density(density));
+            controls.defer(move |controls| controls.density = density);
         }
         ui.horizontal(|ui| {
             ui.label("Seed");
@@ -88,10 +107,15 @@ pub(super) fn new_world(
 }
 
 /// Keeps the cells, on a torus of another size or on the plane.
-pub(super) fn resize(ui: &mut Ui, form: &mut Form, controls: &Controls) -> Option<Command> {
+pub(super) fn resize(
+    ui: &mut Ui,
+    text: &mut String,
+    form: &mut WorldForm,
+    controls: &Controls,
+) -> Option<Command> {
     surfaces(ui, &mut form.surface);
     let size = match form.surface {
-        Surface::Torus => size_box(ui, &mut form.text, controls.status.rule, controls),
+        Surface::Torus => size_box(ui, text, controls.status.rule, controls),
         Surface::Plane => controls.status.rule.check_runs_on(Size::PLANE).map(|()| Size::PLANE),
     };
     confirm(ui, "Move the cells there", size).map(|size| Command::Convert(Some(size), None))

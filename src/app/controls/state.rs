@@ -1,0 +1,296 @@
+//! What the controls remember, and how they follow the session's reports.
+
+use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+
+use super::{
+    actions::{Dialog, Tool},
+    double_click::DoubleClickFilter,
+    notices::Notices,
+    platform::Platform,
+    pointer::Pointer,
+    view::View,
+};
+use crate::{
+    Cells, Rect,
+    app::{
+        channel::ControlsEnd,
+        commands::{Command, Task, ViewSettings},
+        drawings::Drawings,
+        edit::Selection,
+        status::{Event, Question, Report, Request, Status},
+    },
+};
+
+/// The widths that the brush can have, in cells.
+pub(crate) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
+
+/// Pasted cells, which follow the pointer until a click places them.
+pub(crate) struct PastePreview {
+    pub cells: Arc<Cells>,
+    /// How far they have been nudged from the pointer.
+    pub offset: [i64; 2],
+}
+
+type Change = Box<dyn FnOnce(&mut Controls)>;
+
+#[derive(Default)]
+pub(crate) struct Controls {
+    pub channel: ControlsEnd,
+    pub platform: Platform,
+    pub drawings: Option<Drawings>,
+    pub status: Status,
+    pub settings: ViewSettings,
+    /// These tasks have yet to be sent to the session.
+    tasks: Vec<Task>,
+    pub requests: Vec<Request>,
+    /// The panels have asked for these changes during this frame.
+    deferred: RefCell<Vec<Change>>,
+    /// egui gets these events in its next frame.
+    pub(super) injected: Vec<egui::Event>,
+
+    pub view: View,
+    pub pointer: Pointer,
+    pub(super) double_clicks: DoubleClickFilter,
+    pub tool: Tool,
+    /// This is an index into [`BRUSHES`].
+    pub brush: usize,
+    pub brush_state: u8,
+    pub selection: Option<Selection>,
+    last_selection_id: u64,
+    /// The id of the selection that the latest paste made. That one lasts only until the user draws
+    /// or the generation changes.
+    pub(super) pasted: Option<u64>,
+    pub preview: Option<PastePreview>,
+    /// The cells of the selection, while it is being dragged.
+    pub dragged_cells: Option<Arc<Cells>>,
+    pub density: f64,
+    pub gif_steps: u64,
+    pub gif_has_label: bool,
+    /// How many times the text has been made larger.
+    pub(super) text_size: usize,
+
+    pub shows_graph: bool,
+    pub shows_welcome: bool,
+    pub dialog: Option<Dialog>,
+    /// This changes each time that a dialog is opened.
+    pub dialog_id: u64,
+    pub report: Option<Report>,
+    pub question: Option<Question>,
+    /// Reports and questions that came while the user was busy with a dialog or a drag.
+    postponed: VecDeque<Event>,
+    pub notices: Notices,
+    /// The file name that the user has just chosen for a save.
+    pub save_name: Option<String>,
+    unfinished_saves: usize,
+    pub quits_when_saved: bool,
+}
+
+/// How soon a new frame is needed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Urgency {
+    None,
+    /// Nothing has changed but what changes all the time in a flat-out run.
+    Routine,
+    Urgent,
+}
+
+impl Controls {
+    pub fn new(platform: Platform, drawings: Option<Drawings>) -> Self {
+        Self {
+            // On a phone the graph would cover a quarter of the world.
+            shows_graph: !platform.is_phone,
+            platform,
+            drawings,
+            brush_state: 1,
+            density: 0.375,
+            gif_steps: 60,
+            gif_has_label: true,
+            ..Self::default()
+        }
+    }
+
+    /// Lets a panel change the controls. The change waits until all panels have been laid out, so
+    /// that they all show the same state.
+    pub fn defer(&self, change: impl FnOnce(&mut Self) + 'static) {
+        self.deferred.borrow_mut().push(Box::new(change));
+    }
+
+    /// Returns whether there were any changes to make.
+    pub fn apply_deferred(&mut self) -> bool {
+        let changes = self.deferred.take();
+        let has_changes = !changes.is_empty();
+        changes.into_iter().for_each(|change| change(self));
+        has_changes
+    }
+
+    /// Closes any dialog and gives a command, once the panels have been laid out.
+    pub fn submit(&self, command: Command) {
+        self.defer(|controls| {
+            controls.dialog = None;
+            controls.command(command);
+        });
+    }
+
+    /// Makes a request of the platform, once the panels have been laid out.
+    pub fn request(&self, request: Request) {
+        self.defer(|controls| controls.requests.push(request));
+    }
+
+    pub fn queue(&mut self, task: Task) {
+        self.unfinished_saves += usize::from(matches!(task, Task::Save(..)));
+        // A user who gives a command needs the welcome no longer.
+        self.shows_welcome &= task.is_query() || task.commands().is_empty();
+        self.tasks.push(task);
+    }
+
+    pub fn command(&mut self, command: Command) {
+        self.queue(Task::Commands { commands: vec![command], confirmed: false, reply: None });
+    }
+
+    /// Answers the open question with the answer of this index, or cancels it.
+    pub fn answer(&mut self, choice: Option<usize>) {
+        if let Some((mut question, index)) = self.question.take().zip(choice) {
+            let (_, commands) = question.answers.swap_remove(index);
+            self.queue(Task::Commands { commands, confirmed: true, reply: None });
+        }
+    }
+
+    pub fn send(&mut self) {
+        self.channel.send(std::mem::take(&mut self.tasks), self.settings);
+    }
+
+    /// Takes the session's status, and follows its events.
+    pub fn receive(&mut self) -> Urgency {
+        let Some((status, events)) = self.channel.receive() else { return Urgency::None };
+        let is_routine = status.is_flat_out && self.status.is_flat_out && events.is_empty();
+        if status.generation != self.status.generation {
+            self.deselect_paste();
+        }
+        self.status = status;
+        for event in events {
+            if matches!(event, Event::Ask(_) | Event::Report(_)) {
+                self.postponed.push_back(event);
+            } else {
+                self.follow(event);
+            }
+        }
+        self.show_postponed();
+        if is_routine { Urgency::Routine } else { Urgency::Urgent }
+    }
+
+    /// Opens the next report or question, unless that would interrupt the user. Returns whether it did.
+    pub fn show_postponed(&mut self) -> bool {
+        let is_free = !self.is_modal() && !self.pointer.is_dragging();
+        let Some(event) = self.postponed.pop_front_if(|_| is_free) else { return false };
+        self.follow(event);
+        true
+    }
+
+    fn follow(&mut self, event: Event) {
+        match event {
+            Event::NewWorld => {
+                self.selection = None;
+                self.preview = None;
+                self.brush_state = 1;
+                // The examples of a census would lead to cells that are no longer there.
+                self.postponed.retain(|event| !matches!(event, Event::Report(Report::Census(..))));
+                if self.report.take_if(|report| matches!(report, Report::Census(..))).is_some() {
+                    self.dialog.take_if(|dialog| *dialog == Dialog::Report);
+                }
+            }
+            Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
+            Event::Welcome => self.shows_welcome = true,
+            Event::MoveCamera(target) => self.view.look(target),
+            Event::Speed(speed) => self.settings.speed = speed,
+            Event::Preview(cells) => {
+                self.selection = None;
+                self.preview = Some(PastePreview { cells: Arc::new(cells), offset: [0; 2] });
+            }
+            Event::Select(selection) => self.selection = selection,
+            Event::SelectionMoved(moved) => {
+                if self.selection.is_some_and(|selection| selection.id == moved.id) {
+                    self.selection = Some(moved);
+                }
+            }
+            Event::NewSelection(rect) => _ = self.select(rect),
+            Event::PickedUp(cells) => self.dragged_cells = self.pointer.moved_by().map(|_| cells),
+
+            Event::Notice(text) => self.notices.info(text),
+            Event::Error(text, button) => self.notices.add(text, true, button),
+            Event::Warn(warnings) => self.notices.warn(warnings),
+            Event::Ask(question) => self.question = Some(question),
+            Event::Report(report) => {
+                self.report = Some(report);
+                self.open_dialog(Dialog::Report);
+            }
+            Event::Saved(succeeded) => self.end_save(succeeded),
+            Event::Request(request) => self.requests.push(request),
+        }
+    }
+
+    /// Quits after the last save, if the user has asked for that.
+    fn end_save(&mut self, succeeded: bool) {
+        self.unfinished_saves -= 1;
+        self.quits_when_saved &= succeeded;
+        if self.unfinished_saves == 0 && std::mem::take(&mut self.quits_when_saved) {
+            self.quit();
+        }
+    }
+
+    /// Quits, unless a save is in progress or the user must first be asked about unsaved work.
+    pub fn quit(&mut self) {
+        self.send();
+        if self.unfinished_saves > 0 {
+            self.quits_when_saved = true;
+            self.notices.info("The window will close once the file is saved");
+        } else if self.channel.has_edits(Status::has_unsaved_work) {
+            // One press of Enter must not answer both the question and the dialog.
+            if let Some(question) = self.question.take() {
+                self.postponed.push_front(Event::Ask(question));
+            }
+            self.show_dialog(Dialog::Quit);
+        } else {
+            self.requests.push(Request::Quit);
+        }
+    }
+
+    /// Opens a dialog that the user has asked for, which makes earlier notices obsolete.
+    pub(super) fn show_dialog(&mut self, dialog: Dialog) {
+        self.open_dialog(dialog);
+        self.quits_when_saved = false;
+        self.notices.0.clear();
+    }
+
+    pub fn open_dialog(&mut self, dialog: Dialog) {
+        self.dialog = Some(dialog);
+        self.dialog_id += 1;
+    }
+
+    /// Whether a dialog or a question has the keys.
+    pub fn is_modal(&self) -> bool {
+        self.dialog.is_some() || self.question.is_some()
+    }
+
+    pub fn select(&mut self, rect: Rect) -> Selection {
+        self.last_selection_id += 1;
+        *self.selection.insert(Selection { rect, id: self.last_selection_id })
+    }
+
+    pub(super) fn deselect_paste(&mut self) {
+        self.selection.take_if(|selection| Some(selection.id) == self.pasted);
+    }
+
+    /// Moves the camera, once the bars have left the world its place, and asks for the views it needs.
+    pub fn place_view(&mut self, context: &egui::Context, middle: egui::Rect, target: [u32; 2]) {
+        let size = self.status.has_world().then_some(self.status.size);
+        let is_dragging = self.pointer.is_dragging();
+        self.view.followed = self.status.bounds;
+        self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
+        if self.view.is_placed {
+            self.settings.projection = Some(self.view.projection());
+            self.settings.minimap = self.view.minimap.is_some();
+            self.settings.bounds = self.view.follows || self.dialog == Some(Dialog::Info);
+            self.settings.visible_cells = self.view.explains && self.view.is_close();
+        }
+    }
+}
