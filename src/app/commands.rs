@@ -1,4 +1,5 @@
-//! What the controls send to the session: orders, which queue, and wishes, which replace each other.
+//! Defines what the controls send to the session: tasks, which queue up, and view settings, of which
+//! only the latest count.
 
 use std::{io::Write, sync::Arc};
 
@@ -20,7 +21,7 @@ use crate::{
 
 /// Where a saved file goes. Nothing is replaced until it is committed.
 pub(crate) trait Destination: Write + wgpu::WasmNotSend {
-    /// Renames a run's checkpoint that this would replace, and gives a sentence that says so.
+    /// Renames a run's checkpoint if this file would replace it, and returns a sentence that says so.
     fn keep_checkpoint(&self) -> Result<Option<String>> {
         Ok(None)
     }
@@ -28,13 +29,13 @@ pub(crate) trait Destination: Write + wgpu::WasmNotSend {
     fn commit(self: Box<Self>) -> Result<()>;
 }
 
-/// Something for the session to do. Orders are carried out one at a time, in order.
+/// Something for the session to do.
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
     World(World),
-    /// A link's query and fragment.
+    /// Opens the world that a link's query and fragment describe.
     Link(String),
-    /// Opens a file as the user does: on the plane, unless it calls for a torus.
+    /// Opens a file, and offers another rule if the file's own is refused.
     Open(Source),
     /// Opens a file under its own rule, or under this one. A refused rule is simply an error.
     Load(Source, Option<RuleText>),
@@ -45,7 +46,7 @@ pub(crate) enum Command {
     Scene(Scene),
     #[cfg_attr(not(test), expect(dead_code, reason = "tests set up their worlds with it"))]
     Edit(Vec<Edit>),
-    /// Lays pasted cells down in the rectangle of a new selection, where they float.
+    /// Places pasted cells as a new selection, which floats over the cells beneath.
     Place(Selection, Arc<Cells>),
     Stroke(Stroke),
     /// Removes the stroke in progress, which turned out to be the start of a pinch.
@@ -53,7 +54,7 @@ pub(crate) enum Command {
     Selected(Selection, Operation),
     /// Starts an empty world of the same size and rule.
     Clear,
-    /// Keeps the cells, in another size or under another rule.
+    /// Keeps the cells, but changes the size or the rule.
     Convert(Option<Size>, Option<Rule>),
     StartOrStop,
     Step(u64),
@@ -63,30 +64,23 @@ pub(crate) enum Command {
     Reset,
     Undo,
     Redo,
-    /// Requests a paste, once any copy that was ordered earlier is on the clipboard.
+    /// Requests a paste, once any earlier copy has reached the clipboard.
     AskForClipboard,
     Paste(Source),
-    /// Offers a pattern for placing, once any question about its rule is settled.
+    /// Shows a pattern as the paste preview, without asking about its rule.
     Preview(Box<Pattern>),
     Fit,
     /// Selects the rectangle around the cells.
     SelectCells,
-    /// Reports the objects on the torus.
     Census,
     /// Makes a link from the page's address, the middle of the view and its zoom.
     Share(String, [f64; 2], f64),
     Benchmark,
     /// Answers with the keys of `run --json`.
-    #[cfg_attr(
-        not(any(test, target_arch = "wasm32")),
-        expect(dead_code, reason = "for a page's scripts")
-    )]
+    #[cfg_attr(not(any(test, target_arch = "wasm32")), expect(dead_code, reason = "for scripts"))]
     Stats,
-    /// Answers with the torus as RLE.
-    #[cfg_attr(
-        not(any(test, target_arch = "wasm32")),
-        expect(dead_code, reason = "for a page's scripts")
-    )]
+    /// Answers with the world as RLE.
+    #[cfg_attr(not(any(test, target_arch = "wasm32")), expect(dead_code, reason = "for scripts"))]
     Rle,
 }
 
@@ -104,22 +98,19 @@ impl Command {
 pub(crate) struct Recording {
     pub frame: Frame,
     pub steps: u64,
-    /// Frames a second.
+    /// The frames that it shows in a second.
     pub rate: f64,
 }
 
 pub(crate) enum Export {
     Cells(Format),
     Gif(Recording),
-    /// A PNG of the view.
-    Screenshot {
-        grid_lines: bool,
-    },
+    Screenshot { grid_lines: bool },
 }
 
 /// One item in the session's queue.
 pub(crate) enum Task {
-    /// Commands, each only if those before it succeeded. The last one's answer goes to `reply`.
+    /// Each command runs only if those before it succeeded. The last one's answer goes to `reply`.
     Commands {
         commands: Vec<Command>,
         confirmed: bool,
@@ -151,7 +142,7 @@ impl Task {
     }
 }
 
-/// Steps a second; the last is as many as the device can do.
+/// The speeds, in steps a second. The last is as many as the device can do.
 pub(crate) const SPEEDS: [f64; 15] = [
     0.2,
     0.5,
@@ -169,7 +160,7 @@ pub(crate) const SPEEDS: [f64; 15] = [
     10_000.0,
     f64::INFINITY,
 ];
-/// Indices into [`SPEEDS`].
+/// This and [`FLAT_OUT`] are indices into [`SPEEDS`].
 pub(crate) const DEFAULT_SPEED: usize = 7;
 pub(crate) const FLAT_OUT: usize = SPEEDS.len() - 1;
 
@@ -177,16 +168,17 @@ pub(crate) const FLAT_OUT: usize = SPEEDS.len() - 1;
 pub(crate) struct ViewSettings {
     /// While nobody can see the app, it does not run, and it does not catch up later.
     pub hidden: bool,
-    /// The generations wait for a stroke or a move to end, so that it is of one state.
+    /// The generations wait while the user draws or drags, so that the edit applies to one
+    /// generation.
     pub drawing: bool,
-    /// An index into [`SPEEDS`].
+    /// This is an index into [`SPEEDS`].
     pub speed: usize,
-    /// The generations in a step; at least 1.
+    /// A step has so many generations, and at least one.
     pub step: u64,
     pub projection: Option<Projection>,
     pub style: Style,
     pub minimap: bool,
-    /// Whether the status should have the bounds of the cells, and the cells in view.
+    /// Whether the status should have the bounds of the cells, and the visible cells.
     pub bounds: bool,
     pub visible_cells: bool,
 }

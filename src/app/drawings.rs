@@ -13,17 +13,18 @@ use web_time::{SystemTime, UNIX_EPOCH};
 use crate::{Result, format::Source};
 
 pub(super) const MOST_DRAWINGS: usize = 20;
-/// Bytes of RLE in one drawing, and in all. A browser stores about 5 MiB for a site.
+/// These are the most bytes of RLE in one drawing, and in all. A browser stores about 5 MiB for a
+/// site.
 pub(super) const LONGEST: usize = 1 << 20;
 const MOST_BYTES: u64 = 3 << 20;
 
 /// Where a platform keeps drawings. Another window or tab may change it between any two calls.
 pub(crate) trait Store: wgpu::WasmNotSendSync {
-    /// Each drawing's key and its length in bytes, in any order.
+    /// Lists each drawing's key and its length in bytes, in any order.
     fn list(&self) -> Result<Vec<(u64, u64)>>;
     fn read(&self, key: u64) -> Result<Vec<u8>>;
     fn write(&self, key: u64, rle: &str) -> Result<()>;
-    /// Succeeds if there is no such drawing. One that another window holds stays, or comes back.
+    /// Succeeds even if there is no such drawing. One that another window holds stays in the list.
     fn remove(&self, key: u64) -> Result<()>;
     /// Holds this drawing in place of the one before, as far as the platform allows.
     fn hold(&self, key: u64, rle: &str);
@@ -45,7 +46,6 @@ impl Drawing {
         Source::bytes(self.rle.clone(), None)
     }
 
-    /// Names it by its age.
     pub fn title(&self) -> String {
         let minutes = milliseconds().saturating_sub(self.key) / 60_000;
         let age = match minutes {
@@ -77,7 +77,7 @@ impl Drawings {
         Ok(list)
     }
 
-    /// The latest first, without any that have gone by the time that they are read.
+    /// Reads the drawings, the latest first, and skips any that another window has just removed.
     pub fn all(&self) -> Result<impl Iterator<Item = Drawing>> {
         Ok(self.latest_first()?.into_iter().filter_map(|(key, _)| self.read(key)))
     }
@@ -109,7 +109,7 @@ impl Drawings {
 
         others.retain(|(other, _)| !replaces.contains(other));
         let oldest = others.split_off(others.len().min(MOST_DRAWINGS - 1));
-        // The longest go first: they are soups that were touched, and would push out many drawings.
+        // The longest go first, since they are edited soups that would push out many small drawings.
         others.sort_by_key(|&(_, length)| length);
         let mut bytes = rle.len() as u64;
         for (other, length) in others {

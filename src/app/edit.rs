@@ -16,7 +16,7 @@ pub(crate) fn rect_of(cells: &Cells, [x, y]: [i64; 2]) -> Rect {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
-    /// Cells, with the place of their top-left one.
+    /// These cells are blended in, with their top-left one at this position.
     Cells([i64; 2], Arc<Cells>, Blend),
     Fill(Rect, Soup),
 }
@@ -29,12 +29,11 @@ impl Edit {
         }
     }
 
-    /// How many cells it covers.
     pub fn cells(&self) -> u64 {
         self.rect().width * self.rect().height
     }
 
-    /// The memory that keeping it takes.
+    /// The memory that it takes in the history.
     pub fn bytes(&self) -> u64 {
         128 + if let Self::Cells(_, cells, _) = self { cells.words().len() as u64 * 4 } else { 0 }
     }
@@ -52,7 +51,6 @@ impl Edit {
 pub(crate) struct Stroke {
     pub from: [i64; 2],
     pub to: [i64; 2],
-    /// The side of the square brush.
     pub brush: u32,
     pub state: u8,
     /// Whether the button went down at `from`.
@@ -60,7 +58,7 @@ pub(crate) struct Stroke {
 }
 
 impl Stroke {
-    /// Every cell that the brush passes over, with no gaps, in pieces of a bounded size.
+    /// Covers every cell that the brush passes over, with no gaps, by edits of a bounded size.
     pub fn edits(&self, erases: bool, size: Size, planes: usize) -> Result<Vec<Edit>> {
         const PIECE: i64 = 256;
         const LONGEST: i64 = 1 << 17;
@@ -101,11 +99,10 @@ impl Stroke {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Selection {
     pub rect: Rect,
-    /// The same for as long as the user selects nothing else, even if a rotation moves it.
+    /// It stays the same until the user selects something else, even if a rotation moves the cells.
     pub id: u64,
 }
 
-/// Something to do with the selected cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Operation {
     Copy,
@@ -114,16 +111,15 @@ pub(crate) enum Operation {
     Clear,
     Fill(Soup),
     Transform(Transform),
-    /// Hands them to the controls, to be shown while they are dragged.
+    /// Hands the cells to the controls, to be shown while they are dragged.
     PickUp,
-    /// By so many cells across and down.
+    /// Moves the cells so far across and down.
     Move([i64; 2]),
-    /// By one generation, as if they were alone.
+    /// Advances the cells by one generation, as if they were alone.
     Advance,
 }
 
 impl Operation {
-    /// Whether it leaves the cells as they are.
     pub fn is_read_only(self) -> bool {
         matches!(self, Self::Copy | Self::Identify | Self::PickUp)
     }

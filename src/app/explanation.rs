@@ -1,4 +1,4 @@
-//! Why each cell lives or dies, and the rule in words.
+//! Explains why each cell lives or dies, and puts the rule in words.
 
 use crate::{
     Cells, Rect, Rule, Size,
@@ -12,10 +12,10 @@ pub(crate) enum Outcome {
     StaysDead,
     Born,
     Survives,
-    /// It has fewer neighbours than any cell that survives, or more.
+    /// It dies with fewer neighbours than any cell that survives. A crowded one has more than any.
     Lonely,
     Crowded,
-    /// For any other reason.
+    /// It dies for any other reason.
     Dies,
     /// It is in one of the states of dying, which its neighbours do not affect.
     Fades,
@@ -24,7 +24,7 @@ pub(crate) enum Outcome {
 /// The cells in view, and a few around them.
 pub(crate) struct VisibleCells {
     pub size: Size,
-    /// Along a side of the torus that it does not fit, it is that whole side.
+    /// Along a side where the view is larger than the torus, this covers that side just once.
     pub rect: Rect,
     pub cells: Cells,
 }
@@ -72,7 +72,7 @@ fn is_possible(transitions: &[(bool, bool)]) -> bool {
     transitions.iter().any(|transition| transition.0)
 }
 
-/// Such as "2 or 3", of the numbers whose chances are `wanted`.
+/// Lists the numbers of neighbours whose transition is `wanted`, as in "2 or 3".
 fn numbers(transitions: &Transitions, wanted: (bool, bool)) -> Option<String> {
     let chosen = (0..).zip(transitions).filter(|entry| *entry.1 == wanted);
     let numbers: Vec<String> = chosen.map(|(number, _)| u32::to_string(&number)).collect();
@@ -80,7 +80,7 @@ fn numbers(transitions: &Transitions, wanted: (bool, bool)) -> Option<String> {
     Some(if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) })
 }
 
-/// Such as "with 2 or 3 live neighbours".
+/// Words a condition, as in "with 2 or 3 live neighbours".
 fn condition(transitions: &Transitions) -> Option<String> {
     let with = |numbers: String| {
         format!("with {numbers} live {}", if numbers == "1" { "neighbour" } else { "neighbours" })
@@ -109,7 +109,7 @@ impl Explanation {
         Self { rule, birth: transitions(0), survival: transitions(CENTRE) }
     }
 
-    /// The live neighbours and the fate of the middle one of nine cells.
+    /// Counts the live neighbours of the middle one of nine cells, and finds what happens to it.
     pub fn outcome(&self, states: [u8; 9]) -> (usize, Outcome) {
         let is_alive = |state: u8| (1..=self.rule.colours()).contains(&state);
         let is_neighbour = |index: usize| self.rule.neighbours().mask() >> index & 1 == 1;
@@ -144,7 +144,6 @@ impl Explanation {
         }
     }
 
-    /// The rule, a sentence at a time.
     pub fn sentences(&self) -> Vec<String> {
         let mut sentences = vec![
             match condition(&self.birth) {

@@ -62,7 +62,6 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// Its spans, the earliest first.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         self.spans.iter().copied().chain(self.latest.map(Span::of))
     }
@@ -110,7 +109,6 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// Adds a count that was made under `rule`.
     pub fn add(&mut self, (generation, counts): &Sample, rule: Rule) {
         let colours = usize::from(rule.colours());
         if self.lines.len() != colours {

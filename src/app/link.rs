@@ -17,9 +17,8 @@ pub(crate) const LONGEST: usize = 32_000;
 
 #[derive(Debug)]
 pub(crate) struct Link {
-    /// `None` if the link names no world.
     pub world: Option<World>,
-    /// A mistake here does not keep a visitor from the world.
+    /// The world still opens if the view has a mistake.
     pub view: Result<LinkView>,
 }
 
@@ -28,7 +27,7 @@ pub(crate) struct Link {
 pub(crate) struct LinkView {
     pub generation: Option<u64>,
     pub centre: [Option<f64>; 2],
-    /// CSS pixels along a cell.
+    /// The width of a cell, in CSS pixels.
     pub zoom: Option<f64>,
     pub autoplay: bool,
 }
@@ -59,8 +58,8 @@ impl Parameters {
         Ok(first)
     }
 
-    /// What `read` makes of the value of `key`, if there is one. Where that is `None`, the error
-    /// says what was `expected`.
+    /// Parses the value of `key`, if there is one. If `read` fails, the error says what was
+    /// `expected`.
     fn get<T>(
         &self,
         key: &str,

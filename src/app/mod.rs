@@ -1,10 +1,10 @@
-//! The app, apart from any window or page. Imports point down this list:
+//! The app, without any window or page around it. Imports point down this list:
 //!
-//! - [`ui`]: panels, which read the controls and give intents;
-//! - [`controls`]: tools, pointer, keys and camera, which give orders;
-//! - [`session`]: the universe, its history and its clock, which give status and events.
+//! - [`ui`] has the panels, which show the controls and ask them for changes.
+//! - [`controls`] has the tools, the pointer, the keys and the camera, and sends tasks.
+//! - [`session`] has the universe, its history and its clock, and sends back a status and events.
 //!
-//! The last two meet only through the plain data of [`tasks`] and [`status`], on a [`line`](mod@line).
+//! The last two meet only through the plain data of [`commands`] and [`status`], on a [`channel`].
 //!
 //! A platform feeds the app egui's input, polls it when it is woken, has a [`presenter`] draw its
 //! frames, and carries out its [`Request`]s. Tests do the same with no window at all.
@@ -46,19 +46,16 @@ use crate::{
     format::Source,
 };
 
-/// The time between the frames of a progress bar.
-const PROGRESS_FRAME: Duration = Duration::from_millis(150);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 
 /// What differs between a window and a page.
 pub(crate) struct Host {
     pub platform: Platform,
-    /// Starts a file of this name, gzipped or not.
+    /// It creates a file of this name, gzipped or not.
     pub create: Box<Create>,
-    /// Where recent drawings are kept, if they are.
     pub store: Option<Arc<dyn Store>>,
     /// Wakes the platform, which must then call [`App::poll`].
     pub waker: Waker,
-    /// Whether the session gets a thread of its own.
     #[cfg(not(target_arch = "wasm32"))]
     pub has_threads: bool,
 }
@@ -68,16 +65,15 @@ type Create = dyn Fn(&str, bool) -> Result<Box<dyn Destination>>;
 pub(crate) struct App {
     pub context: egui::Context,
     controls: Controls,
-    /// What has been typed into the open dialog.
     form: Option<ui::Form>,
     session: Runner,
     host: Host,
-    /// The last frame that was laid out: when, in how many pixels, and egui's part of it.
+    /// These describe the last frame that was laid out: when, in how many pixels, and what egui drew.
     laid_out: Instant,
     pixels: [u32; 2],
     shapes: Vec<egui::epaint::ClippedShape>,
     font: Arc<egui::ColorImage>,
-    /// What has changed since, and when egui next wants a frame in any case.
+    /// These say how much has changed since, and when egui next wants a frame in any case.
     urgency: Urgency,
     repaint: Option<Instant>,
 }
@@ -128,18 +124,19 @@ impl App {
         self.controls.channel.sleeping().filter(|_| self.session.is_here())?.until
     }
 
-    /// When to draw again even if no input comes; `None` while there is nothing new. While the
-    /// generations race, frames are at least `rest` apart.
-    pub fn next_frame(&self, rest: Duration) -> Option<Instant> {
+    /// When to draw again even if no input comes, or `None` while there is nothing new. In a flat-out
+    /// run, frames are at least `interval` apart.
+    pub fn next_frame(&self, interval: Duration) -> Option<Instant> {
         // Someone who waits behind a progress bar wants the result more than the picture.
-        let rest = if self.controls.status.job.is_some() { rest.mul_f32(2.5) } else { rest };
+        let has_job = self.controls.status.job.is_some();
+        let interval = if has_job { interval.mul_f32(2.5) } else { interval };
         let urgency = match self.urgency {
             Urgency::None => None,
-            Urgency::Routine => Some(self.laid_out + rest),
+            Urgency::Routine => Some(self.laid_out + interval),
             Urgency::Urgent => Some(self.laid_out),
         };
         let progress = |job: &Job| {
-            (job.began + Job::PROGRESS_DELAY).max(self.laid_out + rest.max(PROGRESS_FRAME))
+            (job.began + Job::PROGRESS_DELAY).max(self.laid_out + interval.max(PROGRESS_INTERVAL))
         };
         let progress = self.controls.status.job.as_ref().map(progress);
         [urgency, progress, self.repaint].into_iter().flatten().min()
@@ -203,7 +200,7 @@ impl App {
         }
     }
 
-    /// Orders what the dialog for saving was opened for, under `name`.
+    /// Has the session write what the open dialog was for, to a file of this `name`.
     fn save(&mut self, name: String) -> Result<()> {
         let (export, gzip) = if self.controls.dialog == Some(Dialog::Record) {
             (Export::Gif(self.controls.recording(&name)?), false)
@@ -276,7 +273,6 @@ impl App {
         }
     }
 
-    /// Takes the clipboard's text.
     pub fn paste(&mut self, text: Result<String>) {
         let context = self.context.clone();
         self.change(|controls| controls.paste(&context, text));
@@ -327,7 +323,7 @@ impl App {
 /// What only a window needs.
 #[cfg(not(target_arch = "wasm32"))]
 impl App {
-    /// Shows the hint for a first visit, until the next order.
+    /// Shows the hint for a first visit, until the next command.
     pub fn show_welcome(&mut self) {
         self.change(|controls| controls.shows_welcome = true);
     }
@@ -337,7 +333,6 @@ impl App {
         self.change(Controls::quit);
     }
 
-    /// Takes the path that the user picked for saving.
     pub fn save_as(&mut self, path: String) {
         self.change(|controls| controls.save_name = Some(path));
     }

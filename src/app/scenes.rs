@@ -17,7 +17,7 @@ pub(crate) enum Scene {
 }
 
 impl Scene {
-    /// Each with its name, and what it shows.
+    /// Each scene comes with its name and a description.
     pub const ALL: [(Self, &str, &str); 4] = [
         (
             Self::LargestSoup,
@@ -34,7 +34,7 @@ impl Scene {
     ];
 }
 
-/// Built-in patterns, each with the place of its top-left cell in a rectangle of `extent`.
+/// Arranges built-in patterns in a rectangle of `extent`, each with its top-left cell at (x, y).
 fn arranged(size: Size, extent: [u32; 2], patterns: &[(&str, u32, u32)]) -> Result<World> {
     let mut cells = Cells::new(extent[0], extent[1])?;
     for &(name, x, y) in patterns {
@@ -44,7 +44,7 @@ fn arranged(size: Size, extent: [u32; 2], patterns: &[(&str, u32, u32)]) -> Resu
     World::new(Start::Pattern(Box::new(fragment(&cells, Rule::LIFE)?.parse()?)), Some(size), None)
 }
 
-/// Something worth watching: guns, ships and a pulsar around an acorn that will engulf them.
+/// The opening world has guns, ships and a pulsar around an acorn that will engulf them.
 pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
     let size = Size::of(640, 400);
     if let Some(rule) = rule.filter(|&rule| rule != Rule::LIFE) {
@@ -62,7 +62,7 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
     arranged(size, [170, 96], &patterns)
 }
 
-/// The same for a phone, where a finger must be able to hit one cell.
+/// A phone opens on a smaller world, since a finger must be able to hit one cell.
 pub(super) fn small_showcase() -> Result<World> {
     arranged(Size::of(40, 64), [16, 24], &[("pulsar", 1, 0), ("lwss", 8, 19)])
 }

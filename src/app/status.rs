@@ -1,4 +1,5 @@
-//! What the session sends to the controls: its status, which replaces the last, and events, which queue.
+//! Defines what the session sends to the controls: its status, of which only the latest counts, and
+//! events, which queue up.
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,7 +20,7 @@ pub(crate) const LONG_RUN: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(crate) struct Status {
-    /// `None` until there is a world, and while a lost one is being restored.
+    /// It is `None` until there is a world, and while a lost one is being restored.
     pub engine: Option<Description>,
     pub size: Size,
     pub rule: Rule,
@@ -28,7 +29,7 @@ pub(crate) struct Status {
     pub picture: Option<CellBuffers>,
     pub map: Option<ShadedMap>,
     pub minimap: Option<ShadedMap>,
-    /// Each only while it is wished for.
+    /// This and the visible cells are there only while the view settings ask for them.
     pub bounds: Option<Rect>,
     pub visible_cells: Option<Arc<VisibleCells>>,
     /// The latest count of each state, with its generation. That may be earlier than the present one.
@@ -38,7 +39,7 @@ pub(crate) struct Status {
     pub running: bool,
     /// Whether more generations are wanted than the engine can give.
     pub is_flat_out: bool,
-    /// Generations a second, lately; 0 if that is not known.
+    /// The recent rate in generations a second, or 0 if it is not known.
     pub rate: f64,
     pub job: Option<Job>,
 
@@ -51,7 +52,7 @@ pub(crate) struct Status {
     pub has_unsaved_edits: bool,
     /// About how long the generations took that have run since the world was opened or saved.
     pub unsaved_run_time: Duration,
-    /// Whether this world's latest drawing could not be kept.
+    /// Whether this world's latest drawing could not be saved among the recent ones.
     pub autosave_failed: bool,
     /// Why the session has ended, if it has.
     pub failure: Option<Error>,
@@ -93,7 +94,7 @@ impl Status {
         self.engine.is_some()
     }
 
-    /// The latest population that was counted, after the generation that it belongs to.
+    /// The latest count, as its generation and its population.
     pub fn population(&self) -> Option<(u64, u64)> {
         self.counted.as_ref().map(|(generation, counts)| (*generation, counts[1..].iter().sum()))
     }
@@ -102,17 +103,16 @@ impl Status {
         self.unsaved_run_time > LONG_RUN
     }
 
-    /// Whether quitting would lose anything.
     pub fn has_unsaved_work(&self) -> bool {
         self.has_unsaved_edits || self.has_unsaved_run()
     }
 
-    /// The job in hand, once it has taken long enough to be shown.
+    /// The present job, once it has taken long enough to be shown.
     pub fn long_job(&self) -> Option<&Job> {
         self.job.as_ref().filter(|job| job.is_long())
     }
 
-    /// Whether generations are going by: in a run, or on the way to a far one.
+    /// Whether generations are going by, in a run or on the way to a far generation.
     pub fn is_advancing(&self) -> bool {
         self.running || self.long_job().is_some_and(|job| job.steps)
     }
@@ -125,7 +125,7 @@ impl Status {
         if style.ages || !projection.is_zoomed_in() { map.or(cells) } else { cells.or(map) }
     }
 
-    /// Drops all that may lie on a device, which no other device can draw.
+    /// Drops the views that may lie on a device, since no other device can draw them.
     pub fn forget_views(&mut self) {
         self.picture = None;
         self.map = None;
@@ -142,7 +142,6 @@ impl Status {
         Arc::make_mut(&mut self.graph)
     }
 
-    /// Drops the counts, which were of other cells.
     pub fn forget_counts(&mut self) {
         self.counted = None;
         self.graph = Arc::default();
@@ -171,7 +170,6 @@ impl Job {
 /// Something that only the platform can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
-    /// Let the user pick a file to open.
     PickFile,
     /// Let the user pick where to save, starting from this name.
     PickPath(String),
@@ -180,7 +178,6 @@ pub(crate) enum Request {
         text: String,
         notice: Option<String>,
     },
-    /// Hand over the clipboard's text.
     Paste,
     Quit,
 }
@@ -212,33 +209,31 @@ pub(crate) type NoticeButton = (String, Command);
 #[derive(Clone, Copy)]
 pub(crate) enum CameraTarget {
     Fit(Rect),
-    /// This position, with so many points along a cell.
+    /// The camera centres on this position, with a cell so many points wide.
     At([Option<f64>; 2], Option<f64>),
 }
 
 pub(crate) enum Event {
     /// The world was replaced or resized, so what was selected no longer applies.
     NewWorld,
-    /// A new world has opened well, so earlier complaints no longer apply.
+    /// A new world has opened, so earlier errors no longer apply.
     Opened,
     /// Nothing was asked for, so this may be a first visit.
     Welcome,
     MoveCamera(CameraTarget),
-    /// An index into the speeds.
+    /// The speed becomes the one with this index.
     Speed(usize),
     Preview(Cells),
     /// Undo or Redo has brought back this selection, or the lack of one.
     Select(Option<Selection>),
     /// The cells of a selection have moved, and it should follow them if it is still in use.
     SelectionMoved(Selection),
-    /// A new selection should be made of this.
     NewSelection(Rect),
-    /// The cells of the selection that is being dragged.
+    /// These are the cells of the selection that is being dragged.
     PickedUp(Arc<Cells>),
 
     Notice(String),
     Error(String, Option<NoticeButton>),
-    /// A pattern's warnings, if it has any.
     Warn(Vec<String>),
     Ask(Question),
     Report(Report),

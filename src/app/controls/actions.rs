@@ -101,7 +101,7 @@ impl Action {
 pub(crate) enum Binding {
     Plain(Key),
     Shift(Key),
-    /// Ctrl, or Cmd on a Mac.
+    /// On a Mac, this means Cmd.
     Ctrl(Key),
     CtrlShift(Key),
     /// A character, wherever the keyboard's layout puts it.
@@ -143,8 +143,8 @@ impl Binding {
 pub(crate) struct MenuItem {
     pub action: Action,
     pub label: &'static str,
-    /// The keys in a window and in a browser, which keeps some for itself. With none, the action
-    /// does not exist there.
+    /// A browser keeps some keys for itself, so its keys may differ from a window's. An action with
+    /// no keys does not exist there.
     native: &'static [Binding],
     web: &'static [Binding],
 }

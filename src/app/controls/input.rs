@@ -33,7 +33,7 @@ impl Controls {
                 {
                     self.dialog = None
                 }
-                // It would answer a question that has only just been asked.
+                // A held Enter would answer a question that has only just been asked.
                 (Event::Key { key: Key::Enter, .. }, _) if is_held => {}
                 (Event::Key { key: Key::Escape, .. }, _) if egui::Popup::is_any_open(context) => {
                     input.events.push(event)

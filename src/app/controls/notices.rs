@@ -14,14 +14,14 @@ pub(crate) struct Notice {
     pub is_error: bool,
     pub button: Option<NoticeButton>,
     /// How long it shows, from the frame in which it is first drawn.
-    reading: Duration,
+    duration: Duration,
     pub shown: Option<Instant>,
 }
 
 #[derive(Default)]
 pub(crate) struct Notices(pub Vec<Notice>);
 
-/// Errors start in lower case for the terminal, unless with a file's name.
+/// Errors start in lower case, for the terminal. This capitalises all but a file's name.
 pub(crate) fn capitalised(mut text: String) -> String {
     let word = text.split(' ').next().unwrap_or_default();
     if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
@@ -31,15 +31,15 @@ pub(crate) fn capitalised(mut text: String) -> String {
 }
 
 impl Notices {
-    /// One that says the same as an earlier one takes its place, and keeps its offer.
+    /// A notice with the same text as an earlier one takes its place, and keeps its button.
     pub fn add(&mut self, text: String, is_error: bool, button: Option<NoticeButton>) {
         let text = capitalised(text);
         let earlier = self.remove(&text);
         let button = button.or(earlier);
         let least = if is_error || button.is_some() { 12_000 } else { 2500 };
-        let reading = Duration::from_millis(least + 50 * text.len() as u64);
+        let duration = Duration::from_millis(least + 50 * text.len() as u64);
         self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES - 1));
-        self.0.push(Notice { text, is_error, button, reading, shown: None });
+        self.0.push(Notice { text, is_error, button, duration, shown: None });
     }
 
     /// Removes the notice with this text, and returns its button.
@@ -64,10 +64,10 @@ impl Notices {
         }
     }
 
-    /// For each frame: drops those that have been read, and says when the next one will have been.
+    /// Drops the notices that have been shown long enough, and says when the next one will have been.
     pub fn expire(&mut self) -> Option<Instant> {
         let now = clock::now();
-        let end = |notice: &mut Notice| *notice.shown.get_or_insert(now) + notice.reading;
+        let end = |notice: &mut Notice| *notice.shown.get_or_insert(now) + notice.duration;
         self.0.retain_mut(|notice| end(notice) > now);
         self.0.iter_mut().map(end).min()
     }

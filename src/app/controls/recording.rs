@@ -1,4 +1,4 @@
-//! What the next GIF will show.
+//! Works out what the next GIF will show.
 
 use std::path::Path;
 
@@ -27,7 +27,6 @@ impl Controls {
         }
     }
 
-    /// The recording for a file of this `name`.
     pub fn recording(&self, name: &str) -> Result<Recording> {
         if !Path::new(name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gif")) {
             bail!(Argument, "end the name in .gif");

@@ -1,4 +1,4 @@
-//! The camera, and where on the screen the torus and the minimap are.
+//! Moves the camera, and lays out the world and the minimap on the screen.
 
 use egui::{Pos2, vec2};
 
@@ -8,14 +8,15 @@ use crate::{
     view::{Camera, Layer, LayerContent, Projection, Style},
 };
 
-/// Points along a cell, at most, after fitting a small pattern.
+/// After fitting a small pattern, a cell is at most so many points wide.
 const CLOSEST_FIT: f64 = 16.0;
-/// The least, and the usual, that leave room for a cell's number of neighbours.
-const CLOSE: (f64, f64) = (14.0, 32.0);
-/// Points at the top that the opening hint may cover, beyond the margin of a fit.
+/// A cell needs the first width, in points, to show its neighbour count. The app zooms in to the
+/// second.
+const EXPLAINING_ZOOM: (f64, f64) = (14.0, 32.0);
+/// The welcome card may cover so many points at the top, beyond the margin of a fit.
 const WELCOME_HEIGHT: f64 = 100.0;
 
-/// A rectangle of the target, in physical pixels.
+/// A rectangle of the frame, in physical pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Viewport {
     pub corner: [u32; 2],
@@ -23,7 +24,7 @@ pub(crate) struct Viewport {
 }
 
 impl Viewport {
-    /// The whole pixels of `rect` that lie on a target.
+    /// The whole pixels of `rect` that lie within a frame of `target` pixels.
     fn of(rect: egui::Rect, pixels_per_point: f32, target: [u32; 2]) -> Self {
         let pixel = |point: Pos2| {
             [0, 1].map(|axis| ((point[axis] * pixels_per_point).round() as u32).min(target[axis]))
@@ -32,7 +33,7 @@ impl Viewport {
         Self { corner, pixels: [0, 1].map(|axis| end[axis].saturating_sub(corner[axis])) }
     }
 
-    /// A pixel of this viewport, in points. Far ones are brought nearer, for f32's sake.
+    /// Converts a pixel of this viewport to points. Far ones are clamped, since f32 has few digits.
     pub fn point(&self, pixel: [f64; 2], pixels_per_point: f32) -> Pos2 {
         let along = |axis: usize| {
             (pixel[axis].clamp(-1e5, 1e5).round() as f32 + self.corner[axis] as f32)
@@ -49,25 +50,25 @@ impl Viewport {
 
 pub(crate) struct View {
     pub camera: Camera,
-    /// The zoom that the camera is gliding to, about a point so many pixels from the middle.
+    /// The zoom that the camera is moving to, about a point so many pixels from the middle.
     pub zoom_animation: Option<(f64, [f64; 2])>,
     /// Where the session wants the camera, once the viewport is known.
     targets: Vec<CameraTarget>,
-    /// That of the torus in the last frame.
+    /// The size of the world in the last frame.
     size: Size,
-    /// Whether the camera has been set for that torus.
+    /// Whether the camera has been set for that world.
     pub is_placed: bool,
     pub viewport: Viewport,
     pub minimap: Option<Viewport>,
     pub pixels_per_point: f32,
     pub grid_lines: bool,
     pub shows_minimap: bool,
-    /// Whether each cell's fate is shown.
+    /// Whether each cell shows why it lives or dies.
     pub explains: bool,
     /// Whether the camera keeps the cells in view, and where they were last known to be.
     pub follows: bool,
     pub followed: Option<Rect>,
-    /// Where following is taking the camera, and where it was left by the last frame.
+    /// Where following is taking the camera, and where the last frame left the camera.
     follow_goal: Option<Camera>,
     last_camera: Option<Camera>,
     /// Whether the torus was fitted whole and the camera has not moved, so that it stays fitted.
@@ -133,12 +134,12 @@ impl View {
         [0, 1].map(|axis| cell[axis] as f64 + centre[axis].rem_euclid(1.0))
     }
 
-    /// `zoom`, within the range that makes sense for the torus.
+    /// Clamps `zoom` to the range that makes sense for the world.
     pub fn limited(&self, zoom: f64) -> f64 {
         Camera::limited(zoom, self.size, self.viewport.pixels)
     }
 
-    /// Starts gliding to `factor` times the zoom, about a point `offset` pixels from the middle.
+    /// Starts zooming smoothly by `factor`, about a point `offset` pixels from the middle.
     pub fn zoom_by(&mut self, factor: f64, offset: [f64; 2]) {
         let from = self.zoom_animation.map_or(self.camera.zoom, |(goal, _)| goal);
         self.zoom_animation = Some((self.limited(from * factor), offset));
@@ -146,14 +147,15 @@ impl View {
 
     /// Whether a cell has room for a number.
     pub fn is_close(&self) -> bool {
-        self.camera.zoom >= CLOSE.0 * f64::from(self.pixels_per_point)
+        self.camera.zoom >= EXPLAINING_ZOOM.0 * f64::from(self.pixels_per_point)
     }
 
     /// Turning it on also zooms in, if that is needed to see anything.
     pub fn explain(&mut self, explains: bool) {
         self.explains = explains;
         if explains && !self.is_close() {
-            self.zoom_animation = Some((CLOSE.1 * f64::from(self.pixels_per_point), [0.0; 2]));
+            self.zoom_animation =
+                Some((EXPLAINING_ZOOM.1 * f64::from(self.pixels_per_point), [0.0; 2]));
         }
     }
 
@@ -172,12 +174,12 @@ impl View {
             let room = self.viewport.pixels.map(|side| (f64::from(side) * share) as u32);
             Camera::fitting(rect, room, CLOSEST_FIT * f64::from(self.pixels_per_point))
         };
-        let is_held = |camera: Camera| {
+        let is_framed = |camera: Camera| {
             let inner = self.viewport.pixels.map(|side| side - side / 12);
             camera.project(self.size, inner).visible().intersection(rect) == Some(rect)
                 && fitting(0.65).zoom <= 2.0 * camera.zoom
         };
-        if !is_held(self.follow_goal.unwrap_or(self.camera)) {
+        if !is_framed(self.follow_goal.unwrap_or(self.camera)) {
             self.follow_goal = Some(fitting(0.65));
         }
         let Some(goal) = self.follow_goal else { return false };
@@ -199,14 +201,14 @@ impl View {
         self.zoom_animation = None;
     }
 
-    /// Moves the view by an eighth of its shorter side, each way that is not 0.
-    pub fn scroll(&mut self, ways: [i8; 2]) {
+    /// Moves the view by an eighth of its shorter side, along each axis whose direction is not 0.
+    pub fn scroll(&mut self, directions: [i8; 2]) {
         let step = self.viewport.pixels[0].min(self.viewport.pixels[1]) / 8;
-        self.camera.pan(ways.map(|way| -f64::from(way) * f64::from(step)));
+        self.camera.pan(directions.map(|direction| -f64::from(direction) * f64::from(step)));
     }
 
-    /// A position as pixels from a viewport's corner. A hair is added, since a pixel's own corner
-    /// may have been rounded down on its way through points.
+    /// Converts a position to pixels from a viewport's corner. It adds a little, since a pixel's own
+    /// corner may have been rounded down when it was converted to points.
     pub fn pixel_in(&self, viewport: Viewport, position: Pos2) -> [f64; 2] {
         [0, 1].map(|axis| {
             f64::from(position[axis]) * f64::from(self.pixels_per_point) + 0.01
@@ -228,7 +230,7 @@ impl View {
         self.projection().cell_at(self.pixel_in(self.viewport, position))
     }
 
-    /// Takes the `middle` of a frame of `target` pixels for a torus of `size`, if there is one yet.
+    /// Gives the `middle` of a frame of `target` pixels to a world of `size`, if there is one yet.
     pub(super) fn lay_out(
         &mut self,
         context: &egui::Context,
@@ -250,7 +252,7 @@ impl View {
         let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
         self.is_fitted &= self.size == size && !self.follows;
         self.size = size;
-        // Whoever moves the camera wants to look somewhere else.
+        // A user who moves the camera wants to look somewhere else.
         let has_moved = self.last_camera.is_some_and(|camera| camera != self.camera);
         if has_moved || self.zoom_animation.is_some() {
             self.follows = false;

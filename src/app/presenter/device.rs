@@ -1,4 +1,4 @@
-//! Draws a frame in one render pass: the torus, and egui on top of it.
+//! Draws a frame in one render pass: the world, and egui on top of it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -9,7 +9,7 @@ pub(crate) struct DevicePresenter {
     gpu: Arc<Gpu>,
     painter: Painter,
     egui: egui_wgpu::Renderer,
-    /// The one that the device has.
+    /// The font texture that was last uploaded.
     font: Option<Arc<egui::ColorImage>>,
 }
 
@@ -24,8 +24,8 @@ impl DevicePresenter {
         }
     }
 
-    /// The time to leave between frames while the generations race. On a software adapter, each
-    /// frame takes its time from them.
+    /// The time to leave between frames in a flat-out run. On a software adapter, each frame takes
+    /// its time from the generations.
     pub fn frame_interval(&self) -> Duration {
         Duration::from_millis(if self.gpu.capabilities.is_software() { 400 } else { 0 })
     }

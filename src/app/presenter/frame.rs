@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use crate::{palette::Palette, view::Layer};
 
-/// All that a frame shows. It stands by itself, so frames may be left undrawn.
+/// Everything that a frame shows. It does not depend on earlier frames, so any may be skipped.
 pub(crate) struct Frame {
     pub pixels: [u32; 2],
     pub pixels_per_point: f32,
     pub palette: Palette,
-    /// The torus and the minimap.
+    /// The layers are the world and the minimap.
     pub layers: Vec<Layer>,
-    /// egui's triangles, which go on top, and the only texture that they use.
+    /// egui's triangles go on top, and the font is the only texture that they use.
     pub interface: Vec<egui::ClippedPrimitive>,
     pub font: Arc<egui::ColorImage>,
 }

@@ -1,4 +1,4 @@
-//! Draws a frame on the host: the torus, and then egui's triangles a row at a time.
+//! Draws a frame on the host: the world, and then egui's triangles a row at a time.
 
 use std::{ops::Range, time::Duration};
 
@@ -21,8 +21,8 @@ pub(crate) struct RasterPresenter {
 }
 
 impl RasterPresenter {
-    /// The time to leave between frames while the generations race, since both need the same cores.
-    /// Laying a frame out and showing it take a few times as long again as drawing it.
+    /// The time to leave between frames in a flat-out run, since both need the same cores. Laying a
+    /// frame out and showing it take a few times as long again as drawing it.
     pub fn frame_interval(&self) -> Duration {
         (40 * self.took).clamp(Duration::from_millis(33), Duration::from_millis(400))
     }

@@ -1,5 +1,5 @@
-//! Carries out the commands that draw, paste, resize or change the rule.
-//! One that fails leaves it as it was.
+//! Carries out the commands that draw, paste, resize or change the rule. A command that fails leaves
+//! the world as it was.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::{
     life::Blend,
 };
 
-/// The most cells that a paste, a copy or a turn may span.
+/// The most cells that a paste, a copy or a rotation may span.
 pub(super) const LARGEST_PIECE: u64 = 1 << 28;
 
 pub(super) async fn edit(session: &mut Session, edits: Vec<Edit>, joined: bool) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Carries out the commands that only look at the universe: saving, copying, sharing, reporting.
+//! Carries out the commands that save, copy, share or report the world.
 
 use std::{io::Write, time::Duration};
 

@@ -134,8 +134,8 @@ pub(super) struct History {
     /// The index of the entry whose state is the present one. Those after it can be redone.
     at: usize,
     budget: u64,
-    /// For each jump back in time, how many entries were ahead before it. Undo returns there.
-    jumps: Vec<usize>,
+    /// The id of the entry that each jump back in time came from, for Undo to return to.
+    jumps: Vec<u64>,
     last_id: u64,
     /// How long the last keyframe of this universe took to make.
     keyframe_time: Duration,
@@ -325,20 +325,14 @@ impl History {
         since_start.map(Entry::needed_bytes).sum::<u64>() + bytes <= self.budget / 2
     }
 
-    /// How many entries follow `index`. Splitting or dropping earlier entries does not change that.
-    pub fn entries_after(&self, index: usize) -> usize {
-        self.entries.len() - 1 - index
+    pub fn index_of(&self, id: u64) -> Option<usize> {
+        self.entries.iter().rposition(|entry| entry.id == id)
     }
 
-    /// The index of the entry that so many entries follow.
-    pub fn index_before_last(&self, count: usize) -> Option<usize> {
-        self.entries.len().checked_sub(count + 1)
-    }
-
-    /// Lets Undo take back a jump from the entry that `ahead` entries follow.
-    pub fn push_jump(&mut self, ahead: usize) {
-        if self.entries_after(self.at) != ahead {
-            self.jumps.push(ahead);
+    /// Lets Undo take back a jump that left the entry with this id.
+    pub fn push_jump(&mut self, left: u64) {
+        if self[self.at].id != left {
+            self.jumps.push(left);
         }
     }
 
@@ -358,8 +352,8 @@ impl History {
     }
 
     pub fn undo_target(&self) -> Option<usize> {
-        if let Some(&ahead) = self.jumps.last() {
-            return self.index_before_last(ahead);
+        if let Some(&left) = self.jumps.last() {
+            return self.index_of(left);
         }
         self.entries.get(..=self.at)?.iter().rposition(|entry| !entry.joined)?.checked_sub(1)
     }

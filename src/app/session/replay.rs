@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::{autosave::Reason, history::Change, keyframes, running, state::Session};
-
 use crate::{
     Pattern, Rect, Result, Rule, Size, Soup, Universe,
     app::status::Event,
@@ -15,6 +14,7 @@ use crate::{
 
 /// A long replay leaves a keyframe so many generations before its goal, for the next step back.
 const KEYFRAME_LEAD: u64 = 64;
+const TOO_LARGE: &str = "that state was too large to keep";
 
 /// A copy of the cells in another size or under another rule. Cells outside it are left behind.
 pub(super) async fn converted(
@@ -54,7 +54,7 @@ async fn rebuild(session: &mut Session, index: usize, reusable: bool) -> Result<
             World::new(Start::Pattern(Box::new(pattern)), None, None)?
         }
         (_, Change::World(world)) => world.clone(),
-        _ => bail!(Memory, "that state was too large to keep"),
+        _ => bail!(Memory, "{TOO_LARGE}"),
     };
     // A file may have changed since it was opened, so it is read into new buffers first.
     let is_safe = world.pattern().is_none_or(|pattern| pattern.source().held() > 0);
@@ -142,7 +142,7 @@ async fn retrace(session: &mut Session, goal: usize) -> Result<()> {
             rebuild(session, base, true).await?
         }
         (Some(_), None) => {}
-        (None, None) => bail!(Memory, "that state was too large to keep"),
+        (None, None) => bail!(Memory, "{TOO_LARGE}"),
     }
     for next in session.history.path(session.history.position(), goal) {
         replay(session, next).await?;
@@ -209,12 +209,12 @@ pub(super) async fn take_back_stroke(session: &mut Session) -> Result<()> {
 
 /// Goes back to a generation, or to the last edit, in a way that Undo can take back.
 pub(super) async fn jump_back(session: &mut Session, generation: Option<u64>) -> Result<()> {
-    let ahead = session.history.entries_after(session.history.position());
+    let left = session.history[session.history.position()].id;
     let result = match generation {
         Some(generation) => go_back_to(session, generation).await,
         None => seek(session, session.history.last_edit()).await,
     };
-    session.history.push_jump(ahead);
+    session.history.push_jump(left);
     result
 }
 
@@ -225,17 +225,16 @@ async fn go_back_to(session: &mut Session, generation: u64) -> Result<()> {
         bail!(Argument, "there is nothing before generation {first}");
     };
     // Splitting a run and making room for a keyframe both shift the indices.
-    let ahead = session.history.entries_after(goal);
+    let id = session.history[goal].id;
     let base = session.history.replay_start(goal).map(|base| session.history[base].generation);
     let is_far = base.is_some_and(|base| generation - base > 2 * KEYFRAME_LEAD)
         && keyframes::cost(session).is_some_and(|cost| cost < Duration::from_secs(1));
-    if is_far && let Some(earlier) = session.history.entry_at_generation(generation - KEYFRAME_LEAD)
-    {
-        seek(session, earlier).await?;
+    if is_far && let Some(start) = session.history.entry_at_generation(generation - KEYFRAME_LEAD) {
+        seek(session, start).await?;
         keyframes::add(session).await?;
     }
-    let goal = session.history.index_before_last(ahead);
-    seek(session, goal.unwrap_or(0)).await
+    let Some(goal) = session.history.index_of(id) else { bail!(Memory, "{TOO_LARGE}") };
+    seek(session, goal).await
 }
 
 /// Rebuilds the present on a new device, but leaves a long or cancelled run for Redo.

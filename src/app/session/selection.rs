@@ -118,9 +118,9 @@ async fn transform_cells(
     let mut rect = before.rect;
     let mut transformed = transform.of(&cells)?;
     // On an oblong torus, the cells may have room to turn where the selection has not.
-    let lying =
+    let rotated =
         Rect { width: transformed.width().into(), height: transformed.height().into(), ..rect };
-    if session.universe.size().check_holds(lying, "selection").is_err() {
+    if session.universe.size().check_holds(rotated, "selection").is_err() {
         let Some(used) = cells.bounds() else { return Ok(()) };
         rect = placed_in(used, [rect.x, rect.y]);
         transformed = transform.of(&cells.crop(used)?)?;
@@ -149,7 +149,7 @@ async fn float(
 ) -> Result<()> {
     let placed = Edit::Cells(corner, cells, Blend::Draw);
     let after = Selection { rect: placed.rect(), ..before };
-    lay_down(session, vec![removal, placed], SelectionChange { before: Some(before), after })
+    apply_floating(session, vec![removal, placed], SelectionChange { before: Some(before), after })
         .await?;
     session.channel.emit(Event::SelectionMoved(after));
     Ok(())
@@ -162,11 +162,15 @@ pub(super) async fn place(
     cells: Arc<Cells>,
 ) -> Result<()> {
     let placed = Edit::Cells([selection.rect.x, selection.rect.y], cells, Blend::Draw);
-    lay_down(session, vec![placed], SelectionChange { before: None, after: selection }).await
+    apply_floating(session, vec![placed], SelectionChange { before: None, after: selection }).await
 }
 
 /// Makes `edits`, and has the cells of the last one float.
-async fn lay_down(session: &mut Session, edits: Vec<Edit>, change: SelectionChange) -> Result<()> {
+async fn apply_floating(
+    session: &mut Session,
+    edits: Vec<Edit>,
+    change: SelectionChange,
+) -> Result<()> {
     editing::apply(session, edits, false, true).await?;
     session.history.set_selection(change);
     session.editing.selection = Some(change.after);

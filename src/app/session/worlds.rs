@@ -21,15 +21,15 @@ use crate::{
 };
 
 /// A link asks before it makes a world of more cells than this.
-const LARGEST_UNASKED: u64 = 1 << 28;
+const LARGEST_UNCONFIRMED: u64 = 1 << 28;
 /// A torus with no side longer than this opens with all of it in view.
 const SMALL_SIDE: u32 = 100;
 /// A soup runs well at so many generations a second.
-const LIVELY: f64 = 100.0;
+const GOOD_RATE: f64 = 100.0;
 /// How long the engine is timed for, at each size.
-const TRIAL: Duration = Duration::from_millis(500);
+const TIMING: Duration = Duration::from_millis(500);
 /// The engine is timed on sides up to this, which keeps any GPU busy.
-const LARGEST_TRIAL: u32 = 16_384;
+const LARGEST_TIMED: u32 = 16_384;
 
 /// The largest side of 2^n or 3 × 2^n cells, from 256 up, that `is_fine`.
 fn largest_side(is_fine: impl Fn(Size) -> bool) -> u32 {
@@ -148,7 +148,7 @@ pub(super) async fn open_link(
     let link = Link::parse(text, &session.progress).await?;
     let bits = |world: &World| world.held_cells().saturating_mul(world.rule.planes() as u64);
     match link.world {
-        Some(world) if bits(&world) > LARGEST_UNASKED && !confirmed => {
+        Some(world) if bits(&world) > LARGEST_UNCONFIRMED && !confirmed => {
             let World { size, rule, .. } = world;
             let what = if size.is_plane() {
                 format!("{} on the plane", cells(world.held_cells()))
@@ -197,7 +197,7 @@ async fn time_soup(session: &Session, side: u32, options: &Options) -> Result<f6
     // The first pass may wait for a shader to compile.
     universe.step_async(16).await?;
     let began = clock::now();
-    universe.run_while(1 << 40, None, |_| Ok(clock::since(began) < TRIAL)).await?;
+    universe.run_while(1 << 40, None, |_| Ok(clock::since(began) < TIMING)).await?;
     Ok(universe.pace().rate())
 }
 
@@ -217,13 +217,13 @@ async fn start_largest_soup(session: &mut Session) -> Result<()> {
     let mut side = loop {
         let rate = time_soup(session, timed, &options).await?;
         let side = largest_side(|size| {
-            size.cells() as f64 * LIVELY <= rate && memory_for(engine, size, Rule::LIFE) <= room
+            size.cells() as f64 * GOOD_RATE <= rate && memory_for(engine, size, Rule::LIFE) <= room
         });
         // A small torus says too little about a far larger one.
-        if side <= 2 * timed || timed >= LARGEST_TRIAL {
+        if side <= 2 * timed || timed >= LARGEST_TIMED {
             break side;
         }
-        timed = side.min(LARGEST_TRIAL);
+        timed = side.min(LARGEST_TIMED);
     };
     loop {
         let world = World::soup(Size::of(side, side), Rule::LIFE, fresh_seed());

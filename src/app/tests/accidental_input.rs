@@ -60,8 +60,8 @@ fn a_late_second_finger_takes_back_the_stroke_unless_that_was_long(rig: Rig) {
         assert_eq!(user.live().len() as i64, last + 2);
         user.time += 1.0;
         user.send(vec![touch(2, TouchPhase::Start, other)]);
-        let dragged_cells = [touch(2, TouchPhase::End, other), touch(1, TouchPhase::End, to)];
-        user.send([&dragged_cells[..], &[left_button(to, false)]].concat());
+        let lifted = [touch(2, TouchPhase::End, other), touch(1, TouchPhase::End, to)];
+        user.send([&lifted[..], &[left_button(to, false)]].concat());
         assert_eq!(user.live().len(), population);
         assert!(!user.status().can_redo);
         assert_eq!(*user.store.drawings() == kept, population == 1);

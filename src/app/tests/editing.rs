@@ -47,7 +47,7 @@ fn panning_and_zooming_move_the_view_and_draw_nothing(rig: Rig) {
     assert_eq!(user.live(), []);
 }
 
-fn a_paste_is_turned_placed_across_the_seam_and_copied_back(rig: Rig) {
+fn a_paste_is_turned_placed_across_the_wrap_and_copied_back(rig: Rig) {
     let mut user = rig.user(empty(40, 40));
     user.look([20.0, 20.0], 10.0);
     user.paste("!Name: L\nO.\nO.\nOO\n");
@@ -365,7 +365,7 @@ fn a_script_that_keeps_asking_neither_stops_the_run_nor_splits_it_for_undo(rig: 
 on_each_rig![
     a_drag_leaves_no_gap_and_one_that_starts_on_a_live_cell_erases,
     panning_and_zooming_move_the_view_and_draw_nothing,
-    a_paste_is_turned_placed_across_the_seam_and_copied_back,
+    a_paste_is_turned_placed_across_the_wrap_and_copied_back,
     steps_back_undo_and_reset_agree_with_the_reference,
     bad_input_leaves_the_board_as_it_was,
     it_asks_before_switching_growing_or_losing_cells,

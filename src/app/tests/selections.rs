@@ -1,4 +1,4 @@
-//! Moving and advancing a selection or a ghost, and the step size.
+//! Moving and advancing a selection or a paste preview, and the step size.
 
 use super::*;
 
@@ -43,7 +43,7 @@ fn a_selection_is_dragged_and_nudged_over_other_cells_and_takes_none_along(rig: 
 }
 
 #[test]
-fn a_selection_or_a_ghost_advances_alone() {
+fn a_selection_or_a_paste_preview_advances_alone() {
     let mut user = with_selection(Rig::Cpu);
     user.key(Key::D);
     user.click(-9, -9);

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn each_cell_shows_its_neighbours_and_its_fate_across_the_seam(rig: Rig) {
+fn each_cell_shows_its_neighbours_and_its_outcome_across_the_wrap(rig: Rig) {
     let mut user = rig.user(empty(12, 12));
     assert!(user.app.controls.view.camera.zoom > 20.0, "a small torus fills the window");
     user.draw(&[(-6, 0), (-6, 1), (-6, 2)]);
@@ -59,4 +59,4 @@ fn a_gif_of_the_selection_is_recorded_at_the_windows_speed_and_undone_at_once() 
     assert_eq!((user.generation(), user.live()), (0, GLIDER.to_vec()));
 }
 
-on_each_rig![each_cell_shows_its_neighbours_and_its_fate_across_the_seam];
+on_each_rig![each_cell_shows_its_neighbours_and_its_outcome_across_the_wrap];

@@ -1,4 +1,4 @@
-//! What the session has found out about the cells: a selection's identity, and the census.
+//! Shows what the session has found out about the cells: a selection's identity, and the census.
 
 use egui::Ui;
 
@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, controls: &Controls) {
-    /// Characters of a value that are shown.
+    /// Only so many characters of a value are shown.
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
         let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };

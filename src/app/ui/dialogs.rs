@@ -19,7 +19,7 @@ use crate::{
     format::parse_generation,
 };
 
-/// Bytes of a text to copy that are laid out.
+/// Only so many bytes of a text to copy are shown.
 const LONGEST_SHOWN: usize = 64_000;
 
 pub(crate) struct Form {
@@ -83,7 +83,7 @@ fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
     }
 }
 
-/// The way to a generation, or to one so many after or before the `present` if it has a sign.
+/// Reads a generation to go to. With a sign, it counts from the `present` one.
 fn parse_go_to(text: &str, present: u64) -> Result<Command> {
     Ok(match text.trim().split_at_checked(1) {
         _ if text.trim().is_empty() => Command::GoTo(present),
@@ -173,7 +173,7 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         Dialog::Open => {
             first_text_box(ui, text, "a file's path", controls);
             if confirm(ui, "Open", Ok(())).is_some() {
-                match crate::format::Source::file(saving::expanded(text).as_ref()) {
+                match crate::format::Source::file(saving::expand_home(text).as_ref()) {
                     Ok(source) => command = Some(Command::Open(source)),
                     Err(error) => controls.defer(|controls| controls.notices.error(error)),
                 }

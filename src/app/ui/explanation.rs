@@ -1,4 +1,5 @@
-//! Marks each cell with its number of live neighbours and its fate, beside the rule in words.
+//! Marks each cell with its number of live neighbours and what happens to it, beside the rule in
+//! words.
 
 use egui::{Align2, Color32, FontId, Painter, Sense, Stroke, StrokeKind, vec2};
 
@@ -12,13 +13,14 @@ use crate::{
     palette::Palette,
 };
 
-/// Okabe and Ito's hues. The shapes differ too: a cell to be born is hollow, and one to die is round.
+/// These are Okabe and Ito's colours, which are safe for colour-blind viewers. The shapes differ too:
+/// a cell to be born is hollow, and one to die is round.
 const GREEN: Color32 = Color32::from_rgb(0, 158, 115);
 const BLUE: Color32 = Color32::from_rgb(0, 114, 178);
 const VERMILION: Color32 = Color32::from_rgb(213, 94, 0);
 const PURPLE: Color32 = Color32::from_rgb(170, 85, 135);
 
-/// Draws a cell's fate over the whole of its `rect`, and gives the colour for its number.
+/// Draws a cell's outcome over the whole of its `rect`, and returns the colour for its number.
 fn mark(painter: &Painter, rect: egui::Rect, outcome: Outcome, palette: Palette) -> Color32 {
     let inner = rect.shrink(rect.width() / 16.0 + 0.5);
     let (ink, rounding) = match outcome {

@@ -38,7 +38,6 @@ pub(super) fn thumbnail(ui: &mut Ui, cells: Option<&Cells>, controls: &Controls)
     paint_cells(&painter, cells, area, |_| colour(palette.alive));
 }
 
-/// Shows a button for each of the first `count` scenes.
 pub(super) fn scenes(ui: &mut Ui, count: usize, controls: &Controls) {
     button_row(ui, |ui| {
         for (scene, name, about) in Scene::ALL.into_iter().take(count) {

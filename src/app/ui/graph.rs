@@ -78,7 +78,7 @@ fn population(ui: &mut Ui, width: f32, status: &Status) {
     ui.label(RichText::new(caption).font(font).color(FAINT));
 }
 
-/// A label after a strip that runs through `stops`.
+/// Shows a strip of colour that runs through `stops`, and then a label.
 fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
     ui.horizontal(|ui| {
         let width = if stops.len() > 1 { 48.0 } else { 10.0 };

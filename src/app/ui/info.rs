@@ -1,11 +1,11 @@
-//! What is known of the pattern: its file, its name and its comments.
+//! Shows what is known of the pattern: its file, its name and its comments.
 
 use egui::{RichText, Ui};
 
 use super::status_bar::{generation_and_population, surface};
 use crate::{Rect, app::status::Status, units::grouped};
 
-/// Lines of comments that are laid out.
+/// Only so many lines of comments are shown.
 const MOST_LINES: usize = 2000;
 
 /// A caption, with its value in a column beside it.

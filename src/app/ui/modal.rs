@@ -39,7 +39,7 @@ pub(super) fn modal(
     shown.inner || shown.should_close()
 }
 
-/// Whether no button or slider has the focus, and so a use for Enter and the arrows.
+/// Whether no button or slider has the focus, in which case Enter and the arrows are the dialog's.
 fn are_keys_free(ui: &Ui) -> bool {
     ui.memory(|memory| memory.focused().is_none()) || ui.ctx().text_edit_focused()
 }
@@ -90,7 +90,8 @@ pub(super) fn first_text_box(ui: &mut Ui, text: &mut String, hint: &str, control
     text_box(ui, text, hint);
 }
 
-/// Says what is wrong with `value`, if anything, above a button that takes it, as Enter does.
+/// Shows what is wrong with `value`, if anything, above a button. Returns the value once the button
+/// or Enter is pressed.
 pub(super) fn confirm<T>(ui: &mut Ui, label: &str, value: Result<T>) -> Option<T> {
     confirm_if(ui, label, is_confirmed(ui), value)
 }
@@ -112,7 +113,7 @@ pub(super) fn choices<'a>(
 ) {
     button_row(ui, |ui| {
         for (label, value) in all {
-            // Whatever they do can be typed, so Tab goes straight to the next field.
+            // Each value can be typed too, so Tab skips these buttons and goes to the next field.
             let button = Button::selectable(*text == value, label).sense(egui::Sense::CLICK);
             if ui.add(button).clicked() {
                 *text = value;

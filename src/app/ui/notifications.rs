@@ -1,4 +1,4 @@
-//! What the app has to say: a welcome, progress, notices and questions.
+//! Shows the welcome, progress, notices and questions.
 
 use egui::{Align2, Button, Id, RichText, Ui, vec2};
 

@@ -44,7 +44,7 @@ impl Row {
     }
 }
 
-/// The drawings as they are now, those of other windows and tabs included.
+/// Reads the drawings as they are now, including those of other windows and tabs.
 pub(super) fn rows(controls: &Controls) -> Result<Vec<Row>> {
     let Some(drawings) = &controls.drawings else { bail!(Argument, "Drawings are not kept here.") };
     Ok(drawings.all()?.map(Row::of).collect())

@@ -17,8 +17,8 @@ use crate::{
     units::counted,
 };
 
-/// A typed path, with `~/` as a shell takes it.
-pub(super) fn expanded(path: &str) -> String {
+/// Expands `~/` in a typed path, as a shell does.
+pub(super) fn expand_home(path: &str) -> String {
     let in_home =
         path.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     in_home.map_or(path.trim().to_owned(), |path| path.display().to_string())
@@ -27,17 +27,17 @@ pub(super) fn expanded(path: &str) -> String {
 /// Gives the path that has been typed, with the `usual` ending if it has none.
 fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) -> String {
     first_text_box(ui, name, "a file's name", controls);
-    let mut whole = expanded(name);
-    if !whole.is_empty() && Path::new(&whole).extension().is_none() {
-        whole += usual;
+    let mut path = expand_home(name);
+    if !path.is_empty() && Path::new(&path).extension().is_none() {
+        path += usual;
     }
-    whole
+    path
 }
 
 pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls) {
     let is_screenshot = controls.dialog == Some(Dialog::Screenshot);
-    let whole = name_box(ui, name, if is_screenshot { ".png" } else { ".rle" }, controls);
-    let chosen = Format::of_path(Path::new(&whole));
+    let path = name_box(ui, name, if is_screenshot { ".png" } else { ".rle" }, controls);
+    let chosen = Format::of_path(Path::new(&path));
     button_row(ui, |ui| {
         for (format, extension, label) in Format::ALL.into_iter().filter(|_| !is_screenshot) {
             let is_chosen = chosen.as_ref().is_ok_and(|chosen| chosen.0 == format);
@@ -48,11 +48,11 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls) {
         }
     });
     let checked = chosen.and_then(|(format, _)| format.check(controls.status.rule));
-    buttons(ui, whole, checked, controls);
+    buttons(ui, path, checked, controls);
 }
 
 pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
-    let whole = name_box(ui, name, ".gif", controls);
+    let path = name_box(ui, name, ".gif", controls);
     let (mut steps, mut has_label) = (controls.gif_steps, controls.gif_has_label);
     ui.horizontal(|ui| {
         ui.label("Steps");
@@ -63,7 +63,7 @@ pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
             controls.defer(move |controls| controls.gif_has_label = has_label);
         }
     });
-    let recording = controls.recording(&whole);
+    let recording = controls.recording(&path);
     if let Ok(recording) = &recording {
         let Rect { width, height, .. } = recording.frame.region;
         let what = if controls.selection.is_some() { "The selection" } else { "The view" };
@@ -76,25 +76,25 @@ pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
         );
         ui.weak(about);
     }
-    buttons(ui, whole, recording.map(drop), controls);
+    buttons(ui, path, recording.map(drop), controls);
 }
 
-/// Offers to write the file at `whole`, if it has been `checked` and found possible.
-fn buttons(ui: &mut Ui, whole: String, checked: Result<()>, controls: &Controls) {
+/// Offers to write the file at `path`, if it has been `checked` and found possible.
+fn buttons(ui: &mut Ui, path: String, checked: Result<()>, controls: &Controls) {
     let is_web = controls.platform.is_web();
-    let path = Path::new(&whole);
+
     if !is_web {
-        let absolute = std::path::absolute(path).unwrap_or_default();
+        let absolute = std::path::absolute(&path).unwrap_or_default();
         footnote(ui, absolute.display().to_string());
     }
     // Enter alone never replaces a file.
-    let exists = !is_web && path.exists();
+    let exists = !is_web && Path::new(&path).exists();
     let label = if exists { "Replace the existing file" } else { "Save" };
     if confirm_if(ui, label, is_confirmed(ui) && !exists, checked).is_some() {
-        let name = whole.clone();
+        let name = path.clone();
         controls.defer(|controls| controls.save_name = Some(name));
     }
     if !is_web && ui.button("Save elsewhere…").clicked() {
-        controls.request(Request::PickPath(whole));
+        controls.request(Request::PickPath(path));
     }
 }

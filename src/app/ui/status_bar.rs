@@ -1,4 +1,4 @@
-//! The bar of figures: the generation, the population, the rate and the engine.
+//! The status bar shows the generation, the population, the rate and the engine.
 
 use egui::{Align, Button, Color32, Layout, RichText, Ui, vec2};
 
@@ -22,7 +22,8 @@ fn figure(ui: &mut Ui, name: &str, value: String) {
     ui.add_space(8.0);
 }
 
-/// A row of a fixed height, so that changing figures never move the torus. What does not fit is cut off.
+/// A row has a fixed height, so that changing figures never move the world. What does not fit is cut
+/// off.
 fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 18.0));
     let builder =
@@ -56,7 +57,7 @@ pub(super) fn generation_and_population(status: &Status) -> [String; 2] {
     }
 }
 
-/// `cells` names the cell updates.
+/// Describes the rate, with `cells` as the word for cell updates.
 fn rates(status: &Status, cells: &str) -> RichText {
     match status.rate {
         _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
@@ -154,7 +155,7 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     });
 }
 
-/// The figures that fit a phone.
+/// Shows only the figures that fit a phone.
 pub(super) fn show_compact(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     ui.spacing_mut().item_spacing.y = 2.0;

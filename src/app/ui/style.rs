@@ -10,7 +10,7 @@ pub(super) const ACCENT: Color32 = Color32::from_rgb(86, 180, 233);
 pub(super) const PANEL: Color32 = Color32::from_rgb(27, 31, 40);
 pub(super) const FAINT: Color32 = Color32::from_rgb(150, 158, 172);
 pub(super) const ERROR: Color32 = Color32::from_rgb(255, 160, 120);
-/// Points along the least side of anything that a finger must hit.
+/// Anything that a finger must hit is at least so many points wide and high.
 pub(super) const FINGER: f32 = 44.0;
 
 pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
@@ -29,7 +29,7 @@ pub(super) fn footnote(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).small().color(FAINT))
 }
 
-/// Adds a tooltip, except on a touch screen, where it would linger after a tap.
+/// Adds a tooltip, except on a touch screen.
 pub(super) fn tooltip(response: Response, text: &str, controls: &Controls) -> Response {
     if controls.platform.is_touch { response } else { response.on_hover_text(text) }
 }

@@ -1,4 +1,4 @@
-//! The bar of menus and controls above the torus.
+//! The bar of menus and buttons above the world.
 
 use egui::{Button, Color32, Response, Ui, vec2};
 
@@ -58,7 +58,7 @@ fn menus(ui: &mut Ui, controls: &Controls) {
     }
 }
 
-/// A slider for the speed, and what it stands at.
+/// Shows a slider for the speed, and its value.
 pub(super) fn speed(ui: &mut Ui, controls: &Controls) {
     let mut index = controls.settings.speed;
     let slider = ui.add(egui::Slider::new(&mut index, 0..=FLAT_OUT).show_value(false));

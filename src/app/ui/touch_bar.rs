@@ -60,7 +60,7 @@ pub(super) fn show_row(ui: &mut Ui, controls: &Controls) {
     });
 }
 
-/// Whether the row, the top of the menu or two fingers already do it.
+/// Whether the row of buttons, the top of the menu or a gesture already offers this action.
 fn is_elsewhere(action: Action) -> bool {
     use Action::*;
     let is_in_row = matches!(action, Undo | Reset | Run | Step | Show(Dialog::Gallery));

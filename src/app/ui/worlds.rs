@@ -106,7 +106,7 @@ pub(super) fn new_world(
     confirm(ui, "Create", start.and_then(world))
 }
 
-/// Keeps the cells, on a torus of another size or on the plane.
+/// Asks for another surface or size to move the cells to.
 pub(super) fn resize(
     ui: &mut Ui,
     text: &mut String,
