@@ -41,7 +41,6 @@ pub(crate) enum Command {
     Load(Source, Option<RuleText>),
     /// Opens one of the recent drawings, which this window then holds.
     OpenDrawing(Drawing),
-
     /// Starts a ready-made world, and runs it.
     Scene(Scene),
     #[cfg_attr(not(test), expect(dead_code, reason = "tests set up their worlds with it"))]

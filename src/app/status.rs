@@ -231,7 +231,6 @@ pub(crate) enum Event {
     NewSelection(Rect),
     /// These are the cells of the selection that is being dragged.
     PickedUp(Arc<Cells>),
-
     Notice(String),
     Error(String, Option<NoticeButton>),
     Warn(Vec<String>),

@@ -214,7 +214,6 @@ impl Controls {
             }
             Event::NewSelection(rect) => _ = self.select(rect),
             Event::PickedUp(cells) => self.dragged_cells = self.pointer.moved_by().map(|_| cells),
-
             Event::Notice(text) => self.notices.info(text),
             Event::Error(text, button) => self.notices.add(text, true, button),
             Event::Warn(warnings) => self.notices.warn(warnings),

@@ -9,9 +9,10 @@ use crate::{
     Result,
     app::{
         commands::Command,
-        edit::Operation,
+        edit::{Edit, Operation},
         status::{CameraTarget, Event, Report, Request},
     },
+    life::Blend,
 };
 
 /// Carries out `commands` as jobs until one fails, and returns the last one's answer.
@@ -75,7 +76,10 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
         Command::AskForClipboard => session.channel.emit(Event::Request(Request::Paste)),
         Command::Paste(source) => editing::paste(session, source).await?,
         Command::Preview(pattern) => editing::preview(session, *pattern, false).await?,
-        Command::Place(place, cells) => selection::place(session, place, cells).await?,
+        Command::Place(at, cells) => {
+            let placed = Edit::Cells([at.rect.x, at.rect.y], cells, Blend::Draw);
+            selection::float(session, at, None, placed).await?
+        }
         Command::Selected(cells, operation) => {
             selection::operate(session, cells, operation).await?
         }

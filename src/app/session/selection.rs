@@ -13,9 +13,9 @@ use super::{
     state::Session,
 };
 use crate::{
-    Cells, Rect, Result, Soup,
+    Cells, Rect, Result, Rule, Size, Soup,
     app::{
-        edit::{Edit, Operation, Selection, Transform, advanced},
+        edit::{Edit, Operation, Selection, Transform, advanced, rect_of},
         status::{Event, Report},
     },
     error::bail,
@@ -43,6 +43,7 @@ pub(super) async fn operate(
     // The command may have been given before an earlier one moved the selection.
     let selection =
         session.editing.selection.filter(|moved| moved.id == selection.id).unwrap_or(selection);
+    let corner = [selection.rect.x, selection.rect.y];
     let removal = match floating(session, selection) {
         Some(piece) => piece.removal,
         None => Edit::Fill(selection.rect, Soup::EMPTY),
@@ -58,7 +59,13 @@ pub(super) async fn operate(
         Operation::Fill(soup) => {
             editing::edit(session, vec![Edit::Fill(selection.rect, soup)], false).await
         }
-        Operation::Transform(transform) => transform_cells(session, selection, transform).await,
+        Operation::Transform(transform) => {
+            let Piece { cells, removal } = piece(session, selection).await?;
+            match transformed(&cells, corner, transform, session.universe.size())? {
+                Some(placed) => float(session, selection, Some(removal), placed).await,
+                None => Ok(()),
+            }
+        }
         Operation::PickUp => {
             let cells = piece(session, selection).await?.cells;
             session.channel.emit(Event::PickedUp(cells));
@@ -66,10 +73,14 @@ pub(super) async fn operate(
         }
         Operation::Move([across, down]) => {
             let Piece { cells, removal } = piece(session, selection).await?;
-            let corner = [selection.rect.x + across, selection.rect.y + down];
-            float(session, selection, removal, corner, cells).await
+            let placed = Edit::Cells([corner[0] + across, corner[1] + down], cells, Blend::Draw);
+            float(session, selection, Some(removal), placed).await
         }
-        Operation::Advance => advance_cells(session, selection).await,
+        Operation::Advance => {
+            let Piece { cells, removal } = piece(session, selection).await?;
+            let placed = advanced_in_place(&cells, corner, session.universe.rule())?;
+            float(session, selection, Some(removal), placed).await
+        }
     }
 }
 
@@ -109,70 +120,47 @@ async fn piece(session: &mut Session, selection: Selection) -> Result<Piece> {
     Ok(Piece { removal: Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase), cells })
 }
 
-async fn transform_cells(
-    session: &mut Session,
-    before: Selection,
-    transform: Transform,
-) -> Result<()> {
-    let Piece { cells, removal } = piece(session, before).await?;
-    let mut rect = before.rect;
-    let mut transformed = transform.of(&cells)?;
-    // On an oblong torus, the cells may have room to turn where the selection has not.
-    let rotated =
-        Rect { width: transformed.width().into(), height: transformed.height().into(), ..rect };
-    if session.universe.size().check_holds(rotated, "selection").is_err() {
-        let Some(used) = cells.bounds() else { return Ok(()) };
-        rect = placed_in(used, [rect.x, rect.y]);
-        transformed = transform.of(&cells.crop(used)?)?;
+/// The edit that draws `cells`, which were at `corner`, flipped or rotated about their middle.
+fn transformed(
+    cells: &Cells,
+    corner: [i64; 2],
+    how: Transform,
+    size: Size,
+) -> Result<Option<Edit>> {
+    let mut rect = rect_of(cells, corner);
+    let mut result = how.of(cells)?;
+    // On an oblong torus, the cells may have room to rotate where the selection has not.
+    if size.check_holds(rect_of(&result, corner), "selection").is_err() {
+        let Some(used) = cells.bounds() else { return Ok(None) };
+        rect = placed_in(used, corner);
+        result = how.of(&cells.crop(used)?)?;
     }
-    let shift = (rect.width as i64 - i64::from(transformed.width())) / 2;
-    float(session, before, removal, [rect.x + shift, rect.y - shift], Arc::new(transformed)).await
+    let shift = (rect.width as i64 - i64::from(result.width())) / 2;
+    Ok(Some(Edit::Cells([rect.x + shift, rect.y - shift], Arc::new(result), Blend::Draw)))
 }
 
-/// The selection grows to hold any cell that is born outside it.
-async fn advance_cells(session: &mut Session, before: Selection) -> Result<()> {
-    let Piece { cells, removal } = piece(session, before).await?;
-    let next = advanced(&cells, session.universe.rule())?;
+/// The edit that draws the next generation of `cells`. It grows to hold any that are born outside.
+fn advanced_in_place(cells: &Cells, [x, y]: [i64; 2], rule: Rule) -> Result<Edit> {
+    let next = advanced(cells, rule)?;
     let old = Area { x: 1, y: 1, ..cells.area() };
     let kept = next.bounds().map_or(old, |used| used.union(old));
-    let Rect { x, y, .. } = placed_in(kept, [before.rect.x - 1, before.rect.y - 1]);
-    float(session, before, removal, [x, y], Arc::new(next.crop(kept)?)).await
+    let Rect { x, y, .. } = placed_in(kept, [x - 1, y - 1]);
+    Ok(Edit::Cells([x, y], Arc::new(next.crop(kept)?), Blend::Draw))
 }
 
-/// Removes the selected cells by `removal`, and lays `cells` down as the selection instead.
-async fn float(
-    session: &mut Session,
-    before: Selection,
-    removal: Edit,
-    corner: [i64; 2],
-    cells: Arc<Cells>,
-) -> Result<()> {
-    let placed = Edit::Cells(corner, cells, Blend::Draw);
-    let after = Selection { rect: placed.rect(), ..before };
-    apply_floating(session, vec![removal, placed], SelectionChange { before: Some(before), after })
-        .await?;
-    session.channel.emit(Event::SelectionMoved(after));
-    Ok(())
-}
-
-/// Lays pasted `cells` down as the `selection`.
-pub(super) async fn place(
+/// Makes the cells of `placed` float as the `selection`. Unless they were pasted, a `removal` first
+/// takes them from where they were.
+pub(super) async fn float(
     session: &mut Session,
     selection: Selection,
-    cells: Arc<Cells>,
+    removal: Option<Edit>,
+    placed: Edit,
 ) -> Result<()> {
-    let placed = Edit::Cells([selection.rect.x, selection.rect.y], cells, Blend::Draw);
-    apply_floating(session, vec![placed], SelectionChange { before: None, after: selection }).await
-}
-
-/// Makes `edits`, and has the cells of the last one float.
-async fn apply_floating(
-    session: &mut Session,
-    edits: Vec<Edit>,
-    change: SelectionChange,
-) -> Result<()> {
-    editing::apply(session, edits, false, true).await?;
-    session.history.set_selection(change);
-    session.editing.selection = Some(change.after);
+    let before = removal.is_some().then_some(selection);
+    let after = Selection { rect: placed.rect(), ..selection };
+    editing::apply(session, removal.into_iter().chain([placed]).collect(), false, true).await?;
+    session.history.set_selection(SelectionChange { before, after });
+    session.editing.selection = Some(after);
+    session.channel.emit(Event::SelectionMoved(after));
     Ok(())
 }

@@ -61,7 +61,6 @@ fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
         Dialog::Rule => ("Rule", 440.0),
         Dialog::GoTo => ("Go to a generation", 300.0),
         Dialog::StepSize => ("Step size", 340.0),
-
         Dialog::Info => ("Pattern info", 640.0),
         Dialog::Record => ("Record a GIF", 420.0),
         Dialog::Gallery => ("Patterns", 520.0),
@@ -161,7 +160,6 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         Dialog::New => command = worlds::new_world(ui, text, world, controls).map(Command::World),
         Dialog::Resize => command = worlds::resize(ui, text, world, controls),
         Dialog::Rule => command = worlds::rule(ui, text, controls),
-
         Dialog::StepSize => step_size(ui, text, controls),
         Dialog::Info => info::show(ui, &controls.status),
         Dialog::Record => saving::record(ui, text, controls),
@@ -204,10 +202,9 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
 }
 
 pub(super) fn show(context: &egui::Context, form: &mut Option<Form>, controls: &Controls) {
-    if form
-        .take_if(|form| controls.dialog.is_none() || form.dialog_id != controls.dialog_id)
-        .is_some()
-    {
+    let is_stale =
+        |form: &mut Form| controls.dialog.is_none() || form.dialog_id != controls.dialog_id;
+    if form.take_if(is_stale).is_some() {
         context.memory_mut(|memory| memory.stop_text_input());
     }
     let Some(dialog) = controls.dialog else { return };

@@ -14,27 +14,27 @@ use crate::{
     units::grouped,
 };
 
-/// Adds a control for `action`. For a mouse, the action's name and keys are its tooltip.
+/// Adds a button that shows whether `action` is on and possible, and carries it out when clicked.
+fn action_button(ui: &mut Ui, button: Button<'_>, action: Action, controls: &Controls) -> Response {
+    let button = button.selected(controls.is_on(action));
+    let response = ui.add_enabled(controls.is_possible(action), button);
+    if response.clicked() {
+        controls.defer(move |controls| controls.act(action));
+    }
+    response
+}
+
+/// Adds a button for `action`, with the action's name and keys as its tooltip.
 pub(super) fn control(
     ui: &mut Ui,
     button: Button<'_>,
     action: Action,
     controls: &Controls,
 ) -> Response {
-    let button = button.selected(controls.is_on(action));
-    let mut response = ui.add_enabled(controls.is_possible(action), button);
-    if let Some(item) = menu_items().find(|item| item.action == action) {
-        let text = format!(
-            "{}  ({})",
-            item.label.trim_end_matches('…'),
-            item.keys_text(&controls.platform)
-        );
-        response = tooltip(response, &text, controls);
-    }
-    if response.clicked() {
-        controls.defer(move |controls| controls.act(action));
-    }
-    response
+    let response = action_button(ui, button, action, controls);
+    let Some(item) = menu_items().find(|item| item.action == action) else { return response };
+    let (name, keys) = (item.label.trim_end_matches('…'), item.keys_text(&controls.platform));
+    tooltip(response, &format!("{name}  ({keys})"), controls)
 }
 
 fn menus(ui: &mut Ui, controls: &Controls) {
@@ -44,12 +44,8 @@ fn menus(ui: &mut Ui, controls: &Controls) {
         let items = |ui: &mut Ui| {
             for entry in entries {
                 let Some(key) = entry.keys(platform).next() else { continue };
-                let button = Button::new(entry.label)
-                    .shortcut_text(key.name(platform))
-                    .selected(controls.is_on(entry.action));
-                if ui.add_enabled(controls.is_possible(entry.action), button).clicked() {
-                    controls.defer(move |controls| controls.act(entry.action));
-                }
+                let button = Button::new(entry.label).shortcut_text(key.name(platform));
+                action_button(ui, button, entry.action, controls);
             }
         };
         let response = ui.add(Button::new(title).frame_when_inactive(false));
@@ -112,18 +108,15 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
         })
     };
     let brush = ui.button(format!("Brush {}", BRUSHES[controls.brush]));
-    egui::Popup::menu(&tooltip(brush, "The brush's width in cells  (, and .)", controls)).show(
-        |ui| {
-            for (index, side) in BRUSHES.into_iter().enumerate() {
-                if ui
-                    .selectable_label(controls.brush == index, format!("{side} × {side}"))
-                    .clicked()
-                {
-                    controls.defer(move |controls| controls.brush = index);
-                }
+    let brush = tooltip(brush, "The brush's width in cells  (, and .)", controls);
+    egui::Popup::menu(&brush).show(|ui| {
+        for (index, side) in BRUSHES.into_iter().enumerate() {
+            let label = format!("{side} × {side}");
+            if ui.selectable_label(controls.brush == index, label).clicked() {
+                controls.defer(move |controls| controls.brush = index);
             }
-        },
-    );
+        }
+    });
     let rule = controls.status.rule;
     match rule.states() {
         2 => {}
