@@ -3,7 +3,7 @@
 use std::{num::NonZeroU64, time::Duration};
 
 use super::{
-    Bench, ROUND, ROWS, UPDATES, at_most, same,
+    Bench, ROUND, ROWS, UPDATES, advanced, at_most, same,
     timing::{Rate, measure_in_turn, time},
 };
 use crate::{
@@ -97,7 +97,7 @@ impl Bench<'_> {
     async fn compare(&mut self, group: &str, entries: &[Entry], fresh: bool) -> Result<()> {
         let mut universes = Vec::new();
         for entry in entries {
-            universes.push(self.after(&entry.world, &entry.options, 0).await?);
+            universes.push(advanced(&entry.world, &entry.options, 0).await?);
         }
         let run = async |index: usize, rounds: u64| {
             self.progress.tick(self.table.rows.len() as u64, ROWS).await?;
@@ -116,8 +116,8 @@ impl Bench<'_> {
     async fn check(&self, rule: Rule, options: &Options) -> Result<()> {
         let world = World::soup(Size::of(997, 101), rule, 1);
         let reference = Options::new().engine(EngineKind::Reference);
-        let expected = self.after(&world, &reference, ROUND).await?.digest().await?;
-        let found = self.after(&world, options, ROUND).await?.digest().await?;
+        let expected = advanced(&world, &reference, ROUND).await?.digest().await?;
+        let found = advanced(&world, options, ROUND).await?.digest().await?;
         same(found, expected, &rule.to_string())
     }
 
@@ -181,7 +181,7 @@ impl Bench<'_> {
         let mut checksum = None;
         for (name, options) in [("dense", dense.clone()), ("default", dense.clone().dense(false))] {
             // The first generations wait for shaders, and come in cautious slices.
-            let mut universe = self.after(&gun, &options, 4 * ROUND).await?;
+            let mut universe = advanced(&gun, &options, 4 * ROUND).await?;
             let took = time(universe.step_async(GUN_GENERATIONS)).await?;
             let rate = size.cells() as f64 * GUN_GENERATIONS as f64 / took.as_secs_f64();
             let found = universe.digest().await?;

@@ -14,7 +14,7 @@ use crate::{
 async fn repeat<'a>(
     gpu: &Gpu,
     pipeline: &Pipeline,
-    job: impl bytemuck::Pod,
+    params: impl bytemuck::Pod,
     invocations: u32,
     rounds: u64,
     buffers: impl Fn(u64) -> Vec<&'a wgpu::Buffer>,
@@ -22,13 +22,8 @@ async fn repeat<'a>(
     let mut bind_groups = BindGroups::default();
     let mut batch = Batch::new(gpu, &mut bind_groups);
     for round in 0..rounds {
-        batch.dispatch(
-            Phase::Step,
-            pipeline,
-            &job,
-            &buffers(round),
-            Workgroups::covering(invocations),
-        );
+        let workgroups = Workgroups::covering(invocations);
+        batch.dispatch(Phase::Step, pipeline, &params, &buffers(round), workgroups);
     }
     batch.finished().await
 }
@@ -45,38 +40,29 @@ pub(crate) fn logic_shader(gates: GateSet) -> Shader {
 
 /// Bytes read plus bytes written, each second.
 pub(super) async fn copy_rate(gpu: &Gpu) -> Result<Rate> {
-    let bytes = gpu.capabilities.binding_bytes.min(if gpu.capabilities.is_software() {
-        1 << 25
-    } else {
-        1 << 28
-    });
-    let (pipeline, buffers) = (
-        gpu.pipeline(
-            &BlockWidth::Narrow
-                .shader(ShaderId::Copy, 1)
-                .with_access(gpu.capabilities.has_access64),
-        ),
-        [gpu.storage("bench", bytes), gpu.storage("bench", bytes)],
-    );
+    let capabilities = gpu.capabilities;
+    let wanted_bytes = if capabilities.is_software() { 1 << 25 } else { 1 << 28 };
+    let bytes = capabilities.binding_bytes.min(wanted_bytes);
+    let shader =
+        BlockWidth::Narrow.shader(ShaderId::Copy, 1).with_access(capabilities.has_access64);
+    let pipeline = gpu.pipeline(&shader);
+    let buffers = [gpu.storage("bench", bytes), gpu.storage("bench", bytes)];
     let count = (bytes / 16) as u32;
-    measure(2.0 * bytes as f64, async |rounds| {
+    let copy = async |rounds| {
         repeat(gpu, &pipeline, count, count, rounds, |_| buffers.iter().collect()).await
-    })
-    .await
+    };
+    measure(2.0 * bytes as f64, copy).await
 }
 
 /// Cell updates each second, if there were neither memory nor ghosts.
 pub(super) async fn logic_rate(gpu: &Gpu, gates: GateSet) -> Result<Rate> {
     let invocations: u32 = if gpu.capabilities.is_software() { 1 << 10 } else { 1 << 19 };
-    let (pipeline, results) = (
-        gpu.pipeline(&logic_shader(gates)),
-        gpu.storage("bench", u64::from(invocations + 64) * 16),
-    );
+    let pipeline = gpu.pipeline(&logic_shader(gates));
+    let results = gpu.storage("bench", u64::from(invocations + 64) * 16);
     let updates = f64::from(invocations) * f64::from(ITERATIONS) * 2.0 * 4.0 * 128.0;
-    measure(updates, async |rounds| {
-        repeat(gpu, &pipeline, 1u32, invocations, rounds, |_| vec![&results]).await
-    })
-    .await
+    let run =
+        async |rounds| repeat(gpu, &pipeline, 1u32, invocations, rounds, |_| vec![&results]).await;
+    measure(updates, run).await
 }
 
 /// The largest torus up to `size` that the one-u32-per-cell shader is run on.

@@ -50,6 +50,23 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Builds `world`, and steps it by `generations`.
+async fn advanced(world: &World, options: &Options, generations: u64) -> Result<Universe> {
+    let mut universe = world.build(options, &Progress::default()).await?;
+    universe.step_async(generations).await?;
+    Ok(universe)
+}
+
+/// Measures the cell updates a second of `universe`.
+async fn step_rate(universe: &mut Universe) -> Result<Rate> {
+    let updates = (universe.size().cells() * ROUND) as f64;
+    measure(updates, async |rounds| universe.step_async(rounds * ROUND).await).await
+}
+
+async fn soup_rate(size: Size, options: &Options) -> Result<Rate> {
+    step_rate(&mut advanced(&World::soup(size, Rule::LIFE, 1), options, 0).await?).await
+}
+
 impl<'a> Bench<'a> {
     pub fn new(
         gpu: Option<Arc<Gpu>>,
@@ -67,16 +84,12 @@ impl<'a> Bench<'a> {
         let driver = gpu
             .as_ref()
             .map(|gpu| format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().to_owned());
+        let (arch, instructions) = (std::env::consts::ARCH, cpu::instruction_set());
         let table = Table {
             version: env!("CARGO_PKG_VERSION"),
             adapter: gpu.as_ref().map(|gpu| gpu.name()),
             driver: driver.filter(|driver| !driver.is_empty()),
-            cpu: format!(
-                "{}, {}, {} threads",
-                std::env::consts::ARCH,
-                cpu::instruction_set(),
-                cores()
-            ),
+            cpu: format!("{arch}, {instructions}, {} threads", cores()),
             width: size.width(),
             height: size.height(),
             ..Table::default()
@@ -87,17 +100,11 @@ impl<'a> Bench<'a> {
     pub async fn run(mut self) -> Result<Table> {
         // A size that cannot fit is refused before anything is printed.
         let cpu = Options::new().engine(EngineKind::Cpu).dense(true);
-        drop(
-            Universe::new_async(
-                self.size,
-                Rule::LIFE,
-                &self.gpu.as_ref().map_or(cpu.clone(), |gpu| cpu.clone().on(gpu)),
-            )
-            .await?,
-        );
+        let largest = self.gpu.as_ref().map_or(cpu.clone(), |gpu| cpu.clone().on(gpu));
+        drop(Universe::new_async(self.size, Rule::LIFE, &largest).await?);
         (self.on_rows)(&self.table, 0)?;
         if let Some(gpu) = self.gpu.clone() {
-            let kernel = self.variants(&gpu).await?;
+            let kernel = self.kernels(&gpu).await?;
             let options = Options { kernel: Some(kernel), ..cpu.clone().on(&gpu) };
             self.comparisons("GPU", &options, self.size).await?;
         }
@@ -122,43 +129,21 @@ impl<'a> Bench<'a> {
         let ratio =
             first.filter(|first| first.unit == unit).map(|first| rate.median / first.rate.median);
         let share_of_ceiling = ceiling.map(|ceiling| rate.median / ceiling);
-        self.table.rows.push(Row {
-            group: group.to_owned(),
-            name: name.to_owned(),
-            unit,
-            rate,
-            ratio,
-            share_of_ceiling,
-        });
+        let (group, name) = (group.to_owned(), name.to_owned());
+        self.table.rows.push(Row { group, name, unit, rate, ratio, share_of_ceiling });
         (self.on_rows)(&self.table, self.table.rows.len() - 1)?;
         self.progress.tick(self.table.rows.len() as u64, ROWS).await
     }
 
-    /// Builds `world`, and steps it by `generations`.
-    async fn after(&self, world: &World, options: &Options, generations: u64) -> Result<Universe> {
-        let mut universe = world.build(options, &Progress::default()).await?;
-        universe.step_async(generations).await?;
-        Ok(universe)
-    }
-
-    async fn rate(&self, size: Size, options: &Options) -> Result<Rate> {
-        let mut universe = self.after(&World::soup(size, Rule::LIFE, 1), options, 0).await?;
-        let round = async |rounds| universe.step_async(rounds * ROUND).await;
-        measure((size.cells() * ROUND) as f64, round).await
-    }
-
     /// Measures the device's limits, the baseline and every kernel. Caches and returns the fastest.
-    async fn variants(&mut self, gpu: &Arc<Gpu>) -> Result<Kernel> {
+    async fn kernels(&mut self, gpu: &Arc<Gpu>) -> Result<Kernel> {
         let copy = device::copy_rate(gpu).await?;
         self.add("GPU limits", "copy, read plus written", "B/s", copy, None).await?;
         let mut logic = Vec::new();
         for gates in GateSet::ALL {
             let rate = device::logic_rate(gpu, gates).await?;
-            let name = format!(
-                "logic, {} {gates:?} gates a word",
-                Circuit::for_rule(Rule::LIFE, gates).gates_per_word()
-            )
-            .to_lowercase();
+            let count = Circuit::for_rule(Rule::LIFE, gates).gates_per_word();
+            let name = format!("logic, {count} {gates:?} gates a word").to_lowercase();
             self.add("GPU limits", &name, UPDATES, rate, None).await?;
             logic.push(rate.median);
         }
@@ -169,7 +154,7 @@ impl<'a> Bench<'a> {
         let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, settings: &settings };
         let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
         let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
-        let mut ours = self.after(&small, &with(workload.guess()), 0).await?;
+        let mut ours = advanced(&small, &with(workload.guess()), 0).await?;
         let (rate, generations, cells) =
             device::baseline(gpu, &ours.read(small.size.rect()).await?).await?;
         ours.step_async(generations).await?;
@@ -185,13 +170,10 @@ impl<'a> Bench<'a> {
         let (mut best, mut checksum): (_, Option<Checksum>) = ((0.0, workload.guess()), None);
         for kernel in Kernel::ALL {
             let mut universe =
-                self.after(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
+                advanced(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
             let found = universe.digest().await?;
             same(found, *checksum.get_or_insert(found), &kernel.to_string())?;
-            let rate = measure((self.size.cells() * ROUND) as f64, async |rounds| {
-                universe.step_async(rounds * ROUND).await
-            })
-            .await?;
+            let rate = step_rate(&mut universe).await?;
             let layout = kernel.layout(self.size, Rule::LIFE);
             let config = KernelConfig::new(
                 kernel,
@@ -217,29 +199,20 @@ impl<'a> Bench<'a> {
         };
         let rate = measure(2.0 * source.len() as f64, copying).await?;
         self.add("CPU limits, 1 thread", "copy, read plus written", "B/s", rate, None).await?;
-        let in_cache = self.rate(Size::of(480, 256), options).await?;
+        let in_cache = soup_rate(Size::of(480, 256), options).await?;
         self.add("CPU limits, 1 thread", "one tile, in cache", UPDATES, in_cache, None).await?;
 
-        for size in [size]
-            .into_iter()
-            .chain(self.full.then_some(Size::of(16_384, 16_384)).filter(|large| *large != size))
-        {
-            let group = format!("CPU engines, {size}");
-            let rate = self
-                .rate(at_most(size, 512), &Options::new().engine(EngineKind::Reference))
-                .await?;
-            self.add(&group, &format!("reference, {}", at_most(size, 512)), UPDATES, rate, None)
-                .await?;
+        let large = Size::of(16_384, 16_384);
+        let sizes = if self.full && size != large { vec![size, large] } else { vec![size] };
+        for size in sizes {
+            let (group, small) = (format!("CPU engines, {size}"), at_most(size, 512));
+            let rate = soup_rate(small, &Options::new().engine(EngineKind::Reference)).await?;
+            self.add(&group, &format!("reference, {small}"), UPDATES, rate, None).await?;
             for threads in [1].into_iter().chain(Some(cores()).filter(|&cores| cores > 1)) {
-                let rate = self.rate(size, &options.clone().threads(threads)).await?;
-                self.add(
-                    &group,
-                    &format!("cpu, --threads {threads}"),
-                    UPDATES,
-                    rate,
-                    Some(in_cache.median * threads as f64),
-                )
-                .await?;
+                let rate = soup_rate(size, &options.clone().threads(threads)).await?;
+                let name = format!("cpu, --threads {threads}");
+                let ceiling = in_cache.median * threads as f64;
+                self.add(&group, &name, UPDATES, rate, Some(ceiling)).await?;
             }
         }
         Ok(())

@@ -48,20 +48,13 @@ impl Table {
             let starts_group = index == 0 || self.rows[index - 1].group != row.group;
             let heading = if starts_group { format!("\n{}\n", row.group) } else { String::new() };
             let spread = 50.0 * (row.rate.highest - row.rate.lowest) / row.rate.median;
-            let ratio = row
-                .ratio
-                .map(|ratio| format!("{ratio:.*}x", if ratio < 20.0 { 2 } else { 0 }))
-                .unwrap_or_default();
-            let share = row
-                .share_of_ceiling
-                .map(|share| format!("{:.0}% of ceiling", 100.0 * share))
-                .unwrap_or_default();
-            let line = format!(
-                "  {:<32} {:>7}{:<10} ±{spread:>2.0}% {ratio:>7}  {share}",
-                row.name,
-                si(row.rate.median),
-                row.unit
-            );
+            let times = |ratio: f64| format!("{ratio:.*}x", if ratio < 20.0 { 2 } else { 0 });
+            let ratio = row.ratio.map(times).unwrap_or_default();
+            let percent = |share: f64| format!("{:.0}% of ceiling", 100.0 * share);
+            let share = row.share_of_ceiling.map(percent).unwrap_or_default();
+            let (name, rate, unit) = (&row.name, si(row.rate.median), row.unit);
+            let line =
+                format!("  {name:<32} {rate:>7}{unit:<10} ±{spread:>2.0}% {ratio:>7}  {share}");
             format!("{heading}{}\n", line.trim_end())
         };
         self.rows.iter().enumerate().skip(first).map(line).collect()

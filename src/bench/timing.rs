@@ -20,11 +20,8 @@ pub(crate) struct Rate {
 impl Rate {
     pub fn of(mut samples: Vec<f64>) -> Self {
         samples.sort_by(f64::total_cmp);
-        Self {
-            median: samples[samples.len() / 2],
-            lowest: samples[0],
-            highest: samples[samples.len() - 1],
-        }
+        let last = samples.len() - 1;
+        Self { median: samples[samples.len() / 2], lowest: samples[0], highest: samples[last] }
     }
 }
 

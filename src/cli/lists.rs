@@ -19,7 +19,7 @@ use crate::{
 pub(super) fn adapters() -> Result<()> {
     let instance =
         adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
-    pollster::block_on(adapter::choose(&instance, None, None))?;
+    pollster::block_on(adapter::choose(&instance, None, true, 0, None))?;
     for (index, adapter) in pollster::block_on(adapter::all(&instance)).iter().enumerate() {
         let (info, binding) =
             (adapter.get_info(), units::bytes(adapter.limits().max_storage_buffer_binding_size));

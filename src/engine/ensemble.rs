@@ -44,7 +44,7 @@ fn on_gpu(gpu: &Arc<Gpu>, spec: SoupSpec, options: &Options) -> Result<Box<dyn E
     if !options.requires_gpu() && !usual.fits_registers(&capabilities) {
         bail!(Size, "soups of {} do not fit the registers of {}", spec.size, gpu.name());
     }
-    Ok(Box::new(GpuEnsemble::checked(gpu, spec, kernels, &settings)?))
+    Ok(Box::new(GpuEnsemble::new(gpu, spec, kernels, &settings)?))
 }
 
 /// Cells that are copied or compared at once.

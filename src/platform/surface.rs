@@ -28,19 +28,13 @@ impl Surface {
         allow_software: bool,
     ) -> Result<Self> {
         let instance = adapter::instance(descriptor)?;
-        let check = |adapter: &wgpu::Adapter| {
-            if !allow_software && adapter::is_software(&adapter.get_info()) {
-                bail!(Adapter, "there is no hardware GPU");
-            }
-            Ok(())
-        };
         // A canvas that has had a surface can never get a 2D context, so check the adapter first.
-        check(&adapter::choose(&instance, adapter_name, None).await?)?;
+        adapter::choose(&instance, adapter_name, allow_software, 0, None).await?;
         let surface = instance.create_surface(target).map_err(|error| {
             Error::new(ErrorKind::Adapter, format!("cannot draw on this display: {error}"))
         })?;
-        let adapter = adapter::choose(&instance, adapter_name, Some(&surface)).await?;
-        check(&adapter)?;
+        let adapter =
+            adapter::choose(&instance, adapter_name, allow_software, 0, Some(&surface)).await?;
         let (gpu, capabilities) = (Gpu::on(&adapter).await?, surface.get_capabilities(&adapter));
         // A canvas has no sRGB format, so every platform writes its colours without conversion.
         let is_plain = |format: &&wgpu::TextureFormat| {

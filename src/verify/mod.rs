@@ -17,23 +17,13 @@ use crate::{
 /// Generations between comparisons: a whole number of any engine's passes.
 const STRIDE: u64 = 256;
 
+/// The first difference from the reference. With `Sums`, the cells agree but the population or the
+/// checksum does not. With `Counts`, what a pass counted is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mismatch {
-    Cell {
-        generation: u64,
-        x: i64,
-        y: i64,
-        found: u8,
-        expected: u8,
-    },
-    /// The cells agree, but not what the engine says of them.
-    Sums {
-        generation: u64,
-    },
-    /// What a pass counted is wrong.
-    Counts {
-        generation: u64,
-    },
+    Cell { generation: u64, x: i64, y: i64, found: u8, expected: u8 },
+    Sums { generation: u64 },
+    Counts { generation: u64 },
 }
 
 impl fmt::Display for Mismatch {
@@ -80,13 +70,8 @@ impl Comparison<'_> {
             if let Some((across, down)) = found.first_difference(&expected) {
                 let (size, rect) = (self.world.size, window.compared());
                 let [x, y] = size.wrap([rect.x + i64::from(across), rect.y + i64::from(down)]);
-                return Ok(Some(Mismatch::Cell {
-                    generation,
-                    x,
-                    y,
-                    found: found.get(across, down),
-                    expected: expected.get(across, down),
-                }));
+                let (found, expected) = (found.get(across, down), expected.get(across, down));
+                return Ok(Some(Mismatch::Cell { generation, x, y, found, expected }));
             }
             if window.outer == self.world.size.rect()
                 && (tested.count().await?, tested.digest().await?)
@@ -104,7 +89,8 @@ impl Comparison<'_> {
         Ok(None)
     }
 
-    /// Runs the tested engine and the references for `generations`, or until they differ.
+    /// Runs both sides for `generations`, or until they differ. A difference comes with the last
+    /// generation at which they agreed, if any, and the one at which they did not.
     async fn run(
         &self,
         mut tested: Universe,
@@ -114,12 +100,8 @@ impl Comparison<'_> {
         let mut references = Vec::new();
         for cells in self.first_cells {
             let size = Size::new(cells.width(), cells.height())?;
-            let mut reference = Universe::new_async(
-                size,
-                self.world.rule,
-                &Options::new().engine(EngineKind::Reference),
-            )
-            .await?;
+            let options = Options::new().engine(EngineKind::Reference);
+            let mut reference = Universe::new_async(size, self.world.rule, &options).await?;
             reference.set_region(size.rect().x, size.rect().y, cells)?;
             references.push(reference);
         }

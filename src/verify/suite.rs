@@ -54,13 +54,10 @@ fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
 pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
     let mut groups = Vec::new();
     if options.engine == EngineKind::Gpu && options.kernel.is_none() {
-        groups.extend(Kernel::ALL.map(|kernel| {
-            group(
-                format!("kernel {kernel}"),
-                "B3/S23",
-                &Options { kernel: Some(kernel), ..options.clone() },
-            )
-        }));
+        for kernel in Kernel::ALL {
+            let options = Options { kernel: Some(kernel), ..options.clone() };
+            groups.push(group(format!("kernel {kernel}"), "B3/S23", &options));
+        }
     }
     let rules = [
         "B3/S23",

@@ -30,12 +30,8 @@ impl Window {
     /// The compared part, on the torus.
     pub fn compared(&self) -> Rect {
         let Area { x, y, width, height } = self.inner;
-        Rect::new(
-            self.outer.x + i64::from(x),
-            self.outer.y + i64::from(y),
-            width.into(),
-            height.into(),
-        )
+        let (x, y) = (self.outer.x + i64::from(x), self.outer.y + i64::from(y));
+        Rect::new(x, y, width.into(), height.into())
     }
 }
 
@@ -119,24 +115,20 @@ pub(super) async fn choose(
     {
         centres.push(("band boundaries", if index == 0 { 0 } else { random.below(width) }, row));
     }
-    for cell in
-        [1 << 32, size.cells() / 2 + (1 << 31)].into_iter().filter(|_| size.cells() > 1 << 32)
-    {
-        centres.push((
-            "past cell 2^32",
-            (cell % u64::from(width)) as u32,
-            (cell / u64::from(width)) as u32,
-        ));
+    if size.cells() > 1 << 32 {
+        for cell in [1 << 32, size.cells() / 2 + (1 << 31)] {
+            let (x, y) = (cell % u64::from(width), cell / u64::from(width));
+            centres.push(("past cell 2^32", x as u32, y as u32));
+        }
     }
     let bounds = world.pattern().and_then(|pattern| pattern.bounds());
     if let Some(Rect { x, y, width, height }) = bounds {
         let mut within = |start: i64, side: u64| start + i64::from(random.below(side as u32));
         let count = (width * height / (SIDE * SIDE)).clamp(1, SEEDED as u64);
-        centres.extend(
-            (0..count)
-                .map(|_| size.locate(within(x, width), within(y, height)))
-                .map(|(x, y)| ("the pattern", x, y)),
-        );
+        for _ in 0..count {
+            let (x, y) = size.locate(within(x, width), within(y, height));
+            centres.push(("the pattern", x, y));
+        }
     }
     centres
         .extend((0..SEEDED).map(|_| ("seeded places", random.below(width), random.below(height))));
@@ -157,17 +149,9 @@ pub(super) async fn choose(
                 "{generations} generations of a {size} torus are too many for the reference: try 100"
             );
         }
-        let inner = Area {
-            x: left,
-            y: top,
-            width: across as u32 - 2 * left,
-            height: down as u32 - 2 * top,
-        };
-        Ok(Window {
-            place,
-            outer: Rect::new(size.rect().x + x, size.rect().y + y, across, down),
-            inner,
-        })
+        let (width, height) = (across as u32 - 2 * left, down as u32 - 2 * top);
+        let outer = Rect::new(size.rect().x + x, size.rect().y + y, across, down);
+        Ok(Window { place, outer, inner: Area { x: left, y: top, width, height } })
     };
     let mut windows = centres.into_iter().map(window).collect::<Result<Vec<_>>>()?;
     windows.dedup_by_key(|window| window.outer);
@@ -179,25 +163,15 @@ pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec
     let (size, rule): (Size, _) = (world.size, world.rule);
     let mut all = Vec::new();
     for window in windows {
-        all.push((
-            Cells::with_planes(
-                window.outer.width as u32,
-                window.outer.height as u32,
-                rule.planes(),
-            )?,
-            size.pieces(window.outer)?,
-        ));
+        let (width, height) = (window.outer.width as u32, window.outer.height as u32);
+        all.push((Cells::with_planes(width, height, rule.planes())?, size.pieces(window.outer)?));
     }
     let mut draw = |area: Area, block: &Cells| {
         for (cells, pieces) in &mut all {
             for &(piece, (across, down)) in &*pieces {
                 if let Some(part) = piece.intersection(area) {
-                    cells.paste(
-                        (across + part.x - piece.x, down + part.y - piece.y),
-                        block,
-                        part.relative_to(area),
-                        Blend::Draw,
-                    );
+                    let corner = (across + part.x - piece.x, down + part.y - piece.y);
+                    cells.paste(corner, block, part.relative_to(area), Blend::Draw);
                 }
             }
         }

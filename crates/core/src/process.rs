@@ -1,6 +1,6 @@
 //! Tells when a value has been inherited through `fork`, which copies memory but no threads.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Process(u32);
 
 impl Process {

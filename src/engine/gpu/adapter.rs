@@ -73,39 +73,30 @@ pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// The first adapter that goes by `name`, and that can draw on `surface`.
+/// Chooses among the adapters that match `name` and can draw on `surface`. The processes of one
+/// machine pass their `local_rank`, and get different cards if there are enough.
 pub(crate) async fn choose(
     instance: &wgpu::Instance,
     name: Option<&str>,
+    allow_software: bool,
+    local_rank: usize,
     surface: Option<&wgpu::Surface<'_>>,
 ) -> Result<wgpu::Adapter> {
     let mut adapters = all(instance).await;
-    let can_draw = |&index: &usize| {
-        surface.is_none_or(|surface| adapters[index].is_surface_supported(surface))
-    };
-    let named = named(&infos(&adapters), name.unwrap_or_default())?;
-    match named.iter().copied().find(can_draw) {
-        Some(index) => Ok(adapters.swap_remove(index)),
-        None => bail!(
-            Adapter,
-            "{} cannot draw on this display",
-            describe(&adapters[named[0]].get_info())
-        ),
+    let infos: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
+    let mut matches = named(&infos, name.unwrap_or_default())?;
+    let first = &infos[matches[0]];
+    if let Some(surface) = surface {
+        matches.retain(|&index| adapters[index].is_surface_supported(surface));
     }
-}
-
-/// One of the `adapters` for the process that has this `local_rank` among those of a machine.
-pub(super) fn deal(
-    mut adapters: Vec<wgpu::Adapter>,
-    name: Option<&str>,
-    local_rank: usize,
-) -> Result<wgpu::Adapter> {
-    let index = index_for(&infos(&adapters), name.unwrap_or_default(), local_rank)?;
+    if matches.is_empty() {
+        bail!(Adapter, "{} cannot draw on this display", describe(first));
+    }
+    let index = index_for(&infos, matches, local_rank);
+    if !allow_software && is_software(&infos[index]) {
+        bail!(Adapter, "there is no hardware GPU");
+    }
     Ok(adapters.swap_remove(index))
-}
-
-fn infos(adapters: &[wgpu::Adapter]) -> Vec<wgpu::AdapterInfo> {
-    adapters.iter().map(wgpu::Adapter::get_info).collect()
 }
 
 /// Returns the indices of the adapters that match `name`, and fails if there are none. A name is an
@@ -143,16 +134,15 @@ pub(crate) fn label(index: usize, info: &wgpu::AdapterInfo) -> String {
     format!("{index}: {}{}", describe(info), address.unwrap_or_default())
 }
 
-/// The seats take turns with the cards that are as good as the first. They keep to one back end,
-/// since each lists every card, and to one driver for each card.
-fn index_for(infos: &[wgpu::AdapterInfo], name: &str, local_rank: usize) -> Result<usize> {
-    let mut matches = named(infos, name)?;
+/// Deals out the `matches` that are as good as the first to the ranks in turn. Only one back end is
+/// used, since each lists every card, and only one driver for each card.
+fn index_for(infos: &[wgpu::AdapterInfo], mut matches: Vec<usize>, local_rank: usize) -> usize {
     let class = |index: usize| (infos[index].device_type, infos[index].backend);
     let best = class(matches[0]);
     matches.retain(|&index| class(index) == best);
     let mut seen = HashSet::new();
     matches.retain(|&index| pci_address(&infos[index]).is_none_or(|address| seen.insert(address)));
-    Ok(matches[local_rank % matches.len()])
+    matches[local_rank % matches.len()]
 }
 
 #[cfg(test)]
@@ -181,10 +171,13 @@ mod tests {
         })
     }
 
+    fn choice(name: &str, local_rank: usize) -> Result<usize> {
+        Ok(index_for(&machine(), named(&machine(), name)?, local_rank))
+    }
+
     #[test]
-    fn seats_get_different_cards_even_if_those_are_identical_or_listed_twice() {
-        let dealt =
-            |name| [0, 1, 2, 3].map(|local_rank| index_for(&machine(), name, local_rank).unwrap());
+    fn ranks_get_different_cards_even_if_those_are_identical_or_listed_twice() {
+        let dealt = |name| [0, 1, 2, 3].map(|local_rank| choice(name, local_rank).unwrap());
         assert_eq!(dealt(""), [0, 2, 5, 0]);
         assert_eq!(dealt("h100"), [0, 2, 0, 2]);
         assert_eq!(dealt("dx12"), [3, 4, 3, 4]);
@@ -193,7 +186,7 @@ mod tests {
 
     #[test]
     fn an_adapter_goes_by_its_index_its_address_or_its_name() {
-        let chosen = |name| index_for(&machine(), name, 1).map_err(|error| error.to_string());
+        let chosen = |name| choice(name, 1).map_err(|error| error.to_string());
         for name in ["2", "0000:43:00.0", "43:00.0", "00000000:43:00.0"] {
             assert_eq!(chosen(name), Ok(2), "{name}");
         }

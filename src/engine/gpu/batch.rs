@@ -258,13 +258,8 @@ impl<'a> Batch<'a> {
                 }
                 Action::Upload(buffer) => {
                     open = None;
-                    encoder.copy_buffer_to_buffer(
-                        upload,
-                        offset,
-                        buffer,
-                        0,
-                        command.sent.len() as u64,
-                    );
+                    let bytes = command.sent.len() as u64;
+                    encoder.copy_buffer_to_buffer(upload, offset, buffer, 0, bytes);
                 }
                 Action::Clear(buffer, bytes) => {
                     open = None;

@@ -13,10 +13,7 @@ use super::{
 };
 use crate::{
     Rule, Size,
-    engine::{
-        circuit::{Circuit, GateSet},
-        gpu::GpuOverrides,
-    },
+    engine::{circuit::Circuit, gpu::GpuOverrides},
 };
 
 /// The most generations in one dispatch for a resident torus. Mesa 22's lavapipe silently ends an
@@ -238,7 +235,9 @@ impl KernelConfig {
     pub fn shader(&self, generations: u32, counts: bool) -> Shader {
         let shader = match self.shape {
             Shape::Wide(rows) => self
-                .with_transposed_circuit(self.tile_shader(ShaderId::Wide, counts))
+                .tile_shader(ShaderId::Wide, counts)
+                .with_transposed_circuit(self.rule, &self.circuit, self.kernel.multiplies)
+                .with("SEEN_PLANES", self.circuit.seen_planes() as u32)
                 .with("ROWS", rows)
                 .with("PAIRS", self.layout.blocks.words() / 2),
             Shape::Stack(rows) => self
@@ -260,16 +259,5 @@ impl KernelConfig {
             .with("LAYERS", self.shape.layers())
             .with_flag("RESIDENT", self.is_resident)
             .with_access(is_stream && self.capabilities.has_access64)
-    }
-
-    fn with_transposed_circuit(&self, shader: Shader) -> Shader {
-        let shader = shader
-            .with("SIGNALS", self.circuit.signals() as u32)
-            .with("SEEN_PLANES", self.circuit.seen_planes() as u32);
-        if self.rule == Rule::LIFE && self.kernel.gates == GateSet::Ternary {
-            let shader = shader.with_flag("MULTIPLIES", self.kernel.multiplies);
-            return shader.with_include("circuit", "#include life".to_owned());
-        }
-        shader.with_include("circuit", self.circuit.to_transposed_wgsl())
     }
 }

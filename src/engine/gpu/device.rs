@@ -19,7 +19,7 @@ use super::{
     staging::{Lease, StagingPair, StagingPool, TRANSFER_BYTES},
     wait::Waiter,
 };
-use crate::{Error, Result, engine::Pending, error::bail};
+use crate::{Error, ErrorKind, Result, engine::Pending};
 
 /// A device pools staging buffers for two running slices, and for two that are being read back.
 const POOLED_PAIRS: usize = 4;
@@ -46,6 +46,10 @@ pub(crate) struct Gpu {
     pub(crate) injected: super::tests::injected::InjectedFaults,
 }
 
+fn unmapped(label: &str, size: u64, usage: Usages) -> wgpu::BufferDescriptor<'_> {
+    wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false }
+}
+
 impl Gpu {
     /// Opens the best adapter, or the one called `name`. A software adapter must be allowed.
     pub async fn open(name: Option<&str>, allow_software: bool) -> Result<Arc<Self>> {
@@ -61,11 +65,7 @@ impl Gpu {
     ) -> Result<Arc<Self>> {
         let instance =
             adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
-        let adapter = adapter::deal(adapter::all(&instance).await, name, local_rank)?;
-        if !allow_software && adapter::is_software(&adapter.get_info()) {
-            bail!(Adapter, "there is no hardware GPU");
-        }
-        Self::on(&adapter).await
+        Self::on(&adapter::choose(&instance, name, allow_software, local_rank, None).await?).await
     }
 
     #[cfg_attr(
@@ -95,15 +95,11 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = match adapter.request_device(&descriptor).await {
-            Ok(opened) => opened,
-            Err(error) => bail!(
-                Adapter,
-                "cannot open {}: {}",
-                adapter::describe(&info),
-                error.to_string().lines().next().unwrap_or_default()
-            ),
-        };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
+            let (name, error) = (adapter::describe(&info), error.to_string());
+            let cause = error.lines().next().unwrap_or_default();
+            Error::new(ErrorKind::Adapter, format!("cannot open {name}: {cause}"))
+        })?;
         let fault = Fault::default();
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.raise(error))));
@@ -111,14 +107,7 @@ impl Gpu {
             drop(on_loss.raise(format!("it was lost. {why}")))
         });
         let buffer = |label, size, usage| {
-            let usage = Usages::STORAGE | usage;
-            let label = Some(label);
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label,
-                size,
-                usage,
-                mapped_at_creation: false,
-            })
+            device.create_buffer(&unmapped(label, size, Usages::STORAGE | usage))
         };
         let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
         let fence = buffer("fence", 4, Usages::COPY_SRC);
@@ -216,13 +205,7 @@ impl Gpu {
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: Usages) -> wgpu::Buffer {
-        let label = Some(label);
-        self.create_buffer(&wgpu::BufferDescriptor {
-            label,
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
+        self.create_buffer(&unmapped(label, size, usage))
     }
 
     /// A zeroed storage buffer.

@@ -5,7 +5,6 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::life::{Area, Blend};
 
-/// See `dispatch.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Submission {
@@ -13,7 +12,6 @@ pub(super) struct Submission {
     pub dispatch_width: u32,
 }
 
-/// See `layout.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Band {
@@ -27,7 +25,6 @@ pub(crate) struct Band {
     pub groups: u32,
 }
 
-/// See `layout.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct BandRect {
@@ -44,7 +41,6 @@ impl BandRect {
     }
 }
 
-/// See `edit.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Edit {
@@ -63,7 +59,6 @@ impl Edit {
     }
 }
 
-/// See `halo.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Neighbours {
@@ -72,7 +67,6 @@ pub(super) struct Neighbours {
     pub below: Band,
 }
 
-/// See `mark_changed.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct TileRect {
@@ -82,7 +76,6 @@ pub(super) struct TileRect {
     pub down: u32,
 }
 
-/// See `tiles.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Pass {
@@ -102,7 +95,6 @@ pub(super) struct Pass {
     pub minus_two: u32,
 }
 
-/// See `ensemble.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct EnsembleParams {

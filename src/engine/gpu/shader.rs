@@ -6,14 +6,20 @@
 //!   are indexed by constants alone live in registers, and drivers cannot be relied on to unroll.
 //! - `#if NAME` … `#else` … `#end` keeps one branch, by a Boolean constant. They do not nest.
 
-use crate::engine::Flag;
+use crate::{
+    Rule,
+    engine::{
+        Flag,
+        circuit::{Circuit, GateSet},
+    },
+};
 
 /// A file's name and its text.
 type File = (&'static str, &'static str);
 
-macro_rules! file {
-    ($name:literal) => {
-        ($name, include_str!(concat!("../../../shaders/", $name, ".wgsl")))
+macro_rules! files {
+    ($($name:literal),+ $(,)?) => {
+        [$(($name, include_str!(concat!("../../../shaders/", $name, ".wgsl")))),+]
     };
 }
 
@@ -29,9 +35,7 @@ macro_rules! names {
             pub const ALL: &[Self] = &[$(Self::$name),+];
 
             pub fn file(self) -> File {
-                match self {
-                    $(Self::$name => file!($file)),+
-                }
+                files![$($file),+][self as usize]
             }
         }
     };
@@ -57,23 +61,10 @@ impl ShaderId {
 }
 
 /// The files that others include.
-const PARTS: &[File] = &[
-    file!("access32"),
-    file!("access64"),
-    file!("dispatch"),
-    file!("edit"),
-    file!("ensemble"),
-    file!("layout"),
-    file!("life"),
-    file!("map"),
-    file!("pairs"),
-    file!("random"),
-    file!("registers"),
-    file!("step"),
-    file!("threefry"),
-    file!("tiles"),
-    file!("words"),
-];
+const PARTS: &[File] = &files! {
+    "access32", "access64", "dispatch", "edit", "ensemble", "layout", "life", "map", "pairs",
+    "random", "registers", "step", "threefry", "tiles", "words",
+};
 
 fn files() -> impl Iterator<Item = File> {
     ShaderId::ALL.iter().map(|name| name.file()).chain(PARTS.iter().copied())
@@ -129,6 +120,16 @@ impl Shader {
         self
     }
 
+    /// Supplies `#include circuit` transposed. Life's circuit of ternary gates is in `life.wgsl`.
+    pub fn with_transposed_circuit(self, rule: Rule, circuit: &Circuit, multiplies: bool) -> Self {
+        let shader = self.with("SIGNALS", circuit.signals() as u32);
+        if rule == Rule::LIFE && circuit.set == GateSet::Ternary {
+            let shader = shader.with_flag("MULTIPLIES", multiplies);
+            return shader.with_include("circuit", "#include life".to_owned());
+        }
+        shader.with_include("circuit", circuit.to_transposed_wgsl())
+    }
+
     /// Chooses how `#include access` reaches memory.
     pub fn with_access(self, has_access64: bool) -> Self {
         let bits = if has_access64 { 64 } else { 32 };
@@ -136,11 +137,10 @@ impl Shader {
     }
 
     pub fn source(&self) -> String {
-        let mut text: String = self
-            .constants
-            .iter()
-            .map(|(name, value)| format!("const {name} = {value}u;\n"))
-            .collect();
+        let mut text = String::new();
+        text.extend(
+            self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")),
+        );
         text.extend(self.flags.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n")));
         text.push('\n');
         self.expand(&self.name.file().1.lines().collect::<Vec<_>>(), &mut text);
@@ -189,10 +189,7 @@ impl Shader {
     }
 
     fn value(&self, text: &str) -> Option<u32> {
-        self.constants
-            .iter()
-            .find(|constant| constant.0 == text)
-            .map(|constant| constant.1)
-            .or(text.parse().ok())
+        let constant = self.constants.iter().find(|constant| constant.0 == text);
+        constant.map(|constant| constant.1).or(text.parse().ok())
     }
 }

@@ -1,13 +1,11 @@
 //! A device that many universes use, opened when the first of them needs it.
 
-use std::{
-    fmt,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
-};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::Gpu;
 use crate::{Error, ErrorKind, Result, error::bail, process::Process};
 
+#[derive(Debug)]
 struct Opened {
     /// The name by which it was asked for.
     name: Option<String>,
@@ -15,6 +13,7 @@ struct Opened {
     process: Process,
 }
 
+#[derive(Debug)]
 pub(crate) struct SharedDevice {
     local_rank: usize,
     opened: Mutex<Option<Opened>>,
@@ -66,12 +65,6 @@ impl Drop for SharedDevice {
     /// Closing a device waits for its threads, which a forked process does not have.
     fn drop(&mut self) {
         std::mem::forget(self.opened().take_if(|opened| !opened.process.is_current()));
-    }
-}
-
-impl fmt::Debug for SharedDevice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("SharedDevice")
     }
 }
 

@@ -25,10 +25,17 @@ const ARGS_BYTES: u64 = 16;
 pub(super) const LAST_PASS_NUMBER: u32 = u32::MAX >> 3;
 
 /// A buffer with two sets of dispatch arguments, followed by one band's tiles to step.
-struct List {
-    buffer: wgpu::Buffer,
+pub(super) struct List {
+    pub buffer: wgpu::Buffer,
     /// The set of arguments in use. Listing the tiles clears the other set for the next pass.
-    args_index: u32,
+    pub args_index: u32,
+}
+
+impl List {
+    /// The workgroups for the tiles that were last listed.
+    pub fn workgroups(&self) -> Workgroups {
+        Workgroups::Indirect(self.buffer.clone(), u64::from(self.args_index) * ARGS_BYTES)
+    }
 }
 
 pub(super) struct Skipping {
@@ -38,7 +45,7 @@ pub(super) struct Skipping {
     counts: wgpu::Buffer,
     /// Stands in for `counts` in a pass that keeps none, so that their memory is never touched.
     no_counts: wgpu::Buffer,
-    lists: Vec<List>,
+    pub lists: Vec<List>,
     /// The number of the pass that began last.
     pub pass_number: u32,
     last_pass: Option<(Rule, u32)>,
@@ -113,23 +120,5 @@ impl Skipping {
     /// The buffers at bindings 1 to 3 of `shaders/tiles.wgsl`.
     pub fn buffers(&self, counts: bool) -> [&wgpu::Buffer; 3] {
         [&self.flags[0], &self.flags[1], if counts { &self.counts } else { &self.no_counts }]
-    }
-
-    pub fn list(&self, band: usize) -> &wgpu::Buffer {
-        &self.lists[band].buffer
-    }
-
-    pub fn args_index(&self, band: usize) -> u32 {
-        self.lists[band].args_index
-    }
-
-    /// Switches to a band's other dispatch arguments, before its tiles are listed again.
-    pub fn swap_args(&mut self, band: usize) {
-        self.lists[band].args_index ^= 1;
-    }
-
-    /// The workgroups for the tiles that were last listed.
-    pub fn listed_workgroups(&self, band: usize) -> Workgroups {
-        Workgroups::Indirect(self.list(band).clone(), u64::from(self.args_index(band)) * ARGS_BYTES)
     }
 }

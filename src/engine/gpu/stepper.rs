@@ -254,11 +254,11 @@ impl Stepper {
                 slice.context.compile(&self.config.shader(pass.generations, counts))
             });
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
-        let list = self.skipping.list(pass.band);
+        let list = &self.skipping.lists[pass.band].buffer;
         let (front, back) = (slice.torus.front(pass.band), slice.torus.back(pass.band));
         let buffers = [flags, next_flags, kept_counts, &self.totals, list, front, back];
         let workgroups = if is_listed {
-            self.skipping.listed_workgroups(pass.band)
+            self.skipping.lists[pass.band].workgroups()
         } else {
             Workgroups::Direct((all_workgroups - pass.part).div_ceil(pass.parts))
         };
@@ -273,7 +273,7 @@ impl Stepper {
     }
 
     fn list_tiles(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
-        self.skipping.swap_args(pass.band);
+        self.skipping.lists[pass.band].args_index ^= 1;
         let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();
         let pipeline = self
@@ -281,7 +281,8 @@ impl Stepper {
             .entry(counts)
             .or_insert_with(|| slice.context.compile(&self.config.list_shader(counts)));
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
-        let buffers = [flags, next_flags, kept_counts, &self.totals, self.skipping.list(pass.band)];
+        let buffers =
+            [flags, next_flags, kept_counts, &self.totals, &self.skipping.lists[pass.band].buffer];
         let workgroups = Workgroups::covering(self.config.tiling.tiles(pass.band));
         slice.batch.dispatch(Phase::Skip, pipeline, &params, &buffers, workgroups);
     }
@@ -299,7 +300,7 @@ impl Stepper {
             skipping: self.skipping.mode as u32,
             wake_threshold: pass.wake_threshold as u32,
             number: self.skipping.pass_number,
-            args_index: self.skipping.args_index(pass.band),
+            args_index: self.skipping.lists[pass.band].args_index,
             first_tally: pass.first_tally.unwrap_or(0),
             one: 1,
             minus_two: 2u32.wrapping_neg(),

@@ -110,13 +110,10 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     #[cfg(not(target_arch = "wasm32"))]
     for (width, height) in [(1, 1), (64, 64), (512, 512)] {
         let size = Size::of(width, height);
-        if let Some(kernel) =
-            super::EnsembleKernel::all(size, rule, &Capabilities::least(Processor::Nvidia)).next()
-        {
-            shaders.extend(
-                ShaderId::FOR_ENSEMBLES
-                    .map(|name| (format!("{name:?} on {size}"), kernel.shader(name))),
-            );
+        let nvidia = Capabilities::least(Processor::Nvidia);
+        if let Some(kernel) = super::EnsembleKernel::all(size, rule, &nvidia).next() {
+            let named = |name| (format!("{name:?} on {size}"), kernel.shader(name));
+            shaders.extend(ShaderId::FOR_ENSEMBLES.map(named));
         }
     }
     // Add the shaders that also count births.

@@ -3,9 +3,9 @@
 //! A browser fires them from its own event loop. Natively something must call `Device::poll`, so
 //! a thread does.
 
-use std::{cell::Cell, panic};
+use std::{cell::Cell, panic, sync::mpsc, thread};
 
-pub(super) use imp::Waiter;
+use futures_channel::oneshot;
 
 thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -26,69 +26,49 @@ pub(crate) fn without_panic<T>(calls: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-#[cfg(not(target_arch = "wasm32"))]
-mod imp {
-    use std::{sync::mpsc, thread};
+type Request = (wgpu::SubmissionIndex, oneshot::Sender<Result<(), String>>);
 
-    use futures_channel::oneshot;
+/// The thread that polls a device, and the way to it. A browser has neither.
+pub(super) struct Waiter(Option<(mpsc::Sender<Request>, thread::JoinHandle<()>)>);
 
-    type Request = (wgpu::SubmissionIndex, oneshot::Sender<Result<(), String>>);
-
-    pub struct Waiter(Option<(mpsc::Sender<Request>, thread::JoinHandle<()>)>);
-
-    impl Waiter {
-        pub fn new(device: &wgpu::Device) -> crate::Result<Self> {
-            let (device, (sender, requests)) = (device.clone(), mpsc::channel::<Request>());
-            let thread = thread::Builder::new().name("teralife-gpu".into()).spawn(move || {
-                for (submission, reply) in requests {
-                    let wait =
-                        wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-                    let polled = super::without_panic(|| {
-                        device.poll(wait).map(drop).map_err(|error| error.to_string())
-                    });
-                    _ = reply.send(polled.flatten());
-                }
-            })?;
-            Ok(Self(Some((sender, thread))))
-        }
-
-        pub fn wait_for(
-            &self,
-            submission: wgpu::SubmissionIndex,
-        ) -> impl Future<Output = Result<(), String>> + use<> {
-            let (reply, answer) = oneshot::channel();
-            if let Some((sender, _)) = &self.0 {
-                _ = sender.send((submission, reply));
-            }
-            async { answer.await.unwrap_or_else(|_| Err("it was closed".to_owned())) }
-        }
+impl Waiter {
+    #[cfg(target_arch = "wasm32")]
+    pub fn new(_: &wgpu::Device) -> crate::Result<Self> {
+        Ok(Self(None))
     }
 
-    impl Drop for Waiter {
-        /// Drivers can crash if the process exits while a thread is still inside them.
-        fn drop(&mut self) {
-            if let Some((sender, thread)) = self.0.take() {
-                drop(sender);
-                _ = thread.join();
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn new(device: &wgpu::Device) -> crate::Result<Self> {
+        let (device, (sender, requests)) = (device.clone(), mpsc::channel::<Request>());
+        let thread = thread::Builder::new().name("teralife-gpu".into()).spawn(move || {
+            for (index, reply) in requests {
+                let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
+                let poll = || device.poll(wait).map(drop).map_err(|error| error.to_string());
+                _ = reply.send(without_panic(poll).flatten());
             }
+        })?;
+        Ok(Self(Some((sender, thread))))
+    }
+
+    pub fn wait_for(
+        &self,
+        submission: wgpu::SubmissionIndex,
+    ) -> impl Future<Output = Result<(), String>> + use<> {
+        let (reply, answer) = oneshot::channel();
+        match &self.0 {
+            Some((sender, _)) => _ = sender.send((submission, reply)),
+            None => _ = reply.send(Ok(())),
         }
+        async { answer.await.unwrap_or_else(|_| Err("it was closed".to_owned())) }
     }
 }
 
-#[cfg(target_arch = "wasm32")]
-mod imp {
-    pub struct Waiter;
-
-    impl Waiter {
-        pub fn new(_: &wgpu::Device) -> crate::Result<Self> {
-            Ok(Self)
-        }
-
-        pub fn wait_for(
-            &self,
-            _: wgpu::SubmissionIndex,
-        ) -> impl Future<Output = Result<(), String>> + use<> {
-            std::future::ready(Ok(()))
+impl Drop for Waiter {
+    /// Drivers can crash if the process exits while a thread is still inside them.
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            _ = thread.join();
         }
     }
 }

@@ -16,34 +16,37 @@ use crate::{
     },
 };
 
-/// The first of these `kernels` that the driver runs correctly.
-pub fn first_correct(
-    gpu: &Arc<Gpu>,
-    spec: SoupSpec,
-    kernels: impl Iterator<Item = EnsembleKernel>,
-    settings: &GpuSettings,
-) -> Result<EnsembleKernel> {
-    for (index, kernel) in kernels.enumerate() {
-        let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &kernel) });
-        if !block_on(check::is_correct(gpu, settings, &kernel.to_string(), compare))? {
-            continue;
-        }
-        if index > 0 {
-            settings.warnings.give(format!(
+impl GpuEnsemble {
+    /// Uses the first of `kernels` that the driver runs correctly, or fails with `Adapter`.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        spec: SoupSpec,
+        kernels: impl Iterator<Item = EnsembleKernel>,
+        settings: &GpuSettings,
+    ) -> Result<Self> {
+        for (index, kernel) in kernels.enumerate() {
+            let compare = Box::pin(async { agrees_with_cpu(gpu, spec, &kernel) });
+            if !block_on(check::is_correct(gpu, settings, &kernel.to_string(), compare))? {
+                continue;
+            }
+            if index > 0 {
+                settings.warnings.give(format!(
                 "the driver of {} gives wrong results with the usual kernel for soups, so another takes over",
                 gpu.name()
             ));
+            }
+            return Self::unchecked(gpu.clone(), spec, kernel, settings);
         }
-        return Ok(kernel);
+        Err(check::wrong_driver(gpu, "with every kernel for soups"))
     }
-    Err(check::wrong_driver(gpu, "with every kernel for soups"))
 }
 
 fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, kernel: &EnsembleKernel) -> Result<bool> {
     // This fills one workgroup and starts another, in each of up to three teams.
     let count = 3 * u64::from(kernel.comparisons + 1);
     let spec = SoupSpec { soup: Soup::half_full(0), count, ..spec };
-    let mut tested = GpuEnsemble::new(gpu.clone(), spec, kernel.clone(), &GpuSettings::default())?;
+    let mut tested =
+        GpuEnsemble::unchecked(gpu.clone(), spec, kernel.clone(), &GpuSettings::default())?;
     let mut expected = CpuEnsemble::new(spec, &Settings { threads: 1, ..Settings::default() })?;
     let slots = tested.batching().slots.min(expected.batching().slots);
     Ok(script(&mut tested, slots)? == script(&mut expected, slots)?)

@@ -66,10 +66,8 @@ impl EnsembleKernel {
     pub fn all(size: Size, rule: Rule, capabilities: &Capabilities) -> impl Iterator<Item = Self> {
         let own = Kernel::default_for(capabilities, size, rule).gates;
         let others = GateSet::ALL.into_iter().filter(move |&gates| gates != own);
-        [own]
-            .into_iter()
-            .chain(others)
-            .filter_map(move |gates| Self::of(size, rule, capabilities, gates))
+        let gate_sets = std::iter::once(own).chain(others);
+        gate_sets.filter_map(move |gates| Self::of(size, rule, capabilities, gates))
     }
 
     fn of(size: Size, rule: Rule, capabilities: &Capabilities, gates: GateSet) -> Option<Self> {
@@ -123,10 +121,6 @@ impl EnsembleKernel {
         }
         let layers = height.div_ceil(self.rows);
         let edge_words = 2 * row_words(self.size, self.rule) * layers;
-        let circuit = match self.rule == Rule::LIFE && self.circuit.set == GateSet::Ternary {
-            true => "#include life".to_owned(),
-            false => self.circuit.to_transposed_wgsl(),
-        };
         shader
             .with("ROWS", self.rows)
             .with("ALL_ROWS", self.rows + 2)
@@ -134,9 +128,7 @@ impl EnsembleKernel {
             .with("LAST_ROWS", height - (layers - 1) * self.rows)
             .with("LAYERS", layers)
             .with("COMPARISONS", self.comparisons)
-            .with("SIGNALS", self.circuit.signals() as u32)
             .with_flag("REUSES_EDGES", edge_words >= SHARED_WORDS)
-            .with_flag("MULTIPLIES", false)
-            .with_include("circuit", circuit)
+            .with_transposed_circuit(self.rule, &self.circuit, false)
     }
 }

@@ -62,19 +62,7 @@ fn batching(spec: SoupSpec, kernel: &EnsembleKernel, capabilities: &Capabilities
 }
 
 impl GpuEnsemble {
-    /// One that holds its tori in the first of these ways that the driver runs correctly. An error of
-    /// the kind `Adapter` means that there is none.
-    pub fn checked(
-        gpu: &Arc<Gpu>,
-        spec: SoupSpec,
-        kernels: impl Iterator<Item = EnsembleKernel>,
-        settings: &GpuSettings,
-    ) -> Result<Self> {
-        let kernel = check::first_correct(gpu, spec, kernels, settings)?;
-        Self::new(gpu.clone(), spec, kernel, settings)
-    }
-
-    fn new(
+    fn unchecked(
         gpu: Arc<Gpu>,
         spec: SoupSpec,
         kernel: EnsembleKernel,
@@ -166,13 +154,8 @@ impl Ensemble for GpuEnsemble {
         batch.clear(Phase::Count, &self.answers, answer_bytes);
         if filling.count > 0 {
             let words = filling.count * self.kernel.torus_words() / self.spec.rule.planes() as u32;
-            batch.dispatch(
-                Phase::Upload,
-                &self.soup_pipeline,
-                &filling,
-                &buffers,
-                Workgroups::covering(words),
-            );
+            let workgroups = Workgroups::covering(words);
+            batch.dispatch(Phase::Upload, &self.soup_pipeline, &filling, &buffers, workgroups);
         }
         for params in stepping.iter().filter(|params| params.count > 0) {
             let workgroups = Workgroups::Direct(params.count.div_ceil(self.kernel.comparisons));
