@@ -5,4 +5,6 @@
 #[path = "../tests/command/any_bytes.rs"]
 mod any_bytes;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| any_bytes::check(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    any_bytes::check(bytes);
+});

@@ -3,8 +3,9 @@
 use teralife::{EngineKind, Format, Options, Pattern, Size, Universe};
 
 /// No bytes may cause a panic or a hang, and whatever loads comes back the same through RLE.
-pub fn check(bytes: &[u8]) {
-    let Ok(pattern) = Pattern::from_bytes(bytes) else { return };
+/// Returns the population of what was loaded.
+pub fn check(bytes: &[u8]) -> Option<u64> {
+    let pattern = Pattern::from_bytes(bytes).ok()?;
     let (size, options) =
         (Size::new(45, 37).unwrap(), Options::new().engine(EngineKind::Reference));
     let mut universe = Universe::new(size, pattern.rule().unwrap_or_default(), &options).unwrap();
@@ -14,15 +15,21 @@ pub fn check(bytes: &[u8]) {
     universe.write(Format::Rle, &mut rle).unwrap();
     let mut again = Universe::from_pattern(&Pattern::from_bytes(rle).unwrap(), &options).unwrap();
     assert_eq!(again.region(size.rect()).unwrap(), universe.region(size.rect()).unwrap());
+    fits.then(|| universe.population().unwrap())
 }
 
 #[test]
 fn every_start_of_a_file_is_read_or_refused() {
-    let files: [&[u8]; 4] = [
-        b"x \r=-\x0B\rx\r3\r\r",
-        b"#CXRLE Pos=1,2 Gen=3\nx=3,y=3,rule=12/2-a/40:T9,9\npA2B$.C!",
-        b"[M2]\n#R 345/2/4\n1 1 2 0 3\n2 1 0 0 1\n",
-        b"#Life 1.05\n#R /0\n#P -1 -1\n.*\n***\n",
+    let files: [(&[u8], Option<u64>); 4] = [
+        (b"x \r=-\x0B\rx\r3\r\r", None),
+        (b"#CXRLE Pos=1,2 Gen=3\nx=3,y=3,rule=12/2-a/40:T9,9\npA2B$.C!", Some(4)),
+        (b"[M2]\n#R 345/2/4\n1 1 2 0 3\n2 1 0 0 1\n", Some(6)),
+        (b"#Life 1.05\n#R /0\n#P -1 -1\n.*\n***\n", Some(4)),
     ];
-    files.iter().for_each(|file| (0..=file.len()).for_each(|length| check(&file[..length])));
+    for (file, population) in files {
+        assert_eq!(check(file), population, "{}", file.escape_ascii());
+        for length in 0..file.len() {
+            check(&file[..length]);
+        }
+    }
 }
