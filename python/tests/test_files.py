@@ -88,7 +88,7 @@ def test_saving_keeps_a_runs_checkpoint():
     with pytest.warns(UserWarning, match="kept as ck.70.tlife"):
         teralife.Universe(16).save("ck.tlife")
     teralife.Universe(9).save("ck.tlife")
-    assert sorted(os.listdir()) == ["ck.70.tlife", "ck.tlife"]
+    assert sorted(os.listdir()) == [".ck.tlife.teralife-run", "ck.70.tlife", "ck.tlife"]
     assert Path("ck.70.tlife").read_bytes() == checkpoint
     assert teralife.load("ck.tlife").shape == (9, 9)
 

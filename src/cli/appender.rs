@@ -1,14 +1,16 @@
 //! Adds rows to a file or a stream while a command runs.
 
 use std::{
-    fmt,
     fs::File,
     io::{self, BufWriter, Seek, Write},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use super::stream::{Stream, is_stream};
+use super::{
+    csv::Prefix,
+    stream::{Stream, is_stream},
+};
 use crate::{Error, Result};
 
 pub(super) struct Appender {
@@ -16,7 +18,7 @@ pub(super) struct Appender {
     out: BufWriter<Box<dyn Write>>,
     /// What `out` writes to, unless that is a stream.
     file: Option<Arc<File>>,
-    /// Whether the command has other results to finish, even if the reader of the rows stops.
+    /// Whether the command goes on without the rows if their reader stops, as `head` does.
     outlives_reader: bool,
 }
 
@@ -28,23 +30,23 @@ fn open_after(path: &Path, length: u64) -> io::Result<File> {
 }
 
 impl Appender {
-    /// A file keeps its first `length` bytes, and the rest is cut off.
-    pub fn open(path: &Path, length: u64) -> Result<Self> {
+    /// A file keeps its `prefix`, and the rest is cut off. If that leaves nothing, it gets the
+    /// `heading`.
+    pub fn open(path: &Path, prefix: Prefix, heading: &str, outlives_reader: bool) -> Result<Self> {
         let mut file = None;
         let out: Box<dyn Write> = if is_stream(path) {
             Box::new(Stream::new(path)?)
         } else {
-            let opened = open_after(path, length).map_err(|error| Error::writing(path, error))?;
+            let opened =
+                open_after(path, prefix.bytes).map_err(|error| Error::writing(path, error))?;
             Box::new(file.insert(Arc::new(opened)).clone())
         };
         let out = BufWriter::with_capacity(1 << 16, out);
-        Ok(Self { path: path.to_owned(), out, file, outlives_reader: false })
-    }
-
-    /// Has the rows dropped once their reader stops, as `head` does. Otherwise that is an error,
-    /// which ends the command.
-    pub fn outliving_reader(self, outlives_reader: bool) -> Self {
-        Self { outlives_reader, ..self }
+        let mut appender = Self { path: path.to_owned(), out, file, outlives_reader };
+        if !prefix.is_ended {
+            appender.add_line(if prefix.bytes == 0 { heading } else { "" })?;
+        }
+        Ok(appender)
     }
 
     fn check(&mut self, written: io::Result<()>) -> Result<()> {
@@ -61,10 +63,9 @@ impl Appender {
         self.file.is_some()
     }
 
-    /// What `write!` and `writeln!` call.
-    pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<()> {
+    pub fn add_line(&mut self, line: &str) -> Result<()> {
         // A row goes in whole, so that a full buffer never hands half of one to the system.
-        let written = self.out.write_all(text.to_string().as_bytes());
+        let written = self.out.write_all(format!("{line}\n").as_bytes());
         self.check(written)
     }
 
@@ -74,7 +75,7 @@ impl Appender {
         self.check(flushed)
     }
 
-    /// The same, and waits until a file's rows are on the disk.
+    /// Hands the rows to the system, and waits until a file's rows are on the disk.
     pub fn sync(&mut self) -> Result<()> {
         self.flush()?;
         let synced = self.file.as_ref().map_or(Ok(()), |file| file.sync_data());

@@ -1,12 +1,9 @@
-//! Writes the census of a torus, or of many soups together, as CSV.
+//! Adds up the census of a universe, or of many soups together, and formats it as CSV.
 
-use std::{cmp::Reverse, collections::BTreeMap, fs::Metadata, io::Write, path::Path};
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::stream;
-use crate::{Census, Fate, Result};
-
-/// The columns of every census. That of soups has one more.
-pub(super) const COLUMNS: &str = "apgcode,name,count,share";
+use super::csv::CENSUS_COLUMNS;
+use crate::{Census, Fate};
 
 /// How many there are of something, and the first soup to have one.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
@@ -24,9 +21,9 @@ impl Count {
     }
 }
 
-#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Totals {
-    /// By apgcode, each with its name or an empty text.
+    /// The name and the count for each apgcode. The name is empty if teralife knows none.
     species: BTreeMap<String, (String, Count)>,
     remainder: Count,
     /// The soups that did not repeat, and so have no census.
@@ -68,40 +65,25 @@ impl Totals {
         }
     }
 
-    fn write_rows(&self, out: &mut impl Write, has_seeds: bool) -> std::io::Result<()> {
+    /// The text of the census file. That of soups `has_seeds`.
+    pub fn csv(&self, has_seeds: bool) -> String {
         let seed = |found: Count| found.seed.map(|seed| format!(",{seed}")).unwrap_or_default();
-        writeln!(out, "{COLUMNS}{}", if has_seeds { ",seed" } else { "" })?;
+        let mut text = format!("{CENSUS_COLUMNS}{}\n", if has_seeds { ",seed" } else { "" });
         let objects = self.summary().objects;
         let mut rows: Vec<_> = self.species.iter().collect();
         rows.sort_by_key(|(_, (_, found))| Reverse(found.count));
         for (apgcode, (name, found)) in rows {
             let share = found.count as f64 / objects as f64;
-            writeln!(out, "{apgcode},{name},{},{share}{}", found.count, seed(*found))?;
+            text += &format!("{apgcode},{name},{},{share}{}\n", found.count, seed(*found));
         }
         let others = [
             ("cells unsettled or too large", self.remainder),
             ("soups not repeated", self.unrepeated),
         ];
         for (name, found) in others.into_iter().filter(|(_, found)| found.count > 0) {
-            writeln!(out, ",{name},{},{}", found.count, seed(found))?;
+            text += &format!(",{name},{},{}\n", found.count, seed(found));
         }
-        Ok(())
-    }
-
-    /// Whether the file at `path` is the census of soups that these totals would write.
-    pub fn is_saved_at(&self, path: &Path) -> bool {
-        let mut rows = Vec::new();
-        let is_as_long = |file: Metadata, rows: &[u8]| file.len() == rows.len() as u64;
-        self.write_rows(&mut rows, true).is_ok()
-            && path.metadata().is_ok_and(|file| is_as_long(file, &rows))
-            && std::fs::read(path).is_ok_and(|bytes| bytes == rows)
-    }
-
-    /// Replaces the file at `path`. Totals of soups `has_seeds`.
-    pub fn save(&self, path: &Path, has_seeds: bool) -> Result<()> {
-        let mut file = stream::create(path, false)?;
-        self.write_rows(&mut file, has_seeds)?;
-        file.commit()
+        text
     }
 }
 

@@ -1,17 +1,9 @@
 //! `--mpi`, and what a launcher's ranks do without it.
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-    time::SystemTime,
-};
+use std::process::ExitCode;
 
-use super::stream::is_stream;
-use crate::{
-    Options, Result,
-    error::bail,
-    format::atomic::{Lock, hidden_beside},
-};
+use super::files::record::Rank;
+use crate::{Options, Result};
 
 #[derive(clap::Args)]
 pub(super) struct ClusterArguments {
@@ -116,7 +108,7 @@ pub(super) fn on_ranks(
         Ok(Box::new(move || super::signals::received().filter(is_passed_on)))
     };
     let lead = |link: std::sync::Arc<crate::cluster::LeaderLink>| match launched() {
-        Some((0, ranks)) if link.ranks == 1 => bail!(
+        Some((0, ranks)) if link.ranks == 1 => crate::error::bail!(
             Argument,
             "{ranks} ranks were started, but MPI has not joined them: use the launcher of the MPI \
              that teralife was built with, or try `srun --mpi=pmix`"
@@ -140,43 +132,13 @@ pub(super) fn launched() -> Option<(u64, u64)> {
     found.filter(|&(_, ranks)| ranks > 1)
 }
 
-/// Without `--mpi` each rank runs alone, which is fine while each has files of its own. This
-/// reserves the `paths` until the locks are dropped, or fails if another rank has or had one.
-pub(super) fn reserve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<Lock>> {
-    let Some((rank, ranks)) = launched() else { return Ok(Vec::new()) };
-    let began = SystemTime::now();
-    if rank == 0 {
+/// This process's rank, if a launcher has started several and each runs alone for lack of `--mpi`.
+pub(super) fn lone_rank(has_mpi: bool) -> Option<Rank> {
+    let (number, ranks) = launched().filter(|_| !has_mpi)?;
+    if number == 0 {
         note!("note: {ranks} ranks were started without --mpi, so each runs alone");
     }
-    let is_newer = |path: &Path| {
-        let written = path.metadata().and_then(|found| found.modified());
-        written.is_ok_and(|written| (began..SystemTime::now()).contains(&written))
-    };
-    // A rank that has ended leaves a note for those of its launch that have yet to start.
     let names = ["PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID"];
-    let launch = names.map(|name| std::env::var(name).unwrap_or_default()).join(" ");
-    let note = if launch.trim().is_empty() { String::new() } else { format!("{launch}\n{rank}") };
-    let is_of_another_rank =
-        |left: &str| left != note && left.split_once('\n').is_some_and(|parts| parts.0 == launch);
-    let mut locks: Vec<Lock> = Vec::new();
-    for path in paths.into_iter().filter(|path| !is_stream(path)) {
-        let stand_in = hidden_beside(path, "rank");
-        if locks.iter().any(|lock| lock.name() == stand_in) {
-            continue;
-        }
-        match Lock::try_take(&stand_in) {
-            Ok(mut lock) if !is_newer(path) && !is_of_another_rank(lock.note()) => {
-                lock.set_note(note.clone());
-                locks.push(lock);
-            }
-            // A name that cannot be written at all is left for the command to explain.
-            Err(error) if error.kind() != std::io::ErrorKind::ResourceBusy => {}
-            _ => bail!(
-                Io,
-                "another rank also writes {}: add --mpi, or give each rank files of its own",
-                path.display()
-            ),
-        }
-    }
-    Ok(locks)
+    let job = Vec::from_iter(names.iter().filter_map(|name| std::env::var(name).ok())).join(" ");
+    Some(Rank { job, number })
 }

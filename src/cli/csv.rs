@@ -8,24 +8,33 @@ use std::{
 
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
-/// Of the file that `soups` writes.
+use crate::{Error, Result};
+
+// Each kind of file starts with these columns, and may have more.
+pub(super) const STATISTICS_COLUMNS: &str = "generation,population,density";
 pub(super) const SOUP_COLUMNS: &str = "seed,transient,period,population";
+pub(super) const CENSUS_COLUMNS: &str = "apgcode,name,count,share";
 
 /// No line of ours is as long, even with 256 states.
-pub(super) const LONGEST_LINE: u64 = 1 << 16;
+const LONGEST_LINE: u64 = 1 << 16;
 
-/// A line that has something in it.
+/// The part of a file up to the end of some line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Prefix {
+    pub bytes: u64,
+    /// Whether it includes that line's end, which a crash or an editor may not have left.
+    pub is_ended: bool,
+}
+
+/// A line that is not blank.
 pub(super) struct Line {
-    /// Without their quotes and spaces, and without the empty ones at the end of the line.
+    /// The fields have no quotes or spaces round them, and empty ones at the end are left out.
     pub fields: Vec<String>,
     /// The number of fields, with those empty ones.
     pub width: usize,
-    /// Counted from 1.
+    /// The line's number in the file, from 1.
     pub number: u64,
-    /// The bytes of the file up to the end of this line.
-    pub end: u64,
-    /// Whether a line end follows, which a crash may not have left.
-    pub is_ended: bool,
+    pub prefix: Prefix,
 }
 
 impl Line {
@@ -50,7 +59,7 @@ impl Line {
 
     /// Whether this is the heading with these `columns`.
     pub fn is_heading(&self, columns: &str) -> bool {
-        self.fields.iter().eq(columns.trim_end().split(','))
+        self.fields.iter().eq(columns.split(','))
     }
 
     /// How another program has changed this heading so that our rows cannot follow it, and what to
@@ -85,7 +94,7 @@ pub(super) struct Lines {
 
 impl Lines {
     /// Reads from the byte `start`.
-    pub fn new(mut file: File, start: u64) -> io::Result<Self> {
+    fn new(mut file: File, start: u64) -> io::Result<Self> {
         let length = file.metadata()?.len();
         let mut last = [b'\n'];
         if length > 0 {
@@ -113,11 +122,30 @@ impl Lines {
                 let end = self.start + position.byte();
                 let is_ended = self.unended_at != Some(end);
                 let number = position.line() - u64::from(is_ended);
-                return Ok(Some(Line { fields, width: self.record.len(), number, end, is_ended }));
+                let prefix = Prefix { bytes: end, is_ended };
+                return Ok(Some(Line { fields, width: self.record.len(), number, prefix }));
             }
         }
         Ok(None)
     }
+}
+
+/// Opens a file and reads its heading. Returns nothing unless it starts with these `columns`.
+pub(super) fn open(path: &Path, columns: &str) -> Result<Option<(Line, Lines)>> {
+    let read = || {
+        let mut lines = Lines::new(File::open(path)?, 0)?;
+        let heading = if starts_with(path, columns) { lines.next_line()? } else { None };
+        Ok(heading.map(|heading| (heading, lines)))
+    };
+    read().map_err(|error: io::Error| Error::file("read", path, error))
+}
+
+/// The last line that has more than one field, and so a whole first field.
+pub(super) fn last_line(path: &Path) -> Option<Line> {
+    let file = File::open(path).ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(LONGEST_LINE);
+    let mut lines = Lines::new(file, start).ok()?;
+    std::iter::from_fn(|| lines.next_line().ok()?).filter(|line| line.width > 1).last()
 }
 
 /// Whether the file at `path` starts with the names of these `columns`, whatever stands between

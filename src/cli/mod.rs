@@ -19,9 +19,9 @@ mod bench;
 mod census;
 mod cluster;
 mod csv;
+mod files;
 mod identify;
 mod lists;
-mod owner;
 mod progress_bar;
 mod report;
 mod run;
@@ -155,7 +155,7 @@ fn window(arguments: &world::WorldArguments, engine: WindowEngine) -> Result<()>
     };
     let options = arguments.options(engine, None)?;
     if arguments.has_cells() || arguments.has_surface() {
-        return crate::platform::open_window(arguments.world()?, false, options);
+        return crate::platform::open_window(arguments.world(None)?, false, options);
     }
     let rule = arguments.rule()?.map(|text| text.rule);
     crate::platform::open_window(crate::app::showcase(rule)?, rule.is_none(), options)

@@ -11,11 +11,7 @@ use std::{
 };
 
 use super::signals;
-use crate::{
-    Error, Result,
-    error::bail,
-    format::atomic::{AtomicFile, place},
-};
+use crate::{Error, Result, error::bail, format::atomic::place};
 
 /// How long a reader has to take one piece, once a signal has come.
 const READER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -40,14 +36,6 @@ pub(super) fn check_one_printer(options: &[(&str, bool)]) -> Result<()> {
         bail!(Argument, "{first} and {second} both want stdout: put a file in place of the -");
     }
     Ok(())
-}
-
-/// Starts writing to `path`, be it a stream or a file.
-pub(super) fn create(path: &Path, gzip: bool) -> Result<AtomicFile> {
-    if is_stream(path) {
-        return Ok(AtomicFile::over_stream(path, Stream::new(path)?, gzip));
-    }
-    AtomicFile::create(path, gzip)
 }
 
 pub(super) struct Stream {

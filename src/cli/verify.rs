@@ -123,7 +123,7 @@ fn print_engine(options: &Options, rows: u32) -> Result<()> {
 }
 
 fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
-    let world = arguments.world.world()?;
+    let world = arguments.world.world(None)?;
     let options = block_on(options.opened())?;
     print_engine(
         &options,

@@ -112,8 +112,14 @@ impl WorldArguments {
         self.rule.as_deref().map(str::parse).transpose()
     }
 
-    /// Reads the file if there is one, and notes whatever was chosen for the user.
-    pub fn world(&self) -> Result<World> {
+    /// Whether they ask for a soup, and leave its seed to teralife.
+    pub fn picks_seed(&self) -> bool {
+        self.soup.is_some() && self.seed.is_none()
+    }
+
+    /// Reads the file if there is one, and notes whatever was chosen for the user. A soup with no
+    /// `--seed` gets the `earlier_seed`, or else a random one.
+    pub fn world(&self, earlier_seed: Option<u64>) -> Result<World> {
         let rule = self.rule()?;
         let size = self
             .size
@@ -127,7 +133,7 @@ impl WorldArguments {
             (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
             (None, Some(density)) => Start::Soup(Soup::new(
                 density,
-                self.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+                self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into()),
             )?),
             (None, None) => Start::Empty,
         };

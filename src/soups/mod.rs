@@ -94,22 +94,15 @@ impl Soups {
 
     /// Starts them. The work is done as their fates are asked for, in constant memory.
     pub fn run(&self, options: &Options) -> Result<Fates> {
-        self.run_some(Vec::new(), 0, options)
+        self.run_after(0, options)
     }
 
-    /// Runs the seeds of `samples`, and then all the soups but the first `skipped`.
-    pub(crate) fn run_some(
-        &self,
-        samples: Vec<u64>,
-        skipped: u64,
-        options: &Options,
-    ) -> Result<Fates> {
+    /// Runs all the soups but the first `skipped`.
+    pub(crate) fn run_after(&self, skipped: u64, options: &Options) -> Result<Fates> {
         self.check()?;
         let SoupSpec { soup, count, .. } = self.spec;
-        let most = (count - skipped).saturating_add(samples.len() as u64);
-        let seeds =
-            samples.into_iter().chain((skipped..count).map(move |index| soup.seed() + index));
-        self.run_seeds(Box::new(seeds), most, options)
+        let seeds = (skipped..count).map(move |index| soup.seed() + index);
+        self.run_seeds(Box::new(seeds), count - skipped, options)
     }
 
     /// Runs these `seeds` instead of its own. There are at `most` so many, and no more fates must

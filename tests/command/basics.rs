@@ -1,3 +1,5 @@
+//! The arguments, the JSON, the errors and the small commands.
+
 use std::io::Write;
 
 use serde_json::json;

@@ -195,6 +195,31 @@ fn a_rank_killed_at_any_moment_leaves_a_checkpoint_that_resumes() {
 }
 
 #[test]
+fn the_same_command_carries_on_with_its_seed_on_any_number_of_ranks() {
+    let folder = Folder::new();
+    let soup = SOUP.replace("--seed 5", "");
+    let files = "--checkpoint c.tlife --checkpoint-every 0.05 --stats s.csv --every 50";
+    let mut reached = 0;
+    for ranks in [3, 2] {
+        let arguments = format!("run --mpi {soup} {ENDLESS} {files}");
+        let mut run = Process::start(&mut folder.launch(ranks, "", &arguments));
+        wait_for(|| folder.generation_in("c.tlife").filter(|&now| now > reached));
+        folder.signal_rank(0, "KILL");
+        run.status();
+        reached = folder.generation_in("c.tlife").unwrap();
+    }
+    let length = format!("--generations {}", reached + 70);
+    let output = folder.on_ranks(4, &format!("run {soup} {length} {files} --json"));
+    assert!(stderr(&output).contains("carries on from c.tlife"), "{}", stderr(&output));
+    let resumed = without_times(serde_json::from_slice(&output.stdout).unwrap());
+    let seed = resumed["seed"].as_str().unwrap();
+    let unbroken = format!("run {soup} --seed {seed} {length} --every 50 --stats whole.csv");
+    assert_eq!(resumed, without_times(folder.json(&unbroken)));
+    assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
+    assert_eq!(folder.names(), ".rank0 .rank1 .rank2 .rank3 c.tlife s.csv whole.csv");
+}
+
+#[test]
 fn sigterm_to_all_ranks_or_to_one_saves() {
     for ranks in [0..3, 2..3] {
         let folder = Folder::new();
@@ -289,4 +314,10 @@ fn ranks_without_mpi_may_share_no_file() {
     assert!(sole_error(&output).contains("add --mpi") && !folder.read("b.rle").contains("Gen=1"));
     let apart = folder.launch(2, "", "run glider --generations 4 -o $RANK.rle").output().unwrap();
     assert!(apart.status.success() && folder.read("0.rle") == folder.read("1.rle"));
+
+    // Each rank carries on in a later job, and writes the outputs that it has locked.
+    let own = "run glider --generations 4 --checkpoint $RANK.tlife -o $RANK.rle.gz";
+    let [_, again] = [(); 2].map(|()| folder.launch(2, "", own).output().unwrap());
+    assert_eq!(stderr(&again).matches("carries on").count(), 2, "{}", stderr(&again));
+    assert!(folder.bytes("1.rle.gz").starts_with(&[0x1F, 0x8B]));
 }

@@ -1,3 +1,5 @@
+//! Checkpoints, signals, failures at the end of a run, and `--until-stable`.
+
 use std::time::Duration;
 
 use serde_json::json;
@@ -11,7 +13,7 @@ const KEEPING: &str = "--checkpoint c.tlife --checkpoint-every 0.02 --stats s.cs
 fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
     for round in 0..8 {
-        let start = if round == 0 { SOUP } else { "c.tlife" };
+        let start = if round < 5 { SOUP } else { "c.tlife" };
         let mut run = folder.start(&format!("{start} {ENDLESS} {KEEPING}"));
         folder.wait_for_file("c.tlife");
         std::thread::sleep(Duration::from_millis(random.u64(20..250)));
@@ -116,7 +118,7 @@ fn a_write_that_runs_out_of_room_keeps_the_earlier_checkpoint() {
         folder.run("c.tlife --to-generation 500")["checksum"],
         folder.run(&format!("{SOUP} --generations 500"))["checksum"]
     );
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+    assert_eq!(folder.names(), "c.tlife");
 }
 
 #[test]

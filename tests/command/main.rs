@@ -2,6 +2,7 @@
 
 mod any_bytes;
 mod basics;
+mod carrying_on;
 #[cfg(all(feature = "mpi", unix))]
 mod cluster;
 mod golly;

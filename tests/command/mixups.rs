@@ -1,8 +1,8 @@
 //! Random sequences of runs, resumes and signals in one folder, with file names mixed up.
 //!
 //! After each command, every checkpoint and every row that was there must still be in some file.
-//! Only a run's own progress is excepted: it may replace the checkpoint that it started from, and
-//! after a crash it may drop the rows past that checkpoint.
+//! Only a run's own progress is excepted: it may replace the checkpoint that it started or carried
+//! on from, and after a crash it may drop the rows past that checkpoint.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -87,6 +87,8 @@ struct Sequence {
     story: String,
     /// The bytes of every checkpoint that has been written.
     checkpoints: BTreeSet<Vec<u8>>,
+    /// The same bytes, each with the start of the run that wrote them.
+    origins: Vec<(Vec<u8>, State)>,
     /// The statistics that each stopped run left, and the state in its checkpoint.
     crashes: Vec<(Vec<u8>, State)>,
     /// The last run, if it is known to have taken its files.
@@ -106,6 +108,7 @@ impl Sequence {
             random: Rng::with_seed(seed),
             story: format!("sequence {seed}:\n"),
             checkpoints: BTreeSet::new(),
+            origins: Vec::new(),
             crashes: Vec::new(),
             latest: None,
         }
@@ -157,7 +160,7 @@ impl Sequence {
     /// The latest run once more, from whatever its source now holds.
     fn repetition(&self) -> Option<Run> {
         let latest = self.latest.clone()?;
-        let start = self.state_in(&latest.source)?;
+        let start = self.state_in(&latest.source).unwrap_or(latest.start);
         Some(Run { start, ..latest })
     }
 
@@ -223,7 +226,19 @@ impl Sequence {
             return;
         }
 
+        // The same command may carry on from its checkpoint, but never take it back.
         let mut advanced = Vec::new();
+        let mut resumed = run.source.is_some().then_some(run.start);
+        if let Some(old) = &old_checkpoint
+            && self.origins.contains(&(old.clone(), run.start))
+            && let (Some(then), Some(now)) = (state_of(old), self.state_in(&run.checkpoint))
+            && now.seed == then.seed
+            && now.generation >= then.generation
+            && after.keys().all(|name| before.contains_key(name) || after[name] != *old)
+        {
+            advanced.push(old);
+            resumed = Some(then);
+        }
         for (name, old) in [(&run.checkpoint, &old_checkpoint), (&run.output, &old_output)] {
             let Some(old) = old.as_ref().filter(|old| self.checkpoints.contains(*old)) else {
                 continue;
@@ -241,8 +256,10 @@ impl Sequence {
                 assert!(is_kept, "{}the checkpoint in {name} is lost", self.story);
             }
             let mut rows = rows_of(old);
-            if run.source.is_some() && self.crashes.contains(&(old.clone(), run.start)) {
-                rows.retain(|row| generation_of(row) <= run.start.generation);
+            if let Some(resumed) =
+                resumed.filter(|&state| self.crashes.contains(&(old.clone(), state)))
+            {
+                rows.retain(|row| generation_of(row) <= resumed.generation);
             }
             let is_kept = after.values().any(|bytes| rows_of(bytes).starts_with(&rows));
             assert!(is_kept, "{}rows of {name} are lost", self.story);
@@ -253,6 +270,7 @@ impl Sequence {
 
         let checkpoint = self.read(&run.checkpoint);
         if ending == Ending::Done || checkpoint != old_checkpoint {
+            self.origins.extend(checkpoint.clone().map(|bytes| (bytes, run.start)));
             self.checkpoints.extend(checkpoint);
         }
         if ending == Ending::Stopped {

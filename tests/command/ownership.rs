@@ -125,28 +125,29 @@ fn another_runs_rows_are_neither_cut_nor_continued() {
         folder.run(&format!("{ONE} --generations {length} --stats a.csv --every 20"));
         folder.run(&format!("{TWO} --generations 150 --checkpoint b.tlife -o result.tlife"));
         folder.run(&format!("{TWO} --generations 150 --checkpoint c.tlife --stats c.csv"));
-        for start in ["b.tlife", "c.tlife"] {
-            let resume = format!("{start} --generations 50 --stats a.csv --every 20");
-            assert_refused(&folder, &resume, "not the record of the run");
-        }
+        let rest = "--generations 50 --stats a.csv --every 20";
+        assert_refused(&folder, &format!("c.tlife {rest}"), "not the record of the run");
 
-        // A plain result knows nothing of rows, so it cannot be sure that these are another's.
+        // These know nothing of rows, so they cannot be sure that the file is another's.
         let rows = folder.read("a.csv");
-        folder.run("result.tlife --generations 50 --stats a.csv --every 20");
-        assert_eq!(folder.read(&format!("a.{length}.csv")), rows);
-        assert!(folder.read("a.csv").starts_with("generation,population,density\n150,"));
+        for (start, label) in [("b.tlife", ""), ("result.tlife", "-2")] {
+            folder.write("a.csv", &rows);
+            folder.run(&format!("{start} {rest}"));
+            assert_eq!(folder.read(&format!("a.{length}{label}.csv")), rows);
+            assert!(folder.read("a.csv").starts_with("generation,population,density\n150,"));
+        }
     }
 }
 
 #[test]
-fn a_checkpoint_that_knows_no_rows_continues_only_a_file_that_ends_just_before_it() {
-    for (length, files) in [(100, "a.100.csv a.csv a.tlife"), (150, "a.csv a.tlife")] {
+fn a_checkpoint_that_knows_no_rows_continues_only_a_file_that_has_its_row() {
+    for (length, files) in [(140, "a.140.csv a.csv a.tlife"), (160, "a.csv a.tlife")] {
         let folder = Folder::new();
         folder.run(&format!("{ONE} --generations {length} --stats a.csv --every 20"));
-        folder.run(&format!("{ONE} --generations 150 -o a.tlife"));
+        folder.run(&format!("{ONE} --generations 160 -o a.tlife"));
         folder.run("a.tlife --generations 1 --checkpoint a.tlife --stats a.csv --every 1");
         assert_eq!(folder.names(), files);
-        assert_eq!(folder.read("a.csv").contains("\n100,"), length == 150);
+        assert_eq!(folder.read("a.csv").contains("\n100,"), length == 160);
     }
 }
 
@@ -205,7 +206,13 @@ fn stored_checkpoints_and_statistics_still_resume() {
             folder.write("a.tlife", checkpoint);
             folder.write("a.csv", rows);
             folder.run("a.tlife --to-generation 150 --checkpoint a.tlife --stats a.csv --every 30");
-            assert_eq!(folder.read("a.csv"), whole);
+            if checkpoint == version_2 {
+                assert_eq!(folder.read("a.csv"), whole);
+                continue;
+            }
+            // Version 1 knows nothing of rows, and the file has none for its generation, 100.
+            assert!(folder.files().values().any(|file| file == rows.as_bytes()));
+            assert!(folder.read("a.csv").ends_with(&whole[whole.find("\n120,").unwrap()..]));
         }
     }
 }

@@ -106,9 +106,10 @@ impl Folder {
         files
     }
 
-    /// The names of the plain files, in order and with spaces between.
+    /// The names of the plain files, in order and with spaces between. Records are left out.
     pub fn names(&self) -> String {
-        let names: Vec<String> = self.files().into_keys().collect();
+        let mut names: Vec<String> = self.files().into_keys().collect();
+        names.retain(|name| !name.ends_with(".teralife-run"));
         names.join(" ")
     }
 }

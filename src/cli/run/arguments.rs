@@ -1,6 +1,10 @@
 //! The arguments of `run`.
 
-use std::{num::NonZeroU64, path::PathBuf, time::Duration};
+use std::{
+    num::NonZeroU64,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
@@ -8,12 +12,17 @@ use clap::{
 };
 
 use crate::{
-    Rect,
+    Rect, Result,
     cli::{
         cluster::ClusterArguments,
+        stream::{is_stdout, is_stream},
         world::{Engine, WorldArguments, generations},
     },
-    format::picture::{LARGEST, RATES},
+    error::bail,
+    format::{
+        atomic::place,
+        picture::{LARGEST, RATES},
+    },
     palette::{PALETTES, Palette},
 };
 
@@ -26,7 +35,8 @@ Examples:
   teralife run acorn --generations 1000000 --census ash.csv
   teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100 --census ash.csv
   teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
-  teralife run soup.tlife --to-generation 1000000 --checkpoint soup.tlife     (carries on)";
+
+A run with --checkpoint that was stopped or killed carries on when the same command is given again.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -70,7 +80,7 @@ pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     pub pictures: PictureArguments,
 
-    /// Keep a snapshot (.tlife) to carry on from: as the run goes, at its end, and on Ctrl-C
+    /// Keep a snapshot (.tlife) as the run goes, at its end, and on Ctrl-C. The same command carries on from it
     #[arg(long, value_name = "FILE", help_heading = "Long runs")]
     pub checkpoint: Option<PathBuf>,
     /// Seconds between checkpoints
@@ -122,6 +132,76 @@ pub(in crate::cli) struct PictureArguments {
     /// Write the generation beneath the cells
     #[arg(long, help_heading = "Pictures")]
     pub label: bool,
+}
+
+pub(super) fn is_gif(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
+}
+
+impl Arguments {
+    /// The generation at which a run from generation `first` stops, if it has a limit.
+    pub fn limit(&self, first: u64) -> Result<Option<u64>> {
+        match (self.generations, self.to_generation) {
+            (Some(more), _) if first.checked_add(more).is_none() => {
+                bail!(Argument, "generation {first} and {more} more is beyond 2^64 - 1")
+            }
+            (Some(more), _) => Ok(Some(first + more)),
+            (_, Some(last)) if last < first => {
+                bail!(Argument, "the file is already at generation {first}, which is past {last}")
+            }
+            (_, last) => Ok(last),
+        }
+    }
+
+    /// The checkpoint, unless it goes to a stream.
+    pub fn checkpoint_file(&self) -> Option<&Path> {
+        self.checkpoint.as_deref().filter(|path| !is_stream(path))
+    }
+
+    /// The statistics file, unless the rows go to a stream.
+    pub fn stats_file(&self) -> Option<&Path> {
+        self.stats.as_deref().filter(|path| !is_stream(path))
+    }
+
+    /// The names of all that shows the run's last generation.
+    pub fn results(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.iter().chain(&self.checkpoint).chain(&self.census)
+    }
+
+    /// Whether the rows on stdout are all that the run is for.
+    pub fn only_prints_rows(&self) -> bool {
+        self.stats.as_deref().is_some_and(is_stdout) && self.results().next().is_none()
+    }
+
+    /// Whether `path` is the run's input.
+    pub fn starts_from(&self, path: &Path) -> bool {
+        self.world.file.as_ref().is_some_and(|input| place::is_same_name(input, path))
+    }
+
+    /// Whether a picture depends on generations before the last.
+    pub fn needs_every_frame(&self) -> bool {
+        self.pictures.fit || self.output.iter().any(|path| is_gif(path))
+    }
+
+    /// The options that decide what is recorded of each generation, as text for the run's record.
+    pub fn recording_options(&self) -> String {
+        let stats = if self.stats_file().is_some() { "FILE" } else { "-" };
+        let options = [
+            self.stats.is_some().then(|| format!("--stats {stats} --every {}", self.every)),
+            self.activity.then(|| "--activity".to_owned()),
+            self.until_stable.then(|| "--until-stable".to_owned()),
+            self.stable_window.map(|window| format!("--stable-window {window}")),
+        ];
+        Vec::from_iter(options.into_iter().flatten()).join(" ")
+    }
+
+    /// Whether the checkpoint of a finished run is the answer to the same command. It is not if the
+    /// command picks a new seed, advances its own input, or prints what only stepping can tell.
+    pub fn is_repeatable(&self) -> bool {
+        let is_in_place = self.checkpoint_file().is_some_and(|path| self.starts_from(path));
+        let streams_rows = self.stats.as_deref().is_some_and(is_stream);
+        !(self.world.picks_seed() || is_in_place || streams_rows || self.until_stable)
+    }
 }
 
 fn frame_rate(text: &str) -> Result<f64, &'static str> {

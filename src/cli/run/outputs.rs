@@ -4,40 +4,63 @@ use std::path::{Path, PathBuf};
 
 use pollster::block_on;
 
-use super::{arguments::Arguments, pictures::Pictures};
+use super::{
+    arguments::{Arguments, is_gif},
+    pictures::Pictures,
+    saver::Saver,
+};
 use crate::{
     Error, Format, Result, Universe,
     cli::{
-        owner::{Names, Owner},
+        files::check_apart,
         stream::{self, is_dash, is_stream},
     },
+    error::bail,
+    format::atomic::place::is_same_name,
     world::World,
 };
 
-fn is_gif(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
-}
-
-/// The run's files. Fails on whatever is wrong with the names alone, before any file is read.
-pub(super) fn checked_names(arguments: &Arguments) -> Result<Names> {
+/// Fails on whatever is wrong with the names alone, before any file is read.
+pub(super) fn check_names(arguments: &Arguments) -> Result<()> {
+    let Arguments { output, checkpoint, stats, census, world, .. } = arguments;
     stream::check_one_printer(&[
         ("--json", arguments.json),
-        ("--output -", arguments.output.iter().any(|path| is_dash(path))),
-        ("--stats -", arguments.stats.as_deref().is_some_and(is_dash)),
-        ("--census -", arguments.census.as_deref().is_some_and(is_dash)),
+        ("--output -", output.iter().any(|path| is_dash(path))),
+        ("--stats -", stats.as_deref().is_some_and(is_dash)),
+        ("--census -", census.as_deref().is_some_and(is_dash)),
     ])?;
-    for path in arguments.output.iter().filter(|path| !is_dash(path) && !is_gif(path)) {
+    for path in output.iter().filter(|path| !is_dash(path) && !is_gif(path)) {
         Format::of_path(path).map_err(|error| {
             Error::new(error.kind(), format!("{error}, or .gif for the whole run"))
         })?;
     }
-    Names::checked(
-        arguments.world.file.clone(),
-        arguments.checkpoint.clone(),
-        arguments.stats.clone(),
-        arguments.output.clone(),
-        arguments.census.clone(),
-    )
+    if let Some(checkpoint) = checkpoint {
+        check_checkpoint_name(checkpoint, output)?;
+    }
+    let others = || world.file.iter().chain(output).chain(checkpoint);
+    check_apart("--stats", stats.as_deref(), others())?;
+    check_apart("--census", census.as_deref(), others().chain(stats))
+}
+
+fn check_checkpoint_name(checkpoint: &Path, outputs: &[PathBuf]) -> Result<()> {
+    if is_dash(checkpoint) {
+        bail!(Argument, "--checkpoint needs a file, not -");
+    }
+    let format = |path: &Path| Format::of_path(path).ok().map(|(format, _)| format);
+    if format(checkpoint).is_some_and(|format| format != Format::Snapshot) {
+        let name = checkpoint.display();
+        bail!(
+            Argument,
+            "a checkpoint is a snapshot, so {name} would mislead: end its name in .tlife"
+        );
+    }
+    for output in outputs.iter().filter(|output| is_same_name(output, checkpoint)) {
+        if format(output) != Some(Format::Snapshot) {
+            let name = output.display();
+            bail!(Argument, "--output {name} would overwrite the checkpoint: give it another name");
+        }
+    }
+    Ok(())
 }
 
 /// An output that shows the last generation.
@@ -53,7 +76,7 @@ pub(super) struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(arguments: &'a Arguments, names: &Names, world: &World) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, world: &World) -> Result<Self> {
         let mut stills = Vec::new();
         let mut gifs = Vec::new();
         for path in arguments.output.iter().cloned() {
@@ -61,7 +84,8 @@ impl<'a> Outputs<'a> {
                 stills.push(Still { path, format: Format::Rle, gzip: false });
             } else if is_gif(&path) {
                 gifs.push(path);
-            } else if !names.is_checkpoint(&path) {
+            } else if !arguments.checkpoint.iter().any(|checkpoint| is_same_name(checkpoint, &path))
+            {
                 let (format, gzip) = Format::of_path(&path)?;
                 format.check(world.rule)?;
                 stills.push(Still { path, format, gzip });
@@ -74,25 +98,30 @@ impl<'a> Outputs<'a> {
     }
 
     /// Writes every output, even if some fail, and returns the failures.
-    pub fn finish(mut self, universe: &mut Universe, owner: &mut Owner) -> Vec<Error> {
+    pub fn finish(mut self, universe: &mut Universe, saver: &mut Saver<'_>) -> Vec<Error> {
         let mut write = |Still { path, format, gzip }: &Still| {
             let is_png = *format == Format::Png;
             let frame = is_png.then(|| self.pictures.png_frame(universe)).transpose()?;
-            universe.set_provenance(owner.make_way(path)?);
-            let mut file = stream::create(path, *gzip)?;
+            let is_checkpoint = saver.continues(path);
+            universe.set_provenance(saver.provenance(is_checkpoint));
+            let mut file = saver.files.create(path, *gzip)?;
             block_on(universe.encode(*format, frame, &mut file, &Default::default()))?;
-            file.commit()?;
+            if is_checkpoint {
+                file.commit()?;
+            } else {
+                saver.files.commit_output(path, file)?;
+            }
             for loss in universe.contents().losses(*format) {
                 note!("note: {loss}");
             }
-            owner.has_snapshot |= *format == Format::Snapshot;
+            saver.has_snapshot |= *format == Format::Snapshot;
             Ok(())
         };
         let mut failures = Vec::new();
         for still in &self.stills {
             failures.extend(write(still).err());
         }
-        failures.extend(self.pictures.finish(owner));
+        failures.extend(self.pictures.finish(&saver.files));
         failures
     }
 }

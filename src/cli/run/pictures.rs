@@ -7,7 +7,7 @@ use pollster::block_on;
 use super::arguments::PictureArguments;
 use crate::{
     Error, Rect, Result, Rule, Size, Universe,
-    cli::{owner::Owner, stream},
+    cli::files::Files,
     error::bail,
     format::{
         atomic::AtomicFile,
@@ -121,15 +121,15 @@ impl<'a> Pictures<'a> {
         Ok(())
     }
 
-    fn start_gif(&self, path: &Path, frame: Frame) -> Result<Animation<AtomicFile>> {
-        let file = stream::create(path, false)?;
+    fn start_gif(&self, path: &Path, frame: Frame, files: &Files) -> Result<Animation<AtomicFile>> {
+        let file = files.create(path, false)?;
         Animation::new(file, frame, self.rule, self.arguments.fps.unwrap_or(USUAL_RATE))
     }
 
-    pub fn start(&mut self) -> Result<()> {
+    pub fn start(&mut self, files: &Files) -> Result<()> {
         let Some(region) = self.region else { return Ok(()) };
         for path in &self.gifs {
-            let animation = self.start_gif(path, self.frame(region, Frame::GIF_SIDE))?;
+            let animation = self.start_gif(path, self.frame(region, Frame::GIF_SIDE), files)?;
             self.animations.push((path.clone(), animation));
         }
         Ok(())
@@ -214,14 +214,14 @@ impl<'a> Pictures<'a> {
     }
 
     /// Ends every GIF, even if some fail, and returns the failures.
-    pub fn finish(mut self, owner: &Owner) -> Vec<Error> {
+    pub fn finish(mut self, files: &Files) -> Vec<Error> {
         let mut failures = Vec::new();
         if let Some(mut pending) = self.pending.take() {
             let frame = self.frame(Frame::region_around(self.touched, self.size), Frame::GIF_SIDE);
             failures.extend(self.check(&[frame]).err());
             for path in &self.gifs {
                 let played = self
-                    .start_gif(path, frame)
+                    .start_gif(path, frame, files)
                     .and_then(|mut animation| pending.write_to(&mut animation).map(|()| animation));
                 match played {
                     Ok(animation) => self.animations.push((path.clone(), animation)),
@@ -229,13 +229,9 @@ impl<'a> Pictures<'a> {
                 }
             }
         }
-        let commit = |path: &Path, animation: Animation<AtomicFile>| {
-            let file = animation.finish()?;
-            owner.make_way(path)?;
-            file.commit()
-        };
         for (path, animation) in self.animations {
-            failures.extend(commit(&path, animation).err());
+            let committed = animation.finish().and_then(|file| files.commit_output(&path, file));
+            failures.extend(committed.err());
         }
         failures
     }

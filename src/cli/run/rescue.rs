@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::arguments::Arguments;
 use crate::{
     Universe,
-    cli::{owner::Names, stream::is_stream},
+    cli::stream::is_stream,
     format::{
         atomic::aside::{free_label, labelled},
         snapshot::Provenance,
@@ -12,8 +13,12 @@ use crate::{
 };
 
 /// Tries beside the run's first result, and then in the current folder. It replaces no file.
-pub(super) fn save_snapshot(universe: &mut Universe, names: &Names, provenance: Provenance) {
-    let result = names.results().find(|path| !is_stream(path));
+pub(super) fn save_snapshot(
+    universe: &mut Universe,
+    arguments: &Arguments,
+    provenance: Provenance,
+) {
+    let result = arguments.results().find(|path| !is_stream(path));
     let beside = result.map_or(Path::new("result"), PathBuf::as_path).with_extension("tlife");
     let here = PathBuf::from(beside.file_name().unwrap_or_default());
     let mut places = vec![beside, here];

@@ -7,10 +7,10 @@ use std::{
 
 use pollster::block_on;
 
-use super::{arguments::Arguments, outputs::Outputs};
+use super::{arguments::Arguments, outputs::Outputs, saver::Saver};
 use crate::{
     ErrorKind, Result, Size, Universe,
-    cli::{owner::Owner, progress_bar::progress_bar, signals},
+    cli::{progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
     universe::StepReport,
@@ -23,7 +23,7 @@ pub(super) struct Runner<'a> {
     pub arguments: &'a Arguments,
     pub universe: Universe,
     pub outputs: Outputs<'a>,
-    pub owner: Owner,
+    pub saver: Saver<'a>,
     pub stability: Option<Stability>,
     /// The time spent stepping, with the counting for `--stats` and `--until-stable`.
     pub stepping: Duration,
@@ -59,12 +59,12 @@ impl Runner<'_> {
                 }
                 sought => sought?,
             }
-            self.owner.flush()?;
+            self.saver.flush()?;
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
             if is_due && self.universe.generation() < limit {
                 // The earlier checkpoint is still there, and the disk may have room again later.
                 // A cluster stops instead, because its time costs too much to risk.
-                if let Err(error) = self.owner.checkpoint(&mut self.universe) {
+                if let Err(error) = self.saver.checkpoint(&mut self.universe) {
                     if self.arguments.cluster.mpi {
                         return Err(error);
                     }
@@ -93,7 +93,7 @@ impl Runner<'_> {
     fn advance(&mut self, mut target: u64, time_limit: Duration) -> Result<()> {
         let start = Instant::now();
         let generation = self.universe.generation();
-        let mut every = self.owner.every();
+        let mut every = self.saver.every();
         if let Some(stability) = &self.stability {
             every = Some(NonZeroU64::MIN);
             target = target.min(generation.saturating_add(stability.wait()));
@@ -105,7 +105,7 @@ impl Runner<'_> {
                 if let Some(stability) = &mut self.stability {
                     stability.record(counts[1..].iter().sum());
                 }
-                self.owner.record(generation, &counts, activity)?;
+                self.saver.add_row(generation, &counts, activity)?;
             }
             Ok(start.elapsed() < time_limit && signals::received().is_none())
         };

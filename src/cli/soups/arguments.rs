@@ -1,10 +1,18 @@
 //! The arguments of `soups`.
 
-use std::{num::NonZeroU64, path::PathBuf};
+use std::{
+    num::NonZeroU64,
+    path::{Path, PathBuf},
+};
 
 use crate::{
-    Soups,
-    cli::world::{Engine, density, generations},
+    Options, Result, Size, Soup, Soups,
+    cli::{
+        files::record::SoupSettings,
+        stream::is_stream,
+        world::{Engine, density, engine_options, generations},
+    },
+    life::RuleText,
 };
 
 const EXAMPLES: &str = "\
@@ -44,7 +52,7 @@ pub(in crate::cli) struct Arguments {
     /// The threads of the CPU engine and of the census [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     pub threads: Option<usize>,
-    /// Deal the soups to the ranks that mpirun or srun has started
+    /// Share the soups among the ranks that mpirun or srun has started
     #[arg(long, help_heading = "Cluster")]
     pub mpi: bool,
 
@@ -57,4 +65,37 @@ pub(in crate::cli) struct Arguments {
     /// Print the summary as one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
+}
+
+/// What the arguments ask for, parsed and checked.
+pub(super) struct Plan {
+    pub size: Size,
+    pub settings: SoupSettings,
+    pub soups: Soups,
+    pub options: Options,
+}
+
+impl Arguments {
+    /// The file of rows, unless they go to a stream.
+    pub(super) fn rows_file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_stream(path))
+    }
+
+    pub(super) fn plan(&self) -> Result<Plan> {
+        let options = engine_options(self.engine, self.adapter.as_deref(), None, self.threads)?;
+        let size: Size = self.size.parse()?;
+        let rule = self.rule.parse::<RuleText>()?.rule;
+        let soups = Soups::new(size, rule, Soup::new(self.soup, self.seed)?, self.count.get())
+            .limit(self.generations)
+            .census(self.census.is_some());
+        soups.check()?;
+        let settings = SoupSettings {
+            size: size.to_string(),
+            rule: rule.to_string(),
+            density: self.soup.to_string(),
+            seed: self.seed,
+            limit: self.generations,
+        };
+        Ok(Plan { size, settings, soups, options })
+    }
 }

@@ -1,5 +1,5 @@
-//! Soups on the ranks of a cluster. The seeds are dealt round in blocks, and a rank sends the rows
-//! of each block with one census for all of it.
+//! Soups on the ranks of a cluster. The ranks take blocks of seeds in turn, and each sends back the
+//! rows of a block with one census for all of it.
 
 use std::{
     collections::VecDeque,
@@ -11,7 +11,7 @@ use std::{
 use pollster::block_on;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{record::Record, supply::Supply};
+use super::{results::Results, source::Source};
 use crate::{
     Cycle, EngineKind, Fate, Options, Result, Size, Soups,
     cli::census::Totals,
@@ -26,26 +26,24 @@ use crate::{
 /// The blocks that each rank may be ahead, so that a slow soup holds up no other rank.
 const AHEAD: u64 = 16;
 
-/// The first job. Each later one asks for the next block.
-#[derive(Clone, Serialize, Deserialize)]
-struct Deal {
-    /// The seeds that are run again to check earlier rows. They are rank 0's first block.
-    samples: Vec<u64>,
+/// A rank's first job, which says how the seeds are cut into blocks. Each later job asks it for its
+/// next block.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Assignment {
     first_seed: u64,
     count: u64,
-    block: u64,
+    block_length: u64,
 }
 
-impl Deal {
+impl Assignment {
     fn blocks(&self) -> u64 {
-        1 + self.count.div_ceil(self.block)
+        self.count.div_ceil(self.block_length)
     }
 
-    fn seeds(&self, block: u64) -> Vec<u64> {
-        let Some(earlier) = block.checked_sub(1) else { return self.samples.clone() };
-        let start = earlier * self.block;
-        let end = start.saturating_add(self.block).min(self.count);
-        (start..end).map(|index| self.first_seed + index).collect()
+    fn seeds(self, block: u64) -> impl Iterator<Item = u64> {
+        let start = block * self.block_length;
+        let end = start.saturating_add(self.block_length).min(self.count);
+        (start..end).map(move |index| self.first_seed + index)
     }
 }
 
@@ -67,13 +65,11 @@ fn decode<T: DeserializeOwned>(words: &[u32]) -> Result<T> {
 /// A rank's part: it runs its own blocks of `soups`, as they are asked for.
 pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Result<()> {
     let Some(job) = link.next_job() else { return Ok(()) };
-    let deal: Deal = decode(&job.words)?;
+    let assignment: Assignment = decode(&job.words)?;
     let ranks = u64::from(link.ranks);
-    let mut own = (u64::from(link.rank)..deal.blocks()).step_by(ranks as usize);
-    let dealt = deal.clone();
-    let seeds = own.clone().flat_map(move |block| dealt.seeds(block));
-    let most = deal.blocks().div_ceil(ranks).saturating_mul(deal.block);
-    let most = most.saturating_add(deal.samples.len() as u64);
+    let mut own = (u64::from(link.rank)..assignment.blocks()).step_by(ranks as usize);
+    let seeds = own.clone().flat_map(move |block| assignment.seeds(block));
+    let most = assignment.blocks().div_ceil(ranks).saturating_mul(assignment.block_length);
     let mut fates = soups.run_seeds(Box::new(seeds), most, &link.seat.adapt(options))?;
     let Description { kind, adapter, text, .. } = fates.describe();
     link.answer(encode(&(kind.to_string(), adapter, text))?);
@@ -81,7 +77,7 @@ pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Re
         && let Some(number) = own.next()
     {
         let mut block = Block::default();
-        for _ in deal.seeds(number) {
+        for _ in assignment.seeds(number) {
             let Some(fate) = fates.next_while(|| !link.is_over()).transpose()? else {
                 return Ok(());
             };
@@ -96,28 +92,23 @@ pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Re
     Ok(())
 }
 
-/// The leader's part.
-pub(super) struct Dealer {
+/// The leader's part: it asks the ranks for their blocks, and collects them in order.
+pub(super) struct Distributor {
     link: Arc<LeaderLink>,
-    deal: Deal,
+    assignment: Assignment,
     description: Description,
     /// The number of the next block to add, and the answers for it and those after it.
     next: u64,
     answers: VecDeque<Pending<Vec<u32>>>,
 }
 
-impl Dealer {
-    /// Deals the `samples`, and then `count` seeds from `first_seed` on.
-    pub fn new(
-        link: Arc<LeaderLink>,
-        size: Size,
-        samples: Vec<u64>,
-        (first_seed, count): (u64, u64),
-    ) -> Result<Self> {
+impl Distributor {
+    /// Shares out `count` seeds from `first_seed` on.
+    pub fn new(link: Arc<LeaderLink>, size: Size, first_seed: u64, count: u64) -> Result<Self> {
         let ranks = u64::from(link.ranks);
-        let block = ((1 << 22) / size.cells()).min(count / (AHEAD * ranks)).clamp(1, 4096);
-        let deal = Deal { samples, first_seed, count, block };
-        let words = encode(&deal)?;
+        let block_length = ((1 << 22) / size.cells()).min(count / (AHEAD * ranks)).clamp(1, 4096);
+        let assignment = Assignment { first_seed, count, block_length };
+        let words = encode(&assignment)?;
         let ask = |rank| link.ask(rank, Message { head: String::new(), words: words.clone() });
         let mut all: Vec<(String, Option<String>, String)> = Vec::new();
         for answer in (0..link.ranks).map(ask).collect::<Vec<_>>() {
@@ -129,22 +120,22 @@ impl Dealer {
         let text = format!("{text} on {}", counted(ranks, "rank"));
         let description =
             Description { adapter, ..Description::of(kind.unwrap_or(EngineKind::Cpu), text) };
-        Ok(Self { link, deal, description, next: 0, answers: VecDeque::new() })
+        Ok(Self { link, assignment, description, next: 0, answers: VecDeque::new() })
     }
 }
 
-impl Supply for Dealer {
+impl Source for Distributor {
     fn describe(&self) -> Description {
         self.description.clone()
     }
 
     fn is_done(&self) -> bool {
-        self.next == self.deal.blocks()
+        self.next == self.assignment.blocks()
     }
 
-    fn add_some(&mut self, record: &mut Record<'_>) -> Result<()> {
+    fn add_some(&mut self, results: &mut Results<'_>) -> Result<()> {
         let ranks = u64::from(self.link.ranks);
-        let end = self.next.saturating_add(AHEAD * ranks).min(self.deal.blocks());
+        let end = self.next.saturating_add(AHEAD * ranks).min(self.assignment.blocks());
         for block in self.next + self.answers.len() as u64..end {
             self.answers.push_back(self.link.ask((block % ranks) as u32, Message::default()));
         }
@@ -158,10 +149,10 @@ impl Supply for Dealer {
         let block: Block = decode(&words?)?;
         let cycle =
             |[transient, period, population]: [u64; 3]| Cycle { transient, period, population };
-        let rows = self.deal.seeds(self.next).into_iter().zip(block.cycles);
+        let rows = self.assignment.seeds(self.next).zip(block.cycles);
         let fates =
             rows.map(|(seed, numbers)| Fate { seed, cycle: numbers.map(cycle), census: None });
-        record.add_block(fates, (self.next > 0).then_some(block.objects))?;
+        results.add_block(fates, block.objects)?;
         self.next += 1;
         Ok(())
     }

@@ -6,7 +6,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Read, Seek, Write},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -20,8 +20,7 @@ pub struct Lock {
     /// As the user gave it.
     name: PathBuf,
     hidden: PathBuf,
-    handle: Handle,
-    note: String,
+    _handle: Handle,
 }
 
 fn hidden_file(name: &Path) -> PathBuf {
@@ -72,37 +71,18 @@ impl Lock {
 
     /// The error is of the kind `ResourceBusy` if another process has it.
     pub fn try_take(name: &Path) -> io::Result<Self> {
-        const LONGEST_NOTE: u64 = 1 << 16;
         let hidden = hidden_file(name);
-        let handle = open_locked(name, &hidden)?;
-        let mut note = String::new();
-        _ = handle.as_file().take(LONGEST_NOTE).read_to_string(&mut note);
-        Ok(Self { name: name.to_owned(), hidden, handle, note })
+        let _handle = open_locked(name, &hidden)?;
+        Ok(Self { name: name.to_owned(), hidden, _handle })
     }
 
     pub fn name(&self) -> &Path {
         &self.name
     }
-
-    /// The latest note, which at first is the one that the last holder left.
-    pub fn note(&self) -> &str {
-        &self.note
-    }
-
-    /// Leaves a note for the next holder. It may be lost, so nothing must depend on its arriving.
-    pub fn set_note(&mut self, note: String) {
-        let mut file = self.handle.as_file();
-        // Written over the old one, so that a crash never finds the file empty.
-        let written = file.rewind().and_then(|()| file.write_all(note.as_bytes()));
-        _ = file.set_len(if written.is_ok() { note.len() as u64 } else { 0 });
-        self.note = note;
-    }
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if self.note.is_empty() {
-            _ = fs::remove_file(&self.hidden);
-        }
+        _ = fs::remove_file(&self.hidden);
     }
 }

@@ -128,8 +128,8 @@ impl AtomicFile {
     }
 
     /// Replaces the file that `lock` is for.
-    pub fn create_locked(lock: &Lock) -> Result<Self> {
-        Self::replacing(lock.name(), false, true)
+    pub fn create_locked(lock: &Lock, gzip: bool) -> Result<Self> {
+        Self::replacing(lock.name(), gzip, true)
     }
 
     /// Writes straight to `stream`, which `path` names.

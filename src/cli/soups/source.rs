@@ -1,18 +1,18 @@
 //! Where the fates of the soups come from.
 
-use super::record::Record;
+use super::results::Results;
 use crate::{Fates, Result, engine::Description};
 
-pub(super) trait Supply {
+pub(super) trait Source {
     fn describe(&self) -> Description;
 
     fn is_done(&self) -> bool;
 
     /// Works or waits for a short while, and adds the fates that are then known, in order.
-    fn add_some(&mut self, record: &mut Record<'_>) -> Result<()>;
+    fn add_some(&mut self, results: &mut Results<'_>) -> Result<()>;
 }
 
-impl Supply for Fates {
+impl Source for Fates {
     fn describe(&self) -> Description {
         self.describe()
     }
@@ -21,10 +21,10 @@ impl Supply for Fates {
         self.is_done()
     }
 
-    fn add_some(&mut self, record: &mut Record<'_>) -> Result<()> {
+    fn add_some(&mut self, results: &mut Results<'_>) -> Result<()> {
         self.work()?;
         while let Some(fate) = self.take_known() {
-            record.add(fate)?;
+            results.add(fate)?;
         }
         Ok(())
     }
