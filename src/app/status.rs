@@ -26,7 +26,7 @@ pub(crate) struct Status {
     pub rule: Rule,
     pub generation: u64,
     /// The cells, if they are on a GPU.
-    pub picture: Option<CellBuffers>,
+    pub cell_buffers: Option<CellBuffers>,
     pub map: Option<ShadedMap>,
     pub minimap: Option<ShadedMap>,
     /// This and the visible cells are there only while the view settings ask for them.
@@ -65,7 +65,7 @@ impl Default for Status {
             size: Size::DEFAULT,
             rule: Rule::LIFE,
             generation: 0,
-            picture: None,
+            cell_buffers: None,
             map: None,
             minimap: None,
             bounds: None,
@@ -118,16 +118,16 @@ impl Status {
     }
 
     /// What to draw for this view, if there is anything yet.
-    pub fn subject(&self, projection: &Projection, style: Style) -> Option<LayerContent> {
+    pub fn layer_content(&self, projection: &Projection, style: Style) -> Option<LayerContent> {
         let map = self.map.clone().map(LayerContent::Map);
-        let cells = self.picture.clone().map(LayerContent::Cells);
+        let cells = self.cell_buffers.clone().map(LayerContent::Cells);
         // Until there is a map, single cells stand in for their neighbours.
         if style.ages || !projection.is_zoomed_in() { map.or(cells) } else { cells.or(map) }
     }
 
     /// Drops the views that may lie on a device, since no other device can draw them.
     pub fn forget_views(&mut self) {
-        self.picture = None;
+        self.cell_buffers = None;
         self.map = None;
         self.minimap = None;
     }

@@ -352,7 +352,7 @@ impl View {
         };
         let projection = self.projection();
         let mut layers = Vec::new();
-        if let Some(subject) = status.subject(&projection, style) {
+        if let Some(subject) = status.layer_content(&projection, style) {
             layers.push(layer(subject, projection, self.viewport, self.grid_lines));
         }
         if let Some(((viewport, projection), map)) =

@@ -86,7 +86,7 @@ async fn record(
 async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> {
     let settings = session.channel.settings();
     let subject =
-        settings.projection.and_then(|view| session.status.subject(&view, settings.style));
+        settings.projection.and_then(|view| session.status.layer_content(&view, settings.style));
     let (Some(projection), Some(subject)) = (settings.projection, subject) else {
         bail!(Argument, "there is nothing on the screen yet")
     };

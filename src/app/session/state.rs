@@ -116,7 +116,7 @@ impl Session {
     /// engine's buffers, since the status points at the front one.
     pub fn send_status(&mut self) {
         if self.status.has_world() {
-            self.status.picture = self.universe.cell_buffers();
+            self.status.cell_buffers = self.universe.cell_buffers();
             self.status.generation = self.universe.generation();
         }
         self.playback.report(&mut self.status);

@@ -25,13 +25,9 @@ pub(super) fn latency(session: &Session) -> Duration {
 }
 
 fn is_on_hardware(session: &Session) -> bool {
-    let gpu = session
-        .options
-        .environment
-        .gpu
-        .as_ref()
-        .filter(|_| session.universe.engine() == EngineKind::Gpu);
-    gpu.is_some_and(|gpu| !gpu.capabilities.is_software())
+    let gpu = session.options.environment.gpu.as_ref();
+    let is_hardware = gpu.is_some_and(|gpu| !gpu.capabilities.is_software());
+    is_hardware && session.universe.engine() == EngineKind::Gpu
 }
 
 /// Starts a slice of at most `most` generations, which counts the population at each multiple of
@@ -66,7 +62,7 @@ pub(super) async fn start_slice(
     let engine = session.universe.describe().text.clone();
     session.universe.start_slice(most, Some(every)).await?;
     if session.universe.describe().text != engine {
-        if session.status.picture.is_some() && session.universe.engine() != EngineKind::Gpu {
+        if session.status.cell_buffers.is_some() && session.universe.engine() != EngineKind::Gpu {
             session.views.reset(&mut session.status);
         }
         session.publish();

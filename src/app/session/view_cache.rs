@@ -185,10 +185,11 @@ impl ViewCache {
             }
             let Some([needed, padded]) = windows else { continue };
             let is_due = is_wanted && scanner.schedule.has_rested(run);
-            let is_outdated = is_outdated(shown.as_ref(), plan(universe, needed, style), is_due);
+            let is_outdated =
+                is_outdated(shown.as_ref(), map_spec(universe, needed, style), is_due);
             if is_outdated && scanner.schedule.can_begin() {
                 scanner.schedule.begin(universe);
-                let plan = plan(universe, padded, style);
+                let plan = map_spec(universe, padded, style);
                 let mut started = start_map(scanner, plan, universe, gpu, must_yield).await;
                 // A device colours the map right after counting it, so there is nothing to wait for.
                 if let (Ok(true), Some(map)) = (&started, &mut scanner.scan)
@@ -249,7 +250,7 @@ fn minimap_window(universe: &Universe) -> Window {
     Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS)
 }
 
-fn plan(universe: &mut Universe, window: Window, style: Style) -> MapSpec {
+fn map_spec(universe: &mut Universe, window: Window, style: Style) -> MapSpec {
     let revision = universe.revision();
     MapSpec { window, style, rule: universe.rule(), revision, generation: universe.generation() }
 }
@@ -287,7 +288,7 @@ pub(super) async fn rough_bounds(
     if size.is_plane() {
         return universe.bounds_async().await;
     }
-    let plan = plan(universe, minimap_window(universe), ViewSettings::default().style);
+    let plan = map_spec(universe, minimap_window(universe), ViewSettings::default().style);
     let mut scanner = Scanner::new(MINIMAP_RESTS);
     start_map(&mut scanner, plan, universe, gpu, || false).await?;
     let counted = poll_fn(|context| match scanner.collect(context) {

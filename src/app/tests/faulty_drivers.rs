@@ -11,10 +11,10 @@ fn the_app_says_that_the_driver_is_wrong_and_draws_the_right_cells_from_the_cpu(
     let setting = Setting { gpu: options.environment.gpu.clone(), options, ..Rig::Gpu.setting() };
     let world = World::soup(Size::of(2000, 1500), Rule::LIFE, 1);
     let mut user = User::new(world.clone(), setting);
-    assert!(user.status().picture.is_some());
+    assert!(user.status().cell_buffers.is_some());
     user.key(Key::Space);
     assert!(user.shows("gives wrong results with every kernel"), "{:?}", user.texts());
-    assert!(user.status().picture.is_none());
+    assert!(user.status().cell_buffers.is_none());
     let map = user.status().map.as_ref().map(|map| map.plan.generation);
     assert_eq!(map, Some(1));
     assert_eq!(user.cells(), all_cells(&mut reference(&world, 1)));
