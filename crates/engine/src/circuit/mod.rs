@@ -19,6 +19,7 @@ mod truth;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use netlist::{A, B, C};
 pub use netlist::{Gate, Netlist, Node, Side, Wire};
 
 use teralife_core::Rule;

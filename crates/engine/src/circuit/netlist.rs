@@ -7,9 +7,9 @@ pub type Wire = u16;
 
 /// The truth tables of a gate's three operands. A gate's table is its formula applied to these.
 pub(super) const OPERANDS: [u8; 3] = [0xF0, 0xCC, 0xAA];
-pub(super) const A: u8 = OPERANDS[0];
-pub(super) const B: u8 = OPERANDS[1];
-pub(super) const C: u8 = OPERANDS[2];
+pub(crate) const A: u8 = OPERANDS[0];
+pub(crate) const B: u8 = OPERANDS[1];
+pub(crate) const C: u8 = OPERANDS[2];
 
 /// Any function of up to three signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

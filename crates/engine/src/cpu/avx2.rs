@@ -1,7 +1,8 @@
-//! The kernel in AVX2.
+//! The kernels in AVX2, where a line is two registers.
 //!
-//! Every intrinsic here needs AVX2 and nothing else: none touches memory. [`Avx2`] is private, and
-//! only [`step_with_avx2`] makes values of it, which runs only after the feature was detected.
+//! Every intrinsic here needs AVX2 and nothing else, and none touches memory. [`Avx2`] is private.
+//! Its values are made only within [`step_tile`] and [`step_small_torus`], which run only after
+//! [`detect`] has found the feature.
 
 use std::arch::x86_64::{
     __m256i, _mm256_and_si256, _mm256_or_si256, _mm256_permute4x64_epi64, _mm256_sllv_epi64,
@@ -11,8 +12,10 @@ use std::arch::x86_64::{
 use super::{
     gates::Gates,
     halves::{Half, Halves},
-    kernel::{Job, step},
+    instruction_set::InstructionSet,
+    kernel::{self, Job, Outcome},
     registers::logic,
+    small_torus::{self, SmallTorus, SmallTorusStepper},
 };
 
 #[derive(Clone, Copy)]
@@ -69,13 +72,23 @@ impl Half for Avx2 {
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-fn step_with_avx2(job: Job<'_>) -> super::kernel::Outcome {
-    step::<Halves<Avx2>>(job)
+fn step_tile(job: Job<'_>) -> Outcome {
+    kernel::step::<Halves<Avx2>>(job)
 }
 
-/// The kernel, if this processor can run it.
-pub(super) fn detect() -> Option<super::kernel::Step> {
+#[target_feature(enable = "avx2")]
+fn step_small_torus(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
+    small_torus::generation::<Halves<Avx2>>(stepper, torus);
+}
+
+/// This instruction set, if the processor has it.
+pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
-    // SAFETY: the function is handed out only when the processor has AVX2 and POPCNT.
-    can_run.then_some(|job| unsafe { step_with_avx2(job) })
+    can_run.then_some(InstructionSet {
+        name: "AVX2",
+        // SAFETY: the function is handed out only when the processor has AVX2 and POPCNT.
+        step_tile: |job| unsafe { step_tile(job) },
+        // SAFETY: as above.
+        step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
+    })
 }

@@ -1,8 +1,9 @@
-//! The kernel in AVX-512, where a line is one register and any gate of three inputs is one
+//! The kernels in AVX-512, where a line is one register and any gate of three inputs is one
 //! instruction.
 //!
-//! Every intrinsic here needs AVX-512F and nothing else: none touches memory. Only
-//! [`step_with_avx512`] makes values of [`Avx512`], and it runs only after the feature was detected.
+//! Every intrinsic here needs AVX-512F and nothing else, and none touches memory. Values of
+//! [`Avx512`] are made only within [`step_tile`] and [`step_small_torus`], which run only after
+//! [`detect`] has found the feature.
 
 use std::{
     arch::x86_64::{
@@ -15,12 +16,14 @@ use std::{
 use super::{
     compiled,
     gates::Gates,
-    kernel::{Job, Outcome, Step, step},
+    instruction_set::InstructionSet,
+    kernel::{self, Job, Outcome},
     line::{Line, Pair, in_pairs},
     masked::{self, Masks},
     registers::{Registers, logic},
+    small_torus::{self, SmallTorus, SmallTorusStepper},
 };
-use crate::circuit::Side;
+use crate::circuit::{A, B, C, Side};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx512(__m512i);
@@ -42,25 +45,23 @@ pub(super) fn gate<const TABLE: i32>(a: Avx512, b: Avx512, c: Avx512) -> Avx512 
     Avx512(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
 }
 
-/// The tables of a gate's three operands, from which any other follows by the gate's own formula.
-const A: i32 = 0xF0;
-const B: i32 = 0xCC;
-const C: i32 = 0xAA;
-
 impl Gates for Avx512 {
     #[inline(always)]
     fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
-        [gate::<{ A ^ B ^ C }>(a, b, c), gate::<{ A & B | A & C | B & C }>(a, b, c)]
+        [
+            gate::<{ (A ^ B ^ C) as i32 }>(a, b, c),
+            gate::<{ (A & B | A & C | B & C) as i32 }>(a, b, c),
+        ]
     }
 
     #[inline(always)]
     fn select(self, set: Self, clear: Self) -> Self {
-        gate::<{ A & B | !A & C }>(self, set, clear)
+        gate::<{ (A & B | !A & C) as i32 }>(self, set, clear)
     }
 
     #[inline(always)]
     fn flipped(self, a: Self, b: Self) -> Self {
-        gate::<{ A ^ B & C }>(self, a, b)
+        gate::<{ (A ^ B & C) as i32 }>(self, a, b)
     }
 }
 
@@ -150,13 +151,23 @@ pub(super) fn walk<const P: usize, const S: usize>(
 }
 
 #[target_feature(enable = "avx512f,popcnt")]
-fn step_with_avx512(job: Job<'_>) -> Outcome {
-    step::<Avx512>(job)
+fn step_tile(job: Job<'_>) -> Outcome {
+    kernel::step::<Avx512>(job)
 }
 
-/// The kernel, if this processor can run it.
-pub(super) fn detect() -> Option<Step> {
+#[target_feature(enable = "avx512f")]
+fn step_small_torus(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
+    small_torus::generation::<Avx512>(stepper, torus);
+}
+
+/// This instruction set, if the processor has it.
+pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt");
-    // SAFETY: the function is handed out only when the processor has AVX-512F and POPCNT.
-    can_run.then_some(|job| unsafe { step_with_avx512(job) })
+    can_run.then_some(InstructionSet {
+        name: "AVX-512",
+        // SAFETY: the function is handed out only when the processor has AVX-512F and POPCNT.
+        step_tile: |job| unsafe { step_tile(job) },
+        // SAFETY: as above.
+        step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
+    })
 }

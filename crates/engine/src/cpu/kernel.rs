@@ -9,7 +9,7 @@ use std::{array, cell::RefCell, ops::Range};
 use super::{
     count::count,
     grid::{Ghosts, Grid, Lines, PLANE_TILE_ROWS},
-    interpreter::Program,
+    interpreter::TileProgram,
     ledger::Counts,
     line::Line,
     masked::Masks,
@@ -22,7 +22,7 @@ pub(super) enum Logic {
     /// The index of a rule in [`RULES`](super::compiled::RULES).
     Compiled(usize),
     Masked(Box<Masks<u64>>),
-    Interpreted(Program),
+    Interpreted(TileProgram),
 }
 
 /// Where the lines that are stepped, and their ghosts, come from.
@@ -206,7 +206,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let planes = job.planes;
     // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (job.height + 2 * job.generations) as usize;
-    let room = (rows + Program::SPARE_ROWS) * planes;
+    let room = (rows + TileProgram::SPARE_ROWS) * planes;
     lines.resize(room.max(lines.len()), Line::default());
     let gathered = &mut lines[..rows * planes];
     let (old, ahead) = match job.source {

@@ -13,13 +13,15 @@ const RADIUS: u32 = 1;
 pub const PASS_GENERATIONS: u32 = 16;
 /// The cells that a tile borrows from its neighbours on each side, which last for a whole pass.
 pub const GHOST_CELLS: u32 = RADIUS * PASS_GENERATIONS;
-/// Plain words across a full tile.
+/// The 64-bit words of a line.
+pub(super) const LINE_WORDS: usize = 8;
+/// The 32-bit words across a full tile, when its cells are in their usual order.
 pub(super) const WORDS: usize = 15;
 pub const TILE_WIDTH: u32 = WORDS as u32 * 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Line(pub [u64; 8]);
+pub(super) struct Line(pub [u64; LINE_WORDS]);
 
 /// The word of a line for each of eight successive positions.
 const DEALT: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];

@@ -14,6 +14,7 @@ mod estimate;
 mod gates;
 mod grid;
 mod halves;
+mod instruction_set;
 mod interpreter;
 mod kernel;
 mod ledger;
@@ -26,7 +27,6 @@ mod shard;
 mod small_torus;
 mod spares;
 mod sparse;
-mod strands;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -38,7 +38,8 @@ pub use compiled::RULES as COMPILED_RULES;
 pub use estimate::{generation_seconds, usable_threads};
 pub use grid::PLANE_TILE_ROWS;
 use grid::{Grid, Lines};
-use halves::{Halves, Portable};
+use instruction_set::InstructionSet;
+pub use instruction_set::instruction_set;
 use kernel::Logic;
 use ledger::Ledger;
 pub use line::{GHOST_CELLS, PASS_GENERATIONS, TILE_WIDTH};
@@ -90,26 +91,6 @@ pub struct CpuEngine {
     profile: Profile,
 }
 
-/// The kernel that comes `rank` places after this processor's fastest, and its name.
-fn ranked_kernel(rank: usize) -> (kernel::Step, &'static str) {
-    let detected = [
-        #[cfg(target_arch = "x86_64")]
-        avx512::detect().zip(Some("AVX-512")),
-        #[cfg(target_arch = "x86_64")]
-        avx2::detect().zip(Some("AVX2")),
-        None,
-    ];
-    detected
-        .into_iter()
-        .flatten()
-        .nth(rank)
-        .unwrap_or((kernel::step::<Halves<Portable>>, "portable"))
-}
-
-pub fn instruction_set() -> &'static str {
-    ranked_kernel(0).1
-}
-
 /// The memory that a torus takes with no tile empty.
 pub fn bytes(size: Size, rule: Rule) -> u64 {
     let grid = Grid::new(size, rule.planes(), None);
@@ -134,7 +115,7 @@ fn logic(rule: Rule, interpreted: bool) -> Logic {
             return Logic::Masked(Box::new(masks));
         }
     }
-    Logic::Interpreted(interpreter::Program::new(&Circuit::for_rule(rule, GateSet::Binary)))
+    Logic::Interpreted(interpreter::TileProgram::new(&Circuit::for_rule(rule, GateSet::Binary)))
 }
 
 impl CpuEngine {
@@ -161,7 +142,7 @@ impl CpuEngine {
             grid,
             rule,
             logic: settings.profile.time(Phase::Compile, || logic(rule, settings.cpu.interpreted)),
-            step: ranked_kernel(settings.cpu.kernel_rank).0,
+            step: InstructionSet::ranked(settings.cpu.kernel_rank).step_tile,
             tiles: vec![None; count],
             flags: vec![Flag::Empty; count],
             owned: grid.number(0, strips.start)..grid.number(0, strips.end),

@@ -5,13 +5,12 @@ use std::{cell::Cell, num::NonZeroU64, sync::atomic::Ordering};
 use pollster::block_on;
 
 use super::{
-    CpuEngine,
+    CpuEngine, InstructionSet,
     halves::{Halves, Portable},
     kernel::{Job, Logic, Outcome},
     line::Line,
     logic,
     masked::Masks,
-    ranked_kernel,
     registers::Registers,
 };
 use crate::{CpuOverrides, Engine, Request, Settings, Slice, Tally, TallySchedule};
@@ -126,7 +125,7 @@ thread_local! {
 /// The fastest kernel, with a note of each call.
 fn noting_step(job: Job<'_>) -> Outcome {
     TILES_STEPPED.set(TILES_STEPPED.get() + 1);
-    ranked_kernel(0).0(job)
+    (InstructionSet::ranked(0).step_tile)(job)
 }
 
 /// The tiles that a pass of 16 generations steps, when it does not count.

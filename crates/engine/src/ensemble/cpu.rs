@@ -11,7 +11,7 @@ use teralife_core::{Cells, Result, memory};
 pub struct CpuEnsemble {
     spec: SoupSpec,
     batching: Batching,
-    logic: SmallTorusKernel,
+    kernel: SmallTorusKernel,
     tori: Vec<SmallTorus>,
     threads: Threads,
 }
@@ -38,7 +38,7 @@ impl CpuEnsemble {
         Ok(Self {
             spec,
             batching: Batching { teams: 1, slots: slots as u32, generations },
-            logic: SmallTorusKernel::new(rule, settings.cpu.kernel_rank),
+            kernel: SmallTorusKernel::new(rule, settings.cpu.kernel_rank),
             tori: tori.collect::<Result<_>>()?,
             threads,
         })
@@ -50,16 +50,16 @@ fn run(
     hare: &mut SmallTorus,
     tortoise: &mut SmallTorus,
     spec: SoupSpec,
-    logic: &SmallTorusKernel,
+    kernel: &SmallTorusKernel,
 ) -> Result<Outcome> {
     if let Start::Seed(seed) = comparison.start {
         let soup = spec.soup.with_seed(seed);
         tortoise.fill(|index, y| soup.planes(index, y, spec.rule.colours()));
     }
     if comparison.start != Start::Hare {
-        hare.copy(tortoise);
+        hare.copy_from(tortoise);
     }
-    let mut stepper = logic.stepper(spec.size)?;
+    let mut stepper = kernel.stepper(spec.size)?;
     for generations in 1..=comparison.generations {
         stepper.step(hare);
         if comparison.is_paired {
@@ -87,9 +87,9 @@ impl Ensemble for CpuEnsemble {
         let jobs = comparisons.iter().filter_map(|&comparison| {
             Some((comparison, lend(comparison.hare)?, lend(comparison.tortoise)?))
         });
-        let (spec, logic) = (self.spec, &self.logic);
+        let (spec, kernel) = (self.spec, &self.kernel);
         let outcomes = self.threads.map_long(jobs.collect(), |(comparison, hare, tortoise)| {
-            run(comparison, hare, tortoise, spec, logic)
+            run(comparison, hare, tortoise, spec, kernel)
         });
         Ok(ready(outcomes.into_iter().collect()))
     }

@@ -13,11 +13,11 @@ use pass::{Books, Change};
 use place::Place;
 
 use super::{
-    PLANE_TILE_ROWS, Threads,
+    InstructionSet, PLANE_TILE_ROWS, Threads,
     grid::Lines,
     kernel::{Logic, Step},
     line::Line,
-    logic, ranked_kernel,
+    logic,
     spares::Spares,
     tile,
 };
@@ -70,7 +70,7 @@ impl Sparse {
         Ok(Self {
             rule,
             logic: settings.profile.time(Phase::Compile, || logic(rule, interpreted)),
-            step: ranked_kernel(settings.cpu.kernel_rank).0,
+            step: InstructionSet::ranked(settings.cpu.kernel_rank).step_tile,
             tiles: BTreeMap::new(),
             last_pass: None,
             changes: Vec::new(),

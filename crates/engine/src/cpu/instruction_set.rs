@@ -1,0 +1,38 @@
+//! Chooses, at run time, the widest vectors that the processor has.
+
+use super::{
+    halves::{Halves, Portable},
+    kernel::{self, Job, Outcome},
+    small_torus::{self, SmallTorus, SmallTorusStepper},
+};
+
+/// The stepping functions, compiled for one instruction set that this processor has.
+#[derive(Clone, Copy)]
+pub(super) struct InstructionSet {
+    pub name: &'static str,
+    pub step_tile: fn(Job<'_>) -> Outcome,
+    pub step_small_torus: fn(&mut SmallTorusStepper<'_>, &SmallTorus),
+}
+
+impl InstructionSet {
+    /// The one that comes `rank` places after the fastest, or else the portable one.
+    pub fn ranked(rank: usize) -> Self {
+        let detected = [
+            #[cfg(target_arch = "x86_64")]
+            super::avx512::detect(),
+            #[cfg(target_arch = "x86_64")]
+            super::avx2::detect(),
+            None,
+        ];
+        detected.into_iter().flatten().nth(rank).unwrap_or(Self {
+            name: "portable",
+            step_tile: kernel::step::<Halves<Portable>>,
+            step_small_torus: small_torus::generation::<Halves<Portable>>,
+        })
+    }
+}
+
+/// The name of the fastest instruction set that this processor has.
+pub fn instruction_set() -> &'static str {
+    InstructionSet::ranked(0).name
+}
