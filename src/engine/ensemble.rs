@@ -115,7 +115,7 @@ impl Ensemble for Engines {
 
     fn batching(&self) -> Batching {
         let generations = ((1 << 26) / self.spec.size.cells()).clamp(1, 16) as u32;
-        Batching { teams: 1, slots: 1, generations }
+        Batching { batches: 1, slots: 1, generations }
     }
 
     fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>> {

@@ -122,7 +122,7 @@ pub(super) fn limits() -> impl Strategy<Value = Overrides> {
     (band_rows, prop::option::of(Just(32)), prop::option::of(1..4u32), any::<bool>(), on_the_cpu)
         .prop_map(|(band_rows, tile_rows, workgroups, lists, (kernel_rank, interpreted))| {
             Overrides {
-                cpu: CpuOverrides { tile_rows, wave_tiles: workgroups, kernel_rank, interpreted },
+                cpu: CpuOverrides { tile_rows, batch_tiles: workgroups, kernel_rank, interpreted },
                 gpu: GpuOverrides {
                     band_rows,
                     tile_rows,
@@ -291,16 +291,16 @@ proptest! {
 fn in_small_tiles() -> [(Options, u32); 5] {
     let small = GpuOverrides { tile_rows: Some(32), halvings: Some(0), ..GpuOverrides::default() };
     let in_listed_bands = GpuOverrides { band_rows: Some(80), lists: Some(true), ..small };
-    let mut in_waves = on_cpu();
-    in_waves.overrides.cpu.tile_rows = Some(32);
-    in_waves.overrides.cpu.wave_tiles = Some(2);
+    let mut in_batches = on_cpu();
+    in_batches.overrides.cpu.tile_rows = Some(32);
+    in_batches.overrides.cpu.batch_tiles = Some(2);
     let with = |name: &str| Options { kernel: Some(name.parse().unwrap()), ..on_gpu() };
     [
         (overriding(on_gpu(), small), 449),
         (overriding(on_gpu(), in_listed_bands), 449),
         (overriding(with("stack16-ternary"), small), 449),
         (overriding(with("wide-ternary"), in_listed_bands), 1441),
-        (in_waves, 1441),
+        (in_batches, 1441),
     ]
 }
 

@@ -75,10 +75,10 @@ impl Fates {
         Ok(Self {
             limits: SearchLimits { limit: soups.limit, stride: batching.generations },
             ensemble,
-            batches: (0..batching.teams).map(batch).collect(),
+            batches: (0..batching.batches).map(batch).collect(),
             seeds,
             queue: VecDeque::new(),
-            longest_queue: (256 * (batching.teams * batching.slots) as usize).min(most_waiting),
+            longest_queue: (256 * (batching.batches * batching.slots) as usize).min(most_waiting),
             handed_out: 0,
             count: spec.count,
             census,

@@ -31,7 +31,7 @@ fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
     banded.overrides.gpu.tile_rows = Some(32);
     banded.overrides.gpu.workgroups = Some(2);
     banded.overrides.cpu.tile_rows = Some(32);
-    banded.overrides.cpu.wave_tiles = Some(2);
+    banded.overrides.cpu.batch_tiles = Some(2);
     banded.overrides.gpu.lists = Some(true);
     let soup = |width, height| World::soup(Size::of(width, height), rule, 1);
     let gun = Start::Pattern(Box::new(crate::Pattern::builtin("gosper-glider-gun")?));

@@ -1,4 +1,6 @@
-//! Counts of cells in square *texels*, from which a zoomed-out picture is made.
+//! Counts of cells in squares, from which a zoomed-out picture is made.
+//!
+//! Each square is a *texel*, and gets one colour in the picture.
 
 use teralife_core::{Cells, Result, life::Area, memory};
 
@@ -7,7 +9,8 @@ use teralife_core::{Cells, Result, life::Area, memory};
 pub struct Resolution {
     /// A texel is 2^level cells on a side. The first lies in the torus's top-left corner.
     pub level: u32,
-    /// Kind k is state k + 1, and the last is all the rest: see [`Rule::kinds`](crate::Rule::kinds).
+    /// The number of counts in a texel, as `Rule::kinds` gives it. Count k is of state k + 1, but
+    /// the last includes all higher states too.
     pub kinds: usize,
 }
 
@@ -15,7 +18,7 @@ pub struct Resolution {
 #[derive(Debug)]
 pub struct Patch {
     pub texels: Area,
-    /// Row by row, and for each texel kind by kind.
+    /// The texels are in rows, and each texel's counts are together.
     pub counts: Vec<u32>,
 }
 
@@ -23,7 +26,8 @@ pub struct Patch {
 const LOW_HALVES: [u32; 5] = [0x5555_5555, 0x3333_3333, 0x0F0F_0F0F, 0x00FF_00FF, 0x0000_FFFF];
 
 impl Patch {
-    /// An empty one for `area`, whose left and right edges are those of texels or of the torus.
+    /// Makes an empty patch for `area`, whose left and right edges are those of texels or of the
+    /// torus.
     pub fn over(area: Area, resolution: Resolution) -> Result<Self> {
         let (x, y) = (area.x >> resolution.level, area.y >> resolution.level);
         let width = ((area.columns().end - 1) >> resolution.level) - x + 1;
@@ -40,21 +44,21 @@ impl Patch {
             let row = (((y + down) >> resolution.level) - self.texels.y) as usize;
             let counts = &mut self.counts[row * row_length..][..row_length];
             for index in 0..cells.stride() {
-                let mut left = cells.occupied(down, index);
+                let mut uncounted = cells.occupied(down, index);
                 let first =
                     ((x + 32 * index as u32) >> resolution.level).wrapping_sub(self.texels.x);
                 for kind in 0..resolution.kinds {
-                    if left == 0 {
+                    if uncounted == 0 {
                         break;
                     }
-                    let mut same = left;
+                    let mut same = uncounted;
                     if kind + 1 < resolution.kinds {
                         for plane in 0..cells.planes() {
                             let bits = cells.line(down, plane)[index];
                             same &= if (kind + 1) >> plane & 1 == 1 { bits } else { !bits };
                         }
                     }
-                    left &= !same;
+                    uncounted &= !same;
                     add_word(counts, resolution, kind, first, same);
                 }
             }

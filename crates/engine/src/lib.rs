@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of `teralife`, and may change in any release.
 
+mod bitwise;
 pub mod circuit;
 pub mod cpu;
 mod density;
@@ -17,4 +18,4 @@ mod tally;
 pub use density::{Patch, Resolution};
 pub use engine::*;
 pub use settings::{CpuOverrides, Settings};
-pub use tally::{MOST_COUNTERS, MOST_KINDS, Request, Tally, TallySchedule};
+pub use tally::{MOST_KINDS, Request, Tally, TallySchedule};

@@ -19,7 +19,7 @@ pub enum Phase {
     Readback,
 }
 
-/// Time spent in each phase. Clones share their totals, and the default keeps none.
+/// The time spent in each phase. Clones share their totals, and the default records nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Profile(Option<Arc<Mutex<[Duration; 7]>>>);
 

@@ -22,8 +22,8 @@ pub struct Settings {
 pub struct CpuOverrides {
     /// The rows in a tile; at least 32.
     pub tile_rows: Option<u32>,
-    /// The tiles in a wave.
-    pub wave_tiles: Option<u32>,
+    /// The tiles in a batch.
+    pub batch_tiles: Option<u32>,
     /// How many of the processor's fastest kernels to pass over. From 2 on, the portable one runs.
     pub kernel_rank: usize,
     /// Whether a rule's circuit is interpreted although there is faster code for it.

@@ -2,11 +2,8 @@
 
 use std::num::NonZeroU64;
 
-/// The most states that a pass counts: see [`Rule::kinds`](crate::Rule::kinds).
+/// The most states that a pass counts. `Rule::kinds` gives the number for a rule.
 pub const MOST_KINDS: usize = 4;
-
-/// The most things that a pass counts: each kind of cell, and after them births if it is asked to.
-pub const MOST_COUNTERS: usize = MOST_KINDS + 1;
 
 /// The cells in states 1 to `rule.kinds()` at one generation; the rest of `cells` is zero. No more
 /// are needed, since cells in a later state of dying were in the one before it a generation ago.
@@ -19,21 +16,21 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// From a count for each of so many `kinds`, and perhaps one of births.
+    /// `counts` has a count for each of so many `kinds`, and then perhaps one of births.
     pub fn of(generation: u64, kinds: usize, mut counts: impl Iterator<Item = u64>) -> Self {
         let mut cells = [0; MOST_KINDS];
         cells[..kinds].fill_with(|| counts.next().unwrap_or(0));
         Self { generation, cells, births: counts.next().unwrap_or(0) }
     }
 
-    /// Each count, with that of `other`, put through `operation`.
+    /// Applies `operation` to each count and the same count of `other`.
     pub fn combined(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
         let cells = std::array::from_fn(|kind| operation(self.cells[kind], other.cells[kind]));
         Self { generation: self.generation, cells, births: operation(self.births, other.births) }
     }
 }
 
-/// The generations whose tallies are wanted: the last `window` up to each multiple of `every`.
+/// Tallies are wanted for the last `window` generations up to each multiple of `every`.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct TallySchedule {
     pub every: NonZeroU64,
@@ -41,7 +38,7 @@ pub struct TallySchedule {
 }
 
 impl TallySchedule {
-    /// Generations from `generation` to the next multiple after it.
+    /// How far it is from `generation` to the next multiple of `every` after it.
     pub fn distance(&self, generation: u64) -> u64 {
         self.every.get() - generation % self.every
     }
@@ -50,9 +47,9 @@ impl TallySchedule {
 /// What one call of [`Engine::advance`](super::Engine::advance) is asked for.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Request {
-    /// That of the cells now.
+    /// The generation that the cells are at now.
     pub generation: u64,
-    /// The most generations to advance; at least 1.
+    /// The most generations to advance, which is at least 1.
     pub most: u64,
     /// About how many cell updates to start.
     pub work: u64,

@@ -1,26 +1,30 @@
-//! The heart of a circuit: whether a cell is alive next, from what is alive around it.
+//! The part of a circuit that decides whether a cell is alive next, from what is alive around it.
+//!
+//! This file states that function as a truth table over the signals that a row's summary offers.
+//! The gates for it come from [`stored`] if the rule is popular, and otherwise from
+//! [`search`](super::search).
 
-use super::{GateSet, Netlist, Wire, search::Problem, stored, truth::Truth};
+use super::{GateSet, Netlist, Wire, search::Specification, stored, truth::TruthTable};
 use teralife_core::{
     Rule,
     life::{CENTRE, Family, Neighbours},
 };
 
-/// Work for a search that a user waits for: about a tenth of a second.
-const QUICK: u64 = 600_000;
+/// The work of a search that a user waits for. It takes about a tenth of a second.
+const QUICK_SEARCH: u64 = 600_000;
 
 /// What a decision's inputs are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    /// For rules that count all eight neighbours. The ones and twos of the sum of the outer row
-    /// (a or d), of row b and of row c; then the cell itself, which is in b or c.
+pub(super) enum InputForm {
+    /// This suits rules that count all eight neighbours. The inputs are the ones and twos of the
+    /// sum of the outer row (a or d), of row b and of row c, and then the cell itself.
     Sums,
-    /// For any table. For the north, middle and south rows in turn: the west, centre and east
-    /// cells, and the ones and twos of their sum.
+    /// This suits any rule. The north, middle and south rows in turn each give their west, centre
+    /// and east cells, and the ones and twos of the sum of those.
     Cells,
 }
 
-impl Form {
+impl InputForm {
     fn of(rule: Rule) -> Self {
         if rule.counts_all_eight() { Self::Sums } else { Self::Cells }
     }
@@ -34,20 +38,22 @@ impl Form {
 }
 
 pub(super) struct Decision {
-    pub form: Form,
+    pub form: InputForm,
     pub netlist: Netlist,
 }
 
-fn sums(rule: Rule) -> Problem<2> {
+fn sums(rule: Rule) -> Specification<2> {
     let pair = |inputs: u32| (inputs >> 2 & 3) + (inputs >> 4 & 3);
     let alive = |inputs: u32| inputs >> 6;
-    Problem {
-        inputs: (0..7).map(|input| Truth::of(|inputs| inputs >> input & 1 == 1)).collect(),
+    Specification {
+        inputs: (0..7).map(|input| TruthTable::of(|inputs| inputs >> input & 1 == 1)).collect(),
         // Gates on the pair alone serve two rows.
         weights: vec![2, 2, 1, 1, 1, 1, 2],
         // A live cell counts in the pair's sum, and a dead one does not.
-        possible: Truth::of(|inputs| (alive(inputs)..=5 + alive(inputs)).contains(&pair(inputs))),
-        target: Truth::of(|inputs| {
+        possible: TruthTable::of(|inputs| {
+            (alive(inputs)..=5 + alive(inputs)).contains(&pair(inputs))
+        }),
+        target: TruthTable::of(|inputs| {
             let count = ((inputs & 3) + pair(inputs)).saturating_sub(alive(inputs)).min(8);
             let ring = (1 << count) - 1;
             rule.lives(ring & 0b1111 | (ring >> 4) << 5 | (alive(inputs) * CENTRE))
@@ -57,20 +63,20 @@ fn sums(rule: Rule) -> Problem<2> {
     }
 }
 
-fn cells(rule: Rule) -> Problem<8> {
+fn cells(rule: Rule) -> Specification<8> {
     let input = |cells: u32, row: u32, index: u32| {
         let row = cells >> (3 * row) & 7;
         (row | row.count_ones() << 3) >> index & 1 == 1
     };
     let wire = |bit: Wire| bit / 3 * 5 + bit % 3;
     let neighbours = (0..9).filter(|bit| rule.neighbours().mask() >> bit & 1 == 1);
-    Problem {
+    Specification {
         inputs: (0..15)
-            .map(|index| Truth::of(|cells| input(cells, index / 5, index % 5)))
+            .map(|index| TruthTable::of(|cells| input(cells, index / 5, index % 5)))
             .collect(),
         weights: vec![2; 15],
-        possible: !Truth::NEVER,
-        target: Truth::of(|cells| rule.lives(cells)),
+        possible: !TruthTable::FALSE,
+        target: TruthTable::of(|cells| rule.lives(cells)),
         summands: match rule.neighbours() {
             Neighbours::Moore => vec![vec![3, 4], vec![8, 9], vec![13, 14]],
             _ => neighbours.map(|bit| vec![wire(bit)]).collect(),
@@ -81,19 +87,20 @@ fn cells(rule: Rule) -> Problem<8> {
 
 impl Decision {
     pub fn for_rule(rule: Rule, set: GateSet) -> Self {
-        let form = Form::of(rule);
+        let form = InputForm::of(rule);
         match stored::decision(rule.in_family(Family::Plain), set, form.inputs()) {
             Some(netlist) => Self { form, netlist },
-            None => Self::search(rule, set, QUICK, 0).1,
+            None => Self::search(rule, set, QUICK_SEARCH, 0).1,
         }
     }
 
-    /// The best decision found with so much work, and its cost in gates for two rows.
+    /// Returns the cost, in gates for two rows, of the best decision found with so much `work`, and
+    /// that decision.
     fn search(rule: Rule, set: GateSet, work: u64, seed: u64) -> (u32, Self) {
-        let form = Form::of(rule);
+        let form = InputForm::of(rule);
         let (cost, netlist) = match form {
-            Form::Sums => sums(rule).minimise(set, work, seed),
-            Form::Cells => cells(rule).minimise(set, work, seed),
+            InputForm::Sums => sums(rule).minimise(set, work, seed),
+            InputForm::Cells => cells(rule).minimise(set, work, seed),
         };
         (cost, Self { form, netlist })
     }
@@ -118,12 +125,12 @@ mod tests {
                 let rows = [0, 3, 6].map(|row| cells >> row & 7);
                 let [north, middle, south] = rows.map(u32::count_ones);
                 let inputs = match self.form {
-                    Form::Sums => [[north, middle, south], [south, north, middle]]
+                    InputForm::Sums => [[north, middle, south], [south, north, middle]]
                         .map(|[outer, b, c]| {
                             vec![outer, outer >> 1, b, b >> 1, c, c >> 1, cells >> 4]
                         })
                         .to_vec(),
-                    Form::Cells => vec![
+                    InputForm::Cells => vec![
                         rows.map(|r| [r, r >> 1, r >> 2, r.count_ones(), r.count_ones() >> 1])
                             .concat(),
                     ],
@@ -157,8 +164,8 @@ mod tests {
     fn the_search_shrinks_a_circuit() {
         let rule = "B368/S245".parse().unwrap();
         let cost = |set, work| Decision::search(rule, set, work, 0).0;
-        assert!(cost(GateSet::Binary, QUICK) * 5 <= cost(GateSet::Binary, 0) * 4);
-        assert!(cost(GateSet::Ternary, QUICK) * 2 <= cost(GateSet::Binary, 0));
+        assert!(cost(GateSet::Binary, QUICK_SEARCH) * 5 <= cost(GateSet::Binary, 0) * 4);
+        assert!(cost(GateSet::Ternary, QUICK_SEARCH) * 2 <= cost(GateSet::Binary, 0));
     }
 
     #[test]
@@ -180,7 +187,8 @@ mod tests {
         for text in stored::RULES {
             let rule = text.parse().unwrap();
             for set in GateSet::ALL {
-                let found = (0..16).map(|seed| Decision::search(rule, set, 12 * QUICK, seed));
+                let found =
+                    (0..16).map(|seed| Decision::search(rule, set, 12 * QUICK_SEARCH, seed));
                 let (cost, best) = found.min_by_key(|found| found.0).unwrap();
                 assert!(best.computes(rule));
                 let gates = best.netlist.nodes.iter().map(|node| match node {

@@ -39,8 +39,8 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 impl Gate {
-    /// An expression in `operands`. Apart from `~`, it is Rust as well as WGSL.
-    pub fn formula(&self, operands: [String; 3]) -> String {
+    /// Writes the gate as an expression in `operands`. Apart from `~`, it is Rust as well as WGSL.
+    pub(crate) fn formula(&self, operands: [String; 3]) -> String {
         let text = &FORMULAS[usize::from(self.table)];
         let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
         let names = ["A", "B", "C"].into_iter().zip(operands);
@@ -49,8 +49,9 @@ impl Gate {
 }
 
 impl Netlist {
-    /// A `let` for each node, and the list of outputs. `expression` gets a node and its operands.
-    pub fn to_source(
+    /// Gives a `let` statement for each node, and the names of the outputs. `input` names an input,
+    /// and `expression` writes a node from the names of its operands.
+    pub(crate) fn to_source(
         &self,
         input: impl Fn(usize) -> String,
         expression: impl Fn(Node, [String; 3]) -> String,
@@ -107,7 +108,7 @@ impl Circuit {
         (statements(&lets), [first.to_vec(), second.to_vec()])
     }
 
-    /// For `shaders/pairs.wgsl`.
+    /// Writes the functions that `shaders/pairs.wgsl` calls.
     pub fn to_wgsl(&self) -> String {
         let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}][0]"), wgsl);
         let summarise = statements(&lets) + &returning("Summary", &summary);
@@ -129,7 +130,8 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
         )
     }
 
-    /// The part of `summarise` that gives the signals which it shifts: what neighbours see of a cell.
+    /// The signals that `summarise` shifts, which are all that neighbours see of a cell, and the
+    /// gates that compute them.
     fn seen(&self) -> (Vec<Wire>, Netlist) {
         let mut wires = Vec::new();
         for node in &self.summarise.nodes {
@@ -139,7 +141,7 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
                 wires.push(wire);
             }
         }
-        let netlist = self.summarise.giving(&wires);
+        let netlist = self.summarise.pruned_to(&wires);
         (wires, netlist)
     }
 
@@ -149,7 +151,8 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
         (1..self.planes()).rfind(|&plane| seen.reads(plane as Wire)).unwrap_or(0) + 1
     }
 
-    /// For `shaders/wide.wgsl`: with rows for columns, so that a shift is another row's word.
+    /// Writes the functions that `shaders/wide.wgsl` calls. Rows and columns change roles there, so
+    /// a shift reads the word of another row.
     pub fn to_transposed_wgsl(&self) -> String {
         let (wires, seen) = self.seen();
         let (lets, seen) = seen.to_source(|plane| format!("word[{plane}]"), wgsl);

@@ -1,17 +1,17 @@
-//! Each family of rules as a circuit around the decision of who lives.
+//! Builds the whole circuit of a rule around its [decision](super::decision) of who lives.
 //!
-//! A family says which cells count as alive, what else it needs to know of a row, and how a
-//! cell's planes change. Its plain twin is in `engine/reference.rs`.
+//! Each family of rules says which states count as alive, what else it needs to know of a row, and
+//! how a cell's planes change. [`reference`](crate::reference) does the same one cell at a time.
 
 use super::{
     Circuit, GateSet, Netlist, Side, Wire,
-    decision::{Decision, Form},
+    decision::{Decision, InputForm},
     netlist::{A, B, C},
 };
 use teralife_core::{Rule, life::Family};
 
-/// What a family sees when it makes one row.
-struct Around<'a> {
+/// The signals from which a family computes a cell's next state.
+struct CellInputs<'a> {
     /// The cell's planes.
     planes: &'a [Wire],
     /// Whether it is alive now.
@@ -53,25 +53,25 @@ impl Builder {
                 let own = [planes[0], planes[1]];
                 let [near, far] = [Side::Near, Side::Far]
                     .map(|side| own.map(|plane| self.net.shift(side, plane)));
-                let [sum, correction] = self.tally([own, near, far]);
+                let [sum, correction] = self.sum_and_correction([own, near, far]);
                 [&sum[..], &correction, &[self.net.xor(sum[0], sum[1])]].concat()
             }
         }
     }
 
-    fn next(&mut self, around: &Around<'_>) -> Vec<Wire> {
+    fn next(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
         match self.family {
-            Family::Plain => vec![around.lives],
-            Family::Generations(states) => self.generations(around, states),
-            Family::Infection(2) => self.immigration(around),
-            Family::Infection(_) => self.quadlife(around),
+            Family::Plain => vec![cell.lives],
+            Family::Generations(states) => self.generations(cell, states),
+            Family::Infection(2) => self.immigration(cell),
+            Family::Infection(_) => self.quadlife(cell),
         }
     }
 
     /// A cell that is not alive next counts up, and goes from the last state to 0.
     fn generations(
         &mut self,
-        &Around { planes, lives, .. }: &Around<'_>,
+        &CellInputs { planes, lives, .. }: &CellInputs<'_>,
         states: u16,
     ) -> Vec<Wire> {
         let net = &mut self.net;
@@ -102,25 +102,25 @@ impl Builder {
     }
 
     /// State 2 is plane 1. A newborn has it if two or three of its parents do.
-    fn immigration(&mut self, around: &Around<'_>) -> Vec<Wire> {
-        let ([outer, b, c], net) = (around.rows, &mut self.net);
+    fn immigration(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
+        let ([outer, b, c], net) = (cell.rows, &mut self.net);
         let (differ, both) = (net.xor(b[0], c[0]), net.and(b[0], c[0]));
         let (pair, carry) = (net.any(b[1], &[c[1], both]), net.and(differ, outer[0]));
         let most = net.any(pair, &[outer[1], carry]);
-        let colour = self.inherit(around, 1, most);
-        vec![self.net.xor(around.lives, colour), colour]
+        let colour = self.inherit(cell, 1, most);
+        vec![self.net.xor(cell.lives, colour), colour]
     }
 
     /// Planes 0 and 1 are a [`Colour`]. Read as elements of the field GF(4), parents p, q and r
     /// have the child √(pq + qr + rp), whether they agree or not. A dead cell adds nothing to that,
-    /// so it can be taken over all nine cells, a row at a time. It comes to the
-    /// [correction](Self::tally) of the three rows' sums, plus each row's own correction.
-    fn quadlife(&mut self, around: &Around<'_>) -> Vec<Wire> {
-        let [outer, b, c] = around.rows;
+    /// so it can be taken over all nine cells, a row at a time. It comes to the correction of the
+    /// three rows' sums, plus each row's own correction.
+    fn quadlife(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
+        let [outer, b, c] = cell.rows;
         let own = |row: &[Wire]| [row[2], row[3]];
         let pair = self.add(own(b), own(c));
         let [most, rest] = if self.set == GateSet::Ternary {
-            // Each of the tally's three disagreements is one gate, given the xor of a sum's bits.
+            // Each of the three disagreements is one gate, given the xor of a sum's bits.
             let net = &mut self.net;
             let [low, high, both] =
                 [0, 1, 4].map(|bit| net.gate((A ^ B) | (A ^ C), [b[bit], c[bit], outer[bit]]));
@@ -128,13 +128,13 @@ impl Builder {
                 .map(|bit| net.gate(A ^ B ^ C, [pair[bit], own(outer)[bit], [high, low][bit]]));
             [most, [both, both]]
         } else {
-            let [_, of_sums] = self.tally([b, c, outer].map(|row| [row[0], row[1]]));
+            let [_, of_sums] = self.sum_and_correction([b, c, outer].map(|row| [row[0], row[1]]));
             [self.add(pair, own(outer)), of_sums]
         };
         let newborn = self.add(most, rest);
-        let [low, high] = [0, 1].map(|plane| self.inherit(around, plane, newborn[plane]));
+        let [low, high] = [0, 1].map(|plane| self.inherit(cell, plane, newborn[plane]));
         let named = self.net.or(low, high);
-        vec![low, high, self.net.xor(around.lives, named)]
+        vec![low, high, self.net.xor(cell.lives, named)]
     }
 
     fn add(&mut self, left: Colour, right: Colour) -> Colour {
@@ -143,7 +143,7 @@ impl Builder {
 
     /// The sum of three colours, and the correction that turns it into their child: the sum of the
     /// two colours among them if there are just two, and otherwise zero.
-    fn tally(&mut self, [first, second, third]: [Colour; 3]) -> [Colour; 2] {
+    fn sum_and_correction(&mut self, [first, second, third]: [Colour; 3]) -> [Colour; 2] {
         let (u, v) = (self.add(first, second), self.add(first, third));
         let (sum, net) = (self.add(u, third), &mut self.net);
         // Whether they disagree in the low bit, in the high bit, and in the xor of the two.
@@ -160,10 +160,10 @@ impl Builder {
     }
 
     /// A plane that survivors keep and newborns take from `newborn`.
-    fn inherit(&mut self, around: &Around<'_>, plane: usize, newborn: Wire) -> Wire {
-        let taken = self.net.and_not(newborn, around.alive);
-        let either = self.net.or(taken, around.planes[plane]);
-        self.net.and(either, around.lives)
+    fn inherit(&mut self, cell: &CellInputs<'_>, plane: usize, newborn: Wire) -> Wire {
+        let taken = self.net.and_not(newborn, cell.alive);
+        let either = self.net.or(taken, cell.planes[plane]);
+        self.net.and(either, cell.lives)
     }
 
     /// For each cell, the ones and twos of `centre` summed over itself and its row's neighbours.
@@ -190,7 +190,7 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
     let planes = rule.planes();
     let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family() };
 
-    // A summary is the planes, the five inputs of `Form::Cells`, and the family's own part.
+    // A summary is the planes, the five inputs of `InputForm::Cells`, and the family's own part.
     let mut row = builder(planes);
     let mut summary: Vec<Wire> = (0..planes as Wire).collect();
     let (alive, own) = (row.alive(&summary), row.summary(&summary));
@@ -211,21 +211,21 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
             Family::Plain | Family::Generations(_) => rows.alive(own_planes),
         };
         let inputs = match decision.form {
-            Form::Sums => {
+            InputForm::Sums => {
                 [&[outer, 1, 2].map(|row| part(row, planes + 3..planes + 5)).concat()[..], &[alive]]
                     .concat()
             }
-            Form::Cells => {
+            InputForm::Cells => {
                 [middle - 1, middle, middle + 1].map(|row| part(row, planes..planes + 5)).concat()
             }
         };
         let lives = rows.net.include(&decision.netlist, &inputs)[0];
         let own = [outer, 1, 2].map(|row| part(row, planes + 5..summary.len()));
-        next.extend(rows.next(&Around { planes: own_planes, alive, lives, rows: own }));
+        next.extend(rows.next(&CellInputs { planes: own_planes, alive, lives, rows: own }));
     }
 
     // Keep each signal of the summary once, and only if `combine` reads it.
-    let combine = rows.net.giving(&next);
+    let combine = rows.net.pruned_to(&next);
     let is_read =
         |index: &usize| (0..4).any(|row| combine.reads((row * summary.len() + index) as Wire));
     let mut kept: Vec<Wire> =
@@ -240,7 +240,7 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
         (0..4).flat_map(|row| summary.iter().map(move |wire| place(row, wire))).collect();
     let mut narrow = Netlist::new(4 * kept.len());
     narrow.outputs = narrow.include(&combine, &renamed);
-    let [summarise, combine] = [row.net.giving(&kept), narrow]
+    let [summarise, combine] = [row.net.pruned_to(&kept), narrow]
         .map(|netlist| if set == GateSet::Ternary { netlist.merged() } else { netlist });
     Circuit { set, summarise, combine }
 }

@@ -1,5 +1,6 @@
 //! A rule as a Boolean circuit, so that one machine word steps 32 or more cells at once.
 //!
+//! Each bit of a word belongs to another cell, and a gate is one bitwise instruction on whole words.
 //! Every kernel, on the GPU and the CPU, is a template over the two halves of a [`Circuit`]:
 //!
 //! - *summarise* turns a row into what its neighbours need. For Life that is the row itself and,
@@ -7,7 +8,9 @@
 //! - *combine* takes the summaries of four rows a, b, c, d and gives the next rows b and c.
 //!   Whatever depends on the pair b and c alone serves both, and so costs half.
 //!
-//! A rule's table becomes a minimised [`decision`]; [`families`] wires the states around it.
+//! A circuit is built in two stages. `decision.rs` finds the gates that say whether a cell is alive
+//! next, by a search or from a stored result. `families.rs` then adds the gates for the other
+//! states of the rule, such as ages and colours.
 
 mod decision;
 mod emit;
@@ -19,8 +22,7 @@ mod truth;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(crate) use netlist::{A, B, C};
-pub use netlist::{Gate, Netlist, Node, Side, Wire};
+pub(crate) use netlist::{A, B, C, Gate, Netlist, Node, Side, Wire};
 
 use teralife_core::Rule;
 
@@ -43,13 +45,13 @@ impl GateSet {
 pub struct Circuit {
     pub set: GateSet,
     /// From a row's planes to its summary.
-    pub summarise: Netlist,
+    pub(crate) summarise: Netlist,
     /// From the summaries of rows a, b, c and d to the planes of row b, then those of row c.
-    pub combine: Netlist,
+    pub(crate) combine: Netlist,
 }
 
 impl Circuit {
-    /// A small circuit for `rule`: around a stored decision, or what a short search finds.
+    /// Builds a small circuit for `rule`. That may need a search, so recent circuits are cached.
     pub fn for_rule(rule: Rule, set: GateSet) -> Arc<Self> {
         const KEPT: usize = 32;
         static RECENT: Mutex<Vec<(Rule, Arc<Circuit>)>> = Mutex::new(Vec::new());
@@ -70,15 +72,15 @@ impl Circuit {
         self.summarise.inputs
     }
 
-    /// The signals that a kernel carries from one pair of rows to the next, for one generation.
+    /// How many signals a kernel carries from one pair of rows to the next, for one generation.
     pub fn carried(&self) -> usize {
         let two_rows = 2 * self.summarise.outputs.len();
         (0..two_rows).filter(|&input| self.combine.reads(input as Wire)).count()
     }
 
-    /// Its two halves without shifts, for making one row at a time. The first has three inputs for
+    /// The two halves without shifts, for making one row at a time. The first has three inputs for
     /// each plane: the west neighbour, the cell and the east neighbour. The second gives row b alone.
-    pub fn for_one_row(&self) -> [Netlist; 2] {
+    pub(crate) fn for_one_row(&self) -> [Netlist; 2] {
         let mut summarise = Netlist::new(3 * self.planes());
         let planes_at = |column: Wire| -> Vec<Wire> {
             (0..self.planes() as Wire).map(|plane| 3 * plane + column).collect()
@@ -86,24 +88,22 @@ impl Circuit {
         let mut names = planes_at(1);
         for &node in &self.summarise.nodes {
             names.push(match node {
-                Node::Gate(gate) => {
-                    summarise.gate(gate.table, gate.inputs.map(|wire| names[usize::from(wire)]))
-                }
+                Node::Gate(_) => summarise.add(node.renamed(|wire| names[usize::from(wire)])),
                 // A shifted signal is the same gates on the neighbour's planes.
                 Node::Shift(side, wire) => {
                     let column = if matches!(side, Side::West | Side::Near) { 0 } else { 2 };
-                    summarise.include(&self.summarise.giving(&[wire]), &planes_at(column))[0]
+                    summarise.include(&self.summarise.pruned_to(&[wire]), &planes_at(column))[0]
                 }
             });
         }
         summarise.outputs =
             self.summarise.outputs.iter().map(|&wire| names[usize::from(wire)]).collect();
-        [summarise, self.combine.giving(&self.combine.outputs[..self.planes()])]
+        [summarise, self.combine.pruned_to(&self.combine.outputs[..self.planes()])]
     }
 
-    /// Gates for one word of cells and one generation, apart from shifts.
+    /// How many gates advance one word of cells by a generation, not counting shifts.
     pub fn gates_per_word(&self) -> f64 {
-        self.summarise.gates() as f64 + self.combine.gates() as f64 / 2.0
+        self.summarise.gates().count() as f64 + self.combine.gates().count() as f64 / 2.0
     }
 }
 

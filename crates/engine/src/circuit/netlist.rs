@@ -1,11 +1,14 @@
-//! Lists of gates, and the means to build them.
+//! A netlist is a list of gates, each of which reads the netlist's inputs or earlier gates.
+//!
+//! A gate is given by its truth table, a byte. The constants [`A`], [`B`] and [`C`] are the tables of
+//! the three operands themselves, so a formula in them gives that formula's table: `A & !B` is the
+//! table of and-not.
 
-use std::ops::{BitAnd, BitOr, Not};
+use crate::bitwise::Bits;
 
 /// A signal, by number: the inputs come first, then the nodes in order.
-pub type Wire = u16;
+pub(crate) type Wire = u16;
 
-/// The truth tables of a gate's three operands. A gate's table is its formula applied to these.
 pub(super) const OPERANDS: [u8; 3] = [0xF0, 0xCC, 0xAA];
 pub(crate) const A: u8 = OPERANDS[0];
 pub(crate) const B: u8 = OPERANDS[1];
@@ -13,19 +16,16 @@ pub(crate) const C: u8 = OPERANDS[2];
 
 /// Any function of up to three signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gate {
+pub(crate) struct Gate {
     /// Bit `4a + 2b + c` is the output, as in NVIDIA's `LOP3`.
     pub table: u8,
     pub inputs: [Wire; 3],
 }
 
 impl Gate {
-    /// Evaluates the table on every bit of three words, of which `zero` is the empty one.
+    /// Evaluates the table on every bit of three words, given a word with no bit set.
     #[inline(always)]
-    pub fn apply<T>(&self, [a, b, c]: [T; 3], zero: T) -> T
-    where
-        T: Copy + BitAnd<Output = T> + BitOr<Output = T> + Not<Output = T>,
-    {
+    pub(crate) fn apply<T: Bits>(&self, [a, b, c]: [T; 3], zero: T) -> T {
         let quarter = |at: u8| match self.table >> at & 3 {
             0 => zero,
             1 => !c,
@@ -38,7 +38,7 @@ impl Gate {
 
     /// Points each operand that the table ignores at one that it reads, so that it keeps no other
     /// gate alive.
-    pub(super) fn tidied(self) -> Self {
+    pub(super) fn without_unused_inputs(self) -> Self {
         let reads = |operand: usize| {
             let set = OPERANDS[operand];
             (self.table & set) >> (4 >> operand) != self.table & !set
@@ -48,7 +48,7 @@ impl Gate {
         Self { inputs, ..self }
     }
 
-    /// This gate with `inner` in the place of `wire`, if that leaves at most three operands.
+    /// Merges `inner`, the gate that drives `wire`, into this one, if that leaves at most three operands.
     fn absorbing(self, wire: Wire, inner: Self) -> Option<Self> {
         let others = self.inputs.into_iter().filter(|&input| input != wire);
         let mut wires: Vec<Wire> = others.chain(inner.inputs).collect();
@@ -60,14 +60,14 @@ impl Gate {
             let operands =
                 self.inputs.map(|input| if input == wire { inner } else { operand(input) });
             let inputs = std::array::from_fn(|index| wires[index.min(wires.len() - 1)]);
-            Self { table: self.apply(operands, 0), inputs }.tidied()
+            Self { table: self.apply(operands, 0), inputs }.without_unused_inputs()
         })
     }
 }
 
 /// Which neighbour within the row a shift brings to each cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub(crate) enum Side {
     West,
     East,
     /// West for some cells and east for the others, whichever is cheaper: cells are near in
@@ -78,34 +78,35 @@ pub enum Side {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Node {
+pub(crate) enum Node {
     Gate(Gate),
     Shift(Side, Wire),
 }
 
 impl Node {
-    pub fn as_gate(&self) -> Option<Gate> {
-        if let Self::Gate(gate) = *self { Some(gate) } else { None }
+    pub(crate) fn as_gate(&self) -> Option<&Gate> {
+        if let Self::Gate(gate) = self { Some(gate) } else { None }
     }
 
-    /// Its inputs, of which one that has fewer than three repeats some.
-    pub fn operands(&self) -> [Wire; 3] {
+    /// A node that has fewer than three operands repeats some.
+    pub(crate) fn operands(&self) -> [Wire; 3] {
         match *self {
             Self::Gate(gate) => gate.inputs,
             Self::Shift(_, input) => [input; 3],
         }
     }
 
-    fn inputs(&self) -> &[Wire] {
+    /// The same node, reading `rename(wire)` wherever it read `wire`.
+    pub(super) fn renamed(self, mut rename: impl FnMut(Wire) -> Wire) -> Self {
         match self {
-            Self::Gate(gate) => &gate.inputs,
-            Self::Shift(_, input) => std::slice::from_ref(input),
+            Self::Gate(gate) => Self::Gate(Gate { inputs: gate.inputs.map(rename), ..gate }),
+            Self::Shift(side, input) => Self::Shift(side, rename(input)),
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Netlist {
+pub(crate) struct Netlist {
     pub inputs: usize,
     pub nodes: Vec<Node>,
     pub outputs: Vec<Wire>,
@@ -116,12 +117,13 @@ impl Netlist {
         Self { inputs, nodes: Vec::new(), outputs: Vec::new() }
     }
 
-    pub fn gates(&self) -> usize {
-        self.nodes.iter().filter(|node| matches!(node, Node::Gate(_))).count()
+    pub(crate) fn gates(&self) -> impl Iterator<Item = &Gate> {
+        self.nodes.iter().filter_map(Node::as_gate)
     }
 
-    pub fn reads(&self, wire: Wire) -> bool {
-        self.outputs.contains(&wire) || self.nodes.iter().any(|node| node.inputs().contains(&wire))
+    pub(crate) fn reads(&self, wire: Wire) -> bool {
+        self.outputs.contains(&wire)
+            || self.nodes.iter().any(|node| node.operands().contains(&wire))
     }
 
     /// Adds a node, unless the same one is there already.
@@ -163,20 +165,14 @@ impl Netlist {
         rest.iter().fold(first, |any, &wire| self.or(any, wire))
     }
 
-    /// Only the nodes that `outputs` depend on, each after its inputs.
-    pub(super) fn giving(&self, outputs: &[Wire]) -> Self {
+    /// A copy with these `outputs`, and only the nodes that they depend on.
+    pub(super) fn pruned_to(&self, outputs: &[Wire]) -> Self {
         fn visit(old: &Netlist, wire: Wire, new: &mut Netlist, names: &mut [Option<Wire>]) -> Wire {
             let Some(index) = usize::from(wire).checked_sub(old.inputs) else { return wire };
             if let Some(name) = names[index] {
                 return name;
             }
-            let node = match old.nodes[index] {
-                Node::Gate(gate) => Node::Gate(Gate {
-                    inputs: gate.inputs.map(|input| visit(old, input, new, names)),
-                    ..gate
-                }),
-                Node::Shift(side, input) => Node::Shift(side, visit(old, input, new, names)),
-            };
+            let node = old.nodes[index].renamed(|input| visit(old, input, new, names));
             new.nodes.push(node);
             *names[index].insert((new.inputs + new.nodes.len() - 1) as Wire)
         }
@@ -188,13 +184,13 @@ impl Netlist {
         new
     }
 
-    /// The same function in fewer gates of three inputs: a gate goes if all its readers absorb it.
+    /// Removes each gate that all its readers can absorb without needing more than three inputs.
     pub(super) fn merged(mut self) -> Self {
         for index in 0..self.nodes.len() {
             let wire = (self.inputs + index) as Wire;
             let Node::Gate(inner) = self.nodes[index] else { continue };
             let absorbed = self.nodes.iter().map(|&node| match node {
-                _ if !node.inputs().contains(&wire) => Some(node),
+                _ if !node.operands().contains(&wire) => Some(node),
                 Node::Gate(reader) => reader.absorbing(wire, inner).map(Node::Gate),
                 Node::Shift(..) => None,
             });
@@ -204,18 +200,14 @@ impl Netlist {
                 self.nodes = nodes;
             }
         }
-        self.giving(&self.outputs)
+        self.pruned_to(&self.outputs)
     }
 
     /// Adds a copy of `part`, with `inputs` wired to its inputs, and returns its outputs.
     pub(super) fn include(&mut self, part: &Self, inputs: &[Wire]) -> Vec<Wire> {
         let mut names = inputs.to_vec();
         for node in &part.nodes {
-            let name = |wire: Wire| names[usize::from(wire)];
-            names.push(self.add(match *node {
-                Node::Gate(gate) => Node::Gate(Gate { inputs: gate.inputs.map(name), ..gate }),
-                Node::Shift(side, input) => Node::Shift(side, name(input)),
-            }));
+            names.push(self.add(node.renamed(|wire| names[usize::from(wire)])));
         }
         part.outputs.iter().map(|&output| names[usize::from(output)]).collect()
     }

@@ -1,20 +1,23 @@
 //! Finds a small circuit for a truth table.
 //!
-//! It starts from a plain adder and decoder, then takes a seeded random walk among equivalent
-//! circuits. A step picks a gate, works out on which inputs its value reaches the output at all,
-//! and rebuilds it from any other signals that agree there. Gates that nothing reads any more
-//! drop out. Every circuit on the way is right, so the walk can stop at any time. It does not
-//! prove that the result is the smallest.
+//! The search starts from a plain adder and decoder, then takes a seeded random walk among
+//! equivalent circuits. Each step picks a gate and flips its value, to learn on which inputs that
+//! value reaches the output at all. It then rebuilds the gate from any other signals that give the
+//! same value on those inputs, and drops the gates that nothing reads any more. A step that makes
+//! the circuit dearer is sometimes taken, as in simulated annealing.
+//!
+//! Every circuit on the way is right, so the walk can stop at any time. It does not prove that the
+//! result is the smallest.
 
 use super::{
     Gate, GateSet, Netlist, Node, Wire,
     netlist::{A, B, C},
-    truth::Truth,
+    truth::TruthTable,
 };
 use teralife_core::life::Random;
 
-/// Random gates offered as material at each step. They let the walk leave a local minimum.
-const SPARE_GATES: usize = 4;
+/// Each step may also build on this many new random gates, which let the walk leave a local minimum.
+const RANDOM_GATES: usize = 4;
 
 impl GateSet {
     pub(super) fn tables(self) -> Vec<u8> {
@@ -30,33 +33,26 @@ impl GateSet {
     }
 }
 
-/// A function to build.
-pub(super) struct Problem<const N: usize> {
-    pub inputs: Vec<Truth<N>>,
+/// The function that a circuit must compute.
+pub(super) struct Specification<const N: usize> {
+    pub inputs: Vec<TruthTable<N>>,
     /// A gate costs the largest weight among the inputs that it depends on.
     pub weights: Vec<u32>,
     /// The combinations of inputs that can occur.
-    pub possible: Truth<N>,
-    pub target: Truth<N>,
-    /// Numbers, low bit first, whose sum says much about the target.
+    pub possible: TruthTable<N>,
+    pub target: TruthTable<N>,
+    /// Binary numbers among the inputs, low bit first. The first circuit starts by adding them.
     pub summands: Vec<Vec<Wire>>,
     /// Inputs that decide the target once that sum is known.
     pub cases: Vec<Wire>,
 }
 
-fn gates(netlist: &Netlist) -> impl Iterator<Item = &Gate> {
-    netlist
-        .nodes
-        .iter()
-        .filter_map(|node| if let Node::Gate(gate) = node { Some(gate) } else { None })
-}
-
 #[inline(always)]
-fn value<const N: usize>(gate: &Gate, signals: &[Truth<N>]) -> Truth<N> {
-    gate.apply(gate.inputs.map(|input| signals[usize::from(input)]), Truth::NEVER)
+fn value<const N: usize>(gate: &Gate, signals: &[TruthTable<N>]) -> TruthTable<N> {
+    gate.apply(gate.inputs.map(|input| signals[usize::from(input)]), TruthTable::FALSE)
 }
 
-/// Ripple-carry addition.
+/// Adds two binary numbers with a ripple-carry adder.
 fn add(netlist: &mut Netlist, left: &[Wire], right: &[Wire]) -> Vec<Wire> {
     let (mut sum, mut carry) = (Vec::new(), None);
     for bit in 0..left.len().max(right.len()) {
@@ -74,8 +70,9 @@ fn add(netlist: &mut Netlist, left: &[Wire], right: &[Wire]) -> Vec<Wire> {
     sum
 }
 
-impl<const N: usize> Problem<N> {
-    /// The cheapest circuit met within `work`, counted in gates looked at, and its cost.
+impl<const N: usize> Specification<N> {
+    /// Returns the cost of the cheapest circuit found, and that circuit. The search ends when it has
+    /// looked at about `work` gates.
     pub fn minimise(&self, set: GateSet, work: u64, seed: u64) -> (u32, Netlist) {
         let mut random = Random::new(seed);
         let plain = self.plain_circuit();
@@ -89,7 +86,7 @@ impl<const N: usize> Problem<N> {
 
     fn cost(&self, netlist: &Netlist, set: GateSet) -> u32 {
         let (mut weights, mut cost) = (self.weights.clone(), 0);
-        for gate in gates(netlist) {
+        for gate in netlist.gates() {
             let [a, b, c] = gate.inputs.map(|input| weights[usize::from(input)]);
             weights.push(a.max(b).max(c));
             let needs_a_not = set == GateSet::Fused && [A & !B, !A & B].contains(&gate.table);
@@ -99,8 +96,8 @@ impl<const N: usize> Problem<N> {
     }
 
     /// Extends `signals`, which starts with the inputs, to every gate of `netlist`.
-    fn evaluate(netlist: &Netlist, signals: &mut Vec<Truth<N>>) {
-        for gate in gates(netlist).skip(signals.len() - netlist.inputs) {
+    fn evaluate(netlist: &Netlist, signals: &mut Vec<TruthTable<N>>) {
+        for gate in netlist.gates().skip(signals.len() - netlist.inputs) {
             signals.push(value(gate, signals));
         }
     }
@@ -117,7 +114,7 @@ impl<const N: usize> Problem<N> {
             let mut netlist = adder.clone();
             let output =
                 self.decode(&mut netlist, &mut self.inputs.clone(), self.possible, &variables);
-            netlist.giving(&[output])
+            netlist.pruned_to(&[output])
         });
         if self.cost(&first, GateSet::Binary) <= self.cost(&second, GateSet::Binary) {
             first
@@ -130,32 +127,33 @@ impl<const N: usize> Problem<N> {
     fn decode(
         &self,
         netlist: &mut Netlist,
-        signals: &mut Vec<Truth<N>>,
-        care: Truth<N>,
+        signals: &mut Vec<TruthTable<N>>,
+        care: TruthTable<N>,
         variables: &[Wire],
     ) -> Wire {
         Self::evaluate(netlist, signals);
-        let is = |wanted: Truth<N>, care: Truth<N>| !((self.target ^ wanted) & care).ever();
+        let is =
+            |wanted: TruthTable<N>, care: TruthTable<N>| !((self.target ^ wanted) & care).any();
         if let Some(same) = signals.iter().position(|&signal| is(signal, care)) {
             return same as Wire;
         }
         if let Some(opposite) = signals.iter().position(|&signal| is(!signal, care)) {
             return netlist.gate(!A, [opposite as Wire; 3]);
         }
-        let constant = is(Truth::NEVER, care) || is(!Truth::NEVER, care);
+        let constant = is(TruthTable::FALSE, care) || is(!TruthTable::FALSE, care);
         let (Some((&variable, rest)), false) = (variables.split_first(), constant) else {
             let zero = netlist.xor(0, 0);
-            return if is(Truth::NEVER, care) { zero } else { netlist.gate(!A, [zero; 3]) };
+            return if is(TruthTable::FALSE, care) { zero } else { netlist.gate(!A, [zero; 3]) };
         };
         let (set, clear) =
             (care & signals[usize::from(variable)], care & !signals[usize::from(variable)]);
-        let mut branch = |care: Truth<N>| self.decode(netlist, signals, care, rest);
-        if !set.ever() || !clear.ever() {
+        let mut branch = |care: TruthTable<N>| self.decode(netlist, signals, care, rest);
+        if !set.any() || !clear.any() {
             branch(care)
-        } else if is(Truth::NEVER, set) {
+        } else if is(TruthTable::FALSE, set) {
             let when_clear = branch(clear);
             netlist.and_not(when_clear, variable)
-        } else if is(Truth::NEVER, clear) {
+        } else if is(TruthTable::FALSE, clear) {
             let when_set = branch(set);
             netlist.and(when_set, variable)
         } else {
@@ -172,8 +170,8 @@ impl<const N: usize> Problem<N> {
         mut work: u64,
         random: &mut Random,
     ) -> (u32, Netlist) {
-        /// A step that costs one more is taken once in this many times.
-        const RELUCTANCE: u32 = 3;
+        /// A step that raises the cost by one is taken once in this many times.
+        const UPHILL_ODDS: u32 = 3;
         let tables = set.tables();
         let mut best = (self.cost(&start, set), start);
         let mut current = best.clone();
@@ -181,7 +179,7 @@ impl<const N: usize> Problem<N> {
             work = work.saturating_sub(current.1.nodes.len() as u64 + 8);
             let next = self.rewired(&current.1, set, &tables, random);
             let cost = self.cost(&next, set);
-            if cost <= best.0 + 6 && (current.0..cost).all(|_| random.below(RELUCTANCE) == 0) {
+            if cost <= best.0 + 6 && (current.0..cost).all(|_| random.below(UPHILL_ODDS) == 0) {
                 current = (cost, next);
                 if cost < best.0 {
                     best = current.clone();
@@ -191,7 +189,7 @@ impl<const N: usize> Problem<N> {
         best
     }
 
-    /// An equivalent circuit in which one gate is built differently.
+    /// Makes an equivalent circuit in which one gate is built differently.
     fn rewired(
         &self,
         netlist: &Netlist,
@@ -199,7 +197,7 @@ impl<const N: usize> Problem<N> {
         tables: &[u8],
         random: &mut Random,
     ) -> Netlist {
-        let mut signals = Vec::with_capacity(netlist.inputs + netlist.nodes.len() + SPARE_GATES);
+        let mut signals = Vec::with_capacity(netlist.inputs + netlist.nodes.len() + RANDOM_GATES);
         signals.extend(&self.inputs);
         Self::evaluate(netlist, &mut signals);
         let output = netlist.outputs[0];
@@ -211,7 +209,7 @@ impl<const N: usize> Problem<N> {
         flipped[chosen] = !flipped[chosen];
         let mut follows = vec![false; signals.len()];
         follows[chosen] = true;
-        for (later, gate) in (netlist.inputs..).zip(gates(netlist)).skip(index + 1) {
+        for (later, gate) in (netlist.inputs..).zip(netlist.gates()).skip(index + 1) {
             if gate.inputs.iter().any(|&input| follows[usize::from(input)]) {
                 (follows[later], flipped[later]) = (true, value(gate, &flipped));
             }
@@ -221,28 +219,24 @@ impl<const N: usize> Problem<N> {
         let mut usable: Vec<Wire> =
             (0..signals.len() as Wire).filter(|&wire| !follows[usize::from(wire)]).collect();
 
+        // If another signal agrees wherever it matters, that can replace the gate.
         let mut next = netlist.clone();
         if let Some(&same) =
-            usable.iter().find(|&&wire| !((signals[usize::from(wire)] ^ on) & care).ever())
+            usable.iter().find(|&&wire| !((signals[usize::from(wire)] ^ on) & care).any())
         {
             let renamed = |wire: Wire| if usize::from(wire) == chosen { same } else { wire };
             for node in &mut next.nodes {
-                if let Node::Gate(gate) = node {
-                    gate.inputs = gate.inputs.map(renamed);
-                }
+                *node = node.renamed(renamed);
             }
-            return next.giving(&[renamed(output)]);
+            return next.pruned_to(&[renamed(output)]);
         }
 
         // In a large circuit, offer the gate's own ancestors and a sample of the rest.
         let sample = if set == GateSet::Binary { 28 } else { 20 };
         if usable.len() > sample {
-            let sources = |wire: Wire| match usize::from(wire)
-                .checked_sub(netlist.inputs)
-                .map(|at| netlist.nodes[at])
-            {
-                Some(Node::Gate(gate)) => gate.inputs,
-                _ => [wire; 3],
+            let sources = |wire: Wire| {
+                let node = usize::from(wire).checked_sub(netlist.inputs);
+                node.map_or([wire; 3], |node| netlist.nodes[node].operands())
             };
             let mut offered: Vec<Wire> = sources(chosen as Wire).map(sources).concat();
             offered.extend(sources(chosen as Wire));
@@ -251,15 +245,17 @@ impl<const N: usize> Problem<N> {
             offered.dedup();
             usable = offered;
         }
-        for _ in 0..SPARE_GATES {
+        for _ in 0..RANDOM_GATES {
             let gate = Gate {
                 table: pick(random, tables),
                 inputs: [(); 3].map(|()| pick(random, &usable)),
             };
             usable.push(signals.len() as Wire);
             signals.push(value(&gate, &signals));
-            next.nodes.push(Node::Gate(gate.tidied()));
+            next.nodes.push(Node::Gate(gate.without_unused_inputs()));
         }
+
+        // List the operands from which some gate could do the job, and pick one such gate.
         let mut choices = Vec::new();
         for (i, &a) in usable.iter().enumerate() {
             for (j, &b) in usable[..i].iter().enumerate() {
@@ -285,12 +281,13 @@ impl<const N: usize> Problem<N> {
                 .filter(|table| table & ones == ones && table & zeros == 0)
                 .collect();
             if !fitting.is_empty() {
-                next.nodes[index] =
-                    Node::Gate(Gate { table: pick(random, &fitting), inputs }.tidied());
+                next.nodes[index] = Node::Gate(
+                    Gate { table: pick(random, &fitting), inputs }.without_unused_inputs(),
+                );
                 break;
             }
         }
-        next.giving(&[output])
+        next.pruned_to(&[output])
     }
 }
 
@@ -302,16 +299,16 @@ fn pick<T: Copy>(random: &mut Random, items: &[T]) -> T {
 /// one on `on` and zero on `off` from these operands; `None` if an entry must be both.
 #[inline(always)]
 fn entries_needed<const N: usize>(
-    [a, b, c]: [Truth<N>; 3],
-    on: Truth<N>,
-    off: Truth<N>,
+    [a, b, c]: [TruthTable<N>; 3],
+    on: TruthTable<N>,
+    off: TruthTable<N>,
 ) -> Option<(u8, u8)> {
     let (mut ones, mut zeros) = (0, 0);
     for entry in 0..8 {
         let literal =
-            |operand: Truth<N>, bit: u8| if entry & bit == 0 { !operand } else { operand };
+            |operand: TruthTable<N>, bit: u8| if entry & bit == 0 { !operand } else { operand };
         let rows = literal(a, 4) & literal(b, 2) & literal(c, 1);
-        let (one, zero) = ((rows & on).ever(), (rows & off).ever());
+        let (one, zero) = ((rows & on).any(), (rows & off).any());
         if one && zero {
             return None;
         }

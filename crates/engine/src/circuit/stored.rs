@@ -1,7 +1,8 @@
 //! Decisions for popular rules, from a longer search than a user would wait for.
 //!
 //! To add a rule, list it in `RULES` and paste what this prints:
-//! `cargo test --lib long_search -- --ignored --nocapture`. Tests prove every entry.
+//! `cargo test -p teralife-engine --lib long_search -- --ignored --nocapture`.
+//! Tests prove every entry.
 
 use super::{
     Gate,
@@ -14,7 +15,7 @@ use teralife_core::Rule;
 pub(super) const RULES: [&str; 6] =
     ["B3/S23", "B36/S23", "B3678/S34678", "B2/S", "B2/S345", "B3/S2-i34q"];
 
-/// A rule, and gates as a table and three inputs each. The last gate is the output.
+/// A rule, a set of gates, and each gate's table and inputs. The last gate is the output.
 type Entry = (&'static str, GateSet, &'static [(u8, [Wire; 3])]);
 
 pub(super) fn decision(rule: Rule, set: GateSet, inputs: usize) -> Option<Netlist> {

@@ -10,18 +10,18 @@ use std::arch::x86_64::{
 };
 
 use super::{
-    gates::Gates,
     halves::{Half, Halves},
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
-    registers::logic,
+    registers::Gates,
     small_torus::{self, SmallTorus, SmallTorusStepper},
 };
+use crate::bitwise::bitwise_operators;
 
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
-logic!([] Avx2, |a, b|
+bitwise_operators!([] Avx2, |a, b|
     // SAFETY: an `Avx2` exists only where the processor has AVX2.
     unsafe { _mm256_and_si256(a, b) },
     // SAFETY: as above.

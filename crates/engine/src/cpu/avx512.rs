@@ -15,20 +15,22 @@ use std::{
 
 use super::{
     compiled,
-    gates::Gates,
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
     line::{Line, Pair, in_pairs},
     masked::{self, Masks},
-    registers::{Registers, logic},
+    registers::{Gates, Registers},
     small_torus::{self, SmallTorus, SmallTorusStepper},
 };
-use crate::circuit::{A, B, C, Side};
+use crate::{
+    bitwise::bitwise_operators,
+    circuit::{A, B, C, Side},
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx512(__m512i);
 
-logic!([] Avx512, |a, b|
+bitwise_operators!([] Avx512, |a, b|
     // SAFETY: an `Avx512` exists only where the processor has AVX-512F.
     unsafe { _mm512_and_si512(a, b) },
     // SAFETY: as above.
@@ -112,7 +114,7 @@ impl Registers for Avx512 {
         _: &mut Vec<Line>,
     ) {
         let masks = masks.widened(|word| Self::load(Line([word; 8])));
-        walk::<P, 2>(
+        step_rows::<P, 2>(
             lines,
             rows,
             #[inline(always)]
@@ -123,11 +125,12 @@ impl Registers for Avx512 {
     }
 }
 
-/// One generation of a compiled circuit with `P` planes, and `S` other signals in a summary. There
-/// are registers enough to carry three rows' summaries from turn to turn. The third is made early,
-/// so that there are gates to work on while the fourth's shifts are under way.
+/// Runs one generation of a circuit that has `P` planes, and `S` other signals in a summary.
+///
+/// There are enough registers to keep the summaries of three rows between iterations. The third is
+/// made early, so that there are gates to work on while the fourth's shifts are under way.
 #[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
-pub(super) fn walk<const P: usize, const S: usize>(
+pub(super) fn step_rows<const P: usize, const S: usize>(
     lines: &mut [Line],
     rows: usize,
     summarise: impl Fn([Avx512; P]) -> [Avx512; S],

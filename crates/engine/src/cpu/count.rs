@@ -6,16 +6,16 @@
 
 use super::{grid::TILE_ROWS, line::Line, registers::Registers};
 
-/// Rows that are added at a time.
+/// The rows that are added at a time.
 const BLOCK: usize = 16;
-/// Binary digits in a position's count.
+/// The binary digits in a position's count.
 const DIGITS: usize = TILE_ROWS.ilog2() as usize + 1;
 
 /// Counts the cells in one state, at each position of a line.
 struct Counter<R> {
     planes: usize,
     state: usize,
-    /// From the lowest up.
+    /// The binary digits of the counts, lowest first.
     digits: [R; DIGITS],
 }
 
@@ -98,8 +98,8 @@ fn count_in<R: Registers>(lines: &[Line], planes: usize, state: usize, own: R) -
     counter.total(own)
 }
 
-/// The cells in `state` at the positions in `own`. `lines` are the rows of one tile, with so many
-/// `planes` each.
+/// Counts the cells in `state` at the positions in `own`. `lines` are the rows of one tile, with so
+/// many `planes` each.
 #[inline(always)]
 pub(super) fn count<R: Registers>(lines: &[Line], planes: usize, state: usize, own: R) -> u32 {
     // The rules that step fastest get code of their own, in which these numbers are constants.

@@ -21,7 +21,7 @@ pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
 }
 
 /// The same for each row of a tile, where there are so many `tiles` to share out.
-pub fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
+pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     // Lines of 512 cells a second, under Life on one core.
     let rate = match instruction_set() {
         "AVX-512" => 3e8,

@@ -1,6 +1,13 @@
-//! How the CPU engine cuts a torus into tiles, and where each tile finds its ghosts.
+//! How the CPU engine cuts a torus into tiles, and where each tile finds its ghost cells.
+//!
+//! A row of tiles is a *strip*. Tiles are numbered from left to right, strip after strip. All are
+//! [`TILE_WIDTH`] cells wide but for the last of each strip, and the strips differ in height by at
+//! most one row.
 
-use super::line::{GHOST_CELLS, Line, TILE_WIDTH};
+use super::{
+    line::{GHOST_CELLS, Line, TILE_WIDTH},
+    tile::TileView,
+};
 use crate::Split;
 use teralife_core::{Result, Size, life::Area, memory};
 
@@ -23,19 +30,19 @@ pub(super) struct Grid {
     pub strips: Split,
 }
 
-/// Some bits that a tile's lines take from the same lines of a tile in `column`.
+/// Some ghost cells that a tile's lines take from the same lines of a tile in `column`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ghosts {
+pub(super) struct GhostSource {
     pub column: u32,
     /// For each word of a line, the word that it takes from.
     pub words: [usize; 8],
     /// How far the bits rotate towards the high end.
     pub distance: u32,
-    /// Where they land.
+    /// The positions at which they land.
     pub mask: Line,
 }
 
-impl Ghosts {
+impl GhostSource {
     pub const IN_ORDER: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 }
 
@@ -69,12 +76,12 @@ impl Grid {
     }
 
     /// A tile's column and strip.
-    pub fn place(&self, tile: usize) -> (u32, u32) {
+    pub fn position(&self, tile: usize) -> (u32, u32) {
         ((tile % self.columns as usize) as u32, (tile / self.columns as usize) as u32)
     }
 
     pub fn area(&self, tile: usize) -> Area {
-        let (column, strip) = self.place(tile);
+        let (column, strip) = self.position(tile);
         let (x, rows) = (column * TILE_WIDTH, self.strips.part(strip));
         Area {
             x,
@@ -82,6 +89,12 @@ impl Grid {
             width: TILE_WIDTH.min(self.size.width() - x),
             height: rows.len() as u32,
         }
+    }
+
+    /// One of a torus's `tiles`, unless it is empty.
+    pub fn view<'a>(&self, tile: usize, tiles: &'a [Option<Lines>]) -> Option<TileView<'a>> {
+        let lines = tiles[tile].as_ref()?;
+        Some(TileView { area: self.area(tile), lines, planes: self.planes })
     }
 
     /// The tiles that meet `area`, in order.
@@ -95,7 +108,7 @@ impl Grid {
     /// The tiles that `tile` can reach within a pass, itself included, some more than once.
     pub fn around(&self, tile: usize) -> impl Iterator<Item = usize> {
         let ((column, strip), columns, strips) =
-            (self.place(tile), self.columns, self.strips.parts);
+            (self.position(tile), self.columns, self.strips.parts);
         // The last tile may be narrower than the ghosts, so the first also touches the one before.
         let last_but_one = columns.saturating_sub(2);
         let across =
@@ -106,34 +119,35 @@ impl Grid {
             .flat_map(move |strip| sides.map(|column| self.number(column, strip)))
     }
 
-    /// Where the ghosts of the tiles in `column` come from. Usually that is one run on each side; on
-    /// a very narrow torus there may be many.
-    pub fn ghosts(&self, column: u32) -> Vec<Ghosts> {
+    /// Where the ghosts of the tiles in `column` come from. Usually that is one source on each side,
+    /// but on a very narrow torus there may be many.
+    pub fn ghost_sources(&self, column: u32) -> Vec<GhostSource> {
         let area = self.area(column as usize);
-        let mut runs: Vec<Ghosts> = Vec::with_capacity(4);
+        let mut sources: Vec<GhostSource> = Vec::with_capacity(4);
         for position in
             (0..GHOST_CELLS).chain(GHOST_CELLS + area.width..2 * GHOST_CELLS + area.width)
         {
             let x = i64::from(area.x + position) - i64::from(GHOST_CELLS);
             let Some((x, _)) = self.size.cell_at(x, 0) else { continue };
-            let (from, to) = (Line::place(GHOST_CELLS + x % TILE_WIDTH), Line::place(position));
+            let (from, to) =
+                (Line::word_and_bit(GHOST_CELLS + x % TILE_WIDTH), Line::word_and_bit(position));
             let (column, distance) = (x / TILE_WIDTH, to.1.wrapping_sub(from.1) % 64);
-            let has_room = |run: &Ghosts| {
-                (run.column, run.distance) == (column, distance)
-                    && (run.mask.0[to.0] == 0 || run.words[to.0] == from.0)
+            let can_share = |source: &GhostSource| {
+                (source.column, source.distance) == (column, distance)
+                    && (source.mask.0[to.0] == 0 || source.words[to.0] == from.0)
             };
-            let index = runs.iter().position(has_room).unwrap_or_else(|| {
-                runs.push(Ghosts {
+            let index = sources.iter().position(can_share).unwrap_or_else(|| {
+                sources.push(GhostSource {
                     column,
-                    words: Ghosts::IN_ORDER,
+                    words: GhostSource::IN_ORDER,
                     distance,
                     mask: Line::default(),
                 });
-                runs.len() - 1
+                sources.len() - 1
             });
-            runs[index].words[to.0] = from.0;
-            runs[index].mask.0[to.0] |= 1 << to.1;
+            sources[index].words[to.0] = from.0;
+            sources[index].mask.0[to.0] |= 1 << to.1;
         }
-        runs
+        sources
     }
 }

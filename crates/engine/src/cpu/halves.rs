@@ -4,21 +4,21 @@ use std::array;
 
 use super::{
     compiled,
-    gates::Gates,
     line::{Line, Pair, in_pairs},
     masked::{self, Masks},
-    registers::{Registers, logic},
+    registers::{Gates, Registers},
 };
-use crate::circuit::Side;
+use crate::{bitwise::bitwise_operators, circuit::Side};
 
 /// 256 bits in the processor's registers.
 pub(super) trait Half: Gates {
     fn load(words: [u64; 4]) -> Self;
     fn store(self) -> [u64; 4];
-    /// Each cell moved to the next place, which after the last word is the next bit of the first.
+    /// Moves each cell to the next word. Those of the last word go to the next bit of the first.
     fn up(self) -> Self;
+    /// Moves each cell the other way.
     fn down(self) -> Self;
-    /// Each word rotated towards its high bits by `distance`, which is below 64.
+    /// Rotates each word towards its high bits by `distance`, which is below 64.
     fn rotated(self, distance: u32) -> Self;
 }
 
@@ -63,7 +63,11 @@ impl Half for Portable {
 #[derive(Clone, Copy)]
 pub(super) struct Halves<H>([H; 2]);
 
-logic!([H: Half] Halves<H>, |a, b| [a[0] & b[0], a[1] & b[1]], [a[0] | b[0], a[1] | b[1]], [a[0] ^ b[0], a[1] ^ b[1]], [!a[0], !a[1]]);
+bitwise_operators!([H: Half] Halves<H>, |a, b|
+    [a[0] & b[0], a[1] & b[1]],
+    [a[0] | b[0], a[1] | b[1]],
+    [a[0] ^ b[0], a[1] ^ b[1]],
+    [!a[0], !a[1]]);
 
 impl<H: Half> Gates for Halves<H> {}
 
@@ -109,7 +113,7 @@ impl<H: Half> Registers for Halves<H> {
         signals: &mut Vec<Line>,
     ) {
         let masks = masks.widened(|word| H::load([word; 4]));
-        walk::<H, P, 2>(
+        step_rows::<H, P, 2>(
             lines,
             rows,
             signals,
@@ -121,17 +125,17 @@ impl<H: Half> Registers for Halves<H> {
     }
 }
 
-/// Pairs of rows whose summaries are kept: two being combined, one being made, and one more so
-/// that finding a pair's place needs no division.
+/// The summaries of this many pairs of rows are kept. Two are being combined and one is being made.
+/// The fourth makes the number a power of two, so that finding a pair needs no division.
 const KEPT_PAIRS: usize = 4;
 
-/// One generation of a compiled circuit with `P` planes, and `S` other signals in a summary.
+/// Runs one generation of a circuit that has `P` planes, and `S` other signals in a summary.
 ///
 /// Summaries wait in `signals`, since those of four rows would not fit the registers. Each is made
-/// a turn before it is wanted, so that nothing waits for it to be stored.
+/// an iteration before it is wanted, so that nothing waits for it to be stored.
 #[cfg_attr(not(any(unoptimised, target_arch = "wasm32")), inline(always))] // build.rs says why.
 #[cfg_attr(target_arch = "wasm32", inline(never))] // A browser then optimises only the rule in use.
-pub(super) fn walk<H: Half, const P: usize, const S: usize>(
+pub(super) fn step_rows<H: Half, const P: usize, const S: usize>(
     lines: &mut [Line],
     rows: usize,
     signals: &mut Vec<Line>,
@@ -146,7 +150,7 @@ pub(super) fn walk<H: Half, const P: usize, const S: usize>(
     for index in 0..pairs.len() - 2 {
         let [upper, lower, later] = [index, index + 1, index + 2].map(|pair| pair % KEPT_PAIRS);
         summarise_pair(&pairs[index + 2], &mut summaries[later], &summarise);
-        // Written out twice, since the compiler would not unroll a large circuit's loop.
+        // This is written out twice, since the compiler would not unroll a large circuit's loop.
         macro_rules! make_half {
             ($half:literal) => {
                 let planes = halves(&pairs[index], &pairs[index + 1], $half);

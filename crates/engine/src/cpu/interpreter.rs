@@ -25,11 +25,12 @@ const XOR: u8 = A ^ B;
 const AND_NOT: u8 = A & !B;
 const NOT_AND: u8 = !A & B;
 
-/// A node of the circuit, with the words at which its result and its operands start.
+/// A node of the circuit, with the words at which its result and its operands start. Those are
+/// narrow, so that adding a length cannot overflow and each slot needs only one bounds check.
 struct Instruction {
     node: Node,
-    result: usize,
-    operands: [usize; 2],
+    result: u32,
+    operands: [u32; 2],
 }
 
 /// A circuit of two-input gates, with a slot chosen for each signal.
@@ -58,7 +59,11 @@ fn allocate(
         let result = free.pop().unwrap_or_else(|| std::mem::replace(end, *end + length));
         let wires = operands(node);
         let operand_starts = wires.map(|wire| starts[usize::from(wire)]);
-        instructions.push(Instruction { node: *node, result, operands: operand_starts });
+        instructions.push(Instruction {
+            node: *node,
+            result: result as u32,
+            operands: operand_starts.map(|start| start as u32),
+        });
         starts.push(result);
         let is_read_later = |wire: Wire| {
             netlist.outputs.contains(&wire)
@@ -78,15 +83,16 @@ fn allocate(
 #[inline(always)]
 fn execute<R: Registers>(instructions: &[Instruction], lines: usize, words: &mut [u64]) {
     let length = lines * LINE_WORDS;
+    let slot = |start: u32| start as usize..start as usize + length;
     for &Instruction { node, result, operands: [a, b] } in instructions {
         // The slots are sliced anew for each line, since they cannot be borrowed all at once. Their
         // bounds are the same each time, so the compiler checks them only once.
         macro_rules! each_line {
             (|$a:ident, $b:pat_param| $value:expr) => {
                 for index in 0..lines {
-                    let $a = R::load(Line(words[a..][..length].as_chunks().0[index]));
-                    let $b = R::load(Line(words[b..][..length].as_chunks().0[index]));
-                    words[result..][..length].as_chunks_mut().0[index] = $value.store().0;
+                    let $a = R::load(Line(words[slot(a)].as_chunks().0[index]));
+                    let $b = R::load(Line(words[slot(b)].as_chunks().0[index]));
+                    words[slot(result)].as_chunks_mut().0[index] = $value.store().0;
                 }
             };
         }

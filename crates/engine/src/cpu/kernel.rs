@@ -1,28 +1,54 @@
 //! Steps one tile by up to 16 generations, within the first-level cache.
 //!
-//! The tile and its ghosts are gathered into scratch lines. Each generation walks down them two
-//! rows at a time and writes over what it has read, one row higher, so that after k generations
-//! the k ghost rows above and below are used up and the tile lies at the top.
+//! The tile is first copied into scratch lines, with ghost cells from its neighbours on all four
+//! sides. In each generation the outermost ring of cells goes wrong, since its own neighbours are
+//! missing. A pass ends before that reaches the tile's own cells.
+//!
+//! Each generation goes down the lines two rows at a time, and writes each new row over the old row
+//! above it, which is no longer needed. After k generations, the k ghost rows above and below are
+//! used up, and the tile lies at the start of the scratch lines.
 
 use std::{array, cell::RefCell, ops::Range};
 
 use super::{
+    compiled::RULES,
     count::count,
-    grid::{Ghosts, Grid, Lines, PLANE_TILE_ROWS},
+    grid::{GhostSource, Grid, Lines, PLANE_TILE_ROWS},
     interpreter::TileProgram,
-    ledger::Counts,
     line::Line,
     masked::Masks,
     registers::Registers,
+    tile_counts::Counts,
 };
-use crate::Flag;
+use crate::{
+    Flag,
+    circuit::{Circuit, GateSet},
+};
+use teralife_core::Rule;
 
 /// How a rule's circuit is run.
 pub(super) enum Logic {
-    /// The index of a rule in [`RULES`](super::compiled::RULES).
+    /// The index of a rule in [`RULES`].
     Compiled(usize),
     Masked(Box<Masks<u64>>),
     Interpreted(TileProgram),
+}
+
+impl Logic {
+    /// Chooses the fastest way, unless the rule must be `interpreted`.
+    pub fn new(rule: Rule, interpreted: bool) -> Self {
+        if !interpreted {
+            // Spelling out a rule takes longer than a step of a small torus.
+            let text = if rule == Rule::LIFE { "B3/S23".to_owned() } else { rule.to_string() };
+            if let Some(index) = RULES.iter().position(|known| *known == text) {
+                return Self::Compiled(index);
+            }
+            if let Some(masks) = Masks::new(rule) {
+                return Self::Masked(Box::new(masks));
+            }
+        }
+        Self::Interpreted(TileProgram::new(&Circuit::for_rule(rule, GateSet::Binary)))
+    }
 }
 
 /// Where the lines that are stepped, and their ghosts, come from.
@@ -34,26 +60,26 @@ pub(super) enum Source<'a> {
     },
     /// The rows from `top` on of a tile of the plane, which is the middle one of those `around`.
     Plane {
-        around: &'a Around<'a>,
+        around: &'a Neighbourhood<'a>,
         top: u32,
     },
 }
 
 /// Three rows of three tiles. An empty one has no lines.
-pub(super) type Around<'a> = [[&'a [Line]; 3]; 3];
+pub(super) type Neighbourhood<'a> = [[&'a [Line]; 3]; 3];
 
 pub(super) struct Job<'a> {
     pub source: Source<'a>,
-    /// Of the cells that are stepped.
+    /// The width and height are those of the cells that are stepped.
     pub width: u32,
     pub height: u32,
     pub planes: usize,
     pub generations: u32,
     pub logic: &'a Logic,
     pub scratch: &'a mut Scratch,
-    /// Takes the tile's counts of state 1, state 2 and so on. Empty if the pass does not count.
+    /// Receives the counts of state 1, state 2 and so on. It is empty if the pass does not count.
     pub counts: &'a mut [Counts],
-    /// Takes its counts of births, if those are wanted.
+    /// Receives the counts of births, if those are wanted.
     pub births: Option<&'a mut Counts>,
 }
 
@@ -62,7 +88,7 @@ pub(super) struct Scratch {
     /// After a step, these start with the tile's new lines.
     pub lines: Vec<Line>,
     signals: Vec<Line>,
-    /// For each of its rows, the cells that were dead before a generation, and then those born in it.
+    /// Before a generation this marks the tile's dead cells, and afterwards those that were born.
     newborn: Vec<Line>,
 }
 
@@ -75,17 +101,36 @@ pub(super) struct Outcome {
     pub is_empty: bool,
 }
 
-pub(super) type Step = fn(Job<'_>) -> Outcome;
-
-/// Words are compared in bulk, and lines one at a time.
+/// Slices of words are compared in bulk, which slices of lines would not be.
 fn as_words(lines: &[Line]) -> &[u64] {
     bytemuck::cast_slice(lines)
 }
 
+/// Fills `lines` from the start of `own`, which has no lines if its tile is empty.
 #[inline(always)]
-fn add_ghosts<R: Registers>(line: &mut Line, other: Line, run: &Ghosts) {
-    let moved = R::load(other).rotated(run.distance);
-    *line = (R::load(*line) | moved & R::load(run.mask)).store();
+fn copy_or_clear(lines: &mut [Line], own: &[Line]) {
+    match own.get(..lines.len()) {
+        Some(own) => lines.copy_from_slice(own),
+        None => lines.fill(Line::default()),
+    }
+}
+
+/// Adds to each of the `lines` its ghost cells from the same one of `others`.
+#[inline(always)]
+fn add_ghosts<R: Registers>(lines: &mut [Line], others: &[Line], ghosts: &GhostSource) {
+    let mask = R::load(ghosts.mask);
+    let pairs = lines.iter_mut().zip(others);
+    // Only a width that is no multiple of 8 puts words out of order, which is slower.
+    if ghosts.words == GhostSource::IN_ORDER {
+        for (line, &other) in pairs {
+            *line = (R::load(*line) | R::load(other).rotated(ghosts.distance) & mask).store();
+        }
+    } else {
+        for (line, other) in pairs {
+            let other = Line(array::from_fn(|word| other.0[ghosts.words[word] % 8]));
+            *line = (R::load(*line) | R::load(other).rotated(ghosts.distance) & mask).store();
+        }
+    }
 }
 
 /// Copies a tile of a torus into `rest`, with its ghost cells and so many ghost rows on each side.
@@ -98,8 +143,8 @@ fn gather_from_torus<R: Registers>(
     mut rest: &mut [Line],
 ) {
     let planes = grid.planes;
-    let (column, _) = grid.place(tile);
-    let ghosts = grid.ghosts(column);
+    let (column, _) = grid.position(tile);
+    let sources = grid.ghost_sources(column);
     let top = i64::from(grid.area(tile).y) - i64::from(ghost_rows);
     let mut y = top.rem_euclid(grid.size.height().into()) as u32;
     while !rest.is_empty() {
@@ -107,68 +152,42 @@ fn gather_from_torus<R: Registers>(
         let strip_rows = grid.strips.part(strip);
         let (lines, later) =
             rest.split_at_mut(rest.len().min((strip_rows.end - y) as usize * planes));
-        let source = |column: u32| {
-            Some(
-                &tiles[grid.number(column, strip)].as_ref()?
-                    [(y - strip_rows.start) as usize * planes..],
-            )
-        };
-        match source(column) {
-            Some(own) => lines.copy_from_slice(&own[..lines.len()]),
-            None => lines.fill(Line::default()),
-        }
-        for run in &ghosts {
-            let pairs = lines.iter_mut().zip(source(run.column).unwrap_or_default());
-            // Only a width that is no multiple of 8 puts words out of order, which is slower.
-            if run.words == Ghosts::IN_ORDER {
-                for (line, other) in pairs {
-                    add_ghosts::<R>(line, *other, run);
-                }
-            } else {
-                for (line, other) in pairs {
-                    add_ghosts::<R>(
-                        line,
-                        Line(array::from_fn(|word| other.0[run.words[word] % 8])),
-                        run,
-                    );
-                }
-            }
+        let first = (y - strip_rows.start) as usize * planes;
+        let lines_of =
+            |column| tiles[grid.number(column, strip)].as_ref().map(|tile| &tile[first..]);
+        copy_or_clear(lines, lines_of(column).unwrap_or_default());
+        for ghosts in &sources {
+            add_ghosts::<R>(lines, lines_of(ghosts.column).unwrap_or_default(), ghosts);
         }
         (rest, y) = (later, strip_rows.end % grid.size.height());
     }
 }
 
-/// The same for the plane, from row `y` on, which counts from the top of the tiles above.
+/// Does the same for the plane, from row `y` on. Row 0 is the top of the tiles above.
 #[inline(always)]
 fn gather_from_plane<R: Registers>(
-    around: &Around<'_>,
+    around: &Neighbourhood<'_>,
     mut y: u32,
     planes: usize,
     mut rest: &mut [Line],
 ) {
     // Eight positions are one bit of each word, and the ghosts are two bits at each end.
-    let run = |distance: u32, mask: u64| Ghosts {
+    let source = |distance: u32, mask: u64| GhostSource {
         column: 0,
-        words: Ghosts::IN_ORDER,
+        words: GhostSource::IN_ORDER,
         distance,
         mask: Line([mask; 8]),
     };
-    let (from_left, from_right) = (run(4, 0b11), run(60, 0b11 << 62));
+    let (from_left, from_right) = (source(4, 0b11), source(60, 0b11 << 62));
     while !rest.is_empty() {
         let first = y % PLANE_TILE_ROWS;
         let rows = PLANE_TILE_ROWS - first;
         let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * planes));
         let [left, own, right] = around[(y / PLANE_TILE_ROWS) as usize]
             .map(|tile| tile.get(first as usize * planes..).unwrap_or_default());
-        match own.get(..lines.len()) {
-            Some(own) => lines.copy_from_slice(own),
-            None => lines.fill(Line::default()),
-        }
-        for (others, run) in [(left, &from_left), (right, &from_right)] {
-            for (line, other) in lines.iter_mut().zip(others) {
-                add_ghosts::<R>(line, *other, run);
-            }
-        }
+        copy_or_clear(lines, own);
+        add_ghosts::<R>(lines, left, &from_left);
+        add_ghosts::<R>(lines, right, &from_right);
         rest = later;
         y += rows;
     }
@@ -184,7 +203,7 @@ fn occupied<R: Registers>(planes: &[Line]) -> R {
     any
 }
 
-/// These `rows` without the empty ones at each end.
+/// Leaves out the empty rows at each end of `rows`.
 #[inline(always)]
 fn trimmed<R: Registers>(lines: &[Line], planes: usize, mut rows: Range<usize>) -> Range<usize> {
     let is_empty = |row: usize| {
@@ -209,12 +228,13 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let room = (rows + TileProgram::SPARE_ROWS) * planes;
     lines.resize(room.max(lines.len()), Line::default());
     let gathered = &mut lines[..rows * planes];
-    let (old, ahead) = match job.source {
+    let (old, to_prefetch) = match job.source {
         Source::Torus { grid, tiles, tile } => {
             gather_from_torus::<R>(grid, tiles, tile, job.generations, gathered);
-            // The next tile will want ghosts from the one after it, which is fetched a little at a time.
-            let ahead = tiles.get(tile + 2).and_then(Option::as_deref);
-            (tiles[tile].as_deref(), ahead.unwrap_or_default())
+            // The next tile will need ghosts from the one after it. Each generation prefetches a
+            // part of that one.
+            let to_prefetch = tiles.get(tile + 2).and_then(Option::as_deref);
+            (tiles[tile].as_deref(), to_prefetch.unwrap_or_default())
         }
         Source::Plane { around, top } => {
             let y = PLANE_TILE_ROWS + top - job.generations;
@@ -222,22 +242,24 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             (around[1][1].get(top as usize * planes..).filter(|old| !old.is_empty()), &[][..])
         }
     };
-    let mut ahead = ahead.chunks(ahead.len().div_ceil(job.generations as usize).max(1));
-    let own = R::load(Line::first(job.width));
+    let mut to_prefetch =
+        to_prefetch.chunks(to_prefetch.len().div_ceil(job.generations as usize).max(1));
+    let own = R::load(Line::first_cells(job.width));
     let own_lines = job.height as usize * planes;
-    // The rows to make. On the plane all others are empty and stay so, as most are around a glider.
-    let mut made = 0..rows;
+    // Only these rows are computed. On the plane all others are empty and stay so, which saves most
+    // of the work around a glider.
+    let mut active = 0..rows;
     for generation in 0..job.generations {
-        // Ghost rows on each side after this generation.
+        // This many ghost rows are left on each side after this generation.
         let left = job.generations - 1 - generation;
-        ahead.next().unwrap_or_default().iter().for_each(Line::prefetch);
+        to_prefetch.next().unwrap_or_default().iter().for_each(Line::prefetch);
         if let Source::Plane { .. } = job.source {
             // Cells spread by a row each way, and all rows move up by one.
-            made = trimmed::<R>(lines, planes, made);
-            made.start = made.start.saturating_sub(2);
+            active = trimmed::<R>(lines, planes, active);
+            active.start = active.start.saturating_sub(2);
         }
-        made.end = made.end.min((job.height + 2 * left) as usize);
-        made.start = made.start.min(made.end);
+        active.end = active.end.min((job.height + 2 * left) as usize);
+        active.start = active.start.min(active.end);
         if job.births.is_some() {
             newborn.resize(job.height as usize, Line::default());
             let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
@@ -245,7 +267,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
                 *dead = (!occupied::<R>(row)).store();
             }
         }
-        let (from, rows) = (&mut lines[made.start * planes..], made.len());
+        let (from, rows) = (&mut lines[active.start * planes..], active.len());
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, from, rows, signals),
             Logic::Masked(masks) => match planes {

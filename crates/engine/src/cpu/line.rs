@@ -1,11 +1,18 @@
-//! One plane of one row of a tile: a line of 512 cells.
+//! A line holds one plane of one row of a tile, in 512 bits.
 //!
-//! The tile's own cells start at position 16. During a pass the 16 positions on either side of
-//! them hold their neighbours.
+//! The tile's own cells start at position 16. During a pass, the 16 positions on either side of
+//! them hold *ghost cells*, which are copies of the nearest cells of the neighbouring tiles.
 //!
-//! Positions are dealt to eight words in turn, the even ones to the first half and the odd ones to
-//! the second. So a cell's nearer neighbour is in the same place of the other half, and its
-//! farther one is a word along.
+//! The positions are interleaved over the eight words, so that few neighbours need a bit shift.
+//! Position `p` is bit `p / 8` of its word:
+//!
+//! ```text
+//! word     0  1  2  3    4  5  6  7
+//! p % 8    0  2  4  6    1  3  5  7
+//! ```
+//!
+//! One neighbour of a cell, the *near* one, is thus in the same place of the other half of the
+//! line, and costs nothing to fetch. The *far* one is in the other half too, but one word along.
 
 /// How far a cell's neighbourhood reaches, and so how far a change can travel in a generation.
 const RADIUS: u32 = 1;
@@ -24,7 +31,7 @@ pub const TILE_WIDTH: u32 = WORDS as u32 * 32;
 pub(super) struct Line(pub [u64; LINE_WORDS]);
 
 /// The word of a line for each of eight successive positions.
-const DEALT: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
+const WORD_OF_POSITION: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
 /// Transposes a square of 8 x 8 bits, a byte to a row.
 #[inline(always)]
@@ -51,30 +58,32 @@ fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
 
 impl Line {
     /// The word and the bit that hold a position.
-    pub fn place(position: u32) -> (usize, u32) {
-        (DEALT[position as usize % 8], position / 8)
+    pub fn word_and_bit(position: u32) -> (usize, u32) {
+        (WORD_OF_POSITION[position as usize % 8], position / 8)
     }
 
-    /// From plain words of a tile's own cells, each with its first cell in the lowest bit; missing
-    /// ones are empty.
+    /// Interleaves a row of a tile's own cells. Each of the `words` has its first cell in the lowest
+    /// bit, and missing words are empty.
     #[inline(always)]
     pub fn from_words(words: &[u32]) -> Self {
         let mut plain = [0; 16];
         plain[..words.len()].copy_from_slice(words);
         let pair = |i: usize| u64::from(plain[2 * i]) | u64::from(plain[2 * i + 1]) << 32;
-        let dealt = transpose_bytes(std::array::from_fn(|i| transpose_bits(pair(i))));
-        Self(std::array::from_fn(|word| dealt[word % 4 * 2 + word / 4] << (GHOST_CELLS / 8)))
+        let interleaved = transpose_bytes(std::array::from_fn(|i| transpose_bits(pair(i))));
+        Self(std::array::from_fn(|word| interleaved[word % 4 * 2 + word / 4] << (GHOST_CELLS / 8)))
     }
 
     #[inline(always)]
     pub fn to_words(self) -> [u32; 16] {
-        let dealt = transpose_bytes(std::array::from_fn(|i| self.0[DEALT[i]] >> (GHOST_CELLS / 8)));
-        let pairs: [u64; 8] = std::array::from_fn(|i| transpose_bits(dealt[i]));
+        let interleaved = transpose_bytes(std::array::from_fn(|i| {
+            self.0[WORD_OF_POSITION[i]] >> (GHOST_CELLS / 8)
+        }));
+        let pairs: [u64; 8] = std::array::from_fn(|i| transpose_bits(interleaved[i]));
         std::array::from_fn(|i| (pairs[i / 2] >> (i % 2 * 32)) as u32)
     }
 
-    /// A tile's first `width` cells.
-    pub fn first(width: u32) -> Self {
+    /// A mask of a tile's first `width` cells.
+    pub fn first_cells(width: u32) -> Self {
         Self::from_words(&std::array::from_fn::<_, 16, _>(|i| {
             teralife_core::life::low_bits(width.saturating_sub(i as u32 * 32))
         }))
@@ -115,7 +124,7 @@ mod tests {
             let mut words = [0; 16];
             words[position as usize / 32] = 1 << (position % 32);
             let (line, (word, bit)) =
-                (Line::from_words(&words), Line::place(GHOST_CELLS + position));
+                (Line::from_words(&words), Line::word_and_bit(GHOST_CELLS + position));
             assert_eq!((line.count(), line.0[word]), (1, 1 << bit));
             assert_eq!(line.to_words(), words);
         }

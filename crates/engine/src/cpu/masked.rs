@@ -1,5 +1,8 @@
 //! One circuit for every rule that counts all eight neighbours, which takes the rule as masks.
 //!
+//! It is slower than a compiled circuit but much faster than the interpreter, since its gates are
+//! fixed and its signals stay in registers.
+//!
 //! A cell's *total* is the number of live cells among all nine, itself included. The pair of rows
 //! b and c gives from 0 to 6 of it, and the outer row from 0 to 3. So once the pair's sum is known,
 //! only four totals are left, and they differ modulo 4. The circuit looks up those four once for
@@ -7,27 +10,27 @@
 
 use std::array;
 
-use super::{gates::Gates, registers::Registers};
+use super::registers::{Gates, Registers};
 use crate::circuit::Side;
 use teralife_core::{
     Rule,
     life::{CENTRE, Family},
 };
 
-const MOST_PLANES: usize = 8;
+const MAX_PLANES: usize = 8;
 
 /// A table of a bit for each total. From 4 on, an entry says whether the bit differs from that of
 /// the total four less.
 type Table<V> = [V; 10];
 
-/// A rule. In each `V`, either all bits are set or none is.
+/// A rule as masks. In each `V`, either all bits are set or none is.
 pub(super) struct Masks<V> {
     /// Whether a dead cell is born.
     births: Table<V>,
     /// Whether a live cell's fate differs from a dead one's.
     exceptions: Table<V>,
     /// The planes in which the last state of dying has no bit.
-    last_lacks: [V; MOST_PLANES],
+    last_lacks: [V; MAX_PLANES],
 }
 
 fn mask(is_set: bool) -> u64 {
@@ -39,7 +42,7 @@ fn table(bit: impl Fn(usize) -> bool) -> Table<u64> {
 }
 
 impl Masks<u64> {
-    /// Those of `rule`, if the circuit can run it.
+    /// Gives `None` if the circuit cannot run `rule`.
     pub fn new(rule: Rule) -> Option<Self> {
         if !rule.counts_all_eight() || matches!(rule.family(), Family::Infection(_)) {
             return None;
@@ -63,7 +66,7 @@ impl Masks<u64> {
         })
     }
 
-    /// The same in vectors, each of which `repeat` makes of a word.
+    /// Turns each mask into a vector, by `repeat`.
     #[inline(always)]
     pub fn widened<V>(&self, repeat: impl Fn(u64) -> V) -> Masks<V> {
         Masks {
@@ -107,7 +110,7 @@ struct Shared<V> {
 }
 
 impl<V: Gates> Masks<V> {
-    /// From the planes and the summaries of rows a, b, c and d, the next planes of rows b and c.
+    /// Computes the next planes of rows b and c from the planes and summaries of rows a to d.
     #[inline(always)]
     pub fn combine<const P: usize>(&self, cells: [[V; P]; 4], sums: [[V; 2]; 4]) -> [[V; P]; 2] {
         let [a, b, c, d] = sums;

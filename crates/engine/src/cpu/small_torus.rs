@@ -12,11 +12,10 @@
 use std::ops::Range;
 
 use super::{
-    gates::Gates,
     instruction_set::InstructionSet,
     interpreter::Program,
     line::{LINE_WORDS, Line},
-    registers::Registers,
+    registers::{Gates, Registers},
 };
 use crate::circuit::{Circuit, GateSet};
 use teralife_core::{Cells, Result, Rule, Size, memory};
@@ -152,7 +151,7 @@ impl Gates for u64 {}
 #[inline(always)]
 fn life(cells: ColumnRows<'_>, next: &mut [u64], cell_mask: u64, sums: &mut [u64]) {
     let count = next.len();
-    let (ones, twos) = sums.split_at_mut(ROWS + 2);
+    let (ones, twos) = sums.split_at_mut(INPUT_LINES * LINE_WORDS);
     let (ones, twos) = (&mut ones[..count + 2], &mut twos[..count + 2]);
     for ([west, centre, east], (ones, twos)) in
         cells.rows().zip(ones.iter_mut().zip(twos.iter_mut()))

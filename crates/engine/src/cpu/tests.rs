@@ -1,4 +1,4 @@
-//! What only the CPU engine does. The property tests of every engine are in `engine/tests.rs`.
+//! What only the CPU engine does. The property tests of every engine are in the crate `teralife`.
 
 use std::{cell::Cell, num::NonZeroU64, sync::atomic::Ordering};
 
@@ -9,7 +9,6 @@ use super::{
     halves::{Halves, Portable},
     kernel::{Job, Logic, Outcome},
     line::Line,
-    logic,
     masked::Masks,
     registers::Registers,
 };
@@ -38,12 +37,8 @@ fn word_sum(engine: &mut CpuEngine) -> [u32; 2] {
 fn spreading(settings: &Settings) -> CpuEngine {
     let rule: Rule = "B2/S".parse().unwrap();
     let mut engine = CpuEngine::new(Size::of(1400, 512), rule, settings).unwrap();
-    engine
-        .fill(
-            engine.grid.size.rect_of(Area { x: 400, y: 10, width: 60, height: 250 }),
-            Soup::half_full(1),
-        )
-        .unwrap();
+    let rect = engine.grid.size.rect_of(Area { x: 400, y: 10, width: 60, height: 250 });
+    engine.fill(rect, Soup::half_full(1)).unwrap();
     engine
 }
 
@@ -56,14 +51,14 @@ fn without_memory_the_cells_are_those_of_the_generations_reported() {
         unhindered.advance(request(1)).unwrap();
         sums.push(word_sum(&mut unhindered));
     }
-    for (threads, wave) in [(1, 1), (1, 3), (2, 5)] {
+    for (threads, batch) in [(1, 1), (1, 3), (2, 5)] {
         let mut settings = Settings { threads, ..in_small_tiles() };
-        settings.cpu.wave_tiles = Some(wave);
+        settings.cpu.batch_tiles = Some(batch);
         let mut stops = Vec::new();
         // Each allocation in turn is the first to fail.
         for allowance in 0..40 {
             let mut engine = spreading(&settings);
-            engine.spares.allowance.store(allowance, Ordering::Relaxed);
+            engine.pool.allowance.store(allowance, Ordering::Relaxed);
             let mut done = 0;
             while done < GENERATIONS {
                 match engine.advance(request(GENERATIONS - done)) {
@@ -77,7 +72,7 @@ fn without_memory_the_cells_are_those_of_the_generations_reported() {
             assert_eq!(word_sum(&mut engine), sums[done as usize], "{allowance} buffers");
             stops.push(done);
 
-            engine.spares.allowance.store(usize::MAX, Ordering::Relaxed);
+            engine.pool.allowance.store(usize::MAX, Ordering::Relaxed);
             if done < GENERATIONS {
                 engine.advance(request(GENERATIONS - done)).unwrap();
             }
@@ -91,8 +86,8 @@ fn without_memory_the_cells_are_those_of_the_generations_reported() {
 fn a_full_torus_is_stepped_with_four_strips_of_spares() {
     let size = Size::of(1400, 1024);
     let mut engine = CpuEngine::new(size, Rule::LIFE, &in_small_tiles()).unwrap();
-    engine.fill(engine.grid.size.rect_of(size.area()), Soup::half_full(1)).unwrap();
-    engine.spares.allowance.store(4 * engine.grid.columns as usize, Ordering::Relaxed);
+    engine.fill(size.rect(), Soup::half_full(1)).unwrap();
+    engine.pool.allowance.store(4 * engine.grid.columns as usize, Ordering::Relaxed);
     assert_eq!(engine.advance(request(48)).unwrap().generations, 48);
 }
 
@@ -107,9 +102,9 @@ fn a_pass_that_fails_leaves_no_counts_behind() {
     let expected = tallies(&mut spreading(&in_small_tiles()), 64).unwrap();
     for allowance in 0..40 {
         let mut engine = spreading(&in_small_tiles());
-        engine.spares.allowance.store(allowance, Ordering::Relaxed);
+        engine.pool.allowance.store(allowance, Ordering::Relaxed);
         let mut found = tallies(&mut engine, 64).unwrap_or_default();
-        engine.spares.allowance.store(usize::MAX, Ordering::Relaxed);
+        engine.pool.allowance.store(usize::MAX, Ordering::Relaxed);
         if found.len() < 64 {
             found.extend(tallies(&mut engine, 64 - found.len() as u64).unwrap());
         }
@@ -148,7 +143,7 @@ fn counting_pass(engine: &mut CpuEngine, populations: [u64; 2]) -> usize {
 fn noted(rule: &str) -> CpuEngine {
     let size = Size::of(4800, 320);
     let mut engine = CpuEngine::new(size, rule.parse().unwrap(), &in_small_tiles()).unwrap();
-    engine.step = noting_step;
+    engine.stepper.instruction_set.step_tile = noting_step;
     engine
 }
 
@@ -185,7 +180,7 @@ fn a_beacon_sleeps_whether_it_is_counted_or_not() {
 fn empty_space_is_neither_stepped_nor_counted() {
     let mut engine = noted("B3/S23");
     assert_eq!(plain_pass(&mut engine), 0);
-    assert!(engine.ledger.is_none());
+    assert!(engine.counts.is_none());
     assert_eq!(counting_pass(&mut engine, [0, 0]), 0);
     stamp(&mut engine, (1000, 66), "bo$2bo$3o");
     for _ in 0..4 {
@@ -225,7 +220,7 @@ fn the_masked_circuit_is_right_on_every_neighbourhood() {
     let mut blocks = [[Line::default(); 6]; 4096 / 128];
     for arrangement in 0..4096 {
         for cell in 0..12 {
-            let (word, bit) = Line::place(first_position(arrangement) + cell % 3);
+            let (word, bit) = Line::word_and_bit(first_position(arrangement) + cell % 3);
             let line = &mut blocks[arrangement as usize / 128][cell as usize / 3];
             line.0[word] |= u64::from(arrangement >> cell & 1) << bit;
         }
@@ -237,7 +232,7 @@ fn the_masked_circuit_is_right_on_every_neighbourhood() {
             Halves::<Portable>::masked_generation::<1>(&masks, lines, 2, &mut Vec::new());
         }
         for arrangement in 0..4096 {
-            let (word, bit) = Line::place(first_position(arrangement) + 1);
+            let (word, bit) = Line::word_and_bit(first_position(arrangement) + 1);
             let lines = &next[arrangement as usize / 128];
             let found = [0, 1].map(|row| lines[row].0[word] >> bit & 1 == 1);
             let expected = [0, 1].map(|row| rule.lives(arrangement >> (3 * row) & 511));
@@ -248,7 +243,7 @@ fn the_masked_circuit_is_right_on_every_neighbourhood() {
 
 #[test]
 fn each_rule_gets_the_fastest_logic_unless_the_interpreter_is_forced() {
-    let logic_of = |rule: &str, interpreted| logic(rule.parse().unwrap(), interpreted);
+    let logic_of = |rule: &str, interpreted| Logic::new(rule.parse().unwrap(), interpreted);
     assert!(matches!(logic_of("B3/S23", false), Logic::Compiled(_)));
     assert!(matches!(logic_of("B368/S245", false), Logic::Masked(_)));
     assert!(matches!(logic_of("B368/S245", true), Logic::Interpreted(_)));

@@ -19,7 +19,7 @@ impl Drop for Threads {
 
 #[cfg(not(target_arch = "wasm32"))]
 impl Threads {
-    /// `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
+    /// Starts `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
     pub fn new(count: usize, jobs: u64) -> Result<Self> {
         // Asking for the cores takes longer than a step of a small torus.
         if jobs <= 1 {
@@ -59,7 +59,7 @@ impl Threads {
         }
     }
 
-    /// The same for jobs of which even two are worth sharing.
+    /// Like [`Self::map`], for jobs so long that even two are worth sharing between threads.
     pub fn map_long<T: Send, R: Send>(
         &self,
         items: Vec<T>,

@@ -1,38 +1,88 @@
-//! What is done with a tile's lines besides stepping them.
+//! Reads, edits and counts the cells of tiles, for both the torus and the plane.
+//!
+//! Lines are interleaved for the kernel's sake. To read or edit a tile, the rows in question are
+//! unpacked to plain [`Cells`], always at the tile's whole width.
+
+use std::ops::Range;
 
 use super::{
+    Threads,
     grid::Lines,
     halves::{Halves, Portable},
     line::Line,
     registers::Registers,
 };
+use crate::{Patch, Resolution};
 use teralife_core::{
     Cells, Result, Rule,
-    life::{Area, WordSum},
+    life::{Area, Blend, WordSum},
 };
 
-/// Some whole rows of a tile, as plain cells.
-pub(super) fn unpack(lines: Option<&Lines>, part: Area, planes: usize) -> Result<Cells> {
-    let mut cells = Cells::with_planes(part.width, part.height, planes)?;
-    let stride = cells.stride();
-    let lines = lines.map_or(&[][..], |lines| &lines[part.y as usize * planes..]);
-    for (words, line) in cells.words_mut().chunks_mut(stride).zip(lines) {
-        if *line != Line::default() {
-            words.copy_from_slice(&line.to_words()[..stride]);
+/// A tile's count of each state from 1 on.
+pub(super) type Populations = Box<[u32]>;
+
+/// A tile that has lines, and the `area` that it covers.
+#[derive(Clone, Copy)]
+pub(super) struct TileView<'a> {
+    pub area: Area,
+    pub lines: &'a [Line],
+    pub planes: usize,
+}
+
+/// The indices of the lines of some `rows` of a tile.
+pub(super) fn line_range(rows: &Range<u32>, planes: usize) -> Range<usize> {
+    rows.start as usize * planes..rows.end as usize * planes
+}
+
+pub(super) fn is_empty(lines: &[Line]) -> bool {
+    lines.iter().all(|line| *line == Line::default())
+}
+
+impl TileView<'_> {
+    /// The lines of the rows of `part`, which lies within the tile.
+    fn lines_of(&self, part: Area) -> &[Line] {
+        &self.lines[line_range(&part.relative_to(self.area).rows(), self.planes)]
+    }
+
+    /// The cells of some whole `rows` of the tile.
+    fn unpack(&self, rows: Area) -> Result<Cells> {
+        let mut cells = Cells::with_planes(rows.width, rows.height, self.planes)?;
+        let stride = cells.stride();
+        for (words, line) in cells.words_mut().chunks_mut(stride).zip(self.lines_of(rows)) {
+            if *line != Line::default() {
+                words.copy_from_slice(&line.to_words()[..stride]);
+            }
         }
+        Ok(cells)
     }
-    Ok(cells)
+
+    /// Counts the cells of `part`, which is some whole rows of the tile.
+    pub fn populations(&self, part: Area, rule: Rule) -> Populations {
+        let lines = self.lines_of(part);
+        let mut counts = vec![0; rule.states() as usize - 1].into_boxed_slice();
+        if self.planes == 1 {
+            counts[0] = lines.iter().map(|line| line.count() as u32).sum();
+            return counts;
+        }
+        for row in lines.chunks(self.planes) {
+            count_states(row, !Halves::load(Line::default()), 0, &mut counts);
+        }
+        counts
+    }
+
+    fn word_sum(self) -> WordSum {
+        let of_line = |(index, line): (usize, &Line)| {
+            let y = self.area.y + (index / self.planes) as u32;
+            WordSum::of_line(&line.to_words(), self.area.x / 32, y, index % self.planes)
+        };
+        let lines = self.lines_of(self.area).iter().enumerate();
+        let occupied = lines.filter(|(_, line)| **line != Line::default());
+        occupied.map(of_line).fold(WordSum::default(), WordSum::plus)
+    }
 }
 
-/// Puts whole rows back into a tile, from its row `top` on.
-pub(super) fn pack(cells: &Cells, lines: &mut [Line], top: u32) {
-    let lines = &mut lines[top as usize * cells.planes()..];
-    for (line, words) in lines.iter_mut().zip(cells.words().chunks(cells.stride())) {
-        *line = Line::from_words(words);
-    }
-}
-
-/// Adds the cells of `among` in a row to `counts`, by the planes that are left and the `state` so far.
+/// Adds the cells of a row that are in `among` to `counts`. It splits them by each plane in turn,
+/// from the top, and `state` has the bits of the planes that it has passed.
 fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: &mut [u32]) {
     match planes.split_last() {
         _ if among.store() == Line::default() => {}
@@ -45,25 +95,92 @@ fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: 
     }
 }
 
-/// The cells of some rows in each state from 1 on.
-pub(super) fn populations(lines: &[Line], rule: Rule) -> Box<[u32]> {
-    let mut counts = vec![0; rule.states() as usize - 1].into_boxed_slice();
-    if rule.planes() == 1 {
-        counts[0] = lines.iter().map(|line| line.count() as u32).sum();
-        return counts;
+/// Counts the cells in each state in some `rows`. The entry for state 0 is 0. Each tile comes with
+/// a cache of its populations, which is used or filled if all of the tile is counted.
+pub(super) fn count<'a>(
+    tiles: impl Iterator<Item = (TileView<'a>, &'a mut Option<Populations>)>,
+    rows: Range<u32>,
+    rule: Rule,
+) -> Vec<u64> {
+    let mut totals = vec![0; rule.states() as usize];
+    for (tile, cache) in tiles {
+        let Some(part) = tile.area.within_rows(rows.clone()) else { continue };
+        let cache = if part == tile.area { cache } else { &mut None };
+        let counts = cache.get_or_insert_with(|| tile.populations(part, rule));
+        for (total, &count) in totals[1..].iter_mut().zip(counts.iter()) {
+            *total += u64::from(count);
+        }
     }
-    for row in lines.chunks(rule.planes()) {
-        count_states(row, !Halves::load(Line::default()), 0, &mut counts);
-    }
-    counts
+    totals
 }
 
-/// What the `lines` of a tile that covers `area` add to the checksum.
-pub(super) fn word_sum(lines: &[Line], area: Area, planes: usize) -> WordSum {
-    let of_line = |(index, line): (usize, &Line)| {
-        let y = area.y + (index / planes) as u32;
-        WordSum::of_line(&line.to_words(), area.x / 32, y, index % planes)
+/// The cells of `area`, given the `tiles` that meet it.
+pub(super) fn read<'a>(
+    tiles: impl Iterator<Item = TileView<'a>>,
+    area: Area,
+    planes: usize,
+) -> Result<Cells> {
+    let mut cells = Cells::with_planes(area.width, area.height, planes)?;
+    for tile in tiles {
+        let Some(part) = tile.area.intersection(area) else { continue };
+        let rows = Area { y: part.y, height: part.height, ..tile.area };
+        let corner = (part.x - area.x, part.y - area.y);
+        cells.paste(corner, &tile.unpack(rows)?, part.relative_to(rows), Blend::Replace);
+    }
+    Ok(cells)
+}
+
+/// The counts of the texels of `area`, given the `tiles` that meet it.
+pub(super) fn density<'a>(
+    tiles: impl Iterator<Item = TileView<'a>>,
+    area: Area,
+    resolution: Resolution,
+) -> Result<Patch> {
+    let mut patch = Patch::over(area, resolution)?;
+    for tile in tiles {
+        let Some(rows) = tile.area.within_rows(area.rows()) else { continue };
+        patch.add(resolution, (rows.x, rows.y), &tile.unpack(rows)?);
+    }
+    Ok(patch)
+}
+
+/// What the `tiles` add to the checksum.
+pub(super) fn word_sum<'a>(
+    tiles: impl Iterator<Item = TileView<'a>>,
+    threads: &Threads,
+) -> WordSum {
+    let sums = threads.map(tiles.collect(), TileView::word_sum);
+    sums.into_iter().fold(WordSum::default(), WordSum::plus)
+}
+
+/// Lets `change` alter the part of `area` that is in the tile which covers `whole`. It gets the
+/// cells of those rows of the tile, the area that they cover, and that part.
+///
+/// An empty tile has no `lines`. If it needs some, `allocate` must give empty ones.
+pub(super) fn edit(
+    lines: &mut Option<Lines>,
+    (whole, planes): (Area, usize),
+    area: Area,
+    allocate: impl FnOnce() -> Result<Lines>,
+    change: impl FnOnce(&mut Cells, Area, Area),
+) -> Result<()> {
+    let Some(part) = whole.intersection(area) else { return Ok(()) };
+    let rows = Area { y: part.y, height: part.height, ..whole };
+    let mut cells = match lines {
+        Some(lines) => TileView { area: whole, lines, planes }.unpack(rows)?,
+        None => Cells::with_planes(rows.width, rows.height, planes)?,
     };
-    let occupied = lines.iter().enumerate().filter(|(_, line)| **line != Line::default());
-    occupied.map(of_line).fold(WordSum::default(), WordSum::plus)
+    change(&mut cells, rows, part);
+    if lines.is_none() && cells.is_empty() {
+        return Ok(());
+    }
+    let mut new = lines.take().map_or_else(allocate, Ok)?;
+    let changed = &mut new[line_range(&rows.relative_to(whole).rows(), planes)];
+    for (line, words) in changed.iter_mut().zip(cells.words().chunks(cells.stride())) {
+        *line = Line::from_words(words);
+    }
+    if !cells.is_empty() || !is_empty(&new[..whole.height as usize * planes]) {
+        *lines = Some(new);
+    }
+    Ok(())
 }

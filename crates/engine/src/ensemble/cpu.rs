@@ -18,8 +18,9 @@ pub struct CpuEnsemble {
 
 impl CpuEnsemble {
     pub fn new(spec: SoupSpec, settings: &Settings) -> Result<Self> {
-        /// The words of one torus from each of a thread's slots, and those stepped in a comparison.
+        /// A thread gets so many slots that one torus from each adds up to about this many words.
         const THREAD_WORDS: u64 = 1 << 15;
+        /// A comparison steps at most about this many words.
         const COMPARISON_WORDS: u64 = 1 << 24;
         let SoupSpec { size, rule, count, .. } = spec;
         let words = SmallTorus::words_for(size, rule.planes());
@@ -37,7 +38,7 @@ impl CpuEnsemble {
             (COMPARISON_WORDS / words).clamp(1, spec.comparison_length().into()) as u32;
         Ok(Self {
             spec,
-            batching: Batching { teams: 1, slots: slots as u32, generations },
+            batching: Batching { batches: 1, slots: slots as u32, generations },
             kernel: SmallTorusKernel::new(rule, settings.cpu.kernel_rank),
             tori: tori.collect::<Result<_>>()?,
             threads,

@@ -1,8 +1,9 @@
 //! Many tori of one size and rule, each stepped until it equals another.
 //!
-//! An ensemble is a sibling of [`Engine`](super::Engine), for finding where soups repeat. It has
-//! *slots* of three tori each, and does one simple thing with them: a [`Comparison`]. Which comparisons find
-//! a soup's cycle is the business of `soups/hunt.rs`, and is the same for every ensemble.
+//! An ensemble takes the place of an [`Engine`](crate::Engine) when the task is to find where many
+//! small soups repeat. Each soup in progress has a *slot* of three tori, and the only operation on
+//! them is a [`Comparison`]. The code for soups, in the crate `teralife`, chooses the comparisons
+//! that find a cycle, so that search is the same for every kind of ensemble.
 
 mod cpu;
 
@@ -11,17 +12,17 @@ pub use cpu::CpuEnsemble;
 use crate::{Description, Pending};
 use teralife_core::{Cells, Result, Rule, Size, Soup};
 
-/// Tori in a slot.
+/// The number of tori in a slot.
 pub const TORI: u32 = 3;
 
-/// What a hare starts a comparison from.
+/// The cells from which the hare starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
-    /// Its own cells.
+    /// It goes on from its own cells.
     Hare,
-    /// The tortoise's.
+    /// It starts as a copy of the tortoise.
     Tortoise,
-    /// The soup of this seed, which first replaces the tortoise.
+    /// Both start as the soup of this seed.
     Seed(u64),
 }
 
@@ -34,7 +35,7 @@ pub struct Comparison {
     pub start: Start,
     /// Whether the tortoise steps along with the hare.
     pub is_paired: bool,
-    /// The most to step; at least 1.
+    /// The most generations to step, which is at least 1.
     pub generations: u32,
 }
 
@@ -54,25 +55,25 @@ pub struct SoupSpec {
     pub rule: Rule,
     /// Its seed is replaced by each comparison's.
     pub soup: Soup,
-    /// How many there are.
+    /// The number of soups.
     pub count: u64,
 }
 
 impl SoupSpec {
-    /// Generations in a comparison that are few beside a soup's life.
+    /// A number of generations for one comparison that is small beside a soup's lifetime.
     pub fn comparison_length(&self) -> u32 {
         self.size.width().max(self.size.height()).saturating_mul(4).clamp(16, 256)
     }
 }
 
-/// How an ensemble likes its work. The slots are cut into teams, whose rounds of comparisons take turns,
-/// so that a device has one in hand while the host prepares another.
+/// How an ensemble wants its work divided. Its slots form batches, which take turns to run a round
+/// of comparisons, so that a device has one round in hand while the host prepares another.
 #[derive(Clone, Copy, Debug)]
 pub struct Batching {
-    pub teams: u32,
-    /// In each team.
+    pub batches: u32,
+    /// The number of slots in each batch.
     pub slots: u32,
-    /// The most in a comparison.
+    /// The most generations in a comparison.
     pub generations: u32,
 }
 
@@ -81,8 +82,8 @@ pub trait Ensemble: Send {
 
     fn batching(&self) -> Batching;
 
-    /// Starts a round of comparisons, each in another slot of one team. Those that are paired come last,
-    /// and within either kind the longer come first. The outcomes are in the same order.
+    /// Starts a round of comparisons, each in a different slot of one batch. The paired ones must
+    /// come last, and within either kind the longer first. The outcomes are in the same order.
     fn start(&mut self, comparisons: &[Comparison]) -> Result<Pending<Vec<Outcome>>>;
 
     fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>>;

@@ -42,7 +42,7 @@ impl GpuEnsemble {
 }
 
 fn agrees_with_cpu(gpu: &Arc<Gpu>, spec: SoupSpec, kernel: &EnsembleKernel) -> Result<bool> {
-    // This fills one workgroup and starts another, in each of up to three teams.
+    // This fills one workgroup and starts another, in each of up to three batches.
     let count = 3 * u64::from(kernel.comparisons + 1);
     let spec = SoupSpec { soup: Soup::half_full(0), count, ..spec };
     let mut tested =

@@ -27,7 +27,7 @@ use crate::{
 /// An entry of the list in `shaders/ensemble.wgsl`.
 type Entry = [u32; 4];
 
-/// A team's comparisons and seeds must fit one transfer.
+/// A batch's comparisons and seeds must fit one transfer.
 const MOST_SLOTS: u64 = TRANSFER_BYTES / (2 * size_of::<Entry>() as u64);
 
 pub(crate) struct GpuEnsemble {
@@ -47,16 +47,16 @@ pub(crate) struct GpuEnsemble {
 
 /// A round must fill a large card, and yet be short on a GPU that also draws the desktop.
 fn batching(spec: SoupSpec, kernel: &EnsembleKernel, capabilities: &Capabilities) -> Batching {
-    let (teams, team_words) = match (capabilities.is_software(), capabilities.is_discrete) {
+    let (batches, batch_words) = match (capabilities.is_software(), capabilities.is_discrete) {
         (true, _) => (2, 1 << 16),
         (_, true) => (3, 1 << 21),
         (_, false) => (3, 1 << 18),
     };
-    let slots = (team_words / u64::from(kernel.torus_words())).min(MOST_SLOTS);
+    let slots = (batch_words / u64::from(kernel.torus_words())).min(MOST_SLOTS);
     let slowdown = (kernel.gates() / 16.0).clamp(1.0, 8.0) as u32;
     Batching {
-        teams,
-        slots: slots.min(spec.count.div_ceil(teams.into())).max(1) as u32,
+        batches,
+        slots: slots.min(spec.count.div_ceil(batches.into())).max(1) as u32,
         generations: spec.comparison_length().min(256 / slowdown),
     }
 }
@@ -71,7 +71,7 @@ impl GpuEnsemble {
         let capabilities = settings.capabilities(&gpu);
         let batching = batching(spec, &kernel, &gpu.capabilities);
         let words =
-            u64::from(batching.teams * batching.slots * TORI) * u64::from(kernel.torus_words());
+            u64::from(batching.batches * batching.slots * TORI) * u64::from(kernel.torus_words());
         let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
         let Some([list, tori, answers]) =
             gpu.try_allocating(|| sizes.map(|(label, bytes)| gpu.storage(label, bytes)))

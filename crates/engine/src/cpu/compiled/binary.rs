@@ -1,13 +1,13 @@
-//! Binary circuits. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
+//! Binary circuits. @generated: `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules`.
 
 use crate::circuit::Side::*;
-use crate::cpu::{halves::{Half, walk}, line::Line, registers::Registers};
+use crate::cpu::{halves::{Half, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
     match rule {
         // B3/S23
-        0 => walk::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
+        0 => step_rows::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = g0 & row[0]; let g2 = g0 ^ row[0];
             let g3 = row[0].shifted(Far); let g4 = g3 & g2; let g5 = g4 | g1;
             let g6 = g3 ^ g2;
@@ -24,7 +24,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g14], [g23]]
         }),
         // B36/S23
-        1 => walk::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
+        1 => step_rows::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = g0 & row[0]; let g2 = g0 ^ row[0];
             let g3 = row[0].shifted(Far); let g4 = g3 & g2; let g5 = g4 | g1;
             let g6 = g3 ^ g2;
@@ -42,7 +42,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g15], [g25]]
         }),
         // B3678/S34678
-        2 => walk::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
+        2 => step_rows::<H, 1, 2>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = g0 & row[0]; let g2 = g0 ^ row[0];
             let g3 = row[0].shifted(Far); let g4 = g3 & g2; let g5 = g4 | g1;
             let g6 = g3 ^ g2;
@@ -61,7 +61,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g16], [g27]]
         }),
         // Immigration
-        3 => walk::<H, 2, 5>(lines, rows, signals, #[inline(always)] |row| {
+        3 => step_rows::<H, 2, 5>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[1] | row[0]; let g1 = row[1].shifted(Near); let g2 = g1 & row[1];
             let g3 = g1 ^ row[1]; let g4 = row[1].shifted(Far); let g5 = g4 & g3;
             let g6 = g5 | g2; let g7 = g4 ^ g3; let g8 = g0.shifted(Near);
@@ -86,7 +86,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g25, g24], [g41, g40]]
         }),
         // QuadLife
-        4 => walk::<H, 3, 7>(lines, rows, signals, #[inline(always)] |row| {
+        4 => step_rows::<H, 3, 7>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[1] | row[0]; let g1 = row[2] | g0; let g2 = row[0].shifted(Near);
             let g3 = g2 ^ row[0]; let g4 = row[0].shifted(Far); let g5 = g4 ^ g3;
             let g6 = row[1].shifted(Near); let g7 = g6 ^ row[1]; let g8 = row[1].shifted(Far);
@@ -124,7 +124,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g29, g37, g39], [g59, g66, g68]]
         }),
         // /2/3
-        5 => walk::<H, 2, 2>(lines, rows, signals, #[inline(always)] |row| {
+        5 => step_rows::<H, 2, 2>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = g0 & row[0]; let g2 = g0 ^ row[0];
             let g3 = row[0].shifted(Far); let g4 = g3 & g2; let g5 = g4 | g1;
             let g6 = g3 ^ g2;
@@ -140,7 +140,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g12, g13], [g19, g20]]
         }),
         // 345/2/4
-        6 => walk::<H, 2, 2>(lines, rows, signals, #[inline(always)] |row| {
+        6 => step_rows::<H, 2, 2>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = !row[1] & row[0]; let g1 = g0.shifted(Near); let g2 = g1 & g0;
             let g3 = g1 ^ g0; let g4 = g0.shifted(Far); let g5 = g4 & g3;
             let g6 = g5 | g2; let g7 = g4 ^ g3;
@@ -164,7 +164,7 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             [[g22, g24], [g41, g43]]
         }),
         // B3/S2-i34q
-        7 => walk::<H, 1, 4>(lines, rows, signals, #[inline(always)] |row| {
+        7 => step_rows::<H, 1, 4>(lines, rows, signals, #[inline(always)] |row| {
             let g0 = row[0].shifted(West); let g1 = row[0].shifted(East); let g2 = row[0].shifted(Near);
             let g3 = g2 & row[0]; let g4 = g2 ^ row[0]; let g5 = row[0].shifted(Far);
             let g6 = g5 & g4; let g7 = g6 | g3; let g8 = g5 ^ g4;

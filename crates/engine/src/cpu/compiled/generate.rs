@@ -4,13 +4,13 @@ use super::RULES;
 use crate::circuit::{Circuit, GateSet, Netlist, Node};
 
 const BINARY_HEAD: &str =
-    "use crate::cpu::{halves::{Half, walk}, line::Line, registers::Registers};
+    "use crate::cpu::{halves::{Half, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>)";
 
 const TERNARY_HEAD: &str =
-    "use crate::cpu::{avx512::{gate, walk}, line::Line, registers::Registers};
+    "use crate::cpu::{avx512::{gate, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize)";
@@ -43,13 +43,13 @@ fn arm(index: usize, set: GateSet) -> String {
         }
     });
     let (upper, lower) = (next[..planes].join(", "), next[planes..].join(", "));
-    let walk = match set {
-        GateSet::Ternary => format!("walk::<{planes}, {signals}>(lines, rows"),
-        _ => format!("walk::<H, {planes}, {signals}>(lines, rows, signals"),
+    let step_rows = match set {
+        GateSet::Ternary => format!("step_rows::<{planes}, {signals}>(lines, rows"),
+        _ => format!("step_rows::<H, {planes}, {signals}>(lines, rows, signals"),
     };
     format!(
         "        // {rule}
-        {index} => {walk}, #[inline(always)] |row| {{
+        {index} => {step_rows}, #[inline(always)] |row| {{
 {summarise}            [{summary}]
         }}, #[inline(always)] |cells, [a, b, c, d]| {{
 {combine}            [[{upper}], [{lower}]]
@@ -61,7 +61,7 @@ fn arm(index: usize, set: GateSet) -> String {
 fn source(set: GateSet, head: &str) -> String {
     let arms: String = (0..RULES.len()).map(|index| arm(index, set)).collect();
     format!(
-        "//! {set:?} circuits. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
+        "//! {set:?} circuits. @generated: `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules`.
 
 use crate::circuit::Side::*;
 {head} {{
@@ -87,6 +87,6 @@ fn compiled_rules_are_up_to_date() {
     }
     assert!(
         files.iter().all(|(_, built, source)| built.replace('\r', "") == *source),
-        "run UPDATE=1 cargo test --lib compiled_rules"
+        "run UPDATE=1 cargo test -p teralife-engine --lib compiled_rules"
     );
 }

@@ -1,4 +1,4 @@
-//! Popular rules' circuits as Rust, in each set of gates that a kernel uses.
+//! The circuits of popular rules as generated Rust, for each set of gates that a kernel uses.
 
 #[rustfmt::skip]
 pub(super) mod binary;
@@ -8,7 +8,8 @@ mod generate;
 #[rustfmt::skip]
 pub(super) mod ternary;
 
-/// In canonical form. After a change, run `UPDATE=1 cargo test --lib compiled_rules` twice.
+/// The rules that have compiled code, each spelt as `Rule` displays it. After a change, run
+/// `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules` twice.
 pub const RULES: [&str; 8] = [
     "B3/S23",
     "B36/S23",

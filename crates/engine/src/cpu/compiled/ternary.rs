@@ -1,13 +1,13 @@
-//! Ternary circuits. @generated: `UPDATE=1 cargo test --lib compiled_rules`.
+//! Ternary circuits. @generated: `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules`.
 
 use crate::circuit::Side::*;
-use crate::cpu::{avx512::{gate, walk}, line::Line, registers::Registers};
+use crate::cpu::{avx512::{gate, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
     match rule {
         // B3/S23
-        0 => walk::<1, 2>(lines, rows, #[inline(always)] |row| {
+        0 => step_rows::<1, 2>(lines, rows, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = row[0].shifted(Far); let g2 = gate::<0x96>(row[0], g0, g1);
             let g3 = gate::<0xe8>(row[0], g0, g1);
             [g2, g3]
@@ -19,7 +19,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g6], [g10]]
         }),
         // B36/S23
-        1 => walk::<1, 2>(lines, rows, #[inline(always)] |row| {
+        1 => step_rows::<1, 2>(lines, rows, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = row[0].shifted(Far); let g2 = gate::<0x96>(row[0], g0, g1);
             let g3 = gate::<0xe8>(row[0], g0, g1);
             [g2, g3]
@@ -32,7 +32,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g7], [g12]]
         }),
         // B3678/S34678
-        2 => walk::<1, 2>(lines, rows, #[inline(always)] |row| {
+        2 => step_rows::<1, 2>(lines, rows, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = row[0].shifted(Far); let g2 = gate::<0x96>(row[0], g0, g1);
             let g3 = gate::<0xe8>(row[0], g0, g1);
             [g2, g3]
@@ -45,7 +45,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g6], [g13]]
         }),
         // Immigration
-        3 => walk::<2, 5>(lines, rows, #[inline(always)] |row| {
+        3 => step_rows::<2, 5>(lines, rows, #[inline(always)] |row| {
             let g0 = gate::<0xfc>(row[0], row[1], row[1]); let g1 = row[1].shifted(Near); let g2 = row[1].shifted(Far);
             let g3 = gate::<0x96>(row[1], g1, g2); let g4 = gate::<0xe8>(row[1], g1, g2); let g5 = g0.shifted(Near);
             let g6 = g0.shifted(Far); let g7 = gate::<0x96>(g0, g5, g6); let g8 = gate::<0xe8>(g0, g5, g6);
@@ -62,7 +62,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g13, g12], [g22, g21]]
         }),
         // QuadLife
-        4 => walk::<3, 8>(lines, rows, #[inline(always)] |row| {
+        4 => step_rows::<3, 8>(lines, rows, #[inline(always)] |row| {
             let g0 = gate::<0xfe>(row[0], row[1], row[2]); let g1 = row[0].shifted(Near); let g2 = row[0].shifted(Far);
             let g3 = gate::<0x96>(row[0], g1, g2); let g4 = row[1].shifted(Near); let g5 = row[1].shifted(Far);
             let g6 = gate::<0x96>(row[1], g4, g5); let g7 = gate::<0x3c>(g3, g6, g6); let g8 = gate::<0x7e>(row[1], g4, g5);
@@ -85,7 +85,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g12, g17, g18], [g27, g31, g32]]
         }),
         // /2/3
-        5 => walk::<2, 2>(lines, rows, #[inline(always)] |row| {
+        5 => step_rows::<2, 2>(lines, rows, #[inline(always)] |row| {
             let g0 = row[0].shifted(Near); let g1 = row[0].shifted(Far); let g2 = gate::<0x96>(row[0], g0, g1);
             let g3 = gate::<0xe8>(row[0], g0, g1);
             [g2, g3]
@@ -97,7 +97,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g5, g6], [g10, g11]]
         }),
         // 345/2/4
-        6 => walk::<2, 2>(lines, rows, #[inline(always)] |row| {
+        6 => step_rows::<2, 2>(lines, rows, #[inline(always)] |row| {
             let g0 = gate::<0x30>(row[0], row[1], row[1]); let g1 = g0.shifted(Near); let g2 = g0.shifted(Far);
             let g3 = gate::<0x96>(g0, g1, g2); let g4 = gate::<0xe8>(g0, g1, g2);
             [g3, g4]
@@ -113,7 +113,7 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             [[g12, g13], [g22, g23]]
         }),
         // B3/S2-i34q
-        7 => walk::<1, 4>(lines, rows, #[inline(always)] |row| {
+        7 => step_rows::<1, 4>(lines, rows, #[inline(always)] |row| {
             let g0 = row[0].shifted(West); let g1 = row[0].shifted(East); let g2 = row[0].shifted(Near);
             let g3 = row[0].shifted(Far); let g4 = gate::<0x96>(row[0], g2, g3); let g5 = gate::<0xe8>(row[0], g2, g3);
             [g0, g1, g4, g5]

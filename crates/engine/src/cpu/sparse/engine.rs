@@ -6,10 +6,14 @@ use teralife_core::{
     memory,
 };
 
-use super::Sparse;
+use super::{Sparse, Tile};
 use crate::{
     Description, Engine, EngineKind, Grid, Patch, Pending, Request, Resolution, Revision, Slice,
-    cpu::{PLANE_TILE_ROWS, TILE_WIDTH, instruction_set, logic},
+    cpu::{
+        PLANE_TILE_ROWS, TILE_WIDTH, instruction_set, stepper,
+        tile::{self, TileView},
+    },
+    profile::Phase,
     ready,
 };
 
@@ -39,14 +43,13 @@ impl Engine for Sparse {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
         self.revision = Revision::new();
-        self.rule = rule;
-        self.logic = logic(rule, self.interpreted);
+        self.stepper.set_rule(rule);
         Ok(())
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         if soup.density() > 0.0 {
-            let rule = self.rule;
+            let rule = self.stepper.rule;
             return write_soup(self, rect, soup, rule);
         }
         self.revision = Revision::new();
@@ -63,17 +66,25 @@ impl Engine for Sparse {
     }
 
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
-        ready(Ok(self.count_rows(Size::PLANE.area_of(rows).rows())))
+        let planes = self.stepper.rule.planes();
+        let tiles = self.tiles.iter_mut().map(|(position, Tile { lines, populations })| {
+            (TileView { area: position.area(), lines, planes }, populations)
+        });
+        ready(Ok(tile::count(tiles, Size::PLANE.area_of(rows).rows(), self.stepper.rule)))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        ready(Ok(self.sum_words()))
+        let tiles = self.tiles_of(Size::PLANE.area());
+        ready(Ok(self.stepper.time(Phase::Count, || tile::word_sum(tiles, &self.stepper.threads))))
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        let slice = self.passes(request)?;
-        self.revision = Revision::new();
-        Ok(slice)
+        let profile = self.stepper.settings.profile.clone();
+        stepper::advance(request, |pass, tallies| {
+            let work = profile.time(Phase::Step, || self.pass(pass, tallies));
+            // The caller may want the spare memory to save the cells.
+            work.inspect_err(|_| self.pool.clear())
+        })
     }
 
     fn grid(&mut self) -> Option<&mut dyn Grid> {

@@ -1,4 +1,7 @@
-//! Buffers that wait to take a tile's new lines.
+//! Spare buffers for the lines of tiles, and the checks that come before allocating another.
+//!
+//! A growing pattern may use up all memory. That must end in an error, with enough left to save the
+//! cells, and not in an abort.
 
 use std::sync::{
     Mutex, MutexGuard, PoisonError,
@@ -11,29 +14,29 @@ use super::{
 };
 use teralife_core::{Result, Size, error::bail, memory};
 
-/// Buffers that may be allocated after one check of the headroom.
+/// This many buffers may be allocated after one check of the headroom.
 const BUFFERS_PER_CHECK: usize = 32;
-/// Bytes that buffers leave free, which is enough to write a snapshot.
+/// Buffers leave this many bytes free, which is enough to write a snapshot.
 const HEADROOM: usize = 16 << 20;
-/// More of them for each tile, since a pass makes lists of tiles.
+/// They leave this many more for each tile, since a pass makes lists of tiles.
 const HEADROOM_PER_TILE: usize = 64;
 /// The plane's lists are longer, and each of its tiles takes a place in a map.
 const HEADROOM_PER_PLANE_TILE: usize = 512;
-/// Buffers that the plane may allocate after asking the system how much memory is left.
+/// The plane may allocate this many buffers after asking the system how much memory is left.
 const BUFFERS_PER_BUDGET: usize = 1024;
 
-pub(super) struct Spares {
+pub(super) struct BufferPool {
     grid: Grid,
     /// On the plane, how many tiles there are. No one has checked beforehand that they will fit.
     pub plane_tiles: Option<usize>,
     buffers: Mutex<Vec<Lines>>,
-    /// Buffers allocated since memory last ran out.
+    /// The number of buffers allocated since memory last ran out.
     allocated: AtomicUsize,
     /// How many more allocations succeed. Tests lower it, to run out of memory at will.
     pub allowance: AtomicUsize,
 }
 
-impl Spares {
+impl BufferPool {
     pub fn new(grid: Grid) -> Self {
         Self {
             grid,

@@ -5,28 +5,28 @@ use std::ops::RangeInclusive;
 use crate::cpu::{PLANE_TILE_ROWS, TILE_WIDTH};
 use teralife_core::{Size, life::Area};
 
-/// Places are ordered as a page is read.
+/// Positions are ordered from left to right, strip after strip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub strip: u32,
     pub column: u32,
 }
 
-impl Place {
+impl Position {
     /// The last tiles of the plane, which are cut short by its edge.
     const LAST: Self = Self::of(Size::MAX_SIDE - 1, Size::MAX_SIDE - 1);
 
-    /// That of the tile that holds a cell.
+    /// The position of the tile that holds a cell.
     pub const fn of(x: u32, y: u32) -> Self {
         Self { strip: y / PLANE_TILE_ROWS, column: x / TILE_WIDTH }
     }
 
-    /// From the top-left tile of `area` to its bottom-right one.
+    /// The top-left and the bottom-right tiles of `area`.
     pub fn span(area: Area) -> RangeInclusive<Self> {
         Self::of(area.x, area.y)..=Self::of(area.columns().end - 1, area.rows().end - 1)
     }
 
-    /// All that meet `area`.
+    /// All the tiles that meet `area`.
     pub fn all_in(area: Area) -> impl Iterator<Item = Self> {
         let (first, last) = Self::span(area).into_inner();
         let row =

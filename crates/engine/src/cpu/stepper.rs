@@ -1,0 +1,119 @@
+//! The part of stepping that is the same on a torus and on the plane.
+//!
+//! Each of those engines decides which tiles to step, and stores what comes out. This file cuts a
+//! request into passes, and runs the kernel on one tile.
+
+use std::hash::Hash;
+
+use super::{
+    InstructionSet, Threads,
+    kernel::{Job, Logic, Outcome, SCRATCH, Source},
+    line::{Line, PASS_GENERATIONS},
+    tile_counts::{Counts, TileCounts},
+};
+use crate::{MOST_KINDS, Request, Settings, Slice, Tally, profile::Phase, ready};
+use teralife_core::{Result, Rule};
+
+/// One visit to all the tiles that are awake.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    /// The generation before it.
+    pub start: u64,
+    pub generations: u32,
+    /// Whether it must give a tally of each of its generations.
+    pub is_counted: bool,
+}
+
+/// Does the passes of `request`, and at least one. `run` does one of them, adds its tallies to the
+/// list, and returns its work. If it fails, it must leave the cells as they were.
+pub(super) fn advance(
+    request: Request,
+    mut run: impl FnMut(Pass, &mut Vec<Tally>) -> Result<u64>,
+) -> Result<Slice> {
+    let (mut done, mut work) = (0, 0);
+    let mut tallies = Vec::new();
+    while done < request.most && work < request.work.max(1) {
+        let length = (request.most - done).min(PASS_GENERATIONS.into());
+        let start = request.generation + done;
+        let pass =
+            Pass { start, generations: length as u32, is_counted: request.counts(done, length) };
+        match run(pass, &mut tallies) {
+            Ok(pass_work) => work = pass_work.saturating_add(work),
+            Err(error) if done == 0 => return Err(error),
+            // An error would not tell of the passes so far. The next call meets it again.
+            Err(_) => break,
+        }
+        done += length;
+    }
+    Ok(Slice { generations: done, work, finished: ready(Ok(tallies)) })
+}
+
+/// A rule, and the code and threads that step tiles under it.
+pub(super) struct Stepper {
+    pub rule: Rule,
+    pub settings: Settings,
+    pub threads: Threads,
+    pub instruction_set: InstructionSet,
+    logic: Logic,
+}
+
+impl Stepper {
+    /// It starts no more threads than there can be `tiles`.
+    pub fn new(rule: Rule, settings: &Settings, tiles: u64) -> Result<Self> {
+        let compile = || Logic::new(rule, settings.cpu.interpreted);
+        Ok(Self {
+            rule,
+            settings: settings.clone(),
+            threads: Threads::new(settings.threads, tiles)?,
+            instruction_set: InstructionSet::ranked(settings.cpu.kernel_rank),
+            logic: settings.profile.time(Phase::Compile, compile),
+        })
+    }
+
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+        self.logic = Logic::new(rule, self.settings.cpu.interpreted);
+    }
+
+    pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        self.settings.profile.time(phase, work)
+    }
+
+    pub fn new_counts<Key: Copy + Eq + Hash>(&self) -> TileCounts<Key> {
+        TileCounts::new(self.rule.kinds(), self.settings.counts_births)
+    }
+
+    /// Steps `width` by `height` cells of `source`, and hands their new lines to `keep`. If there
+    /// are `counts`, it records the tile's under the key that comes with them.
+    pub fn step<Key: Copy + Eq + Hash, T>(
+        &self,
+        source: Source<'_>,
+        (width, height): (u32, u32),
+        generations: u32,
+        counts: Option<(&TileCounts<Key>, Key)>,
+        keep: impl FnOnce(Outcome, &[Line]) -> T,
+    ) -> T {
+        let planes = self.rule.planes();
+        let kinds = if counts.is_some() { self.rule.kinds() } else { 0 };
+        let counts_births = counts.is_some() && self.settings.counts_births;
+        let mut counted = [Counts::default(); MOST_KINDS + 1];
+        SCRATCH.with_borrow_mut(|scratch| {
+            let (of_kinds, rest) = counted.split_at_mut(kinds);
+            let outcome = (self.instruction_set.step_tile)(Job {
+                source,
+                width,
+                height,
+                planes,
+                generations,
+                logic: &self.logic,
+                scratch,
+                counts: of_kinds,
+                births: rest.first_mut().filter(|_| counts_births),
+            });
+            if let Some((counts, tile)) = counts {
+                counts.record(tile, &counted);
+            }
+            keep(outcome, &scratch.lines[..height as usize * planes])
+        })
+    }
+}
