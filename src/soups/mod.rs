@@ -79,7 +79,7 @@ impl Soups {
         Self { takes_census, ..self }
     }
 
-    /// Fails if the numbers or the rule cannot serve.
+    /// Fails if these soups cannot be run.
     pub(crate) fn check(&self) -> Result<()> {
         let SoupSpec { size, soup, count, rule } = self.spec;
         if size.is_plane() {

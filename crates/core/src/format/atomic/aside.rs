@@ -11,7 +11,7 @@ use crate::{
     format::{Source, snapshot},
 };
 
-/// `soup.tlife` as `soup.LABEL.tlife`. A link stays, and the name is for the file that it leads to.
+/// Turns `soup.tlife` into `soup.LABEL.tlife`. For a link, it names the file that the link leads to.
 pub fn labelled(path: &Path, label: &str) -> PathBuf {
     let target = place::followed(path);
     let mut name = target.file_stem().unwrap_or_default().to_owned();
@@ -23,7 +23,7 @@ pub fn labelled(path: &Path, label: &str) -> PathBuf {
     target.with_file_name(name)
 }
 
-/// The first label that gives each of `paths` a name that is neither there nor `reserved`. It tells
+/// The first label that gives each of `paths` a name that is neither in use nor `reserved`. It is
 /// the generation that their run has `reached`, if that is known.
 pub fn free_label(paths: &[&Path], reached: Option<u64>, reserved: &[PathBuf]) -> String {
     let is_taken = |path: PathBuf| {

@@ -13,11 +13,10 @@ use std::{
 use same_file::Handle;
 
 use super::hidden_beside;
-use crate::{Error, Result};
 
 /// The sole right to write to a name, until it is dropped.
 pub struct Lock {
-    /// As the user gave it.
+    /// The name as the user gave it.
     name: PathBuf,
     hidden: PathBuf,
     _handle: Handle,
@@ -65,11 +64,7 @@ fn open_locked(name: &Path, hidden: &Path) -> io::Result<Handle> {
 }
 
 impl Lock {
-    pub fn take(name: &Path) -> Result<Self> {
-        Self::try_take(name).map_err(|error| Error::writing(name, error))
-    }
-
-    /// The error is of the kind `ResourceBusy` if another process has it.
+    /// Takes the lock. The error is of the kind `ResourceBusy` if another process has it.
     pub fn try_take(name: &Path) -> io::Result<Self> {
         let hidden = hidden_file(name);
         let _handle = open_locked(name, &hidden)?;

@@ -13,7 +13,7 @@ fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Where a symbolic link leads, even if nothing is there yet.
-pub fn followed(path: &Path) -> PathBuf {
+pub(super) fn followed(path: &Path) -> PathBuf {
     links(path).last().unwrap_or_default()
 }
 
@@ -66,6 +66,6 @@ pub fn open_stream(path: &Path) -> io::Result<File> {
 }
 
 /// Makes a renaming beside `path` durable. Not every system can, and the file is there either way.
-pub fn sync_folder_of(path: &Path) {
+pub(super) fn sync_folder_of(path: &Path) {
     _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }
