@@ -21,7 +21,7 @@ use crate::{
     Error, ErrorKind, Result, Rule, Size,
     clock::{self, Instant},
     life::{Area, Blend},
-    progress::give_way,
+    progress::yield_now,
 };
 
 /// The time spent stepping after which measuring the kernels is worth the delay.
@@ -341,7 +341,7 @@ impl Driver {
             unfinished_cells += slab.cells();
             if unfinished_cells >= SLAB_CELLS / 2 {
                 successor.device().finished().await?;
-                give_way().await;
+                yield_now().await;
                 unfinished_cells = 0;
             }
         }

@@ -11,7 +11,7 @@ use super::{
     Engine, Pace, Pending, Request, Tally,
     pace::{LONGEST_COVER, Ticket},
 };
-use crate::{Result, clock, progress::give_way};
+use crate::{Result, clock, progress::yield_now};
 
 const MOST_SLICES: usize = 64;
 
@@ -123,7 +123,7 @@ pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u
         while let Some(result) = in_flight.next(generation < generations).await {
             result?;
         }
-        give_way().await;
+        yield_now().await;
     }
     *pace = in_flight.pace;
     Ok(())

@@ -7,7 +7,7 @@ use crate::{
     Result,
     engine::{Finished, Request},
     error::bail,
-    progress::give_way,
+    progress::yield_now,
 };
 
 /// How a run stands, each time that a slice has started or finished.
@@ -142,7 +142,7 @@ impl Universe {
                 goes_on &= hook(self.report_of(&finished?))?;
             }
             started?;
-            give_way().await;
+            yield_now().await;
         }
         Ok(())
     }

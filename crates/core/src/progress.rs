@@ -32,13 +32,13 @@ impl Progress {
     /// Fails if the work has been cancelled.
     pub async fn tick(&self, done: u64, total: u64) -> Result<()> {
         const TURN: Duration = Duration::from_millis(25);
-        let gives_way = {
+        let must_yield = {
             let mut state = self.state();
             state.fraction = (done as f32 / total.max(1) as f32).min(1.0);
             state.resumed.get_or_insert_with(Instant::now).elapsed() > TURN
         };
-        if gives_way {
-            give_way().await;
+        if must_yield {
+            yield_now().await;
             self.state().resumed = Some(Instant::now());
         }
         if self.is_cancelled() {
@@ -70,10 +70,10 @@ impl Progress {
 }
 
 /// Yields to the executor once, and asks to be polled again at once.
-pub async fn give_way() {
-    let mut gave_way = false;
+pub async fn yield_now() {
+    let mut has_yielded = false;
     std::future::poll_fn(|context| {
-        if std::mem::replace(&mut gave_way, true) {
+        if std::mem::replace(&mut has_yielded, true) {
             return Poll::Ready(());
         }
         context.waker().wake_by_ref();

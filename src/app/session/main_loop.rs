@@ -18,7 +18,7 @@ use crate::{
         status::Event,
     },
     clock::Instant,
-    progress::give_way,
+    progress::yield_now,
 };
 
 /// Runs a session. It ends only if there can be no world, and then reports why.
@@ -41,7 +41,7 @@ async fn serve(setup: Setup) -> Result<Infallible> {
             }
             Ok(()) => {}
         }
-        give_way().await;
+        yield_now().await;
     }
 }
 
