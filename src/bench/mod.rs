@@ -175,13 +175,8 @@ impl<'a> Bench<'a> {
             same(found, *checksum.get_or_insert(found), &kernel.to_string())?;
             let rate = step_rate(&mut universe).await?;
             let layout = kernel.layout(self.size, Rule::LIFE);
-            let config = KernelConfig::new(
-                kernel,
-                Rule::LIFE,
-                layout,
-                gpu.capabilities,
-                &options.overrides.gpu,
-            );
+            let overrides = &options.overrides.gpu;
+            let config = KernelConfig::new(kernel, Rule::LIFE, layout, gpu.capabilities, overrides);
             let ceiling = logic[kernel.gates as usize].min(copy.median / config.traffic());
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };

@@ -63,6 +63,6 @@ pub(super) async fn measure(
     work: f64,
     mut run: impl AsyncFnMut(u64) -> Result<()>,
 ) -> Result<Rate> {
-    Ok(measure_in_turn(1, async |_, rounds| Ok((work * rounds as f64, time(run(rounds)).await?)))
-        .await?[0])
+    let timed = async |_, rounds| Ok((work * rounds as f64, time(run(rounds)).await?));
+    Ok(measure_in_turn(1, timed).await?[0])
 }

@@ -98,11 +98,8 @@ pub(super) async fn choose(
         return on_plane(world, generations).await;
     }
     if size.cells() <= WHOLE {
-        return Ok(vec![Window {
-            place: "the whole torus",
-            outer: size.rect(),
-            inner: size.area(),
-        }]);
+        let (outer, inner) = (size.rect(), size.area());
+        return Ok(vec![Window { place: "the whole torus", outer, inner }]);
     }
     let (width, height, mut random) = (size.width(), size.height(), Random::new(size.cells()));
     let mut centres = vec![

@@ -43,7 +43,7 @@ impl Layer {
                 Window { torus: [size.width(), size.height()], ..Window::default() },
                 cell_buffers.rule,
             ),
-            LayerContent::Map(map) => (map.plan.window, Rule::LIFE),
+            LayerContent::Map(map) => (map.spec.window, Rule::LIFE),
         };
         let transform = self.projection.transform(self.first_pixel);
         let states =

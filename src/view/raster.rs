@@ -48,7 +48,7 @@ impl Raster {
     pub fn draw(&mut self, layer: &Layer) {
         let LayerContent::Map(map) = &layer.subject else { return };
         let Colours::Host(colours) = &map.colours else { return };
-        let (window, projection) = (map.plan.window, layer.projection);
+        let (window, projection) = (map.spec.window, layer.projection);
         let lines = scaled(layer.lines() | 0xFF00_0000, layer.lines() >> 24);
         let source_of = |axis: usize, pixel: u32| {
             let cell_at = |pixel: f64| projection.cell_at([pixel; 2])[axis];

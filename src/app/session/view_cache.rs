@@ -168,7 +168,7 @@ impl ViewCache {
         let whole = settings.minimap.then_some([minimap_window(universe); 2]);
         // Flat out, a map that no frame would show is not worth its time.
         let would_be_shown = run != RunState::FlatOut || channel.frames() > self.frames;
-        let shown_before = status.map.as_ref().map(|map| map.plan.revision);
+        let shown_before = status.map.as_ref().map(|map| map.spec.revision);
         let plain = Style { ages: false, ..settings.style };
         for (scanner, shown, windows, style, is_wanted) in [
             (&mut self.map, &mut status.map, main, settings.style, would_be_shown),
@@ -189,8 +189,8 @@ impl ViewCache {
                 is_outdated(shown.as_ref(), map_spec(universe, needed, style), is_due);
             if is_outdated && scanner.schedule.can_begin() {
                 scanner.schedule.begin(universe);
-                let plan = map_spec(universe, padded, style);
-                let mut started = start_map(scanner, plan, universe, gpu, must_yield).await;
+                let spec = map_spec(universe, padded, style);
+                let mut started = start_map(scanner, spec, universe, gpu, must_yield).await;
                 // A device colours the map right after counting it, so there is nothing to wait for.
                 if let (Ok(true), Some(map)) = (&started, &mut scanner.scan)
                     && map.is_on_device()
@@ -202,7 +202,7 @@ impl ViewCache {
                 activity.has_started_scan = true;
             }
         }
-        if shown_before != status.map.as_ref().map(|map| map.plan.revision) {
+        if shown_before != status.map.as_ref().map(|map| map.spec.revision) {
             self.frames = channel.frames();
         }
 
@@ -257,23 +257,23 @@ fn map_spec(universe: &mut Universe, window: Window, style: Style) -> MapSpec {
 
 /// Whether `shown` must be made again to show `needed`. Older cells may stay until that `is_due`.
 fn is_outdated(shown: Option<&ShadedMap>, needed: MapSpec, is_due: bool) -> bool {
-    shown.is_none_or(|ShadedMap { plan, .. }| {
-        plan.style != needed.style
-            || !plan.window.covers(&needed.window)
-            || plan.revision != needed.revision && is_due
+    shown.is_none_or(|ShadedMap { spec, .. }| {
+        spec.style != needed.style
+            || !spec.window.covers(&needed.window)
+            || spec.revision != needed.revision && is_due
     })
 }
 
 async fn start_map(
     scanner: &mut Scanner<Map>,
-    plan: MapSpec,
+    spec: MapSpec,
     universe: &mut Universe,
     gpu: Option<&Arc<Gpu>>,
     must_yield: impl Fn() -> bool,
 ) -> Result<bool> {
     match &mut scanner.scan {
-        Some(map) => map.restart(plan)?,
-        none => *none = Some(Map::new(gpu.filter(|_| universe.cell_buffers().is_some()), plan)?),
+        Some(map) => map.restart(spec)?,
+        none => *none = Some(Map::new(gpu.filter(|_| universe.cell_buffers().is_some()), spec)?),
     }
     scanner.start(universe, must_yield).await
 }
@@ -288,9 +288,9 @@ pub(super) async fn rough_bounds(
     if size.is_plane() {
         return universe.bounds_async().await;
     }
-    let plan = map_spec(universe, minimap_window(universe), ViewSettings::default().style);
+    let spec = map_spec(universe, minimap_window(universe), ViewSettings::default().style);
     let mut scanner = Scanner::new(MINIMAP_RESTS);
-    start_map(&mut scanner, plan, universe, gpu, || false).await?;
+    start_map(&mut scanner, spec, universe, gpu, || false).await?;
     let counted = poll_fn(|context| match scanner.collect(context) {
         Ok(_) if scanner.awaits_engine() => Poll::Pending,
         collected => Poll::Ready(collected),

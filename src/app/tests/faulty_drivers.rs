@@ -15,7 +15,7 @@ fn the_app_says_that_the_driver_is_wrong_and_draws_the_right_cells_from_the_cpu(
     user.key(Key::Space);
     assert!(user.shows("gives wrong results with every kernel"), "{:?}", user.texts());
     assert!(user.status().cell_buffers.is_none());
-    let map = user.status().map.as_ref().map(|map| map.plan.generation);
+    let map = user.status().map.as_ref().map(|map| map.spec.generation);
     assert_eq!(map, Some(1));
     assert_eq!(user.cells(), all_cells(&mut reference(&world, 1)));
 }

@@ -261,7 +261,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
             if let (Some(LayerContent::Map(map)), true) =
                 (layers.first().map(|layer| &layer.subject), now > measured.start)
             {
-                seen[0].see(map.plan.generation);
+                seen[0].see(map.spec.generation);
                 seen[1].see(user.status().population().unwrap().1);
             }
             rested = now + if hindrance == Hindrance::Vsync { Duration::ZERO } else { REFRESH };

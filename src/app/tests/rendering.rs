@@ -179,7 +179,7 @@ fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail(rig: Rig) {
     user.key(Key::A);
     let map = &user.status().map;
     assert!(
-        map.as_ref().is_none_or(|map| rig != Rig::Gpu && !map.plan.style.ages),
+        map.as_ref().is_none_or(|map| rig != Rig::Gpu && !map.spec.style.ages),
         "nothing is kept for them"
     );
 }
@@ -187,7 +187,7 @@ fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail(rig: Rig) {
 fn panning_a_paused_view_a_little_counts_nothing_again(rig: Rig) {
     let mut user = plain(World::soup(Size::of(9000, 9000), Rule::LIFE, 1), rig.setting());
     user.look([0.0, 0.0], 0.25);
-    let window = |user: &User| user.status().map.as_ref().unwrap().plan.window;
+    let window = |user: &User| user.status().map.as_ref().unwrap().spec.window;
     let first = window(&user);
     user.key(Key::ArrowRight);
     assert_eq!(window(&user), first);

@@ -155,6 +155,13 @@ impl GpuEngine {
         batch.submit()
     }
 
+    /// Counts the cells of each state in `area`. The count for state 0 is left at zero.
+    fn count_states(&mut self, area: Area) -> Pending<Vec<u64>> {
+        let words = 2 * u64::from(self.stepper.config.rule.states());
+        let halves = self.sum(ShaderId::Count, area, self.context.layout.columns, words);
+        Box::pin(async { Ok(halves.await?.chunks(2).map(u64_from_words).collect()) })
+    }
+
     /// Runs a summing shader over `area`, and reads back `words` of sums. Each row has `per_row`
     /// blocks or words, and each invocation takes [`ITEMS_PER_LANE`] of them.
     fn sum(&mut self, name: ShaderId, area: Area, per_row: u32, words: u64) -> Pending<Vec<u32>> {
@@ -295,11 +302,7 @@ impl Engine for GpuEngine {
     }
 
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
-        let area = self.context.layout.size.area_of(rows);
-        let layout = self.context.layout;
-        let words = 2 * u64::from(self.stepper.config.rule.states());
-        let halves = self.sum(ShaderId::Count, area, layout.columns, words);
-        Box::pin(async { Ok(halves.await?.chunks(2).map(u64_from_words).collect()) })
+        self.count_states(self.context.layout.size.area_of(rows))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
@@ -325,9 +328,8 @@ impl Grid for GpuEngine {
     }
 
     fn is_empty(&mut self, area: Area) -> Pending<bool> {
-        let words = 2 * u64::from(self.stepper.config.rule.states());
-        let halves = self.sum(ShaderId::Count, area, self.context.layout.columns, words);
-        Box::pin(async { Ok(halves.await?.iter().all(|&half| half == 0)) })
+        let counts = self.count_states(area);
+        Box::pin(async { Ok(counts.await?.iter().all(|&count| count == 0)) })
     }
 
     fn boundaries(&self) -> Vec<u32> {

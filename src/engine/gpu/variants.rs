@@ -28,13 +28,8 @@ impl Variant {
         let size = if self.is_resident { Size::of(32, 32) } else { Size::DEFAULT };
         let capabilities =
             self.overrides.capabilities.unwrap_or(Capabilities::least(Processor::OtherGpu));
-        KernelConfig::new(
-            self.kernel,
-            rule,
-            self.kernel.layout(size, rule),
-            capabilities,
-            &self.overrides,
-        )
+        let layout = self.kernel.layout(size, rule);
+        KernelConfig::new(self.kernel, rule, layout, capabilities, &self.overrides)
     }
 
     pub fn shader(&self, rule: Rule) -> Shader {
@@ -49,41 +44,20 @@ impl Variant {
         if with_access64 {
             adapters.push(Capabilities { has_access64: true, ..software });
         }
-        let mut variants: Vec<Self> = Kernel::ALL.map(Self::usual).into();
-        variants = varied(&variants, &adapters, |variant, adapter| {
-            variant.overrides.capabilities = Some(adapter)
-        });
-        variants = varied(&variants, &[0, 1, 2], |variant, halvings| {
-            variant.overrides.halvings = Some(halvings)
-        });
-        variants = varied(&variants, &[false, true], |variant, is_resident| {
-            variant.is_resident = is_resident
-        });
-        variants = varied(&variants, &[false, true], |variant, counts| variant.counts = counts);
-        variants = varied(&variants, &[16, 4, 2, 1], |variant, generations| {
-            variant.generations = generations
-        });
-        let mut known = HashSet::new();
-        variants.retain(|variant| known.insert(variant.shader(rule)));
-        variants
-    }
-}
-
-/// Combines each of `variants` with each of `values`.
-fn varied<T: Copy>(
-    variants: &[Variant],
-    values: &[T],
-    set: impl Fn(&mut Variant, T),
-) -> Vec<Variant> {
-    let mut all = Vec::new();
-    for &variant in variants {
-        for &value in values {
-            let mut other = variant;
-            set(&mut other, value);
-            all.push(other);
+        let mut choices = Vec::new();
+        for capabilities in adapters.into_iter().map(Some) {
+            let with = |halvings| GpuOverrides { capabilities, halvings, ..Default::default() };
+            choices.extend([Some(0), Some(1), Some(2)].map(with));
         }
+        let mut known = HashSet::new();
+        (Kernel::ALL.into_iter().map(Self::usual))
+            .flat_map(|base| choices.iter().map(move |&overrides| Self { overrides, ..base }))
+            .flat_map(|base| [false, true].map(|is_resident| Self { is_resident, ..base }))
+            .flat_map(|base| [false, true].map(|counts| Self { counts, ..base }))
+            .flat_map(|base| [16, 4, 2, 1].map(|generations| Self { generations, ..base }))
+            .filter(|variant| known.insert(variant.shader(rule)))
+            .collect()
     }
-    all
 }
 
 /// Every shader that `rule` can need outside the benchmark, with a name for each.
@@ -92,8 +66,8 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     for variant in Variant::all(rule, with_access64) {
         let name = format!("{} #{}", variant.kernel, shaders.len());
         shaders.push((name.clone(), variant.shader(rule)));
-        shaders
-            .push((format!("list for {name}"), variant.config(rule).list_shader(variant.counts)));
+        let list_shader = variant.config(rule).list_shader(variant.counts);
+        shaders.push((format!("list for {name}"), list_shader));
     }
     let mut widths = vec![BlockWidth::Narrow];
     widths.extend(Kernel::ALL.map(|kernel| kernel.layout(Size::DEFAULT, rule).blocks));
@@ -119,8 +93,8 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     // Add the shaders that also count births.
     for kernel in Kernel::ALL {
         let config = Variant::usual(kernel.for_births(rule)).config(rule).counting_births(true);
-        shaders
-            .push((format!("{kernel} with births"), config.shader(config.pass_length(16), true)));
+        let shader = config.shader(config.pass_length(16), true);
+        shaders.push((format!("{kernel} with births"), shader));
     }
     let mut known = HashSet::new();
     shaders.retain(|(_, shader)| known.insert(shader.clone()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{MapCounts, MapSpec};
+use super::{MapCounts, MapSpec, PreviousAges};
 use crate::{
     Result,
     engine::{
@@ -86,6 +86,7 @@ impl DeviceMap {
         let layout = cell_buffers.layout;
         let side = window.torus.map(|side| side.min(1 << window.level));
         let lanes_per_texel = [side[0].div_ceil(layout.blocks.cells() * 8), side[1].div_ceil(64)];
+        let lanes = window.size[0] * rows * lanes_per_texel[0] * lanes_per_texel[1];
         let top = window.texel_at(1, first_row);
         let (y, height) = window.cells(1, top..top + rows);
         let pipeline = self.gpu.pipeline(&layout.shader(ShaderId::Density));
@@ -95,34 +96,27 @@ impl DeviceMap {
         for (band, _) in layout.pieces(Area { x: 0, y, width: 1, height }) {
             let params =
                 Density { band: layout.band(band), window, lanes_per_texel, first_row, rows };
-            let workgroups = Workgroups::covering(
-                window.size[0] * lanes_per_texel[0] * rows * lanes_per_texel[1],
-            );
             let buffers = [&cell_buffers.buffers[band], &self.counts];
-            batch.dispatch(Phase::Count, &pipeline, &params, &buffers, workgroups);
+            batch.dispatch(Phase::Count, &pipeline, &params, &buffers, Workgroups::covering(lanes));
         }
         let finished = batch.finished();
         Box::pin(async { finished.await.map(|()| MapCounts::default()) })
     }
 
-    pub fn shade(
-        &mut self,
-        plan: MapSpec,
-        previous: Option<(Window, u32)>,
-    ) -> Result<wgpu::Buffer> {
-        let (window, palette) = (plan.window, plan.style.palette);
+    pub fn shade(&mut self, spec: MapSpec, previous: PreviousAges) -> Result<wgpu::Buffer> {
+        let (window, palette) = (spec.window, spec.style.palette);
         let (old, generations) = previous.unwrap_or((Window { size: [0; 2], ..window }, 0));
         grow(&self.gpu, &mut self.colours[1], window.texels())?;
         grow(&self.gpu, &mut self.ages[0], 1)?;
-        grow(&self.gpu, &mut self.ages[1], if plan.style.ages { window.texels() } else { 1 })?;
+        grow(&self.gpu, &mut self.ages[1], if spec.style.ages { window.texels() } else { 1 })?;
         let [newborn, grown, oldest] = palette.ages;
         let params = Shading {
             window,
             old,
-            kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(plan.rule, state), 255)),
+            kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(spec.rule, state), 255)),
             ages: [newborn, grown, oldest, palette.dying[1]].map(|colour| packed(colour, 255)),
             dead: packed(palette.dead, 255),
-            shows_ages: plan.style.ages.into(),
+            shows_ages: spec.style.ages.into(),
             generations,
         };
         let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Shade));

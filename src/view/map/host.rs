@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{MapCounts, MapSpec};
+use super::{MapCounts, MapSpec, PreviousAges};
 use crate::{
     Result, Universe,
     engine::{Pending, Resolution},
@@ -107,16 +107,12 @@ impl HostMap {
     }
 
     /// Colours the map. It yields now and then, since a large screen has millions of texels.
-    pub async fn shade(
-        &mut self,
-        plan: MapSpec,
-        previous: Option<(Window, u32)>,
-    ) -> Result<Vec<u32>> {
-        let window = plan.window;
+    pub async fn shade(&mut self, spec: MapSpec, previous: PreviousAges) -> Result<Vec<u32>> {
+        let window = spec.window;
         let [width, height] = window.size;
-        let tables = ColourTables::new(plan);
+        let tables = ColourTables::new(spec);
         let mut colours: Vec<u32> = memory::zeroed(window.texels().into())?;
-        let mut ages = memory::zeroed(if plan.style.ages { window.texels().into() } else { 0 })?;
+        let mut ages = memory::zeroed(if spec.style.ages { window.texels().into() } else { 0 })?;
         let side = |axis: usize, offset: u32| {
             let texel = window.texel_at(axis, offset);
             u64::from(window.cells(axis, texel..texel + 1).1)
@@ -132,7 +128,7 @@ impl HostMap {
             let first = (y * width) as usize;
             let texels = self.counts[first * per_texel..].chunks(per_texel);
             for (x, (counts, columns)) in texels.zip(&widths).enumerate() {
-                if !plan.style.ages {
+                if !spec.style.ages {
                     colours[first + x] = tables.by_kind(counts, columns * rows);
                     continue;
                 }

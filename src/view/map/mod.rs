@@ -35,10 +35,12 @@ pub(crate) struct MapSpec {
     pub generation: u64,
 }
 
+/// The window of a map whose ages are continued, and the generations since it was made.
+type PreviousAges = Option<(Window, u32)>;
+
 impl MapSpec {
-    /// If this map can continue the `previous` one's ages, returns that map's window and the number
-    /// of generations since.
-    fn previous_ages(&self, previous: Option<Self>) -> Option<(Window, u32)> {
+    /// Returns `None` if this map cannot continue the ages of the `previous` one.
+    fn previous_ages(&self, previous: Option<Self>) -> PreviousAges {
         let old =
             previous.filter(|old| old.style.ages && old.window.has_same_grid(&self.window))?;
         let generations = self.generation.checked_sub(old.generation)?;
@@ -56,7 +58,7 @@ pub(crate) enum Colours {
 /// A finished map, ready to draw.
 #[derive(Clone)]
 pub(crate) struct ShadedMap {
-    pub plan: MapSpec,
+    pub spec: MapSpec,
     pub colours: Colours,
 }
 
@@ -76,7 +78,7 @@ enum Counts {
 pub(crate) struct Map {
     counts: Counts,
     /// The map that is being counted, and its next row.
-    pub plan: MapSpec,
+    pub spec: MapSpec,
     next_row: u32,
     /// The map that was last coloured.
     shaded: Option<MapSpec>,
@@ -84,23 +86,23 @@ pub(crate) struct Map {
 
 impl Map {
     /// Starts a map. The cells are on `gpu`, or on the host if that is `None`.
-    pub fn new(gpu: Option<&Arc<Gpu>>, plan: MapSpec) -> Result<Self> {
+    pub fn new(gpu: Option<&Arc<Gpu>>, spec: MapSpec) -> Result<Self> {
         let counts = match gpu {
             Some(gpu) => Counts::Device(DeviceMap::new(gpu)),
             None => Counts::Host(HostMap::default()),
         };
-        let mut map = Self { counts, plan, next_row: 0, shaded: None };
-        map.restart(plan)?;
+        let mut map = Self { counts, spec, next_row: 0, shaded: None };
+        map.restart(spec)?;
         Ok(map)
     }
 
     /// Starts counting again. The ages are kept.
-    pub fn restart(&mut self, plan: MapSpec) -> Result<()> {
-        self.plan = plan;
+    pub fn restart(&mut self, spec: MapSpec) -> Result<()> {
+        self.spec = spec;
         self.next_row = 0;
         match &mut self.counts {
-            Counts::Device(map) => map.clear(plan.window),
-            Counts::Host(map) => map.clear(plan.window),
+            Counts::Device(map) => map.clear(spec.window),
+            Counts::Host(map) => map.clear(spec.window),
         }
     }
 
@@ -110,7 +112,7 @@ impl Map {
     }
 
     pub fn has_rows_left(&self) -> bool {
-        self.next_row < self.plan.window.size[1]
+        self.next_row < self.spec.window.size[1]
     }
 
     /// Starts counting about `work` more cells. Returns the real amount of work, and a result that
@@ -120,7 +122,7 @@ impl Map {
         universe: &mut Universe,
         work: u64,
     ) -> Result<(u64, Pending<MapCounts>)> {
-        let window = self.plan.window;
+        let window = self.spec.window;
         let side = window.torus.map(|side| side.min(1 << window.level));
         // A narrow texel still has whole words read for it.
         let row_work =
@@ -140,25 +142,25 @@ impl Map {
 
     pub fn add(&mut self, counted: &MapCounts) {
         if let Counts::Host(map) = &mut self.counts {
-            map.add(self.plan.window, counted);
+            map.add(self.spec.window, counted);
         }
     }
 
     /// Colours what has been counted.
     pub async fn shade(&mut self) -> Result<ShadedMap> {
-        let plan = self.plan;
-        let previous = plan.previous_ages(self.shaded);
+        let spec = self.spec;
+        let previous = spec.previous_ages(self.shaded);
         let colours = match &mut self.counts {
-            Counts::Device(map) => Colours::Device(map.shade(plan, previous)?),
-            Counts::Host(map) => Colours::Host(Arc::new(map.shade(plan, previous).await?)),
+            Counts::Device(map) => Colours::Device(map.shade(spec, previous)?),
+            Counts::Host(map) => Colours::Host(Arc::new(map.shade(spec, previous).await?)),
         };
-        self.shaded = Some(plan);
-        Ok(ShadedMap { plan, colours })
+        self.shaded = Some(spec);
+        Ok(ShadedMap { spec, colours })
     }
 
     /// Returns the area around all occupied texels. The map must be counted, and cover the torus.
     pub async fn occupied(&self) -> Result<Option<Area>> {
-        let window = self.plan.window;
+        let window = self.spec.window;
         let counts = match &self.counts {
             Counts::Device(map) => map.download(window).await?,
             Counts::Host(map) => map.counts.clone(),

@@ -30,10 +30,10 @@ impl GpuEnsemble {
                 continue;
             }
             if index > 0 {
-                settings.warnings.give(format!(
-                "the driver of {} gives wrong results with the usual kernel for soups, so another takes over",
-                gpu.name()
-            ));
+                let fault = format!("the driver of {} gives wrong results", gpu.name());
+                let text =
+                    format!("{fault} with the usual kernel for soups, so another takes over");
+                settings.warnings.give(text);
             }
             return Self::unchecked(gpu.clone(), spec, kernel, settings);
         }

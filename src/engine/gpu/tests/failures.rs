@@ -69,7 +69,7 @@ fn a_run_goes_on_and_is_saved_after_another_program_takes_the_memory() {
         let samples = samples(universe, 40, 1);
         let mut snapshot = Vec::new();
         universe.write(Format::Snapshot, &mut snapshot).unwrap();
-        // These are more transfers at once than the device keeps mailboxes for.
+        // These are more transfers at once than the device pools staging buffers for.
         let cells = universe.region(universe.size().rect()).unwrap();
         for shift in 0..8 {
             universe.set_region(shift, 0, &cells).unwrap();
