@@ -103,10 +103,8 @@ impl From<io::Error> for Error {
         // Our own readers pass their errors through `io::Read`.
         let closed_pipe = error.kind() == io::ErrorKind::BrokenPipe;
         let own = error.downcast::<Self>();
-        Self {
-            closed_pipe,
-            ..own.unwrap_or_else(|error| Self::new(ErrorKind::Io, error.to_string()))
-        }
+        let error = own.unwrap_or_else(|error| Self::new(ErrorKind::Io, error.to_string()));
+        Self { closed_pipe, ..error }
     }
 }
 

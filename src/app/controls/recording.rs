@@ -34,9 +34,9 @@ impl Controls {
         let palette = self.settings.style.palette;
         let frame = Frame::new(self.recorded_region(), SIDE, Frame::CLOSE);
         // As in the window, lines would smother small cells.
-        let grid = self.view.grid_lines && frame.zoom() >= 6;
+        let grid = self.view.grid_lines && frame.zoom >= 6;
         let rate = SPEEDS[self.settings.speed].min(*RATES.end());
-        let frame = frame.with(Look { palette, grid, label: self.gif_has_label });
+        let frame = Frame { look: Look { palette, grid, label: self.gif_has_label }, ..frame };
         Ok(Recording { frame, steps: self.gif_steps, rate })
     }
 }

@@ -103,7 +103,7 @@ impl Files {
     }
 
     fn lock_on(&self, path: &Path) -> Option<&Lock> {
-        self.locks.iter().find(|lock| place::is_same_name(lock.name(), path))
+        self.locks.iter().find(|lock| place::is_same_name(&lock.name, path))
     }
 
     /// Fails if `path` cannot be written, or if another run has locked it.

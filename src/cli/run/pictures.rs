@@ -93,7 +93,7 @@ impl<'a> Pictures<'a> {
         let &PictureArguments { image_size, zoom, grid, palette, label, .. } = self.arguments;
         let zoom = zoom.unwrap_or(if self.region.is_none() || grid { Frame::CLOSE } else { 1 });
         let look = Look { palette: palette.unwrap_or(PALETTES[0]), grid, label };
-        Frame::new(region, image_size.unwrap_or(usual_side), zoom).with(look)
+        Frame { look, ..Frame::new(region, image_size.unwrap_or(usual_side), zoom) }
     }
 
     /// Fails if there is no memory for one of the `frames`, and notes where they are not as asked.
@@ -101,7 +101,7 @@ impl<'a> Pictures<'a> {
         frames.iter().try_for_each(|frame| frame.check_memory(self.rule))?;
         let is_scaled = |frame: &&Frame| match self.arguments.zoom {
             Some(zoom) => !frame.has_zoom(zoom),
-            None => frame.is_shrunk(),
+            None => frame.shrink > 1,
         };
         if let Some(Frame { region: Rect { width, height, .. }, .. }) =
             frames.iter().find(is_scaled)

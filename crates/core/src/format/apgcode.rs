@@ -7,7 +7,7 @@ use super::{
     Batch, Header, Reader, Run, second_pattern,
     text::{Text, describe_byte, is_wrapper_line, quoted},
 };
-use crate::{Behaviour, Cells, Result, Rule, identify_async, identity::USUAL_LIMIT};
+use crate::{Behaviour, Cells, Result, Rule, error::bail, identify_async, identity::USUAL_LIMIT};
 
 /// A code has at most this many characters after its underscore.
 pub(crate) const LONGEST: usize = 60_000;
@@ -54,6 +54,50 @@ impl Claim {
     }
 }
 
+fn digit(byte: Option<u8>) -> Result<i64> {
+    match byte {
+        Some(byte @ b'0'..=b'9') => Ok((byte - b'0').into()),
+        Some(byte @ b'a'..=b'z') => Ok((byte - b'a' + 10).into()),
+        Some(byte) => bail!(Format, "{} cannot stand in an apgcode", describe_byte(byte)),
+        None => bail!(Format, "the apgcode ends with y, which needs a digit after it"),
+    }
+}
+
+fn decode(code: &str, batch: &mut Batch) -> Result<()> {
+    const ADVICE: &str = "download the pattern as RLE";
+    let (kind, strips) = code.split_once('_').unwrap_or_default();
+    if kind.starts_with('y') {
+        bail!(Format, "a yl apgcode names a rate of growth, not its cells: {ADVICE}");
+    } else if strips.contains('_') {
+        bail!(Format, "apgcodes of more than two states are not supported: {ADVICE}");
+    } else if strips.len() > LONGEST {
+        bail!(Format, "an apgcode has at most 60,000 characters");
+    }
+    let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'w' => x += 2,
+            b'x' => x += 3,
+            b'y' => x += 4 + digit(bytes.next())?,
+            b'z' => (x, top) = (0, top + 5),
+            _ => {
+                let column = digit(Some(byte))?;
+                let rows = (0..5).filter(|row| column >> row & 1 == 1);
+                batch.runs.extend(rows.map(|row| Run { x, y: top + row, length: 1, state: 1 }));
+                x += 1;
+            }
+        }
+    }
+    let count = batch.runs.len();
+    match kind.strip_prefix("xs") {
+        Some(cells) if cells.parse() != Ok(count) => {
+            bail!(Format, "the apgcode promises {cells} cells and has {count}: it may be cut short")
+        }
+        None if count == 0 => bail!(Format, "the apgcode has no cells: it may be cut short"),
+        _ => Ok(()),
+    }
+}
+
 pub(super) struct ApgcodeReader {
     text: Text,
     has_code: bool,
@@ -62,59 +106,6 @@ pub(super) struct ApgcodeReader {
 impl ApgcodeReader {
     pub fn new(text: Text) -> Self {
         Self { text, has_code: false }
-    }
-
-    fn decode(&self, code: &str, batch: &mut Batch) -> Result<()> {
-        let (kind, strips) = code.split_once('_').unwrap_or_default();
-        if kind.starts_with('y') {
-            return Err(self.text.error(
-                "a yl apgcode names a rate of growth, not its cells: download the pattern as RLE",
-            ));
-        } else if strips.contains('_') {
-            return Err(self.text.error(
-                "apgcodes of more than two states are not supported: download the pattern as RLE",
-            ));
-        } else if strips.len() > LONGEST {
-            return Err(self.text.error("an apgcode has at most 60,000 characters"));
-        }
-        let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());
-        let digit = |byte: Option<u8>| match byte {
-            Some(byte @ (b'0'..=b'9' | b'a'..=b'z')) => {
-                Ok(i64::from(char::from(byte).to_digit(36).unwrap_or(0)))
-            }
-            Some(byte) => {
-                Err(self.text.error(format!("{} cannot stand in an apgcode", describe_byte(byte))))
-            }
-            None => Err(self.text.error("the apgcode ends with y, which needs a digit after it")),
-        };
-        while let Some(byte) = bytes.next() {
-            match byte {
-                b'w' => x += 2,
-                b'x' => x += 3,
-                b'y' => x += 4 + digit(bytes.next())?,
-                b'z' => (x, top) = (0, top + 5),
-                _ => {
-                    let column = digit(Some(byte))?;
-                    batch.runs.extend((0..5).filter(|row| column >> row & 1 == 1).map(|row| Run {
-                        x,
-                        y: top + row,
-                        length: 1,
-                        state: 1,
-                    }));
-                    x += 1;
-                }
-            }
-        }
-        match kind.strip_prefix("xs") {
-            Some(cells) if cells.parse() != Ok(batch.runs.len()) => Err(self.text.error(format!(
-                "the apgcode promises {cells} cells and has {}: it may be cut short",
-                batch.runs.len()
-            ))),
-            None if batch.runs.is_empty() => {
-                Err(self.text.error("the apgcode has no cells: it may be cut short"))
-            }
-            _ => Ok(()),
-        }
     }
 }
 
@@ -129,7 +120,7 @@ impl Reader for ApgcodeReader {
         } else if is_code(&line) {
             let code = line.split('/').next().unwrap_or(&line);
             rule = line.get(code.len() + 1..);
-            self.decode(code, batch)?;
+            decode(code, batch).map_err(|error| error.at_line(number))?;
             header.set_name(code);
             header.claim = Claim::of(code);
             self.has_code = true;

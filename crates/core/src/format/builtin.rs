@@ -46,21 +46,17 @@ pub struct Builtin {
 impl Builtin {
     pub fn rle(&self) -> String {
         let rule = if matches!(self.kind, Replicator(_)) { "B36/S23" } else { "B3/S23" };
-        format!(
-            "#N {}\n#O {}\n#C {}\n#r {rule}\n{}!\n",
-            self.name, self.credit, self.about, self.cells
-        )
+        let Self { name, credit, about, cells, .. } = self;
+        format!("#N {name}\n#O {credit}\n#C {about}\n#r {rule}\n{cells}!\n")
     }
 }
 
 /// The pattern of this name, whatever its case and punctuation.
 pub fn find(name: &str) -> Option<&'static Builtin> {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_', '\''], "");
-    let wanted = plain(name);
-    let wanted = if ["gosper", "gospergun", "glidergun", "gun"].contains(&wanted.as_str()) {
-        "gosperglidergun"
-    } else {
-        &wanted
+    let wanted = match plain(name).as_str() {
+        "gosper" | "gospergun" | "glidergun" | "gun" => "gosperglidergun".to_owned(),
+        other => other.to_owned(),
     };
     ALL.iter().find(|pattern| plain(pattern.name) == wanted)
 }

@@ -62,22 +62,17 @@ impl Canvas {
     fn draw_in_block(&mut self, x: u32, y: u32, length: u32, state: u8) -> Result<u32> {
         let corner = (x - x % BLOCK_WIDTH, y - y % BLOCK_HEIGHT);
         if self.blocks.get(self.latest).is_none_or(|block| block.0 != corner) {
-            self.select_block(corner)?;
+            self.latest = *self.places.entry(corner).or_insert(self.blocks.len());
+            if self.latest == self.blocks.len() {
+                let width = BLOCK_WIDTH.min(self.size.width() - corner.0);
+                let height = BLOCK_HEIGHT.min(self.size.height() - corner.1);
+                self.blocks.push((corner, Cells::with_planes(width, height, self.planes)?));
+            }
         }
         let cells = &mut self.blocks[self.latest].1;
         let (left, count) = (x - corner.0, length.min(cells.width() - (x - corner.0)));
         cells.fill_run(y - corner.1, left..left + count, state);
         Ok(count)
-    }
-
-    fn select_block(&mut self, (x, y): (u32, u32)) -> Result<()> {
-        self.latest = *self.places.entry((x, y)).or_insert(self.blocks.len());
-        if self.latest == self.blocks.len() {
-            let (width, height) =
-                (BLOCK_WIDTH.min(self.size.width() - x), BLOCK_HEIGHT.min(self.size.height() - y));
-            self.blocks.push(((x, y), Cells::with_planes(width, height, self.planes)?));
-        }
-        Ok(())
     }
 
     pub fn is_full(&self) -> bool {

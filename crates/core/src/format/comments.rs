@@ -60,12 +60,9 @@ impl Contents {
 
     /// The pattern's comments, without those that would contradict the ones that teralife adds.
     pub(super) fn plain_comments(&self) -> impl Iterator<Item = &String> {
-        let is_plain = |comment: &&String| {
-            !names_known_rule(comment)
-                && teralife_settings(comment).is_none()
-                && comment.trim() != END
-        };
-        self.notes.comments.iter().filter(is_plain)
+        self.notes.comments.iter().filter(|text| {
+            !names_known_rule(text) && teralife_settings(text).is_none() && text.trim() != END
+        })
     }
 }
 

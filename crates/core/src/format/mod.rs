@@ -93,9 +93,8 @@ impl Format {
     pub fn of_path(path: &Path) -> Result<(Self, bool)> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let plain = name.strip_suffix(".gz").unwrap_or(&name);
-        let extension = plain
-            .rsplit_once('.')
-            .map_or("", |parts| if parts.1 == "life" { "lif" } else { parts.1 });
+        let extension = plain.rsplit_once('.').map_or("", |parts| parts.1);
+        let extension = if extension == "life" { "lif" } else { extension };
         match Self::ALL.iter().find(|known| known.1 == extension) {
             Some(&(format, ..))
                 if plain == name || !matches!(format, Self::Png | Self::Snapshot) =>
@@ -135,9 +134,8 @@ impl Notes {
     /// Writes `#N` and `#C` lines.
     fn write_tagged(&self, out: &mut Vec<u8>) -> std::io::Result<()> {
         self.name.iter().try_for_each(|name| writeln!(out, "#N {name}"))?;
-        self.comments
-            .iter()
-            .try_for_each(|line| writeln!(out, "{}", format!("#C {line}").trim_end()))
+        let mut lines = self.comments.iter().map(|comment| format!("#C {comment}"));
+        lines.try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 }
 
@@ -207,7 +205,7 @@ impl Header {
     }
 
     fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.annotations = Annotations::of(text).or(self.annotations);
+        self.annotations = Annotations::split(text).1.or(self.annotations);
         let parsed = match text.parse::<RuleText>() {
             Ok(parsed) => parsed,
             Err(_) if self.overriding.is_some() => {

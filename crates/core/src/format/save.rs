@@ -8,10 +8,10 @@ use super::{
     macrocell::MacrocellEncoder,
     npy::NpyEncoder,
     occupancy::Read,
-    picture::{Frame, PngEncoder},
+    picture::{Bitmap, Frame},
     plaintext::PlaintextEncoder,
     rle::RleEncoder,
-    snapshot::{BlockEncoder, Provenance, SnapshotEncoder},
+    snapshot::{BlockEncoder, CrcWriter, Provenance, SnapshotEncoder},
 };
 use crate::{Rect, Result, Rule, Size, progress::Progress};
 
@@ -113,7 +113,7 @@ pub async fn encode(
         Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
         Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),
         Format::Snapshot if contents.size.is_plane() => {
-            Box::new(BlockEncoder::new(contents, &mut bytes))
+            Box::new(BlockEncoder(CrcWriter::start(contents, &mut bytes)))
         }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
         Format::Npy => {
@@ -121,7 +121,7 @@ pub async fn encode(
             occupancy = Occupancy::all_of(rect, contents.size)?;
             Box::new(encoder)
         }
-        Format::Png => Box::new(PngEncoder::new(frame, contents)?),
+        Format::Png => Box::new(Bitmap::new(frame, contents.rule, contents.generation)?),
     };
     let write = |strip| {
         encoder.rows(&strip, &mut bytes)?;

@@ -2,7 +2,6 @@
 //! the pattern's size and a second can fill the torus, with no list of cells in between.
 
 use std::{
-    fs::File,
     io::{self, BufRead, BufReader, Read, Seek},
     sync::{
         Arc, Mutex, PoisonError,
@@ -18,16 +17,14 @@ use crate::{Error, ErrorKind, Result};
 pub struct Source {
     /// The name that messages give it.
     pub name: Option<String>,
-    content: Content,
+    content: Arc<Mutex<dyn Content>>,
     pub(super) length: u64,
+    is_in_memory: bool,
 }
 
-#[derive(Clone)]
-enum Content {
-    Bytes(Arc<Vec<u8>>),
-    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser hands over bytes"))]
-    File(Arc<Mutex<File>>),
-}
+trait Content: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Content for T {}
 
 pub(super) type Bytes = Box<dyn BufRead + Send>;
 
@@ -42,26 +39,27 @@ impl Position {
 }
 
 impl Source {
+    fn new(content: impl Content + 'static, length: u64, name: Option<&str>) -> Self {
+        let content = Arc::new(Mutex::new(content));
+        Self { name: name.map(str::to_owned), content, length, is_in_memory: false }
+    }
+
     pub fn bytes(bytes: impl Into<Vec<u8>>, name: Option<&str>) -> Self {
         let bytes = bytes.into();
-        Self {
-            name: name.map(str::to_owned),
-            length: bytes.len() as u64,
-            content: Content::Bytes(Arc::new(bytes)),
-        }
+        let length = bytes.len() as u64;
+        Self { is_in_memory: true, ..Self::new(io::Cursor::new(bytes), length, name) }
     }
 
     /// The file stays open, so it can still be read after an output has replaced it.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn file(path: &std::path::Path) -> Result<Self> {
         let (name, failed) = (path.display().to_string(), |error| Error::file("read", path, error));
-        let file = File::open(path).map_err(failed)?;
+        let file = std::fs::File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         if !metadata.is_file() {
             return Self::stream(file, &name);
         }
-        let content = Content::File(Arc::new(file.into()));
-        Ok(Self { name: Some(name), length: metadata.len(), content })
+        Ok(Self::new(file, metadata.len(), Some(&name)))
     }
 
     /// Reads all of a pipe. It is kept in memory if it is short, and otherwise in a temporary file.
@@ -79,24 +77,21 @@ impl Source {
             }
             let mut file = tempfile::tempfile()?;
             let length = io::copy(&mut start.chain(&mut input), &mut file)?;
-            let content = Content::File(Arc::new(file.into()));
-            Ok(Self { name: Some(name.to_owned()), length, content })
+            Ok(Self::new(file, length, Some(name)))
         };
         spool().map_err(|error: io::Error| Error::file("read", name.as_ref(), error))
     }
 
     /// The bytes of memory that it holds.
     pub fn held(&self) -> u64 {
-        if matches!(self.content, Content::Bytes(_)) { self.length } else { 0 }
+        if self.is_in_memory { self.length } else { 0 }
     }
 
     /// The bytes from the start, unzipped if they are gzipped.
     pub(super) fn open(&self) -> Result<(Bytes, Position)> {
         let position = Position::default();
-        let mut raw = BufReader::with_capacity(
-            1 << 16,
-            Cursor { content: self.content.clone(), position: position.clone() },
-        );
+        let cursor = Cursor { content: self.content.clone(), position: position.clone() };
+        let mut raw = BufReader::with_capacity(1 << 16, cursor);
         if !raw.fill_buf()?.starts_with(&[0x1F, 0x8B]) {
             return Ok((Box::new(raw), position));
         }
@@ -112,20 +107,15 @@ impl std::fmt::Debug for Source {
 }
 
 struct Cursor {
-    content: Content,
+    content: Arc<Mutex<dyn Content>>,
     position: Position,
 }
 
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = match &self.content {
-            Content::Bytes(bytes) => (&bytes[self.position.get() as usize..]).read(buffer)?,
-            Content::File(file) => {
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(io::SeekFrom::Start(self.position.get()))?;
-                file.read(buffer)?
-            }
-        };
+        let mut content = self.content.lock().unwrap_or_else(PoisonError::into_inner);
+        content.seek(io::SeekFrom::Start(self.position.get()))?;
+        let count = content.read(buffer)?;
         self.position.0.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Cells, Result, life::Area};
+use crate::{Cells, Result};
 
 /// Some rows of a rectangle. Its rows and columns count from the rectangle's top-left cell.
 pub struct Strip {
@@ -32,16 +32,5 @@ impl Strip {
             }
         }
         Ok(())
-    }
-
-    /// The same cells, in blocks with no empty columns at their sides.
-    pub(super) fn trimmed(self) -> Result<Self> {
-        let mut blocks = Vec::new();
-        for (left, cells) in self.blocks {
-            if let Some(Area { x, width, .. }) = cells.bounds() {
-                blocks.push((left + x, cells.crop(Area { x, width, ..cells.area() })?));
-            }
-        }
-        Ok(Self { top: self.top, blocks })
     }
 }

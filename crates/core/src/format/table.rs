@@ -143,11 +143,8 @@ impl TableReader {
     fn start_line(&mut self, header: &mut Header) -> Result<bool> {
         // Where tabs separate the fields, those that start a line stand for empty cells.
         let tabs_are_cells = self.layout.separator == Separator::Mark(b'\t');
-        while self
-            .text
-            .peek()?
-            .is_some_and(|byte| is_blank(byte) && !(tabs_are_cells && byte == b'\t'))
-        {
+        let is_indent = |byte: u8| is_blank(byte) && !(tabs_are_cells && byte == b'\t');
+        while self.text.peek()?.is_some_and(is_indent) {
             self.text.skip(1);
         }
         if self.text.peek()?.is_none() {
@@ -174,20 +171,21 @@ impl TableReader {
         let end = ahead.get(length).copied().unwrap_or(b'\n');
         let taken = ahead.len().min(length + 1);
         let written = String::from_utf8_lossy(&ahead[..length]);
-        let is_alive = match Field::of(&written) {
-            _ if length == LONGEST_FIELD => None,
-            Field::Empty => Some(None),
-            Field::Symbol(symbol) => self.layout.symbols.is_alive(symbol).map(Some),
-            Field::Other => None,
-        };
-        match is_alive {
-            None => bail!(
+        match Field::of(&written) {
+            Field::Empty if length < LONGEST_FIELD => {
+                self.x += i64::from(matches!(separator, Separator::Mark(_)));
+            }
+            Field::Symbol(symbol)
+                if length < LONGEST_FIELD
+                    && let Some(is_alive) = self.layout.symbols.is_alive(symbol) =>
+            {
+                self.add_cell(is_alive, batch)?
+            }
+            _ => bail!(
                 Format,
                 "{} is not a cell: write only 0 and 1, or two symbols; {NO_LABELS}",
                 quoted(&written)
             ),
-            Some(None) => self.x += i64::from(matches!(separator, Separator::Mark(_))),
-            Some(Some(is_alive)) => self.add_cell(is_alive, batch)?,
         }
         self.text.skip(taken);
         self.pass(end)

@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range};
 
 use super::Area;
-use crate::{Result, error::bail, units};
+use crate::{Result, error::bail, memory, units};
 
 const MAX_PLANES: usize = 8;
 
@@ -106,8 +106,7 @@ impl Cells {
 impl Cells {
     pub fn with_planes(width: u32, height: u32, planes: usize) -> Result<Self> {
         let count = u64::from(width.div_ceil(32)) * u64::from(height) * planes as u64;
-        let words = usize::try_from(count).ok().and_then(|n| bytemuck::try_zeroed_vec(n).ok());
-        let Some(words) = words else {
+        let Ok(words) = memory::zeroed(count) else {
             bail!(Memory, "no memory for {width}x{height} cells ({})", units::bytes(count * 4));
         };
         Ok(Self { width, height, planes, words })
@@ -194,9 +193,8 @@ impl Cells {
                     if index > stride {
                         return None;
                     }
-                    for line in
-                        (0..self.planes).map(|plane| &self.words[row + plane * stride..][..stride])
-                    {
+                    for plane in 0..self.planes {
+                        let line = &self.words[row + plane * stride..][..stride];
                         let word = |index: usize| line.get(index).copied().unwrap_or(0);
                         edges |=
                             word(index) ^ (word(index) << 1 | word(index.wrapping_sub(1)) >> 31);
@@ -310,12 +308,11 @@ impl Cells {
         let word = |cells: &Self, y, plane, index| {
             if plane < cells.planes { cells.line(y, plane)[index] } else { 0u32 }
         };
-        let planes = 0..self.planes.max(other.planes);
+        let planes = self.planes.max(other.planes);
         (0..self.height).find_map(|y| {
             (0..self.stride()).find_map(|index| {
-                let differ = planes
-                    .clone()
-                    .fold(0, |any, p| any | word(self, y, p, index) ^ word(other, y, p, index));
+                let differ_in = |plane| word(self, y, plane, index) ^ word(other, y, plane, index);
+                let differ = (0..planes).fold(0, |any, plane| any | differ_in(plane));
                 (differ != 0).then(|| (index as u32 * 32 + differ.trailing_zeros(), y))
             })
         })
@@ -338,11 +335,8 @@ impl fmt::Debug for Cells {
                 if state == 0 { '.' } else { char::from_digit(state.into(), 36).unwrap_or('+') }
             };
             for y in 0..self.height {
-                write!(
-                    f,
-                    "\n{}",
-                    (0..self.width).map(|x| letter(self.get(x, y))).collect::<String>()
-                )?;
+                let row: String = (0..self.width).map(|x| letter(self.get(x, y))).collect();
+                write!(f, "\n{row}")?;
             }
         }
         Ok(())

@@ -130,12 +130,8 @@ impl Size {
     /// An area of this torus in Golly's coordinates.
     pub fn rect_of(&self, area: Area) -> Rect {
         let whole = self.rect();
-        Rect::new(
-            whole.x + i64::from(area.x),
-            whole.y + i64::from(area.y),
-            area.width.into(),
-            area.height.into(),
-        )
+        let (x, y) = (whole.x + i64::from(area.x), whole.y + i64::from(area.y));
+        Rect::new(x, y, area.width.into(), area.height.into())
     }
 
     /// Fails unless `rect` could lie on this torus without meeting itself, or lies on the plane.
@@ -159,13 +155,9 @@ impl Size {
     /// On the plane, just the part that lies on it.
     pub fn pieces(&self, rect: Rect) -> Result<Vec<(Area, (u32, u32))>> {
         if self.is_plane() && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
-            let piece = |part: Rect| {
-                (
-                    self.area_of(part),
-                    (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32),
-                )
-            };
-            return Ok(self.rect().intersection(rect).map(piece).into_iter().collect());
+            let Some(part) = self.rect().intersection(rect) else { return Ok(Vec::new()) };
+            let offset = (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32);
+            return Ok(vec![(self.area_of(part), offset)]);
         }
         self.check_holds(rect, "region")?;
         let cut = |start: u32, length: u32, side: u32| {
@@ -186,10 +178,9 @@ impl Size {
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_plane() {
-            f.write_str("plane")
-        } else {
-            write!(f, "{}x{}", self.width, self.height)
+            return f.write_str("plane");
         }
+        write!(f, "{}x{}", self.width, self.height)
     }
 }
 
@@ -213,11 +204,8 @@ impl FromStr for Size {
                 bail!(Argument, "{text:?} is not a size: write 640x480, or 512 for a square");
             }
             digits.parse().or_else(|_| {
-                bail!(
-                    Size,
-                    "a torus cannot be {text}: a side is at most {}",
-                    grouped(Self::MAX_SIDE)
-                )
+                let most = grouped(Self::MAX_SIDE);
+                bail!(Size, "a torus cannot be {text}: a side is at most {most}")
             })
         };
         Self::from_sides(side(width)?, side(height)?)

@@ -77,13 +77,9 @@ impl Annotations {
     const ALL: [Self; 2] =
         [Self { suffix: "History", states: 7 }, Self { suffix: "Super", states: 26 }];
 
-    /// The annotations of a rule string, even if teralife does not run its rule.
-    pub fn of(text: &str) -> Option<Self> {
-        Self::split(text).1
-    }
-
-    /// A rule string without its torus and annotations, and the annotations.
-    fn split(text: &str) -> (&str, Option<Self>) {
+    /// A rule string without its torus and annotations, and the annotations. It need not be a rule
+    /// that teralife runs.
+    pub fn split(text: &str) -> (&str, Option<Self>) {
         let body = text.split(':').next().unwrap_or(text).trim();
         for annotations in Self::ALL {
             let length = body.len().saturating_sub(annotations.suffix.len());
@@ -114,10 +110,8 @@ impl FromStr for RuleText {
                 .map_err(|error| explain_if_triangular(body, error))?
         };
         if let Some(Annotations { suffix, .. }) = annotations.filter(|_| rule.states() > 2) {
-            return Err(refuse(
-                text,
-                format!("has more than two states, so {suffix} cannot follow"),
-            ));
+            let why = format!("has more than two states, so {suffix} cannot follow");
+            return Err(refuse(text, why));
         }
         Ok(Self { rule, torus: torus_of(text)?, is_annotated: annotations.is_some() })
     }
@@ -152,12 +146,9 @@ fn refuse(text: &str, why: impl AsRef<str>) -> Error {
 /// Replaces a rule's `error` with a clearer one if the rule is triangular. That can be told only
 /// after parsing has failed, since T is also a Hensel letter: B2/S34T is a valid rule.
 fn explain_if_triangular(text: &str, error: Error) -> Error {
-    let is_lists = |body: &str| {
-        body.contains(|letter: char| letter.is_ascii_digit())
-            && body
-                .chars()
-                .all(|letter| letter.is_ascii_digit() || "BSCXYZbscxyz/".contains(letter))
-    };
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_listed = |c: char| is_digit(c) || "BSCXYZbscxyz/".contains(c);
+    let is_lists = |body: &str| body.contains(is_digit) && body.chars().all(is_listed);
     let mut bodies =
         ["T", "L", "LE", "LV", "LI", "LO"].iter().filter_map(|suffix| text.strip_suffix(suffix));
     if bodies.any(is_lists) { unsupported(text, "a triangular rule") } else { error }
@@ -171,11 +162,8 @@ fn unsupported(text: &str, kind: &str) -> Error {
 fn unsupported_kind(text: &str) -> Option<&'static str> {
     let lower = text.to_ascii_lowercase();
     let only = |allowed: &str| lower.chars().all(|c| c.is_ascii_digit() || allowed.contains(c));
-    let numbered = |letter: char| {
-        lower
-            .strip_prefix(letter)
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
+    let has_number = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    let numbered = |letter: char| lower.strip_prefix(letter).is_some_and(has_number);
     if lower.starts_with("map") && lower.len() > 8 {
         Some("a MAP rule")
     } else if lower.ends_with("investigator") {
@@ -322,10 +310,8 @@ fn parse(text: &str) -> Result<Rule> {
         | [(None, birth), (Some(Label::Survival), survival)]
         | [(_, survival), (_, birth)] => (birth, survival),
         _ => {
-            return Err(refuse(
-                text,
-                format!("needs one list of births and one of survivals: {ADVICE}"),
-            ));
+            let why = format!("needs one list of births and one of survivals: {ADVICE}");
+            return Err(refuse(text, why));
         }
     };
     let lists = [arrangements(text, birth, neighbours)?, arrangements(text, survival, neighbours)?];
@@ -351,13 +337,12 @@ impl Rule {
     fn list(&self, centre: u32) -> String {
         let mut list = String::new();
         let mut cells = 0;
+        let has_letters = self.neighbours() == Neighbours::Moore;
         let neighbours =
             (0..9).map(|bit| 1 << bit & self.neighbours().mask()).filter(|&bit| bit != 0);
         for (count, next) in (0..).zip(neighbours.chain([0])) {
             let (mut with, mut without) = (String::new(), String::from("-"));
-            for (letter, cells) in
-                hensel::letters(count).filter(|_| self.neighbours() == Neighbours::Moore)
-            {
+            for (letter, cells) in hensel::letters(count).filter(|_| has_letters) {
                 if self.lives(cells | centre) { &mut with } else { &mut without }.push(letter);
             }
             if !with.is_empty() && without.len() > 1 {

@@ -6,19 +6,6 @@
 
 use std::{fs, path::Path};
 
-/// The names that one version of control groups uses.
-struct Hierarchy {
-    mount: &'static str,
-    limit: &'static str,
-    /// The line of `memory.stat` that counts what cannot be given back, so not the page cache.
-    used: &'static str,
-}
-
-const VERSION_1: Hierarchy =
-    Hierarchy { mount: "sys/fs/cgroup/memory", limit: "memory.limit_in_bytes", used: "total_rss " };
-const VERSION_2: Hierarchy =
-    Hierarchy { mount: "sys/fs/cgroup", limit: "memory.max", used: "anon " };
-
 /// The number after `label` at the start of a line. "max" and "unlimited" are none.
 fn number(file: &Path, label: &str) -> Option<u64> {
     let text = fs::read_to_string(file).ok()?;
@@ -46,16 +33,20 @@ pub(super) fn of_groups(root: &Path) -> Vec<u64> {
     for line in memberships.lines() {
         let fields: Vec<&str> = line.splitn(3, ':').collect();
         let [_, controllers, group] = fields[..] else { continue };
-        let hierarchy = match controllers {
-            "" => VERSION_2,
-            _ if controllers.split(',').any(|name| name == "memory") => VERSION_1,
+        // `used_line` counts what cannot be given back, so not the page cache.
+        let (mount, limit_file, used_line) = match controllers {
+            // This is version 2 of control groups, and the next is version 1.
+            "" => ("sys/fs/cgroup", "memory.max", "anon "),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss ")
+            }
             _ => continue,
         };
         // A container may see only its own group, at the top, under the host's name for it.
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
-            let folder = root.join(hierarchy.mount).join(group);
-            if let Some(limit) = number(&folder.join(hierarchy.limit), "") {
-                let used = number(&folder.join("memory.stat"), hierarchy.used).unwrap_or(0);
+            let folder = root.join(mount).join(group);
+            if let Some(limit) = number(&folder.join(limit_file), "") {
+                let used = number(&folder.join("memory.stat"), used_line).unwrap_or(0);
                 remaining.push(limit.saturating_sub(used));
             }
         }

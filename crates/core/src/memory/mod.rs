@@ -17,9 +17,7 @@ pub fn host_budget() -> u64 {
 #[cfg(not(target_arch = "wasm32"))]
 fn budget_under(root: &std::path::Path) -> u64 {
     const UNKNOWN: u64 = 1 << 40;
-    let mut budgets = limits::of_process(root);
-    budgets.extend(shared_budget(root));
-    budgets.into_iter().min().unwrap_or(UNKNOWN)
+    limits::of_process(root).into_iter().chain(shared_budget(root)).min().unwrap_or(UNKNOWN)
 }
 
 /// The bytes that are free for all processes of this job together. Some systems report nothing, and
@@ -65,10 +63,7 @@ pub fn shortfall(needed: u64) -> Option<u64> {
 }
 
 pub fn check_host(size: Size, needed: u64) -> Result<()> {
-    match shortfall(needed) {
-        Some(budget) => check(size, needed, budget),
-        None => Ok(()),
-    }
+    shortfall(needed).map_or(Ok(()), |budget| check(size, needed, budget))
 }
 
 /// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
@@ -84,12 +79,10 @@ pub fn check_plane(what: &str, cells: u64, rule: Rule) -> Result<()> {
 
 /// Allocates `count` zeroed values. If memory is short, it returns an error and does not abort.
 pub fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
-    match usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok()) {
-        Some(things) => Ok(things),
-        None => bail!(
-            Memory,
-            "out of memory for {}: try a smaller torus",
-            units::bytes(count.saturating_mul(size_of::<T>() as u64))
-        ),
-    }
+    let things = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
+    let Some(things) = things else {
+        let needed = units::bytes(count.saturating_mul(size_of::<T>() as u64));
+        bail!(Memory, "out of memory for {needed}: try a smaller torus");
+    };
+    Ok(things)
 }

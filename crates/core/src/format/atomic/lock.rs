@@ -17,7 +17,7 @@ use super::hidden_beside;
 /// The sole right to write to a name, until it is dropped.
 pub struct Lock {
     /// The name as the user gave it.
-    name: PathBuf,
+    pub name: PathBuf,
     hidden: PathBuf,
     _handle: Handle,
 }
@@ -40,39 +40,32 @@ pub(super) fn check_free(name: &Path) -> io::Result<()> {
     }
 }
 
-fn open_locked(name: &Path, hidden: &Path) -> io::Result<Handle> {
-    const ATTEMPTS: usize = 10;
-    for _ in 0..ATTEMPTS {
-        let file =
-            File::options().read(true).write(true).create(true).truncate(false).open(hidden)?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => break,
-            // Lustre and NFS may be mounted without locks, and runs must still work there.
-            Err(TryLockError::Error(error)) => {
-                log::warn!("cannot lock {} ({error}): start no second run on it", name.display());
-                return Handle::from_file(file);
-            }
-        }
-        // The last holder may have removed the file after it was opened here.
-        let handle = Handle::from_file(file)?;
-        if Handle::from_path(hidden).is_ok_and(|present| present == handle) {
-            return Ok(handle);
-        }
-    }
-    Err(in_use())
-}
-
 impl Lock {
     /// Takes the lock. The error is of the kind `ResourceBusy` if another process has it.
     pub fn try_take(name: &Path) -> io::Result<Self> {
+        const ATTEMPTS: usize = 10;
         let hidden = hidden_file(name);
-        let _handle = open_locked(name, &hidden)?;
-        Ok(Self { name: name.to_owned(), hidden, _handle })
-    }
-
-    pub fn name(&self) -> &Path {
-        &self.name
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        for _ in 0..ATTEMPTS {
+            let file = options.open(&hidden)?;
+            let is_locked = match file.try_lock() {
+                Ok(()) => true,
+                Err(TryLockError::WouldBlock) => break,
+                // Lustre and NFS may be mounted without locks, and runs must still work there.
+                Err(TryLockError::Error(error)) => {
+                    let name = name.display();
+                    log::warn!("cannot lock {name} ({error}): start no second run on it");
+                    false
+                }
+            };
+            // The last holder may have removed the file after it was opened here.
+            let handle = Handle::from_file(file)?;
+            if !is_locked || Handle::from_path(&hidden).is_ok_and(|present| present == handle) {
+                return Ok(Self { name: name.to_owned(), hidden, _handle: handle });
+            }
+        }
+        Err(in_use())
     }
 }
 

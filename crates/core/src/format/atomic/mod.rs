@@ -15,7 +15,7 @@ use std::{
 use flate2::{Compression, write::GzEncoder};
 pub use lock::Lock;
 use place::{folder_of, followed};
-use tempfile::TempPath;
+use tempfile::{Builder, TempPath};
 
 use crate::{Error, Result};
 
@@ -87,15 +87,12 @@ impl Replacement {
             Err(error) => return Err(error),
         };
         let target = followed(path);
-        let prefix = hidden_prefix(&target);
-        remove_stale_files(folder_of(&target), &prefix);
+        let (folder, prefix) = (folder_of(&target), hidden_prefix(&target));
+        remove_stale_files(folder, &prefix);
         // Unlike a private temporary file, this gets the usual permissions.
         let create = |path: &Path| File::create_new(path);
-        let temporary = tempfile::Builder::new()
-            .prefix(&prefix)
-            .suffix(SUFFIX)
-            .make_in(folder_of(&target), create);
-        let (file, temporary) = temporary.map_err(without_path)?.into_parts();
+        let created = Builder::new().prefix(&prefix).suffix(SUFFIX).make_in(folder, create);
+        let (file, temporary) = created.map_err(without_path)?.into_parts();
         _ = file.try_lock();
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
@@ -129,7 +126,7 @@ impl AtomicFile {
 
     /// Replaces the file that `lock` is for.
     pub fn create_locked(lock: &Lock, gzip: bool) -> Result<Self> {
-        Self::replacing(lock.name(), gzip, true)
+        Self::replacing(&lock.name, gzip, true)
     }
 
     /// Writes straight to `stream`, which `path` names.
@@ -145,9 +142,8 @@ impl AtomicFile {
     fn replacing(path: &Path, gzip: bool, holds_lock: bool) -> Result<Self> {
         let replacement =
             Replacement::begin(path, holds_lock).map_err(|error| Error::writing(path, error))?;
-        let mut file = Self::over_stream(path, replacement.file.clone(), gzip);
-        file.replacement = Some(replacement);
-        Ok(file)
+        let file = Self::over_stream(path, replacement.file.clone(), gzip);
+        Ok(Self { replacement: Some(replacement), ..file })
     }
 
     /// Fails if `path` could not be written, without touching it.

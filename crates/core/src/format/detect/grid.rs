@@ -38,9 +38,8 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
     let symbols = distinct(rows.iter().flat_map(|row| symbols_of(row)));
     if is_column_of_numbers(&texts) {
         if symbols.len() <= 2 {
-            return Err(rows[0].error(
-                "this could be a picture or a column of numbers: write each cell as 0 or 1",
-            ));
+            let why = "this could be a picture or a column of numbers: write each cell as 0 or 1";
+            return Err(rows[0].error(why));
         }
         return Ok(Kind::Table(Layout::default()));
     }
@@ -50,9 +49,8 @@ pub(super) fn kind(sample: &Sample) -> Result<Kind> {
 /// A line's characters, without spaces and without invalid bytes, which the reader will refuse with
 /// their line number.
 fn symbols_of(line: &Line) -> impl Iterator<Item = char> {
-    line.text
-        .chars()
-        .filter(|&symbol| !symbol.is_whitespace() && symbol != char::REPLACEMENT_CHARACTER)
+    let is_symbol = |c: &char| !c.is_whitespace() && *c != char::REPLACEMENT_CHARACTER;
+    line.text.chars().filter(is_symbol)
 }
 
 /// A line's symbols, other than `#`, that could be cells.
@@ -140,7 +138,8 @@ fn picture(rows: &[&Line], all: &[char], has_bang_comments: bool) -> Result<Symb
         pair[0].number + 1 == pair[1].number
             && pair[0].text.trim().len() == pair[1].text.trim().len()
     });
-    if all.iter().copied().all(is_plaintext) && !is_rectangle {
+    let is_all_plaintext = all.iter().copied().all(is_plaintext);
+    if is_all_plaintext && !is_rectangle {
         // Live symbols are mixed, and dead cells are left out.
         return Ok(Symbols::of(&all[..1]).unwrap_or_default());
     }
@@ -151,9 +150,7 @@ fn picture(rows: &[&Line], all: &[char], has_bang_comments: bool) -> Result<Symb
     let start = distinct(symbols_of(rows[0]));
     match Symbols::of(&start).filter(Symbols::has_dead) {
         Some(symbols) => Ok(symbols),
-        None if has_bang_comments && !all.iter().copied().all(is_plaintext) => {
-            Ok(Symbols::PLAINTEXT)
-        }
+        None if has_bang_comments && !is_all_plaintext => Ok(Symbols::PLAINTEXT),
         None => Err(unknown(rows)),
     }
 }

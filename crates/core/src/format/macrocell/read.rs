@@ -1,5 +1,7 @@
 //! Reads the tree, measures it without expanding it, and then walks it.
 
+use std::collections::BTreeSet;
+
 use super::{MARK, ROOT_LEVEL};
 use crate::{
     Rect, Result, Size,
@@ -39,21 +41,21 @@ impl Node {
         };
         let bits = std::iter::successors(Some(picture), |bits| Some(bits & bits.wrapping_sub(1)))
             .take_while(|&bits| bits != 0);
-        let quarters = (0..4)
-            .zip(states)
-            .filter(|quarter| quarter.1 != 0)
-            .map(|(at, state)| (at % 2, at / 2, state as u8));
+        let quarters = occupied_quarters(states).map(|(x, y, state)| (x, y, state as u8));
         bits.map(|bits| (bits.trailing_zeros() % 8, bits.trailing_zeros() / 8, 1)).chain(quarters)
     }
 
     /// Each child that is not empty, with its column and row, 0 or 1.
     fn children(self) -> impl Iterator<Item = (u32, u32, usize)> {
         let children = if let Self::Quarters(2.., children) = self { children } else { [0; 4] };
-        (0..4)
-            .zip(children)
-            .filter(|child| child.1 != 0)
-            .map(|(at, child)| (at % 2, at / 2, child as usize))
+        occupied_quarters(children)
     }
+}
+
+/// The column, the row and the number of each quarter whose number is not 0.
+fn occupied_quarters(numbers: [u32; 4]) -> impl Iterator<Item = (u32, u32, usize)> {
+    let occupied = (0..4).zip(numbers).filter(|quarter| quarter.1 != 0);
+    occupied.map(|(at, number)| (at % 2, at / 2, number as usize))
 }
 
 #[derive(Default)]
@@ -78,11 +80,10 @@ fn picture(line: &str) -> Result<Node> {
             b'.' | b'*' if x >= 8 || y >= 8 => bail!(Format, "a leaf is larger than 8 by 8"),
             b'.' => x += 1,
             b'*' => (rows[y], x) = (rows[y] | 1 << x, x + 1),
-            _ => bail!(
-                Format,
-                "{} cannot stand in a leaf, which has only . * and $",
-                describe_byte(byte)
-            ),
+            _ => {
+                let byte = describe_byte(byte);
+                bail!(Format, "{byte} cannot stand in a leaf, which has only . * and $")
+            }
         }
     }
     Ok(Node::Picture(rows))
@@ -195,27 +196,18 @@ impl MacrocellReader {
             let along = if vertical { y } else { x };
             if far_side { side - 1 - along } else { along }
         };
-        let (mut frontier, mut margin) = (vec![root], 0);
+        let (mut frontier, mut margin) = (BTreeSet::from([root]), 0);
         let mut nearest = i128::MAX;
         for level in (1..=self.nodes[root].level()).rev() {
             let nodes = || frontier.iter().map(|&node| self.nodes[node]);
-            let cells = nodes()
-                .flat_map(Node::cells)
-                .map(|(x, y, _)| margin + i128::from(distance(x, y, 1 << level)));
-            nearest = cells.fold(nearest, i128::min);
-            let Some(half) =
-                nodes().flat_map(Node::children).map(|(x, y, _)| distance(x, y, 2)).min()
-            else {
-                break;
-            };
-            let mut next: Vec<usize> = nodes()
-                .flat_map(Node::children)
-                .filter(|&(x, y, _)| distance(x, y, 2) == half)
-                .map(|child| child.2)
-                .collect();
-            next.sort_unstable();
-            next.dedup();
-            (frontier, margin) = (next, margin + (i128::from(half) << (level - 1)));
+            for (x, y, _) in nodes().flat_map(Node::cells) {
+                nearest = nearest.min(margin + i128::from(distance(x, y, 1 << level)));
+            }
+            let children = || nodes().flat_map(Node::children);
+            let Some(half) = children().map(|(x, y, _)| distance(x, y, 2)).min() else { break };
+            let nearer = children().filter(|&(x, y, _)| distance(x, y, 2) == half);
+            frontier = nearer.map(|child| child.2).collect();
+            margin += i128::from(half) << (level - 1);
         }
         nearest
     }
@@ -234,15 +226,14 @@ impl MacrocellReader {
             });
         }
         // A file that lost its end still has a last node, but that is no longer above the others.
-        match (1..self.nodes.len() - 1)
-            .find(|&index| !is_used[index] && !self.nodes[index].is_empty())
-        {
-            Some(stray) => bail!(
+        let is_stray = |&index: &usize| !is_used[index] && !self.nodes[index].is_empty();
+        if let Some(stray) = (1..self.nodes.len() - 1).find(is_stray) {
+            bail!(
                 Format,
                 "node {stray} is not part of the last node's tree: the file may be cut short"
-            ),
-            None => Ok(counts),
+            );
         }
+        Ok(counts)
     }
 
     fn finish_tree(&mut self) -> Result<()> {

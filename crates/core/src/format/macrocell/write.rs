@@ -35,10 +35,8 @@ pub(in crate::format) struct MacrocellEncoder {
 
 impl MacrocellEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
-        let reach =
-            [-rect.x, rect.x + rect.width as i64, 1 - rect.y, rect.y + rect.height as i64 - 1]
-                .into_iter()
-                .fold(8, i64::max);
+        let [right, bottom] = rect.end();
+        let reach = [-rect.x, right, 1 - rect.y, bottom - 1].into_iter().fold(8, i64::max);
         let half = (reach as u64).next_power_of_two();
         let root_level = half.ilog2() + 1;
         writeln!(out, "{MARK} (teralife {}) {ROOT_LEVEL}{root_level}", env!("CARGO_PKG_VERSION"))?;
@@ -54,19 +52,13 @@ impl MacrocellEncoder {
         })
     }
 
-    /// The unfinished node at `level` in the given column and row of that level's nodes.
-    fn node(
-        &mut self,
-        level: usize,
-        column: u64,
-        row: u64,
-        out: &mut Vec<u8>,
-    ) -> Result<&mut [u64; 4]> {
-        if self.rows[level].number != row {
+    /// The unfinished node in column `x` and row `y` of the nodes at `level`.
+    fn node(&mut self, level: usize, x: u64, y: u64, out: &mut Vec<u8>) -> Result<&mut [u64; 4]> {
+        if self.rows[level].number != y {
             self.flush(level, out)?;
-            self.rows[level].number = row;
+            self.rows[level].number = y;
         }
-        Ok(self.rows[level].nodes.entry(column).or_default())
+        Ok(self.rows[level].nodes.entry(x).or_default())
     }
 
     /// Writes a level's row of nodes, and hands them to their parents.
@@ -94,9 +86,8 @@ impl MacrocellEncoder {
             return Ok(writeln!(out, "{level} {a} {b} {c} {d}")?);
         }
         for row in &a.to_le_bytes()[..=a.ilog2() as usize / 8] {
-            out.extend(
-                (0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 1 { b'*' } else { b'.' }),
-            );
+            let symbol = |x: u32| if row >> x & 1 == 1 { b'*' } else { b'.' };
+            out.extend((0..8 - row.leading_zeros()).map(symbol));
             out.push(b'$');
         }
         out.push(b'\n');

@@ -21,12 +21,8 @@ impl Measurement {
     #[inline]
     fn include(&mut self, x: i64, y: i64, width: u32, height: u32) {
         let [left, top, right, bottom] = self.edges;
-        self.edges = [
-            left.min(x),
-            top.min(y),
-            right.max(x + i64::from(width)),
-            bottom.max(y + i64::from(height)),
-        ];
+        let (end_x, end_y) = (x + i64::from(width), y + i64::from(height));
+        self.edges = [left.min(x), top.min(y), right.max(end_x), bottom.max(end_y)];
     }
 
     fn add(&mut self, batch: &mut Batch) -> Result<()> {
@@ -97,12 +93,11 @@ impl Pattern {
         progress: &Progress,
     ) -> Result<Self> {
         let name = source.name.clone();
-        let checked = async {
-            let pattern = Self::measure(source, overriding, assumed, progress).await?;
-            pattern.check_claim(assumed, progress).await?;
-            Ok(pattern)
-        };
-        checked.await.map_err(|error: Error| error.in_file(name.as_deref()))
+        let in_file = |error: Error| error.in_file(name.as_deref());
+        let pattern =
+            Self::measure(source, overriding, assumed, progress).await.map_err(in_file)?;
+        pattern.check_claim(assumed, progress).await.map_err(in_file)?;
+        Ok(pattern)
     }
 
     async fn measure(
@@ -132,10 +127,9 @@ impl Pattern {
         let shift = match header.placement {
             Placement::At(x, y) => [x, y],
             Placement::Board(width, height) => {
-                let shift = |board: u32, side: u64| {
-                    centred(0, board.into())
-                        + ((u64::from(board) + 1).saturating_sub(side) / 2) as i64
-                };
+                let margin =
+                    |board: u32, side: u64| (u64::from(board) + 1).saturating_sub(side) / 2;
+                let shift = |board, side| margin(board, side) as i64 - i64::from(board / 2);
                 [shift(width, cells.width), shift(height, cells.height)]
             }
             Placement::Boxed(width, height)
@@ -147,9 +141,9 @@ impl Pattern {
             }
             _ => [centred(cells.x, cells.width), centred(cells.y, cells.height)],
         };
-        if extent.is_none()
-            && matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell)
-        {
+        let may_be_mistake =
+            matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell);
+        if extent.is_none() && may_be_mistake {
             header.warn("no cell in the file is alive");
         }
         let mut pattern = Self { source, kind, header, extent, shift, counts };
@@ -203,16 +197,14 @@ impl Pattern {
         };
         if highest >= states {
             let other = if matches!(self.kind, Kind::Npy) { ", or save `array > 0`" } else { "" };
-            let error = Error::new(
-                ErrorKind::Format,
-                format!(
-                    "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant{other}"
-                ),
+            let why = format!(
+                "a cell has state {highest}, but {rule} has only {states} states: give the rule that is meant{other}"
             );
+            let error = Error::new(ErrorKind::Format, why);
             return Err(if line > 0 { error.at_line(line) } else { error });
         }
         // Every other state of History and Super only marks a cell as alive or dead.
-        if self.is_history() && self.counts[6] > 0 {
+        if self.header.annotations.is_some() && self.counts[6] > 0 {
             let feature = format!("state F, the boundary that kills its neighbours in {rule}");
             self.header.refuse_unless_overridden(&feature)?;
         }

@@ -135,21 +135,15 @@ impl Pattern {
         Self { shift, ..self.clone() }
     }
 
-    /// Whether odd states are alive and even ones dead, as under LifeHistory.
-    fn is_history(&self) -> bool {
-        self.header.annotations.is_some()
-    }
-
     /// Whether the file's states above 0 are all just alive.
     fn has_only_colours(&self) -> bool {
-        self.header.has_colours
-            && !self.is_history()
-            && self.rule().unwrap_or_default().states() == 2
+        let Header { has_colours, annotations, rule, .. } = self.header;
+        has_colours && annotations.is_none() && rule.unwrap_or_default().states() == 2
     }
 
     /// The state under `rule` of a cell that the file gives the state `written`.
     fn state_under(&self, rule: Rule, written: u8) -> u8 {
-        if self.is_history() {
+        if self.header.annotations.is_some() {
             written % 2
         } else if self.has_only_colours() {
             written.min(1)
@@ -161,7 +155,7 @@ impl Pattern {
     /// The warnings that still apply when the cells are only pasted or identified.
     pub fn conversion_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
-        if !self.is_history() {
+        if self.header.annotations.is_none() {
             warnings.extend(rule.loss(self.rule().unwrap_or_default(), &self.counts));
         }
         warnings
@@ -192,9 +186,9 @@ impl Pattern {
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
     pub fn default_torus(&self) -> Size {
         let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
-        self.size().filter(|size| !size.is_plane()).unwrap_or(
-            self.extent.map_or(Size::DEFAULT, |rect| Size::of(side(rect.width), side(rect.height))),
-        )
+        let around = |rect: Rect| Size::of(side(rect.width), side(rect.height));
+        let named = self.size().filter(|size| !size.is_plane());
+        named.or(self.extent.map(around)).unwrap_or(Size::DEFAULT)
     }
 
     /// The number of cells that are not dead, as the file has them.

@@ -80,7 +80,7 @@ impl<W: Write> Animation<W> {
             width: width as u16,
             height: height as u16,
             delay: self.delay,
-            buffer: bitmap.finish().into(),
+            buffer: bitmap.take_indices().into(),
             ..gif::Frame::default()
         };
         let Some(held) = &mut self.held else {

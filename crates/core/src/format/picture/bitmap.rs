@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::{Frame, label};
+use super::{Frame, label, write_png};
 use crate::{
     Cells, Result, Rule,
-    format::Strip,
+    format::{Encoder, Strip},
     life::low_bits,
     memory,
     palette::{mix, strength},
@@ -42,9 +42,9 @@ pub(super) fn colours(frame: Frame, rule: Rule) -> Vec<u8> {
     [palette.dead].into_iter().chain((0..rule.kinds() * levels).map(shade)).flatten().collect()
 }
 
-pub(super) struct Bitmap {
-    pub frame: Frame,
-    pub rule: Rule,
+pub(in crate::format) struct Bitmap {
+    frame: Frame,
+    rule: Rule,
     pub generation: u64,
     indices: Vec<u8>,
     /// The row of samples that is being counted, and the cells of each kind in each of them.
@@ -59,14 +59,8 @@ impl Bitmap {
         let (width, height) = frame.pixels();
         let indices = memory::zeroed(u64::from(width) * u64::from(height));
         let indices = indices.map_err(|_| frame.too_large(rule, "less"))?;
-        Ok(Self {
-            frame,
-            rule,
-            generation,
-            indices,
-            row: 0,
-            counts: vec![0; frame.samples().0 * rule.kinds()],
-        })
+        let counts = vec![0; frame.samples().0 * rule.kinds()];
+        Ok(Self { frame, rule, generation, indices, row: 0, counts })
     }
 
     fn fill(&mut self, columns: Range<u32>, rows: Range<u32>, index: u8) {
@@ -83,11 +77,8 @@ impl Bitmap {
         if shrink == 1 {
             let highest = if self.frame.has_grid() { grid_index(self.rule) - 1 } else { u8::MAX };
             return strip.visit_runs(|y, run, state| {
-                self.fill(
-                    run.start * zoom..run.end * zoom,
-                    y * zoom..(y + 1) * zoom,
-                    state.min(highest),
-                );
+                let columns = run.start * zoom..run.end * zoom;
+                self.fill(columns, y * zoom..(y + 1) * zoom, state.min(highest));
                 Ok(())
             });
         }
@@ -155,7 +146,7 @@ impl Bitmap {
     }
 
     /// Finishes the picture, and takes its indices out, row by row.
-    pub fn finish(&mut self) -> Vec<u8> {
+    pub fn take_indices(&mut self) -> Vec<u8> {
         if self.frame.shrink > 1 {
             self.shade_row();
         }
@@ -170,5 +161,17 @@ impl Bitmap {
             }
         }
         std::mem::take(&mut self.indices)
+    }
+}
+
+/// Writes the bitmap as a PNG.
+impl Encoder for Bitmap {
+    fn rows(&mut self, strip: &Strip, _: &mut Vec<u8>) -> Result<()> {
+        self.add(strip)
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        let indices = self.take_indices();
+        write_png(self.frame.pixels(), &indices, Some(colours(self.frame, self.rule)), out)
     }
 }

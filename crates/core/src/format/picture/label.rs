@@ -49,18 +49,13 @@ pub(super) fn dots(generation: u64, width: u32) -> Vec<(Range<u32>, Range<u32>)>
     let scale = scale(width);
     let room = (width.max(LEAST_WIDTH) / scale - 2 * PADDING) / ADVANCE;
     // The last of these texts always fits.
-    let texts = [
-        format!("Generation {}", grouped(generation)),
-        grouped(generation),
-        generation.to_string(),
-    ];
+    let number = grouped(generation);
+    let texts = [format!("Generation {number}"), number, generation.to_string()];
     let text = texts.into_iter().find(|text| text.len() as u32 <= room).unwrap_or_default();
     let pixels = |dot: u32| (PADDING + dot) * scale..(PADDING + dot + 1) * scale;
     let mut dots = Vec::new();
     for (index, character) in (0..).zip(text.chars()) {
-        let Some((_, rows)) = CHARACTERS.iter().find(|known| known.0 == character) else {
-            continue;
-        };
+        let rows = CHARACTERS.iter().find(|known| known.0 == character).map_or("", |known| known.1);
         for (y, row) in (0..).zip(rows.split(' ')) {
             for (x, _) in row.match_indices('#') {
                 dots.push((pixels(index * ADVANCE + x as u32), pixels(y)));

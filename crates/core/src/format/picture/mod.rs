@@ -6,10 +6,10 @@ mod label;
 mod pending;
 
 pub use animation::{Animation, RATES, USUAL_RATE};
-use bitmap::{Bitmap, colours};
+pub(super) use bitmap::Bitmap;
+use bitmap::colours;
 pub use pending::PendingFrames;
 
-use super::{Contents, Encoder, Strip};
 use crate::{
     Error, ErrorKind, Rect, Result, Rule, Size, memory,
     palette::{PALETTES, Palette},
@@ -37,9 +37,9 @@ pub struct Frame {
     pub region: Rect,
     pub look: Look,
     /// A sample is the square of cells that gets one colour. It has this many cells on a side.
-    shrink: u32,
+    pub shrink: u32,
     /// A sample is drawn this many pixels on a side.
-    zoom: u32,
+    pub zoom: u32,
 }
 
 impl Frame {
@@ -54,10 +54,6 @@ impl Frame {
         let shrink = side.div_ceil(longest.into()) as u32;
         let look = Look { palette: PALETTES[0], grid: false, label: false };
         Self { region, look, shrink, zoom: zoom.min((u64::from(longest) / side) as u32).max(1) }
-    }
-
-    pub fn with(self, look: Look) -> Self {
-        Self { look, ..self }
     }
 
     /// The region that shows cells within `bounds`, with a little space around them.
@@ -76,19 +72,9 @@ impl Frame {
         self.look.grid && self.zoom >= GRID_ZOOM
     }
 
-    pub fn zoom(&self) -> u32 {
-        self.zoom
-    }
-
-    pub fn is_shrunk(&self) -> bool {
-        self.shrink > 1
-    }
-
     fn samples(&self) -> (usize, usize) {
-        (
-            self.region.width.div_ceil(self.shrink.into()) as usize,
-            self.region.height.div_ceil(self.shrink.into()) as usize,
-        )
+        let count = |cells: u64| cells.div_ceil(self.shrink.into()) as usize;
+        (count(self.region.width), count(self.region.height))
     }
 
     /// The width and height of the whole picture.
@@ -135,25 +121,6 @@ impl Frame {
 
 fn failed(error: impl std::error::Error) -> Error {
     Error::new(ErrorKind::Io, error.to_string())
-}
-
-pub(super) struct PngEncoder(Bitmap);
-
-impl PngEncoder {
-    pub fn new(frame: Frame, contents: &Contents) -> Result<Self> {
-        Bitmap::new(frame, contents.rule, contents.generation).map(Self)
-    }
-}
-
-impl Encoder for PngEncoder {
-    fn rows(&mut self, strip: &Strip, _: &mut Vec<u8>) -> Result<()> {
-        self.0.add(strip)
-    }
-
-    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        let Bitmap { frame, rule, .. } = self.0;
-        write_png(frame.pixels(), &self.0.finish(), Some(colours(frame, rule)), out)
-    }
 }
 
 /// Writes a PNG. A pixel is one byte that indexes `colours`, or without those, four bytes of RGBA.

@@ -7,6 +7,7 @@ use crate::{
     Rect, Result,
     error::bail,
     format::{Occupancy, Strip, occupancy::Read},
+    life::Area,
     memory,
     progress::Progress,
 };
@@ -36,24 +37,25 @@ impl PendingFrames {
         occupancy: &Occupancy,
         mut read: impl Read,
     ) -> Result<()> {
-        let mut frame = PendingFrame {
-            generation,
-            bounds: bounds.unwrap_or(Rect::new(0, 0, 0, 0)),
-            strips: Vec::new(),
-            bytes: 0,
-        };
+        let bounds = bounds.unwrap_or(Rect::new(0, 0, 0, 0));
+        let mut frame = PendingFrame { generation, bounds, strips: Vec::new(), bytes: 0 };
         // What has been kept so far may double before this is asked again.
         if memory::shortfall(self.bytes).is_some() {
             bail!(Memory, "there is no memory for more frames of the GIF: give it a region");
         }
+        // The empty columns at the sides of each block are not kept.
         let keep = |strip: Strip| {
-            let strip = strip.trimmed()?;
-            let words: usize = strip.blocks.iter().map(|(_, cells)| cells.words().len()).sum();
-            frame.bytes += 4 * words as u64;
-            frame.strips.push(strip);
+            let mut blocks = Vec::new();
+            for (left, cells) in strip.blocks {
+                let Some(Area { x, width, .. }) = cells.bounds() else { continue };
+                let trimmed = cells.crop(Area { x, width, ..cells.area() })?;
+                frame.bytes += 4 * trimmed.words().len() as u64;
+                blocks.push((left + x, trimmed));
+            }
+            frame.strips.push(Strip { top: strip.top, blocks });
             Ok(())
         };
-        occupancy.scan(frame.bounds, &mut read, &Progress::default(), keep).await?;
+        occupancy.scan(bounds, &mut read, &Progress::default(), keep).await?;
         self.bytes += frame.bytes;
         self.frames.push(frame);
         Ok(())

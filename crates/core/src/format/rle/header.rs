@@ -11,9 +11,8 @@ use crate::{
 /// What follows `key =`, in any case and with any spaces.
 fn after_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
     let (start, rest) = text.trim_ascii_start().split_at_checked(key.len())?;
-    start
-        .eq_ignore_ascii_case(key.as_bytes())
-        .then_some(rest.trim_ascii_start().strip_prefix(b"=")?.trim_ascii_start())
+    let value = rest.trim_ascii_start().strip_prefix(b"=")?.trim_ascii_start();
+    start.eq_ignore_ascii_case(key.as_bytes()).then_some(value)
 }
 
 /// A line without the markup that a forum or an e-mail puts before it.
@@ -36,21 +35,14 @@ fn rule_length(text: &str) -> Result<usize> {
         return Ok(text.len());
     }
     let is_cells = |rest: &str| rest.bytes().take_while(|&byte| byte != b'!').all(is_cell_byte);
-    let mut gaps = text
-        .match_indices([' ', '\t'])
-        .map(|gap| gap.0)
-        .take(16)
-        .filter(|&gap| !text[..gap].contains(['$', '!']) && is_cells(&text[gap..]));
-    match gaps
-        .clone()
-        .find(|&gap| text[..gap].parse::<RuleText>().is_ok())
-        .or(gaps.next().filter(|_| has_cells))
-    {
-        Some(gap) => Ok(gap),
+    let gaps = text.match_indices([' ', '\t']).map(|gap| gap.0).take(16);
+    let mut gaps = gaps.filter(|&gap| !text[..gap].contains(['$', '!']) && is_cells(&text[gap..]));
+    let after_rule = gaps.clone().find(|&gap| text[..gap].parse::<RuleText>().is_ok());
+    match after_rule.or(gaps.next().filter(|_| has_cells)) {
         None if has_cells => {
             bail!(Format, "the rule runs into the cells: start a new line after it")
         }
-        None => Ok(text.len()),
+        gap => Ok(gap.unwrap_or(text.len())),
     }
 }
 
@@ -59,11 +51,8 @@ fn rule_length(text: &str) -> Result<usize> {
 pub(super) fn read_header(line: &[u8], header: &mut Header) -> Result<(usize, [u64; 2])> {
     let (mut rest, mut sides) = (unquoted(line), [0, 0]);
     loop {
-        if let Some((side, value)) = ["x", "y"]
-            .iter()
-            .enumerate()
-            .find_map(|(side, key)| Some((side, after_key(rest, key)?)))
-        {
+        let value_for = |side: usize| Some((side, after_key(rest, ["x", "y"][side])?));
+        if let Some((side, value)) = (0..2).find_map(value_for) {
             let (digits, after) =
                 value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit()).count());
             let runs_on =
@@ -134,14 +123,13 @@ fn value_of(text: &str, key: &str) -> Option<String> {
 
 /// Reads `Pos=x,y` and `Gen=n`, where `text` has them.
 pub(in crate::format) fn read_extension(text: &str, header: &mut Header) -> Result<()> {
-    let value = |key: &str| value_of(text, key);
-    if let Some(position) = value("Pos") {
+    if let Some(position) = value_of(text, "Pos") {
         let Some((x, y)) = two_integers(&position) else {
             bail!(Format, "{position:?} is not a position: write Pos=-3,4")
         };
         header.placement = Placement::At(x, y);
     }
-    if let Some(generation) = value("Gen") {
+    if let Some(generation) = value_of(text, "Gen") {
         header.generation = crate::format::text::generation(&generation)?;
     }
     Ok(())

@@ -125,9 +125,8 @@ impl RleReader {
                 let comment = self.text.take_line()?;
                 let is_first = !self.has_comment && !self.has_cells;
                 self.has_comment |= !comment.starts_with("#CXRLE");
-                return read_comment(&comment, is_first, header)
-                    .map(|()| true)
-                    .map_err(|error| error.at_line(line));
+                read_comment(&comment, is_first, header).map_err(|error| error.at_line(line))?;
+                return Ok(true);
             }
             b'x' | b'X' | b'y' | b'Y' | b'r' | b'R' | b'['
                 if is_header(self.text.lookahead(64)?) =>

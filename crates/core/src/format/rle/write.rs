@@ -22,13 +22,8 @@ impl RleEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
         writeln!(out, "#CXRLE Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;
         contents.notes.write_tagged(out)?;
-        writeln!(
-            out,
-            "x = {}, y = {}, rule = {}",
-            rect.width,
-            rect.height,
-            contents.rule_on_surface()
-        )?;
+        let rule = contents.rule_on_surface();
+        writeln!(out, "x = {}, y = {}, rule = {rule}", rect.width, rect.height)?;
         Ok(Self::headless(contents.rule))
     }
 

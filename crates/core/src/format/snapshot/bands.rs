@@ -82,6 +82,6 @@ pub fn join(
         out.write_all(&bytes)?;
         bytes.clear();
     }
-    encoder.flush_rest(&mut bytes)?;
+    encoder.flush(&mut bytes)?;
     Ok(out.write_all(&bytes)?)
 }

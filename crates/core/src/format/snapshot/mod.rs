@@ -6,7 +6,7 @@ mod write;
 
 pub(super) use read::SnapshotReader;
 pub use read::{checksum, is_snapshot, summary};
-pub(super) use write::{BlockEncoder, SnapshotEncoder};
+pub(super) use write::{BlockEncoder, CrcWriter, SnapshotEncoder};
 
 use super::Contents;
 use crate::{Rule, Size};

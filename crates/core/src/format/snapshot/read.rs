@@ -58,14 +58,12 @@ pub fn is_snapshot(source: &Source) -> bool {
 
 /// Reads the start of a snapshot. The cells are neither read nor checked.
 pub fn summary(source: &Source) -> Result<Summary> {
-    let (bytes, _) = source.open()?;
-    SnapshotReader::new(bytes).read_header(&mut Header::default())
+    SnapshotReader::new(source.open()?.0).read_header(&mut Header::default())
 }
 
 /// The checksum that a universe would have with this snapshot's cells.
 pub fn checksum(source: &Source) -> Result<Checksum> {
-    let (bytes, _) = source.open()?;
-    let mut reader = SnapshotReader::new(bytes);
+    let mut reader = SnapshotReader::new(source.open()?.0);
     let summary = reader.start(&mut Header::default())?;
     let mut sum = WordSum::default();
     while reader.y < summary.size.height() {
@@ -99,11 +97,8 @@ impl SnapshotReader {
     /// Checks the checksum that follows against all the bytes so far, `bytes` being the latest.
     fn check(&mut self, bytes: &[&[u8]]) -> Result<()> {
         bytes.iter().for_each(|bytes| self.crc.update(bytes));
-        if number(&mut self.input, 4)? == u64::from(self.crc.clone().finalize()) {
-            Ok(())
-        } else {
-            Err(damaged("damaged"))
-        }
+        let is_right = number(&mut self.input, 4)? == u64::from(self.crc.clone().finalize());
+        if is_right { Ok(()) } else { Err(damaged("damaged")) }
     }
 
     fn read_header(&mut self, header: &mut Header) -> Result<Summary> {
@@ -213,15 +208,6 @@ impl SnapshotReader {
         Ok(())
     }
 
-    /// Reads the next block or rows. Unless they are known to be empty, returns the column and the
-    /// row of their top-left cell, and the cells.
-    fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
-        if summary.size.is_plane() {
-            return self.read_block(summary.rule);
-        }
-        Ok(self.read_slab(summary)?.map(|(top, cells)| (0, top, cells)))
-    }
-
     fn read_block(&mut self, rule: Rule) -> Result<Option<(u32, u32, Cells)>> {
         let place = take(&mut self.input, 16)?;
         self.check(&[&place])?;
@@ -245,9 +231,13 @@ impl SnapshotReader {
         Ok(Some((column, row, cells)))
     }
 
-    /// Reads the next rows. Unless they are known to be empty, returns the first one's number and
-    /// their cells.
-    fn read_slab(&mut self, Summary { size, rule, .. }: Summary) -> Result<Option<(u32, Cells)>> {
+    /// Reads the next rows, or the next block of the plane. Unless they are known to be empty,
+    /// returns the column and the row of their top-left cell, and the cells.
+    fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
+        let Summary { size, rule, .. } = summary;
+        if size.is_plane() {
+            return self.read_block(rule);
+        }
         let row = row_bytes(size, rule);
         let unused = |chunk: &Cursor<Vec<u8>>| chunk.get_ref().len() as u64 - chunk.position();
         while self.zeros < row && unused(&self.chunk) == 0 {
@@ -269,7 +259,7 @@ impl SnapshotReader {
             return Err(damaged("damaged"));
         }
         self.y += height;
-        Ok(Some((top, cells)))
+        Ok(Some((0, top, cells)))
     }
 }
 
@@ -285,9 +275,7 @@ impl Reader for SnapshotReader {
             }
             return Ok(false);
         }
-        if let Some((x, y, cells)) = self.read_some(summary)? {
-            batch.slab = Some((x.into(), y.into(), cells));
-        }
+        batch.slab = self.read_some(summary)?.map(|(x, y, cells)| (x.into(), y.into(), cells));
         Ok(true)
     }
 }

@@ -19,8 +19,6 @@ pub(in crate::format) struct SnapshotEncoder {
     added: u32,
     /// The start of the unfinished chunk.
     chunk: Vec<u8>,
-    /// Zero bytes that follow it. They are only counted, as the whole chunk may be zeros.
-    zeros: usize,
     pub(super) writer: CrcWriter,
 }
 
@@ -48,11 +46,11 @@ pub(super) fn stored_form(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
 }
 
 /// Writes the parts of a file, and after each a CRC of all the parts so far.
-pub(super) struct CrcWriter(Hasher);
+pub(in crate::format) struct CrcWriter(Hasher);
 
 impl CrcWriter {
     /// Starts a file with its header.
-    fn start(contents: &Contents, out: &mut Vec<u8>) -> Self {
+    pub fn start(contents: &Contents, out: &mut Vec<u8>) -> Self {
         let provenance = contents.provenance;
         let version: u32 = match provenance == Provenance::default() {
             _ if contents.size.is_plane() => PLANE_VERSION,
@@ -106,38 +104,35 @@ impl SnapshotEncoder {
             height: contents.size.height(),
             added: 0,
             chunk: Vec::new(),
-            zeros: 0,
             writer: CrcWriter::start(contents, out),
         }
     }
 
     /// The bytes that the unfinished chunk lacks.
     fn room(&self) -> usize {
-        CHUNK - self.chunk.len() - self.zeros
+        CHUNK - self.chunk.len()
     }
 
-    fn flush(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        let mut chunk = std::mem::take(&mut self.chunk);
-        let zeros = std::mem::take(&mut self.zeros);
-        if !chunk.is_empty() {
-            chunk.resize(chunk.len() + zeros, 0);
+    /// Writes the unfinished chunk, if it has been begun.
+    pub(super) fn flush(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        if !self.chunk.is_empty() {
+            self.writer.put_chunk(stored_form(std::mem::take(&mut self.chunk))?, out);
         }
-        self.writer.put_chunk(stored_form(chunk)?, out);
         Ok(())
-    }
-
-    /// Writes the last chunk, if it has been begun.
-    pub(super) fn flush_rest(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        if self.room() == CHUNK { Ok(()) } else { self.flush(out) }
     }
 
     /// Adds empty rows, up to row `end`.
     fn add_zeros(&mut self, end: u32, out: &mut Vec<u8>) -> Result<()> {
         let mut bytes = self.row_bytes * u64::from(end - self.added);
         while bytes > 0 {
-            let count = bytes.min(self.room() as u64);
-            self.zeros += count as usize;
-            bytes -= count;
+            let count = bytes.min(self.room() as u64) as usize;
+            bytes -= count as u64;
+            if count == CHUNK {
+                // A whole chunk of zeros need not be made.
+                self.writer.put_chunk((ZEROS, Vec::new()), out);
+            } else {
+                self.chunk.resize(self.chunk.len() + count, 0);
+            }
             if self.room() == 0 {
                 self.flush(out)?;
             }
@@ -146,8 +141,6 @@ impl SnapshotEncoder {
     }
 
     pub(super) fn add_words(&mut self, mut words: &[u32], out: &mut Vec<u8>) -> Result<()> {
-        self.chunk.resize(self.chunk.len() + self.zeros, 0);
-        self.zeros = 0;
         while !words.is_empty() {
             let count = words.len().min(self.room() / 4);
             self.chunk.extend(words[..count].iter().flat_map(|word| word.to_le_bytes()));
@@ -169,23 +162,12 @@ impl Encoder for SnapshotEncoder {
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.add_zeros(self.height, out)?;
-        self.flush_rest(out)
+        self.flush(out)
     }
 }
 
 /// Writes the plane, as the blocks that have cells.
-pub(in crate::format) struct BlockEncoder(CrcWriter);
-
-impl BlockEncoder {
-    pub fn new(contents: &Contents, out: &mut Vec<u8>) -> Self {
-        Self(CrcWriter::start(contents, out))
-    }
-
-    fn put_place(&mut self, Area { x, y, width, height }: Area, out: &mut Vec<u8>) {
-        let [x, y] = [x, y].map(|at| at.wrapping_sub(Size::MAX_SIDE / 2));
-        self.0.put(&[[x, y, width, height].map(u32::to_le_bytes).as_flattened()], out);
-    }
-}
+pub(in crate::format) struct BlockEncoder(pub CrcWriter);
 
 impl Encoder for BlockEncoder {
     /// Each block of `strip` starts and ends with a word, and has no more rows than a tile.
@@ -200,15 +182,13 @@ impl Encoder for BlockEncoder {
                 let block = Area { x: first, width, ..used };
                 let bytes: Vec<u8> =
                     part.crop(block)?.words().iter().flat_map(|word| word.to_le_bytes()).collect();
-                self.put_place(
-                    Area { x: left + x + block.x, y: strip.top + block.y, ..block },
-                    out,
-                );
+                let corner = [left + x + block.x, strip.top + block.y];
+                let [x, y] = corner.map(|at| at.wrapping_sub(Size::MAX_SIDE / 2));
+                let place = [x, y, block.width, block.height].map(u32::to_le_bytes);
+                self.0.put(&[place.as_flattened()], out);
                 // Starting a compressor takes long, and would save little on a glider.
-                self.0.put_chunk(
-                    if bytes.len() <= 64 { (STORED, bytes) } else { compress(bytes)? },
-                    out,
-                );
+                let chunk = if bytes.len() <= 64 { (STORED, bytes) } else { compress(bytes)? };
+                self.0.put_chunk(chunk, out);
             }
         }
         Ok(())
