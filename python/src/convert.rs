@@ -12,6 +12,7 @@ use teralife::{Cells, EngineKind, Error, ErrorKind, Options, Rect, Rule, Size};
 use crate::call::Call;
 
 pub type Array<'py> = Bound<'py, PyArray2<u8>>;
+pub type InputArray<'py> = PyReadonlyArray2<'py, u8>;
 /// The rows and the columns of a torus, or `None` for the plane.
 pub type Shape = Option<(u32, u32)>;
 /// A rectangle as x, y, width and height.
@@ -60,7 +61,7 @@ pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
 }
 
 /// Packs an array in C order into cells. The GIL keeps other threads from changing it meanwhile.
-pub fn cells(array: &PyReadonlyArray2<'_, u8>) -> PyResult<Cells> {
+pub fn cells(array: &InputArray<'_>) -> PyResult<Cells> {
     let side = |axis: usize| u32::try_from(array.shape()[axis]);
     if !array.is_c_contiguous() {
         return Err(PyValueError::new_err("the array is not in C order"));

@@ -1,19 +1,19 @@
 //! Identifies patterns, and runs soups until they repeat.
 
-use numpy::{PyReadonlyArray2, PyReadwriteArray2};
+use numpy::PyReadwriteArray2;
 use pyo3::{prelude::*, types::PyDict};
 use teralife::{Soup, Soups, identify_on_async};
 
 use crate::{
     call::Call,
-    convert::{self, Shape, exception},
+    convert::{self, InputArray, Shape, exception},
 };
 
 /// Returns the fields of a `teralife.Identity`, if the cells repeat within `generations`.
 #[pyfunction]
 pub fn identify<'py>(
     py: Python<'py>,
-    array: PyReadonlyArray2<'_, u8>,
+    array: InputArray<'_>,
     surface: Shape,
     rule: &str,
     generations: u64,

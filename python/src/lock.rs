@@ -26,7 +26,7 @@ struct State {
 pub struct UniverseLock(Mutex<State>);
 
 /// Releases the lock when it is dropped, even after a panic.
-struct LockGuard<'a>(Python<'a>, &'a UniverseLock);
+pub struct LockGuard<'a>(Python<'a>, &'a UniverseLock);
 
 impl Drop for LockGuard<'_> {
     fn drop(&mut self) {
@@ -66,7 +66,7 @@ impl UniverseLock {
     }
 
     /// Waits for the lock. Returns `None` if this thread already holds it.
-    fn acquire<'a>(&'a self, py: Python<'a>) -> PyResult<Option<LockGuard<'a>>> {
+    pub fn acquire<'a>(&'a self, py: Python<'a>) -> PyResult<Option<LockGuard<'a>>> {
         let (thread, process) = (thread::current().id(), process::id());
         loop {
             let mut state = lock(py, &self.0);
@@ -91,12 +91,6 @@ impl UniverseLock {
             }
             pause(py)?;
         }
-    }
-
-    /// Runs `work`, which may make many calls on the universe. Other threads wait until it is done.
-    pub fn with_lock<T>(&self, py: Python<'_>, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-        let _guard = self.acquire(py)?;
-        work()
     }
 
     /// Hands the universe to `work`, after any other thread has finished with it.

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use teralife::{Format, Soup};
 
 use crate::{
     call::Call,
-    convert::{self, Array, RectTuple, Shape, exception},
+    convert::{self, Array, InputArray, RectTuple, Shape, exception},
     lock::UniverseLock,
     pattern::Pattern,
 };
@@ -53,7 +53,8 @@ impl Universe {
 
     /// Calls `work`, while other threads that use this universe wait.
     fn with_lock<'py>(&self, work: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        self.lock.with_lock(work.py(), || work.call0())
+        let _guard = self.lock.acquire(work.py())?;
+        work.call0()
     }
 
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
@@ -121,13 +122,7 @@ impl Universe {
         })
     }
 
-    fn write(
-        &self,
-        py: Python<'_>,
-        x: i64,
-        y: i64,
-        array: PyReadonlyArray2<'_, u8>,
-    ) -> PyResult<()> {
+    fn write(&self, py: Python<'_>, x: i64, y: i64, array: InputArray<'_>) -> PyResult<()> {
         let cells = convert::cells(&array)?;
         self.wait(py, async |universe| universe.set_region(x, y, &cells))
     }

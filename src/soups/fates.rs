@@ -9,7 +9,7 @@ use super::{
     search::{CycleSearch, SearchLimits},
 };
 use crate::{
-    Census, Options, Result,
+    Options, Result,
     engine::{
         Description, Pending,
         cpu::Threads,
@@ -58,10 +58,8 @@ impl Fates {
         let spec = soups.spec;
         let mut census = None;
         if soups.takes_census {
-            census = Some((
-                CensusTaker::new(spec.rule)?,
-                Threads::new(options.threads, spec.count.max(1))?,
-            ));
+            let taker = CensusTaker::new(spec.rule)?;
+            census = Some((taker, Threads::new(options.threads, spec.count.max(1))?));
         }
         let ensemble = ensemble::build(spec, options)?;
         let batching = ensemble.batching();
@@ -157,28 +155,24 @@ impl Fates {
             };
             let RunningSoup { search, number } = soup;
             let place = (number - self.handed_out) as usize;
-            self.queue[place] = Some(Fate { seed: search.seed(), cycle, census: None });
+            self.queue[place] = Some(Fate { seed: search.seed, cycle, census: None });
             batch.free_slots.push(search.hare / TORI);
             if cycle.is_some() && self.census.is_some() {
                 places.push(place);
                 tori.push(search.hare);
             }
         }
-        for (place, census) in places.into_iter().zip(self.take_censuses(&tori)?) {
+        let Some((taker, threads)) = self.census.as_ref().filter(|_| !tori.is_empty()) else {
+            return Ok(());
+        };
+        let all_cells = block_on(self.ensemble.read(&tori)?)?;
+        let censuses = threads.map_long(all_cells, |cells| taker.count_torus(&cells));
+        for (place, census) in places.into_iter().zip(censuses) {
             if let Some(fate) = &mut self.queue[place] {
-                fate.census = Some(census);
+                fate.census = Some(census?);
             }
         }
         Ok(())
-    }
-
-    fn take_censuses(&mut self, tori: &[u32]) -> Result<Vec<Census>> {
-        let Some((census_taker, threads)) = self.census.as_ref().filter(|_| !tori.is_empty())
-        else {
-            return Ok(Vec::new());
-        };
-        let all_cells = block_on(self.ensemble.read(tori)?)?;
-        threads.map_long(all_cells, |cells| census_taker.count_torus(&cells)).into_iter().collect()
     }
 }
 

@@ -47,7 +47,7 @@ impl SearchLimits {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct CycleSearch {
-    seed: u64,
+    pub seed: u64,
     /// The tori of its slot, which change roles.
     pub hare: u32,
     tortoise: u32,
@@ -72,10 +72,6 @@ impl CycleSearch {
             start: Start::Seed(seed),
             stage: Stage::Seeking { older_by: 0 },
         }
-    }
-
-    pub fn seed(&self) -> u64 {
-        self.seed
     }
 
     /// The comparison that the engine must run next.

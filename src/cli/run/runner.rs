@@ -34,7 +34,7 @@ impl Runner<'_> {
     pub fn run(&mut self, limit: Option<u64>) -> Result<()> {
         let first = self.universe.generation();
         let length = limit.map(|limit| limit - first);
-        let window = self.stability.as_ref().map(Stability::window);
+        let window = self.stability.as_ref().map(|stability| stability.window);
         self.outputs.pictures.plan_frames(first, length, window);
         let bar = progress_bar(length);
         let limit = limit.unwrap_or(u64::MAX);

@@ -36,12 +36,9 @@ impl Visit {
 
     /// Where it is with the torus unrolled.
     fn position(self, cells: &Cells) -> [i64; 2] {
-        let unrolled =
-            |at: u32, wraps: i32, side: u32| i64::from(at) + i64::from(wraps) * i64::from(side);
-        [
-            unrolled(self.x, self.wraps[0], cells.width()),
-            unrolled(self.y, self.wraps[1], cells.height()),
-        ]
+        let x = i64::from(self.x) + i64::from(self.wraps[0]) * i64::from(cells.width());
+        let y = i64::from(self.y) + i64::from(self.wraps[1]) * i64::from(cells.height());
+        [x, y]
     }
 }
 

@@ -46,16 +46,9 @@ impl CensusRegion {
         let start = |span: Span| i64::from(span.start) - i64::from(span.margin);
         let length = |span: Span| u64::from(span.length + 2 * span.margin);
         let (x, y) = (corner.x + start(across), corner.y + start(down));
-        Self {
-            torus,
-            surroundings: Rect::new(x, y, length(across), length(down)),
-            own: Area {
-                x: across.margin,
-                y: down.margin,
-                width: across.length,
-                height: down.length,
-            },
-        }
+        let own =
+            Area { x: across.margin, y: down.margin, width: across.length, height: down.length };
+        Self { torus, surroundings: Rect::new(x, y, length(across), length(down)), own }
     }
 
     /// The regions of a `torus`, row by row, each about `side` cells square.
@@ -81,10 +74,8 @@ impl CensusRegion {
             let start = index * side;
             Span { start, length: side.min(Size::MAX_SIDE - start), margin: MARGIN }
         };
-        places
-            .into_iter()
-            .map(|(row, column)| Self::of(Size::PLANE, span(column), span(row)))
-            .collect()
+        let region = |(row, column)| Self::of(Size::PLANE, span(column), span(row));
+        places.into_iter().map(region).collect()
     }
 
     /// The number of cells in it.

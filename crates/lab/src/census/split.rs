@@ -72,11 +72,8 @@ fn join_dependent_parts(
             parts.join(dependent, other);
             join_dependent_parts(parts, stayed_dead, rule, tries)
         };
-        return others
-            .into_iter()
-            .map(with)
-            .max_by_key(|parts| labels(parts).count())
-            .unwrap_or(parts);
+        let best = others.into_iter().map(with).max_by_key(|parts| labels(parts).count());
+        return best.unwrap_or(parts);
     }
 }
 
@@ -196,11 +193,9 @@ impl Evolution {
         }
         let mut sparks = Vec::new();
         for &part in &lasting {
-            for label in self.whole_start(part).unwrap_or_default() {
-                if !lasting.contains(&self.parts.root(label)) {
-                    sparks.push((part, label));
-                }
-            }
+            let start = self.whole_start(part).unwrap_or_default().into_iter();
+            let dying = start.filter(|&label| !lasting.contains(&self.parts.root(label)));
+            sparks.extend(dying.map(|label| (part, label)));
         }
         for &(part, spark) in &sparks {
             self.parts.join(part, spark);

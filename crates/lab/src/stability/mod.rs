@@ -78,7 +78,8 @@ enum Stage {
 /// Follows a run until it is stable. The run gives it the population of every generation, and
 /// pauses for `Universe::seek_proof` after [`Self::wait`] generations.
 pub struct Stability {
-    window: u64,
+    /// The generations for which a period must last.
+    pub window: u64,
     first: u64,
     populations: Populations,
     stage: Stage,
@@ -108,13 +109,8 @@ impl Stability {
         }
     }
 
-    /// The generations for which a period must last.
-    pub fn window(&self) -> u64 {
-        self.window
-    }
-
     fn generation(&self) -> u64 {
-        self.populations.generation()
+        self.populations.generation
     }
 
     /// Takes the next generation's population.

@@ -202,11 +202,10 @@ impl<'a> Objects<'a> {
     /// Joins the pieces that come near each other. One with no orbit looks `reach` cells around.
     fn join_neighbours(&mut self, reach: u32) -> Option<()> {
         let rect = |piece: &Piece| {
-            let kind = &self.kinds[piece.kind];
-            let own = match &kind.orbit {
+            let own = match self.orbit_of(*piece) {
                 // Two rectangles that are widened by one overlap if they were within two.
                 Some(orbit) => orbit.bounds.widened(1),
-                None => kind.shape.bounds().widened(reach - 1),
+                None => self.kinds[piece.kind].shape.bounds().widened(reach - 1),
             };
             own.moved(piece.corner)
         };

@@ -68,9 +68,8 @@ pub(super) struct Environment {
 impl Environment {
     /// The background in each generation from this one on.
     fn backgrounds(self) -> impl Iterator<Item = u8> {
-        std::iter::successors(Some(self.background), move |&state| {
-            Some(next_state(&self.rule, [state; 9]))
-        })
+        let next = move |&state: &u8| Some(next_state(&self.rule, [state; 9]));
+        std::iter::successors(Some(self.background), next)
     }
 
     /// The period of empty space, if that ever returns to its present state.

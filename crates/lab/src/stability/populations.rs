@@ -20,7 +20,8 @@ pub struct Periodic {
 }
 
 pub(super) struct Populations {
-    generation: u64,
+    /// The latest generation.
+    pub generation: u64,
     /// The latest populations, the newest first.
     recent: VecDeque<u64>,
     /// For each short period from 1, the first generation from which the population has had it.
@@ -32,11 +33,6 @@ impl Populations {
     pub fn new(longest: u64, generation: u64, population: u64) -> Self {
         let periods = longest.clamp(1, LONGEST_SHORT_PERIOD) as usize;
         Self { generation, recent: [population].into(), since: vec![generation; periods] }
-    }
-
-    /// The latest generation.
-    pub fn generation(&self) -> u64 {
-        self.generation
     }
 
     /// Takes the next generation's population.
