@@ -54,22 +54,26 @@ impl SmallTorus {
         Ok(torus)
     }
 
+    #[inline]
     fn columns(&self) -> usize {
         self.size.width().div_ceil(64) as usize
     }
 
     /// How many cells each word of a column holds.
+    #[inline]
     fn bits(&self, column: usize) -> u32 {
         (self.size.width() - 64 * column as u32).min(64)
     }
 
     /// Where the words of one plane of a column are.
+    #[inline]
     fn word_range(&self, column: usize, plane: usize) -> Range<usize> {
         let length = self.size.height() as usize + 2;
         let start = (column * self.planes + plane) * length;
         start..start + length
     }
 
+    #[inline]
     fn copy_wrapped_rows(&mut self) {
         let height = self.size.height() as usize;
         for words in self.words.chunks_exact_mut(height + 2) {
@@ -158,6 +162,8 @@ fn life(cells: ColumnRows<'_>, next: &mut [u64], cell_mask: u64, sums: &mut [u64
     {
         [*ones, *twos] = u64::add_three(west, centre, east);
     }
+    // Unless this is inlined early, the loop below keeps its bounds checks.
+    #[inline(always)]
     fn three_rows(words: &[u64], count: usize) -> [&[u64]; 3] {
         [&words[..count], &words[1..][..count], &words[2..][..count]]
     }
