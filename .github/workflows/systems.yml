@@ -35,7 +35,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: sudo apt-get update -qq && sudo apt-get install -y -qq mesa-vulkan-drivers libvulkan1 golly imagemagick
       # Only Linux has bgolly, and only Linux has the tests of a real window.
-      - run: cargo test --locked --features '${{ matrix.features }}' --no-fail-fast -- --skip '${{ matrix.skip }}'
+      - run: cargo test --locked --workspace --exclude xtask --exclude teralife-python --features '${{ matrix.features }}' --no-fail-fast -- --skip '${{ matrix.skip }}'
 
       - if: github.ref_type == 'tag'
         name: Build the archive

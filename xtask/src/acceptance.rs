@@ -54,7 +54,11 @@ pub fn measured(arguments: &str) -> Result<(String, f64)> {
 /// All code, tests too, type-checks for Windows and macOS, and the workflows that run there are sound.
 fn systems() -> Result<()> {
     for target in ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"] {
-        tools::run(&mut cargo_for(target, "clippy", "--all-targets -- -D warnings")?)?;
+        tools::run(&mut cargo_for(
+            target,
+            "clippy",
+            "--workspace --exclude xtask --exclude teralife-python --all-targets -- -D warnings",
+        )?)?;
     }
     let actionlint = match output(&mut command("actionlint -version")) {
         Some(_) => "actionlint".into(),
@@ -67,9 +71,8 @@ fn systems() -> Result<()> {
 /// that depends on the library is built by default.
 fn unoptimised() -> Result<()> {
     let test = |arguments: &str| {
-        let mut cargo = command(&format!("cargo test --locked --lib {arguments}"));
-        cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
-        cargo
+        let unoptimised = "--config profile.dev.package.teralife-engine.opt-level=0";
+        command(&format!("cargo test --locked --lib {unoptimised} {arguments}"))
     };
     // The compiler heeds the variable too, and needs more.
     tools::run(&mut test("--no-run"))?;
@@ -95,31 +98,30 @@ fn large() -> Result<()> {
 
 /// The tests whose names start with `acceptance_`.
 fn long() -> Result<()> {
-    tools::run(&mut command(
-        "cargo test --locked --features mpi acceptance_ -- --ignored --nocapture --test-threads 1",
-    ))
+    // Some of them are benchmarks, so the root crate is optimised too.
+    let build = format!(
+        "cargo test {} --features mpi --config profile.dev.package.teralife.opt-level=2",
+        checks::TESTED
+    );
+    tools::run(&mut command(&format!(
+        "{build} acceptance_ -- --ignored --nocapture --test-threads 1"
+    )))
 }
 
-/// Installs from git and from the package's archive each give a binary that works elsewhere.
+/// Installs from git and from a copy of the source each give a binary that works elsewhere.
 fn installs() -> Result<()> {
     let scratch = std::env::temp_dir().join(format!("teralife-installs-{}", std::process::id()));
     fs::create_dir_all(&scratch)?;
-    tools::run(&mut command("cargo package --locked --no-verify --allow-dirty"))?;
-    let id = output(&mut command("cargo pkgid")).context("cargo pkgid failed")?;
-    let name = format!("teralife-{}", id.rsplit(['@', '#']).next().unwrap_or_default());
-    tools::run(
-        command("tar xf")
-            .arg(target_folder().join(format!("package/{name}.crate")))
-            .current_dir(&scratch),
-    )?;
+    // This builds each crate from its archive, which shows that no file is left out.
+    tools::run(&mut command("cargo package --locked --allow-dirty -p teralife-core -p teralife-engine -p teralife-lab -p teralife"))?;
+    let copy = scratch.join("source");
+    tools::run(command("git clone --quiet .").arg(&copy))?;
     let url = format!("file://{}", std::env::current_dir()?.display());
-    let sources: [&[&Path]; 2] = [
-        &["--git".as_ref(), url.as_ref(), "teralife".as_ref()],
-        &["--path".as_ref(), &scratch.join(name)],
-    ];
+    let sources: [&[&Path]; 2] =
+        [&["--git".as_ref(), url.as_ref(), "teralife".as_ref()], &["--path".as_ref(), &copy]];
     for source in sources {
         // The dependencies are reused, but teralife itself must be built from this source.
-        tools::run(&mut command("cargo clean --release -p teralife"))?;
+        tools::run(&mut command("cargo clean --release --workspace"))?;
         tools::run(
             command("cargo install --locked --force --root")
                 .arg(&scratch)

@@ -14,6 +14,8 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask COMMAND
   test          install what the tests need, and run every check that CI runs
+  quick [command] [NAME…]
+                build the crates' tests, or the command's, and run those with these names
   check-web     lint, build and type-check the page: a part of `test`
   check-python  build, install, lint and test the Python package: a part of `test`
   acceptance    the slow checks: the largest tori, installs, long sweeps, other systems
@@ -30,6 +32,7 @@ fn main() -> Result<()> {
         .collect::<Vec<_>>()[..]
     {
         ["test"] => checks::all(),
+        ["quick", ref filters @ ..] => checks::quick(filters),
         ["check-web"] => checks::page(),
         ["check-python"] => python::check(),
         ["acceptance", ref only @ ..] => acceptance::run(only),

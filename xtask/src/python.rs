@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::tools::{command, run, target_folder};
+use crate::{
+    checks::TESTED,
+    tools::{command, run, target_folder},
+};
 
 /// A fresh virtual environment outside the checkout.
 struct Environment(PathBuf);
@@ -53,40 +56,27 @@ fn only_file(folder: &Path) -> Result<PathBuf> {
     Ok(fs::read_dir(folder)?.next().context("no wheel was built")??.path())
 }
 
-/// The wheel, installed with the tools that check it.
-pub struct Installed(Environment);
-
-impl Installed {
-    /// Builds, installs, lints and type-checks it.
-    pub fn new() -> Result<Self> {
-        let (environment, package) = (Environment::new()?, package()?);
-        run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
-        let in_package = |arguments| {
-            let mut python = environment.python(arguments);
-            python.current_dir(&package);
-            python
-        };
-        run(&mut in_package("-m ruff format --check"))?;
-        run(&mut in_package("-m ruff check"))?;
-        let wheels = environment.0.join("wheels");
-        let mut maturin = Command::new(environment.0.join("bin/maturin"));
-        maturin.args("build --locked --profile wheel-test --strip --out".split(' ')).arg(&wheels);
-        run(maturin.current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
-        run(environment.pip_install().arg(only_file(&wheels)?))?;
-        run(&mut in_package("-m mypy teralife examples benchmark.py"))?;
-        run(&mut environment.python("-m mypy.stubtest teralife._native"))?;
-        Ok(Self(environment))
-    }
-
-    /// The command must have been built for the tests.
-    pub fn test(&self) -> Result<()> {
-        self.0.test("debug")
-    }
-}
-
+/// Builds the wheel, installs it, and lints, type-checks and tests it.
 pub fn check() -> Result<()> {
-    run(&mut command("cargo test --locked --features mpi --no-run"))?;
-    Installed::new()?.test()
+    // Some tests compare it with the command.
+    run(&mut command(&format!("cargo test {TESTED} --features mpi --no-run")))?;
+    let (environment, package) = (Environment::new()?, package()?);
+    run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
+    let in_package = |arguments| {
+        let mut python = environment.python(arguments);
+        python.current_dir(&package);
+        python
+    };
+    run(&mut in_package("-m ruff format --check"))?;
+    run(&mut in_package("-m ruff check"))?;
+    let wheels = environment.0.join("wheels");
+    let mut maturin = Command::new(environment.0.join("bin/maturin"));
+    maturin.args("build --locked --features test-build --strip --out".split(' ')).arg(&wheels);
+    run(maturin.current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
+    run(environment.pip_install().arg(only_file(&wheels)?))?;
+    run(&mut in_package("-m mypy teralife examples benchmark.py"))?;
+    run(&mut environment.python("-m mypy.stubtest teralife._native"))?;
+    environment.test("debug")
 }
 
 /// Installs from a git URL and from the clone, tests that optimised build, and measures it.

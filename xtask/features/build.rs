@@ -1,0 +1,3 @@
+//! Cargo heeds the build dependencies only of a crate that has a build script.
+
+fn main() {}
