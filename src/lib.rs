@@ -22,12 +22,6 @@
 //!
 //! With `default-features = false`, neither the window nor the command line is compiled.
 
-// Much of the crate-private interface serves the command line or the window alone.
-#![cfg_attr(
-    not(all(feature = "cli", feature = "window", not(target_arch = "wasm32"))),
-    allow(dead_code, unused_imports)
-)]
-
 #[cfg(feature = "window")]
 mod app;
 #[cfg(any(feature = "cli", feature = "window"))]
@@ -45,12 +39,16 @@ mod soups;
 #[cfg(test)]
 mod tests;
 mod universe;
+#[cfg(any(feature = "cli", feature = "window"))]
 mod verify;
 #[cfg(feature = "window")]
 mod view;
+#[cfg(any(feature = "cli", feature = "window"))]
 mod world;
 
-use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
+#[cfg(any(feature = "cli", feature = "window"))]
+use teralife_core::palette;
+use teralife_core::{error, format, identity, life, memory, process, progress, units};
 use teralife_lab as lab;
 
 /// The `teralife` command. It is public only so that the binary can call it.

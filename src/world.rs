@@ -2,7 +2,7 @@
 
 use crate::{
     Options, Pattern, Rect, Result, Rule, Size, Soup, Universe, error::bail, life::Surface,
-    progress::Progress,
+    progress::Progress, universe::files::check_can_run,
 };
 
 #[derive(Clone, Debug)]
@@ -21,15 +21,6 @@ pub(crate) struct World {
     pub start: Start,
 }
 
-impl Universe {
-    /// A universe with a pattern's cells, rule and generation, on its
-    /// [default surface](Pattern::default_size): the torus that its file names, or else the plane.
-    pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
-        let world = World::new(Start::Pattern(Box::new(pattern.clone())), None, None)?;
-        world.build(options, &Progress::default()).await
-    }
-}
-
 impl World {
     /// A size or a rule that is given overrides the pattern's. With no size, a pattern is on its
     /// [default surface](Pattern::default_size), and anything else is on a torus.
@@ -39,14 +30,9 @@ impl World {
         if let Start::Pattern(pattern) = &world.start {
             world.rule = rule.or(pattern.rule()).unwrap_or_default();
             world.size = size.unwrap_or_else(|| pattern.default_size(world.rule));
-            if let (Size::PLANE, Some(bounds)) = (world.size, pattern.bounds())
-                && let Err(error) = world.size.check_holds(bounds, "pattern")
-            {
-                bail!(Size, "{error}: move it nearer, or ask for a torus, round which it wraps");
-            }
+            check_can_run(pattern, world.size, world.rule)?;
         }
         world.rule.check_runs_on(world.size)?;
-        world.pattern().map_or(Ok(()), |pattern| pattern.check_fits(world.size, world.rule))?;
         Ok(world)
     }
 
@@ -88,6 +74,7 @@ impl World {
     }
 
     /// About how many cells take memory from the start, dead ones included.
+    #[cfg(feature = "window")]
     pub fn held_cells(&self) -> u64 {
         match &self.start {
             _ if !self.size.is_plane() => self.size.cells(),

@@ -35,7 +35,7 @@ pub(crate) fn logic_shader(gates: GateSet) -> Shader {
     BlockWidth::Narrow
         .shader(ShaderId::Logic, 1)
         .with("ITERATIONS", ITERATIONS)
-        .with_include("circuit", Circuit::for_rule(Rule::LIFE, gates).to_wgsl())
+        .with_include("circuit", Circuit::for_rule(Rule::LIFE.as_table(), gates).to_wgsl())
 }
 
 /// Bytes read plus bytes written, each second.

@@ -114,7 +114,7 @@ pub fn main() -> ExitCode {
     env_logger::Builder::from_env(filter).format_target(false).init();
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !crate::engine::gpu::panic_is_handled() {
+        if !crate::engine::gpu::wait::panic_is_handled() {
             report_panic(panic);
         }
     }));

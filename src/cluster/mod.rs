@@ -24,7 +24,7 @@ use crate::{
     Error, ErrorKind, Result,
     engine::{
         Pending,
-        gpu::without_panic,
+        gpu::wait::without_panic,
         sharded::{Message, Outbox, RankResources, Transport, pack_bytes},
     },
     error::bail,

@@ -76,7 +76,7 @@ pub(super) struct EmbeddedTorus {
 impl EmbeddedTorus {
     /// An empty plane, made of an empty `torus` of the placement's size and no tiles `outside` it.
     pub fn new(placement: Placement, torus: Box<dyn Engine>, outside: Sparse, rule: Rule) -> Self {
-        Self { placement, torus, outside, rule, allowance: 0, revision: Revision::new() }
+        Self { placement, torus, outside, rule, allowance: 0, revision: Revision::fresh() }
     }
 
     /// The generations that it can advance now; 0 if the cells have outgrown the torus.
@@ -105,7 +105,7 @@ impl EmbeddedTorus {
 
     /// An edit may put cells in the margin, or beyond it.
     fn begin_edit(&mut self) {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.allowance = 0;
     }
 }
@@ -189,7 +189,7 @@ impl Engine for EmbeddedTorus {
         let slice = self.torus.advance(request)?;
         self.allowance -= slice.generations;
         if slice.generations > 0 {
-            self.revision = Revision::new();
+            self.revision = Revision::fresh();
         }
         Ok(slice)
     }

@@ -4,7 +4,6 @@ use std::{
     collections::VecDeque,
     future::poll_fn,
     task::{Context, Poll},
-    time::Duration,
 };
 
 use super::{
@@ -50,9 +49,11 @@ impl<T> InFlight<T> {
 
     /// About how long other work that is sent to the device now would take to be reported, if it
     /// took no time itself.
-    pub fn backlog(&self) -> Duration {
+    #[cfg(feature = "window")]
+    pub fn backlog(&self) -> std::time::Duration {
         let work: f64 = self.slices.iter().map(|slice| slice.work as f64).sum();
-        let queued = Duration::try_from_secs_f64(work / self.pace.rate()).unwrap_or_default();
+        let queued =
+            std::time::Duration::try_from_secs_f64(work / self.pace.rate()).unwrap_or_default();
         queued.saturating_add(self.pace.delay())
     }
 

@@ -2,10 +2,10 @@
 //! and the engines that need a GPU or other processes. The rest are in the crate `teralife_engine`.
 
 pub(crate) mod build;
+#[cfg(not(target_arch = "wasm32"))]
+mod build_ensemble;
 mod driver;
 mod embedded;
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) mod ensemble;
 pub(crate) mod gpu;
 mod in_flight;
 pub(crate) mod options;
@@ -16,6 +16,8 @@ pub(crate) mod sharded;
 #[cfg(test)]
 pub(crate) mod tests;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use build_ensemble::build_ensemble;
 pub(crate) use driver::{Driver, Finished};
 pub(crate) use in_flight::{InFlight, run};
 pub use options::Options;

@@ -73,6 +73,7 @@ impl Pace {
         Self::new(Duration::from_millis(60))
     }
 
+    #[cfg(feature = "window")]
     pub fn aim_at(&mut self, target: Duration) {
         self.target = target;
     }
@@ -93,6 +94,7 @@ impl Pace {
     }
 
     /// How late the reports have been in every recent round.
+    #[cfg(feature = "window")]
     pub fn delay(&self) -> Duration {
         self.rounds.iter().map(|round| round.lateness).min().unwrap_or_default()
     }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Cells, EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
     life::{Blend, Family, Neighbours},
-    universe::{Sample, StepReport},
+    universe::{Sample, stepping::StepReport},
 };
 
 pub(crate) fn gpu() -> &'static Arc<Gpu> {

@@ -11,9 +11,9 @@ use super::{
 use crate::{
     Options, Result,
     engine::{
-        Description, Pending,
+        Description, Pending, build_ensemble,
         cpu::Threads,
-        ensemble::{self, Comparison, Ensemble, Outcome, TORI},
+        ensemble::{Comparison, Ensemble, Outcome, TORI},
     },
     lab::census::CensusTaker,
 };
@@ -61,7 +61,7 @@ impl Fates {
             let taker = CensusTaker::new(spec.rule)?;
             census = Some((taker, Threads::new(options.threads, spec.count.max(1))?));
         }
-        let ensemble = ensemble::build(spec, options)?;
+        let ensemble = build_ensemble(spec, options)?;
         let batching = ensemble.batching();
         let batch = |batch: u32| Batch {
             free_slots: (batch * batching.slots..(batch + 1) * batching.slots).collect(),

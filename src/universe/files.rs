@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Universe;
 use crate::{
-    Cells, Format, Pattern, Rect, Result, Soup,
+    Cells, Format, Options, Pattern, Rect, Result, Rule, Size, Soup,
     engine::{Pending, ready},
     error::bail,
     format::{
@@ -15,7 +15,29 @@ use crate::{
     progress::Progress,
 };
 
+/// Fails unless `pattern` fits a world of `size`, and `rule` runs there.
+pub(crate) fn check_can_run(pattern: &Pattern, size: Size, rule: Rule) -> Result<()> {
+    if let (Size::PLANE, Some(bounds)) = (size, pattern.bounds())
+        && let Err(error) = size.check_holds(bounds, "pattern")
+    {
+        bail!(Size, "{error}: move it nearer, or ask for a torus, round which it wraps");
+    }
+    rule.check_runs_on(size)?;
+    pattern.check_fits(size, rule)
+}
+
 impl Universe {
+    /// A universe with a pattern's cells, rule and generation, on its
+    /// [default surface](Pattern::default_size): the torus that its file names, or else the plane.
+    pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
+        let rule = pattern.rule().unwrap_or_default();
+        let size = pattern.default_size(rule);
+        check_can_run(pattern, size, rule)?;
+        let mut universe = Self::new_async(size, rule, options).await?;
+        universe.load_into_empty(pattern, &Progress::default()).await?;
+        Ok(universe)
+    }
+
     /// Replaces the cells, the generation and the comments with a pattern's, keeping this size
     /// and rule. A pattern larger than the torus is refused, and then nothing changes.
     pub async fn load_async(&mut self, pattern: &Pattern) -> Result<()> {

@@ -5,23 +5,22 @@ mod activity_tests;
 #[cfg(not(target_arch = "wasm32"))]
 mod blocking;
 mod census;
-mod files;
+pub(crate) mod files;
 #[cfg(feature = "window")]
 mod interactive;
 mod occupancy;
 mod recorder;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
-#[cfg(not(target_arch = "wasm32"))]
+#[cfg(feature = "cli")]
 mod stability;
-mod stepping;
+pub(crate) mod stepping;
 
 use std::fmt;
 
 pub use recorder::Activity;
 use recorder::Recorder;
 pub(crate) use recorder::Sample;
-pub(crate) use stepping::StepReport;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,

@@ -10,8 +10,8 @@ use std::{fmt, num::NonZeroU64};
 pub(crate) use windows::{ALL_IN_REACH, Window};
 
 use crate::{
-    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, universe::StepReport,
-    world::World,
+    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress,
+    universe::stepping::StepReport, world::World,
 };
 
 /// Generations between comparisons: a whole number of any engine's passes.

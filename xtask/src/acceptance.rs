@@ -113,7 +113,9 @@ fn installs() -> Result<()> {
     let scratch = std::env::temp_dir().join(format!("teralife-installs-{}", std::process::id()));
     fs::create_dir_all(&scratch)?;
     // This builds each crate from its archive, which shows that no file is left out.
-    tools::run(&mut command("cargo package --locked --allow-dirty -p teralife-core -p teralife-engine -p teralife-lab -p teralife"))?;
+    tools::run(&mut command(
+        "cargo package --locked --allow-dirty -p teralife-core -p teralife-engine -p teralife-lab -p teralife",
+    ))?;
     let copy = scratch.join("source");
     tools::run(command("git clone --quiet .").arg(&copy))?;
     let url = format!("file://{}", std::env::current_dir()?.display());

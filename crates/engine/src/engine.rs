@@ -94,7 +94,7 @@ impl Description {
 pub struct Revision(u64);
 
 impl Revision {
-    pub fn new() -> Self {
+    pub fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }

@@ -37,7 +37,7 @@ impl Reference {
             rule,
             cells: memory::zeroed(size.cells())?,
             next: memory::zeroed(size.cells())?,
-            revision: Revision::new(),
+            revision: Revision::fresh(),
             profile: settings.profile.clone(),
             counts_births: settings.counts_births,
             first_row: settings.first_row,
@@ -95,14 +95,14 @@ impl Engine for Reference {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.rule = rule;
         Ok(())
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         let area = self.size.area_of(rect);
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         for y in area.rows() {
             let mut planes = [0; 3];
             for x in area.columns() {
@@ -118,7 +118,7 @@ impl Engine for Reference {
 
     fn write(&mut self, [left, top]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
         let (left, top) = self.size.locate(left, top);
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         for y in 0..cells.height() {
             for x in 0..cells.width() {
                 match (blend, cells.get(x, y)) {
@@ -137,7 +137,7 @@ impl Engine for Reference {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let mut tallies = Vec::new();
         for done in 0..generations {

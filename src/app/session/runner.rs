@@ -79,7 +79,7 @@ mod threaded {
             let builder = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES);
             let thread = builder.spawn(move || {
                 let channel = setup.channel.clone();
-                if let Err(why) = crate::engine::gpu::without_panic(|| run(setup)) {
+                if let Err(why) = crate::engine::gpu::wait::without_panic(|| run(setup)) {
                     let text = format!("teralife has met a bug, and has stopped: {why}");
                     channel.fail(Error::new(ErrorKind::Device, text));
                 }

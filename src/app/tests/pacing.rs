@@ -97,7 +97,12 @@ impl Device {
 
 impl EngineFactory for Device {
     fn make(&self, size: Size, _: Rule, _: &Options) -> Result<Box<dyn Engine>> {
-        Ok(Box::new(Fake { device: self.clone(), size, generation: 0, revision: Revision::new() }))
+        Ok(Box::new(Fake {
+            device: self.clone(),
+            size,
+            generation: 0,
+            revision: Revision::fresh(),
+        }))
     }
 }
 
@@ -127,7 +132,7 @@ impl Engine for Fake {
 
     fn fill(&mut self, _: Rect, _: Soup) -> Result<()> {
         self.generation = 0;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         Ok(())
     }
 
@@ -147,7 +152,7 @@ impl Engine for Fake {
         let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0], births: 0 };
         let tallies = multiples.map(|multiple| tally(multiple * every)).collect();
         self.generation += generations;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let work = generations * self.size.cells();
         let finished = self.device.queue(work, tallies);
         let mut timeline = self.device.timeline();

@@ -13,7 +13,7 @@ use crate::{
     cli::{progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
-    universe::StepReport,
+    universe::stepping::StepReport,
 };
 
 /// The longest that the loop leaves the progress bar and the CSV file alone.

@@ -129,7 +129,7 @@ impl KernelConfig {
         capabilities: Capabilities,
         overrides: &GpuOverrides,
     ) -> Self {
-        let circuit = Circuit::for_rule(rule, kernel.gates);
+        let circuit = Circuit::for_rule(rule.as_table(), kernel.gates);
         let largest =
             kernel.shape.fitting_registers(&circuit, layout.blocks, capabilities.is_software());
         let all_shapes: Vec<Shape> = std::iter::successors(Some(largest), Shape::halved).collect();
@@ -187,6 +187,7 @@ impl KernelConfig {
     }
 
     /// Bytes read and written for each cell update, if nothing is read twice.
+    #[cfg(any(feature = "cli", feature = "window"))]
     pub fn traffic(&self) -> f64 {
         let blocks = self.layout.blocks;
         let per_cell =

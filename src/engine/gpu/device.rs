@@ -15,7 +15,6 @@ use super::{
     Batch, BindGroups, Capabilities, Pipeline, Shader, ShaderId, adapter,
     batch::PARAMETER_BYTES,
     fault::Fault,
-    pipeline,
     staging::{Lease, StagingPair, StagingPool, TRANSFER_BYTES},
     wait::Waiter,
 };
@@ -192,8 +191,9 @@ impl Gpu {
         pipeline
     }
 
+    #[cfg(feature = "window")]
     pub fn module(&self, shader: &Shader) -> wgpu::ShaderModule {
-        pipeline::module(&self.device, shader.name.file().0, &shader.source())
+        super::pipeline::module(&self.device, shader.name.file().0, &shader.source())
     }
 
     pub(super) fn create_buffer(&self, descriptor: &wgpu::BufferDescriptor<'_>) -> wgpu::Buffer {
@@ -239,6 +239,7 @@ impl Gpu {
 
     /// Whether the small buffers through which wgpu uploads could be allocated now. wgpu loses the
     /// device if one is refused, which happens when another program has taken the memory.
+    #[cfg(feature = "window")]
     pub fn has_spare_memory(&self) -> bool {
         let probe = || {
             [Usages::MAP_WRITE | Usages::COPY_SRC, Usages::VERTEX]

@@ -98,6 +98,7 @@ impl Kernel {
         )
     }
 
+    #[cfg(feature = "cli")]
     pub fn summary(&self) -> String {
         let shape = match self.shape {
             Shape::Wide(rows) => format!("holds {rows} rows of 16 words for 16 generations"),

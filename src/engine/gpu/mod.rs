@@ -31,12 +31,13 @@ pub(crate) mod tests;
 mod tiling;
 mod torus;
 mod tuning;
+#[cfg(feature = "cli")]
 pub(crate) mod variants;
-mod wait;
+pub(crate) mod wait;
 mod warnings;
 mod worst_case;
 
-use std::{any::Any, sync::Arc};
+use std::sync::Arc;
 
 use batch::u64_from_words;
 pub(crate) use batch::{Batch, Workgroups};
@@ -58,10 +59,10 @@ pub(crate) use shader::{Shader, ShaderId};
 pub(crate) use shared::SharedDevice;
 use staging::TRANSFER_BYTES;
 use stepper::Stepper;
+#[cfg(feature = "window")]
 pub(crate) use torus::CellBuffers;
 use torus::Torus;
 pub(crate) use tuning::Workload;
-pub(crate) use wait::{panic_is_handled, without_panic};
 pub(crate) use warnings::Warnings;
 
 use super::{
@@ -185,8 +186,9 @@ impl GpuEngine {
 
 /// The buffers that hold the cells of `engine`, valid until its revision changes. Any other engine
 /// than the GPU's has none, and is drawn from its cells or densities.
+#[cfg(feature = "window")]
 pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
-    let engine: &GpuEngine = (engine as &dyn Any).downcast_ref()?;
+    let engine: &GpuEngine = (engine as &dyn std::any::Any).downcast_ref()?;
     Some(engine.torus.cell_buffers(engine.stepper.config.rule))
 }
 

@@ -51,6 +51,7 @@ names! {
 
 impl ShaderId {
     /// The shaders that work on an ensemble's tori instead of an engine's.
+    #[cfg(feature = "cli")]
     pub const FOR_ENSEMBLES: [Self; 3] =
         [Self::EnsembleRead, Self::EnsembleSoup, Self::EnsembleCompare];
 

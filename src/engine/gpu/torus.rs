@@ -1,16 +1,14 @@
 //! The buffers that hold a torus, and the exchange of rows between its bands.
 
 use super::{Batch, Context, Gpu, Layout, ShaderId, Workgroups, params::Neighbours};
-use crate::{
-    Rule,
-    engine::{Revision, profile::Phase},
-};
+use crate::engine::{Revision, profile::Phase};
 
 /// The buffers of a torus's present generation, by band, for shaders that draw it.
 #[derive(Clone)]
+#[cfg(feature = "window")]
 pub(crate) struct CellBuffers {
     pub layout: Layout,
-    pub rule: Rule,
+    pub rule: crate::Rule,
     pub buffers: Vec<wgpu::Buffer>,
 }
 
@@ -31,10 +29,11 @@ impl Torus {
             let pair = || [(); 2].map(|()| gpu.storage("cells", layout.band_bytes(band)));
             buffers.push(gpu.allocating(pair).await?);
         }
-        Some(Self { layout, buffers, exchanged: false, revision: Revision::new() })
+        Some(Self { layout, buffers, exchanged: false, revision: Revision::fresh() })
     }
 
-    pub fn cell_buffers(&self, rule: Rule) -> CellBuffers {
+    #[cfg(feature = "window")]
+    pub fn cell_buffers(&self, rule: crate::Rule) -> CellBuffers {
         let buffers = self.buffers.iter().map(|pair| pair[0].clone()).collect();
         CellBuffers { layout: self.layout, rule, buffers }
     }
@@ -60,7 +59,7 @@ impl Torus {
 
     pub fn changed(&mut self) {
         self.exchanged = false;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
     }
 
     /// Makes the back buffers the present generation. [`Self::changed`] must follow.

@@ -12,6 +12,7 @@ thread_local! {
 }
 
 /// Whether a panic on this thread is about to become an error, so that a hook need not print it.
+#[cfg(feature = "cli")]
 pub(crate) fn panic_is_handled() -> bool {
     CATCHING.get()
 }

@@ -107,7 +107,7 @@ impl Sharded {
             shares,
             round: cpu::PASS_GENERATIONS.into(),
             description: Description::of(EngineKind::Cpu, text),
-            revision: Revision::new(),
+            revision: Revision::fresh(),
         }
     }
 
@@ -148,21 +148,21 @@ impl Engine for Sharded {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.rule = rule;
         self.ask_all(Job::SetRule(rule.definition())).map(drop)
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         let area = self.size.area_of(rect);
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let (density, seed) = (soup.density(), soup.seed());
         self.ask_about(area, |area| Job::Fill { area, density, seed }).map(drop)
     }
 
     fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
         let (x, y) = self.size.locate(x, y);
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let row_words = cells.stride() * cells.planes();
         for (shard, part) in self.parts(Area { x, y, ..cells.area() }) {
             let rows = &cells.words()[(part.y - y) as usize * row_words..];
@@ -186,7 +186,7 @@ impl Engine for Sharded {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let rounds = cpu::generations_for(self.size, request).div_ceil(self.round);
         let generations = rounds.saturating_mul(self.round).min(request.most);
         let answers = self.ask_all(Job::Advance(Request { most: generations, ..request }))?;

@@ -92,7 +92,9 @@ fn event_loop() -> Result<EventLoop<Message>> {
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit panics when one of the libraries that it loads is missing.
-    crate::engine::gpu::without_panic(|| builder.build()).map_err(no_display)?.map_err(no_display)
+    crate::engine::gpu::wait::without_panic(|| builder.build())
+        .map_err(no_display)?
+        .map_err(no_display)
 }
 
 /// Shows `world` until the user closes the window. The welcome is a hint for newcomers.

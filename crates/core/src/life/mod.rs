@@ -26,7 +26,7 @@ pub use self::{
     cells::{Blend, low_bits},
     checksum::WordSum,
     geometry::Area,
-    rule::{CENTRE, Family, Neighbours, next_state},
+    rule::{CENTRE, Family, Neighbours, TableRule, next_state},
     rule_text::{NAMED_RULES, RuleText},
     surface::Surface,
     threefry::Random,

@@ -109,6 +109,10 @@ impl Rule {
         Self { family, ..self }
     }
 
+    pub fn as_table(&self) -> TableRule {
+        TableRule(*self)
+    }
+
     /// How far a cell looks. Nothing travels further than this in one generation.
     pub fn radius(&self) -> u32 {
         1
@@ -255,6 +259,19 @@ pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
             let of_most = (1..=colours).find(|colour| parents(colour) >= 2);
             of_most.or((1..=colours).find(|colour| parents(colour) == 0)).unwrap_or(0)
         }
+    }
+}
+
+/// A rule that is known to be a table over 3 × 3 cells. Circuits are made only from this type. Every
+/// rule is one today; when some are not, [`Rule::as_table`] can fail, and the compiler finds each
+/// place that must then do something else.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct TableRule(Rule);
+
+impl TableRule {
+    pub fn rule(self) -> Rule {
+        self.0
     }
 }
 

@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use netlist::{A, B, C, Gate, Netlist, Node, Side, Wire};
 
-use teralife_core::Rule;
+use teralife_core::{Rule, life::TableRule};
 
 /// The gates that a processor does in one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,8 @@ pub struct Circuit {
 
 impl Circuit {
     /// Builds a small circuit for `rule`. That may need a search, so recent circuits are cached.
-    pub fn for_rule(rule: Rule, set: GateSet) -> Arc<Self> {
+    pub fn for_rule(table: TableRule, set: GateSet) -> Arc<Self> {
+        let rule = table.rule();
         const KEPT: usize = 32;
         static RECENT: Mutex<Vec<(Rule, Arc<Circuit>)>> = Mutex::new(Vec::new());
         let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
@@ -148,7 +149,7 @@ mod tests {
         let rules = infections.concat().into_iter().chain(named).chain(constant);
         let sets = GateSet::ALL.into_iter().cycle();
         for (rule, set) in rules.chain((0..24).map(Rule::random)).zip(sets) {
-            let circuit = Circuit::for_rule(rule, set);
+            let circuit = Circuit::for_rule(rule.as_table(), set);
             // Every arrangement of live cells in four rows, with random colours and ages.
             for alive in 0..4096 {
                 let colours = u32::from(rule.colours());

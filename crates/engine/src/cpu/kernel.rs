@@ -47,7 +47,7 @@ impl Logic {
                 return Self::Masked(Box::new(masks));
             }
         }
-        Self::Interpreted(TileProgram::new(&Circuit::for_rule(rule, GateSet::Binary)))
+        Self::Interpreted(TileProgram::new(&Circuit::for_rule(rule.as_table(), GateSet::Binary)))
     }
 }
 

@@ -130,13 +130,13 @@ impl CpuEngine {
             pool: BufferPool::new(grid),
             batch_tiles,
             last_pass: None,
-            revision: Revision::new(),
+            revision: Revision::fresh(),
         })
     }
 
     /// Applies [`tile::edit`] to each tile that `area` meets.
     fn edit(&mut self, area: Area, change: impl Fn(&mut Cells, Area, Area) + Sync) -> Result<()> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let grid = self.grid;
         let tiles: Vec<_> =
             grid.tiles_of(area).map(|tile| (tile, self.tiles[tile].take())).collect();
@@ -174,7 +174,7 @@ impl Engine for CpuEngine {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.stepper.set_rule(rule);
         Ok(())
     }

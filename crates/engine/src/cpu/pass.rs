@@ -70,7 +70,7 @@ impl CpuEngine {
         }
         self.counts = counts;
         self.last_pass = this_pass;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         Ok(self.grid.size.cells().saturating_mul(generations.into()))
     }
 

@@ -249,7 +249,8 @@ impl SmallTorusKernel {
     /// `rank` is how many of the processor's fastest instruction sets to pass over.
     pub fn new(rule: Rule, rank: usize) -> Self {
         let program = (rule != Rule::LIFE).then(|| {
-            let [summarise, combine] = Circuit::for_rule(rule, GateSet::Binary).for_one_row();
+            let [summarise, combine] =
+                Circuit::for_rule(rule.as_table(), GateSet::Binary).for_one_row();
             Program::new([&summarise, &combine], [INPUT_LINES, ROWS / LINE_WORDS], [0, 1, 2, 3])
         });
         Self { planes: rule.planes(), program, instruction_set: InstructionSet::ranked(rank) }

@@ -72,7 +72,7 @@ impl EnsembleKernel {
 
     fn of(size: Size, rule: Rule, capabilities: &Capabilities, gates: GateSet) -> Option<Self> {
         let fewest_rows = possible_rows(size, rule).next()?;
-        let circuit = Circuit::for_rule(rule, gates);
+        let circuit = Circuit::for_rule(rule.as_table(), gates);
         let usual_words = match capabilities.processor {
             // Software has no registers to run out of, and is slow at exchanging rows.
             Processor::Software => MOST_WORDS,

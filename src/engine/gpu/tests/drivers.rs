@@ -202,7 +202,7 @@ fn auto_takes_the_cpu_for_soups_that_do_not_fit_a_gpus_registers() {
         options.overrides.gpu.capabilities = Some(Capabilities::least(processor));
         let (size, soup) = (Size::of(side, side), Soup::half_full(1));
         let spec = ensemble::SoupSpec { size, rule: Rule::LIFE, soup, count: 1 << 20 };
-        ensemble::build(spec, &options).unwrap().describe().kind
+        crate::engine::build_ensemble(spec, &options).unwrap().describe().kind
     };
     assert_eq!(engine(Processor::OtherGpu, 512), EngineKind::Cpu);
     assert_eq!(engine(Processor::OtherGpu, 64), EngineKind::Gpu);

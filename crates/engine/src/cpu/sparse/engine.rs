@@ -42,7 +42,7 @@ impl Engine for Sparse {
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.stepper.set_rule(rule);
         Ok(())
     }
@@ -52,12 +52,12 @@ impl Engine for Sparse {
             let rule = self.stepper.rule;
             return write_soup(self, rect, soup, rule);
         }
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.clear(Size::PLANE.area_of(rect))
     }
 
     fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         self.write_except(Size::PLANE.locate(x, y), cells, blend, None)
     }
 

@@ -62,7 +62,7 @@ impl Sparse {
             counts: None,
             stale: HashSet::new(),
             pool: BufferPool::for_plane(rule.planes()),
-            revision: Revision::new(),
+            revision: Revision::fresh(),
         })
     }
 

@@ -171,7 +171,7 @@ impl Sparse {
         self.swap_in(stepped);
         self.last_pass = this_pass;
         self.counts = counts;
-        self.revision = Revision::new();
+        self.revision = Revision::fresh();
         let cells = rows_stepped(&awake, generations) * u64::from(TILE_WIDTH);
         Ok(PASS_OVERHEAD + cells * u64::from(generations))
     }

@@ -4,17 +4,17 @@
 use std::sync::Arc;
 
 use pollster::block_on;
-pub(crate) use teralife_engine::ensemble::*;
 
 use super::{
     Description, Engine, Options, Pace, Pending, Request,
+    ensemble::{Batching, Comparison, CpuEnsemble, Ensemble, Outcome, SoupSpec, Start, TORI},
     gpu::{EnsembleKernel, Gpu, GpuEnsemble},
     plan::{Fallback, Plan, Work, plan},
     ready, run,
 };
 use crate::{Cells, Result, error::bail, life::Blend};
 
-pub(crate) fn build(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {
+pub(crate) fn build_ensemble(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {
     let SoupSpec { size, rule, count, .. } = spec;
     let generations = 16.0 * f64::from(spec.comparison_length());
     let updates = count as f64 * size.cells() as f64 * generations;
