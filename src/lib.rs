@@ -39,7 +39,7 @@ mod soups;
 #[cfg(test)]
 mod tests;
 mod universe;
-#[cfg(any(feature = "cli", feature = "window"))]
+#[cfg(feature = "cli")]
 mod verify;
 #[cfg(feature = "window")]
 mod view;

@@ -1,8 +1,13 @@
 //! A recipe for a universe. It can be followed again, on another engine or after a lost device.
 
+use std::num::NonZeroU64;
+
 use crate::{
-    Options, Pattern, Rect, Result, Rule, Size, Soup, Universe, error::bail, life::Surface,
-    progress::Progress, universe::files::check_can_run,
+    EngineKind, Options, Pattern, Rect, Result, Rule, Size, Soup, Universe,
+    error::bail,
+    life::Surface,
+    progress::Progress,
+    universe::{files::check_can_run, stepping::StepReport},
 };
 
 #[derive(Clone, Debug)]
@@ -105,6 +110,34 @@ impl World {
         let mut universe = Universe::new_async(self.size, self.rule, options).await?;
         self.fill(&mut universe, progress).await?;
         Ok(universe)
+    }
+
+    /// The first generation, if any, at which `options`' engine counts other cells inside its passes
+    /// than the reference has.
+    pub async fn first_miscount(&self, generations: u64, options: &Options) -> Result<Option<u64>> {
+        let progress = Progress::default();
+        let mut tested = self.build(options, &progress).await?;
+        let mut reference =
+            self.build(&Options::new().engine(EngineKind::Reference), &progress).await?;
+        let mut left = generations;
+        while left > 0 {
+            let count = left.min(256);
+            let mut samples = Vec::new();
+            let keep = |report: StepReport| {
+                samples.extend(report.samples);
+                Ok(true)
+            };
+            tested.run_while(count, Some(NonZeroU64::MIN), keep).await?;
+            for index in 0..count as usize {
+                reference.step_async(1).await?;
+                let generation = reference.generation();
+                if samples.get(index) != Some(&(generation, reference.count().await?)) {
+                    return Ok(Some(generation));
+                }
+            }
+            left -= count;
+        }
+        Ok(None)
     }
 
     /// Puts the first cells into an empty universe.

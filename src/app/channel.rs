@@ -160,6 +160,7 @@ impl SessionEnd {
         lock(&self.0).frames
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn is_closed(&self) -> bool {
         lock(&self.0).is_closed
     }

@@ -34,6 +34,7 @@ use controls::{Controls, Dialog, Urgency};
 use drawings::Drawings;
 pub(crate) use drawings::Store;
 use presenter::Frame;
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use scenes::showcase;
 use session::{Runner, Setup};
 use status::Job;
@@ -243,6 +244,7 @@ impl App {
         });
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn title(&self) -> String {
         let status = &self.controls.status;
         let file =

@@ -8,7 +8,6 @@ use super::{
 };
 use crate::{
     EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
-    verify::verify_counts,
     world::{Start, World},
 };
 
@@ -166,7 +165,7 @@ impl Bench<'_> {
             entries.push(Entry::new(name, size, Rule::LIFE, options));
             if counts {
                 let sample = World::soup(Size::of(997, 101), Rule::LIFE, 1);
-                same(verify_counts(&sample, ROUND, options).await?, None, "counting")?;
+                same(sample.first_miscount(ROUND, options).await?, None, "counting")?;
                 let entry = Entry::new(&format!("{name}, counting"), size, Rule::LIFE, options);
                 entries.push(Entry { counts, ..entry });
             }

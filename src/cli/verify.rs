@@ -13,7 +13,7 @@ use crate::{
     error::bail,
     progress::Progress,
     units::grouped,
-    verify::{ALL_IN_REACH, Verdict, soups, suite},
+    verify::{ALL_IN_REACH, Mismatch, Verdict, soups, suite},
     world::World,
 };
 
@@ -174,7 +174,8 @@ impl SuiteRun {
         let mut mismatches = Vec::new();
         for suite::Case { world, options, counts } in &group.cases {
             let mismatch = if *counts {
-                block_on(crate::verify::verify_counts(world, self.generations, options))?
+                let miscount = block_on(world.first_miscount(self.generations, options))?;
+                miscount.map(|generation| Mismatch::Counts { generation })
             } else {
                 check(world, options, self.generations)?.mismatch
             };

@@ -2,7 +2,7 @@
 
 use pollster::block_on;
 
-use super::{Activity, StepReport, Universe};
+use super::{Activity, Universe, stepping::StepReport};
 use crate::{
     ErrorKind, Options, Pattern, Rect, Rule, Size, Soup,
     engine::tests::{all_cells, on_a_new_gpu, on_cpu, on_reference},

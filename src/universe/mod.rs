@@ -254,7 +254,7 @@ impl Universe {
     }
 
     /// The rows at which the engine's storage is cut into parts.
-    #[cfg(any(feature = "cli", feature = "window"))]
+    #[cfg(feature = "cli")]
     pub(crate) fn boundaries(&mut self) -> Vec<u32> {
         self.driver.engine().grid().map_or(Vec::new(), |grid| grid.boundaries())
     }

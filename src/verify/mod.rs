@@ -1,18 +1,14 @@
 //! Compares an engine with the reference, cell for cell, and narrows down any difference.
 
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod soups;
 pub(crate) mod suite;
 mod windows;
 
-use std::{fmt, num::NonZeroU64};
+use std::fmt;
 
 pub(crate) use windows::{ALL_IN_REACH, Window};
 
-use crate::{
-    Cells, EngineKind, Options, Result, Size, Universe, progress::Progress,
-    universe::stepping::StepReport, world::World,
-};
+use crate::{Cells, EngineKind, Options, Result, Size, Universe, progress::Progress, world::World};
 
 /// Generations between comparisons: a whole number of any engine's passes.
 const STRIDE: u64 = 256;
@@ -150,37 +146,6 @@ pub(crate) async fn verify(
         }
     }
     Ok(Verdict { mismatch: Some(mismatch), windows })
-}
-
-/// Compares what `options`' engine counts inside its passes with the reference's count.
-pub(crate) async fn verify_counts(
-    world: &World,
-    generations: u64,
-    options: &Options,
-) -> Result<Option<Mismatch>> {
-    let progress = Progress::default();
-    let mut tested = world.build(options, &progress).await?;
-    let mut reference =
-        world.build(&Options::new().engine(EngineKind::Reference), &progress).await?;
-    let mut left = generations;
-    while left > 0 {
-        let count = STRIDE.min(left);
-        let mut samples = Vec::new();
-        let keep = |report: StepReport| {
-            samples.extend(report.samples);
-            Ok(true)
-        };
-        tested.run_while(count, Some(NonZeroU64::MIN), keep).await?;
-        for index in 0..count as usize {
-            reference.step_async(1).await?;
-            let generation = reference.generation();
-            if samples.get(index) != Some(&(generation, reference.count().await?)) {
-                return Ok(Some(Mismatch::Counts { generation }));
-            }
-        }
-        left -= count;
-    }
-    Ok(None)
 }
 
 #[cfg(test)]

@@ -240,6 +240,7 @@ impl Gpu {
     /// Whether the small buffers through which wgpu uploads could be allocated now. wgpu loses the
     /// device if one is refused, which happens when another program has taken the memory.
     #[cfg(feature = "window")]
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn has_spare_memory(&self) -> bool {
         let probe = || {
             [Usages::MAP_WRITE | Usages::COPY_SRC, Usages::VERTEX]

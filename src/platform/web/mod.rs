@@ -15,7 +15,7 @@ use web_sys::HtmlCanvasElement;
 use web_time::Instant;
 
 use crate::{
-    EngineKind, Options,
+    Options,
     app::{App, Command, Host, Platform, Request, Store, link},
     engine::sharded::WorkerPool,
     format::Source,

@@ -22,7 +22,9 @@ mod truth;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(crate) use netlist::{A, B, C, Gate, Netlist, Node, Side, Wire};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use netlist::C;
+pub(crate) use netlist::{A, B, Gate, Netlist, Node, Side, Wire};
 
 use teralife_core::{Rule, life::TableRule};
 

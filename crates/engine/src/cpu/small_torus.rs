@@ -112,6 +112,7 @@ impl SmallTorus {
     }
 
     /// Takes the cells of a torus of the same size.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.words.copy_from_slice(&other.words);
     }
