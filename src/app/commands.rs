@@ -141,23 +141,12 @@ impl Task {
     }
 }
 
-/// The speeds, in steps a second. The last is as many as the device can do.
+/// As many steps as the device can do.
+const NO_LIMIT: f64 = f64::INFINITY;
+/// The speeds, in steps a second.
 pub(crate) const SPEEDS: [f64; 15] = [
-    0.2,
-    0.5,
-    1.0,
-    2.0,
-    5.0,
-    10.0,
-    15.0,
-    30.0,
-    60.0,
-    120.0,
-    300.0,
-    1000.0,
-    3000.0,
-    10_000.0,
-    f64::INFINITY,
+    0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 1000.0, 3000.0, 10_000.0,
+    NO_LIMIT,
 ];
 /// This and [`FLAT_OUT`] are indices into [`SPEEDS`].
 pub(crate) const DEFAULT_SPEED: usize = 7;

@@ -64,13 +64,9 @@ fn milliseconds() -> u64 {
 }
 
 #[derive(Clone)]
-pub(crate) struct Drawings(Arc<dyn Store>);
+pub(crate) struct Drawings(pub Arc<dyn Store>);
 
 impl Drawings {
-    pub fn new(store: Arc<dyn Store>) -> Self {
-        Self(store)
-    }
-
     fn latest_first(&self) -> Result<Vec<(u64, u64)>> {
         let mut list = self.0.list()?;
         list.sort_by_key(|&(key, _)| Reverse(key));

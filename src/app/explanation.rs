@@ -88,10 +88,8 @@ fn condition(transitions: &Transitions) -> Option<String> {
     let always = numbers(transitions, (true, true)).map(with);
     let sometimes =
         numbers(transitions, (true, false)).map(|numbers| with(numbers) + " in some arrangements");
-    always
-        .into_iter()
-        .chain(sometimes)
-        .reduce(|always, sometimes| format!("{always}, or {sometimes}"))
+    let cases: Vec<String> = always.into_iter().chain(sometimes).collect();
+    (!cases.is_empty()).then(|| cases.join(", or "))
 }
 
 impl Explanation {
@@ -144,41 +142,34 @@ impl Explanation {
         }
     }
 
-    pub fn sentences(&self) -> Vec<String> {
-        let mut sentences = vec![
-            match condition(&self.birth) {
-                Some(condition) => format!("A dead cell is born {condition}."),
-                None => "No cell is ever born.".to_owned(),
-            },
-            match condition(&self.survival) {
-                Some(condition) => format!("A live cell survives {condition}."),
-                None => "No live cell survives.".to_owned(),
-            },
-        ];
-        sentences.extend(match self.rule.neighbours() {
-            Neighbours::Moore => None,
-            Neighbours::VonNeumann => {
-                Some("Cells at its corners are not its neighbours.".to_owned())
+    pub fn in_words(&self) -> String {
+        let birth = match condition(&self.birth) {
+            Some(condition) => &format!("A dead cell is born {condition}."),
+            None => "No cell is ever born.",
+        };
+        let survival = match condition(&self.survival) {
+            Some(condition) => &format!("A live cell survives {condition}."),
+            None => "No live cell survives.",
+        };
+        let neighbours = match self.rule.neighbours() {
+            Neighbours::Moore => "",
+            Neighbours::VonNeumann => " Cells at its corners are not its neighbours.",
+            Neighbours::Hexagonal => {
+                " The cells to its upper right and lower left are not its neighbours."
             }
-            Neighbours::Hexagonal => Some(
-                "The cells to its upper right and lower left are not its neighbours.".to_owned(),
-            ),
-        });
-        sentences.extend(match self.rule.family() {
-            Family::Plain => None,
-            Family::Generations(states) => Some(format!(
-                "A cell that dies fades for {}. Meanwhile it does not count, and cannot be born.",
+        };
+        let states = match self.rule.family() {
+            Family::Plain => "",
+            Family::Generations(states) => &format!(
+                " A cell that dies fades for {}. Meanwhile it does not count, and cannot be born.",
                 counted(u64::from(states) - 2, "generation")
-            )),
-            Family::Infection(2) => {
-                Some("A newborn takes the colour of most of its parents.".to_owned())
-            }
-            Family::Infection(_) => Some(
-                "A newborn takes the colour of most of its parents, or the fourth if all differ."
-                    .to_owned(),
             ),
-        });
-        sentences
+            Family::Infection(2) => " A newborn takes the colour of most of its parents.",
+            Family::Infection(_) => {
+                " A newborn takes the colour of most of its parents, or the fourth if all differ."
+            }
+        };
+        format!("{birth} {survival}{neighbours}{states}")
     }
 }
 
@@ -192,7 +183,7 @@ mod tests {
 
     #[test]
     fn rules_read_as_sentences() {
-        let words = |rule| explained(rule).sentences().join(" ");
+        let words = |rule| explained(rule).in_words();
         assert_eq!(
             words("Life"),
             "A dead cell is born with 3 live neighbours. A live cell survives with 2 or 3 live neighbours."

@@ -4,6 +4,8 @@
 //! last, the lowest and the highest of them. So a long run loses detail, but never a peak, and
 //! every point that is drawn is a count that was really made.
 
+use std::cmp::{self, Reverse};
+
 use crate::{Rule, universe::Sample};
 
 /// A line is merged down to about this many spans, whenever it has twice as many.
@@ -43,12 +45,9 @@ impl Span {
         }
         self.is_complete &= next.is_complete && self.touches(next);
         self.last = next.last;
-        if next.lowest.cells < self.lowest.cells {
-            self.lowest = next.lowest;
-        }
-        if next.highest.cells > self.highest.cells {
-            self.highest = next.highest;
-        }
+        // Of equal counts, the earlier one stays.
+        self.lowest = cmp::min_by_key(self.lowest, next.lowest, |point| point.cells);
+        self.highest = cmp::max_by_key(next.highest, self.highest, |point| point.cells);
         true
     }
 }
@@ -130,8 +129,7 @@ impl Graph {
     pub fn range(&self) -> Option<[Point; 2]> {
         let spans = || self.lines.iter().flat_map(Line::spans);
         let lowest = spans().map(|span| span.lowest).min_by_key(|point| point.cells)?;
-        let highest =
-            spans().map(|span| span.highest).min_by_key(|point| u64::MAX - point.cells)?;
+        let highest = spans().map(|span| span.highest).min_by_key(|point| Reverse(point.cells))?;
         Some([lowest, highest])
     }
 

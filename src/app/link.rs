@@ -80,16 +80,6 @@ impl Parameters {
         self.get(key, "a whole number", |text| text.parse().ok())
     }
 
-    fn engine(&self) -> Result<EngineKind> {
-        let engine = self.get("engine", "auto, gpu or cpu", |text| match text {
-            "auto" => Some(EngineKind::Auto),
-            "gpu" => Some(EngineKind::Gpu),
-            "cpu" => Some(EngineKind::Cpu),
-            _ => None,
-        })?;
-        Ok(engine.unwrap_or(EngineKind::Auto))
-    }
-
     /// The first cells, if the link names any.
     async fn start(&self, rule: Option<Rule>, progress: &Progress) -> Result<Option<Start>> {
         let named = self.get("pattern", "a built-in pattern or an apgcode", |name| {
@@ -159,7 +149,13 @@ pub(crate) fn encode(text: &str) -> String {
 
 /// The engine that a link asks for. It is chosen once, before the page starts.
 pub(crate) fn engine(link: &str) -> Result<EngineKind> {
-    Parameters::of(link).engine()
+    let engine = Parameters::of(link).get("engine", "auto, gpu or cpu", |text| match text {
+        "auto" => Some(EngineKind::Auto),
+        "gpu" => Some(EngineKind::Gpu),
+        "cpu" => Some(EngineKind::Cpu),
+        _ => None,
+    })?;
+    Ok(engine.unwrap_or(EngineKind::Auto))
 }
 
 impl Link {

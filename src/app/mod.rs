@@ -86,7 +86,7 @@ impl App {
     }
 
     fn with_budget(options: Options, host: Host, budget: u64) -> Result<Self> {
-        let drawings = host.store.clone().map(Drawings::new);
+        let drawings = host.store.clone().map(Drawings);
         let controls = Controls::new(host.platform.clone(), drawings.clone());
         let channel = controls.channel.session_end(host.waker.clone());
         let is_phone = host.platform.is_phone;
@@ -181,10 +181,9 @@ impl App {
         }
         self.shapes = std::mem::take(&mut output.shapes);
         let viewport = output.viewport_output.get(&egui::ViewportId::ROOT);
-        let delay =
-            viewport.map(|viewport| viewport.repaint_delay).filter(|delay| delay.as_secs() < 3600);
-        self.repaint =
-            [delay.map(|delay| clock::now() + delay), expiry].into_iter().flatten().min();
+        let delay = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
+        let repaint = (delay.as_secs() < 3600).then(|| clock::now() + delay);
+        self.repaint = repaint.into_iter().chain(expiry).min();
         std::mem::take(&mut output.platform_output)
     }
 

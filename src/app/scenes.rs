@@ -63,8 +63,9 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
 }
 
 /// A phone opens on a smaller world, since a finger must be able to hit one cell.
-pub(super) fn small_showcase() -> Result<World> {
-    arranged(Size::of(40, 64), [16, 24], &[("pulsar", 1, 0), ("lwss", 8, 19)])
+pub(super) fn opening_world(is_phone: bool) -> Result<World> {
+    let patterns = [("pulsar", 1, 0), ("lwss", 8, 19)];
+    if is_phone { arranged(Size::of(40, 64), [16, 24], &patterns) } else { showcase(None) }
 }
 
 /// A seed that differs from one page or run to the next, and is short enough to note down.

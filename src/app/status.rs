@@ -109,7 +109,7 @@ impl Status {
 
     /// The present job, once it has taken long enough to be shown.
     pub fn long_job(&self) -> Option<&Job> {
-        self.job.as_ref().filter(|job| job.is_long())
+        self.job.as_ref().filter(|job| clock::since(job.began) >= Job::PROGRESS_DELAY)
     }
 
     /// Whether generations are going by, in a run or on the way to a far generation.
@@ -161,10 +161,6 @@ pub(crate) struct Job {
 impl Job {
     /// A job that ends sooner shows no progress.
     pub const PROGRESS_DELAY: Duration = Duration::from_millis(400);
-
-    pub fn is_long(&self) -> bool {
-        clock::since(self.began) >= Self::PROGRESS_DELAY
-    }
 }
 
 /// Something that only the platform can do.

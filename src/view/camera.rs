@@ -4,8 +4,6 @@ use crate::{Rect, Size};
 
 /// One cell, in the fixed-point units of `shaders/draw.wgsl`.
 const ONE: f64 = 262_144.0;
-/// Pixels along a cell when zoomed all the way in.
-const CLOSEST: f64 = 256.0;
 
 /// Positions are in Golly's coordinates, and may lie on any copy of the torus. Cell (0, 0)
 /// reaches from 0.0 to 1.0. An f64 holds any of them to a millionth of a cell.
@@ -20,19 +18,13 @@ impl Camera {
     /// The closest camera that shows all of `rect` in `pixels`, at no more than `closest`.
     pub fn fitting(rect: Rect, pixels: [u32; 2], closest: f64) -> Self {
         let (width, height) = (rect.width.max(1) as f64, rect.height.max(1) as f64);
-        let zoom = (f64::from(pixels[0].max(1)) / width)
-            .min(f64::from(pixels[1].max(1)) / height)
-            .min(closest);
+        let [across, down] = pixels.map(|side| f64::from(side.max(1)));
+        let zoom = (across / width).min(down / height).min(closest);
         // Cells of unequal widths look ragged.
         Self {
             centre: [rect.x as f64 + width / 2.0, rect.y as f64 + height / 2.0],
             zoom: if zoom >= 2.0 { zoom.floor() } else { zoom },
         }
-    }
-
-    /// Clamps `zoom` to the range that makes sense for this torus.
-    pub fn limited(zoom: f64, size: Size, pixels: [u32; 2]) -> f64 {
-        zoom.clamp(Self::fitting(size.rect(), pixels, 2.0).zoom / 2.0, CLOSEST)
     }
 
     /// Changes the zoom, while the point `offset` pixels from the middle stays in place.

@@ -4,12 +4,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Colours, Layer, LayerContent, Window, camera::Transform, packed};
 use crate::{
-    Rule,
-    engine::{
-        Pending,
-        gpu::{Band, Batch, BindGroups, BlockWidth, Gpu, ShaderId},
-        ready,
-    },
+    Result, Rule,
+    engine::gpu::{Band, Batch, BindGroups, BlockWidth, Gpu, ShaderId},
     palette::Palette,
 };
 
@@ -37,12 +33,9 @@ struct View {
 
 impl Layer {
     fn view(&self, band: Band) -> View {
-        let size = self.projection.size;
+        let torus = [self.projection.size.width(), self.projection.size.height()];
         let (window, rule) = match &self.subject {
-            LayerContent::Cells(cell_buffers) => (
-                Window { torus: [size.width(), size.height()], ..Window::default() },
-                cell_buffers.rule,
-            ),
+            LayerContent::Cells(cells) => (Window { torus, ..Window::default() }, cells.rule),
             LayerContent::Map(map) => (map.spec.window, Rule::LIFE),
         };
         let transform = self.projection.transform(self.first_pixel);
@@ -73,10 +66,9 @@ impl Painter {
     /// Returns the buffers that are visible in the layer at `index`, each with its band.
     fn sources(&mut self, index: usize, layer: &Layer) -> Vec<(Band, wgpu::Buffer)> {
         let buffer = match &layer.subject {
-            LayerContent::Cells(cell_buffers) => {
-                let bands =
-                    (0..cell_buffers.buffers.len()).map(|band| cell_buffers.layout.band(band));
-                let all = bands.zip(cell_buffers.buffers.iter().cloned());
+            LayerContent::Cells(cells) => {
+                let bands = (0..cells.buffers.len()).map(|band| cells.layout.band(band));
+                let all = bands.zip(cells.buffers.iter().cloned());
                 return all.filter(|(band, _)| layer.shows(band)).collect();
             }
             LayerContent::Map(map) => match &map.colours {
@@ -101,9 +93,7 @@ impl Painter {
 
     fn pipeline(&mut self, subject: &LayerContent) -> wgpu::RenderPipeline {
         let cells = match subject {
-            LayerContent::Cells(cell_buffers) => {
-                Some((cell_buffers.layout.planes, cell_buffers.layout.blocks))
-            }
+            LayerContent::Cells(cells) => Some((cells.layout.planes, cells.layout.blocks)),
             LayerContent::Map(_) => None,
         };
         let create = || {
@@ -145,20 +135,15 @@ impl Painter {
         layers: &[Layer],
     ) -> wgpu::RenderPass<'static> {
         let [r, g, b] = background.dead.map(|channel| f64::from(channel) / 255.0);
-        let ops = wgpu::Operations {
-            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-            store: wgpu::StoreOp::Store,
-        };
+        let load = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
         let attachment = wgpu::RenderPassColorAttachment {
             view: &target.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops,
+            ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
         };
-        let descriptor = wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        };
+        let color_attachments = &[Some(attachment)];
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments, ..Default::default() };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
         let mut draws = Vec::new();
         for (index, layer) in layers.iter().enumerate() {
@@ -188,14 +173,12 @@ impl Painter {
 }
 
 /// Draws `layer` alone, and returns its RGBA pixels. It must start at pixel (0, 0).
-pub(crate) fn capture(gpu: &Arc<Gpu>, layer: Layer) -> Pending<Vec<u8>> {
+pub(crate) async fn capture(gpu: &Arc<Gpu>, layer: Layer) -> Result<Vec<u8>> {
     let target = render_target(gpu, layer.projection.pixels, wgpu::TextureFormat::Rgba8Unorm);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     drop(Painter::new(gpu, target.format()).paint(&mut encoder, &target, layer.palette, &[layer]));
-    match gpu.submit([encoder.finish()]) {
-        Ok(_) => read_texture(gpu, &target),
-        Err(error) => ready(Err(error)),
-    }
+    gpu.submit([encoder.finish()])?;
+    read_texture(gpu, &target).await
 }
 
 /// A texture that can be drawn on and then read.
@@ -217,29 +200,18 @@ pub(crate) fn render_target(
 }
 
 /// Reads a [`render_target`] back, row by row, with four bytes for each pixel.
-pub(crate) fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Pending<Vec<u8>> {
+pub(crate) async fn read_texture(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<u8>> {
     let (width, padded) = (texture.width() as usize, texture.width().next_multiple_of(64));
     let buffer = &gpu.storage("screenshot", u64::from(padded * 4) * u64::from(texture.height()));
-    let layout = wgpu::TexelCopyBufferLayout {
-        offset: 0,
-        bytes_per_row: Some(padded * 4),
-        rows_per_image: None,
-    };
+    let bytes_per_row = Some(padded * 4);
+    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    encoder.copy_texture_to_buffer(
-        texture.as_image_copy(),
-        wgpu::TexelCopyBufferInfo { buffer, layout },
-        texture.size(),
-    );
-    if let Err(error) = gpu.submit([encoder.finish()]) {
-        return ready(Err(error));
-    }
-    let words = Batch::new(gpu, &mut BindGroups::default()).download(buffer, buffer.size());
-    Box::pin(async move {
-        let words = words.await?;
-        let rows = words.chunks(padded as usize).map(|row| &row[..width]);
-        Ok(rows.flat_map(bytemuck::cast_slice::<u32, u8>).copied().collect())
-    })
+    let destination = wgpu::TexelCopyBufferInfo { buffer, layout };
+    encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+    gpu.submit([encoder.finish()])?;
+    let words = Batch::new(gpu, &mut BindGroups::default()).download(buffer, buffer.size()).await?;
+    let rows = words.chunks(padded as usize).map(|row| &row[..width]);
+    Ok(rows.flat_map(bytemuck::cast_slice::<u32, u8>).copied().collect())
 }
 
 #[cfg(test)]

@@ -24,9 +24,8 @@ fn scaled(colour: u32, share: u32) -> u32 {
 pub(crate) fn blended(background: u32, foreground: u32) -> u32 {
     let background = scaled(background, 255 - (foreground >> 24)).to_le_bytes();
     let foreground = foreground.to_le_bytes();
-    u32::from_le_bytes(
-        [0, 1, 2, 3].map(|channel| background[channel].saturating_add(foreground[channel])),
-    )
+    let sum = |channel: usize| background[channel].saturating_add(foreground[channel]);
+    u32::from_le_bytes([0, 1, 2, 3].map(sum))
 }
 
 /// What lies under one column or one row of pixels.

@@ -47,9 +47,7 @@ impl Window {
         }
         let mut window = Self::empty(size, rule, level);
         let first = size.locate(visible.x, visible.y);
-        for (axis, (first, cells)) in
-            [(first.0, visible.width), (first.1, visible.height)].into_iter().enumerate()
-        {
+        for (axis, first, cells) in [(0, first.0, visible.width), (1, first.1, visible.height)] {
             let (grid, texels) = (u64::from(window.grid()[axis]), (cells >> level) + 3);
             let extra = (texels as f64 * margin) as u64;
             window.size[axis] = (texels + 2 * extra).min(grid) as u32;

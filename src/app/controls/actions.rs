@@ -140,13 +140,15 @@ impl Binding {
     }
 }
 
+type Keys = &'static [Binding];
+
 pub(crate) struct MenuItem {
     pub action: Action,
     pub label: &'static str,
     /// A browser keeps some keys for itself, so its keys may differ from a window's. An action with
     /// no keys does not exist there.
-    native: &'static [Binding],
-    web: &'static [Binding],
+    native: Keys,
+    web: Keys,
 }
 
 impl MenuItem {
@@ -166,16 +168,11 @@ impl MenuItem {
     }
 }
 
-const fn everywhere(action: Action, label: &'static str, keys: &'static [Binding]) -> MenuItem {
+const fn everywhere(action: Action, label: &'static str, keys: Keys) -> MenuItem {
     MenuItem { action, label, native: keys, web: keys }
 }
 
-const fn per_platform(
-    action: Action,
-    label: &'static str,
-    native: &'static [Binding],
-    web: &'static [Binding],
-) -> MenuItem {
+const fn per_platform(action: Action, label: &'static str, native: Keys, web: Keys) -> MenuItem {
     MenuItem { action, label, native, web }
 }
 

@@ -65,6 +65,7 @@ impl Controls {
     }
 
     pub fn act(&mut self, action: Action) {
+        let is_behind = self.channel.waiting_tasks() > MOST_WAITING_STEPS;
         let settings = &mut self.settings;
         match action {
             Action::Faster => settings.speed = (settings.speed + 1).min(FLAT_OUT),
@@ -80,12 +81,8 @@ impl Controls {
                 self.stop_stepping()
             }
             Action::Run => self.command(Command::StartOrStop),
-            Action::Step
-            | Action::BigStep
-            | Action::StepBack
-            | Action::Nudge(..)
-            | Action::AdvanceAlone
-                if self.channel.waiting_tasks() > MOST_WAITING_STEPS => {}
+            Action::Step | Action::BigStep | Action::StepBack if is_behind => {}
+            Action::Nudge(..) | Action::AdvanceAlone if is_behind => {}
             Action::Step => self.command(Command::Step(self.settings.step)),
             Action::BigStep => self.command(Command::Step(BIG_STEP)),
             Action::StepBack => self.command(Command::Back),

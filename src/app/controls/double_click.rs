@@ -33,17 +33,13 @@ struct Press {
 #[derive(Default)]
 pub(crate) struct DoubleClickFilter {
     last: Option<Press>,
-    is_finger: bool,
+    /// Whether the latest press came from a finger.
+    pub(super) is_finger: bool,
     /// An accidental press and its position. egui gets it only if it becomes a drag, as for scrolling.
     withheld: Option<(Event, Pos2)>,
 }
 
 impl DoubleClickFilter {
-    /// Whether the latest press came from a finger.
-    pub(super) fn is_finger(&self) -> bool {
-        self.is_finger
-    }
-
     /// Whether the latest press was the unwanted half of a double click.
     pub(super) fn is_accidental(&self) -> bool {
         self.withheld.is_some()

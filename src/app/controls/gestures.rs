@@ -29,9 +29,8 @@ const DRAWING_ZOOM: f64 = 8.0;
 impl Controls {
     /// Whether a position is over the world, with no panel in between.
     pub fn is_on_world(&self, context: &egui::Context, position: Pos2) -> bool {
-        let is_covered = context
-            .layer_id_at(position)
-            .is_some_and(|layer| layer.order != egui::Order::Background);
+        let layer = context.layer_id_at(position);
+        let is_covered = layer.is_some_and(|layer| layer.order != egui::Order::Background);
         let is_blocked =
             self.is_modal() || !self.view.is_placed || egui::Popup::is_any_open(context);
         self.view.is_in(self.view.viewport, position) && !is_covered && !is_blocked
@@ -93,7 +92,7 @@ impl Controls {
                     self.pointer.travelled = 0.0;
                     let drag = if is_accidental && button == PointerButton::Primary {
                         Some(Drag::Ignored(pos))
-                    } else if self.double_clicks.is_finger() {
+                    } else if self.double_clicks.is_finger {
                         Some(Drag::Undecided(pos))
                     } else {
                         self.press(pos, button)

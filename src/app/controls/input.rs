@@ -23,16 +23,13 @@ impl Controls {
             }
             let is_typing = self.is_modal() || context.text_edit_focused();
             let is_held = matches!(event, Event::Key { repeat: true, .. });
+            let closes_help = self.dialog == Some(Dialog::Help) && !is_held;
             match (&event, bound_to(&event, &self.platform)) {
                 (_, Some(Action::Copy)) if is_typing => input.events.push(Event::Copy),
                 (_, Some(Action::Cut)) if is_typing => input.events.push(Event::Cut),
                 (_, Some(action @ (Action::Paste | Action::Quit))) if !is_held => self.act(action),
                 (_, Some(action @ (Action::LargerText | Action::SmallerText))) => self.act(action),
-                (_, Some(Action::Show(Dialog::Help)))
-                    if self.dialog == Some(Dialog::Help) && !is_held =>
-                {
-                    self.dialog = None
-                }
+                (_, Some(Action::Show(Dialog::Help))) if closes_help => self.dialog = None,
                 // A held Enter would answer a question that has only just been asked.
                 (Event::Key { key: Key::Enter, .. }, _) if is_held => {}
                 (Event::Key { key: Key::Escape, .. }, _) if egui::Popup::is_any_open(context) => {
@@ -49,13 +46,8 @@ impl Controls {
                 (Event::Key { .. } | Event::Text(_), None) => {}
                 _ => {
                     let is_on_world = matches!(event, Event::PointerButton { pos, .. } if self.is_on_world(context, pos));
-                    self.double_clicks.pass(
-                        &event,
-                        time,
-                        self.layout(),
-                        is_on_world,
-                        &mut input.events,
-                    );
+                    let layout = self.layout();
+                    self.double_clicks.pass(&event, time, layout, is_on_world, &mut input.events);
                     self.point(context, &event);
                 }
             }

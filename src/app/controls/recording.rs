@@ -20,11 +20,8 @@ impl Controls {
             return selection.rect;
         }
         let (whole, visible) = (self.status.size.rect(), self.view.visible_once());
-        if self.status.size.is_plane() {
-            visible.intersection(whole).unwrap_or(whole)
-        } else {
-            visible
-        }
+        let is_plane = self.status.size.is_plane();
+        if is_plane { visible.intersection(whole).unwrap_or(whole) } else { visible }
     }
 
     pub fn recording(&self, name: &str) -> Result<Recording> {

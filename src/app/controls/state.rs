@@ -168,10 +168,9 @@ impl Controls {
         }
         self.status = status;
         for event in events {
-            if matches!(event, Event::Ask(_) | Event::Report(_)) {
-                self.postponed.push_back(event);
-            } else {
-                self.follow(event);
+            match event {
+                Event::Ask(_) | Event::Report(_) => self.postponed.push_back(event),
+                event => self.follow(event),
             }
         }
         self.show_postponed();
@@ -200,7 +199,7 @@ impl Controls {
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
-            Event::MoveCamera(target) => self.view.look(target),
+            Event::MoveCamera(target) => self.view.targets.push(target),
             Event::Speed(speed) => self.settings.speed = speed,
             Event::Preview(cells) => {
                 self.selection = None;

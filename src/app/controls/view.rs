@@ -8,6 +8,8 @@ use crate::{
     view::{Camera, Layer, LayerContent, Projection, Style},
 };
 
+/// Pixels along a cell when zoomed all the way in.
+const CLOSEST: f64 = 256.0;
 /// After fitting a small pattern, a cell is at most so many points wide.
 const CLOSEST_FIT: f64 = 16.0;
 /// A cell needs the first width, in points, to show its neighbour count. The app zooms in to the
@@ -53,7 +55,7 @@ pub(crate) struct View {
     /// The zoom that the camera is moving to, about a point so many pixels from the middle.
     pub zoom_animation: Option<(f64, [f64; 2])>,
     /// Where the session wants the camera, once the viewport is known.
-    targets: Vec<CameraTarget>,
+    pub targets: Vec<CameraTarget>,
     /// The size of the world in the last frame.
     size: Size,
     /// Whether the camera has been set for that world.
@@ -99,10 +101,6 @@ impl Default for View {
 }
 
 impl View {
-    pub fn look(&mut self, target: CameraTarget) {
-        self.targets.push(target);
-    }
-
     pub fn projection(&self) -> Projection {
         self.camera.project(self.size, self.viewport.pixels)
     }
@@ -136,7 +134,8 @@ impl View {
 
     /// Clamps `zoom` to the range that makes sense for the world.
     pub fn limited(&self, zoom: f64) -> f64 {
-        Camera::limited(zoom, self.size, self.viewport.pixels)
+        let whole = Camera::fitting(self.size.rect(), self.viewport.pixels, 2.0);
+        zoom.clamp(whole.zoom / 2.0, CLOSEST)
     }
 
     /// Starts zooming smoothly by `factor`, about a point `offset` pixels from the middle.
@@ -197,7 +196,7 @@ impl View {
     }
 
     pub fn fit_torus(&mut self) {
-        self.camera = Camera::fitting(self.size.rect(), self.viewport.pixels, 256.0);
+        self.camera = Camera::fitting(self.size.rect(), self.viewport.pixels, CLOSEST);
         self.zoom_animation = None;
     }
 
@@ -259,7 +258,7 @@ impl View {
             self.is_fitted = false;
         }
         if self.is_fitted && !is_steady && self.targets.is_empty() {
-            self.look(CameraTarget::Fit(size.rect()));
+            self.targets.push(CameraTarget::Fit(size.rect()));
         }
         if is_steady {
             let is_under_welcome = shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32;
@@ -289,9 +288,8 @@ impl View {
         self.is_fitted = matches!(target, CameraTarget::Fit(rect) if rect == self.size.rect());
         match target {
             CameraTarget::Fit(rect) => {
-                let is_whole = rect == self.size.rect();
                 let (margin, closest) =
-                    if is_whole { (1.0, f64::INFINITY) } else { (0.8, CLOSEST_FIT) };
+                    if self.is_fitted { (1.0, f64::INFINITY) } else { (0.8, CLOSEST_FIT) };
                 let covered = if is_under_welcome { WELCOME_HEIGHT * scale } else { 0.0 };
                 let [width, height] = self.viewport.pixels.map(f64::from);
                 let room = [width, height - covered].map(|side| (side * margin) as u32);
@@ -355,9 +353,8 @@ impl View {
         if let Some(subject) = status.layer_content(&projection, style) {
             layers.push(layer(subject, projection, self.viewport, self.grid_lines));
         }
-        if let Some(((viewport, projection), map)) =
-            self.minimap_projection().zip(status.minimap.clone())
-        {
+        let minimap = self.minimap_projection().zip(status.minimap.clone());
+        if let Some(((viewport, projection), map)) = minimap {
             layers.push(layer(LayerContent::Map(map), projection, viewport, false));
         }
         layers

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ErrorKind, Result, Universe,
     app::{
-        drawings::{Drawing, Drawings, LONGEST},
+        drawings::{Drawings, LONGEST},
         edit::Edit,
     },
     error::bail,
@@ -56,8 +56,9 @@ struct WorldRecord {
 }
 
 pub(super) struct Autosave {
-    drawings: Option<Drawings>,
-    due: Option<Reason>,
+    pub drawings: Option<Drawings>,
+    /// The reason to save the present state before anything changes it.
+    pub due: Option<Reason>,
     /// A record for each world that has been drawn in, by [its id](Entry::world_id).
     worlds: HashMap<u64, WorldRecord>,
 }
@@ -67,24 +68,8 @@ impl Autosave {
         Self { drawings, due: None, worlds: HashMap::new() }
     }
 
-    /// Sets or clears the reason to save the present state before anything changes it.
-    pub fn set_due(&mut self, reason: Option<Reason>) {
-        self.due = reason;
-    }
-
-    pub fn is_due(&self) -> bool {
-        self.due.is_some()
-    }
-
     pub fn has_failed(&self, entry: &Entry) -> bool {
         self.worlds.get(&entry.world_id()).is_some_and(|world| world.has_failed)
-    }
-
-    /// Keeps a drawing that has been opened in the list while this window is open.
-    pub fn hold(&self, drawing: &Drawing) {
-        if let Some(drawings) = &self.drawings {
-            drawings.hold(drawing);
-        }
     }
 
     /// Saves the present state if it is a drawing. The first time that this fails, it returns a

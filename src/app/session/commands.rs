@@ -65,7 +65,9 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
         Command::Load(source, rule) => worlds::load(session, source, rule).await?,
         Command::OpenDrawing(drawing) => {
             worlds::open(session, drawing.source()).await?;
-            session.autosave.hold(&drawing);
+            if let Some(drawings) = &session.autosave.drawings {
+                drawings.hold(&drawing);
+            }
         }
         Command::Scene(scene) => worlds::start_scene(session, scene).await?,
         Command::Clear => worlds::clear(session)?,
@@ -80,27 +82,26 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
             let placed = Edit::Cells([at.rect.x, at.rect.y], cells, Blend::Draw);
             selection::float(session, at, None, placed).await?
         }
-        Command::Selected(cells, operation) => {
-            selection::operate(session, cells, operation).await?
-        }
+        Command::Selected(at, operation) => selection::operate(session, at, operation).await?,
 
         Command::StartOrStop => {
-            session.playback.set_running(!session.playback.is_running());
+            session.playback.is_running = !session.playback.is_running;
             running::finish_step(session).await?;
         }
         Command::Step(generations) => {
-            session.playback.set_running(false);
+            session.playback.is_running = false;
             running::finish_step(session).await?;
             running::step(session, generations).await?;
         }
         Command::Back if generation == 0 => session.notify("This is the first generation"),
         Command::Back => {
-            let back = session.playback.take_partial_step() + session.channel.settings().step;
+            let partial_step = std::mem::take(&mut session.playback.partial_step);
+            let back = partial_step + session.channel.settings().step;
             replay::jump_back(session, Some(generation.saturating_sub(back))).await?
         }
         Command::GoTo(goal) if goal < generation => replay::jump_back(session, Some(goal)).await?,
         Command::GoTo(goal) => running::step(session, goal - generation).await?,
-        Command::Reset if session.history.last_edit() == session.history.position() => {
+        Command::Reset if session.history.last_edit() == session.history.position => {
             session.notify("Nothing has run since the last edit")
         }
         Command::Reset => replay::jump_back(session, None).await?,
@@ -122,7 +123,7 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
         Command::Census => {
             let census = session.universe.take_census(&session.progress).await?;
             // The census's examples must still be there when the user chooses one.
-            session.playback.set_running(false);
+            session.playback.is_running = false;
             session.channel.emit(Event::Report(Report::Census(Arc::new(census), generation)));
         }
         Command::Share(url, centre, zoom) => {

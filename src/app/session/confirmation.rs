@@ -32,10 +32,10 @@ pub(super) fn warning_before(command: &Command, history: &History) -> Option<Str
         _ => return None,
     };
     if !history.can_hold(kept) {
-        Some(format!("This is too large to undo: the history holds {}.", bytes(history.budget())))
+        Some(format!("This is too large to undo: the history holds {}.", bytes(history.budget)))
     } else if overwritten <= LARGEST_PATCH {
         None
-    } else if history.replay_start(history.position()).is_none() {
+    } else if history.replay_start(history.position).is_none() {
         Some("This is too large to undo.".to_owned())
     } else {
         slow_replay(history)

@@ -17,6 +17,7 @@ use crate::{
     error::bail,
     format::Source,
     life::Blend,
+    units::cells,
 };
 
 /// The most cells that a paste, a copy or a rotation may span.
@@ -42,7 +43,7 @@ pub(super) async fn apply(
         edit.apply(&mut session.universe)?;
     }
     session.history.push(Change::Edit(edits), session.universe.generation(), joined);
-    session.autosave.set_due(Some(Reason::Edited));
+    session.autosave.due = Some(Reason::Edited);
     session.publish();
     let mut patches = Vec::new();
     for (rect, cells) in reads {
@@ -59,20 +60,20 @@ pub(super) async fn stroke(session: &mut Session, stroke: Stroke) -> Result<()> 
     let stroke = Stroke { state: stroke.state.clamp(1, (rule.states() - 1) as u8), ..stroke };
     if stroke.starts {
         let first = session.universe.read(Rect::new(stroke.from[0], stroke.from[1], 1, 1)).await?;
-        session.editing.is_erasing = first.get(0, 0) == stroke.state;
+        session.is_erasing = first.get(0, 0) == stroke.state;
     }
-    let joined = !stroke.starts && session.editing.is_stroke_open;
-    let mut edits = stroke.edits(session.editing.is_erasing, size, rule.planes())?;
+    let joined = !stroke.starts && session.is_stroke_open;
+    let mut edits = stroke.edits(session.is_erasing, size, rule.planes())?;
     // Each edit waits for the device once, which may take longer than the pointer does to move.
     let goes_on = |task: &Task| matches!(task.commands(), [Command::Stroke(next)] if !next.starts);
     while let Some(task) = session.channel.take_task_if(goes_on)
         && let [Command::Stroke(next)] = task.commands()
     {
         let next = Stroke { state: stroke.state, ..*next };
-        edits.extend(next.edits(session.editing.is_erasing, size, rule.planes())?);
+        edits.extend(next.edits(session.is_erasing, size, rule.planes())?);
     }
     edit(session, edits, joined).await?;
-    session.editing.is_stroke_open = true;
+    session.is_stroke_open = true;
     Ok(())
 }
 
@@ -92,13 +93,11 @@ pub(super) async fn convert(
         let counts = session.universe.count().await?;
         let mut converted =
             replay::converted(session, size, rule, &session.progress.clone()).await?;
-        let states = (0..=255).zip(&counts);
-        let kept = states.filter(|(state, _)| rule.adopt(from, *state) != 0);
+        let kept = (0..=255).zip(&counts).filter(|(state, _)| rule.adopt(from, *state) != 0);
         let kept: u64 = kept.map(|(_, count)| count).sum();
         let outside = kept.saturating_sub(converted.population_async().await?);
-        let cropped = (outside > 0).then(|| {
-            format!("{} outside a {size} torus will be lost", crate::units::cells(outside))
-        });
+        let cropped = (outside > 0)
+            .then(|| format!("{} outside a {size} torus will be lost", cells(outside)));
         let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
         if !losses.is_empty() && !confirmed {
             let label = if size == old { "Change the rule" } else { "Resize anyway" };
@@ -109,25 +108,22 @@ pub(super) async fn convert(
         session.replace_universe(converted);
     }
     session.history.push(Change::Convert(size, rule), session.universe.generation(), false);
-    session.autosave.set_due(Some(Reason::Edited));
+    session.autosave.due = Some(Reason::Edited);
     Ok(())
 }
 
 pub(super) async fn paste(session: &mut Session, source: Source) -> Result<()> {
     let rule = session.universe.rule();
-    match Pattern::read_for_paste(source.clone(), rule, &session.progress).await {
-        Ok(piece) => preview(session, piece, true).await,
-        Err(error) if error.kind() == ErrorKind::Rule => {
-            let Ok(piece) = Pattern::read(source, Some(rule), &session.progress).await else {
-                return Err(error);
-            };
-            let button =
-                (format!("Paste it under {}", rule.label()), Command::Preview(Box::new(piece)));
-            session.channel.emit(Event::Error(error.to_string(), Some(button)));
-            Ok(())
-        }
-        Err(error) => Err(error),
-    }
+    let error = match Pattern::read_for_paste(source.clone(), rule, &session.progress).await {
+        Ok(piece) => return preview(session, piece, true).await,
+        Err(error) if error.kind() == ErrorKind::Rule => error,
+        Err(error) => return Err(error),
+    };
+    let piece = Pattern::read(source, Some(rule), &session.progress).await;
+    let Ok(piece) = piece else { return Err(error) };
+    let button = (format!("Paste it under {}", rule.label()), Command::Preview(Box::new(piece)));
+    session.channel.emit(Event::Error(error.to_string(), Some(button)));
+    Ok(())
 }
 
 /// Hands a pattern to the controls to be placed. It first asks the user if the pattern does not fit,

@@ -62,7 +62,7 @@ async fn record(
     recording: Recording,
     destination: Box<dyn Destination>,
 ) -> Result<()> {
-    session.playback.set_running(false);
+    session.playback.is_running = false;
     session.send_status();
     let Recording { frame, steps, rate } = recording;
     let step = session.channel.settings().step;
@@ -154,13 +154,11 @@ pub(super) async fn share_link(
     [x, y]: [f64; 2],
     zoom: f64,
 ) -> Result<()> {
-    let cells = match soup_query(session) {
-        Some(query) => Some(query),
-        None => {
-            let rle = to_rle(&mut session.universe, link::LONGEST, &session.progress).await?;
-            rle.map(|rle| format!("#rle={}", link::encode(&rle)))
-        }
-    };
+    let mut cells = soup_query(session);
+    if cells.is_none() {
+        let rle = to_rle(&mut session.universe, link::LONGEST, &session.progress).await?;
+        cells = rle.map(|rle| format!("#rle={}", link::encode(&rle)));
+    }
     let Some(cells) = cells.filter(|cells| cells.len() <= link::LONGEST) else {
         bail!(
             Size,
@@ -168,7 +166,7 @@ pub(super) async fn share_link(
             crate::units::grouped(link::LONGEST as u64)
         );
     };
-    let autoplay = if session.playback.is_running() { "&autoplay=1" } else { "" };
+    let autoplay = if session.playback.is_running { "&autoplay=1" } else { "" };
     let surface = if session.universe.size().is_plane() { "&surface=plane" } else { "" };
     let zoom = zoom as f32;
     let text = format!("{address}?x={x:.3}&y={y:.3}&zoom={zoom}{autoplay}{surface}{cells}");
@@ -178,7 +176,7 @@ pub(super) async fn share_link(
 }
 
 pub(super) async fn benchmark(session: &mut Session) -> Result<()> {
-    session.playback.set_running(false);
+    session.playback.is_running = false;
     let Some(gpu) = session.options.environment.gpu.clone() else {
         bail!(Adapter, "the benchmark needs WebGPU: the largest soup shows this engine's rate")
     };

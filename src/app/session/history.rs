@@ -40,10 +40,9 @@ impl Change {
 
     /// The generations that it ran, and about how long they took.
     pub fn run(&self) -> (u64, Duration) {
-        if let Self::Run(generations, time) = *self {
-            (generations, time)
-        } else {
-            Default::default()
+        match *self {
+            Self::Run(generations, time) => (generations, time),
+            _ => (0, Duration::ZERO),
         }
     }
 }
@@ -132,13 +131,13 @@ impl Entry {
 pub(super) struct History {
     entries: Vec<Entry>,
     /// The index of the entry whose state is the present one. Those after it can be redone.
-    at: usize,
-    budget: u64,
+    pub position: usize,
+    pub budget: u64,
     /// The id of the entry that each jump back in time came from, for Undo to return to.
     jumps: Vec<u64>,
     last_id: u64,
     /// How long the last keyframe of this universe took to make.
-    keyframe_time: Duration,
+    pub keyframe_time: Duration,
 }
 
 impl Index<usize> for History {
@@ -154,37 +153,23 @@ impl History {
         Self { budget, ..Self::default() }
     }
 
-    pub fn budget(&self) -> u64 {
-        self.budget
-    }
-
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
-    }
-
-    /// The index of the present entry.
-    pub fn position(&self) -> usize {
-        self.at
-    }
-
-    /// Notes that the universe now has the state after the entry at `index`.
-    pub fn move_to(&mut self, index: usize) {
-        self.at = index;
     }
 
     /// Records a change to the present state.
     pub fn push(&mut self, change: Change, generation: u64, joined: bool) {
         self.jumps.clear();
         // Runs and worlds can be had again, so those that nothing was built on may go.
-        while self.entries.len() > self.at + 1
+        while self.entries.len() > self.position + 1
             && let Some(Change::Run(..) | Change::World(_) | Change::Return(_)) =
                 self.entries.last().map(|last| &last.change)
         {
             self.entries.pop();
         }
-        let branches = self.entries.len() > self.at + 1;
+        let branches = self.entries.len() > self.position + 1;
         if branches {
-            self.append(Change::Return(self.at), self.entries[self.at].generation, false);
+            self.append(Change::Return(self.position), self[self.position].generation, false);
         }
         if let Change::Run(more, longer) = change
             && let Some(last) = self.entries.last_mut()
@@ -203,7 +188,8 @@ impl History {
 
     /// Adds `time` to the present entry, if that is a run.
     pub fn prolong_run(&mut self, time: Duration) {
-        if let Some(Entry { change: Change::Run(_, so_far), .. }) = self.entries.get_mut(self.at) {
+        let present = self.entries.get_mut(self.position);
+        if let Some(Entry { change: Change::Run(_, so_far), .. }) = present {
             *so_far += time;
         }
     }
@@ -221,7 +207,7 @@ impl History {
             (_, Some(before)) => (before.document.clone(), before.last_edit_id),
             (_, None) => Default::default(),
         };
-        self.at = self.entries.len();
+        self.position = self.entries.len();
         self.entries.push(Entry {
             id,
             change,
@@ -237,12 +223,12 @@ impl History {
 
     /// There is no present entry before the first world.
     pub fn present(&self) -> Option<&Entry> {
-        self.entries.get(self.at)
+        self.entries.get(self.position)
     }
 
     /// The entry whose state the one at `index` starts from.
     fn parent(&self, index: usize) -> Option<usize> {
-        match self.entries[index].change {
+        match self[index].change {
             Change::World(_) | Change::Forgotten => None,
             Change::Return(earlier) => Some(earlier),
             Change::Run(..) | Change::Edit(_) | Change::Convert(..) => index.checked_sub(1),
@@ -263,7 +249,7 @@ impl History {
 
     /// The changes that made the present state, the latest first.
     pub fn changes(&self) -> impl Iterator<Item = &Entry> {
-        self.changes_up_to(self.at)
+        self.changes_up_to(self.position)
     }
 
     /// The common ancestor of the present and `goal`, if patches reach it with no replay.
@@ -271,12 +257,13 @@ impl History {
         let fork = self.common_ancestor(goal)?;
         let is_patchable =
             |entry: &Entry| entry.patches.is_some() || matches!(entry.change, Change::Return(_));
-        self.path(fork, self.at).into_iter().all(|index| is_patchable(&self[index])).then_some(fork)
+        let path = self.path(fork, self.position);
+        path.into_iter().all(|index| is_patchable(&self[index])).then_some(fork)
     }
 
     /// The latest entry that leads both to the present and to `goal`, if they are of one world.
     pub fn common_ancestor(&self, goal: usize) -> Option<usize> {
-        let mut ours = self.at;
+        let mut ours = self.position;
         let mut theirs = goal;
         while ours != theirs {
             if ours < theirs {
@@ -290,7 +277,7 @@ impl History {
 
     /// The entry from which the state after `index` can be replayed.
     pub fn replay_start(&self, index: usize) -> Option<usize> {
-        self.ancestors(index).find(|&index| self.entries[index].is_replay_start())
+        self.ancestors(index).find(|&index| self[index].is_replay_start())
     }
 
     /// The entries that lead from `start` to its descendant `goal`, in order.
@@ -302,26 +289,22 @@ impl History {
 
     /// About how long replaying the present state would take.
     pub fn replay_time(&self) -> Duration {
-        let mut total = Duration::ZERO;
-        for entry in self.ancestors(self.at).map(|index| &self.entries[index]) {
-            if entry.is_replay_start() {
-                return total;
-            }
-            total += entry.change.run().1;
-        }
-        Duration::MAX
+        let Some(start) = self.replay_start(self.position) else { return Duration::MAX };
+        let replayed = self.ancestors(self.position).take_while(|&index| index != start);
+        replayed.map(|index| self[index].change.run().1).sum()
     }
 
     /// About how long the generations took that have run since this world was opened or saved.
     pub fn unsaved_run_time(&self) -> Duration {
-        let ancestors = self.ancestors(self.at).map(|index| &self[index]);
+        let ancestors = self.ancestors(self.position).map(|index| &self[index]);
         let unsaved = ancestors.take_while(|entry| entry.id != entry.document.borrow().saved_entry);
         unsaved.map(|entry| entry.change.run().1).sum()
     }
 
     /// Whether `bytes` more would leave the present state within reach of Undo.
     pub fn can_hold(&self, bytes: u64) -> bool {
-        let since_start = self.entries.iter().skip(self.replay_start(self.at).unwrap_or(0) + 1);
+        let start = self.replay_start(self.position).unwrap_or(0);
+        let since_start = self.entries.iter().skip(start + 1);
         since_start.map(Entry::needed_bytes).sum::<u64>() + bytes <= self.budget / 2
     }
 
@@ -331,7 +314,7 @@ impl History {
 
     /// Lets Undo take back a jump that left the entry with this id.
     pub fn push_jump(&mut self, left: u64) {
-        if self[self.at].id != left {
+        if self[self.position].id != left {
             self.jumps.push(left);
         }
     }
@@ -348,26 +331,26 @@ impl History {
     }
 
     pub fn discard_redo(&mut self) {
-        self.entries.truncate(self.at + 1);
+        self.entries.truncate(self.position + 1);
     }
 
     pub fn undo_target(&self) -> Option<usize> {
         if let Some(&left) = self.jumps.last() {
             return self.index_of(left);
         }
-        self.entries.get(..=self.at)?.iter().rposition(|entry| !entry.joined)?.checked_sub(1)
+        self.entries.get(..=self.position)?.iter().rposition(|entry| !entry.joined)?.checked_sub(1)
     }
 
     pub fn redo_target(&self) -> Option<usize> {
-        (self.at + 1..self.entries.len())
+        (self.position + 1..self.entries.len())
             .find(|&index| self.entries.get(index + 1).is_none_or(|next| !next.joined))
     }
 
     /// The state from which the present one has only been run.
     pub fn last_edit(&self) -> usize {
-        let mut start = self.at;
-        for index in self.ancestors(self.at) {
-            match self.entries[index].change {
+        let mut start = self.position;
+        for index in self.ancestors(self.position) {
+            match self[index].change {
                 Change::Run(..) => start = index.saturating_sub(1),
                 Change::Return(_) => {}
                 _ => break,
@@ -379,32 +362,28 @@ impl History {
     /// The last entry that ends at an earlier `generation` of this world, splitting a run if need be.
     pub fn entry_at_generation(&mut self, generation: u64) -> Option<usize> {
         let before =
-            self.ancestors(self.at).find(|&index| self.entries[index].generation <= generation)?;
-        Some(if self.entries[before].generation == generation {
-            before
-        } else {
-            self.split_run(before + 1, generation)
-        })
+            self.ancestors(self.position).find(|&index| self[index].generation <= generation)?;
+        let is_exact = self[before].generation == generation;
+        Some(if is_exact { before } else { self.split_run(before + 1, generation) })
     }
 
     /// Splits the run at `index` in two at `generation`, and returns the index of the first part.
     pub fn split_run(&mut self, index: usize, generation: u64) -> usize {
         let second = &mut self.entries[index];
-        if let Change::Run(generations, time) = second.change {
-            let later = second.generation - generation;
-            let later_time = time.mul_f64(later as f64 / generations as f64);
-            let change = Change::Run(generations - later, time.saturating_sub(later_time));
-            self.last_id += 1;
-            let id = self.last_id;
-            let first = Entry { id, change, generation, keyframe: None, ..second.clone() };
-            second.change = Change::Run(later, later_time);
-            second.joined = true;
-            self.entries.insert(index, first);
-            self.at += usize::from(self.at >= index);
-            for entry in &mut self.entries[index..] {
-                if let Change::Return(earlier) = &mut entry.change {
-                    *earlier += usize::from(*earlier >= index);
-                }
+        let Change::Run(generations, time) = second.change else { return index };
+        let later = second.generation - generation;
+        let later_time = time.mul_f64(later as f64 / generations as f64);
+        let change = Change::Run(generations - later, time.saturating_sub(later_time));
+        self.last_id += 1;
+        let id = self.last_id;
+        let first = Entry { id, change, generation, keyframe: None, ..second.clone() };
+        second.change = Change::Run(later, later_time);
+        second.joined = true;
+        self.entries.insert(index, first);
+        self.position += usize::from(self.position >= index);
+        for entry in &mut self.entries[index..] {
+            if let Change::Return(earlier) = &mut entry.change {
+                *earlier += usize::from(*earlier >= index);
             }
         }
         index
@@ -412,42 +391,32 @@ impl History {
 
     /// Has Undo take back the present entry together with the one before.
     pub fn join_with_previous(&mut self) {
-        self.entries[self.at].joined = true;
+        self.entries[self.position].joined = true;
     }
 
     pub fn set_selection(&mut self, selection: SelectionChange) {
-        self.entries[self.at].selection = Some(selection);
+        self.entries[self.position].selection = Some(selection);
     }
 
     pub fn set_patches(&mut self, patches: Vec<Edit>) {
-        self.entries[self.at].patches = Some(patches);
+        self.entries[self.position].patches = Some(patches);
         self.trim();
     }
 
     /// Keeps a snapshot of the present state, which took `time` to make.
     pub fn set_keyframe(&mut self, keyframe: Source, time: Duration) {
-        self.entries[self.at].keyframe = Some(keyframe);
+        self.entries[self.position].keyframe = Some(keyframe);
         self.keyframe_time = time;
         self.trim();
-    }
-
-    pub fn keyframe_time(&self) -> Duration {
-        self.keyframe_time
-    }
-
-    pub fn forget_keyframe_time(&mut self) {
-        self.keyframe_time = Duration::ZERO;
     }
 
     /// Drops the oldest shortcuts, and then the oldest entries, until the rest fit the budget.
     fn trim(&mut self) {
         let mut total: u64 = self.entries.iter().map(Entry::bytes).sum();
-        let start = self.replay_start(self.at);
-        for (index, entry) in self.entries.iter_mut().enumerate().take(self.at) {
-            if total > self.budget
-                && Some(index) != start
-                && !matches!(entry.change, Change::Forgotten)
-            {
+        let start = self.replay_start(self.position);
+        for (index, entry) in self.entries.iter_mut().enumerate().take(self.position) {
+            let is_needed = Some(index) == start || matches!(entry.change, Change::Forgotten);
+            if total > self.budget && !is_needed {
                 total -= entry.bytes() - entry.needed_bytes();
                 (entry.patches, entry.keyframe) = (None, None);
             }
@@ -458,12 +427,13 @@ impl History {
         // One large file may fill the budget by itself; it is held in any case.
         let from =
             |first: usize| self.entries[first..].iter().skip(1).map(Entry::bytes).sum::<u64>();
-        let first = (1..=start.unwrap_or(self.at))
-            .filter(|&index| self.entries[index].is_replay_start())
-            .find(|&index| from(index) + self.entries[index].bytes() <= self.budget);
-        let first = first.or(start.filter(|&start| from(start) <= self.budget)).unwrap_or(self.at);
+        let first = (1..=start.unwrap_or(self.position))
+            .filter(|&index| self[index].is_replay_start())
+            .find(|&index| from(index) + self[index].bytes() <= self.budget);
+        let first =
+            first.or(start.filter(|&start| from(start) <= self.budget)).unwrap_or(self.position);
         self.entries.drain(..first);
-        self.at -= first;
+        self.position -= first;
         for entry in &mut self.entries {
             if let Change::Return(earlier) = entry.change {
                 entry.change = earlier.checked_sub(first).map_or(Change::Forgotten, Change::Return);
@@ -496,10 +466,10 @@ mod tests {
             }
             // The next edit then starts a branch, whose fork may be forgotten before it is.
             if round % 7 == 0 {
-                history.at = history.undo_target().unwrap();
+                history.position = history.undo_target().unwrap();
             }
             assert!(history.entries.iter().map(Entry::bytes).sum::<u64>() <= history.budget);
-            assert!(history.replay_start(history.at).is_some(), "round {round}");
+            assert!(history.replay_start(history.position).is_some(), "round {round}");
         }
         assert!(history.entries.len() > 3 && history.entries.len() < 40);
     }

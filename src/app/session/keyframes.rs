@@ -9,8 +9,8 @@ use crate::{Format, Result, clock, format::Source, progress::Progress};
 pub(super) fn cost(session: &mut Session) -> Option<Duration> {
     let bytes = session.universe.held_cells() / 8 * session.universe.rule().planes() as u64;
     let guess = Duration::from_millis(10) + Duration::from_nanos(15 * bytes);
-    let cost = (guess + 4 * stepping::latency(session)).max(session.history.keyframe_time());
-    (bytes <= session.history.budget() / 4).then_some(cost)
+    let cost = (guess + 4 * session.universe.pace().delay()).max(session.history.keyframe_time);
+    (bytes <= session.history.budget / 4).then_some(cost)
 }
 
 pub(super) async fn add(session: &mut Session) -> Result<()> {
@@ -28,6 +28,6 @@ pub(super) async fn add_if_worthwhile(session: &mut Session) -> Result<()> {
     let cost = cost(session);
     let history = &session.history;
     let is_worthwhile =
-        |cost| history.replay_time() > cost * 40 || !history.can_hold(history.budget() / 4);
+        |cost| history.replay_time() > cost * 40 || !history.can_hold(history.budget / 4);
     if cost.is_some_and(is_worthwhile) { add(session).await } else { Ok(()) }
 }

@@ -53,7 +53,7 @@ async fn take_turn(session: &mut Session) -> Result<()> {
     }
     session.universe.check_device()?;
     poll_fn(|context| Poll::Ready(stepping::collect_all(session, context))).await?;
-    if session.autosave.is_due() && !is_mid_stroke(session) {
+    if session.autosave.due.is_some() && !is_mid_stroke(session) {
         return autosave(session).await;
     }
     if let Some(task) = session.channel.take_task_if(|_| true) {
@@ -69,13 +69,14 @@ async fn take_turn(session: &mut Session) -> Result<()> {
         return Ok(());
     }
     // The generations within a step are shown only if the step takes long.
-    let may_refresh = !session.playback.is_within_step() || session.views.is_overdue();
-    let run = session.speed().map_or(RunState::Paused, |_| session.playback.run_state());
+    let may_refresh = session.playback.partial_step == 0 || session.views.is_overdue();
+    let running = if session.playback.is_flat_out { RunState::FlatOut } else { RunState::Running };
+    let run = if session.speed().is_some() { running } else { RunState::Paused };
     let has_refreshed = may_refresh && session.refresh_views(run).await?;
     let has_run = running::run_slice(session).await?;
     if !has_refreshed && !has_run {
         let due = session.speed().and_then(|speed| session.playback.next_tick(speed));
-        sleep(session, due.filter(|_| stepping::can_start_slice(session))).await?;
+        sleep(session, due.filter(|_| session.universe.can_submit())).await?;
     }
     Ok(())
 }
@@ -87,7 +88,7 @@ async fn sleep(session: &mut Session, until: Option<Instant>) -> Result<()> {
         if stepping::collect_all(session, context)? || std::mem::replace(&mut has_slept, true) {
             return Poll::Ready(Ok(()));
         }
-        let awaits_engine = !stepping::is_idle(session) || session.views.awaits_engine();
+        let awaits_engine = !session.universe.is_idle() || session.views.awaits_engine();
         match session.channel.try_sleep(Sleep { until, awaits_engine }, context.waker()) {
             true => Poll::Pending,
             false => Poll::Ready(Ok(())),
@@ -100,7 +101,7 @@ async fn sleep(session: &mut Session, until: Option<Instant>) -> Result<()> {
 
 async fn carry_out(session: &mut Session, task: Task) -> Result<()> {
     if !task.is_query() {
-        session.playback.end_run();
+        session.playback.continues_run = false;
     }
     // If a slice has failed, so has the device, and the task will report that.
     _ = stepping::finish_slices(session).await;
@@ -121,7 +122,7 @@ async fn carry_out(session: &mut Session, task: Task) -> Result<()> {
         session.notify("Cancelled");
     }
     session.publish();
-    session.channel.set_edit_pending(session.autosave.is_due());
+    session.channel.set_edit_pending(session.autosave.due.is_some());
     match reply {
         Some(reply) => _ = reply.send(result),
         None if user_has_cancelled => {}
@@ -142,7 +143,7 @@ fn is_mid_stroke(session: &Session) -> bool {
 
 async fn autosave(session: &mut Session) -> Result<()> {
     // A key may be pressed while the button is down. What follows is then a stroke of its own.
-    session.editing.is_stroke_open = false;
+    session.is_stroke_open = false;
     if let Some(failure) = session.autosave.save(&mut session.universe, &session.history).await? {
         session.channel.emit(Event::Error(failure, None));
     }
@@ -160,8 +161,9 @@ async fn recover(session: &mut Session, error: &Error) -> Result<()> {
         EngineKind::Gpu => "The GPU was lost",
         _ => "A worker has stopped",
     };
-    stepping::abandon_slices(session);
-    session.playback.set_running(false);
+    session.universe.abandon_slices();
+    session.playback.set_busy(false);
+    session.playback.is_running = false;
     session.views.reset(&mut session.status);
     session.status.forget_views();
     session.status.engine = None;

@@ -3,10 +3,7 @@
 
 use std::{num::NonZeroU64, time::Duration};
 
-use crate::{
-    app::status::Status,
-    clock::{self, Instant},
-};
+use crate::clock::{self, Instant};
 
 /// A slow engine falls no further behind than this. At half of it, the run counts as flat out.
 const LONGEST_LAG: Duration = Duration::from_millis(200);
@@ -29,16 +26,16 @@ pub(super) enum RunState {
 
 #[derive(Default)]
 pub(super) struct Playback {
-    is_running: bool,
-    is_flat_out: bool,
+    pub is_running: bool,
+    pub is_flat_out: bool,
     /// While the clock runs, all steps that were due up to this time have been started.
     started_until: Option<Instant>,
     /// How many generations of an unfinished step have been started.
-    partial_step: u64,
+    pub partial_step: u64,
     /// Whether Undo should take the next generations back together with the last.
-    continues_run: bool,
+    pub continues_run: bool,
     /// Generations a second, or 0 if that is not known.
-    rate: f64,
+    pub rate: f64,
     /// When the present measurement of the rate began, and its generations so far.
     rate_window: Option<(Instant, u64)>,
     /// The time and the generation at which this run began to go flat out.
@@ -49,47 +46,6 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    pub fn is_running(&self) -> bool {
-        self.is_running
-    }
-
-    pub fn set_running(&mut self, is_running: bool) {
-        self.is_running = is_running;
-    }
-
-    /// How the run is going, given that it is not paused.
-    pub fn run_state(&self) -> RunState {
-        if self.is_flat_out { RunState::FlatOut } else { RunState::Running }
-    }
-
-    pub fn set_flat_out(&mut self, is_flat_out: bool) {
-        self.is_flat_out = is_flat_out;
-    }
-
-    pub fn report(&self, status: &mut Status) {
-        status.running = self.is_running;
-        status.is_flat_out = self.is_flat_out;
-        status.rate = self.rate;
-    }
-
-    /// Makes the next generations a separate step for Undo.
-    pub fn end_run(&mut self) {
-        self.continues_run = false;
-    }
-
-    /// Returns whether the generations that have just started belong with those before them.
-    pub fn continue_run(&mut self) -> bool {
-        std::mem::replace(&mut self.continues_run, true)
-    }
-
-    pub fn is_within_step(&self) -> bool {
-        self.partial_step > 0
-    }
-
-    pub fn take_partial_step(&mut self) -> u64 {
-        std::mem::take(&mut self.partial_step)
-    }
-
     /// Forgets the schedule and the rate of the run. Returns whether the clock was running.
     pub fn stop_clock(&mut self) -> bool {
         let Self { is_running, started_until, busy_since, busy_time, .. } = *self;

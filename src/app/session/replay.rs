@@ -31,13 +31,11 @@ pub(super) async fn converted(
     let shared: Vec<Rect> =
         slabs.filter_map(|slab| old.rect_of(slab).intersection(size.rect())).collect();
     for (done, &rect) in (1..).zip(&shared) {
-        let cells = session.universe.read(rect).await?;
+        let mut cells = session.universe.read(rect).await?;
         if !cells.is_empty() {
-            let cells = if from.states() == rule.states() {
-                cells
-            } else {
-                cells.recoloured(rule.planes(), |state| rule.adopt(from, state))?
-            };
+            if from.states() != rule.states() {
+                cells = cells.recoloured(rule.planes(), |state| rule.adopt(from, state))?;
+            }
             new.blend(rect.x, rect.y, &cells, Blend::Replace)?;
         }
         progress.tick(done, shared.len() as u64).await?;
@@ -69,7 +67,7 @@ async fn rebuild(session: &mut Session, index: usize, reusable: bool) -> Result<
         let universe = world.build(&session.options, &progress).await?;
         session.replace_universe(universe);
     }
-    session.history.move_to(index);
+    session.history.position = index;
     Ok(())
 }
 
@@ -94,21 +92,20 @@ async fn replay(session: &mut Session, next: usize) -> Result<()> {
             match session.universe.generation() - first {
                 0 => {}
                 done if done < generations => {
-                    let first_part = session.history.split_run(next, first + done);
-                    session.history.move_to(first_part);
+                    session.history.position = session.history.split_run(next, first + done)
                 }
-                _ => session.history.move_to(next),
+                _ => session.history.position = next,
             }
             return result;
         }
     }
-    session.history.move_to(next);
+    session.history.position = next;
     Ok(())
 }
 
 /// Makes the state after entry `goal` the present one.
 async fn seek(session: &mut Session, goal: usize) -> Result<()> {
-    session.playback.set_running(false);
+    session.playback.is_running = false;
     match session.history.common_ancestor(goal).map(|fork| session.history[fork].generation) {
         Some(generation) => session.status.graph_mut().forget_from(generation),
         None => session.status.forget_counts(),
@@ -128,11 +125,11 @@ pub(super) fn end_graph_at_present(session: &mut Session) {
 async fn retrace(session: &mut Session, goal: usize) -> Result<()> {
     let fork = session.history.patchable_ancestor(goal);
     if let Some(fork) = fork {
-        for index in session.history.path(fork, session.history.position()).into_iter().rev() {
+        for index in session.history.path(fork, session.history.position).into_iter().rev() {
             let patches = session.history[index].patches.iter().flatten();
             patches.rev().try_for_each(|edit| edit.apply(&mut session.universe))?;
         }
-        session.history.move_to(fork);
+        session.history.position = fork;
     }
     match (fork, session.history.replay_start(goal)) {
         (Some(fork), Some(base)) if base <= fork => {}
@@ -144,7 +141,7 @@ async fn retrace(session: &mut Session, goal: usize) -> Result<()> {
         (Some(_), None) => {}
         (None, None) => bail!(Memory, "{TOO_LARGE}"),
     }
-    for next in session.history.path(session.history.position(), goal) {
+    for next in session.history.path(session.history.position, goal) {
         replay(session, next).await?;
     }
     Ok(())
@@ -170,17 +167,17 @@ pub(super) async fn redo(session: &mut Session) -> Result<()> {
 
 /// Seeks `goal` for Undo or Redo. The selection and the autosaved drawing follow.
 async fn revisit(session: &mut Session, goal: usize) -> Result<()> {
-    let left = session.history.position();
+    let left = session.history.position;
     seek(session, goal).await?;
     restore_selection(session, left);
-    session.autosave.set_due(Some(Reason::Revisited));
+    session.autosave.due = Some(Reason::Revisited);
     Ok(())
 }
 
 /// Moves the selection with its cells, if coming from the entry `left` has undone or redone their
 /// move. Undoing anything else leaves the selection as the user made it.
 fn restore_selection(session: &mut Session, left: usize) {
-    let (history, present) = (&session.history, session.history.position());
+    let (history, present) = (&session.history, session.history.position);
     let change_between = |earlier: usize, later: usize| {
         let mut changes = history.changes_up_to(later);
         let (change, parent) = (changes.next()?, changes.next()?);
@@ -190,26 +187,26 @@ fn restore_selection(session: &mut Session, left: usize) {
     let undone = change_between(present, left).map(|change| change.before);
     let redone = change_between(left, present).map(|change| Some(change.after));
     if let Some(selection) = undone.or(redone) {
-        session.editing.selection = selection;
+        session.selection = selection;
         session.channel.emit(Event::Select(selection));
     }
 }
 
 /// Removes the stroke in progress, as if it had never begun.
 pub(super) async fn take_back_stroke(session: &mut Session) -> Result<()> {
-    let is_open = std::mem::take(&mut session.editing.is_stroke_open);
+    let is_open = std::mem::take(&mut session.is_stroke_open);
     let Some(goal) = session.history.undo_target().filter(|_| is_open) else { return Ok(()) };
-    let was_running = session.playback.is_running();
+    let was_running = session.playback.is_running;
     seek(session, goal).await?;
     session.history.discard_redo();
-    session.autosave.set_due(None);
-    session.playback.set_running(was_running);
+    session.autosave.due = None;
+    session.playback.is_running = was_running;
     Ok(())
 }
 
 /// Goes back to a generation, or to the last edit, in a way that Undo can take back.
 pub(super) async fn jump_back(session: &mut Session, generation: Option<u64>) -> Result<()> {
-    let left = session.history[session.history.position()].id;
+    let left = session.history[session.history.position].id;
     let result = match generation {
         Some(generation) => go_back_to(session, generation).await,
         None => seek(session, session.history.last_edit()).await,
@@ -220,8 +217,7 @@ pub(super) async fn jump_back(session: &mut Session, generation: Option<u64>) ->
 
 async fn go_back_to(session: &mut Session, generation: u64) -> Result<()> {
     let Some(goal) = session.history.entry_at_generation(generation) else {
-        let first = session.history.changes().last();
-        let first = first.map_or(0, |entry| entry.generation);
+        let first = session.history.changes().last().map_or(0, |entry| entry.generation);
         bail!(Argument, "there is nothing before generation {first}");
     };
     // Splitting a run and making room for a keyframe both shift the indices.
@@ -239,7 +235,7 @@ async fn go_back_to(session: &mut Session, generation: u64) -> Result<()> {
 
 /// Rebuilds the present on a new device, but leaves a long or cancelled run for Redo.
 pub(super) async fn restore(session: &mut Session) -> Result<()> {
-    let goal = session.history.position();
+    let goal = session.history.position;
     let Some(base) = session.history.replay_start(goal) else {
         bail!(Memory, "the cells were lost, and the torus was too large to have been kept")
     };

@@ -7,31 +7,29 @@ use std::{
 
 use super::{main_loop, state::Setup};
 
-pub(crate) enum Runner {
-    /// It holds `None` once the session has ended.
-    Here(Option<Pin<Box<dyn Future<Output = ()>>>>),
+pub(crate) struct Runner {
+    /// The session, if it runs on the caller's thread and has not ended.
+    task: Option<Pin<Box<dyn Future<Output = ()>>>>,
     #[cfg(not(target_arch = "wasm32"))]
-    Thread(Option<std::thread::JoinHandle<()>>),
+    thread: Option<std::thread::JoinHandle<()>>,
 }
 
 impl Runner {
     pub fn here(setup: Setup) -> Self {
-        Self::Here(Some(Box::pin(main_loop::run(setup))))
+        Self {
+            task: Some(Box::pin(main_loop::run(setup))),
+            #[cfg(not(target_arch = "wasm32"))]
+            thread: None,
+        }
     }
 
     pub fn is_here(&self) -> bool {
-        matches!(self, Self::Here(_))
+        self.task.is_some()
     }
 
     /// Lets a session on this thread do what it can without waiting.
     pub fn poll(&mut self, waker: &Waker) {
-        match self {
-            Self::Here(task) => {
-                task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(waker)).is_ready());
-            }
-            #[cfg(not(target_arch = "wasm32"))]
-            Self::Thread(_) => {}
-        }
+        self.task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(waker)).is_ready());
     }
 }
 
@@ -63,7 +61,7 @@ mod threaded {
         let mut runner = Runner::here(setup);
         loop {
             runner.poll(&waker);
-            if channel.is_closed() || matches!(runner, Runner::Here(None)) {
+            if channel.is_closed() || runner.task.is_none() {
                 return;
             }
             match channel.alarm() {
@@ -84,16 +82,14 @@ mod threaded {
                     channel.fail(Error::new(ErrorKind::Device, text));
                 }
             })?;
-            Ok(Self::Thread(Some(thread)))
+            Ok(Self { task: None, thread: Some(thread) })
         }
     }
 
     impl Drop for Runner {
         /// Drivers can crash if the process exits while a thread is still inside them.
         fn drop(&mut self) {
-            if let Self::Thread(thread) = self
-                && let Some(thread) = thread.take()
-            {
+            if let Some(thread) = self.thread.take() {
                 thread.thread().unpark();
                 _ = thread.join();
             }

@@ -16,17 +16,17 @@ pub(super) async fn run_slice(session: &mut Session) -> Result<bool> {
         return Ok(was_running);
     };
     let has_task = session.channel.peek(|tasks, _| !tasks.iter().all(Task::is_query));
-    if has_task || session.autosave.is_due() || !stepping::can_start_slice(session) {
+    if has_task || session.autosave.due.is_some() || !session.universe.can_submit() {
         return Ok(has_task);
     }
     let step = session.channel.settings().step;
     let Some(due) = session.playback.generations_due(speed, step) else { return Ok(false) };
     let most = due.min(u64::MAX - session.universe.generation());
-    let is_flat_out = session.playback.run_state() == RunState::FlatOut;
+    let is_flat_out = session.playback.is_flat_out;
     let every = if is_flat_out { flat_out_count_interval(session) } else { NonZeroU64::MIN };
     let started = stepping::start_slice(session, most, every).await;
     // If the run went on, the same error would come again for ever.
-    let generations = started.inspect_err(|_| session.playback.set_running(false))?;
+    let generations = started.inspect_err(|_| session.playback.is_running = false)?;
     session.playback.advance(generations, speed, step);
     record_run(session, generations).await?;
     Ok(true)
@@ -41,7 +41,8 @@ async fn record_run(session: &mut Session, generations: u64) -> Result<()> {
         return Ok(());
     }
     let run = Change::Run(generations, stepping::take_run_time(session));
-    session.history.push(run, session.universe.generation(), session.playback.continue_run());
+    let joined = std::mem::replace(&mut session.playback.continues_run, true);
+    session.history.push(run, session.universe.generation(), joined);
     session.status.can_undo = true;
     session.status.can_redo = false;
     keyframes::add_if_worthwhile(session).await
@@ -71,7 +72,7 @@ async fn start_slices(session: &mut Session, generations: u64, records: bool) ->
     let mut done = 0;
     while done < generations {
         let is_long = session.status.long_job().is_some();
-        session.playback.set_flat_out(is_long);
+        session.playback.is_flat_out = is_long;
         // A replay need not count the generations that are on the graph already.
         let plotted = session.status.graph.extent().map_or(0, |[_, end]| end);
         let (most, every) = match plotted.saturating_sub(session.universe.generation()) {
@@ -94,7 +95,8 @@ async fn start_slices(session: &mut Session, generations: u64, records: bool) ->
 
 /// Completes the step that a run was in the middle of, so that what follows is in the same phase.
 pub(super) async fn finish_step(session: &mut Session) -> Result<()> {
-    let (done, size) = (session.playback.take_partial_step(), session.channel.settings().step);
+    let done = std::mem::take(&mut session.playback.partial_step);
+    let size = session.channel.settings().step;
     if (1..size).contains(&done) {
         step(session, size - done).await?;
     }

@@ -41,56 +41,43 @@ pub(super) async fn operate(
     operation: Operation,
 ) -> Result<()> {
     // The command may have been given before an earlier one moved the selection.
-    let selection =
-        session.editing.selection.filter(|moved| moved.id == selection.id).unwrap_or(selection);
-    let corner = [selection.rect.x, selection.rect.y];
-    let removal = match floating(session, selection) {
-        Some(piece) => piece.removal,
-        None => Edit::Fill(selection.rect, Soup::EMPTY),
-    };
-    if matches!(operation, Operation::Copy | Operation::Cut) {
-        let piece = piece(session, selection).await?;
-        exports::copy(session, &piece.cells)?;
-    }
+    let selection = session.selection.filter(|moved| moved.id == selection.id).unwrap_or(selection);
+    let fill = |soup| Edit::Fill(selection.rect, soup);
+    let clearing = floating(session, selection).map_or(fill(Soup::EMPTY), |piece| piece.removal);
+    // These two do not read the cells, so they work on a selection of any size.
     match operation {
-        Operation::Copy => Ok(()),
-        Operation::Identify => identify(session, selection).await,
-        Operation::Cut | Operation::Clear => editing::edit(session, vec![removal], false).await,
-        Operation::Fill(soup) => {
-            editing::edit(session, vec![Edit::Fill(selection.rect, soup)], false).await
-        }
-        Operation::Transform(transform) => {
-            let Piece { cells, removal } = piece(session, selection).await?;
-            match transformed(&cells, corner, transform, session.universe.size())? {
-                Some(placed) => float(session, selection, Some(removal), placed).await,
-                None => Ok(()),
-            }
+        Operation::Clear => return editing::edit(session, vec![clearing], false).await,
+        Operation::Fill(soup) => return editing::edit(session, vec![fill(soup)], false).await,
+        _ => {}
+    }
+    let Piece { cells, removal } = piece(session, selection).await?;
+    let Rect { x, y, .. } = selection.rect;
+    let placed = match operation {
+        Operation::Transform(how) => transformed(&cells, [x, y], how, session.universe.size())?,
+        Operation::Move([dx, dy]) => Some(Edit::Cells([x + dx, y + dy], cells, Blend::Draw)),
+        Operation::Advance => Some(advanced_in_place(&cells, [x, y], session.universe.rule())?),
+        Operation::Identify => return identify(session, &cells).await,
+        Operation::Copy => return exports::copy(session, &cells),
+        Operation::Cut => {
+            exports::copy(session, &cells)?;
+            return editing::edit(session, vec![clearing], false).await;
         }
         Operation::PickUp => {
-            let cells = piece(session, selection).await?.cells;
             session.channel.emit(Event::PickedUp(cells));
-            Ok(())
+            None
         }
-        Operation::Move([across, down]) => {
-            let Piece { cells, removal } = piece(session, selection).await?;
-            let placed = Edit::Cells([corner[0] + across, corner[1] + down], cells, Blend::Draw);
-            float(session, selection, Some(removal), placed).await
-        }
-        Operation::Advance => {
-            let Piece { cells, removal } = piece(session, selection).await?;
-            let placed = advanced_in_place(&cells, corner, session.universe.rule())?;
-            float(session, selection, Some(removal), placed).await
-        }
-    }
+        Operation::Clear | Operation::Fill(_) => None,
+    };
+    let Some(placed) = placed else { return Ok(()) };
+    float(session, selection, Some(removal), placed).await
 }
 
-async fn identify(session: &mut Session, selection: Selection) -> Result<()> {
-    let cells = piece(session, selection).await?.cells;
+async fn identify(session: &mut Session, cells: &Cells) -> Result<()> {
     if cells.is_empty() {
         bail!(Argument, "the selection is empty, so there is nothing to identify");
     }
     let (size, rule) = (session.universe.size(), session.universe.rule());
-    let verdict = examine(&cells, size, rule, USUAL_LIMIT, &session.progress).await?;
+    let verdict = examine(cells, size, rule, USUAL_LIMIT, &session.progress).await?;
     session.channel.emit(Event::Report(Report::Identity(verdict)));
     Ok(())
 }
@@ -160,7 +147,7 @@ pub(super) async fn float(
     let after = Selection { rect: placed.rect(), ..selection };
     editing::apply(session, removal.into_iter().chain([placed]).collect(), false, true).await?;
     session.history.set_selection(SelectionChange { before, after });
-    session.editing.selection = Some(after);
+    session.selection = Some(after);
     session.channel.emit(Event::SelectionMoved(after));
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The parts of a session, and how it reports them to the controls.
 
+use std::time::Duration;
+
 use super::{
     autosave::Autosave,
     history::History,
@@ -28,23 +30,17 @@ pub(crate) struct Setup {
     pub is_phone: bool,
 }
 
-/// What one edit must remember of the one before.
-#[derive(Default)]
-pub(super) struct EditState {
-    pub is_erasing: bool,
-    /// Whether the latest change is a stroke that may still be extended.
-    pub is_stroke_open: bool,
-    /// Where the session last put the selection.
-    pub selection: Option<Selection>,
-}
-
 pub(super) struct Session {
     pub universe: Universe,
     pub history: History,
     pub playback: Playback,
     pub views: ViewCache,
     pub autosave: Autosave,
-    pub editing: EditState,
+    /// Whether the latest stroke erases, and whether it may still be extended.
+    pub is_erasing: bool,
+    pub is_stroke_open: bool,
+    /// Where the session last put the selection.
+    pub selection: Option<Selection>,
     pub channel: SessionEnd,
     pub status: Status,
     /// The progress of the present job, or of the last one.
@@ -63,7 +59,9 @@ impl Session {
             playback: Playback::default(),
             views: ViewCache::new(),
             autosave: Autosave::new(setup.drawings),
-            editing: EditState::default(),
+            is_erasing: false,
+            is_stroke_open: false,
+            selection: None,
             channel: setup.channel,
             status: Status::default(),
             progress: Progress::default(),
@@ -76,7 +74,7 @@ impl Session {
     /// The steps a second that the user wants, if generations should be running now.
     pub fn speed(&self) -> Option<f64> {
         let settings = self.channel.settings();
-        let may_run = self.playback.is_running() && !settings.hidden && !settings.drawing;
+        let may_run = self.playback.is_running && !settings.hidden && !settings.drawing;
         (may_run && self.universe.generation() < u64::MAX).then_some(SPEEDS[settings.speed])
     }
 
@@ -119,7 +117,9 @@ impl Session {
             self.status.cell_buffers = self.universe.cell_buffers();
             self.status.generation = self.universe.generation();
         }
-        self.playback.report(&mut self.status);
+        self.status.running = self.playback.is_running;
+        self.status.is_flat_out = self.playback.is_flat_out;
+        self.status.rate = self.playback.rate;
         for warning in self.options.environment.warnings.given().iter().skip(self.warnings_sent) {
             self.channel.emit(Event::Error(warning.clone(), None));
             self.warnings_sent += 1;
@@ -156,7 +156,7 @@ impl Session {
         if !is_alike {
             self.channel.emit(Event::NewWorld);
             self.status.forget_counts();
-            self.history.forget_keyframe_time();
+            self.history.keyframe_time = Duration::ZERO;
         }
         if !is_alike || old.engine() != self.universe.engine() || old.check_device().is_err() {
             self.views.reset(&mut self.status);

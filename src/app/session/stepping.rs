@@ -8,21 +8,8 @@ use std::{
     time::Duration,
 };
 
-use super::{playback::RunState, state::Session};
+use super::state::Session;
 use crate::{EngineKind, Result};
-
-pub(super) fn is_idle(session: &Session) -> bool {
-    session.universe.is_idle()
-}
-
-pub(super) fn can_start_slice(session: &Session) -> bool {
-    session.universe.can_submit()
-}
-
-/// How late the engine's answers have been arriving.
-pub(super) fn latency(session: &Session) -> Duration {
-    session.universe.pace().delay()
-}
 
 fn is_on_hardware(session: &Session) -> bool {
     let gpu = session.options.environment.gpu.as_ref();
@@ -38,14 +25,13 @@ pub(super) async fn start_slice(
     every: NonZeroU64,
 ) -> Result<u64> {
     // A software adapter would take many seconds to compile all the kernels.
-    let is_flat_out =
-        session.playback.run_state() == RunState::FlatOut && session.status.job.is_none();
+    let is_flat_out = session.playback.is_flat_out && session.status.job.is_none();
     session.universe.allow_tuning(is_flat_out && is_on_hardware(session));
     // A pass counts only the generations that it makes, and not the one that it starts from.
-    if every == NonZeroU64::MIN && is_idle(session) {
+    if every == NonZeroU64::MIN && session.universe.is_idle() {
         session.views.count_present(&mut session.universe, &mut session.status).await?;
     }
-    if session.universe.will_tune() && is_idle(session) {
+    if session.universe.will_tune() && session.universe.is_idle() {
         session.notify("Measuring which kernel suits this GPU best");
         session.send_status();
     }
@@ -80,7 +66,7 @@ fn collect_slices(session: &mut Session, context: &mut Context<'_>) -> Result<bo
     let mut has_finished = false;
     let mut has_sampled = false;
     while let Poll::Ready(samples) = session.universe.poll_samples(context) {
-        session.playback.set_busy(!is_idle(session));
+        session.playback.set_busy(!session.universe.is_idle());
         has_finished = true;
         for sample in samples? {
             session.views.add_sample(sample, &mut session.universe, &mut session.status);
@@ -101,7 +87,7 @@ pub(super) fn collect_all(session: &mut Session, context: &mut Context<'_>) -> R
 pub(super) async fn wait_until_slice_can_start(session: &mut Session) -> Result<()> {
     poll_fn(|context| {
         collect_all(session, context)?;
-        if can_start_slice(session) { Poll::Ready(Ok(())) } else { Poll::Pending }
+        if session.universe.can_submit() { Poll::Ready(Ok(())) } else { Poll::Pending }
     })
     .await
 }
@@ -109,7 +95,7 @@ pub(super) async fn wait_until_slice_can_start(session: &mut Session) -> Result<
 pub(super) async fn wait_until_idle(session: &mut Session) -> Result<()> {
     poll_fn(|context| {
         collect_slices(session, context)?;
-        if is_idle(session) { Poll::Ready(Ok(())) } else { Poll::Pending }
+        if session.universe.is_idle() { Poll::Ready(Ok(())) } else { Poll::Pending }
     })
     .await
 }
@@ -121,11 +107,6 @@ pub(super) async fn finish_slices(session: &mut Session) -> Result<()> {
     let time = take_run_time(session);
     session.history.prolong_run(time);
     result
-}
-
-pub(super) fn abandon_slices(session: &mut Session) {
-    session.universe.abandon_slices();
-    session.playback.set_busy(false);
 }
 
 /// How long the engine has been stepping since this was last called.

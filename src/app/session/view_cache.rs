@@ -139,8 +139,8 @@ impl ViewCache {
             *changed = true;
         }
 
-        if let Some(visible) = projection.filter(|_| settings.visible_cells).map(|it| it.visible())
-        {
+        if let Some(view) = projection.filter(|_| settings.visible_cells) {
+            let visible = view.visible();
             let schedule = &mut self.visible_cells;
             let is_covered = status.visible_cells.as_ref().is_some_and(|old| old.covers(visible));
             if schedule.is_due(universe, run) || !is_covered && schedule.can_begin() {
@@ -250,7 +250,7 @@ fn minimap_window(universe: &Universe) -> Window {
     Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS)
 }
 
-fn map_spec(universe: &mut Universe, window: Window, style: Style) -> MapSpec {
+fn map_spec(universe: &Universe, window: Window, style: Style) -> MapSpec {
     let revision = universe.revision();
     MapSpec { window, style, rule: universe.rule(), revision, generation: universe.generation() }
 }

@@ -13,9 +13,9 @@ use super::playback::RunState;
 use crate::{
     Result, Universe,
     clock::{self, Instant},
-    engine::{InFlight, Pace, Pending, Revision},
+    engine::{InFlight, Pace, Revision},
     life::Area,
-    view::{Map, MapCounts},
+    view::{Scan, Slice},
 };
 
 /// How long to wait before a view that failed is tried again.
@@ -102,33 +102,6 @@ impl Schedule {
     }
 }
 
-/// A view that is added up from slices of rows.
-pub(super) trait Scan {
-    type Part;
-    /// Starts reading about `work` more cells. Returns how many it reads, and their result.
-    fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<Self::Part>;
-    fn is_all_started(&self) -> bool;
-    fn add_part(&mut self, part: Self::Part);
-}
-
-type SliceOf<T> = Result<(u64, Pending<T>)>;
-
-impl Scan for Map {
-    type Part = MapCounts;
-
-    fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<MapCounts> {
-        self.count(universe, work)
-    }
-
-    fn is_all_started(&self) -> bool {
-        !self.has_rows_left()
-    }
-
-    fn add_part(&mut self, part: MapCounts) {
-        self.add(&part);
-    }
-}
-
 /// A count of the cells in each state.
 pub(super) struct PopulationScan {
     pub generation: u64,
@@ -139,7 +112,7 @@ pub(super) struct PopulationScan {
 impl Scan for PopulationScan {
     type Part = Vec<u64>;
 
-    fn start_slice(&mut self, universe: &mut Universe, work: u64) -> SliceOf<Vec<u64>> {
+    fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<Vec<u64>>> {
         // Most rows of the plane are empty and cost nothing, so it is counted in one slice.
         let slab = self.rows_left.slabs(work).next().filter(|_| !universe.size().is_plane());
         let slab = slab.unwrap_or(self.rows_left);
@@ -148,11 +121,11 @@ impl Scan for PopulationScan {
         Ok((slab.cells().min(universe.held_cells()), universe.count_rows(slab)))
     }
 
-    fn is_all_started(&self) -> bool {
-        self.rows_left.height == 0
+    fn has_rows_left(&self) -> bool {
+        self.rows_left.height > 0
     }
 
-    fn add_part(&mut self, part: Vec<u64>) {
+    fn add(&mut self, part: &Vec<u64>) {
         for (total, count) in self.counts.iter_mut().zip(part) {
             *total += count;
         }
@@ -185,12 +158,12 @@ impl<S: Scan> Scanner<S> {
         self.slices.abandon();
         self.slices.pace.learn_from(universe.pace());
         while let Some(scan) = &mut self.scan {
-            self.slices.start(|work| scan.start_slice(universe, work))?;
-            if scan.is_all_started() {
+            self.slices.start(|work| scan.count(universe, work))?;
+            if !scan.has_rows_left() {
                 return Ok(true);
             }
             while let Some(part) = self.slices.next(true).await {
-                scan.add_part(part?);
+                scan.add(&part?);
             }
             if must_yield() {
                 break;
@@ -206,7 +179,7 @@ impl<S: Scan> Scanner<S> {
         while let Some(scan) = &mut self.scan
             && let Poll::Ready(part) = self.slices.poll_next(context)
         {
-            scan.add_part(part.inspect_err(|_| self.schedule.making = None)?);
+            scan.add(&part.inspect_err(|_| self.schedule.making = None)?);
             has_finished = true;
         }
         Ok(has_finished)

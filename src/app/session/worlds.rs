@@ -8,7 +8,7 @@ use crate::{
     app::{
         commands::{Command, DEFAULT_SPEED, FLAT_OUT},
         link::{Link, LinkView},
-        scenes::{Scene, fresh_seed, showcase, small_showcase},
+        scenes::{Scene, fresh_seed, opening_world},
         status::{CameraTarget, Event, Report},
     },
     clock,
@@ -67,7 +67,7 @@ pub(super) fn blank_view(session: &Session, size: Size) -> Rect {
 }
 
 fn start_afresh(session: &mut Session) {
-    session.playback.set_running(false);
+    session.playback.is_running = false;
     session.status.forget_counts();
     session.views.forget_count();
     session.channel.emit(Event::NewWorld);
@@ -75,7 +75,7 @@ fn start_afresh(session: &mut Session) {
 
 pub(super) async fn open(session: &mut Session, source: Source) -> Result<()> {
     let error = match Pattern::read(source.clone(), None, &session.progress).await {
-        Ok(pattern) => return open_pattern(session, pattern, None).await,
+        Ok(pattern) => return replace(session, pattern_world(pattern, None)?).await,
         Err(error) if matches!(error.kind(), ErrorKind::Rule | ErrorKind::Format) => error,
         Err(error) => return Err(error),
     };
@@ -100,16 +100,12 @@ pub(super) async fn load(
 ) -> Result<()> {
     let overriding = rule.and_then(RuleText::overriding);
     let pattern = Pattern::read(source, overriding, &session.progress).await?;
-    open_pattern(session, pattern, rule).await
+    replace(session, pattern_world(pattern, rule)?).await
 }
 
-async fn open_pattern(
-    session: &mut Session,
-    pattern: Pattern,
-    text: Option<RuleText>,
-) -> Result<()> {
+fn pattern_world(pattern: Pattern, text: Option<RuleText>) -> Result<World> {
     let (torus, rule) = (text.and_then(|text| text.torus), text.map(|text| text.rule));
-    replace(session, World::new(Start::Pattern(Box::new(pattern)), torus, rule)?).await
+    World::new(Start::Pattern(Box::new(pattern)), torus, rule)
 }
 
 /// Starts an empty world in the same buffers, and leaves the view where it is.
@@ -126,15 +122,11 @@ pub(super) fn clear(session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-fn opening_world(session: &Session) -> Result<World> {
-    if session.is_phone { small_showcase() } else { showcase(None) }
-}
-
 /// Gives a page a world even if its first link was wrong.
 pub(super) async fn ensure_world(session: &mut Session) -> Result<()> {
     if session.history.is_empty() {
         session.progress = Default::default();
-        replace(session, opening_world(session)?).await?;
+        replace(session, opening_world(session.is_phone)?).await?;
     }
     Ok(())
 }
@@ -162,7 +154,7 @@ pub(super) async fn open_link(
         }
         Some(world) => replace(session, world).await?,
         None if session.history.is_empty() => {
-            replace(session, opening_world(session)?).await?;
+            replace(session, opening_world(session.is_phone)?).await?;
             session.channel.emit(Event::Welcome);
         }
         None => {}
@@ -170,7 +162,7 @@ pub(super) async fn open_link(
     let LinkView { generation, centre, zoom, autoplay } = link.view?;
     session.channel.emit(Event::MoveCamera(CameraTarget::At(centre, zoom)));
     if autoplay {
-        session.playback.set_running(true);
+        session.playback.is_running = true;
     }
     Ok(generation)
 }
@@ -180,13 +172,13 @@ pub(super) async fn start_scene(session: &mut Session, scene: Scene) -> Result<(
     let soup = |rule: &str| Ok::<_, crate::Error>(World::soup(size, rule.parse()?, fresh_seed()));
     match scene {
         Scene::LargestSoup => start_largest_soup(session).await?,
-        Scene::Showcase => replace(session, opening_world(session)?).await?,
+        Scene::Showcase => replace(session, opening_world(session.is_phone)?).await?,
         Scene::Colours => replace(session, soup("QuadLife")?).await?,
         Scene::Sparks => replace(session, soup("Brian's Brain")?).await?,
     }
     let speed = if scene == Scene::LargestSoup { FLAT_OUT } else { DEFAULT_SPEED };
     session.channel.emit(Event::Speed(speed));
-    session.playback.set_running(true);
+    session.playback.is_running = true;
     Ok(())
 }
 

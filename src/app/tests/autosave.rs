@@ -143,7 +143,7 @@ fn a_drawing_on_a_large_torus_is_kept_or_said_not_to_be(rig: Rig) {
 #[test]
 fn the_list_drops_the_oldest_when_it_is_long_and_the_largest_when_it_is_heavy() {
     let store = Arc::new(Memory::default());
-    let drawings = Drawings::new(store.clone());
+    let drawings = Drawings(store.clone());
     let lengths = || store.drawings().values().map(String::len).collect::<Vec<_>>();
     for length in 1..=MOST_DRAWINGS + 2 {
         drawings.add(&"o".repeat(length), &[]).unwrap();

@@ -3,7 +3,6 @@
 use super::*;
 use crate::{
     Soup,
-    app::status::Job,
     engine::{gpu::Gpu, sharded::tests::Workers},
     format::Source,
 };
@@ -280,9 +279,7 @@ fn a_long_job_shows_progress_and_can_be_cancelled(rig: Rig) {
     let world = World { start: glider, ..empty(16, 16) };
     let mut user = rig.user(world.clone());
     user.app.command(Command::GoTo(u64::MAX));
-    user.until(|user, _| {
-        user.generation() > 0 && user.status().job.as_ref().is_some_and(Job::is_long)
-    });
+    user.until(|user, _| user.generation() > 0 && user.status().long_job().is_some());
     user.key(Key::Escape);
     assert_eq!(user.notice(), "Cancelled");
     assert_eq!(user.cells(), all_cells(&mut reference(&world, user.generation() % 64)));

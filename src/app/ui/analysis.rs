@@ -67,7 +67,7 @@ pub(super) fn census(ui: &mut Ui, census: &Census, generation: u64, controls: &C
             controls.defer(move |controls| {
                 controls.dialog = None;
                 controls.select(example);
-                controls.view.look(CameraTarget::Fit(example));
+                controls.view.targets.push(CameraTarget::Fit(example));
             });
         }
         if ui.is_rect_visible(rect) {

@@ -5,14 +5,16 @@ use egui::{Button, RichText, Ui};
 use super::{
     analysis, gallery, help, info,
     modal::{choices, confirm, first_text_box, is_confirmed, modal},
-    notifications, recent, saving, touch_bar,
+    notifications, recent, saving,
+    style::ERROR,
+    touch_bar,
     worlds::{self, WorldForm},
 };
 use crate::{
     Result,
     app::{
         commands::Command,
-        controls::{Controls, Dialog},
+        controls::{Controls, Dialog, capitalised},
         status::{Report, Request},
     },
     error::bail,
@@ -36,8 +38,6 @@ impl Form {
         let letters = status.name.as_deref().unwrap_or("life").chars().take(40);
         let name: String = letters.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
         let text = match dialog {
-            Dialog::New | Dialog::Resize if status.size.is_plane() => "256x256".to_owned(),
-            Dialog::New | Dialog::Resize => status.size.to_string(),
             Dialog::Rule => status.rule.to_string(),
             Dialog::Save => status.file.clone().unwrap_or(format!("{name}.rle")),
             Dialog::Screenshot => format!("{name}-{}.png", status.generation),
@@ -157,8 +157,8 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
     let Form { text, world, drawings, .. } = form;
     let mut command = None;
     match dialog {
-        Dialog::New => command = worlds::new_world(ui, text, world, controls).map(Command::World),
-        Dialog::Resize => command = worlds::resize(ui, text, world, controls),
+        Dialog::New => command = worlds::new_world(ui, world, controls).map(Command::World),
+        Dialog::Resize => command = worlds::resize(ui, world, controls),
         Dialog::Rule => command = worlds::rule(ui, text, controls),
         Dialog::StepSize => step_size(ui, text, controls),
         Dialog::Info => info::show(ui, &controls.status),
@@ -185,8 +185,11 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         Dialog::Quit => quit(ui, controls),
         Dialog::Report => match &controls.report {
             Some(Report::Refusal { source, why, .. }) => {
-                let rule = worlds::override_rule(ui, text, why, controls);
-                command = rule.map(|rule| Command::Load(source.clone(), Some(rule)));
+                ui.colored_label(ERROR, capitalised(why.clone()));
+                ui.label("Its cells can still be opened, under this rule:");
+                let rule = worlds::rule_box(ui, text, controls);
+                let load = rule.map(|rule| Command::Load(source.clone(), Some(rule)));
+                command = confirm(ui, "Open it", load);
             }
             Some(Report::Text(text)) => text_to_copy(ui, text, controls),
             Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, controls),

@@ -84,7 +84,7 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
     let contents = |ui: &mut egui::Ui| {
         ui.set_max_width(if is_narrow(context) { 170.0 } else { 230.0 });
         ui.spacing_mut().interact_size.y = 18.0;
-        ui.label(explanation.sentences().join(" "));
+        ui.label(explanation.in_words());
         if !controls.view.is_close() {
             ui.weak("Zoom in to see each cell's fate.");
             return;

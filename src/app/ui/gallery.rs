@@ -71,8 +71,7 @@ fn entry(ui: &mut Ui, pattern: &builtin::Builtin, cells: Option<&Cells>, control
                 name(ui);
             }
             ui.small(pattern.about);
-            let origin = format!("{}  ·  {}", pattern.kind, pattern.credit);
-            footnote(ui, origin);
+            footnote(ui, format!("{}  ·  {}", pattern.kind, pattern.credit));
             if !is_roomy {
                 ui.add_space(4.0);
                 ui.horizontal(buttons);

@@ -99,10 +99,9 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 fn legend(ui: &mut Ui, controls: &Controls) {
     let (rule, palette) = (controls.status.rule, controls.settings.style.palette);
     let count = |first: u8, last: u8| {
-        let latest = controls.status.counted.as_ref();
-        latest
-            .and_then(|sample| sample.1.get(usize::from(first)..=usize::from(last)))
-            .map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
+        let Some((_, counts)) = &controls.status.counted else { return String::new() };
+        let counts = counts.get(usize::from(first)..=usize::from(last));
+        counts.map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
     match rule.family() {
         _ if controls.settings.style.ages => {

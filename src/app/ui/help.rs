@@ -34,11 +34,9 @@ pub(super) fn show(ui: &mut Ui, platform: &Platform) {
                 ui.colored_label(ACCENT, title);
                 for entry in entries.iter().filter(|entry| entry.exists(platform)) {
                     let keys = RichText::new(entry.keys_text(platform)).color(FAINT);
-                    egui::Sides::new().shrink_left().truncate().show(
-                        ui,
-                        |ui| ui.label(entry.label.trim_end_matches('…')),
-                        |ui| ui.label(keys),
-                    );
+                    let label = entry.label.trim_end_matches('…');
+                    let sides = egui::Sides::new().shrink_left().truncate();
+                    sides.show(ui, |ui| ui.label(label), |ui| ui.label(keys));
                 }
                 ui.add_space(8.0);
             }

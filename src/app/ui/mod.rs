@@ -31,7 +31,7 @@ pub(super) fn show_bars(ui: &mut Ui, controls: &Controls) -> Rect {
     let bar = egui::Frame::new().fill(style::PANEL).inner_margin(Margin::symmetric(8, 5));
     let top = egui::Panel::top("top").frame(bar).resizable(false);
     let bottom = egui::Panel::bottom("bottom").frame(bar).resizable(false);
-    if style::is_compact(ui.ctx(), controls) {
+    if controls.platform.is_touch || ui.ctx().content_rect().width() < 520.0 {
         top.show(ui, |ui| status_bar::show_compact(ui, controls));
         bottom.show(ui, |ui| touch_bar::show_row(ui, controls));
     } else {

@@ -64,12 +64,9 @@ fn rates(status: &Status, cells: &str) -> RichText {
         0.0 => RichText::new("running").color(FAINT),
         rate if status.size.is_plane() => RichText::new(format!("{} gen/s", si(rate).trim_end())),
         rate => {
-            let updates = si(rate * status.size.cells() as f64);
-            RichText::new(format!(
-                "{} gen/s, {} {cells}/s",
-                si(rate).trim_end(),
-                updates.trim_end()
-            ))
+            let [generations, updates] = [rate, rate * status.size.cells() as f64].map(si);
+            let (generations, updates) = (generations.trim_end(), updates.trim_end());
+            RichText::new(format!("{generations} gen/s, {updates} {cells}/s"))
         }
     }
 }
@@ -166,13 +163,12 @@ pub(super) fn show_compact(ui: &mut Ui, controls: &Controls) {
         figure(ui, if is_roomy { "Population" } else { "Alive" }, population);
     });
     row(ui, |ui| {
-        ui.label(match controls.preview {
-            Some(_) if controls.platform.is_touch => {
-                RichText::new("Tap or drag to place it").small()
-            }
-            Some(_) => RichText::new("Click to place it").small(),
-            None => rates(status, "cells").small(),
-        });
+        let text = match controls.preview {
+            Some(_) if controls.platform.is_touch => RichText::new("Tap or drag to place it"),
+            Some(_) => RichText::new("Click to place it"),
+            None => rates(status, "cells"),
+        };
+        ui.label(text.small());
         engine(ui, status);
     });
 }

@@ -18,11 +18,8 @@ pub(super) fn colour([red, green, blue]: Rgb) -> Color32 {
 }
 
 pub(super) fn card() -> egui::Frame {
-    egui::Frame::new()
-        .fill(PANEL)
-        .corner_radius(6)
-        .inner_margin(8)
-        .stroke(Stroke::new(1.0, Color32::from_gray(58)))
+    let border = Stroke::new(1.0, Color32::from_gray(58));
+    egui::Frame::new().fill(PANEL).corner_radius(6).inner_margin(8).stroke(border)
 }
 
 pub(super) fn footnote(ui: &mut Ui, text: impl Into<String>) -> Response {
@@ -44,11 +41,6 @@ pub(super) fn button_row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 
 pub(super) fn is_narrow(context: &egui::Context) -> bool {
     context.content_rect().width() < 720.0
-}
-
-/// Whether one row of large controls stands in for the menus and the tool bar.
-pub(super) fn is_compact(context: &egui::Context, controls: &Controls) -> bool {
-    controls.platform.is_touch || context.content_rect().width() < 520.0
 }
 
 pub(crate) fn set_style(context: &egui::Context, is_touch: bool) {
@@ -91,9 +83,8 @@ fn set_colours(visuals: &mut egui::Visuals) {
     widgets.inactive.bg_fill = Color32::from_rgb(78, 88, 108);
     widgets.inactive.fg_stroke.color = Color32::from_gray(228);
     widgets.noninteractive.fg_stroke.color = Color32::from_gray(222);
-    for widget in
-        [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active, &mut widgets.open]
-    {
+    let egui::style::Widgets { inactive, hovered, active, open, .. } = widgets;
+    for widget in [inactive, hovered, active, open] {
         widget.corner_radius = CornerRadius::same(4);
     }
 }

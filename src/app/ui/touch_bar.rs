@@ -81,14 +81,11 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls) {
         ui.horizontal_wrapped(|ui| toolbar::tools(ui, controls));
     });
     let (size, rule) = (controls.status.size, controls.status.rule);
-    let world = format!("{} on {}", rule.label(), surface(size));
-    footnote(ui, world);
+    footnote(ui, format!("{} on {}", rule.label(), surface(size)));
     for (title, entries) in MENUS {
         let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);
-        let offered: Vec<_> = entries
-            .iter()
-            .filter(|entry| entry.exists(&controls.platform) && is_offered(entry.action))
-            .collect();
+        let existing = entries.iter().filter(|entry| entry.exists(&controls.platform));
+        let offered: Vec<_> = existing.filter(|entry| is_offered(entry.action)).collect();
         if !offered.is_empty() {
             ui.colored_label(ACCENT, title);
         }

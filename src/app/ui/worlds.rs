@@ -2,27 +2,20 @@
 
 use egui::Ui;
 
-use super::{
-    modal::{choices, confirm, first_text_box, text_box},
-    style::ERROR,
-};
+use super::modal::{choices, confirm, first_text_box, text_box};
 use crate::{
     Error, ErrorKind, Result, Rule, Size, Soup,
-    app::{
-        commands::Command,
-        controls::{Controls, capitalised},
-        scenes::fresh_seed,
-        status::Status,
-    },
+    app::{commands::Command, controls::Controls, scenes::fresh_seed, status::Status},
     engine::build::memory_for,
     life::{NAMED_RULES, RuleText, Surface},
     units::{bytes, si},
     world::{Start, World},
 };
 
-/// What has been chosen for a new or resized world, besides its size.
+/// What has been chosen for a new or resized world.
 pub(super) struct WorldForm {
     surface: Surface,
+    size: String,
     rule: String,
     is_soup: bool,
     seed: String,
@@ -30,13 +23,9 @@ pub(super) struct WorldForm {
 
 impl WorldForm {
     pub fn new(status: &Status) -> Self {
-        let surface = status.size.surface();
-        Self {
-            surface,
-            rule: status.rule.to_string(),
-            is_soup: false,
-            seed: fresh_seed().to_string(),
-        }
+        let size = if status.size.is_plane() { Size::of(256, 256) } else { status.size };
+        let (rule, seed) = (status.rule.to_string(), fresh_seed().to_string());
+        Self { surface: status.size.surface(), size: size.to_string(), rule, is_soup: false, seed }
     }
 }
 
@@ -65,17 +54,12 @@ fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
     text.parse()
 }
 
-pub(super) fn new_world(
-    ui: &mut Ui,
-    text: &mut String,
-    form: &mut WorldForm,
-    controls: &Controls,
-) -> Option<World> {
+pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) -> Option<World> {
     surfaces(ui, &mut form.surface);
     let mut size = None;
     if form.surface == Surface::Torus || form.is_soup {
         ui.label(if form.surface == Surface::Torus { "Size" } else { "Size of the soup" });
-        size = Some(size_box(ui, text, form.rule.parse().unwrap_or_default(), controls));
+        size = Some(size_box(ui, &mut form.size, form.rule.parse().unwrap_or_default(), controls));
     }
     ui.separator();
     ui.horizontal(|ui| {
@@ -107,39 +91,24 @@ pub(super) fn new_world(
 }
 
 /// Asks for another surface or size to move the cells to.
-pub(super) fn resize(
-    ui: &mut Ui,
-    text: &mut String,
-    form: &mut WorldForm,
-    controls: &Controls,
-) -> Option<Command> {
+pub(super) fn resize(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) -> Option<Command> {
     surfaces(ui, &mut form.surface);
     let size = match form.surface {
-        Surface::Torus => size_box(ui, text, controls.status.rule, controls),
+        Surface::Torus => size_box(ui, &mut form.size, controls.status.rule, controls),
         Surface::Plane => controls.status.rule.check_runs_on(Size::PLANE).map(|()| Size::PLANE),
     };
     confirm(ui, "Move the cells there", size).map(|size| Command::Convert(Some(size), None))
 }
 
-pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
+pub(super) fn rule_box(ui: &mut Ui, text: &mut String, controls: &Controls) -> Result<RuleText> {
     first_text_box(ui, text, RULE_HINT, controls);
-    let command = named_rules(ui, text).and_then(|RuleText { rule, torus, .. }| {
+    named_rules(ui, text)
+}
+
+pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
+    let command = rule_box(ui, text, controls).and_then(|RuleText { rule, torus, .. }| {
         rule.check_runs_on(torus.unwrap_or(controls.status.size))?;
         Ok(Command::Convert(torus, Some(rule)))
     });
     confirm(ui, "Use this rule", command)
-}
-
-/// Says `why` a file was refused, and asks for another rule to open it under.
-pub(super) fn override_rule(
-    ui: &mut Ui,
-    text: &mut String,
-    why: &str,
-    controls: &Controls,
-) -> Option<RuleText> {
-    ui.colored_label(ERROR, capitalised(why.to_owned()));
-    ui.label("Its cells can still be opened, under this rule:");
-    first_text_box(ui, text, RULE_HINT, controls);
-    let rule = named_rules(ui, text);
-    confirm(ui, "Open it", rule)
 }

@@ -39,16 +39,14 @@ const RETRY: Duration = Duration::from_millis(100);
 /// The window gives up if it loses its device more often than this in a minute.
 const MOST_LOSSES: usize = 3;
 
-enum Message {
-    Wake,
-    Picked(Picked),
-}
+/// A message is a file dialog's answer, or else it only wakes the event loop.
+type Message = Option<Picked>;
 
 struct Waker(EventLoopProxy<Message>);
 
 impl Wake for Waker {
     fn wake(self: Arc<Self>) {
-        _ = self.0.send_event(Message::Wake);
+        _ = self.0.send_event(None);
     }
 }
 
@@ -65,6 +63,8 @@ struct OpenWindow {
     drawn: Drawn,
     earliest_frame: Instant,
     losses: Vec<Instant>,
+    options: Options,
+    proxy: EventLoopProxy<Message>,
 }
 
 struct Handler {
@@ -92,9 +92,8 @@ fn event_loop() -> Result<EventLoop<Message>> {
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     // winit panics when one of the libraries that it loads is missing.
-    crate::engine::gpu::wait::without_panic(|| builder.build())
-        .map_err(no_display)?
-        .map_err(no_display)
+    let built = crate::engine::gpu::wait::without_panic(|| builder.build()).map_err(no_display)?;
+    built.map_err(no_display)
 }
 
 /// Shows `world` until the user closes the window. The welcome is a hint for newcomers.
@@ -109,17 +108,14 @@ pub(crate) fn open_window(world: World, shows_welcome: bool, options: Options) -
 
 impl Handler {
     fn start(&mut self, events: &ActiveEventLoop, world: World) -> Result<OpenWindow> {
-        let monitor = events
-            .primary_monitor()
-            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
-            .filter(|size| size.width > 0.0);
-        let size = monitor.map_or((1200.0, 780.0), |monitor| {
-            (monitor.width.min(1200.0), monitor.height.min(780.0))
-        });
-        let attributes = Window::default_attributes()
-            .with_title("teralife")
-            .with_inner_size(winit::dpi::LogicalSize::<f64>::from(size))
-            .with_visible(false);
+        let mut size = winit::dpi::LogicalSize::new(1200.0, 780.0);
+        if let Some(monitor) = events.primary_monitor().filter(|monitor| monitor.size().width > 0) {
+            let screen = monitor.size().to_logical::<f64>(monitor.scale_factor());
+            size.width = screen.width.min(size.width);
+            size.height = screen.height.min(size.height);
+        }
+        let hidden = Window::default_attributes().with_visible(false);
+        let attributes = hidden.with_title("teralife").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(&window, events, &self.options)?;
         let options = self.options.clone().for_screen(screen.gpu());
@@ -153,6 +149,8 @@ impl Handler {
             drawn: Drawn::Shown,
             earliest_frame: Instant::now(),
             losses: Vec::new(),
+            options: self.options.clone(),
+            proxy: self.proxy.clone(),
         })
     }
 
@@ -188,20 +186,14 @@ impl OpenWindow {
         self.drawn = screen.draw(&self.app.frame(), &self.window)?;
         self.needs_frame = self.drawn != Drawn::Shown && !pixels.contains(&0);
         // Frames beyond the display's rate would queue in the driver, and hold up the device.
-        let millihertz =
-            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        let period = Duration::from_secs(1000)
-            / millihertz.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ);
+        let rate = self.window.current_monitor().and_then(|it| it.refresh_rate_millihertz());
+        let millihertz = rate.filter(|&rate| rate > 0).unwrap_or(USUAL_MILLIHERTZ);
+        let period = Duration::from_secs(1000) / millihertz;
         self.earliest_frame = began + if self.drawn == Drawn::Shown { period } else { RETRY };
         Ok(())
     }
 
-    fn replace_device(
-        &mut self,
-        events: &ActiveEventLoop,
-        options: &Options,
-        error: &Error,
-    ) -> Result<()> {
+    fn replace_device(&mut self, events: &ActiveEventLoop, error: &Error) -> Result<()> {
         self.losses.retain(|when| when.elapsed() < Duration::from_secs(60));
         self.losses.push(Instant::now());
         if self.losses.len() > MOST_LOSSES {
@@ -210,8 +202,9 @@ impl OpenWindow {
         // A window has one surface at a time.
         self.screen = None;
         // The session is waiting for a device, so whichever there is will do.
-        let screen = Screen::new(&self.window, events, &options.clone().engine(EngineKind::Gpu))?;
-        if let Some(gpu) = screen.gpu().filter(|_| options.engine != EngineKind::Cpu) {
+        let options = self.options.clone().engine(EngineKind::Gpu);
+        let screen = Screen::new(&self.window, events, &options)?;
+        if let Some(gpu) = screen.gpu().filter(|_| self.options.engine != EngineKind::Cpu) {
             self.app.replace_gpu(gpu);
         }
         self.screen = Some(screen);
@@ -220,21 +213,16 @@ impl OpenWindow {
     }
 
     /// Polls the app, carries out its requests, and tells the event loop when to wake next.
-    fn update(
-        &mut self,
-        events: &ActiveEventLoop,
-        options: &Options,
-        proxy: &EventLoopProxy<Message>,
-    ) -> Result<()> {
+    fn update(&mut self, events: &ActiveEventLoop) -> Result<()> {
         self.app.poll();
         self.app.failure().map_or(Ok(()), Err)?;
-        if let Some(Err(error)) = self.screen.as_ref().and_then(Screen::gpu).map(|gpu| gpu.check())
-        {
-            self.replace_device(events, options, &error)?;
+        let gpu = self.screen.as_ref().and_then(Screen::gpu);
+        if let Some(Err(error)) = gpu.map(|gpu| gpu.check()) {
+            self.replace_device(events, &error)?;
         }
         for request in self.app.take_requests() {
-            let proxy = proxy.clone();
-            let answer = move |picked| _ = proxy.send_event(Message::Picked(picked));
+            let proxy = self.proxy.clone();
+            let answer = move |picked| _ = proxy.send_event(Some(picked));
             match request {
                 Request::PickFile => files::pick(None, answer),
                 Request::PickPath(name) => files::pick(Some(&name), answer),
@@ -256,11 +244,8 @@ impl OpenWindow {
             self.title = title;
         }
         let interval = self.screen.as_ref().map_or(RETRY, Screen::frame_interval);
-        let wanted = if self.needs_frame {
-            Some(self.earliest_frame)
-        } else {
-            self.app.next_frame(interval)
-        };
+        let wanted =
+            self.needs_frame.then_some(self.earliest_frame).or(self.app.next_frame(interval));
         let mut frame = wanted.map(|frame| frame.max(self.earliest_frame));
         if frame.take_if(|frame| *frame <= Instant::now()).is_some() {
             self.window.request_redraw();
@@ -280,14 +265,11 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
-        let (Some(OpenWindow { app, .. }), Message::Picked(picked)) = (&mut self.open, message)
-        else {
-            return;
-        };
+        let (Some(open), Some(picked)) = (&mut self.open, message) else { return };
         match picked {
-            Picked::Open(path) => app.open(Source::file(&path)),
-            Picked::Save(path) => app.save_as(path.display().to_string()),
-            Picked::Unavailable => app.ask_for_path(),
+            Picked::Open(path) => open.app.open(Source::file(&path)),
+            Picked::Save(path) => open.app.save_as(path.display().to_string()),
+            Picked::Unavailable => open.app.ask_for_path(),
         }
     }
 
@@ -305,19 +287,16 @@ impl ApplicationHandler<Message> for Handler {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let updated = self
-            .open
-            .as_mut()
-            .map_or(Ok(()), |open| open.update(events, &self.options, &self.proxy));
+        let Some(open) = &mut self.open else { return };
+        let updated = open.update(events);
         self.stop_on(events, updated);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The session may take a moment to end.
-        if let Some(open) = &self.open {
+        // The surface must go before the display that it is on.
+        if let Some(open) = self.open.take() {
+            // The session may take a moment to end.
             open.window.set_visible(false);
         }
-        // The surface must go before the display that it is on.
-        self.open = None;
     }
 }

@@ -198,16 +198,14 @@ impl ColourTables {
             trails: (0..=FADED).map(trail).collect(),
         };
         let cells = 1 << (2 * window.level);
-        if cells == 1 {
-            tables.table =
-                (0..=255).map(|state| packed(palette.colour(rule, state), 255)).collect();
-            tables.tabulated_cells = cells;
+        tables.table = if cells == 1 {
+            (0..=255).map(|state| packed(palette.colour(rule, state), 255)).collect()
         } else if window.kinds == 1 && cells <= MOST_TABULATED_CELLS {
-            tables.table =
-                (0..=cells as u32).map(|count| tables.by_kind(&[count], cells)).collect();
-            tables.tabulated_cells = cells;
-        }
-        tables
+            (0..=cells as u32).map(|count| tables.by_kind(&[count], cells)).collect()
+        } else {
+            return tables;
+        };
+        Self { tabulated_cells: cells, ..tables }
     }
 
     /// The colour of a texel in which `count` of the `cells` have `colour`, and the rest are dead.

@@ -75,6 +75,18 @@ enum Counts {
     Host(HostMap),
 }
 
+/// How much work a slice of a [`Scan`] is, and the result to add once it has finished.
+pub(crate) type Slice<Part> = (u64, Pending<Part>);
+
+/// A view that is added up from slices of rows.
+pub(crate) trait Scan {
+    type Part;
+    /// Starts counting about `work` more cells.
+    fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<Self::Part>>;
+    fn has_rows_left(&self) -> bool;
+    fn add(&mut self, part: &Self::Part);
+}
+
 pub(crate) struct Map {
     counts: Counts,
     /// The map that is being counted, and its next row.
@@ -111,41 +123,6 @@ impl Map {
         matches!(self.counts, Counts::Device(_))
     }
 
-    pub fn has_rows_left(&self) -> bool {
-        self.next_row < self.spec.window.size[1]
-    }
-
-    /// Starts counting about `work` more cells. Returns the real amount of work, and a result that
-    /// must be passed to [`Self::add`].
-    pub fn count(
-        &mut self,
-        universe: &mut Universe,
-        work: u64,
-    ) -> Result<(u64, Pending<MapCounts>)> {
-        let window = self.spec.window;
-        let side = window.torus.map(|side| side.min(1 << window.level));
-        // A narrow texel still has whole words read for it.
-        let row_work =
-            u64::from(window.size[0]) * u64::from(side[0] + 128) * u64::from(side[1] + 2);
-        let top = window.texel_at(1, self.next_row);
-        let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
-        let rows = (work / row_work).clamp(1, most.into()) as u32;
-        let counted = match (&self.counts, universe.cell_buffers()) {
-            (Counts::Device(map), Some(cell_buffers)) => {
-                map.count(&cell_buffers, window, self.next_row, rows)
-            }
-            _ => host::count(universe, window, top..top + rows),
-        };
-        self.next_row += rows;
-        Ok((row_work * u64::from(rows), counted))
-    }
-
-    pub fn add(&mut self, counted: &MapCounts) {
-        if let Counts::Host(map) = &mut self.counts {
-            map.add(self.spec.window, counted);
-        }
-    }
-
     /// Colours what has been counted.
     pub async fn shade(&mut self) -> Result<ShadedMap> {
         let spec = self.spec;
@@ -176,5 +153,38 @@ impl Map {
             Area { x, y, width, height }
         };
         Ok(texels.map(|(index, _)| area(index)).reduce(Area::union))
+    }
+}
+
+impl Scan for Map {
+    type Part = MapCounts;
+
+    fn has_rows_left(&self) -> bool {
+        self.next_row < self.spec.window.size[1]
+    }
+
+    fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<MapCounts>> {
+        let window = self.spec.window;
+        let side = window.torus.map(|side| side.min(1 << window.level));
+        // A narrow texel still has whole words read for it.
+        let row_work =
+            u64::from(window.size[0]) * u64::from(side[0] + 128) * u64::from(side[1] + 2);
+        let top = window.texel_at(1, self.next_row);
+        let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
+        let rows = (work / row_work).clamp(1, most.into()) as u32;
+        let counted = match (&self.counts, universe.cell_buffers()) {
+            (Counts::Device(map), Some(cell_buffers)) => {
+                map.count(&cell_buffers, window, self.next_row, rows)
+            }
+            _ => host::count(universe, window, top..top + rows),
+        };
+        self.next_row += rows;
+        Ok((row_work * u64::from(rows), counted))
+    }
+
+    fn add(&mut self, counted: &MapCounts) {
+        if let Counts::Host(map) = &mut self.counts {
+            map.add(self.spec.window, counted);
+        }
     }
 }
