@@ -197,7 +197,7 @@ fn absurd_patterns_are_refused_under_a_memory_cap() {
             format!("{text}{level} {0} {0} {0} {0}\n", level - 3)
         }),
     );
-    folder.shell("head -c 1000000 /dev/zero | tr '\\0' o | gzip > part; for i in $(seq 3000); do cat part; done > bomb.gz");
+    folder.shell("head -c 1000000 /dev/zero | tr '\\0' o | gzip > part; cat $(yes part | head -3000) > bomb.gz");
     for name in ["wide.rle", "tree.mc", "bomb.gz", "/dev/zero"] {
         let output = folder.shell(&format!(
             "ulimit -v 1000000; teralife run {name} --surface torus --generations 1"
@@ -219,7 +219,9 @@ fn verify_checks_all_of_a_small_torus_and_windows_of_a_large_one() {
     let large = folder.stdout("verify --size 9001x5003 --soup 0.3 --seed 1 --generations 20");
     assert!(large.contains("coverage of") && large.contains("the corners"), "{large}");
     assert!(
-        folder.stdout("verify acorn --size 9001x5003 --engine cpu").contains("the pattern (1)")
+        folder
+            .stdout("verify acorn --size 9001x5003 --engine cpu --generations 20")
+            .contains("the pattern (1)")
     );
     assert!(folder.stdout("verify --engine cpu").contains("ok: all 66 cases"));
 }

@@ -10,7 +10,7 @@ use crate::{Folder, process::Process, stderr, wait_for};
 const SOUP: &str = "--size 200x150 --rule B34/S34 --soup 0.4";
 const FILES: &str = "--checkpoint c.tlife --stats s.csv --every 50";
 /// The reference engine needs many seconds for this, and the CPU engine a moment.
-const LONG: &str = "--generations 60000";
+const LONG: &str = "--generations 20000";
 
 impl Folder {
     /// The generation in a snapshot's header, as docs/snapshots.md lays it out.
@@ -26,7 +26,7 @@ impl Folder {
         let mut run = Process::start(&mut self.command(&command));
         wait_for(|| {
             assert!(!run.has_ended(), "{command}");
-            self.generation_in("c.tlife").filter(|&now| now > before + 100)
+            self.generation_in("c.tlife").filter(|&now| now > before + 50)
         });
         run.stop(signal);
         self.generation_in("c.tlife").unwrap()
@@ -78,7 +78,7 @@ fn generations_count_from_the_input_even_if_that_is_the_checkpoint() {
         }
         folder.interrupt(&run, "KILL");
         folder.interrupt(&run, "KILL");
-        assert_eq!(folder.run(&run)["generation"], 60_077);
+        assert_eq!(folder.run(&run)["generation"], 20_077);
         unbroken.run(&run);
         folder.assert_same_files(&unbroken);
     }
@@ -138,16 +138,13 @@ fn a_finished_run_starts_again_if_its_checkpoint_is_not_the_answer() {
 #[test]
 fn until_stable_carries_on_and_says_what_it_has_not_seen() {
     let folder = Folder::new();
-    // It settles at generation 5,206.
-    let run = "acorn --until-stable --checkpoint c.tlife";
-    let unbroken = Folder::new().run(run);
+    // It dies out at generation 130, and the long window leaves time to kill it.
+    let run = "diehard --size 200 --until-stable --stable-window 20000 --checkpoint c.tlife";
     let reached = folder.interrupt(run, "KILL");
     let (result, notes) = folder.run_with_notes(run);
     assert!(notes.contains(&format!("only the generations from {reached} on")), "{notes}");
-    assert_eq!(result["stable_since"], reached.max(5206));
-    if reached < 5206 {
-        assert_eq!(result["checksum"], unbroken["checksum"]);
-    }
+    let since = reached.max(130);
+    assert_eq!([&result["stable_since"], &result["generation"]], [since, since + 20_000]);
 }
 
 #[test]

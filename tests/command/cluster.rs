@@ -308,7 +308,7 @@ fn ranks_without_mpi_may_share_no_file() {
     let folder = Folder::new();
     let output = folder.launch(2, "", &format!("run {SOUP} {ENDLESS} -o a.rle")).output().unwrap();
     assert!(sole_error(&output).contains("add --mpi"));
-    let late = "[ $RANK = 1 ] && until [ -e b.rle ]; do sleep 1; done";
+    let late = "[ $RANK = 1 ] && until [ -e b.rle ]; do sleep 0.1; done";
     let output =
         folder.launch(2, late, "run glider --generations $RANK -o b.rle").output().unwrap();
     assert!(sole_error(&output).contains("add --mpi") && !folder.read("b.rle").contains("Gen=1"));

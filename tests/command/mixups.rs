@@ -226,6 +226,9 @@ impl Sequence {
             return;
         }
 
+        let is_renamed = |old: &Vec<u8>| {
+            after.iter().any(|(name, bytes)| bytes == old && !before.contains_key(name))
+        };
         // The same command may carry on from its checkpoint, but never take it back.
         let mut advanced = Vec::new();
         let mut resumed = run.source.is_some().then_some(run.start);
@@ -234,7 +237,7 @@ impl Sequence {
             && let (Some(then), Some(now)) = (state_of(old), self.state_in(&run.checkpoint))
             && now.seed == then.seed
             && now.generation >= then.generation
-            && after.keys().all(|name| before.contains_key(name) || after[name] != *old)
+            && !is_renamed(old)
         {
             advanced.push(old);
             resumed = Some(then);
@@ -245,7 +248,10 @@ impl Sequence {
             };
             let follows =
                 |now: State| now.seed == run.start.seed && now.generation >= run.start.generation;
-            if state_of(old) == Some(run.start) && self.state_in(name).is_some_and(follows) {
+            if state_of(old) == Some(run.start)
+                && !is_renamed(old)
+                && self.state_in(name).is_some_and(follows)
+            {
                 advanced.push(old);
                 self.checkpoints.extend(self.read(name));
             }
