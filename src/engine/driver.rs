@@ -282,6 +282,11 @@ impl Driver {
         };
         self.machine.lacks_gpu |= error.kind() == ErrorKind::Adapter;
         self.machine.refused_cells = Some(torus_cells);
+        // A pattern that has outgrown the GPU is nothing to warn of, if the user did not ask for one.
+        if fallback == Fallback::Always && error.kind() != ErrorKind::Adapter {
+            log::info!("the plane stays on the CPU: {error}");
+            return Ok(false);
+        }
         self.options.fall_back(fallback, error).map(|()| false)
     }
 
