@@ -35,28 +35,24 @@ struct Entry {
     options: Options,
     /// Whether it counts every generation.
     counts: bool,
+    /// Whether its soup is renewed before it settles.
+    is_fresh: bool,
 }
 
 impl Entry {
     fn new(name: &str, size: Size, rule: Rule, options: &Options) -> Self {
-        let world = World::soup(size, rule, 1);
-        Self { name: name.to_owned(), world, options: options.clone(), counts: false }
+        let (world, options) = (World::soup(size, rule, 1), options.clone());
+        Self { name: name.to_owned(), world, options, counts: false, is_fresh: false }
     }
 
-    /// Times `generations`. If `fresh`, the soup is renewed before it settles.
-    async fn time(
-        &self,
-        universe: &mut Universe,
-        generations: u64,
-        fresh: bool,
-    ) -> Result<Duration> {
+    async fn time(&self, universe: &mut Universe, generations: u64) -> Result<Duration> {
         let every = self.counts.then_some(NonZeroU64::MIN);
         universe.allow_tuning(false);
         let mut took = Duration::ZERO;
         let mut left = generations;
         while left > 0 {
-            let count = if fresh { left.min(FRESH) } else { left };
-            if fresh {
+            let count = if self.is_fresh { left.min(FRESH) } else { left };
+            if self.is_fresh {
                 universe.refill(Soup::half_full(1)).await?;
             }
             took += time(universe.run_while(count, every, |_| Ok(true))).await?;
@@ -77,7 +73,7 @@ impl Bench<'_> {
         let named =
             options.kernel.map_or(engine.to_owned(), |kernel| format!("{engine} ({kernel})"));
         self.rules(&named, options, at_most(size, 16_384)).await?;
-        self.odd_and_large_sizes(&named, options, at_most(size, 16_384)).await?;
+        self.other_sizes(&named, options, at_most(size, 16_384)).await?;
 
         let dense = Options { kernel: None, ..options.clone() };
         let mut sizes = [256, 1024, 4096, 16_384].map(|side| at_most(size, side)).to_vec();
@@ -86,14 +82,15 @@ impl Bench<'_> {
         for &small in &sizes {
             // Counting is measured where the docs quote it.
             let counts = small == size || small == at_most(size, 4096);
-            self.settings(engine, &dense, small, counts).await?;
+            let entries = self.settings(&dense, small, counts).await?;
+            self.compare(&format!("{engine} fresh soup, {small}"), &entries).await?;
         }
         let least = if self.full { 16_384 } else { 64 };
         self.gun(engine, &dense, Size::of(size.width().max(least), size.height().max(least))).await
     }
 
     /// Adds a group of rows, whose measurements are interleaved.
-    async fn compare(&mut self, group: &str, entries: &[Entry], fresh: bool) -> Result<()> {
+    async fn compare(&mut self, group: &str, entries: &[Entry]) -> Result<()> {
         let mut universes = Vec::new();
         for entry in entries {
             universes.push(advanced(&entry.world, &entry.options, 0).await?);
@@ -101,7 +98,7 @@ impl Bench<'_> {
         let run = async |index: usize, rounds: u64| {
             self.progress.tick(self.table.rows.len() as u64, ROWS).await?;
             let (entry, generations) = (&entries[index], rounds * ROUND);
-            let took = entry.time(&mut universes[index], generations, fresh).await?;
+            let took = entry.time(&mut universes[index], generations).await?;
             Ok((entry.world.size.cells() as f64 * generations as f64, took))
         };
         let rates = measure_in_turn(entries.len(), run).await?;
@@ -128,15 +125,11 @@ impl Bench<'_> {
             self.check(name.parse()?, &large).await?;
             entries.push(Entry::new(name, size, name.parse()?, options));
         }
-        self.compare(&format!("{engine} rules, {size}"), &entries, false).await
+        self.compare(&format!("{engine} rules, {size}"), &entries).await
     }
 
-    async fn odd_and_large_sizes(
-        &mut self,
-        engine: &str,
-        options: &Options,
-        size: Size,
-    ) -> Result<()> {
+    /// Compares `size` with an odd one, and in a full run, two large ones with each other.
+    async fn other_sizes(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
         let odd = Size::of(size.width() + 3, size.height().saturating_sub(3).max(1));
         let mut pairs = vec![("odd", [size, odd])];
         if self.full {
@@ -145,32 +138,29 @@ impl Bench<'_> {
         for (kind, sizes) in pairs {
             let entries =
                 sizes.map(|size| Entry::new(&size.to_string(), size, Rule::LIFE, options));
-            self.compare(&format!("{engine} {kind} sizes"), &entries, false).await?;
+            self.compare(&format!("{engine} {kind} sizes"), &entries).await?;
         }
         Ok(())
     }
 
-    /// Compares the default settings with `--dense`, and if `counts`, each of them while counting.
-    async fn settings(
-        &mut self,
-        engine: &str,
-        dense: &Options,
-        size: Size,
-        counts: bool,
-    ) -> Result<()> {
+    /// Makes rows for `--dense` and the default settings, and if `counts`, for each while counting.
+    async fn settings(&self, dense: &Options, size: Size, counts: bool) -> Result<Vec<Entry>> {
         let default = dense.clone().dense(false);
         self.check(Rule::LIFE, &default).await?;
         let mut entries = Vec::new();
         for (name, options) in [("dense", dense), ("default", &default)] {
-            entries.push(Entry::new(name, size, Rule::LIFE, options));
+            let entry = |name: &str| Entry {
+                is_fresh: true,
+                ..Entry::new(name, size, Rule::LIFE, options)
+            };
+            entries.push(entry(name));
             if counts {
                 let sample = World::soup(Size::of(997, 101), Rule::LIFE, 1);
                 same(sample.first_miscount(ROUND, options).await?, None, "counting")?;
-                let entry = Entry::new(&format!("{name}, counting"), size, Rule::LIFE, options);
-                entries.push(Entry { counts, ..entry });
+                entries.push(Entry { counts, ..entry(&format!("{name}, counting")) });
             }
         }
-        self.compare(&format!("{engine} fresh soup, {size}"), &entries, true).await
+        Ok(entries)
     }
 
     async fn gun(&mut self, engine: &str, dense: &Options, size: Size) -> Result<()> {

@@ -8,13 +8,13 @@ pub(crate) mod device;
 mod table;
 pub(crate) mod timing;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 pub(crate) use table::{Row, Table};
 use timing::{Rate, measure};
 
 use crate::{
-    Checksum, EngineKind, Options, Result, Rule, Size, Universe,
+    EngineKind, Options, Result, Rule, Size, Universe,
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
@@ -44,10 +44,6 @@ pub(crate) struct Bench<'a> {
 
 fn at_most(size: Size, side: u32) -> Size {
     Size::of(size.width().min(side), size.height().min(side))
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Builds `world`, and steps it by `generations`.
@@ -81,15 +77,14 @@ impl<'a> Bench<'a> {
             _ => 4096,
         };
         let size = size.unwrap_or(Size::of(side, side));
-        let driver = gpu
-            .as_ref()
-            .map(|gpu| format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().to_owned());
+        let info = gpu.as_ref().map(|gpu| &gpu.info);
+        let driver = info.map(|it| format!("{} {}", it.driver, it.driver_info).trim().to_owned());
         let (arch, instructions) = (std::env::consts::ARCH, cpu::instruction_set());
         let table = Table {
             version: env!("CARGO_PKG_VERSION"),
             adapter: gpu.as_ref().map(|gpu| gpu.name()),
             driver: driver.filter(|driver| !driver.is_empty()),
-            cpu: format!("{arch}, {instructions}, {} threads", cores()),
+            cpu: format!("{arch}, {instructions}, {} threads", cpu::usable_threads(0)),
             width: size.width(),
             height: size.height(),
             ..Table::default()
@@ -160,14 +155,12 @@ impl<'a> Bench<'a> {
         ours.step_async(generations).await?;
         same(&ours.read(small.size.rect()).await?, &cells, "the one-u32-per-cell shader")?;
         drop(ours);
-        let name = if small.size == self.size {
-            "one u32 per cell".to_owned()
-        } else {
-            format!("one u32 per cell, {}", small.size)
-        };
+        let size =
+            if small.size == self.size { String::new() } else { format!(", {}", small.size) };
+        let name = format!("one u32 per cell{size}");
         self.add(&group, &name, UPDATES, rate, Some(copy.median / 8.0)).await?;
 
-        let (mut best, mut checksum): (_, Option<Checksum>) = ((0.0, workload.guess()), None);
+        let (mut best, mut checksum) = ((0.0, workload.guess()), None);
         for kernel in Kernel::ALL {
             let mut universe =
                 advanced(&World::soup(self.size, Rule::LIFE, 1), &with(kernel), ROUND).await?;
@@ -203,7 +196,7 @@ impl<'a> Bench<'a> {
             let (group, small) = (format!("CPU engines, {size}"), at_most(size, 512));
             let rate = soup_rate(small, &Options::new().engine(EngineKind::Reference)).await?;
             self.add(&group, &format!("reference, {small}"), UPDATES, rate, None).await?;
-            for threads in [1].into_iter().chain(Some(cores()).filter(|&cores| cores > 1)) {
+            for threads in BTreeSet::from([1, cpu::usable_threads(0)]) {
                 let rate = soup_rate(size, &options.clone().threads(threads)).await?;
                 let name = format!("cpu, --threads {threads}");
                 let ceiling = in_cache.median * threads as f64;

@@ -44,8 +44,8 @@ pub(super) async fn measure_in_turn(
         while let (_, took) = run(contender, *rounds).await?
             && took < SHORTEST
         {
-            *rounds =
-                (*rounds as f64 * (1.2 * SHORTEST.div_duration_f64(took)).min(16.0)).ceil() as u64;
+            let growth = (1.2 * SHORTEST.div_duration_f64(took)).min(16.0);
+            *rounds = (*rounds as f64 * growth).ceil() as u64;
         }
     }
     let mut samples = vec![Vec::new(); contenders];

@@ -68,10 +68,10 @@ impl ClusterArguments {
             };
             on_ranks(lead, |link| {
                 if link.next_job().is_some() {
-                    let report = first(link.rank, &|options| link.seat.adapt(options))?;
+                    let report = first(link.rank, &|options| link.resources.adapt(options))?;
                     link.answer(pack_bytes(report.as_bytes()));
                 }
-                let mut worker = Worker::at(link.seat.clone());
+                let mut worker = Worker::on_rank(link.resources.clone());
                 while let Some(job) = link.next_job() {
                     worker.receive(job, link)?;
                 }

@@ -59,7 +59,7 @@ impl Transport for LeaderLink {
 pub(crate) struct WorkerLink {
     pub rank: u32,
     pub ranks: u32,
-    pub seat: RankResources,
+    pub resources: RankResources,
     jobs: Receiver<Message>,
     commands: Sender<Command>,
     is_over: Arc<AtomicBool>,
@@ -87,7 +87,7 @@ impl Outbox for WorkerLink {
 }
 
 /// Finds this rank's place on its machine. Ranks that may run on the same cores share them out.
-fn seat(world: &SimpleCommunicator) -> RankResources {
+fn resources(world: &SimpleCommunicator) -> RankResources {
     let machine = world.split_shared(world.rank());
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let allowed = status.lines().find(|line| line.starts_with("Cpus_allowed_list"));
@@ -122,7 +122,7 @@ pub(crate) fn run(
     let mut worker_link = WorkerLink {
         rank,
         ranks,
-        seat: seat(&world),
+        resources: resources(&world),
         jobs,
         commands: commands.clone(),
         is_over: is_over.clone(),

@@ -67,10 +67,8 @@ impl Options {
     /// These options with their engine settled and any device open, for making many universes.
     #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
     pub(crate) async fn opened(self) -> Result<Self> {
-        let Plan::Gpu(fallback) = self.plan_torus(Size::DEFAULT, Rule::LIFE, &self.machine())
-        else {
-            return Ok(self);
-        };
+        let plan = self.plan_torus(Size::DEFAULT, Rule::LIFE, &self.machine());
+        let Plan::Gpu(fallback) = plan else { return Ok(self) };
         Ok(match self.open_gpu(fallback).await? {
             Some(gpu) => self.on(&gpu),
             None => self.engine(EngineKind::Cpu),

@@ -69,8 +69,7 @@ impl Engines {
 
     /// Checksums tell most tori apart, and the cells have the last word.
     async fn are_equal(&mut self, a: usize, b: usize) -> Result<bool> {
-        let sums = [a, b].map(|torus| self.tori[torus].word_sum());
-        let [first, second] = sums;
+        let [first, second] = [a, b].map(|torus| self.tori[torus].word_sum());
         if first.await? != second.await? {
             return Ok(false);
         }
@@ -124,8 +123,7 @@ impl Ensemble for Engines {
 
     fn read(&mut self, tori: &[u32]) -> Result<Pending<Vec<Cells>>> {
         let whole = self.spec.size.rect();
-        Ok(ready(
-            tori.iter().map(|&torus| block_on(self.tori[torus as usize].read(whole))).collect(),
-        ))
+        let read = |&torus: &u32| block_on(self.tori[torus as usize].read(whole));
+        Ok(ready(tori.iter().map(read).collect()))
     }
 }

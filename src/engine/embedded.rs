@@ -144,11 +144,8 @@ impl Engine for EmbeddedTorus {
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
         let area = Size::PLANE.area_of(rect);
         if let Some((part, on_torus)) = self.placement.part_of(rect) {
-            self.torus.write(
-                [on_torus.x, on_torus.y],
-                &cells.crop(part.relative_to(area))?,
-                blend,
-            )?;
+            let inside = cells.crop(part.relative_to(area))?;
+            self.torus.write([on_torus.x, on_torus.y], &inside, blend)?;
         }
         self.outside.write_except((area.x, area.y), cells, blend, Some(self.placement.area))
     }

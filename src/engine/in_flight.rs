@@ -8,14 +8,14 @@ use std::{
 
 use super::{
     Engine, Pace, Pending, Request, Tally,
-    pace::{LONGEST_COVER, Ticket},
+    pace::{MAX_QUEUED_TIME, SliceStart},
 };
 use crate::{Result, clock, progress::yield_now};
 
 const MOST_SLICES: usize = 64;
 
 struct Started<T> {
-    ticket: Ticket,
+    start: SliceStart,
     work: u64,
     finished: Pending<T>,
 }
@@ -42,7 +42,7 @@ impl<T> InFlight<T> {
         }
         let work =
             self.slices.iter().fold(self.pace.work(), |sum, slice| sum.saturating_add(slice.work));
-        let is_overdue = clock::since(self.slices[0].ticket.started) > LONGEST_COVER;
+        let is_overdue = clock::since(self.slices[0].start.time) > MAX_QUEUED_TIME;
         let budget = self.pace.budget(self.slices[self.slices.len() - 1].work);
         work <= budget && self.slices.len() < MOST_SLICES && !is_overdue
     }
@@ -52,17 +52,16 @@ impl<T> InFlight<T> {
     #[cfg(feature = "window")]
     pub fn backlog(&self) -> std::time::Duration {
         let work: f64 = self.slices.iter().map(|slice| slice.work as f64).sum();
-        let queued =
-            std::time::Duration::try_from_secs_f64(work / self.pace.rate()).unwrap_or_default();
-        queued.saturating_add(self.pace.delay())
+        let queued = std::time::Duration::try_from_secs_f64(work / self.pace.rate());
+        queued.unwrap_or_default().saturating_add(self.pace.delay())
     }
 
     /// Has `begin` start a slice of about the work that it is given. It returns the work that it
     /// did start, and its end.
     pub fn start(&mut self, begin: impl FnOnce(u64) -> Result<(u64, Pending<T>)>) -> Result<()> {
-        let ticket = self.pace.ticket(self.is_empty());
+        let start = self.pace.begin_slice(self.is_empty());
         let (work, finished) = begin(self.pace.work())?;
-        self.slices.push_back(Started { ticket, work, finished });
+        self.slices.push_back(Started { start, work, finished });
         Ok(())
     }
 
@@ -74,7 +73,7 @@ impl<T> InFlight<T> {
         request: Request,
         finish: impl FnOnce(Vec<Tally>) -> T + Send + 'static,
     ) -> Result<u64> {
-        self.pace.allow(engine.device().most_work(request.most));
+        self.pace.limit_work(engine.device().most_work(request.most));
         let mut generations = 0;
         self.start(|work| {
             let slice = engine.advance(Request { work, ..request })?;
@@ -88,7 +87,7 @@ impl<T> InFlight<T> {
     pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Result<T>> {
         let Some(oldest) = self.slices.front_mut() else { return Poll::Pending };
         let result = std::task::ready!(oldest.finished.as_mut().poll(context));
-        self.pace.observe(oldest.ticket, oldest.work);
+        self.pace.observe(oldest.start, oldest.work);
         self.slices.pop_front();
         Poll::Ready(result)
     }

@@ -58,13 +58,19 @@ pub(crate) struct Overrides {
 }
 
 /// Makes engines that run elsewhere: on a page's Web Workers, or on the ranks of a cluster.
-pub(crate) trait EngineFactory: fmt::Debug + wgpu::WasmNotSendSync {
+pub(crate) trait EngineFactory: wgpu::WasmNotSendSync {
     /// Whether it makes every kind of engine, and not only the CPU's.
     fn makes_all(&self) -> bool {
         false
     }
 
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>>;
+}
+
+impl fmt::Debug for dyn EngineFactory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("EngineFactory")
+    }
 }
 
 impl Options {

@@ -14,12 +14,12 @@ use std::time::Duration;
 use crate::clock::{self, Instant};
 
 /// Cell updates that take a few milliseconds even on a software adapter.
-pub(super) const CAUTIOUS: f64 = (1 << 25) as f64;
-const LEAST: u64 = 1 << 18;
+pub(super) const INITIAL_WORK: f64 = (1 << 25) as f64;
+const MIN_WORK: u64 = 1 << 18;
 /// The most work, as the device's time, that is queued to cover lateness.
-pub(super) const LONGEST_COVER: Duration = Duration::from_millis(300);
+pub(super) const MAX_QUEUED_TIME: Duration = Duration::from_millis(300);
 /// The factor by which one report may change the rate.
-const BOLDEST: f64 = 4.0;
+const MAX_RATE_CHANGE: f64 = 4.0;
 
 /// The highest measurements in one round trip.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ pub(crate) struct Pace {
     target: Duration,
     /// The work that a slice may have at most, whatever the rate.
     most_work: u64,
-    /// The latest first. A round ends with the report of a slice that started within it.
+    /// The latest round is first. A round ends with the report of a slice that started within it.
     rounds: [Round; 4],
     round_began: Instant,
     /// All the work that has been reported, and when the last of it was.
@@ -42,10 +42,10 @@ pub(crate) struct Pace {
     reported_at: Instant,
 }
 
-/// How things stood when a slice started.
+/// The state of the pace when a slice started.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ticket {
-    pub started: Instant,
+pub(super) struct SliceStart {
+    pub time: Instant,
     rate: f64,
     /// The work that it was offered.
     work: u64,
@@ -56,7 +56,7 @@ pub(super) struct Ticket {
 
 impl Pace {
     pub fn new(target: Duration) -> Self {
-        let round = Round { rate: CAUTIOUS / target.as_secs_f64(), lateness: Duration::ZERO };
+        let round = Round { rate: INITIAL_WORK / target.as_secs_f64(), lateness: Duration::ZERO };
         let now = clock::now();
         Self {
             target,
@@ -68,7 +68,7 @@ impl Pace {
         }
     }
 
-    /// For when nobody is watching.
+    /// Makes the pace for a run that has no window to keep responsive.
     pub fn headless() -> Self {
         Self::new(Duration::from_millis(60))
     }
@@ -79,18 +79,18 @@ impl Pace {
     }
 
     /// Keeps slices within [a device's bound](super::Device::most_work).
-    pub fn allow(&mut self, most_work: u64) {
+    pub fn limit_work(&mut self, most_work: u64) {
         self.most_work = most_work;
     }
 
-    /// Cell updates a second. A wait can only make a measurement too low, so the highest counts.
+    /// The cell updates a second. A wait can only lower a measurement, so the highest one counts.
     pub fn rate(&self) -> f64 {
         self.rounds[0].rate.max(self.rounds[1].rate)
     }
 
-    /// Cell updates for the next slice.
+    /// The cell updates that the next slice should have.
     pub fn work(&self) -> u64 {
-        ((self.rate() * self.target.as_secs_f64()) as u64).min(self.most_work).max(LEAST)
+        ((self.rate() * self.target.as_secs_f64()) as u64).min(self.most_work).max(MIN_WORK)
     }
 
     /// How late the reports have been in every recent round.
@@ -109,7 +109,7 @@ impl Pace {
         // While more work gives a higher rate, the device is still idle for part of the time.
         let is_growing = self.rate() > 1.2 * self.rounds[2].rate.max(self.rounds[3].rate);
         let cover = self.lateness().mul_f64(if is_growing { 3.0 } else { 1.25 });
-        2 * self.target + cover.min(LONGEST_COVER)
+        2 * self.target + cover.min(MAX_QUEUED_TIME)
     }
 
     /// The most cell updates to have in flight, where the latest slice had `slice` of them. That
@@ -119,36 +119,37 @@ impl Pace {
         (self.work() as f64 * self.horizon().div_duration_f64(self.target) + excess) as u64
     }
 
-    /// For a slice that starts now. With nothing in flight, the time since the last report was idle.
-    pub(super) fn ticket(&self, is_idle: bool) -> Ticket {
-        let started = clock::now();
-        let since = if is_idle { started } else { self.reported_at };
-        Ticket { started, rate: self.rate(), work: self.work(), reported: self.reported, since }
+    /// Notes that a slice starts now. With nothing in flight, the time since the last report was idle.
+    pub(super) fn begin_slice(&self, is_idle: bool) -> SliceStart {
+        let time = clock::now();
+        let since = if is_idle { time } else { self.reported_at };
+        SliceStart { time, rate: self.rate(), work: self.work(), reported: self.reported, since }
     }
 
     /// Learns from the report, just now, that a slice of `work` has finished.
-    pub(super) fn observe(&mut self, ticket: Ticket, work: u64) {
+    pub(super) fn observe(&mut self, start: SliceStart, work: u64) {
         let known = self.rate();
-        let silence = clock::since(self.reported_at.max(ticket.started));
+        let silence = clock::since(self.reported_at.max(start.time));
         let expected = Duration::try_from_secs_f64(work as f64 / known).unwrap_or(Duration::MAX);
         let lateness = silence.saturating_sub(expected);
         self.reported = self.reported.wrapping_add(work);
         self.reported_at = clock::now();
 
-        let stretch = clock::since(ticket.since);
-        let done = self.reported.wrapping_sub(ticket.reported);
+        let stretch = clock::since(start.since);
+        let done = self.reported.wrapping_sub(start.reported);
         let measured = done as f64 / stretch.as_secs_f64().max(1e-6);
         // One slow slice may only have waited for a shader to compile.
-        let mut rate = measured.min(ticket.rate * BOLDEST).max(known / BOLDEST).max(1.0);
-        let was_small = work < ticket.work / 2;
-        if stretch > 2 * (self.target + LONGEST_COVER) {
+        let mut rate =
+            measured.min(start.rate * MAX_RATE_CHANGE).max(known / MAX_RATE_CHANGE).max(1.0);
+        let was_small = work < start.work / 2;
+        if stretch > 2 * (self.target + MAX_QUEUED_TIME) {
             // No report is as late as that: the device has become slower.
             self.limit_to(rate);
         } else if was_small {
             rate = rate.max(known);
         }
 
-        if ticket.started >= self.round_began {
+        if start.time >= self.round_began {
             self.rounds.rotate_right(1);
             self.rounds[0] = Round { rate, lateness };
             self.round_began = self.reported_at;
@@ -164,9 +165,9 @@ impl Pace {
     #[cfg(feature = "window")]
     pub fn learn_from(&mut self, stepping: &Self) {
         /// A look at a cell takes at most about as long as so many updates.
-        const LOOK: f64 = 16.0;
+        const UPDATES_PER_LOOK: f64 = 16.0;
         if stepping.lateness() > 2 * self.target {
-            self.rounds[0].rate = self.rounds[0].rate.max(stepping.rate() / LOOK);
+            self.rounds[0].rate = self.rounds[0].rate.max(stepping.rate() / UPDATES_PER_LOOK);
         }
     }
 
@@ -178,7 +179,7 @@ impl Pace {
 
     /// Starts again after a change that can make the same work far slower.
     pub fn forget(&mut self) {
-        self.limit_to(CAUTIOUS / self.target.as_secs_f64());
+        self.limit_to(INITIAL_WORK / self.target.as_secs_f64());
     }
 }
 
@@ -191,9 +192,9 @@ mod tests {
     /// Runs one slice at a time on a device of that `rate`. Returns the seconds that the next would take.
     fn run(pace: &mut Pace, rate: f64, slices: u32) -> f64 {
         for _ in 0..slices {
-            let (ticket, work) = (pace.ticket(true), pace.work());
+            let (start, work) = (pace.begin_slice(true), pace.work());
             clock::FAKE.set(Some(clock::now() + Duration::from_secs_f64(work as f64 / rate)));
-            pace.observe(ticket, work);
+            pace.observe(start, work);
         }
         pace.work() as f64 / rate
     }
@@ -225,10 +226,10 @@ mod tests {
     fn slices_stay_short_when_two_are_reported_together() {
         let (mut pace, rate) = (fresh(), 1e9);
         for _ in 0..12 {
-            let (tickets, work) = ([pace.ticket(true), pace.ticket(false)], pace.work());
+            let (starts, work) = ([pace.begin_slice(true), pace.begin_slice(false)], pace.work());
             clock::FAKE.set(Some(clock::now() + Duration::from_secs_f64(2.0 * work as f64 / rate)));
-            for ticket in tickets {
-                pace.observe(ticket, work);
+            for start in starts {
+                pace.observe(start, work);
             }
         }
         assert!((0.010..0.021).contains(&run(&mut pace, rate, 0)), "{pace:?}");

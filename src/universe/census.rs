@@ -40,8 +40,8 @@ impl Universe {
     ) -> Result<Census> {
         let census_taker = CensusTaker::new(self.rule())?;
         let size = self.size();
-        let threads =
-            Threads::new(self.threads, CensusRegion::all(size, side).take(1024).count() as u64)?;
+        let tasks = CensusRegion::all(size, side).take(1024).count();
+        let threads = Threads::new(self.threads, tasks as u64)?;
         let at_once = if threads.is_single() { 1 } else { 4 * threads.count() };
         let (mut regions, total): (Box<dyn Iterator<Item = CensusRegion> + Send>, u64) =
             if size.is_plane() {
@@ -55,19 +55,15 @@ impl Universe {
         let mut done = 0;
         while done < total {
             progress.tick(done, total).await?;
-            let reads: Vec<_> = regions
-                .by_ref()
-                .take(at_once)
-                .map(|region| (region, self.read(region.surroundings)))
-                .collect();
+            let read = |region: CensusRegion| (region, self.read(region.surroundings));
+            let reads: Vec<_> = regions.by_ref().take(at_once).map(read).collect();
             let mut batch = Vec::new();
             for (region, cells) in reads {
                 batch.push((region, cells.await?));
                 done += region.cells();
             }
-            for found in
-                threads.map(batch, |(region, cells)| census_taker.count_region(region, &cells))
-            {
+            let count = |(region, cells)| census_taker.count_region(region, &cells);
+            for found in threads.map(batch, count) {
                 partial.merge(&found?);
             }
         }

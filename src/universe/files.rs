@@ -101,7 +101,7 @@ impl Universe {
         Ok(png)
     }
 
-    /// What a picture shows when nothing says: the whole torus, or the plane's cells.
+    /// Returns the region that a picture shows by default: the whole torus, or the plane's cells.
     pub(crate) async fn usual_region(&mut self) -> Result<Rect> {
         if !self.size().is_plane() {
             return Ok(self.size().rect());
@@ -109,7 +109,7 @@ impl Universe {
         Ok(Frame::region_around(self.bounds_async().await?, self.size()))
     }
 
-    /// Only a picture needs a `frame`, and there is a usual one.
+    /// Writes the cells in a `format`. Only a picture uses a `frame`, and it has a default one.
     pub(crate) async fn encode(
         &mut self,
         format: Format,

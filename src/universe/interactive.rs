@@ -7,7 +7,7 @@ use std::{
 
 use super::{Sample, Universe};
 use crate::{
-    Result, Rule, Size,
+    Error, ErrorKind, Result, Rule, Size,
     engine::{
         Pace, Patch, Pending, Resolution, Revision,
         gpu::{CellBuffers, cell_buffers_of},
@@ -57,7 +57,7 @@ impl Universe {
         &self.driver.in_flight.pace
     }
 
-    /// Differs whenever the cells, or their colours, may.
+    /// The revision changes whenever the cells, or their colours, may have changed.
     pub(crate) fn revision(&self) -> Revision {
         self.driver.revision()
     }
@@ -76,9 +76,7 @@ impl Universe {
     pub(crate) fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         match self.driver.engine().grid() {
             Some(grid) => grid.density(area, resolution),
-            None => {
-                ready(Err(crate::Error::new(crate::ErrorKind::Argument, "this engine has no map")))
-            }
+            None => ready(Err(Error::new(ErrorKind::Argument, "this engine has no map"))),
         }
     }
 
@@ -87,7 +85,7 @@ impl Universe {
         self.driver.engine().count(self.contents.size.rect_of(rows))
     }
 
-    /// The cells that take memory at most, dead ones included.
+    /// The most cells that take memory, dead ones included.
     pub(crate) fn held_cells(&mut self) -> u64 {
         self.driver.engine().grid().map_or(0, |grid| grid.held_cells())
     }

@@ -9,18 +9,18 @@ pub(crate) mod files;
 #[cfg(feature = "window")]
 mod interactive;
 mod occupancy;
-mod recorder;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
 #[cfg(feature = "cli")]
 mod stability;
+mod state_counts;
 pub(crate) mod stepping;
 
 use std::fmt;
 
-pub use recorder::Activity;
-use recorder::Recorder;
-pub(crate) use recorder::Sample;
+pub use state_counts::Activity;
+pub(crate) use state_counts::Sample;
+use state_counts::StateCounts;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
@@ -41,8 +41,8 @@ use crate::{
 pub struct Universe {
     driver: Driver,
     contents: Contents,
-    recorder: Recorder,
-    /// For work on the host besides stepping; 0 is one for each core.
+    state_counts: StateCounts,
+    /// The threads for work on the host besides stepping; 0 is one for each core.
     threads: usize,
 }
 
@@ -73,8 +73,8 @@ impl Universe {
             notes: Notes::default(),
             provenance: Provenance::default(),
         };
-        let recorder = Recorder::new(size, rule, options.activity);
-        Self { driver, contents, recorder, threads: options.threads }
+        let state_counts = StateCounts::new(size, rule, options.activity);
+        Self { driver, contents, state_counts, threads: options.threads }
     }
 
     /// The size of the torus, or [`Size::PLANE`].
@@ -110,17 +110,13 @@ impl Universe {
 
     /// Changes to another rule with the same number of states. Cells keep their state's number.
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        if rule.states() != self.rule().states() {
-            bail!(
-                Rule,
-                "{rule} has {} states, not {}: make a new universe for it",
-                rule.states(),
-                self.rule().states()
-            );
+        let (new, old) = (rule.states(), self.rule().states());
+        if new != old {
+            bail!(Rule, "{rule} has {new} states, not {old}: make a new universe for it");
         }
         self.driver.set_rule(rule)?;
         self.contents.rule = rule;
-        self.recorder = Recorder::new(self.size(), rule, self.recorder.counts_births);
+        self.state_counts = StateCounts::new(self.size(), rule, self.state_counts.counts_births);
         Ok(())
     }
 
@@ -218,7 +214,7 @@ impl Universe {
     }
 }
 
-/// What the command line and the app use besides. No answer here borrows the universe.
+/// The methods that only the command and the app use. No answer here borrows the universe.
 impl Universe {
     /// The engine itself, for tests that ask it directly.
     #[cfg(test)]
@@ -326,21 +322,15 @@ impl Universe {
     }
 }
 
-/// The cells from which the dead ones are counted.
+/// The total from which the live cells are subtracted to give the dead ones. The plane has none.
 fn countable_cells(size: Size) -> u64 {
     if size.is_plane() { 0 } else { size.cells() }
 }
 
 impl fmt::Debug for Universe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Universe({}, {}, generation {}, {})",
-            self.size(),
-            self.rule(),
-            self.generation(),
-            self.engine()
-        )
+        let Contents { size, rule, generation, .. } = self.contents;
+        write!(f, "Universe({size}, {rule}, generation {generation}, {})", self.engine())
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Universe;
 use crate::{Rect, Result, error::bail, format::Occupancy, progress::Progress};
 
-/// Fewer cells are read sooner than the torus is asked about.
+/// Below this many cells, reading them all is quicker than finding out where they are.
 const FEWEST_CELLS: u64 = 1 << 25;
 /// A torus that must be counted is cut into about this many bands.
 const BANDS: u64 = 256;
@@ -29,7 +29,7 @@ impl Universe {
         Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())
     }
 
-    /// As much as is worth finding out before the cells of `wanted` are read.
+    /// Finds out where the cells are, as closely as is worthwhile before `wanted` is read.
     pub(crate) async fn occupancy(&mut self, wanted: Rect) -> Result<Occupancy> {
         let size = self.size();
         if let Some(areas) = self.driver.engine().grid().and_then(|grid| grid.live_areas()) {
@@ -45,8 +45,7 @@ impl Universe {
         }
         let mut areas = Vec::new();
         for (band, counting) in countings {
-            let counts = counting.await?;
-            if counts[1..].iter().any(|&count| count > 0) {
+            if counting.await?[1..].iter().any(|&count| count > 0) {
                 areas.push(band);
             }
         }

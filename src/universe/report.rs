@@ -7,7 +7,7 @@ use crate::{Rect, Result};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Report {
-    /// Of the torus, or of the rectangle around the plane's cells.
+    /// The size is that of the torus, or of the rectangle around the plane's cells.
     pub width: u64,
     pub height: u64,
     #[serde(flatten)]
@@ -19,7 +19,7 @@ pub(crate) struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<Vec<u64>>,
     pub checksum: String,
-    /// A string, since JSON's numbers lose the low bits of 64.
+    /// This is a string, since JSON's numbers lose the low bits of 64.
     pub seed: Option<String>,
     pub engine: String,
     pub adapter: Option<String>,

@@ -48,10 +48,7 @@ impl Universe {
         let needed = cells.saturating_mul(BYTES_FOR_A_CELL);
         if memory::shortfall(needed).is_some() || cells > u32::MAX.into() {
             let (cells, needed) = (units::cells(cells), units::bytes(needed));
-            bail!(
-                Memory,
-                "a proof that the objects of {cells} never meet needs {needed} of memory"
-            );
+            bail!(Memory, "a proof that the objects of {cells} never meet needs {needed} of memory")
         }
 
         let effort = WorkBudget { left: effort + EFFORT_FOR_A_CELL * cells, is_interrupted };

@@ -13,11 +13,11 @@ use crate::{
 /// How a run stands, each time that a slice has started or finished.
 #[derive(Default)]
 pub(crate) struct StepReport {
-    /// The last one that has been started.
+    /// The last generation that has been started.
     pub generation: u64,
-    /// Those that have come since the last news, in order.
+    /// The samples that have come since the last report, in order.
     pub samples: Vec<Sample>,
-    /// One for each sample. It is known if the options asked for it.
+    /// Each sample's births and deaths, which are known only if the options asked for them.
     pub activities: Vec<Option<Activity>>,
 }
 
@@ -26,12 +26,12 @@ impl Universe {
     pub(crate) async fn start_slice(&mut self, most: u64, every: Option<NonZeroU64>) -> Result<()> {
         let generation = self.generation();
         if self.driver.in_flight.is_empty() {
-            self.recorder.resume(generation, self.driver.revision());
+            self.state_counts.resume(generation, self.driver.revision());
         }
-        let schedule = every.map(|every| self.recorder.schedule(every));
+        let schedule = every.map(|every| self.state_counts.schedule(every));
         let request = Request { generation, most, work: 0, schedule };
         self.contents.generation += self.driver.start(request).await?;
-        self.recorder.revision = Some(self.driver.revision());
+        self.state_counts.revision = Some(self.driver.revision());
         Ok(())
     }
 
@@ -51,8 +51,8 @@ impl Universe {
     }
 
     pub(super) fn report_of(&mut self, Finished { tallies, schedule }: &Finished) -> StepReport {
-        let (samples, activities) =
-            tallies.iter().filter_map(|tally| self.recorder.record(tally, (*schedule)?)).unzip();
+        let record = |tally| self.state_counts.record(tally, (*schedule)?);
+        let (samples, activities) = tallies.iter().filter_map(record).unzip();
         StepReport { generation: self.generation(), samples, activities }
     }
 
@@ -98,7 +98,7 @@ impl Universe {
     /// Advances by `generations`, and gives the births and deaths of each. The engine counts them as
     /// it steps. It fails unless the universe was made with [`Options::activity`](crate::Options::activity).
     pub async fn activity_async(&mut self, generations: u64) -> Result<Vec<Activity>> {
-        if !self.recorder.counts_births {
+        if !self.state_counts.counts_births {
             bail!(Argument, "births are counted only in a universe made with Options::activity");
         }
         let mut activities = Vec::new();
@@ -122,12 +122,12 @@ impl Universe {
         // An earlier run may have been dropped, or have failed.
         if !self.driver.in_flight.is_empty() {
             self.driver.in_flight.abandon();
-            self.recorder.revision = None;
+            self.state_counts.revision = None;
         }
-        self.recorder.resume(self.generation(), self.driver.revision());
-        if every.is_some_and(|every| self.recorder.needs_count(self.recorder.schedule(every))) {
+        self.state_counts.resume(self.generation(), self.driver.revision());
+        if every.is_some_and(|every| self.state_counts.needs_count(every)) {
             let counts = self.count().await?;
-            self.recorder.take_count(counts, self.driver.revision());
+            self.state_counts.take_count(counts, self.driver.revision());
         }
         let target = self.generation() + generations;
         let mut goes_on = true;
@@ -148,12 +148,9 @@ impl Universe {
     }
 
     pub(crate) fn check_generation_overflow(&self, generations: u64) -> Result<()> {
-        if self.generation().checked_add(generations).is_none() {
-            bail!(
-                Argument,
-                "generation {} and {generations} more is beyond 2^64 - 1",
-                self.generation()
-            );
+        let generation = self.generation();
+        if generation.checked_add(generations).is_none() {
+            bail!(Argument, "generation {generation} and {generations} more is beyond 2^64 - 1");
         }
         Ok(())
     }

@@ -26,10 +26,8 @@ impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cell { generation, x, y, found, expected } => {
-                write!(
-                    f,
-                    "first at generation {generation}, cell ({x}, {y}): the engine has {found} and the reference {expected}"
-                )
+                write!(f, "first at generation {generation}, cell ({x}, {y}): ")?;
+                write!(f, "the engine has {found} and the reference {expected}")
             }
             Self::Sums { generation } => write!(
                 f,
@@ -69,30 +67,28 @@ impl Comparison<'_> {
                 let (found, expected) = (found.get(across, down), expected.get(across, down));
                 return Ok(Some(Mismatch::Cell { generation, x, y, found, expected }));
             }
-            if window.outer == self.world.size.rect()
+            let sums_differ = window.outer == self.world.size.rect()
                 && (tested.count().await?, tested.digest().await?)
-                    != (reference.count().await?, reference.digest().await?)
-            {
-                return Ok(Some(Mismatch::Sums { generation }));
-            }
+                    != (reference.count().await?, reference.digest().await?);
             // With the same count, the plane has no stray cell outside the window either.
-            if window.place == ALL_IN_REACH
-                && tested.count().await?[1..] != reference.count().await?[1..]
-            {
+            let has_stray_cells = window.place == ALL_IN_REACH
+                && tested.count().await?[1..] != reference.count().await?[1..];
+            if sums_differ || has_stray_cells {
                 return Ok(Some(Mismatch::Sums { generation }));
             }
         }
         Ok(None)
     }
 
-    /// Runs both sides for `generations`, or until they differ. A difference comes with the last
-    /// generation at which they agreed, if any, and the one at which they did not.
+    /// Fills `tested`, and runs both sides for `generations` or until they differ. A difference comes
+    /// with the last generation at which they agreed, if any, and the one at which they did not.
     async fn run(
         &self,
         mut tested: Universe,
         generations: u64,
         progress: &Progress,
     ) -> Result<Option<(Option<u64>, u64, Mismatch)>> {
+        self.world.fill(&mut tested, &Progress::default()).await?;
         let mut references = Vec::new();
         for cells in self.first_cells {
             let size = Size::new(cells.width(), cells.height())?;
@@ -126,21 +122,17 @@ pub(crate) async fn verify(
     progress: &Progress,
 ) -> Result<Verdict> {
     let mut tested = make().await?;
-    let boundaries = tested.boundaries();
-    let windows = windows::choose(world, &boundaries, generations).await?;
+    let windows = windows::choose(world, &tested.boundaries(), generations).await?;
     let first_cells = windows::first_cells(world, &windows).await?;
     let comparison = Comparison { world, windows: &windows, first_cells: &first_cells };
-    world.fill(&mut tested, &Progress::default()).await?;
-    let Some((mut agreed, mut differed, mut mismatch)) =
-        comparison.run(tested, generations, progress).await?
-    else {
+    let difference = comparison.run(tested, generations, progress).await?;
+    let Some((mut agreed, mut differed, mut mismatch)) = difference else {
         return Ok(Verdict { mismatch: None, windows });
     };
     // Bisect from the start each time, because single steps would not use the passes at fault.
     while let Some(good) = agreed.filter(|good| good + 1 < differed) {
-        let (mut tested, middle) = (make().await?, good.midpoint(differed));
-        world.fill(&mut tested, &Progress::default()).await?;
-        match comparison.run(tested, middle, &Progress::default()).await? {
+        let middle = good.midpoint(differed);
+        match comparison.run(make().await?, middle, &Progress::default()).await? {
             Some((_, at, earlier)) => (differed, mismatch) = (at, earlier),
             None => agreed = Some(middle),
         }

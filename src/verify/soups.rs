@@ -18,8 +18,8 @@ pub(crate) fn mismatch(case: Case, options: &Options) -> Result<Option<String>> 
     let size = Size::of(width, height);
     let soups = Soups::new(size, rule.parse()?, Soup::new(density, 1)?, count).limit(limit);
     let fates = |options: &Options| soups.run(options)?.collect::<Result<Vec<Fate>>>();
-    let (found, expected) =
-        (fates(options)?, fates(&Options::new().engine(EngineKind::Reference))?);
+    let found = fates(options)?;
+    let expected = fates(&Options::new().engine(EngineKind::Reference))?;
     let differing = found.iter().zip(&expected).find(|(found, expected)| found != expected);
     Ok(differing.map(|(found, expected)| {
         format!("{size}: seed {} gives {:?}, not {:?}", found.seed, found.cycle, expected.cycle)

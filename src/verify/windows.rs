@@ -4,7 +4,7 @@
 //! radii, run by itself, is right inside the margin for n generations.
 
 use crate::{
-    Cells, Rect, Result, Size,
+    Cells, Pattern, Rect, Result,
     error::bail,
     life::{Area, Blend, Random},
     progress::Progress,
@@ -56,14 +56,13 @@ async fn live_cells(world: &World) -> Result<Vec<(i64, i64)>> {
 /// One window too large for the cells to wrap in, or else windows on the edges and the inside of
 /// the first cells.
 async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
-    let margin = u32::try_from(generations).ok().filter(|&margin| margin <= 4096);
-    let Some(margin) = margin else {
+    if generations > 4096 {
         bail!(
             Argument,
             "the plane is verified for at most 4096 generations: give fewer, or --surface torus"
-        )
-    };
-    let margin = margin * world.rule.radius();
+        );
+    }
+    let margin = generations as u32 * world.rule.radius();
     let bounds = world.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
     let whole = bounds.widened(margin + 1);
     if whole.width * whole.height <= WHOLE {
@@ -75,10 +74,8 @@ async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     let ([left, top], [right, bottom]) = ([bounds.x, bounds.y], bounds.end());
     let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
     let mut centres = Vec::from(corners.map(|(x, y)| ("the corners", x, y)));
-    centres.extend(
-        (0..SEEDED)
-            .map(|_| ("seeded places", within(left, bounds.width), within(top, bounds.height))),
-    );
+    let seeded = |_| ("seeded places", within(left, bounds.width), within(top, bounds.height));
+    centres.extend((0..SEEDED).map(seeded));
     centres.extend(live_cells(world).await?.into_iter().map(|(x, y)| ("live cells", x, y)));
     let window = |(place, x, y)| Window {
         place,
@@ -107,9 +104,8 @@ pub(super) async fn choose(
         ("the side wrap", 0, height / 2),
         ("the top wrap", width / 2, 0),
     ];
-    for (index, &row) in
-        boundaries.iter().step_by(boundaries.len().div_ceil(MOST_BOUNDARIES).max(1)).enumerate()
-    {
+    let stride = boundaries.len().div_ceil(MOST_BOUNDARIES).max(1);
+    for (index, &row) in boundaries.iter().step_by(stride).enumerate() {
         centres.push(("band boundaries", if index == 0 { 0 } else { random.below(width) }, row));
     }
     if size.cells() > 1 << 32 {
@@ -118,8 +114,7 @@ pub(super) async fn choose(
             centres.push(("past cell 2^32", x as u32, y as u32));
         }
     }
-    let bounds = world.pattern().and_then(|pattern| pattern.bounds());
-    if let Some(Rect { x, y, width, height }) = bounds {
+    if let Some(Rect { x, y, width, height }) = world.pattern().and_then(Pattern::bounds) {
         let mut within = |start: i64, side: u64| start + i64::from(random.below(side as u32));
         let count = (width * height / (SIDE * SIDE)).clamp(1, SEEDED as u64);
         for _ in 0..count {
@@ -157,7 +152,7 @@ pub(super) async fn choose(
 
 /// The first cells of each window, worked out on the host without any engine.
 pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec<Cells>> {
-    let (size, rule): (Size, _) = (world.size, world.rule);
+    let (size, rule) = (world.size, world.rule);
     let mut all = Vec::new();
     for window in windows {
         let (width, height) = (window.outer.width as u32, window.outer.height as u32);
@@ -177,11 +172,9 @@ pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec
         Start::Empty => {}
         Start::Soup(soup) | Start::Patch(soup, _) => {
             let filled = size.pieces(world.bounds().unwrap_or(size.rect()))?[0].0;
-            for (piece, _) in windows.iter().flat_map(|window| size.pieces(window.outer)).flatten()
-            {
-                if let Some(part) = piece.intersection(filled) {
-                    draw(part, &soup.cells(part.relative_to(filled), rule)?);
-                }
+            let pieces = windows.iter().flat_map(|window| size.pieces(window.outer)).flatten();
+            for part in pieces.filter_map(|(piece, _)| piece.intersection(filled)) {
+                draw(part, &soup.cells(part.relative_to(filled), rule)?);
             }
         }
         Start::Pattern(pattern) => {

@@ -43,7 +43,9 @@ pub fn ready<T: Send + 'static>(result: Result<T>) -> Pending<T> {
 }
 
 /// What computes the generations. All give the same cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[non_exhaustive]
 pub enum EngineKind {
     /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU. On the
@@ -70,7 +72,7 @@ impl fmt::Display for EngineKind {
 }
 
 /// What an engine is, and what it runs on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Description {
     pub kind: EngineKind,
     pub adapter: Option<String>,

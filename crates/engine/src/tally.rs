@@ -7,7 +7,8 @@ pub const MOST_KINDS: usize = 4;
 
 /// The cells in states 1 to `rule.kinds()` at one generation; the rest of `cells` is zero. No more
 /// are needed, since cells in a later state of dying were in the one before it a generation ago.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Tally {
     pub generation: u64,
     pub cells: [u64; MOST_KINDS],
@@ -23,10 +24,13 @@ impl Tally {
         Self { generation, cells, births: counts.next().unwrap_or(0) }
     }
 
-    /// Applies `operation` to each count and the same count of `other`.
-    pub fn combined(&self, other: &Self, operation: fn(u64, u64) -> u64) -> Self {
-        let cells = std::array::from_fn(|kind| operation(self.cells[kind], other.cells[kind]));
-        Self { generation: self.generation, cells, births: operation(self.births, other.births) }
+    /// Applies `operation` to each count of `tallies` and the same count of `others`.
+    pub fn combine(tallies: &mut [Self], others: &[Self], operation: fn(u64, u64) -> u64) {
+        for (tally, other) in tallies.iter_mut().zip(others) {
+            tally.cells =
+                std::array::from_fn(|kind| operation(tally.cells[kind], other.cells[kind]));
+            tally.births = operation(tally.births, other.births);
+        }
     }
 }
 

@@ -70,7 +70,7 @@ pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Re
     let mut own = (u64::from(link.rank)..assignment.blocks()).step_by(ranks as usize);
     let seeds = own.clone().flat_map(move |block| assignment.seeds(block));
     let most = assignment.blocks().div_ceil(ranks).saturating_mul(assignment.block_length);
-    let mut fates = soups.run_seeds(Box::new(seeds), most, &link.seat.adapt(options))?;
+    let mut fates = soups.run_seeds(Box::new(seeds), most, &link.resources.adapt(options))?;
     let Description { kind, adapter, text, .. } = fates.describe();
     link.answer(encode(&(kind.to_string(), adapter, text))?);
     while link.next_job().is_some()

@@ -44,14 +44,8 @@ pub(crate) fn pci_address(info: &wgpu::AdapterInfo) -> Option<&str> {
 pub(crate) async fn all(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let mut adapters = if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
-        instance
-            .request_adapter(&wgpu::RequestAdapterOptions {
-                power_preference,
-                ..Default::default()
-            })
-            .await
-            .into_iter()
-            .collect()
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        instance.request_adapter(&options).await.into_iter().collect()
     } else {
         instance.enumerate_adapters(wgpu::Backends::all()).await
     };
@@ -109,14 +103,11 @@ fn named(infos: &[wgpu::AdapterInfo], name: &str) -> Result<Vec<usize>> {
         [address.trim_start_matches("0000:"), address, &format!("0000{address}")]
             .contains(&&*wanted)
     };
-    let goes_by_name = |&index: &usize| match wanted_index {
-        Some(wanted_index) => index == wanted_index,
-        None => {
-            pci_address(&infos[index]).is_some_and(is_at)
-                || describe(&infos[index]).to_lowercase().contains(&wanted)
-        }
+    let is_named = |info| {
+        pci_address(info).is_some_and(is_at) || describe(info).to_lowercase().contains(&wanted)
     };
-    let matches: Vec<usize> = (0..infos.len()).filter(goes_by_name).collect();
+    let is_match = |&index: &usize| wanted_index.map_or(is_named(&infos[index]), |at| at == index);
+    let matches: Vec<usize> = (0..infos.len()).filter(is_match).collect();
     if infos.is_empty() {
         bail!(Adapter, "no GPU adapter was found: {ADVICE}");
     }

@@ -63,12 +63,8 @@ struct Command<'a> {
     sent: std::ops::Range<usize>,
 }
 
-/// Asks for the first `bytes` of a buffer to be read back after a submission.
-#[derive(Clone, Copy)]
-struct Readback<'a> {
-    buffer: &'a wgpu::Buffer,
-    bytes: u64,
-}
+/// A buffer, and how many of its first bytes are read back after a submission.
+type Readback<'a> = (&'a wgpu::Buffer, u64);
 
 pub(crate) struct Batch<'a> {
     gpu: &'a Gpu,
@@ -112,8 +108,7 @@ impl<'a> Batch<'a> {
         workgroups: Workgroups,
     ) {
         const { assert!(size_of::<Params>() <= SLOT as usize) };
-        let bind_group =
-            self.bind_groups.get(&self.gpu.device, pipeline, &self.gpu.parameters, buffers);
+        let bind_group = self.bind_groups.get(self.gpu, pipeline, buffers);
         let action =
             Action::Dispatch { pipeline: pipeline.compute.clone(), bind_group, workgroups };
         self.push(phase, action, bytemuck::bytes_of(params));
@@ -135,8 +130,7 @@ impl<'a> Batch<'a> {
 
     /// Submits without waiting. If the work fails later, some later call returns the error.
     pub fn submit(self) -> Result<()> {
-        drop(self.finish(None)?);
-        Ok(())
+        self.finish(None).map(drop)
     }
 
     /// Submits, and resolves when this and all earlier work is done.
@@ -147,7 +141,7 @@ impl<'a> Batch<'a> {
 
     /// Submits, then brings back the first `bytes` of `buffer`.
     pub fn download(self, buffer: &wgpu::Buffer, bytes: u64) -> Pending<Vec<u32>> {
-        self.finish(Some(Readback { buffer, bytes })).unwrap_or_else(|error| ready(Err(error)))
+        self.finish(Some((buffer, bytes))).unwrap_or_else(|error| ready(Err(error)))
     }
 
     fn finish(mut self, wanted: Option<Readback<'_>>) -> Result<Pending<Vec<u32>>> {
@@ -179,7 +173,7 @@ impl<'a> Batch<'a> {
         gpu.check()?;
         let fence = gpu.next_fence();
         let (bytes, offsets) = self.pack(commands, fence);
-        let result_bytes = wanted.map_or(0, |wanted| wanted.bytes);
+        let result_bytes = wanted.map_or(0, |(_, bytes)| bytes);
         let lease = gpu.staging.lease(gpu, bytes.len() as u64, result_bytes)?;
         let StagingPair { upload, readback } = &lease.pair;
         gpu.check()?;
@@ -195,7 +189,7 @@ impl<'a> Batch<'a> {
             encoder.write_timestamp(clock, 0);
         }
         self.encode(commands, &offsets, upload, &mut encoder);
-        if let Some(Readback { buffer, bytes }) = wanted {
+        if let Some((buffer, bytes)) = wanted {
             if let Some(clock) = clock {
                 encoder.write_timestamp(clock, 1);
                 encoder.resolve_query_set(clock, 0..2, buffer, 0);
@@ -286,7 +280,7 @@ impl<'a> Batch<'a> {
         let descriptor = wgpu::QuerySetDescriptor { label: Some("clock"), ty, count: 2 };
         let clock = gpu.device.create_query_set(&descriptor);
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let wanted = Readback { buffer: &gpu.buffer("ticks", 16, usage), bytes: 16 };
+        let wanted = (&gpu.buffer("ticks", 16, usage), 16);
         let words = pollster::block_on(self.send(commands, Some(wanted), Some(&clock))?)?;
         let ticks = u64_from_words(&words[2..]).saturating_sub(u64_from_words(&words));
         let nanoseconds = ticks as f64 * f64::from(gpu.queue.get_timestamp_period());

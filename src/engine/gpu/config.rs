@@ -6,15 +6,12 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    BlockWidth, Capabilities, Kernel, Layout, Shader, ShaderId,
+    BlockWidth, Capabilities, GpuOverrides, Kernel, Layout, Shader, ShaderId,
     kernel::{MOST_REGISTER_PLANES, Shape},
     shader::WORKGROUP,
     tiling::Tiling,
 };
-use crate::{
-    Rule, Size,
-    engine::{circuit::Circuit, gpu::GpuOverrides},
-};
+use crate::{Rule, Size, engine::circuit::Circuit};
 
 /// The most generations in one dispatch for a resident torus. Mesa 22's lavapipe silently ends an
 /// invocation's loops after 65,535 iterations in all.
@@ -85,12 +82,11 @@ impl Shape {
     fn fitting_registers(self, circuit: &Circuit, blocks: BlockWidth, is_software: bool) -> Self {
         let planes = circuit.planes();
         let gates = circuit.gates_per_word();
+        let is_wide = blocks == BlockWidth::Wide;
         let mut depth = match self {
-            Self::Wide(_) if blocks == BlockWidth::Wide && gates >= 48.0 => return Self::Wide(1),
-            Self::Wide(_) if blocks == BlockWidth::Wide && gates >= 24.0 => return Self::Wide(2),
-            Self::Wide(rows) if blocks == BlockWidth::Wide => {
-                return Self::Wide(rows / planes as u32);
-            }
+            Self::Wide(_) if is_wide && gates >= 48.0 => return Self::Wide(1),
+            Self::Wide(_) if is_wide && gates >= 24.0 => return Self::Wide(2),
+            Self::Wide(rows) if is_wide => return Self::Wide(rows / planes as u32),
             Self::Wide(_) => 8,
             Self::Stack(rows) if planes <= MOST_REGISTER_PLANES && gates < 80.0 => {
                 return Self::Stack((rows / planes as u32).max(8));
@@ -113,10 +109,8 @@ impl Shape {
 impl fmt::Display for KernelConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, shape, rule, is_resident, counts_births, .. } = self;
-        write!(
-            f,
-            "{kernel} as {shape:?} under {rule}, resident: {is_resident}, births: {counts_births}"
-        )
+        write!(f, "{kernel} as {shape:?} under {rule}, ")?;
+        write!(f, "resident: {is_resident}, births: {counts_births}")
     }
 }
 

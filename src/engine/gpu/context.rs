@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Batch, BindGroups, Capabilities, Gpu, Pipeline, Shader, ShaderId, layout::Layout};
-use crate::engine::{gpu::GpuSettings, profile::Phase};
+use super::{
+    Batch, BindGroups, Capabilities, Gpu, GpuSettings, Layout, Pipeline, Shader, ShaderId,
+};
+use crate::engine::profile::Phase;
 
 pub(super) struct Context {
     pub gpu: Arc<Gpu>,
@@ -15,19 +17,9 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(
-        gpu: Arc<Gpu>,
-        settings: &GpuSettings,
-        capabilities: Capabilities,
-        layout: Layout,
-    ) -> Self {
-        Self {
-            gpu,
-            settings: settings.clone(),
-            capabilities,
-            layout,
-            pipelines: Default::default(),
-        }
+    pub fn new(gpu: Arc<Gpu>, settings: GpuSettings, layout: Layout) -> Self {
+        let capabilities = settings.capabilities(&gpu);
+        Self { gpu, settings, capabilities, layout, pipelines: Default::default() }
     }
 
     pub fn compile(&self, shader: &Shader) -> Pipeline {
@@ -36,9 +28,8 @@ impl Context {
 
     /// Returns the pipeline of a shader that depends only on the layout, compiling it on first use.
     pub fn pipeline(&self, name: ShaderId) -> Pipeline {
-        self.pipelines[name as usize]
-            .get_or_init(|| self.compile(&self.layout.shader(name)))
-            .clone()
+        let compile = || self.compile(&self.layout.shader(name));
+        self.pipelines[name as usize].get_or_init(compile).clone()
     }
 
     pub fn batch<'a>(&'a self, bind_groups: &'a mut BindGroups) -> Batch<'a> {

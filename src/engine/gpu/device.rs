@@ -55,8 +55,7 @@ impl Gpu {
         Self::open_at(0, name, allow_software).await
     }
 
-    /// Opens an adapter for one of a machine's processes, which are numbered from 0 by
-    /// `local_rank`.
+    /// Opens an adapter for one of a machine's processes, which `local_rank` numbers from 0.
     pub async fn open_at(
         local_rank: usize,
         name: Option<&str>,
@@ -73,11 +72,8 @@ impl Gpu {
     )]
     pub async fn on(adapter: &wgpu::Adapter) -> Result<Arc<Self>> {
         let info = adapter.get_info();
-        let access64 = if info.name.contains("llvmpipe") {
-            wgpu::Features::SHADER_INT64
-        } else {
-            wgpu::Features::empty()
-        };
+        let mut wanted_features = Self::TIMESTAMPS;
+        wanted_features.set(wgpu::Features::SHADER_INT64, info.name.contains("llvmpipe"));
         // Take the adapter's buffer limits, but WebGPU's default shader limits, so that a shader
         // which would fail on another device fails here too.
         let (offered, usual) = (adapter.limits(), wgpu::Limits::default());
@@ -89,7 +85,7 @@ impl Gpu {
         };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("teralife"),
-            required_features: adapter.features() & (Self::TIMESTAMPS | access64),
+            required_features: adapter.features() & wanted_features,
             required_limits: required_limits.or_worse_values_from(&offered),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -131,11 +127,8 @@ impl Gpu {
             injected: Default::default(),
         };
         for _ in 0..POOLED_PAIRS {
-            gpu.staging.put(StagingPair::new(
-                &gpu,
-                PARAMETER_BYTES + TRANSFER_BYTES,
-                TRANSFER_BYTES,
-            ));
+            let pair = StagingPair::new(&gpu, PARAMETER_BYTES + TRANSFER_BYTES, TRANSFER_BYTES);
+            gpu.staging.put(pair);
         }
         gpu.check()?;
         Ok(Arc::new(gpu))
@@ -224,8 +217,7 @@ impl Gpu {
         async { refusal.await.is_none().then_some(made) }
     }
 
-    /// A blocking [`Self::allocating`]. A browser cannot block, so there a refusal loses the
-    /// device.
+    /// A blocking [`Self::allocating`]. In a browser, which cannot block, a refusal loses the device.
     pub fn try_allocating<T>(&self, allocate: impl FnOnce() -> T) -> Option<T> {
         #[cfg(test)]
         if self.injected.refuses_buffers.load(Ordering::Relaxed) {

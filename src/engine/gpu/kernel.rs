@@ -91,11 +91,8 @@ impl Kernel {
     /// Its layout for a torus in a single band. Of the rule, only the number of states matters.
     pub fn layout(self, size: Size, rule: Rule) -> Layout {
         let is_wide = matches!(self.shape, Shape::Wide(_)) && rule.planes() <= MOST_REGISTER_PLANES;
-        Layout::single_band(
-            size,
-            rule.planes(),
-            if is_wide { BlockWidth::Wide } else { BlockWidth::Narrow },
-        )
+        let blocks = if is_wide { BlockWidth::Wide } else { BlockWidth::Narrow };
+        Layout::single_band(size, rule.planes(), blocks)
     }
 
     #[cfg(feature = "cli")]

@@ -15,26 +15,17 @@ pub(crate) enum BlockWidth {
 
 impl BlockWidth {
     pub fn words(self) -> u32 {
-        match self {
-            Self::Narrow => 4,
-            Self::Wide => 16,
-        }
+        if self == Self::Wide { 16 } else { 4 }
     }
 
     /// The cells that a block borrows from each neighbour. They last for as many generations.
     pub fn ghosts(self) -> u32 {
-        match self {
-            Self::Narrow => 8,
-            Self::Wide => 16,
-        }
+        if self == Self::Wide { 16 } else { 8 }
     }
 
     /// Rows that lie interleaved in memory.
     fn group_rows(self) -> u32 {
-        match self {
-            Self::Narrow => 1,
-            Self::Wide => 4,
-        }
+        if self == Self::Wide { 4 } else { 1 }
     }
 
     /// Cells that a block owns.

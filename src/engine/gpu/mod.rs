@@ -59,18 +59,16 @@ pub(crate) use shader::{Shader, ShaderId};
 pub(crate) use shared::SharedDevice;
 use staging::TRANSFER_BYTES;
 use stepper::Stepper;
-#[cfg(feature = "window")]
-pub(crate) use torus::CellBuffers;
 use torus::Torus;
 pub(crate) use tuning::Workload;
 pub(crate) use warnings::Warnings;
 
 use super::{
-    Description, Engine, EngineKind, Pending, Request, Revision, Slice, Task, profile::Phase, ready,
+    Description, Device, Engine, EngineKind, Grid, Pending, Request, Revision, Slice, Task,
+    profile::Phase, ready,
 };
 use crate::{
     Cells, Rect, Result, Rule, Size, Soup, clock,
-    engine::{Device, Grid},
     error::bail,
     life::{Area, Blend, WordSum},
     units,
@@ -97,8 +95,7 @@ impl GpuEngine {
         settings: &GpuSettings,
     ) -> Result<Self> {
         let engine = Self::unchecked(gpu, size, rule, settings).await?;
-        check::storage::check(&engine.context.gpu, engine.stepper.config.kernel, rule, settings)
-            .await?;
+        engine.check_storage().await?;
         Ok(engine)
     }
 
@@ -116,7 +113,7 @@ impl GpuEngine {
         }
         let layout =
             kernel.layout(size, rule).for_device(&capabilities, settings.overrides.band_rows)?;
-        let context = Context::new(gpu.clone(), settings, capabilities, layout);
+        let context = Context::new(gpu.clone(), settings.clone(), layout);
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
         let allocate = || {
             let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
@@ -184,12 +181,23 @@ impl GpuEngine {
     }
 }
 
+/// The buffers of a torus's present generation, by band, for shaders that draw it.
+#[derive(Clone)]
+#[cfg(feature = "window")]
+pub(crate) struct CellBuffers {
+    pub layout: Layout,
+    pub rule: Rule,
+    pub buffers: Vec<wgpu::Buffer>,
+}
+
 /// The buffers that hold the cells of `engine`, valid until its revision changes. Any other engine
 /// than the GPU's has none, and is drawn from its cells or densities.
 #[cfg(feature = "window")]
 pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
     let engine: &GpuEngine = (engine as &dyn std::any::Any).downcast_ref()?;
-    Some(engine.torus.cell_buffers(engine.stepper.config.rule))
+    let (layout, rule) = (engine.context.layout, engine.stepper.config.rule);
+    let buffers = (0..layout.bands.parts as usize).map(|band| engine.torus.front(band).clone());
+    Some(CellBuffers { layout, rule, buffers: buffers.collect() })
 }
 
 /// The parts of `area` that lie within one band and, as plain words, fit the scratch buffer.
@@ -221,8 +229,7 @@ impl Engine for GpuEngine {
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
-        let gpu = &self.context.gpu;
-        let kernel = self.stepper.config.kernel;
+        let (gpu, kernel) = (&self.context.gpu, self.stepper.config.kernel);
         let Some(stepper) = gpu.try_allocating(|| Stepper::new(&self.context, kernel, rule)) else {
             bail!(Memory, "{} has no memory left for a change of rule", gpu.name());
         };
@@ -233,9 +240,8 @@ impl Engine for GpuEngine {
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        let area = self.context.layout.size.area_of(rect);
         let layout = self.context.layout;
-        for (band, slab) in layout.slabs(area, FILL_CELLS) {
+        for (band, slab) in layout.slabs(layout.size.area_of(rect), FILL_CELLS) {
             let edit = Edit {
                 rect: BandRect::new(layout.band(band), slab),
                 soup: soup.parameters(),

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::ShaderId;
+use wgpu::Buffer;
+
+use super::{Gpu, ShaderId};
 
 /// The bytes of parameters for one dispatch. No adapter asks for a coarser alignment.
 pub(super) const SLOT: u64 = 256;
@@ -85,8 +87,8 @@ impl Pipeline {
     pub(super) fn bind(
         &self,
         device: &wgpu::Device,
-        parameters: &wgpu::Buffer,
-        buffers: &[&wgpu::Buffer],
+        parameters: &Buffer,
+        buffers: &[&Buffer],
     ) -> wgpu::BindGroup {
         let entry = |&binding: &u32| {
             let resource = match binding {
@@ -109,17 +111,12 @@ impl Pipeline {
 
 /// A cache of bind groups. They keep their buffers alive, so it belongs to the buffers' owner.
 #[derive(Default)]
-pub(crate) struct BindGroups(HashMap<(wgpu::BindGroupLayout, Vec<wgpu::Buffer>), wgpu::BindGroup>);
+pub(crate) struct BindGroups(HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>);
 
 impl BindGroups {
-    pub(super) fn get(
-        &mut self,
-        device: &wgpu::Device,
-        pipeline: &Pipeline,
-        parameters: &wgpu::Buffer,
-        buffers: &[&wgpu::Buffer],
-    ) -> wgpu::BindGroup {
+    pub fn get(&mut self, gpu: &Gpu, pipeline: &Pipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
         let key = (pipeline.layout.clone(), buffers.iter().copied().cloned().collect());
-        self.0.entry(key).or_insert_with(|| pipeline.bind(device, parameters, buffers)).clone()
+        let bind = || pipeline.bind(&gpu.device, &gpu.parameters, buffers);
+        self.0.entry(key).or_insert_with(bind).clone()
     }
 }

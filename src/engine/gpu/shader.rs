@@ -138,11 +138,9 @@ impl Shader {
     }
 
     pub fn source(&self) -> String {
-        let mut text = String::new();
-        text.extend(
-            self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")),
-        );
-        text.extend(self.flags.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n")));
+        let constants = self.constants.iter().map(|(name, n)| format!("const {name} = {n}u;\n"));
+        let flags = self.flags.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n"));
+        let mut text: String = constants.chain(flags).collect();
         text.push('\n');
         self.expand(&self.name.file().1.lines().collect::<Vec<_>>(), &mut text);
         text
@@ -171,9 +169,7 @@ impl Shader {
                             rest.iter().position(|line| line.strip_prefix(indent) == Some("}")) =>
                 {
                     for value in 0..count {
-                        text.push_str(&format!(
-                            "{indent}{{\n{indent}    const {counter} = {value}u;\n"
-                        ));
+                        *text += &format!("{indent}{{\n{indent}    const {counter} = {value}u;\n");
                         self.expand(&rest[..=end], text);
                     }
                     lines = &rest[end + 1..];

@@ -49,12 +49,12 @@ impl SharedDevice {
         if wants_any_hardware && let Some(absence) = self.absence.get() {
             return Err(absence.clone());
         }
-        let gpu =
-            Gpu::open_at(self.local_rank, name, allow_software).await.inspect_err(|error| {
-                if wants_any_hardware && error.kind() == ErrorKind::Adapter {
-                    _ = self.absence.set(error.clone());
-                }
-            })?;
+        let opened = Gpu::open_at(self.local_rank, name, allow_software).await;
+        let gpu = opened.inspect_err(|error| {
+            if wants_any_hardware && error.kind() == ErrorKind::Adapter {
+                _ = self.absence.set(error.clone());
+            }
+        })?;
         let name = name.map(str::to_owned);
         *self.opened() = Some(Opened { name, gpu: gpu.clone(), process: Process::current() });
         Ok(gpu)

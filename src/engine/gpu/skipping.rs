@@ -19,7 +19,7 @@ pub(super) enum SkipMode {
 }
 
 /// The size of an indirect dispatch's arguments, together with the length of its list.
-const ARGS_BYTES: u64 = 16;
+pub(super) const ARGS_BYTES: u64 = 16;
 
 /// The greatest number of a pass that fits in a flag's word.
 pub(super) const LAST_PASS_NUMBER: u32 = u32::MAX >> 3;
@@ -29,13 +29,6 @@ pub(super) struct List {
     pub buffer: wgpu::Buffer,
     /// The set of arguments in use. Listing the tiles clears the other set for the next pass.
     pub args_index: u32,
-}
-
-impl List {
-    /// The workgroups for the tiles that were last listed.
-    pub fn workgroups(&self) -> Workgroups {
-        Workgroups::Indirect(self.buffer.clone(), u64::from(self.args_index) * ARGS_BYTES)
-    }
 }
 
 pub(super) struct Skipping {
@@ -59,14 +52,13 @@ impl Skipping {
         let Context { gpu, settings, capabilities, layout, .. } = context;
         let tiling = &config.tiling;
         let count_bytes = tiling.all_tiles() * u64::from(config.slots()) * 4;
-        let mode =
-            if settings.dense || config.is_resident || count_bytes > capabilities.binding_bytes {
-                SkipMode::Off
-            } else if layout.size.cells() > capabilities.lists_above {
-                SkipMode::List
-            } else {
-                SkipMode::PerTile
-            };
+        let counts_fit = count_bytes <= capabilities.binding_bytes;
+        let can_skip = !settings.dense && !config.is_resident && counts_fit;
+        let mode = match (can_skip, layout.size.cells() > capabilities.lists_above) {
+            (false, _) => SkipMode::Off,
+            (true, false) => SkipMode::PerTile,
+            (true, true) => SkipMode::List,
+        };
         // A shader binds these whether it uses them or not.
         let per_tile =
             |label, bytes: u64| gpu.storage(label, if mode == SkipMode::Off { 4 } else { bytes });

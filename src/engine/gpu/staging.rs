@@ -59,9 +59,8 @@ impl StagingPool {
             if let Some(pair) = pooled {
                 return Ok(Lease { pair, pool: Some(self.clone()) });
             }
-            if let Some(pair) =
-                gpu.try_allocating(|| StagingPair::new(gpu, upload_bytes, result_bytes))
-            {
+            let allocate = || StagingPair::new(gpu, upload_bytes, result_bytes);
+            if let Some(pair) = gpu.try_allocating(allocate) {
                 return Ok(Lease { pair, pool: None });
             }
             gpu.check()?;
@@ -122,9 +121,8 @@ impl Lease {
         let (holder, fault) = (lease.clone(), fault.clone());
         let bytes = FENCE_BYTES + result_bytes;
         lease.pair.readback.map_async(wgpu::MapMode::Read, ..bytes, move |mapped| {
-            let words = mapped
-                .map_err(|error| error.to_string())
-                .and_then(|()| holder.read_result(fence, bytes));
+            let mapped = mapped.map_err(|error| error.to_string());
+            let words = mapped.and_then(|()| holder.read_result(fence, bytes));
             drop(holder);
             match words {
                 Ok(words) => _ = sender.send(words),

@@ -10,7 +10,7 @@ use super::{
     Batch, Context, Kernel, KernelConfig, Pipeline, Torus, Workgroups,
     batch::{MOST_COMMANDS, u64_from_words},
     params,
-    skipping::{SkipMode, Skipping},
+    skipping::{ARGS_BYTES, SkipMode, Skipping},
 };
 use crate::{
     Rule,
@@ -108,8 +108,7 @@ impl Stepper {
         self.skipping.wake(context, batch, self.config.tiling.meeting(band, area));
     }
 
-    /// Submits a slice. It continues one pass, and then adds as many whole passes as its work
-    /// allows.
+    /// Submits a slice. It continues one pass, and then adds all the whole passes that it can take.
     pub fn advance<'a>(
         &mut self,
         context: &'a Context,
@@ -202,18 +201,10 @@ impl Stepper {
         let generations = self.next_length(slice.context, slice.request, slice.generations);
         let counts = slice.request.counts(slice.generations, generations.into());
         slice.torus.exchange(slice.context, &mut slice.batch);
-        Pass {
-            generations,
-            wake_threshold: self.skipping.begin_pass(
-                &mut slice.batch,
-                self.config.rule,
-                generations,
-            ),
-            first_tally: counts.then_some(slice.counted.len() as u32),
-            band: 0,
-            part: 0,
-            parts: 0,
-        }
+        let wake_threshold =
+            self.skipping.begin_pass(&mut slice.batch, self.config.rule, generations);
+        let first_tally = counts.then_some(slice.counted.len() as u32);
+        Pass { generations, wake_threshold, first_tally, band: 0, part: 0, parts: 0 }
     }
 
     fn end(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
@@ -248,17 +239,16 @@ impl Stepper {
 
         let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();
-        let compiled_length = self.config.compiled_length(pass.generations);
-        let pipeline =
-            self.kernels.entry(PassKind { compiled_length, counts }).or_insert_with(|| {
-                slice.context.compile(&self.config.shader(pass.generations, counts))
-            });
+        let kind =
+            PassKind { compiled_length: self.config.compiled_length(pass.generations), counts };
+        let compile = || slice.context.compile(&self.config.shader(pass.generations, counts));
+        let pipeline = self.kernels.entry(kind).or_insert_with(compile);
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
         let list = &self.skipping.lists[pass.band].buffer;
         let (front, back) = (slice.torus.front(pass.band), slice.torus.back(pass.band));
         let buffers = [flags, next_flags, kept_counts, &self.totals, list, front, back];
         let workgroups = if is_listed {
-            self.skipping.lists[pass.band].workgroups()
+            Workgroups::Indirect(list.clone(), u64::from(params.args_index) * ARGS_BYTES)
         } else {
             Workgroups::Direct((all_workgroups - pass.part).div_ceil(pass.parts))
         };
@@ -276,10 +266,8 @@ impl Stepper {
         self.skipping.lists[pass.band].args_index ^= 1;
         let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();
-        let pipeline = self
-            .list_pipelines
-            .entry(counts)
-            .or_insert_with(|| slice.context.compile(&self.config.list_shader(counts)));
+        let compile = || slice.context.compile(&self.config.list_shader(counts));
+        let pipeline = self.list_pipelines.entry(counts).or_insert_with(compile);
         let [flags, next_flags, kept_counts] = self.skipping.buffers(counts);
         let buffers =
             [flags, next_flags, kept_counts, &self.totals, &self.skipping.lists[pass.band].buffer];

@@ -1,15 +1,11 @@
 //! Changes an engine's kernel in the middle of a run.
 
 use super::{
-    BindGroups, GpuEngine, Kernel, ShaderId, Stepper, Torus, Workgroups,
+    BindGroups, GpuEngine, GpuSettings, Kernel, ShaderId, Stepper, Torus, Workgroups,
     params::{BandRect, Edit},
     plain_words, transfers,
 };
-use crate::{
-    ErrorKind, Result,
-    engine::{gpu::GpuSettings, profile::Phase},
-    life::Blend,
-};
+use crate::{ErrorKind, Result, engine::profile::Phase, life::Blend};
 
 /// How many transfers share a submission while the cells move to blocks of another width.
 const TRANSFERS: usize = 32;

@@ -3,15 +3,6 @@
 use super::{Batch, Context, Gpu, Layout, ShaderId, Workgroups, params::Neighbours};
 use crate::engine::{Revision, profile::Phase};
 
-/// The buffers of a torus's present generation, by band, for shaders that draw it.
-#[derive(Clone)]
-#[cfg(feature = "window")]
-pub(crate) struct CellBuffers {
-    pub layout: Layout,
-    pub rule: crate::Rule,
-    pub buffers: Vec<wgpu::Buffer>,
-}
-
 pub(super) struct Torus {
     layout: Layout,
     /// Each band has a front buffer with the present generation, and a back buffer for the next.
@@ -32,12 +23,6 @@ impl Torus {
         Some(Self { layout, buffers, exchanged: false, revision: Revision::fresh() })
     }
 
-    #[cfg(feature = "window")]
-    pub fn cell_buffers(&self, rule: crate::Rule) -> CellBuffers {
-        let buffers = self.buffers.iter().map(|pair| pair[0].clone()).collect();
-        CellBuffers { layout: self.layout, rule, buffers }
-    }
-
     /// The buffer with the present generation of a band. It does not change during a pass.
     pub fn front(&self, band: usize) -> &wgpu::Buffer {
         &self.buffers[band][0]
@@ -51,9 +36,7 @@ impl Torus {
     /// window's thread may still be drawing them, so they are freed when it drops them.
     pub fn destroy(self) {
         if cfg!(target_arch = "wasm32") {
-            for buffer in self.buffers.as_flattened() {
-                buffer.destroy();
-            }
+            self.buffers.as_flattened().iter().for_each(wgpu::Buffer::destroy);
         }
     }
 
@@ -79,13 +62,10 @@ impl Torus {
         let pipeline = context.pipeline(ShaderId::Halo);
         let bands = self.buffers.len();
         for band in 0..bands {
-            let (above, below) = ((band + bands - 1) % bands, (band + 1) % bands);
-            let params = Neighbours {
-                band: layout.band(band),
-                above: layout.band(above),
-                below: layout.band(below),
-            };
-            let buffers = [band, above, below].map(|band| self.front(band));
+            let indices = [band, (band + bands - 1) % bands, (band + 1) % bands];
+            let buffers = indices.map(|index| self.front(index));
+            let [band, above, below] = indices.map(|index| layout.band(index));
+            let params = Neighbours { band, above, below };
             let workgroups = Workgroups::covering(2 * layout.halo * layout.columns);
             batch.dispatch(Phase::Halo, &pipeline, &params, &buffers, workgroups);
         }

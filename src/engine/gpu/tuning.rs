@@ -7,10 +7,10 @@ use std::{sync::Arc, time::Duration};
 
 use web_time::Instant;
 
-use super::{Gpu, GpuEngine, Kernel};
+use super::{Gpu, GpuEngine, GpuSettings, Kernel};
 use crate::{
     Result, Rule, Size, Soup,
-    engine::{Engine, Pace, gpu::GpuSettings, run},
+    engine::{Engine, Pace, run},
 };
 
 /// A rule on a torus of some size, on one device.
@@ -58,16 +58,11 @@ impl Workload<'_> {
         Kernel::default_for(&self.settings.capabilities(self.gpu), self.size, self.rule)
     }
 
-    /// Measures `kernel` in generations a second, with no tile asleep. It fails if the kernel is
-    /// wrong.
+    /// Measures `kernel` in generations a second, with no tile asleep. A wrong kernel is an error.
     async fn rate(&self, kernel: Kernel) -> Result<f64> {
         let size = self.sample();
-        let settings = GpuSettings {
-            kernel: Some(kernel),
-            dense: true,
-            profile: Default::default(),
-            ..self.settings.clone()
-        };
+        let (kernel, profile) = (Some(kernel), Default::default());
+        let settings = GpuSettings { kernel, dense: true, profile, ..self.settings.clone() };
         let mut engine = GpuEngine::new(self.gpu.clone(), size, self.rule, &settings).await?;
         engine.fill(size.rect(), Soup::half_full(1))?;
         let mut pace = Pace::headless();
@@ -107,15 +102,12 @@ impl Workload<'_> {
         }
         let guess = self.guess();
         let mut best: Option<(f64, Kernel)> = None;
-        for is_first_round in [true, false] {
+        for tries_other_gates in [false, true] {
             let shape = best.map_or(guess.shape, |(_, kernel)| kernel.shape);
             for kernel in Kernel::ALL {
                 let has_other_gates = kernel.gates != guess.gates || kernel.multiplies;
-                let is_due = if is_first_round {
-                    !has_other_gates
-                } else {
-                    has_other_gates && kernel.shape == shape
-                };
+                let has_right_shape = !tries_other_gates || kernel.shape == shape;
+                let is_due = has_other_gates == tries_other_gates && has_right_shape;
                 if !is_due || !self.is_suited_by(kernel) {
                     continue;
                 }
@@ -130,10 +122,6 @@ impl Workload<'_> {
                 self.gpu.check()?;
             }
         }
-        let winner = best.map(|(_, kernel)| kernel);
-        if let Some(kernel) = winner {
-            self.remember(kernel);
-        }
-        Ok(winner)
+        Ok(best.map(|(_, kernel)| kernel).inspect(|&winner| self.remember(winner)))
     }
 }

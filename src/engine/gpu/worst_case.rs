@@ -7,10 +7,10 @@
 
 use std::time::Duration;
 
-use super::{GpuEngine, skipping::SkipMode};
+use super::{GpuEngine, GpuSettings, skipping::SkipMode};
 use crate::{
     ErrorKind, Result, Size, clock,
-    engine::{Engine, Request, gpu::GpuSettings, pace::CAUTIOUS},
+    engine::{Engine, Request, pace::INITIAL_WORK},
 };
 
 /// The seconds that a slice should take at worst. A pass is cut only roughly, which can double
@@ -23,7 +23,7 @@ impl GpuEngine {
         if self.stepper.skipping.mode == SkipMode::Off {
             return u64::MAX;
         }
-        let work = self.stepper.dense_rate.map_or(CAUTIOUS, |rate| rate * WORST_SECONDS);
+        let work = self.stepper.dense_rate.map_or(INITIAL_WORK, |rate| rate * WORST_SECONDS);
         // A short pass moves as much memory as a long one, and may take nearly as long.
         let [length, longest] = [most, u64::MAX].map(|most| self.stepper.config.pass_length(most));
         (work * f64::from(length) / f64::from(longest)) as u64
@@ -39,17 +39,14 @@ impl GpuEngine {
     pub(super) async fn find_dense_rate(&mut self, request: Request) -> Result<()> {
         let (gpu, cache) = (self.context.gpu.clone(), self.context.settings.cache.clone());
         let subject = self.stepper.config.to_string();
+        let set_cached = |rate: &u64| cache.set("rate", &gpu, &subject, rate);
         let rate = match cache.get("rate", &gpu, &subject) {
             Some(rate) => rate,
-            None => match self.measure_dense_rate(request).await {
-                Ok(rate) => {
-                    cache.set("rate", &gpu, &subject, rate);
-                    rate
-                }
+            None => match self.measure_dense_rate(request).await.inspect(set_cached) {
                 Err(error) if error.kind() == ErrorKind::Memory => {
-                    (CAUTIOUS / WORST_SECONDS) as u64
+                    (INITIAL_WORK / WORST_SECONDS) as u64
                 }
-                Err(error) => return Err(error),
+                measured => measured?,
             },
         };
         self.stepper.dense_rate = Some(rate as f64);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, ErrorKind, Result,
-    engine::{MOST_KINDS, Patch, Request, Tally, cpu::Side},
+    engine::{Patch, Request, cpu::Side},
     life::{Area, Blend},
 };
 
@@ -15,12 +15,12 @@ pub(crate) struct Message {
     pub words: Vec<u32>,
 }
 
-/// Each names its torus, since the app has two while it replaces one.
+/// Each message names its torus by a number, since the app has two while it replaces one.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Head {
-    /// From the engine, which gets one answer in words for each, in order.
+    /// A job from the engine. Each job gets one answer in words, in order.
     Job(u32, Job),
-    /// From the shard on this side of the receiver's.
+    /// An edge from the shard that lies on this side of the receiver's.
     Edge(u32, Side),
 }
 
@@ -34,13 +34,13 @@ pub(super) enum Job {
         shard: u32,
         dense: bool,
     },
-    /// The same on a rank. The answer describes its engine.
+    /// Makes a shard on a rank. The answer describes its engine.
     #[cfg(feature = "mpi")]
-    Join(super::ranks::Share),
-    /// Makes the pieces of a snapshot, and keeps them.
+    MakeOnRank(super::ranks::ShardSpec),
+    /// Encodes these rows of a torus of this size as the pieces of a snapshot, and keeps them.
     #[cfg(feature = "mpi")]
-    Pack,
-    /// The next bytes of those; none once all have been given.
+    Pack(Area, String),
+    /// Returns the next bytes of those pieces, or none once all have been fetched.
     #[cfg(feature = "mpi")]
     Fetch,
     Drop,
@@ -50,16 +50,16 @@ pub(super) enum Job {
         density: f64,
         seed: u64,
     },
-    /// Comes with the words of the cells.
+    /// The message's words are the cells.
     Write(Area, Blend),
     Read(Area),
-    /// By exactly the request's `most` generations.
+    /// Advances by exactly the request's `most` generations.
     Advance(Request),
     Count(Area),
     Density(Area, u32),
     WordSum,
     Tune,
-    /// Does nothing, but after all earlier jobs.
+    /// Answers once all earlier jobs are done.
     Finish,
 }
 
@@ -77,15 +77,7 @@ impl Message {
     }
 }
 
-pub(super) fn pack_numbers(numbers: &[u64]) -> Vec<u32> {
-    bytemuck::pod_collect_to_vec(numbers)
-}
-
-pub(super) fn unpack_numbers(words: &[u32]) -> Vec<u64> {
-    bytemuck::pod_collect_to_vec(words)
-}
-
-/// Their number, and then the bytes.
+/// Packs the number of `bytes` into one word, and the bytes themselves into the words after it.
 #[cfg(feature = "mpi")]
 pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
     let mut words = vec![0; 1 + bytes.len().div_ceil(4)];
@@ -94,26 +86,13 @@ pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
     words
 }
 
-/// The bytes with which `words` begin.
+/// Returns the packed bytes at the start of `words`.
 #[cfg(feature = "mpi")]
 pub(crate) fn unpack_bytes(words: &[u32]) -> &[u8] {
     &bytemuck::cast_slice(&words[1..])[..words[0] as usize]
 }
 
-/// For each tally, its generation, its births and then its cells.
-pub(super) fn pack_tallies(tallies: &[Tally]) -> Vec<u32> {
-    let numbers = |tally: &Tally| [tally.generation, tally.births].into_iter().chain(tally.cells);
-    pack_numbers(&tallies.iter().flat_map(numbers).collect::<Vec<_>>())
-}
-
-pub(super) fn unpack_tallies(words: &[u32]) -> Vec<Tally> {
-    let numbers = unpack_numbers(words);
-    let (tallies, _) = numbers.as_chunks::<{ 2 + MOST_KINDS }>();
-    let tallies = tallies.iter();
-    tallies.map(|&[generation, births, cells @ ..]| Tally { generation, cells, births }).collect()
-}
-
-/// For each patch, its texels, the number of its counts, and the counts.
+/// Packs each patch as its texels, the number of its counts, and the counts.
 pub(super) fn pack_patches(patches: &[Patch]) -> Vec<u32> {
     let mut words = Vec::new();
     for Patch { texels, counts } in patches {

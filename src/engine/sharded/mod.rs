@@ -24,8 +24,9 @@ use std::{
     },
 };
 
+use bytemuck::pod_collect_to_vec;
 pub(crate) use message::Message;
-use message::{Head, Job, unpack_numbers, unpack_patches, unpack_tallies};
+use message::{Head, Job, unpack_patches};
 #[cfg(feature = "mpi")]
 pub(crate) use message::{pack_bytes, unpack_bytes};
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
@@ -35,18 +36,17 @@ pub(crate) use ranks::{RankResources, Ranks, snapshot_pieces};
 pub(crate) use worker::{Outbox, Worker};
 
 use super::{
-    Description, Engine, EngineKind, Patch, Pending, Request, Resolution, Revision, Slice, Tally,
-    Task, cpu,
+    Description, Device, Engine, EngineKind, Grid, Patch, Pending, Request, Resolution, Revision,
+    Slice, Tally, Task, cpu,
 };
 use crate::{
     Cells, Rect, Result, Rule, Size, Soup,
-    engine::{Device, Grid},
     error::bail,
     life::{Area, Blend, WordSum},
     units::counted,
 };
 
-/// The way to some workers, each of which runs a [`Worker`].
+/// Carries jobs to some workers, each of which runs a [`Worker`].
 pub(crate) trait Transport: wgpu::WasmNotSendSync {
     /// Sends a job at once. If any worker dies, all unanswered jobs fail with
     /// [`ErrorKind::Device`](crate::ErrorKind::Device). Later ones go to new workers, or fail too.
@@ -58,14 +58,14 @@ pub(crate) trait Transport: wgpu::WasmNotSendSync {
 
 struct Sharded {
     transport: Arc<dyn Transport>,
-    /// The transport's when the shards were made.
+    /// The transport's count of losses when the shards were made.
     losses: u32,
     torus: u32,
     size: Size,
     rule: Rule,
     /// The rows of each shard.
-    shares: Vec<Range<u32>>,
-    /// The generations between two trades of edges.
+    rows: Vec<Range<u32>>,
+    /// The generations between two exchanges of edges.
     round: u64,
     description: Description,
     revision: Revision,
@@ -89,22 +89,17 @@ fn gather<T: Send + 'static>(
 }
 
 impl Sharded {
-    /// One on the CPU whose shards have yet to be made.
-    fn new(
-        transport: &Arc<dyn Transport>,
-        size: Size,
-        rule: Rule,
-        shares: Vec<Range<u32>>,
-    ) -> Self {
+    /// Makes a CPU engine whose shards have yet to be made on the workers.
+    fn new(transport: Arc<dyn Transport>, size: Size, rule: Rule, rows: Vec<Range<u32>>) -> Self {
         static TORI: AtomicU32 = AtomicU32::new(0);
-        let text = format!("cpu ({})", counted(shares.len() as u64, "worker"));
+        let text = format!("cpu ({})", counted(rows.len() as u64, "worker"));
         Self {
-            transport: transport.clone(),
             losses: transport.losses(),
+            transport,
             torus: TORI.fetch_add(1, Ordering::Relaxed),
             size,
             rule,
-            shares,
+            rows,
             round: cpu::PASS_GENERATIONS.into(),
             description: Description::of(EngineKind::Cpu, text),
             revision: Revision::fresh(),
@@ -116,10 +111,10 @@ impl Sharded {
         Ok(self.transport.ask(shard, Message::new(&Head::Job(self.torus, job), words)?))
     }
 
-    /// Each shard that has some of `area`, with that part.
+    /// Lists each shard that has some of `area`, with that part.
     fn parts(&self, area: Area) -> impl Iterator<Item = (u32, Area)> {
-        let shares = (0..).zip(&self.shares);
-        shares.filter_map(move |(shard, rows)| Some((shard, area.within_rows(rows.clone())?)))
+        let shards = (0..).zip(&self.rows);
+        shards.filter_map(move |(shard, rows)| Some((shard, area.within_rows(rows.clone())?)))
     }
 
     /// Gives each shard that has some of `area` the `job` for its part.
@@ -191,20 +186,17 @@ impl Engine for Sharded {
         let generations = rounds.saturating_mul(self.round).min(request.most);
         let answers = self.ask_all(Job::Advance(Request { most: generations, ..request }))?;
         let finished = gather(Ok(answers), Vec::<Tally>::new(), |sums, words| {
-            let mut tallies = unpack_tallies(&words);
-            for (tally, sum) in tallies.iter_mut().zip(&*sums) {
-                *tally = tally.combined(sum, u64::wrapping_add);
-            }
+            let mut tallies = pod_collect_to_vec(&words);
+            Tally::combine(&mut tallies, sums, u64::wrapping_add);
             *sums = tallies;
         });
         Ok(Slice { generations, work: generations.saturating_mul(self.size.cells()), finished })
     }
 
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
-        let area = self.size.area_of(rows);
-        let answers = self.ask_about(area, Job::Count);
+        let answers = self.ask_about(self.size.area_of(rows), Job::Count);
         gather(answers, vec![0; self.rule.states() as usize], |totals, words| {
-            for (total, count) in totals.iter_mut().zip(unpack_numbers(&words)) {
+            for (total, count) in totals.iter_mut().zip(pod_collect_to_vec::<_, u64>(&words)) {
                 *total += count;
             }
         })
@@ -236,7 +228,7 @@ impl Grid for Sharded {
     }
 
     fn boundaries(&self) -> Vec<u32> {
-        self.shares[1..].iter().map(|rows| rows.start).collect()
+        self.rows[1..].iter().map(|rows| rows.start).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The ranks of a cluster as workers: how a torus is dealt to them, and how they save it.
+//! The ranks of a cluster as workers: how a torus is divided among them, and how they save it.
 
 use std::{
     any::Any,
@@ -27,15 +27,15 @@ use crate::{
     },
     error::bail,
     format::snapshot::bands::BandEncoder,
+    life::Area,
     memory,
     units::{bytes, counted},
 };
 
-const KINDS: [EngineKind; 4] =
-    [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu, EngineKind::Reference];
-
-/// For each generation of the halo, about the rows that a rank holds in edges, messages and its seam.
-const ROWS_IN_HAND: u64 = 32;
+/// About how many rows a rank holds in edges, messages and its halo strip, per generation of a round.
+const OVERHEAD_ROWS: u64 = 32;
+/// A rank keeps this many bytes of a snapshot in memory, and any more in a temporary file.
+const SNAPSHOT_MEMORY: usize = 1 << 25;
 
 /// What one rank has of its machine.
 #[derive(Clone, Default)]
@@ -48,12 +48,12 @@ pub(crate) struct RankResources {
 }
 
 impl RankResources {
-    /// For the rank at `index` among so many `ranks` on a machine.
+    /// Makes the resources of the rank at `index` among so many `ranks` on a machine.
     pub fn new(index: usize, ranks: u64, threads: usize) -> Self {
         Self { device: Some(Arc::new(SharedDevice::at(index))), threads, ranks }
     }
 
-    /// These `options` on its device, and on its cores unless they give a number of threads.
+    /// Puts `options` on the rank's device, and on its cores unless they give a number of threads.
     pub fn adapt(&self, mut options: Options) -> Options {
         options.environment.shared = self.device.clone();
         if options.threads == 0 { options.threads(self.threads) } else { options }
@@ -62,30 +62,23 @@ impl RankResources {
     /// Each rank alone may have room for its bytes where all of them do not.
     fn check_memory(&self, each: u64) -> Result<()> {
         let needed = each.saturating_mul(self.ranks);
-        match memory::shared_budget("/".as_ref()) {
-            Some(budget) if budget < needed => bail!(
-                Memory,
-                "its machine needs {} of memory for {}, and {} is available",
-                bytes(needed),
-                counted(self.ranks, "rank"),
-                bytes(budget)
-            ),
-            _ => Ok(()),
-        }
+        let budget = memory::shared_budget("/".as_ref()).filter(|&budget| budget < needed);
+        let Some(budget) = budget else { return Ok(()) };
+        let (needed, ranks, budget) = (bytes(needed), counted(self.ranks, "rank"), bytes(budget));
+        bail!(Memory, "its machine needs {needed} of memory for {ranks}, and {budget} is available")
     }
 }
 
-/// What a rank is told of its rows.
+/// All that a rank needs to make its shard.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Share {
-    torus: String,
+pub(super) struct ShardSpec {
+    width: u32,
     pub rule: String,
     pub index: u32,
     pub shards: u32,
     rows: Range<u32>,
     halo: u32,
-    /// Its place in [`KINDS`].
-    engine: usize,
+    engine: EngineKind,
     adapter: Option<String>,
     kernel: Option<String>,
     threads: usize,
@@ -94,22 +87,11 @@ pub(super) struct Share {
     trusts_driver: bool,
 }
 
-/// What it answers: the place of its engine in [`KINDS`], its adapter, and a text for people.
-type Joined = (usize, Option<String>, String);
-
-fn place_of(kind: EngineKind) -> usize {
-    KINDS.iter().position(|&known| known == kind).unwrap_or(0)
-}
-
-impl Share {
-    fn size(&self) -> Result<Size> {
-        Size::new(self.torus.parse::<Size>()?.width(), self.rows.len() as u32)
-    }
-
-    /// The shard, and the answer to [`Job::Join`].
-    pub fn build(&self, seat: &RankResources) -> Result<(Box<dyn Shard>, Vec<u32>)> {
-        let options = seat.adapt(Options {
-            engine: KINDS[self.engine],
+impl ShardSpec {
+    /// Returns the shard, and the answer to [`Job::MakeOnRank`].
+    pub fn build(&self, resources: &RankResources) -> Result<(Box<dyn Shard>, Vec<u32>)> {
+        let options = resources.adapt(Options {
+            engine: self.engine,
             adapter: self.adapter.clone(),
             kernel: self.kernel.as_deref().map(str::parse).transpose()?,
             threads: self.threads,
@@ -122,22 +104,23 @@ impl Share {
             },
             ..Options::new()
         });
-        let (size, rule) = (self.size()?, self.rule.parse()?);
-        let mut shard = Stitched::new(size, rule, self.halo, &options).map_err(|error| {
-            let why =
-                format!("its rows need more machines, or a smaller torus. Taken alone, {error}");
-            if error.kind() == ErrorKind::Memory {
-                Error::new(ErrorKind::Memory, why)
-            } else {
-                error
+        let (size, rule) = (Size::new(self.width, self.rows.len() as u32)?, self.rule.parse()?);
+        let mut shard = match Stitched::new(size, rule, self.halo, &options) {
+            Err(error) if error.kind() == ErrorKind::Memory => {
+                let advice = "its rows need more machines, or a smaller torus";
+                bail!(Memory, "{advice}. Taken alone, {error}")
             }
-        })?;
-        let Description { kind, adapter, text, .. } = shard.engine().describe();
-        let own_rows = if kind == EngineKind::Cpu { size.height() } else { 0 };
-        let rows = u64::from(own_rows) + ROWS_IN_HAND * u64::from(self.halo);
-        seat.check_memory(cpu::bytes(Size::from_sides(size.width().into(), rows)?, rule))?;
-        let joined: Joined = (place_of(kind), adapter, text);
-        Ok((Box::new(shard), pack_bytes(&serde_json::to_vec(&joined).map_err(garbled)?)))
+            made => made?,
+        };
+        let description = shard.engine().describe();
+        let own_rows = if description.kind == EngineKind::Cpu { size.height() } else { 0 };
+        let rows = u64::from(own_rows) + OVERHEAD_ROWS * u64::from(self.halo);
+        resources.check_memory(cpu::bytes(Size::from_sides(self.width.into(), rows)?, rule))?;
+        // A folder that cannot be used is found now, and not after hours of work.
+        if cpu::bytes(size, rule) > SNAPSHOT_MEMORY as u64 {
+            tempfile::tempfile().map_err(cannot_keep)?;
+        }
+        Ok((Box::new(shard), pack_bytes(&serde_json::to_vec(&description).map_err(garbled)?)))
     }
 }
 
@@ -145,14 +128,8 @@ impl Share {
 pub(crate) struct Ranks {
     pub transport: Arc<dyn Transport>,
     pub count: u32,
-    /// The generations between two trades of edges; at least 1.
+    /// The generations between two exchanges of edges; at least 1.
     pub halo: u32,
-}
-
-impl fmt::Debug for Ranks {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ranks", self.count)
-    }
 }
 
 impl EngineFactory for Ranks {
@@ -171,19 +148,19 @@ impl EngineFactory for Ranks {
         let halo = self.halo.min(size.height().div_ceil(2 * rule.radius()));
         let shards = self.count.min(size.height() / (2 * halo * rule.radius())).max(1);
         let split = Split { total: size.height(), parts: shards };
-        let shares = (0..shards).map(|shard| split.part(shard)).collect();
-        let mut engine = Sharded::new(&self.transport, size, rule, shares);
+        let rows = (0..shards).map(|shard| split.part(shard)).collect();
+        let mut engine = Sharded::new(self.transport.clone(), size, rule, rows);
         engine.round = halo.into();
         let mut answers = Vec::new();
         for index in 0..shards {
-            let share = Share {
-                torus: size.to_string(),
+            let spec = ShardSpec {
+                width: size.width(),
                 rule: rule.definition(),
                 index,
                 shards,
                 rows: split.part(index),
                 halo,
-                engine: place_of(options.engine),
+                engine: options.engine,
                 adapter: options.adapter.clone(),
                 kernel: options.kernel.map(|kernel| kernel.to_string()),
                 threads: options.threads,
@@ -191,9 +168,9 @@ impl EngineFactory for Ranks {
                 activity: options.activity,
                 trusts_driver: options.environment.trusts_driver,
             };
-            answers.push(engine.ask(index, Job::Join(share), Vec::new())?);
+            answers.push(engine.ask(index, Job::MakeOnRank(spec), Vec::new())?);
         }
-        let mut all: Vec<Joined> = Vec::new();
+        let mut all = Vec::new();
         for answer in answers {
             all.push(serde_json::from_slice(unpack_bytes(&block_on(answer)?)).map_err(garbled)?);
         }
@@ -203,78 +180,63 @@ impl EngineFactory for Ranks {
 }
 
 impl Ranks {
-    /// Such as `cpu (AVX2) on 4 ranks`. The kind and the adapter are those of rank 0.
-    fn describe(&self, all: &[Joined]) -> Description {
-        let alike = all.chunk_by(|one, next| one.2 == next.2);
-        let text =
-            |same: &[Joined]| format!("{} on {}", same[0].2, counted(same.len() as u64, "rank"));
-        let mut texts: Vec<String> = alike.map(text).collect();
+    /// Makes a text such as `cpu (AVX2) on 4 ranks`. The kind and the adapter are those of rank 0.
+    fn describe(&self, all: &[Description]) -> Description {
+        let mut texts = Vec::new();
+        for alike in all.chunk_by(|one, next| one.text == next.text) {
+            texts.push(format!("{} on {}", alike[0].text, counted(alike.len() as u64, "rank")));
+        }
         let idle = u64::from(self.count) - all.len() as u64;
         if idle > 0 {
             let rows = 2 * u64::from(self.halo);
             texts.push(format!("{} idle, as each needs {rows} rows", counted(idle, "rank")));
         }
-        let (kind, adapter, _) = &all[0];
-        Description {
-            adapter: adapter.clone(),
-            is_on_ranks: true,
-            ..Description::of(KINDS[*kind], texts.join("; "))
-        }
+        let description = Description::of(all[0].kind, texts.join("; "));
+        Description { adapter: all[0].adapter.clone(), is_on_ranks: true, ..description }
     }
+}
+
+fn cannot_keep(cause: impl fmt::Display) -> Error {
+    Error::file("keep its rows in", &std::env::temp_dir(), cause)
 }
 
 /// Keeps a rank's pieces of a snapshot until it is that rank's turn, so that all compress at once.
-pub(super) struct Spool {
-    torus: Size,
-    rows: Range<u32>,
-    pieces: SpooledTempFile,
-}
+#[derive(Default)]
+pub(super) struct SnapshotBuffer(Option<SpooledTempFile>);
 
-impl Default for Spool {
-    fn default() -> Self {
-        Self { torus: Size::DEFAULT, rows: 0..0, pieces: SpooledTempFile::new(Self::IN_MEMORY) }
-    }
-}
-
-impl Spool {
-    /// More bytes than this go to a temporary file.
-    const IN_MEMORY: usize = 1 << 25;
-    const SLAB_CELLS: u64 = 1 << 24;
-    const FETCHED: u64 = 1 << 22;
-
-    fn failed(cause: impl fmt::Display) -> Error {
-        Error::file("keep its rows in", &std::env::temp_dir(), cause)
-    }
-
-    /// A folder that cannot be used is found now, and not after hours of work.
-    pub fn of(share: &Share) -> Result<Self> {
-        if cpu::bytes(share.size()?, share.rule.parse()?) > Self::IN_MEMORY as u64 {
-            tempfile::tempfile().map_err(Self::failed)?;
+impl SnapshotBuffer {
+    /// Encodes all the cells of `shard`, which are these `rows` of the `torus`.
+    pub fn pack(
+        &mut self,
+        shard: &mut dyn Shard,
+        torus: Size,
+        rule: Rule,
+        rows: Area,
+        outbox: &dyn Outbox,
+    ) -> Result<()> {
+        const SLAB_CELLS: u64 = 1 << 24;
+        let mut encoder = BandEncoder::new(torus, rule, rows.y);
+        let pieces = self.0.insert(SpooledTempFile::new(SNAPSHOT_MEMORY));
+        for slab in shard.rect_of(rows).slabs(SLAB_CELLS).take_while(|_| !outbox.is_over()) {
+            encoder.add(&block_on(shard.engine().read(slab))?, pieces).map_err(cannot_keep)?;
         }
-        Ok(Self { torus: share.torus.parse()?, rows: share.rows.clone(), ..Self::default() })
+        encoder.finish(pieces).map_err(cannot_keep)?;
+        Ok(pieces.rewind()?)
     }
 
-    pub fn pack(&mut self, engine: &mut dyn Engine, rule: Rule, outbox: &dyn Outbox) -> Result<()> {
-        self.pieces = SpooledTempFile::new(Self::IN_MEMORY);
-        let mut encoder = BandEncoder::new(self.torus, rule, self.rows.start);
-        let share = Size::new(self.torus.width(), self.rows.len() as u32)?;
-        for slab in share.rect().slabs(Self::SLAB_CELLS).take_while(|_| !outbox.is_over()) {
-            encoder.add(&block_on(engine.read(slab))?, &mut self.pieces).map_err(Self::failed)?;
-        }
-        encoder.finish(&mut self.pieces).map_err(Self::failed)?;
-        Ok(self.pieces.rewind()?)
-    }
-
+    /// Returns the next few megabytes. After the last of them, it frees the buffer.
     pub fn fetch(&mut self) -> Result<Vec<u32>> {
         let mut bytes = Vec::new();
-        if self.pieces.by_ref().take(Self::FETCHED).read_to_end(&mut bytes)? == 0 {
-            self.pieces = SpooledTempFile::new(Self::IN_MEMORY);
+        if let Some(pieces) = &mut self.0
+            && pieces.take(1 << 22).read_to_end(&mut bytes)? == 0
+        {
+            self.0 = None;
         }
         Ok(pack_bytes(&bytes))
     }
 }
 
-/// Reads the spools one after another.
+/// Reads the ranks' snapshot buffers one after another.
 struct Pieces<'a> {
     engine: &'a Sharded,
     shard: u32,
@@ -283,7 +245,7 @@ struct Pieces<'a> {
 
 impl Read for Pieces<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.fetched.fill_buf()?.is_empty() && self.shard < self.engine.shares.len() as u32 {
+        while self.fetched.fill_buf()?.is_empty() && self.shard < self.engine.rows.len() as u32 {
             let answer = self.engine.ask(self.shard, Job::Fetch, Vec::new());
             let words = answer.and_then(block_on).map_err(io::Error::other)?;
             self.fetched = io::Cursor::new(unpack_bytes(&words).to_vec());
@@ -293,13 +255,13 @@ impl Read for Pieces<'_> {
     }
 }
 
-/// If `engine` is on ranks, the pieces of a snapshot that they make of their rows.
+/// If `engine` is on ranks, returns the pieces of a snapshot that they make of their rows.
 pub(crate) fn snapshot_pieces(engine: &dyn Engine) -> Option<impl BufRead> {
     let engine = (engine as &dyn Any).downcast_ref::<Sharded>()?;
     if !engine.description.is_on_ranks {
         return None;
     }
     // If this fails, so does the first fetch.
-    drop(engine.ask_all(Job::Pack));
+    drop(engine.ask_about(engine.size.area(), |rows| Job::Pack(rows, engine.size.to_string())));
     Some(BufReader::new(Pieces { engine, shard: 0, fetched: io::Cursor::default() }))
 }

@@ -13,11 +13,11 @@ use crate::{
 /// The words for the shard above and for the one below, or those from them.
 pub(super) type Edges = [Vec<u32>; 2];
 
-/// A *round* takes the shard from one trade of edges to the next.
+/// A *round* takes the shard from one exchange of edges to the next.
 pub(super) trait Shard: wgpu::WasmNotSend {
     fn engine(&mut self) -> &mut dyn Engine;
 
-    /// An `area` of the whole torus that lies in this shard, in its engine's coordinates.
+    /// Converts an `area` of the whole torus, which lies in this shard, to its engine's coordinates.
     fn rect_of(&self, area: Area) -> Rect;
 
     /// The most generations in a round.
@@ -37,7 +37,7 @@ pub(super) trait Shard: wgpu::WasmNotSend {
     fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>>;
 }
 
-/// It trades the CPU engine's own tiles and flags, so it is the cheapest where rounds are short.
+/// It sends the CPU engine's own tiles and flags, so it is the cheapest where rounds are short.
 impl Shard for cpu::Shard {
     fn engine(&mut self) -> &mut dyn Engine {
         &mut self.engine

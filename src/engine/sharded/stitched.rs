@@ -59,7 +59,7 @@ impl Runner {
         Ok(())
     }
 
-    /// Waits for them, and gives only the tallies that were asked for: engines differ in the others.
+    /// Waits for the slices, and gives only the tallies that were asked for, as engines differ in others.
     fn finish(&mut self, request: Request) -> Result<Vec<Tally>> {
         self.collect(false)?;
         let mut tallies = std::mem::take(&mut self.tallies);
@@ -70,7 +70,7 @@ impl Runner {
 
 pub(super) struct Stitched {
     own: Runner,
-    /// Always on the CPU, which has nothing else to do while a GPU steps.
+    /// The strip is always on the CPU, which has nothing else to do while a GPU steps.
     strip: Runner,
     size: Size,
     strip_size: Size,
@@ -78,23 +78,23 @@ pub(super) struct Stitched {
     /// The most generations in a round, and the rows that cells can cross in that time.
     round: u32,
     halo: u32,
-    /// Its first and its last rows, twice the halo of each, as the round began.
+    /// The shard's first and last `2 * halo` rows, as they were when the round began.
     ends: Option<[Cells; 2]>,
 }
 
 impl Stitched {
-    /// For a share of `size`, which has at least twice the rows of the `halo`.
-    pub fn new(size: Size, rule: Rule, halo: u32, options: &Options) -> Result<Self> {
-        let halo_rows = halo * rule.radius();
-        let strip_size = Size::from_sides(size.width().into(), 6 * u64::from(halo_rows))?;
+    /// Makes a shard of `size`, which has at least twice the rows that cells can cross in a `round`.
+    pub fn new(size: Size, rule: Rule, round: u32, options: &Options) -> Result<Self> {
+        let halo = round * rule.radius();
+        let strip_size = Size::from_sides(size.width().into(), 6 * u64::from(halo))?;
         Ok(Self {
             own: Runner::new(size, rule, options)?,
             strip: Runner::new(strip_size, rule, &options.clone().engine(EngineKind::Cpu))?,
             size,
             strip_size,
             first_row: options.environment.first_row,
-            round: halo,
-            halo: halo_rows,
+            round,
+            halo,
             ends: None,
         })
     }
@@ -114,16 +114,10 @@ impl Stitched {
         self.strip.finish(request)
     }
 
-    /// The strip's right rows that begin at row `y`.
+    /// Reads the strip's correct rows that begin at row `y`.
     fn stitch(&mut self, y: u32) -> Result<Cells> {
         let rect = self.strip_size.rect_of(self.rows(y, self.halo));
         block_on(self.strip.driver.engine().read(rect))
-    }
-}
-
-fn combine(tallies: &mut [Tally], others: &[Tally], operation: fn(u64, u64) -> u64) {
-    for (tally, other) in tallies.iter_mut().zip(others) {
-        *tally = tally.combined(other, operation);
     }
 }
 
@@ -183,8 +177,8 @@ impl Shard for Stitched {
         }
 
         let mut tallies = self.own.finish(request)?;
-        combine(&mut tallies, &true_join, u64::wrapping_add);
-        combine(&mut tallies, &false_join, u64::wrapping_sub);
+        Tally::combine(&mut tallies, &true_join, u64::wrapping_add);
+        Tally::combine(&mut tallies, &false_join, u64::wrapping_sub);
         for (y, cells) in [(0, new_top), (self.size.height() - halo, new_bottom)] {
             let rect = self.size.rect_of(self.rows(y, halo));
             self.own.driver.engine().write([rect.x, rect.y], &cells, Blend::Replace)?;

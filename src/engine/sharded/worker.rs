@@ -5,13 +5,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use bytemuck::pod_collect_to_vec;
 #[cfg(not(target_arch = "wasm32"))]
 use pollster::block_on as wait;
 
 #[cfg(feature = "mpi")]
-use super::ranks::{RankResources, Spool};
+use super::ranks::{RankResources, SnapshotBuffer};
 use super::{
-    message::{Head, Job, Message, pack_numbers, pack_patches, pack_tallies},
+    message::{Head, Job, Message, pack_patches},
     shard::Shard,
 };
 #[cfg(target_arch = "wasm32")]
@@ -19,7 +20,7 @@ use crate::progress::now as wait;
 use crate::{
     Cells, Options, Result, Rule, Soup,
     engine::{
-        Request, Resolution, Tally,
+        Grid, Request, Resolution, Tally,
         cpu::{self, Cut, Side},
     },
     error::bail,
@@ -30,11 +31,11 @@ const FILL_CELLS: u64 = 1 << 29;
 
 /// Carries a worker's messages away at once, while it goes on working.
 pub(crate) trait Outbox {
-    /// The answer to the oldest job that has had none.
+    /// Sends the answer to the oldest job that has had none.
     fn answer(&mut self, words: Vec<u32>);
     fn send(&mut self, worker: u32, message: Message);
 
-    /// Whether no one waits for answers any more, so that the job in hand may be dropped.
+    /// Whether no one waits for answers any more, so that the current job may be dropped.
     fn is_over(&self) -> bool {
         false
     }
@@ -46,13 +47,12 @@ struct Part {
     rule: Rule,
     /// The workers on each side, unless this one has the whole torus.
     neighbours: Option<[(Side, u32); 2]>,
-    /// Of the job in hand: the generations so far, their tallies, and whether the next round has
-    /// begun.
+    /// The current job's generations so far, their tallies, and whether its next round has begun.
     done: u64,
     tallies: Vec<Tally>,
     has_begun: bool,
     #[cfg(feature = "mpi")]
-    spool: Spool,
+    snapshot: SnapshotBuffer,
 }
 
 /// Edges that have come, by torus and side.
@@ -64,13 +64,13 @@ pub(crate) struct Worker {
     jobs: VecDeque<(u32, Job, Vec<u32>)>,
     edges: Inbox,
     #[cfg(feature = "mpi")]
-    seat: RankResources,
+    resources: RankResources,
 }
 
 impl Worker {
     #[cfg(feature = "mpi")]
-    pub fn at(seat: RankResources) -> Self {
-        Self { seat, ..Self::default() }
+    pub fn on_rank(resources: RankResources) -> Self {
+        Self { resources, ..Self::default() }
     }
 
     /// After an error the worker is of no more use, and its neighbours would wait for it in vain.
@@ -82,18 +82,16 @@ impl Worker {
             }
         }
         while let Some((torus, job, words)) = self.jobs.pop_front() {
-            match self.work(torus, &job, &words, outbox)? {
-                Some(answer) => outbox.answer(answer),
-                None => {
-                    self.jobs.push_front((torus, job, words));
-                    break;
-                }
-            }
+            let Some(answer) = self.work(torus, &job, &words, outbox)? else {
+                self.jobs.push_front((torus, job, words));
+                break;
+            };
+            outbox.answer(answer);
         }
         Ok(())
     }
 
-    /// The answer to `job`, or `None` if it must wait for an edge.
+    /// Returns the answer to `job`, or `None` if it must wait for an edge.
     fn work(
         &mut self,
         torus: u32,
@@ -110,10 +108,9 @@ impl Worker {
                 Ok(Some(Vec::new()))
             }
             #[cfg(feature = "mpi")]
-            (Job::Join(share), _) => {
-                let (shard, answer) = share.build(&self.seat)?;
-                let mut part = Part::new(shard, share.rule.parse()?, share.index, share.shards);
-                part.spool = Spool::of(share)?;
+            (Job::MakeOnRank(spec), _) => {
+                let (shard, answer) = spec.build(&self.resources)?;
+                let part = Part::new(shard, spec.rule.parse()?, spec.index, spec.shards);
                 self.parts.insert(torus, part);
                 Ok(Some(answer))
             }
@@ -143,7 +140,7 @@ impl Part {
             tallies: Vec::new(),
             has_begun: false,
             #[cfg(feature = "mpi")]
-            spool: Spool::default(),
+            snapshot: SnapshotBuffer::default(),
         }
     }
 
@@ -156,16 +153,15 @@ impl Part {
             }
             Job::Count(area) => {
                 let rows = self.shard.rect_of(area);
-                return Ok(pack_numbers(&wait(self.shard.engine().count(rows))?));
+                return Ok(pod_collect_to_vec(&wait(self.shard.engine().count(rows))?));
             }
             Job::WordSum => return Ok(wait(self.shard.engine().word_sum())?.0.to_vec()),
             Job::Density(area, level) => {
                 let resolution = Resolution { level, kinds: self.rule.kinds() };
                 let rect = self.shard.rect_of(area);
                 // A rank's engine counts its rows from its own first one.
-                let grid =
-                    self.shard.engine().grid().filter(|grid| grid.size().rect_of(area) == rect);
-                let Some(grid) = grid else {
+                let is_aligned = |grid: &&mut dyn Grid| grid.size().rect_of(area) == rect;
+                let Some(grid) = self.shard.engine().grid().filter(is_aligned) else {
                     bail!(Argument, "the app cannot show a cluster's torus")
                 };
                 return Ok(pack_patches(&wait(grid.density(area, resolution))?));
@@ -175,10 +171,8 @@ impl Part {
                 self.shard.set_rule(self.rule)?;
             }
             Job::Fill { area, density, seed } => {
-                for slab in
-                    self.shard.rect_of(area).slabs(FILL_CELLS).take_while(|_| !outbox.is_over())
-                {
-                    let engine = self.shard.engine();
+                let (rect, engine) = (self.shard.rect_of(area), self.shard.engine());
+                for slab in rect.slabs(FILL_CELLS).take_while(|_| !outbox.is_over()) {
                     engine.fill(slab, Soup::new(density, seed)?)?;
                     wait(engine.device().finished())?;
                 }
@@ -197,11 +191,13 @@ impl Part {
             }
             Job::Finish => wait(self.shard.engine().device().finished())?,
             #[cfg(feature = "mpi")]
-            Job::Pack => self.spool.pack(self.shard.engine(), self.rule, outbox)?,
+            Job::Pack(rows, ref torus) => {
+                self.snapshot.pack(self.shard.as_mut(), torus.parse()?, self.rule, rows, outbox)?;
+            }
             #[cfg(feature = "mpi")]
-            Job::Fetch => return self.spool.fetch(),
+            Job::Fetch => return self.snapshot.fetch(),
             #[cfg(feature = "mpi")]
-            Job::Join(_) => {}
+            Job::MakeOnRank(_) => {}
             Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
         }
         Ok(Vec::new())
@@ -231,7 +227,7 @@ impl Part {
             self.done += most;
         }
         self.done = 0;
-        Ok(Some(pack_tallies(&std::mem::take(&mut self.tallies))))
+        Ok(Some(pod_collect_to_vec(&std::mem::take(&mut self.tallies))))
     }
 
     fn send_edges(&mut self, torus: u32, outbox: &mut dyn Outbox) -> Result<()> {
@@ -243,7 +239,7 @@ impl Part {
     }
 }
 
-/// The oldest edges from above and from below, once both have come.
+/// Takes the oldest edges from above and from below, once both have come.
 fn take_edges(torus: u32, inbox: &mut Inbox) -> Option<[Vec<u32>; 2]> {
     let [above, below] = inbox.get_disjoint_mut([&(torus, Side::Above), &(torus, Side::Below)]);
     let (above, below) = (above?, below.filter(|edges| !edges.is_empty())?);

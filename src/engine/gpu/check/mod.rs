@@ -6,18 +6,18 @@
 //! a check of its own. The result is cached for the adapter and its driver.
 //!
 //! When a variant is wrong, the engine changes to another kernel. When all are wrong it fails with
-//! [`ErrorKind::Adapter`], and its cells are as they were. The driver
-//! then moves them to the CPU, if the plan allows that.
+//! [`ErrorKind::Adapter`], and its cells are as they were. They then move to the CPU, if the plan
+//! allows that.
 
 mod passes;
-pub(super) mod storage;
+mod storage;
 
 use std::{pin::Pin, sync::Arc};
 
-use super::{Gpu, GpuEngine};
+use super::{Gpu, GpuEngine, GpuSettings};
 use crate::{
     Error, ErrorKind, Result, Rule, Size,
-    engine::{Engine, Pending, Settings, cpu::CpuEngine, gpu::GpuSettings},
+    engine::{Engine, Pending, Settings, cpu::CpuEngine},
 };
 
 /// The error for a driver that has failed the check of `what`, for which there is no substitute.

@@ -21,7 +21,8 @@ use crate::{
     engine::{
         Engine, Request, Tally, TallySchedule,
         gpu::{
-            GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::SkipMode, stepper::PassKind,
+            Context, GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::SkipMode,
+            stepper::PassKind,
         },
     },
     error::bail,
@@ -147,24 +148,20 @@ impl GpuEngine {
     /// The kernels that could take this one's place. Those with the same blocks come first, since
     /// the cells need not move for them.
     fn substitutes(&self) -> Vec<Kernel> {
-        let (layout, config) = (self.context.layout, &self.stepper.config);
-        let can_serve = |kernel: &Kernel| {
-            let can_count =
-                !self.context.settings.counts_births || kernel.for_births(config.rule) == *kernel;
-            can_count && kernel.suits(&self.context.capabilities, layout.size, config.rule)
-        };
-        let mut kernels: Vec<Kernel> = Kernel::ALL.into_iter().filter(can_serve).collect();
-        kernels.retain(|&kernel| kernel != config.kernel);
-        kernels
-            .sort_by_key(|kernel| kernel.layout(layout.size, config.rule).blocks != layout.blocks);
+        let Context { settings, capabilities, layout, .. } = &self.context;
+        let (size, rule, current) =
+            (layout.size, self.stepper.config.rule, self.stepper.config.kernel);
+        let mut kernels = Kernel::ALL.to_vec();
+        kernels.retain(|&kernel| {
+            let can_count = !settings.counts_births || kernel.for_births(rule) == kernel;
+            can_count && kernel != current && kernel.suits(capabilities, size, rule)
+        });
+        kernels.sort_by_key(|kernel| kernel.layout(size, rule).blocks != layout.blocks);
         kernels
     }
 
     /// Makes sure that the kernel is correct for `request`, by changing to another if necessary.
-    pub(in crate::engine::gpu) async fn ensure_correct_kernel(
-        &mut self,
-        request: Request,
-    ) -> Result<()> {
+    pub(crate) async fn ensure_correct_kernel(&mut self, request: Request) -> Result<()> {
         if self.check_kernel(request).await? {
             return Ok(());
         }

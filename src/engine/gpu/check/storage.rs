@@ -3,36 +3,33 @@
 //! This comes before any cells are stored, because they could not be saved from a driver that
 //! fails it.
 
-use std::sync::Arc;
-
 use super::{Answers, agrees_with_cpu, is_correct, wrong_driver};
 use crate::{
     Result, Rule, Size, Soup,
     engine::{
         Engine,
-        gpu::{Gpu, GpuSettings, Kernel},
+        gpu::{GpuEngine, GpuSettings},
     },
     life::{Area, Blend},
 };
 
-/// Fails unless the driver can be trusted with cells in the blocks of `kernel`.
-pub async fn check(
-    gpu: &Arc<Gpu>,
-    kernel: Kernel,
-    rule: Rule,
-    settings: &GpuSettings,
-) -> Result<()> {
-    let blocks = kernel.layout(Size::DEFAULT, rule).blocks;
-    let (states, colours) = (rule.states(), rule.colours());
-    let variant = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
-    // Two full blocks, and a few cells of a third.
-    let size = Size::of(2 * blocks.cells() + 9, 13);
-    let small = GpuSettings { kernel: Some(kernel), dense: true, ..GpuSettings::default() };
-    let check = agrees_with_cpu(gpu, size, rule, &small, |engine| script(engine, size, rule));
-    if is_correct(gpu, settings, &variant, Box::pin(check)).await? {
-        return Ok(());
+impl GpuEngine {
+    /// Fails unless the driver can be trusted with cells in this engine's blocks.
+    pub(crate) async fn check_storage(&self) -> Result<()> {
+        let (gpu, settings) = (&self.context.gpu, &self.context.settings);
+        let (kernel, rule) = (self.stepper.config.kernel, self.stepper.config.rule);
+        let blocks = self.context.layout.blocks;
+        let (states, colours) = (rule.states(), rule.colours());
+        let variant = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
+        // Two full blocks, and a few cells of a third.
+        let size = Size::of(2 * blocks.cells() + 9, 13);
+        let small = GpuSettings { kernel: Some(kernel), dense: true, ..GpuSettings::default() };
+        let check = agrees_with_cpu(gpu, size, rule, &small, |engine| script(engine, size, rule));
+        if is_correct(gpu, settings, &variant, Box::pin(check)).await? {
+            return Ok(());
+        }
+        Err(wrong_driver(gpu, "when it stores cells"))
     }
-    Err(wrong_driver(gpu, "when it stores cells"))
 }
 
 fn script(engine: &mut dyn Engine, size: Size, rule: Rule) -> Result<Answers> {

@@ -49,11 +49,8 @@ fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
 impl fmt::Display for EnsembleKernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { size, rule, circuit, rows, comparisons } = self;
-        write!(
-            f,
-            "soups of {size} under {rule}, {:?} gates, {rows} rows, {comparisons} comparisons",
-            circuit.set
-        )
+        write!(f, "soups of {size} under {rule}, {:?} gates, ", circuit.set)?;
+        write!(f, "{rows} rows, {comparisons} comparisons")
     }
 }
 

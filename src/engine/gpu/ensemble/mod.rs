@@ -10,15 +10,14 @@ use std::sync::Arc;
 pub(crate) use kernel::EnsembleKernel;
 
 use super::{
-    Batch, BindGroups, Capabilities, Gpu, Pipeline, ShaderId, Workgroups, params::EnsembleParams,
-    staging::TRANSFER_BYTES,
+    Batch, BindGroups, Capabilities, Gpu, GpuSettings, Pipeline, ShaderId, Workgroups,
+    params::EnsembleParams, staging::TRANSFER_BYTES,
 };
 use crate::{
     Cells, Result,
     engine::{
         Description, EngineKind, Pending,
         ensemble::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI},
-        gpu::GpuSettings,
         profile::{Phase, Profile},
     },
     error::bail,
@@ -36,13 +35,11 @@ pub(crate) struct GpuEnsemble {
     kernel: EnsembleKernel,
     batching: Batching,
     dispatch_width: u32,
-    soup_pipeline: Pipeline,
-    comparison: Pipeline,
+    /// The shaders that make the soups, and that compare the tori.
+    pipelines: [Pipeline; 2],
     bind_groups: BindGroups,
-    list: wgpu::Buffer,
-    tori: wgpu::Buffer,
-    /// Outcomes or tori, on their way to the host.
-    answers: wgpu::Buffer,
+    /// The list, the tori, and the answers: outcomes or tori on their way to the host.
+    buffers: [wgpu::Buffer; 3],
 }
 
 /// A round must fill a large card, and yet be short on a GPU that also draws the desktop.
@@ -68,32 +65,20 @@ impl GpuEnsemble {
         kernel: EnsembleKernel,
         settings: &GpuSettings,
     ) -> Result<Self> {
-        let capabilities = settings.capabilities(&gpu);
+        let dispatch_width = settings.capabilities(&gpu).dispatch_width;
         let batching = batching(spec, &kernel, &gpu.capabilities);
         let words =
             u64::from(batching.batches * batching.slots * TORI) * u64::from(kernel.torus_words());
         let sizes = [("list", TRANSFER_BYTES), ("tori", 4 * words), ("answers", TRANSFER_BYTES)];
-        let Some([list, tori, answers]) =
-            gpu.try_allocating(|| sizes.map(|(label, bytes)| gpu.storage(label, bytes)))
-        else {
+        let allocate = || sizes.map(|(label, bytes)| gpu.storage(label, bytes));
+        let Some(buffers) = gpu.try_allocating(allocate) else {
             bail!(Memory, "{} has no memory left for the soups", gpu.name());
         };
-        let [soup_pipeline, comparison] = [ShaderId::EnsembleSoup, ShaderId::EnsembleCompare]
+        let pipelines = [ShaderId::EnsembleSoup, ShaderId::EnsembleCompare]
             .map(|name| gpu.pipeline(&kernel.shader(name)));
         gpu.check()?;
-        Ok(Self {
-            gpu,
-            spec,
-            kernel,
-            batching,
-            dispatch_width: capabilities.dispatch_width,
-            soup_pipeline,
-            comparison,
-            bind_groups: BindGroups::default(),
-            list,
-            tori,
-            answers,
-        })
+        let bind_groups = BindGroups::default();
+        Ok(Self { gpu, spec, kernel, batching, dispatch_width, pipelines, bind_groups, buffers })
     }
 
     /// The parameters for `count` entries of the list, from the `first`.
@@ -138,30 +123,26 @@ impl Ensemble for GpuEnsemble {
         let entries = entries(comparisons);
         let unpaired = comparisons.partition_point(|comparison| !comparison.is_paired);
         let filling = self.params(comparisons.len(), entries.len() - comparisons.len());
-        let stepping = [
-            self.params(0, unpaired),
-            EnsembleParams {
-                tori_stepped: 2,
-                ..self.params(unpaired, comparisons.len() - unpaired)
-            },
-        ];
+        let paired = self.params(unpaired, comparisons.len() - unpaired);
+        let stepping = [self.params(0, unpaired), EnsembleParams { tori_stepped: 2, ..paired }];
         let answer_bytes = 8 * comparisons.len() as u64;
-        let buffers = [&self.list, &self.tori, &self.answers];
+        let buffers @ [list, _, answers] = self.buffers.each_ref();
+        let [make_soups, compare] = &self.pipelines;
 
         let mut batch = Batch::new(&self.gpu, &mut self.bind_groups)
             .with(&Profile::default(), self.dispatch_width);
-        batch.upload(&self.list, entries.as_flattened());
-        batch.clear(Phase::Count, &self.answers, answer_bytes);
+        batch.upload(list, entries.as_flattened());
+        batch.clear(Phase::Count, answers, answer_bytes);
         if filling.count > 0 {
             let words = filling.count * self.kernel.torus_words() / self.spec.rule.planes() as u32;
             let workgroups = Workgroups::covering(words);
-            batch.dispatch(Phase::Upload, &self.soup_pipeline, &filling, &buffers, workgroups);
+            batch.dispatch(Phase::Upload, make_soups, &filling, &buffers, workgroups);
         }
         for params in stepping.iter().filter(|params| params.count > 0) {
             let workgroups = Workgroups::Direct(params.count.div_ceil(self.kernel.comparisons));
-            batch.dispatch(Phase::Step, &self.comparison, params, &buffers, workgroups);
+            batch.dispatch(Phase::Step, compare, params, &buffers, workgroups);
         }
-        let words = batch.download(&self.answers, answer_bytes);
+        let words = batch.download(answers, answer_bytes);
         let outcome = |&[generations, population]: &[u32; 2]| match generations {
             0 => Outcome::Apart,
             _ => Outcome::Met { generations, population: population.into() },
@@ -177,17 +158,12 @@ impl Ensemble for GpuEnsemble {
             let entries: Vec<Entry> = some.iter().map(|&torus| [torus, 0, 0, 0]).collect();
             let params = self.params(0, some.len());
             let words = params.count * torus_words;
-            let buffers = [&self.list, &self.tori, &self.answers];
+            let buffers @ [list, _, answers] = self.buffers.each_ref();
             let mut batch = Batch::new(&self.gpu, &mut self.bind_groups);
-            batch.upload(&self.list, entries.as_flattened());
-            batch.dispatch(
-                Phase::Readback,
-                &pipeline,
-                &params,
-                &buffers,
-                Workgroups::covering(words),
-            );
-            downloads.push(batch.download(&self.answers, 4 * u64::from(words)));
+            batch.upload(list, entries.as_flattened());
+            let workgroups = Workgroups::covering(words);
+            batch.dispatch(Phase::Readback, &pipeline, &params, &buffers, workgroups);
+            downloads.push(batch.download(answers, 4 * u64::from(words)));
         }
         let SoupSpec { size, rule, .. } = self.spec;
         Ok(Box::pin(async move {

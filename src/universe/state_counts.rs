@@ -23,7 +23,7 @@ pub struct Activity {
     pub deaths: u64,
 }
 
-pub(super) struct Recorder {
+pub(super) struct StateCounts {
     /// Whether the tallies have births. Deaths follow from those and the population before.
     pub counts_births: bool,
     cells: u64,
@@ -32,12 +32,11 @@ pub(super) struct Recorder {
     counts: Vec<u64>,
     known: usize,
     generation: u64,
-    /// The engine's, when it was last seen.
+    /// The engine's revision when it was last seen.
     pub revision: Option<Revision>,
 }
 
-impl Recorder {
-    /// One that knows nothing yet.
+impl StateCounts {
     pub fn new(size: Size, rule: Rule, counts_births: bool) -> Self {
         Self {
             counts_births,
@@ -54,12 +53,10 @@ impl Recorder {
         self.counts.len() - 1
     }
 
-    /// The tallies that it needs for a sample at each multiple of `every`.
+    /// Says which tallies it needs for a sample at each multiple of `every`.
     pub fn schedule(&self, every: NonZeroU64) -> TallySchedule {
-        TallySchedule {
-            every,
-            window: (self.last_state() - self.kinds + 1) as u64 + u64::from(self.counts_births),
-        }
+        let states = self.last_state() - self.kinds + 1;
+        TallySchedule { every, window: states as u64 + u64::from(self.counts_births) }
     }
 
     /// Forgets its counts, unless they are of these very cells.
@@ -71,9 +68,10 @@ impl Recorder {
     }
 
     /// Whether the first sample comes too soon for tallies alone to give it.
-    pub fn needs_count(&self, schedule: TallySchedule) -> bool {
+    pub fn needs_count(&self, every: NonZeroU64) -> bool {
         let unknown = self.last_state() - self.known.max(self.kinds - 1);
-        schedule.distance(self.generation) < unknown as u64 + u64::from(self.counts_births)
+        let distance = self.schedule(every).distance(self.generation);
+        distance < unknown as u64 + u64::from(self.counts_births)
     }
 
     pub fn take_count(&mut self, counts: Vec<u64>, revision: Revision) {
@@ -107,10 +105,8 @@ impl Recorder {
         }
         let (population, births) = (self.population(), tally.births);
         self.counts[0] = self.cells.saturating_sub(population);
-        let activity = before.map(|before| Activity {
-            births,
-            deaths: (before + births).saturating_sub(population),
-        });
+        let deaths = before.map(|before| (before + births).saturating_sub(population));
+        let activity = deaths.map(|deaths| Activity { births, deaths });
         Some(((tally.generation, self.counts.clone()), activity))
     }
 }
