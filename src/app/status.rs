@@ -18,7 +18,7 @@ use crate::{
 /// Generations that took longer than this to compute are not given up without a question.
 pub(crate) const LONG_RUN: Duration = Duration::from_secs(60);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Status {
     /// It is `None` until there is a world, and while a lost one is being restored.
     pub engine: Option<Description>,
@@ -56,37 +56,6 @@ pub(crate) struct Status {
     pub autosave_failed: bool,
     /// Why the session has ended, if it has.
     pub failure: Option<Error>,
-}
-
-impl Default for Status {
-    fn default() -> Self {
-        Self {
-            engine: None,
-            size: Size::DEFAULT,
-            rule: Rule::LIFE,
-            generation: 0,
-            cell_buffers: None,
-            map: None,
-            minimap: None,
-            bounds: None,
-            visible_cells: None,
-            counted: None,
-            graph: Arc::default(),
-            running: false,
-            is_flat_out: false,
-            rate: 0.0,
-            job: None,
-            name: None,
-            comments: Arc::default(),
-            file: None,
-            can_undo: false,
-            can_redo: false,
-            has_unsaved_edits: false,
-            unsaved_run_time: Duration::ZERO,
-            autosave_failed: false,
-            failure: None,
-        }
-    }
 }
 
 impl Status {

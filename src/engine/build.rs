@@ -26,13 +26,17 @@ impl Options {
         Machine { threads: self.threads, ..Machine::default() }
     }
 
-    pub(super) fn plan_torus(&self, size: Size, rule: Rule, machine: &Machine) -> Plan {
+    pub(super) fn plan_torus(&self, size: Size, rule: Rule) -> Plan {
         // Without skipping, it makes no difference where the cells are.
         let forecast = self.forecast.map(|forecast| Forecast {
             bounds: forecast.bounds.filter(|_| !self.dense),
             ..forecast
         });
-        plan(self.choice(), Work::Torus { size, rule, forecast }, machine)
+        let plan = plan(self.choice(), Work::Torus { size, rule, forecast }, &self.machine());
+        if plan == Plan::Cpu && self.engine == EngineKind::Auto {
+            log::info!("using the CPU: it should finish this run sooner than a GPU");
+        }
+        plan
     }
 
     /// The device for a plan with this `fallback`, or `None` if the CPU is to do the work instead.
@@ -67,7 +71,7 @@ impl Options {
     /// These options with their engine settled and any device open, for making many universes.
     #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
     pub(crate) async fn opened(self) -> Result<Self> {
-        let plan = self.plan_torus(Size::DEFAULT, Rule::LIFE, &self.machine());
+        let plan = self.plan_torus(Size::DEFAULT, Rule::LIFE);
         let Plan::Gpu(fallback) = plan else { return Ok(self) };
         Ok(match self.open_gpu(fallback).await? {
             Some(gpu) => self.on(&gpu),

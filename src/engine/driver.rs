@@ -72,7 +72,7 @@ impl Driver {
     pub async fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         let factory = options.environment.factory.as_ref();
         if !size.is_plane() || factory.is_some_and(|factory| factory.makes_all()) {
-            let plan = options.plan_torus(size, rule, &options.machine());
+            let plan = options.plan_torus(size, rule);
             let engine = options.build(plan, size, rule).await?;
             return Ok(Self { plan, ..Self::of(engine, size, rule, options) });
         }
@@ -254,7 +254,7 @@ impl Driver {
         // The reference is so slow that it gains from the narrowest margin.
         let is_reference = self.options.choice() == Choice::Reference;
         let margin = overrides.margin.or(is_reference.then_some(PASS_GENERATIONS));
-        let placements = Placement::all_around(tiles, margin);
+        let placements = Placement::all_around(tiles, self.rule, margin);
         let torus_cells = placements.last().map_or(u64::MAX, |tightest| tightest.size().cells());
         self.machine.plane_seconds = match overrides.embedded_cells {
             Some(most) if torus_cells <= most => f64::MAX,

@@ -29,7 +29,7 @@ pub(super) struct Placement {
 impl Placement {
     /// The placements around all of the `tiles`: a roomy one that lasts longer, and then a tight one.
     /// Any that would cross the plane's edge is left out.
-    pub fn all_around(tiles: &Sparse, margin: Option<u32>) -> Vec<Self> {
+    pub fn all_around(tiles: &Sparse, rule: Rule, margin: Option<u32>) -> Vec<Self> {
         /// Looking at the margin waits for the device, so it should not happen more often than this.
         const NARROWEST_MARGIN: u32 = 256;
         let (x, y) = Size::PLANE.locate(0, 0);
@@ -37,7 +37,7 @@ impl Placement {
         let middle = Area { x, y, width: TILE_WIDTH, height: PLANE_TILE_ROWS };
         let cells = tiles.areas().reduce(Area::union).unwrap_or(middle);
         let usual = (cells.width.min(cells.height) / 64).max(NARROWEST_MARGIN).next_multiple_of(16);
-        let margin = margin.unwrap_or(usual);
+        let margin = margin.unwrap_or(usual) * rule.radius();
         let place = |is_roomy: bool| {
             let widened = |start: u32, length: u32, tile: u32| {
                 let spare = if is_roomy { length / 8 } else { 0 };

@@ -175,6 +175,13 @@ impl Size {
     }
 }
 
+/// A torus of 4096 × 4096 cells, which is what a soup gets when nothing else says.
+impl Default for Size {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_plane() {
