@@ -42,7 +42,7 @@ impl Universe {
         let size = self.size();
         let tasks = CensusRegion::all(size, side).take(1024).count();
         let threads = Threads::new(self.threads, tasks as u64)?;
-        let at_once = if threads.is_single() { 1 } else { 4 * threads.count() };
+        let at_once = if threads.count() == 1 { 1 } else { 4 * threads.count() };
         let (mut regions, total): (Box<dyn Iterator<Item = CensusRegion> + Send>, u64) =
             if size.is_plane() {
                 let regions = CensusRegion::near(&self.occupancy(size.rect()).await?.areas, side);

@@ -112,14 +112,6 @@ pub struct Slice {
     pub finished: Pending<Vec<Tally>>,
 }
 
-impl Slice {
-    /// So many `generations` of a torus of `size`, which the host has already done.
-    pub fn done(generations: u64, size: Size, tallies: Vec<Tally>) -> Self {
-        let work = generations.saturating_mul(size.cells());
-        Self { generations, work, finished: ready(Ok(tallies)) }
-    }
-}
-
 /// Whether a tile must be stepped, by what happened to it and its neighbours in the last pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flag {

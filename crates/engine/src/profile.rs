@@ -48,9 +48,7 @@ impl Profile {
     pub fn totals(&self) -> Vec<(&'static str, Duration)> {
         let totals =
             self.0.iter().flat_map(|totals| *totals.lock().unwrap_or_else(PoisonError::into_inner));
-        ["compile", "upload", "step", "halo", "skip", "count", "readback"]
-            .into_iter()
-            .zip(totals)
-            .collect()
+        let names = ["compile", "upload", "step", "halo", "skip", "count", "readback"];
+        names.into_iter().zip(totals).collect()
     }
 }

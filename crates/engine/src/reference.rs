@@ -4,9 +4,7 @@
 
 use crate::{
     Description, Engine, EngineKind, Grid, MOST_KINDS, Pending, Request, Revision, Settings, Slice,
-    Tally,
-    profile::{Phase, Profile},
-    ready,
+    Tally, profile::Phase, ready,
 };
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
@@ -24,9 +22,7 @@ pub struct Reference {
     cells: Vec<u8>,
     next: Vec<u8>,
     revision: Revision,
-    profile: Profile,
-    counts_births: bool,
-    first_row: u32,
+    settings: Settings,
 }
 
 impl Reference {
@@ -38,9 +34,7 @@ impl Reference {
             cells: memory::zeroed(size.cells())?,
             next: memory::zeroed(size.cells())?,
             revision: Revision::fresh(),
-            profile: settings.profile.clone(),
-            counts_births: settings.counts_births,
-            first_row: settings.first_row,
+            settings: settings.clone(),
         })
     }
 
@@ -65,7 +59,7 @@ impl Reference {
             *count = self.cells.iter().filter(|&&cell| cell == state).count() as u64;
         }
         // After a step, `next` holds the generation before.
-        let changes = self.next.iter().zip(&self.cells).filter(|_| self.counts_births);
+        let changes = self.next.iter().zip(&self.cells).filter(|_| self.settings.counts_births);
         let births = changes.filter(|&(&before, &now)| before == 0 && now != 0).count() as u64;
         Tally { generation, cells, births }
     }
@@ -107,7 +101,7 @@ impl Engine for Reference {
             let mut planes = [0; 3];
             for x in area.columns() {
                 if x == area.x || x % 32 == 0 {
-                    planes = soup.planes(x / 32, self.first_row + y, self.rule.colours());
+                    planes = soup.planes(x / 32, self.settings.first_row + y, self.rule.colours());
                 }
                 *self.cell(x, y) =
                     (0..3).map(|plane| (planes[plane] >> (x % 32) & 1) << plane).sum::<u32>() as u8;
@@ -132,8 +126,7 @@ impl Engine for Reference {
     }
 
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
-        let area = self.size.area_of(rect);
-        ready(self.copy(area))
+        ready(self.copy(self.size.area_of(rect)))
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
@@ -141,12 +134,13 @@ impl Engine for Reference {
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let mut tallies = Vec::new();
         for done in 0..generations {
-            self.profile.clone().time(Phase::Step, || self.step());
+            self.settings.profile.clone().time(Phase::Step, || self.step());
             if request.counts(done, 1) {
                 tallies.push(self.tally(request.generation + done + 1));
             }
         }
-        Ok(Slice::done(generations, self.size, tallies))
+        let work = generations.saturating_mul(self.size.cells());
+        Ok(Slice { generations, work, finished: ready(Ok(tallies)) })
     }
 
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
@@ -160,7 +154,8 @@ impl Engine for Reference {
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        ready(self.copy(self.size.area()).map(|cells| WordSum::of(&cells, 0, self.first_row)))
+        let cells = self.copy(self.size.area());
+        ready(cells.map(|cells| WordSum::of(&cells, 0, self.settings.first_row)))
     }
 
     fn grid(&mut self) -> Option<&mut dyn Grid> {

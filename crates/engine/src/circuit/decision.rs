@@ -13,35 +13,8 @@ use teralife_core::{
 /// The work of a search that a user waits for. It takes about a tenth of a second.
 const QUICK_SEARCH: u64 = 600_000;
 
-/// What a decision's inputs are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum InputForm {
-    /// This suits rules that count all eight neighbours. The inputs are the ones and twos of the
-    /// sum of the outer row (a or d), of row b and of row c, and then the cell itself.
-    Sums,
-    /// This suits any rule. The north, middle and south rows in turn each give their west, centre
-    /// and east cells, and the ones and twos of the sum of those.
-    Cells,
-}
-
-impl InputForm {
-    fn of(rule: Rule) -> Self {
-        if rule.counts_all_eight() { Self::Sums } else { Self::Cells }
-    }
-
-    pub fn inputs(self) -> usize {
-        match self {
-            Self::Sums => 7,
-            Self::Cells => 15,
-        }
-    }
-}
-
-pub(super) struct Decision {
-    pub form: InputForm,
-    pub netlist: Netlist,
-}
-
+/// This suits rules that count all eight neighbours. The 7 inputs are the ones and twos of the sum
+/// of the outer row (a or d), of row b and of row c, and then the cell itself.
 fn sums(rule: Rule) -> Specification<2> {
     let pair = |inputs: u32| (inputs >> 2 & 3) + (inputs >> 4 & 3);
     let alive = |inputs: u32| inputs >> 6;
@@ -63,6 +36,8 @@ fn sums(rule: Rule) -> Specification<2> {
     }
 }
 
+/// This suits any rule. The north, middle and south rows in turn each give five inputs: their west,
+/// centre and east cells, and the ones and twos of the sum of those.
 fn cells(rule: Rule) -> Specification<8> {
     let input = |cells: u32, row: u32, index: u32| {
         let row = cells >> (3 * row) & 7;
@@ -85,24 +60,20 @@ fn cells(rule: Rule) -> Specification<8> {
     }
 }
 
-impl Decision {
-    pub fn for_rule(rule: Rule, set: GateSet) -> Self {
-        let form = InputForm::of(rule);
-        match stored::decision(rule.in_family(Family::Plain), set, form.inputs()) {
-            Some(netlist) => Self { form, netlist },
-            None => Self::search(rule, set, QUICK_SEARCH, 0).1,
-        }
-    }
+/// Its inputs are those of [`sums`] if the rule counts all eight neighbours, or else of [`cells`].
+pub(super) fn for_rule(rule: Rule, set: GateSet) -> Netlist {
+    let inputs = if rule.counts_all_eight() { 7 } else { 15 };
+    let stored = stored::decision(rule.in_family(Family::Plain), set, inputs);
+    stored.unwrap_or_else(|| search(rule, set, QUICK_SEARCH, 0).1)
+}
 
-    /// Returns the cost, in gates for two rows, of the best decision found with so much `work`, and
-    /// that decision.
-    fn search(rule: Rule, set: GateSet, work: u64, seed: u64) -> (u32, Self) {
-        let form = InputForm::of(rule);
-        let (cost, netlist) = match form {
-            InputForm::Sums => sums(rule).minimise(set, work, seed),
-            InputForm::Cells => cells(rule).minimise(set, work, seed),
-        };
-        (cost, Self { form, netlist })
+/// Returns the cost, in gates for two rows, of the best decision found with so much `work`, and
+/// that decision.
+fn search(rule: Rule, set: GateSet, work: u64, seed: u64) -> (u32, Netlist) {
+    if rule.counts_all_eight() {
+        sums(rule).minimise(set, work, seed)
+    } else {
+        cells(rule).minimise(set, work, seed)
     }
 }
 
@@ -111,26 +82,26 @@ mod tests {
     use super::*;
     use crate::circuit::Node;
 
-    impl Decision {
+    impl Netlist {
         /// Whether this is `rule` on all 512 neighbourhoods, for a cell in either row of the pair.
         fn computes(&self, rule: Rule) -> bool {
             let decide = |mut signals: Vec<u32>| {
-                for node in &self.netlist.nodes {
+                for node in &self.nodes {
                     let Node::Gate(gate) = node else { panic!("a decision has no shifts") };
                     signals.push(gate.apply(gate.inputs.map(|wire| signals[usize::from(wire)]), 0));
                 }
-                signals[usize::from(self.netlist.outputs[0])] & 1 == 1
+                signals[usize::from(self.outputs[0])] & 1 == 1
             };
             (0..512u32).all(|cells| {
                 let rows = [0, 3, 6].map(|row| cells >> row & 7);
                 let [north, middle, south] = rows.map(u32::count_ones);
-                let inputs = match self.form {
-                    InputForm::Sums => [[north, middle, south], [south, north, middle]]
+                let inputs = match rule.counts_all_eight() {
+                    true => [[north, middle, south], [south, north, middle]]
                         .map(|[outer, b, c]| {
                             vec![outer, outer >> 1, b, b >> 1, c, c >> 1, cells >> 4]
                         })
                         .to_vec(),
-                    InputForm::Cells => vec![
+                    false => vec![
                         rows.map(|r| [r, r >> 1, r >> 2, r.count_ones(), r.count_ones() >> 1])
                             .concat(),
                     ],
@@ -145,25 +116,23 @@ mod tests {
         let stored = stored::RULES.map(|text| text.parse().unwrap());
         for rule in stored.into_iter().chain((100..106).map(Rule::random)) {
             for set in GateSet::ALL {
-                let decision = Decision::for_rule(rule, set);
+                let decision = for_rule(rule, set);
                 assert!(decision.computes(rule), "{rule} {set:?}");
                 let allowed = |node: &Node| matches!(node, Node::Gate(gate) if set.tables().contains(&gate.table));
-                assert!(decision.netlist.nodes.iter().all(allowed));
+                assert!(decision.nodes.iter().all(allowed));
             }
         }
     }
 
     #[test]
     fn the_proof_notices_another_rule() {
-        assert!(
-            !Decision::for_rule(Rule::LIFE, GateSet::Binary).computes("B36/S23".parse().unwrap())
-        );
+        assert!(!for_rule(Rule::LIFE, GateSet::Binary).computes("B36/S23".parse().unwrap()));
     }
 
     #[test]
     fn the_search_shrinks_a_circuit() {
         let rule = "B368/S245".parse().unwrap();
-        let cost = |set, work| Decision::search(rule, set, work, 0).0;
+        let cost = |set, work| search(rule, set, work, 0).0;
         assert!(cost(GateSet::Binary, QUICK_SEARCH) * 5 <= cost(GateSet::Binary, 0) * 4);
         assert!(cost(GateSet::Ternary, QUICK_SEARCH) * 2 <= cost(GateSet::Binary, 0));
     }
@@ -174,7 +143,7 @@ mod tests {
         for bits in 0..1u32 << 18 {
             let rule = Rule::from_masks(bits as u16 & 511, (bits >> 9) as u16, Neighbours::Moore);
             assert!(
-                Decision::search(rule, GateSet::ALL[bits as usize % 3], 500, 0).1.computes(rule),
+                search(rule, GateSet::ALL[bits as usize % 3], 500, 0).1.computes(rule),
                 "{rule}"
             );
         }
@@ -187,11 +156,10 @@ mod tests {
         for text in stored::RULES {
             let rule = text.parse().unwrap();
             for set in GateSet::ALL {
-                let found =
-                    (0..16).map(|seed| Decision::search(rule, set, 12 * QUICK_SEARCH, seed));
+                let found = (0..16).map(|seed| search(rule, set, 12 * QUICK_SEARCH, seed));
                 let (cost, best) = found.min_by_key(|found| found.0).unwrap();
                 assert!(best.computes(rule));
-                let gates = best.netlist.nodes.iter().map(|node| match node {
+                let gates = best.nodes.iter().map(|node| match node {
                     Node::Gate(gate) => format!("({:#04x}, {:?})", gate.table, gate.inputs),
                     Node::Shift(..) => unreachable!(),
                 });

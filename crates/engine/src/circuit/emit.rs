@@ -28,9 +28,8 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
             offer(!a, left.len() + 1, &|| format!("~{left}"));
             for (b, right) in &known {
                 for (table, operator) in [(a & b, '&'), (a | b, '|'), (a ^ b, '^')] {
-                    offer(table, left.len() + right.len() + 5, &|| {
-                        format!("({left} {operator} {right})")
-                    });
+                    let formula = || format!("({left} {operator} {right})");
+                    offer(table, left.len() + right.len() + 5, &formula);
                 }
             }
         }
@@ -79,14 +78,12 @@ fn statements(lets: &[String]) -> String {
     lets.iter().map(|line| format!("    {line}\n")).collect()
 }
 
-/// Statements that return `values` as an array of type `name`.
+/// The body of a function that ends by returning `values` as an array of type `name`.
 ///
 /// A constructor would be shorter, but naga's HLSL defines it twice if two types have one shape.
-fn returning(name: &str, values: &[String]) -> String {
-    let mut lines = vec![format!("var result: {name};")];
-    lines.extend(
-        values.iter().enumerate().map(|(index, value)| format!("result[{index}] = {value};")),
-    );
+fn returning(name: &str, (mut lines, values): (Vec<String>, Vec<String>)) -> String {
+    lines.push(format!("var result: {name};"));
+    lines.extend((0..).zip(values).map(|(index, value)| format!("result[{index}] = {value};")));
     lines.push("return result;".to_owned());
     statements(&lines)
 }
@@ -110,8 +107,8 @@ impl Circuit {
 
     /// Writes the functions that `shaders/pairs.wgsl` calls.
     pub fn to_wgsl(&self) -> String {
-        let (lets, summary) = self.summarise.to_source(|plane| format!("row[{plane}][0]"), wgsl);
-        let summarise = statements(&lets) + &returning("Summary", &summary);
+        let summary = self.summarise.to_source(|plane| format!("row[{plane}][0]"), wgsl);
+        let summarise = returning("Summary", summary);
         let (combine, rows) = self.combine_in_wgsl();
         let [upper, lower] = rows.map(|planes| planes.join("), Block("));
         let signals = self.signals();
@@ -155,10 +152,9 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
     /// a shift reads the word of another row.
     pub fn to_transposed_wgsl(&self) -> String {
         let (wires, seen) = self.seen();
-        let (lets, seen) = seen.to_source(|plane| format!("word[{plane}]"), wgsl);
         // An array cannot be empty, as it would be for a rule that ignores its neighbours.
-        let seen_count = seen.len().max(1);
-        let seeing = statements(&lets) + &returning("Seen", &seen);
+        let seen_count = wires.len().max(1);
+        let seeing = returning("Seen", seen.to_source(|plane| format!("word[{plane}]"), wgsl));
         let expression = |node: Node, operands: [String; 3]| {
             let Node::Shift(side, wire) = node else { return wgsl(node, operands) };
             let index = wires.iter().position(|&known| known == wire).unwrap_or(0);
@@ -169,9 +165,8 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
                 Side::Far => format!("select(below[{index}], above[{index}], is_even)"),
             }
         };
-        let (lets, summary) =
-            self.summarise.to_source(|plane| format!("centre[{plane}]"), expression);
-        let summarise = statements(&lets) + &returning("Summary", &summary);
+        let summary = self.summarise.to_source(|plane| format!("centre[{plane}]"), expression);
+        let summarise = returning("Summary", summary);
         let (combine, words) = self.combine_in_wgsl();
         let [left, right] = words.map(|planes| planes.join(", "));
         format!(

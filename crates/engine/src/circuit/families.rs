@@ -4,8 +4,7 @@
 //! how a cell's planes change. [`reference`](crate::reference) does the same one cell at a time.
 
 use super::{
-    Circuit, GateSet, Netlist, Side, Wire,
-    decision::{Decision, InputForm},
+    Circuit, GateSet, Netlist, Side, Wire, decision,
     netlist::{A, B, C},
 };
 use teralife_core::{Rule, life::Family};
@@ -69,14 +68,10 @@ impl Builder {
     }
 
     /// A cell that is not alive next counts up, and goes from the last state to 0.
-    fn generations(
-        &mut self,
-        &CellInputs { planes, lives, .. }: &CellInputs<'_>,
-        states: u16,
-    ) -> Vec<Wire> {
-        let net = &mut self.net;
+    fn generations(&mut self, cell: &CellInputs<'_>, states: u16) -> Vec<Wire> {
+        let (planes, net) = (cell.planes, &mut self.net);
         let dying = net.any(planes[1], &planes[2..]);
-        let lives = net.and_not(lives, dying);
+        let lives = net.and_not(cell.lives, dying);
         if states == 3 {
             return vec![lives, net.and_not(planes[0], lives)];
         }
@@ -84,11 +79,9 @@ impl Builder {
         let mut ages = net.and_not(occupied, lives);
         if !states.is_power_of_two() {
             // No state is higher, so one that has all the bits of the last is the last.
-            let bits =
-                planes.iter().enumerate().filter(|(plane, _)| (states - 1) >> plane & 1 == 1);
-            let last =
-                bits.map(|bit| *bit.1).reduce(|all, bit| net.and(all, bit)).unwrap_or(planes[0]);
-            ages = net.and_not(ages, last);
+            let set_planes = (0..planes.len()).filter(|plane| (states - 1) >> plane & 1 == 1);
+            let last = set_planes.map(|plane| planes[plane]).reduce(|all, bit| net.and(all, bit));
+            ages = net.and_not(ages, last.unwrap_or(planes[0]));
         }
         let odd = net.and_not(ages, planes[0]);
         let mut next = vec![net.or(odd, lives)];
@@ -186,11 +179,12 @@ impl Builder {
     }
 }
 
-pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
+pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
+    let decision = decision::for_rule(rule, set);
     let planes = rule.planes();
     let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family() };
 
-    // A summary is the planes, the five inputs of `InputForm::Cells`, and the family's own part.
+    // A summary is the planes, a row's five inputs to a decision, and the family's own part.
     let mut row = builder(planes);
     let mut summary: Vec<Wire> = (0..planes as Wire).collect();
     let (alive, own) = (row.alive(&summary), row.summary(&summary));
@@ -210,16 +204,13 @@ pub(super) fn build(rule: Rule, set: GateSet, decision: &Decision) -> Circuit {
             // Working it out again is cheaper than another register.
             Family::Plain | Family::Generations(_) => rows.alive(own_planes),
         };
-        let inputs = match decision.form {
-            InputForm::Sums => {
-                [&[outer, 1, 2].map(|row| part(row, planes + 3..planes + 5)).concat()[..], &[alive]]
-                    .concat()
-            }
-            InputForm::Cells => {
-                [middle - 1, middle, middle + 1].map(|row| part(row, planes..planes + 5)).concat()
-            }
+        let inputs = if rule.counts_all_eight() {
+            let sums = [outer, 1, 2].map(|row| part(row, planes + 3..planes + 5));
+            [sums.concat(), vec![alive]].concat()
+        } else {
+            [middle - 1, middle, middle + 1].map(|row| part(row, planes..planes + 5)).concat()
         };
-        let lives = rows.net.include(&decision.netlist, &inputs)[0];
+        let lives = rows.net.include(&decision, &inputs)[0];
         let own = [outer, 1, 2].map(|row| part(row, planes + 5..summary.len()));
         next.extend(rows.next(&CellInputs { planes: own_planes, alive, lives, rows: own }));
     }

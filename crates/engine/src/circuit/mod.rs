@@ -63,8 +63,7 @@ impl Circuit {
         {
             return circuit.clone();
         }
-        let circuit =
-            Arc::new(families::build(rule, set, &decision::Decision::for_rule(rule, set)));
+        let circuit = Arc::new(families::build(rule, set));
         let mut recent = recent();
         recent.truncate(KEPT - 1);
         recent.insert(0, (rule, circuit.clone()));

@@ -176,8 +176,8 @@ impl Netlist {
             new.nodes.push(node);
             *names[index].insert((new.inputs + new.nodes.len() - 1) as Wire)
         }
-        let mut new =
-            Self { nodes: Vec::with_capacity(self.nodes.len()), ..Self::new(self.inputs) };
+        let mut new = Self::new(self.inputs);
+        new.nodes.reserve(self.nodes.len());
         let mut names = vec![None; self.nodes.len()];
         new.outputs =
             outputs.iter().map(|&output| visit(self, output, &mut new, &mut names)).collect();

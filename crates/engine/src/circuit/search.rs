@@ -76,12 +76,14 @@ impl<const N: usize> Specification<N> {
     pub fn minimise(&self, set: GateSet, work: u64, seed: u64) -> (u32, Netlist) {
         let mut random = Random::new(seed);
         let plain = self.plain_circuit();
-        if set == GateSet::Binary {
-            return self.walk(plain, set, work, &mut random);
-        }
-        // Steps among three-input gates are slow, so shrink the circuit first.
-        let (_, smaller) = self.walk(plain, GateSet::Binary, work / 3, &mut random);
-        self.walk(smaller, set, work / 6, &mut random)
+        let best = if set == GateSet::Binary {
+            self.walk(plain, set, work, &mut random)
+        } else {
+            // Steps among three-input gates are slow, so shrink the circuit first.
+            let smaller = self.walk(plain, GateSet::Binary, work / 3, &mut random);
+            self.walk(smaller, set, work / 6, &mut random)
+        };
+        (self.cost(&best, set), best)
     }
 
     fn cost(&self, netlist: &Netlist, set: GateSet) -> u32 {
@@ -116,11 +118,7 @@ impl<const N: usize> Specification<N> {
                 self.decode(&mut netlist, &mut self.inputs.clone(), self.possible, &variables);
             netlist.pruned_to(&[output])
         });
-        if self.cost(&first, GateSet::Binary) <= self.cost(&second, GateSet::Binary) {
-            first
-        } else {
-            second
-        }
+        std::cmp::min_by_key(first, second, |netlist| self.cost(netlist, GateSet::Binary))
     }
 
     /// Builds a signal that equals the target on `care`, by cases on each of `variables` in turn.
@@ -163,13 +161,7 @@ impl<const N: usize> Specification<N> {
         }
     }
 
-    fn walk(
-        &self,
-        start: Netlist,
-        set: GateSet,
-        mut work: u64,
-        random: &mut Random,
-    ) -> (u32, Netlist) {
+    fn walk(&self, start: Netlist, set: GateSet, mut work: u64, random: &mut Random) -> Netlist {
         /// A step that raises the cost by one is taken once in this many times.
         const UPHILL_ODDS: u32 = 3;
         let tables = set.tables();
@@ -186,30 +178,24 @@ impl<const N: usize> Specification<N> {
                 }
             }
         }
-        best
+        best.1
     }
 
     /// Makes an equivalent circuit in which one gate is built differently.
-    fn rewired(
-        &self,
-        netlist: &Netlist,
-        set: GateSet,
-        tables: &[u8],
-        random: &mut Random,
-    ) -> Netlist {
-        let mut signals = Vec::with_capacity(netlist.inputs + netlist.nodes.len() + RANDOM_GATES);
+    fn rewired(&self, old: &Netlist, set: GateSet, tables: &[u8], random: &mut Random) -> Netlist {
+        let mut signals = Vec::with_capacity(old.inputs + old.nodes.len() + RANDOM_GATES);
         signals.extend(&self.inputs);
-        Self::evaluate(netlist, &mut signals);
-        let output = netlist.outputs[0];
-        let index = random.below(netlist.nodes.len() as u32) as usize;
-        let chosen = netlist.inputs + index;
+        Self::evaluate(old, &mut signals);
+        let output = old.outputs[0];
+        let index = random.below(old.nodes.len() as u32) as usize;
+        let chosen = old.inputs + index;
 
         // Flip the chosen gate to see where that matters, and which signals follow from it.
         let mut flipped = signals.clone();
         flipped[chosen] = !flipped[chosen];
         let mut follows = vec![false; signals.len()];
         follows[chosen] = true;
-        for (later, gate) in (netlist.inputs..).zip(netlist.gates()).skip(index + 1) {
+        for (later, gate) in (old.inputs..).zip(old.gates()).skip(index + 1) {
             if gate.inputs.iter().any(|&input| follows[usize::from(input)]) {
                 (follows[later], flipped[later]) = (true, value(gate, &flipped));
             }
@@ -220,10 +206,9 @@ impl<const N: usize> Specification<N> {
             (0..signals.len() as Wire).filter(|&wire| !follows[usize::from(wire)]).collect();
 
         // If another signal agrees wherever it matters, that can replace the gate.
-        let mut next = netlist.clone();
-        if let Some(&same) =
-            usable.iter().find(|&&wire| !((signals[usize::from(wire)] ^ on) & care).any())
-        {
+        let mut next = old.clone();
+        let agrees = |wire: Wire| !((signals[usize::from(wire)] ^ on) & care).any();
+        if let Some(&same) = usable.iter().find(|&&wire| agrees(wire)) {
             let renamed = |wire: Wire| if usize::from(wire) == chosen { same } else { wire };
             for node in &mut next.nodes {
                 *node = node.renamed(renamed);
@@ -235,8 +220,8 @@ impl<const N: usize> Specification<N> {
         let sample = if set == GateSet::Binary { 28 } else { 20 };
         if usable.len() > sample {
             let sources = |wire: Wire| {
-                let node = usize::from(wire).checked_sub(netlist.inputs);
-                node.map_or([wire; 3], |node| netlist.nodes[node].operands())
+                let node = usize::from(wire).checked_sub(old.inputs);
+                node.map_or([wire; 3], |node| old.nodes[node].operands())
             };
             let mut offered: Vec<Wire> = sources(chosen as Wire).map(sources).concat();
             offered.extend(sources(chosen as Wire));
@@ -246,10 +231,8 @@ impl<const N: usize> Specification<N> {
             usable = offered;
         }
         for _ in 0..RANDOM_GATES {
-            let gate = Gate {
-                table: pick(random, tables),
-                inputs: [(); 3].map(|()| pick(random, &usable)),
-            };
+            let table = pick(random, tables);
+            let gate = Gate { table, inputs: [(); 3].map(|()| pick(random, &usable)) };
             usable.push(signals.len() as Wire);
             signals.push(value(&gate, &signals));
             next.nodes.push(Node::Gate(gate.without_unused_inputs()));
@@ -275,15 +258,11 @@ impl<const N: usize> Specification<N> {
         while !choices.is_empty() {
             let (inputs, (ones, zeros)) =
                 choices.swap_remove(random.below(choices.len() as u32) as usize);
-            let fitting: Vec<u8> = tables
-                .iter()
-                .copied()
-                .filter(|table| table & ones == ones && table & zeros == 0)
-                .collect();
+            let fits = |table: &u8| table & ones == ones && table & zeros == 0;
+            let fitting: Vec<u8> = tables.iter().copied().filter(fits).collect();
             if !fitting.is_empty() {
-                next.nodes[index] = Node::Gate(
-                    Gate { table: pick(random, &fitting), inputs }.without_unused_inputs(),
-                );
+                let gate = Gate { table: pick(random, &fitting), inputs };
+                next.nodes[index] = Node::Gate(gate.without_unused_inputs());
                 break;
             }
         }

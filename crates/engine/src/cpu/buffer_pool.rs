@@ -101,10 +101,7 @@ impl BufferPool {
     /// A spare buffer, or a new one if there is none. It may hold anything.
     pub fn take(&self) -> Result<Lines> {
         let spare = self.buffers().pop();
-        match spare {
-            Some(lines) => Ok(lines),
-            None => self.allocate(),
-        }
+        spare.map_or_else(|| self.allocate(), Ok)
     }
 
     /// Makes sure that `count` buffers can be taken without allocating.
@@ -126,9 +123,5 @@ impl BufferPool {
 
     pub fn keep_at_most(&self, count: usize) {
         self.buffers().truncate(count);
-    }
-
-    pub fn clear(&self) {
-        self.buffers().clear();
     }
 }

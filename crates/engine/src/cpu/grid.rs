@@ -83,12 +83,8 @@ impl Grid {
     pub fn area(&self, tile: usize) -> Area {
         let (column, strip) = self.position(tile);
         let (x, rows) = (column * TILE_WIDTH, self.strips.part(strip));
-        Area {
-            x,
-            y: rows.start,
-            width: TILE_WIDTH.min(self.size.width() - x),
-            height: rows.len() as u32,
-        }
+        let width = TILE_WIDTH.min(self.size.width() - x);
+        Area { x, y: rows.start, width, height: rows.len() as u32 }
     }
 
     /// One of a torus's `tiles`, unless it is empty.
@@ -124,9 +120,8 @@ impl Grid {
     pub fn ghost_sources(&self, column: u32) -> Vec<GhostSource> {
         let area = self.area(column as usize);
         let mut sources: Vec<GhostSource> = Vec::with_capacity(4);
-        for position in
-            (0..GHOST_CELLS).chain(GHOST_CELLS + area.width..2 * GHOST_CELLS + area.width)
-        {
+        let right = GHOST_CELLS + area.width;
+        for position in (0..GHOST_CELLS).chain(right..right + GHOST_CELLS) {
             let x = i64::from(area.x + position) - i64::from(GHOST_CELLS);
             let Some((x, _)) = self.size.cell_at(x, 0) else { continue };
             let (from, to) =
@@ -137,12 +132,8 @@ impl Grid {
                     && (source.mask.0[to.0] == 0 || source.words[to.0] == from.0)
             };
             let index = sources.iter().position(can_share).unwrap_or_else(|| {
-                sources.push(GhostSource {
-                    column,
-                    words: GhostSource::IN_ORDER,
-                    distance,
-                    mask: Line::default(),
-                });
+                let (words, mask) = (GhostSource::IN_ORDER, Line::default());
+                sources.push(GhostSource { column, words, distance, mask });
                 sources.len() - 1
             });
             sources[index].words[to.0] = from.0;

@@ -82,7 +82,6 @@ pub struct CpuEngine {
     batch_tiles: usize,
     /// The rule and the length of the last pass.
     last_pass: Option<(Rule, u32)>,
-    revision: Revision,
 }
 
 /// The memory that a torus takes with no tile empty.
@@ -108,7 +107,7 @@ impl CpuEngine {
     fn owning(grid: Grid, rule: Rule, settings: &Settings, strips: Range<u32>) -> Result<Self> {
         let stepper = Stepper::new(rule, settings, grid.tiles())?;
         // Threads need long batches to share out evenly. Short ones reuse cached buffers.
-        let batch_tiles = if stepper.threads.is_single() {
+        let batch_tiles = if stepper.threads.count() == 1 {
             grid.columns as usize
         } else {
             (pass::BATCH_LINES / grid.tile_lines() as usize).max(grid.columns as usize)
@@ -130,13 +129,12 @@ impl CpuEngine {
             pool: BufferPool::new(grid),
             batch_tiles,
             last_pass: None,
-            revision: Revision::fresh(),
         })
     }
 
     /// Applies [`tile::edit`] to each tile that `area` meets.
     fn edit(&mut self, area: Area, change: impl Fn(&mut Cells, Area, Area) + Sync) -> Result<()> {
-        self.revision = Revision::fresh();
+        self.stepper.revision = Revision::fresh();
         let grid = self.grid;
         let tiles: Vec<_> =
             grid.tiles_of(area).map(|tile| (tile, self.tiles[tile].take())).collect();
@@ -170,11 +168,10 @@ impl Engine for CpuEngine {
     }
 
     fn revision(&self) -> Revision {
-        self.revision
+        self.stepper.revision
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.revision = Revision::fresh();
         self.stepper.set_rule(rule);
         Ok(())
     }
@@ -219,7 +216,7 @@ impl Engine for CpuEngine {
         stepper::advance(request, |pass, tallies| {
             let work = profile.time(Phase::Step, || self.pass(pass, tallies));
             // The caller may want the spare memory to save the cells.
-            work.inspect_err(|_| self.pool.clear())
+            work.inspect_err(|_| self.pool.keep_at_most(0))
         })
     }
 
@@ -233,22 +230,16 @@ impl Engine for CpuEngine {
         let is_whole = |area: Area| area.within_rows(rows.clone()) == Some(area);
         let jobs =
             occupied.iter_mut().filter(|(tile, cache)| cache.is_none() && is_whole(tile.area));
-        stepper.time(Phase::Count, || {
-            stepper.threads.map(jobs.collect(), |(tile, cache)| {
-                **cache = Some(tile.populations(tile.area, stepper.rule));
-            })
-        });
+        let count_tile = |(tile, cache): &mut (TileView<'_>, &mut Option<Populations>)| {
+            **cache = Some(tile.populations(tile.area, stepper.rule));
+        };
+        stepper.time(Phase::Count, || stepper.threads.map(jobs.collect(), count_tile));
         ready(Ok(tile::count(occupied.into_iter(), rows, stepper.rule)))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
         let first_row = self.stepper.settings.first_row;
-        let tiles = self.views(self.owned.clone());
-        let moved = tiles.map(|tile| TileView {
-            area: Area { y: first_row + tile.area.y, ..tile.area },
-            ..tile
-        });
-        ready(Ok(self.stepper.time(Phase::Count, || tile::word_sum(moved, &self.stepper.threads))))
+        ready(Ok(tile::word_sum(self.views(self.owned.clone()), first_row, &self.stepper)))
     }
 
     fn grid(&mut self) -> Option<&mut dyn crate::Grid> {

@@ -12,20 +12,17 @@
 
 use std::ops::Range;
 
-use super::{CpuEngine, grid::Lines, kernel::Source, stepper::Pass, tile_counts::TileCounts};
+use super::{
+    CpuEngine,
+    grid::Lines,
+    kernel::Source,
+    stepper::{Pass, Plan},
+};
 use crate::{Flag, Revision, Tally};
 use teralife_core::{Result, Rule};
 
 /// The lines in a batch that threads share, which take 16 MB.
 pub(super) const BATCH_LINES: usize = 1 << 18;
-
-/// What a pass does to each tile.
-#[derive(Clone, Copy)]
-struct Plan<'a> {
-    generations: u32,
-    /// Where the counts go, if the pass counts.
-    counts: Option<&'a TileCounts<usize>>,
-}
 
 /// What became of a tile.
 struct Stepped {
@@ -70,11 +67,11 @@ impl CpuEngine {
         }
         self.counts = counts;
         self.last_pass = this_pass;
-        self.revision = Revision::fresh();
+        self.stepper.revision = Revision::fresh();
         Ok(self.grid.size.cells().saturating_mul(generations.into()))
     }
 
-    fn step_awake(&mut self, awake: &[bool], plan: Plan<'_>) -> Result<()> {
+    fn step_awake(&mut self, awake: &[bool], plan: Plan<'_, usize>) -> Result<()> {
         let (empty, occupied): (Vec<usize>, Vec<usize>) =
             true_indices(awake).partition(|&tile| self.tiles[tile].is_none());
         let newly_occupied = self.step_empty(&empty, plan)?;
@@ -114,12 +111,11 @@ impl CpuEngine {
     }
 
     /// Steps empty `tiles`, and gives those that do not stay empty.
-    fn step_empty(&self, tiles: &[usize], plan: Plan<'_>) -> Result<Vec<Stepped>> {
+    fn step_empty(&self, tiles: &[usize], plan: Plan<'_, usize>) -> Result<Vec<Stepped>> {
         let mut changed = Vec::new();
         for batch in tiles.chunks(self.batch_tiles) {
-            for result in
-                self.stepper.threads.map(batch.to_vec(), |tile| self.step_tile(tile, plan))
-            {
+            let step = |tile| self.step_tile(tile, plan);
+            for result in self.stepper.threads.map(batch.to_vec(), step) {
                 let stepped = result?;
                 if stepped.flag == Flag::Changed {
                     changed.push(stepped);
@@ -131,7 +127,7 @@ impl CpuEngine {
 
     /// Steps `tiles` and swaps them in. The pool must have a buffer for each of the
     /// [most that wait](Self::most_waiting), and `enough` is at least that many.
-    fn step_occupied(&mut self, tiles: &[usize], plan: Plan<'_>, enough: usize) {
+    fn step_occupied(&mut self, tiles: &[usize], plan: Plan<'_, usize>, enough: usize) {
         let mut waiting: Vec<Stepped> = Vec::new();
         for batch in tiles.chunks(self.batch_tiles) {
             let grid = self.grid;
@@ -140,9 +136,8 @@ impl CpuEngine {
             for stepped in waiting.extract_if(.., is_passed) {
                 self.swap_in(stepped, enough);
             }
-            for result in
-                self.stepper.threads.map(batch.to_vec(), |tile| self.step_tile(tile, plan))
-            {
+            let step = |tile| self.step_tile(tile, plan);
+            for result in self.stepper.threads.map(batch.to_vec(), step) {
                 let stepped = result.expect("a buffer was reserved");
                 self.flags[stepped.tile] = stepped.flag;
                 if stepped.flag == Flag::Changed {
@@ -176,24 +171,17 @@ impl CpuEngine {
         most
     }
 
-    fn step_tile(&self, tile: usize, plan: Plan<'_>) -> Result<Stepped> {
+    fn step_tile(&self, tile: usize, plan: Plan<'_, usize>) -> Result<Stepped> {
         let area = self.grid.area(tile);
         let source = Source::Torus { grid: &self.grid, tiles: &self.tiles, tile };
-        let counts = plan.counts.zip(Some(tile));
-        self.stepper.step(
-            source,
-            (area.width, area.height),
-            plan.generations,
-            counts,
-            |outcome, new| {
-                if outcome.flag != Flag::Changed || outcome.is_empty {
-                    return Ok(Stepped { tile, flag: outcome.flag, lines: None });
-                }
-                let mut lines = self.pool.take()?;
-                lines[..new.len()].copy_from_slice(new);
-                Ok(Stepped { tile, flag: Flag::Changed, lines: Some(lines) })
-            },
-        )
+        self.stepper.step(source, (area.width, area.height), tile, plan, |outcome, new| {
+            if outcome.flag != Flag::Changed || outcome.is_empty {
+                return Ok(Stepped { tile, flag: outcome.flag, lines: None });
+            }
+            let mut lines = self.pool.take()?;
+            lines[..new.len()].copy_from_slice(new);
+            Ok(Stepped { tile, flag: Flag::Changed, lines: Some(lines) })
+        })
     }
 
     /// Gives a changed tile its new lines. The old ones go to the pool, unless it has `enough`.

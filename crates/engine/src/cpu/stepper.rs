@@ -11,7 +11,7 @@ use super::{
     line::{Line, PASS_GENERATIONS},
     tile_counts::{Counts, TileCounts},
 };
-use crate::{MOST_KINDS, Request, Settings, Slice, Tally, profile::Phase, ready};
+use crate::{MOST_KINDS, Request, Revision, Settings, Slice, Tally, profile::Phase, ready};
 use teralife_core::{Result, Rule};
 
 /// One visit to all the tiles that are awake.
@@ -22,6 +22,14 @@ pub(super) struct Pass {
     pub generations: u32,
     /// Whether it must give a tally of each of its generations.
     pub is_counted: bool,
+}
+
+/// What a pass does to each tile. A `Key` names a tile.
+#[derive(Clone, Copy)]
+pub(super) struct Plan<'a, Key> {
+    pub generations: u32,
+    /// Where the counts go, if the pass counts.
+    pub counts: Option<&'a TileCounts<Key>>,
 }
 
 /// Does the passes of `request`, and at least one. `run` does one of them, adds its tallies to the
@@ -48,12 +56,13 @@ pub(super) fn advance(
     Ok(Slice { generations: done, work, finished: ready(Ok(tallies)) })
 }
 
-/// A rule, and the code and threads that step tiles under it.
+/// A rule, the code and threads that step tiles under it, and the revision of their cells.
 pub(super) struct Stepper {
     pub rule: Rule,
     pub settings: Settings,
     pub threads: Threads,
     pub instruction_set: InstructionSet,
+    pub revision: Revision,
     logic: Logic,
 }
 
@@ -66,11 +75,13 @@ impl Stepper {
             settings: settings.clone(),
             threads: Threads::new(settings.threads, tiles)?,
             instruction_set: InstructionSet::ranked(settings.cpu.kernel_rank),
+            revision: Revision::fresh(),
             logic: settings.profile.time(Phase::Compile, compile),
         })
     }
 
     pub fn set_rule(&mut self, rule: Rule) {
+        self.revision = Revision::fresh();
         self.rule = rule;
         self.logic = Logic::new(rule, self.settings.cpu.interpreted);
     }
@@ -83,14 +94,13 @@ impl Stepper {
         TileCounts::new(self.rule.kinds(), self.settings.counts_births)
     }
 
-    /// Steps `width` by `height` cells of `source`, and hands their new lines to `keep`. If there
-    /// are `counts`, it records the tile's under the key that comes with them.
+    /// Steps `width` by `height` cells of a `tile`, and hands their new lines to `keep`.
     pub fn step<Key: Copy + Eq + Hash, T>(
         &self,
         source: Source<'_>,
         (width, height): (u32, u32),
-        generations: u32,
-        counts: Option<(&TileCounts<Key>, Key)>,
+        tile: Key,
+        Plan { generations, counts }: Plan<'_, Key>,
         keep: impl FnOnce(Outcome, &[Line]) -> T,
     ) -> T {
         let planes = self.rule.planes();
@@ -110,7 +120,7 @@ impl Stepper {
                 counts: of_kinds,
                 births: rest.first_mut().filter(|_| counts_births),
             });
-            if let Some((counts, tile)) = counts {
+            if let Some(counts) = counts {
                 counts.record(tile, &counted);
             }
             keep(outcome, &scratch.lines[..height as usize * planes])

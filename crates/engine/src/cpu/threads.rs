@@ -2,7 +2,7 @@
 
 use teralife_core::Result;
 #[cfg(not(target_arch = "wasm32"))]
-use teralife_core::process::Process;
+use teralife_core::{error::bail, process::Process};
 
 pub struct Threads {
     #[cfg(not(target_arch = "wasm32"))]
@@ -21,25 +21,17 @@ impl Drop for Threads {
 impl Threads {
     /// Starts `count` threads, or one for each core if it is 0, but no more than there are `jobs`.
     pub fn new(count: usize, jobs: u64) -> Result<Self> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         // Asking for the cores takes longer than a step of a small torus.
-        if jobs <= 1 {
+        let wanted = if count == 0 && jobs > 1 { cores() } else { count };
+        let count = wanted.min(jobs.min(1024) as usize);
+        if count <= 1 {
             return Ok(Self { pool: None });
         }
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let count = (if count == 0 { cores() } else { count } as u64).min(jobs).min(1024) as usize;
-        let pool = (count > 1)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build())
-            .transpose();
-        match pool {
-            Ok(pool) => Ok(Self { pool: pool.map(|pool| (pool, Process::current())) }),
-            Err(error) => {
-                teralife_core::error::bail!(Memory, "cannot start {count} threads: {error}")
-            }
+        match rayon::ThreadPoolBuilder::new().num_threads(count).build() {
+            Ok(pool) => Ok(Self { pool: Some((pool, Process::current())) }),
+            Err(error) => bail!(Memory, "cannot start {count} threads: {error}"),
         }
-    }
-
-    pub fn is_single(&self) -> bool {
-        self.pool.is_none()
     }
 
     pub fn count(&self) -> usize {
@@ -80,10 +72,6 @@ impl Threads {
 impl Threads {
     pub fn new(_: usize, _: u64) -> Result<Self> {
         Ok(Self {})
-    }
-
-    pub fn is_single(&self) -> bool {
-        true
     }
 
     pub fn count(&self) -> usize {

@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use super::{
-    Threads,
     grid::Lines,
     halves::{Halves, Portable},
     line::Line,
     registers::Registers,
+    stepper::Stepper,
 };
-use crate::{Patch, Resolution};
+use crate::{Patch, Resolution, profile::Phase};
 use teralife_core::{
     Cells, Result, Rule,
     life::{Area, Blend, WordSum},
@@ -70,9 +70,9 @@ impl TileView<'_> {
         counts
     }
 
-    fn word_sum(self) -> WordSum {
+    fn word_sum(self, first_row: u32) -> WordSum {
         let of_line = |(index, line): (usize, &Line)| {
-            let y = self.area.y + (index / self.planes) as u32;
+            let y = first_row + self.area.y + (index / self.planes) as u32;
             WordSum::of_line(&line.to_words(), self.area.x / 32, y, index % self.planes)
         };
         let lines = self.lines_of(self.area).iter().enumerate();
@@ -144,13 +144,14 @@ pub(super) fn density<'a>(
     Ok(patch)
 }
 
-/// What the `tiles` add to the checksum.
+/// What the `tiles` add to the checksum of a world in which their row 0 is `first_row`.
 pub(super) fn word_sum<'a>(
     tiles: impl Iterator<Item = TileView<'a>>,
-    threads: &Threads,
+    first_row: u32,
+    stepper: &Stepper,
 ) -> WordSum {
-    let sums = threads.map(tiles.collect(), TileView::word_sum);
-    sums.into_iter().fold(WordSum::default(), WordSum::plus)
+    let sums = || stepper.threads.map(tiles.collect(), |tile| tile.word_sum(first_row));
+    stepper.time(Phase::Count, sums).into_iter().fold(WordSum::default(), WordSum::plus)
 }
 
 /// Lets `change` alter the part of `area` that is in the tile which covers `whole`. It gets the

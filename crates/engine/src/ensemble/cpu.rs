@@ -46,13 +46,11 @@ impl CpuEnsemble {
     }
 }
 
-fn run(
-    comparison: Comparison,
-    hare: &mut SmallTorus,
-    tortoise: &mut SmallTorus,
-    spec: SoupSpec,
-    kernel: &SmallTorusKernel,
-) -> Result<Outcome> {
+/// A comparison, with its hare and its tortoise.
+type Job<'a> = (Comparison, &'a mut SmallTorus, &'a mut SmallTorus);
+
+fn run(job: Job<'_>, spec: SoupSpec, kernel: &SmallTorusKernel) -> Result<Outcome> {
+    let (comparison, hare, tortoise) = job;
     if let Start::Seed(seed) = comparison.start {
         let soup = spec.soup.with_seed(seed);
         tortoise.fill(|index, y| soup.planes(index, y, spec.rule.colours()));
@@ -88,10 +86,8 @@ impl Ensemble for CpuEnsemble {
         let jobs = comparisons.iter().filter_map(|&comparison| {
             Some((comparison, lend(comparison.hare)?, lend(comparison.tortoise)?))
         });
-        let (spec, kernel) = (self.spec, &self.kernel);
-        let outcomes = self.threads.map_long(jobs.collect(), |(comparison, hare, tortoise)| {
-            run(comparison, hare, tortoise, spec, kernel)
-        });
+        let outcomes =
+            self.threads.map_long(jobs.collect(), |job| run(job, self.spec, &self.kernel));
         Ok(ready(outcomes.into_iter().collect()))
     }
 

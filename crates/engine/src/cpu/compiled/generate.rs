@@ -85,8 +85,6 @@ fn compiled_rules_are_up_to_date() {
             std::fs::write(format!("{folder}/{name}.rs"), source).unwrap();
         }
     }
-    assert!(
-        files.iter().all(|(_, built, source)| built.replace('\r', "") == *source),
-        "run UPDATE=1 cargo test -p teralife-engine --lib compiled_rules"
-    );
+    let is_fresh = files.iter().all(|(_, built, source)| built.replace('\r', "") == *source);
+    assert!(is_fresh, "run UPDATE=1 cargo test -p teralife-engine --lib compiled_rules");
 }

@@ -1,30 +1,33 @@
 //! The CPU engine with its tiles in a map, for the plane. The space between them costs nothing.
 //!
-//! This file stores and edits the tiles, [`pass`] advances them, and [`engine`] has the traits.
+//! This file stores and edits the tiles, and [`pass`] advances them.
 
-mod engine;
 mod pass;
 mod position;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub use engine::{joined_across, write_soup};
 use pass::Change;
 use position::Position;
 
 use super::{
-    PLANE_TILE_ROWS,
+    PLANE_TILE_ROWS, TILE_WIDTH,
     buffer_pool::BufferPool,
     grid::Lines,
+    instruction_set,
     line::Line,
-    stepper::Stepper,
+    stepper::{self, Stepper},
     tile::{self, Populations, TileView},
     tile_counts::TileCounts,
 };
-use crate::{Patch, Resolution, Revision, Settings, profile::Phase};
+use crate::{
+    Description, Engine, EngineKind, Grid, Patch, Pending, Request, Resolution, Revision, Settings,
+    Slice, profile::Phase, ready,
+};
 use teralife_core::{
-    Cells, Result, Rule, Size,
-    life::{Area, Blend},
+    Cells, Rect, Result, Rule, Size, Soup,
+    life::{Area, Blend, WordSum},
+    memory,
 };
 
 /// This many spare buffers are kept in any case.
@@ -48,7 +51,6 @@ pub struct Sparse {
     /// The tiles whose entries in `counts` are out of date.
     stale: HashSet<Position>,
     pool: BufferPool,
-    revision: Revision,
 }
 
 impl Sparse {
@@ -62,13 +64,12 @@ impl Sparse {
             counts: None,
             stale: HashSet::new(),
             pool: BufferPool::for_plane(rule.planes()),
-            revision: Revision::fresh(),
         })
     }
 
     /// The tiles that meet `area`, in order.
     fn tiles_of(&self, area: Area) -> impl Iterator<Item = TileView<'_>> {
-        let (first, last) = Position::span(area).into_inner();
+        let (first, last) = Position::span(area);
         let columns = first.column..=last.column;
         let planes = self.stepper.rule.planes();
         let in_strips = self.tiles.range(first..=last);
@@ -144,7 +145,7 @@ impl Sparse {
                 self.edit(position, area, kill)?;
             }
         }
-        self.pool.clear();
+        self.pool.keep_at_most(0);
         Ok(())
     }
 
@@ -161,4 +162,108 @@ impl Sparse {
     pub fn allow(&self, buffers: usize) {
         self.pool.allowance.store(buffers, std::sync::atomic::Ordering::Relaxed);
     }
+}
+
+/// Replaces the cells of `rect` on the plane with a soup. Each cell is the one that a torus would
+/// have, if it had the rectangle's top-left cell for its own.
+pub fn write_soup(plane: &mut dyn Engine, rect: Rect, soup: Soup, rule: Rule) -> Result<()> {
+    /// Cells of the soup that are made at a time.
+    const SLAB_CELLS: u64 = 1 << 22;
+    let area = Size::PLANE.area_of(rect);
+    memory::check_plane("the soup", area.cells(), rule)?;
+    for slab in area.relative_to(area).slabs(SLAB_CELLS) {
+        let corner = [rect.x, rect.y + i64::from(slab.y)];
+        plane.write(corner, &soup.cells(slab, rule)?, Blend::Replace)?;
+    }
+    Ok(())
+}
+
+impl Engine for Sparse {
+    fn describe(&self) -> Description {
+        Description::of(EngineKind::Cpu, format!("cpu ({})", instruction_set()))
+    }
+
+    fn revision(&self) -> Revision {
+        self.stepper.revision
+    }
+
+    fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        rule.check_runs_on(Size::PLANE)?;
+        self.stepper.set_rule(rule);
+        Ok(())
+    }
+
+    fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
+        if soup.density() > 0.0 {
+            let rule = self.stepper.rule;
+            return write_soup(self, rect, soup, rule);
+        }
+        self.stepper.revision = Revision::fresh();
+        self.clear(Size::PLANE.area_of(rect))
+    }
+
+    fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        self.stepper.revision = Revision::fresh();
+        self.write_except(Size::PLANE.locate(x, y), cells, blend, None)
+    }
+
+    fn read(&mut self, rect: Rect) -> Pending<Cells> {
+        ready(self.read_area(Size::PLANE.area_of(rect)))
+    }
+
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        let planes = self.stepper.rule.planes();
+        let tiles = self.tiles.iter_mut().map(|(position, Tile { lines, populations })| {
+            (TileView { area: position.area(), lines, planes }, populations)
+        });
+        ready(Ok(tile::count(tiles, Size::PLANE.area_of(rows).rows(), self.stepper.rule)))
+    }
+
+    fn word_sum(&mut self) -> Pending<WordSum> {
+        ready(Ok(tile::word_sum(self.tiles_of(Size::PLANE.area()), 0, &self.stepper)))
+    }
+
+    fn advance(&mut self, request: Request) -> Result<Slice> {
+        let profile = self.stepper.settings.profile.clone();
+        stepper::advance(request, |pass, tallies| {
+            let work = profile.time(Phase::Step, || self.pass(pass, tallies));
+            // The caller may want the spare memory to save the cells.
+            work.inspect_err(|_| self.pool.keep_at_most(0))
+        })
+    }
+
+    fn grid(&mut self) -> Option<&mut dyn Grid> {
+        Some(self)
+    }
+}
+
+impl Grid for Sparse {
+    fn size(&self) -> Size {
+        Size::PLANE
+    }
+
+    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
+        ready(self.patch(area, resolution).map(|patch| vec![patch]))
+    }
+
+    fn live_areas(&self) -> Option<Vec<Area>> {
+        Some(joined_across(self.areas().collect()))
+    }
+
+    fn held_cells(&self) -> u64 {
+        self.tiles.len() as u64 * u64::from(TILE_WIDTH * PLANE_TILE_ROWS)
+    }
+}
+
+/// Puts `areas` of the height of a tile in order, and joins those that touch side by side.
+pub fn joined_across(mut areas: Vec<Area>) -> Vec<Area> {
+    areas.sort_by_key(|area| (area.y, area.x));
+    areas.dedup_by(|next, kept| {
+        let touches = next.y == kept.y && next.x == kept.columns().end;
+        if touches {
+            kept.width += next.width;
+        }
+        touches
+    });
+    areas
 }

@@ -16,9 +16,8 @@ use crate::{
         grid::Lines,
         kernel::{Neighbourhood, Source},
         line::Line,
-        stepper::Pass,
+        stepper::{Pass, Plan},
         tile::{is_empty, line_range},
-        tile_counts::TileCounts,
     },
 };
 use teralife_core::{Result, Size, error::bail, life::Area, units::grouped};
@@ -78,11 +77,8 @@ impl Change {
             let within = |row: i32| (row - down * height).clamp(0, height) as u32;
             let rows = within(top)..within(end);
             for across in -i32::from(self.reaches_left)..=i32::from(self.reaches_right) {
-                if let Some(position) =
-                    self.position.moved(across, down).filter(|_| !rows.is_empty())
-                {
-                    awake.push(AwakeRows { position, rows: rows.clone() });
-                }
+                let position = self.position.moved(across, down).filter(|_| !rows.is_empty());
+                awake.extend(position.map(|position| AwakeRows { position, rows: rows.clone() }));
             }
         }
     }
@@ -111,20 +107,14 @@ impl Sparse {
 
     /// About how long each generation of the next pass will take, in seconds.
     pub fn generation_seconds(&self) -> f64 {
-        let (rows, tiles) = self.workload();
-        rows as f64 * row_seconds(self.stepper.rule, self.stepper.threads.count(), tiles)
-    }
-
-    /// About how many rows each generation of the next pass will step, and in how many tiles.
-    fn workload(&self) -> (u64, u64) {
-        if self.last_pass.is_none() || self.stepper.settings.dense {
-            let tiles = self.tiles.len() as u64;
-            return (tiles * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), tiles);
-        }
-        let rows =
-            |change: &Change| (change.rows.len() as u32 + 2 * GHOST_CELLS).min(PLANE_TILE_ROWS);
-        let rows = self.changes.iter().map(|change| u64::from(rows(change) + GHOST_CELLS));
-        (rows.sum(), self.changes.len() as u64)
+        let (rows, tiles) = if self.last_pass.is_none() || self.stepper.settings.dense {
+            (self.tiles.len() as u64 * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), self.tiles.len())
+        } else {
+            let reached = |change: &Change| change.rows.len() as u32 + 2 * GHOST_CELLS;
+            let stepped = |change| u64::from(reached(change).min(PLANE_TILE_ROWS) + GHOST_CELLS);
+            (self.changes.iter().map(stepped).sum(), self.changes.len())
+        };
+        rows as f64 * row_seconds(self.stepper.rule, self.stepper.threads.count(), tiles as u64)
     }
 
     /// Does one pass, and returns its work. After an error, the cells are as they were.
@@ -156,11 +146,11 @@ impl Sparse {
             awake.iter_mut().for_each(|tile| tile.rows = ALL_ROWS);
             let counts = counts.get_or_insert_with(|| self.stepper.new_counts());
             counts.reserve(|| awake.iter().map(|tile| tile.position))?;
-            stepped = self.step_all(&awake, generations, Some(counts))?;
+            stepped = self.step_all(&awake, Plan { generations, counts: Some(counts) })?;
             tallies.extend(counts.tallies(start, generations));
         } else {
             merge(&mut awake);
-            stepped = self.step_all(&awake, generations, None)?;
+            stepped = self.step_all(&awake, Plan { generations, counts: None })?;
             if counts.is_some() {
                 self.stale.extend(awake.iter().map(|tile| tile.position));
             }
@@ -171,7 +161,7 @@ impl Sparse {
         self.swap_in(stepped);
         self.last_pass = this_pass;
         self.counts = counts;
-        self.revision = Revision::fresh();
+        self.stepper.revision = Revision::fresh();
         let cells = rows_stepped(&awake, generations) * u64::from(TILE_WIDTH);
         Ok(PASS_OVERHEAD + cells * u64::from(generations))
     }
@@ -205,16 +195,11 @@ impl Sparse {
         Ok(())
     }
 
-    fn step_all(
-        &mut self,
-        awake: &[AwakeRows],
-        generations: u32,
-        counts: Option<&TileCounts<Position>>,
-    ) -> Result<Vec<Stepped>> {
+    fn step_all(&mut self, awake: &[AwakeRows], plan: Plan<'_, Position>) -> Result<Vec<Stepped>> {
         self.pool.plane_tiles = Some(self.tiles.len());
-        let step = |tile: &AwakeRows| self.step_tile(tile, generations, counts).transpose();
-        if self.stepper.threads.is_single() || rows_stepped(awake, generations) < MIN_PARALLEL_ROWS
-        {
+        let step = |tile: &AwakeRows| self.step_tile(tile, plan).transpose();
+        let is_small = rows_stepped(awake, plan.generations) < MIN_PARALLEL_ROWS;
+        if is_small || self.stepper.threads.count() == 1 {
             return awake.iter().filter_map(step).collect();
         }
         self.stepper.threads.map(awake.iter().collect(), step).into_iter().flatten().collect()
@@ -232,17 +217,13 @@ impl Sparse {
         around
     }
 
-    fn step_tile(
-        &self,
-        &AwakeRows { position, ref rows }: &AwakeRows,
-        generations: u32,
-        counts: Option<&TileCounts<Position>>,
-    ) -> Result<Option<Stepped>> {
+    fn step_tile(&self, tile: &AwakeRows, plan: Plan<'_, Position>) -> Result<Option<Stepped>> {
+        let &AwakeRows { position, ref rows } = tile;
         let planes = self.stepper.rule.planes();
         let around = self.around(position);
         let source = Source::Plane { around: &around, top: rows.start };
         let size = (TILE_WIDTH, rows.len() as u32);
-        self.stepper.step(source, size, generations, counts.zip(Some(position)), |outcome, new| {
+        self.stepper.step(source, size, position, plan, |outcome, new| {
             if outcome.flag != Flag::Changed {
                 return Ok(None);
             }

@@ -1,7 +1,5 @@
 //! Where a tile of the plane is.
 
-use std::ops::RangeInclusive;
-
 use crate::cpu::{PLANE_TILE_ROWS, TILE_WIDTH};
 use teralife_core::{Size, life::Area};
 
@@ -22,13 +20,13 @@ impl Position {
     }
 
     /// The top-left and the bottom-right tiles of `area`.
-    pub fn span(area: Area) -> RangeInclusive<Self> {
-        Self::of(area.x, area.y)..=Self::of(area.columns().end - 1, area.rows().end - 1)
+    pub fn span(area: Area) -> (Self, Self) {
+        (Self::of(area.x, area.y), Self::of(area.columns().end - 1, area.rows().end - 1))
     }
 
     /// All the tiles that meet `area`.
     pub fn all_in(area: Area) -> impl Iterator<Item = Self> {
-        let (first, last) = Self::span(area).into_inner();
+        let (first, last) = Self::span(area);
         let row =
             move |strip| (first.column..=last.column).map(move |column| Self { strip, column });
         (first.strip..=last.strip).flat_map(row)
