@@ -6,11 +6,10 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::{
-    laboratory::figure,
-    tools::{apt_install, as_root, command, output, run, target_folder},
+use crate::tools::{
+    apt_install, as_root, command, field, figure, output, printed, run, target_folder,
 };
 
 const MPIRUN: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --mca pml ob1";
@@ -28,21 +27,12 @@ fn build(name: &str) -> Result<PathBuf> {
 }
 
 /// What `teralife ARGUMENTS` prints when `launcher` starts it.
-fn printed(mut launcher: Command, teralife: &Path, arguments: &str) -> Result<String> {
-    launcher.arg(teralife).args(arguments.split(' ')).current_dir(target_folder());
-    output(&mut launcher).with_context(|| format!("{launcher:?} failed"))
-}
-
-fn alone(teralife: &Path, arguments: &str) -> Result<String> {
-    printed(command("env"), teralife, arguments)
+fn launched(mut launcher: Command, teralife: &Path, arguments: &str) -> Result<String> {
+    output(launcher.arg(teralife).args(arguments.split(' ')).current_dir(target_folder()))
 }
 
 fn two_ranks(more: &str) -> Command {
     command(&format!("{MPIRUN} {SHARED_MEMORY} -n 2 {more}"))
-}
-
-fn checksum(json: &str) -> Option<&str> {
-    json.split("\"checksum\":").nth(1)?.split(',').next()
 }
 
 fn median(mut values: Vec<f64>) -> (f64, String) {
@@ -63,13 +53,10 @@ fn speed(teralife: &Path) -> Result<()> {
         let run = format!("{SOUP} --size {size} --generations {generations}");
         let (mut ratios, mut seconds) = (Vec::new(), Vec::new());
         for _ in 0..5 {
-            let one = alone(teralife, &format!("{run} --threads 2"))?;
-            let two = printed(
-                two_ranks("env"),
-                teralife,
-                &format!("{run} --threads 1 --mpi --halo {halo}"),
-            )?;
-            ensure!(checksum(&one).is_some() && checksum(&one) == checksum(&two));
+            let one = printed(teralife, &format!("{run} --threads 2"))?;
+            let shared = format!("{run} --threads 1 --mpi --halo {halo}");
+            let two = launched(two_ranks("env"), teralife, &shared)?;
+            ensure!(field(&one, "checksum")? == field(&two, "checksum")?);
             ratios.push(figure(&one, "step_seconds")? / figure(&two, "step_seconds")?);
             seconds.push(figure(&two, "step_seconds")?);
         }
@@ -82,24 +69,20 @@ fn speed(teralife: &Path) -> Result<()> {
 
 /// A rank's peak memory while it steps, saves and loads.
 fn memory(teralife: &Path) -> Result<()> {
-    let (report, saved) =
-        (target_folder().join("peak-memory"), target_folder().join("ranks.tlife"));
+    let report = target_folder().join("peak-memory");
     let share = 65_536f64.powi(2) / 2.0 * 1.07 / 8.0;
     let first = format!("{SOUP} --size 65536 --generations 32 --output ranks.tlife");
     for arguments in [&first, "run ranks.tlife --engine cpu --generations 32"] {
         fs::write(&report, "")?;
-        printed(
-            two_ranks("/usr/bin/time -f %M -a -o peak-memory"),
-            teralife,
-            &format!("{arguments} --mpi"),
-        )?;
+        let timed = two_ranks("/usr/bin/time -f %M -a -o peak-memory");
+        launched(timed, teralife, &format!("{arguments} --mpi"))?;
         for line in fs::read_to_string(&report)?.lines() {
             let peak = line.parse::<f64>()? * 1024.0;
             println!("a rank took {:.0} MB, of which {:.0} are its share", peak / 1e6, share / 1e6);
             ensure!(peak < share + 200e6);
         }
     }
-    Ok(fs::remove_file(saved)?)
+    Ok(fs::remove_file(target_folder().join("ranks.tlife"))?)
 }
 
 /// Two network namespaces that a cable joins, and nothing else reaches.
@@ -138,8 +121,8 @@ impl Hosts {
 
     /// The bytes that the second host has sent.
     fn sent(&self) -> Result<f64> {
-        let json = output(&mut as_root(&format!("ip -n {} -j -s link show cable", self.0[1])));
-        figure(json.context("ip failed")?.split("\"tx\":").nth(1).unwrap_or_default(), "bytes")
+        let json = output(&mut as_root(&format!("ip -n {} -j -s link show cable", self.0[1])))?;
+        figure(json.split("\"tx\":").nth(1).unwrap_or_default(), "bytes")
     }
 }
 
@@ -154,13 +137,13 @@ impl Drop for Hosts {
 fn over_tcp(teralife: &Path) -> Result<()> {
     let hosts = Hosts::new()?;
     let run = format!("{SOUP} --size 32768x4096 --generations 4096 --threads 1");
-    let expected = alone(teralife, &run)?;
+    let expected = printed(teralife, &run)?;
     for halo in [16, 64] {
         let before = hosts.sent()?;
-        let json = printed(hosts.mpirun(), teralife, &format!("{run} --mpi --halo {halo}"))?;
+        let json = launched(hosts.mpirun(), teralife, &format!("{run} --mpi --halo {halo}"))?;
         let (seconds, sent) = (figure(&json, "step_seconds")?, hosts.sent()? - before);
         println!("over TCP, halo {halo}: {seconds:.3} s, and a rank sent {:.1} MB", sent / 1e6);
-        ensure!(checksum(&json) == checksum(&expected) && sent > 60e6);
+        ensure!(field(&json, "checksum")? == field(&expected, "checksum")? && sent > 60e6);
     }
     Ok(())
 }
@@ -168,11 +151,11 @@ fn over_tcp(teralife: &Path) -> Result<()> {
 fn with_mpich(teralife: &Path) -> Result<()> {
     let mpiexec = || command("env UCX_TLS=self,sm mpiexec.mpich -iface lo -n 3");
     let run = format!("{SOUP} --size 5001x3001 --generations 200 --output");
-    alone(teralife, &format!("{run} alone.tlife"))?;
-    printed(mpiexec(), teralife, &format!("{run} ranks.tlife --mpi"))?;
+    printed(teralife, &format!("{run} alone.tlife"))?;
+    launched(mpiexec(), teralife, &format!("{run} ranks.tlife --mpi"))?;
     let read = |name| fs::read(target_folder().join(name));
     ensure!(read("alone.tlife")? == read("ranks.tlife")?, "MPICH's snapshot differs");
-    println!("{}", printed(mpiexec(), teralife, "verify --mpi")?);
+    println!("{}", launched(mpiexec(), teralife, "verify --mpi")?);
     Ok(())
 }
 

@@ -1,43 +1,26 @@
 //! The slow checks of `soups` and the census: their speed, and their codes beside lifelib's.
 
-use std::{collections::BTreeSet, fs, process::Command, time::Instant};
+use std::{collections::BTreeSet, fs, path::Path, process::Command, time::Instant};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::{
     toolchain::cache_folder,
-    tools::{command, output, run, target_folder},
+    tools::{build_release, command, figure, output, printed, run, target_folder},
 };
 
-/// What the release build prints.
-fn teralife(arguments: &str) -> Result<String> {
-    let mut teralife = Command::new(target_folder().join("release/teralife"));
-    teralife.args(arguments.split(' ')).current_dir(target_folder());
-    output(&mut teralife).with_context(|| format!("`teralife {arguments}` failed"))
-}
-
-pub fn figure(json: &str, key: &str) -> Result<f64> {
-    let (_, rest) =
-        json.split_once(&format!("\"{key}\":")).with_context(|| format!("no {key} in {json}"))?;
-    Ok(rest.split([',', '}']).next().unwrap_or_default().parse()?)
-}
-
 /// Prints the rate of soups, counting only their transients, against the dense rate at 4096².
-fn compare_rates(engine: &str, scale: u32) -> Result<()> {
+fn compare_rates(teralife: &Path, engine: &str, scale: u32) -> Result<()> {
     const TURNS: usize = 3;
     let rate = |arguments: String| {
-        figure(
-            &teralife(&format!("{arguments} --engine {engine} --json"))?,
-            "cell_updates_per_second",
-        )
+        let json = printed(teralife, &format!("{arguments} --engine {engine} --json"))?;
+        figure(&json, "cell_updates_per_second")
     };
+    let dense_run = "run --size 4096 --soup 0.5 --seed 1 --dense";
     for (side, count) in [(64, 2500), (256, 200)] {
         let mut turns = Vec::new();
         for _ in 0..TURNS {
-            let dense = rate(format!(
-                "run --size 4096 --soup 0.5 --seed 1 --dense --generations {}",
-                4000 * scale
-            ))?;
+            let dense = rate(format!("{dense_run} --generations {}", 4000 * scale))?;
             let soups = rate(format!("soups --size {side} --soup 0.3 --count {}", count * scale))?;
             turns.push((soups / dense, soups / 1e9, dense / 1e9));
         }
@@ -53,16 +36,15 @@ fn compare_rates(engine: &str, scale: u32) -> Result<()> {
 }
 
 pub fn benchmark() -> Result<()> {
-    run(&mut command("cargo build --locked --release"))?;
-    compare_rates("cpu", 4)?;
-    compare_rates("gpu", 1)?;
+    let teralife = build_release()?;
+    compare_rates(&teralife, "cpu", 4)?;
+    compare_rates(&teralife, "gpu", 1)?;
     let soup = "--size 16384 --soup 0.375 --seed 1 --engine cpu";
-    let settling = figure(
-        &teralife(&format!("run {soup} --generations 30000 --output ash.tlife --json"))?,
-        "step_seconds",
-    )?;
+    let settle = format!("run {soup} --generations 30000 --output ash.tlife --json");
+    let settling = figure(&printed(&teralife, &settle)?, "step_seconds")?;
     let began = Instant::now();
-    let census = teralife("run ash.tlife --generations 0 --engine cpu --census ash.csv --json")?;
+    let census =
+        printed(&teralife, "run ash.tlife --generations 0 --engine cpu --census ash.csv --json")?;
     let seconds = began.elapsed().as_secs_f64();
     let (objects, remainder) = (figure(&census, "objects")?, figure(&census, "remainder")?);
     println!(
@@ -78,7 +60,7 @@ for name in sys.argv[2:]: print(tree.pattern(open(name).read())('rccw')[1].apgco
 
 /// Every kind of object from some soups has the code that python-lifelib gives its cells.
 pub fn lifelib() -> Result<()> {
-    run(&mut command("cargo build --locked --release"))?;
+    let teralife = build_release()?;
     let environment = cache_folder("lifelib");
     run(command("python3 -m venv").arg(&environment))?;
     let python = || Command::new(environment.join("bin/python"));
@@ -86,24 +68,23 @@ pub fn lifelib() -> Result<()> {
     fs::create_dir_all(target_folder().join("objects"))?;
     let mut distinct = BTreeSet::new();
     for (rule, count) in [("b3s23", 300_000), ("b3678s34678", 20_000)] {
-        let census = teralife(&format!(
-            "soups --size 64 --soup 0.4 --count {count} --rule {rule} --census -"
-        ))?;
+        let soups = format!("soups --size 64 --soup 0.4 --count {count} --rule {rule} --census -");
+        let census = printed(&teralife, &soups)?;
         let codes = census.lines().filter_map(|line| line.split(',').next());
         let codes: Vec<&str> = codes.filter(|code| code.starts_with('x')).collect();
         let mut lifelib = python();
         lifelib.args(["-c", LIFELIB, rule]).current_dir(target_folder());
         for (index, code) in codes.iter().enumerate() {
             let file = format!("objects/{index}.rle");
-            let rle = teralife(&format!("run {code} --size 256 --generations 0 --output -"))?;
-            fs::write(
-                target_folder().join(&file),
-                rle.lines().skip_while(|line| line.starts_with(['#', 'x'])).collect::<String>(),
-            )?;
+            let export = format!("run {code} --size 256 --generations 0 --output -");
+            let rle = printed(&teralife, &export)?;
+            let body: String =
+                rle.lines().skip_while(|line| line.starts_with(['#', 'x'])).collect();
+            fs::write(target_folder().join(&file), body)?;
             lifelib.arg(file);
         }
-        let printed = output(&mut lifelib).context("lifelib failed")?;
-        let theirs: Vec<&str> = printed.lines().filter(|line| line.starts_with('x')).collect();
+        let answer = output(&mut lifelib).context("lifelib failed")?;
+        let theirs: Vec<&str> = answer.lines().filter(|line| line.starts_with('x')).collect();
         let difference = codes.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs);
         ensure!(theirs == codes, "the codes differ from lifelib's: {difference:?}");
         println!("{rule}: {} codes equal lifelib's", codes.len());

@@ -24,13 +24,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
 fn main() -> Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
-    match std::env::args()
-        .skip(1)
-        .collect::<Vec<_>>()
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<_>>()[..]
-    {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => checks::all(),
         ["quick", ref filters @ ..] => checks::quick(filters),
         ["check-web"] => checks::page(),

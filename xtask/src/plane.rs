@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::Output,
     time::Instant,
 };
 
@@ -11,8 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     acceptance::measured,
-    laboratory::figure,
-    tools::{command, run, target_folder},
+    tools::{build_release, command, figure, target_folder},
 };
 
 const PATTERNS: &str = "/usr/share/golly/Patterns";
@@ -36,9 +35,9 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn limited(program: &Path, file: &Path, arguments: &str) -> Result<Output> {
-    let mut limited: Command = command(LIMITS);
-    limited.arg(program).args(arguments.split(' ')).arg(file).current_dir(target_folder());
-    Ok(limited.output()?)
+    let mut limited = command(LIMITS);
+    limited.arg(program).args(arguments.split(' ')).arg(file);
+    Ok(limited.current_dir(target_folder()).output()?)
 }
 
 fn teralife(file: &Path, arguments: &str) -> Result<Output> {
@@ -58,21 +57,20 @@ fn text(bytes: &[u8]) -> String {
 fn opened(file: &Path) -> Result<Result<String, &'static str>> {
     let output = teralife(file, "--generations 0")?;
     let notes = text(&output.stderr);
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| notes.contains(phrase));
     let is_annotated = text(&fs::read(file)?).contains("rule = LifeHistory");
-    Ok(match () {
-        () if notes.contains("torus, but")
-            || notes.contains("walls")
-            || notes.contains("is on a") =>
-        {
-            Err("on another surface")
-        }
-        () if notes.contains("not supported") || is_annotated => Err("under another kind of rule"),
-        () if notes.contains("B0") => Err("under B0"),
-        () if notes.contains("zip") => Err("a zip file"),
-        () if notes.contains("memory") || notes.contains("at most 2,000") => Err("too large"),
-        () if output.status.success() => Ok(text(&output.stdout)),
-        () => anyhow::bail!("{}: {notes}", file.display()),
-    })
+    let reasons = [
+        (says(&["torus, but", "walls", "is on a"]), "on another surface"),
+        (says(&["not supported"]) || is_annotated, "under another kind of rule"),
+        (says(&["B0"]), "under B0"),
+        (says(&["zip"]), "a zip file"),
+        (says(&["memory", "at most 2,000"]), "too large"),
+    ];
+    if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
+        return Ok(Err(why));
+    }
+    ensure!(output.status.success(), "{}: {notes}", file.display());
+    Ok(Ok(text(&output.stdout)))
 }
 
 /// The top-left cell, and the cells as RLE, of `file` after so many `generations`. `None` if that
@@ -143,7 +141,7 @@ fn collection() -> Result<()> {
 }
 
 pub fn check() -> Result<()> {
-    run(&mut command("cargo build --locked --release"))?;
+    build_release()?;
     let acorn = "run acorn --surface plane --engine cpu --json --generations";
     let (_, settled) = measured(&format!("{acorn} 100000"))?;
     let (printed, peak) = measured(&format!("{acorn} 10000000"))?;
@@ -171,7 +169,7 @@ fn seconds(mut process: impl FnMut() -> Result<Output>) -> Result<Option<f64>> {
 
 /// Times both programs on one thread, over the plane's patterns in Golly's folder `Life`.
 pub fn benchmark() -> Result<()> {
-    run(&mut command("cargo build --locked --release"))?;
+    build_release()?;
     let mut rows = Vec::new();
     for file in files(&Path::new(PATTERNS).join("Life"))? {
         let name = file.strip_prefix(PATTERNS)?.display().to_string();
@@ -198,10 +196,8 @@ pub fn benchmark() -> Result<()> {
     }
     let mean = (rows.iter().map(|row| row.0.ln()).sum::<f64>() / rows.len() as f64).exp();
     let ahead = rows.iter().filter(|row| row.0 > 1.0).count();
-    println!(
-        "{mean:.2} times as fast in the geometric mean, and ahead on {ahead} of {}",
-        rows.len()
-    );
+    let all = rows.len();
+    println!("{mean:.2} times as fast in the geometric mean, and ahead on {ahead} of {all}");
     ensure!(mean > 1.0, "QuickLife is ahead");
     Ok(())
 }

@@ -1,16 +1,12 @@
 //! Builds the Python package, installs it as a user would, and checks it.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{env, fs, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result};
 
 use crate::{
     checks::TESTED,
-    tools::{command, run, target_folder},
+    tools::{build_release, command, run, target_folder},
 };
 
 /// A fresh virtual environment outside the checkout.
@@ -52,36 +48,29 @@ fn package() -> Result<PathBuf> {
     Ok(env::current_dir()?.join("python"))
 }
 
-fn only_file(folder: &Path) -> Result<PathBuf> {
-    Ok(fs::read_dir(folder)?.next().context("no wheel was built")??.path())
-}
-
 /// Builds the wheel, installs it, and lints, type-checks and tests it.
 pub fn check() -> Result<()> {
     // Some tests compare it with the command.
     run(&mut command(&format!("cargo test {TESTED} --features mpi --no-run")))?;
     let (environment, package) = (Environment::new()?, package()?);
     run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
-    let in_package = |arguments| {
-        let mut python = environment.python(arguments);
-        python.current_dir(&package);
-        python
-    };
-    run(&mut in_package("-m ruff format --check"))?;
-    run(&mut in_package("-m ruff check"))?;
+    let in_package = |arguments| run(environment.python(arguments).current_dir(&package));
+    in_package("-m ruff format --check")?;
+    in_package("-m ruff check")?;
     let wheels = environment.0.join("wheels");
     let mut maturin = Command::new(environment.0.join("bin/maturin"));
     maturin.args("build --locked --features test-build --strip --out".split(' ')).arg(&wheels);
     run(maturin.current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
-    run(environment.pip_install().arg(only_file(&wheels)?))?;
-    run(&mut in_package("-m mypy teralife examples benchmark.py"))?;
+    let wheel = fs::read_dir(wheels)?.next().context("no wheel was built")??;
+    run(environment.pip_install().arg(wheel.path()))?;
+    in_package("-m mypy teralife examples benchmark.py")?;
     run(&mut environment.python("-m mypy.stubtest teralife._native"))?;
     environment.test("debug")
 }
 
 /// Installs from a git URL and from the clone, tests that optimised build, and measures it.
 pub fn acceptance() -> Result<()> {
-    run(&mut command("cargo build --locked --release"))?;
+    build_release()?;
     let (environment, package) = (Environment::new()?, package()?);
     let url = format!("git+file://{}#subdirectory=python", env::current_dir()?.display());
     run(environment.pip_install().arg(url))?;

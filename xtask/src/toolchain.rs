@@ -28,9 +28,8 @@ pub fn from_conda(name: &str, packages: &str) -> Result<PathBuf> {
 
 /// Where what is installed under `name` is kept.
 pub fn cache_folder(name: &str) -> PathBuf {
-    let cache = env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or(env::home_dir().map(|home| home.join(".cache")));
+    let usual = env::home_dir().map(|home| home.join(".cache"));
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(usual);
     cache.unwrap_or_else(target_folder).join("teralife").join(name)
 }
 
@@ -41,7 +40,7 @@ fn is_installed(folder: &Path) -> bool {
 
 fn has_target(target: &str) -> bool {
     output(&mut command(&format!("rustc --print target-libdir --target {target}")))
-        .is_some_and(|folder| Path::new(&folder).exists())
+        .is_ok_and(|folder| Path::new(&folder).exists())
 }
 
 /// Where builds for other targets go, since they may come from another version of Rust.

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Instant,
 };
@@ -31,13 +31,13 @@ pub fn command(line: &str) -> Command {
     command
 }
 
+fn spelt(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
 pub fn run(command: &mut Command) -> Result<()> {
-    let words: Vec<_> = [command.get_program()]
-        .into_iter()
-        .chain(command.get_args())
-        .map(|word| word.to_string_lossy())
-        .collect();
-    let (line, began) = (words.join(" "), Instant::now());
+    let (line, began) = (spelt(command), Instant::now());
     println!("\n$ {line}");
     let status = command.status().with_context(|| format!("cannot run `{line}`"))?;
     ensure!(status.success(), "`{line}` failed: {status}");
@@ -45,41 +45,57 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// What a command prints, if it runs and succeeds.
-pub fn output(command: &mut Command) -> Option<String> {
-    let output =
-        command.stderr(Stdio::null()).output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+/// What a command prints. It must succeed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::null()).output().ok().filter(|ran| ran.status.success());
+    let output = output.with_context(|| format!("`{}` failed", spelt(command)))?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 pub fn target_folder() -> PathBuf {
-    env::current_dir()
-        .unwrap_or_default()
-        .join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+    let folder = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    env::current_dir().unwrap_or_default().join(folder)
+}
+
+/// Builds the command with optimisation, and gives its path.
+pub fn build_release() -> Result<PathBuf> {
+    run(&mut command("cargo build --locked --release"))?;
+    Ok(target_folder().join("release/teralife"))
+}
+
+/// What a build of `teralife` prints when it is run in its own folder.
+pub fn printed(teralife: &Path, arguments: &str) -> Result<String> {
+    let folder = teralife.parent().context("the command is in no folder")?;
+    output(Command::new(teralife).args(arguments.split(' ')).current_dir(folder))
+}
+
+/// The text of the first value in `json` that has this `key`.
+pub fn field<'a>(json: &'a str, key: &str) -> Result<&'a str> {
+    let parts = json.split_once(&format!("\"{key}\":"));
+    let (_, rest) = parts.with_context(|| format!("no {key} in {json}"))?;
+    Ok(rest.split([',', '}']).next().unwrap_or_default())
+}
+
+pub fn figure(json: &str, key: &str) -> Result<f64> {
+    Ok(field(json, key)?.parse()?)
 }
 
 /// Installs the system packages, Rust components and npm packages that are missing.
 pub fn install() -> Result<()> {
     let is_installed = |package: &str| {
-        output(&mut command(&format!("dpkg-query -W -f ${{db:Status-Status}} {package}")))
-            .is_some_and(|status| status == "installed")
+        let mut query = command("dpkg-query -W -f ${db:Status-Status}");
+        output(query.arg(package)).is_ok_and(|status| status == "installed")
     };
-    let mut missing: Vec<_> = PACKAGES
-        .into_iter()
-        .filter(|(packages, _)| !packages.split(' ').all(is_installed))
-        .collect();
-    missing.extend(
-        output(&mut command("npm --version"))
-            .is_none()
-            .then_some(("nodejs npm", "the browser's tests")),
-    );
-    missing.extend(
-        output(command("python3 -c").arg("import ensurepip"))
-            .is_none()
-            .then_some(("python3 python3-venv", "the Python package")),
-    );
+    let mut missing = PACKAGES.to_vec();
+    missing.retain(|(packages, _)| !packages.split(' ').all(is_installed));
+    if output(&mut command("npm --version")).is_err() {
+        missing.push(("nodejs npm", "the browser's tests"));
+    }
+    if output(command("python3 -c").arg("import ensurepip")).is_err() {
+        missing.push(("python3 python3-venv", "the Python package"));
+    }
     missing.iter().for_each(|(packages, why)| println!("needed for {why}: {packages}"));
-    if output(&mut command("apt-get --version")).is_none() {
+    if output(&mut command("apt-get --version")).is_err() {
         println!(
             "This system has no apt-get: install their equivalents yourself, or tests will fail."
         );
@@ -87,7 +103,7 @@ pub fn install() -> Result<()> {
         apt_install(&missing.iter().map(|group| group.0).collect::<Vec<_>>().join(" "))?;
     }
     for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
-        if output(&mut command(&format!("cargo {tool} --version"))).is_none() {
+        if output(&mut command(&format!("cargo {tool} --version"))).is_err() {
             run(&mut command(&format!("rustup component add {component}")))?;
         }
     }
@@ -96,13 +112,12 @@ pub fn install() -> Result<()> {
 
 /// A command that runs as root.
 pub fn as_root(line: &str) -> Command {
-    let is_root = output(&mut command("id -u")).as_deref() == Some("0");
+    let is_root = output(&mut command("id -u")).is_ok_and(|user| user == "0");
     command(&format!("{}{line}", if is_root { "" } else { "sudo " }))
 }
 
 pub fn apt_install(packages: &str) -> Result<()> {
     run(&mut as_root("apt-get update -qq"))?;
-    run(&mut as_root(&format!(
-        "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq {packages}"
-    )))
+    let install = "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq";
+    run(as_root(install).args(packages.split(' ')))
 }

@@ -10,23 +10,6 @@ use crate::{
     tools::run,
 };
 
-const FILES: [&str; 14] = [
-    "index.html",
-    "embed.html",
-    "events.js",
-    "host.js",
-    "loading.js",
-    "page.js",
-    "serve.js",
-    "services.js",
-    "status.js",
-    "storage.js",
-    "teralife.js",
-    "teralife.d.ts",
-    "worker.js",
-    "workers.js",
-];
-
 #[derive(Clone, Copy)]
 pub enum Profile {
     /// Small and fast, and minutes to build.
@@ -50,15 +33,14 @@ pub fn build(profile: Profile) -> Result<()> {
     run(&mut cargo_for(WASM, "rustc", &arguments)?)?;
     let module = cross_folder().join(WASM).join(name).join("teralife.wasm");
     let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
-    bindings
-        .input_path(module)
-        .out_name("engine")
-        .web(true)?
-        .typescript(true)
-        .remove_name_section(true)
-        .generate("dist")?;
-    for name in FILES {
-        fs::copy(Path::new("web").join(name), Path::new("dist").join(name))?;
+    bindings.input_path(module).out_name("engine").web(true)?.typescript(true);
+    bindings.remove_name_section(true).generate("dist")?;
+    for entry in fs::read_dir("web")? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_source = [".html", ".js", ".d.ts"].iter().any(|ending| name.ends_with(ending));
+        if is_source && name != "eslint.config.js" {
+            fs::copy(Path::new("web").join(&name), Path::new("dist").join(&name))?;
+        }
     }
     match profile {
         Profile::Release => println!("The site is in dist/."),
@@ -82,15 +64,13 @@ pub fn serve(port: u16) -> Result<()> {
             _ => "text/plain",
         };
         // The site is one flat folder, so nothing outside it can be named.
-        let bytes = fs::read(Path::new("dist").join(name))
-            .ok()
-            .filter(|_| !name.contains(['/', '\\', ':']));
+        let is_inside = !name.contains(['/', '\\', ':']);
         let header =
             Header::from_bytes("Content-Type", kind).map_err(|()| anyhow!("a malformed header"))?;
-        let response = bytes.map_or_else(
-            || Response::from_string("not found").with_status_code(404),
-            |bytes| Response::from_data(bytes).with_header(header),
-        );
+        let response = match fs::read(Path::new("dist").join(name)) {
+            Ok(bytes) if is_inside => Response::from_data(bytes).with_header(header),
+            _ => Response::from_string("not found").with_status_code(404),
+        };
         // A browser that has gone away is no reason to stop.
         _ = request.respond(response.with_chunked_threshold(usize::MAX));
     }
