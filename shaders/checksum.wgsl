@@ -16,12 +16,12 @@ fn main(invocation: Invocation) {
     let stride = (band.width + 31u) / 32u;
     let first = workgroup_number(invocation.workgroup) * WORKGROUP * ITEMS_PER_LANE + invocation.lane;
     var sum = vec2(0u);
-    for (var number = first; number < min(first + WORKGROUP * ITEMS_PER_LANE, stride * band.rows * PLANES); number += WORKGROUP) {
+    for (var number = first; number < min(first + WORKGROUP * ITEMS_PER_LANE, stride * band.rows * BIT_PLANES); number += WORKGROUP) {
         let line = number / stride;
-        let y = band.top + line / PLANES;
-        let word = word_at(band, y, line % PLANES, number % stride * 32u, band.width);
+        let y = band.top + line / BIT_PLANES;
+        let word = word_at(band, y, line % BIT_PLANES, number % stride * 32u, band.width);
         if word != 0u {
-            sum += threefry(vec2(number % stride, params.top + line / PLANES), vec2(word, line % PLANES));
+            sum += threefry(vec2(number % stride, params.top + line / BIT_PLANES), vec2(word, line % BIT_PLANES));
         }
     }
     if any(sum != vec2(0u)) {

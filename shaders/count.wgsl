@@ -4,7 +4,7 @@
 #include layout
 #include dispatch
 
-const STATES = 1u << PLANES;
+const STATES = 1u << BIT_PLANES;
 
 @group(0) @binding(0) var<uniform> params: BandRect;
 @group(0) @binding(1) var<storage, read> cells: array<Quad>;
@@ -14,17 +14,17 @@ const STATES = 1u << PLANES;
 var<workgroup> partial: array<atomic<u32>, STATES>;
 
 // Takes the first uncounted cell and counts all cells of its state, until none are left.
-fn count_states(planes: array<Quad, PLANES>, occupied: Quad) {
+fn count_states(bit_planes: array<Quad, BIT_PLANES>, occupied: Quad) {
     var left = occupied;
     while any(left != Quad()) {
         let word = firstTrailingBit(dot(min(left, Quad(1u)), Quad(1u, 2u, 4u, 8u)));
         let bit = firstTrailingBit(left[word]);
         var state = 0u;
         var same = left;
-        #unroll plane PLANES {
-            let is_set = (planes[plane][word] >> bit) & 1u;
+        #unroll plane BIT_PLANES {
+            let is_set = (bit_planes[plane][word] >> bit) & 1u;
             state |= is_set << plane;
-            same &= planes[plane] ^ Quad(is_set - 1u);
+            same &= bit_planes[plane] ^ Quad(is_set - 1u);
         }
         atomicAdd(&partial[state], count_bits(same));
         left &= ~same;
@@ -39,16 +39,16 @@ fn main(invocation: Invocation) {
     for (var number = first; number < min(first + WORKGROUP * ITEMS_PER_LANE, band.columns * params.height); number += WORKGROUP) {
         let block = nth_block(number, band.columns, params.height);
         #unroll quad QUADS {
-            var planes: array<Quad, PLANES>;
+            var bit_planes: array<Quad, BIT_PLANES>;
             var others = Quad();
-            #unroll plane PLANES {
-                planes[plane] = cells[quad_at(band, row_of(band, params.top + block.y), plane, block.x, quad)];
-                others |= select(planes[plane], Quad(), plane == 0u);
+            #unroll plane BIT_PLANES {
+                bit_planes[plane] = cells[quad_at(band, row_of(band, params.top + block.y), plane, block.x, quad)];
+                others |= select(bit_planes[plane], Quad(), plane == 0u);
             }
             let real = bits_between(band, block.x, quad, params.left, params.left + params.width);
-            ones += count_bits(planes[0] & ~others & real);
-            if PLANES > 1u {
-                count_states(planes, others & real);
+            ones += count_bits(bit_planes[0] & ~others & real);
+            if BIT_PLANES > 1u {
+                count_states(bit_planes, others & real);
             }
         }
     }

@@ -20,20 +20,20 @@ struct Density {
 
 // Counts the `wanted` cells by kind. Kind k is state k + 1, and the last kind is all other states.
 fn count_kinds(y: u32, column: u32, quad: u32, wanted: Quad) -> vec4<u32> {
-    var planes: array<Quad, PLANES>;
+    var bit_planes: array<Quad, BIT_PLANES>;
     var left = Quad();
-    #unroll plane PLANES {
-        planes[plane] = cells[quad_at(params.band, row_of(params.band, y), plane, column, quad)];
-        left |= planes[plane] & wanted;
+    #unroll plane BIT_PLANES {
+        bit_planes[plane] = cells[quad_at(params.band, row_of(params.band, y), plane, column, quad)];
+        left |= bit_planes[plane] & wanted;
     }
-    if PLANES == 1u {
+    if BIT_PLANES == 1u {
         return vec4(count_bits(left), 0u, 0u, 0u);
     }
     var found = vec4(0u);
     #unroll kind 4 {
         var same = left;
-        #unroll plane PLANES {
-            same &= select(~planes[plane], planes[plane], (((kind + 1u) >> plane) & 1u) == 1u);
+        #unroll plane BIT_PLANES {
+            same &= select(~bit_planes[plane], bit_planes[plane], (((kind + 1u) >> plane) & 1u) == 1u);
         }
         same = select(same, left, kind + 1u == params.window.kinds);
         found[kind] = count_bits(same);
@@ -66,7 +66,7 @@ fn main(invocation: Invocation) {
         }
     }
     #unroll kind 4 {
-        if (PLANES > 1u || kind == 0u) && found[kind] != 0u {
+        if (BIT_PLANES > 1u || kind == 0u) && found[kind] != 0u {
             atomicAdd(&counts[(at.y * params.window.size.x + at.x) * params.window.kinds + kind], found[kind]);
         }
     }

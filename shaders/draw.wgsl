@@ -64,11 +64,11 @@ fn from_cells(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> 
     }
     let word = word_of(view.band, cell.x);
     var state = 0u;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         let quad = quad_at(view.band, view.band.halo + row, plane, column_of(view.band, cell.x), word / 4u);
         state |= ((words[quad * 4u + word % 4u] >> bit_of(view.band, cell.x)) & 1u) << plane;
     }
-    if PLANES == 1u {
+    if BIT_PLANES == 1u {
         return with_lines(pixel, select(view.states[0].x, view.states[0].y, state == 1u));
     }
     return with_lines(pixel, view.states[state / 4u][state % 4u]);

@@ -7,7 +7,7 @@
 const REPLACE = 0u;
 const ERASE = 2u;
 
-alias Planes = array<u32, 8>;
+alias BitPlanes = array<u32, 8>;
 
 struct Edit {
     rect: BandRect,
@@ -43,17 +43,17 @@ fn main(invocation: Invocation) {
     var row: Row;
     var occupied: Block;
     for (var word = (start - edit.first_cell) / 32u; edit.first_cell + word * 32u < end; word++) {
-        let planes = new_cells(word, y);
-        #unroll plane PLANES {
+        let bit_planes = new_cells(word, y);
+        #unroll plane BIT_PLANES {
             #unroll quad QUADS {
-                row[plane][quad] |= interleaved(planes[plane], edit.first_cell + word * 32u + band.origin, column, quad);
+                row[plane][quad] |= interleaved(bit_planes[plane], edit.first_cell + word * 32u + band.origin, column, quad);
                 occupied[quad] |= row[plane][quad];
             }
         }
     }
     #unroll quad QUADS {
         let changes = bits_between(band, column, quad, rect.left, right) & select(occupied[quad], OWNED, edit.blend == REPLACE);
-        #unroll plane PLANES {
+        #unroll plane BIT_PLANES {
             let at = quad_at(band, row_of(band, y), plane, column, quad);
             cells[at] = merge(changes, select(row[plane][quad], Quad(), edit.blend == ERASE), cells[at]);
         }

@@ -1,10 +1,10 @@
 // The definitions that an ensemble's shaders share. Its tori lie one after another as plain words.
-// A torus has HEIGHT rows, a row has PLANES lines, and a line has COLUMNS words. Spare bits are
+// A torus has HEIGHT rows, a row has BIT_PLANES lines, and a line has COLUMNS words. Spare bits are
 // zero.
 
 #include dispatch
 
-const ROW_WORDS = PLANES * COLUMNS;
+const ROW_WORDS = BIT_PLANES * COLUMNS;
 const TORUS_WORDS = HEIGHT * ROW_WORDS;
 
 struct EnsembleParams {

@@ -11,7 +11,7 @@
 #include ensemble
 
 // 32 cells of a row: the same word of each plane.
-alias Word = array<u32, PLANES>;
+alias Word = array<u32, BIT_PLANES>;
 
 struct WordPair {
     left: Word,
@@ -50,7 +50,7 @@ fn load(torus: u32, layer: u32) -> Rows {
     #unroll y ROWS {
         if has_row(layer, y) {
             #unroll column COLUMNS {
-                #unroll plane PLANES {
+                #unroll plane BIT_PLANES {
                     rows[y].words[column][plane] = tori[word_index(torus, layer * ROWS + y, plane, column)];
                 }
             }
@@ -66,7 +66,7 @@ fn store(torus: u32, layer: u32, rows: Rows) -> u32 {
         if has_row(layer, y) {
             #unroll column COLUMNS {
                 var occupied = 0u;
-                #unroll plane PLANES {
+                #unroll plane BIT_PLANES {
                     tori[word_index(torus, layer * ROWS + y, plane, column)] = rows[y].words[column][plane];
                     occupied |= rows[y].words[column][plane];
                 }
@@ -81,7 +81,7 @@ fn differ(a: Rows, b: Rows) -> bool {
     var different = 0u;
     #unroll y ROWS {
         #unroll column COLUMNS {
-            #unroll plane PLANES {
+            #unroll plane BIT_PLANES {
                 different |= a[y].words[column][plane] ^ b[y].words[column][plane];
             }
         }
@@ -92,7 +92,7 @@ fn differ(a: Rows, b: Rows) -> bool {
 fn select_row(usual: Row, other: Row, takes_other: bool) -> Row {
     var row: Row;
     #unroll column COLUMNS {
-        #unroll plane PLANES {
+        #unroll plane BIT_PLANES {
             row.words[column][plane] = select(usual.words[column][plane], other.words[column][plane], takes_other);
         }
     }
@@ -102,8 +102,8 @@ fn select_row(usual: Row, other: Row, takes_other: bool) -> Row {
 // The same word of all lanes lies together, which avoids bank conflicts.
 fn store_edge(start_index: u32, row: Row) {
     #unroll column COLUMNS {
-        #unroll plane PLANES {
-            edges[start_index + (column * PLANES + plane) * LANES] = row.words[column][plane];
+        #unroll plane BIT_PLANES {
+            edges[start_index + (column * BIT_PLANES + plane) * LANES] = row.words[column][plane];
         }
     }
 }
@@ -111,8 +111,8 @@ fn store_edge(start_index: u32, row: Row) {
 fn load_edge(start_index: u32) -> Row {
     var row: Row;
     #unroll column COLUMNS {
-        #unroll plane PLANES {
-            row.words[column][plane] = edges[start_index + (column * PLANES + plane) * LANES];
+        #unroll plane BIT_PLANES {
+            row.words[column][plane] = edges[start_index + (column * BIT_PLANES + plane) * LANES];
         }
     }
     return row;
@@ -121,7 +121,7 @@ fn load_edge(start_index: u32) -> Row {
 fn summarise_word(column: u32, west: Word, own: Word, east: Word) -> Summary {
     var wests: Word;
     var easts: Word;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         wests[plane] = (own[plane] << 1u) | (west[plane] >> last_bit((column + COLUMNS - 1u) % COLUMNS));
         easts[plane] = (own[plane] >> 1u) | (east[plane] << last_bit(column));
     }
@@ -148,7 +148,7 @@ fn next_rows(above: Row, rows: Rows, below: Row, layer: u32) -> Rows {
         #unroll pair_index PAIRS {
             const y = 2u * pair_index;
             let pair = combine(summaries[y], summaries[y + 1u], summaries[y + 2u], summaries[y + 3u]);
-            #unroll plane PLANES {
+            #unroll plane BIT_PLANES {
                 next[y].words[column][plane] = select(0u, pair.left[plane] & real_cells(column), has_row(layer, y));
                 next[y + 1u].words[column][plane] = select(0u, pair.right[plane] & real_cells(column), has_row(layer, y + 1u));
             }

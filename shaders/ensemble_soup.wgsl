@@ -14,8 +14,8 @@ fn main(invocation: Invocation) {
     let entry = list[params.first + index];
     let y = number / COLUMNS % HEIGHT;
     let column = number % COLUMNS;
-    let planes = vec4(soup_planes(vec4(entry.xy, params.threshold), params.colours, column, y), 0u);
-    #unroll plane PLANES {
-        tori[word_index(entry.z, y, plane, column)] = planes[min(plane, 3u)] & real_cells(column);
+    let bit_planes = vec4(soup_planes(vec4(entry.xy, params.threshold), params.colours, column, y), 0u);
+    #unroll plane BIT_PLANES {
+        tori[word_index(entry.z, y, plane, column)] = bit_planes[min(plane, 3u)] & real_cells(column);
     }
 }

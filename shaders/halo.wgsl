@@ -24,7 +24,7 @@ fn main(invocation: Invocation) {
     let block = nth_block(number, band.columns, 2u * band.halo);
     let column = block.x;
     let y = block.y;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         #unroll quad QUADS {
             if y < band.halo {
                 cells[quad_at(band, y, plane, column, quad)] = above[quad_at(params.above, params.above.rows + y, plane, column, quad)];

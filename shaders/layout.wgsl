@@ -20,7 +20,7 @@
 
 alias Quad = vec4<u32>;
 alias Block = array<Quad, QUADS>;
-alias Row = array<Block, PLANES>;
+alias Row = array<Block, BIT_PLANES>;
 
 const OWNED_BITS = 32u - 2u * GHOST_BITS;
 const OWNED = Quad(((1u << OWNED_BITS) - 1u) << GHOST_BITS);
@@ -61,8 +61,8 @@ fn row_of(band: Band, y: u32) -> u32 {
 // With blocks of 4 words they take neighbouring blocks, so those lie row by row. With 16 they take
 // one group of rows each, so the same quad of all groups lies together.
 fn quad_at(band: Band, row: u32, plane: u32, column: u32, quad: u32) -> u32 {
-    let by_rows = (row * PLANES + plane) * band.columns + column;
-    let run = ((column * PLANES + plane) * GROUP_ROWS + row % GROUP_ROWS) * QUADS + quad;
+    let by_rows = (row * BIT_PLANES + plane) * band.columns + column;
+    let run = ((column * BIT_PLANES + plane) * GROUP_ROWS + row % GROUP_ROWS) * QUADS + quad;
     return select(run * band.groups + row / GROUP_ROWS, by_rows, GROUP_ROWS == 1u);
 }
 

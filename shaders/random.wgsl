@@ -20,11 +20,11 @@ fn alive_cells(soup: vec4<u32>, word: u32, y: u32) -> u32 {
     return alive;
 }
 
-// The low three planes of cells `32 * word..` of row `y`.
+// The low three bit planes of cells `32 * word..` of row `y`.
 fn soup_planes(soup: vec4<u32>, colours: u32, word: u32, y: u32) -> vec3<u32> {
     let alive = alive_cells(soup, word, y);
     var colour = vec2(0u);
-    if PLANES > 1u && colours > 1u {
+    if BIT_PLANES > 1u && colours > 1u {
         colour = threefry(soup.xy, vec2(word, y | 0x80000000u));
         colour.y *= u32(colours == 4u);
     }

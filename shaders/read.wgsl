@@ -12,9 +12,9 @@
 fn main(invocation: Invocation) {
     let stride = (params.width + 31u) / 32u;
     let number = invocation_number(invocation);
-    if number < stride * params.height * PLANES {
+    if number < stride * params.height * BIT_PLANES {
         let line = number / stride;
         let x = params.left + number % stride * 32u;
-        words[number] = word_at(params.band, params.top + line / PLANES, line % PLANES, x, params.left + params.width);
+        words[number] = word_at(params.band, params.top + line / BIT_PLANES, line % BIT_PLANES, x, params.left + params.width);
     }
 }

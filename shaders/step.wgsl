@@ -80,7 +80,7 @@ fn is_inner(tile: Tile) -> bool {
 // A row of an inner tile, with its ghosts.
 fn load_inner_row(tile: Tile, row: u32) -> Row {
     var cells: Row;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         #unroll quad QUADS {
             cells[plane][quad] = with_neighbours(
                 load_quad(row, plane, tile.column - 1u, quad),
@@ -113,7 +113,7 @@ fn load_row(tile: Tile, row: u32) -> Row {
     let west_distance = (start - offset_in_block(band, columns.x, band.width)) % BLOCK_BITS;
     let east_distance = (end - offset_in_block(band, columns.z, 0u)) % BLOCK_BITS;
     var cells: Row;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         let west_block = load_rotated(row, plane, columns.x, west_distance);
         let east_block = load_rotated(row, plane, columns.z, east_distance);
         #unroll quad QUADS {
@@ -127,7 +127,7 @@ fn load_row(tile: Tile, row: u32) -> Row {
 // Stores the tile's row `y`, unless the tile has no such row.
 fn store_row(tile: Tile, y: u32, cells: Row) {
     if y < tile.rows {
-        #unroll plane PLANES {
+        #unroll plane BIT_PLANES {
             #unroll quad QUADS {
                 let at = quad_at(params.band, params.band.halo + tile.top + y, plane, tile.column, quad);
                 store_quad(at, cells[plane][quad]);
@@ -146,7 +146,7 @@ fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
     let row = params.band.halo + tile.top + select(0u, y, y < tile.rows);
     var occupied = Quad();
     var different = Quad();
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         #unroll quad QUADS {
             let real = real_cells(tile, quad);
             occupied |= cells[plane][quad] & real;
@@ -164,7 +164,7 @@ fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
     #unroll kind KINDS {
         #unroll quad QUADS {
             var same = select(real_cells(tile, quad), OWNED, is_full);
-            #unroll plane PLANES {
+            #unroll plane BIT_PLANES {
                 same &= select(~cells[plane][quad], cells[plane][quad], (((kind + 1u) >> plane) & 1u) == 1u);
             }
             counts[kind] += count_bits(same);
@@ -176,7 +176,7 @@ fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
 // The cells of a row that are not dead.
 fn occupied_cells(cells: Row) -> Block {
     var occupied: Block;
-    #unroll plane PLANES {
+    #unroll plane BIT_PLANES {
         #unroll quad QUADS {
             occupied[quad] |= cells[plane][quad];
         }

@@ -9,7 +9,7 @@
 #include registers
 
 // 32 cells of a row: the same word of each plane.
-alias Word = array<u32, PLANES>;
+alias Word = array<u32, BIT_PLANES>;
 
 struct WordPair {
     left: Word,
@@ -28,7 +28,7 @@ var<workgroup> last_rows: array<Quad, QUADS * BOUNDARIES>;
 var<workgroup> first_rows: array<Quad, QUADS * BOUNDARIES>;
 
 // Returns the lane's rows, with one row from each neighbouring lane added. Those two rows have only
-// the planes that a neighbouring cell can depend on.
+// the bit planes that a neighbouring cell can depend on.
 fn with_halo(rows: Rows, lane: u32) -> array<Row, ROWS + 2u> {
     var all_rows: array<Row, ROWS + 2u>;
     #unroll y ROWS {
@@ -65,7 +65,7 @@ fn next_rows(rows: Rows, lane: u32) -> Rows {
             var north: Word;
             var centre: Word;
             var south: Word;
-            #unroll plane PLANES {
+            #unroll plane BIT_PLANES {
                 north[plane] = all_rows[y][plane][word / 4u][word % 4u];
                 centre[plane] = all_rows[y + 1u][plane][word / 4u][word % 4u];
                 south[plane] = all_rows[y + 2u][plane][word / 4u][word % 4u];
@@ -86,7 +86,7 @@ fn next_rows(rows: Rows, lane: u32) -> Rows {
         const word = 2u * pair_index;
         #unroll y ROWS {
             let pair = combine(columns[y][word], columns[y][word + 1u], columns[y][word + 2u], columns[y][word + 3u]);
-            #unroll plane PLANES {
+            #unroll plane BIT_PLANES {
                 next[y][plane][word / 4u][word % 4u] = pair.left[plane];
                 next[y][plane][word / 4u][word % 4u + 1u] = pair.right[plane];
             }

@@ -59,7 +59,7 @@ pub(crate) struct Stroke {
 
 impl Stroke {
     /// Covers every cell that the brush passes over, with no gaps, by edits of a bounded size.
-    pub fn edits(&self, erases: bool, size: Size, planes: usize) -> Result<Vec<Edit>> {
+    pub fn edits(&self, erases: bool, size: Size, bit_planes: usize) -> Result<Vec<Edit>> {
         const PIECE: i64 = 256;
         const LONGEST: i64 = 1 << 17;
         let delta = [0, 1].map(|axis| self.to[axis] - self.from[axis]);
@@ -75,7 +75,7 @@ impl Stroke {
                 (point(first)[axis].abs_diff(point(last)[axis]) as u32 + self.brush).min(most)
             };
             let mut cells =
-                Cells::with_planes(side(0, size.width()), side(1, size.height()), planes)?;
+                Cells::with_bit_planes(side(0, size.width()), side(1, size.height()), bit_planes)?;
             for [x, y] in (first..=last).map(point) {
                 let (left, width) = ((x - corner[0]) as u32 % cells.width(), cells.width());
                 for row in (0..self.brush).map(|down| (y - corner[1]) as u32 + down) {
@@ -138,7 +138,7 @@ impl Transform {
         let (width, height) = (cells.width(), cells.height());
         let is_flip = matches!(self, Self::FlipAcross | Self::FlipDown);
         let (across, down) = if is_flip { (width, height) } else { (height, width) };
-        let mut turned = Cells::with_planes(across, down, cells.planes())?;
+        let mut turned = Cells::with_bit_planes(across, down, cells.bit_planes())?;
         for (x, y, state) in cells.live() {
             let (x, y) = match self {
                 Self::FlipAcross => (width - 1 - x, y),
@@ -159,7 +159,7 @@ pub(crate) fn advanced(cells: &Cells, rule: Rule) -> Result<Cells> {
     }
     // The two sides of the margin meet round the wrap, but both are dead.
     let size = Size::new(cells.width() + 2, cells.height() + 2)?;
-    let mut padded = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+    let mut padded = Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes())?;
     padded.paste((1, 1), cells, cells.area(), Blend::Replace);
     let mut torus = SmallTorus::of(&padded)?;
     SmallTorusKernel::new(rule, 0).stepper(size)?.step(&mut torus);

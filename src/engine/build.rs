@@ -17,7 +17,7 @@ pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
     use super::gpu::{BlockWidth, Layout};
     match kind {
         EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
-        _ => Layout::single_band(size, rule.planes(), BlockWidth::Narrow).bytes(),
+        _ => Layout::single_band(size, rule.bit_planes(), BlockWidth::Narrow).bytes(),
     }
 }
 

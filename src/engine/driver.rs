@@ -1,6 +1,6 @@
 //! Steps an engine, a slice at a time. The library, the command, the app and each rank all use this.
 //!
-//! A caller starts slices while [`Driver::can_submit`] says so, and polls for the finished ones. Before
+//! A caller starts slices while [`StepDriver::can_submit`] says so, and polls for the finished ones. Before
 //! a slice starts, the driver does whatever has become due: it moves the cells to the engine that the
 //! plan now names, has the device prepared, and measures the kernels of a long run.
 
@@ -43,7 +43,7 @@ enum Tuning {
     Over,
 }
 
-pub(crate) struct Driver {
+pub(crate) struct StepDriver {
     engine: Box<dyn Engine>,
     description: Description,
     size: Size,
@@ -67,7 +67,7 @@ fn downcast<E: Engine>(engine: &mut dyn Engine) -> Option<&mut E> {
     (engine as &mut dyn Any).downcast_mut()
 }
 
-impl Driver {
+impl StepDriver {
     /// A driver of an empty world.
     pub async fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         let factory = options.environment.factory.as_ref();

@@ -2,10 +2,10 @@
 //!
 //! Nothing travels further in a generation than the rule's radius. So while a margin of n radii
 //! along the edges of the torus is empty, the torus and the plane agree for n generations. The margin
-//! is then looked at again. If cells have entered it, the driver moves them to a larger torus.
+//! is then looked at again. If cells have entered it, the step driver moves them to a larger torus.
 //!
 //! An edit beyond the torus goes into tiles on the CPU, so that it never waits. Those tiles are not
-//! stepped: the driver moves all the cells to a larger torus first.
+//! stepped: the step driver moves all the cells to a larger torus first.
 
 use super::{
     Description, Device, Engine, Grid, Patch, Pending, Request, Resolution, Revision, Slice,

@@ -128,7 +128,7 @@ fn gpu_is_faster(work: Work, machine: &Machine) -> bool {
 
 /// About how long a generation of so many `cells` takes on a GPU.
 fn gpu_seconds(cells: u64, rule: Rule) -> f64 {
-    GPU_GENERATION.max(cells as f64 * rule.planes() as f64 / GPU_RATE)
+    GPU_GENERATION.max(cells as f64 * rule.bit_planes() as f64 / GPU_RATE)
 }
 
 /// The part of a torus that cells can reach, outside which every engine skips everything.

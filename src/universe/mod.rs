@@ -24,7 +24,7 @@ use state_counts::StateCounts;
 
 use crate::{
     Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
-    engine::{Description, Driver, Pending},
+    engine::{Description, Pending, StepDriver},
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
@@ -39,7 +39,7 @@ use crate::{
 /// Whatever must wait for a GPU comes in two forms. The `_async` one runs on any executor, in a
 /// browser too; the blocking one exists only natively. Edits never wait.
 pub struct Universe {
-    driver: Driver,
+    driver: StepDriver,
     contents: Contents,
     state_counts: StateCounts,
     /// The threads for work on the host besides stepping; 0 is one for each core.
@@ -50,7 +50,7 @@ impl Universe {
     /// An empty torus at generation 0. Fails if it cannot fit in memory, or if `options` ask for
     /// an adapter that is not there.
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        Ok(Self::with_driver(Driver::new(size, rule, options).await?, size, rule, options))
+        Ok(Self::with_driver(StepDriver::new(size, rule, options).await?, size, rule, options))
     }
 
     /// A universe on an `engine` that a test has made.
@@ -61,10 +61,10 @@ impl Universe {
         rule: Rule,
     ) -> Self {
         let options = Options::new().engine(EngineKind::Cpu);
-        Self::with_driver(Driver::of(engine, size, rule, &options), size, rule, &options)
+        Self::with_driver(StepDriver::of(engine, size, rule, &options), size, rule, &options)
     }
 
-    fn with_driver(driver: Driver, size: Size, rule: Rule, options: &Options) -> Self {
+    fn with_driver(driver: StepDriver, size: Size, rule: Rule, options: &Options) -> Self {
         let contents = Contents {
             size,
             rule,
@@ -269,23 +269,27 @@ impl Universe {
         if cells.area().cells() > 1 << 16 {
             self.driver.in_flight.pace.forget();
         }
-        let planes = self.rule().planes();
+        let bit_planes = self.rule().bit_planes();
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
         self.size().check_holds(rect, "region")?;
         for (area, (x, y)) in self.size().pieces(rect)? {
             let part = Area { x, y, ..area };
             let Rect { x, y, .. } = self.size().rect_of(area);
-            if part == cells.area() && cells.planes() == planes {
+            if part == cells.area() && cells.bit_planes() == bit_planes {
                 self.driver.engine().write([x, y], cells, blend)?;
             } else {
-                self.driver.engine().write([x, y], &cells.crop(part)?.in_planes(planes)?, blend)?;
+                self.driver.engine().write(
+                    [x, y],
+                    &cells.crop(part)?.in_bit_planes(bit_planes)?,
+                    blend,
+                )?;
             }
         }
         Ok(())
     }
 
     pub(crate) fn read(&mut self, rect: Rect) -> Pending<Cells> {
-        let planes = self.rule().planes();
+        let bit_planes = self.rule().bit_planes();
         // Beyond the plane's edge there are only dead cells.
         let is_all_there = self.size().check_holds(rect, "region").is_ok();
         let (size, engine) = (self.size(), self.driver.engine());
@@ -297,7 +301,8 @@ impl Universe {
             if pieces.len() == 1 && is_all_there {
                 return pieces.swap_remove(0).1.await;
             }
-            let mut cells = Cells::with_planes(rect.width as u32, rect.height as u32, planes)?;
+            let mut cells =
+                Cells::with_bit_planes(rect.width as u32, rect.height as u32, bit_planes)?;
             for (at, piece) in pieces {
                 let piece = piece.await?;
                 cells.paste(at, &piece, piece.area(), Blend::Replace);

@@ -156,7 +156,10 @@ pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec
     let mut all = Vec::new();
     for window in windows {
         let (width, height) = (window.outer.width as u32, window.outer.height as u32);
-        all.push((Cells::with_planes(width, height, rule.planes())?, size.pieces(window.outer)?));
+        all.push((
+            Cells::with_bit_planes(width, height, rule.bit_planes())?,
+            size.pieces(window.outer)?,
+        ));
     }
     let mut draw = |area: Area, block: &Cells| {
         for (cells, pieces) in &mut all {

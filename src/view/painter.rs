@@ -93,12 +93,12 @@ impl Painter {
 
     fn pipeline(&mut self, subject: &LayerContent) -> wgpu::RenderPipeline {
         let cells = match subject {
-            LayerContent::Cells(cells) => Some((cells.layout.planes, cells.layout.blocks)),
+            LayerContent::Cells(cells) => Some((cells.layout.bit_planes, cells.layout.blocks)),
             LayerContent::Map(_) => None,
         };
         let create = || {
-            let (planes, blocks) = cells.unwrap_or((1, BlockWidth::Narrow));
-            let module = &self.gpu.module(&blocks.shader(ShaderId::Draw, planes));
+            let (bit_planes, blocks) = cells.unwrap_or((1, BlockWidth::Narrow));
+            let module = &self.gpu.module(&blocks.shader(ShaderId::Draw, bit_planes));
             let entry_point = Some(if cells.is_some() { "from_cells" } else { "from_map" });
             self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: entry_point,

@@ -53,7 +53,7 @@ impl Patch {
                     }
                     let mut same = uncounted;
                     if kind + 1 < resolution.kinds {
-                        for plane in 0..cells.planes() {
+                        for plane in 0..cells.bit_planes() {
                             let bits = cells.line(down, plane)[index];
                             same &= if (kind + 1) >> plane & 1 == 1 { bits } else { !bits };
                         }

@@ -141,7 +141,7 @@ impl Flag {
 /// The cells of one world, and the means to advance them.
 ///
 /// Coordinates are Golly's, with (0, 0) in the middle. Every rectangle lies within the world's edges,
-/// because `Universe` has cut it at them. All [`Cells`] have the rule's number of planes.
+/// because `Universe` has cut it at them. All [`Cells`] have the rule's number of bit planes.
 pub trait Engine: Any + MaybeSend {
     fn describe(&self) -> Description;
 

@@ -12,10 +12,6 @@ use teralife_core::{
     memory,
 };
 
-/// The offsets of a cell and its neighbours, row by row.
-const NEIGHBOURHOOD: [(i64, i64); 9] =
-    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-
 pub struct Reference {
     size: Size,
     rule: Rule,
@@ -38,16 +34,25 @@ impl Reference {
         })
     }
 
+    /// The states of a cell and its neighbours, row by row.
+    fn neighbourhood(&self, x: usize, y: usize) -> [u8; 9] {
+        let (width, height) = (self.size.width() as usize, self.size.height() as usize);
+        if (1..width - 1).contains(&x) && (1..height - 1).contains(&y) {
+            let [above, level, below] =
+                [y - 1, y, y + 1].map(|y| &self.cells[y * width + x - 1..][..3]);
+            return std::array::from_fn(|index| [above, level, below][index / 3][index % 3]);
+        }
+        std::array::from_fn(|index| {
+            let cell = self.size.cell_at((x + index % 3) as i64 - 1, (y + index / 3) as i64 - 1);
+            cell.map_or(0, |(x, y)| self.cells[y as usize * width + x as usize])
+        })
+    }
+
     fn step(&mut self) {
-        let index = |(x, y): (u32, u32)| y as usize * self.size.width() as usize + x as usize;
-        for y in 0..self.size.height() {
-            for x in 0..self.size.width() {
-                let mut around = [0; 9];
-                for (state, (dx, dy)) in around.iter_mut().zip(NEIGHBOURHOOD) {
-                    let cell = self.size.cell_at(i64::from(x) + dx, i64::from(y) + dy);
-                    *state = cell.map_or(0, |cell| self.cells[index(cell)]);
-                }
-                self.next[index((x, y))] = next_state(&self.rule, around);
+        let width = self.size.width() as usize;
+        for y in 0..self.size.height() as usize {
+            for x in 0..width {
+                self.next[y * width + x] = next_state(&self.rule, self.neighbourhood(x, y));
             }
         }
         std::mem::swap(&mut self.cells, &mut self.next);
@@ -69,7 +74,7 @@ impl Reference {
     }
 
     fn copy(&mut self, area: Area) -> Result<Cells> {
-        let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
+        let mut cells = Cells::with_bit_planes(area.width, area.height, self.rule.bit_planes())?;
         for y in 0..area.height {
             for x in 0..area.width {
                 cells.fill_run(y, x..x + 1, *self.cell(area.x + x, area.y + y));
@@ -98,13 +103,15 @@ impl Engine for Reference {
         let area = self.size.area_of(rect);
         self.revision = Revision::fresh();
         for y in area.rows() {
-            let mut planes = [0; 3];
+            let mut bit_planes = [0; 3];
             for x in area.columns() {
                 if x == area.x || x % 32 == 0 {
-                    planes = soup.planes(x / 32, self.settings.first_row + y, self.rule.colours());
+                    bit_planes =
+                        soup.bit_planes(x / 32, self.settings.first_row + y, self.rule.colours());
                 }
-                *self.cell(x, y) =
-                    (0..3).map(|plane| (planes[plane] >> (x % 32) & 1) << plane).sum::<u32>() as u8;
+                *self.cell(x, y) = (0..3)
+                    .map(|plane| (bit_planes[plane] >> (x % 32) & 1) << plane)
+                    .sum::<u32>() as u8;
             }
         }
         Ok(())

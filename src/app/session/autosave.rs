@@ -106,7 +106,7 @@ impl WorldRecord {
         universe: &mut Universe,
         history: &History,
     ) -> Result<()> {
-        if universe.held_cells() * universe.rule().planes() as u64 > LARGEST_WORLD {
+        if universe.held_cells() * universe.rule().bit_planes() as u64 > LARGEST_WORLD {
             let what = if universe.size().is_plane() { "pattern" } else { "torus" };
             bail!(Size, "the {what} is too large");
         }

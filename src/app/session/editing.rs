@@ -63,14 +63,14 @@ pub(super) async fn stroke(session: &mut Session, stroke: Stroke) -> Result<()> 
         session.is_erasing = first.get(0, 0) == stroke.state;
     }
     let joined = !stroke.starts && session.is_stroke_open;
-    let mut edits = stroke.edits(session.is_erasing, size, rule.planes())?;
+    let mut edits = stroke.edits(session.is_erasing, size, rule.bit_planes())?;
     // Each edit waits for the device once, which may take longer than the pointer does to move.
     let goes_on = |task: &Task| matches!(task.commands(), [Command::Stroke(next)] if !next.starts);
     while let Some(task) = session.channel.take_task_if(goes_on)
         && let [Command::Stroke(next)] = task.commands()
     {
         let next = Stroke { state: stroke.state, ..*next };
-        edits.extend(next.edits(session.is_erasing, size, rule.planes())?);
+        edits.extend(next.edits(session.is_erasing, size, rule.bit_planes())?);
     }
     edit(session, edits, joined).await?;
     session.is_stroke_open = true;

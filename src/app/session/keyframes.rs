@@ -7,7 +7,7 @@ use crate::{Format, Result, clock, format::Source, progress::Progress};
 
 /// About how long a keyframe would take to make, or `None` if it might not fit the budget.
 pub(super) fn cost(session: &mut Session) -> Option<Duration> {
-    let bytes = session.universe.held_cells() / 8 * session.universe.rule().planes() as u64;
+    let bytes = session.universe.held_cells() / 8 * session.universe.rule().bit_planes() as u64;
     let guess = Duration::from_millis(10) + Duration::from_nanos(15 * bytes);
     let cost = (guess + 4 * session.universe.pace().delay()).max(session.history.keyframe_time);
     (bytes <= session.history.budget / 4).then_some(cost)

@@ -34,7 +34,7 @@ pub(super) async fn converted(
         let mut cells = session.universe.read(rect).await?;
         if !cells.is_empty() {
             if from.states() != rule.states() {
-                cells = cells.recoloured(rule.planes(), |state| rule.adopt(from, state))?;
+                cells = cells.recoloured(rule.bit_planes(), |state| rule.adopt(from, state))?;
             }
             new.blend(rect.x, rect.y, &cells, Blend::Replace)?;
         }

@@ -138,7 +138,7 @@ pub(super) async fn open_link(
     confirmed: bool,
 ) -> Result<Option<u64>> {
     let link = Link::parse(text, &session.progress).await?;
-    let bits = |world: &World| world.held_cells().saturating_mul(world.rule.planes() as u64);
+    let bits = |world: &World| world.held_cells().saturating_mul(world.rule.bit_planes() as u64);
     match link.world {
         Some(world) if bits(&world) > LARGEST_UNCONFIRMED && !confirmed => {
             let World { size, rule, .. } = world;

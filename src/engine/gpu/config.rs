@@ -80,16 +80,16 @@ impl Shape {
     /// The largest shape like this one in which `circuit` fits a GPU's registers. A software
     /// adapter has no such limit, only compile time.
     fn fitting_registers(self, circuit: &Circuit, blocks: BlockWidth, is_software: bool) -> Self {
-        let planes = circuit.planes();
+        let bit_planes = circuit.bit_planes();
         let gates = circuit.gates_per_word();
         let is_wide = blocks == BlockWidth::Wide;
         let mut depth = match self {
             Self::Wide(_) if is_wide && gates >= 48.0 => return Self::Wide(1),
             Self::Wide(_) if is_wide && gates >= 24.0 => return Self::Wide(2),
-            Self::Wide(rows) if is_wide => return Self::Wide(rows / planes as u32),
+            Self::Wide(rows) if is_wide => return Self::Wide(rows / bit_planes as u32),
             Self::Wide(_) => 8,
-            Self::Stack(rows) if planes <= MOST_REGISTER_PLANES && gates < 80.0 => {
-                return Self::Stack((rows / planes as u32).max(8));
+            Self::Stack(rows) if bit_planes <= MOST_REGISTER_PLANES && gates < 80.0 => {
+                return Self::Stack((rows / bit_planes as u32).max(8));
             }
             Self::Stack(rows) => rows / 2,
             Self::Stream(depth) => depth,
@@ -185,7 +185,7 @@ impl KernelConfig {
     pub fn traffic(&self) -> f64 {
         let blocks = self.layout.blocks;
         let per_cell =
-            self.layout.planes as f64 * blocks.bytes() as f64 / f64::from(blocks.cells());
+            self.layout.bit_planes as f64 * blocks.bytes() as f64 / f64::from(blocks.cells());
         2.0 * per_cell / f64::from(self.pass_length(blocks.ghosts().into()))
     }
 

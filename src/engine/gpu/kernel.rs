@@ -29,7 +29,7 @@ pub(crate) struct Kernel {
     pub multiplies: bool,
 }
 
-/// The most planes for which the wide and stack kernels have enough registers.
+/// The most bit planes for which the wide and stack kernels have enough registers.
 pub(super) const MOST_REGISTER_PLANES: usize = 2;
 
 const WIDE: Shape = Shape::Wide(4);
@@ -82,7 +82,7 @@ impl Kernel {
             return true;
         }
         let layout = self.layout(size, rule);
-        let narrow = Layout::single_band(size, rule.planes(), BlockWidth::Narrow);
+        let narrow = Layout::single_band(size, rule.bit_planes(), BlockWidth::Narrow);
         layout.blocks == BlockWidth::Wide
             && layout.bytes() <= narrow.bytes().saturating_add(1 << 24)
             && layout.in_bands(capabilities.binding_bytes, None).is_ok()
@@ -90,9 +90,10 @@ impl Kernel {
 
     /// Its layout for a torus in a single band. Of the rule, only the number of states matters.
     pub fn layout(self, size: Size, rule: Rule) -> Layout {
-        let is_wide = matches!(self.shape, Shape::Wide(_)) && rule.planes() <= MOST_REGISTER_PLANES;
+        let is_wide =
+            matches!(self.shape, Shape::Wide(_)) && rule.bit_planes() <= MOST_REGISTER_PLANES;
         let blocks = if is_wide { BlockWidth::Wide } else { BlockWidth::Narrow };
-        Layout::single_band(size, rule.planes(), blocks)
+        Layout::single_band(size, rule.bit_planes(), blocks)
     }
 
     #[cfg(feature = "cli")]

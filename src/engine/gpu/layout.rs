@@ -38,9 +38,9 @@ impl BlockWidth {
     }
 
     /// A shader with the constants that `shaders/layout.wgsl` needs.
-    pub fn shader(self, name: ShaderId, planes: usize) -> Shader {
+    pub fn shader(self, name: ShaderId, bit_planes: usize) -> Shader {
         Shader::new(name)
-            .with("PLANES", planes as u32)
+            .with("BIT_PLANES", bit_planes as u32)
             .with("WORDS", self.words())
             .with("QUADS", self.words() / 4)
             .with("GHOSTS", self.ghosts())
@@ -53,7 +53,7 @@ impl BlockWidth {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub size: Size,
-    pub planes: usize,
+    pub bit_planes: usize,
     pub blocks: BlockWidth,
     /// Blocks in a line.
     pub columns: u32,
@@ -65,10 +65,10 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// A layout with one band. No layout with these blocks takes less memory.
-    pub fn single_band(size: Size, planes: usize, blocks: BlockWidth) -> Self {
+    pub fn single_band(size: Size, bit_planes: usize, blocks: BlockWidth) -> Self {
         let columns = size.width().div_ceil(blocks.cells());
         let bands = Split { total: size.height(), parts: 1 };
-        Self { size, planes, blocks, columns, bands, halo: 0 }
+        Self { size, bit_planes, blocks, columns, bands, halo: 0 }
     }
 
     /// Cuts a single band into bands that suit a device, or fails if the torus is too large for it.
@@ -91,7 +91,7 @@ impl Layout {
             return Ok(self);
         }
         if fit < 3 {
-            let columns = binding / group_rows.max(3) / blocks.bytes() / self.planes as u64;
+            let columns = binding / group_rows.max(3) / blocks.bytes() / self.bit_planes as u64;
             bail!(
                 Size,
                 "a {size} torus is too wide for this adapter, which allows {}: use the CPU engine",
@@ -104,7 +104,7 @@ impl Layout {
     }
 
     fn row_bytes(&self) -> u64 {
-        u64::from(self.columns) * self.blocks.bytes() * self.planes as u64
+        u64::from(self.columns) * self.blocks.bytes() * self.bit_planes as u64
     }
 
     /// The size of one of a band's two buffers.
@@ -167,7 +167,7 @@ impl Layout {
     }
 
     pub fn shader(&self, name: ShaderId) -> Shader {
-        self.blocks.shader(name, self.planes)
+        self.blocks.shader(name, self.bit_planes)
     }
 }
 

@@ -114,7 +114,7 @@ impl GpuEngine {
         let layout =
             kernel.layout(size, rule).for_device(&capabilities, settings.overrides.band_rows)?;
         let context = Context::new(gpu.clone(), settings.clone(), layout);
-        let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.planes as u64;
+        let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.bit_planes as u64;
         let allocate = || {
             let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
             (Stepper::new(&context, kernel, rule), scratch)
@@ -208,7 +208,7 @@ fn transfers(layout: Layout, area: Area) -> impl Iterator<Item = (usize, Area)> 
 
 /// How many words `area` takes as [`Cells`] keep it.
 fn plain_words(layout: Layout, area: Area) -> u64 {
-    u64::from(area.width.div_ceil(32)) * layout.planes as u64 * u64::from(area.height)
+    u64::from(area.width.div_ceil(32)) * layout.bit_planes as u64 * u64::from(area.height)
 }
 
 impl Engine for GpuEngine {
@@ -271,7 +271,7 @@ impl Engine for GpuEngine {
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let area = self.context.layout.size.area_of(rect);
         let layout = self.context.layout;
-        let mut cells = match Cells::with_planes(area.width, area.height, layout.planes) {
+        let mut cells = match Cells::with_bit_planes(area.width, area.height, layout.bit_planes) {
             Ok(cells) => cells,
             Err(error) => return ready(Err(error)),
         };

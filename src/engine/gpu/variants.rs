@@ -76,7 +76,7 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
             let is_special = [ShaderId::ListTiles, ShaderId::Logic].contains(&name)
                 || ShaderId::FOR_ENSEMBLES.contains(&name);
             if !name.is_kernel() && !is_special {
-                let shader = blocks.shader(name, rule.planes()).with_access(false);
+                let shader = blocks.shader(name, rule.bit_planes()).with_access(false);
                 shaders.push((format!("{name:?} on {blocks:?} blocks"), shader));
             }
         }

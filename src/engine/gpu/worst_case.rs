@@ -62,7 +62,7 @@ impl GpuEngine {
             (_, false) => (4096, 8),
             (_, true) => (8192, 8),
         };
-        let size = Size::of(side, side / rule.planes() as u32);
+        let size = Size::of(side, side / rule.bit_planes() as u32);
         let (gpu, settings) =
             (self.context.gpu.clone(), GpuSettings { dense: true, ..self.same_shaders() });
         let mut sample = Self::unchecked(gpu, size, rule, &settings).await?;

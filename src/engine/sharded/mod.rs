@@ -158,7 +158,7 @@ impl Engine for Sharded {
     fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
         let (x, y) = self.size.locate(x, y);
         self.revision = Revision::fresh();
-        let row_words = cells.stride() * cells.planes();
+        let row_words = cells.stride() * cells.bit_planes();
         for (shard, part) in self.parts(Area { x, y, ..cells.area() }) {
             let rows = &cells.words()[(part.y - y) as usize * row_words..];
             let words = rows[..part.height as usize * row_words].to_vec();
@@ -169,7 +169,7 @@ impl Engine for Sharded {
 
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let area = self.size.area_of(rect);
-        let cells = match Cells::with_planes(area.width, area.height, self.rule.planes()) {
+        let cells = match Cells::with_bit_planes(area.width, area.height, self.rule.bit_planes()) {
             Ok(cells) => cells,
             Err(error) => return super::ready(Err(error)),
         };

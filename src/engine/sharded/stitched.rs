@@ -22,19 +22,19 @@ use pollster::block_on;
 use super::shard::{Edges, Shard};
 use crate::{
     Cells, EngineKind, Options, Rect, Result, Rule, Size,
-    engine::{Driver, Engine, Request, Tally},
+    engine::{Engine, Request, StepDriver, Tally},
     life::{Area, Blend},
 };
 
 /// A driver, and the tallies that it has given in this round.
 struct Runner {
-    driver: Driver,
+    driver: StepDriver,
     tallies: Vec<Tally>,
 }
 
 impl Runner {
     fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
-        let mut driver = block_on(Driver::new(size, rule, options))?;
+        let mut driver = block_on(StepDriver::new(size, rule, options))?;
         // Rank 0 says when, so that all ranks pause at the same time.
         driver.may_tune = false;
         Ok(Self { driver, tallies: Vec::new() })
@@ -171,7 +171,7 @@ impl Shard for Stitched {
         let (new_top, new_bottom) = (self.stitch(halo)?, self.stitch(4 * halo)?);
         let (mut true_join, mut false_join) = (Vec::new(), Vec::new());
         if request.counts(0, request.most) {
-            let gap = Cells::with_planes(top.width(), 2 * halo, top.planes())?;
+            let gap = Cells::with_bit_planes(top.width(), 2 * halo, top.bit_planes())?;
             true_join = self.step_strip(&[&bottom, &below, &gap], request)?;
             false_join = self.step_strip(&[&bottom, &top, &gap], request)?;
         }

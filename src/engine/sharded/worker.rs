@@ -178,7 +178,8 @@ impl Part {
                 }
             }
             Job::Write(area, blend) => {
-                let mut cells = Cells::with_planes(area.width, area.height, self.rule.planes())?;
+                let mut cells =
+                    Cells::with_bit_planes(area.width, area.height, self.rule.bit_planes())?;
                 cells.words_mut().copy_from_slice(words);
                 let rect = self.shard.rect_of(area);
                 self.shard.engine().write([rect.x, rect.y], &cells, blend)?;

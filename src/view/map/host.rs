@@ -81,7 +81,7 @@ impl HostMap {
         for (area, cells) in &counted.cells {
             let Some((left, top)) = offset(0, area.x).zip(offset(1, area.y)) else { continue };
             for (y, row) in (0..area.height).zip(self.counts.chunks_mut(row_length).skip(top)) {
-                for plane in 0..cells.planes() {
+                for plane in 0..cells.bit_planes() {
                     for (states, word) in row[left..].chunks_mut(32).zip(cells.line(y, plane)) {
                         for (bit, state) in states.iter_mut().enumerate() {
                             *state |= (word >> bit & 1) << plane;

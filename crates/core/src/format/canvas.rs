@@ -16,7 +16,7 @@ pub(super) type Block = ((u32, u32), Cells);
 
 pub(super) struct Canvas {
     size: Size,
-    planes: usize,
+    bit_planes: usize,
     /// The pattern's bounds in the coordinates of its runs, and where they start on the torus.
     extent: Rect,
     origin: (u32, u32),
@@ -27,8 +27,16 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(size: Size, planes: usize, extent: Rect, origin: (u32, u32)) -> Self {
-        Self { size, planes, extent, origin, blocks: Vec::new(), places: HashMap::new(), latest: 0 }
+    pub fn new(size: Size, bit_planes: usize, extent: Rect, origin: (u32, u32)) -> Self {
+        Self {
+            size,
+            bit_planes,
+            extent,
+            origin,
+            blocks: Vec::new(),
+            places: HashMap::new(),
+            latest: 0,
+        }
     }
 
     /// Draws `runs` until the canvas is full, and leaves in them what it has not drawn. `states`
@@ -66,7 +74,7 @@ impl Canvas {
             if self.latest == self.blocks.len() {
                 let width = BLOCK_WIDTH.min(self.size.width() - corner.0);
                 let height = BLOCK_HEIGHT.min(self.size.height() - corner.1);
-                self.blocks.push((corner, Cells::with_planes(width, height, self.planes)?));
+                self.blocks.push((corner, Cells::with_bit_planes(width, height, self.bit_planes)?));
             }
         }
         let cells = &mut self.blocks[self.latest].1;
@@ -76,7 +84,7 @@ impl Canvas {
     }
 
     pub fn is_full(&self) -> bool {
-        self.blocks.len() * self.planes >= MOST_BLOCKS
+        self.blocks.len() * self.bit_planes >= MOST_BLOCKS
     }
 
     /// Empties the canvas, and returns its blocks, each cropped to its cells.

@@ -44,12 +44,12 @@ impl Cells {
             bail!(Argument, "{} bytes are not those of {width}x{height} cells", states.len());
         }
         let used_bits = states.iter().fold(1, |bits, state| bits | state);
-        let mut cells = Self::with_planes(width, height, used_bits.ilog2() as usize + 1)?;
+        let mut cells = Self::with_bit_planes(width, height, used_bits.ilog2() as usize + 1)?;
         for (y, row) in (0..height).zip(states.chunks(width.max(1) as usize)) {
             let (whole, rest) = row.as_chunks();
             let mut last = [0; 32];
             last[..rest.len()].copy_from_slice(rest);
-            for plane in 0..cells.planes() {
+            for plane in 0..cells.bit_planes() {
                 let line = cells.line_mut(y, plane);
                 for (word, states) in line.iter_mut().zip(whole.iter().chain([&last])) {
                     *word = pack(states, plane);
@@ -70,7 +70,7 @@ impl Cells {
         for (y, row) in (0..self.height()).zip(states.chunks_mut(self.width().max(1) as usize)) {
             let (whole, rest) = row.as_chunks_mut();
             let mut last = [0; 32];
-            for plane in 0..self.planes() {
+            for plane in 0..self.bit_planes() {
                 let line = self.line(y, plane);
                 for (&word, states) in line.iter().zip(whole.iter_mut().chain([&mut last])) {
                     unpack(word, plane, states);

@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use super::Area;
 use crate::{Result, error::bail, memory, units};
 
-const MAX_PLANES: usize = 8;
+const MAX_BIT_PLANES: usize = 8;
 
 /// A rectangle of cells, counted from its own top-left corner.
 ///
@@ -14,7 +14,7 @@ const MAX_PLANES: usize = 8;
 pub struct Cells {
     width: u32,
     height: u32,
-    planes: usize,
+    bit_planes: usize,
     /// A row is one *line* for each plane. Each line starts a new word, with its first cell in
     /// the lowest bit. Spare bits are zero.
     words: Vec<u32>,
@@ -49,7 +49,7 @@ fn bits_at(line: &[u32], from: u32) -> u32 {
 impl Cells {
     /// A rectangle of dead cells.
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        Self::with_planes(width, height, 1)
+        Self::with_bit_planes(width, height, 1)
     }
 
     /// The number of columns.
@@ -71,7 +71,7 @@ impl Cells {
             return 0;
         }
         let bit = |plane: usize| (self.line(y, plane)[x as usize / 32] >> (x % 32) & 1) as u8;
-        (0..self.planes).fold(0, |state, plane| state | bit(plane) << plane)
+        (0..self.bit_planes).fold(0, |state, plane| state | bit(plane) << plane)
     }
 
     /// Sets the state of a cell. Fails outside the rectangle.
@@ -79,9 +79,9 @@ impl Cells {
         if x >= self.width || y >= self.height {
             bail!(Argument, "({x}, {y}) is outside {}x{} cells", self.width, self.height);
         }
-        let planes = state.max(1).ilog2() as usize + 1;
-        if planes > self.planes {
-            *self = self.in_planes(planes)?;
+        let bit_planes = state.max(1).ilog2() as usize + 1;
+        if bit_planes > self.bit_planes {
+            *self = self.in_bit_planes(bit_planes)?;
         }
         self.fill_run(y, x..x + 1, state);
         Ok(())
@@ -104,12 +104,12 @@ impl Cells {
 
 #[doc(hidden)]
 impl Cells {
-    pub fn with_planes(width: u32, height: u32, planes: usize) -> Result<Self> {
-        let count = u64::from(width.div_ceil(32)) * u64::from(height) * planes as u64;
+    pub fn with_bit_planes(width: u32, height: u32, bit_planes: usize) -> Result<Self> {
+        let count = u64::from(width.div_ceil(32)) * u64::from(height) * bit_planes as u64;
         let Ok(words) = memory::zeroed(count) else {
             bail!(Memory, "no memory for {width}x{height} cells ({})", units::bytes(count * 4));
         };
-        Ok(Self { width, height, planes, words })
+        Ok(Self { width, height, bit_planes, words })
     }
 
     #[inline]
@@ -118,8 +118,8 @@ impl Cells {
     }
 
     #[inline]
-    pub fn planes(&self) -> usize {
-        self.planes
+    pub fn bit_planes(&self) -> usize {
+        self.bit_planes
     }
 
     /// The number of words in a line.
@@ -141,20 +141,20 @@ impl Cells {
 
     #[inline]
     pub fn line(&self, y: u32, plane: usize) -> &[u32] {
-        &self.words[(y as usize * self.planes + plane) * self.stride()..][..self.stride()]
+        &self.words[(y as usize * self.bit_planes + plane) * self.stride()..][..self.stride()]
     }
 
     /// One bit plane of row `y`. The caller must keep the spare bits zero.
     #[inline]
     pub fn line_mut(&mut self, y: u32, plane: usize) -> &mut [u32] {
         let stride = self.stride();
-        &mut self.words[(y as usize * self.planes + plane) * stride..][..stride]
+        &mut self.words[(y as usize * self.bit_planes + plane) * stride..][..stride]
     }
 
     /// Which of cells `32 * index..` of row `y` are not dead.
     #[inline]
     pub fn occupied(&self, y: u32, index: usize) -> u32 {
-        (0..self.planes).fold(0, |any, plane| any | self.line(y, plane)[index])
+        (0..self.bit_planes).fold(0, |any, plane| any | self.line(y, plane)[index])
     }
 
     /// The lowest plane of `count` cells of row `y`, at most 32, from column `x` on.
@@ -167,10 +167,10 @@ impl Cells {
         self.words.iter().all(|&word| word == 0)
     }
 
-    /// Sets `columns` of row `y` to `state`, which must fit the planes.
+    /// Sets `columns` of row `y` to `state`, which must fit the bit planes.
     #[inline]
     pub fn fill_run(&mut self, y: u32, columns: Range<u32>, state: u8) {
-        for plane in 0..self.planes {
+        for plane in 0..self.bit_planes {
             let bits = 0u32.wrapping_sub(u32::from(state >> plane & 1));
             let line = self.line_mut(y, plane);
             let mut x = columns.start;
@@ -184,7 +184,7 @@ impl Cells {
 
     /// The runs of equal cells in row `y` that are not dead, from left to right.
     pub fn runs(&self, y: u32) -> impl Iterator<Item = (Range<u32>, u8)> + '_ {
-        let (stride, row) = (self.stride(), y as usize * self.planes * self.stride());
+        let (stride, row) = (self.stride(), y as usize * self.bit_planes * self.stride());
         // Set bits of `edges` mark the cells that differ from the one on their left.
         let (mut edges, mut index, mut start, mut state) = (0u32, 0, 0, 0);
         std::iter::from_fn(move || {
@@ -193,7 +193,7 @@ impl Cells {
                     if index > stride {
                         return None;
                     }
-                    for plane in 0..self.planes {
+                    for plane in 0..self.bit_planes {
                         let line = &self.words[row + plane * stride..][..stride];
                         let word = |index: usize| line.get(index).copied().unwrap_or(0);
                         edges |=
@@ -205,7 +205,7 @@ impl Cells {
                 edges &= edges - 1;
                 let ended = (start..edge, state);
                 (start, state) =
-                    (edge, if self.planes == 1 { state ^ 1 } else { self.get(edge, y) });
+                    (edge, if self.bit_planes == 1 { state ^ 1 } else { self.get(edge, y) });
                 if ended.1 != 0 {
                     return Some(ended);
                 }
@@ -229,12 +229,13 @@ impl Cells {
     /// `source` has must be empty.
     pub fn paste(&mut self, (x, y): (u32, u32), source: &Self, part: Area, blend: Blend) {
         // Tiles and whole rows line up with the words, which then need no shifts and no masks.
-        let lines_up =
-            x.is_multiple_of(32) && part.x.is_multiple_of(32) && self.planes == source.planes;
-        let is_plain = blend == Blend::Replace || (blend == Blend::Draw && self.planes == 1);
+        let lines_up = x.is_multiple_of(32)
+            && part.x.is_multiple_of(32)
+            && self.bit_planes == source.bit_planes;
+        let is_plain = blend == Blend::Replace || (blend == Blend::Draw && self.bit_planes == 1);
         let whole_words = if lines_up && is_plain { part.width as usize / 32 } else { 0 };
         for down in 0..part.height {
-            for plane in (0..self.planes).filter(|_| whole_words > 0) {
+            for plane in (0..self.bit_planes).filter(|_| whole_words > 0) {
                 let new = &source.line(part.y + down, plane)[part.x as usize / 32..][..whole_words];
                 let words = &mut self.line_mut(y + down, plane)[x as usize / 32..][..whole_words];
                 if blend == Blend::Replace {
@@ -247,15 +248,15 @@ impl Cells {
             while done < part.width {
                 let (from, to) = (part.x + done, x + done);
                 let count = (part.width - done).min(32 - to % 32);
-                let mut new = [0; MAX_PLANES];
-                for (plane, bits) in new.iter_mut().enumerate().take(source.planes) {
+                let mut new = [0; MAX_BIT_PLANES];
+                for (plane, bits) in new.iter_mut().enumerate().take(source.bit_planes) {
                     *bits = bits_at(source.line(part.y + down, plane), from) << (to % 32);
                 }
                 let mut mask = low_bits(count) << (to % 32);
                 if blend != Blend::Replace {
                     mask &= new.iter().fold(0, |any, bits| any | bits);
                 }
-                for (plane, &bits) in new.iter().enumerate().take(self.planes) {
+                for (plane, &bits) in new.iter().enumerate().take(self.bit_planes) {
                     let word = &mut self.line_mut(y + down, plane)[to as usize / 32];
                     *word ^= (*word ^ if blend == Blend::Erase { 0 } else { bits }) & mask;
                 }
@@ -265,28 +266,28 @@ impl Cells {
     }
 
     pub fn crop(&self, part: Area) -> Result<Self> {
-        let mut cropped = Self::with_planes(part.width, part.height, self.planes)?;
+        let mut cropped = Self::with_bit_planes(part.width, part.height, self.bit_planes)?;
         cropped.paste((0, 0), self, part, Blend::Replace);
         Ok(cropped)
     }
 
-    /// The same cells in another number of planes, which must be enough for their states.
-    pub fn in_planes(&self, planes: usize) -> Result<Self> {
-        let mut copy = Self::with_planes(self.width, self.height, planes)?;
+    /// The same cells in another number of bit planes, which must be enough for their states.
+    pub fn in_bit_planes(&self, bit_planes: usize) -> Result<Self> {
+        let mut copy = Self::with_bit_planes(self.width, self.height, bit_planes)?;
         copy.paste((0, 0), self, self.area(), Blend::Replace);
         Ok(copy)
     }
 
     pub fn highest_state(&self) -> u8 {
-        if self.planes == 1 {
+        if self.bit_planes == 1 {
             return u8::from(!self.is_empty());
         }
         (0..self.height).flat_map(|y| self.runs(y)).map(|run| run.1).max().unwrap_or(0)
     }
 
-    /// These cells in `planes` planes, with `map` applied to each state but 0.
-    pub fn recoloured(&self, planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
-        let mut copy = Self::with_planes(self.width, self.height, planes)?;
+    /// These cells in `bit_planes` bit planes, with `map` applied to each state but 0.
+    pub fn recoloured(&self, bit_planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
+        let mut copy = Self::with_bit_planes(self.width, self.height, bit_planes)?;
         for y in 0..self.height {
             self.runs(y).for_each(|(run, state)| copy.fill_run(y, run, map(state)));
         }
@@ -306,13 +307,13 @@ impl Cells {
     /// The first cell, row by row, in which `other`, of the same size, differs.
     pub fn first_difference(&self, other: &Self) -> Option<(u32, u32)> {
         let word = |cells: &Self, y, plane, index| {
-            if plane < cells.planes { cells.line(y, plane)[index] } else { 0u32 }
+            if plane < cells.bit_planes { cells.line(y, plane)[index] } else { 0u32 }
         };
-        let planes = self.planes.max(other.planes);
+        let bit_planes = self.bit_planes.max(other.bit_planes);
         (0..self.height).find_map(|y| {
             (0..self.stride()).find_map(|index| {
                 let differ_in = |plane| word(self, y, plane, index) ^ word(other, y, plane, index);
-                let differ = (0..planes).fold(0, |any, plane| any | differ_in(plane));
+                let differ = (0..bit_planes).fold(0, |any, plane| any | differ_in(plane));
                 (differ != 0).then(|| (index as u32 * 32 + differ.trailing_zeros(), y))
             })
         })
@@ -349,7 +350,7 @@ mod tests {
 
     #[test]
     fn runs_cross_and_end_on_word_boundaries() {
-        let mut cells = Cells::with_planes(96, 2, 2).unwrap();
+        let mut cells = Cells::with_bit_planes(96, 2, 2).unwrap();
         let runs = [(0..1, 1), (30..35, 2), (35..40, 3), (41..64, 1), (65..96, 2)];
         for (run, state) in runs.clone() {
             cells.fill_run(1, run, state);

@@ -47,7 +47,7 @@ impl WordSum {
     pub fn of(cells: &Cells, x: u32, y: u32) -> Self {
         let mut sum = Self::default();
         for down in 0..cells.height() {
-            for plane in 0..cells.planes() {
+            for plane in 0..cells.bit_planes() {
                 sum = sum.plus(Self::of_line(cells.line(down, plane), x / 32, y + down, plane));
             }
         }

@@ -131,7 +131,7 @@ impl Rule {
 
     /// The number of bits in a state.
     #[inline]
-    pub fn planes(&self) -> usize {
+    pub fn bit_planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 

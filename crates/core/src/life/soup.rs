@@ -57,11 +57,12 @@ impl Soup {
     /// The cells that it gives an `area` of a torus under `rule`.
     pub fn cells(&self, area: Area, rule: Rule) -> Result<Cells> {
         let words = area.x / 32..area.columns().end.div_ceil(32);
-        let mut cells = Cells::with_planes(32 * words.len() as u32, area.height, rule.planes())?;
+        let mut cells =
+            Cells::with_bit_planes(32 * words.len() as u32, area.height, rule.bit_planes())?;
         for y in 0..area.height {
             for (index, word) in words.clone().enumerate() {
-                let planes = self.planes(word, area.y + y, rule.colours());
-                for (plane, bits) in planes.into_iter().enumerate().take(rule.planes()) {
+                let bit_planes = self.bit_planes(word, area.y + y, rule.colours());
+                for (plane, bits) in bit_planes.into_iter().enumerate().take(rule.bit_planes()) {
                     cells.line_mut(y, plane)[index] = bits;
                 }
             }
@@ -70,9 +71,9 @@ impl Soup {
         if part == cells.area() { Ok(cells) } else { cells.crop(part) }
     }
 
-    /// The low three planes of cells `32 * column..` of row `y`, in `colours` colours: 1, 2 or 4.
+    /// The low three bit planes of cells `32 * column..` of row `y`, in `colours` colours: 1, 2 or 4.
     #[inline]
-    pub fn planes(&self, column: u32, y: u32, colours: u8) -> [u32; 3] {
+    pub fn bit_planes(&self, column: u32, y: u32, colours: u8) -> [u32; 3] {
         let alive = self.word(column, y);
         if colours == 1 {
             return [alive, 0, 0];

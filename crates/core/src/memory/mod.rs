@@ -69,7 +69,7 @@ pub fn check_host(size: Size, needed: u64) -> Result<()> {
 /// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
 pub fn check_plane(what: &str, cells: u64, rule: Rule) -> Result<()> {
     // A line of a tile has 480 cells in 64 bytes.
-    let needed = (cells / 480).saturating_mul(64 * rule.planes() as u64);
+    let needed = (cells / 480).saturating_mul(64 * rule.bit_planes() as u64);
     if let Some(budget) = shortfall(needed) {
         let (needed, budget) = (units::bytes(needed), units::bytes(budget));
         bail!(Memory, "{what} needs at least {needed} of memory, and {budget} is available");

@@ -94,14 +94,14 @@ impl Circuit {
         self.summarise.outputs.len()
     }
 
-    /// The statements of `combine`, and the planes of its two results.
+    /// The statements of `combine`, and the bit planes of its two results.
     fn combine_in_wgsl(&self) -> (String, [Vec<String>; 2]) {
         let signals = self.signals();
         let input = |index: usize| {
             format!("{}[{}]", ["a", "b", "c", "d"][index / signals], index % signals)
         };
         let (lets, next) = self.combine.to_source(input, wgsl);
-        let (first, second) = next.split_at(self.planes());
+        let (first, second) = next.split_at(self.bit_planes());
         (statements(&lets), [first.to_vec(), second.to_vec()])
     }
 
@@ -110,7 +110,7 @@ impl Circuit {
         let summary = self.summarise.to_source(|plane| format!("row[{plane}][0]"), wgsl);
         let summarise = returning("Summary", summary);
         let (combine, rows) = self.combine_in_wgsl();
-        let [upper, lower] = rows.map(|planes| planes.join("), Block("));
+        let [upper, lower] = rows.map(|bit_planes| bit_planes.join("), Block("));
         let signals = self.signals();
         format!(
             "alias Summary = array<Quad, {signals}>;
@@ -142,10 +142,10 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
         (wires, netlist)
     }
 
-    /// How many of a cell's planes, from the first, its neighbours can depend on; at least 1.
+    /// How many of a cell's bit planes, from the first, its neighbours can depend on; at least 1.
     pub fn seen_planes(&self) -> usize {
         let (_, seen) = self.seen();
-        (1..self.planes()).rfind(|&plane| seen.reads(plane as Wire)).unwrap_or(0) + 1
+        (1..self.bit_planes()).rfind(|&plane| seen.reads(plane as Wire)).unwrap_or(0) + 1
     }
 
     /// Writes the functions that `shaders/wide.wgsl` calls. Rows and columns change roles there, so
@@ -168,7 +168,7 @@ fn combine(a: Summary, b: Summary, c: Summary, d: Summary) -> Pair {{
         let summary = self.summarise.to_source(|plane| format!("centre[{plane}]"), expression);
         let summarise = returning("Summary", summary);
         let (combine, words) = self.combine_in_wgsl();
-        let [left, right] = words.map(|planes| planes.join(", "));
+        let [left, right] = words.map(|bit_planes| bit_planes.join(", "));
         format!(
             "alias Seen = array<u32, {seen_count}>;
 alias Summary = array<u32, SIGNALS>;

@@ -1,7 +1,7 @@
 //! Builds the whole circuit of a rule around its [decision](super::decision) of who lives.
 //!
 //! Each family of rules says which states count as alive, what else it needs to know of a row, and
-//! how a cell's planes change. [`reference`](crate::reference) does the same one cell at a time.
+//! how a cell's bit planes change. [`reference`](crate::reference) does the same one cell at a time.
 
 use super::{
     Circuit, GateSet, Netlist, Side, Wire, decision,
@@ -11,8 +11,8 @@ use teralife_core::{Rule, life::Family};
 
 /// The signals from which a family computes a cell's next state.
 struct CellInputs<'a> {
-    /// The cell's planes.
-    planes: &'a [Wire],
+    /// The cell's bit planes.
+    bit_planes: &'a [Wire],
     /// Whether it is alive now.
     alive: Wire,
     /// Whether the rule's table has it alive next.
@@ -31,25 +31,25 @@ struct Builder {
 }
 
 impl Builder {
-    fn alive(&mut self, planes: &[Wire]) -> Wire {
+    fn alive(&mut self, bit_planes: &[Wire]) -> Wire {
         match self.family {
             // Of three states, only 1 is odd.
-            Family::Plain | Family::Generations(3) => planes[0],
+            Family::Plain | Family::Generations(3) => bit_planes[0],
             Family::Generations(_) => {
-                let dying = self.net.any(planes[1], &planes[2..]);
-                self.net.and_not(planes[0], dying)
+                let dying = self.net.any(bit_planes[1], &bit_planes[2..]);
+                self.net.and_not(bit_planes[0], dying)
             }
-            Family::Infection(_) => self.net.any(planes[0], &planes[1..]),
+            Family::Infection(_) => self.net.any(bit_planes[0], &bit_planes[1..]),
         }
     }
 
     /// What the family needs to know of a row, besides who is alive.
-    fn summary(&mut self, planes: &[Wire]) -> Vec<Wire> {
+    fn summary(&mut self, bit_planes: &[Wire]) -> Vec<Wire> {
         match self.family {
             Family::Plain | Family::Generations(_) => Vec::new(),
-            Family::Infection(2) => self.row_sum(planes[1]).into(),
+            Family::Infection(2) => self.row_sum(bit_planes[1]).into(),
             Family::Infection(_) => {
-                let own = [planes[0], planes[1]];
+                let own = [bit_planes[0], bit_planes[1]];
                 let [near, far] = [Side::Near, Side::Far]
                     .map(|side| own.map(|plane| self.net.shift(side, plane)));
                 let [sum, correction] = self.sum_and_correction([own, near, far]);
@@ -69,24 +69,25 @@ impl Builder {
 
     /// A cell that is not alive next counts up, and goes from the last state to 0.
     fn generations(&mut self, cell: &CellInputs<'_>, states: u16) -> Vec<Wire> {
-        let (planes, net) = (cell.planes, &mut self.net);
-        let dying = net.any(planes[1], &planes[2..]);
+        let (bit_planes, net) = (cell.bit_planes, &mut self.net);
+        let dying = net.any(bit_planes[1], &bit_planes[2..]);
         let lives = net.and_not(cell.lives, dying);
         if states == 3 {
-            return vec![lives, net.and_not(planes[0], lives)];
+            return vec![lives, net.and_not(bit_planes[0], lives)];
         }
-        let occupied = net.or(dying, planes[0]);
+        let occupied = net.or(dying, bit_planes[0]);
         let mut ages = net.and_not(occupied, lives);
         if !states.is_power_of_two() {
             // No state is higher, so one that has all the bits of the last is the last.
-            let set_planes = (0..planes.len()).filter(|plane| (states - 1) >> plane & 1 == 1);
-            let last = set_planes.map(|plane| planes[plane]).reduce(|all, bit| net.and(all, bit));
-            ages = net.and_not(ages, last.unwrap_or(planes[0]));
+            let set_planes = (0..bit_planes.len()).filter(|plane| (states - 1) >> plane & 1 == 1);
+            let last =
+                set_planes.map(|plane| bit_planes[plane]).reduce(|all, bit| net.and(all, bit));
+            ages = net.and_not(ages, last.unwrap_or(bit_planes[0]));
         }
-        let odd = net.and_not(ages, planes[0]);
+        let odd = net.and_not(ages, bit_planes[0]);
         let mut next = vec![net.or(odd, lives)];
-        let mut carry = planes[0];
-        for &plane in &planes[1..] {
+        let mut carry = bit_planes[0];
+        for &plane in &bit_planes[1..] {
             let sum = net.xor(plane, carry);
             next.push(net.and(sum, ages));
             carry = net.and(plane, carry);
@@ -155,7 +156,7 @@ impl Builder {
     /// A plane that survivors keep and newborns take from `newborn`.
     fn inherit(&mut self, cell: &CellInputs<'_>, plane: usize, newborn: Wire) -> Wire {
         let taken = self.net.and_not(newborn, cell.alive);
-        let either = self.net.or(taken, cell.planes[plane]);
+        let either = self.net.or(taken, cell.bit_planes[plane]);
         self.net.and(either, cell.lives)
     }
 
@@ -181,12 +182,12 @@ impl Builder {
 
 pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
     let decision = decision::for_rule(rule, set);
-    let planes = rule.planes();
+    let bit_planes = rule.bit_planes();
     let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family() };
 
-    // A summary is the planes, a row's five inputs to a decision, and the family's own part.
-    let mut row = builder(planes);
-    let mut summary: Vec<Wire> = (0..planes as Wire).collect();
+    // A summary is the bit planes, a row's five inputs to a decision, and the family's own part.
+    let mut row = builder(bit_planes);
+    let mut summary: Vec<Wire> = (0..bit_planes as Wire).collect();
     let (alive, own) = (row.alive(&summary), row.summary(&summary));
     summary.extend([row.net.shift(Side::West, alive), alive, row.net.shift(Side::East, alive)]);
     summary.extend(row.row_sum(alive));
@@ -197,22 +198,24 @@ pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
     let part = |row: usize, range: std::ops::Range<usize>| &wires[row * summary.len()..][range];
     let mut next = Vec::new();
     for (middle, outer) in [(1, 0), (2, 3)] {
-        let own_planes = part(middle, 0..planes);
+        let own_planes = part(middle, 0..bit_planes);
         let alive = match rule.family() {
             // This is carried in place of a plane that nothing else reads.
-            Family::Infection(_) => part(middle, planes..planes + 3)[1],
+            Family::Infection(_) => part(middle, bit_planes..bit_planes + 3)[1],
             // Working it out again is cheaper than another register.
             Family::Plain | Family::Generations(_) => rows.alive(own_planes),
         };
         let inputs = if rule.counts_all_eight() {
-            let sums = [outer, 1, 2].map(|row| part(row, planes + 3..planes + 5));
+            let sums = [outer, 1, 2].map(|row| part(row, bit_planes + 3..bit_planes + 5));
             [sums.concat(), vec![alive]].concat()
         } else {
-            [middle - 1, middle, middle + 1].map(|row| part(row, planes..planes + 5)).concat()
+            [middle - 1, middle, middle + 1]
+                .map(|row| part(row, bit_planes..bit_planes + 5))
+                .concat()
         };
         let lives = rows.net.include(&decision, &inputs)[0];
-        let own = [outer, 1, 2].map(|row| part(row, planes + 5..summary.len()));
-        next.extend(rows.next(&CellInputs { planes: own_planes, alive, lives, rows: own }));
+        let own = [outer, 1, 2].map(|row| part(row, bit_planes + 5..summary.len()));
+        next.extend(rows.next(&CellInputs { bit_planes: own_planes, alive, lives, rows: own }));
     }
 
     // Keep each signal of the summary once, and only if `combine` reads it.

@@ -46,9 +46,9 @@ impl GateSet {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Circuit {
     pub set: GateSet,
-    /// From a row's planes to its summary.
+    /// From a row's bit planes to its summary.
     pub(crate) summarise: Netlist,
-    /// From the summaries of rows a, b, c and d to the planes of row b, then those of row c.
+    /// From the summaries of rows a, b, c and d to the bit planes of row b, then those of row c.
     pub(crate) combine: Netlist,
 }
 
@@ -70,7 +70,7 @@ impl Circuit {
         circuit
     }
 
-    pub fn planes(&self) -> usize {
+    pub fn bit_planes(&self) -> usize {
         self.summarise.inputs
     }
 
@@ -83,15 +83,15 @@ impl Circuit {
     /// The two halves without shifts, for making one row at a time. The first has three inputs for
     /// each plane: the west neighbour, the cell and the east neighbour. The second gives row b alone.
     pub(crate) fn for_one_row(&self) -> [Netlist; 2] {
-        let mut summarise = Netlist::new(3 * self.planes());
+        let mut summarise = Netlist::new(3 * self.bit_planes());
         let planes_at = |column: Wire| -> Vec<Wire> {
-            (0..self.planes() as Wire).map(|plane| 3 * plane + column).collect()
+            (0..self.bit_planes() as Wire).map(|plane| 3 * plane + column).collect()
         };
         let mut names = planes_at(1);
         for &node in &self.summarise.nodes {
             names.push(match node {
                 Node::Gate(_) => summarise.add(node.renamed(|wire| names[usize::from(wire)])),
-                // A shifted signal is the same gates on the neighbour's planes.
+                // A shifted signal is the same gates on the neighbour's bit planes.
                 Node::Shift(side, wire) => {
                     let column = if matches!(side, Side::West | Side::Near) { 0 } else { 2 };
                     summarise.include(&self.summarise.pruned_to(&[wire]), &planes_at(column))[0]
@@ -100,7 +100,7 @@ impl Circuit {
         }
         summarise.outputs =
             self.summarise.outputs.iter().map(|&wire| names[usize::from(wire)]).collect();
-        [summarise, self.combine.pruned_to(&self.combine.outputs[..self.planes()])]
+        [summarise, self.combine.pruned_to(&self.combine.outputs[..self.bit_planes()])]
     }
 
     /// How many gates advance one word of cells by a generation, not counting shifts.
@@ -128,14 +128,18 @@ mod tests {
             }
             netlist.outputs.iter().map(|&wire| signals[usize::from(wire)]).collect::<Vec<_>>()
         };
-        let planes = |row: [u8; 3]| {
-            (0..circuit.planes()).map(move |p| (0..3).map(|x| (row[x] >> p & 1) << x).sum::<u8>())
+        let bit_planes = |row: [u8; 3]| {
+            (0..circuit.bit_planes())
+                .map(move |p| (0..3).map(|x| (row[x] >> p & 1) << x).sum::<u8>())
         };
-        let summaries =
-            rows.into_iter().flat_map(|row| evaluate(&circuit.summarise, planes(row).collect()));
+        let summaries = rows
+            .into_iter()
+            .flat_map(|row| evaluate(&circuit.summarise, bit_planes(row).collect()));
         let next = evaluate(&circuit.combine, summaries.collect());
         [0, 1].map(|row| {
-            (0..circuit.planes()).map(|p| (next[row * circuit.planes() + p] >> 1 & 1) << p).sum()
+            (0..circuit.bit_planes())
+                .map(|p| (next[row * circuit.bit_planes() + p] >> 1 & 1) << p)
+                .sum()
         })
     }
 

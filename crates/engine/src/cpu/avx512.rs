@@ -125,7 +125,7 @@ impl Registers for Avx512 {
     }
 }
 
-/// Runs one generation of a circuit that has `P` planes, and `S` other signals in a summary.
+/// Runs one generation of a circuit that has `P` bit planes, and `S` other signals in a summary.
 ///
 /// There are enough registers to keep the summaries of three rows between iterations. The third is
 /// made early, so that there are gates to work on while the fourth's shifts are under way.

@@ -47,8 +47,8 @@ impl BufferPool {
         }
     }
 
-    pub fn for_plane(planes: usize) -> Self {
-        let one_tile = Grid::new(Size::of(TILE_WIDTH, PLANE_TILE_ROWS), planes, None);
+    pub fn for_plane(bit_planes: usize) -> Self {
+        let one_tile = Grid::new(Size::of(TILE_WIDTH, PLANE_TILE_ROWS), bit_planes, None);
         Self { plane_tiles: Some(0), ..Self::new(one_tile) }
     }
 

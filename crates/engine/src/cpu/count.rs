@@ -13,7 +13,7 @@ const DIGITS: usize = TILE_ROWS.ilog2() as usize + 1;
 
 /// Counts the cells in one state, at each position of a line.
 struct Counter<R> {
-    planes: usize,
+    bit_planes: usize,
     state: usize,
     /// The binary digits of the counts, lowest first.
     digits: [R; DIGITS],
@@ -24,7 +24,7 @@ impl<R: Registers> Counter<R> {
     #[inline(always)]
     fn cells(&self, lines: &[Line], row: usize) -> R {
         let mut cells = !R::load(Line::default());
-        for (plane, &line) in lines[row * self.planes..][..self.planes].iter().enumerate() {
+        for (plane, &line) in lines[row * self.bit_planes..][..self.bit_planes].iter().enumerate() {
             let inversion = if self.state >> plane & 1 == 1 { 0 } else { u64::MAX };
             cells = cells & (R::load(line) ^ R::load(Line([inversion; 8])));
         }
@@ -86,28 +86,28 @@ impl<R: Registers> Counter<R> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
-fn count_in<R: Registers>(lines: &[Line], planes: usize, state: usize, own: R) -> u32 {
-    let mut counter = Counter { planes, state, digits: [R::load(Line::default()); DIGITS] };
-    let mut blocks = lines.chunks_exact(BLOCK * planes);
+fn count_in<R: Registers>(lines: &[Line], bit_planes: usize, state: usize, own: R) -> u32 {
+    let mut counter = Counter { bit_planes, state, digits: [R::load(Line::default()); DIGITS] };
+    let mut blocks = lines.chunks_exact(BLOCK * bit_planes);
     for block in &mut blocks {
         counter.add_block(block);
     }
-    for row in blocks.remainder().chunks_exact(planes) {
+    for row in blocks.remainder().chunks_exact(bit_planes) {
         counter.add_one(0, counter.cells(row, 0));
     }
     counter.total(own)
 }
 
 /// Counts the cells in `state` at the positions in `own`. `lines` are the rows of one tile, with so
-/// many `planes` each.
+/// many `bit_planes` each.
 #[inline(always)]
-pub(super) fn count<R: Registers>(lines: &[Line], planes: usize, state: usize, own: R) -> u32 {
+pub(super) fn count<R: Registers>(lines: &[Line], bit_planes: usize, state: usize, own: R) -> u32 {
     // The rules that step fastest get code of their own, in which these numbers are constants.
-    match (planes, state) {
+    match (bit_planes, state) {
         (1, 1) => count_in(lines, 1, 1, own),
         (2, 1) => count_in(lines, 2, 1, own),
         (2, 2) => count_in(lines, 2, 2, own),
         (3, _) => count_in(lines, 3, state, own),
-        _ => count_in(lines, planes, state, own),
+        _ => count_in(lines, bit_planes, state, own),
     }
 }

@@ -15,7 +15,7 @@ pub fn usable_threads(threads: usize) -> usize {
 
 /// About how long a generation takes with nothing asleep, on `threads`; 0 is one for each core.
 pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
-    let grid = Grid::new(size, rule.planes(), None);
+    let grid = Grid::new(size, rule.bit_planes(), None);
     let rows = f64::from(size.height()) + f64::from(grid.strips.parts) * f64::from(GHOST_CELLS);
     f64::from(grid.columns) * rows * row_seconds(rule, threads, grid.tiles())
 }
@@ -37,5 +37,5 @@ pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     };
     // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
     let busy_threads = (usable_threads(threads) as u64).min(tiles / 2).max(1);
-    rule.planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)
+    rule.bit_planes() as f64 * slowdown / rate / (busy_threads as f64).powf(0.75)
 }

@@ -25,7 +25,7 @@ pub(super) type Lines = Box<[Line]>;
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
     pub size: Size,
-    pub planes: usize,
+    pub bit_planes: usize,
     pub columns: u32,
     pub strips: Split,
 }
@@ -47,10 +47,10 @@ impl GhostSource {
 }
 
 impl Grid {
-    pub fn new(size: Size, planes: usize, tile_rows: Option<u32>) -> Self {
+    pub fn new(size: Size, bit_planes: usize, tile_rows: Option<u32>) -> Self {
         let tile_rows = tile_rows.unwrap_or(TILE_ROWS).min(TILE_ROWS);
         let strips = Split::at_most(size.height(), tile_rows);
-        Self { size, planes, columns: size.width().div_ceil(TILE_WIDTH), strips }
+        Self { size, bit_planes, columns: size.width().div_ceil(TILE_WIDTH), strips }
     }
 
     pub fn tiles(&self) -> u64 {
@@ -59,7 +59,7 @@ impl Grid {
 
     /// The length of every tile's [`Lines`].
     pub fn tile_lines(&self) -> u64 {
-        self.strips.part(0).len() as u64 * self.planes as u64
+        self.strips.part(0).len() as u64 * self.bit_planes as u64
     }
 
     /// The memory of so many `tiles` that are not empty.
@@ -90,7 +90,7 @@ impl Grid {
     /// One of a torus's `tiles`, unless it is empty.
     pub fn view<'a>(&self, tile: usize, tiles: &'a [Option<Lines>]) -> Option<TileView<'a>> {
         let lines = tiles[tile].as_ref()?;
-        Some(TileView { area: self.area(tile), lines, planes: self.planes })
+        Some(TileView { area: self.area(tile), lines, bit_planes: self.bit_planes })
     }
 
     /// The tiles that meet `area`, in order.

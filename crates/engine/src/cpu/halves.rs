@@ -129,7 +129,7 @@ impl<H: Half> Registers for Halves<H> {
 /// The fourth makes the number a power of two, so that finding a pair needs no division.
 const KEPT_PAIRS: usize = 4;
 
-/// Runs one generation of a circuit that has `P` planes, and `S` other signals in a summary.
+/// Runs one generation of a circuit that has `P` bit planes, and `S` other signals in a summary.
 ///
 /// Summaries wait in `signals`, since those of four rows would not fit the registers. Each is made
 /// an iteration before it is wanted, so that nothing waits for it to be stored.
@@ -153,8 +153,8 @@ pub(super) fn step_rows<H: Half, const P: usize, const S: usize>(
         // This is written out twice, since the compiler would not unroll a large circuit's loop.
         macro_rules! make_half {
             ($half:literal) => {
-                let planes = halves(&pairs[index], &pairs[index + 1], $half);
-                let next = combine(planes, halves(&summaries[upper], &summaries[lower], $half));
+                let bit_planes = halves(&pairs[index], &pairs[index + 1], $half);
+                let next = combine(bit_planes, halves(&summaries[upper], &summaries[lower], $half));
                 for (line, cells) in
                     pairs[index].as_flattened_mut().iter_mut().zip(next.as_flattened())
                 {

@@ -147,7 +147,7 @@ const INPUT_ROWS: usize = 2 * (PAIRS + 1);
 /// A program for the rows of a tile.
 pub(super) struct TileProgram {
     program: Program,
-    planes: usize,
+    bit_planes: usize,
 }
 
 impl TileProgram {
@@ -158,7 +158,7 @@ impl TileProgram {
         let halves = [&circuit.summarise, &circuit.combine];
         let row_offsets = [0, PAIRS + 1, 1, PAIRS + 2].map(|line| line * LINE_WORDS);
         let program = Program::new(halves, [INPUT_ROWS, PAIRS], row_offsets);
-        Self { program, planes: circuit.planes() }
+        Self { program, bit_planes: circuit.bit_planes() }
     }
 
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`.
@@ -169,21 +169,21 @@ impl TileProgram {
         rows: usize,
         signals: &mut Vec<Line>,
     ) {
-        let &Self { ref program, planes } = self;
+        let &Self { ref program, bit_planes } = self;
         signals.resize(program.lines.max(signals.len()), Line::default());
         let signals = &mut signals[..];
         for top in (0..rows).step_by(2 * PAIRS) {
-            let group = &mut lines[top * planes..][..INPUT_ROWS * planes];
-            for plane in 0..planes {
+            let group = &mut lines[top * bit_planes..][..INPUT_ROWS * bit_planes];
+            for plane in 0..bit_planes {
                 for row in 0..INPUT_ROWS {
                     let line = row % 2 * (PAIRS + 1) + row / 2;
-                    signals[plane * INPUT_ROWS + line] = group[row * planes + plane];
+                    signals[plane * INPUT_ROWS + line] = group[row * bit_planes + plane];
                 }
             }
             program.run::<R>([INPUT_ROWS, PAIRS], signals);
             for (line, &output) in program.outputs.iter().enumerate() {
                 for (pair, &cells) in signals[output / LINE_WORDS..][..PAIRS].iter().enumerate() {
-                    group[pair * 2 * planes + line] = cells;
+                    group[pair * 2 * bit_planes + line] = cells;
                 }
             }
         }

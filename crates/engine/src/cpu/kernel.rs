@@ -73,7 +73,7 @@ pub(super) struct Job<'a> {
     /// The width and height are those of the cells that are stepped.
     pub width: u32,
     pub height: u32,
-    pub planes: usize,
+    pub bit_planes: usize,
     pub generations: u32,
     pub logic: &'a Logic,
     pub scratch: &'a mut Scratch,
@@ -142,7 +142,7 @@ fn gather_from_torus<R: Registers>(
     ghost_rows: u32,
     mut rest: &mut [Line],
 ) {
-    let planes = grid.planes;
+    let bit_planes = grid.bit_planes;
     let (column, _) = grid.position(tile);
     let sources = grid.ghost_sources(column);
     let top = i64::from(grid.area(tile).y) - i64::from(ghost_rows);
@@ -151,8 +151,8 @@ fn gather_from_torus<R: Registers>(
         let strip = grid.strips.part_of(y);
         let strip_rows = grid.strips.part(strip);
         let (lines, later) =
-            rest.split_at_mut(rest.len().min((strip_rows.end - y) as usize * planes));
-        let first = (y - strip_rows.start) as usize * planes;
+            rest.split_at_mut(rest.len().min((strip_rows.end - y) as usize * bit_planes));
+        let first = (y - strip_rows.start) as usize * bit_planes;
         let lines_of =
             |column| tiles[grid.number(column, strip)].as_ref().map(|tile| &tile[first..]);
         copy_or_clear(lines, lines_of(column).unwrap_or_default());
@@ -168,7 +168,7 @@ fn gather_from_torus<R: Registers>(
 fn gather_from_plane<R: Registers>(
     around: &Neighbourhood<'_>,
     mut y: u32,
-    planes: usize,
+    bit_planes: usize,
     mut rest: &mut [Line],
 ) {
     // Eight positions are one bit of each word, and the ghosts are two bits at each end.
@@ -182,9 +182,9 @@ fn gather_from_plane<R: Registers>(
     while !rest.is_empty() {
         let first = y % PLANE_TILE_ROWS;
         let rows = PLANE_TILE_ROWS - first;
-        let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * planes));
+        let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * bit_planes));
         let [left, own, right] = around[(y / PLANE_TILE_ROWS) as usize]
-            .map(|tile| tile.get(first as usize * planes..).unwrap_or_default());
+            .map(|tile| tile.get(first as usize * bit_planes..).unwrap_or_default());
         copy_or_clear(lines, own);
         add_ghosts::<R>(lines, left, &from_left);
         add_ghosts::<R>(lines, right, &from_right);
@@ -195,9 +195,9 @@ fn gather_from_plane<R: Registers>(
 
 /// The cells of a row that are not dead.
 #[inline(always)]
-fn occupied<R: Registers>(planes: &[Line]) -> R {
+fn occupied<R: Registers>(bit_planes: &[Line]) -> R {
     let mut any = R::load(Line::default());
-    for &plane in planes {
+    for &plane in bit_planes {
         any = any | R::load(plane);
     }
     any
@@ -205,9 +205,13 @@ fn occupied<R: Registers>(planes: &[Line]) -> R {
 
 /// Leaves out the empty rows at each end of `rows`.
 #[inline(always)]
-fn trimmed<R: Registers>(lines: &[Line], planes: usize, mut rows: Range<usize>) -> Range<usize> {
+fn trimmed<R: Registers>(
+    lines: &[Line],
+    bit_planes: usize,
+    mut rows: Range<usize>,
+) -> Range<usize> {
     let is_empty = |row: usize| {
-        let Line(words) = occupied::<R>(&lines[row * planes..][..planes]).store();
+        let Line(words) = occupied::<R>(&lines[row * bit_planes..][..bit_planes]).store();
         words.into_iter().fold(0, |any, word| any | word) == 0
     };
     while !rows.is_empty() && is_empty(rows.start) {
@@ -222,12 +226,12 @@ fn trimmed<R: Registers>(lines: &[Line], planes: usize, mut rows: Range<usize>) 
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
     let Scratch { lines, signals, newborn } = job.scratch;
-    let planes = job.planes;
+    let bit_planes = job.bit_planes;
     // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (job.height + 2 * job.generations) as usize;
-    let room = (rows + TileProgram::SPARE_ROWS) * planes;
+    let room = (rows + TileProgram::SPARE_ROWS) * bit_planes;
     lines.resize(room.max(lines.len()), Line::default());
-    let gathered = &mut lines[..rows * planes];
+    let gathered = &mut lines[..rows * bit_planes];
     let (old, to_prefetch) = match job.source {
         Source::Torus { grid, tiles, tile } => {
             gather_from_torus::<R>(grid, tiles, tile, job.generations, gathered);
@@ -238,14 +242,14 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         }
         Source::Plane { around, top } => {
             let y = PLANE_TILE_ROWS + top - job.generations;
-            gather_from_plane::<R>(around, y, planes, gathered);
-            (around[1][1].get(top as usize * planes..).filter(|old| !old.is_empty()), &[][..])
+            gather_from_plane::<R>(around, y, bit_planes, gathered);
+            (around[1][1].get(top as usize * bit_planes..).filter(|old| !old.is_empty()), &[][..])
         }
     };
     let mut to_prefetch =
         to_prefetch.chunks(to_prefetch.len().div_ceil(job.generations as usize).max(1));
     let own = R::load(Line::first_cells(job.width));
-    let own_lines = job.height as usize * planes;
+    let own_lines = job.height as usize * bit_planes;
     // Only these rows are computed. On the plane all others are empty and stay so, which saves most
     // of the work around a glider.
     let mut active = 0..rows;
@@ -255,22 +259,22 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         to_prefetch.next().unwrap_or_default().iter().for_each(Line::prefetch);
         if let Source::Plane { .. } = job.source {
             // Cells spread by a row each way, and all rows move up by one.
-            active = trimmed::<R>(lines, planes, active);
+            active = trimmed::<R>(lines, bit_planes, active);
             active.start = active.start.saturating_sub(2);
         }
         active.end = active.end.min((job.height + 2 * left) as usize);
         active.start = active.start.min(active.end);
         if job.births.is_some() {
             newborn.resize(job.height as usize, Line::default());
-            let rows = lines[(left as usize + 1) * planes..].chunks_exact(planes);
+            let rows = lines[(left as usize + 1) * bit_planes..].chunks_exact(bit_planes);
             for (dead, row) in newborn.iter_mut().zip(rows) {
                 *dead = (!occupied::<R>(row)).store();
             }
         }
-        let (from, rows) = (&mut lines[active.start * planes..], active.len());
+        let (from, rows) = (&mut lines[active.start * bit_planes..], active.len());
         match job.logic {
             Logic::Compiled(rule) => R::generation(*rule, from, rows, signals),
-            Logic::Masked(masks) => match planes {
+            Logic::Masked(masks) => match bit_planes {
                 1 => R::masked_generation::<1>(masks, from, rows, signals),
                 2 => R::masked_generation::<2>(masks, from, rows, signals),
                 3 => R::masked_generation::<3>(masks, from, rows, signals),
@@ -283,15 +287,15 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             Logic::Interpreted(program) => program.generation::<R>(from, rows, signals),
         }
         if let Some(births) = &mut job.births {
-            let rows = lines[left as usize * planes..].chunks_exact(planes);
+            let rows = lines[left as usize * bit_planes..].chunks_exact(bit_planes);
             for (born, row) in newborn.iter_mut().zip(rows) {
                 *born = (R::load(*born) & occupied::<R>(row)).store();
             }
             births[generation as usize] = count(newborn, 1, 1, own);
         }
         for (kind, counts) in job.counts.iter_mut().enumerate() {
-            let tile = &lines[left as usize * planes..][..own_lines];
-            counts[generation as usize] = count(tile, planes, kind + 1, own);
+            let tile = &lines[left as usize * bit_planes..][..own_lines];
+            counts[generation as usize] = count(tile, bit_planes, kind + 1, own);
         }
     }
     let lines = &mut lines[..own_lines];

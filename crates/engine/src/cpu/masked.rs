@@ -17,7 +17,7 @@ use teralife_core::{
     life::{CENTRE, Family},
 };
 
-const MAX_PLANES: usize = 8;
+const MAX_BIT_PLANES: usize = 8;
 
 /// A table of a bit for each total. From 4 on, an entry says whether the bit differs from that of
 /// the total four less.
@@ -29,8 +29,8 @@ pub(super) struct Masks<V> {
     births: Table<V>,
     /// Whether a live cell's fate differs from a dead one's.
     exceptions: Table<V>,
-    /// The planes in which the last state of dying has no bit.
-    last_lacks: [V; MAX_PLANES],
+    /// The bit planes in which the last state of dying has no bit.
+    last_lacks: [V; MAX_BIT_PLANES],
 }
 
 fn mask(is_set: bool) -> u64 {
@@ -77,25 +77,25 @@ impl Masks<u64> {
     }
 }
 
-/// The cells in a state above 1. There are at least two planes.
+/// The cells in a state above 1. There are at least two bit planes.
 #[inline(always)]
-fn dying<V: Gates, const P: usize>(planes: &[V; P]) -> V {
-    let mut any = planes[P - 1];
-    for &plane in &planes[1..] {
+fn dying<V: Gates, const P: usize>(bit_planes: &[V; P]) -> V {
+    let mut any = bit_planes[P - 1];
+    for &plane in &bit_planes[1..] {
         any = any | plane;
     }
     any
 }
 
 #[inline(always)]
-fn alive<V: Gates, const P: usize>(planes: &[V; P]) -> V {
-    if P == 1 { planes[0] } else { planes[0] & !dying(planes) }
+fn alive<V: Gates, const P: usize>(bit_planes: &[V; P]) -> V {
+    if P == 1 { bit_planes[0] } else { bit_planes[0] & !dying(bit_planes) }
 }
 
 /// For each cell, the ones and twos of the live cells among itself and its row's neighbours.
 #[inline(always)]
-pub(super) fn summarise<R: Registers, const P: usize>(planes: [R; P]) -> [R; 2] {
-    let centre = alive(&planes);
+pub(super) fn summarise<R: Registers, const P: usize>(bit_planes: [R; P]) -> [R; 2] {
+    let centre = alive(&bit_planes);
     R::add_three(centre, centre.shifted(Side::Near), centre.shifted(Side::Far))
 }
 
@@ -110,7 +110,7 @@ struct Shared<V> {
 }
 
 impl<V: Gates> Masks<V> {
-    /// Computes the next planes of rows b and c from the planes and summaries of rows a to d.
+    /// Computes the next bit planes of rows b and c from the bit planes and summaries of rows a to d.
     #[inline(always)]
     pub fn combine<const P: usize>(&self, cells: [[V; P]; 4], sums: [[V; 2]; 4]) -> [[V; P]; 2] {
         let [a, b, c, d] = sums;
@@ -153,26 +153,26 @@ impl<V: Gates> Masks<V> {
     /// A dying cell is not born. One that is not alive next counts up, and goes from the last
     /// state to 0.
     #[inline(always)]
-    fn next_state<const P: usize>(&self, planes: [V; P], lives: V) -> [V; P] {
+    fn next_state<const P: usize>(&self, bit_planes: [V; P], lives: V) -> [V; P] {
         if P == 1 {
             return [lives; P];
         }
-        let dying = dying(&planes);
+        let dying = dying(&bit_planes);
         let lives = lives & !dying;
         // No state is higher, so one that has all the bits of the last is the last. The top plane
         // is always among them.
-        let mut is_last = planes[P - 1];
-        for (&plane, &is_lacking) in planes[..P - 1].iter().zip(&self.last_lacks) {
+        let mut is_last = bit_planes[P - 1];
+        for (&plane, &is_lacking) in bit_planes[..P - 1].iter().zip(&self.last_lacks) {
             is_last = is_last & (plane | is_lacking);
         }
-        let ages = (dying | planes[0]) & !lives & !is_last;
+        let ages = (dying | bit_planes[0]) & !lives & !is_last;
 
-        let mut next = planes;
-        next[0] = ages & !planes[0] | lives;
-        let mut carry = planes[0];
+        let mut next = bit_planes;
+        next[0] = ages & !bit_planes[0] | lives;
+        let mut carry = bit_planes[0];
         for plane in 1..P {
-            next[plane] = (planes[plane] ^ carry) & ages;
-            carry = carry & planes[plane];
+            next[plane] = (bit_planes[plane] ^ carry) & ages;
+            carry = carry & bit_planes[plane];
         }
         next
     }

@@ -86,7 +86,7 @@ pub struct CpuEngine {
 
 /// The memory that a torus takes with no tile empty.
 pub fn bytes(size: Size, rule: Rule) -> u64 {
-    let grid = Grid::new(size, rule.planes(), None);
+    let grid = Grid::new(size, rule.bit_planes(), None);
     grid.bytes(grid.tiles())
 }
 
@@ -99,7 +99,7 @@ pub fn generations_for(size: Size, request: Request) -> u64 {
 
 impl CpuEngine {
     pub fn new(size: Size, rule: Rule, settings: &Settings) -> Result<Self> {
-        let grid = Grid::new(size, rule.planes(), settings.cpu.tile_rows);
+        let grid = Grid::new(size, rule.bit_planes(), settings.cpu.tile_rows);
         Self::owning(grid, rule, settings, 0..grid.strips.parts)
     }
 
@@ -139,7 +139,7 @@ impl CpuEngine {
         let tiles: Vec<_> =
             grid.tiles_of(area).map(|tile| (tile, self.tiles[tile].take())).collect();
         let edit_tile = |(tile, mut lines)| {
-            let whole = (grid.area(tile), grid.planes);
+            let whole = (grid.area(tile), grid.bit_planes);
             let result = tile::edit(&mut lines, whole, area, || grid.new_lines(), &change);
             (tile, result, lines)
         };
@@ -186,8 +186,8 @@ impl Engine for CpuEngine {
             for y in 0..rows.height {
                 for word in 0..cells.stride().min(WORDS) {
                     let new =
-                        soup.planes(rows.x / 32 + word as u32, first_row + rows.y + y, colours);
-                    for plane in 0..cells.planes() {
+                        soup.bit_planes(rows.x / 32 + word as u32, first_row + rows.y + y, colours);
+                    for plane in 0..cells.bit_planes() {
                         let old = &mut cells.line_mut(y, plane)[word];
                         *old ^=
                             (*old ^ new.get(plane).unwrap_or(&0)) & inside[word] & !before[word];
@@ -208,7 +208,7 @@ impl Engine for CpuEngine {
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let area = self.grid.size.area_of(rect);
         let tiles = self.views(self.grid.tiles_of(area));
-        ready(self.stepper.time(Phase::Readback, || tile::read(tiles, area, self.grid.planes)))
+        ready(self.stepper.time(Phase::Readback, || tile::read(tiles, area, self.grid.bit_planes)))
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {

@@ -37,7 +37,7 @@ pub(super) trait Registers: Gates {
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`, under one of
     /// the [compiled rules](super::compiled::RULES).
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>);
-    /// Does the same under a rule of `P` planes that is given as masks.
+    /// Does the same under a rule of `P` bit planes that is given as masks.
     fn masked_generation<const P: usize>(
         masks: &Masks<u64>,
         lines: &mut [Line],

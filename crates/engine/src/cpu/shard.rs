@@ -78,12 +78,12 @@ fn edge_lines(grid: &Grid, strip: u32, side: Side) -> Range<usize> {
         Side::Above => 0,
         Side::Below => grid.strips.part(strip).len() - GHOST_CELLS as usize,
     };
-    first * grid.planes..(first + GHOST_CELLS as usize) * grid.planes
+    first * grid.bit_planes..(first + GHOST_CELLS as usize) * grid.bit_planes
 }
 
 impl Shard {
     pub fn new(cut: Cut, shard: u32, rule: Rule, settings: &Settings) -> Result<Self> {
-        let grid = Grid::new(cut.size, rule.planes(), Some(cut.tile_rows));
+        let grid = Grid::new(cut.size, rule.bit_planes(), Some(cut.tile_rows));
         let strips = cut.shares.part(shard);
         Ok(Self { engine: CpuEngine::owning(grid, rule, settings, strips.clone())?, strips })
     }

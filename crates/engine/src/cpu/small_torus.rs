@@ -28,25 +28,25 @@ const INPUT_LINES: usize = (ROWS + 2).div_ceil(LINE_WORDS);
 #[derive(PartialEq, Eq)]
 pub struct SmallTorus {
     size: Size,
-    planes: usize,
+    bit_planes: usize,
     /// For each column and plane, this has a copy of the last row, then all the rows, then a copy
     /// of the first. The first cell of a word is in the lowest bit, and spare bits are zero.
     words: Vec<u64>,
 }
 
 impl SmallTorus {
-    pub(crate) fn words_for(size: Size, planes: usize) -> u64 {
-        u64::from(size.width().div_ceil(64)) * planes as u64 * (u64::from(size.height()) + 2)
+    pub(crate) fn words_for(size: Size, bit_planes: usize) -> u64 {
+        u64::from(size.width().div_ceil(64)) * bit_planes as u64 * (u64::from(size.height()) + 2)
     }
 
-    pub(crate) fn empty(size: Size, planes: usize) -> Result<Self> {
-        Ok(Self { size, planes, words: memory::zeroed(Self::words_for(size, planes))? })
+    pub(crate) fn empty(size: Size, bit_planes: usize) -> Result<Self> {
+        Ok(Self { size, bit_planes, words: memory::zeroed(Self::words_for(size, bit_planes))? })
     }
 
     pub fn of(cells: &Cells) -> Result<Self> {
-        let mut torus = Self::empty(Size::new(cells.width(), cells.height())?, cells.planes())?;
+        let mut torus = Self::empty(Size::new(cells.width(), cells.height())?, cells.bit_planes())?;
         torus.fill(|index, y| {
-            std::array::from_fn::<_, 8, _>(|plane| match plane < cells.planes() {
+            std::array::from_fn::<_, 8, _>(|plane| match plane < cells.bit_planes() {
                 true => cells.line(y, plane)[index as usize],
                 false => 0,
             })
@@ -69,7 +69,7 @@ impl SmallTorus {
     #[inline]
     fn word_range(&self, column: usize, plane: usize) -> Range<usize> {
         let length = self.size.height() as usize + 2;
-        let start = (column * self.planes + plane) * length;
+        let start = (column * self.bit_planes + plane) * length;
         start..start + length
     }
 
@@ -82,14 +82,16 @@ impl SmallTorus {
         }
     }
 
-    /// Replaces every cell. `planes_at(index, y)` gives the low planes of cells `32 * index..`.
+    /// Replaces every cell. `planes_at(index, y)` gives the low bit planes of cells `32 * index..`.
     pub(crate) fn fill<const N: usize>(&mut self, planes_at: impl Fn(u32, u32) -> [u32; N]) {
         self.words.fill(0);
         for index in 0..self.size.width().div_ceil(32) {
             let column = index as usize / 2;
             let cell_mask = u64::MAX >> (64 - self.bits(column));
             for y in 0..self.size.height() {
-                for (plane, half) in planes_at(index, y).into_iter().enumerate().take(self.planes) {
+                for (plane, half) in
+                    planes_at(index, y).into_iter().enumerate().take(self.bit_planes)
+                {
                     let at = self.word_range(column, plane).start + 1 + y as usize;
                     self.words[at] |= u64::from(half) << (index % 2 * 32) & cell_mask;
                 }
@@ -99,9 +101,10 @@ impl SmallTorus {
     }
 
     pub fn to_cells(&self) -> Result<Cells> {
-        let mut cells = Cells::with_planes(self.size.width(), self.size.height(), self.planes)?;
+        let mut cells =
+            Cells::with_bit_planes(self.size.width(), self.size.height(), self.bit_planes)?;
         for y in 0..self.size.height() {
-            for plane in 0..self.planes {
+            for plane in 0..self.bit_planes {
                 for (index, half) in cells.line_mut(y, plane).iter_mut().enumerate() {
                     let word = self.words[self.word_range(index / 2, plane).start + 1 + y as usize];
                     *half = (word >> (index % 2 * 32)) as u32;
@@ -221,7 +224,7 @@ pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, toru
                 life(rows_of(0), &mut next.words[first_word(0)..][..count], cell_mask, sums);
                 continue;
             };
-            let slots = signals.chunks_exact_mut(3 * INPUT_LINES).take(torus.planes);
+            let slots = signals.chunks_exact_mut(3 * INPUT_LINES).take(torus.bit_planes);
             for (plane, slots) in slots.enumerate() {
                 load_inputs(rows_of(plane), slots);
             }
@@ -240,7 +243,7 @@ pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, toru
 
 /// The code that steps small tori of any size under one rule.
 pub struct SmallTorusKernel {
-    planes: usize,
+    bit_planes: usize,
     /// Life needs no program.
     program: Option<Program>,
     instruction_set: InstructionSet,
@@ -254,12 +257,16 @@ impl SmallTorusKernel {
                 Circuit::for_rule(rule.as_table(), GateSet::Binary).for_one_row();
             Program::new([&summarise, &combine], [INPUT_LINES, ROWS / LINE_WORDS], [0, 1, 2, 3])
         });
-        Self { planes: rule.planes(), program, instruction_set: InstructionSet::ranked(rank) }
+        Self {
+            bit_planes: rule.bit_planes(),
+            program,
+            instruction_set: InstructionSet::ranked(rank),
+        }
     }
 
     pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {
         let lines = self.program.as_ref().map_or(2 * INPUT_LINES, |program| program.lines);
-        let next = SmallTorus::empty(size, self.planes)?;
+        let next = SmallTorus::empty(size, self.bit_planes)?;
         Ok(SmallTorusStepper { kernel: self, next, signals: vec![Line::default(); lines] })
     }
 }

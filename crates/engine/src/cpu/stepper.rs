@@ -103,7 +103,7 @@ impl Stepper {
         Plan { generations, counts }: Plan<'_, Key>,
         keep: impl FnOnce(Outcome, &[Line]) -> T,
     ) -> T {
-        let planes = self.rule.planes();
+        let bit_planes = self.rule.bit_planes();
         let kinds = if counts.is_some() { self.rule.kinds() } else { 0 };
         let counts_births = counts.is_some() && self.settings.counts_births;
         let mut counted = [Counts::default(); MOST_KINDS + 1];
@@ -113,7 +113,7 @@ impl Stepper {
                 source,
                 width,
                 height,
-                planes,
+                bit_planes,
                 generations,
                 logic: &self.logic,
                 scratch,
@@ -123,7 +123,7 @@ impl Stepper {
             if let Some(counts) = counts {
                 counts.record(tile, &counted);
             }
-            keep(outcome, &scratch.lines[..height as usize * planes])
+            keep(outcome, &scratch.lines[..height as usize * bit_planes])
         })
     }
 }

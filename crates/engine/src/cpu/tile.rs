@@ -26,12 +26,12 @@ pub(super) type Populations = Box<[u32]>;
 pub(super) struct TileView<'a> {
     pub area: Area,
     pub lines: &'a [Line],
-    pub planes: usize,
+    pub bit_planes: usize,
 }
 
 /// The indices of the lines of some `rows` of a tile.
-pub(super) fn line_range(rows: &Range<u32>, planes: usize) -> Range<usize> {
-    rows.start as usize * planes..rows.end as usize * planes
+pub(super) fn line_range(rows: &Range<u32>, bit_planes: usize) -> Range<usize> {
+    rows.start as usize * bit_planes..rows.end as usize * bit_planes
 }
 
 pub(super) fn is_empty(lines: &[Line]) -> bool {
@@ -41,12 +41,12 @@ pub(super) fn is_empty(lines: &[Line]) -> bool {
 impl TileView<'_> {
     /// The lines of the rows of `part`, which lies within the tile.
     fn lines_of(&self, part: Area) -> &[Line] {
-        &self.lines[line_range(&part.relative_to(self.area).rows(), self.planes)]
+        &self.lines[line_range(&part.relative_to(self.area).rows(), self.bit_planes)]
     }
 
     /// The cells of some whole `rows` of the tile.
     fn unpack(&self, rows: Area) -> Result<Cells> {
-        let mut cells = Cells::with_planes(rows.width, rows.height, self.planes)?;
+        let mut cells = Cells::with_bit_planes(rows.width, rows.height, self.bit_planes)?;
         let stride = cells.stride();
         for (words, line) in cells.words_mut().chunks_mut(stride).zip(self.lines_of(rows)) {
             if *line != Line::default() {
@@ -60,11 +60,11 @@ impl TileView<'_> {
     pub fn populations(&self, part: Area, rule: Rule) -> Populations {
         let lines = self.lines_of(part);
         let mut counts = vec![0; rule.states() as usize - 1].into_boxed_slice();
-        if self.planes == 1 {
+        if self.bit_planes == 1 {
             counts[0] = lines.iter().map(|line| line.count() as u32).sum();
             return counts;
         }
-        for row in lines.chunks(self.planes) {
+        for row in lines.chunks(self.bit_planes) {
             count_states(row, !Halves::load(Line::default()), 0, &mut counts);
         }
         counts
@@ -72,8 +72,8 @@ impl TileView<'_> {
 
     fn word_sum(self, first_row: u32) -> WordSum {
         let of_line = |(index, line): (usize, &Line)| {
-            let y = first_row + self.area.y + (index / self.planes) as u32;
-            WordSum::of_line(&line.to_words(), self.area.x / 32, y, index % self.planes)
+            let y = first_row + self.area.y + (index / self.bit_planes) as u32;
+            WordSum::of_line(&line.to_words(), self.area.x / 32, y, index % self.bit_planes)
         };
         let lines = self.lines_of(self.area).iter().enumerate();
         let occupied = lines.filter(|(_, line)| **line != Line::default());
@@ -82,9 +82,9 @@ impl TileView<'_> {
 }
 
 /// Adds the cells of a row that are in `among` to `counts`. It splits them by each plane in turn,
-/// from the top, and `state` has the bits of the planes that it has passed.
-fn count_states(planes: &[Line], among: Halves<Portable>, state: usize, counts: &mut [u32]) {
-    match planes.split_last() {
+/// from the top, and `state` has the bits of the bit planes that it has passed.
+fn count_states(bit_planes: &[Line], among: Halves<Portable>, state: usize, counts: &mut [u32]) {
+    match bit_planes.split_last() {
         _ if among.store() == Line::default() => {}
         None if state == 0 => {}
         None => counts[state - 1] += among.store().count() as u32,
@@ -118,9 +118,9 @@ pub(super) fn count<'a>(
 pub(super) fn read<'a>(
     tiles: impl Iterator<Item = TileView<'a>>,
     area: Area,
-    planes: usize,
+    bit_planes: usize,
 ) -> Result<Cells> {
-    let mut cells = Cells::with_planes(area.width, area.height, planes)?;
+    let mut cells = Cells::with_bit_planes(area.width, area.height, bit_planes)?;
     for tile in tiles {
         let Some(part) = tile.area.intersection(area) else { continue };
         let rows = Area { y: part.y, height: part.height, ..tile.area };
@@ -160,7 +160,7 @@ pub(super) fn word_sum<'a>(
 /// An empty tile has no `lines`. If it needs some, `allocate` must give empty ones.
 pub(super) fn edit(
     lines: &mut Option<Lines>,
-    (whole, planes): (Area, usize),
+    (whole, bit_planes): (Area, usize),
     area: Area,
     allocate: impl FnOnce() -> Result<Lines>,
     change: impl FnOnce(&mut Cells, Area, Area),
@@ -168,19 +168,19 @@ pub(super) fn edit(
     let Some(part) = whole.intersection(area) else { return Ok(()) };
     let rows = Area { y: part.y, height: part.height, ..whole };
     let mut cells = match lines {
-        Some(lines) => TileView { area: whole, lines, planes }.unpack(rows)?,
-        None => Cells::with_planes(rows.width, rows.height, planes)?,
+        Some(lines) => TileView { area: whole, lines, bit_planes }.unpack(rows)?,
+        None => Cells::with_bit_planes(rows.width, rows.height, bit_planes)?,
     };
     change(&mut cells, rows, part);
     if lines.is_none() && cells.is_empty() {
         return Ok(());
     }
     let mut new = lines.take().map_or_else(allocate, Ok)?;
-    let changed = &mut new[line_range(&rows.relative_to(whole).rows(), planes)];
+    let changed = &mut new[line_range(&rows.relative_to(whole).rows(), bit_planes)];
     for (line, words) in changed.iter_mut().zip(cells.words().chunks(cells.stride())) {
         *line = Line::from_words(words);
     }
-    if !cells.is_empty() || !is_empty(&new[..whole.height as usize * planes]) {
+    if !cells.is_empty() || !is_empty(&new[..whole.height as usize * bit_planes]) {
         *lines = Some(new);
     }
     Ok(())

@@ -23,7 +23,7 @@ impl CpuEnsemble {
         /// A comparison steps at most about this many words.
         const COMPARISON_WORDS: u64 = 1 << 24;
         let SoupSpec { size, rule, count, .. } = spec;
-        let words = SmallTorus::words_for(size, rule.planes());
+        let words = SmallTorus::words_for(size, rule.bit_planes());
         // A thread needs one more torus, to step into.
         let slot_bytes = 8 * words * u64::from(TORI + 1);
         memory::check_host(size, slot_bytes)?;
@@ -33,7 +33,7 @@ impl CpuEnsemble {
         if let Some(budget) = memory::shortfall(2 * slots * slot_bytes) {
             slots = (budget / 2 / slot_bytes).max(1);
         }
-        let tori = (0..slots * u64::from(TORI)).map(|_| SmallTorus::empty(size, rule.planes()));
+        let tori = (0..slots * u64::from(TORI)).map(|_| SmallTorus::empty(size, rule.bit_planes()));
         let generations =
             (COMPARISON_WORDS / words).clamp(1, spec.comparison_length().into()) as u32;
         Ok(Self {
@@ -53,7 +53,7 @@ fn run(job: Job<'_>, spec: SoupSpec, kernel: &SmallTorusKernel) -> Result<Outcom
     let (comparison, hare, tortoise) = job;
     if let Start::Seed(seed) = comparison.start {
         let soup = spec.soup.with_seed(seed);
-        tortoise.fill(|index, y| soup.planes(index, y, spec.rule.colours()));
+        tortoise.fill(|index, y| soup.bit_planes(index, y, spec.rule.colours()));
     }
     if comparison.start != Start::Hare {
         hare.copy_from(tortoise);

@@ -80,7 +80,7 @@ impl Case {
 }
 
 fn beacon(rule: Rule) -> Result<Cells> {
-    let mut cells = Cells::with_planes(4, 4, rule.planes())?;
+    let mut cells = Cells::with_bit_planes(4, 4, rule.bit_planes())?;
     for (x, y) in [(0, 0), (1, 0), (0, 1), (3, 2), (2, 3), (3, 3)] {
         cells.set(x, y, 1)?;
     }

@@ -32,7 +32,7 @@ pub(crate) struct EnsembleKernel {
 }
 
 fn row_words(size: Size, rule: Rule) -> u32 {
-    size.width().div_ceil(32) * rule.planes() as u32
+    size.width().div_ceil(32) * rule.bit_planes() as u32
 }
 
 /// The numbers of rows in an invocation with which a workgroup can hold a torus, from the fewest.
@@ -109,7 +109,7 @@ impl EnsembleKernel {
     pub fn shader(&self, name: ShaderId) -> Shader {
         let height = self.size.height();
         let shader = Shader::new(name)
-            .with("PLANES", self.rule.planes() as u32)
+            .with("BIT_PLANES", self.rule.bit_planes() as u32)
             .with("COLUMNS", self.size.width().div_ceil(32))
             .with("LAST_BIT", (self.size.width() - 1) % 32)
             .with("HEIGHT", height);

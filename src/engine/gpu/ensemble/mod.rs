@@ -134,7 +134,8 @@ impl Ensemble for GpuEnsemble {
         batch.upload(list, entries.as_flattened());
         batch.clear(Phase::Count, answers, answer_bytes);
         if filling.count > 0 {
-            let words = filling.count * self.kernel.torus_words() / self.spec.rule.planes() as u32;
+            let words =
+                filling.count * self.kernel.torus_words() / self.spec.rule.bit_planes() as u32;
             let workgroups = Workgroups::covering(words);
             batch.dispatch(Phase::Upload, make_soups, &filling, &buffers, workgroups);
         }
@@ -170,7 +171,8 @@ impl Ensemble for GpuEnsemble {
             let mut all_cells = Vec::new();
             for download in downloads {
                 for words in download.await?.chunks(torus_words as usize) {
-                    let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+                    let mut cells =
+                        Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes())?;
                     cells.words_mut().copy_from_slice(words);
                     all_cells.push(cells);
                 }

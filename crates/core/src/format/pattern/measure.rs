@@ -34,7 +34,7 @@ impl Measurement {
             && let Some(used) = cells.bounds()
         {
             self.include(x + i64::from(used.x), y + i64::from(used.y), used.width, used.height);
-            match cells.planes() {
+            match cells.bit_planes() {
                 1 => self.counts[1] += cells.population(),
                 _ => (0..cells.height())
                     .flat_map(|y| cells.runs(y))

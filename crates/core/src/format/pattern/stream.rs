@@ -33,8 +33,8 @@ impl Pattern {
         let mut torus = self.drawn_on(self.default_torus(), Rule::LIFE, progress).await?;
         torus.invert();
         match torus.bounds() {
-            Some(used) => torus.crop(used)?.in_planes(rule.planes()),
-            None => Cells::with_planes(0, 0, rule.planes()),
+            Some(used) => torus.crop(used)?.in_bit_planes(rule.bit_planes()),
+            None => Cells::with_bit_planes(0, 0, rule.bit_planes()),
         }
     }
 
@@ -59,14 +59,16 @@ impl Pattern {
 
     /// The cells within [`Self::bounds`] as the file has them, in the states of `rule`.
     pub async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
-        let Some(extent) = self.extent else { return Cells::with_planes(0, 0, rule.planes()) };
+        let Some(extent) = self.extent else {
+            return Cells::with_bit_planes(0, 0, rule.bit_planes());
+        };
         let size = Size::from_sides(extent.width, extent.height)?;
         self.moved_to(size.rect().x, size.rect().y).drawn_on(size, rule, progress).await
     }
 
     /// A whole torus of `size`, with the cells as the file has them.
     async fn drawn_on(&self, size: Size, rule: Rule, progress: &Progress) -> Result<Cells> {
-        let mut cells = Cells::with_planes(size.width(), size.height(), rule.planes())?;
+        let mut cells = Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes())?;
         let draw = |corner, block: &Cells| {
             cells.paste(corner, block, block.area(), Blend::Draw);
             std::future::ready(Ok(()))
@@ -94,7 +96,7 @@ impl Pattern {
         let mut batch = Batch::default();
         let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();
         let corner = size.locate(extent.x + self.shift[0], extent.y + self.shift[1]);
-        let mut canvas = Canvas::new(size, rule.planes(), extent, corner);
+        let mut canvas = Canvas::new(size, rule.bit_planes(), extent, corner);
         let mut more = true;
         while more {
             more = reader.read(&mut header, &mut batch).map_err(in_file)?;
@@ -123,7 +125,7 @@ impl Pattern {
         let (x, y, mut cells) = slab;
         let Some(used) = cells.bounds() else { return Ok(Vec::new()) };
         if self.rule().unwrap_or_default().states() != rule.states() {
-            cells = cells.recoloured(rule.planes(), |state| states[usize::from(state)])?;
+            cells = cells.recoloured(rule.bit_planes(), |state| states[usize::from(state)])?;
         }
         let rect = Rect::new(used.x.into(), used.y.into(), used.width.into(), used.height.into());
         let mut blocks = Vec::new();

@@ -105,7 +105,7 @@ impl Bitmap {
                 x += length;
             }
         };
-        if cells.planes() > 1 {
+        if cells.bit_planes() > 1 {
             for (run, state) in cells.runs(y) {
                 add(run.start, run.end, usize::from(state).min(kinds) - 1, &|_, length| length);
             }

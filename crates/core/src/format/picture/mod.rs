@@ -97,7 +97,7 @@ impl Frame {
         let (across, down) = self.samples();
         let samples = across as u64 * down as u64;
         let pixels = u64::from(self.pixels().0) * u64::from(self.pixels().1);
-        let bits = if self.shrink == 1 { rule.planes() as u64 } else { 8 };
+        let bits = if self.shrink == 1 { rule.bit_planes() as u64 } else { 8 };
         pixels + pixels / 4 + 3 * samples * bits / 8
     }
 

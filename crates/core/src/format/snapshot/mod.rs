@@ -68,5 +68,5 @@ impl Fingerprint {
 
 /// The bytes that a row of the torus takes.
 fn row_bytes(size: Size, rule: Rule) -> u64 {
-    u64::from(size.width().div_ceil(32)) * 4 * rule.planes() as u64
+    u64::from(size.width().div_ceil(32)) * 4 * rule.bit_planes() as u64
 }

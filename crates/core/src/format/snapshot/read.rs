@@ -124,12 +124,12 @@ impl SnapshotReader {
             _ => size,
         };
         let generation = number(fields, 8)?;
-        let planes = number(fields, 1)? as usize;
+        let bit_planes = number(fields, 1)? as usize;
         let has_seed = number(fields, 1)? != 0;
         let seed = has_seed.then_some(number(fields, 8)?);
         let provenance = if version >= 2 { provenance(fields)? } else { Provenance::default() };
         let rule: Rule = string(fields)?.parse()?;
-        if planes != rule.planes() {
+        if bit_planes != rule.bit_planes() {
             return Err(damaged("damaged"));
         }
         let plain = |text: String| text.replace(|c: char| c.is_control() && c != '\t', " ");
@@ -224,7 +224,7 @@ impl SnapshotReader {
         if !has_whole_words || !is_within || width > BLOCK.0 || height > BLOCK.1 {
             return Err(damaged("damaged"));
         }
-        let mut cells = Cells::with_planes(width, height, rule.planes())?;
+        let mut cells = Cells::with_bit_planes(width, height, rule.bit_planes())?;
         self.left = 4 * cells.words().len() as u64;
         self.fill_cells(&mut cells)?;
         let (column, row) = Size::PLANE.locate(rect.x, rect.y);
@@ -251,7 +251,7 @@ impl SnapshotReader {
         // A slab ends with the row in which its chunk does, so that the next may be passed over.
         let top = self.y;
         let height = (self.zeros + unused(&self.chunk)).div_ceil(row) as u32;
-        let mut cells = Cells::with_planes(size.width(), height, rule.planes())?;
+        let mut cells = Cells::with_bit_planes(size.width(), height, rule.bit_planes())?;
         self.fill_cells(&mut cells)?;
         let stride = cells.stride();
         let spare = !low_bits((size.width() - 1) % 32 + 1);
@@ -293,7 +293,7 @@ mod tests {
         let mut encoder = SnapshotEncoder::new(&contents, &mut bytes);
         let mut sum = WordSum::default();
         for (x, y) in live {
-            let mut row = Cells::with_planes(size.width(), 1, rule.planes()).unwrap();
+            let mut row = Cells::with_bit_planes(size.width(), 1, rule.bit_planes()).unwrap();
             row.set(x, 0, 1).unwrap();
             sum = sum.plus(WordSum::of(&row, 0, y));
             encoder.rows(&Strip { top: y, blocks: vec![(0, row)] }, &mut bytes).unwrap();

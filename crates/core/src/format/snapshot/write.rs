@@ -61,7 +61,7 @@ impl CrcWriter {
         fields.extend(contents.size.width().to_le_bytes());
         fields.extend(contents.size.height().to_le_bytes());
         fields.extend(contents.generation.to_le_bytes());
-        fields.push(contents.rule.planes() as u8);
+        fields.push(contents.rule.bit_planes() as u8);
         fields.push(contents.seed.is_some().into());
         fields.extend(contents.seed.unwrap_or(0).to_le_bytes());
         if version >= 2 {

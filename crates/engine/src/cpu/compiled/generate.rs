@@ -30,10 +30,10 @@ fn body(netlist: &Netlist, set: GateSet, input: impl Fn(usize) -> String) -> (St
 fn arm(index: usize, set: GateSet) -> String {
     let rule = RULES[index];
     let circuit = Circuit::for_rule(rule.parse::<teralife_core::Rule>().unwrap().as_table(), set);
-    let (planes, outputs) = (circuit.planes(), &circuit.summarise.outputs);
+    let (bit_planes, outputs) = (circuit.bit_planes(), &circuit.summarise.outputs);
     let (summarise, summary) = body(&circuit.summarise, set, |plane| format!("row[{plane}]"));
-    // A summary starts with some of the planes, which are in memory already.
-    let copied = outputs.partition_point(|&wire| usize::from(wire) < planes);
+    // A summary starts with some of the bit planes, which are in memory already.
+    let copied = outputs.partition_point(|&wire| usize::from(wire) < bit_planes);
     let (summary, signals) = (summary[copied..].join(", "), outputs.len() - copied);
     let (combine, next) = body(&circuit.combine, set, |index| {
         let (row, output) = (index / outputs.len(), index % outputs.len());
@@ -42,10 +42,10 @@ fn arm(index: usize, set: GateSet) -> String {
             None => format!("cells[{row}][{}]", outputs[output]),
         }
     });
-    let (upper, lower) = (next[..planes].join(", "), next[planes..].join(", "));
+    let (upper, lower) = (next[..bit_planes].join(", "), next[bit_planes..].join(", "));
     let step_rows = match set {
-        GateSet::Ternary => format!("step_rows::<{planes}, {signals}>(lines, rows"),
-        _ => format!("step_rows::<H, {planes}, {signals}>(lines, rows, signals"),
+        GateSet::Ternary => format!("step_rows::<{bit_planes}, {signals}>(lines, rows"),
+        _ => format!("step_rows::<H, {bit_planes}, {signals}>(lines, rows, signals"),
     };
     format!(
         "        // {rule}

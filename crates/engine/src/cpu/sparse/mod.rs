@@ -63,7 +63,7 @@ impl Sparse {
             changes: Vec::new(),
             counts: None,
             stale: HashSet::new(),
-            pool: BufferPool::for_plane(rule.planes()),
+            pool: BufferPool::for_plane(rule.bit_planes()),
         })
     }
 
@@ -71,10 +71,10 @@ impl Sparse {
     fn tiles_of(&self, area: Area) -> impl Iterator<Item = TileView<'_>> {
         let (first, last) = Position::span(area);
         let columns = first.column..=last.column;
-        let planes = self.stepper.rule.planes();
+        let bit_planes = self.stepper.rule.bit_planes();
         let in_strips = self.tiles.range(first..=last);
         let in_area = in_strips.filter(move |(at, _)| columns.contains(&at.column));
-        in_area.map(move |(at, tile)| TileView { area: at.area(), lines: &tile.lines, planes })
+        in_area.map(move |(at, tile)| TileView { area: at.area(), lines: &tile.lines, bit_planes })
     }
 
     /// The areas of the tiles, in order.
@@ -100,7 +100,7 @@ impl Sparse {
             Ok(lines)
         };
         let result =
-            tile::edit(&mut lines, (whole, self.stepper.rule.planes()), area, allocate, change);
+            tile::edit(&mut lines, (whole, self.stepper.rule.bit_planes()), area, allocate, change);
         if was_empty && lines.is_none() {
             return result;
         }
@@ -150,7 +150,7 @@ impl Sparse {
     }
 
     fn read_area(&self, area: Area) -> Result<Cells> {
-        let read = || tile::read(self.tiles_of(area), area, self.stepper.rule.planes());
+        let read = || tile::read(self.tiles_of(area), area, self.stepper.rule.bit_planes());
         self.stepper.time(Phase::Readback, read)
     }
 
@@ -212,9 +212,9 @@ impl Engine for Sparse {
     }
 
     fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
-        let planes = self.stepper.rule.planes();
+        let bit_planes = self.stepper.rule.bit_planes();
         let tiles = self.tiles.iter_mut().map(|(position, Tile { lines, populations })| {
-            (TileView { area: position.area(), lines, planes }, populations)
+            (TileView { area: position.area(), lines, bit_planes }, populations)
         });
         ready(Ok(tile::count(tiles, Size::PLANE.area_of(rows).rows(), self.stepper.rule)))
     }

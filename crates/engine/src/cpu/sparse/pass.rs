@@ -49,7 +49,7 @@ impl Change {
     fn between(
         position: Position,
         top: u32,
-        planes: usize,
+        bit_planes: usize,
         old: &[Line],
         new: &[Line],
     ) -> Option<Self> {
@@ -62,7 +62,7 @@ impl Change {
         let columns = (first..=last).fold(0, |any, index| any | difference(index));
         Some(Self {
             position,
-            rows: top + (first / planes) as u32..top + (last / planes) as u32 + 1,
+            rows: top + (first / bit_planes) as u32..top + (last / bit_planes) as u32 + 1,
             reaches_left: columns & LEFT_EDGE != 0,
             reaches_right: columns & RIGHT_EDGE != 0,
         })
@@ -168,9 +168,9 @@ impl Sparse {
 
     /// Lists each tile's cells as a change from empty space, which stays empty under any pass.
     fn take_all_as_changed(&mut self) {
-        let planes = self.stepper.rule.planes();
+        let bit_planes = self.stepper.rule.bit_planes();
         let cells = |(&position, tile): (&Position, &Tile)| {
-            Change::between(position, 0, planes, &[], &tile.lines)
+            Change::between(position, 0, bit_planes, &[], &tile.lines)
         };
         self.changes = self.tiles.iter().filter_map(cells).collect();
         self.last_pass = None;
@@ -219,7 +219,7 @@ impl Sparse {
 
     fn step_tile(&self, tile: &AwakeRows, plan: Plan<'_, Position>) -> Result<Option<Stepped>> {
         let &AwakeRows { position, ref rows } = tile;
-        let planes = self.stepper.rule.planes();
+        let bit_planes = self.stepper.rule.bit_planes();
         let around = self.around(position);
         let source = Source::Plane { around: &around, top: rows.start };
         let size = (TILE_WIDTH, rows.len() as u32);
@@ -227,13 +227,13 @@ impl Sparse {
             if outcome.flag != Flag::Changed {
                 return Ok(None);
             }
-            let stepped = line_range(rows, planes);
+            let stepped = line_range(rows, bit_planes);
             let old = around[1][1].get(stepped.clone()).unwrap_or_default();
-            let Some(change) = Change::between(position, rows.start, planes, old, new) else {
+            let Some(change) = Change::between(position, rows.start, bit_planes, old, new) else {
                 return Ok(None);
             };
             let mut lines = self.pool.take()?;
-            let changed = line_range(&change.rows, planes);
+            let changed = line_range(&change.rows, bit_planes);
             lines[changed.clone()]
                 .copy_from_slice(&new[changed.start - stepped.start..][..changed.len()]);
             Ok(Some((change, lines)))
@@ -245,7 +245,7 @@ impl Sparse {
         let enough = stepped.len() + MIN_SPARE_BUFFERS;
         self.changes.clear();
         for (change, mut lines) in stepped {
-            let changed = line_range(&change.rows, self.stepper.rule.planes());
+            let changed = line_range(&change.rows, self.stepper.rule.bit_planes());
             if let Some(tile) = self.tiles.get_mut(&change.position) {
                 if change.rows == ALL_ROWS {
                     std::mem::swap(&mut tile.lines, &mut lines);
