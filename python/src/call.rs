@@ -120,10 +120,7 @@ impl Call {
         if self.stop.is_none() && self.checked.elapsed() >= INTERVAL {
             let checked = Python::attach(|py| -> PyResult<()> {
                 check(py)?;
-                if let Some(report) = &self.report {
-                    report.call1(py, (done,))?;
-                }
-                Ok(())
+                self.report.iter().try_for_each(|report| report.call1(py, (done,)).map(drop))
             });
             self.stop = checked.err();
             self.checked = Instant::now();

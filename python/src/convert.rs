@@ -52,8 +52,7 @@ pub fn rect((x, y, width, height): RectTuple) -> Rect {
 /// All universes share one device, so that only the first waits for it.
 pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
     static SHARED: LazyLock<Options> = LazyLock::new(|| Options::new().share_device());
-    let kinds = [EngineKind::Auto, EngineKind::Cpu, EngineKind::Gpu, EngineKind::Reference];
-    let Some(kind) = kinds.into_iter().find(|kind| kind.to_string() == engine) else {
+    let Some(kind) = EngineKind::named(engine) else {
         let why = format!("the engine is 'auto', 'cpu', 'gpu' or 'reference', not {engine:?}");
         return Err(PyValueError::new_err(why));
     };

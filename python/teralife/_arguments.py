@@ -32,9 +32,8 @@ def shape_of(shape: ShapeLike) -> tuple[int, int]:
     sides = np.atleast_1d(np.asarray(shape, dtype=object)).tolist()
     if len(sides) != 2 and np.ndim(np.asarray(shape, dtype=object)) != 0:
         raise ValueError(f"a shape is (rows, columns) or the side of a square, not {shape!r}")
-    return integer("a side", sides[0], 1, LONGEST_SIDE), integer(
-        "a side", sides[-1], 1, LONGEST_SIDE
-    )
+    rows, columns = (integer("a side", sides[end], 1, LONGEST_SIDE) for end in (0, -1))
+    return rows, columns
 
 
 def states_of(values: ArrayLike, states: int) -> Cells:

@@ -149,13 +149,8 @@ pub(crate) fn encode(text: &str) -> String {
 
 /// The engine that a link asks for. It is chosen once, before the page starts.
 pub(crate) fn engine(link: &str) -> Result<EngineKind> {
-    let engine = Parameters::of(link).get("engine", "auto, gpu or cpu", |text| match text {
-        "auto" => Some(EngineKind::Auto),
-        "gpu" => Some(EngineKind::Gpu),
-        "cpu" => Some(EngineKind::Cpu),
-        _ => None,
-    })?;
-    Ok(engine.unwrap_or(EngineKind::Auto))
+    let named = |name: &str| EngineKind::named(name).filter(|&kind| kind != EngineKind::Reference);
+    Ok(Parameters::of(link).get("engine", "auto, gpu or cpu", named)?.unwrap_or_default())
 }
 
 impl Link {

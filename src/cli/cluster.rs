@@ -48,16 +48,9 @@ impl ClusterArguments {
         {
             use std::sync::Arc;
 
-            use crate::engine::sharded::{
-                Message, Outbox, Ranks, Transport, Worker, pack_bytes, unpack_bytes,
-            };
+            use crate::engine::sharded::{Outbox, Ranks, Worker, pack_json};
             let lead = |link: Arc<crate::cluster::LeaderLink>| {
-                let ask = |rank| link.ask(rank, Message::default());
-                let mut reports = Vec::new();
-                for answer in (0..link.ranks).map(ask).collect::<Vec<_>>() {
-                    let words = pollster::block_on(answer)?;
-                    reports.push(String::from_utf8_lossy(unpack_bytes(&words)).into_owned());
-                }
+                let reports = link.ask_all(&[])?;
                 let ranks = Ranks { count: link.ranks, transport: link, halo: self.halo() };
                 let ranks = Arc::new(ranks);
                 let spread = |mut options: Options| {
@@ -69,7 +62,7 @@ impl ClusterArguments {
             on_ranks(lead, |link| {
                 if link.next_job().is_some() {
                     let report = first(link.rank, &|options| link.resources.adapt(options))?;
-                    link.answer(pack_bytes(report.as_bytes()));
+                    link.answer(pack_json(&report)?);
                 }
                 let mut worker = Worker::on_rank(link.resources.clone());
                 while let Some(job) = link.next_job() {

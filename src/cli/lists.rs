@@ -21,14 +21,10 @@ pub(super) fn adapters() -> Result<()> {
         adapter::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env())?;
     pollster::block_on(adapter::choose(&instance, None, true, 0, None))?;
     for (index, adapter) in pollster::block_on(adapter::all(&instance)).iter().enumerate() {
-        let (info, binding) =
-            (adapter.get_info(), units::bytes(adapter.limits().max_storage_buffer_binding_size));
-        say!(
-            "{}\n  driver {} {}; bindings of up to {binding}",
-            adapter::label(index, &info),
-            info.driver,
-            info.driver_info
-        )?;
+        let info = adapter.get_info();
+        let binding = units::bytes(adapter.limits().max_storage_buffer_binding_size);
+        say!("{}", adapter::label(index, &info))?;
+        say!("  driver {} {}; bindings of up to {binding}", info.driver, info.driver_info)?;
     }
     Ok(())
 }
@@ -63,9 +59,8 @@ pub(super) fn kernel(arguments: &KernelArguments) -> Result<()> {
         }
         None if arguments.all => {
             let mut shaders = every_shader(rule, false);
-            shaders.extend(
-                GateSet::ALL.map(|gates| (format!("logic {gates:?}"), logic_shader(gates))),
-            );
+            let logic = GateSet::ALL.map(|gates| (format!("logic {gates:?}"), logic_shader(gates)));
+            shaders.extend(logic);
             let sources: BTreeMap<_, _> =
                 shaders.into_iter().map(|(name, shader)| (name, shader.source())).collect();
             say!("{}", serde_json::json!(sources))

@@ -35,7 +35,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Result;
+use crate::{EngineKind, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,18 +61,8 @@ struct Arguments {
     #[command(flatten)]
     world: world::WorldArguments,
     /// What computes the generations in the window
-    #[arg(long, value_enum, default_value_t = WindowEngine::Auto)]
-    engine: WindowEngine,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum WindowEngine {
-    /// A hardware GPU if the torus fits on one, and otherwise the CPU
-    Auto,
-    /// Compute shaders, even on a software adapter
-    Gpu,
-    /// SIMD on all cores
-    Cpu,
+    #[arg(long, value_parser = world::engines(true), default_value = "auto")]
+    engine: EngineKind,
 }
 
 #[derive(Subcommand)]
@@ -147,12 +137,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
 }
 
 #[cfg(feature = "window")]
-fn window(arguments: &world::WorldArguments, engine: WindowEngine) -> Result<()> {
-    let engine = match engine {
-        WindowEngine::Auto => world::Engine::Auto,
-        WindowEngine::Gpu => world::Engine::Gpu,
-        WindowEngine::Cpu => world::Engine::Cpu,
-    };
+fn window(arguments: &world::WorldArguments, engine: EngineKind) -> Result<()> {
     let options = arguments.options(engine, None)?;
     if arguments.has_cells() || arguments.has_surface() {
         return crate::platform::open_window(arguments.world(None)?, false, options);
@@ -162,7 +147,7 @@ fn window(arguments: &world::WorldArguments, engine: WindowEngine) -> Result<()>
 }
 
 #[cfg(not(feature = "window"))]
-fn window(_: &world::WorldArguments, _: WindowEngine) -> Result<()> {
+fn window(_: &world::WorldArguments, _: EngineKind) -> Result<()> {
     crate::error::bail!(
         Argument,
         "this teralife was built without its window: try `teralife run --help`"

@@ -13,10 +13,8 @@ pub(super) fn progress_bar(length: Option<u64>) -> ProgressBar {
         if length.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{spinner} {msg}" };
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    length
-        .map_or_else(ProgressBar::new_spinner, ProgressBar::new)
-        .with_style(style)
-        .with_finish(indicatif::ProgressFinish::AndClear)
+    let bar = length.map_or_else(ProgressBar::new_spinner, ProgressBar::new);
+    bar.with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// Finishes `work`, and shows the `progress` that it reports. A caught signal cancels it.

@@ -1,7 +1,6 @@
 //! Turns the signals that would end the process into a request to stop.
 
 use std::{
-    ffi::c_int,
     sync::{
         Arc, LazyLock,
         atomic::{AtomicU64, AtomicUsize, Ordering},
@@ -22,7 +21,7 @@ static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Whether the process was started with this signal ignored, as `nohup` does with SIGHUP.
 #[cfg(unix)]
-fn is_ignored(signal: c_int) -> bool {
+fn is_ignored(signal: libc::c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`. With no new action, the call only fills it in.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
@@ -48,13 +47,9 @@ fn end_on_second_interrupt() -> Result<()> {
     Ok(())
 }
 
-fn stop_on(signal: c_int) -> Result<()> {
-    flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
-    Ok(())
-}
-
 /// Starts catching signals. From now on, only a second Ctrl-C ends the process at once.
 pub(super) fn catch() -> Result<()> {
+    let stop_on = |signal| flag::register_usize(signal, RECEIVED.clone(), signal as usize);
     // These come first, so that a Ctrl-C is heeded from the moment that it is caught.
     stop_on(consts::SIGINT)?;
     stop_on(consts::SIGTERM)?;

@@ -29,9 +29,11 @@ pub(super) fn is_stream(path: &Path) -> bool {
     is_dash(path) || place::is_stream(path)
 }
 
-/// Fails if more than one option wants stdout. Each comes with its spelling, and whether it does.
-pub(super) fn check_one_printer(options: &[(&str, bool)]) -> Result<()> {
-    let mut printers = options.iter().filter(|option| option.1).map(|option| option.0);
+/// Fails if more than one option wants stdout: `--json`, or one of the `options` that name files.
+pub(super) fn check_one_printer(json: bool, options: &[(&str, &[PathBuf])]) -> Result<()> {
+    let dashes = options.iter().filter(|(_, paths)| paths.iter().any(|path| is_dash(path)));
+    let json = json.then(|| "--json".to_owned());
+    let mut printers = json.into_iter().chain(dashes.map(|(flag, _)| format!("{flag} -")));
     if let (Some(first), Some(second)) = (printers.next(), printers.next()) {
         bail!(Argument, "{first} and {second} both want stdout: put a file in place of the -");
     }
@@ -58,27 +60,20 @@ fn open(path: &Path) -> io::Result<Box<dyn Write>> {
     Ok(Box::new(place::open_stream(path)?))
 }
 
-fn write_pieces(
-    path: &Path,
-    pieces: Receiver<Vec<u8>>,
-    results: &Sender<io::Result<()>>,
-) -> io::Result<()> {
-    let mut out = open(path)?;
-    for piece in pieces {
-        out.write_all(&piece)?;
-        out.flush()?;
-        _ = results.send(Ok(()));
-    }
-    Ok(())
-}
-
 impl Stream {
     pub fn new(path: &Path) -> Result<Self> {
-        let (pieces, incoming) = channel();
+        let (pieces, incoming) = channel::<Vec<u8>>();
         let (outgoing, results) = channel();
         let own_path = path.to_owned();
         let work = move || {
-            let ended = write_pieces(&own_path, incoming, &outgoing);
+            let ended = open(&own_path).and_then(|mut out| {
+                for piece in incoming {
+                    out.write_all(&piece)?;
+                    out.flush()?;
+                    _ = outgoing.send(Ok(()));
+                }
+                Ok(())
+            });
             _ = outgoing.send(ended);
         };
         std::thread::Builder::new().spawn(work).map_err(|error| Error::writing(path, error))?;

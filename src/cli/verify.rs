@@ -6,7 +6,7 @@ use pollster::block_on;
 
 use super::{
     cluster::{Adapt, ClusterArguments},
-    world::{Engine, WorldArguments},
+    world::{WorldArguments, engines},
 };
 use crate::{
     EngineKind, Options, Result, Rule, Size, Universe,
@@ -30,8 +30,8 @@ pub(super) struct Arguments {
     #[command(flatten)]
     world: WorldArguments,
     /// The engine to test
-    #[arg(long, value_enum, default_value = "gpu", help_heading = "Engine")]
-    engine: Engine,
+    #[arg(long, value_parser = engines(false), default_value = "gpu", help_heading = "Engine")]
+    engine: EngineKind,
     /// The CPU engine's threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     threads: Option<usize>,
@@ -40,12 +40,8 @@ pub(super) struct Arguments {
 }
 
 fn check(world: &World, options: &Options, generations: u64) -> Result<Verdict> {
-    block_on(crate::verify::verify(
-        world,
-        generations,
-        async || Universe::new_async(world.size, world.rule, options).await,
-        &Progress::default(),
-    ))
+    let make = async || Universe::new_async(world.size, world.rule, options).await;
+    block_on(crate::verify::verify(world, generations, make, &Progress::default()))
 }
 
 fn coverage(verdict: &Verdict, world: &World) -> String {
@@ -57,20 +53,12 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
     if verdict.windows.iter().any(|window| window.place == ALL_IN_REACH) {
         return format!("all {} cells that it can reach", grouped(cells));
     }
-    let places = verdict
-        .windows
-        .chunk_by(|a, b| a.place == b.place)
-        .map(|same| format!("{} ({})", same[0].place, same.len()));
+    let groups = verdict.windows.chunk_by(|a, b| a.place == b.place);
+    let places = Vec::from_iter(groups.map(|same| format!("{} ({})", same[0].place, same.len())));
     let whole = world.bounds().filter(|_| size.is_plane()).unwrap_or(size.rect());
-    let (share, places) = (
-        (100.0 * cells as f64 / (whole.width * whole.height) as f64).min(100.0),
-        places.collect::<Vec<_>>().join(", "),
-    );
-    format!(
-        "{} cells in {} windows, a coverage of {share:.4}%: {places}",
-        grouped(cells),
-        verdict.windows.len()
-    )
+    let share = (100.0 * cells as f64 / (whole.width * whole.height) as f64).min(100.0);
+    let (cells, windows, places) = (grouped(cells), verdict.windows.len(), places.join(", "));
+    format!("{cells} cells in {windows} windows, a coverage of {share:.4}%: {places}")
 }
 
 pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
@@ -87,10 +75,8 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let generations = arguments.generations.unwrap_or(suite::GENERATIONS);
     let alone = |rank, own: Adapt<'_>| {
         if world.has_surface() || world.rule()?.is_some() {
-            bail!(
-                Argument,
-                "--surface, --size and --rule need cells to act on: add a FILE or --soup 0.5, or leave them out to run the suite"
-            );
+            let advice = "add a FILE or --soup 0.5, or leave them out to run the suite";
+            bail!(Argument, "--surface, --size and --rule need cells to act on: {advice}");
         }
         let mut suite_run = SuiteRun { generations, prints: rank == 0, outcomes: Vec::new() };
         suite_run.run_suite(&block_on(options(own)?.opened())?)?;
@@ -125,21 +111,18 @@ fn print_engine(options: &Options, rows: u32) -> Result<()> {
 fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
     let world = arguments.world.world(None)?;
     let options = block_on(options.opened())?;
-    print_engine(
-        &options,
-        if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 },
-    )?;
+    let rows = if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 };
+    print_engine(&options, rows)?;
     let generations = arguments.generations.unwrap_or(100);
     let verdict = check(&world, &options, generations)?;
     if let Some(mismatch) = verdict.mismatch {
         _ = say!("MISMATCH: {mismatch}");
         return Ok(MISMATCH.into());
     }
+    let surface = if world.size.is_plane() { world.size.name() } else { world.size.to_string() };
+    let (rule, cells) = (world.rule, coverage(&verdict, &world));
     say!(
-        "ok: {} on {} equals the reference after {generations} generations, in {}",
-        world.rule,
-        if world.size.is_plane() { world.size.name() } else { world.size.to_string() },
-        coverage(&verdict, &world)
+        "ok: {rule} on {surface} equals the reference after {generations} generations, in {cells}"
     )?;
     Ok(ExitCode::SUCCESS)
 }

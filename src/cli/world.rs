@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::{
-    EngineKind, Error, ErrorKind, Options, Pattern, Result, Rule, Size, Soup,
+    EngineKind, Options, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::{RuleText, Surface},
@@ -54,16 +54,20 @@ pub(super) struct WorldArguments {
     dense: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Engine {
-    /// A hardware GPU, or the CPU if there is none or the run is small or short
-    Auto,
-    /// Compute shaders, even on a software adapter
-    Gpu,
-    /// SIMD on all cores
-    Cpu,
-    /// Plain and slow: the definition of right
-    Reference,
+/// Parses `--engine`. The window has no reference engine, and makes its own choice for `auto`.
+pub(super) fn engines(is_for_window: bool) -> impl TypedValueParser<Value = EngineKind> {
+    let auto = match is_for_window {
+        true => "A hardware GPU if the torus fits on one, and otherwise the CPU",
+        false => "A hardware GPU, or the CPU if there is none or the run is small or short",
+    };
+    let mut values = vec![
+        PossibleValue::new("auto").help(auto),
+        PossibleValue::new("gpu").help("Compute shaders, even on a software adapter"),
+        PossibleValue::new("cpu").help("SIMD on all cores"),
+    ];
+    let reference = PossibleValue::new("reference").help("Plain and slow: the definition of right");
+    values.extend((!is_for_window).then_some(reference));
+    PossibleValuesParser::new(values).map(|name| EngineKind::named(&name).unwrap_or_default())
 }
 
 /// Parses a density. [`Soup::new`] checks that it lies from 0 to 1.
@@ -86,10 +90,8 @@ pub(super) fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
         Some(found) if !file.is_file() => Source::bytes(found.rle(), None),
         None if !file.exists() && is_apgcode(&name) => Source::bytes(name.as_bytes(), None),
         None if !file.exists() && !name.contains(['.', '/', '\\']) => {
-            let why = format!(
-                "there is no file or built-in pattern called {name:?}: see `teralife patterns` and `teralife --help`"
-            );
-            return Err(Error::new(ErrorKind::Io, why));
+            let advice = "see `teralife patterns` and `teralife --help`";
+            bail!(Io, "there is no file or built-in pattern called {name:?}: {advice}");
         }
         _ => Source::file(file)?,
     };
@@ -121,23 +123,16 @@ impl WorldArguments {
     /// `--seed` gets the `earlier_seed`, or else a random one.
     pub fn world(&self, earlier_seed: Option<u64>) -> Result<World> {
         let rule = self.rule()?;
-        let size = self
-            .size
-            .as_deref()
-            .map(str::parse::<Size>)
-            .transpose()?
-            .or(rule.and_then(|text| text.torus));
+        let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
+        let size = size.or(rule.and_then(|text| text.torus));
         let overriding = rule.and_then(RuleText::overriding);
-        let rule = rule.map(|text| text.rule);
+        let seed = || self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into());
         let start = match (&self.file, self.soup) {
             (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
-            (None, Some(density)) => Start::Soup(Soup::new(
-                density,
-                self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into()),
-            )?),
+            (None, Some(density)) => Start::Soup(Soup::new(density, seed())?),
             (None, None) => Start::Empty,
         };
-        let world = World::on(self.surface, start, size, rule)?;
+        let world = World::on(self.surface, start, size, rule.map(|text| text.rule))?;
         if let (Start::Soup(soup) | Start::Patch(soup, _), None) = (&world.start, self.seed) {
             note!("note: no --seed was given, so the seed is {}", soup.seed());
         }
@@ -157,7 +152,7 @@ impl WorldArguments {
         Ok(world)
     }
 
-    pub fn options(&self, engine: Engine, threads: Option<usize>) -> Result<Options> {
+    pub fn options(&self, engine: EngineKind, threads: Option<usize>) -> Result<Options> {
         let options =
             engine_options(engine, self.adapter.as_deref(), self.kernel.as_deref(), threads)?;
         Ok(options.dense(self.dense))
@@ -166,17 +161,11 @@ impl WorldArguments {
 
 /// Turns the four flags that choose an engine into options.
 pub(super) fn engine_options(
-    engine: Engine,
+    engine: EngineKind,
     adapter: Option<&str>,
     kernel: Option<&str>,
     threads: Option<usize>,
 ) -> Result<Options> {
-    let engine = match engine {
-        Engine::Auto => EngineKind::Auto,
-        Engine::Gpu => EngineKind::Gpu,
-        Engine::Cpu => EngineKind::Cpu,
-        Engine::Reference => EngineKind::Reference,
-    };
     if matches!(engine, EngineKind::Cpu | EngineKind::Reference) && adapter.or(kernel).is_some() {
         bail!(
             Argument,

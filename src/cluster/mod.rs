@@ -9,8 +9,8 @@ mod mpi_thread;
 use std::{
     process::ExitCode,
     sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, Ordering},
+        Arc,
+        atomic::Ordering,
         mpsc::{Receiver, Sender, channel},
     },
     thread,
@@ -18,14 +18,15 @@ use std::{
 
 use futures_channel::oneshot;
 use mpi::{Threading, topology::SimpleCommunicator, traits::*};
-use mpi_thread::{Command, MpiThread, Tag};
+use mpi_thread::{Command, MpiThread, State, Tag};
+use serde::de::DeserializeOwned;
 
 use crate::{
     Error, ErrorKind, Result,
     engine::{
         Pending,
         gpu::wait::without_panic,
-        sharded::{Message, Outbox, RankResources, Transport, pack_bytes},
+        sharded::{Message, Outbox, RankResources, Transport, pack_bytes, unpack_json},
     },
     error::bail,
     memory,
@@ -35,23 +36,26 @@ use crate::{
 pub(crate) struct LeaderLink {
     pub ranks: u32,
     commands: Sender<Command>,
-    /// The first thing that went wrong on any rank. No job is answered after it.
-    failure: Arc<OnceLock<Error>>,
+    state: Arc<State>,
+}
+
+impl LeaderLink {
+    /// Gives every rank the same job, and waits for their answers, which are JSON.
+    pub fn ask_all<T: DeserializeOwned>(&self, words: &[u32]) -> Result<Vec<T>> {
+        let ask = |rank| self.ask(rank, Message { head: String::new(), words: words.to_vec() });
+        let answers: Vec<_> = (0..self.ranks).map(ask).collect();
+        answers.into_iter().map(|answer| unpack_json(&pollster::block_on(answer)?)).collect()
+    }
 }
 
 impl Transport for LeaderLink {
     fn ask(&self, rank: u32, message: Message) -> Pending<Vec<u32>> {
         let (reply, answer) = oneshot::channel();
         _ = self.commands.send(Command::Ask(rank, message, reply));
-        let failure = self.failure.clone();
+        let state = self.state.clone();
         let ended = || Error::new(ErrorKind::Device, "the ranks have ended");
-        Box::pin(
-            async move { answer.await.map_err(|_| failure.get().cloned().unwrap_or_else(ended)) },
-        )
-    }
-
-    fn losses(&self) -> u32 {
-        0
+        let failure = move |_| state.failure.get().cloned().unwrap_or_else(ended);
+        Box::pin(async move { answer.await.map_err(failure) })
     }
 }
 
@@ -62,7 +66,7 @@ pub(crate) struct WorkerLink {
     pub resources: RankResources,
     jobs: Receiver<Message>,
     commands: Sender<Command>,
-    is_over: Arc<AtomicBool>,
+    state: Arc<State>,
 }
 
 impl WorkerLink {
@@ -82,7 +86,7 @@ impl Outbox for WorkerLink {
     }
 
     fn is_over(&self) -> bool {
-        self.is_over.load(Ordering::Relaxed)
+        self.state.is_over.load(Ordering::Relaxed)
     }
 }
 
@@ -117,17 +121,17 @@ pub(crate) fn run(
     memory::PROCESS_COUNT.store(ranks.into(), Ordering::Relaxed);
     let (commands, command_receiver) = channel();
     let (job_sender, jobs) = channel();
-    let is_over = Arc::new(AtomicBool::new(false));
-    let link = Arc::new(LeaderLink { ranks, commands: commands.clone(), failure: Arc::default() });
+    let state = Arc::new(State::default());
+    let mpi_thread = MpiThread::new(&world, job_sender, &state);
+    let link = Arc::new(LeaderLink { ranks, commands: commands.clone(), state: state.clone() });
     let mut worker_link = WorkerLink {
         rank,
         ranks,
         resources: resources(&world),
         jobs,
         commands: commands.clone(),
-        is_over: is_over.clone(),
+        state: state.clone(),
     };
-    let mpi_thread = MpiThread::new(&world, job_sender, link.failure.clone(), is_over);
 
     let fail = |error: Error| {
         let why = format!("rank {rank}: {error}");

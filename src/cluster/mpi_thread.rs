@@ -4,7 +4,7 @@
 use std::{
     collections::{HashMap, VecDeque},
     sync::{
-        Arc, OnceLock,
+        OnceLock,
         atomic::{AtomicBool, Ordering},
         mpsc::{Receiver, Sender},
     },
@@ -57,32 +57,34 @@ struct PendingSend {
     words: Vec<u32>,
 }
 
+/// What this thread has learnt, for the rank's other threads to read.
+#[derive(Default)]
+pub(super) struct State {
+    /// The first thing that went wrong on any rank. No job is answered after it.
+    pub failure: OnceLock<Error>,
+    pub is_over: AtomicBool,
+}
+
 pub(super) struct MpiThread<'a> {
     world: &'a SimpleCommunicator,
     jobs: Sender<Message>,
     sends: Vec<PendingSend>,
     /// Where the answers to the leader's open jobs go, for each rank.
     replies: HashMap<u32, VecDeque<Reply>>,
-    failure: Arc<OnceLock<Error>>,
-    is_over: Arc<AtomicBool>,
+    state: &'a State,
     poll_interval: Duration,
 }
 
 impl<'a> MpiThread<'a> {
-    pub fn new(
-        world: &'a SimpleCommunicator,
-        jobs: Sender<Message>,
-        failure: Arc<OnceLock<Error>>,
-        is_over: Arc<AtomicBool>,
-    ) -> Self {
+    pub fn new(world: &'a SimpleCommunicator, jobs: Sender<Message>, state: &'a State) -> Self {
         let (sends, replies) = (Vec::new(), HashMap::new());
-        Self { world, jobs, sends, replies, failure, is_over, poll_interval: SHORTEST_POLL }
+        Self { world, jobs, sends, replies, state, poll_interval: SHORTEST_POLL }
     }
 
     /// Works until the leader has finished, and no rank has a message on its way.
     pub fn run(mut self, commands: &Receiver<Command>, signal: &dyn Fn() -> Option<u8>) {
         let mut has_told_of_signal = false;
-        while !self.is_over.load(Ordering::Relaxed) {
+        while !self.state.is_over.load(Ordering::Relaxed) {
             if let Ok(first) = commands.recv_timeout(self.poll_interval) {
                 self.execute(first);
                 commands.try_iter().for_each(|command| self.execute(command));
@@ -113,7 +115,7 @@ impl<'a> MpiThread<'a> {
         self.poll_interval = SHORTEST_POLL;
         match command {
             // Dropping the reply tells the leader of the failure.
-            Command::Ask(..) if self.failure.get().is_some() => {}
+            Command::Ask(..) if self.state.failure.get().is_some() => {}
             Command::Ask(rank, message, reply) => {
                 self.replies.entry(rank).or_default().push_back(reply);
                 self.send_message(rank, message);
@@ -129,11 +131,8 @@ impl<'a> MpiThread<'a> {
     }
 
     fn send_message(&mut self, rank: u32, message: Message) {
-        self.send(
-            rank,
-            Tag::Message,
-            [pack_bytes(message.head.as_bytes()), message.words].concat(),
-        );
+        let words = [pack_bytes(message.head.as_bytes()), message.words].concat();
+        self.send(rank, Tag::Message, words);
     }
 
     fn send(&mut self, rank: u32, tag: Tag, words: Vec<u32>) {
@@ -182,11 +181,11 @@ impl<'a> MpiThread<'a> {
                 }
             }
             Tag::Failure => {
-                self.failure.get_or_init(|| Error::new(ErrorKind::Device, text(&words)));
+                self.state.failure.get_or_init(|| Error::new(ErrorKind::Device, text(&words)));
                 self.replies.clear();
             }
             Tag::Signal => _ = signal_hook::low_level::raise(words[0] as i32),
-            Tag::End => self.is_over.store(true, Ordering::Relaxed),
+            Tag::End => self.state.is_over.store(true, Ordering::Relaxed),
         }
     }
 }

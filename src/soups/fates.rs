@@ -86,7 +86,7 @@ impl Fates {
     /// The next fate, as the iterator gives it, unless `goes_on` returns false first. That is asked
     /// before each short piece of work. After it has said no, a later call carries on.
     pub fn next_while(&mut self, mut goes_on: impl FnMut() -> bool) -> Option<Result<Fate>> {
-        while !self.is_done() {
+        while self.handed_out < self.count {
             if let Some(fate) = self.take_known() {
                 return Some(Ok(fate));
             }
@@ -103,10 +103,6 @@ impl Fates {
 
     pub(crate) fn describe(&self) -> Description {
         self.ensemble.describe()
-    }
-
-    pub(crate) fn is_done(&self) -> bool {
-        self.handed_out == self.count
     }
 
     /// The next fate, if it is known already.

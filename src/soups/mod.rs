@@ -12,6 +12,7 @@ use crate::{
 
 /// The cycle that a soup ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cycle {
     /// The first generation whose cells ever recur.

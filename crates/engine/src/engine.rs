@@ -60,6 +60,14 @@ pub enum EngineKind {
     Reference,
 }
 
+#[doc(hidden)]
+impl EngineKind {
+    pub fn named(name: &str) -> Option<Self> {
+        let all = [Self::Auto, Self::Gpu, Self::Cpu, Self::Reference];
+        all.into_iter().find(|kind| kind.to_string() == name)
+    }
+}
+
 impl fmt::Display for EngineKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

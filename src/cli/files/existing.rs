@@ -44,13 +44,4 @@ impl Existing {
             Self::Other
         }
     }
-
-    /// The generation that the file's run reached.
-    pub fn generation(self) -> Option<u64> {
-        match self {
-            Self::Snapshot(summary) => Some(summary.generation),
-            Self::Statistics { last_generation } => last_generation,
-            _ => None,
-        }
-    }
 }

@@ -132,7 +132,11 @@ impl Files {
     /// statistics stay a pair.
     pub fn keep(&self, files: &[(&Path, Keep)]) -> Result<()> {
         let paths: Vec<&Path> = files.iter().map(|&(path, _)| path).collect();
-        let reached = |path: &Path| Existing::at(path).generation();
+        let reached = |path: &Path| match Existing::at(path) {
+            Existing::Snapshot(summary) => Some(summary.generation),
+            Existing::Statistics { last_generation } => last_generation,
+            _ => None,
+        };
         let label = free_label(&paths, paths.iter().find_map(|path| reached(path)), &self.names);
         for path in paths {
             self.check(path)?;

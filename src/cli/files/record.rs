@@ -70,10 +70,8 @@ pub(in crate::cli) struct State {
 }
 
 impl State {
-    pub fn new(
-        Summary { size, rule, generation, seed, .. }: Summary,
-        checksum: impl ToString,
-    ) -> Self {
+    pub fn new(header: Summary, checksum: impl ToString) -> Self {
+        let Summary { size, rule, generation, seed, .. } = header;
         let (size, rule, checksum) = (size.to_string(), rule.to_string(), checksum.to_string());
         Self { size, rule, generation, seed, checksum }
     }

@@ -12,11 +12,11 @@ use clap::{
 };
 
 use crate::{
-    Rect, Result,
+    EngineKind, Rect, Result,
     cli::{
         cluster::ClusterArguments,
         stream::{is_stdout, is_stream},
-        world::{Engine, WorldArguments, generations},
+        world::{WorldArguments, engines, generations},
     },
     error::bail,
     format::{
@@ -57,8 +57,8 @@ pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     pub world: WorldArguments,
     /// What computes the generations
-    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
-    pub engine: Engine,
+    #[arg(long, value_parser = engines(false), default_value = "auto", help_heading = "Engine")]
+    pub engine: EngineKind,
     /// The CPU engine's threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     pub threads: Option<usize>,
@@ -90,13 +90,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "FILE.csv", help_heading = "Long runs")]
     pub stats: Option<PathBuf>,
     /// Record each generation that is a multiple of this
-    #[arg(
-        long,
-        value_name = "N", value_parser = generations::<NonZeroU64>,
-        default_value = "1",
-        requires = "stats",
-        help_heading = "Long runs"
-    )]
+    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, default_value = "1", requires = "stats", help_heading = "Long runs")]
     pub every: NonZeroU64,
     /// Record each row's births and deaths too
     #[arg(long, requires = "stats", help_heading = "Long runs")]
@@ -209,25 +203,20 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
 }
 
 fn palette() -> impl TypedValueParser<Value = Palette> {
-    let named = |name: String| {
-        let found = PALETTES.into_iter().find(|palette| palette.name.eq_ignore_ascii_case(&name));
-        found.unwrap_or(PALETTES[0])
-    };
-    PossibleValuesParser::new(PALETTES.map(|palette| palette.name)).map(named)
+    let named = |name: String| PALETTES.into_iter().find(|it| it.name.eq_ignore_ascii_case(&name));
+    let names = PossibleValuesParser::new(PALETTES.map(|palette| palette.name));
+    names.map(move |name| named(name).unwrap_or(PALETTES[0]))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration
-        .filter(|duration| !duration.is_zero())
-        .ok_or("give a number of seconds above 0, such as 600 or 0.5")
+    let positive = duration.filter(|duration| !duration.is_zero());
+    positive.ok_or("give a number of seconds above 0, such as 600 or 0.5")
 }
 
 fn region(text: &str) -> Result<Rect, &'static str> {
-    let numbers: Option<Vec<i64>> = text
-        .split([',', 'x'])
-        .map(|number| number.trim().parse::<i32>().ok().map(i64::from))
-        .collect();
+    let parse = |number: &str| number.trim().parse::<i32>().ok().map(i64::from);
+    let numbers: Option<Vec<i64>> = text.split([',', 'x']).map(parse).collect();
     match numbers.as_deref() {
         Some(&[x, y, width, height]) if width > 0 && height > 0 => {
             Ok(Rect::new(x, y, width as u64, height as u64))

@@ -3,7 +3,6 @@
 mod arguments;
 mod outputs;
 mod pictures;
-mod rescue;
 mod resume;
 mod runner;
 mod saver;
@@ -29,7 +28,7 @@ use super::{
     cluster::lone_rank,
     files::Files,
     progress_bar::watch,
-    report::report_failures,
+    report::final_status,
     signals,
     stream::is_stdout,
 };
@@ -144,7 +143,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     }
     let has_failed = failures[failures_in_run..].iter().any(|failure| !failure.is_closed_pipe());
     if has_failed && !saver.has_snapshot && universe.generation() > first {
-        rescue::save_snapshot(&mut universe, arguments, saver.provenance(false));
+        outputs::rescue(&mut universe, arguments, &saver);
     }
     let is_complete =
         failures.iter().all(|failure| failure.is_closed_pipe()) && signals::received().is_none();
@@ -163,16 +162,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         let timestamps = universe.describe().has_timestamps;
         print_profile(&options.environment.profile, began.elapsed(), timestamps);
     }
-
-    if report_failures(failures) {
-        return Ok(ExitCode::FAILURE);
-    }
-    let generation = universe.generation();
-    if let Some(signal) = signals::received() {
-        note!("stopped by a signal at generation {generation}");
-        return Ok((128 + signal).into());
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(final_status(failures, &format!("at generation {}", universe.generation())))
 }
 
 /// Takes the census and writes it. A signal cancels it, because a census of cells that are still

@@ -16,19 +16,19 @@ use crate::{
         stream::{self, is_dash, is_stream},
     },
     error::bail,
-    format::atomic::place::is_same_name,
+    format::atomic::{
+        aside::{free_label, labelled},
+        place::is_same_name,
+    },
     world::World,
 };
 
 /// Fails on whatever is wrong with the names alone, before any file is read.
 pub(super) fn check_names(arguments: &Arguments) -> Result<()> {
     let Arguments { output, checkpoint, stats, census, world, .. } = arguments;
-    stream::check_one_printer(&[
-        ("--json", arguments.json),
-        ("--output -", output.iter().any(|path| is_dash(path))),
-        ("--stats -", stats.as_deref().is_some_and(is_dash)),
-        ("--census -", census.as_deref().is_some_and(is_dash)),
-    ])?;
+    let named =
+        [("--output", &output[..]), ("--stats", stats.as_slice()), ("--census", census.as_slice())];
+    stream::check_one_printer(arguments.json, &named)?;
     for path in output.iter().filter(|path| !is_dash(path) && !is_gif(path)) {
         Format::of_path(path).map_err(|error| {
             Error::new(error.kind(), format!("{error}, or .gif for the whole run"))
@@ -84,8 +84,7 @@ impl<'a> Outputs<'a> {
                 stills.push(Still { path, format: Format::Rle, gzip: false });
             } else if is_gif(&path) {
                 gifs.push(path);
-            } else if !arguments.checkpoint.iter().any(|checkpoint| is_same_name(checkpoint, &path))
-            {
+            } else if !arguments.checkpoint.iter().any(|own| is_same_name(own, &path)) {
                 let (format, gzip) = Format::of_path(&path)?;
                 format.check(world.rule)?;
                 stills.push(Still { path, format, gzip });
@@ -117,11 +116,31 @@ impl<'a> Outputs<'a> {
             saver.has_snapshot |= *format == Format::Snapshot;
             Ok(())
         };
-        let mut failures = Vec::new();
-        for still in &self.stills {
-            failures.extend(write(still).err());
-        }
+        let mut failures =
+            Vec::from_iter(self.stills.iter().filter_map(|still| write(still).err()));
         failures.extend(self.pictures.finish(&saver.files));
         failures
+    }
+}
+
+/// Saves the last generation as a snapshot, when it could not be written as asked. Tries beside the
+/// run's first result, and then in the current folder. It replaces no file.
+pub(super) fn rescue(universe: &mut Universe, arguments: &Arguments, saver: &Saver<'_>) {
+    let result = arguments.results().find(|path| !is_stream(path));
+    let beside = result.map_or(Path::new("result"), PathBuf::as_path).with_extension("tlife");
+    let here = PathBuf::from(beside.file_name().unwrap_or_default());
+    let mut places = vec![beside, here];
+    places.dedup();
+    let generation = universe.generation();
+    universe.set_provenance(saver.provenance(false));
+    for place in places {
+        let path = labelled(&place, &free_label(&[&place], Some(generation), &[]));
+        match universe.save(&path) {
+            Ok(()) => {
+                note!("note: generation {generation} is saved as {} instead", path.display());
+                return;
+            }
+            Err(error) => note!("note: no snapshot could be saved instead: {error}"),
+        }
     }
 }

@@ -57,10 +57,8 @@ impl<'a> Pictures<'a> {
         let follows_cells = arguments.fit || world.size.is_plane();
         let region = arguments.region.or((!follows_cells).then(|| world.size.rect()));
         region.map_or(Ok(()), |region| world.size.check_holds(region, "region"))?;
-        if let Some((flag, _)) = for_pictures.iter().find(|flag| flag.1)
-            && gifs.is_empty()
-            && !has_png
-        {
+        let has_no_picture = gifs.is_empty() && !has_png;
+        if has_no_picture && let Some((flag, _)) = for_pictures.iter().find(|flag| flag.1) {
             bail!(Argument, "{flag} applies to pictures: add --output with a .png or .gif");
         }
         if arguments.fps.is_some() && gifs.is_empty() {
@@ -103,17 +101,11 @@ impl<'a> Pictures<'a> {
             Some(zoom) => !frame.has_zoom(zoom),
             None => frame.shrink > 1,
         };
-        if let Some(Frame { region: Rect { width, height, .. }, .. }) =
-            frames.iter().find(is_scaled)
-        {
-            let others = if self.region.is_some() {
-                "--fit, --region or a smaller --size"
-            } else {
-                "--region"
-            };
-            note!(
-                "note: {width}x{height} cells are scaled to fit --image-size; {others} shows them larger"
-            );
+        if let Some(frame) = frames.iter().find(is_scaled) {
+            let Rect { width, height, .. } = frame.region;
+            let others = self.region.map_or("--region", |_| "--fit, --region or a smaller --size");
+            let advice = format!("{others} shows them larger");
+            note!("note: {width}x{height} cells are scaled to fit --image-size; {advice}");
         }
         if frames.iter().any(|frame| frame.look.grid && !frame.has_grid()) {
             note!("note: there is no grid, since it needs 3 pixels for each cell");
@@ -220,13 +212,12 @@ impl<'a> Pictures<'a> {
             let frame = self.frame(Frame::region_around(self.touched, self.size), Frame::GIF_SIDE);
             failures.extend(self.check(&[frame]).err());
             for path in &self.gifs {
-                let played = self
-                    .start_gif(path, frame, files)
-                    .and_then(|mut animation| pending.write_to(&mut animation).map(|()| animation));
-                match played {
-                    Ok(animation) => self.animations.push((path.clone(), animation)),
-                    Err(error) => failures.push(error),
-                }
+                let played = self.start_gif(path, frame, files).and_then(|mut animation| {
+                    pending.write_to(&mut animation)?;
+                    self.animations.push((path.clone(), animation));
+                    Ok(())
+                });
+                failures.extend(played.err());
             }
         }
         for (path, animation) in self.animations {

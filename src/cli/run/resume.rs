@@ -69,7 +69,6 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             arguments,
             layout: Layout {
-                every: arguments.every,
                 states: world.rule.states(),
                 has_activity: arguments.activity,
                 has_density: !world.size.is_plane(),
@@ -140,11 +139,8 @@ impl<'a> Plan<'a> {
             self.previous_id = Some(previous.id);
             if previous.identity == identity {
                 self.first_generation = previous.first_generation;
-                let generation = grouped(universe.generation());
-                note!(
-                    "note: this run carries on from {}, at generation {generation}",
-                    path.display()
-                );
+                let (path, generation) = (path.display(), grouped(universe.generation()));
+                note!("note: this run carries on from {path}, at generation {generation}");
             }
         }
         self.record = Some(RunRecord {

@@ -37,6 +37,7 @@ impl Runner<'_> {
         let window = self.stability.as_ref().map(|stability| stability.window);
         self.outputs.pictures.plan_frames(first, length, window);
         let bar = progress_bar(length);
+        let warn = |error| bar.suspend(|| note!("warning: {error}; the run goes on"));
         let limit = limit.unwrap_or(u64::MAX);
         let interval =
             self.arguments.checkpoint.is_some().then_some(self.arguments.checkpoint_every);
@@ -52,12 +53,12 @@ impl Runner<'_> {
             if frame == Some(self.universe.generation()) {
                 self.outputs.pictures.add_frame(&mut self.universe)?;
             }
-            match self.seek_proof() {
-                // A checksum needs no memory, and may yet give a proof.
-                Err(error) if error.kind() == ErrorKind::Memory => {
-                    bar.suspend(|| note!("warning: {error}; the run goes on"));
+            if let Some(stability) = &mut self.stability {
+                match self.universe.seek_proof(stability, &|| signals::received().is_some()) {
+                    // A checksum needs no memory, and may yet give a proof.
+                    Err(error) if error.kind() == ErrorKind::Memory => warn(error),
+                    sought => sought?,
                 }
-                sought => sought?,
             }
             self.saver.flush()?;
             let is_due = interval.is_some_and(|interval| saved.elapsed() >= interval);
@@ -68,7 +69,7 @@ impl Runner<'_> {
                     if self.arguments.cluster.mpi {
                         return Err(error);
                     }
-                    bar.suspend(|| note!("warning: {error}; the run goes on"));
+                    warn(error);
                 }
                 saved = Instant::now();
             }
@@ -84,28 +85,26 @@ impl Runner<'_> {
         self.outputs.pictures.add_frame(&mut self.universe)
     }
 
-    fn seek_proof(&mut self) -> Result<()> {
-        let Some(stability) = &mut self.stability else { return Ok(()) };
-        self.universe.seek_proof(stability, &|| signals::received().is_some())
-    }
-
     /// Steps towards `target` for about `time_limit`, counting the generations that are watched.
     fn advance(&mut self, mut target: u64, time_limit: Duration) -> Result<()> {
         let start = Instant::now();
         let generation = self.universe.generation();
-        let mut every = self.saver.every();
+        let mut every = self.arguments.stats.is_some().then_some(self.arguments.every);
         if let Some(stability) = &self.stability {
             every = Some(NonZeroU64::MIN);
             target = target.min(generation.saturating_add(stability.wait()));
         }
         let recording = |report: StepReport| {
-            for ((generation, counts), activity) in
-                report.samples.into_iter().zip(report.activities)
-            {
+            let samples = report.samples.into_iter().zip(report.activities);
+            for ((generation, counts), activity) in samples {
                 if let Some(stability) = &mut self.stability {
                     stability.record(counts[1..].iter().sum());
                 }
-                self.saver.add_row(generation, &counts, activity)?;
+                if let Some(statistics) = &mut self.saver.statistics
+                    && generation % self.arguments.every == 0
+                {
+                    statistics.add(generation, &counts, activity)?;
+                }
             }
             Ok(start.elapsed() < time_limit && signals::received().is_none())
         };

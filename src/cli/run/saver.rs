@@ -3,7 +3,7 @@
 //! The rows reach the disk first, then the record that lists the new checkpoint beside the old one,
 //! and last the checkpoint. So whichever checkpoint is found has its rows and is in the record.
 
-use std::{num::NonZeroU64, path::Path};
+use std::path::Path;
 
 use super::{
     arguments::Arguments,
@@ -11,7 +11,7 @@ use super::{
     statistics::Statistics,
 };
 use crate::{
-    Activity, Error, Format, Result, Universe,
+    Error, Format, Result, Universe,
     cli::files::{
         Files, Keep,
         existing::Existing,
@@ -23,7 +23,7 @@ use crate::{
 pub(super) struct Saver<'a> {
     arguments: &'a Arguments,
     /// This comes before `files`, so that its last rows are written while the locks are held.
-    statistics: Option<Statistics>,
+    pub statistics: Option<Statistics>,
     pub files: Files,
     record: Option<RunRecord>,
     /// The rows that were committed with the snapshot that the run started from.
@@ -70,9 +70,8 @@ impl<'a> Saver<'a> {
         if let Some(statistics) = &mut saver.statistics {
             let (generation, every) = (universe.generation(), arguments.every);
             let last = plan.earlier_rows.last_generation;
-            if let Some(last) =
-                last.filter(|last| *last / every < generation.saturating_sub(1) / every)
-            {
+            let leaves_gap = |last: &u64| *last / every < generation.saturating_sub(1) / every;
+            if let Some(last) = last.filter(leaves_gap) {
                 note!(
                     "note: the statistics have no rows between generations {last} and {generation}"
                 );
@@ -87,26 +86,6 @@ impl<'a> Saver<'a> {
     /// Whether the run has asked for a checkpoint file, and that does not hold its start yet.
     pub fn lacks_checkpoint(&self) -> bool {
         self.record.as_ref().is_some_and(|record| record.checkpoints.is_empty())
-    }
-
-    /// The generations between rows, if there are any.
-    pub fn every(&self) -> Option<NonZeroU64> {
-        self.statistics.as_ref().map(|statistics| statistics.layout.every)
-    }
-
-    /// Adds a row, if `generation` is due one. `counts` has the cells in each state, from 0.
-    pub fn add_row(
-        &mut self,
-        generation: u64,
-        counts: &[u64],
-        activity: Option<Activity>,
-    ) -> Result<()> {
-        match &mut self.statistics {
-            Some(rows) if generation % rows.layout.every == 0 => {
-                rows.add(generation, counts, activity)
-            }
-            _ => Ok(()),
-        }
     }
 
     /// Hands the rows to the system.

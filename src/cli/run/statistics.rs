@@ -1,6 +1,6 @@
 //! The statistics file, which has a CSV row of populations for each recorded generation.
 
-use std::{num::NonZeroU64, path::Path};
+use std::path::Path;
 
 use crate::{
     Activity, Error, ErrorKind, Result,
@@ -11,11 +11,9 @@ use crate::{
     format::snapshot::Fingerprint,
 };
 
-/// Which rows and columns the file has.
+/// Which columns the file has.
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
-    /// The generations between rows.
-    pub every: NonZeroU64,
     pub states: u32,
     pub has_activity: bool,
     /// The plane has no density, so there that column is empty.
@@ -131,7 +129,7 @@ impl Earlier {
 
 /// Writes the rows to a file or a stream.
 pub(super) struct Statistics {
-    pub layout: Layout,
+    layout: Layout,
     pub out: Appender,
     written: Fingerprint,
     /// The rows that are known to be on the disk. A stream has none.

@@ -7,7 +7,7 @@ use crate::{
     Result,
     cli::{
         census::CensusSummary,
-        report::say_json,
+        report::{say_json, say_summary},
         stream::{is_dash, is_stdout},
     },
     engine::profile::Profile,
@@ -62,17 +62,14 @@ pub(super) fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()
         format!("checksum    {}", report.checksum),
     ];
     lines.extend(report.states.iter().map(|counts| format!("states      {:?}, from 0", counts)));
-    lines.extend(json.stability.iter().map(
-        |stable| match stable.period.zip(stable.stable_since) {
-            Some((period, since)) => {
-                // A resumed run cannot see the generations before its first.
-                let earlier = if since == first && first > 0 { " or earlier" } else { "" };
-                let since = grouped(since);
-                format!("stable      since generation {since}{earlier}, with period {period}")
-            }
-            None => "stable      not yet".to_owned(),
-        },
-    ));
+    if let Some(Stable { period: Some(period), stable_since: Some(since), .. }) = json.stability {
+        // A resumed run cannot see the generations before its first.
+        let earlier = if since == first && first > 0 { " or earlier" } else { "" };
+        let since = grouped(since);
+        lines.push(format!("stable      since generation {since}{earlier}, with period {period}"));
+    } else if json.stability.is_some() {
+        lines.push("stable      not yet".to_owned());
+    }
     lines.extend(json.census.map(|census| census.line()));
     let seconds = report.step_seconds;
     if report.generation > first && seconds > 0.0 {
@@ -84,12 +81,8 @@ pub(super) fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()
         lines.push(format!("speed       {rate}/s, for {seconds:.2} s"));
     }
     let prints_pattern = arguments.output.iter().any(|path| is_dash(path));
-    if prints_pattern || arguments.stats.iter().chain(&arguments.census).any(|path| is_stdout(path))
-    {
-        note!("{}", lines.join("\n"));
-        return Ok(());
-    }
-    say!("{}", lines.join("\n"))
+    let prints_csv = arguments.stats.iter().chain(&arguments.census).any(|path| is_stdout(path));
+    say_summary(&lines, prints_pattern || prints_csv)
 }
 
 pub(super) fn print_profile(profile: &Profile, total: Duration, timestamps: bool) {
@@ -97,10 +90,7 @@ pub(super) fn print_profile(profile: &Profile, total: Duration, timestamps: bool
     let mut phases = profile.totals();
     phases.push(("other", total.saturating_sub(phases.iter().map(|phase| phase.1).sum())));
     for (name, time) in phases {
-        note!(
-            "  {name:<9} {:>9.3} s {:>5.1}%",
-            time.as_secs_f64(),
-            100.0 * time.div_duration_f64(total)
-        );
+        let percent = 100.0 * time.div_duration_f64(total);
+        note!("  {name:<9} {:>9.3} s {percent:>5.1}%", time.as_secs_f64());
     }
 }

@@ -6,11 +6,11 @@ use std::{
 };
 
 use crate::{
-    Options, Result, Size, Soup, Soups,
+    EngineKind, Options, Result, Size, Soup, Soups,
     cli::{
         files::record::SoupSettings,
         stream::is_stream,
-        world::{Engine, density, engine_options, generations},
+        world::{density, engine_options, engines, generations},
     },
     life::RuleText,
 };
@@ -44,8 +44,8 @@ pub(in crate::cli) struct Arguments {
     pub generations: u64,
 
     /// What computes the generations
-    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
-    pub engine: Engine,
+    #[arg(long, value_parser = engines(false), default_value = "auto", help_heading = "Engine")]
+    pub engine: EngineKind,
     /// Use the GPU adapter with this index, PCI address or part of a name; see `teralife adapters`
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     pub adapter: Option<String>,

@@ -5,7 +5,6 @@ mod arguments;
 mod ranks;
 mod results;
 mod rows;
-mod source;
 mod summary;
 mod unrecorded;
 
@@ -17,8 +16,7 @@ use std::{
 
 pub(super) use arguments::Arguments;
 use arguments::Plan;
-use results::Results;
-use source::Source;
+use results::{Results, Source};
 use summary::Figures;
 
 use super::{
@@ -26,11 +24,11 @@ use super::{
     cluster::lone_rank,
     files::{Files, check_apart},
     progress_bar::progress_bar,
-    report::{report_failures, say_json},
+    report::{final_status, say_json, say_summary},
     signals,
-    stream::{check_one_printer, is_dash, is_stdout},
+    stream::{check_one_printer, is_stdout},
 };
-use crate::{Error, Result, units::grouped};
+use crate::{Error, Result, engine::Description, units::grouped};
 
 /// How often the rows are handed to the system.
 const REFRESH: Duration = Duration::from_millis(250);
@@ -59,11 +57,8 @@ struct Json {
 
 fn claim_files(arguments: &Arguments) -> Result<Files> {
     let Arguments { output, census, .. } = arguments;
-    check_one_printer(&[
-        ("--json", arguments.json),
-        ("--output -", output.as_deref().is_some_and(is_dash)),
-        ("--census -", census.as_deref().is_some_and(is_dash)),
-    ])?;
+    let csv_files = [("--output", output.as_slice()), ("--census", census.as_slice())];
+    check_one_printer(arguments.json, &csv_files)?;
     check_apart("--census", census.as_deref(), output.iter())?;
     Files::claim(output.iter(), census.iter(), lone_rank(arguments.mpi))
 }
@@ -74,18 +69,18 @@ fn rate_text(rate: f64) -> String {
 }
 
 /// Runs the soups to their end, or to a signal.
-fn run_all(fates: &mut dyn Source, results: &mut Results, count: u64) -> Result<()> {
+fn run_all(add_some: &mut Source, results: &mut Results, count: u64) -> Result<()> {
     let began = Instant::now();
     let bar = progress_bar(Some(count)).with_position(results.position());
     bar.reset_eta();
     let mut refreshed = began;
     let mut committed = began;
-    while !fates.is_done() && signals::received().is_none() {
-        fates.add_some(results)?;
+    while results.position() < count && signals::received().is_none() {
+        add_some(results)?;
         if refreshed.elapsed() >= REFRESH {
             refreshed = Instant::now();
             results.flush()?;
-            let rate = rate_text(results.work.soups as f64 / began.elapsed().as_secs_f64());
+            let rate = rate_text(results.new_soups as f64 / began.elapsed().as_secs_f64());
             bar.set_message(format!("{} soups, {rate}", grouped(results.position())));
             bar.set_position(results.position());
         }
@@ -99,14 +94,20 @@ fn run_all(fates: &mut dyn Source, results: &mut Results, count: u64) -> Result<
 
 pub(super) fn soups(arguments: &Arguments) -> Result<ExitCode> {
     if arguments.mpi {
+        #[cfg(feature = "mpi")]
         return soups_on_ranks(arguments);
+        #[cfg(not(feature = "mpi"))]
+        return Err(super::cluster::lacks_mpi());
     }
-    lead(arguments, |plan, done| Ok(Box::new(plan.soups.run_after(done, &plan.options)?)))
-}
-
-#[cfg(not(feature = "mpi"))]
-fn soups_on_ranks(_: &Arguments) -> Result<ExitCode> {
-    Err(super::cluster::lacks_mpi())
+    lead(arguments, |plan, done| {
+        let mut fates = plan.soups.run_after(done, &plan.options)?;
+        let engine = fates.describe();
+        let source = move |results: &mut Results<'_>| {
+            fates.work()?;
+            std::iter::from_fn(|| fates.take_known()).try_for_each(|fate| results.add(fate))
+        };
+        Ok((engine, Box::new(source)))
+    })
 }
 
 #[cfg(feature = "mpi")]
@@ -114,8 +115,7 @@ fn soups_on_ranks(arguments: &Arguments) -> Result<ExitCode> {
     let distribute = |link| {
         lead(arguments, |plan, done| {
             let first_seed = arguments.seed.wrapping_add(done);
-            let count = arguments.count.get() - done;
-            Ok(Box::new(ranks::Distributor::new(link, plan.size, first_seed, count)?))
+            ranks::distribute(link, plan.size, first_seed, arguments.count.get() - done)
         })
     };
     super::cluster::on_ranks(distribute, |link| {
@@ -127,17 +127,16 @@ fn soups_on_ranks(arguments: &Arguments) -> Result<ExitCode> {
 /// Runs the command. `start` is told how many soups are done already, and starts the others.
 fn lead(
     arguments: &Arguments,
-    start: impl FnOnce(&Plan, u64) -> Result<Box<dyn Source>>,
+    start: impl FnOnce(&Plan, u64) -> Result<(Description, Source)>,
 ) -> Result<ExitCode> {
     let plan = arguments.plan()?;
     let size = plan.size;
     let mut results = Results::open(arguments, &plan, claim_files(arguments)?)?;
     signals::catch()?;
-    let mut fates = start(&plan, results.position())?;
-    let engine = fates.describe();
+    let (engine, mut source) = start(&plan, results.position())?;
     note!("engine: {}", engine.text);
     let began = Instant::now();
-    let ended = run_all(fates.as_mut(), &mut results, arguments.count.get());
+    let ended = run_all(&mut source, &mut results, arguments.count.get());
     let seconds = began.elapsed().as_secs_f64();
 
     // Whatever goes wrong, all that can still be saved is.
@@ -157,47 +156,34 @@ fn lead(
             engine: engine.kind.to_string(),
             adapter: engine.adapter,
             seconds,
-            soups_per_second: per_second(results.work.soups as f64),
-            cell_updates_per_second: per_second(results.work.transients * size.cells() as f64),
+            soups_per_second: per_second(results.new_soups as f64),
+            cell_updates_per_second: per_second(results.new_transients * size.cells() as f64),
         };
         failures.extend(print(arguments, &json, &results).err());
     }
-    if report_failures(failures) {
-        return Ok(ExitCode::FAILURE);
-    }
-    let Some(signal) = signals::received() else { return Ok(ExitCode::SUCCESS) };
     let advice = if arguments.rows_file().is_some() { "; the same command carries on" } else { "" };
-    note!("stopped by a signal after {} soups{advice}", grouped(results.summary.soups()));
-    Ok((128 + signal).into())
+    Ok(final_status(failures, &format!("after {} soups{advice}", grouped(results.summary.soups))))
 }
 
 fn print(arguments: &Arguments, json: &Json, results: &Results) -> Result<()> {
     if arguments.json {
         return say_json(json);
     }
-    let Json { width, height, rule, soup, seed, .. } = json;
+    let Json { width, height, rule, soup, seed, seconds, .. } = json;
+    let soups = grouped(results.summary.soups);
     let mut lines = vec![
         format!("torus       {width}x{height}, rule {rule}"),
-        format!(
-            "soups       {} at density {soup}, from seed {seed}",
-            grouped(results.summary.soups())
-        ),
+        format!("soups       {soups} at density {soup}, from seed {seed}"),
     ];
     lines.extend(results.summary.lines(json.generations));
     lines.extend(json.census.map(|census| census.line()));
     if json.soups_per_second > 0.0 {
-        lines.push(format!(
-            "speed       {}, for {:.2} s",
-            rate_text(json.soups_per_second),
-            json.seconds
-        ));
+        let rate = rate_text(json.soups_per_second);
+        lines.push(format!("speed       {rate}, for {seconds:.2} s"));
     }
-    if arguments.output.iter().chain(&arguments.census).any(|path| is_stdout(path)) {
-        note!("{}", lines.join("\n"));
-        return Ok(());
-    }
-    if std::io::stdout().is_terminal() {
+    let stdout_is_taken = arguments.output.iter().chain(&arguments.census).any(|it| is_stdout(it));
+    if !stdout_is_taken && std::io::stdout().is_terminal() {
         lines.extend(results.summary.histogram());
     }
-    say!("{}", lines.join("\n"))
+    say_summary(&lines, stdout_is_taken)
 }

@@ -25,13 +25,8 @@ use crate::{
     units::grouped,
 };
 
-/// What this process has computed.
-#[derive(Default)]
-pub(super) struct Work {
-    pub soups: u64,
-    /// The sum of their transients.
-    pub transients: f64,
-}
+/// Works or waits for a short while, and adds the fates that are then known, in order.
+pub(super) type Source = Box<dyn FnMut(&mut Results<'_>) -> Result<()>>;
 
 pub(super) struct Results<'a> {
     arguments: &'a Arguments,
@@ -49,33 +44,32 @@ pub(super) struct Results<'a> {
     census: Option<CensusCheckpoint>,
     /// Whether the census file held the census of the earlier rows, which this run only adds to.
     continues_census: bool,
-    pub work: Work,
+    /// The soups that this process has computed, and the sum of their transients.
+    pub new_soups: u64,
+    pub new_transients: f64,
 }
 
 impl<'a> Results<'a> {
     /// Reads what an earlier run has left. Fails if that had other settings, and changes nothing.
     pub fn open(arguments: &'a Arguments, plan: &'a Plan, files: Files) -> Result<Self> {
         let settings = &plan.settings;
+        let rows = RowsDigest::default();
         let mut results = Self {
             arguments,
             settings,
             out: None,
             files,
             prefix: Prefix::default(),
-            rows: RowsDigest::default(),
-            record: SoupsRecord {
-                settings: settings.clone(),
-                committed: RowsDigest::default(),
-                census: None,
-            },
+            rows,
+            record: SoupsRecord { settings: settings.clone(), committed: rows, census: None },
             summary: Summary::new(plan.size),
             census: None,
             continues_census: false,
-            work: Work::default(),
+            new_soups: 0,
+            new_transients: 0.0,
         };
-        if let Some(path) =
-            arguments.rows_file().filter(|path| Existing::at(path) != Existing::Nothing)
-        {
+        let has_bytes = |path: &&Path| Existing::at(path) != Existing::Nothing;
+        if let Some(path) = arguments.rows_file().filter(has_bytes) {
             results.read_rows(path, plan)?;
         }
         if let Some(path) = &arguments.census {
@@ -86,10 +80,8 @@ impl<'a> Results<'a> {
                 .filter(|saved| saved.settings == settings && saved.soups <= earlier)
                 .unwrap_or(CensusCheckpoint { settings, soups: 0, totals: Totals::default() });
             if census.soups < earlier {
-                note!(
-                    "note: {} of them are run again for the census",
-                    grouped(earlier - census.soups)
-                );
+                let again = grouped(earlier - census.soups);
+                note!("note: {again} of them are run again for the census");
             }
             results.continues_census = Existing::at(path) == Existing::Census
                 && std::fs::read_to_string(path).is_ok_and(|text| text == census.totals.csv(true));
@@ -99,9 +91,8 @@ impl<'a> Results<'a> {
     }
 
     fn read_rows(&mut self, path: &Path, plan: &Plan) -> Result<()> {
-        if let Some(Record::Soups(record)) =
-            record::read(path).or_else(|| old_record(path).map(Record::Soups))
-        {
+        let found = record::read(path).or_else(|| old_record(path).map(Record::Soups));
+        if let Some(Record::Soups(record)) = found {
             self.record = record;
         }
         let mut sample = Sample::new(plan.size);
@@ -117,10 +108,9 @@ impl<'a> Results<'a> {
         }
         // The limit may differ, but a higher one could fill an empty row.
         let recorded = &self.record.settings;
-        let is_raised = self.summary.has_unrepeated() && self.settings.limit > recorded.limit;
-        if is_raised
-            || *recorded != (SoupSettings { limit: recorded.limit, ..self.settings.clone() })
-        {
+        let is_raised = self.summary.unrepeated > 0 && self.settings.limit > recorded.limit;
+        let with_its_limit = SoupSettings { limit: recorded.limit, ..self.settings.clone() };
+        if is_raised || *recorded != with_its_limit {
             return Err(not_ours(path, &format!("it was made with {recorded}")));
         }
         if !has_committed_rows {
@@ -146,8 +136,8 @@ impl<'a> Results<'a> {
 
     /// Adds the soup at [`Self::position`].
     pub fn add(&mut self, fate: Fate) -> Result<()> {
-        self.work.soups += 1;
-        self.work.transients += fate.cycle.map_or(0, |cycle| cycle.transient) as f64;
+        self.new_soups += 1;
+        self.new_transients += fate.cycle.map_or(0, |cycle| cycle.transient) as f64;
         if self.position() == self.rows.count {
             self.add_row(Row { seed: fate.seed, cycle: fate.cycle })?;
         }
@@ -203,7 +193,7 @@ impl<'a> Results<'a> {
             self.record.settings = self.settings.clone();
             self.record.committed = self.rows;
         }
-        let Some(path) = self.arguments.rows_file().filter(|_| self.work.soups > 0) else {
+        let Some(path) = self.arguments.rows_file().filter(|_| self.new_soups > 0) else {
             return Ok(());
         };
         let mut record = self.record.clone();

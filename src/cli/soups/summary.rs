@@ -52,31 +52,21 @@ impl Estimate {
 }
 
 /// Counts in bins that grow wider as larger values come.
+#[derive(Default)]
 struct Histogram {
-    width: u64,
+    /// Each bin is 2 to this power wide.
+    shift: u32,
     bins: [u64; 20],
 }
 
 impl Histogram {
     fn add(&mut self, value: u64) {
-        while value / self.width >= self.bins.len() as u64 {
+        while value >> self.shift >= self.bins.len() as u64 {
             let old = self.bins;
             self.bins = std::array::from_fn(|bin| old.iter().skip(2 * bin).take(2).sum());
-            self.width *= 2;
+            self.shift += 1;
         }
-        self.bins[(value / self.width) as usize] += 1;
-    }
-
-    fn lines(&self) -> Vec<String> {
-        const LONGEST_BAR: u128 = 40;
-        let highest = self.bins.into_iter().max().unwrap_or(0);
-        let used = self.bins.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
-        let line = |(bin, &count): (u64, &u64)| {
-            let bar =
-                "█".repeat((u128::from(count) * LONGEST_BAR).div_ceil(highest.into()) as usize);
-            format!("{:>10}  {bar} {}", grouped(bin * self.width), grouped(count))
-        };
-        (0..).zip(&self.bins[..used]).map(line).collect()
+        self.bins[(value >> self.shift) as usize] += 1;
     }
 }
 
@@ -86,10 +76,11 @@ struct LongLived {
     transient: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Summary {
-    size: Size,
-    soups: u64,
-    unrepeated: u64,
+    cells: u64,
+    pub soups: u64,
+    pub unrepeated: u64,
     transient: Mean,
     period: Mean,
     population: Mean,
@@ -113,24 +104,7 @@ pub(super) struct Figures {
 
 impl Summary {
     pub fn new(size: Size) -> Self {
-        Self {
-            size,
-            soups: 0,
-            unrepeated: 0,
-            transient: Mean::default(),
-            period: Mean::default(),
-            population: Mean::default(),
-            longest: Vec::new(),
-            transients: Histogram { width: 1, bins: Default::default() },
-        }
-    }
-
-    pub fn soups(&self) -> u64 {
-        self.soups
-    }
-
-    pub fn has_unrepeated(&self) -> bool {
-        self.unrepeated > 0
+        Self { cells: size.cells(), ..Self::default() }
     }
 
     pub fn add(&mut self, Row { seed, cycle }: Row) {
@@ -156,7 +130,7 @@ impl Summary {
             transient: self.transient.estimate(1.0),
             period: self.period.estimate(1.0),
             population: self.population.estimate(1.0),
-            density: self.population.estimate(1.0 / self.size.cells() as f64),
+            density: self.population.estimate(1.0 / self.cells as f64),
             longest: self.longest.clone(),
         }
     }
@@ -180,18 +154,22 @@ impl Summary {
         }
         for (index, LongLived { seed, transient }) in self.longest.iter().enumerate() {
             let label = if index == 0 { "longest" } else { "" };
-            lines.push(format!(
-                "{label:<12}seed {seed}, with a transient of {}",
-                grouped(*transient)
-            ));
+            let transient = grouped(*transient);
+            lines.push(format!("{label:<12}seed {seed}, with a transient of {transient}"));
         }
         lines
     }
 
     pub fn histogram(&self) -> Vec<String> {
-        let mut lines = self.transients.lines();
-        if !lines.is_empty() {
-            lines.insert(0, "\nsoups by transient, from".to_owned());
+        const LONGEST_BAR: u128 = 40;
+        let Histogram { shift, bins } = self.transients;
+        let Some(last) = bins.iter().rposition(|&count| count > 0) else { return Vec::new() };
+        let highest = bins.into_iter().max().unwrap_or(0);
+        let mut lines = vec!["\nsoups by transient, from".to_owned()];
+        for (bin, &count) in (0_u64..).zip(&bins[..=last]) {
+            let length = (u128::from(count) * LONGEST_BAR).div_ceil(highest.into());
+            let bar = "█".repeat(length as usize);
+            lines.push(format!("{:>10}  {bar} {}", grouped(bin << shift), grouped(count)));
         }
         lines
     }

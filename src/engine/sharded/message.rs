@@ -63,7 +63,7 @@ pub(super) enum Job {
     Finish,
 }
 
-pub(super) fn garbled(error: serde_json::Error) -> Error {
+fn garbled(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::Device, format!("a worker's message is garbled: {error}"))
 }
 
@@ -90,6 +90,16 @@ pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
 #[cfg(feature = "mpi")]
 pub(crate) fn unpack_bytes(words: &[u32]) -> &[u8] {
     &bytemuck::cast_slice(&words[1..])[..words[0] as usize]
+}
+
+#[cfg(feature = "mpi")]
+pub(crate) fn pack_json(value: &impl Serialize) -> Result<Vec<u32>> {
+    Ok(pack_bytes(&serde_json::to_vec(value).map_err(garbled)?))
+}
+
+#[cfg(feature = "mpi")]
+pub(crate) fn unpack_json<T: serde::de::DeserializeOwned>(words: &[u32]) -> Result<T> {
+    serde_json::from_slice(unpack_bytes(words)).map_err(garbled)
 }
 
 /// Packs each patch as its texels, the number of its counts, and the counts.

@@ -28,7 +28,7 @@ use bytemuck::pod_collect_to_vec;
 pub(crate) use message::Message;
 use message::{Head, Job, unpack_patches};
 #[cfg(feature = "mpi")]
-pub(crate) use message::{pack_bytes, unpack_bytes};
+pub(crate) use message::{pack_bytes, pack_json, unpack_bytes, unpack_json};
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 pub(crate) use pool::WorkerPool;
 #[cfg(feature = "mpi")]
@@ -53,7 +53,9 @@ pub(crate) trait Transport: wgpu::WasmNotSendSync {
     fn ask(&self, worker: u32, message: Message) -> Pending<Vec<u32>>;
 
     /// How often the workers have been replaced.
-    fn losses(&self) -> u32;
+    fn losses(&self) -> u32 {
+        0
+    }
 }
 
 struct Sharded {

@@ -14,7 +14,7 @@ use tempfile::SpooledTempFile;
 
 use super::{
     Job, Outbox, Sharded, Transport,
-    message::{garbled, pack_bytes, unpack_bytes},
+    message::{pack_bytes, pack_json, unpack_bytes, unpack_json},
     shard::Shard,
     stitched::Stitched,
 };
@@ -120,7 +120,7 @@ impl ShardSpec {
         if cpu::bytes(size, rule) > SNAPSHOT_MEMORY as u64 {
             tempfile::tempfile().map_err(cannot_keep)?;
         }
-        Ok((Box::new(shard), pack_bytes(&serde_json::to_vec(&description).map_err(garbled)?)))
+        Ok((Box::new(shard), pack_json(&description)?))
     }
 }
 
@@ -172,7 +172,7 @@ impl EngineFactory for Ranks {
         }
         let mut all = Vec::new();
         for answer in answers {
-            all.push(serde_json::from_slice(unpack_bytes(&block_on(answer)?)).map_err(garbled)?);
+            all.push(unpack_json(&block_on(answer)?)?);
         }
         engine.description = self.describe(&all);
         Ok(Box::new(engine))

@@ -180,9 +180,7 @@ fn delay(when: Option<Instant>) -> f64 {
 impl Instance {
     /// Takes an event. Returns whether it is a key that the app uses, and the browser should not.
     pub fn input(&mut self, json: &str) -> bool {
-        let events = serde_json::from_str::<input::Input>(json)
-            .map(input::Input::events)
-            .unwrap_or_default();
+        let events = serde_json::from_str(json).map(input::Input::events).unwrap_or_default();
         let is_ours = events.iter().any(|event| self.parts.borrow().0.uses(event));
         self.events.extend(events);
         is_ours
