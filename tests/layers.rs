@@ -16,11 +16,11 @@ const LAYERS: [(&str, &str, &str); 4] = [
         "engine",
         "pace in_flight gpu plan options build embedded build_ensemble driver sharded",
     ),
-    ("crates/core/src", "", "error units process progress life memory palette identity format"),
+    ("crates/core/src", "", "error units process progress memory life palette identity format"),
     (
         "crates/engine/src",
         "",
-        "profile settings tally density engine circuit reference cpu ensemble",
+        "profile settings tally density bitwise engine circuit reference cpu ensemble",
     ),
 ];
 
@@ -84,7 +84,8 @@ fn scan(stream: TokenStream, module: &mut Module) {
                 if !is_in_use && text(index + 1) == ":" && text(index + 2) == ":" =>
             {
                 let continues_a_path = index > 1 && text(index - 1) + &text(index - 2) == "::";
-                if !continues_a_path {
+                let is_visibility = index == 1 && text(0) == "in";
+                if !continues_a_path && !is_visibility {
                     add_paths(&[], &tokens[index..], &mut module.paths);
                 }
             }

@@ -15,6 +15,8 @@ pub(crate) mod report;
 mod stability;
 mod state_counts;
 pub(crate) mod stepping;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -28,7 +30,6 @@ use crate::{
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
     life::{Area, Blend},
-    memory,
     progress::Progress,
 };
 
@@ -51,17 +52,6 @@ impl Universe {
     /// an adapter that is not there.
     pub async fn new_async(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         Ok(Self::with_driver(StepDriver::new(size, rule, options).await?, size, rule, options))
-    }
-
-    /// A universe on an `engine` that a test has made.
-    #[cfg(test)]
-    pub(crate) fn with_engine(
-        engine: Box<dyn crate::engine::Engine>,
-        size: Size,
-        rule: Rule,
-    ) -> Self {
-        let options = Options::new().engine(EngineKind::Cpu);
-        Self::with_driver(StepDriver::of(engine, size, rule, &options), size, rule, &options)
     }
 
     fn with_driver(driver: StepDriver, size: Size, rule: Rule, options: &Options) -> Self {
@@ -159,7 +149,7 @@ impl Universe {
         if !self.size().is_plane() || patch.is_plane() {
             bail!(Argument, "a patch has a width and a height, and lies on the plane");
         }
-        memory::check_plane("the soup", patch.cells(), self.rule())?;
+        self.rule().check_plane_memory("the soup", patch.cells())?;
         self.fill(Soup::EMPTY)?;
         self.start_from(soup);
         self.fill_rect(patch.rect(), soup)
@@ -216,18 +206,6 @@ impl Universe {
 
 /// The methods that only the command and the app use. No answer here borrows the universe.
 impl Universe {
-    /// The engine itself, for tests that ask it directly.
-    #[cfg(test)]
-    pub(crate) fn inner(&mut self) -> &mut dyn crate::engine::Engine {
-        self.driver.engine()
-    }
-
-    /// What a file records besides the cells, for tests that set it.
-    #[cfg(test)]
-    pub(crate) fn contents_mut(&mut self) -> &mut Contents {
-        &mut self.contents
-    }
-
     /// What a file records besides the cells.
     #[cfg(any(feature = "window", all(feature = "cli", not(target_arch = "wasm32"))))]
     pub(crate) fn contents(&self) -> &Contents {
@@ -336,22 +314,5 @@ impl fmt::Debug for Universe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Contents { size, rule, generation, .. } = self.contents;
         write!(f, "Universe({size}, {rule}, generation {generation}, {})", self.engine())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use pollster::block_on;
-
-    use super::*;
-    use crate::engine::tests::on_cpu;
-
-    #[test]
-    fn a_cancelled_soup_stops_after_a_slab_and_claims_no_seed() {
-        let mut universe = Universe::new(Size::of(1 << 14, 8200), Rule::LIFE, &on_cpu()).unwrap();
-        let progress = Progress::default();
-        progress.cancel();
-        assert!(block_on(universe.fill_slabs(Soup::FULL, &progress)).is_err());
-        assert_eq!((universe.population().unwrap(), universe.seed()), (1 << 27, None));
     }
 }

@@ -23,7 +23,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(size: Size, rule: Rule, settings: &Settings) -> Result<Self> {
-        memory::check_host(size, size.cells() * 2)?;
+        size.check_memory(size.cells() * 2)?;
         Ok(Self {
             size,
             rule,

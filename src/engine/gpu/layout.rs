@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Band, Capabilities, Shader, ShaderId};
-use crate::{Result, Size, engine::Split, error::bail, life::Area, memory, units};
+use crate::{Result, Size, engine::Split, error::bail, life::Area, units};
 
 /// The width of a block. A kernel needs one or the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,9 +75,9 @@ impl Layout {
     pub fn for_device(self, capabilities: &Capabilities, forced_rows: Option<u32>) -> Result<Self> {
         // Memory is the likelier obstacle, so it is named first.
         let budget = if self.bytes() < 1 << 24 { u64::MAX } else { capabilities.memory_budget() };
-        memory::check(self.size, self.bytes(), budget)?;
+        self.size.check_budget(self.bytes(), budget)?;
         let layout = self.in_bands(capabilities.binding_bytes, forced_rows)?;
-        memory::check(self.size, layout.bytes(), budget)?;
+        self.size.check_budget(layout.bytes(), budget)?;
         Ok(layout)
     }
 

@@ -10,7 +10,6 @@ use crate::{
         cpu::{self, Cut},
         options::EngineFactory,
     },
-    memory,
 };
 
 /// The fewest bits of a torus for each worker. A pass over fewer takes little longer than a message.
@@ -26,7 +25,7 @@ pub(crate) struct WorkerPool {
 
 impl EngineFactory for WorkerPool {
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
-        memory::check_host(size, cpu::bytes(size, rule))?;
+        size.check_memory(cpu::bytes(size, rule))?;
         let bits = size.cells().saturating_mul(rule.bit_planes() as u64);
         let useful = if self.uses_all { u64::MAX } else { bits / MIN_SHARD_BITS };
         let most_shards = useful.min(self.most_workers.into()) as u32;

@@ -7,10 +7,12 @@ use super::{
     Batch, Header, Reader, Run, second_pattern,
     text::{Text, describe_byte, is_wrapper_line, quoted},
 };
-use crate::{Behaviour, Cells, Result, Rule, error::bail, identify_async, identity::USUAL_LIMIT};
-
-/// A code has at most this many characters after its underscore.
-pub(crate) const LONGEST: usize = 60_000;
+use crate::{
+    Behaviour, Cells, Result, Rule,
+    error::bail,
+    identify_async,
+    identity::{USUAL_LIMIT, apgcode::LONGEST_CODE},
+};
 
 #[doc(hidden)]
 pub fn is_code(text: &str) -> bool {
@@ -70,7 +72,7 @@ fn decode(code: &str, batch: &mut Batch) -> Result<()> {
         bail!(Format, "a yl apgcode names a rate of growth, not its cells: {ADVICE}");
     } else if strips.contains('_') {
         bail!(Format, "apgcodes of more than two states are not supported: {ADVICE}");
-    } else if strips.len() > LONGEST {
+    } else if strips.len() > LONGEST_CODE {
         bail!(Format, "an apgcode has at most 60,000 characters");
     }
     let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());

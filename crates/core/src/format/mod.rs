@@ -38,7 +38,6 @@ mod text;
 
 use std::{io::Write, path::Path};
 
-pub(crate) use apgcode::LONGEST as LONGEST_APGCODE;
 pub use pattern::Pattern;
 
 #[doc(hidden)]

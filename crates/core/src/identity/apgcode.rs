@@ -6,7 +6,10 @@
 use std::collections::BTreeMap;
 
 use super::shape::Shape;
-use crate::{Result, format::LONGEST_APGCODE, progress::Progress};
+use crate::{Result, progress::Progress};
+
+/// The most characters after the underscore.
+pub(crate) const LONGEST_CODE: usize = 60_000;
 
 /// A pattern gets a code only if one of its phases has at most this many cells, as every object of
 /// a census has.
@@ -67,5 +70,5 @@ pub async fn canonical(
         let texts = phase.orientations().map(|shape| strips(&shape));
         best = texts.map(|text| (text.len(), text)).chain(best).min();
     }
-    Ok(best.filter(|&(length, _)| length <= LONGEST_APGCODE).map(|(_, text)| text))
+    Ok(best.filter(|&(length, _)| length <= LONGEST_CODE).map(|(_, text)| text))
 }

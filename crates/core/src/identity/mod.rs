@@ -1,6 +1,6 @@
 //! Says what a small pattern is: a still life, an oscillator or a spaceship, and its code and name.
 
-mod apgcode;
+pub(crate) mod apgcode;
 mod identify;
 #[doc(hidden)]
 pub mod names;

@@ -6,7 +6,12 @@
 use std::{fmt, ops::Range, str::FromStr};
 
 use super::Surface;
-use crate::{Error, Result, error::bail, units::grouped};
+use crate::{
+    Error, Result,
+    error::bail,
+    memory,
+    units::{self, grouped},
+};
 
 /// The width and height of a torus, in cells; or [the plane](Self::PLANE).
 ///
@@ -149,6 +154,24 @@ impl Size {
             );
         }
         Ok(())
+    }
+
+    pub fn check_budget(&self, needed: u64, budget: u64) -> Result<()> {
+        if needed > budget {
+            let side = (self.cells() as f64 * budget as f64 / needed as f64).sqrt() as u64;
+            let (needed, budget) = (units::bytes(needed), units::bytes(budget));
+            let side = units::grouped(side - side % 10u64.pow(side.max(10).ilog10() - 1));
+            bail!(
+                Memory,
+                "a {self} torus needs {needed} of memory and {budget} is available: try at most {side} on a side"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if a torus of this size, which takes the `needed` bytes, does not fit the host.
+    pub fn check_memory(&self, needed: u64) -> Result<()> {
+        memory::shortfall(needed).map_or(Ok(()), |budget| self.check_budget(needed, budget))
     }
 
     /// The one to four pieces into which the wrap cuts `rect`, each with its offset in `rect`.

@@ -9,6 +9,9 @@
 //! 6 7 8
 //! ```
 
+use super::Size;
+use crate::{Result, error::bail, memory, units};
+
 /// The bit of the cell itself in a neighbourhood.
 #[doc(hidden)]
 pub const CENTRE: u32 = 1 << 4;
@@ -190,7 +193,7 @@ impl Rule {
         let parts: Vec<_> = parts
             .iter()
             .filter(|part| part.0 > 0)
-            .map(|(count, fate)| format!("{} {fate}", crate::units::cells(*count)))
+            .map(|(count, fate)| format!("{} {fate}", units::cells(*count)))
             .collect();
         let (name, states) = (self.label(), self.states());
         (!parts.is_empty())
@@ -198,12 +201,23 @@ impl Rule {
     }
 
     /// Fails if this rule cannot run on a surface of `size`.
-    pub fn check_runs_on(&self, size: super::Size) -> crate::Result<()> {
+    pub fn check_runs_on(&self, size: Size) -> Result<()> {
         if size.is_plane() && self.fills_empty_space() {
-            crate::error::bail!(
+            bail!(
                 Rule,
                 "{self} has B0, so it would fill the whole plane at once: run it on a torus"
             );
+        }
+        Ok(())
+    }
+
+    /// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
+    pub fn check_plane_memory(&self, what: &str, cells: u64) -> Result<()> {
+        // A line of a tile has 480 cells in 64 bytes.
+        let needed = (cells / 480).saturating_mul(64 * self.bit_planes() as u64);
+        if let Some(budget) = memory::shortfall(needed) {
+            let (needed, budget) = (units::bytes(needed), units::bytes(budget));
+            bail!(Memory, "{what} needs at least {needed} of memory, and {budget} is available");
         }
         Ok(())
     }

@@ -85,7 +85,7 @@ mod tests {
         ];
         let left = budget("0::/slurm/job_7/step_0/task_0\n", &slurm);
         assert_eq!(left, 30_000_000);
-        let error = memory::check(Size::of(20_000, 20_000), 50_000_000, left).unwrap_err();
+        let error = Size::of(20_000, 20_000).check_budget(50_000_000, left).unwrap_err();
         assert!(error.to_string().contains("needs 50.0 MB of memory and 30.0 MB is available"));
 
         let version_1 = [

@@ -5,7 +5,7 @@ mod limits;
 
 use std::sync::atomic::AtomicU64;
 
-use crate::{Result, Rule, Size, error::bail, units};
+use crate::{Result, error::bail, units};
 
 /// The bytes of main memory that a torus may take.
 #[cfg(not(target_arch = "wasm32"))]
@@ -40,19 +40,6 @@ pub fn host_budget() -> u64 {
     3_000_000_000
 }
 
-pub fn check(size: Size, needed: u64, budget: u64) -> Result<()> {
-    if needed > budget {
-        let side = (size.cells() as f64 * budget as f64 / needed as f64).sqrt() as u64;
-        let (needed, budget) = (units::bytes(needed), units::bytes(budget));
-        let side = units::grouped(side - side % 10u64.pow(side.max(10).ilog10() - 1));
-        bail!(
-            Memory,
-            "a {size} torus needs {needed} of memory and {budget} is available: try at most {side} on a side"
-        );
-    }
-    Ok(())
-}
-
 /// The host's budget, if that is less than `needed`.
 pub fn shortfall(needed: u64) -> Option<u64> {
     // Asking the system takes longer than making a small torus.
@@ -60,21 +47,6 @@ pub fn shortfall(needed: u64) -> Option<u64> {
         return None;
     }
     Some(host_budget()).filter(|&budget| budget < needed)
-}
-
-pub fn check_host(size: Size, needed: u64) -> Result<()> {
-    shortfall(needed).map_or(Ok(()), |budget| check(size, needed, budget))
-}
-
-/// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
-pub fn check_plane(what: &str, cells: u64, rule: Rule) -> Result<()> {
-    // A line of a tile has 480 cells in 64 bytes.
-    let needed = (cells / 480).saturating_mul(64 * rule.bit_planes() as u64);
-    if let Some(budget) = shortfall(needed) {
-        let (needed, budget) = (units::bytes(needed), units::bytes(budget));
-        bail!(Memory, "{what} needs at least {needed} of memory, and {budget} is available");
-    }
-    Ok(())
 }
 
 /// Allocates `count` zeroed values. If memory is short, it returns an error and does not abort.

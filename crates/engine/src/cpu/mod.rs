@@ -61,7 +61,6 @@ use crate::{
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
-    memory,
 };
 
 pub struct CpuEngine {
@@ -115,7 +114,7 @@ impl CpuEngine {
         let batch_tiles = settings.cpu.batch_tiles.map_or(batch_tiles, |forced| forced as usize);
         let waiting = (3 * u64::from(grid.columns) + 2 * batch_tiles as u64).min(grid.tiles());
         let own_tiles = u64::from(grid.columns) * strips.len() as u64;
-        memory::check_host(grid.size, grid.bytes(own_tiles + waiting))?;
+        grid.size.check_memory(grid.bytes(own_tiles + waiting))?;
         let count = grid.tiles() as usize;
         Ok(Self {
             grid,

@@ -26,7 +26,7 @@ impl CpuEnsemble {
         let words = SmallTorus::words_for(size, rule.bit_planes());
         // A thread needs one more torus, to step into.
         let slot_bytes = 8 * words * u64::from(TORI + 1);
-        memory::check_host(size, slot_bytes)?;
+        size.check_memory(slot_bytes)?;
         let threads = Threads::new(settings.threads, count.max(1))?;
         let per_thread = (THREAD_WORDS / words).clamp(4, 256);
         let mut slots = (threads.count() as u64 * per_thread).min(count).max(1);

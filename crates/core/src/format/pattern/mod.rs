@@ -6,7 +6,7 @@ mod stream;
 use std::{fmt, str::FromStr};
 
 use super::{Header, Notes, Source, builtin, detect::Kind};
-use crate::{Error, Rect, Result, Rule, Size, error::bail, memory};
+use crate::{Error, Rect, Result, Rule, Size, error::bail};
 
 /// A pattern or a snapshot in any format that teralife reads, checked and measured.
 ///
@@ -209,7 +209,7 @@ impl Pattern {
                     "the file is for a rule with B0, and all but its cells are alive: run it on a torus"
                 );
             }
-            memory::check_plane("the pattern", self.population(), rule)
+            rule.check_plane_memory("the pattern", self.population())
         };
         check().map_err(|error| error.in_file(self.source.name.as_deref()))
     }

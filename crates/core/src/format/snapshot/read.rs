@@ -157,7 +157,7 @@ impl SnapshotReader {
         // A GPU may have more memory than the host, but not four times as much.
         let holders = memory::PROCESS_COUNT.load(Ordering::Relaxed);
         if let Some(budget) = memory::shortfall(self.left / 4 / holders) {
-            memory::check(summary.size, self.left, budget * holders)?;
+            summary.size.check_budget(self.left, budget * holders)?;
         }
         Ok(summary)
     }

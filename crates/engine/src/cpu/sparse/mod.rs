@@ -27,7 +27,6 @@ use crate::{
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
-    memory,
 };
 
 /// This many spare buffers are kept in any case.
@@ -170,7 +169,7 @@ pub fn write_soup(plane: &mut dyn Engine, rect: Rect, soup: Soup, rule: Rule) ->
     /// Cells of the soup that are made at a time.
     const SLAB_CELLS: u64 = 1 << 22;
     let area = Size::PLANE.area_of(rect);
-    memory::check_plane("the soup", area.cells(), rule)?;
+    rule.check_plane_memory("the soup", area.cells())?;
     for slab in area.relative_to(area).slabs(SLAB_CELLS) {
         let corner = [rect.x, rect.y + i64::from(slab.y)];
         plane.write(corner, &soup.cells(slab, rule)?, Blend::Replace)?;
