@@ -1,6 +1,6 @@
 //! Pattern files, snapshots and pictures, streamed in both directions.
 //!
-//! A [`Reader`] hands out a few runs of cells at a time, and an [`Encoder`] takes a few rows at a
+//! A `Reader` hands out a few runs of cells at a time, and an `Encoder` takes a few rows at a
 //! time. Neither ever holds all the cells. docs/formats.md states the limits.
 
 mod apgcode;

@@ -2,9 +2,9 @@
 //!
 //! A torus is cut into regions, which are counted separately. Each is run for a few generations, to
 //! find its *clusters*: groups of cells that come near no others in that time. A cluster is then
-//! [`split`] into objects. Most clusters are common ones, whose objects are cached. A cluster that
+//! `split.rs` into objects. Most clusters are common ones, whose objects are cached. A cluster that
 //! is too large for that, such as a stream of gliders, has its objects picked out one by one, in
-//! [`streams`].
+//! `streams.rs`.
 
 mod clusters;
 #[doc(hidden)]
