@@ -29,7 +29,6 @@ pub(crate) trait Destination: Write + wgpu::WasmNotSend {
     fn commit(self: Box<Self>) -> Result<()>;
 }
 
-/// Something for the session to do.
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
     World(World),
@@ -135,9 +134,9 @@ impl Task {
 
     /// Whether it is the user's, and only moves through the generations.
     pub fn only_steps(&self) -> bool {
-        let is_users = matches!(self, Self::Commands { reply: None, .. });
-        is_users
-            && matches!(self.commands(), [Command::Step(_) | Command::Back | Command::StartOrStop])
+        let is_step =
+            matches!(self.commands(), [Command::Step(_) | Command::Back | Command::StartOrStop]);
+        is_step && matches!(self, Self::Commands { reply: None, .. })
     }
 }
 

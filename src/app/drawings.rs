@@ -114,9 +114,8 @@ impl Drawings {
                 self.0.remove(other)?;
             }
         }
-        for other in oldest.iter().map(|(other, _)| other).chain(replaces) {
-            self.0.remove(*other)?;
-        }
+        let mut dropped = oldest.iter().map(|(other, _)| other).chain(replaces);
+        dropped.try_for_each(|&other| self.0.remove(other))?;
         Ok(key)
     }
 }

@@ -95,7 +95,6 @@ impl Stroke {
     }
 }
 
-/// A rectangle that the user has selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Selection {
     pub rect: Rect,

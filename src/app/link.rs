@@ -86,25 +86,20 @@ impl Parameters {
             if is_apgcode(name) { Some(name.to_owned()) } else { Some(builtin::find(name)?.rle()) }
         })?;
         let rle = self.text("rle")?.map(str::to_owned);
-        match (named, rle, self.number("soup")?, self.whole_number("seed")?) {
-            (None, None, None, None) => Ok(None),
+        let mistake = match (named, rle, self.number("soup")?, self.whole_number("seed")?) {
+            (None, None, None, None) => return Ok(None),
             (Some(text), None, None, None) | (None, Some(text), None, None) => {
                 let pattern = Pattern::read(Source::bytes(text, None), rule, progress).await?;
-                Ok(Some(Start::Pattern(Box::new(pattern))))
+                return Ok(Some(Start::Pattern(Box::new(pattern))));
             }
             (None, None, Some(density), seed) => {
-                Ok(Some(Start::Soup(Soup::new(density, seed.unwrap_or_else(fresh_seed))?)))
+                return Ok(Some(Start::Soup(Soup::new(density, seed.unwrap_or_else(fresh_seed))?)));
             }
-            (Some(_), Some(_), ..) => {
-                bail!(Argument, "the link has both pattern and rle: keep one")
-            }
-            (_, _, Some(_), _) => {
-                bail!(Argument, "the link has both a pattern and a soup: keep one")
-            }
-            (_, _, None, Some(_)) => {
-                bail!(Argument, "the link has a seed but no soup: add soup, or leave out seed")
-            }
-        }
+            (Some(_), Some(_), ..) => "both pattern and rle: keep one",
+            (_, _, Some(_), _) => "both a pattern and a soup: keep one",
+            (_, _, None, Some(_)) => "a seed but no soup: add soup, or leave out seed",
+        };
+        bail!(Argument, "the link has {mistake}")
     }
 
     async fn world(&self, progress: &Progress) -> Result<Option<World>> {

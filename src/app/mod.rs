@@ -248,9 +248,8 @@ impl App {
         let status = &self.controls.status;
         let file =
             status.file.as_ref().and_then(|file| std::path::Path::new(file).file_name()?.to_str());
-        let name = file
-            .or(status.name.as_deref())
-            .map(|name| format!("{} - ", name.chars().take(60).collect::<String>()));
+        let shortened = |name: &str| format!("{} - ", name.chars().take(60).collect::<String>());
+        let name = file.or(status.name.as_deref()).map(shortened);
         let mark = if status.has_unsaved_edits { "*" } else { "" };
         format!("{mark}{}teralife", name.unwrap_or_default())
     }
@@ -340,9 +339,8 @@ impl App {
 
     /// Asks for a path to be typed, where the system has no file dialog.
     pub fn ask_for_path(&mut self) {
-        self.notify(
-            "This system has no file dialog: type a path, or drop a file on the window".to_owned(),
-        );
+        let text = "This system has no file dialog: type a path, or drop a file on the window";
+        self.notify(text.to_owned());
         if self.controls.dialog.is_none() {
             self.controls.open_dialog(Dialog::Open);
         }

@@ -170,7 +170,6 @@ pub(crate) enum Report {
 /// A button on a notice, and what it does.
 pub(crate) type NoticeButton = (String, Command);
 
-/// Where the camera should go.
 #[derive(Clone, Copy)]
 pub(crate) enum CameraTarget {
     Fit(Rect),

@@ -54,13 +54,8 @@ impl Layer {
 
 impl Painter {
     pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            format,
-            pipelines: HashMap::new(),
-            uniforms: Vec::new(),
-            uploads: HashMap::new(),
-        }
+        let (pipelines, uploads) = (HashMap::new(), HashMap::new());
+        Self { gpu: gpu.clone(), format, pipelines, uniforms: Vec::new(), uploads }
     }
 
     /// Returns the buffers that are visible in the layer at `index`, each with its band.

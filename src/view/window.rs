@@ -74,9 +74,8 @@ impl Window {
     pub fn covers(&self, other: &Self) -> bool {
         let covers = |axis: usize| {
             let grid = self.grid()[axis];
-            self.size[axis] == grid
-                || (other.corner[axis] + grid - self.corner[axis]) % grid + other.size[axis]
-                    <= self.size[axis]
+            let start = || (other.corner[axis] + grid - self.corner[axis]) % grid;
+            self.size[axis] == grid || start() + other.size[axis] <= self.size[axis]
         };
         self.has_same_grid(other) && covers(0) && covers(1)
     }

@@ -266,9 +266,8 @@ pub(crate) fn bound_to(event: &Event, platform: &Platform) -> Option<Action> {
     if platform.is_mac && Plain(Key::Backspace).matches(event) {
         return Some(Action::Clear);
     }
-    menu_items()
-        .find(|item| item.keys(platform).any(|key| key.matches(event)))
-        .map(|item| item.action)
+    let is_bound = |item: &&MenuItem| item.keys(platform).any(|key| key.matches(event));
+    menu_items().find(is_bound).map(|item| item.action)
 }
 
 #[cfg(test)]

@@ -66,6 +66,7 @@ impl Controls {
 
     pub fn act(&mut self, action: Action) {
         let is_behind = self.channel.waiting_tasks() > MOST_WAITING_STEPS;
+        let is_stepping = self.status.long_job().is_some_and(|job| job.steps);
         let settings = &mut self.settings;
         match action {
             Action::Faster => settings.speed = (settings.speed + 1).min(FLAT_OUT),
@@ -77,9 +78,7 @@ impl Controls {
                 settings.style.palette = PALETTES[(present.unwrap_or(0) + 1) % PALETTES.len()];
             }
 
-            Action::Run if self.status.long_job().is_some_and(|job| job.steps) => {
-                self.stop_stepping()
-            }
+            Action::Run if is_stepping => self.stop_stepping(),
             Action::Run => self.command(Command::StartOrStop),
             Action::Step | Action::BigStep | Action::StepBack if is_behind => {}
             Action::Nudge(..) | Action::AdvanceAlone if is_behind => {}

@@ -134,9 +134,8 @@ impl Controls {
                 return Some(Drag::Select(cell));
             }
             Tool::Draw if !self.can_draw() => {
-                self.notices.info(
-                    "Cells are too small to draw at this zoom, so a click zooms in and a drag pans",
-                );
+                let why = "Cells are too small to draw at this zoom";
+                self.notices.info(format!("{why}, so a click zooms in and a drag pans"));
                 return Some(Drag::TooFarOut(position));
             }
             Tool::Draw => {

@@ -46,7 +46,9 @@ impl Controls {
                 (Event::Key { .. } | Event::Text(_), None) => {}
                 _ => {
                     let is_on_world = matches!(event, Event::PointerButton { pos, .. } if self.is_on_world(context, pos));
-                    let layout = self.layout();
+                    let dialog_id = self.dialog.map(|_| self.dialog_id);
+                    let question = self.question.as_ref().map(|question| question.text.clone());
+                    let layout = Layout { dialog_id, question, is_pasting: self.preview.is_some() };
                     self.double_clicks.pass(&event, time, layout, is_on_world, &mut input.events);
                     self.point(context, &event);
                 }
@@ -54,14 +56,6 @@ impl Controls {
         }
         self.settings.drawing = self.pointer.is_drawing() || self.pointer.moved_by().is_some();
         input.events.append(&mut self.injected);
-    }
-
-    fn layout(&self) -> Layout {
-        Layout {
-            dialog_id: self.dialog.map(|_| self.dialog_id),
-            question: self.question.as_ref().map(|question| question.text.clone()),
-            is_pasting: self.preview.is_some(),
-        }
     }
 
     /// Whether `event` is a key that does something here. A dialog takes those that move within it.

@@ -85,7 +85,6 @@ pub(crate) struct Controls {
     pub quits_when_saved: bool,
 }
 
-/// How soon a new frame is needed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Urgency {
     None,
@@ -221,17 +220,14 @@ impl Controls {
                 self.report = Some(report);
                 self.open_dialog(Dialog::Report);
             }
-            Event::Saved(succeeded) => self.end_save(succeeded),
+            Event::Saved(succeeded) => {
+                self.unfinished_saves -= 1;
+                self.quits_when_saved &= succeeded;
+                if self.unfinished_saves == 0 && std::mem::take(&mut self.quits_when_saved) {
+                    self.quit();
+                }
+            }
             Event::Request(request) => self.requests.push(request),
-        }
-    }
-
-    /// Quits after the last save, if the user has asked for that.
-    fn end_save(&mut self, succeeded: bool) {
-        self.unfinished_saves -= 1;
-        self.quits_when_saved &= succeeded;
-        if self.unfinished_saves == 0 && std::mem::take(&mut self.quits_when_saved) {
-            self.quit();
         }
     }
 

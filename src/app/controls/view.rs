@@ -37,11 +37,8 @@ impl Viewport {
 
     /// Converts a pixel of this viewport to points. Far ones are clamped, since f32 has few digits.
     pub fn point(&self, pixel: [f64; 2], pixels_per_point: f32) -> Pos2 {
-        let along = |axis: usize| {
-            (pixel[axis].clamp(-1e5, 1e5).round() as f32 + self.corner[axis] as f32)
-                / pixels_per_point
-        };
-        egui::pos2(along(0), along(1))
+        let [x, y] = pixel.map(|at| at.clamp(-1e5, 1e5).round() as f32);
+        egui::pos2(x + self.corner[0] as f32, y + self.corner[1] as f32) / pixels_per_point
     }
 
     pub fn rect(&self, pixels_per_point: f32) -> egui::Rect {
@@ -209,10 +206,8 @@ impl View {
     /// Converts a position to pixels from a viewport's corner. It adds a little, since a pixel's own
     /// corner may have been rounded down when it was converted to points.
     pub fn pixel_in(&self, viewport: Viewport, position: Pos2) -> [f64; 2] {
-        [0, 1].map(|axis| {
-            f64::from(position[axis]) * f64::from(self.pixels_per_point) + 0.01
-                - f64::from(viewport.corner[axis])
-        })
+        let scaled = |axis: usize| f64::from(position[axis]) * f64::from(self.pixels_per_point);
+        [0, 1].map(|axis| scaled(axis) + 0.01 - f64::from(viewport.corner[axis]))
     }
 
     pub fn is_in(&self, viewport: Viewport, position: Pos2) -> bool {
@@ -341,21 +336,16 @@ impl View {
         if !self.is_placed || status.size != self.size {
             return Vec::new();
         }
-        let layer = |subject, projection, viewport: Viewport, grid_lines| Layer {
-            subject,
-            projection,
-            first_pixel: viewport.corner,
-            palette: style.palette,
-            grid_lines,
-        };
-        let projection = self.projection();
+        let (projection, palette) = (self.projection(), style.palette);
         let mut layers = Vec::new();
         if let Some(subject) = status.layer_content(&projection, style) {
-            layers.push(layer(subject, projection, self.viewport, self.grid_lines));
+            let (first_pixel, grid_lines) = (self.viewport.corner, self.grid_lines);
+            layers.push(Layer { subject, projection, first_pixel, palette, grid_lines });
         }
         let minimap = self.minimap_projection().zip(status.minimap.clone());
         if let Some(((viewport, projection), map)) = minimap {
-            layers.push(layer(LayerContent::Map(map), projection, viewport, false));
+            let (subject, first_pixel) = (LayerContent::Map(map), viewport.corner);
+            layers.push(Layer { subject, projection, first_pixel, palette, grid_lines: false });
         }
         layers
     }

@@ -16,12 +16,8 @@ pub(crate) struct DevicePresenter {
 impl DevicePresenter {
     pub fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        Self {
-            gpu: gpu.clone(),
-            painter: Painter::new(gpu, format),
-            egui: egui_wgpu::Renderer::new(&gpu.device, format, options),
-            font: None,
-        }
+        let egui = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        Self { gpu: gpu.clone(), painter: Painter::new(gpu, format), egui, font: None }
     }
 
     /// The time to leave between frames in a flat-out run. On a software adapter, each frame takes
@@ -46,10 +42,8 @@ impl DevicePresenter {
             self.egui.update_texture(device, queue, egui::TextureId::default(), &whole);
             self.font = Some(frame.font.clone());
         }
-        let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: frame.pixels,
-            pixels_per_point: frame.pixels_per_point,
-        };
+        let Frame { pixels, pixels_per_point, .. } = *frame;
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: pixels, pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut commands =
             self.egui.update_buffers(device, queue, &mut encoder, &frame.interface, &screen);

@@ -9,7 +9,6 @@ pub(crate) struct Frame {
     pub pixels: [u32; 2],
     pub pixels_per_point: f32,
     pub palette: Palette,
-    /// The layers are the world and the minimap.
     pub layers: Vec<Layer>,
     /// egui's triangles go on top, and the font is the only texture that they use.
     pub interface: Vec<egui::ClippedPrimitive>,

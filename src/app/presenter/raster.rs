@@ -77,10 +77,9 @@ fn ink(corners: &[Vertex; 3], weights: [f32; 3], font: &ColorImage) -> u32 {
         (texel as usize).min(font.resolution()[axis] - 1)
     });
     let texel = font.pixels()[y * font.resolution()[0] + x];
-    u32::from_le_bytes([0, 1, 2, 3].map(|channel| {
-        (mean(&|corner| corner.color[channel].into()) * f32::from(texel[channel]) / 255.0 + 0.5)
-            as u8
-    }))
+    let tint = |channel: usize| mean(&|corner| corner.color[channel].into());
+    let value = |channel: usize| (tint(channel) * f32::from(texel[channel]) / 255.0 + 0.5) as u8;
+    u32::from_le_bytes([0, 1, 2, 3].map(value))
 }
 
 fn fill(raster: &mut Raster, mut corners: [Vertex; 3], clip: &[Range<u32>; 2], font: &ColorImage) {

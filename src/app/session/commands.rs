@@ -126,9 +126,7 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
             session.playback.is_running = false;
             session.channel.emit(Event::Report(Report::Census(Arc::new(census), generation)));
         }
-        Command::Share(url, centre, zoom) => {
-            exports::share_link(session, &url, centre, zoom).await?
-        }
+        Command::Share(url, centre, zoom) => exports::share(session, &url, centre, zoom).await?,
         Command::Benchmark => exports::benchmark(session).await?,
         Command::Stats => return exports::stats(session).await,
         Command::Rle => return exports::rle(session).await,

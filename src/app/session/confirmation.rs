@@ -45,12 +45,9 @@ pub(super) fn warning_before(command: &Command, history: &History) -> Option<Str
 /// Warns if the present could be reached again, but only slowly.
 fn slow_replay(history: &History) -> Option<String> {
     let time = history.replay_time();
-    (LONG_RUN < time && time < Duration::MAX).then(|| {
-        format!(
-            "The torus is too large to keep a copy, so coming back here would mean running it again for about {} s.",
-            grouped(time.as_secs())
-        )
-    })
+    let cost = format!("would mean running it again for about {} s", grouped(time.as_secs()));
+    let warning = format!("The torus is too large to keep a copy, so coming back here {cost}.");
+    (LONG_RUN < time && time < Duration::MAX).then_some(warning)
 }
 
 #[cfg(test)]

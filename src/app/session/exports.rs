@@ -4,7 +4,7 @@ use std::{io::Write, time::Duration};
 
 use super::{history::Change, rle::to_rle, running, state::Session};
 use crate::{
-    Cells, Format, Result,
+    Cells, Error, ErrorKind, Format, Result,
     app::{
         commands::{Destination, Export, Recording},
         link,
@@ -119,10 +119,8 @@ pub(super) fn copy(session: &mut Session, cells: &Cells) -> Result<()> {
 }
 
 pub(super) async fn rle(session: &mut Session) -> Result<String> {
-    match to_rle(&mut session.universe, LONGEST_TEXT, &session.progress).await? {
-        Some(rle) => Ok(rle),
-        None => bail!(Memory, "the torus is too large for one text"),
-    }
+    let rle = to_rle(&mut session.universe, LONGEST_TEXT, &session.progress).await?;
+    rle.ok_or_else(|| Error::new(ErrorKind::Memory, "the torus is too large for one text"))
 }
 
 pub(super) async fn stats(session: &mut Session) -> Result<String> {
@@ -148,7 +146,7 @@ fn soup_query(session: &Session) -> Option<String> {
     Some(format!("&size={size}&rule={rule}&soup={density}&seed={seed}&generation={generation}"))
 }
 
-pub(super) async fn share_link(
+pub(super) async fn share(
     session: &mut Session,
     address: &str,
     [x, y]: [f64; 2],

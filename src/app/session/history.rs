@@ -40,10 +40,8 @@ impl Change {
 
     /// The generations that it ran, and about how long they took.
     pub fn run(&self) -> (u64, Duration) {
-        match *self {
-            Self::Run(generations, time) => (generations, time),
-            _ => (0, Duration::ZERO),
-        }
+        let Self::Run(generations, time) = *self else { return (0, Duration::ZERO) };
+        (generations, time)
     }
 }
 
@@ -117,9 +115,8 @@ impl Entry {
     }
 
     fn bytes(&self) -> u64 {
-        self.needed_bytes()
-            + self.patches.iter().flatten().map(Edit::bytes).sum::<u64>()
-            + self.keyframe.as_ref().map_or(0, Source::held)
+        let patches: u64 = self.patches.iter().flatten().map(Edit::bytes).sum();
+        self.needed_bytes() + patches + self.keyframe.as_ref().map_or(0, Source::held)
     }
 
     fn is_replay_start(&self) -> bool {

@@ -89,10 +89,8 @@ async fn sleep(session: &mut Session, until: Option<Instant>) -> Result<()> {
             return Poll::Ready(Ok(()));
         }
         let awaits_engine = !session.universe.is_idle() || session.views.awaits_engine();
-        match session.channel.try_sleep(Sleep { until, awaits_engine }, context.waker()) {
-            true => Poll::Pending,
-            false => Poll::Ready(Ok(())),
-        }
+        let is_asleep = session.channel.try_sleep(Sleep { until, awaits_engine }, context.waker());
+        if is_asleep { Poll::Pending } else { Poll::Ready(Ok(())) }
     });
     let result = woken.await;
     session.channel.end_sleep();

@@ -148,9 +148,8 @@ async fn retrace(session: &mut Session, goal: usize) -> Result<()> {
 }
 
 pub(super) async fn undo(session: &mut Session) -> Result<()> {
-    let Some((goal, is_branch)) = session.history.begin_undo() else {
-        bail!(Argument, "there is nothing to undo")
-    };
+    let target = session.history.begin_undo();
+    let Some((goal, is_branch)) = target else { bail!(Argument, "there is nothing to undo") };
     revisit(session, goal).await?;
     if is_branch {
         session.notify("This is what you had before you went back");
@@ -159,9 +158,8 @@ pub(super) async fn undo(session: &mut Session) -> Result<()> {
 }
 
 pub(super) async fn redo(session: &mut Session) -> Result<()> {
-    let Some(goal) = session.history.begin_redo() else {
-        bail!(Argument, "there is nothing to redo")
-    };
+    let target = session.history.begin_redo();
+    let Some(goal) = target else { bail!(Argument, "there is nothing to redo") };
     revisit(session, goal).await
 }
 

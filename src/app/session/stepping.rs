@@ -29,7 +29,7 @@ pub(super) async fn start_slice(
     session.universe.allow_tuning(is_flat_out && is_on_hardware(session));
     // A pass counts only the generations that it makes, and not the one that it starts from.
     if every == NonZeroU64::MIN && session.universe.is_idle() {
-        session.views.count_present(&mut session.universe, &mut session.status).await?;
+        session.views.count_now(&mut session.universe, &mut session.status).await?;
     }
     if session.universe.will_tune() && session.universe.is_idle() {
         session.notify("Measuring which kernel suits this GPU best");

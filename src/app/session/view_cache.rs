@@ -34,7 +34,6 @@ const LONGEST_TURN: Duration = Duration::from_millis(60);
 /// The longest time between two refreshes while tasks keep coming.
 const OVERDUE: Duration = Duration::from_millis(100);
 
-/// What a refresh has done.
 #[derive(Default)]
 pub(super) struct Activity {
     pub has_changed_status: bool,
@@ -98,11 +97,7 @@ impl ViewCache {
     }
 
     /// Counts the present cells at once, unless their count has arrived.
-    pub async fn count_present(
-        &mut self,
-        universe: &mut Universe,
-        status: &mut Status,
-    ) -> Result<()> {
+    pub async fn count_now(&mut self, universe: &mut Universe, status: &mut Status) -> Result<()> {
         let schedule = &self.population.schedule;
         if schedule.is_making() || schedule.revision != Some(universe.revision()) {
             let counts = universe.count().await?;
@@ -258,9 +253,8 @@ fn map_spec(universe: &Universe, window: Window, style: Style) -> MapSpec {
 /// Whether `shown` must be made again to show `needed`. Older cells may stay until that `is_due`.
 fn is_outdated(shown: Option<&ShadedMap>, needed: MapSpec, is_due: bool) -> bool {
     shown.is_none_or(|ShadedMap { spec, .. }| {
-        spec.style != needed.style
-            || !spec.window.covers(&needed.window)
-            || spec.revision != needed.revision && is_due
+        let is_stale = spec.revision != needed.revision && is_due;
+        is_stale || spec.style != needed.style || !spec.window.covers(&needed.window)
     })
 }
 

@@ -82,10 +82,8 @@ pub(super) async fn open(session: &mut Session, source: Source) -> Result<()> {
     // Another rule may also have the states that the file's own lacks.
     let present = session.universe.rule();
     let most_states = "/2/256".parse()?;
-    let Ok(pattern) = Pattern::read(source.clone(), Some(most_states), &session.progress).await
-    else {
-        return Err(error);
-    };
+    let pattern = Pattern::read(source.clone(), Some(most_states), &session.progress).await;
+    let Ok(pattern) = pattern else { return Err(error) };
     // If only its surface was refused, it may keep its own rule.
     let rule = pattern.rule().unwrap_or(present);
     session.channel.emit(Event::Report(Report::Refusal { source, why: error.to_string(), rule }));
@@ -161,9 +159,7 @@ pub(super) async fn open_link(
     }
     let LinkView { generation, centre, zoom, autoplay } = link.view?;
     session.channel.emit(Event::MoveCamera(CameraTarget::At(centre, zoom)));
-    if autoplay {
-        session.playback.is_running = true;
-    }
+    session.playback.is_running |= autoplay;
     Ok(generation)
 }
 

@@ -15,7 +15,6 @@ use crate::{
 };
 
 pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, controls: &Controls) {
-    /// Only so many characters of a value are shown.
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
         let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };

@@ -21,7 +21,6 @@ use crate::{
     format::parse_generation,
 };
 
-/// Only so many bytes of a text to copy are shown.
 const LONGEST_SHOWN: usize = 64_000;
 
 pub(crate) struct Form {
@@ -87,9 +86,7 @@ fn parse_go_to(text: &str, present: u64) -> Result<Command> {
     Ok(match text.trim().split_at_checked(1) {
         _ if text.trim().is_empty() => Command::GoTo(present),
         Some(("+", more)) => Command::Step(parse_generation(more.trim())?),
-        Some(("-", fewer)) => {
-            Command::GoTo(present.saturating_sub(parse_generation(fewer.trim())?))
-        }
+        Some(("-", back)) => Command::GoTo(present.saturating_sub(parse_generation(back.trim())?)),
         _ => Command::GoTo(parse_generation(text)?),
     })
 }
@@ -179,7 +176,10 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         }
         Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls),
         Dialog::Gallery => gallery::show(ui, text, controls),
-        Dialog::Recent => recent::show(ui, drawings, controls),
+        Dialog::Recent => match drawings {
+            Ok(rows) => recent::show(ui, rows, controls),
+            Err(error) => _ = ui.colored_label(ERROR, error.to_string()),
+        },
         Dialog::Help => help::show(ui, &controls.platform),
         Dialog::Menu => touch_bar::show_menu(ui, controls),
         Dialog::Quit => quit(ui, controls),
@@ -193,9 +193,7 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
             }
             Some(Report::Text(text)) => text_to_copy(ui, text, controls),
             Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, controls),
-            Some(Report::Census(census, generation)) => {
-                analysis::census(ui, census, *generation, controls)
-            }
+            Some(Report::Census(census, at)) => analysis::census(ui, census, *at, controls),
             None => {}
         },
     }

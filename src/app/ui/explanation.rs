@@ -42,9 +42,8 @@ fn mark(painter: &Painter, rect: egui::Rect, outcome: Outcome, palette: Palette)
 /// `place` says where some cells are drawn.
 pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, controls: &Controls) {
     let is_wanted = controls.view.explains && controls.view.is_close();
-    let Some(visible_cells) = controls.status.visible_cells.as_ref().filter(|_| is_wanted) else {
-        return;
-    };
+    let wanted = controls.status.visible_cells.as_ref().filter(|_| is_wanted);
+    let Some(visible_cells) = wanted else { return };
     let explanation = Explanation::of(controls.status.rule);
     let visible = controls.view.projection().visible();
     let [right, bottom] = visible.end();

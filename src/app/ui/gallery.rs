@@ -96,15 +96,13 @@ pub(super) fn show(ui: &mut Ui, search: &mut String, controls: &Controls) {
         let builtin::Builtin { name, kind, credit, about, .. } = pattern;
         let text = plain(&format!("{name} {kind} {credit} {about}"));
         if wanted.split_whitespace().all(|word| text.contains(word)) {
-            first.get_or_insert(pattern);
+            first.get_or_insert_with(|| Source::bytes(pattern.rle(), None));
             ui.separator();
             entry(ui, pattern, cells.as_ref(), controls);
         }
     }
     match first {
-        Some(pattern) if enter => {
-            controls.submit(Command::Paste(Source::bytes(pattern.rle(), None)))
-        }
+        Some(source) if enter => controls.submit(Command::Paste(source)),
         Some(_) => {}
         None => _ = ui.weak("No pattern matches. You can paste any RLE instead."),
     }

@@ -5,7 +5,6 @@ use egui::{RichText, Ui};
 use super::status_bar::{generation_and_population, surface};
 use crate::{Rect, app::status::Status, units::grouped};
 
-/// Only so many lines of comments are shown.
 const MOST_LINES: usize = 2000;
 
 /// A caption, with its value in a column beside it.

@@ -46,15 +46,10 @@ fn are_keys_free(ui: &Ui) -> bool {
 
 fn scroll_by_keys(ui: &Ui, height: f32) {
     let line = if are_keys_free(ui) { 40.0 } else { 0.0 };
-    let page = 0.9 * height;
-    let keys = [
-        (Key::PageUp, page),
-        (Key::PageDown, -page),
-        (Key::ArrowUp, line),
-        (Key::ArrowDown, -line),
-    ];
-    let moved = |(key, points)| ui.input(|input| input.num_presses(key)) as f32 * points;
-    let points: f32 = keys.into_iter().map(moved).sum();
+    let presses = |key| ui.input(|input| input.num_presses(key)) as f32;
+    let pages = presses(Key::PageUp) - presses(Key::PageDown);
+    let lines = presses(Key::ArrowUp) - presses(Key::ArrowDown);
+    let points = pages * 0.9 * height + lines * line;
     if points != 0.0 {
         ui.scroll_with_delta(vec2(0.0, points));
     }

@@ -2,11 +2,7 @@
 
 use egui::Ui;
 
-use super::{
-    gallery::thumbnail,
-    modal::is_confirmed,
-    style::{ERROR, footnote},
-};
+use super::{gallery::thumbnail, modal::is_confirmed, style::footnote};
 use crate::{
     Cells, Pattern, Result, Size,
     app::{commands::Command, controls::Controls, drawings::Drawing},
@@ -51,14 +47,7 @@ pub(super) fn rows(controls: &Controls) -> Result<Vec<Row>> {
 }
 
 /// Shows the list. Enter opens the latest drawing.
-pub(super) fn show(ui: &mut Ui, rows: &Result<Vec<Row>>, controls: &Controls) {
-    let rows = match rows {
-        Ok(rows) => rows,
-        Err(error) => {
-            ui.colored_label(ERROR, error.to_string());
-            return;
-        }
-    };
+pub(super) fn show(ui: &mut Ui, rows: &[Row], controls: &Controls) {
     if rows.is_empty() {
         ui.weak("What you draw will be kept here.");
     }

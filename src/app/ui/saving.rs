@@ -82,7 +82,6 @@ pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
 /// Offers to write the file at `path`, if it has been `checked` and found possible.
 fn buttons(ui: &mut Ui, path: String, checked: Result<()>, controls: &Controls) {
     let is_web = controls.platform.is_web();
-
     if !is_web {
         let absolute = std::path::absolute(&path).unwrap_or_default();
         footnote(ui, absolute.display().to_string());

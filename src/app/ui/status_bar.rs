@@ -35,10 +35,6 @@ fn row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     contents(&mut ui);
 }
 
-fn at_the_right(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    ui.with_layout(Layout::right_to_left(Align::Center), contents);
-}
-
 /// The texts for the generation and the population. Counts come a little after their generations,
 /// so while those go by, the pair is that of the latest count.
 pub(super) fn generation_and_population(status: &Status) -> [String; 2] {
@@ -74,7 +70,7 @@ fn rates(status: &Status, cells: &str) -> RichText {
 fn engine(ui: &mut Ui, status: &Status) {
     let Some(engine) = &status.engine else { return };
     let short = if engine.kind == EngineKind::Gpu { "gpu" } else { &engine.text };
-    at_the_right(ui, |ui| {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         footnote(ui, short).on_hover_text(format!("The engine: {}", engine.text));
     });
 }
@@ -86,10 +82,11 @@ pub(super) fn surface(size: Size) -> String {
     }
 }
 
-fn size_and_rule(ui: &mut Ui, controls: &Controls) {
+fn rates_size_and_rule(ui: &mut Ui, controls: &Controls) {
+    ui.label(rates(&controls.status, "cell updates"));
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
-    at_the_right(ui, |ui| {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let sides = match size {
             Size::PLANE => "Plane".to_owned(),
             _ => format!("{} × {}", size.width(), size.height()),
@@ -136,15 +133,11 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
             if let Some(Selection { rect, .. }) = controls.selection {
                 figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
             }
-            ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls);
+            rates_size_and_rule(ui, controls);
         }
     });
     if !is_wide {
-        row(ui, |ui| {
-            ui.label(rates(status, "cell updates"));
-            size_and_rule(ui, controls);
-        });
+        row(ui, |ui| rates_size_and_rule(ui, controls));
     }
     row(ui, |ui| {
         footnote(ui, hint(controls, width));

@@ -48,14 +48,11 @@ pub(crate) fn set_style(context: &egui::Context, is_touch: bool) {
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {
         let body = if is_touch { 15.0 } else { 14.0 };
-        for (text, size) in [
-            (TextStyle::Body, body),
-            (TextStyle::Button, body),
-            (TextStyle::Small, 12.0),
-            (TextStyle::Heading, 19.0),
-        ] {
-            style.text_styles.insert(text, FontId::proportional(size));
-        }
+        let mut set_size = |text, size| style.text_styles.insert(text, FontId::proportional(size));
+        set_size(TextStyle::Body, body);
+        set_size(TextStyle::Button, body);
+        set_size(TextStyle::Small, 12.0);
+        set_size(TextStyle::Heading, 19.0);
         style.animation_time = 0.0;
         style.scroll_animation = egui::style::ScrollAnimation::none();
         style.interaction.selectable_labels = false;

@@ -54,7 +54,6 @@ fn menus(ui: &mut Ui, controls: &Controls) {
     }
 }
 
-/// Shows a slider for the speed, and its value.
 pub(super) fn speed(ui: &mut Ui, controls: &Controls) {
     let mut index = controls.settings.speed;
     let slider = ui.add(egui::Slider::new(&mut index, 0..=FLAT_OUT).show_value(false));

@@ -90,10 +90,8 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls) {
             ui.colored_label(ACCENT, title);
         }
         for entry in offered {
-            let button = Button::new(entry.label)
-                .right_text("")
-                .min_size(vec2(ui.available_width(), 0.0))
-                .selected(controls.is_on(entry.action));
+            let button = Button::new(entry.label).selected(controls.is_on(entry.action));
+            let button = button.right_text("").min_size(vec2(ui.available_width(), 0.0));
             if ui.add(button).clicked() {
                 controls.defer(|controls| controls.dialog = None);
                 controls.defer(|controls| controls.act(entry.action));

@@ -133,11 +133,12 @@ impl HostMap {
                     continue;
                 }
                 let count = if window.level == 0 { counts[0].min(1) } else { total(counts) };
-                let before = previous.zip(old_row).zip(old_columns[x]).map(
-                    |(((old, generations), row), column)| {
-                        (self.ages[(row * old.size[0] + column) as usize], generations)
-                    },
-                );
+                let before = previous.and_then(|(old, generations)| {
+                    Some((
+                        self.ages[(old_row? * old.size[0] + old_columns[x]?) as usize],
+                        generations,
+                    ))
+                });
                 let age = age_of(count, before);
                 ages[first + x] = count << 16 | age;
                 colours[first + x] = tables.by_age(count, age, columns * rows);

@@ -25,7 +25,6 @@ pub(crate) struct Style {
     pub ages: bool,
 }
 
-/// What a map shows.
 #[derive(Clone, Copy)]
 pub(crate) struct MapSpec {
     pub window: Window,
@@ -123,7 +122,6 @@ impl Map {
         matches!(self.counts, Counts::Device(_))
     }
 
-    /// Colours what has been counted.
     pub async fn shade(&mut self) -> Result<ShadedMap> {
         let spec = self.spec;
         let previous = spec.previous_ages(self.shaded);

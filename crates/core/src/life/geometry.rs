@@ -146,12 +146,8 @@ impl Size {
             bail!(Size, "the {what} goes beyond the plane, which ends {most} cells from (0, 0)");
         }
         if rect.width > self.width.into() || rect.height > self.height.into() {
-            let (width, height) = (rect.width, rect.height);
-            bail!(
-                Size,
-                "the {what} does not fit on a {self} torus: it needs a width of {width} and a \
-                 height of {height}"
-            );
+            let needed = format!("a width of {} and a height of {}", rect.width, rect.height);
+            bail!(Size, "the {what} does not fit on a {self} torus: it needs {needed}");
         }
         Ok(())
     }
@@ -161,10 +157,8 @@ impl Size {
             let side = (self.cells() as f64 * budget as f64 / needed as f64).sqrt() as u64;
             let (needed, budget) = (units::bytes(needed), units::bytes(budget));
             let side = units::grouped(side - side % 10u64.pow(side.max(10).ilog10() - 1));
-            bail!(
-                Memory,
-                "a {self} torus needs {needed} of memory and {budget} is available: try at most {side} on a side"
-            );
+            let needs = format!("needs {needed} of memory and {budget} is available");
+            bail!(Memory, "a {self} torus {needs}: try at most {side} on a side");
         }
         Ok(())
     }
@@ -298,11 +292,10 @@ impl Rect {
     /// Runs of whole rows, each of about `cells` cells, or one row where a row is longer.
     pub fn slabs(self, cells: u64) -> impl Iterator<Item = Self> {
         let rows = (cells / self.width.max(32)).clamp(1, self.height.max(1));
-        (0..self.height).step_by(rows as usize).map(move |down| Self {
-            y: self.y + down as i64,
-            height: rows.min(self.height - down),
-            ..self
-        })
+        let slab = move |down: u64| {
+            Self { height: rows.min(self.height - down), ..self }.moved([0, down as i64])
+        };
+        (0..self.height).step_by(rows as usize).map(slab)
     }
 
     /// This rectangle with `margin` more cells on each side.

@@ -168,9 +168,8 @@ impl Rule {
     /// Whether Golly's files hold the complement of the cells at this generation. It emulates B0
     /// rules that way, so that its empty space stays empty.
     pub(crate) fn is_complemented_in_files(&self, generation: u64) -> bool {
-        self.family == Family::Plain
-            && self.fills_empty_space()
-            && (self.lives(511) || generation % 2 == 1)
+        let is_emulated = self.family == Family::Plain && self.fills_empty_space();
+        is_emulated && (self.lives(511) || generation % 2 == 1)
     }
 
     /// What becomes of a `state` of the rule `from` under this one. A state that this rule lacks
@@ -184,17 +183,14 @@ impl Rule {
     pub fn loss(&self, from: Rule, counts: &[u64]) -> Option<String> {
         let lacking = |becomes: u8| {
             let states = (0..=255).zip(counts).skip(self.states() as usize);
-            states
-                .filter(|(state, _)| self.adopt(from, *state) == becomes)
-                .map(|(_, count)| count)
-                .sum::<u64>()
+            let changed = states.filter(|(state, _)| self.adopt(from, *state) == becomes);
+            changed.map(|(_, count)| count).sum::<u64>()
         };
         let parts = [(lacking(1), "will take state 1"), (lacking(0), "will be removed")];
-        let parts: Vec<_> = parts
-            .iter()
-            .filter(|part| part.0 > 0)
-            .map(|(count, fate)| format!("{} {fate}", units::cells(*count)))
-            .collect();
+        let describe = |(count, fate): (u64, &str)| {
+            (count > 0).then(|| format!("{} {fate}", units::cells(count)))
+        };
+        let parts: Vec<_> = parts.into_iter().filter_map(describe).collect();
         let (name, states) = (self.label(), self.states());
         (!parts.is_empty())
             .then(|| format!("{name} has only {states} states, so {}", parts.join(" and ")))
@@ -203,10 +199,8 @@ impl Rule {
     /// Fails if this rule cannot run on a surface of `size`.
     pub fn check_runs_on(&self, size: Size) -> Result<()> {
         if size.is_plane() && self.fills_empty_space() {
-            bail!(
-                Rule,
-                "{self} has B0, so it would fill the whole plane at once: run it on a torus"
-            );
+            let advice = "run it on a torus";
+            bail!(Rule, "{self} has B0, so it would fill the whole plane at once: {advice}");
         }
         Ok(())
     }
@@ -238,9 +232,8 @@ impl Rule {
             2 => Self::from_masks(birth, survival, Neighbours::Hexagonal),
             3 | 4 => {
                 let chosen: Vec<bool> = (0..512).map(|_| random.below(3) == 0).collect();
-                Self::from_fn(Neighbours::Moore, |cells| {
-                    chosen[super::hensel::smallest_image(cells) as usize]
-                })
+                let lives = |cells| chosen[super::hensel::smallest_image(cells) as usize];
+                Self::from_fn(Neighbours::Moore, lives)
             }
             _ => Self::from_masks(birth, survival, Neighbours::Moore),
         };

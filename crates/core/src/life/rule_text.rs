@@ -245,14 +245,12 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
             let found = known.iter().find(|known| known.0 == letter.1.to_ascii_lowercase());
             let Some(&(_, cells)) = found else {
                 let why = match known.iter().map(|known| known.0).collect::<String>() {
-                    _ if "VvHh".contains(letter.1) => {
-                        "one V or H may stand, at the very end".into()
-                    }
-                    _ if most < 8 => "non-totalistic V and H rules are not supported".into(),
-                    none if none.is_empty() => format!("no letter can follow {count}"),
-                    letters => format!("only the letters {letters} can follow {count}"),
+                    _ if "VvHh".contains(letter.1) => "one V or H may stand, at the very end",
+                    _ if most < 8 => "non-totalistic V and H rules are not supported",
+                    none if none.is_empty() => &format!("no letter can follow {count}"),
+                    letters => &format!("only the letters {letters} can follow {count}"),
                 };
-                return Err(error_at(text, letter, &why));
+                return Err(error_at(text, letter, why));
             };
             listed.push(hensel::smallest_image(cells));
         }

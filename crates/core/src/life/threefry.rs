@@ -2,7 +2,6 @@
 //! checksums. It needs only 32-bit additions, rotations and xors, so WGSL has it too:
 //! `shaders/threefry.wgsl` is its twin.
 
-/// Hashes `counter` under `key`.
 #[inline(always)]
 pub(super) fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
     const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];

@@ -29,7 +29,6 @@ impl Visit {
         MARKED + 1 + across * 15 + down
     }
 
-    /// Its place in the map.
     fn index(self, cells: &Cells) -> usize {
         self.y as usize * cells.width() as usize + self.x as usize
     }
@@ -133,11 +132,9 @@ pub(super) fn visit(
         region.own.columns().contains(&visit.x) && region.own.rows().contains(&visit.y)
     };
     let shape_of = |alive: &[Visit]| Shape::at(alive.iter().map(|visit| visit.position(cells)));
+    let reading_order = |[x, y]: [i64; 2]| (y, x);
     let mut report = |alive: &[Visit]| {
-        let first = alive.iter().min_by_key(|visit| {
-            let [x, y] = visit.position(cells);
-            (y, x)
-        });
+        let first = alive.iter().min_by_key(|visit| reading_order(visit.position(cells)));
         if first.is_some_and(is_own) {
             found(shape_of(alive));
         }

@@ -139,7 +139,6 @@ impl Evolution {
         is_back
     }
 
-    /// Joins the parts that need each other.
     fn join_dependents(&mut self, rule: Rule) {
         const TRIES: u32 = 64;
         self.parts =
@@ -204,7 +203,6 @@ impl Evolution {
     }
 }
 
-/// What a cluster is made of.
 pub(super) struct Split {
     /// There is one for each object, and its example is placed within the cluster.
     pub objects: Vec<Species>,

@@ -62,7 +62,6 @@ pub struct Objects<'a> {
     environment: Environment,
     budget: WorkBudget<'a>,
     kinds: Vec<Kind>,
-    /// The index of each of the kinds.
     indices: HashMap<Shape, usize>,
     pieces: Vec<Piece>,
 }
