@@ -17,6 +17,15 @@ pub(super) struct InstructionSet {
 impl InstructionSet {
     /// The one that comes `rank` places after the fastest, or else the portable one.
     pub fn ranked(rank: usize) -> Self {
+        let portable = Self {
+            name: "portable",
+            step_tile: kernel::step::<Halves<Portable>>,
+            step_small_torus: small_torus::generation::<Halves<Portable>>,
+        };
+        // The root crate's tests run every kernel. This crate's need only one, and compile sooner so.
+        if cfg!(test) {
+            return portable;
+        }
         let detected = [
             #[cfg(target_arch = "x86_64")]
             super::avx512::detect(),
@@ -24,11 +33,7 @@ impl InstructionSet {
             super::avx2::detect(),
             None,
         ];
-        detected.into_iter().flatten().nth(rank).unwrap_or(Self {
-            name: "portable",
-            step_tile: kernel::step::<Halves<Portable>>,
-            step_small_torus: small_torus::generation::<Halves<Portable>>,
-        })
+        detected.into_iter().flatten().nth(rank).unwrap_or(portable)
     }
 }
 
