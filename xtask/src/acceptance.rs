@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     checks, cluster, laboratory, plane, python,
-    toolchain::{cargo_for, from_conda},
+    toolchain::{WASM, cargo_for, from_conda},
     tools::{self, build_release, command, field, output, printed, target_folder},
     web::{self, Profile},
 };
@@ -49,12 +49,14 @@ pub fn measured(arguments: &str) -> Result<(String, f64)> {
     Ok((printed, peak))
 }
 
-/// All code, tests too, type-checks for Windows and macOS, and the workflows that run there are sound.
+/// All code, tests too, type-checks for Windows and macOS, as the bare library does for wasm. The workflows
+/// are sound.
 fn systems() -> Result<()> {
     let lint = "--workspace --exclude xtask --exclude teralife-python --all-targets -- -D warnings";
     for target in ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"] {
         tools::run(&mut cargo_for(target, "clippy", lint)?)?;
     }
+    tools::run(&mut cargo_for(WASM, "clippy", "--lib --no-default-features -- -D warnings")?)?;
     let actionlint = match output(&mut command("actionlint -version")) {
         Ok(_) => "actionlint".into(),
         Err(_) => from_conda("actionlint", "actionlint")?.join("actionlint"),

@@ -1,12 +1,11 @@
 //! Every check that CI runs, and the quick way to run a few of them.
 
-use std::{env, fs, process::Command, thread, time::Instant};
+use std::{fs, process::Command, thread, time::Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::{
-    toolchain::{WASM, cargo_for},
-    tools::{command, install, run, target_folder},
+    tools::{command, install, linting, run, target_folder},
     web::{self, Profile},
 };
 
@@ -20,13 +19,17 @@ pub fn all() -> Result<()> {
     install()?;
     run(&mut command("cargo fmt --all --check"))?;
     run(&mut command("rustfmt --edition 2024 --check fuzz/parse.rs"))?;
-    run(&mut command("shellcheck .ci/run"))?;
+    run(&mut command("shellcheck .ci/run .ci/clippy .ci/rustdoc"))?;
+    let test = format!("cargo test {TESTED} --features mpi");
     beside("check-web", || {
-        lint()?;
+        run(linting(&mut command(&format!("{test} --no-run"))))?;
+        run(linting(&mut command(&format!("cargo build {ROOT} --lib"))))?;
+        run(linting(&mut command("cargo build --locked -p xtask")))?;
         run_first_readme_command()?;
-        run(&mut command(&format!("cargo test {TESTED} --features mpi --no-run")))
+        // That has left its own `teralife` where the tests' should be.
+        run(linting(&mut command(&format!("{test} --no-run"))))
     })?;
-    beside("check-python", || run(&mut command(&format!("cargo test {TESTED} --features mpi"))))?;
+    beside("check-python", || run(linting(&mut command(&test))))?;
     browser_tests("debug")?;
     println!("\nAll checks passed in {} s.", began.elapsed().as_secs());
     Ok(())
@@ -44,7 +47,7 @@ pub fn quick(filters: &[&str]) -> Result<()> {
 
 /// Runs another `task` of xtask while it does the `work`, since each has stretches that use one core.
 fn beside(task: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
-    let mut xtask = Command::new(env::current_exe()?);
+    let mut xtask = Command::new(target_folder().join("debug/xtask"));
     let other = thread::spawn(move || xtask.arg(task).output());
     let result = work();
     let other = other.join().map_err(|_| anyhow!("`cargo xtask {task}` has panicked"))??;
@@ -55,23 +58,6 @@ fn beside(task: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-/// Lints all native code, and the root crate with each set of features that users build.
-fn lint() -> Result<()> {
-    let everything = "--locked --workspace --exclude xtask --features mpi";
-    let selections = [
-        format!("{everything} --all-targets"),
-        format!("{ROOT} --lib"),
-        format!("{ROOT} --lib --no-default-features --features teralife/cli"),
-        format!("{ROOT} --lib --no-default-features"),
-        "--locked -p xtask".to_owned(),
-    ];
-    for selection in selections {
-        run(&mut command(&format!("cargo clippy {selection} -- -D warnings")))?;
-    }
-    let doc = format!("cargo doc {everything} --no-deps --document-private-items");
-    run(command(&doc).env("RUSTDOCFLAGS", "-D warnings"))
-}
-
 /// Builds and runs what the README gives first. It takes the tests' profile instead of `--release`,
 /// which would compile every dependency again.
 fn run_first_readme_command() -> Result<()> {
@@ -79,20 +65,13 @@ fn run_first_readme_command() -> Result<()> {
     let line = readme.lines().find_map(|line| line.strip_prefix("cargo run --release "));
     let parts = line.and_then(|line| line.split_once(" -- "));
     let (flags, arguments) = parts.context("the README has no `cargo run --release … -- …`")?;
-    run(&mut command(&format!("cargo build {ROOT} {flags}")))?;
+    run(linting(&mut command(&format!("cargo build {ROOT} {flags}"))))?;
     run(Command::new(target_folder().join("debug/teralife")).args(arguments.split(' ')))
 }
 
 /// Lints the page, builds it for the browser's tests, and checks its types.
 pub fn page() -> Result<()> {
     run(command("npm run lint").current_dir("web"))?;
-    // Linting and building under one profile share the compiled macros.
-    let quick = Profile::Quick.name();
-    for features in ["", " --features web"] {
-        let arguments =
-            format!("--lib --profile {quick} --no-default-features{features} -- -D warnings");
-        run(&mut cargo_for(WASM, "clippy", &arguments)?)?;
-    }
     web::build(Profile::Quick)?;
     run(command("npm run types").current_dir("web"))
 }

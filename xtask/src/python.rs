@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     checks::TESTED,
-    tools::{build_release, command, run, target_folder},
+    tools::{build_release, command, linting, run, target_folder},
 };
 
 /// A fresh virtual environment outside the checkout.
@@ -51,7 +51,7 @@ fn package() -> Result<PathBuf> {
 /// Builds the wheel, installs it, and lints, type-checks and tests it.
 pub fn check() -> Result<()> {
     // Some tests compare it with the command.
-    run(&mut command(&format!("cargo test {TESTED} --features mpi --no-run")))?;
+    run(linting(&mut command(&format!("cargo test {TESTED} --features mpi --no-run"))))?;
     let (environment, package) = (Environment::new()?, package()?);
     run(environment.pip_install().arg("-r").arg(package.join("requirements-test.txt")))?;
     let in_package = |arguments| run(environment.python(arguments).current_dir(&package));
@@ -60,7 +60,7 @@ pub fn check() -> Result<()> {
     let wheels = environment.0.join("wheels");
     let mut maturin = Command::new(environment.0.join("bin/maturin"));
     maturin.args("build --locked --features test-build --strip --out".split(' ')).arg(&wheels);
-    run(maturin.current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
+    run(linting(&mut maturin).current_dir(&package).env("CARGO_TARGET_DIR", target_folder()))?;
     let wheel = fs::read_dir(wheels)?.next().context("no wheel was built")??;
     run(environment.pip_install().arg(wheel.path()))?;
     in_package("-m mypy teralife examples benchmark.py")?;

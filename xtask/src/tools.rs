@@ -52,6 +52,16 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// Has a `cargo` command lint our crates as it compiles them, and check the documentation of those
+/// whose doctests it runs.
+pub fn linting(cargo: &mut Command) -> &mut Command {
+    let scripts = env::current_dir().unwrap_or_default().join(".ci");
+    cargo
+        .env("RUSTC_WORKSPACE_WRAPPER", scripts.join("clippy"))
+        .env("RUSTDOC", scripts.join("rustdoc"));
+    cargo.env("DOCUMENTATION", target_folder().join("doc"))
+}
+
 pub fn target_folder() -> PathBuf {
     let folder = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
     env::current_dir().unwrap_or_default().join(folder)

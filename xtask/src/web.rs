@@ -7,7 +7,7 @@ use tiny_http::{Header, Response, Server};
 
 use crate::{
     toolchain::{WASM, cargo_for, cross_folder},
-    tools::run,
+    tools::{linting, run},
 };
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,8 @@ pub fn build(profile: Profile) -> Result<()> {
     let name = profile.name();
     let arguments =
         format!("--lib --crate-type cdylib --profile {name} --no-default-features --features web");
-    run(&mut cargo_for(WASM, "rustc", &arguments)?)?;
+    let mut cargo = cargo_for(WASM, "rustc", &arguments)?;
+    run(if let Profile::Quick = profile { linting(&mut cargo) } else { &mut cargo })?;
     let module = cross_folder().join(WASM).join(name).join("teralife.wasm");
     let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
     bindings.input_path(module).out_name("engine").web(true)?.typescript(true);

@@ -1,4 +1,4 @@
-//! Builds the whole circuit of a rule around its [decision](super::decision) of who lives.
+//! Builds the whole circuit of a rule around its [decision] of who lives.
 //!
 //! Each family of rules says which states count as alive, what else it needs to know of a row, and
 //! how a cell's bit planes change. [`reference`](crate::reference) does the same one cell at a time.
