@@ -72,7 +72,7 @@ impl Soup {
     }
 
     /// The low three bit planes of cells `32 * column..` of row `y`, in `colours` colours: 1, 2 or 4.
-    #[inline]
+    #[inline(always)]
     pub fn bit_planes(&self, column: u32, y: u32, colours: u8) -> [u32; 3] {
         let alive = self.word(column, y);
         if colours == 1 {
@@ -88,7 +88,7 @@ impl Soup {
     ///
     /// The 32 cells' random numbers are compared with the threshold together, from the top bit
     /// down, and most are decided within a few bits.
-    #[inline]
+    #[inline(always)]
     fn word(&self, column: u32, y: u32) -> u32 {
         if self.threshold == Self::ONE {
             return !0;

@@ -28,6 +28,7 @@ impl Surface {
 
     /// The cell that is found at a position beyond the edges of a world with these `sides`, or
     /// `None` if the position is always dead. Both are counted from the top-left cell.
+    #[inline]
     pub(super) fn cell_beyond(self, [x, y]: [i64; 2], sides: [i64; 2]) -> Option<[i64; 2]> {
         match self {
             Self::Torus => Some([x.rem_euclid(sides[0]), y.rem_euclid(sides[1])]),
