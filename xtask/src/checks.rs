@@ -23,20 +23,14 @@ pub fn all() -> Result<()> {
     let test = format!("cargo test {TESTED} --features mpi");
     beside("check-web", || {
         run(linting(&mut command(&format!("{test} --no-run"))))?;
+        run(linting(&mut command(&format!("cargo build {ROOT} --lib"))))?;
+        run(linting(&mut command("cargo build --locked -p xtask")))?;
         run_first_readme_command()?;
         // That has left its own `teralife` where the tests' should be.
         run(linting(&mut command(&format!("{test} --no-run"))))
     })?;
-    beside("check-python", || {
-        run(linting(&mut command(&format!("{test} --lib"))))?;
-        // These only lint: the library with its default features, and xtask.
-        run(linting(&mut command(&format!("cargo build {ROOT} --lib"))))?;
-        run(linting(&mut command("cargo build --locked -p xtask")))
-    })?;
-    beside("check-browser", || {
-        run(linting(&mut command(&format!("{test} --test *"))))?;
-        run(linting(&mut command(&format!("{test} --doc"))))
-    })?;
+    beside("check-python", || run(linting(&mut command(&test))))?;
+    browser_tests("debug")?;
     println!("\nAll checks passed in {} s.", began.elapsed().as_secs());
     Ok(())
 }

@@ -17,7 +17,6 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   quick [command] [NAME…]
                 build the crates' tests, or the command's, and run those with these names
   check-web     lint, build and type-check the page: a part of `test`
-  check-browser test that page in real browsers: a part of `test`
   check-python  build, install, lint and test the Python package: a part of `test`
   acceptance    the slow checks: the largest tori, installs, long sweeps, other systems
   web           build the site into dist/; with --quick, unoptimised, as the tests use it
@@ -30,7 +29,6 @@ fn main() -> Result<()> {
         ["test"] => checks::all(),
         ["quick", ref filters @ ..] => checks::quick(filters),
         ["check-web"] => checks::page(),
-        ["check-browser"] => checks::browser_tests("debug"),
         ["check-python"] => python::check(),
         ["acceptance", ref only @ ..] => acceptance::run(only),
         ["web"] => web::build(web::Profile::Release),

@@ -59,8 +59,7 @@ pub fn linting(cargo: &mut Command) -> &mut Command {
     cargo
         .env("RUSTC_WORKSPACE_WRAPPER", scripts.join("clippy"))
         .env("RUSTDOC", scripts.join("rustdoc"));
-    // These builds start cold, and an incremental one is then slower.
-    cargo.env("CARGO_INCREMENTAL", "0").env("DOCUMENTATION", target_folder().join("doc"))
+    cargo.env("DOCUMENTATION", target_folder().join("doc"))
 }
 
 pub fn target_folder() -> PathBuf {
