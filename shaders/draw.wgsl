@@ -23,8 +23,11 @@ struct View {
     band: Band,
     window: Window,
     transform: Transform,
-    // The packed colours of the grid lines, with their opacity, and of each state.
-    lines: vec4<u32>,
+    // The packed colours of the grid lines and of every tenth line, with their opacity. A tenth line
+    // lies before each cell whose column or row, plus `tens`, is a multiple of ten.
+    lines: vec2<u32>,
+    tens: vec2<u32>,
+    // The packed colour of each state.
     states: array<vec4<u32>, 64>,
 }
 
@@ -49,9 +52,10 @@ fn cell_under(pixel: vec2<u32>) -> vec2<u32> {
 }
 
 fn with_lines(pixel: vec2<u32>, colour: u32) -> vec4<f32> {
-    let line = unpack4x8unorm(view.lines.x);
-    let on_line = any((view.transform.fraction + pixel * view.transform.step) % ONE < vec2(view.transform.step));
-    return vec4(mix(unpack4x8unorm(colour).rgb, line.rgb, select(0.0, line.a, on_line)), 1.0);
+    let on_lines = (view.transform.fraction + pixel * view.transform.step) % ONE < vec2(view.transform.step);
+    let on_tens = (cell_under(pixel) + view.tens) % 10u == vec2(0u);
+    let line = unpack4x8unorm(select(view.lines.x, view.lines.y, any(on_lines & on_tens)));
+    return vec4(mix(unpack4x8unorm(colour).rgb, line.rgb, select(0.0, line.a, any(on_lines))), 1.0);
 }
 
 @fragment

@@ -6,6 +6,7 @@
 
 const REPLACE = 0u;
 const ERASE = 2u;
+const TOGGLE = 3u;
 
 alias BitPlanes = array<u32, 8>;
 
@@ -53,9 +54,13 @@ fn main(invocation: Invocation) {
     }
     #unroll quad QUADS {
         let changes = bits_between(band, column, quad, rect.left, right) & select(occupied[quad], OWNED, edit.blend == REPLACE);
+        var killed = select(Quad(), OWNED, edit.blend == ERASE);
+        #unroll plane BIT_PLANES {
+            killed |= select(Quad(), cells[quad_at(band, row_of(band, y), plane, column, quad)], edit.blend == TOGGLE);
+        }
         #unroll plane BIT_PLANES {
             let at = quad_at(band, row_of(band, y), plane, column, quad);
-            cells[at] = merge(changes, select(row[plane][quad], Quad(), edit.blend == ERASE), cells[at]);
+            cells[at] = merge(changes, row[plane][quad] & ~killed, cells[at]);
         }
     }
 }

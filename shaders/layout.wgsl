@@ -72,6 +72,11 @@ fn nth_block(number: u32, columns: u32, rows: u32) -> vec2<u32> {
     return select(vec2(number / rows, number % rows), by_rows, GROUP_ROWS == 1u);
 }
 
+// The one before `at`, itself, and the one after, on a ring of `count`.
+fn around(at: u32, count: u32) -> vec3<u32> {
+    return vec3(select(at, count, at == 0u) - 1u, at, select(at + 1u, 0u, at + 1u == count));
+}
+
 // These three find the block, the word and the bit that hold cell x.
 fn column_of(band: Band, x: u32) -> u32 { return (x + band.origin) / BLOCK_CELLS; }
 fn word_of(band: Band, x: u32) -> u32 { return (x + band.origin) % WORDS; }

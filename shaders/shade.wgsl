@@ -16,6 +16,8 @@ struct Shading {
     dead: u32,
     shows_ages: u32,
     generations: u32,
+    // Whether the dead cells are the ones to show, as under B0. There is then one kind.
+    is_inverted: u32,
 }
 
 // The ages at which a cell has the oldest colour, and at which a trail is gone.
@@ -53,17 +55,19 @@ fn main(invocation: Invocation) {
     }
     let texel = wrapped(params.window.corner + at, grid_of(params.window));
     let cells = cells_of(params.window, texel);
+    let extent = cells.zw - cells.xy;
     var count = 0u;
     var colour = vec4(0.0);
     #unroll kind 4 {
         if kind < params.window.kinds {
-            let found = counts[index * params.window.kinds + kind];
+            let live = counts[index * params.window.kinds + kind];
+            let found = select(live, extent.x * extent.y - live, params.is_inverted != 0u);
             count += found;
             colour += f32(found) * unpack4x8unorm(params.kinds[kind]);
         }
     }
     colour /= f32(max(count, 1u));
-    var share = strength(f32(count) / (f32(cells.z - cells.x) * f32(cells.w - cells.y)));
+    var share = strength(f32(count) / (f32(extent.x) * f32(extent.y)));
     if params.shows_ages != 0u {
         let age = age_of(texel, count);
         ages[index] = (count << 16u) | age;

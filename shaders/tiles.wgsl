@@ -73,11 +73,6 @@ fn tile_numbered(number: u32) -> Tile {
     return Tile(params.strips_above * columns + number, number % columns, top, rows + u32(strip < taller));
 }
 
-// The one before `at`, itself, and the one after, on a ring of `count`.
-fn around(at: u32, count: u32) -> vec3<u32> {
-    return vec3(select(at, count, at == 0u) - 1u, at, select(at + 1u, 0u, at + 1u == count));
-}
-
 fn flag_word(flag: u32) -> u32 {
     return (params.number << 3u) | (flag << 1u) | select(UNCOUNTED, 0u, COUNTS);
 }

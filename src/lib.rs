@@ -46,6 +46,8 @@ mod view;
 #[cfg(any(feature = "cli", feature = "window"))]
 mod world;
 
+#[cfg(feature = "window")]
+use teralife_core::glow;
 #[cfg(any(feature = "cli", feature = "window"))]
 use teralife_core::palette;
 use teralife_core::{error, format, identity, life, memory, process, progress, units};

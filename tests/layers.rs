@@ -16,11 +16,15 @@ const LAYERS: [(&str, &str, &str); 4] = [
         "engine",
         "pace in_flight gpu plan options build embedded build_ensemble driver sharded",
     ),
-    ("crates/core/src", "", "error units process progress memory life palette identity format"),
+    (
+        "crates/core/src",
+        "",
+        "error units process progress memory font life glow palette identity format",
+    ),
     (
         "crates/engine/src",
         "",
-        "profile settings tally density bitwise engine circuit reference cpu ensemble",
+        "profile settings tally density bitwise engine circuit cpu activity reference ensemble",
     ),
 ];
 

@@ -9,6 +9,7 @@
 
 use super::{
     Description, Device, Engine, Grid, Patch, Pending, Request, Resolution, Revision, Slice,
+    activity::look_ahead,
     cpu::{PLANE_TILE_ROWS, Sparse, TILE_WIDTH, joined_across, write_soup},
     ready,
 };
@@ -216,6 +217,22 @@ impl Grid for EmbeddedTorus {
         Box::pin(async move {
             let mut patch = outside?;
             patch.add(resolution, (part.x, part.y), &inside.await?);
+            Ok(vec![patch])
+        })
+    }
+
+    fn activity(&mut self, area: Area, level: u32, rule: Rule) -> Pending<Vec<Patch>> {
+        let outside = self.outside.patch_of_activity(area, level);
+        let x = area.x - area.x % 32;
+        let whole_words = Size::PLANE.rect_of(Area { x, width: area.columns().end - x, ..area });
+        let Some((part, on_torus)) = self.placement.part_of(whole_words) else {
+            return ready(outside.map(|patch| vec![patch]));
+        };
+        let size = self.placement.size();
+        let masks = look_ahead(self.torus.as_mut(), size, rule, size.area_of(on_torus));
+        Box::pin(async move {
+            let mut patch = outside?;
+            patch.add_masks(level, (part.x, part.y), &masks.await?);
             Ok(vec![patch])
         })
     }

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 
 use crate::{
-    Size,
+    Rect, Size, Soup, Universe,
     engine::{
         sharded::tests::Workers,
-        tests::{all_cells, on_cpu, on_reference},
+        tests::{all_cells, on_cpu, on_gpu, on_reference},
     },
     world::World,
 };
@@ -44,6 +44,57 @@ fn every_engine_counts_each_cell_in_its_texel_and_kind() {
                 }
             }
             assert!(found == expected, "{rule} at level {level} on {universe:?}");
+        }
+    }
+}
+
+/// The counts of `patches` of activity that are not 0, by texel and kind.
+fn activity_counts(patches: Vec<Patch>) -> HashMap<(u32, u32, usize), u32> {
+    let mut found = HashMap::new();
+    for Patch { texels, counts } in patches {
+        for (index, count) in counts.into_iter().enumerate().filter(|entry| entry.1 > 0) {
+            let texel = index as u32 / 2;
+            let (x, y) = (texels.x + texel % texels.width, texels.y + texel / texels.width);
+            *found.entry((x, y, index % 2)).or_insert(0) += count;
+        }
+    }
+    found
+}
+
+#[test]
+fn every_engine_counts_the_cells_that_differ_six_generations_later() {
+    let engines = [on_reference(), on_cpu(), on_gpu(), Workers::default().options(3, true)];
+    let sizes = [Size::of(1001, 301), Size::of(9, 301), Size::PLANE];
+    for (options, size) in engines.iter().flat_map(|options| sizes.map(|size| (options, size))) {
+        for rule in ["Life", "345/2/6"].map(|rule| rule.parse().unwrap()) {
+            // On the plane the soup lies across the edges of tiles, with empty space round it.
+            let rect = if size.is_plane() { Rect::new(-520, -110, 700, 220) } else { size.rect() };
+            let mut universe = Universe::new(size, rule, options).unwrap();
+            universe.fill_rect(rect, Soup::half_full(1)).unwrap();
+            universe.step(20).unwrap();
+            let rect = if size.is_plane() { rect.widened(20) } else { rect };
+            let whole = size.area_of(rect);
+            let mut found = Vec::new();
+            for level in [1, 2, 3, 4, 6, 9] {
+                let x = whole.x >> level << level;
+                let area = Area { x, width: whole.columns().end - x, ..whole };
+                let patches = pollster::block_on(universe.count_activity(area, level)).unwrap();
+                found.push((level, activity_counts(patches)));
+            }
+            let now = pollster::block_on(universe.read(rect)).unwrap();
+            universe.step(6).unwrap();
+            let later = pollster::block_on(universe.read(rect)).unwrap();
+            for (level, found) in found {
+                let mut expected = HashMap::new();
+                for (x, y, state) in now.live() {
+                    let texel = ((whole.x + x) >> level, (whole.y + y) >> level);
+                    for kind in 0..=usize::from(later.get(x, y) != state) {
+                        *expected.entry((texel.0, texel.1, kind)).or_insert(0) += 1;
+                    }
+                }
+                assert!(expected.keys().any(|key| key.2 == 1) || size.width() == 9);
+                assert!(found == expected, "{rule} at level {level} on {universe:?}");
+            }
         }
     }
 }

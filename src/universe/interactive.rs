@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Result, Rule, Size,
     engine::{
         Pace, Patch, Pending, Resolution, Revision,
-        gpu::{CellBuffers, cell_buffers_of},
+        gpu::{CellBuffers, cell_buffers_of, exchange_halos},
         ready,
     },
     format::Contents,
@@ -80,6 +80,20 @@ impl Universe {
         }
     }
 
+    /// The counts of the occupied and of the changing cells in the texels of `area`.
+    pub(crate) fn count_activity(&mut self, area: Area, level: u32) -> Pending<Vec<Patch>> {
+        let rule = self.rule();
+        match self.driver.engine().grid() {
+            Some(grid) => grid.activity(area, level, rule),
+            None => ready(Err(Error::new(ErrorKind::Argument, "this engine has no map"))),
+        }
+    }
+
+    /// Lets a shader read beyond the ends of each band of the [buffers](Self::cell_buffers).
+    pub(crate) fn exchange_halos(&mut self) -> Result<()> {
+        exchange_halos(self.driver.engine())
+    }
+
     /// The number of cells in each state in some whole `rows`. The entry for state 0 means nothing.
     pub(crate) fn count_rows(&mut self, rows: Area) -> Pending<Vec<u64>> {
         self.driver.engine().count(self.contents.size.rect_of(rows))
@@ -98,6 +112,10 @@ impl Universe {
     /// Says that the cells are no longer those of a soup.
     pub(crate) fn forget_seed(&mut self) {
         self.contents.seed = None;
+    }
+
+    pub(crate) fn comments_mut(&mut self) -> &mut Vec<String> {
+        &mut self.contents.notes.comments
     }
 
     /// Takes the generation, the seed and the comments of `other`.

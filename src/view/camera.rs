@@ -66,6 +66,11 @@ impl Projection {
         self.stride <= 1.0
     }
 
+    /// The same view, moved by some `cells`.
+    pub fn moved(self, cells: [f64; 2]) -> Self {
+        Self { first: [0, 1].map(|axis| self.first[axis] + cells[axis].round()), ..self }
+    }
+
     /// The cell that is drawn at a pixel, on whichever copy of the torus that is.
     pub fn cell_at(&self, pixel: [f64; 2]) -> [i64; 2] {
         [0, 1].map(|axis| (self.first[axis] + pixel[axis].floor() * self.stride).floor() as i64)

@@ -1,7 +1,7 @@
 //! What a frame shows beneath its interface.
 
 use super::{CellBuffers, Projection, ShadedMap, packed};
-use crate::palette::Palette;
+use crate::{Rect, palette::Palette};
 
 #[derive(Clone)]
 pub(crate) enum LayerContent {
@@ -18,13 +18,25 @@ pub(crate) struct Layer {
     pub first_pixel: [u32; 2],
     pub palette: Palette,
     pub grid_lines: bool,
+    /// The generation of the cells, if they are drawn from the engine's buffers.
+    pub generation: u64,
 }
 
 impl Layer {
-    /// The packed colour of the grid lines, which fade in between 4 and 12 pixels a cell.
-    pub(super) fn lines(&self) -> u32 {
-        let share = ((1.0 / self.projection.stride - 4.0) / 8.0).clamp(0.0, 1.0);
-        let opacity = if self.grid_lines { share * 200.0 } else { 0.0 };
-        packed(self.palette.grid(), opacity as u8)
+    /// The packed colours of the grid lines and of every tenth one. They fade in as the cells grow.
+    pub(super) fn lines(&self) -> [u32; 2] {
+        let colour = |first_zoom: f64, strongest: f64| {
+            let share = ((1.0 / self.projection.stride - first_zoom) / 8.0).clamp(0.0, 1.0);
+            let opacity = if self.grid_lines { share * strongest } else { 0.0 };
+            packed(self.palette.grid(), opacity as u8)
+        };
+        [colour(4.0, 85.0), colour(2.0, 210.0)]
+    }
+
+    /// What to add to a column and to a row of the torus, so that Golly's coordinate of a multiple of
+    /// ten is one too.
+    pub(super) fn tens(&self) -> [u32; 2] {
+        let Rect { x, y, .. } = self.projection.size.rect();
+        [x, y].map(|first| first.rem_euclid(10) as u32)
     }
 }

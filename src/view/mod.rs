@@ -12,7 +12,7 @@ mod window;
 
 pub(crate) use camera::{Camera, Projection};
 pub(crate) use layer::{Layer, LayerContent};
-pub(crate) use map::{Colours, Map, MapSpec, Scan, ShadedMap, Slice, Style};
+pub(crate) use map::{Colouring, Colours, Map, MapSpec, Scan, ShadedMap, Slice, Style};
 pub(crate) use painter::{Painter, capture};
 #[cfg(test)]
 pub(crate) use painter::{read_texture, render_target};

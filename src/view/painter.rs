@@ -27,7 +27,8 @@ struct View {
     band: Band,
     window: Window,
     transform: Transform,
-    lines: [u32; 4],
+    lines: [u32; 2],
+    tens: [u32; 2],
     states: [u32; 256],
 }
 
@@ -39,9 +40,12 @@ impl Layer {
             LayerContent::Map(map) => (map.spec.window, Rule::LIFE),
         };
         let transform = self.projection.transform(self.first_pixel);
-        let states =
+        let mut states: [u32; 256] =
             std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
-        View { band, window, transform, lines: [self.lines(); 4], states }
+        if rule.has_live_background(self.generation) {
+            states.swap(0, 1);
+        }
+        View { band, window, transform, lines: self.lines(), tens: self.tens(), states }
     }
 
     fn shows(&self, band: &Band) -> bool {
@@ -217,6 +221,6 @@ mod tests {
     #[test]
     fn a_views_parameters_lie_as_in_wgsl() {
         assert_twins!(Draw, Transform { origin, fraction, first_pixel, step, stride });
-        assert_twins!(Draw, View { band, window, transform, lines, states });
+        assert_twins!(Draw, View { band, window, transform, lines, tens, states });
     }
 }

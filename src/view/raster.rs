@@ -33,7 +33,8 @@ pub(crate) fn blended(background: u32, foreground: u32) -> u32 {
 struct PixelSource {
     /// Its texel's offset in the map's window, or `None` if it is outside the window.
     offset: Option<u32>,
-    is_line: bool,
+    /// Which of the layer's two kinds of grid line it is, if either.
+    line: Option<usize>,
 }
 
 impl Raster {
@@ -48,14 +49,16 @@ impl Raster {
         let LayerContent::Map(map) = &layer.subject else { return };
         let Colours::Host(colours) = &map.colours else { return };
         let (window, projection) = (map.spec.window, layer.projection);
-        let lines = scaled(layer.lines() | 0xFF00_0000, layer.lines() >> 24);
+        let lines = layer.lines().map(|line| scaled(line | 0xFF00_0000, line >> 24));
+        let tens = layer.tens();
         let source_of = |axis: usize, pixel: u32| {
             let cell_at = |pixel: f64| projection.cell_at([pixel; 2])[axis];
             let cell = cell_at(pixel.into());
             let on_torus: [u32; 2] = projection.size.locate(cell, cell).into();
+            let is_line = lines != [0; 2] && cell != cell_at(f64::from(pixel) - 1.0);
             PixelSource {
                 offset: window.offset_of(axis, window.texel_of(axis, on_torus[axis])),
-                is_line: lines != 0 && cell != cell_at(f64::from(pixel) - 1.0),
+                line: is_line.then_some((on_torus[axis] + tens[axis]).is_multiple_of(10).into()),
             }
         };
         let columns: Vec<PixelSource> =
@@ -74,8 +77,8 @@ impl Raster {
             let texels = row.offset.map(|row| &colours[(row * window.size[0]) as usize..]);
             for (pixel, column) in self.pixels[first..].iter_mut().zip(&columns) {
                 *pixel = texels.zip(column.offset).map_or(dead, |(texels, x)| texels[x as usize]);
-                if row.is_line || column.is_line {
-                    *pixel = blended(*pixel, lines);
+                if let Some(line) = row.line.max(column.line) {
+                    *pixel = blended(*pixel, lines[line]);
                 }
             }
         }

@@ -63,6 +63,13 @@ impl Window {
         self.torus.map(|side| (side >> self.level).max(1))
     }
 
+    /// The columns of the grid that it holds, on either side of the wrap.
+    pub(super) fn column_ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        let (grid, end) = (self.grid()[0], self.corner[0] + self.size[0]);
+        let sides = [self.corner[0]..end.min(grid), 0..end.saturating_sub(grid)];
+        sides.into_iter().filter(|columns| !columns.is_empty())
+    }
+
     pub(super) fn texels(&self) -> u32 {
         self.size[0] * self.size[1]
     }

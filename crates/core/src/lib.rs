@@ -4,7 +4,11 @@
 //! the documentation is for teralife's other crates, and may change in any release.
 
 pub mod error;
+#[doc(hidden)]
+pub mod font;
 pub mod format;
+#[doc(hidden)]
+pub mod glow;
 pub mod identity;
 pub mod life;
 #[doc(hidden)]

@@ -18,7 +18,14 @@ pub struct Palette {
     /// Dying states, from first to last. Trails fade from the last.
     pub dying: [Rgb; 2],
     pub strains: [Rgb; 4],
+    /// In a picture of activity, the colour of quiet cells, and those of ever busier places.
+    pub ash: Rgb,
+    pub fire: [Rgb; 3],
 }
+
+/// The ages at which a cell has the oldest colour, and at which a trail is gone.
+pub const OLD: u32 = 64;
+pub const FADED: u32 = 24;
 
 const BRIGHT_STRAINS: [Rgb; 4] = [[86, 180, 233], [230, 159, 0], [245, 245, 235], [204, 121, 167]];
 
@@ -30,6 +37,8 @@ pub const PALETTES: [Palette; 3] = [
         ages: [[255, 240, 150], [70, 190, 175], [70, 105, 220]],
         dying: [[240, 150, 50], [105, 45, 95]],
         strains: BRIGHT_STRAINS,
+        ash: [72, 112, 210],
+        fire: [[150, 40, 90], [250, 130, 35], [255, 245, 190]],
     },
     Palette {
         name: "ember",
@@ -38,6 +47,8 @@ pub const PALETTES: [Palette; 3] = [
         ages: [[255, 250, 215], [250, 150, 50], [185, 60, 85]],
         dying: [[110, 150, 235], [40, 55, 110]],
         strains: BRIGHT_STRAINS,
+        ash: [135, 120, 125],
+        fire: [[160, 30, 25], [255, 135, 25], [255, 250, 205]],
     },
     Palette {
         name: "paper",
@@ -46,6 +57,8 @@ pub const PALETTES: [Palette; 3] = [
         ages: [[225, 130, 0], [0, 114, 178], [20, 24, 50]],
         dying: [[213, 94, 0], [232, 205, 180]],
         strains: [[0, 114, 178], [230, 159, 0], [25, 28, 36], [204, 121, 167]],
+        ash: [105, 135, 175],
+        fire: [[250, 185, 90], [215, 70, 20], [90, 10, 40]],
     },
 ];
 
@@ -65,6 +78,28 @@ impl Palette {
     /// A grey that shows against both the dead and the living.
     pub fn grid(&self) -> Rgb {
         mix(self.dead, [128; 3], 0.62)
+    }
+
+    /// The colour of a cell that has been alive for `age` generations.
+    pub fn of_age(&self, age: u32) -> Rgb {
+        let along = 2.0 * ((1 + age.min(OLD)) as f32).log2() / ((1 + OLD) as f32).log2();
+        let [newborn, grown, oldest] = self.ages;
+        mix(mix(newborn, grown, along.min(1.0)), oldest, (along - 1.0).max(0.0))
+    }
+
+    /// The colour of a cell that has been dead for `age` generations.
+    pub fn of_trail(&self, age: u32) -> Rgb {
+        mix(self.dead, self.dying[1], 0.8 * (1.0 - age.min(FADED) as f32 / FADED as f32))
+    }
+
+    /// The colour of a place with these [levels](crate::glow::levels). `shaders/glow.wgsl` computes
+    /// the same on the GPU.
+    pub fn of_glow(&self, [ground, heat]: [u8; 2]) -> Rgb {
+        let [warm, hot, hottest] = self.fire;
+        let stops = [mix(self.dead, self.ash, f32::from(ground) / 255.0), warm, hot, hottest];
+        let along = 3.0 * f32::from(heat) / 255.0;
+        let stop = (along as usize).min(2);
+        mix(stops[stop], stops[stop + 1], along - stop as f32)
     }
 
     pub fn colour(&self, rule: Rule, state: u8) -> Rgb {

@@ -36,6 +36,16 @@ pub fn si(mut value: f64) -> String {
     format!("{value:.decimals$} {prefix}")
 }
 
+/// A number in plain words: `0.5`, `12`, `4,300` or `268 million`.
+pub fn in_words(value: f64) -> String {
+    let names = [(1e15, "quadrillion"), (1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    match names.into_iter().find(|(unit, _)| value >= 0.9995 * unit) {
+        Some((unit, name)) => format!("{} {name}", in_words(value / unit)),
+        None if value < 9.95 => format!("{}", (value * 10.0).round() / 10.0),
+        None => grouped(value.round() as u64),
+    }
+}
+
 /// A number of bytes, such as `2.86 GB`.
 pub fn bytes(count: u64) -> String {
     format!("{}B", si(count as f64))
@@ -52,6 +62,8 @@ mod tests {
         assert_eq!([0, 1, 1000].map(cells), ["0 cells", "1 cell", "1,000 cells"]);
         assert_eq!(si(12.34e9), "12.3 G");
         assert_eq!(si(999.7e6), "1.00 G");
+        let words = [0.24, 3.0, 4321.4, 268.4e6, 999.9e6, 2.5e12].map(in_words);
+        assert_eq!(words, ["0.2", "3", "4,321", "268 million", "1 billion", "2.5 trillion"]);
         assert_eq!(bytes(512), "512 B");
     }
 }

@@ -14,6 +14,13 @@ pub struct Resolution {
     pub kinds: usize,
 }
 
+impl Resolution {
+    /// That of a patch of activity, whose texels count their occupied cells and then their changing ones.
+    pub const fn of_activity(level: u32) -> Self {
+        Self { level, kinds: 2 }
+    }
+}
+
 /// The counts of a rectangle of texels. Two patches may share a texel, and then their counts add up.
 #[derive(Debug)]
 pub struct Patch {
@@ -39,14 +46,12 @@ impl Patch {
     /// Adds `cells`, whose top-left one is at (`x`, `y`), where `x` is a multiple of 32. Their rows
     /// lie within the patch; columns that do not are passed over.
     pub fn add(&mut self, resolution: Resolution, (x, y): (u32, u32), cells: &Cells) {
-        let row_length = self.texels.width as usize * resolution.kinds;
+        let left = self.texels.x;
         for down in 0..cells.height() {
-            let row = (((y + down) >> resolution.level) - self.texels.y) as usize;
-            let counts = &mut self.counts[row * row_length..][..row_length];
+            let counts = self.row_mut(resolution, y + down);
             for index in 0..cells.stride() {
                 let mut uncounted = cells.occupied(down, index);
-                let first =
-                    ((x + 32 * index as u32) >> resolution.level).wrapping_sub(self.texels.x);
+                let first = ((x + 32 * index as u32) >> resolution.level).wrapping_sub(left);
                 for kind in 0..resolution.kinds {
                     if uncounted == 0 {
                         break;
@@ -64,12 +69,40 @@ impl Patch {
             }
         }
     }
+
+    /// Adds to a patch of activity its occupied and its changing cells, which have one bit plane each.
+    /// They lie as in [`Self::add`].
+    pub fn add_masks(&mut self, level: u32, (x, y): (u32, u32), masks: &[Cells; 2]) {
+        let (resolution, left) = (Resolution::of_activity(level), self.texels.x);
+        for (kind, mask) in masks.iter().enumerate() {
+            for down in 0..mask.height() {
+                let counts = self.row_mut(resolution, y + down);
+                let words = (x..).step_by(32).zip(mask.line(down, 0));
+                for (x, &word) in words.filter(|word| *word.1 != 0) {
+                    add_word(counts, resolution, kind, (x >> level).wrapping_sub(left), word);
+                }
+            }
+        }
+    }
+
+    /// The counts of the row of texels that holds row `y` of the cells.
+    pub(crate) fn row_mut(&mut self, resolution: Resolution, y: u32) -> &mut [u32] {
+        let length = self.texels.width as usize * resolution.kinds;
+        let row = ((y >> resolution.level) - self.texels.y) as usize;
+        &mut self.counts[row * length..][..length]
+    }
 }
 
 /// Adds the set bits of `word` to a row of `counts`. Its first cell is in the texel `first`, which
 /// has wrapped round if it lies before the row.
 #[inline]
-fn add_word(counts: &mut [u32], resolution: Resolution, kind: usize, first: u32, word: u32) {
+pub(crate) fn add_word(
+    counts: &mut [u32],
+    resolution: Resolution,
+    kind: usize,
+    first: u32,
+    word: u32,
+) {
     let level = resolution.level.min(5);
     // Each run of 2^level bits comes to hold its own count.
     let mut sums = word;

@@ -205,6 +205,10 @@ pub trait Grid: Engine {
         })
     }
 
+    /// Like [`Self::density`], but each texel has two counts: of its occupied cells, and of those
+    /// that are [changing](teralife_core::glow) under `rule`, which is the engine's own.
+    fn activity(&mut self, area: Area, level: u32, rule: Rule) -> Pending<Vec<Patch>>;
+
     /// Whether every cell of `area` is dead.
     fn is_empty(&mut self, area: Area) -> Pending<bool> {
         let cells = self.read(self.size().rect_of(area));

@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of `teralife`, and may change in any release.
 
+pub mod activity;
 mod bitwise;
 pub mod circuit;
 pub mod cpu;

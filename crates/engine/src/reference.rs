@@ -3,8 +3,8 @@
 //! It shares no stepping code with the other engines, and makes no attempt to be fast.
 
 use crate::{
-    Description, Engine, EngineKind, Grid, MOST_KINDS, Pending, Request, Revision, Settings, Slice,
-    Tally, profile::Phase, ready,
+    Description, Engine, EngineKind, Grid, MOST_KINDS, Patch, Pending, Request, Revision, Settings,
+    Slice, Tally, activity, profile::Phase, ready,
 };
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
@@ -123,7 +123,11 @@ impl Engine for Reference {
         for y in 0..cells.height() {
             for x in 0..cells.width() {
                 match (blend, cells.get(x, y)) {
-                    (Blend::Draw | Blend::Erase, 0) => {}
+                    (Blend::Draw | Blend::Erase | Blend::Toggle, 0) => {}
+                    (Blend::Toggle, state) => {
+                        let cell = self.cell(left + x, top + y);
+                        *cell = if *cell == 0 { state } else { 0 };
+                    }
                     (Blend::Erase, _) => *self.cell(left + x, top + y) = 0,
                     (_, state) => *self.cell(left + x, top + y) = state,
                 }
@@ -173,5 +177,9 @@ impl Engine for Reference {
 impl Grid for Reference {
     fn size(&self) -> Size {
         self.size
+    }
+
+    fn activity(&mut self, area: Area, level: u32, rule: Rule) -> Pending<Vec<Patch>> {
+        activity::by_reading(self, area, level, rule)
     }
 }

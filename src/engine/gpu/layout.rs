@@ -37,6 +37,28 @@ impl BlockWidth {
         4 * u64::from(self.words())
     }
 
+    /// The invocations of `shaders/activity.wgsl` that lie side by side in a block.
+    #[cfg(any(feature = "window", feature = "cli"))]
+    pub fn strips(self) -> u32 {
+        if self == Self::Wide { 5 } else { 1 }
+    }
+
+    /// That shader, for a `rule`.
+    #[cfg(any(feature = "window", feature = "cli"))]
+    pub fn activity_shader(self, rule: crate::Rule) -> Shader {
+        use crate::engine::circuit::{Circuit, GateSet};
+        let circuit = Circuit::for_rule(rule.as_table(), GateSet::Binary);
+        self.shader(ShaderId::Activity, rule.bit_planes())
+            .with_transposed_circuit(rule, &circuit, false)
+            .with("LOOK_AHEAD", teralife_core::glow::LOOK_AHEAD)
+            .with("STRIPS", self.strips())
+            .with("RUN_ROWS", Self::RUN_ROWS)
+    }
+
+    /// The rows that each of its invocations counts.
+    #[cfg(any(feature = "window", feature = "cli"))]
+    pub const RUN_ROWS: u32 = 64;
+
     /// A shader with the constants that `shaders/layout.wgsl` needs.
     pub fn shader(self, name: ShaderId, bit_planes: usize) -> Shader {
         Shader::new(name)

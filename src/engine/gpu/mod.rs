@@ -200,6 +200,17 @@ pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
     Some(CellBuffers { layout, rule, buffers: buffers.collect() })
 }
 
+/// Brings up to date the rows that each band of [`cell_buffers_of`] copies from its neighbours.
+#[cfg(feature = "window")]
+pub(crate) fn exchange_halos(engine: &mut dyn Engine) -> Result<()> {
+    let Some(engine) = (engine as &mut dyn std::any::Any).downcast_mut::<GpuEngine>() else {
+        return Ok(());
+    };
+    let mut batch = engine.context.batch(&mut engine.bind_groups);
+    engine.torus.exchange(&engine.context, &mut batch);
+    batch.submit()
+}
+
 /// The parts of `area` that lie within one band and, as plain words, fit the scratch buffer.
 fn transfers(layout: Layout, area: Area) -> impl Iterator<Item = (usize, Area)> {
     let rows = TRANSFER_BYTES / (4 * plain_words(layout, Area { height: 1, ..area }).max(1));
@@ -333,6 +344,10 @@ impl Engine for GpuEngine {
 impl Grid for GpuEngine {
     fn size(&self) -> Size {
         self.context.layout.size
+    }
+
+    fn activity(&mut self, area: Area, level: u32, rule: Rule) -> Pending<Vec<super::Patch>> {
+        super::activity::by_reading(self, area, level, rule)
     }
 
     fn is_empty(&mut self, area: Area) -> Pending<bool> {

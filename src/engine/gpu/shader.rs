@@ -42,9 +42,9 @@ macro_rules! names {
 }
 
 names! {
-    Baseline: "baseline", Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
+    Activity: "activity", Baseline: "baseline", Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
     Draw: "draw", EnsembleCompare: "ensemble_compare", EnsembleRead: "ensemble_read",
-    EnsembleSoup: "ensemble_soup", Fence: "fence", Halo: "halo", ListTiles: "list_tiles",
+    EnsembleSoup: "ensemble_soup", Fence: "fence", Glow: "glow", Halo: "halo", ListTiles: "list_tiles",
     Logic: "logic", MarkChanged: "mark_changed", Read: "read", Shade: "shade", Soup: "soup",
     Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
 }
@@ -63,7 +63,7 @@ impl ShaderId {
 
 /// The files that others include.
 const PARTS: &[File] = &files! {
-    "access32", "access64", "dispatch", "edit", "ensemble", "layout", "life", "map", "pairs",
+    "access32", "access64", "dispatch", "edit", "ensemble", "layout", "life", "load", "map", "pairs",
     "random", "registers", "step", "threefry", "tiles", "words",
 };
 

@@ -72,8 +72,10 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     let mut widths = vec![BlockWidth::Narrow];
     widths.extend(Kernel::ALL.map(|kernel| kernel.layout(Size::DEFAULT, rule).blocks));
     for blocks in widths {
+        shaders.push((format!("Activity on {blocks:?} blocks"), blocks.activity_shader(rule)));
         for &name in ShaderId::ALL {
-            let is_special = [ShaderId::ListTiles, ShaderId::Logic].contains(&name)
+            let is_special = [ShaderId::Activity, ShaderId::ListTiles, ShaderId::Logic]
+                .contains(&name)
                 || ShaderId::FOR_ENSEMBLES.contains(&name);
             if !name.is_kernel() && !is_special {
                 let shader = blocks.shader(name, rule.bit_planes()).with_access(false);

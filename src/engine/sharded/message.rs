@@ -57,6 +57,9 @@ pub(super) enum Job {
     Advance(Request),
     Count(Area),
     Density(Area, u32),
+    /// Trades edges with the neighbours, as each round does first. Every shard must get this job.
+    TradeEdges,
+    Activity(Area, u32),
     WordSum,
     Tune,
     /// Answers once all earlier jobs are done.

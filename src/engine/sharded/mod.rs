@@ -229,6 +229,12 @@ impl Grid for Sharded {
         gather(answers, Vec::new(), |patches, words| patches.extend(unpack_patches(&words)))
     }
 
+    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
+        let traded = self.ask_all(Job::TradeEdges);
+        let answers = traded.and_then(|_| self.ask_about(area, |part| Job::Activity(part, level)));
+        gather(answers, Vec::new(), |patches, words| patches.extend(unpack_patches(&words)))
+    }
+
     fn boundaries(&self) -> Vec<u32> {
         self.rows[1..].iter().map(|rows| rows.start).collect()
     }

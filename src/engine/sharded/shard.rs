@@ -29,6 +29,11 @@ pub(super) trait Shard: wgpu::WasmNotSend {
 
     fn edges(&mut self) -> Result<Edges>;
 
+    /// Takes the neighbours' `edges` outside a round, so that its engine can look ahead.
+    fn take_edges(&mut self, _edges: Edges) -> Result<()> {
+        Ok(())
+    }
+
     /// Does what it can of a round while the edges travel.
     fn begin_round(&mut self, request: Request) -> Result<()>;
 
@@ -55,15 +60,17 @@ impl Shard for cpu::Shard {
         Ok([self.edge(Side::Above), self.edge(Side::Below)])
     }
 
+    fn take_edges(&mut self, [above, below]: Edges) -> Result<()> {
+        self.take_edge(Side::Above, &above)?;
+        self.take_edge(Side::Below, &below)
+    }
+
     fn begin_round(&mut self, _: Request) -> Result<()> {
         Ok(())
     }
 
     fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>> {
-        if let Some([above, below]) = edges {
-            self.take_edge(Side::Above, &above)?;
-            self.take_edge(Side::Below, &below)?;
-        }
+        edges.map_or(Ok(()), |edges| self.take_edges(edges))?;
         now(self.engine.advance(request)?.finished)
     }
 }

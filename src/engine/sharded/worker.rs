@@ -123,6 +123,7 @@ impl Worker {
             (Job::Advance(request), Some(part)) => {
                 part.advance(torus, *request, &mut self.edges, outbox)
             }
+            (Job::TradeEdges, Some(part)) => part.trade_edges(torus, &mut self.edges, outbox),
             (_, Some(part)) => part.answer(job, words, outbox).map(Some),
         }
     }
@@ -156,15 +157,18 @@ impl Part {
                 return Ok(pod_collect_to_vec(&wait(self.shard.engine().count(rows))?));
             }
             Job::WordSum => return Ok(wait(self.shard.engine().word_sum())?.0.to_vec()),
-            Job::Density(area, level) => {
-                let resolution = Resolution { level, kinds: self.rule.kinds() };
+            Job::Density(area, level) | Job::Activity(area, level) => {
                 let rect = self.shard.rect_of(area);
                 // A rank's engine counts its rows from its own first one.
                 let is_aligned = |grid: &&mut dyn Grid| grid.size().rect_of(area) == rect;
                 let Some(grid) = self.shard.engine().grid().filter(is_aligned) else {
                     bail!(Argument, "the app cannot show a cluster's torus")
                 };
-                return Ok(pack_patches(&wait(grid.density(area, resolution))?));
+                let patches = match job {
+                    Job::Activity(..) => grid.activity(area, level, self.rule),
+                    _ => grid.density(area, Resolution { level, kinds: self.rule.kinds() }),
+                };
+                return Ok(pack_patches(&wait(patches)?));
             }
             Job::SetRule(ref rule) => {
                 self.rule = rule.parse()?;
@@ -199,7 +203,7 @@ impl Part {
             Job::Fetch => return self.snapshot.fetch(),
             #[cfg(feature = "mpi")]
             Job::MakeOnRank(_) => {}
-            Job::Make { .. } | Job::Drop | Job::Advance(_) => {}
+            Job::Make { .. } | Job::Drop | Job::Advance(_) | Job::TradeEdges => {}
         }
         Ok(Vec::new())
     }
@@ -229,6 +233,23 @@ impl Part {
         }
         self.done = 0;
         Ok(Some(pod_collect_to_vec(&std::mem::take(&mut self.tallies))))
+    }
+
+    fn trade_edges(
+        &mut self,
+        torus: u32,
+        inbox: &mut Inbox,
+        outbox: &mut dyn Outbox,
+    ) -> Result<Option<Vec<u32>>> {
+        if self.neighbours.is_some() {
+            if !std::mem::replace(&mut self.has_begun, true) {
+                self.send_edges(torus, outbox)?;
+            }
+            let Some(edges) = take_edges(torus, inbox) else { return Ok(None) };
+            self.shard.take_edges(edges)?;
+            self.has_begun = false;
+        }
+        Ok(Some(Vec::new()))
     }
 
     fn send_edges(&mut self, torus: u32, outbox: &mut dyn Outbox) -> Result<()> {

@@ -1,13 +1,17 @@
-//! A map that is counted by `shaders/density.wgsl` and coloured by `shaders/shade.wgsl`.
+//! A map that is counted by `shaders/density.wgsl` and coloured by `shaders/shade.wgsl`. One of
+//! activity is also counted by `shaders/activity.wgsl`, and is coloured by `shaders/glow.wgsl`.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use super::{MapCounts, MapSpec, PreviousAges};
+use super::{Colouring, MapCounts, MapSpec, PreviousAges};
 use crate::{
-    Result,
+    Result, Rule,
     engine::{
         Pending,
-        gpu::{Band, Batch, BindGroups, CellBuffers, Gpu, Shader, ShaderId, Workgroups},
+        gpu::{
+            Band, Batch, BindGroups, BlockWidth, CellBuffers, Gpu, Layout, Pipeline, Shader,
+            ShaderId, Workgroups,
+        },
         profile::Phase,
     },
     error::bail,
@@ -37,11 +41,40 @@ struct Shading {
     dead: u32,
     shows_ages: u32,
     generations: u32,
+    is_inverted: u32,
+}
+
+/// Mirrors `Activity` in `shaders/activity.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Activity {
+    band: Band,
+    window: Window,
+    first_column: u32,
+    columns: u32,
+    top: u32,
+    rows: u32,
+}
+
+/// Mirrors `Glow` in `shaders/glow.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Glow {
+    window: Window,
+    stops: [u32; 4],
+    dead: u32,
+    stage: u32,
+    is_inverted: u32,
 }
 
 pub(super) struct DeviceMap {
     gpu: Arc<Gpu>,
     counts: wgpu::Buffer,
+    /// These serve a map of activity: each texel's changing cells, the sums that give the contrast, and
+    /// the shader for the latest rule and blocks.
+    changing: wgpu::Buffer,
+    sums: wgpu::Buffer,
+    look_ahead: Option<((Rule, BlockWidth), Pipeline)>,
     /// These two are double-buffered, the latest first, because another thread may be drawing it.
     ages: [wgpu::Buffer; 2],
     colours: [wgpu::Buffer; 2],
@@ -59,27 +92,53 @@ fn grow(gpu: &Gpu, buffer: &mut wgpu::Buffer, words: u32) -> Result<()> {
     Ok(())
 }
 
+/// The columns of blocks that hold the cells of `window`. None comes twice.
+fn block_columns(layout: Layout, window: Window) -> Vec<Range<u32>> {
+    let blocks = |texels| {
+        let (x, width) = window.cells(0, texels);
+        layout.columns_of(x..x + width)
+    };
+    let mut ranges: Vec<Range<u32>> = window.column_ranges().map(blocks).collect();
+    if let [right, left] = &mut ranges[..] {
+        left.end = left.end.min(right.start);
+    }
+    ranges.retain(|range| !range.is_empty());
+    ranges
+}
+
 impl DeviceMap {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         // The buffers start empty, and grow when they are first used.
         let none = || gpu.storage("map", 0);
-        Self { gpu: gpu.clone(), counts: none(), ages: [none(), none()], colours: [none(), none()] }
+        Self {
+            gpu: gpu.clone(),
+            counts: none(),
+            changing: none(),
+            sums: none(),
+            look_ahead: None,
+            ages: [none(), none()],
+            colours: [none(), none()],
+        }
     }
 
-    pub fn clear(&mut self, window: Window) -> Result<()> {
+    pub fn clear(&mut self, MapSpec { window, colouring, .. }: MapSpec) -> Result<()> {
         let words = window.texels() * window.kinds;
         grow(&self.gpu, &mut self.counts, words)?;
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
         batch.clear(Phase::Count, &self.counts, u64::from(words) * 4);
+        if colouring == Colouring::Activity {
+            grow(&self.gpu, &mut self.changing, window.texels())?;
+            batch.clear(Phase::Count, &self.changing, u64::from(window.texels()) * 4);
+        }
         batch.submit()
     }
 
     /// Counts some `rows` of the window, which do not cross the wrap.
     pub fn count(
-        &self,
+        &mut self,
         cell_buffers: &CellBuffers,
-        window: Window,
+        MapSpec { window, colouring, .. }: MapSpec,
         first_row: u32,
         rows: u32,
     ) -> Pending<MapCounts> {
@@ -90,25 +149,87 @@ impl DeviceMap {
         let top = window.texel_at(1, first_row);
         let (y, height) = window.cells(1, top..top + rows);
         let pipeline = self.gpu.pipeline(&layout.shader(ShaderId::Density));
+        let look_ahead = (colouring == Colouring::Activity).then(|| self.look_ahead(cell_buffers));
         // Cached bind groups would keep the torus's buffers alive after it has been replaced.
         let mut bind_groups = BindGroups::default();
         let mut batch = Batch::new(&self.gpu, &mut bind_groups);
-        for (band, _) in layout.pieces(Area { x: 0, y, width: 1, height }) {
+        for (band, piece) in layout.pieces(Area { x: 0, y, width: 1, height }) {
             let params =
                 Density { band: layout.band(band), window, lanes_per_texel, first_row, rows };
             let buffers = [&cell_buffers.buffers[band], &self.counts];
             batch.dispatch(Phase::Count, &pipeline, &params, &buffers, Workgroups::covering(lanes));
+            let Some(pipeline) = &look_ahead else { continue };
+            let buffers = [&cell_buffers.buffers[band], &self.changing];
+            for columns in block_columns(layout, window) {
+                let params = Activity {
+                    band: layout.band(band),
+                    window,
+                    first_column: columns.start,
+                    columns: columns.len() as u32,
+                    top: piece.y,
+                    rows: piece.height,
+                };
+                let runs = piece.height.div_ceil(BlockWidth::RUN_ROWS);
+                let workgroups =
+                    Workgroups::covering(params.columns * layout.blocks.strips() * runs);
+                batch.dispatch(Phase::Count, pipeline, &params, &buffers, workgroups);
+            }
         }
         let finished = batch.finished();
         Box::pin(async { finished.await.map(|()| MapCounts::default()) })
     }
 
+    fn look_ahead(&mut self, CellBuffers { layout, rule, .. }: &CellBuffers) -> Pipeline {
+        let key = (*rule, layout.blocks);
+        self.look_ahead.take_if(|(old, _)| *old != key);
+        let compile = || (key, self.gpu.pipeline(&layout.blocks.activity_shader(*rule)));
+        self.look_ahead.get_or_insert_with(compile).1.clone()
+    }
+
     pub fn shade(&mut self, spec: MapSpec, previous: PreviousAges) -> Result<wgpu::Buffer> {
-        let (window, palette) = (spec.window, spec.style.palette);
+        grow(&self.gpu, &mut self.colours[1], spec.window.texels())?;
+        match spec.colouring {
+            Colouring::Activity => self.glow(spec)?,
+            Colouring::State | Colouring::Age => self.shade_by_density(spec, previous)?,
+        }
+        self.colours.swap(0, 1);
+        Ok(self.colours[0].clone())
+    }
+
+    fn glow(&mut self, spec: MapSpec) -> Result<()> {
+        let MapSpec { window, palette, .. } = spec;
+        grow(&self.gpu, &mut self.sums, 8 * (window.size[0] + 1))?;
+        let [warm, hot, hottest] = palette.fire;
+        let params = Glow {
+            window,
+            stops: [palette.ash, warm, hot, hottest].map(|colour| packed(colour, 255)),
+            dead: packed(palette.dead, 255),
+            stage: 0,
+            is_inverted: spec.is_inverted().into(),
+        };
+        let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Glow));
+        let buffers = [&self.counts, &self.changing, &self.sums, &self.colours[1]];
+        let mut bind_groups = BindGroups::default();
+        let mut batch = Batch::new(&self.gpu, &mut bind_groups);
+        for (stage, invocations) in (0..).zip([window.size[0], 1, window.texels()]) {
+            let workgroups = Workgroups::covering(invocations);
+            batch.dispatch(
+                Phase::Count,
+                &pipeline,
+                &Glow { stage, ..params },
+                &buffers,
+                workgroups,
+            );
+        }
+        batch.submit()
+    }
+
+    fn shade_by_density(&mut self, spec: MapSpec, previous: PreviousAges) -> Result<()> {
+        let (window, palette) = (spec.window, spec.palette);
+        let shows_ages = spec.colouring == Colouring::Age;
         let (old, generations) = previous.unwrap_or((Window { size: [0; 2], ..window }, 0));
-        grow(&self.gpu, &mut self.colours[1], window.texels())?;
         grow(&self.gpu, &mut self.ages[0], 1)?;
-        grow(&self.gpu, &mut self.ages[1], if spec.style.ages { window.texels() } else { 1 })?;
+        grow(&self.gpu, &mut self.ages[1], if shows_ages { window.texels() } else { 1 })?;
         let [newborn, grown, oldest] = palette.ages;
         let params = Shading {
             window,
@@ -116,8 +237,9 @@ impl DeviceMap {
             kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(spec.rule, state), 255)),
             ages: [newborn, grown, oldest, palette.dying[1]].map(|colour| packed(colour, 255)),
             dead: packed(palette.dead, 255),
-            shows_ages: spec.style.ages.into(),
+            shows_ages: shows_ages.into(),
             generations,
+            is_inverted: spec.is_inverted().into(),
         };
         let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Shade));
         let buffers = [&self.counts, &self.ages[0], &self.ages[1], &self.colours[1]];
@@ -127,8 +249,7 @@ impl DeviceMap {
         batch.dispatch(Phase::Count, &pipeline, &params, &buffers, workgroups);
         batch.submit()?;
         self.ages.swap(0, 1);
-        self.colours.swap(0, 1);
-        Ok(self.colours[0].clone())
+        Ok(())
     }
 
     pub fn download(&self, window: Window) -> Pending<Vec<u32>> {
@@ -145,7 +266,11 @@ mod tests {
     #[test]
     fn a_maps_parameters_lie_as_in_wgsl() {
         assert_twins!(Shade, Window { torus, corner, size, level, kinds });
-        assert_twins!(Shade, Shading { window, old, kinds, ages, dead, shows_ages, generations });
+        assert_twins!(
+            Shade,
+            Shading { window, old, kinds, ages, dead, shows_ages, generations, is_inverted }
+        );
+        assert_twins!(Glow, Glow { window, stops, dead, stage, is_inverted });
         assert_twins!(Density, Density { band, window, lanes_per_texel, first_row, rows });
     }
 }

@@ -2,50 +2,53 @@
 
 use std::ops::Range;
 
-use super::{MapCounts, MapSpec, PreviousAges};
+use super::{Colouring, MapCounts, MapSpec, PreviousAges};
 use crate::{
     Result, Universe,
     engine::{Pending, Resolution},
+    glow,
     life::Area,
     memory,
-    palette::{Palette, Rgb, mix, strength},
-    progress::Progress,
-    view::{Window, packed},
+    palette::{FADED, OLD, Palette, Rgb, mix, strength},
+    progress::{Progress, yield_now},
+    view::packed,
 };
 
-/// The ages at which a cell has the oldest colour, and at which a trail is gone.
-const OLD: u32 = 64;
-const FADED: u32 = 24;
 /// Colours are precomputed for texels of up to this many cells.
 const MOST_TABULATED_CELLS: u64 = 4096;
 
 #[derive(Default)]
 pub(super) struct HostMap {
     /// Holds each texel's count of each kind of cell, or just the state if a texel is one cell.
+    /// For activity it holds the occupied cells, and then the changing ones.
     pub counts: Vec<u32>,
     /// Holds a word for each texel of the last map: 16 bits of its count above 16 bits of its age.
     ages: Vec<u32>,
 }
 
-fn numbers_per_texel(window: Window) -> usize {
-    if window.level == 0 { 1 } else { window.kinds as usize }
+fn numbers_per_texel(MapSpec { window, colouring, .. }: MapSpec) -> usize {
+    match colouring {
+        Colouring::Activity => Resolution::of_activity(window.level).kinds,
+        _ if window.level == 0 => 1,
+        _ => window.kinds as usize,
+    }
 }
 
 /// Asks `universe` about the window's texels in some `rows` of the grid.
 pub(super) fn count(
     universe: &mut Universe,
-    window: Window,
+    MapSpec { window, colouring, .. }: MapSpec,
     rows: Range<u32>,
 ) -> Pending<MapCounts> {
     let (y, height) = window.cells(1, rows);
-    let (grid, end) = (window.grid()[0], window.corner[0] + window.size[0]);
-    let either_side_of_wrap = [window.corner[0]..end.min(grid), 0..end.saturating_sub(grid)];
     let mut reads = Vec::new();
     let mut densities = Vec::new();
-    for columns in either_side_of_wrap.into_iter().filter(|columns| !columns.is_empty()) {
+    for columns in window.column_ranges() {
         let (x, width) = window.cells(0, columns);
         let area = Area { x, y, width, height };
-        if window.level == 0 {
+        if colouring == Colouring::Activity {
+            densities.push(universe.count_activity(area, window.level));
+        } else if window.level == 0 {
             reads.push((area, universe.read(universe.size().rect_of(area))));
         } else {
             let resolution = Resolution { level: window.level, kinds: window.kinds as usize };
@@ -65,14 +68,14 @@ pub(super) fn count(
 }
 
 impl HostMap {
-    pub fn clear(&mut self, window: Window) -> Result<()> {
-        let numbers = u64::from(window.texels()) * numbers_per_texel(window) as u64;
+    pub fn clear(&mut self, spec: MapSpec) -> Result<()> {
+        let numbers = u64::from(spec.window.texels()) * numbers_per_texel(spec) as u64;
         self.counts = memory::zeroed(numbers)?;
         Ok(())
     }
 
-    pub fn add(&mut self, window: Window, counted: &MapCounts) {
-        let per_texel = numbers_per_texel(window);
+    pub fn add(&mut self, spec: MapSpec, counted: &MapCounts) {
+        let (window, per_texel) = (spec.window, numbers_per_texel(spec));
         let row_length = window.size[0] as usize * per_texel;
         // An engine counts the remainder at the torus's edge apart. It belongs to the last texel.
         let offset = |axis: usize, texel: u32| {
@@ -110,9 +113,6 @@ impl HostMap {
     pub async fn shade(&mut self, spec: MapSpec, previous: PreviousAges) -> Result<Vec<u32>> {
         let window = spec.window;
         let [width, height] = window.size;
-        let tables = ColourTables::new(spec);
-        let mut colours: Vec<u32> = memory::zeroed(window.texels().into())?;
-        let mut ages = memory::zeroed(if spec.style.ages { window.texels().into() } else { 0 })?;
         let side = |axis: usize, offset: u32| {
             let texel = window.texel_at(axis, offset);
             u64::from(window.cells(axis, texel..texel + 1).1)
@@ -121,14 +121,27 @@ impl HostMap {
             |axis: usize, offset: u32| previous?.0.offset_of(axis, window.texel_at(axis, offset));
         let widths: Vec<u64> = (0..width).map(|x| side(0, x)).collect();
         let old_columns: Vec<Option<u32>> = (0..width).map(|x| old_offset(0, x)).collect();
-        let per_texel = numbers_per_texel(window);
+        let per_texel = numbers_per_texel(spec);
+        let heights = (0..height).map(|y| side(1, y));
+        let cells = heights.flat_map(|rows| widths.iter().map(move |columns| columns * rows));
+        if spec.is_inverted() {
+            for (counts, cells) in self.counts.chunks_mut(per_texel).zip(cells.clone()) {
+                counts[0] = (cells as u32).wrapping_sub(counts[0]);
+            }
+        }
+        if spec.colouring == Colouring::Activity {
+            return self.glow(spec, cells).await;
+        }
+        let (tables, shows_ages) = (ColourTables::new(spec), spec.colouring == Colouring::Age);
+        let mut colours: Vec<u32> = memory::zeroed(window.texels().into())?;
+        let mut ages = memory::zeroed(if shows_ages { window.texels().into() } else { 0 })?;
         let progress = Progress::default();
         for y in 0..height {
             let (rows, old_row) = (side(1, y), old_offset(1, y));
             let first = (y * width) as usize;
             let texels = self.counts[first * per_texel..].chunks(per_texel);
             for (x, (counts, columns)) in texels.zip(&widths).enumerate() {
-                if !spec.style.ages {
+                if !shows_ages {
                     colours[first + x] = tables.by_kind(counts, columns * rows);
                     continue;
                 }
@@ -147,6 +160,28 @@ impl HostMap {
         }
         self.ages = ages;
         Ok(colours)
+    }
+
+    /// Colours a map of activity, whose texels have so many `cells` each.
+    async fn glow(&self, spec: MapSpec, cells: impl Iterator<Item = u64>) -> Result<Vec<u32>> {
+        let MapSpec { window, palette, .. } = spec;
+        let mut samples: Vec<[f32; 2]> = memory::zeroed(window.texels().into())?;
+        for ((sample, counts), cells) in samples.iter_mut().zip(self.counts.chunks(2)).zip(cells) {
+            *sample = [counts[0] as f32 / cells as f32, counts[1] as f32 / cells as f32];
+        }
+        let levels =
+            glow::levels(window.size[0] as usize, &samples, 4f32.powi(window.level as i32))?;
+        yield_now().await;
+        // Each colour is mixed once. No packed colour is 0, since all are opaque.
+        let mut known = vec![0; 1 << 16];
+        let colour = |level: [u8; 2]| {
+            let colour = &mut known[usize::from(u16::from_le_bytes(level))];
+            if *colour == 0 {
+                *colour = packed(palette.of_glow(level), 255);
+            }
+            *colour
+        };
+        Ok(levels.into_iter().map(colour).collect())
     }
 }
 
@@ -179,24 +214,14 @@ struct ColourTables {
 }
 
 impl ColourTables {
-    fn new(MapSpec { window, style, rule, .. }: MapSpec) -> Self {
-        let palette = style.palette;
-        let living = |age: u32| {
-            let along = 2.0 * ((1 + age) as f32).log2() / ((1 + OLD) as f32).log2();
-            let [newborn, grown, oldest] = palette.ages;
-            mix(mix(newborn, grown, along.min(1.0)), oldest, (along - 1.0).max(0.0))
-        };
-        let trail = |age: u32| {
-            let share = 0.8 * (1.0 - age as f32 / FADED as f32);
-            packed(mix(palette.dead, palette.dying[1], share), 255)
-        };
+    fn new(MapSpec { window, palette, rule, .. }: MapSpec) -> Self {
         let mut tables = Self {
             palette,
             kinds: [1, 2, 3, 4].map(|state| palette.colour(rule, state)),
             table: Vec::new(),
             tabulated_cells: 0,
-            living: (0..=OLD).map(living).collect(),
-            trails: (0..=FADED).map(trail).collect(),
+            living: (0..=OLD).map(|age| palette.of_age(age)).collect(),
+            trails: (0..=FADED).map(|age| packed(palette.of_trail(age), 255)).collect(),
         };
         let cells = 1 << (2 * window.level);
         tables.table = if cells == 1 {

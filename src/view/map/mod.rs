@@ -19,16 +19,39 @@ use crate::{
     palette::Palette,
 };
 
+/// What a map's colours show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Colouring {
+    State,
+    Age,
+    /// Changing cells [glow](teralife_core::glow). It needs texels of more than one cell.
+    Activity,
+}
+
+/// How the user wants the cells coloured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Style {
     pub palette: Palette,
     pub ages: bool,
+    /// Whether activity is shown in place of states or ages where a pixel covers several cells.
+    pub activity: bool,
+}
+
+impl Style {
+    pub fn colouring(&self, is_zoomed_in: bool) -> Colouring {
+        match (self.activity && !is_zoomed_in, self.ages) {
+            (true, _) => Colouring::Activity,
+            (false, true) => Colouring::Age,
+            (false, false) => Colouring::State,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapSpec {
     pub window: Window,
-    pub style: Style,
+    pub palette: Palette,
+    pub colouring: Colouring,
     pub rule: Rule,
     pub revision: Revision,
     pub generation: u64,
@@ -38,10 +61,15 @@ pub(crate) struct MapSpec {
 type PreviousAges = Option<(Window, u32)>;
 
 impl MapSpec {
+    /// Whether the dead cells are the ones to show, since B0 has brought empty space to life.
+    fn is_inverted(&self) -> bool {
+        self.rule.has_live_background(self.generation)
+    }
+
     /// Returns `None` if this map cannot continue the ages of the `previous` one.
     fn previous_ages(&self, previous: Option<Self>) -> PreviousAges {
-        let old =
-            previous.filter(|old| old.style.ages && old.window.has_same_grid(&self.window))?;
+        let old = previous.filter(|old| old.colouring == Colouring::Age)?;
+        old.window.has_same_grid(&self.window).then_some(())?;
         let generations = self.generation.checked_sub(old.generation)?;
         Some((old.window, generations.min(0xFFFF) as u32))
     }
@@ -112,8 +140,8 @@ impl Map {
         self.spec = spec;
         self.next_row = 0;
         match &mut self.counts {
-            Counts::Device(map) => map.clear(spec.window),
-            Counts::Host(map) => map.clear(spec.window),
+            Counts::Device(map) => map.clear(spec),
+            Counts::Host(map) => map.clear(spec),
         }
     }
 
@@ -170,11 +198,14 @@ impl Scan for Map {
         let top = window.texel_at(1, self.next_row);
         let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
         let rows = (work / row_work).clamp(1, most.into()) as u32;
-        let counted = match (&self.counts, universe.cell_buffers()) {
+        let counted = match (&mut self.counts, universe.cell_buffers()) {
             (Counts::Device(map), Some(cell_buffers)) => {
-                map.count(&cell_buffers, window, self.next_row, rows)
+                if self.spec.colouring == Colouring::Activity {
+                    universe.exchange_halos()?;
+                }
+                map.count(&cell_buffers, self.spec, self.next_row, rows)
             }
-            _ => host::count(universe, window, top..top + rows),
+            _ => host::count(universe, self.spec, top..top + rows),
         };
         self.next_row += rows;
         Ok((row_work * u64::from(rows), counted))
@@ -182,7 +213,7 @@ impl Scan for Map {
 
     fn add(&mut self, counted: &MapCounts) {
         if let Counts::Host(map) = &mut self.counts {
-            map.add(self.spec.window, counted);
+            map.add(self.spec, counted);
         }
     }
 }

@@ -38,7 +38,7 @@ impl Contents {
 
     fn is_complemented_in(&self, format: Format) -> bool {
         matches!(format, Format::Rle | Format::Macrocell)
-            && self.rule.is_complemented_in_files(self.generation)
+            && self.rule.has_live_background(self.generation)
     }
 
     /// What a file in `format` loses or changes, in sentences for the user.

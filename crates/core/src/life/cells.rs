@@ -29,6 +29,8 @@ pub enum Blend {
     Draw = 1,
     /// Dead cells change nothing, and all others kill.
     Erase = 2,
+    /// Dead cells change nothing. All others are drawn on dead cells, and kill the rest.
+    Toggle = 3,
 }
 
 /// A word with its lowest `count` bits set, for any `count`.
@@ -256,9 +258,14 @@ impl Cells {
                 if blend != Blend::Replace {
                     mask &= new.iter().fold(0, |any, bits| any | bits);
                 }
+                let killed = match blend {
+                    Blend::Replace | Blend::Draw => 0,
+                    Blend::Erase => u32::MAX,
+                    Blend::Toggle => self.occupied(y + down, to as usize / 32),
+                };
                 for (plane, &bits) in new.iter().enumerate().take(self.bit_planes) {
                     let word = &mut self.line_mut(y + down, plane)[to as usize / 32];
-                    *word ^= (*word ^ if blend == Blend::Erase { 0 } else { bits }) & mask;
+                    *word ^= (*word ^ bits & !killed) & mask;
                 }
                 done += count;
             }

@@ -165,11 +165,16 @@ impl Rule {
         (0..512).all(|cells| self.lives(cells) == self.lives(same_count(cells)))
     }
 
-    /// Whether Golly's files hold the complement of the cells at this generation. It emulates B0
-    /// rules that way, so that its empty space stays empty.
-    pub(crate) fn is_complemented_in_files(&self, generation: u64) -> bool {
+    /// Whether B0 has made empty space alive at this generation. Pictures then show the complement
+    /// of the cells, and so do Golly's files, since Golly emulates B0 rules that way.
+    pub fn has_live_background(&self, generation: u64) -> bool {
         let is_emulated = self.family == Family::Plain && self.fills_empty_space();
         is_emulated && (self.lives(511) || generation % 2 == 1)
+    }
+
+    /// The period with which empty space goes through its states. Only B0 makes it more than 1.
+    pub fn background_period(&self) -> u64 {
+        if self.fills_empty_space() && !self.lives(511) { self.states().into() } else { 1 }
     }
 
     /// What becomes of a `state` of the rule `from` under this one. A state that this rule lacks

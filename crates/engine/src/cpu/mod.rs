@@ -8,6 +8,7 @@
 //! that count all eight neighbours share one circuit (`masked.rs`), and the rest are interpreted
 //! (`interpreter.rs`). The first and the last use the same circuits as the GPU engine.
 
+mod activity;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -44,6 +45,7 @@ pub use grid::PLANE_TILE_ROWS;
 use grid::{Grid, Lines};
 use instruction_set::InstructionSet;
 pub use instruction_set::instruction_set;
+use kernel::Source;
 pub use line::{GHOST_CELLS, PASS_GENERATIONS, TILE_WIDTH};
 use line::{Line, WORDS};
 pub use shard::{Cut, Shard, Side};
@@ -155,6 +157,20 @@ impl CpuEngine {
         all
     }
 
+    /// Has the threads `count` the part of `area` in each strip that is not empty there.
+    fn by_strips(
+        &self,
+        area: Area,
+        count: impl Fn(Area) -> Result<Patch> + Send + Sync,
+    ) -> Pending<Vec<Patch>> {
+        let grid = self.grid;
+        let strips = grid.strips.parts_of(area.rows());
+        let parts = strips.filter_map(|strip| area.within_rows(grid.strips.part(strip)));
+        let occupied =
+            parts.filter(|&part| grid.tiles_of(part).any(|tile| self.tiles[tile].is_some()));
+        ready(self.stepper.threads.map(occupied.collect(), count).into_iter().collect())
+    }
+
     /// Those of `tiles` that are not empty.
     fn views(&self, tiles: impl Iterator<Item = usize>) -> impl Iterator<Item = TileView<'_>> {
         tiles.filter_map(|tile| self.grid.view(tile, &self.tiles))
@@ -252,13 +268,22 @@ impl crate::Grid for CpuEngine {
     }
 
     fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
-        let grid = self.grid;
-        let count_strip = |part| tile::density(self.views(grid.tiles_of(part)), part, resolution);
-        let strips = grid.strips.parts_of(area.rows());
-        let parts = strips.filter_map(|strip| area.within_rows(grid.strips.part(strip)));
-        let occupied =
-            parts.filter(|&part| grid.tiles_of(part).any(|tile| self.tiles[tile].is_some()));
-        ready(self.stepper.threads.map(occupied.collect(), count_strip).into_iter().collect())
+        self.by_strips(area, |part| {
+            tile::density(self.views(self.grid.tiles_of(part)), part, resolution)
+        })
+    }
+
+    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
+        let Self { grid, tiles, stepper, .. } = &*self;
+        self.by_strips(area, |part| {
+            let mut patch = Patch::over(part, Resolution::of_activity(level))?;
+            for tile in grid.tiles_of(part) {
+                let Some(view) = grid.view(tile, tiles) else { continue };
+                let source = Source::Torus { grid, tiles, tile };
+                activity::count(stepper, (source, view), part, level, &mut patch);
+            }
+            Ok(patch)
+        })
     }
 
     fn live_areas(&self) -> Option<Vec<Area>> {

@@ -37,7 +37,8 @@ fn script(engine: &mut dyn Engine, size: Size, rule: Rule) -> Result<Answers> {
     engine.fill(size.rect(), Soup::half_full(1))?;
     let piece = Area { x: 0, y: 0, width: size.width() - 20, height: 3 };
     let cells = Soup::half_full(2).cells(piece, rule)?;
-    for (y, blend) in [(1, Blend::Replace), (5, Blend::Draw), (9, Blend::Erase)] {
+    for (y, blend) in [(1, Blend::Replace), (5, Blend::Draw), (9, Blend::Erase), (3, Blend::Toggle)]
+    {
         let place = size.rect().moved([y + 2, y]);
         engine.write([place.x, place.y], &cells, blend)?;
     }

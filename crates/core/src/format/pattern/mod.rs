@@ -180,7 +180,7 @@ impl Pattern {
     /// Whether the file lists the dead cells of a torus that is otherwise alive.
     pub fn is_complemented(&self) -> bool {
         !self.header.has_true_cells
-            && self.rule().is_some_and(|rule| rule.is_complemented_in_files(self.generation()))
+            && self.rule().is_some_and(|rule| rule.has_live_background(self.generation()))
     }
 
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.

@@ -11,10 +11,11 @@ use pass::Change;
 use position::Position;
 
 use super::{
-    PLANE_TILE_ROWS, TILE_WIDTH,
+    PLANE_TILE_ROWS, TILE_WIDTH, activity,
     buffer_pool::BufferPool,
     grid::Lines,
     instruction_set,
+    kernel::Source,
     line::Line,
     stepper::{self, Stepper},
     tile::{self, Populations, TileView},
@@ -157,6 +158,16 @@ impl Sparse {
         tile::density(self.tiles_of(area), area, resolution)
     }
 
+    pub fn patch_of_activity(&self, area: Area, level: u32) -> Result<Patch> {
+        let mut patch = Patch::over(area, Resolution::of_activity(level))?;
+        for tile in self.tiles_of(area) {
+            let around = &self.around(Position::of(tile.area.x, tile.area.y));
+            let source = Source::Plane { around, top: 0 };
+            activity::count(&self.stepper, (source, tile), area, level, &mut patch);
+        }
+        Ok(patch)
+    }
+
     /// Lets only so many more buffers be allocated, so that a test can run out of memory.
     pub fn allow(&self, buffers: usize) {
         self.pool.allowance.store(buffers, std::sync::atomic::Ordering::Relaxed);
@@ -243,6 +254,10 @@ impl Grid for Sparse {
 
     fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
         ready(self.patch(area, resolution).map(|patch| vec![patch]))
+    }
+
+    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
+        ready(self.patch_of_activity(area, level).map(|patch| vec![patch]))
     }
 
     fn live_areas(&self) -> Option<Vec<Area>> {

@@ -205,7 +205,7 @@ impl Sparse {
         self.stepper.threads.map(awake.iter().collect(), step).into_iter().flatten().collect()
     }
 
-    fn around(&self, position: Position) -> Neighbourhood<'_> {
+    pub(super) fn around(&self, position: Position) -> Neighbourhood<'_> {
         let mut around: Neighbourhood<'_> = Default::default();
         for (row, down) in around.iter_mut().zip(-1..) {
             let Some(Position { strip, column }) = position.moved(0, down) else { continue };
