@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Cells, Format, Pattern, Result, Rule, Size,
     format::{Source, picture::Frame},
-    life::RuleText,
+    life::{Blend, RuleText},
     palette::PALETTES,
     view::{Projection, Style},
     world::World,
@@ -45,7 +45,7 @@ pub(crate) enum Command {
     #[cfg_attr(not(test), expect(dead_code, reason = "tests set up their worlds with it"))]
     Edit(Vec<Edit>),
     /// Places pasted cells as a new selection, which floats over the cells beneath.
-    Place(Selection, Arc<Cells>),
+    Place(Selection, Arc<Cells>, Blend),
     Stroke(Stroke),
     /// Removes the stroke in progress, which turned out to be the start of a pinch.
     TakeBackStroke,
@@ -54,6 +54,8 @@ pub(crate) enum Command {
     Clear,
     /// Keeps the cells, but changes the size or the rule.
     Convert(Option<Size>, Option<Rule>),
+    /// Does the same, and moves the cells to the middle of the new torus.
+    Centre(Size, Option<Rule>),
     StartOrStop,
     Step(u64),
     /// Goes back by one step.
@@ -68,6 +70,8 @@ pub(crate) enum Command {
     /// Shows a pattern as the paste preview, without asking about its rule.
     Preview(Box<Pattern>),
     Fit,
+    /// Zooms in on the cells that are nearest to the middle of the view, to so many points a cell.
+    LookCloser(f64),
     /// Selects the rectangle around the cells.
     SelectCells,
     Census,
@@ -163,11 +167,25 @@ pub(crate) struct ViewSettings {
     /// A step has so many generations, and at least one.
     pub step: u64,
     pub projection: Option<Projection>,
+    /// While the view rides with a spaceship, this has the generation that the projection is for, and
+    /// the cells by which it moves in each later one.
+    pub drift: Option<(u64, [f64; 2])>,
+    pub is_camera_moving: bool,
+    pub lens: Option<Projection>,
     pub style: Style,
     pub minimap: bool,
     /// Whether the status should have the bounds of the cells, and the visible cells.
     pub bounds: bool,
     pub visible_cells: bool,
+}
+
+impl ViewSettings {
+    /// What will be in view when `generation` is shown.
+    pub fn projection_at(&self, generation: u64) -> Option<Projection> {
+        let (since, velocity) = self.drift.unwrap_or((generation, [0.0; 2]));
+        let generations = (i128::from(generation) - i128::from(since)) as f64;
+        Some(self.projection?.moved(velocity.map(|cells| cells * generations)))
+    }
 }
 
 impl Default for ViewSettings {
@@ -177,7 +195,10 @@ impl Default for ViewSettings {
             drawing: false,
             speed: DEFAULT_SPEED,
             projection: None,
-            style: Style { palette: PALETTES[0], ages: false },
+            drift: None,
+            is_camera_moving: false,
+            lens: None,
+            style: Style { palette: PALETTES[0], ages: false, activity: true },
             minimap: false,
             step: 1,
             bounds: false,

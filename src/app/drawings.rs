@@ -18,7 +18,7 @@ pub(super) const MOST_DRAWINGS: usize = 20;
 pub(super) const LONGEST: usize = 1 << 20;
 const MOST_BYTES: u64 = 3 << 20;
 
-/// Where a platform keeps drawings. Another window or tab may change it between any two calls.
+/// Where a platform keeps drawings and settings. Another window or tab may change it between any two calls.
 pub(crate) trait Store: wgpu::WasmNotSendSync {
     /// Lists each drawing's key and its length in bytes, in any order.
     fn list(&self) -> Result<Vec<(u64, u64)>>;
@@ -28,6 +28,9 @@ pub(crate) trait Store: wgpu::WasmNotSendSync {
     fn remove(&self, key: u64) -> Result<()>;
     /// Holds this drawing in place of the one before, as far as the platform allows.
     fn hold(&self, key: u64, rle: &str);
+    fn read_settings(&self) -> Option<String>;
+    /// Settings that cannot be kept are not worth a message.
+    fn write_settings(&self, text: &str);
     /// The key of the drawing that this tab holds, which outlasts a reload.
     #[cfg(any(test, target_arch = "wasm32"))]
     fn held(&self) -> Option<u64> {
@@ -67,18 +70,19 @@ fn milliseconds() -> u64 {
 pub(crate) struct Drawings(pub Arc<dyn Store>);
 
 impl Drawings {
-    fn latest_first(&self) -> Result<Vec<(u64, u64)>> {
+    pub fn latest_first(&self) -> Result<Vec<(u64, u64)>> {
         let mut list = self.0.list()?;
         list.sort_by_key(|&(key, _)| Reverse(key));
         Ok(list)
     }
 
     /// Reads the drawings, the latest first, and skips any that another window has just removed.
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn all(&self) -> Result<impl Iterator<Item = Drawing>> {
         Ok(self.latest_first()?.into_iter().filter_map(|(key, _)| self.read(key)))
     }
 
-    fn read(&self, key: u64) -> Option<Drawing> {
+    pub fn read(&self, key: u64) -> Option<Drawing> {
         Some(Drawing { key, rle: String::from_utf8_lossy(&self.0.read(key).ok()?).into_owned() })
     }
 

@@ -106,6 +106,8 @@ pub(crate) struct Selection {
 pub(crate) enum Operation {
     Copy,
     Identify,
+    /// Finds out how the cells travel, for the view to ride with them.
+    Follow,
     Cut,
     Clear,
     Fill(Soup),
@@ -120,7 +122,7 @@ pub(crate) enum Operation {
 
 impl Operation {
     pub fn is_read_only(self) -> bool {
-        matches!(self, Self::Copy | Self::Identify | Self::PickUp)
+        matches!(self, Self::Copy | Self::Identify | Self::Follow | Self::PickUp)
     }
 }
 
@@ -151,16 +153,20 @@ impl Transform {
     }
 }
 
-/// The next generation of `cells` alone in empty space, with one more cell on each side.
-pub(crate) fn advanced(cells: &Cells, rule: Rule) -> Result<Cells> {
+/// The next generation of `cells` alone in an empty `world`, with one more cell on each side as far as
+/// there is room. It comes with the position of the old top-left cell in it.
+pub(crate) fn advanced(cells: &Cells, rule: Rule, world: Size) -> Result<(Cells, (u32, u32))> {
     if rule.fills_empty_space() {
         bail!(Rule, "{} has B0, so nothing can be advanced alone in empty space", rule.label());
     }
-    // The two sides of the margin meet round the wrap, but both are dead.
-    let size = Size::new(cells.width() + 2, cells.height() + 2)?;
+    // The two sides of the margin meet round the wrap, but both are dead. Where there is no room for
+    // them, the wrap is the world's own.
+    let side = |own: u32, most: u32| (own + 2).min(most).max(own);
+    let size = Size::new(side(cells.width(), world.width()), side(cells.height(), world.height()))?;
+    let corner = ((size.width() > cells.width()).into(), (size.height() > cells.height()).into());
     let mut padded = Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes())?;
-    padded.paste((1, 1), cells, cells.area(), Blend::Replace);
+    padded.paste(corner, cells, cells.area(), Blend::Replace);
     let mut torus = SmallTorus::of(&padded)?;
     SmallTorusKernel::new(rule, 0).stepper(size)?.step(&mut torus);
-    torus.to_cells()
+    Ok((torus.to_cells()?, corner))
 }

@@ -44,7 +44,6 @@ use crate::{
     Error, Format, Options, Result,
     clock::{self, Instant},
     engine::gpu::Gpu,
-    format::Source,
 };
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
@@ -67,6 +66,7 @@ pub(crate) struct App {
     pub context: egui::Context,
     controls: Controls,
     form: Option<ui::Form>,
+    panel: ui::Panel,
     session: Runner,
     host: Host,
     /// These describe the last frame that was laid out: when, in how many pixels, and what egui drew.
@@ -87,7 +87,8 @@ impl App {
 
     fn with_budget(options: Options, host: Host, budget: u64) -> Result<Self> {
         let drawings = host.store.clone().map(Drawings);
-        let controls = Controls::new(host.platform.clone(), drawings.clone());
+        let mut controls = Controls::new(host.platform.clone(), drawings.clone());
+        controls.recall_preferences();
         let channel = controls.channel.session_end(host.waker.clone());
         let is_phone = host.platform.is_phone;
         let setup = Setup { channel, options, drawings, budget, is_phone };
@@ -102,6 +103,7 @@ impl App {
             context,
             controls,
             form: None,
+            panel: ui::Panel::default(),
             session,
             host,
             laid_out: clock::now(),
@@ -154,7 +156,8 @@ impl App {
         self.context.set_zoom_factor(self.controls.text_scale());
         let expiry = self.controls.notices.expire();
         let mut output = self.context.run_ui(input, |ui| {
-            let middle = ui::show_bars(ui, &self.controls);
+            self.controls.take_width(ui.ctx().content_rect().width());
+            let middle = ui::show_bars(ui, &self.controls, &mut self.panel);
             self.controls.place_view(ui.ctx(), middle, pixels);
             ui::show_over_world(ui, middle, &self.controls, &mut self.form);
             if self.controls.apply_deferred() {
@@ -172,6 +175,7 @@ impl App {
         if self.controls.show_postponed() {
             self.urgency = Urgency::Urgent;
         }
+        self.controls.remember_preferences();
         self.controls.channel.count_frame();
         self.controls.send();
 
@@ -249,7 +253,8 @@ impl App {
         let file =
             status.file.as_ref().and_then(|file| std::path::Path::new(file).file_name()?.to_str());
         let shortened = |name: &str| format!("{} - ", name.chars().take(60).collect::<String>());
-        let name = file.or(status.name.as_deref()).map(shortened);
+        let title = status.name.as_deref().map(scenes::title);
+        let name = file.or(title.as_deref()).map(shortened);
         let mark = if status.has_unsaved_edits { "*" } else { "" };
         format!("{mark}{}teralife", name.unwrap_or_default())
     }
@@ -266,7 +271,8 @@ impl App {
         self.change(|controls| controls.command(command));
     }
 
-    pub fn open(&mut self, source: Result<Source>) {
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn open(&mut self, source: Result<crate::format::Source>) {
         match source {
             Ok(source) => self.command(Command::Open(source)),
             Err(error) => self.show_error(&error),
@@ -331,6 +337,11 @@ impl App {
     /// Asks to quit, first asking the user if edits or a long run are unsaved.
     pub fn close(&mut self) {
         self.change(Controls::quit);
+    }
+
+    /// Opens a file, or shows a folder in the side panel.
+    pub fn open_path(&mut self, path: std::path::PathBuf) {
+        self.change(|controls| controls.open_path(path));
     }
 
     pub fn save_as(&mut self, path: String) {

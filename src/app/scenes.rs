@@ -2,7 +2,7 @@
 
 use crate::{
     Cells, Pattern, Result, Rule, Size,
-    format::fragment,
+    format::{builtin, fragment},
     life::Blend,
     progress::{Progress, now},
     world::{Start, World},
@@ -22,7 +22,7 @@ impl Scene {
         (
             Self::LargestSoup,
             "Largest soup",
-            "As many random cells as this device runs well, flat out.",
+            "Watch as many random cells as this device runs well burn down.",
         ),
         (
             Self::Colours,
@@ -44,32 +44,50 @@ fn arranged(size: Size, extent: [u32; 2], patterns: &[(&str, u32, u32)]) -> Resu
     World::new(Start::Pattern(Box::new(fragment(&cells, Rule::LIFE)?.parse()?)), Some(size), None)
 }
 
-/// The opening world has guns, ships and a pulsar around an acorn that will engulf them.
+/// The opening world has a gun, some oscillators, and ships that cross the torus.
 pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
     let size = Size::of(640, 400);
     if let Some(rule) = rule.filter(|&rule| rule != Rule::LIFE) {
         return Ok(World::soup(size, rule, 1));
     }
     let patterns = [
-        ("gosper-glider-gun", 0, 0),
-        ("pulsar", 150, 2),
-        ("copperhead", 4, 82),
-        ("acorn", 112, 44),
-        ("pentadecathlon", 84, 6),
-        ("koks-galaxy", 30, 60),
-        ("lwss", 160, 90),
+        ("gosper-glider-gun", 2, 0),
+        ("pentadecathlon", 48, 4),
+        ("pulsar", 0, 17),
+        ("koks-galaxy", 20, 25),
+        ("lwss", 8, 38),
+        ("copperhead", 54, 16),
     ];
-    arranged(size, [170, 96], &patterns)
+    arranged(size, [64, 42], &patterns)
 }
 
 /// A phone opens on a smaller world, since a finger must be able to hit one cell.
 pub(super) fn opening_world(is_phone: bool) -> Result<World> {
-    let patterns = [("pulsar", 1, 0), ("lwss", 8, 19)];
-    if is_phone { arranged(Size::of(40, 64), [16, 24], &patterns) } else { showcase(None) }
+    let patterns = [("pulsar", 1, 0), ("lwss", 8, 17)];
+    if is_phone { arranged(Size::of(40, 64), [16, 22], &patterns) } else { showcase(None) }
 }
 
 /// A seed that differs from one page or run to the next, and is short enough to note down.
 pub(super) fn fresh_seed() -> u64 {
     let time = web_time::SystemTime::now().duration_since(web_time::UNIX_EPOCH).unwrap_or_default();
     fastrand::Rng::with_seed(time.as_micros() as u64 ^ fastrand::u64(..)).u64(..1_000_000)
+}
+
+/// What people call the built-in pattern of this `name`. Any other name stays as it is.
+pub(super) fn title(name: &str) -> String {
+    let special = match name {
+        "lwss" => "Lightweight spaceship",
+        "mwss" => "Middleweight spaceship",
+        "hwss" => "Heavyweight spaceship",
+        "koks-galaxy" => "Kok's galaxy",
+        "r-pentomino" => "R-pentomino",
+        "b-heptomino" => "B-heptomino",
+        "pi-heptomino" => "Pi-heptomino",
+        "ten-cell-growth" => "Ten-cell infinite growth",
+        _ if builtin::ALL.iter().any(|pattern| pattern.name == name) => {
+            return name[..1].to_uppercase() + &name[1..].replace('-', " ");
+        }
+        _ => name,
+    };
+    special.to_owned()
 }

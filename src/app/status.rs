@@ -3,7 +3,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{commands::Command, edit::Selection, explanation::VisibleCells, graph::Graph};
+use super::{
+    commands::Command, edit::Selection, explanation::VisibleCells, graph::Graph, scenes::Scene,
+};
 use crate::{
     Cells, Census, Error, Rect, Rule, Size,
     clock::{self, Instant},
@@ -28,6 +30,7 @@ pub(crate) struct Status {
     /// The cells, if they are on a GPU.
     pub cell_buffers: Option<CellBuffers>,
     pub map: Option<ShadedMap>,
+    pub lens: Option<ShadedMap>,
     pub minimap: Option<ShadedMap>,
     /// This and the visible cells are there only while the view settings ask for them.
     pub bounds: Option<Rect>,
@@ -47,6 +50,8 @@ pub(crate) struct Status {
     pub comments: Arc<Vec<String>>,
     /// The file that the world was opened from, or last saved to.
     pub file: Option<String>,
+    /// Whether it has been saved to that file, and not only opened from it.
+    pub is_own_file: bool,
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
@@ -94,10 +99,19 @@ impl Status {
         if style.ages || !projection.is_zoomed_in() { map.or(cells) } else { cells.or(map) }
     }
 
+    /// The generation of the cells that this `content` shows.
+    pub fn generation_of(&self, content: &LayerContent) -> u64 {
+        match content {
+            LayerContent::Cells(_) => self.generation,
+            LayerContent::Map(map) => map.spec.generation,
+        }
+    }
+
     /// Drops the views that may lie on a device, since no other device can draw them.
     pub fn forget_views(&mut self) {
         self.cell_buffers = None;
         self.map = None;
+        self.lens = None;
         self.minimap = None;
     }
 
@@ -136,6 +150,8 @@ impl Job {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     PickFile,
+    #[cfg(not(target_arch = "wasm32"))]
+    PickFolder,
     /// Let the user pick where to save, starting from this name.
     PickPath(String),
     /// Put `text` on the clipboard, and show `notice` only if that works.
@@ -163,8 +179,6 @@ pub(crate) enum Report {
     },
     Text(String),
     Identity(Verdict),
-    /// A census, and the generation at which it was taken.
-    Census(Arc<Census>, u64),
 }
 
 /// A button on a notice, and what it does.
@@ -173,8 +187,29 @@ pub(crate) type NoticeButton = (String, Command);
 #[derive(Clone, Copy)]
 pub(crate) enum CameraTarget {
     Fit(Rect),
+    /// The camera centres on this position, with at least so many cells across and down in view.
+    Showing {
+        centre: [f64; 2],
+        cells: [f64; 2],
+    },
     /// The camera centres on this position, with a cell so many points wide.
     At([Option<f64>; 2], Option<f64>),
+}
+
+/// An object that was in `rect` at this `generation`, and moves so many cells in each generation.
+#[derive(Clone, Copy)]
+pub(crate) struct Ride {
+    pub rect: Rect,
+    pub generation: u64,
+    pub velocity: [f64; 2],
+}
+
+impl Ride {
+    /// How far it has moved by `generation`.
+    pub fn offset(&self, generation: u64) -> [f64; 2] {
+        let generations = (i128::from(generation) - i128::from(self.generation)) as f64;
+        self.velocity.map(|cells| cells * generations)
+    }
 }
 
 pub(crate) enum Event {
@@ -185,8 +220,14 @@ pub(crate) enum Event {
     /// Nothing was asked for, so this may be a first visit.
     Welcome,
     MoveCamera(CameraTarget),
-    /// The speed becomes the one with this index.
-    Speed(usize),
+    /// The camera moves there smoothly.
+    Glide(CameraTarget),
+    /// This scene has just started.
+    Scene(Scene),
+    /// The selected object travels in this way.
+    Ride(Ride),
+    /// A census, and the generation at which it was taken.
+    Census(Arc<Census>, u64),
     Preview(Cells),
     /// Undo or Redo has brought back this selection, or the lack of one.
     Select(Option<Selection>),

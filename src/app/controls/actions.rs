@@ -20,10 +20,9 @@ pub(crate) enum Dialog {
     Resize,
     Rule,
     GoTo,
+    Position,
     StepSize,
     Info,
-    Gallery,
-    Recent,
     /// The user types a path, where the system has no file dialog.
     #[cfg(not(target_arch = "wasm32"))]
     Open,
@@ -38,10 +37,22 @@ pub(crate) enum Dialog {
     Report,
 }
 
+/// What the side panel shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Tab {
+    Patterns,
+    Recent,
+    Folder,
+    Census,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
     Show(Dialog),
+    /// Opens the side panel at this tab, or closes it if it is there.
+    Panel(Tab),
     Open,
+    Save,
     Share,
     Quit,
     Undo,
@@ -49,6 +60,7 @@ pub(crate) enum Action {
     Cut,
     Copy,
     Paste,
+    PasteMode,
     Clear,
     ClearTorus,
     FillRandom,
@@ -76,9 +88,11 @@ pub(crate) enum Action {
     SmallerText,
     /// Moves the view this way.
     Scroll(i8, i8),
+    Activity,
     Ages,
     Palette,
     GridLines,
+    Lens,
     Minimap,
     Graph,
     Use(Tool),
@@ -176,89 +190,118 @@ const fn per_platform(action: Action, label: &'static str, native: Keys, web: Ke
     MenuItem { action, label, native, web }
 }
 
+/// A title, and groups of items that belong together.
+pub(crate) type Menu = (&'static str, &'static [&'static [MenuItem]]);
+
 #[rustfmt::skip]
-pub(crate) const MENUS: [(&str, &[MenuItem]); 5] = [
-    ("File", &[
+pub(crate) const MENUS: [Menu; 6] = [
+    ("File", &[&[
         per_platform(Action::Show(Dialog::New), "New world or soup…", &[Ctrl(Key::N), Plain(Key::N)], &[Plain(Key::N)]),
-        everywhere(Action::Show(Dialog::Gallery), "Patterns…", &[Plain(Key::P)]),
         everywhere(Action::Open, "Open…", &[Ctrl(Key::O)]),
-        everywhere(Action::Show(Dialog::Recent), "Recent drawings…", &[Shift(Key::O)]),
-        everywhere(Action::Show(Dialog::Save), "Save…", &[Ctrl(Key::S)]),
+    ], &[
+        everywhere(Action::Panel(Tab::Patterns), "Patterns", &[Plain(Key::P)]),
+        everywhere(Action::Panel(Tab::Recent), "Recent work", &[Shift(Key::O)]),
+        per_platform(Action::Panel(Tab::Folder), "Browse a folder", &[CtrlShift(Key::O)], &[]),
+    ], &[
+        everywhere(Action::Save, "Save", &[Ctrl(Key::S)]),
+        everywhere(Action::Show(Dialog::Save), "Save as…", &[CtrlShift(Key::S)]),
         everywhere(Action::Show(Dialog::Screenshot), "Save a screenshot…", &[Shift(Key::S)]),
         everywhere(Action::Show(Dialog::Record), "Record a GIF…", &[Shift(Key::G)]),
-        everywhere(Action::Show(Dialog::Info), "Pattern info…", &[Shift(Key::H)]),
         per_platform(Action::Share, "Share a link", &[], &[Shift(Key::L)]),
+    ], &[
+        everywhere(Action::Show(Dialog::Info), "Pattern info…", &[Shift(Key::H)]),
         per_platform(Action::Benchmark, "Benchmark", &[], &[Shift(Key::B)]),
         everywhere(Action::Show(Dialog::Help), "Help", &[Plain(Key::H), Typed('?')]),
+    ], &[
         per_platform(Action::Quit, "Quit", &[Ctrl(Key::Q)], &[]),
-    ]),
-    ("Edit", &[
+    ]]),
+    ("Edit", &[&[
         everywhere(Action::Undo, "Undo", &[Ctrl(Key::Z)]),
         everywhere(Action::Redo, "Redo", &[CtrlShift(Key::Z), Ctrl(Key::Y)]),
+    ], &[
         everywhere(Action::Cut, "Cut", &[Ctrl(Key::X)]),
         everywhere(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
         everywhere(Action::Paste, "Paste", &[Ctrl(Key::V)]),
-        everywhere(Action::ClearTorus, "Clear everything", &[Shift(Key::C)]),
+        everywhere(Action::PasteMode, "Paste as or, xor or copy", &[Shift(Key::M)]),
+    ], &[
         everywhere(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
+        everywhere(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
+    ], &[
+        everywhere(Action::ClearTorus, "Clear everything", &[Shift(Key::C)]),
+    ]]),
+    ("Selection", &[&[
         everywhere(Action::Clear, "Clear the selection", &[Plain(Key::Delete)]),
         per_platform(Action::FillRandom, "Fill it at random", &[Ctrl(Key::Num5), Typed('5')], &[Typed('5')]),
+        everywhere(Action::AdvanceAlone, "Advance it alone", &[Plain(Key::E)]),
+    ], &[
         everywhere(Action::Transform(Transform::FlipAcross), "Flip left to right", &[Plain(Key::X)]),
         everywhere(Action::Transform(Transform::FlipDown), "Flip top to bottom", &[Plain(Key::Y)]),
         everywhere(Action::Transform(Transform::Clockwise), "Rotate clockwise", &[Typed('>')]),
         everywhere(Action::Transform(Transform::Anticlockwise), "Rotate anticlockwise", &[Typed('<')]),
+    ], &[
         everywhere(Action::Nudge(-1, 0), "Nudge left", &[Shift(Key::ArrowLeft)]),
         everywhere(Action::Nudge(1, 0), "Nudge right", &[Shift(Key::ArrowRight)]),
         everywhere(Action::Nudge(0, -1), "Nudge up", &[Shift(Key::ArrowUp)]),
         everywhere(Action::Nudge(0, 1), "Nudge down", &[Shift(Key::ArrowDown)]),
-        everywhere(Action::AdvanceAlone, "Advance it alone", &[Plain(Key::E)]),
-        everywhere(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),
-    ]),
-    ("Run", &[
+    ]]),
+    ("Run", &[&[
         everywhere(Action::Run, "Start or stop", &[Plain(Key::G), Plain(Key::Enter)]),
         everywhere(Action::Step, "Step", &[Plain(Key::Space)]),
         per_platform(Action::BigStep, "Go on 100 generations", &[Plain(Key::Tab), Shift(Key::Space)], &[Shift(Key::Space)]),
+    ], &[
         everywhere(Action::StepBack, "Step back", &[Plain(Key::B), Plain(Key::Backspace)]),
         everywhere(Action::Show(Dialog::GoTo), "Go to a generation…", &[Plain(Key::J)]),
-        per_platform(Action::Reset, "Reset to the last edit", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
+        per_platform(Action::Reset, "Reset", &[Ctrl(Key::R), Shift(Key::R)], &[Shift(Key::R)]),
+    ], &[
         everywhere(Action::Faster, "Faster", &[Typed('+'), Typed('=')]),
         everywhere(Action::Slower, "Slower", &[Typed('-')]),
         everywhere(Action::Show(Dialog::StepSize), "Step size…", &[Shift(Key::J)]),
+    ], &[
         everywhere(Action::Show(Dialog::Rule), "Rule…", &[Plain(Key::R)]),
         everywhere(Action::Show(Dialog::Resize), "Torus or plane…", &[Shift(Key::N)]),
-    ]),
-    ("View", &[
+    ]]),
+    ("View", &[&[
         everywhere(Action::ZoomIn, "Zoom in", &[Typed(']')]),
         everywhere(Action::ZoomOut, "Zoom out", &[Typed('[')]),
         everywhere(Action::Fit, "Fit the pattern", &[Plain(Key::F)]),
         everywhere(Action::FitTorus, "Fit the torus", &[Shift(Key::F)]),
-        everywhere(Action::Follow, "Follow the pattern", &[Plain(Key::T)]),
+        everywhere(Action::Show(Dialog::Position), "Go to a position…", &[Shift(Key::V)]),
+        everywhere(Action::Follow, "Follow the pattern or selection", &[Plain(Key::T)]),
+    ], &[
         everywhere(Action::Scroll(-1, 0), "Look left", &[Plain(Key::ArrowLeft)]),
         everywhere(Action::Scroll(1, 0), "Look right", &[Plain(Key::ArrowRight)]),
         everywhere(Action::Scroll(0, -1), "Look up", &[Plain(Key::ArrowUp)]),
         everywhere(Action::Scroll(0, 1), "Look down", &[Plain(Key::ArrowDown)]),
-        everywhere(Action::Explain, "Why cells live or die", &[Plain(Key::W)]),
+    ], &[
+        everywhere(Action::Activity, "Show activity when zoomed out", &[Shift(Key::A)]),
         everywhere(Action::Ages, "Colour by age", &[Plain(Key::A)]),
         everywhere(Action::Palette, "Next palette", &[Plain(Key::C)]),
+        everywhere(Action::Explain, "Why cells live or die", &[Plain(Key::W)]),
+    ], &[
         everywhere(Action::GridLines, "Grid lines", &[Plain(Key::L)]),
+        everywhere(Action::Lens, "Lens when zoomed out", &[Plain(Key::Z)]),
         everywhere(Action::Minimap, "Minimap", &[Plain(Key::M)]),
-        everywhere(Action::Graph, "Population graph", &[Shift(Key::P)]),
+        everywhere(Action::Graph, "Graph and legend", &[Shift(Key::P)]),
+    ], &[
         per_platform(Action::LargerText, "Larger text", &[Ctrl(Key::Plus)], &[]),
         per_platform(Action::SmallerText, "Smaller text", &[Ctrl(Key::Minus)], &[]),
-    ]),
-    ("Tools", &[
+    ]]),
+    ("Tools", &[&[
         everywhere(Action::Use(Tool::Draw), "Draw", &[Plain(Key::F2), Plain(Key::D)]),
         everywhere(Action::Use(Tool::Select), "Select", &[Plain(Key::F4), Plain(Key::S)]),
         per_platform(Action::Use(Tool::Pan), "Pan", &[Plain(Key::F5), Plain(Key::V)], &[Plain(Key::V)]),
+    ], &[
         everywhere(Action::LargerBrush, "Larger brush", &[Typed('.')]),
         everywhere(Action::SmallerBrush, "Smaller brush", &[Typed(',')]),
         everywhere(Action::NextColour, "Next state to draw", &[Plain(Key::K)]),
+    ], &[
         everywhere(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
-        everywhere(Action::Census, "Census…", &[Shift(Key::I)]),
-    ]),
+        everywhere(Action::Census, "Census", &[Shift(Key::I)]),
+    ]]),
 ];
 
 pub(crate) fn menu_items() -> impl Iterator<Item = &'static MenuItem> {
-    MENUS.iter().flat_map(|menu| menu.1)
+    MENUS.iter().flat_map(|menu| menu.1).copied().flatten()
 }
 
 /// The action that a key or a typed character asks for.

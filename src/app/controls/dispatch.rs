@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use super::{
-    actions::{Action, Dialog},
-    state::{BRUSHES, Controls},
+    actions::{Action, Dialog, Tab},
+    state::{BRUSHES, Controls, PASTE_MODES, TEXT_SCALES},
+    view::EXPLAINING_ZOOM,
 };
 use crate::{
-    Cells, EngineKind, Result, Soup,
+    Cells, EngineKind, Rect, Result, Soup,
     app::{
         commands::{Command, FLAT_OUT},
         edit::{Operation, advanced},
         scenes::fresh_seed,
-        status::Request,
+        status::{CameraTarget, Request},
     },
     error::bail,
     palette::PALETTES,
 };
 
-const TEXT_SCALES: [f32; 6] = [1.0, 1.2, 1.4, 1.6, 1.9, 2.25];
 const BIG_STEP: u64 = 100;
 /// A key that is held must not pile up work that a slow device would do for minutes.
 const MOST_WAITING_STEPS: usize = 200;
@@ -36,7 +36,7 @@ impl Controls {
                 self.selection.is_some() || self.preview.is_some()
             }
             Action::FitTorus | Action::Minimap => !status.size.is_plane(),
-            Action::Show(Dialog::Recent) => self.drawings.is_some(),
+            Action::Panel(Tab::Recent) => self.drawings.is_some(),
             Action::NextColour => status.rule.states() > 2,
             Action::Benchmark => self.engine() == EngineKind::Gpu,
             _ => true,
@@ -47,8 +47,12 @@ impl Controls {
         self.status.engine.as_ref().map_or(EngineKind::Auto, |engine| engine.kind)
     }
 
-    pub fn is_on(&self, action: Action) -> bool {
-        match action {
+    /// Whether the setting that `action` switches is on, if it switches one.
+    pub fn is_on(&self, action: Action) -> Option<bool> {
+        Some(match action {
+            Action::Panel(tab) => self.panel == Some(tab),
+            Action::Activity => self.settings.style.activity,
+            Action::Lens => self.view.shows_lens,
             Action::Use(tool) => self.tool == tool,
             Action::Ages => self.settings.style.ages,
             Action::GridLines => self.view.grid_lines,
@@ -56,8 +60,8 @@ impl Controls {
             Action::Graph => self.shows_graph,
             Action::Follow => self.view.follows,
             Action::Explain => self.view.explains,
-            _ => false,
-        }
+            _ => return None,
+        })
     }
 
     pub fn text_scale(&self) -> f32 {
@@ -71,6 +75,7 @@ impl Controls {
         match action {
             Action::Faster => settings.speed = (settings.speed + 1).min(FLAT_OUT),
             Action::Slower => settings.speed = settings.speed.saturating_sub(1),
+            Action::Activity => settings.style.activity ^= true,
             Action::Ages => settings.style.ages ^= true,
             Action::Palette => {
                 let present =
@@ -98,7 +103,17 @@ impl Controls {
                 self.command(Command::Share(address, self.view.centre_on_torus(), zoom));
             }
             Action::Open => self.requests.push(Request::PickFile),
-            Action::Paste if self.dialog.is_some() => self.requests.push(Request::Paste),
+            Action::Save if self.status.is_own_file => self.save_name.clone_from(&self.status.file),
+            Action::Save => self.show_dialog(Dialog::Save),
+            Action::PasteMode => {
+                self.paste_mode = (self.paste_mode + 1) % PASTE_MODES.len();
+                let (name, effect, _) = PASTE_MODES[self.paste_mode];
+                self.notices.0.retain(|notice| notice.is_error);
+                self.notices.info(format!("{name}: a paste {effect}"));
+            }
+            Action::Paste if self.dialog.is_some() || self.is_typing => {
+                self.requests.push(Request::Paste)
+            }
             Action::Paste => {
                 // A key that is meant for the paste may come before the clipboard has answered.
                 self.selection = None;
@@ -111,11 +126,12 @@ impl Controls {
             }
             Action::Transform(transform) => self.operate(Operation::Transform(transform)),
             Action::AdvanceAlone if let Some(preview) = &self.preview => {
-                let cropped = |next: Cells| match next.bounds() {
+                let cropped = |(next, _): (Cells, _)| match next.bounds() {
                     Some(used) => next.crop(used),
                     None => bail!(Argument, "it would die out in the next generation"),
                 };
-                self.replace_preview(advanced(&preview.cells, self.status.rule).and_then(cropped));
+                let next = advanced(&preview.cells, self.status.rule, self.status.size);
+                self.replace_preview(next.and_then(cropped));
             }
             Action::AdvanceAlone => self.operate(Operation::Advance),
             Action::Nudge(x, y) if let Some(preview) = &mut self.preview => {
@@ -146,17 +162,55 @@ impl Controls {
             Action::ZoomIn => self.view.zoom_by(2.0, [0.0; 2]),
             Action::ZoomOut => self.view.zoom_by(0.5, [0.0; 2]),
             Action::FitTorus if self.status.size.is_plane() => self.command(Command::Fit),
-            Action::FitTorus => self.view.fit_torus(),
+            Action::FitTorus => self.view.glide_to(CameraTarget::Fit(self.status.size.rect())),
+            Action::Follow if !self.view.follows && self.selection.is_some() => {
+                self.operate(Operation::Follow)
+            }
             Action::Follow => self.view.follow(!self.view.follows),
-            Action::Explain => self.view.explain(!self.view.explains),
+            Action::Explain => {
+                self.view.explains ^= true;
+                if self.view.explains && !self.view.is_close() {
+                    self.command(Command::LookCloser(EXPLAINING_ZOOM.1));
+                }
+            }
             Action::LargerText => self.text_size = (self.text_size + 1).min(TEXT_SCALES.len() - 1),
             Action::SmallerText => self.text_size = self.text_size.saturating_sub(1),
             Action::Scroll(x, y) => self.view.scroll([x, y]),
             Action::GridLines => self.view.grid_lines ^= true,
+            Action::Lens => self.view.shows_lens ^= true,
             Action::Minimap => self.view.shows_minimap ^= true,
             Action::Graph => self.shows_graph ^= true,
 
             Action::Show(dialog) => self.show_dialog(dialog),
+            Action::Panel(tab) => {
+                self.panel = (self.panel != Some(tab)).then_some(tab);
+                self.is_panel_summoned = false;
+            }
+        }
+    }
+
+    /// Opens a file, or shows a folder in the side panel.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open_path(&mut self, path: std::path::PathBuf) {
+        if path.is_dir() {
+            self.folder = Some(std::path::absolute(&path).unwrap_or(path));
+            self.panel = Some(Tab::Folder);
+            return;
+        }
+        match crate::format::Source::file(&path) {
+            Ok(source) => self.command(Command::Open(source)),
+            Err(error) => self.notices.error(error),
+        }
+    }
+
+    /// Selects an object and goes to it. If the view was following, it follows that object.
+    pub fn visit(&mut self, object: Rect) {
+        let follows = self.view.follows;
+        self.select(object);
+        self.view.follow(false);
+        self.view.targets.push(CameraTarget::Fit(object));
+        if follows {
+            self.operate(Operation::Follow);
         }
     }
 
@@ -180,6 +234,8 @@ impl Controls {
         } else {
             self.selection = None;
             self.shows_welcome = false;
+            self.shows_caption = false;
+            self.panel.take_if(|_| self.view.is_narrow);
         }
     }
 

@@ -20,6 +20,7 @@ pub(super) struct Layout {
     pub dialog_id: Option<u64>,
     pub question: Option<String>,
     pub is_pasting: bool,
+    pub has_panel: bool,
 }
 
 struct Press {

@@ -9,7 +9,7 @@ use super::{
     actions::Tool,
     double_click::DRAG_THRESHOLD,
     pointer::Drag,
-    state::{BRUSHES, Controls},
+    state::{BRUSHES, Controls, PASTE_MODES},
 };
 use crate::{
     Rect,
@@ -179,12 +179,15 @@ impl Controls {
 
     /// The placed cells become the selection, so that the next key acts on them.
     fn place_preview(&mut self) {
-        let Some((rect, preview)) = self.preview_rect().zip(self.preview.take()) else { return };
+        let Some(rect) = self.preview_rect() else { return };
+        // Cells that do not fit stay in hand, to be rotated back or moved.
+        if let Err(error) = self.status.size.check_holds(rect, "paste") {
+            return self.notices.error(error);
+        }
+        let Some(preview) = self.preview.take() else { return };
         let selection = self.select(rect);
-        // The session will say why cells that do not fit were not placed.
-        self.selection.take_if(|_| self.status.size.check_holds(rect, "paste").is_err());
         self.pasted = Some(selection.id);
-        self.command(Command::Place(selection, preview.cells));
+        self.command(Command::Place(selection, preview.cells, PASTE_MODES[self.paste_mode].2));
         if let Some(position) = self.pointer.position {
             self.double_clicks.spend_click(position, self.pointer.now);
         }

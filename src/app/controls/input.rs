@@ -21,7 +21,8 @@ impl Controls {
             if matches!(event, Event::Key { pressed: true, .. }) {
                 self.double_clicks.forget();
             }
-            let is_typing = self.is_modal() || context.text_edit_focused();
+            self.is_typing = context.text_edit_focused() || self.wants_search;
+            let is_typing = self.is_modal() || self.is_typing;
             let is_held = matches!(event, Event::Key { repeat: true, .. });
             let closes_help = self.dialog == Some(Dialog::Help) && !is_held;
             match (&event, bound_to(&event, &self.platform)) {
@@ -39,6 +40,11 @@ impl Controls {
                 (Event::Text(_), _) if std::mem::take(&mut has_opened_dialog) => {}
                 (Event::Key { .. } | Event::Text(_), _) if is_typing => input.events.push(event),
                 (_, Some(action)) if is_held && !action.repeats() => {}
+                (_, Some(Action::Panel(tab))) if self.is_possible(Action::Panel(tab)) => {
+                    self.is_panel_summoned = self.panel.replace(tab).is_none();
+                    self.wants_search = true;
+                    has_opened_dialog = true;
+                }
                 (_, Some(action)) => {
                     self.act(action);
                     has_opened_dialog = self.dialog.is_some() && matches!(event, Event::Key { .. });
@@ -48,7 +54,12 @@ impl Controls {
                     let is_on_world = matches!(event, Event::PointerButton { pos, .. } if self.is_on_world(context, pos));
                     let dialog_id = self.dialog.map(|_| self.dialog_id);
                     let question = self.question.as_ref().map(|question| question.text.clone());
-                    let layout = Layout { dialog_id, question, is_pasting: self.preview.is_some() };
+                    let layout = Layout {
+                        dialog_id,
+                        question,
+                        is_pasting: self.preview.is_some(),
+                        has_panel: self.panel.is_some(),
+                    };
                     self.double_clicks.pass(&event, time, layout, is_on_world, &mut input.events);
                     self.point(context, &event);
                 }

@@ -1,28 +1,43 @@
 //! What the controls remember, and how they follow the session's reports.
 
-use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+use std::{cell::RefCell, collections::VecDeque, path::PathBuf, sync::Arc};
 
 use super::{
-    actions::{Dialog, Tool},
+    actions::{Dialog, Tab, Tool},
     double_click::DoubleClickFilter,
     notices::Notices,
     platform::Platform,
     pointer::Pointer,
+    preferences::Preferences,
     view::View,
 };
 use crate::{
-    Cells, Rect,
+    Cells, Census, Rect,
     app::{
         channel::ControlsEnd,
-        commands::{Command, Task, ViewSettings},
+        commands::{Command, DEFAULT_SPEED, FLAT_OUT, Task, ViewSettings},
         drawings::Drawings,
         edit::Selection,
-        status::{Event, Question, Report, Request, Status},
+        scenes::Scene,
+        status::{CameraTarget, Event, Question, Report, Request, Status},
     },
+    life::Blend,
 };
 
 /// The widths that the brush can have, in cells.
 pub(crate) const BRUSHES: [u32; 8] = [1, 2, 3, 5, 9, 17, 33, 65];
+
+pub(super) const TEXT_SCALES: [f32; 6] = [1.0, 1.2, 1.4, 1.6, 1.9, 2.25];
+/// The ways in which a paste can meet the cells beneath it: Golly's name for each, and what it does.
+pub(crate) const PASTE_MODES: [(&str, &str, Blend); 3] = [
+    ("Or", "adds its live cells", Blend::Draw),
+    ("Xor", "switches the cells under its live ones", Blend::Toggle),
+    ("Copy", "replaces its whole rectangle", Blend::Replace),
+];
+/// The largest soup starts with cells of so many points, and takes so many seconds to come into view.
+const FLY_OUT: (f64, f64) = (8.0, 8.0);
+/// A window of at least so many points opens with the side panel on a first visit.
+const ROOM_FOR_PANEL: f32 = 1100.0;
 
 /// Pasted cells, which follow the pointer until a click places them.
 pub(crate) struct PastePreview {
@@ -60,9 +75,13 @@ pub(crate) struct Controls {
     /// The id of the selection that the latest paste made. That one lasts only until the user draws
     /// or the generation changes.
     pub(super) pasted: Option<u64>,
+    /// The id of the selection that moves along while the view rides with an object.
+    ridden: Option<u64>,
     pub preview: Option<PastePreview>,
     /// The cells of the selection, while it is being dragged.
     pub dragged_cells: Option<Arc<Cells>>,
+    /// This is an index into [`PASTE_MODES`].
+    pub paste_mode: usize,
     pub density: f64,
     pub gif_steps: u64,
     pub gif_has_label: bool,
@@ -71,6 +90,26 @@ pub(crate) struct Controls {
 
     pub shows_graph: bool,
     pub shows_welcome: bool,
+    /// Whether the card that describes the largest soup shows, and the speed from before that soup.
+    pub shows_caption: bool,
+    speed_before_soup: Option<usize>,
+    pub panel: Option<Tab>,
+    /// Whether the panel has just been opened by a key, so that its search box should take the focus.
+    pub wants_search: bool,
+    /// Whether a key has opened it. A choice that is made with Enter then closes it again.
+    pub is_panel_summoned: bool,
+    /// Whether a text box has the focus.
+    pub(super) is_typing: bool,
+    /// The folder that the panel shows, if the user has chosen one.
+    pub folder: Option<PathBuf>,
+    pub recent_files: Vec<PathBuf>,
+    /// The latest census of this world, and the generation at which it was taken.
+    pub census: Option<(Arc<Census>, u64)>,
+    /// These are the settings as they were last stored, and the file that was last noted among them.
+    pub(super) remembered: Preferences,
+    pub(super) noted_file: Option<String>,
+    /// Whether there were settings from an earlier start, or a first visit has been set up.
+    pub(super) has_been_here: bool,
     pub dialog: Option<Dialog>,
     /// This changes each time that a dialog is opened.
     pub dialog_id: u64,
@@ -191,15 +230,31 @@ impl Controls {
                 self.preview = None;
                 self.brush_state = 1;
                 // The examples of a census would lead to cells that are no longer there.
-                self.postponed.retain(|event| !matches!(event, Event::Report(Report::Census(..))));
-                if self.report.take_if(|report| matches!(report, Report::Census(..))).is_some() {
-                    self.dialog.take_if(|dialog| *dialog == Dialog::Report);
+                self.census = None;
+                self.shows_caption = false;
+                self.view.follows &= self.view.ride.take().is_none();
+                self.view.glide_target = None;
+                // Ages would hide the colours of the states.
+                self.settings.style.ages &= self.status.rule.states() == 2;
+                if let Some(speed) = self.speed_before_soup.take() {
+                    self.settings.speed = self.settings.speed.min(speed);
                 }
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
             Event::MoveCamera(target) => self.view.targets.push(target),
-            Event::Speed(speed) => self.settings.speed = speed,
+            Event::Glide(target) => self.view.glide_to(target),
+            Event::Scene(Scene::LargestSoup) => self.fly_out(),
+            Event::Scene(_) => self.settings.speed = DEFAULT_SPEED,
+            Event::Ride(ride) => {
+                self.view.follow(true);
+                self.view.ride = Some(ride);
+                self.ridden = self.selection.map(|selection| selection.id);
+            }
+            Event::Census(census, generation) => {
+                self.census = Some((census, generation));
+                self.panel = Some(Tab::Census);
+            }
             Event::Preview(cells) => {
                 self.selection = None;
                 self.preview = Some(PastePreview { cells: Arc::new(cells), offset: [0; 2] });
@@ -229,6 +284,30 @@ impl Controls {
             }
             Event::Request(request) => self.requests.push(request),
         }
+    }
+
+    /// Runs the largest soup flat out, and goes from a few of its cells out to the whole.
+    fn fly_out(&mut self) {
+        self.speed_before_soup = Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
+        self.shows_caption = true;
+        self.view.follow(false);
+        self.view.targets.push(CameraTarget::At([Some(0.0); 2], Some(FLY_OUT.0)));
+        self.view.glide_target = Some((CameraTarget::Fit(self.status.size.rect()), FLY_OUT.1));
+    }
+
+    /// Notes the `width` of the screen in points. A first visit gets colours, and the panel if it fits.
+    pub fn take_width(&mut self, width: f32) {
+        self.view.is_narrow = width < 720.0;
+        if self.shows_welcome && !std::mem::replace(&mut self.has_been_here, true) {
+            self.settings.style.ages = true;
+            self.panel = (width >= ROOM_FOR_PANEL).then_some(Tab::Patterns);
+        }
+    }
+
+    /// Carries out a command that the side panel gives. A sheet then gets out of the way.
+    pub fn submit_from_panel(&self, command: Command) {
+        self.submit(command);
+        self.defer(|controls| _ = controls.panel.take_if(|_| controls.view.is_narrow));
     }
 
     /// Quits, unless a save is in progress or the user must first be asked about unsaved work.
@@ -271,7 +350,8 @@ impl Controls {
     }
 
     pub(super) fn deselect_paste(&mut self) {
-        self.selection.take_if(|selection| Some(selection.id) == self.pasted);
+        let is_ridden = self.view.ride.is_some() && self.ridden == self.pasted;
+        self.selection.take_if(|selection| Some(selection.id) == self.pasted && !is_ridden);
     }
 
     /// Moves the camera, once the bars have left the world its place, and asks for the views it needs.
@@ -280,10 +360,24 @@ impl Controls {
         let is_dragging = self.pointer.is_dragging();
         self.view.followed = self.status.bounds;
         self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
+        let content = self.status.layer_content(&self.view.projection(), self.settings.style);
+        let shown =
+            content.map_or(self.status.generation, |content| self.status.generation_of(&content));
+        if let Some(rect) = self.view.ride_to(shown)
+            && self.selection.is_some_and(|old| Some(old.id) == self.ridden && old.rect != rect)
+        {
+            self.ridden = Some(self.select(rect).id);
+        }
         if self.view.is_placed {
+            let pointer = self.hovered(context).filter(|_| !is_dragging && !self.platform.is_touch);
+            self.view.place_insets(middle, target, pointer);
+            self.settings.lens = self.view.lens.map(|(_, projection)| projection);
+            self.settings.drift = self.view.ride.map(|ride| (shown, ride.velocity));
+            self.settings.is_camera_moving = self.view.is_moving() || self.view.ride.is_some();
             self.settings.projection = Some(self.view.projection());
             self.settings.minimap = self.view.minimap.is_some();
-            self.settings.bounds = self.view.follows || self.dialog == Some(Dialog::Info);
+            self.settings.bounds =
+                self.view.follows && self.view.ride.is_none() || self.dialog == Some(Dialog::Info);
             self.settings.visible_cells = self.view.explains && self.view.is_close();
         }
     }

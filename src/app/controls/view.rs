@@ -1,11 +1,12 @@
-//! Moves the camera, and lays out the world and the minimap on the screen.
+//! Moves the camera, and lays out the world on the screen.
 
-use egui::{Pos2, vec2};
+use egui::Pos2;
 
+use super::glide::Glide;
 use crate::{
     Rect, Size,
-    app::status::{CameraTarget, Status},
-    view::{Camera, Layer, LayerContent, Projection, Style},
+    app::status::{CameraTarget, Ride},
+    view::{Camera, Projection},
 };
 
 /// Pixels along a cell when zoomed all the way in.
@@ -14,9 +15,13 @@ const CLOSEST: f64 = 256.0;
 const CLOSEST_FIT: f64 = 16.0;
 /// A cell needs the first width, in points, to show its neighbour count. The app zooms in to the
 /// second.
-const EXPLAINING_ZOOM: (f64, f64) = (14.0, 32.0);
+pub(super) const EXPLAINING_ZOOM: (f64, f64) = (14.0, 32.0);
 /// The welcome card may cover so many points at the top, beyond the margin of a fit.
-const WELCOME_HEIGHT: f64 = 100.0;
+const WELCOME_HEIGHT: f64 = 130.0;
+/// Under the welcome, a cell is at least so many points wide, which a finger can hit.
+const WELCOME_ZOOM: f64 = 12.0;
+/// The seconds that the camera takes to go where the user asks.
+const GLIDE_TIME: f64 = 0.3;
 
 /// A rectangle of the frame, in physical pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,7 +32,7 @@ pub(crate) struct Viewport {
 
 impl Viewport {
     /// The whole pixels of `rect` that lie within a frame of `target` pixels.
-    fn of(rect: egui::Rect, pixels_per_point: f32, target: [u32; 2]) -> Self {
+    pub(super) fn of(rect: egui::Rect, pixels_per_point: f32, target: [u32; 2]) -> Self {
         let pixel = |point: Pos2| {
             [0, 1].map(|axis| ((point[axis] * pixels_per_point).round() as u32).min(target[axis]))
         };
@@ -53,13 +58,20 @@ pub(crate) struct View {
     pub zoom_animation: Option<(f64, [f64; 2])>,
     /// Where the session wants the camera, once the viewport is known.
     pub targets: Vec<CameraTarget>,
+    /// Where it goes after that, smoothly and in so many seconds, and the move that is under way.
+    pub glide_target: Option<(CameraTarget, f64)>,
+    glide: Option<Glide>,
     /// The size of the world in the last frame.
-    size: Size,
+    pub(super) size: Size,
     /// Whether the camera has been set for that world.
     pub is_placed: bool,
     pub viewport: Viewport,
     pub minimap: Option<Viewport>,
+    pub lens: Option<(Viewport, Projection)>,
+    /// Whether the screen is too narrow for a panel beside the world.
+    pub is_narrow: bool,
     pub pixels_per_point: f32,
+    pub shows_lens: bool,
     pub grid_lines: bool,
     pub shows_minimap: bool,
     /// Whether each cell shows why it lives or dies.
@@ -67,6 +79,8 @@ pub(crate) struct View {
     /// Whether the camera keeps the cells in view, and where they were last known to be.
     pub follows: bool,
     pub followed: Option<Rect>,
+    /// The object that it keeps in the middle instead.
+    pub ride: Option<Ride>,
     /// Where following is taking the camera, and where the last frame left the camera.
     follow_goal: Option<Camera>,
     last_camera: Option<Camera>,
@@ -80,16 +94,22 @@ impl Default for View {
             camera: Camera { centre: [0.0; 2], zoom: 8.0 },
             zoom_animation: None,
             targets: Vec::new(),
+            glide_target: None,
+            glide: None,
             size: Size::DEFAULT,
             is_placed: false,
             viewport: Viewport::default(),
             minimap: None,
+            lens: None,
+            is_narrow: false,
             pixels_per_point: 1.0,
+            shows_lens: true,
             grid_lines: true,
             shows_minimap: true,
             explains: false,
             follows: false,
             followed: None,
+            ride: None,
             follow_goal: None,
             last_camera: None,
             is_fitted: false,
@@ -112,6 +132,20 @@ impl View {
             rect = Rect { y: whole.y, height: whole.height, ..rect };
         }
         rect
+    }
+
+    /// The cells across and down the viewport.
+    pub fn cells_in_view(&self) -> [f64; 2] {
+        self.viewport.pixels.map(|pixels| f64::from(pixels) / self.camera.zoom)
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.glide.is_some() || self.zoom_animation.is_some()
+    }
+
+    pub fn glide_to(&mut self, target: CameraTarget) {
+        self.follow(false);
+        self.glide_target = Some((target, GLIDE_TIME));
     }
 
     pub fn pan_by(&mut self, points: egui::Vec2) {
@@ -146,17 +180,9 @@ impl View {
         self.camera.zoom >= EXPLAINING_ZOOM.0 * f64::from(self.pixels_per_point)
     }
 
-    /// Turning it on also zooms in, if that is needed to see anything.
-    pub fn explain(&mut self, explains: bool) {
-        self.explains = explains;
-        if explains && !self.is_close() {
-            self.zoom_animation =
-                Some((EXPLAINING_ZOOM.1 * f64::from(self.pixels_per_point), [0.0; 2]));
-        }
-    }
-
     pub fn follow(&mut self, follows: bool) {
         self.follows = follows;
+        self.ride = None;
         self.zoom_animation = None;
         self.follow_goal = None;
         self.last_camera = None;
@@ -165,7 +191,9 @@ impl View {
     /// Moves on towards a view of all the cells, once they are leaving it or have become small in it.
     /// Returns whether there is further to go.
     fn follow_pattern(&mut self, seconds: f64) -> bool {
-        let Some(rect) = self.followed.filter(|_| self.follows) else { return false };
+        let Some(rect) = self.followed.filter(|_| self.follows && self.ride.is_none()) else {
+            return false;
+        };
         let fitting = |share: f64| {
             let room = self.viewport.pixels.map(|side| (f64::from(side) * share) as u32);
             Camera::fitting(rect, room, CLOSEST_FIT * f64::from(self.pixels_per_point))
@@ -190,11 +218,6 @@ impl View {
             self.camera.zoom *= ratio;
         }
         self.follow_goal.is_some()
-    }
-
-    pub fn fit_torus(&mut self) {
-        self.camera = Camera::fitting(self.size.rect(), self.viewport.pixels, CLOSEST);
-        self.zoom_animation = None;
     }
 
     /// Moves the view by an eighth of its shorter side, along each axis whose direction is not 0.
@@ -239,6 +262,7 @@ impl View {
         // The bars take a frame to find their size, and nothing is fitted to a viewport before that.
         let is_steady = std::mem::replace(&mut self.viewport, viewport) == viewport;
         self.minimap = None;
+        self.lens = None;
         self.is_placed = false;
         if !is_steady {
             context.request_repaint();
@@ -246,25 +270,36 @@ impl View {
         let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
         self.is_fitted &= self.size == size && !self.follows;
         self.size = size;
-        // A user who moves the camera wants to look somewhere else.
+        // A user who moves the camera wants to look somewhere else, but may zoom in on a spaceship.
         let has_moved = self.last_camera.is_some_and(|camera| camera != self.camera);
         if has_moved || self.zoom_animation.is_some() {
-            self.follows = false;
+            self.ride.take_if(|_| has_moved);
+            self.follows &= self.ride.is_some();
             self.is_fitted = false;
+            self.glide = None;
         }
-        if self.is_fitted && !is_steady && self.targets.is_empty() {
+        if self.is_fitted && !is_steady && self.targets.is_empty() && self.glide.is_none() {
             self.targets.push(CameraTarget::Fit(size.rect()));
         }
         if is_steady {
-            let is_under_welcome = shows_welcome && middle.height() > 3.0 * WELCOME_HEIGHT as f32;
+            let is_under_welcome = shows_welcome && middle.height() > 2.5 * WELCOME_HEIGHT as f32;
             for target in std::mem::take(&mut self.targets) {
                 self.move_to(target, is_under_welcome);
+            }
+            if let Some((target, seconds)) = self.glide_target.take() {
+                let from = self.camera;
+                self.move_to(target, is_under_welcome);
+                self.glide = Glide::new(from, self.camera, seconds, viewport.pixels[0]);
             }
         }
         self.is_placed = self.targets.is_empty();
         let seconds = context.input(|input| input.stable_dt).max(0.01).into();
         self.animate_zoom(seconds);
-        if self.follow_pattern(seconds) || self.zoom_animation.is_some() {
+        if let Some(glide) = &mut self.glide {
+            self.camera = glide.advance(seconds);
+            self.glide.take_if(|glide| glide.is_over());
+        }
+        if self.follow_pattern(seconds) || self.is_moving() {
             context.request_repaint();
         }
         self.camera.zoom = self.limited(self.camera.zoom);
@@ -272,14 +307,24 @@ impl View {
             self.camera.centre = self.centre_on_torus();
         }
         self.last_camera = Some(self.camera);
-        let minimap = self.room_for_minimap(middle);
-        self.minimap = minimap.map(|rect| Viewport::of(rect, self.pixels_per_point, target));
+    }
+
+    /// Puts the object that it rides with in the middle, as it is at `generation`. Returns where that is.
+    pub(super) fn ride_to(&mut self, generation: u64) -> Option<Rect> {
+        let ride = self.ride.filter(|_| self.is_placed)?;
+        let (Rect { x, y, width, height }, offset) = (ride.rect, ride.offset(generation));
+        let middle = [x as f64 + width as f64 / 2.0, y as f64 + height as f64 / 2.0];
+        self.camera.centre = [0, 1].map(|axis| middle[axis] + offset[axis]);
+        self.camera.centre = self.centre_on_torus();
+        self.last_camera = Some(self.camera);
+        Some(ride.rect.moved(offset.map(|cells| cells.round() as i64)))
     }
 
     fn move_to(&mut self, target: CameraTarget, is_under_welcome: bool) {
         let scale = f64::from(self.pixels_per_point);
         self.zoom_animation = None;
         self.follow_goal = None;
+        self.glide = None;
         self.is_fitted = matches!(target, CameraTarget::Fit(rect) if rect == self.size.rect());
         match target {
             CameraTarget::Fit(rect) => {
@@ -289,7 +334,18 @@ impl View {
                 let [width, height] = self.viewport.pixels.map(f64::from);
                 let room = [width, height - covered].map(|side| (side * margin) as u32);
                 self.camera = Camera::fitting(rect, room, closest * scale);
+                if is_under_welcome {
+                    self.camera.zoom = self.camera.zoom.max((WELCOME_ZOOM * scale).round());
+                }
                 self.camera.pan([0.0, covered / 2.0]);
+            }
+            CameraTarget::Showing { centre, cells } => {
+                let zooms = [0, 1].map(|axis| f64::from(self.viewport.pixels[axis]) / cells[axis]);
+                let zoom = zooms[0].min(zooms[1]);
+                // Cells of unequal widths look ragged.
+                let is_nearly_whole = zoom >= 2.0 && (zoom / zoom.round() - 1.0).abs() < 0.05;
+                self.camera =
+                    Camera { centre, zoom: if is_nearly_whole { zoom.round() } else { zoom } };
             }
             CameraTarget::At(centre, zoom) => {
                 self.camera.centre =
@@ -308,45 +364,5 @@ impl View {
             self.camera.zoom_about(offset, goal);
             self.zoom_animation = None;
         }
-    }
-
-    /// The minimap goes in a corner, unless the whole torus is in view. The plane has none.
-    fn room_for_minimap(&self, middle: egui::Rect) -> Option<egui::Rect> {
-        let (torus, visible) = (self.size.rect(), self.projection().visible());
-        let side = if middle.width() < 720.0 { 84.0 } else { 150.0 };
-        let scale = side / torus.width.max(torus.height) as f32;
-        let extent = (vec2(torus.width as f32, torus.height as f32) * scale).max(vec2(6.0, 6.0));
-        let rect = egui::Rect::from_min_size(middle.max - extent - vec2(12.0, 12.0), extent);
-        let hides_some =
-            visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49;
-        let is_wanted = self.shows_minimap && hides_some && !self.size.is_plane();
-        (is_wanted && middle.contains_rect(rect)).then_some(rect)
-    }
-
-    pub fn minimap_projection(&self) -> Option<(Viewport, Projection)> {
-        let (viewport, rect) = (self.minimap?, self.size.rect());
-        let longer_side = viewport.pixels[0].max(viewport.pixels[1]);
-        let zoom = f64::from(longer_side) / rect.width.max(rect.height) as f64;
-        let camera = Camera { zoom, ..Camera::fitting(rect, viewport.pixels, 1.0) };
-        Some((viewport, camera.project(self.size, viewport.pixels)))
-    }
-
-    /// What to draw beneath the panels: the world, and then the minimap.
-    pub fn layers(&self, status: &Status, style: Style) -> Vec<Layer> {
-        if !self.is_placed || status.size != self.size {
-            return Vec::new();
-        }
-        let (projection, palette) = (self.projection(), style.palette);
-        let mut layers = Vec::new();
-        if let Some(subject) = status.layer_content(&projection, style) {
-            let (first_pixel, grid_lines) = (self.viewport.corner, self.grid_lines);
-            layers.push(Layer { subject, projection, first_pixel, palette, grid_lines });
-        }
-        let minimap = self.minimap_projection().zip(status.minimap.clone());
-        if let Some(((viewport, projection), map)) = minimap {
-            let (subject, first_pixel) = (LayerContent::Map(map), viewport.corner);
-            layers.push(Layer { subject, projection, first_pixel, palette, grid_lines: false });
-        }
-        layers
     }
 }

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use super::{
-    confirmation, editing, exports, replay, running, selection, state::Session, view_cache, worlds,
+    confirmation, editing, exports, looking, replay, running, selection, state::Session, worlds,
 };
 use crate::{
     Result,
     app::{
         commands::Command,
         edit::{Edit, Operation},
-        status::{CameraTarget, Event, Report, Request},
+        status::{Event, Request},
     },
-    life::Blend,
 };
 
 /// Carries out `commands` as jobs until one fails, and returns the last one's answer.
@@ -44,7 +43,7 @@ fn job_label(command: &Command) -> &'static str {
         Back | Reset | Undo | Redo => "Replaying",
         Benchmark => "Benchmarking",
         Census => "Taking the census",
-        Selected(_, Operation::Identify) => "Identifying",
+        Selected(_, Operation::Identify | Operation::Follow) => "Identifying",
         _ => "Working",
     }
 }
@@ -74,12 +73,17 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
 
         Command::Edit(edits) => editing::edit(session, edits, false).await?,
         Command::Stroke(stroke) => editing::stroke(session, stroke).await?,
-        Command::Convert(size, rule) => editing::convert(session, size, rule, confirmed).await?,
+        Command::Convert(size, rule) => {
+            editing::convert(session, (size, rule), false, confirmed).await?
+        }
+        Command::Centre(size, rule) => {
+            editing::convert(session, (Some(size), rule), true, confirmed).await?
+        }
         Command::AskForClipboard => session.channel.emit(Event::Request(Request::Paste)),
         Command::Paste(source) => editing::paste(session, source).await?,
         Command::Preview(pattern) => editing::preview(session, *pattern, false).await?,
-        Command::Place(at, cells) => {
-            let placed = Edit::Cells([at.rect.x, at.rect.y], cells, Blend::Draw);
+        Command::Place(at, cells, blend) => {
+            let placed = Edit::Cells([at.rect.x, at.rect.y], cells, blend);
             selection::float(session, at, None, placed).await?
         }
         Command::Selected(at, operation) => selection::operate(session, at, operation).await?,
@@ -101,21 +105,13 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
         }
         Command::GoTo(goal) if goal < generation => replay::jump_back(session, Some(goal)).await?,
         Command::GoTo(goal) => running::step(session, goal - generation).await?,
-        Command::Reset if session.history.last_edit() == session.history.position => {
-            session.notify("Nothing has run since the last edit")
-        }
-        Command::Reset => replay::jump_back(session, None).await?,
+        Command::Reset => replay::reset(session).await?,
         Command::Undo => replay::undo(session).await?,
         Command::Redo => replay::redo(session).await?,
         Command::TakeBackStroke => replay::take_back_stroke(session).await?,
 
-        Command::Fit => {
-            let (size, gpu) = (session.universe.size(), session.options.environment.gpu.as_ref());
-            let bounds = view_cache::rough_bounds(&mut session.universe, gpu).await?;
-            let blank =
-                if size.is_plane() { worlds::blank_view(session, size) } else { size.rect() };
-            session.channel.emit(Event::MoveCamera(CameraTarget::Fit(bounds.unwrap_or(blank))));
-        }
+        Command::Fit => looking::fit(session).await?,
+        Command::LookCloser(zoom) => looking::look_closer(session, zoom).await?,
         Command::SelectCells => match session.universe.bounds_async().await? {
             Some(bounds) => session.channel.emit(Event::NewSelection(bounds)),
             None => session.notify("There are no cells to select"),
@@ -124,7 +120,7 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
             let census = session.universe.take_census(&session.progress).await?;
             // The census's examples must still be there when the user chooses one.
             session.playback.is_running = false;
-            session.channel.emit(Event::Report(Report::Census(Arc::new(census), generation)));
+            session.channel.emit(Event::Census(Arc::new(census), generation));
         }
         Command::Share(url, centre, zoom) => exports::share(session, &url, centre, zoom).await?,
         Command::Benchmark => exports::benchmark(session).await?,

@@ -18,7 +18,7 @@ pub(super) fn warning_before(command: &Command, history: &History) -> Option<Str
         Command::Edit(ref edits) => {
             (edits.iter().map(Edit::bytes).sum(), edits.iter().map(Edit::cells).sum())
         }
-        Command::Place(_, ref cells) => (cells.words().len() as u64 * 4, cells.area().cells()),
+        Command::Place(_, ref cells, _) => (cells.words().len() as u64 * 4, cells.area().cells()),
         Command::Selected(_, operation) if operation.is_read_only() => return None,
         Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
         Command::Open(ref source) | Command::Load(ref source, _) => (source.held(), u64::MAX),

@@ -12,7 +12,7 @@ use crate::{
     app::{
         commands::{Command, Task},
         edit::{Edit, Stroke},
-        status::{Event, Question},
+        status::{CameraTarget, Event, Question},
     },
     error::bail,
     format::Source,
@@ -77,22 +77,28 @@ pub(super) async fn stroke(session: &mut Session, stroke: Stroke) -> Result<()> 
     Ok(())
 }
 
+/// Changes the size or the rule. If it `centres` the cells, they go to the middle of the new torus.
 pub(super) async fn convert(
     session: &mut Session,
-    new_size: Option<Size>,
-    new_rule: Option<Rule>,
+    (new_size, new_rule): (Option<Size>, Option<Rule>),
+    centres: bool,
     confirmed: bool,
 ) -> Result<()> {
     let (old, from) = (session.universe.size(), session.universe.rule());
     let (size, rule) = (new_size.unwrap_or(old), new_rule.unwrap_or(from));
+    let mut shift = [0; 2];
     if (size, rule) == (old, from) {
         return Ok(());
     } else if session.universe.suits(size, rule) {
         session.set_rule(rule)?;
     } else {
         let counts = session.universe.count().await?;
-        let mut converted =
-            replay::converted(session, size, rule, &session.progress.clone()).await?;
+        let bounds = if old.is_plane() { session.universe.bounds_async().await? } else { None };
+        if let Some(Rect { x, y, width, height }) = bounds.filter(|_| centres) {
+            shift = [-(x + width as i64 / 2), -(y + height as i64 / 2)];
+        }
+        let progress = session.progress.clone();
+        let mut converted = replay::converted(session, (size, rule, shift), &progress).await?;
         let kept = (0..=255).zip(&counts).filter(|(state, _)| rule.adopt(from, *state) != 0);
         let kept: u64 = kept.map(|(_, count)| count).sum();
         let outside = kept.saturating_sub(converted.population_async().await?);
@@ -101,13 +107,21 @@ pub(super) async fn convert(
         let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
         if !losses.is_empty() && !confirmed {
             let label = if size == old { "Change the rule" } else { "Resize anyway" };
-            let command = Command::Convert(new_size, new_rule);
-            session.confirm(format!("{}.", losses.join(". ")), label, command);
+            let mut answers = vec![(label.to_owned(), vec![Command::Convert(new_size, new_rule)])];
+            if outside > 0 && bounds.is_some_and(|rect| size.check_holds(rect, "pattern").is_ok()) {
+                let centre = vec![Command::Centre(size, new_rule)];
+                answers.insert(0, ("Centre the cells, and keep them".to_owned(), centre));
+            }
+            let text = format!("{}.", losses.join(". "));
+            session.channel.emit(Event::Ask(Question { text, answers }));
             return Ok(());
         }
         session.replace_universe(converted);
+        if let Some(bounds) = bounds.filter(|_| centres) {
+            session.channel.emit(Event::MoveCamera(CameraTarget::Fit(bounds.moved(shift))));
+        }
     }
-    session.history.push(Change::Convert(size, rule), session.universe.generation(), false);
+    session.history.push(Change::Convert(size, rule, shift), session.universe.generation(), false);
     session.autosave.due = Some(Reason::Edited);
     Ok(())
 }

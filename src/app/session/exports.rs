@@ -2,7 +2,7 @@
 
 use std::{io::Write, time::Duration};
 
-use super::{history::Change, rle::to_rle, running, state::Session};
+use super::{history::Change, rle::to_rle, running, saved_view, state::Session};
 use crate::{
     Cells, Error, ErrorKind, Format, Result,
     app::{
@@ -34,7 +34,7 @@ pub(super) async fn save(
     let mut notice = format!("Saved {name}");
     match export {
         Export::Cells(format) => {
-            session.universe.encode(format, None, &mut destination, &session.progress).await?;
+            encode_with_view(session, format, &mut destination).await?;
             if let Some(warning) = destination.keep_checkpoint()? {
                 session.channel.emit(Event::Warn(vec![warning]));
             }
@@ -82,6 +82,25 @@ async fn record(
     animation.finish()?.commit()
 }
 
+/// Writes the cells. A format that keeps their position also gets the view.
+async fn encode_with_view(
+    session: &mut Session,
+    format: Format,
+    out: &mut impl Write,
+) -> Result<()> {
+    let keeps_position = matches!(format, Format::Rle | Format::Macrocell | Format::Snapshot);
+    let view = session.channel.settings().projection.filter(|_| keeps_position);
+    let comment =
+        view.map(|view| saved_view::comment(session.universe.generation(), view.visible()));
+    let comments = session.universe.comments_mut();
+    comments.retain(|comment| !saved_view::is_view(comment));
+    let others = comments.len();
+    comments.extend(comment);
+    let written = session.universe.encode(format, None, out, &session.progress).await;
+    session.universe.comments_mut().truncate(others);
+    written
+}
+
 /// Draws the view as a PNG.
 async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> {
     let settings = session.channel.settings();
@@ -93,7 +112,8 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
     let is_on_host =
         matches!(subject, LayerContent::Map(ShadedMap { colours: Colours::Host(_), .. }));
     let palette = settings.style.palette;
-    let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines };
+    let generation = session.status.generation;
+    let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines, generation };
     let pixels = match session.options.environment.gpu.as_ref().filter(|_| !is_on_host) {
         Some(gpu) => capture(gpu, layer).await?,
         None => {
@@ -109,11 +129,17 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
 }
 
 pub(super) fn copy(session: &mut Session, cells: &Cells) -> Result<()> {
-    let Some(used) = cells.bounds() else {
-        bail!(Argument, "the selection is empty, so nothing was copied")
-    };
+    let Some(used) = cells.bounds() else { return copy_text(session, String::new(), 0) };
     let text = fragment(&cells.crop(used)?, session.universe.rule())?;
-    let notice = format!("Copied {} as RLE", crate::units::cells(cells.population()));
+    copy_text(session, text, cells.population())
+}
+
+/// Puts the RLE of so many cells on the clipboard.
+pub(super) fn copy_text(session: &mut Session, text: String, population: u64) -> Result<()> {
+    if population == 0 {
+        bail!(Argument, "the selection is empty, so nothing was copied");
+    }
+    let notice = format!("Copied {} as RLE", crate::units::cells(population));
     session.channel.emit(Event::Request(Request::Copy { text, notice: Some(notice) }));
     Ok(())
 }

@@ -26,7 +26,8 @@ pub(super) enum Change {
     /// So many generations, which took about so long.
     Run(u64, Duration),
     Edit(Vec<Edit>),
-    Convert(Size, Rule),
+    /// The cells also move so far across and down.
+    Convert(Size, Rule, [i64; 2]),
     /// A return to the state after the entry with this index.
     Return(usize),
     /// Whatever came before was too large to keep.
@@ -89,6 +90,15 @@ impl Entry {
 
     pub fn file(&self) -> Option<String> {
         self.document.borrow().file.clone()
+    }
+
+    pub fn has_been_saved(&self) -> bool {
+        self.document.borrow().saved_entry > 0
+    }
+
+    /// Whether the same edits led to this state and to the `other`.
+    pub fn has_edits_of(&self, other: &Self) -> bool {
+        self.last_edit_id == other.last_edit_id
     }
 
     pub fn has_unsaved_edits(&self) -> bool {

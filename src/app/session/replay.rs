@@ -16,31 +16,45 @@ use crate::{
 const KEYFRAME_LEAD: u64 = 64;
 const TOO_LARGE: &str = "that state was too large to keep";
 
-/// A copy of the cells in another size or under another rule. Cells outside it are left behind.
+/// A copy of the cells in another size or under another rule, moved by `shift`. Cells outside it are
+/// left behind.
 pub(super) async fn converted(
     session: &mut Session,
-    size: Size,
-    rule: Rule,
+    (size, rule, shift): (Size, Rule, [i64; 2]),
     progress: &Progress,
 ) -> Result<Universe> {
-    let (old, from) = (session.universe.size(), session.universe.rule());
     let mut new = Universe::new_async(size, rule, &session.options).await?;
     new.inherit_from(&session.universe);
-    let occupancy = session.universe.occupancy(old.rect()).await?;
+    let kept = size.rect().moved(shift.map(|cells| -cells));
+    copy_cells(&mut session.universe, kept, &mut new, shift, progress).await?;
+    Ok(new)
+}
+
+/// Copies the cells that `old` has in `region` to an empty universe, moved by `shift`. It takes time
+/// for the occupied areas only.
+pub(super) async fn copy_cells(
+    old: &mut Universe,
+    region: Rect,
+    new: &mut Universe,
+    shift: [i64; 2],
+    progress: &Progress,
+) -> Result<()> {
+    let (size, from, rule) = (old.size(), old.rule(), new.rule());
+    let occupancy = old.occupancy(size.rect()).await?;
     let slabs = occupancy.areas.iter().flat_map(|area| area.slabs(1 << 22));
     let shared: Vec<Rect> =
-        slabs.filter_map(|slab| old.rect_of(slab).intersection(size.rect())).collect();
+        slabs.filter_map(|slab| size.rect_of(slab).intersection(region)).collect();
     for (done, &rect) in (1..).zip(&shared) {
-        let mut cells = session.universe.read(rect).await?;
+        let mut cells = old.read(rect).await?;
         if !cells.is_empty() {
             if from.states() != rule.states() {
                 cells = cells.recoloured(rule.bit_planes(), |state| rule.adopt(from, state))?;
             }
-            new.blend(rect.x, rect.y, &cells, Blend::Replace)?;
+            new.blend(rect.x + shift[0], rect.y + shift[1], &cells, Blend::Replace)?;
         }
         progress.tick(done, shared.len() as u64).await?;
     }
-    Ok(new)
+    Ok(())
 }
 
 /// Goes back to a world or a keyframe, in the present buffers if they fit and are `reusable`.
@@ -79,11 +93,11 @@ async fn replay(session: &mut Session, next: usize) -> Result<()> {
         Change::Edit(edits) => {
             edits.iter().try_for_each(|edit| edit.apply(&mut session.universe))?
         }
-        Change::Convert(size, rule) if session.universe.suits(size, rule) => {
+        Change::Convert(size, rule, _) if session.universe.suits(size, rule) => {
             session.set_rule(rule)?
         }
-        Change::Convert(size, rule) => {
-            let universe = converted(session, size, rule, &Progress::default()).await?;
+        Change::Convert(size, rule, shift) => {
+            let universe = converted(session, (size, rule, shift), &Progress::default()).await?;
             session.replace_universe(universe);
         }
         Change::Run(generations, _) => {
@@ -204,13 +218,32 @@ pub(super) async fn take_back_stroke(session: &mut Session) -> Result<()> {
 
 /// Goes back to a generation, or to the last edit, in a way that Undo can take back.
 pub(super) async fn jump_back(session: &mut Session, generation: Option<u64>) -> Result<()> {
-    let left = session.history[session.history.position].id;
+    let left = session.history[session.history.position].clone();
     let result = match generation {
         Some(generation) => go_back_to(session, generation).await,
         None => seek(session, session.history.last_edit()).await,
     };
-    session.history.push_jump(left);
+    session.history.push_jump(left.id);
+    if session.history.present().is_some_and(|present| !present.has_edits_of(&left)) {
+        session.notify("This is from before your last edit. Undo brings it back.");
+    }
     result
+}
+
+/// Goes back to the last edit or, from there, to the generation at which the world began.
+pub(super) async fn reset(session: &mut Session) -> Result<()> {
+    let first = session.history.changes().last().map_or(0, |entry| entry.generation);
+    if session.history.last_edit() != session.history.position {
+        jump_back(session, None).await?;
+        if session.universe.generation() > first {
+            session.notify("This is your last edit. Reset again to go back to the start.");
+        }
+    } else if session.universe.generation() > first {
+        jump_back(session, Some(first)).await?;
+    } else {
+        session.notify("Nothing has run since the start");
+    }
+    Ok(())
 }
 
 async fn go_back_to(session: &mut Session, generation: u64) -> Result<()> {

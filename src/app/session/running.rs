@@ -21,6 +21,7 @@ pub(super) async fn run_slice(session: &mut Session) -> Result<bool> {
     }
     let step = session.channel.settings().step;
     let Some(due) = session.playback.generations_due(speed, step) else { return Ok(false) };
+    let due = without_flashing(due, speed, step, session);
     let most = due.min(u64::MAX - session.universe.generation());
     let is_flat_out = session.playback.is_flat_out;
     let every = if is_flat_out { flat_out_count_interval(session) } else { NonZeroU64::MIN };
@@ -30,6 +31,21 @@ pub(super) async fn run_slice(session: &mut Session) -> Result<bool> {
     session.playback.advance(generations, speed, step);
     record_run(session, generations).await?;
     Ok(true)
+}
+
+/// Under B0, empty space goes through a cycle of states. A quick run goes by whole cycles, so that it
+/// shows only one phase, and no rule can make the screen flash.
+fn without_flashing(due: u64, speed: f64, step: u64, session: &Session) -> u64 {
+    /// The most steps a second at which every phase is shown.
+    const SAFE_SPEED: f64 = 2.0;
+    match session.universe.rule().background_period() {
+        period if step.is_multiple_of(period) || speed <= SAFE_SPEED => due,
+        _ if session.playback.partial_step > 0 => due,
+        // The engines' passes have even lengths.
+        2 if due == u64::MAX => due,
+        period if due == u64::MAX => 64 * period,
+        period => due.next_multiple_of(period * step),
+    }
 }
 
 fn flat_out_count_interval(Session { playback, universe, .. }: &mut Session) -> NonZeroU64 {

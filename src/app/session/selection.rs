@@ -10,16 +10,18 @@ use super::{
     editing::{self, LARGEST_PIECE},
     exports,
     history::SelectionChange,
+    replay,
+    rle::to_rle,
     state::Session,
 };
 use crate::{
-    Cells, Rect, Result, Rule, Size, Soup,
+    Cells, EngineKind, Error, ErrorKind, Options, Rect, Result, Rule, Size, Soup, Universe,
     app::{
         edit::{Edit, Operation, Selection, Transform, advanced, rect_of},
-        status::{Event, Report},
+        status::{Event, Report, Ride},
     },
     error::bail,
-    identity::{USUAL_LIMIT, examine},
+    identity::{USUAL_LIMIT, Verdict, examine},
     life::{Area, Blend},
     units::grouped,
 };
@@ -28,7 +30,17 @@ use crate::{
 struct Piece {
     cells: Arc<Cells>,
     removal: Edit,
+    /// How they meet the cells beneath them. Floating cells keep the way in which they were pasted.
+    blend: Blend,
 }
+
+/// Cells, after the position of their top-left one.
+type Placed = ([i64; 2], Arc<Cells>);
+
+/// A selection of any extent can be copied from a world that has no more cells than this.
+const MOST_SCATTERED: u64 = 1 << 22;
+/// The view rides with spaceships of up to this period.
+const LONGEST_FOLLOWED_PERIOD: u64 = 512;
 
 /// Where a `part` of some cells is, if their top-left one is at `corner`.
 fn placed_in(part: Area, [x, y]: [i64; 2]) -> Rect {
@@ -48,14 +60,23 @@ pub(super) async fn operate(
     match operation {
         Operation::Clear => return editing::edit(session, vec![clearing], false).await,
         Operation::Fill(soup) => return editing::edit(session, vec![fill(soup)], false).await,
+        Operation::Copy | Operation::Cut if is_too_large(selection.rect) => {
+            copy_scattered(session, selection.rect).await?;
+            let edits = vec![clearing];
+            let is_cut = matches!(operation, Operation::Cut);
+            return if is_cut { editing::edit(session, edits, false).await } else { Ok(()) };
+        }
         _ => {}
     }
-    let Piece { cells, removal } = piece(session, selection).await?;
-    let Rect { x, y, .. } = selection.rect;
+    let Piece { cells, removal, blend } = piece(session, selection).await?;
+    let (Rect { x, y, .. }, size) = (selection.rect, session.universe.size());
     let placed = match operation {
-        Operation::Transform(how) => transformed(&cells, [x, y], how, session.universe.size())?,
-        Operation::Move([dx, dy]) => Some(Edit::Cells([x + dx, y + dy], cells, Blend::Draw)),
-        Operation::Advance => Some(advanced_in_place(&cells, [x, y], session.universe.rule())?),
+        Operation::Transform(how) => transformed(&cells, [x, y], how, size)?,
+        Operation::Move([dx, dy]) => Some(([x + dx, y + dy], cells)),
+        Operation::Advance => {
+            Some(advanced_in_place(&cells, [x, y], session.universe.rule(), size)?)
+        }
+        Operation::Follow => return follow(session, selection.rect, &cells).await,
         Operation::Identify => return identify(session, &cells).await,
         Operation::Copy => return exports::copy(session, &cells),
         Operation::Cut => {
@@ -68,8 +89,57 @@ pub(super) async fn operate(
         }
         Operation::Clear | Operation::Fill(_) => None,
     };
-    let Some(placed) = placed else { return Ok(()) };
-    float(session, selection, Some(removal), placed).await
+    let Some((corner, cells)) = placed else { return Ok(()) };
+    float(session, selection, Some(removal), Edit::Cells(corner, cells, blend)).await
+}
+
+fn is_too_large(rect: Rect) -> bool {
+    rect.width * rect.height > LARGEST_PIECE
+}
+
+/// Copies a selection that is too large to read as a whole, by way of a plane that has only its cells.
+async fn copy_scattered(session: &mut Session, rect: Rect) -> Result<()> {
+    let (size, rule) = (session.universe.size(), session.universe.rule());
+    let population = session.universe.population_async().await?;
+    if population > MOST_SCATTERED || rule.fills_empty_space() {
+        return Err(too_large());
+    }
+    let options = Options::new().engine(EngineKind::Cpu).threads(1);
+    let mut plane = Universe::new_async(Size::PLANE, rule, &options).await?;
+    for (piece, (across, down)) in size.pieces(rect)? {
+        let piece = size.rect_of(piece);
+        let corner = |offset: u32, side: u64| i64::from(offset) - side as i64 / 2;
+        let shift = [corner(across, rect.width) - piece.x, corner(down, rect.height) - piece.y];
+        replay::copy_cells(&mut session.universe, piece, &mut plane, shift, &session.progress)
+            .await?;
+    }
+    let population = plane.population_async().await?;
+    let text = to_rle(&mut plane, usize::MAX, &session.progress).await?;
+    exports::copy_text(session, text.unwrap_or_default(), population)
+}
+
+fn too_large() -> Error {
+    let most = grouped(LARGEST_PIECE);
+    let why = format!("the selection covers more than {most} cells, dead ones included");
+    Error::new(ErrorKind::Size, format!("{why}: select less, or save it all to a file"))
+}
+
+async fn follow(session: &mut Session, rect: Rect, cells: &Cells) -> Result<()> {
+    let (size, rule) = (session.universe.size(), session.universe.rule());
+    let verdict = examine(cells, size, rule, LONGEST_FOLLOWED_PERIOD, &session.progress).await;
+    let velocity = match verdict {
+        Ok(Verdict::Repeats(found)) => {
+            [found.dx, found.dy].map(|cells| cells as f64 / found.period as f64)
+        }
+        Err(error) if session.progress.is_cancelled() => return Err(error),
+        Ok(Verdict::Unsettled { .. }) | Err(_) => [0.0; 2],
+    };
+    if velocity == [0.0; 2] {
+        session.notify("The selection is no spaceship, so the view stays on it");
+    }
+    let generation = session.universe.generation();
+    session.channel.emit(Event::Ride(Ride { rect, generation, velocity }));
+    Ok(())
 }
 
 async fn identify(session: &mut Session, cells: &Cells) -> Result<()> {
@@ -86,9 +156,9 @@ async fn identify(session: &mut Session, cells: &Cells) -> Result<()> {
 fn floating(session: &Session, selection: Selection) -> Option<Piece> {
     let entry = session.history.changes().next()?;
     entry.selection.filter(|change| change.after == selection)?;
-    let Edit::Cells(_, cells, _) = entry.change.edits().last()? else { return None };
+    let Edit::Cells(_, cells, blend) = entry.change.edits().last()? else { return None };
     let beneath = entry.patches.as_ref()?.last()?;
-    Some(Piece { cells: cells.clone(), removal: beneath.clone() })
+    Some(Piece { cells: cells.clone(), removal: beneath.clone(), blend: *blend })
 }
 
 async fn piece(session: &mut Session, selection: Selection) -> Result<Piece> {
@@ -96,24 +166,24 @@ async fn piece(session: &mut Session, selection: Selection) -> Result<Piece> {
         return Ok(piece);
     }
     let rect = selection.rect;
-    if rect.width * rect.height > LARGEST_PIECE {
-        bail!(
-            Size,
-            "the selection covers more than {} cells, dead ones included: select less, or save it all to a file",
-            grouped(LARGEST_PIECE)
-        );
+    if is_too_large(rect) {
+        return Err(too_large());
     }
     let cells = Arc::new(session.universe.read(rect).await?);
-    Ok(Piece { removal: Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase), cells })
+    Ok(Piece {
+        removal: Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase),
+        cells,
+        blend: Blend::Draw,
+    })
 }
 
-/// The edit that draws `cells`, which were at `corner`, flipped or rotated about their middle.
+/// Gives `cells`, which were at `corner`, flipped or rotated about their middle.
 fn transformed(
     cells: &Cells,
     corner: [i64; 2],
     how: Transform,
     size: Size,
-) -> Result<Option<Edit>> {
+) -> Result<Option<Placed>> {
     let mut rect = rect_of(cells, corner);
     let mut result = how.of(cells)?;
     // On an oblong torus, the cells may have room to rotate where the selection has not.
@@ -123,16 +193,16 @@ fn transformed(
         result = how.of(&cells.crop(used)?)?;
     }
     let shift = (rect.width as i64 - i64::from(result.width())) / 2;
-    Ok(Some(Edit::Cells([rect.x + shift, rect.y - shift], Arc::new(result), Blend::Draw)))
+    Ok(Some(([rect.x + shift, rect.y - shift], Arc::new(result))))
 }
 
-/// The edit that draws the next generation of `cells`. It grows to hold any that are born outside.
-fn advanced_in_place(cells: &Cells, [x, y]: [i64; 2], rule: Rule) -> Result<Edit> {
-    let next = advanced(cells, rule)?;
-    let old = Area { x: 1, y: 1, ..cells.area() };
+/// The next generation of `cells`, in a rectangle that has grown to hold any that are born outside.
+fn advanced_in_place(cells: &Cells, [x, y]: [i64; 2], rule: Rule, size: Size) -> Result<Placed> {
+    let (next, (left, top)) = advanced(cells, rule, size)?;
+    let old = Area { x: left, y: top, ..cells.area() };
     let kept = next.bounds().map_or(old, |used| used.union(old));
-    let Rect { x, y, .. } = placed_in(kept, [x - 1, y - 1]);
-    Ok(Edit::Cells([x, y], Arc::new(next.crop(kept)?), Blend::Draw))
+    let Rect { x, y, .. } = placed_in(kept, [x - i64::from(left), y - i64::from(top)]);
+    Ok(([x, y], Arc::new(next.crop(kept)?)))
 }
 
 /// Makes the cells of `placed` float as the `selection`. Unless they were pasted, a `removal` first

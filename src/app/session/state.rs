@@ -1,11 +1,12 @@
 //! The parts of a session, and how it reports them to the controls.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use super::{
     autosave::Autosave,
     history::History,
     playback::{Playback, RunState},
+    saved_view,
     view_cache::ViewCache,
 };
 use crate::{
@@ -137,8 +138,9 @@ impl Session {
             status.rule = self.universe.rule();
             let notes = &self.universe.contents().notes;
             status.name.clone_from(&notes.name);
-            if *status.comments != notes.comments {
-                status.comments = notes.comments.clone().into();
+            let comments = notes.comments.iter().filter(|comment| !saved_view::is_view(comment));
+            if !comments.clone().eq(status.comments.iter()) {
+                status.comments = Arc::new(comments.cloned().collect());
             }
             status.can_undo = self.history.undo_target().is_some();
             status.can_redo = self.history.redo_target().is_some();
@@ -146,6 +148,7 @@ impl Session {
             status.unsaved_run_time = self.history.unsaved_run_time();
             status.autosave_failed = self.autosave.has_failed(present);
             status.file = present.file();
+            status.is_own_file = present.has_been_saved();
         }
         self.send_status();
     }

@@ -1,4 +1,4 @@
-//! Keeps the views in the status up to date: the map, the minimap, the population, the bounds of
+//! Keeps the views in the status up to date: the map, the lens, the minimap, the population, the bounds of
 //! the pattern and the visible cells. Each is made only while the controls want it.
 
 use std::{
@@ -14,19 +14,24 @@ use super::{
 };
 use crate::{
     Rect, Result, Universe,
-    app::{channel::SessionEnd, commands::ViewSettings, explanation::VisibleCells, status::Status},
+    app::{channel::SessionEnd, explanation::VisibleCells, status::Status},
     clock::{self, Instant},
     engine::gpu::Gpu,
     life::Area,
+    palette::{PALETTES, Palette},
     universe::Sample,
-    view::{Map, MapSpec, Projection, ShadedMap, Style, Window},
+    view::{Colouring, Map, MapSpec, Projection, ShadedMap, Style, Window},
 };
 
 const MAP_RESTS: Rests = [(0, 0), (4, 0)];
+/// A map of activity takes as long as about ten generations, and may cost a tenth of the rate.
+const ACTIVITY_RESTS: Rests = [(0, 0), (14, 0)];
 const MINIMAP_RESTS: Rests = [(8, 100), (40, 100)];
 const POPULATION_RESTS: Rests = [(1, 0), (25, 250)];
 const SMALL_VIEW_RESTS: Rests = [(1, 0), (10, 15)];
+const LENS_RESTS: Rests = [(0, 0), (40, 50)];
 const MINIMAP_TEXELS: u32 = 160;
+const LARGEST_GLOWING_MINIMAP: u64 = 1 << 32;
 /// So many cells beyond the view are read too, so that a little panning needs no new read.
 const VISIBLE_MARGIN: u32 = 8;
 /// Scans that have taken this long give way to a waiting task.
@@ -42,6 +47,7 @@ pub(super) struct Activity {
 
 pub(super) struct ViewCache {
     map: Scanner<Map>,
+    lens: Scanner<Map>,
     minimap: Scanner<Map>,
     population: Scanner<PopulationScan>,
     bounds: Schedule,
@@ -55,6 +61,7 @@ impl ViewCache {
     pub fn new() -> Self {
         Self {
             map: Scanner::new(MAP_RESTS),
+            lens: Scanner::new(LENS_RESTS),
             minimap: Scanner::new(MINIMAP_RESTS),
             population: Scanner::new(POPULATION_RESTS),
             bounds: Schedule::new(SMALL_VIEW_RESTS),
@@ -68,6 +75,7 @@ impl ViewCache {
     pub fn reset(&mut self, status: &mut Status) {
         *self = Self::new();
         status.map = None;
+        status.lens = None;
         status.minimap = None;
     }
 
@@ -76,12 +84,15 @@ impl ViewCache {
     }
 
     pub fn awaits_engine(&self) -> bool {
-        self.map.awaits_engine() || self.minimap.awaits_engine() || self.population.awaits_engine()
+        let maps = [&self.map, &self.lens, &self.minimap];
+        maps.into_iter().any(Scanner::awaits_engine) || self.population.awaits_engine()
     }
 
     /// Takes what the engine has finished. Returns whether there was anything.
     pub fn collect(&mut self, context: &mut Context<'_>) -> Result<bool> {
-        let has_map = self.map.collect(context)? | self.minimap.collect(context)?;
+        let has_map = self.map.collect(context)?
+            | self.lens.collect(context)?
+            | self.minimap.collect(context)?;
         Ok(self.population.collect(context)? || has_map)
     }
 
@@ -121,7 +132,9 @@ impl ViewCache {
         status: &mut Status,
     ) -> Result<Activity> {
         let settings = channel.settings();
-        let projection = settings.projection.filter(|view| view.size == universe.size());
+        let size = universe.size();
+        let projection =
+            settings.projection_at(universe.generation()).filter(|view| view.size == size);
         let mut activity = Activity::default();
         let changed = &mut activity.has_changed_status;
 
@@ -140,7 +153,6 @@ impl ViewCache {
             let is_covered = status.visible_cells.as_ref().is_some_and(|old| old.covers(visible));
             if schedule.is_due(universe, run) || !is_covered && schedule.can_begin() {
                 schedule.begin(universe);
-                let size = universe.size();
                 let mut rect = visible.widened(VISIBLE_MARGIN);
                 rect.width = rect.width.min(size.width().into());
                 rect.height = rect.height.min(size.height().into());
@@ -155,19 +167,34 @@ impl ViewCache {
         let (began, may_yield) = (clock::now(), status.job.is_none());
         let has_task = || channel.peek(|tasks, _| !tasks.is_empty());
         let must_yield = || may_yield && clock::since(began) > LONGEST_TURN && has_task();
-        let main = projection.and_then(|view| map_windows(universe, &view, settings.style, run));
+        let Style { palette, activity: shows_activity, .. } = settings.style;
+        let main = projection.and_then(|view| {
+            let is_cheap = run == RunState::Paused || view.stride <= 0.5;
+            let margin = if is_cheap || settings.is_camera_moving { 0.2 } else { 0.03 };
+            wanted_map(universe, &view, settings.style.colouring(view.is_zoomed_in()), margin)
+        });
+        let lens = settings.lens.filter(|view| view.size == size);
+        let lens = lens.and_then(|view| wanted_map(universe, &view, Colouring::State, 1.0));
+        let whole = settings.minimap.then(|| {
+            let window = minimap_window(universe);
+            // Looking ahead in a huge world would cost too much for so small a picture.
+            let glows =
+                shows_activity && window.level > 0 && size.cells() <= LARGEST_GLOWING_MINIMAP;
+            ([window; 2], if glows { Colouring::Activity } else { Colouring::State })
+        });
         if main.is_none() {
             self.map = Scanner::new(MAP_RESTS);
             *changed |= status.map.take().is_some();
         }
-        let whole = settings.minimap.then_some([minimap_window(universe); 2]);
+        let is_glowing = main.is_some_and(|(_, colouring)| colouring == Colouring::Activity);
+        self.map.schedule.rests = if is_glowing { ACTIVITY_RESTS } else { MAP_RESTS };
         // Flat out, a map that no frame would show is not worth its time.
         let would_be_shown = run != RunState::FlatOut || channel.frames() > self.frames;
         let shown_before = status.map.as_ref().map(|map| map.spec.revision);
-        let plain = Style { ages: false, ..settings.style };
-        for (scanner, shown, windows, style, is_wanted) in [
-            (&mut self.map, &mut status.map, main, settings.style, would_be_shown),
-            (&mut self.minimap, &mut status.minimap, whole, plain, true),
+        for (scanner, shown, wanted, is_wanted) in [
+            (&mut self.map, &mut status.map, main, would_be_shown),
+            (&mut self.lens, &mut status.lens, lens, true),
+            (&mut self.minimap, &mut status.minimap, whole, true),
         ] {
             if let Some(map) = scanner.finished() {
                 let shaded = if map.is_on_device() { None } else { Some(map.shade().await) };
@@ -178,13 +205,12 @@ impl ViewCache {
                     continue;
                 }
             }
-            let Some([needed, padded]) = windows else { continue };
+            let Some((windows, colouring)) = wanted else { continue };
+            let [needed, spec] =
+                windows.map(|window| map_spec(universe, window, palette, colouring));
             let is_due = is_wanted && scanner.schedule.has_rested(run);
-            let is_outdated =
-                is_outdated(shown.as_ref(), map_spec(universe, needed, style), is_due);
-            if is_outdated && scanner.schedule.can_begin() {
+            if is_outdated(shown.as_ref(), needed, is_due) && scanner.schedule.can_begin() {
                 scanner.schedule.begin(universe);
-                let spec = map_spec(universe, padded, style);
                 let mut started = start_map(scanner, spec, universe, gpu, must_yield).await;
                 // A device colours the map right after counting it, so there is nothing to wait for.
                 if let (Ok(true), Some(map)) = (&started, &mut scanner.scan)
@@ -225,36 +251,47 @@ impl ViewCache {
     }
 }
 
-/// The window that the map must cover, and a larger one to count, which leaves room to pan.
-/// It is `None` if the cells can be drawn straight from the GPU's buffer.
-fn map_windows(
+/// The window that a map must cover, a larger one to count, which leaves room to pan, and the
+/// `colouring`. It is `None` if the cells can be drawn straight from the GPU's buffer.
+fn wanted_map(
     universe: &mut Universe,
     view: &Projection,
-    style: Style,
-    run: RunState,
-) -> Option<[Window; 2]> {
-    if view.is_zoomed_in() && !style.ages && universe.cell_buffers().is_some() {
+    colouring: Colouring,
+    margin: f64,
+) -> Option<([Window; 2], Colouring)> {
+    if view.is_zoomed_in() && colouring == Colouring::State && universe.cell_buffers().is_some() {
         return None;
     }
-    let is_cheap = run == RunState::Paused || view.stride <= 0.5;
-    let margins = [0.0, if is_cheap { 0.2 } else { 0.03 }];
-    Some(margins.map(|margin| Window::around(view, universe.rule(), margin)))
+    Some(([0.0, margin].map(|margin| Window::around(view, universe.rule(), margin)), colouring))
 }
 
 fn minimap_window(universe: &Universe) -> Window {
     Window::whole(universe.size(), universe.rule(), MINIMAP_TEXELS)
 }
 
-fn map_spec(universe: &Universe, window: Window, style: Style) -> MapSpec {
+fn map_spec(
+    universe: &Universe,
+    window: Window,
+    palette: Palette,
+    colouring: Colouring,
+) -> MapSpec {
     let revision = universe.revision();
-    MapSpec { window, style, rule: universe.rule(), revision, generation: universe.generation() }
+    MapSpec {
+        window,
+        palette,
+        colouring,
+        rule: universe.rule(),
+        revision,
+        generation: universe.generation(),
+    }
 }
 
 /// Whether `shown` must be made again to show `needed`. Older cells may stay until that `is_due`.
 fn is_outdated(shown: Option<&ShadedMap>, needed: MapSpec, is_due: bool) -> bool {
     shown.is_none_or(|ShadedMap { spec, .. }| {
         let is_stale = spec.revision != needed.revision && is_due;
-        is_stale || spec.style != needed.style || !spec.window.covers(&needed.window)
+        let is_alike = (spec.palette, spec.colouring) == (needed.palette, needed.colouring);
+        is_stale || !is_alike || !spec.window.covers(&needed.window)
     })
 }
 
@@ -282,7 +319,7 @@ pub(super) async fn rough_bounds(
     if size.is_plane() {
         return universe.bounds_async().await;
     }
-    let spec = map_spec(universe, minimap_window(universe), ViewSettings::default().style);
+    let spec = map_spec(universe, minimap_window(universe), PALETTES[0], Colouring::State);
     let mut scanner = Scanner::new(MINIMAP_RESTS);
     start_map(&mut scanner, spec, universe, gpu, || false).await?;
     let counted = poll_fn(|context| match scanner.collect(context) {

@@ -26,7 +26,7 @@ const RETRY: Duration = Duration::from_secs(2);
 pub(super) type Rests = [(u32, u64); 2];
 
 pub(super) struct Schedule {
-    rests: Rests,
+    pub rests: Rests,
     /// The cells that the view shows, or will show once it is made.
     pub revision: Option<Revision>,
     /// When the making of the view began, and how long the work queued before it would take.

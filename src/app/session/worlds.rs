@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{history::Change, state::Session};
+use super::{history::Change, saved_view, state::Session};
 use crate::{
     EngineKind, ErrorKind, Options, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
-        commands::{Command, DEFAULT_SPEED, FLAT_OUT},
+        commands::Command,
         link::{Link, LinkView},
         scenes::{Scene, fresh_seed, opening_world},
         status::{CameraTarget, Event, Report},
@@ -16,7 +16,7 @@ use crate::{
     format::Source,
     life::RuleText,
     memory,
-    units::{bytes, cells, si},
+    units::{bytes, cells},
     world::{Start, World},
 };
 
@@ -24,8 +24,8 @@ use crate::{
 const LARGEST_UNCONFIRMED: u64 = 1 << 28;
 /// A torus with no side longer than this opens with all of it in view.
 const SMALL_SIDE: u32 = 100;
-/// A soup runs well at so many generations a second.
-const GOOD_RATE: f64 = 100.0;
+/// At so many generations a second, a soup burns down within half a minute.
+const GOOD_RATE: f64 = 250.0;
 /// How long the engine is timed for, at each size.
 const TIMING: Duration = Duration::from_millis(500);
 /// The engine is timed on sides up to this, which keeps any GPU busy.
@@ -49,12 +49,14 @@ async fn replace_with(session: &mut Session, world: World, options: &Options) ->
         Some(bounds) => bounds,
         None => blank_view(session, world.size),
     };
+    let mut comments = universe.contents().notes.comments.iter();
+    let saved = comments.find_map(|comment| saved_view::parse(comment, universe.generation()));
     let warnings = world.warnings();
     session.history.push(Change::World(world), universe.generation(), false);
     session.replace_universe(universe);
     start_afresh(session);
     session.channel.emit(Event::Opened);
-    session.channel.emit(Event::MoveCamera(CameraTarget::Fit(target)));
+    session.channel.emit(Event::MoveCamera(saved.unwrap_or(CameraTarget::Fit(target))));
     session.channel.emit(Event::Warn(warnings));
     session.publish();
     Ok(())
@@ -106,7 +108,7 @@ fn pattern_world(pattern: Pattern, text: Option<RuleText>) -> Result<World> {
     World::new(Start::Pattern(Box::new(pattern)), torus, rule)
 }
 
-/// Starts an empty world in the same buffers, and leaves the view where it is.
+/// Starts an empty world in the same buffers, and leaves the view where it is if one can draw there.
 pub(super) fn clear(session: &mut Session) -> Result<()> {
     // The second half of a double click must not be a step for Undo.
     let latest = session.history.present().map(|entry| &entry.change);
@@ -117,6 +119,10 @@ pub(super) fn clear(session: &mut Session) -> Result<()> {
         session.history.push(Change::World(World { size, rule, start: Start::Empty }), 0, false);
     }
     start_afresh(session);
+    if session.channel.settings().projection.is_some_and(|view| view.stride > 0.5) {
+        let blank = blank_view(session, session.universe.size());
+        session.channel.emit(Event::MoveCamera(CameraTarget::Fit(blank)));
+    }
     Ok(())
 }
 
@@ -172,8 +178,7 @@ pub(super) async fn start_scene(session: &mut Session, scene: Scene) -> Result<(
         Scene::Colours => replace(session, soup("QuadLife")?).await?,
         Scene::Sparks => replace(session, soup("Brian's Brain")?).await?,
     }
-    let speed = if scene == Scene::LargestSoup { FLAT_OUT } else { DEFAULT_SPEED };
-    session.channel.emit(Event::Speed(speed));
+    session.channel.emit(Event::Scene(scene));
     session.playback.is_running = true;
     Ok(())
 }
@@ -219,10 +224,7 @@ async fn start_largest_soup(session: &mut Session) -> Result<()> {
             Err(error) if error.kind() == ErrorKind::Memory && side > 256 => {
                 side = largest_side(|size| size.width() < side);
             }
-            replaced => break replaced?,
+            replaced => return replaced,
         }
     }
-    let cells = si(f64::from(side).powi(2));
-    session.notify(format!("This soup has {} cells. Zoom in to see them.", cells.trim_end()));
-    Ok(())
 }

@@ -97,14 +97,20 @@ impl User {
 fn a_double_tap_opens_a_dialog_and_works_nothing_in_it() {
     // Which row lies under the finger, if any does, depends on the height of the screen.
     for height in [480, 568, 667, 780] {
-        for (label, dialog) in [("Menu", Dialog::Menu), ("Patterns", Dialog::Gallery)] {
+        for (label, opened) in
+            [("Menu", (Some(Dialog::Menu), None)), ("Patterns", (None, Some(Tab::Patterns)))]
+        {
             let mut user = on_a_phone();
             user.pixels = [390, height];
             user.send(Vec::new());
             let (cells, button) = (user.live(), user.find(label) - egui::vec2(0.0, 12.0));
             user.swipe(&[button]);
             user.swipe(&[button + egui::vec2(12.0, -9.0)]);
-            assert_eq!(user.app.controls.dialog, Some(dialog), "{label} at a height of {height}");
+            assert_eq!(
+                (user.app.controls.dialog, user.app.controls.panel),
+                opened,
+                "{label} at a height of {height}"
+            );
             assert_eq!(user.live(), cells);
         }
     }

@@ -30,11 +30,9 @@ fn identify_and_the_census_tell_of_the_cells_and_change_nothing(rig: Rig) {
 
     user.press(Key::I, Modifiers::SHIFT);
     assert!(user.shows("2 objects of 2 kinds"));
-    user.click_on("blinker");
-    assert!(!user.shows("2 objects"));
-    assert!(
-        user.at(21, 5).distance(user.at(22, 5)) > 8.0 && (user.at(21, 5).x - 400.0).abs() < 20.0
-    );
+    user.click_on("Blinker");
+    let camera = user.app.controls.view.camera;
+    assert!(camera.zoom > 8.0 && camera.centre == [21.5, 5.5], "{camera:?}");
     user.key(Key::I);
     assert!(user.shows("xp2_7"), "the example is selected");
     user.key(Key::Escape);

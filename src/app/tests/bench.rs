@@ -60,25 +60,27 @@ fn measure(rig: Rig) {
     )
     .unwrap();
     headless.step(16).unwrap();
-    let share = |_| {
+    let mut share = |user: &mut User| {
         let (first, began) = (user.generation(), Instant::now());
         user.run_for(Duration::from_secs(6));
         let in_app = (user.generation() - first) as f64 / began.elapsed().as_secs_f64();
         user.key(Key::G);
-        let began = Instant::now();
-        headless.step(160).unwrap();
-        let share = in_app * began.elapsed().as_secs_f64() / 160.0;
+        // Both sides run for about as long, since the machine's speed wanders.
+        let (generations, began) =
+            (((in_app * 3.0) as u64).next_multiple_of(16).max(160), Instant::now());
+        headless.step(generations).unwrap();
+        let share = in_app * began.elapsed().as_secs_f64() / generations as f64;
         user.flat_out();
         share
     };
-    println!(
-        "share of the headless rate at 16384², zoomed in: {:.2?}",
-        Rate::of((0..5).map(share).collect())
-    );
+    let shares = Rate::of((0..5).map(|_| share(&mut user)).collect());
+    println!("share of the headless rate at 16384², zoomed in: {shares:.2?}");
     println!("ms from input to frame, zoomed in: {:.0?}", user.latencies());
     user.app.controls.view.camera.zoom = 0.04;
     user.frame(Vec::new());
     user.run_for(Duration::from_secs(1));
+    let shares = Rate::of((0..5).map(|_| share(&mut user)).collect());
+    println!("share of the headless rate at 16384², whole with its activity: {shares:.2?}");
     println!("ms from input to frame, whole torus: {:.0?}", user.latencies());
     assert!(user.generation() > 0);
     drop((user, headless));

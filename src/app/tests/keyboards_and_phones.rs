@@ -120,7 +120,7 @@ fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
         user.settle();
         let dialogs = [
             Action::Show(Dialog::Menu),
-            Action::Show(Dialog::Gallery),
+            Action::Panel(Tab::Patterns),
             Action::Show(Dialog::New),
             Action::Show(Dialog::Rule),
             Action::Show(Dialog::Resize),
@@ -128,7 +128,7 @@ fn on_a_phone_nothing_overflows_and_no_key_or_keyboard_comes_unasked() {
         let more = [
             Action::Show(Dialog::GoTo),
             Action::Show(Dialog::Save),
-            Action::Show(Dialog::Recent),
+            Action::Panel(Tab::Recent),
             Action::Show(Dialog::Help),
         ];
         let more = more.into_iter().chain([

@@ -49,6 +49,7 @@ impl Destination for Saved {
 pub struct Memory {
     drawings: Mutex<BTreeMap<u64, String>>,
     is_full: AtomicBool,
+    pub settings: Mutex<Option<String>>,
 }
 
 impl Memory {
@@ -81,6 +82,14 @@ impl Store for Memory {
     fn remove(&self, key: u64) -> crate::Result<()> {
         self.drawings().remove(&key);
         Ok(())
+    }
+
+    fn read_settings(&self) -> Option<String> {
+        self.settings.lock().unwrap().clone()
+    }
+
+    fn write_settings(&self, text: &str) {
+        *self.settings.lock().unwrap() = Some(text.to_owned());
     }
 
     /// Holding is up to each platform, and is tested there.

@@ -15,13 +15,16 @@ macro_rules! on_each_rig {
 }
 
 mod accidental_input;
+mod activity;
 mod analysis;
 mod autosave;
 mod bench;
+mod comfort;
 mod editing;
 mod faulty_drivers;
 mod keyboards_and_phones;
 mod layering;
+mod looking;
 mod memory_stores;
 mod pacing;
 mod plane;
@@ -32,6 +35,7 @@ mod teaching;
 mod undo;
 mod undo_properties;
 mod user;
+mod workbench;
 
 use std::{
     sync::Arc,
@@ -46,7 +50,7 @@ use user::{Rig, Setting, User};
 use super::{
     Command, Platform, Request,
     commands::FLAT_OUT,
-    controls::{Action, Dialog},
+    controls::{Action, Dialog, Tab},
 };
 use crate::{
     Cells, Options, Pattern, Rule, Size, Universe,

@@ -184,6 +184,10 @@ impl Grid for Fake {
         self.size
     }
 
+    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
+        self.density(area, Resolution::of_activity(level))
+    }
+
     fn density(&mut self, area: Area, _: Resolution) -> Pending<Vec<Patch>> {
         self.device.queue(LOOK * area.cells(), Vec::new())
     }

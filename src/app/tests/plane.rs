@@ -131,7 +131,7 @@ fn the_view_follows_the_pattern_until_the_user_moves_it() {
     assert!(sees(&user, 10_000, 10_000) && user.app.controls.view.camera.zoom > 4.0);
     user.key(Key::ArrowLeft);
     user.answer(Key::J, NONE, "80000");
-    assert!(!sees(&user, 20_000, 20_000) && !user.app.controls.is_on(Action::Follow));
+    assert!(!sees(&user, 20_000, 20_000) && user.app.controls.is_on(Action::Follow) == Some(false));
 }
 
 #[test]

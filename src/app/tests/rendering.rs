@@ -1,19 +1,21 @@
 //! What is drawn, and what a click hits.
 
 use super::*;
-use crate::{Rect, Soup, app::edit::Edit, palette::PALETTES};
+use crate::{Rect, Soup, app::edit::Edit, palette::PALETTES, view::Colouring};
 
-fn plain(world: World, setting: Setting) -> User {
+pub fn plain(world: World, setting: Setting) -> User {
     let mut user = User::new(world, Setting { pixels: [800, 560], ..setting });
     let controls = &mut user.app.controls;
     controls.view.grid_lines = false;
     controls.view.shows_minimap = false;
+    controls.view.shows_lens = false;
+    controls.settings.style.activity = false;
     controls.shows_graph = false;
     user
 }
 
 /// On a GPU, this kernel and bands of so many `rows`.
-fn in_bands(rig: Rig, kernel: &str, rows: u32) -> Setting {
+pub fn in_bands(rig: Rig, kernel: &str, rows: u32) -> Setting {
     let mut setting = rig.setting();
     setting.options.kernel = kernel.parse().ok().filter(|_| rig == Rig::Gpu);
     setting.options.overrides.gpu.band_rows = Some(rows);
@@ -179,7 +181,7 @@ fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail(rig: Rig) {
     user.key(Key::A);
     let map = &user.status().map;
     assert!(
-        map.as_ref().is_none_or(|map| rig != Rig::Gpu && !map.spec.style.ages),
+        map.as_ref().is_none_or(|map| rig != Rig::Gpu && map.spec.colouring == Colouring::State),
         "nothing is kept for them"
     );
 }
@@ -202,10 +204,13 @@ fn every_dialog_and_size_of_window_draws(rig: Rig) {
         user.pixels = pixels;
         for key in [Key::H, Key::P, Key::N, Key::R, Key::J, Key::O] {
             user.press(key, if key == Key::O { Modifiers::SHIFT } else { NONE });
-            assert!(user.app.controls.dialog.is_some());
+            let is_open = |user: &User| {
+                user.app.controls.dialog.is_some() || user.app.controls.panel.is_some()
+            };
+            assert!(is_open(&user));
             user.paint();
             user.key(Key::Escape);
-            assert!(user.app.controls.dialog.is_none());
+            assert!(!is_open(&user), "{key:?} at {pixels:?}");
         }
     }
 }

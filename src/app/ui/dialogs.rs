@@ -3,19 +3,19 @@
 use egui::{Button, RichText, Ui};
 
 use super::{
-    analysis, gallery, help, info,
+    analysis, help, info,
     modal::{choices, confirm, first_text_box, is_confirmed, modal},
-    notifications, recent, saving,
+    notifications, saving,
     style::ERROR,
     touch_bar,
     worlds::{self, WorldForm},
 };
 use crate::{
-    Result,
+    Result, Size,
     app::{
         commands::Command,
         controls::{Controls, Dialog, capitalised},
-        status::{Report, Request},
+        status::{CameraTarget, Report, Request},
     },
     error::bail,
     format::parse_generation,
@@ -28,7 +28,6 @@ pub(crate) struct Form {
     /// The contents of the first text box.
     text: String,
     world: WorldForm,
-    drawings: Result<Vec<recent::Row>>,
 }
 
 impl Form {
@@ -38,18 +37,20 @@ impl Form {
         let name: String = letters.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
         let text = match dialog {
             Dialog::Rule => status.rule.to_string(),
-            Dialog::Save => status.file.clone().unwrap_or(format!("{name}.rle")),
+            Dialog::Save => saving::suggested_name(&name, status),
             Dialog::Screenshot => format!("{name}-{}.png", status.generation),
             Dialog::Record => format!("{name}.gif"),
+            Dialog::Position => {
+                let [x, y] = controls.view.centre_on_torus().map(|at| at.floor() as i64);
+                format!("{x}, {y}")
+            }
             Dialog::StepSize => controls.settings.step.to_string(),
             Dialog::Report if let Some(Report::Refusal { rule, .. }) = controls.report => {
                 rule.to_string()
             }
             _ => String::new(),
         };
-        let drawings =
-            if dialog == Dialog::Recent { recent::rows(controls) } else { Ok(Vec::new()) };
-        Self { dialog_id: controls.dialog_id, text, world: WorldForm::new(status), drawings }
+        Self { dialog_id: controls.dialog_id, text, world: WorldForm::new(status) }
     }
 }
 
@@ -62,11 +63,10 @@ fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
         Dialog::StepSize => ("Step size", 340.0),
         Dialog::Info => ("Pattern info", 640.0),
         Dialog::Record => ("Record a GIF", 420.0),
-        Dialog::Gallery => ("Patterns", 520.0),
-        Dialog::Recent => ("Recent drawings", 440.0),
+        Dialog::Position => ("Go to a position", 300.0),
         #[cfg(not(target_arch = "wasm32"))]
         Dialog::Open => ("Open", 420.0),
-        Dialog::Save => ("Save", 460.0),
+        Dialog::Save => ("Save as", 460.0),
         Dialog::Screenshot => ("Save a screenshot", 420.0),
         Dialog::Help => ("Help", 900.0),
         Dialog::Menu => ("Menu", 420.0),
@@ -75,7 +75,6 @@ fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
         Dialog::Report => match controls.report {
             Some(Report::Refusal { .. }) => ("Open under another rule", 440.0),
             Some(Report::Identity(_)) => ("The selection, alone", 420.0),
-            Some(Report::Census(..)) => ("Census", 440.0),
             Some(Report::Text(_)) | None => ("To copy", 680.0),
         },
     }
@@ -89,6 +88,29 @@ fn parse_go_to(text: &str, present: u64) -> Result<Command> {
         Some(("-", back)) => Command::GoTo(present.saturating_sub(parse_generation(back.trim())?)),
         _ => Command::GoTo(parse_generation(text)?),
     })
+}
+
+/// Reads a cell's position, such as `120, -45`.
+fn parse_position(text: &str, size: Size) -> Result<[i64; 2]> {
+    let parts = text.split([',', ' ', ';', '(', ')']).filter(|part| !part.is_empty());
+    let numbers: Option<Vec<i32>> = parts.map(|part| part.parse().ok()).collect();
+    let Some(&[x, y]) = numbers.as_deref() else {
+        bail!(Argument, "give two whole numbers, across and down from the middle, such as 120, -45")
+    };
+    size.check_holds(crate::Rect::new(x.into(), y.into(), 1, 1), "position")?;
+    Ok(size.wrap([x.into(), y.into()]))
+}
+
+fn position(ui: &mut Ui, text: &mut String, controls: &Controls) {
+    /// The points along a cell, if the view was further out.
+    const ZOOM: f64 = 8.0;
+    first_text_box(ui, text, "x, y", controls);
+    if let Some(cell) = confirm(ui, "Go", parse_position(text, controls.status.size)) {
+        close(controls);
+        let zoom = (!controls.view.projection().is_zoomed_in()).then_some(ZOOM);
+        let target = CameraTarget::At(cell.map(|at| Some(at as f64 + 0.5)), zoom);
+        controls.defer(move |controls| controls.view.glide_to(target));
+    }
 }
 
 fn close(controls: &Controls) {
@@ -151,7 +173,7 @@ fn text_to_copy(ui: &mut Ui, text: &str, controls: &Controls) {
 }
 
 fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
-    let Form { text, world, drawings, .. } = form;
+    let Form { text, world, .. } = form;
     let mut command = None;
     match dialog {
         Dialog::New => command = worlds::new_world(ui, world, controls).map(Command::World),
@@ -168,18 +190,13 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         Dialog::Open => {
             first_text_box(ui, text, "a file's path", controls);
             if confirm(ui, "Open", Ok(())).is_some() {
-                match crate::format::Source::file(saving::expand_home(text).as_ref()) {
-                    Ok(source) => command = Some(Command::Open(source)),
-                    Err(error) => controls.defer(|controls| controls.notices.error(error)),
-                }
+                let path = saving::expand_home(text).into();
+                close(controls);
+                controls.defer(|controls| controls.open_path(path));
             }
         }
         Dialog::Save | Dialog::Screenshot => saving::save(ui, text, controls),
-        Dialog::Gallery => gallery::show(ui, text, controls),
-        Dialog::Recent => match drawings {
-            Ok(rows) => recent::show(ui, rows, controls),
-            Err(error) => _ = ui.colored_label(ERROR, error.to_string()),
-        },
+        Dialog::Position => position(ui, text, controls),
         Dialog::Help => help::show(ui, &controls.platform),
         Dialog::Menu => touch_bar::show_menu(ui, controls),
         Dialog::Quit => quit(ui, controls),
@@ -193,7 +210,6 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
             }
             Some(Report::Text(text)) => text_to_copy(ui, text, controls),
             Some(Report::Identity(verdict)) => analysis::identity(ui, verdict, controls),
-            Some(Report::Census(census, at)) => analysis::census(ui, census, *at, controls),
             None => {}
         },
     }

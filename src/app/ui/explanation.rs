@@ -3,7 +3,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, Sense, Stroke, StrokeKind, vec2};
 
-use super::style::{card, colour, footnote, is_narrow};
+use super::style::{card, close_in_corner, colour, footnote, is_narrow};
 use crate::{
     Rect,
     app::{
@@ -83,6 +83,11 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
     let contents = |ui: &mut egui::Ui| {
         ui.set_max_width(if is_narrow(context) { 170.0 } else { 230.0 });
         ui.spacing_mut().interact_size.y = 18.0;
+        ui.strong("Why cells live or die");
+        ui.expand_to_include_x(ui.max_rect().right());
+        if close_in_corner(ui, controls) {
+            controls.defer(|controls| controls.view.explains = false);
+        }
         ui.label(explanation.in_words());
         if !controls.view.is_close() {
             ui.weak("Zoom in to see each cell's fate.");
@@ -99,7 +104,9 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
         }
         footnote(ui, "A number counts a cell's live neighbours.");
     };
-    let height = (middle.height() - 48.0).max(0.0);
+    // On a phone it must leave most of the cells in view.
+    let height =
+        if is_narrow(context) { middle.height() / 3.0 } else { (middle.height() - 48.0).max(0.0) };
     let scrolled = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
     area.show(context, |ui| card().show(ui, |ui| scrolled.show(ui, contents)));
 }

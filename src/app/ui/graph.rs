@@ -4,7 +4,7 @@ use egui::{
     Align2, Color32, FontId, Painter, Pos2, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 
-use super::style::{ACCENT, FAINT, card, colour, footnote, is_narrow};
+use super::style::{ACCENT, FAINT, card, close_in_corner, colour, footnote, is_narrow};
 use crate::{
     app::{
         controls::Controls,
@@ -14,6 +14,7 @@ use crate::{
     life::Family,
     palette::{PALETTES, Rgb, mix},
     units::grouped,
+    view::Colouring,
 };
 
 /// Draws a `line`, whose points `place` puts on the screen. Only neighbouring generations are joined.
@@ -68,10 +69,14 @@ fn population(ui: &mut Ui, width: f32, status: &Status) {
     let text = |at, align, text: String| painter.text(at, align, text, font.clone(), FAINT);
     let range = format!("{} to {} cells", grouped(least), grouped(most));
     text(response.rect.left_top(), Align2::LEFT_TOP, range);
-    text(response.rect.left_bottom(), Align2::LEFT_BOTTOM, format!("gen {}", grouped(first)));
+    text(
+        response.rect.left_bottom(),
+        Align2::LEFT_BOTTOM,
+        format!("generation {}", grouped(first)),
+    );
     text(response.rect.right_bottom(), Align2::RIGHT_BOTTOM, grouped(last));
     let caption = if graph.is_complete() {
-        format!("The peak is at gen {}.", grouped(highest.generation))
+        format!("The peak is at generation {}.", grouped(highest.generation))
     } else {
         "Not every generation was counted.".to_owned()
     };
@@ -96,6 +101,10 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
     });
 }
 
+fn colouring(controls: &Controls) -> Colouring {
+    controls.settings.style.colouring(controls.view.projection().is_zoomed_in())
+}
+
 fn legend(ui: &mut Ui, controls: &Controls) {
     let (rule, palette) = (controls.status.rule, controls.settings.style.palette);
     let count = |first: u8, last: u8| {
@@ -104,12 +113,13 @@ fn legend(ui: &mut Ui, controls: &Controls) {
         counts.map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
     };
     match rule.family() {
-        _ if controls.settings.style.ages => {
-            key(ui, &palette.ages, "newborn to 64 gens old");
-            key(ui, &[palette.dying[1], palette.dead], "died in the last 24");
-            let is_zoomed_in = controls.view.projection().is_zoomed_in();
-            let what = if is_zoomed_in { "a cell" } else { "a patch's count" };
-            footnote(ui, format!("Age is how long {what} has been the same in every frame drawn."));
+        _ if colouring(controls) == Colouring::Activity => {
+            key(ui, &palette.fire, "changing");
+            key(ui, &[mix(palette.dead, palette.ash, 0.2), palette.ash], "still or blinking");
+        }
+        _ if colouring(controls) == Colouring::Age => {
+            key(ui, &palette.ages, "newborn to old");
+            key(ui, &[palette.dying[1], palette.dead], "just died");
         }
         Family::Infection(colours) => (1..=colours).for_each(|state| {
             let label = format!("{}   {}", char::from(b'@' + state), count(state, state));
@@ -122,12 +132,21 @@ fn legend(ui: &mut Ui, controls: &Controls) {
         }
         Family::Plain => {}
     }
+    if rule.fills_empty_space() && rule.states() == 2 {
+        footnote(
+            ui,
+            "Under this rule empty space comes alive, so you see the cells that differ from it.",
+        );
+    }
 }
 
 pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
     let has_run = controls.status.graph.extent().is_some_and(|[first, last]| first < last);
-    let has_graph = controls.shows_graph && has_run && middle.height() > 260.0;
-    if !has_graph && !controls.settings.style.ages && controls.status.rule.states() == 2 {
+    let has_graph = has_run && middle.height() > 260.0;
+    let rule = controls.status.rule;
+    let has_colours = colouring(controls) != Colouring::State || rule.states() > 2;
+    let has_legend = (has_colours || rule.fills_empty_space()) && !controls.shows_welcome;
+    if !controls.shows_graph || !has_graph && !has_legend {
         return;
     }
     let width = if is_narrow(context) { 170.0 } else { 210.0 };
@@ -136,16 +155,19 @@ pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Contr
     let size_before = size();
     let area = egui::Area::new(id)
         .pivot(Align2::LEFT_BOTTOM)
-        .fixed_pos(middle.left_bottom() + vec2(12.0, -12.0));
+        .fixed_pos(middle.left_bottom() + vec2(12.0, -6.0 - super::scale::HEIGHT));
     area.show(context, |ui| {
         card().show(ui, |ui| {
-            ui.set_max_width(width);
+            ui.set_width(width);
             ui.spacing_mut().interact_size.y = 14.0;
             ui.spacing_mut().item_spacing.y = 3.0;
             if has_graph {
                 population(ui, width, &controls.status);
             }
             legend(ui, controls);
+            if close_in_corner(ui, controls) {
+                controls.defer(|controls| controls.shows_graph = false);
+            }
         })
     });
     // egui places the card by the size that it had in the last frame.

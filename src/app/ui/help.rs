@@ -21,9 +21,9 @@ pub(super) fn show(ui: &mut Ui, platform: &Platform) {
     ui.label(format!("{RULES} {MOUSE}"));
     ui.add_space(4.0);
     let layout: &[&[usize]] = match ui.available_width() {
-        ..520.0 => &[&[2, 3, 4, 1, 0]],
-        ..800.0 => &[&[2, 3, 4], &[1, 0]],
-        _ => &[&[2, 0], &[1], &[3, 4]],
+        ..520.0 => &[&[3, 4, 5, 1, 2, 0]],
+        ..800.0 => &[&[3, 4, 5], &[1, 2, 0]],
+        _ => &[&[3, 0], &[1, 2, 5], &[4]],
     };
 
     ui.spacing_mut().interact_size.y = 16.0;
@@ -32,7 +32,9 @@ pub(super) fn show(ui: &mut Ui, platform: &Platform) {
         for (ui, menus) in columns.iter_mut().zip(layout) {
             for (title, entries) in menus.iter().map(|&menu| MENUS[menu]) {
                 ui.colored_label(ACCENT, title);
-                for entry in entries.iter().filter(|entry| entry.exists(platform)) {
+                for entry in
+                    entries.iter().copied().flatten().filter(|entry| entry.exists(platform))
+                {
                     let keys = RichText::new(entry.keys_text(platform)).color(FAINT);
                     let label = entry.label.trim_end_matches('…');
                     let sides = egui::Sides::new().shrink_left().truncate();

@@ -2,18 +2,20 @@
 //! change them only through [`Controls::defer`].
 
 mod analysis;
+mod cards;
 mod dialogs;
 mod explanation;
-mod gallery;
 mod graph;
 mod help;
 mod icons;
 mod info;
+mod menus;
 mod modal;
 mod notifications;
 mod overlay;
-mod recent;
+mod panel;
 mod saving;
+mod scale;
 mod status_bar;
 mod style;
 mod toolbar;
@@ -22,12 +24,13 @@ mod worlds;
 
 pub(super) use dialogs::Form;
 use egui::{Margin, Rect, Ui};
+pub(super) use panel::Panel;
 pub(super) use style::set_style;
 
 use super::controls::Controls;
 
-/// Shows the bars, and returns the room that they leave for the torus.
-pub(super) fn show_bars(ui: &mut Ui, controls: &Controls) -> Rect {
+/// Shows the bars and the side panel, and returns the room that they leave for the world.
+pub(super) fn show_bars(ui: &mut Ui, controls: &Controls, panel: &mut Panel) -> Rect {
     let bar = egui::Frame::new().fill(style::PANEL).inner_margin(Margin::symmetric(8, 5));
     let top = egui::Panel::top("top").frame(bar).resizable(false);
     let bottom = egui::Panel::bottom("bottom").frame(bar).resizable(false);
@@ -38,6 +41,7 @@ pub(super) fn show_bars(ui: &mut Ui, controls: &Controls) -> Rect {
         top.show(ui, |ui| toolbar::show(ui, controls));
         bottom.show(ui, |ui| status_bar::show(ui, controls));
     }
+    panel.show(ui, controls);
     ui.available_rect_before_wrap()
 }
 
@@ -45,9 +49,11 @@ pub(super) fn show_over_world(ui: &Ui, middle: Rect, controls: &Controls, form: 
     let context = ui.ctx();
     if controls.view.is_placed {
         overlay::show(&ui.painter().with_clip_rect(middle), controls);
+        scale::show(ui.painter(), middle, controls);
         graph::show(context, middle, controls);
         explanation::show_legend(context, middle, controls);
     }
+    cards::show_welcome(context, middle, controls);
     notifications::show(context, middle, controls);
     dialogs::show(context, form, controls);
 }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Id, Key, TextEdit, Ui, vec2};
 
-use super::style::{ERROR, button_row, card};
+use super::style::{ERROR, button_row, card, close_button};
 use crate::{
     Result,
     app::controls::{Controls, capitalised},
@@ -25,16 +25,15 @@ pub(super) fn modal(
         let border = 2.0 * f32::from(margin) + 16.0;
         ui.set_width(width.min(screen.x - border).max(40.0));
         let side = ui.spacing().interact_size.y;
-        let cross = Button::new("×").frame_when_inactive(false).min_size(vec2(side, side));
         let sides = egui::Sides::new().shrink_left().truncate();
-        let (_, cross) = sides.show(ui, |ui| ui.heading(title), |ui| ui.add(cross));
+        let (_, is_closed) = sides.show(ui, |ui| ui.heading(title), close_button);
         let height = (screen.y - top - border - side).clamp(40.0, 640.0);
         let area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         area.show(ui, |ui| {
             contents(ui);
             scroll_by_keys(ui, height);
         });
-        cross.clicked()
+        is_closed
     });
     shown.inner || shown.should_close()
 }

@@ -1,9 +1,9 @@
-//! Shows the welcome, progress, notices and questions.
+//! Shows progress, notices and questions.
 
 use egui::{Align2, Button, Id, RichText, Ui, vec2};
 
 use super::{
-    gallery,
+    cards,
     modal::{is_confirmed, modal},
     style::{ERROR, card},
 };
@@ -30,23 +30,6 @@ pub(super) fn notices(ui: &mut Ui, controls: &Controls) {
             });
         }
     }
-}
-
-fn welcome(ui: &mut Ui, controls: &Controls) {
-    let text = if controls.platform.is_touch {
-        "One finger draws; two pan and zoom. Or try:"
-    } else {
-        "Click to draw, and press G to start. Or try:"
-    };
-    let side = ui.spacing().interact_size.y;
-    let cross = Button::new("×").frame_when_inactive(false).min_size(vec2(side, side));
-    let sides = egui::Sides::new().shrink_left().wrap();
-    if sides.show(ui, |ui| ui.label(text), |ui| ui.add(cross)).1.clicked() {
-        controls.defer(|controls| controls.shows_welcome = false);
-    }
-    // The last scene is the one that is showing.
-    let offered = if ui.available_width() < 340.0 { 2 } else { 3 };
-    gallery::scenes(ui, offered, controls);
 }
 
 fn progress(ui: &mut Ui, job: &Job, controls: &Controls) {
@@ -88,19 +71,17 @@ fn ask(context: &egui::Context, question: &Question, controls: &Controls) {
 
 pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
     let job = controls.status.long_job();
-    let has_any = job.is_some() || controls.shows_welcome || !controls.notices.0.is_empty();
+    let has_any = job.is_some() || controls.shows_caption || !controls.notices.0.is_empty();
     // An open dialog shows the notices itself.
     if has_any && controls.dialog.is_none() {
         let area = egui::Area::new(Id::unique("messages"))
             .pivot(Align2::LEFT_TOP)
-            .fixed_pos(middle.left_top() + vec2(12.0, 12.0));
+            .fixed_pos(middle.left_top() + vec2(12.0, 12.0))
+            .order(egui::Order::Foreground);
         area.show(context, |ui| {
             ui.set_max_width((middle.width() - 24.0).clamp(60.0, 520.0));
-            if controls.shows_welcome {
-                card().show(ui, |ui| {
-                    ui.set_max_width(ui.available_width().min(360.0));
-                    welcome(ui, controls);
-                });
+            if controls.shows_caption {
+                card().show(ui, |ui| cards::caption(ui, controls));
             }
             if let Some(job) = job {
                 card().show(ui, |ui| progress(ui, job, controls));

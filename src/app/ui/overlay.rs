@@ -1,5 +1,5 @@
-//! Draws marks over the world: the edges where it wraps, the selection, the paste preview, the brush
-//! and the minimap's frame.
+//! Draws marks over the world: the edges where it wraps, the selection, the paste preview, the brush,
+//! and the frames of the minimap and the lens.
 
 use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
 
@@ -106,12 +106,26 @@ fn minimap(painter: &Painter, controls: &Controls) -> Option<egui::Rect> {
 }
 
 pub(super) fn show(painter: &Painter, controls: &Controls) {
-    // The minimap is drawn before egui, so the marks must go round it.
+    // The minimap and the lens are drawn before egui, so the marks must go round them.
     let clip = painter.clip_rect();
     let no_hole = egui::Rect::from_pos(clip.max);
     let hole = minimap(painter, controls).map_or(no_hole, |rect| rect.expand(1.5));
-    for part in around(hole, clip) {
+    let lens =
+        controls.view.lens.map(|(viewport, _)| viewport.rect(controls.view.pixels_per_point));
+    let parts = around(hole, clip).flat_map(|part| {
+        around(lens.unwrap_or(no_hole), clip).map(move |beside| beside.intersect(part))
+    });
+    for part in parts.filter(egui::Rect::is_positive) {
         marks(&painter.with_clip_rect(part), controls);
+    }
+    if let Some(lens) = lens {
+        painter.rect_stroke(lens, 0.0, Stroke::new(3.0, Color32::BLACK), StrokeKind::Outside);
+        painter.rect_stroke(
+            lens,
+            0.0,
+            Stroke::new(1.5, Color32::from_gray(200)),
+            StrokeKind::Outside,
+        );
     }
     if let Some(position) = controls.hovered(painter.ctx()) {
         painter.ctx().set_cursor_icon(match controls.tool {

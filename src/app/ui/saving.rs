@@ -12,10 +12,15 @@ use crate::{
     Format, Rect, Result,
     app::{
         controls::{Controls, Dialog},
-        status::Request,
+        status::{Request, Status},
     },
     units::counted,
 };
+
+fn has_ending(path: &str) -> bool {
+    let ending = Path::new(path).extension().unwrap_or_default().to_string_lossy();
+    ending.starts_with(char::is_alphabetic) && ending.chars().all(char::is_alphanumeric)
+}
 
 /// Expands `~/` in a typed path, as a shell does.
 pub(super) fn expand_home(path: &str) -> String {
@@ -24,11 +29,20 @@ pub(super) fn expand_home(path: &str) -> String {
     in_home.map_or(path.trim().to_owned(), |path| path.display().to_string())
 }
 
-/// Gives the path that has been typed, with the `usual` ending if it has none.
+/// The name that the dialog for saving starts with. RLE is too slow and too long for a huge soup.
+pub(super) fn suggested_name(name: &str, status: &Status) -> String {
+    const MOST_IN_RLE: u64 = 5_000_000;
+    let most = if status.size.is_plane() { 0 } else { status.size.cells() };
+    let cells = status.population().map_or(most, |(_, cells)| cells);
+    let ending = if cells > MOST_IN_RLE { "tlife" } else { "rle" };
+    status.file.clone().unwrap_or(format!("{name}.{ending}"))
+}
+
+/// Gives the path that has been typed, with the `usual` ending if it has none. The 2 of `v1.2` is none.
 fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) -> String {
     first_text_box(ui, name, "a file's name", controls);
     let mut path = expand_home(name);
-    if !path.is_empty() && Path::new(&path).extension().is_none() {
+    if !path.is_empty() && !has_ending(&path) {
         path += usual;
     }
     path
@@ -42,8 +56,9 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls) {
         for (format, extension, label) in Format::ALL.into_iter().filter(|_| !is_screenshot) {
             let is_chosen = chosen.as_ref().is_ok_and(|chosen| chosen.0 == format);
             if ui.selectable_label(is_chosen, label).clicked() {
-                let stem = Path::new(name.trim_end_matches(".gz"));
-                *name = stem.with_extension(extension).display().to_string();
+                let plain = name.trim_end_matches(".gz");
+                let stem = plain.rsplit_once('.').filter(|_| has_ending(plain));
+                *name = format!("{}.{extension}", stem.map_or(plain, |parts| parts.0));
             }
         }
     });

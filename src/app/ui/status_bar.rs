@@ -9,11 +9,11 @@ use super::{
 use crate::{
     EngineKind, Size,
     app::{
-        controls::{Action, Controls, Dialog, Tool},
+        controls::{Action, Controls, Dialog, PASTE_MODES, Tool},
         edit::Selection,
         status::Status,
     },
-    units::{grouped, si},
+    units::{grouped, in_words},
 };
 
 fn figure(ui: &mut Ui, name: &str, value: String) {
@@ -46,23 +46,23 @@ pub(super) fn generation_and_population(status: &Status) -> [String; 2] {
     match status.population() {
         Some((generation, cells)) if generation == status.generation => [present, grouped(cells)],
         Some((generation, cells)) if is_seldom_counted => {
-            [present, format!("{} at gen {}", grouped(cells), grouped(generation))]
+            [present, format!("{} at generation {}", grouped(cells), grouped(generation))]
         }
         Some((generation, cells)) if is_changing => [grouped(generation), grouped(cells)],
         _ => [present, "…".to_owned()],
     }
 }
 
-/// Describes the rate, with `cells` as the word for cell updates.
-fn rates(status: &Status, cells: &str) -> RichText {
+/// Describes the rate, also in cell updates if there `is_room`.
+fn rates(status: &Status, is_room: bool) -> RichText {
+    let generations = format!("{} generations a second", in_words(status.rate));
     match status.rate {
         _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
         0.0 => RichText::new("running").color(FAINT),
-        rate if status.size.is_plane() => RichText::new(format!("{} gen/s", si(rate).trim_end())),
+        _ if status.size.is_plane() || !is_room => RichText::new(generations),
         rate => {
-            let [generations, updates] = [rate, rate * status.size.cells() as f64].map(si);
-            let (generations, updates) = (generations.trim_end(), updates.trim_end());
-            RichText::new(format!("{generations} gen/s, {updates} {cells}/s"))
+            let updates = in_words(rate * status.size.cells() as f64);
+            RichText::new(format!("{generations} ({updates} cell updates)"))
         }
     }
 }
@@ -83,7 +83,7 @@ pub(super) fn surface(size: Size) -> String {
 }
 
 fn rates_size_and_rule(ui: &mut Ui, controls: &Controls) {
-    ui.label(rates(&controls.status, "cell updates"));
+    ui.label(rates(&controls.status, ui.available_width() > 600.0));
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -116,10 +116,20 @@ fn hint(controls: &Controls, width: f32) -> String {
     hint.replace("; ", "  ·  ")
 }
 
+fn paste_modes(ui: &mut Ui, controls: &Controls) {
+    footnote(ui, "Paste as");
+    for (index, (name, effect, _)) in PASTE_MODES.into_iter().enumerate() {
+        let button = ui.add(Button::new(name).selected(controls.paste_mode == index));
+        if button.on_hover_text(format!("A paste {effect}  (Shift+M)")).clicked() {
+            controls.defer(move |controls| controls.paste_mode = index);
+        }
+    }
+}
+
 pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     let width = ui.available_width();
-    let is_wide = width > 900.0;
+    let is_wide = width > 1150.0;
     ui.spacing_mut().item_spacing.y = 2.0;
     row(ui, |ui| {
         let [generation, population] = generation_and_population(status);
@@ -129,10 +139,10 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
             let [x, y] = status.size.wrap(controls.view.cell_under(position));
             figure(ui, "Cell", format!("{x}, {y}"));
         }
+        if let Some(Selection { rect, .. }) = controls.selection {
+            figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
+        }
         if is_wide {
-            if let Some(Selection { rect, .. }) = controls.selection {
-                figure(ui, "Selected", format!("{} × {}", rect.width, rect.height));
-            }
             rates_size_and_rule(ui, controls);
         }
     });
@@ -140,8 +150,13 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
         row(ui, |ui| rates_size_and_rule(ui, controls));
     }
     row(ui, |ui| {
+        if controls.preview.is_some() {
+            paste_modes(ui, controls);
+        }
         footnote(ui, hint(controls, width));
-        engine(ui, status);
+        if controls.preview.is_none() {
+            engine(ui, status);
+        }
     });
 }
 
@@ -159,7 +174,7 @@ pub(super) fn show_compact(ui: &mut Ui, controls: &Controls) {
         let text = match controls.preview {
             Some(_) if controls.platform.is_touch => RichText::new("Tap or drag to place it"),
             Some(_) => RichText::new("Click to place it"),
-            None => rates(status, "cells"),
+            None => rates(status, false),
         };
         ui.label(text.small());
         engine(ui, status);

@@ -26,6 +26,30 @@ pub(super) fn footnote(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).small().color(FAINT))
 }
 
+/// The title of a part of a list.
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.colored_label(ACCENT, text);
+}
+
+/// Adds the cross that closes a card or a panel. Returns whether it was clicked.
+pub(super) fn close_button(ui: &mut Ui) -> bool {
+    let side = ui.spacing().interact_size.y;
+    ui.add(egui::Button::new("×").frame_when_inactive(false).min_size(vec2(side, side))).clicked()
+}
+
+/// Puts that cross in the top right corner of what `ui` has so far, where it takes no room.
+pub(super) fn close_in_corner(ui: &mut Ui, controls: &Controls) -> bool {
+    let side = if controls.platform.is_touch { 36.0 } else { 20.0 };
+    let corner = ui.min_rect().right_top() + vec2(7.0 - side, -7.0);
+    let mut ui = ui.new_child(
+        egui::UiBuilder::new().max_rect(egui::Rect::from_min_size(corner, vec2(side, side))),
+    );
+    ui.spacing_mut().interact_size.y = side;
+    ui.spacing_mut().button_padding = vec2(0.0, 0.0);
+    close_button(&mut ui)
+}
+
 /// Adds a tooltip, except on a touch screen.
 pub(super) fn tooltip(response: Response, text: &str, controls: &Controls) -> Response {
     if controls.platform.is_touch { response } else { response.on_hover_text(text) }

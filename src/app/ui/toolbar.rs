@@ -1,57 +1,47 @@
 //! The bar of menus and buttons above the world.
 
-use egui::{Button, Color32, Response, Ui, vec2};
+use egui::{AtomExt, Button, Color32, Response, Ui, vec2};
 
 use super::{
     icons::Icon,
-    style::{ACCENT, colour, is_narrow, tooltip},
+    menus,
+    style::{ACCENT, colour, tooltip},
 };
 use crate::{
     app::{
         commands::{FLAT_OUT, SPEEDS},
-        controls::{Action, BRUSHES, Controls, Dialog, MENUS, Tool, menu_items},
+        controls::{Action, BRUSHES, Controls, Dialog, Tab, Tool, menu_items},
     },
     units::grouped,
 };
 
-/// Adds a button that shows whether `action` is on and possible, and carries it out when clicked.
-fn action_button(ui: &mut Ui, button: Button<'_>, action: Action, controls: &Controls) -> Response {
-    let button = button.selected(controls.is_on(action));
-    let response = ui.add_enabled(controls.is_possible(action), button);
-    if response.clicked() {
-        controls.defer(move |controls| controls.act(action));
-    }
-    response
-}
-
-/// Adds a button for `action`, with the action's name and keys as its tooltip.
+/// Adds a button that shows whether `action` is on and possible, and carries it out when clicked. Its
+/// tooltip has the action's name and keys.
 pub(super) fn control(
     ui: &mut Ui,
     button: Button<'_>,
     action: Action,
     controls: &Controls,
 ) -> Response {
-    let response = action_button(ui, button, action, controls);
+    let button = button.selected(controls.is_on(action) == Some(true));
+    let response = ui.add_enabled(controls.is_possible(action), button);
+    if response.clicked() {
+        controls.defer(move |controls| controls.act(action));
+    }
     let Some(item) = menu_items().find(|item| item.action == action) else { return response };
     let (name, keys) = (item.label.trim_end_matches('…'), item.keys_text(&controls.platform));
     tooltip(response, &format!("{name}  ({keys})"), controls)
 }
 
-fn menus(ui: &mut Ui, controls: &Controls) {
-    let platform = &controls.platform;
-    let height = ui.ctx().content_rect().height() - 70.0;
-    for (title, entries) in MENUS {
-        let items = |ui: &mut Ui| {
-            for entry in entries {
-                let Some(key) = entry.keys(platform).next() else { continue };
-                let button = Button::new(entry.label).shortcut_text(key.name(platform));
-                action_button(ui, button, entry.action, controls);
-            }
-        };
-        let response = ui.add(Button::new(title).frame_when_inactive(false));
-        egui::Popup::menu(&response)
-            .show(|ui| egui::ScrollArea::vertical().max_height(height).show(ui, items));
-    }
+/// The same with an icon, and a `label` after it unless that is empty.
+fn icon_control(ui: &mut Ui, icon: Icon, label: &str, action: Action, controls: &Controls) {
+    const ICON: f32 = 16.0;
+    let room = egui::Atom::default().atom_size(vec2(ICON, ICON));
+    let button = if label.is_empty() { Button::new(room) } else { Button::new((room, label)) };
+    let rect = control(ui, button, action, controls).rect;
+    let ink = Color32::from_gray(if controls.is_possible(action) { 225 } else { 105 });
+    let inset = ui.spacing().button_padding.x + ICON / 2.0;
+    icon.paint(ui.painter(), rect.left_center() + vec2(inset, 0.0), ink);
 }
 
 pub(super) fn speed(ui: &mut Ui, controls: &Controls) {
@@ -72,21 +62,14 @@ pub(super) fn speed(ui: &mut Ui, controls: &Controls) {
 }
 
 fn transport(ui: &mut Ui, controls: &Controls) {
+    icon_control(ui, Icon::Reset, "", Action::Reset, controls);
+    icon_control(ui, Icon::Back, "", Action::StepBack, controls);
     let run = if controls.status.is_advancing() { Icon::Pause } else { Icon::Play };
-    for (icon, action) in [
-        (Icon::Reset, Action::Reset),
-        (Icon::Back, Action::StepBack),
-        (run, Action::Run),
-        (Icon::Step, Action::Step),
-    ] {
-        let (button, ink) = if action == Action::Run {
-            (Button::new("").min_size(vec2(46.0, 24.0)).fill(ACCENT), Color32::from_gray(12))
-        } else {
-            (Button::new("").min_size(vec2(32.0, 24.0)), Color32::from_gray(225))
-        };
-        let rect = control(ui, button, action, controls).rect;
-        icon.paint(ui.painter(), rect.center(), ink);
-    }
+    let rect =
+        control(ui, Button::new("").min_size(vec2(46.0, 24.0)).fill(ACCENT), Action::Run, controls)
+            .rect;
+    run.paint(ui.painter(), rect.center(), Color32::from_gray(12));
+    icon_control(ui, Icon::Step, "", Action::Step, controls);
     let layout = egui::Layout::left_to_right(egui::Align::Center);
     ui.allocate_ui_with_layout(vec2(150.0, 24.0), layout, |ui| {
         ui.set_min_width(150.0);
@@ -97,8 +80,14 @@ fn transport(ui: &mut Ui, controls: &Controls) {
 
 /// The tools, the brush, and the state to draw if there is a choice.
 pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
-    for (label, tool) in [("Draw", Tool::Draw), ("Select", Tool::Select), ("Pan", Tool::Pan)] {
-        control(ui, Button::new(label), Action::Use(tool), controls);
+    for (icon, label, tool) in [
+        (Icon::Pencil, "Draw", Tool::Draw),
+        (Icon::Select, "Select", Tool::Select),
+        (Icon::Pan, "Pan", Tool::Pan),
+    ] {
+        // A finger gets no tooltip.
+        let label = if controls.dialog == Some(Dialog::Menu) { label } else { "" };
+        icon_control(ui, icon, label, Action::Use(tool), controls);
     }
     let set_state = |state| {
         controls.defer(move |controls| {
@@ -142,31 +131,43 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
 }
 
 pub(super) fn show(ui: &mut Ui, controls: &Controls) {
-    let gap = |ui: &mut Ui| ui.add_space(if is_narrow(ui.ctx()) { 0.0 } else { 12.0 });
-    ui.spacing_mut().item_spacing.x = 4.0;
-    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    ui.horizontal_wrapped(|ui| {
-        menus(ui, controls);
-        let help = Button::new("Help").frame_when_inactive(false);
-        control(ui, help, Action::Show(Dialog::Help), controls);
-        gap(ui);
-        if ui.available_size_before_wrap().x < 370.0 {
-            ui.end_row();
-        }
-        transport(ui, controls);
-        control(ui, Button::new("Clear"), Action::ClearTorus, controls);
-        gap(ui);
-        if ui.available_size_before_wrap().x < 360.0 {
-            ui.end_row();
-        }
-        tools(ui, controls);
-        gap(ui);
-        control(ui, Button::new("Patterns"), Action::Show(Dialog::Gallery), controls);
+    /// The points that one row takes for all of the bar.
+    const ONE_ROW: f32 = 1170.0;
+    let is_one_row = ui.available_width() >= ONE_ROW;
+    // A group of buttons that is this wide starts a new row if it must.
+    let group = |ui: &mut Ui, width: f32| match ui.available_size_before_wrap().x < width + 8.0 {
+        true => ui.end_row(),
+        false => ui.add_space(8.0),
+    };
+    let library = |ui: &mut Ui| {
+        group(ui, 95.0);
+        let tab = controls.panel.unwrap_or(Tab::Patterns);
+        icon_control(ui, Icon::Glider, "Patterns", Action::Panel(tab), controls);
         if controls.platform.is_web() {
             control(ui, Button::new("Share"), Action::Share, controls);
-            if ui.ctx().content_rect().width() > 1200.0 && controls.is_possible(Action::Benchmark) {
-                control(ui, Button::new("Benchmark"), Action::Benchmark, controls);
-            }
         }
+    };
+    ui.spacing_mut().item_spacing.x = 3.0;
+    ui.spacing_mut().button_padding.x = 7.0;
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    ui.horizontal_wrapped(|ui| {
+        menus::show(ui, controls);
+        let help = Button::new("Help").frame_when_inactive(false);
+        control(ui, help, Action::Show(Dialog::Help), controls);
+        library(ui);
+        if is_one_row {
+            ui.add_space(8.0)
+        } else {
+            ui.end_row()
+        }
+        transport(ui, controls);
+        group(ui, 120.0);
+        icon_control(ui, Icon::Undo, "", Action::Undo, controls);
+        icon_control(ui, Icon::Redo, "", Action::Redo, controls);
+        control(ui, Button::new("Clear"), Action::ClearTorus, controls);
+        group(ui, 55.0);
+        icon_control(ui, Icon::Fit, "Fit", Action::Fit, controls);
+        group(ui, 170.0);
+        tools(ui, controls);
     });
 }

@@ -4,12 +4,13 @@ use egui::{Align2, Button, Color32, FontId, Ui, vec2};
 
 use super::{
     icons::Icon,
+    menus::label,
     status_bar::surface,
-    style::{ACCENT, FINGER, footnote},
+    style::{ACCENT, FINGER, button_row, footnote, heading},
     toolbar::{self, control},
 };
 use crate::app::{
-    controls::{Action, Controls, Dialog, MENUS},
+    controls::{Action, Controls, Dialog, MENUS, PASTE_MODES, Tab},
     edit::Transform,
 };
 
@@ -21,6 +22,7 @@ fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
             (Icon::Flip, "Flip", Action::Transform(Transform::FlipAcross)),
             (Icon::Rotate, "Rotate", Action::Transform(Transform::Clockwise)),
             (Icon::Step, "Advance", Action::AdvanceAlone),
+            (Icon::Select, PASTE_MODES[controls.paste_mode].0, Action::PasteMode),
             (Icon::Cross, "Cancel", Action::Cancel),
         ];
     }
@@ -29,10 +31,10 @@ fn buttons(controls: &Controls) -> Vec<(Icon, &'static str, Action)> {
     vec![
         (Icon::Menu, "Menu", Action::Show(Dialog::Menu)),
         (Icon::Undo, "Undo", Action::Undo),
-        (Icon::Reset, "Reset", Action::Reset),
+        (Icon::Fit, "Fit", Action::Fit),
         (run, verb, Action::Run),
         (Icon::Step, "Step", Action::Step),
-        (Icon::Glider, "Patterns", Action::Show(Dialog::Gallery)),
+        (Icon::Glider, "Patterns", Action::Panel(controls.panel.unwrap_or(Tab::Patterns))),
     ]
 }
 
@@ -60,16 +62,40 @@ pub(super) fn show_row(ui: &mut Ui, controls: &Controls) {
     });
 }
 
+/// The actions that the menu starts with.
+const FIRST: [(&str, Action); 3] = [
+    ("Reset", Action::Reset),
+    ("Clear", Action::ClearTorus),
+    ("New world…", Action::Show(Dialog::New)),
+];
+
+fn choose(action: Action, controls: &Controls) {
+    controls.defer(move |controls| {
+        controls.dialog = None;
+        controls.act(action);
+    });
+}
+
 /// Whether the row of buttons, the top of the menu or a gesture already offers this action.
 fn is_elsewhere(action: Action) -> bool {
     use Action::*;
-    let is_in_row = matches!(action, Undo | Reset | Run | Step | Show(Dialog::Gallery));
+    let is_in_row = matches!(action, Undo | Fit | Run | Step | Panel(Tab::Patterns));
     let is_at_top =
         matches!(action, Faster | Slower | Use(_) | LargerBrush | SmallerBrush | NextColour);
-    is_in_row || is_at_top || matches!(action, Scroll(..) | Nudge(..))
+    is_in_row
+        || is_at_top
+        || FIRST.iter().any(|first| first.1 == action)
+        || matches!(action, Scroll(..) | Nudge(..))
 }
 
 pub(super) fn show_menu(ui: &mut Ui, controls: &Controls) {
+    button_row(ui, |ui| {
+        for (label, action) in FIRST {
+            if ui.button(label).clicked() {
+                choose(action, controls);
+            }
+        }
+    });
     ui.horizontal(|ui| {
         ui.label("Speed");
         ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(20.0);
@@ -84,17 +110,18 @@ pub(super) fn show_menu(ui: &mut Ui, controls: &Controls) {
     footnote(ui, format!("{} on {}", rule.label(), surface(size)));
     for (title, entries) in MENUS {
         let is_offered = |action| !is_elsewhere(action) && controls.is_possible(action);
-        let existing = entries.iter().filter(|entry| entry.exists(&controls.platform));
+        let existing =
+            entries.iter().copied().flatten().filter(|entry| entry.exists(&controls.platform));
         let offered: Vec<_> = existing.filter(|entry| is_offered(entry.action)).collect();
         if !offered.is_empty() {
-            ui.colored_label(ACCENT, title);
+            heading(ui, title);
         }
         for entry in offered {
-            let button = Button::new(entry.label).selected(controls.is_on(entry.action));
+            let button = Button::new(label(entry, controls))
+                .selected(controls.is_on(entry.action) == Some(true));
             let button = button.right_text("").min_size(vec2(ui.available_width(), 0.0));
             if ui.add(button).clicked() {
-                controls.defer(|controls| controls.dialog = None);
-                controls.defer(|controls| controls.act(entry.action));
+                choose(entry.action, controls);
             }
         }
     }

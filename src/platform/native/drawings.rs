@@ -1,9 +1,10 @@
 //! Keeps the desktop's recent drawings in a folder, as RLE files that are named by their keys.
+//! The settings are in a file beside that folder.
 
 use std::{
     fs,
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
@@ -29,6 +30,22 @@ impl Folder {
         self.path.join(format!("{key}.rle"))
     }
 
+    fn settings_path(&self) -> PathBuf {
+        self.path.with_file_name("settings.json")
+    }
+
+    /// Replaces a file whole. This runs after every stroke, so it does not wait for the disk.
+    fn replace(&self, path: &Path, text: &str) -> Result<()> {
+        let write = || {
+            fs::create_dir_all(&self.path)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
+            file.write_all(text.as_bytes())?;
+            file.persist(path)?;
+            Ok(())
+        };
+        write().map_err(|error: io::Error| Error::file("write", &self.path, error))
+    }
+
     /// The key and length of a file, if it is one of ours.
     fn listing(&self, file: &fs::DirEntry) -> Option<(u64, u64)> {
         let key = file.path().file_stem()?.to_str()?.parse().ok()?;
@@ -51,16 +68,18 @@ impl Store for Folder {
         fs::read(&path).map_err(|error| Error::file("read", &path, error))
     }
 
-    /// This runs after every stroke, so it does not wait for the data to reach the disk.
     fn write(&self, key: u64, rle: &str) -> Result<()> {
-        let write = || {
-            fs::create_dir_all(&self.path)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
-            file.write_all(rle.as_bytes())?;
-            file.persist(self.path(key))?;
-            Ok(())
-        };
-        write().map_err(|error: io::Error| Error::file("write", &self.path, error))
+        self.replace(&self.path(key), rle)
+    }
+
+    fn read_settings(&self) -> Option<String> {
+        fs::read_to_string(self.settings_path()).ok()
+    }
+
+    fn write_settings(&self, text: &str) {
+        if let Err(error) = self.replace(&self.settings_path(), text) {
+            log::info!("the settings are not remembered: {error}");
+        }
     }
 
     fn remove(&self, key: u64) -> Result<()> {

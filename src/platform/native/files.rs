@@ -5,7 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Result, app::Destination, format::atomic::AtomicFile};
+use crate::{
+    Result,
+    app::{Destination, Request},
+    format::atomic::AtomicFile,
+};
 
 pub(super) enum Picked {
     Open(PathBuf),
@@ -14,18 +18,19 @@ pub(super) enum Picked {
     Unavailable,
 }
 
-/// Shows a dialog for opening a file, or for saving under `name`, without blocking the window.
-pub(super) fn pick(name: Option<&str>, answer: impl FnOnce(Picked) + Send + 'static) {
+/// Shows the dialog that a `request` asks for, without blocking the window.
+pub(super) fn pick(request: &Request, answer: impl FnOnce(Picked) + Send + 'static) {
     let (dialog, began) = (rfd::AsyncFileDialog::new(), Instant::now());
     // Some systems want the dialog made on the main thread, though it is awaited on another.
-    let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match name {
-        Some(name) => {
+    let choice: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match request {
+        Request::PickPath(name) => {
             let file_name = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
             Box::pin(dialog.set_file_name(file_name).save_file())
         }
-        None => Box::pin(dialog.pick_file()),
+        Request::PickFolder => Box::pin(dialog.pick_folder()),
+        _ => Box::pin(dialog.pick_file()),
     };
-    let picked = if name.is_some() { Picked::Save } else { Picked::Open };
+    let picked = if matches!(request, Request::PickPath(_)) { Picked::Save } else { Picked::Open };
     _ = std::thread::Builder::new().spawn(move || match pollster::block_on(choice) {
         Some(file) => answer(picked(file.path().to_owned())),
         // rfd reports a missing dialog as a cancelled one, but no user cancels this quickly.

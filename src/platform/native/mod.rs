@@ -28,7 +28,6 @@ use crate::{
     EngineKind, Error, ErrorKind, Options, Result, Universe,
     app::{App, Command, Host, Platform, Request, Store},
     error::bail,
-    format::Source,
     world::World,
 };
 
@@ -224,8 +223,9 @@ impl OpenWindow {
             let proxy = self.proxy.clone();
             let answer = move |picked| _ = proxy.send_event(Some(picked));
             match request {
-                Request::PickFile => files::pick(None, answer),
-                Request::PickPath(name) => files::pick(Some(&name), answer),
+                Request::PickFile | Request::PickFolder | Request::PickPath(_) => {
+                    files::pick(&request, answer)
+                }
                 Request::Copy { text, notice } => match (self.clipboard.set_text(text), notice) {
                     (Ok(()), Some(notice)) => self.app.notify(notice),
                     (Ok(()), None) => {}
@@ -267,7 +267,7 @@ impl ApplicationHandler<Message> for Handler {
     fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
         let (Some(open), Some(picked)) = (&mut self.open, message) else { return };
         match picked {
-            Picked::Open(path) => open.app.open(Source::file(&path)),
+            Picked::Open(path) => open.app.open_path(path),
             Picked::Save(path) => open.app.save_as(path.display().to_string()),
             Picked::Unavailable => open.app.ask_for_path(),
         }
@@ -281,7 +281,7 @@ impl ApplicationHandler<Message> for Handler {
                 self.stop_on(events, drawn);
             }
             WindowEvent::CloseRequested => open.app.close(),
-            WindowEvent::DroppedFile(path) => open.app.open(Source::file(&path)),
+            WindowEvent::DroppedFile(path) => open.app.open_path(path),
             event => open.take_input(&event),
         }
     }

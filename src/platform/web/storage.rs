@@ -1,4 +1,4 @@
-//! Keeps the page's recent drawings in the browser's local storage.
+//! Keeps the page's recent drawings and its settings in the browser's local storage.
 
 use wasm_bindgen::prelude::*;
 
@@ -22,6 +22,10 @@ extern "C" {
     fn hold_item(this: &Storage, key: f64, rle: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = held)]
     fn held_key(this: &Storage) -> Result<Option<f64>, JsValue>;
+    #[wasm_bindgen(method, js_name = readSettings)]
+    fn get_settings(this: &Storage) -> Option<String>;
+    #[wasm_bindgen(method, js_name = writeSettings)]
+    fn set_settings(this: &Storage, text: &str);
 }
 
 fn refused(_: JsValue) -> Error {
@@ -52,6 +56,14 @@ impl Store for Storage {
         if let Err(error) = self.hold_item(key as f64, rle) {
             log::warn!("{}", refused(error));
         }
+    }
+
+    fn read_settings(&self) -> Option<String> {
+        self.get_settings()
+    }
+
+    fn write_settings(&self, text: &str) {
+        self.set_settings(text);
     }
 
     fn held(&self) -> Option<u64> {

@@ -1,0 +1,108 @@
+//! The settings that are remembered from one start to the next.
+
+use std::path::PathBuf;
+
+use super::{
+    actions::Tab,
+    state::{Controls, PASTE_MODES, TEXT_SCALES},
+};
+use crate::{app::drawings::Drawings, palette::PALETTES};
+
+const MOST_RECENT_FILES: usize = 12;
+
+#[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Preferences {
+    palette: String,
+    ages: bool,
+    activity: bool,
+    grid_lines: bool,
+    lens: bool,
+    minimap: bool,
+    graph: bool,
+    text_size: usize,
+    paste_mode: usize,
+    density: f64,
+    panel: Option<Tab>,
+    folder: Option<PathBuf>,
+    recent_files: Vec<PathBuf>,
+}
+
+impl Preferences {
+    /// Settings that are damaged count as none.
+    fn stored(drawings: &Option<Drawings>) -> Option<Self> {
+        serde_json::from_str(&drawings.as_ref()?.0.read_settings()?).ok()
+    }
+}
+
+impl Controls {
+    fn preferences(&self) -> Preferences {
+        let style = self.settings.style;
+        Preferences {
+            palette: style.palette.name.to_owned(),
+            ages: style.ages,
+            activity: style.activity,
+            grid_lines: self.view.grid_lines,
+            lens: self.view.shows_lens,
+            minimap: self.view.shows_minimap,
+            graph: self.shows_graph,
+            text_size: self.text_size,
+            paste_mode: self.paste_mode,
+            density: self.density,
+            // A sheet would cover the next visit's world, and a census is of one world only.
+            panel: self.panel.filter(|&tab| tab != Tab::Census && !self.view.is_narrow),
+            folder: self.folder.clone(),
+            recent_files: self.recent_files.clone(),
+        }
+    }
+
+    /// Takes the settings of the last start. This must come before the first frame.
+    pub fn recall_preferences(&mut self) {
+        if let Some(stored) = Preferences::stored(&self.drawings) {
+            let style = &mut self.settings.style;
+            let palette = PALETTES.into_iter().find(|palette| palette.name == stored.palette);
+            style.palette = palette.unwrap_or(style.palette);
+            style.ages = stored.ages;
+            style.activity = stored.activity;
+            self.view.grid_lines = stored.grid_lines;
+            self.view.shows_lens = stored.lens;
+            self.view.shows_minimap = stored.minimap;
+            self.shows_graph = stored.graph;
+            self.text_size = stored.text_size.min(TEXT_SCALES.len() - 1);
+            self.paste_mode = stored.paste_mode.min(PASTE_MODES.len() - 1);
+            self.density = stored.density.clamp(0.0, 1.0);
+            self.panel = stored.panel;
+            self.folder = stored.folder;
+            self.recent_files = stored.recent_files;
+            self.has_been_here = true;
+        }
+        self.remembered = self.preferences();
+    }
+
+    /// Stores the settings if they have changed.
+    pub fn remember_preferences(&mut self) {
+        self.note_recent_file();
+        let present = self.preferences();
+        if present != self.remembered
+            && let Some(drawings) = &self.drawings
+            && let Ok(text) = serde_json::to_string_pretty(&present)
+        {
+            drawings.0.write_settings(&text);
+        }
+        self.remembered = present;
+    }
+
+    /// Puts the world's file first among the recent ones, which other windows may have added to.
+    fn note_recent_file(&mut self) {
+        if self.platform.is_web() || self.status.file == self.noted_file {
+            return;
+        }
+        self.noted_file.clone_from(&self.status.file);
+        let Some(Ok(path)) = self.noted_file.as_ref().map(std::path::absolute) else { return };
+        if let Some(stored) = Preferences::stored(&self.drawings) {
+            self.recent_files = stored.recent_files;
+        }
+        self.recent_files.retain(|other| *other != path);
+        self.recent_files.insert(0, path);
+        self.recent_files.truncate(MOST_RECENT_FILES);
+    }
+}
