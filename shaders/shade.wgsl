@@ -43,7 +43,9 @@ fn age_of(texel: vec2<u32>, count: u32) -> u32 {
         return select(0u, 0xFFFFu, count == 0u);
     }
     let old = old_ages[index];
-    return select(0u, min((old & 0xFFFFu) + params.generations, 0xFFFFu), (old >> 16u) == (count & 0xFFFFu));
+    // A cell that was erased leaves no trail, and nor does one that may have died long ago.
+    let after_change = select(0u, min(params.generations - 1u, 0xFFFFu), count == 0u);
+    return select(after_change, min((old & 0xFFFFu) + params.generations, 0xFFFFu), (old >> 16u) == (count & 0xFFFFu));
 }
 
 @compute @workgroup_size(WORKGROUP)

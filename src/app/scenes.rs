@@ -52,11 +52,11 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
     }
     let patterns = [
         ("gosper-glider-gun", 2, 0),
-        ("pentadecathlon", 48, 4),
+        ("pentadecathlon", 52, 21),
         ("pulsar", 0, 17),
         ("koks-galaxy", 20, 25),
         ("lwss", 8, 38),
-        ("copperhead", 54, 16),
+        ("copperhead", 52, 0),
     ];
     arranged(size, [64, 42], &patterns)
 }

@@ -78,6 +78,12 @@ impl Window {
         (self.torus, self.level, self.kinds) == (other.torus, other.level, other.kinds)
     }
 
+    /// The position of its middle, if each texel is one cell of a world of this `size`.
+    pub fn middle(&self, size: Size) -> [f64; 2] {
+        let first = [size.rect().x, size.rect().y];
+        [0, 1].map(|axis| first[axis] as f64 + f64::from(self.corner[axis] + self.size[axis] / 2))
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         let covers = |axis: usize| {
             let grid = self.grid()[axis];

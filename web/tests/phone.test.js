@@ -1,13 +1,13 @@
 // The page on a phone, down to the narrowest.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { keep, liveBounds, openSite, settle, stats, swipe, until, untilReady, untilStats } from "./support.js";
+import { NEWBORN, keep, liveBounds, openSite, settle, stats, swipe, until, untilReady, untilStats } from "./support.js";
 
 const site = await openSite({ webgpu: false });
 after(() => site.close());
 
 /** The row's buttons, from the left. */
-const BUTTONS = ["Menu", "Undo", "Reset", "Start", "Step", "Patterns"];
+const BUTTONS = ["Menu", "Undo", "Fit", "Start", "Step", "Patterns"];
 
 const phone = (width, height) => ({ viewport: { width, height }, screen: { width, height }, deviceScaleFactor: 2, hasTouch: true, isMobile: true });
 
@@ -22,12 +22,12 @@ for (const [width, height] of [[390, 780], [320, 568]]) {
       await settle(page);
       await keep(page, `phone-${width}`);
       // The pulsar is 13 cells wide.
-      const scene = await liveBounds(page, { x: 0, y: height / 3, width, height: height / 4 });
+      const scene = await liveBounds(page, { x: 0, y: 0.45 * height, width, height: height / 5 }, NEWBORN);
       assert.ok(scene.width >= 12 * 13 && scene.x > 0 && scene.x + scene.width < width, JSON.stringify(scene));
 
       await press("Step");
       await untilStats(page, ({ generation }) => generation === 1);
-      await press("Reset");
+      await press("Undo");
       await untilStats(page, ({ generation }) => generation === 0);
       await press("Menu");
       await keep(page, `phone-${width}-menu`);

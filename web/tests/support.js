@@ -117,12 +117,16 @@ export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readT
 export const alertText = (page) => page.getByRole("alert").textContent();
 export const shape = (width, height) => (bounds) => bounds?.width === width && bounds?.height === height;
 
-/** The rectangle, in CSS pixels, around the live cells that show within `clip`. */
-export async function liveBounds(page, clip) {
+/** The colours of a live cell, and of a new one where cells are coloured by age, as on a first visit. */
+const ALIVE = [235, 240, 245];
+export const NEWBORN = [255, 240, 150];
+
+/** The rectangle, in CSS pixels, around the cells of this `colour` that show within `clip`. */
+export async function liveBounds(page, clip, colour = ALIVE) {
   const { data, width, height } = PNG.sync.read(Buffer.from(await page.screenshot({ clip, scale: "css" })));
   const points = [];
   for (let index = 0; index < width * height; index++) {
-    if (data[4 * index] === 235 && data[4 * index + 1] === 240 && data[4 * index + 2] === 245) points.push(index);
+    if (colour.every((value, channel) => data[4 * index + channel] === value)) points.push(index);
   }
   if (points.length === 0) return null;
   const [left, right] = [Math.min, Math.max].map((pick) => points.reduce((best, index) => pick(best, index % width), points[0] % width));

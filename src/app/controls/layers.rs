@@ -5,12 +5,12 @@ use egui::{Pos2, vec2};
 use super::view::{View, Viewport};
 use crate::{
     app::status::Status,
-    view::{Camera, Layer, LayerContent, Projection, Style},
+    view::{Camera, Layer, LayerContent, Projection, Style, Window},
 };
 
 /// The lens is so many points wide, and shows each cell so many points wide.
-const LENS_SIDE: f32 = 160.0;
-const LENS_ZOOM: f32 = 4.0;
+const LENS_SIDE: f32 = 180.0;
+const LENS_ZOOM: f32 = 3.0;
 /// The points between the pointer and the nearest corner of the lens.
 const LENS_GAP: f32 = 18.0;
 
@@ -68,6 +68,16 @@ impl View {
         Some((viewport, camera.project(self.size, viewport.pixels)))
     }
 
+    /// The lens. Until the cells under the pointer have been read, it goes on showing the last ones.
+    fn lens_for(&self, status: &Status) -> Option<(Viewport, Projection)> {
+        let (viewport, projection) = self.lens?;
+        let needed = Window::around(&projection, status.rule, 0.0);
+        let window = status.lens.as_ref().map(|map| map.spec.window);
+        let Some(stale) = window.filter(|window| !window.covers(&needed)) else { return self.lens };
+        let camera = Camera { centre: stale.middle(self.size), zoom: 1.0 / projection.stride };
+        Some((viewport, camera.project(self.size, viewport.pixels)))
+    }
+
     /// What to draw beneath the panels: the world, the minimap and the lens.
     pub fn layers(&self, status: &Status, style: Style) -> Vec<Layer> {
         if !self.is_placed || status.size != self.size {
@@ -78,7 +88,7 @@ impl View {
         let parts = [
             (Some(world), status.layer_content(&world.1, style), self.grid_lines),
             (self.minimap_projection(), status.minimap.clone().map(LayerContent::Map), false),
-            (self.lens, cells.or(status.lens.clone().map(LayerContent::Map)), false),
+            (self.lens_for(status), cells.or(status.lens.clone().map(LayerContent::Map)), false),
         ];
         let (palette, generation) = (style.palette, status.generation);
         let layer =

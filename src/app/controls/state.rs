@@ -90,9 +90,9 @@ pub(crate) struct Controls {
 
     pub shows_graph: bool,
     pub shows_welcome: bool,
-    /// Whether the card that describes the largest soup shows, and the speed from before that soup.
+    /// Whether the card that describes the largest soup shows, and the speed and the ages from before it.
     pub shows_caption: bool,
-    speed_before_soup: Option<usize>,
+    before_soup: Option<(usize, bool)>,
     pub panel: Option<Tab>,
     /// Whether the panel has just been opened by a key, so that its search box should take the focus.
     pub wants_search: bool,
@@ -110,6 +110,7 @@ pub(crate) struct Controls {
     pub(super) noted_file: Option<String>,
     /// Whether there were settings from an earlier start, or a first visit has been set up.
     pub(super) has_been_here: bool,
+    last_width: f32,
     pub dialog: Option<Dialog>,
     /// This changes each time that a dialog is opened.
     pub dialog_id: u64,
@@ -139,6 +140,7 @@ impl Controls {
             shows_graph: !platform.is_phone,
             platform,
             drawings,
+            last_width: f32::INFINITY,
             brush_state: 1,
             density: 0.375,
             gif_steps: 60,
@@ -234,11 +236,12 @@ impl Controls {
                 self.shows_caption = false;
                 self.view.follows &= self.view.ride.take().is_none();
                 self.view.glide_target = None;
+                if let Some((speed, ages)) = self.before_soup.take() {
+                    self.settings.speed = self.settings.speed.min(speed);
+                    self.settings.style.ages |= ages;
+                }
                 // Ages would hide the colours of the states.
                 self.settings.style.ages &= self.status.rule.states() == 2;
-                if let Some(speed) = self.speed_before_soup.take() {
-                    self.settings.speed = self.settings.speed.min(speed);
-                }
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
@@ -288,7 +291,9 @@ impl Controls {
 
     /// Runs the largest soup flat out, and goes from a few of its cells out to the whole.
     fn fly_out(&mut self) {
-        self.speed_before_soup = Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
+        let speed = std::mem::replace(&mut self.settings.speed, FLAT_OUT);
+        // Cells that have just come into view would all look newborn.
+        self.before_soup = Some((speed, std::mem::take(&mut self.settings.style.ages)));
         self.shows_caption = true;
         self.view.follow(false);
         self.view.targets.push(CameraTarget::At([Some(0.0); 2], Some(FLY_OUT.0)));
@@ -300,8 +305,14 @@ impl Controls {
         self.view.is_narrow = width < 720.0;
         if self.shows_welcome && !std::mem::replace(&mut self.has_been_here, true) {
             self.settings.style.ages = true;
-            self.panel = (width >= ROOM_FOR_PANEL).then_some(Tab::Patterns);
+            self.panel = Some(Tab::Patterns);
+            self.last_width = f32::INFINITY;
         }
+        // A window manager may make the window smaller just after it has opened.
+        if self.shows_welcome && width < ROOM_FOR_PANEL && width < self.last_width {
+            self.panel = None;
+        }
+        self.last_width = width;
     }
 
     /// Carries out a command that the side panel gives. A sheet then gets out of the way.

@@ -86,6 +86,8 @@ pub(crate) struct View {
     last_camera: Option<Camera>,
     /// Whether the torus was fitted whole and the camera has not moved, so that it stays fitted.
     is_fitted: bool,
+    /// What was fitted under the welcome, which likewise stays fitted.
+    welcomed: Option<Rect>,
 }
 
 impl Default for View {
@@ -113,6 +115,7 @@ impl Default for View {
             follow_goal: None,
             last_camera: None,
             is_fitted: false,
+            welcomed: None,
         }
     }
 }
@@ -276,7 +279,11 @@ impl View {
             self.ride.take_if(|_| has_moved);
             self.follows &= self.ride.is_some();
             self.is_fitted = false;
+            self.welcomed = None;
             self.glide = None;
+        }
+        if let Some(rect) = self.welcomed.take_if(|_| !is_steady).filter(|_| shows_welcome) {
+            self.targets.insert(0, CameraTarget::Fit(rect));
         }
         if self.is_fitted && !is_steady && self.targets.is_empty() && self.glide.is_none() {
             self.targets.push(CameraTarget::Fit(size.rect()));
@@ -297,7 +304,10 @@ impl View {
         self.animate_zoom(seconds);
         if let Some(glide) = &mut self.glide {
             self.camera = glide.advance(seconds);
-            self.glide.take_if(|glide| glide.is_over());
+            // The viewport may have changed on the way.
+            if self.glide.take_if(|glide| glide.is_over()).is_some() && self.is_fitted {
+                self.move_to(CameraTarget::Fit(size.rect()), false);
+            }
         }
         if self.follow_pattern(seconds) || self.is_moving() {
             context.request_repaint();
@@ -334,6 +344,7 @@ impl View {
                 let [width, height] = self.viewport.pixels.map(f64::from);
                 let room = [width, height - covered].map(|side| (side * margin) as u32);
                 self.camera = Camera::fitting(rect, room, closest * scale);
+                self.welcomed = is_under_welcome.then_some(rect);
                 if is_under_welcome {
                     self.camera.zoom = self.camera.zoom.max((WELCOME_ZOOM * scale).round());
                 }

@@ -33,10 +33,11 @@ pub(super) async fn look_closer(session: &mut Session, zoom: f64) -> Result<()> 
     let distance = |[x, y]: [u32; 2], to: [u32; 2]| x.abs_diff(to[0]).max(y.abs_diff(to[1]));
     let middle = [cells.width() / 2, cells.height() / 2];
     let nearest = live().min_by_key(|&cell| distance(cell, middle)).unwrap_or(middle);
-    let object = || live().filter(|&cell| distance(cell, nearest) <= OBJECT_REACH).chain([nearest]);
+    let object = || live().filter(|&cell| distance(cell, nearest) <= OBJECT_REACH);
     let centre = [(0, rect.x), (1, rect.y)].map(|(axis, first)| {
-        let sum: f64 = object().map(|cell| f64::from(cell[axis])).sum();
-        Some(first as f64 + sum / object().count() as f64 + 0.5)
+        let along = || object().map(|cell| cell[axis]);
+        let ends = [along().min(), along().max()].map(|end| f64::from(end.unwrap_or(middle[axis])));
+        Some(first as f64 + (ends[0] + ends[1] + 1.0) / 2.0)
     });
     session.channel.emit(Event::Glide(CameraTarget::At(centre, Some(zoom))));
     Ok(())

@@ -170,11 +170,16 @@ impl ViewCache {
         let Style { palette, activity: shows_activity, .. } = settings.style;
         let main = projection.and_then(|view| {
             let is_cheap = run == RunState::Paused || view.stride <= 0.5;
-            let margin = if is_cheap || settings.is_camera_moving { 0.2 } else { 0.03 };
-            wanted_map(universe, &view, settings.style.colouring(view.is_zoomed_in()), margin)
+            // A moving camera gets its next map before it has left the last one.
+            let margins = match (settings.is_camera_moving, is_cheap) {
+                (true, _) => [0.12, 0.3],
+                (false, true) => [0.0, 0.2],
+                (false, false) => [0.0, 0.03],
+            };
+            wanted_map(universe, &view, settings.style.colouring(view.is_zoomed_in()), margins)
         });
         let lens = settings.lens.filter(|view| view.size == size);
-        let lens = lens.and_then(|view| wanted_map(universe, &view, Colouring::State, 1.0));
+        let lens = lens.and_then(|view| wanted_map(universe, &view, Colouring::State, [0.0, 0.5]));
         let whole = settings.minimap.then(|| {
             let window = minimap_window(universe);
             // Looking ahead in a huge world would cost too much for so small a picture.
@@ -257,12 +262,12 @@ fn wanted_map(
     universe: &mut Universe,
     view: &Projection,
     colouring: Colouring,
-    margin: f64,
+    margins: [f64; 2],
 ) -> Option<([Window; 2], Colouring)> {
     if view.is_zoomed_in() && colouring == Colouring::State && universe.cell_buffers().is_some() {
         return None;
     }
-    Some(([0.0, margin].map(|margin| Window::around(view, universe.rule(), margin)), colouring))
+    Some((margins.map(|margin| Window::around(view, universe.rule(), margin)), colouring))
 }
 
 fn minimap_window(universe: &Universe) -> Window {

@@ -17,11 +17,14 @@ fn the_second_half_of_a_double_click_draws_nothing(rig: Rig) {
     user.click(0, 0);
     assert_eq!(user.live(), [(-1, 0), (1, 0)], "the click after it is one of its own");
 
+    // A sheet goes away once something in it is chosen.
+    user.pixels = [700, 560];
     for (pause, population) in [(0.0, 2), (3.0, 3)] {
         user.press(Key::O, Modifiers::SHIFT);
-        let button = user.texts().iter().find(|text| text.0 == "Open").unwrap().1.center();
+        let button =
+            user.texts().iter().find(|text| text.0.starts_with("A drawing")).unwrap().1.center();
         user.send(click_at(button));
-        assert!(user.app.controls.dialog.is_none() && !user.app.title().starts_with('*'));
+        assert!(user.app.controls.panel.is_none() && !user.app.title().starts_with('*'));
         user.time += pause;
         user.send(click_at(button));
         assert_eq!(user.live().len(), population);
@@ -179,7 +182,7 @@ fn the_opening_scene_takes_a_click_at_once() {
     user.app.show_welcome();
     user.settle();
     let before = user.live().len();
-    user.click(0, 20);
+    user.click(8, 5);
     assert_eq!(user.live().len(), before + 1);
 }
 

@@ -52,7 +52,8 @@ fn going_to_a_generation_may_be_relative_shows_the_truth_and_is_stopped_by_g(rig
     user.type_in("1000000000000000");
     user.frame(keystroke(Key::Enter, NONE));
     user.until(|user, _| {
-        user.shows("gen/s") && user.status().population().is_some_and(|counted| counted.0 > 0)
+        user.shows("generations a second")
+            && user.status().population().is_some_and(|counted| counted.0 > 0)
     });
     assert!(!user.shows("paused"));
     user.key(Key::G);
@@ -165,7 +166,7 @@ fn on_a_phone_one_row_and_a_menu_do_everything() {
     user.send(click_at(user.find("Step") + egui::vec2(20.0, -32.0)));
     assert_eq!(user.generation(), generation + 1);
     user.click_on("Menu");
-    user.click_on("New world or soup…");
+    user.click_on("New world…");
     assert_eq!(user.app.controls.dialog, Some(Dialog::New));
     user.click_on("×");
     user.paste("x = 3, y = 1\n3o!");
@@ -180,9 +181,9 @@ fn one_click_starts_a_scene_and_shows_its_rate(rig: Rig) {
     user.app.show_welcome();
     user.settle();
     user.frame(click_at(user.find("Largest soup")));
-    user.until(|user, _| user.shows("cell updates/s") && user.status().size.width() >= 256);
+    user.until(|user, _| user.shows("cell updates") && user.status().size.width() >= 256);
     assert_eq!(user.app.controls.settings.speed, FLAT_OUT);
-    assert!(!user.shows("Or try"));
+    assert!(!user.shows("or try"));
     user.key(Key::G);
     user.key(Key::P);
     user.frame(click_at(user.find("Four colours")));

@@ -120,7 +120,8 @@ fn the_largest_soup_flies_out_says_its_size_and_leaves_no_trace_on_the_next_worl
     assert_eq!(user.app.controls.settings.speed, FLAT_OUT);
     user.until(|user, _| !user.app.controls.view.is_moving() && user.shows("times a second"));
     let size = user.status().size;
-    assert_eq!(user.app.controls.view.visible_once(), size.rect());
+    let rows = user.app.controls.view.cells_in_view()[1];
+    assert_eq!(rows.round(), f64::from(size.height()));
     assert!(user.shows(&format!("{} cells", crate::units::in_words(size.cells() as f64))));
 
     user.key(Key::G);

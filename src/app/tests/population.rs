@@ -51,7 +51,8 @@ impl User {
 fn the_r_pentominos_peak_is_on_the_graph_after_go_to_tab_an_edit_and_undo() {
     let world = r_pentomino(Size::PLANE);
     let expected = populations(&world, 1103);
-    let has_peak = |user: &User| user.shows("5 to 319 cells") && user.shows("peak is at gen 821");
+    let has_peak =
+        |user: &User| user.shows("5 to 319 cells") && user.shows("peak is at generation 821");
     let mut user = Rig::Cpu.user(world);
     user.answer(Key::J, NONE, "1103");
     assert!(has_peak(&user), "{:?}", user.texts());
@@ -119,7 +120,7 @@ fn a_long_way_back_brings_the_detail_back() {
 
 /// The number in a figure of the status bar, and the generation that it names, if it names one.
 fn numbers(figure: &str) -> Vec<u64> {
-    figure.split(" at gen ").map(|part| part.replace(',', "").parse().unwrap()).collect()
+    figure.split(" at generation ").map(|part| part.replace(',', "").parse().unwrap()).collect()
 }
 
 /// Lets `seconds` go by on the fake clock, and checks the status bar in each frame. On the fake
@@ -167,7 +168,7 @@ fn a_stretch_that_was_not_counted_is_a_gap() {
     clock::FAKE.set(None);
     assert!(user.shows("Not every generation was counted") && !user.shows("peak"));
 
-    let (range, start) = (user.find("0 to 4,096 cells"), user.find("gen 0"));
+    let (range, start) = (user.find("0 to 4,096 cells"), user.find("generation 0"));
     let right = user.texts().into_iter().rfind(|text| text.0 == "4,096").unwrap().1.right();
     let screen = user.screen();
     let is_inked = |x: i32| {

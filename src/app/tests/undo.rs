@@ -22,7 +22,10 @@ fn reset_returns_to_the_drawing_that_was_last_run(rig: Rig) {
         assert_eq!((user.generation(), user.live()), (drawn_at, GLIDER.into()));
     }
     user.ctrl(Key::R);
-    assert_eq!(user.notice(), "Nothing has run since the last edit");
+    assert_eq!(user.generation(), 0);
+    user.ctrl(Key::R);
+    assert_eq!(user.notice(), "Nothing has run since the start");
+    user.ctrl(Key::Z);
     assert_eq!(user.live(), GLIDER);
 }
 

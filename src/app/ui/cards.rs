@@ -43,24 +43,30 @@ fn welcome(ui: &mut Ui, controls: &Controls) {
     }
 }
 
-pub(super) fn show_welcome(context: &egui::Context, middle: egui::Rect, controls: &Controls) {
+/// Returns the part of the `middle` that lies below it.
+pub(super) fn show_welcome(
+    context: &egui::Context,
+    middle: egui::Rect,
+    controls: &Controls,
+) -> egui::Rect {
     if !controls.shows_welcome
         || controls.dialog.is_some()
         || controls.view.is_narrow && controls.panel.is_some()
     {
-        return;
+        return middle;
     }
     let width = (middle.width() - 42.0).clamp(60.0, 490.0);
     let corner = middle.center_top() + vec2(-width / 2.0 - 13.0, 8.0);
-    egui::Area::new(Id::unique("welcome")).pivot(Align2::LEFT_TOP).fixed_pos(corner).show(
-        context,
-        |ui| {
+    let shown = egui::Area::new(Id::unique("welcome"))
+        .pivot(Align2::LEFT_TOP)
+        .fixed_pos(corner)
+        .show(context, |ui| {
             card().inner_margin(egui::Margin::symmetric(12, 9)).show(ui, |ui| {
                 ui.set_width(width);
                 welcome(ui, controls);
             })
-        },
-    );
+        });
+    middle.with_min_y(shown.response.rect.bottom() - 6.0)
 }
 
 /// Gives the size and the rate of the largest soup in plain words.

@@ -53,7 +53,7 @@ pub(super) fn show_over_world(ui: &Ui, middle: Rect, controls: &Controls, form: 
         graph::show(context, middle, controls);
         explanation::show_legend(context, middle, controls);
     }
-    cards::show_welcome(context, middle, controls);
-    notifications::show(context, middle, controls);
+    let below_welcome = cards::show_welcome(context, middle, controls);
+    notifications::show(context, below_welcome, controls);
     dialogs::show(context, form, controls);
 }

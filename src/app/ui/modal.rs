@@ -43,7 +43,7 @@ fn are_keys_free(ui: &Ui) -> bool {
     ui.memory(|memory| memory.focused().is_none()) || ui.ctx().text_edit_focused()
 }
 
-fn scroll_by_keys(ui: &Ui, height: f32) {
+pub(super) fn scroll_by_keys(ui: &Ui, height: f32) {
     let line = if are_keys_free(ui) { 40.0 } else { 0.0 };
     let presses = |key| ui.input(|input| input.num_presses(key)) as f32;
     let pages = presses(Key::PageUp) - presses(Key::PageDown);

@@ -76,8 +76,7 @@ pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Contr
     if has_any && controls.dialog.is_none() {
         let area = egui::Area::new(Id::unique("messages"))
             .pivot(Align2::LEFT_TOP)
-            .fixed_pos(middle.left_top() + vec2(12.0, 12.0))
-            .order(egui::Order::Foreground);
+            .fixed_pos(middle.left_top() + vec2(12.0, 12.0));
         area.show(context, |ui| {
             ui.set_max_width((middle.width() - 24.0).clamp(60.0, 520.0));
             if controls.shows_caption {

@@ -129,7 +129,7 @@ fn paste_modes(ui: &mut Ui, controls: &Controls) {
 pub(super) fn show(ui: &mut Ui, controls: &Controls) {
     let status = &controls.status;
     let width = ui.available_width();
-    let is_wide = width > 1150.0;
+    let is_wide = width > 950.0;
     ui.spacing_mut().item_spacing.y = 2.0;
     row(ui, |ui| {
         let [generation, population] = generation_and_population(status);

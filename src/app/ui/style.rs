@@ -35,7 +35,12 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
 /// Adds the cross that closes a card or a panel. Returns whether it was clicked.
 pub(super) fn close_button(ui: &mut Ui) -> bool {
     let side = ui.spacing().interact_size.y;
-    ui.add(egui::Button::new("×").frame_when_inactive(false).min_size(vec2(side, side))).clicked()
+    ui.add(
+        egui::Button::new(RichText::new("×").size(18.0))
+            .frame_when_inactive(false)
+            .min_size(vec2(side, side)),
+    )
+    .clicked()
 }
 
 /// Puts that cross in the top right corner of what `ui` has so far, where it takes no room.

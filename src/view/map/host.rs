@@ -197,6 +197,8 @@ fn age_of(count: u32, before: Option<(u32, u32)>) -> u32 {
         }
         // A texel that was not in the last map counts as long dead, or else as newborn.
         None if count == 0 => 0xFFFF,
+        // A cell that was erased leaves no trail, and nor does one that may have died long ago.
+        Some((_, generations)) if count == 0 => generations.wrapping_sub(1).min(0xFFFF),
         _ => 0,
     }
 }

@@ -9,7 +9,10 @@ mod row;
 
 use egui::{Button, Id, Key, Margin, TextEdit, Ui};
 
-use super::style::{PANEL, close_button};
+use super::{
+    modal::scroll_by_keys,
+    style::{PANEL, close_button},
+};
 use crate::app::controls::{Action, Controls, Tab};
 
 const WIDTH: f32 = 290.0;
@@ -105,14 +108,20 @@ impl Panel {
         let search = &mut self.search_box(ui, tab, controls);
         let has_pressed_enter = search.takes_first;
         let list = egui::ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false);
-        list.show(ui, |ui| match tab {
-            Tab::Patterns => patterns::show(ui, search, controls),
-            Tab::Recent => self.recent.show(ui, search, controls),
-            #[cfg(not(target_arch = "wasm32"))]
-            Tab::Folder => self.folder.show(ui, &mut self.search, search, controls),
-            #[cfg(target_arch = "wasm32")]
-            Tab::Folder => {}
-            Tab::Census => self.census.show(ui, search, controls),
+        let height = ui.available_height();
+        list.show(ui, |ui| {
+            if !controls.is_modal() {
+                scroll_by_keys(ui, height);
+            }
+            match tab {
+                Tab::Patterns => patterns::show(ui, search, controls),
+                Tab::Recent => self.recent.show(ui, search, controls),
+                #[cfg(not(target_arch = "wasm32"))]
+                Tab::Folder => self.folder.show(ui, &mut self.search, search, controls),
+                #[cfg(target_arch = "wasm32")]
+                Tab::Folder => {}
+                Tab::Census => self.census.show(ui, search, controls),
+            }
         });
         let has_chosen = has_pressed_enter && !search.takes_first;
         if has_chosen && controls.is_panel_summoned && tab != Tab::Census {

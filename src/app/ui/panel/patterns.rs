@@ -9,7 +9,7 @@ use crate::{
     Cells, Pattern, Rule,
     app::{
         commands::Command,
-        controls::{Controls, capitalised},
+        controls::Controls,
         scenes::{Scene, title},
         ui::style::{button_row, heading, tooltip},
     },
@@ -48,9 +48,10 @@ fn entry(ui: &mut Ui, pattern: &Builtin, cells: Option<&Cells>, controls: &Contr
         // The button takes the lower right corner, beside the shorter lines.
         let corner = egui::UiBuilder::new().max_rect(ui.max_rect().shrink(3.0));
         let mut corner = ui.new_child(corner.layout(Layout::right_to_left(Align::Max)));
-        let kind = capitalised(pattern.kind.to_string());
-        let found = pattern.credit.rsplit(", ").next().unwrap_or_default();
-        row::describe(ui, cells, [&title(pattern.name), &kind, found], controls);
+        let mut kind = pattern.kind.to_string();
+        kind[..1].make_ascii_uppercase();
+        let found = format!("Found in {}", pattern.credit.rsplit(", ").next().unwrap_or_default());
+        row::describe(ui, cells, [&title(pattern.name), &kind, &found], controls);
         corner.spacing_mut().button_padding.x = 6.0;
         let place = corner.button(egui::RichText::new("Place").small());
         if tooltip(place, "Add it to this world", controls).clicked() {
