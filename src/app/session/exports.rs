@@ -2,20 +2,17 @@
 
 use std::{io::Write, time::Duration};
 
-use super::{history::Change, rle::to_rle, running, saved_view, state::Session};
+use super::{history::Change, recording::record, rle::to_rle, saved_view, state::Session};
 use crate::{
     Cells, Error, ErrorKind, Format, Result,
     app::{
-        commands::{Destination, Export, Recording},
+        commands::{Destination, Export},
         link,
         status::{Event, Report, Request},
     },
     bench::Bench,
     error::bail,
-    format::{
-        fragment,
-        picture::{Animation, write_png},
-    },
+    format::{fragment, picture::write_png},
     view::{Colours, Layer, LayerContent, Raster, ShadedMap, capture},
     world::Start,
 };
@@ -54,32 +51,6 @@ pub(super) async fn save(
     }
     session.notify(notice);
     Ok(())
-}
-
-/// Records the steps to come. They are a run like any other, which one Undo takes back.
-async fn record(
-    session: &mut Session,
-    recording: Recording,
-    destination: Box<dyn Destination>,
-) -> Result<()> {
-    session.playback.is_running = false;
-    session.send_status();
-    let Recording { frame, steps, rate } = recording;
-    let step = session.channel.settings().step;
-    let mut animation = Animation::new(destination, frame, session.universe.rule(), rate)?;
-    for index in 0..=steps {
-        let generation = session.universe.generation();
-        let occupancy = session.universe.occupancy(frame.region).await?;
-        animation.add(generation, &occupancy, |rect| session.universe.read(rect)).await?;
-        if index < steps {
-            session.progress.begin_part(index, steps);
-            running::step(session, step).await?;
-            if index > 0 {
-                session.history.join_with_previous();
-            }
-        }
-    }
-    animation.finish()?.commit()
 }
 
 /// Writes the cells. A format that keeps their position also gets the view.

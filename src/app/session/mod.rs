@@ -18,6 +18,7 @@ mod keyframes;
 mod looking;
 mod main_loop;
 mod playback;
+mod recording;
 mod replay;
 mod rle;
 mod runner;

@@ -5,7 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::{
     analysis, help, info,
     modal::{choices, confirm, first_text_box, is_confirmed, modal},
-    notifications, saving,
+    notifications, recording, saving,
     style::ERROR,
     touch_bar,
     worlds::{self, WorldForm},
@@ -181,7 +181,7 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         Dialog::Rule => command = worlds::rule(ui, text, controls),
         Dialog::StepSize => step_size(ui, text, controls),
         Dialog::Info => info::show(ui, &controls.status),
-        Dialog::Record => saving::record(ui, text, controls),
+        Dialog::Record => recording::record(ui, text, controls),
         Dialog::GoTo => {
             first_text_box(ui, text, "1000, or +50 or -50 from here", controls);
             command = confirm(ui, "Go", parse_go_to(text, controls.status.generation));

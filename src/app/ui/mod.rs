@@ -14,6 +14,7 @@ mod modal;
 mod notifications;
 mod overlay;
 mod panel;
+mod recording;
 mod saving;
 mod scale;
 mod status_bar;

@@ -9,12 +9,11 @@ use super::{
     style::{button_row, footnote},
 };
 use crate::{
-    Format, Rect, Result,
+    Format, Result,
     app::{
         controls::{Controls, Dialog},
         status::{Request, Status},
     },
-    units::counted,
 };
 
 fn has_ending(path: &str) -> bool {
@@ -39,7 +38,7 @@ pub(super) fn suggested_name(name: &str, status: &Status) -> String {
 }
 
 /// Gives the path that has been typed, with the `usual` ending if it has none. The 2 of `v1.2` is none.
-fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) -> String {
+pub(super) fn name_box(ui: &mut Ui, name: &mut String, usual: &str, controls: &Controls) -> String {
     first_text_box(ui, name, "a file's name", controls);
     let mut path = expand_home(name);
     if !path.is_empty() && !has_ending(&path) {
@@ -66,36 +65,8 @@ pub(super) fn save(ui: &mut Ui, name: &mut String, controls: &Controls) {
     buttons(ui, path, checked, controls);
 }
 
-pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
-    let path = name_box(ui, name, ".gif", controls);
-    let (mut steps, mut has_label) = (controls.gif_steps, controls.gif_has_label);
-    ui.horizontal(|ui| {
-        ui.label("Steps");
-        if ui.add(egui::DragValue::new(&mut steps).range(1..=10_000)).changed() {
-            controls.defer(move |controls| controls.gif_steps = steps);
-        }
-        if ui.checkbox(&mut has_label, "Show the generation").changed() {
-            controls.defer(move |controls| controls.gif_has_label = has_label);
-        }
-    });
-    let recording = controls.recording(&path);
-    if let Ok(recording) = &recording {
-        let Rect { width, height, .. } = recording.frame.region;
-        let what = if controls.selection.is_some() { "The selection" } else { "The view" };
-        let generations = counted(steps.saturating_mul(controls.settings.step), "generation");
-        let about = format!(
-            "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
-             The speed, the step size, the palette and the grid lines are the window's. \
-             Ages and the marks of why cells live or die are left out.",
-            recording.rate
-        );
-        ui.weak(about);
-    }
-    buttons(ui, path, recording.map(drop), controls);
-}
-
 /// Offers to write the file at `path`, if it has been `checked` and found possible.
-fn buttons(ui: &mut Ui, path: String, checked: Result<()>, controls: &Controls) {
+pub(super) fn buttons(ui: &mut Ui, path: String, checked: Result<()>, controls: &Controls) {
     let is_web = controls.platform.is_web();
     if !is_web {
         let absolute = std::path::absolute(&path).unwrap_or_default();

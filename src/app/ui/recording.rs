@@ -1,0 +1,34 @@
+//! The dialog that records a GIF.
+
+use egui::Ui;
+
+use super::saving::{buttons, name_box};
+use crate::{Rect, app::controls::Controls, units::counted};
+
+pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
+    let path = name_box(ui, name, ".gif", controls);
+    let (mut steps, mut has_label) = (controls.gif_steps, controls.gif_has_label);
+    ui.horizontal(|ui| {
+        ui.label("Steps");
+        if ui.add(egui::DragValue::new(&mut steps).range(1..=10_000)).changed() {
+            controls.defer(move |controls| controls.gif_steps = steps);
+        }
+        if ui.checkbox(&mut has_label, "Show the generation").changed() {
+            controls.defer(move |controls| controls.gif_has_label = has_label);
+        }
+    });
+    let recording = controls.recording(&path);
+    if let Ok(recording) = &recording {
+        let Rect { width, height, .. } = recording.frame.region;
+        let what = if controls.selection.is_some() { "The selection" } else { "The view" };
+        let generations = counted(steps.saturating_mul(controls.settings.step), "generation");
+        let about = format!(
+            "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
+             The speed, the step size, the palette and the grid lines are the window's. \
+             Ages and the marks of why cells live or die are left out.",
+            recording.rate
+        );
+        ui.weak(about);
+    }
+    buttons(ui, path, recording.map(drop), controls);
+}
