@@ -48,9 +48,7 @@ mod world;
 
 #[cfg(feature = "window")]
 use teralife_core::glow;
-#[cfg(any(feature = "cli", feature = "window"))]
-use teralife_core::palette;
-use teralife_core::{error, format, identity, life, memory, process, progress, units};
+use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
 use teralife_lab as lab;
 
 /// The `teralife` command. It is public only so that the binary can call it.
@@ -66,4 +64,7 @@ pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
 #[cfg(not(target_arch = "wasm32"))]
 pub use soups::{Cycle, Fate, Fates, Soups};
 pub use teralife_engine::EngineKind;
-pub use universe::{Activity, Universe};
+pub use universe::{
+    Activity, Universe,
+    pictures::{Colouring, PictureOptions},
+};

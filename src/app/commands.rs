@@ -11,10 +11,11 @@ use super::{
     scenes::Scene,
 };
 use crate::{
-    Cells, Format, Pattern, Result, Rule, Size,
-    format::{Source, picture::Frame},
+    Cells, Format, Pattern, PictureOptions, Result, Rule, Size,
+    format::Source,
     life::{Blend, RuleText},
     palette::PALETTES,
+    universe::pictures::Layout,
     view::{Projection, Style},
     world::World,
 };
@@ -98,15 +99,16 @@ impl Command {
 
 /// A GIF of the present generation and some steps after it.
 pub(crate) struct Recording {
-    pub frame: Frame,
+    pub options: PictureOptions,
+    pub layout: Layout,
     pub steps: u64,
-    /// The frames that it shows in a second.
-    pub rate: f64,
+    /// Whether it has the marks of why cells live or die.
+    pub explains: bool,
 }
 
 pub(crate) enum Export {
     Cells(Format),
-    Gif(Recording),
+    Gif(Box<Recording>),
     Screenshot { grid_lines: bool },
 }
 

@@ -3,6 +3,7 @@
 use crate::{
     Cells, Rect, Rule, Size,
     life::{CENTRE, Family, Neighbours, next_state},
+    palette::Rgb,
     units::counted,
 };
 
@@ -19,6 +20,19 @@ pub(crate) enum Outcome {
     Dies,
     /// It is in one of the states of dying, which its neighbours do not affect.
     Fades,
+}
+
+impl Outcome {
+    /// The colour of its mark. These are Okabe and Ito's, which are safe for colour-blind viewers.
+    pub fn colour(self) -> Rgb {
+        match self {
+            Self::StaysDead | Self::Fades => [135; 3],
+            Self::Born | Self::Survives => [0, 158, 115],
+            Self::Lonely => [0, 114, 178],
+            Self::Crowded => [213, 94, 0],
+            Self::Dies => [170, 85, 135],
+        }
+    }
 }
 
 /// The cells in view, and a few around them.

@@ -207,7 +207,7 @@ impl App {
     /// Has the session write what the open dialog was for, to a file of this `name`.
     fn save(&mut self, name: String) -> Result<()> {
         let (export, gzip) = if self.controls.dialog == Some(Dialog::Record) {
-            (Export::Gif(self.controls.recording(&name)?), false)
+            (Export::Gif(self.controls.recording(&name)?.into()), false)
         } else {
             let (format, gzip) = Format::of_path(name.as_ref())?;
             format.check(self.controls.status.rule)?;

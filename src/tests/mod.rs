@@ -5,4 +5,5 @@ mod cpu;
 mod density;
 mod format;
 mod lab;
+mod pictures;
 mod plane;

@@ -6,7 +6,8 @@ use pollster::block_on;
 
 use super::Universe;
 use crate::{
-    Activity, Cells, Census, Checksum, Format, Options, Pattern, Rect, Result, Rule, Size,
+    Activity, Cells, Census, Checksum, Format, Options, Pattern, PictureOptions, Rect, Result,
+    Rule, Size,
 };
 
 impl Universe {
@@ -112,6 +113,43 @@ impl Universe {
     /// A PNG of at most `side` pixels each way; see [`Self::picture_async`].
     pub fn picture(&mut self, side: u32) -> Result<Vec<u8>> {
         block_on(self.picture_async(side))
+    }
+
+    /// A PNG of the present cells; see [`Self::picture_with_async`].
+    pub fn picture_with(&mut self, options: &PictureOptions) -> Result<Vec<u8>> {
+        block_on(self.picture_with_async(options))
+    }
+
+    /// Advances by `generations`, and records them as a film or a picture. Returns warnings. See
+    /// [`Self::record_while_async`].
+    ///
+    /// ```
+    /// use teralife::{Colouring, Options, Pattern, PictureOptions, Universe};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("acorn.gif");
+    /// let mut acorn = Universe::from_pattern(&Pattern::builtin("acorn")?, &Options::new())?;
+    /// acorn.record(path, 20, &PictureOptions::new().colouring(Colouring::Age).zoom(4))?;
+    /// # Ok::<(), teralife::Error>(())
+    /// ```
+    pub fn record(
+        &mut self,
+        path: impl AsRef<Path>,
+        generations: u64,
+        options: &PictureOptions,
+    ) -> Result<Vec<String>> {
+        self.record_while(path, generations, options, |_| true)
+    }
+
+    /// The same until `goes_on` says no.
+    pub fn record_while(
+        &mut self,
+        path: impl AsRef<Path>,
+        generations: u64,
+        options: &PictureOptions,
+        goes_on: impl FnMut(u64) -> bool,
+    ) -> Result<Vec<String>> {
+        block_on(self.record_while_async(path, generations, options, goes_on))
     }
 
     /// Saves the cells in a file; see [`Self::save_async`].

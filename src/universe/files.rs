@@ -4,13 +4,10 @@ use std::io::Write;
 
 use super::Universe;
 use crate::{
-    Cells, Format, Options, Pattern, Rect, Result, Rule, Size, Soup,
+    Cells, Format, Options, Pattern, PictureOptions, Rect, Result, Rule, Size, Soup,
     engine::{Pending, ready},
     error::bail,
-    format::{
-        self,
-        picture::{Frame, LARGEST},
-    },
+    format,
     life::{Area, Blend},
     progress::Progress,
 };
@@ -60,7 +57,7 @@ impl Universe {
 
     /// Writes the torus to `out`, a few rows at a time, and flushes it.
     pub async fn write_async(&mut self, format: Format, mut out: impl Write) -> Result<()> {
-        self.encode(format, None, &mut out, &Progress::default()).await?;
+        self.encode(format, &mut out, &Progress::default()).await?;
         Ok(out.flush()?)
     }
 
@@ -89,31 +86,10 @@ impl Universe {
         Ok(kept.into_iter().chain(self.contents.losses(format)).collect())
     }
 
-    /// A PNG of the torus, or of the plane's cells, of at most `side` pixels each way, from 1 to
-    /// 16,384. Few cells are magnified, and many are shaded by their density.
-    pub async fn picture_async(&mut self, side: u32) -> Result<Vec<u8>> {
-        if !(1..=LARGEST).contains(&side) {
-            bail!(Argument, "a picture has from 1 to {LARGEST} pixels on a side, not {side}");
-        }
-        let frame = Frame::new(self.usual_region().await?, side, Frame::CLOSE);
-        let mut png = Vec::new();
-        self.encode(Format::Png, Some(frame), &mut png, &Progress::default()).await?;
-        Ok(png)
-    }
-
-    /// Returns the region that a picture shows by default: the whole torus, or the plane's cells.
-    pub(crate) async fn usual_region(&mut self) -> Result<Rect> {
-        if !self.size().is_plane() {
-            return Ok(self.size().rect());
-        }
-        Ok(Frame::region_around(self.bounds_async().await?, self.size()))
-    }
-
-    /// Writes the cells in a `format`. Only a picture uses a `frame`, and it has a default one.
+    /// Writes the cells in a `format`.
     pub(crate) async fn encode(
         &mut self,
         format: Format,
-        frame: Option<Frame>,
         out: &mut (impl Write + ?Sized),
         progress: &Progress,
     ) -> Result<()> {
@@ -124,17 +100,12 @@ impl Universe {
         {
             return format::snapshot::bands::join(&contents, pieces, out);
         }
-        let frame = match (format, frame) {
-            (Format::Png, Some(frame)) => frame,
-            (Format::Png, None) => {
-                let zoom = if self.size().is_plane() { Frame::CLOSE } else { 1 };
-                Frame::new(self.usual_region().await?, Frame::PNG_SIDE, zoom)
-            }
-            _ => Frame::new(self.size().rect(), 1, 1),
-        };
-        let occupancy = self.occupancy(frame.region).await?;
+        if format == Format::Png {
+            return Ok(out.write_all(&self.png(&PictureOptions::new(), progress).await?)?);
+        }
+        let occupancy = self.occupancy(self.size().rect()).await?;
         let read = |rect| self.read(rect);
-        format::encode(format, &contents, frame, occupancy, read, out, progress).await
+        format::encode(format, &contents, occupancy, read, out, progress).await
     }
 
     pub(crate) async fn load_into_empty(

@@ -9,6 +9,7 @@ pub(crate) mod files;
 #[cfg(feature = "window")]
 mod interactive;
 mod occupancy;
+pub(crate) mod pictures;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
 #[cfg(feature = "cli")]

@@ -58,10 +58,7 @@ mod tests {
     use pollster::block_on;
 
     use super::*;
-    use crate::{
-        EngineKind, Format, Options, Size,
-        format::{self, picture::Frame},
-    };
+    use crate::{EngineKind, Format, Options, Size, format};
 
     fn scattered(engine: EngineKind, size: Size, rule: &str) -> Universe {
         let options = Options { engine, ..Options::new() };
@@ -76,8 +73,6 @@ mod tests {
     /// The file, and the number of cells that were read for it.
     fn written(universe: &mut Universe, format: Format, occupancy: Occupancy) -> (Vec<u8>, u64) {
         let contents = universe.contents.clone();
-        let across_the_wrap = Rect { y: 100, ..contents.size.rect() };
-        let frame = Frame::new(across_the_wrap, 64, 1);
         let mut cells = 0;
         let read = |rect: Rect| {
             cells += rect.width * rect.height;
@@ -85,7 +80,7 @@ mod tests {
         };
         let mut bytes = Vec::new();
         let progress = Default::default();
-        block_on(format::encode(format, &contents, frame, occupancy, read, &mut bytes, &progress))
+        block_on(format::encode(format, &contents, occupancy, read, &mut bytes, &progress))
             .unwrap();
         (bytes, cells)
     }
@@ -107,7 +102,7 @@ mod tests {
         for (engine, rule) in [(EngineKind::Cpu, "/2/3"), (EngineKind::Gpu, "Life")] {
             let mut universe = scattered(engine, size, rule);
             for (format, ..) in Format::ALL {
-                if format.check(universe.rule()).is_err() {
+                if format == Format::Png || format.check(universe.rule()).is_err() {
                     continue;
                 }
                 let occupancy = block_on(universe.occupancy(size.rect())).unwrap();

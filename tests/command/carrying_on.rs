@@ -33,7 +33,7 @@ impl Folder {
     }
 
     /// Runs to the end, and returns the JSON and the notes.
-    fn run_with_notes(&self, arguments: &str) -> (Value, String) {
+    pub fn run_with_notes(&self, arguments: &str) -> (Value, String) {
         let command = format!("run {arguments} --engine cpu --json");
         let output = self.command(&command).output().unwrap();
         assert!(output.status.success(), "{arguments}: {}", stderr(&output));

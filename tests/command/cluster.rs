@@ -132,7 +132,8 @@ fn every_file_is_that_of_one_process() {
         let files = ["rle", "png", "npy"].map(|ending| format!("-o {name}.{ending}")).join(" ");
         format!(
             "run --size 75x131 --soup 0.3 --seed 8 --until-stable --engine cpu --stats {name}.csv \
-             --activity --every 3 --census {name}.census --checkpoint {name}.tlife {files}"
+             --activity --every 3 --census {name}.census --checkpoint {name}.tlife {files} \
+             --image-size 40"
         )
     };
     let alone = without_times(folder.json(&run("alone")));

@@ -5,6 +5,8 @@ mod basics;
 mod carrying_on;
 #[cfg(all(feature = "mpi", unix))]
 mod cluster;
+#[cfg(target_os = "linux")]
+mod films;
 mod golly;
 mod laboratory;
 mod long_runs;

@@ -61,6 +61,13 @@ impl Process {
         }
     }
 
+    /// Sends SIGINT to the group of processes that it leads, as a terminal does on Ctrl-C.
+    #[cfg(target_os = "linux")]
+    pub fn interrupt_group(&self) {
+        // SAFETY: `killpg` takes no pointer, and the child keeps its id until it is waited for.
+        assert_eq!(unsafe { libc::killpg(self.0.id().cast_signed(), libc::SIGINT) }, 0);
+    }
+
     /// Sends a signal, and returns the exit status.
     pub fn stop(&mut self, signal: &str) -> Option<i32> {
         self.signal(signal);

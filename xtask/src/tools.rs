@@ -10,11 +10,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 /// Debian's packages, and why the tests need them.
-const PACKAGES: [(&str, &str); 7] = [
+const PACKAGES: [(&str, &str); 8] = [
     ("mesa-vulkan-drivers libvulkan1", "a software GPU"),
     ("golly", "bgolly and its patterns, to compare with"),
     ("xvfb xdotool xclip imagemagick", "a real window"),
     ("libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1", "the window's libraries"),
+    ("ffmpeg", "videos"),
     ("chromium firefox-esr", "real browsers"),
     ("openmpi-bin libopenmpi-dev libclang-dev", "`--mpi`"),
     ("shellcheck time", "checking scripts, and measuring memory"),

@@ -27,7 +27,7 @@ pub(super) async fn save(
     mut destination: Box<dyn Destination>,
 ) -> Result<()> {
     let is_gif = matches!(export, Export::Gif(_));
-    session.begin_job(if is_gif { "Recording" } else { "Saving" }, is_gif);
+    session.begin_job(if is_gif { "Recording" } else { "Saving" }, false);
     let mut notice = format!("Saved {name}");
     match export {
         Export::Cells(format) => {
@@ -47,7 +47,7 @@ pub(super) async fn save(
             destination.write_all(&screenshot(session, grid_lines).await?)?;
             destination.commit()?;
         }
-        Export::Gif(recording) => record(session, recording, destination).await?,
+        Export::Gif(recording) => record(session, *recording, destination).await?,
     }
     session.notify(notice);
     Ok(())
@@ -67,7 +67,7 @@ async fn encode_with_view(
     comments.retain(|comment| !saved_view::is_view(comment));
     let others = comments.len();
     comments.extend(comment);
-    let written = session.universe.encode(format, None, out, &session.progress).await;
+    let written = session.universe.encode(format, out, &session.progress).await;
     session.universe.comments_mut().truncate(others);
     written
 }

@@ -396,11 +396,6 @@ impl History {
         index
     }
 
-    /// Has Undo take back the present entry together with the one before.
-    pub fn join_with_previous(&mut self) {
-        self.entries[self.position].joined = true;
-    }
-
     pub fn set_selection(&mut self, selection: SelectionChange) {
         self.entries[self.position].selection = Some(selection);
     }

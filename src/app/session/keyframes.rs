@@ -17,7 +17,7 @@ pub(super) async fn add(session: &mut Session) -> Result<()> {
     stepping::finish_slices(session).await?;
     let began = clock::now();
     let mut bytes = Vec::new();
-    session.universe.encode(Format::Snapshot, None, &mut bytes, &Progress::default()).await?;
+    session.universe.encode(Format::Snapshot, &mut bytes, &Progress::default()).await?;
     session.history.set_keyframe(Source::bytes(bytes, None), clock::since(began));
     Ok(())
 }

@@ -29,7 +29,7 @@ pub(super) async fn to_rle(
     progress: &Progress,
 ) -> Result<Option<String>> {
     let mut writer = LimitedWriter { bytes: Vec::new(), limit };
-    match universe.encode(Format::Rle, None, &mut writer, progress).await {
+    match universe.encode(Format::Rle, &mut writer, progress).await {
         Err(error) if error.kind() == ErrorKind::Io => Ok(None),
         written => written.map(|()| Some(String::from_utf8_lossy(&writer.bytes).into_owned())),
     }

@@ -13,27 +13,20 @@ use crate::{
     palette::Palette,
 };
 
-/// These are Okabe and Ito's colours, which are safe for colour-blind viewers. The shapes differ too:
-/// a cell to be born is hollow, and one to die is round.
-const GREEN: Color32 = Color32::from_rgb(0, 158, 115);
-const BLUE: Color32 = Color32::from_rgb(0, 114, 178);
-const VERMILION: Color32 = Color32::from_rgb(213, 94, 0);
-const PURPLE: Color32 = Color32::from_rgb(170, 85, 135);
-
-/// Draws a cell's outcome over the whole of its `rect`, and returns the colour for its number.
+/// Draws a cell's outcome over the whole of its `rect`, and returns the colour for its number. The
+/// shapes differ as well as the colours: a cell to be born is hollow, and one to die is round.
 fn mark(painter: &Painter, rect: egui::Rect, outcome: Outcome, palette: Palette) -> Color32 {
     let inner = rect.shrink(rect.width() / 16.0 + 0.5);
-    let (ink, rounding) = match outcome {
-        Outcome::StaysDead | Outcome::Fades => return Color32::from_gray(135),
+    let ink = colour(outcome.colour());
+    let rounding = match outcome {
+        Outcome::StaysDead | Outcome::Fades => return ink,
         Outcome::Born => {
-            let stroke = Stroke::new(rect.width() / 10.0, GREEN);
+            let stroke = Stroke::new(rect.width() / 10.0, ink);
             painter.rect_stroke(inner, 0.0, stroke, StrokeKind::Inside);
             return colour(palette.alive);
         }
-        Outcome::Survives => (GREEN, 0.0),
-        Outcome::Lonely => (BLUE, inner.width() / 2.0),
-        Outcome::Crowded => (VERMILION, inner.width() / 2.0),
-        Outcome::Dies => (PURPLE, inner.width() / 2.0),
+        Outcome::Survives => 0.0,
+        Outcome::Lonely | Outcome::Crowded | Outcome::Dies => inner.width() / 2.0,
     };
     painter.rect_filled(inner, rounding, ink);
     Color32::WHITE

@@ -19,16 +19,24 @@ pub(super) fn record(ui: &mut Ui, name: &mut String, controls: &Controls) {
     });
     let recording = controls.recording(&path);
     if let Ok(recording) = &recording {
-        let Rect { width, height, .. } = recording.frame.region;
+        let Rect { width, height, .. } = recording.layout.region;
         let what = if controls.selection.is_some() { "The selection" } else { "The view" };
         let generations = counted(steps.saturating_mul(controls.settings.step), "generation");
-        let about = format!(
-            "{what}, {width} × {height} cells, for the next {generations}, at {} frames a second. \
-             The speed, the step size, the palette and the grid lines are the window's. \
-             Ages and the marks of why cells live or die are left out.",
-            recording.rate
-        );
-        ui.weak(about);
+        let pace = match recording.options.fps {
+            Some(rate) => format!("at {rate} frames a second"),
+            None => "at a pace that does not flicker".to_owned(),
+        };
+        ui.weak(format!(
+            "{what}, {width} × {height} cells, for the next {generations}, {pace}. It has the \
+             window's step size, colours and grid lines. The world stays where it is."
+        ));
+        if controls.view.explains && !recording.explains {
+            ui.weak(if controls.status.rule.fills_empty_space() {
+                "Under this rule, the marks of why cells live or die are left out."
+            } else {
+                "For the marks of why cells live or die, select fewer cells or zoom in."
+            });
+        }
     }
     buttons(ui, path, recording.map(drop), controls);
 }

@@ -6,24 +6,18 @@ use std::{
     time::Duration,
 };
 
-use clap::{
-    builder::{PossibleValuesParser, TypedValueParser},
-    value_parser,
-};
-
+use super::picture_arguments::PictureArguments;
 use crate::{
-    EngineKind, Rect, Result,
+    Colouring, EngineKind, Result,
     cli::{
         cluster::ClusterArguments,
         stream::{is_stdout, is_stream},
         world::{WorldArguments, engines, generations},
     },
     error::bail,
-    format::{
-        atomic::place,
-        picture::{LARGEST, RATES},
-    },
-    palette::{PALETTES, Palette},
+    format::atomic::place,
+    palette::OLD,
+    universe::pictures::Medium,
 };
 
 const EXAMPLES: &str = "\
@@ -32,6 +26,7 @@ Examples:
   teralife run in.mc.gz --generations 0 --output out.rle --output out.png
   teralife run gosper-glider-gun --size 80x50 --generations 120 --zoom 6 --output gun.gif
   teralife run glider --generations 16 --fit --grid --label --palette paper --fps 2 --output slide.gif
+  teralife run --size 16384 --soup 0.5 --generations 3000 --image-size 1920x1080 --zoom-out --output soup.mp4
   teralife run acorn --generations 1000000 --census ash.csv
   teralife run --size 4096 --soup 0.375 --until-stable --stats decay.csv --every 100 --census ash.csv
   teralife run --size 100000 --soup 0.5 --to-generation 1000000 --checkpoint soup.tlife
@@ -68,7 +63,7 @@ pub(in crate::cli) struct Arguments {
     #[command(flatten)]
     pub cluster: ClusterArguments,
 
-    /// Save the result: .rle .cells .lif .mc .npy (each also .gz) .tlife .png .gif, or - for RLE on stdout. May be repeated
+    /// Save the result: .rle .cells .lif .mc .npy (each also .gz) .tlife .png, a film in .gif .mp4 .webm or f_%04d.png, or - for RLE on stdout. May be repeated
     #[arg(long, short, value_name = "FILE", help_heading = "Output")]
     pub output: Vec<PathBuf>,
     /// Count the still lifes, oscillators and spaceships in the result, as CSV, or - for stdout
@@ -95,41 +90,6 @@ pub(in crate::cli) struct Arguments {
     /// Record each row's births and deaths too
     #[arg(long, requires = "stats", help_heading = "Long runs")]
     pub activity: bool,
-}
-
-#[derive(clap::Args)]
-pub(in crate::cli) struct PictureArguments {
-    /// The longest side of a picture in pixels; more cells are shaded by density [default: 4096, or 512 for a GIF]
-    #[arg(long, value_name = "PIXELS", value_parser = value_parser!(u32).range(1..=i64::from(LARGEST)), help_heading = "Pictures")]
-    pub image_size: Option<u32>,
-    /// What a picture shows: its top-left cell and its size [default: the whole torus, or the plane's cells]
-    #[arg(long, value_name = "X,Y,W,H", value_parser = region, allow_hyphen_values = true, help_heading = "Pictures")]
-    pub region: Option<Rect>,
-    /// Pixels for each cell in a picture, as far as --image-size allows [default: 1, or up to 32 with --fit or --grid]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Pictures")]
-    pub zoom: Option<u32>,
-    /// Generations between a GIF's frames [default: so that there are at most 200 after the first]
-    #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>, help_heading = "Pictures")]
-    pub frame_every: Option<NonZeroU64>,
-    /// A GIF's frames a second, from 0.01 to 50 [default: 16.7]
-    #[arg(long, value_name = "RATE", value_parser = frame_rate, help_heading = "Pictures")]
-    pub fps: Option<f64>,
-    /// Crop a picture to all that the run touches
-    #[arg(long, conflicts_with = "region", help_heading = "Pictures")]
-    pub fit: bool,
-    /// Draw lines between the cells
-    #[arg(long, help_heading = "Pictures")]
-    pub grid: bool,
-    /// The colours [default: night]
-    #[arg(long, value_name = "NAME", value_parser = palette(), ignore_case = true, help_heading = "Pictures")]
-    pub palette: Option<Palette>,
-    /// Write the generation beneath the cells
-    #[arg(long, help_heading = "Pictures")]
-    pub label: bool,
-}
-
-pub(super) fn is_gif(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
 }
 
 impl Arguments {
@@ -172,9 +132,11 @@ impl Arguments {
         self.world.file.as_ref().is_some_and(|input| place::is_same_name(input, path))
     }
 
-    /// Whether a picture depends on generations before the last.
-    pub fn needs_every_frame(&self) -> bool {
-        self.pictures.fit || self.output.iter().any(|path| is_gif(path))
+    /// Whether a picture depends on generations that a run has passed, when it has so many `left`.
+    pub fn needs_earlier_generations(&self, left: u64) -> bool {
+        let is_film = |path: &PathBuf| Medium::of_path(path).is_some_and(|it| it != Medium::Png);
+        let lacks_ages = self.pictures.colour == Some(Colouring::Age) && left < OLD.into();
+        self.pictures.fit || lacks_ages || self.output.iter().any(is_film)
     }
 
     /// The options that decide what is recorded of each generation, as text for the run's record.
@@ -198,29 +160,8 @@ impl Arguments {
     }
 }
 
-fn frame_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| RATES.contains(rate)).ok_or("give a number from 0.01 to 50")
-}
-
-fn palette() -> impl TypedValueParser<Value = Palette> {
-    let named = |name: String| PALETTES.into_iter().find(|it| it.name.eq_ignore_ascii_case(&name));
-    let names = PossibleValuesParser::new(PALETTES.map(|palette| palette.name));
-    names.map(move |name| named(name).unwrap_or(PALETTES[0]))
-}
-
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let positive = duration.filter(|duration| !duration.is_zero());
     positive.ok_or("give a number of seconds above 0, such as 600 or 0.5")
-}
-
-fn region(text: &str) -> Result<Rect, &'static str> {
-    let parse = |number: &str| number.trim().parse::<i32>().ok().map(i64::from);
-    let numbers: Option<Vec<i64>> = text.split([',', 'x']).map(parse).collect();
-    match numbers.as_deref() {
-        Some(&[x, y, width, height]) if width > 0 && height > 0 => {
-            Ok(Rect::new(x, y, width as u64, height as u64))
-        }
-        _ => Err("write the top-left cell, the width and the height, such as -50,-50,100,100"),
-    }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod outputs;
+mod picture_arguments;
 mod pictures;
 mod resume;
 mod runner;
@@ -91,7 +92,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     }
     let generation = world.pattern().map_or(0, Pattern::generation);
     let length = arguments.limit(generation)?.map(|limit| limit - generation);
-    let mut outputs = Outputs::new(arguments, &world)?;
+    let outputs = Outputs::new(arguments, &world, length)?;
     options.forecast = Some(forecast(arguments, &world, length));
     let mut universe = block_on(world.build(&options, &Progress::default()))?;
     note!("engine: {}", universe.describe().text);
@@ -111,7 +112,6 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
 
     // Up to here, a signal finds nothing to save.
     signals::catch()?;
-    outputs.pictures.start(&files)?;
     let mut saver = Saver::start(arguments, files, plan, &mut universe)?;
     // An open snapshot would keep its room on the disk after it is replaced.
     drop(world);

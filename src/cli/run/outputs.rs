@@ -4,11 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pollster::block_on;
 
-use super::{
-    arguments::{Arguments, is_gif},
-    pictures::Pictures,
-    saver::Saver,
-};
+use super::{arguments::Arguments, pictures::Pictures, saver::Saver};
 use crate::{
     Error, Format, Result, Universe,
     cli::{
@@ -20,6 +16,7 @@ use crate::{
         aside::{free_label, labelled},
         place::is_same_name,
     },
+    universe::pictures::{Medium, recorder::Numbering},
     world::World,
 };
 
@@ -29,9 +26,12 @@ pub(super) fn check_names(arguments: &Arguments) -> Result<()> {
     let named =
         [("--output", &output[..]), ("--stats", stats.as_slice()), ("--census", census.as_slice())];
     stream::check_one_printer(arguments.json, &named)?;
-    for path in output.iter().filter(|path| !is_dash(path) && !is_gif(path)) {
+    for path in output.iter().filter(|path| !is_dash(path) && Medium::of_path(path).is_none()) {
+        if Numbering::of(path).is_some() {
+            bail!(Argument, "only frames in .png are numbered, and not {}", path.display());
+        }
         Format::of_path(path).map_err(|error| {
-            Error::new(error.kind(), format!("{error}, or .gif for the whole run"))
+            Error::new(error.kind(), format!("{error}, or .gif, .mp4 or .webm for the whole run"))
         })?;
     }
     if let Some(checkpoint) = checkpoint {
@@ -63,62 +63,69 @@ fn check_checkpoint_name(checkpoint: &Path, outputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// An output that shows the last generation.
-struct Still {
+/// An output that holds the cells of the last generation.
+struct CellFile {
     path: PathBuf,
     format: Format,
     gzip: bool,
 }
 
-pub(super) struct Outputs<'a> {
-    stills: Vec<Still>,
-    pub pictures: Pictures<'a>,
+impl CellFile {
+    fn write(&self, universe: &mut Universe, saver: &mut Saver<'_>) -> Result<()> {
+        let Self { path, format, gzip } = self;
+        let is_checkpoint = saver.continues(path);
+        universe.set_provenance(saver.provenance(is_checkpoint));
+        let mut file = saver.files.create(path, *gzip)?;
+        block_on(universe.encode(*format, &mut file, &Default::default()))?;
+        if is_checkpoint {
+            file.commit()?;
+        } else {
+            saver.files.commit_output(path, file)?;
+        }
+        for loss in universe.contents().losses(*format) {
+            note!("note: {loss}");
+        }
+        saver.has_snapshot |= *format == Format::Snapshot;
+        Ok(())
+    }
 }
 
-impl<'a> Outputs<'a> {
-    pub fn new(arguments: &'a Arguments, world: &World) -> Result<Self> {
-        let mut stills = Vec::new();
-        let mut gifs = Vec::new();
+pub(super) struct Outputs {
+    cell_files: Vec<CellFile>,
+    pub pictures: Pictures,
+}
+
+impl Outputs {
+    /// Checks the outputs of a run that lasts for at `most` so many generations.
+    pub fn new(arguments: &Arguments, world: &World, most: Option<u64>) -> Result<Self> {
+        let mut cell_files = Vec::new();
+        let mut pictures = Vec::new();
         for path in arguments.output.iter().cloned() {
             if is_dash(&path) {
-                stills.push(Still { path, format: Format::Rle, gzip: false });
-            } else if is_gif(&path) {
-                gifs.push(path);
+                cell_files.push(CellFile { path, format: Format::Rle, gzip: false });
+            } else if Medium::of_path(&path).is_some() {
+                pictures.push(path);
             } else if !arguments.checkpoint.iter().any(|own| is_same_name(own, &path)) {
                 let (format, gzip) = Format::of_path(&path)?;
                 format.check(world.rule)?;
-                stills.push(Still { path, format, gzip });
+                cell_files.push(CellFile { path, format, gzip });
             }
         }
-        // Files must not wait for the reader of a pipe.
-        stills.sort_by_key(|still| is_stream(&still.path));
-        let has_png = stills.iter().any(|still| still.format == Format::Png);
-        Ok(Self { stills, pictures: Pictures::new(&arguments.pictures, world, gifs, has_png)? })
+        let length = most.filter(|_| !arguments.until_stable);
+        let has_others = arguments.results().chain(&arguments.stats).count() > pictures.len();
+        let pictures = Pictures::new(&arguments.pictures, &pictures, world, length, has_others)?;
+        Ok(Self { cell_files, pictures })
     }
 
     /// Writes every output, even if some fail, and returns the failures.
     pub fn finish(mut self, universe: &mut Universe, saver: &mut Saver<'_>) -> Vec<Error> {
-        let mut write = |Still { path, format, gzip }: &Still| {
-            let is_png = *format == Format::Png;
-            let frame = is_png.then(|| self.pictures.png_frame(universe)).transpose()?;
-            let is_checkpoint = saver.continues(path);
-            universe.set_provenance(saver.provenance(is_checkpoint));
-            let mut file = saver.files.create(path, *gzip)?;
-            block_on(universe.encode(*format, frame, &mut file, &Default::default()))?;
-            if is_checkpoint {
-                file.commit()?;
-            } else {
-                saver.files.commit_output(path, file)?;
-            }
-            for loss in universe.contents().losses(*format) {
-                note!("note: {loss}");
-            }
-            saver.has_snapshot |= *format == Format::Snapshot;
-            Ok(())
-        };
-        let mut failures =
-            Vec::from_iter(self.stills.iter().filter_map(|still| write(still).err()));
-        failures.extend(self.pictures.finish(&saver.files));
+        let mut failures = Vec::new();
+        // Files must not wait for the reader of a pipe.
+        for streams in [false, true] {
+            let files = self.cell_files.iter().filter(|file| is_stream(&file.path) == streams);
+            failures.extend(files.filter_map(|file| file.write(universe, saver).err()));
+            failures.extend(self.pictures.finish(streams, universe, &saver.files));
+        }
         failures
     }
 }

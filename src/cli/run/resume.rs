@@ -161,8 +161,10 @@ impl<'a> Plan<'a> {
         if generation > limit {
             return Ok(false);
         }
-        if self.arguments.needs_every_frame() {
-            note!("note: a GIF or --fit needs all generations, so this run starts again");
+        if self.arguments.needs_earlier_generations(limit - generation) {
+            note!(
+                "note: a film, --fit or --colour age needs earlier generations, so this run starts again"
+            );
             return Ok(false);
         }
         let Some(path) = self.arguments.stats_file() else { return Ok(true) };

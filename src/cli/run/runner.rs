@@ -13,7 +13,7 @@ use crate::{
     cli::{progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
-    universe::stepping::StepReport,
+    universe::{pictures::recorder::Span, stepping::StepReport},
 };
 
 /// The longest that the loop leaves the progress bar and the CSV file alone.
@@ -22,7 +22,7 @@ const REFRESH: Duration = Duration::from_millis(500);
 pub(super) struct Runner<'a> {
     pub arguments: &'a Arguments,
     pub universe: Universe,
-    pub outputs: Outputs<'a>,
+    pub outputs: Outputs,
     pub saver: Saver<'a>,
     pub stability: Option<Stability>,
     /// The time spent stepping, with the counting for `--stats` and `--until-stable`.
@@ -34,8 +34,8 @@ impl Runner<'_> {
     pub fn run(&mut self, limit: Option<u64>) -> Result<()> {
         let first = self.universe.generation();
         let length = limit.map(|limit| limit - first);
-        let window = self.stability.as_ref().map(|stability| stability.window);
-        self.outputs.pictures.plan_frames(first, length, window);
+        let soonest = self.stability.as_ref().map(|stability| stability.window);
+        self.outputs.pictures.plan(Span { first, length, soonest });
         let bar = progress_bar(length);
         let warn = |error| bar.suspend(|| note!("warning: {error}; the run goes on"));
         let limit = limit.unwrap_or(u64::MAX);
@@ -43,16 +43,14 @@ impl Runner<'_> {
             self.arguments.checkpoint.is_some().then_some(self.arguments.checkpoint_every);
         let time_limit = interval.map_or(REFRESH, |interval| interval.min(REFRESH));
         let mut saved = Instant::now();
-        self.outputs.pictures.add_frame(&mut self.universe)?;
+        self.outputs.pictures.visit(&mut self.universe, &self.saver.files, warn)?;
         while self.universe.generation() < limit
             && signals::received().is_none()
             && self.stability.as_ref().is_none_or(|stability| stability.found().is_none())
         {
-            let frame = self.outputs.pictures.next_frame(self.universe.generation());
-            self.advance(frame.map_or(limit, |frame| frame.min(limit)), time_limit)?;
-            if frame == Some(self.universe.generation()) {
-                self.outputs.pictures.add_frame(&mut self.universe)?;
-            }
+            let stop = self.outputs.pictures.next_stop(self.universe.generation());
+            self.advance(stop.min(limit), time_limit)?;
+            self.outputs.pictures.visit(&mut self.universe, &self.saver.files, warn)?;
             if let Some(stability) = &mut self.stability {
                 match self.universe.seek_proof(stability, &|| signals::received().is_some()) {
                     // A checksum needs no memory, and may yet give a proof.
@@ -82,7 +80,7 @@ impl Runner<'_> {
             bar.set_message(format!("generation {}, {rate}", self.universe.generation()));
             bar.set_position(done);
         }
-        self.outputs.pictures.add_frame(&mut self.universe)
+        Ok(())
     }
 
     /// Steps towards `target` for about `time_limit`, counting the generations that are watched.

@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::{universe, written};
+use super::written;
 use crate::{
     Format, Pattern, Rect, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_cpu, seeded},
-    format::{Notes, picture::Frame},
+    format::Notes,
 };
 
 proptest! {
@@ -56,33 +56,6 @@ fn a_sparse_picture_that_gzip_shrinks_a_thousandfold_is_read_back() {
     let path = folder.path().join("sparse.cells.gz");
     sparse.save(&path).unwrap();
     assert_eq!(Pattern::open(path).unwrap().bounds(), Some(size.rect()));
-}
-
-fn png(universe: &mut Universe, longest: u32) -> (u32, u32, Vec<[u8; 3]>) {
-    let (mut bytes, frame) = (Vec::new(), Some(Frame::new(universe.size().rect(), longest, 1)));
-    pollster::block_on(universe.encode(Format::Png, frame, &mut bytes, &Default::default()))
-        .unwrap();
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let info = reader.next_frame(&mut pixels).unwrap();
-    (info.width, info.height, pixels.as_chunks().0.to_vec())
-}
-
-#[test]
-fn a_picture_shows_states_or_density_and_never_loses_a_glider() {
-    let palette = crate::palette::PALETTES[0];
-    let mut strains = universe("x=4,y=1,rule=QuadLife\nABCD!", Size::of(5, 1)).unwrap();
-    assert_eq!(png(&mut strains, 100), (5, 1, [&palette.strains[..], &[palette.dead]].concat()));
-
-    let mut large = universe("#CXRLE Pos=1,1\nbo$2bo$3o!", Size::of(4000, 2000)).unwrap();
-    large.fill_rect(Rect::new(-2000, -1000, 100, 100), Soup::FULL).unwrap();
-    large.fill_rect(Rect::new(-1900, -1000, 100, 100), Soup::half_full(1)).unwrap();
-    let (width, height, pixels) = png(&mut large, 40);
-    assert_eq!((width, height, pixels[0], pixels[2]), (40, 20, palette.alive, palette.dead));
-    let (half, glider) = (pixels[1][0], pixels[10 * 40 + 20][0]);
-    assert!((185..195).contains(&half) && (75..95).contains(&glider), "{half} {glider}");
 }
 
 #[test]

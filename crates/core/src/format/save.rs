@@ -8,12 +8,11 @@ use super::{
     macrocell::MacrocellEncoder,
     npy::NpyEncoder,
     occupancy::Read,
-    picture::{Bitmap, Frame},
     plaintext::PlaintextEncoder,
     rle::RleEncoder,
     snapshot::{BlockEncoder, CrcWriter, Provenance, SnapshotEncoder},
 };
-use crate::{Rect, Result, Rule, Size, progress::Progress};
+use crate::{Rect, Result, Rule, Size, error::bail, progress::Progress};
 
 /// All that a file says of a torus, besides its cells.
 #[derive(Clone, Debug)]
@@ -70,11 +69,10 @@ impl Contents {
     }
 }
 
-/// Writes the cells that `read` gives: those of `frame` in a picture, otherwise the whole torus.
+/// Writes the cells that `read` gives, in any format but a picture.
 pub async fn encode(
     format: Format,
     contents: &Contents,
-    frame: Frame,
     mut occupancy: Occupancy,
     mut read: impl Read,
     out: &mut (impl Write + ?Sized),
@@ -96,7 +94,6 @@ pub async fn encode(
         }
     };
     let rect = match format {
-        Format::Png => frame.region,
         Format::Snapshot => contents.size.rect(),
         Format::Npy if !contents.size.is_plane() => contents.size.rect(),
         _ => {
@@ -121,7 +118,7 @@ pub async fn encode(
             occupancy = Occupancy::all_of(rect, contents.size)?;
             Box::new(encoder)
         }
-        Format::Png => Box::new(Bitmap::new(frame, contents.rule, contents.generation)?),
+        Format::Png => bail!(Argument, "a picture does not hold the cells themselves"),
     };
     let write = |strip| {
         encoder.rows(&strip, &mut bytes)?;

@@ -1,105 +1,143 @@
 //! Animated GIFs.
 
-use std::{io::Write, ops::RangeInclusive};
+use std::io::Write;
 
-use super::{Bitmap, Frame, colours, failed};
-use crate::{
-    Error, ErrorKind, Result, Rule,
-    error::bail,
-    format::{Occupancy, occupancy::Read},
-    memory,
-    progress::Progress,
+use super::{
+    Compressed, Image,
+    colour_table::{ColourTable, squared_distance, unnoticed_distance},
+    failed,
 };
+use crate::{Result, palette::Rgb};
 
-fn gif_failed(error: gif::EncodingError) -> Error {
-    match error {
-        gif::EncodingError::Io(error) => error.into(),
-        gif::EncodingError::OutOfMemory => {
-            Error::new(ErrorKind::Memory, "out of memory for a frame of the GIF: make it smaller")
+fn compressed(indices: Vec<u8>) -> Vec<u8> {
+    let mut frame = gif::Frame { buffer: indices.into(), ..gif::Frame::default() };
+    frame.make_lzw_pre_encoded();
+    let mut bytes = frame.buffer.into_owned();
+    bytes.shrink_to_fit();
+    bytes
+}
+
+/// Compresses the frames of a GIF, one after another.
+///
+/// A frame of up to 256 colours is kept exactly. Any other has its colours merged, and may leave
+/// pixels transparent where the frame before looks the same. Most of a soup's ash then takes no room.
+#[derive(Default)]
+pub struct GifCompressor {
+    /// What a player shows by now, if the last frame had its colours merged.
+    shown: Option<Vec<Rgb>>,
+}
+
+impl GifCompressor {
+    /// No side of the `image` may be above 65,535 pixels.
+    pub fn compress(&mut self, image: &Image) -> Result<Compressed> {
+        let earlier = self.shown.take();
+        if let Some(table) = ColourTable::exact(&image.pixels) {
+            let bytes = compressed(table.indices(&image.pixels)?);
+            return Ok(Compressed { colours: table.into_bytes(), ..image.compressed(bytes) });
         }
-        error => failed(error),
+        let distance = unnoticed_distance(&image.pixels);
+        let table = ColourTable::merged(&image.pixels, distance);
+        let mut indices = table.indices(&image.pixels)?;
+        let mut shown =
+            Vec::from_iter(indices.iter().map(|&index| table.colours[usize::from(index)]));
+        let mut frame = image.compressed(compressed(indices.clone()));
+        if let Some(mut earlier) = earlier {
+            let transparent = table.colours.len() as u8;
+            for (at, old) in earlier.iter_mut().enumerate() {
+                // The commonest colour is the background, on which a remnant would show.
+                let is_near = squared_distance(*old, image.pixels[at]) < distance * distance;
+                if *old == shown[at] || is_near && indices[at] != 0 {
+                    indices[at] = transparent;
+                } else {
+                    *old = shown[at];
+                }
+            }
+            let changes = compressed(indices);
+            if changes.len() < frame.bytes.len() {
+                (frame.bytes, frame.transparent, shown) = (changes, Some(transparent), earlier);
+            }
+        }
+        self.shown = Some(shown);
+        frame.colours = table.into_bytes();
+        // The transparent index needs a colour too.
+        frame.colours.extend([0; 3]);
+        Ok(frame)
     }
 }
 
-/// An animated GIF, written a frame at a time.
-pub struct Animation<W: Write> {
-    encoder: gif::Encoder<W>,
-    pub(super) frame: Frame,
-    pub(super) rule: Rule,
-    /// Each frame is shown for this many hundredths of a second.
-    delay: u16,
-    /// The frames that are held back, already compressed, each with its generation.
-    held: Option<Vec<(u64, gif::Frame<'static>)>>,
-}
+/// Writes a GIF that plays in a loop, a frame at a time. It takes its size from the first frame.
+#[derive(Default)]
+pub struct GifEncoder(Option<gif::Encoder<Vec<u8>>>);
 
-/// The allowed numbers of frames a second. Browsers slow down a GIF that asks for more than 50.
-pub const RATES: RangeInclusive<f64> = 0.01..=50.0;
-pub const USUAL_RATE: f64 = 100.0 / 6.0;
-
-impl<W: Write> Animation<W> {
-    /// Starts a GIF that plays at about `rate` frames a second.
-    pub fn new(out: W, frame: Frame, rule: Rule, rate: f64) -> Result<Self> {
-        let (Ok(width), Ok(height)) = (frame.pixels().0.try_into(), frame.pixels().1.try_into())
-        else {
-            bail!(Argument, "a GIF is at most 65,535 pixels on a side");
+impl GifEncoder {
+    /// Writes a frame of a GIF that plays at about `rate` frames a second.
+    pub fn add(&mut self, frame: Compressed, rate: f64, out: &mut dyn Write) -> Result<()> {
+        let [width, height] = frame.pixels.map(|side| side as u16);
+        let encoder = match &mut self.0 {
+            Some(encoder) => encoder,
+            None => {
+                let mut encoder =
+                    gif::Encoder::new(Vec::new(), width, height, &[]).map_err(failed)?;
+                encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+                self.0.insert(encoder)
+            }
         };
-        let mut encoder =
-            gif::Encoder::new(out, width, height, &colours(frame, rule)).map_err(gif_failed)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_failed)?;
-        let delay = (100.0 / rate.clamp(*RATES.start(), *RATES.end())).round() as u16;
-        Ok(Self { encoder, frame, rule, delay, held: None })
-    }
-
-    /// Keeps the frames from now on in memory until the end, so that some can still be dropped.
-    pub fn hold_back(&mut self) {
-        self.held = Some(Vec::new());
-    }
-
-    /// Drops the frames that are held back, unless their generation `is_kept`.
-    pub fn retain(&mut self, is_kept: impl Fn(u64) -> bool) {
-        if let Some(held) = &mut self.held {
-            held.retain(|&(generation, _)| is_kept(generation));
-        }
-    }
-
-    pub async fn add(
-        &mut self,
-        generation: u64,
-        occupancy: &Occupancy,
-        mut read: impl Read,
-    ) -> Result<()> {
-        let mut bitmap = Bitmap::new(self.frame, self.rule, generation)?;
-        let progress = Progress::default();
-        occupancy.scan(self.frame.region, &mut read, &progress, |strip| bitmap.add(&strip)).await?;
-        self.write(bitmap)
-    }
-
-    pub(super) fn write(&mut self, mut bitmap: Bitmap) -> Result<()> {
-        let (width, height) = self.frame.pixels();
-        let mut frame = gif::Frame {
-            width: width as u16,
-            height: height as u16,
-            delay: self.delay,
-            buffer: bitmap.take_indices().into(),
+        let frame = gif::Frame {
+            width,
+            height,
+            delay: (100.0 / rate).round() as u16,
+            transparent: frame.transparent,
+            palette: Some(frame.colours),
+            buffer: frame.bytes.into(),
             ..gif::Frame::default()
         };
-        let Some(held) = &mut self.held else {
-            return self.encoder.write_frame(&frame).map_err(gif_failed);
-        };
-        let bytes: usize = held.iter().map(|(_, frame)| frame.buffer.len()).sum();
-        if memory::shortfall((bytes + frame.buffer.len()) as u64).is_some() {
-            return Err(gif_failed(gif::EncodingError::OutOfMemory));
-        }
-        frame.make_lzw_pre_encoded();
-        frame.buffer.to_mut().shrink_to_fit();
-        held.push((bitmap.generation, frame));
-        Ok(())
+        encoder.write_lzw_pre_encoded_frame(&frame).map_err(failed)?;
+        Ok(out.write_all(&std::mem::take(encoder.get_mut()))?)
     }
 
-    pub fn finish(mut self) -> Result<W> {
-        for (_, frame) in self.held.unwrap_or_default() {
-            self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(gif_failed)?;
+    pub fn finish(self, out: &mut dyn Write) -> Result<()> {
+        let Some(encoder) = self.0 else { return Ok(()) };
+        Ok(out.write_all(&encoder.into_inner().map_err(failed)?)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_stays_the_same_takes_little_room_and_a_player_shows_every_frame() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut noise =
+            |count| Vec::from_iter((0..count).map(|_| [random.u8(..), random.u8(..64), 9]));
+        let mut image = Image { width: 100, height: 100, pixels: noise(10_000) };
+        let (mut compressor, mut encoder) = (GifCompressor::default(), GifEncoder::default());
+        let (mut gif, mut wanted, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        for row in 0..4 {
+            image.pixels[1000 * row..][..500].copy_from_slice(&noise(500));
+            let frame = compressor.compress(&image).unwrap();
+            lengths.push(frame.bytes.len());
+            encoder.add(frame, 10.0, &mut gif).unwrap();
+            wanted.push(image.pixels.clone());
         }
-        self.encoder.into_inner().map_err(gif_failed)
+        encoder.finish(&mut gif).unwrap();
+        assert!(lengths[3] < lengths[0] / 3, "{lengths:?}");
+
+        let mut options = gif::DecodeOptions::new();
+        options.set_color_output(gif::ColorOutput::RGBA);
+        let mut decoder = options.read_info(&gif[..]).unwrap();
+        let mut screen = vec![[255; 3]; 10_000];
+        for pixels in wanted {
+            let frame = decoder.read_next_frame().unwrap().unwrap();
+            assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
+            for (shown, &[red, green, blue, alpha]) in
+                screen.iter_mut().zip(frame.buffer.as_chunks().0)
+            {
+                if alpha > 0 {
+                    *shown = [red, green, blue];
+                }
+            }
+            assert!(screen.iter().zip(pixels).all(|(&a, b)| squared_distance(a, b) < 28 * 28));
+        }
     }
 }

@@ -1,0 +1,131 @@
+//! Counts the cells that a picture shows.
+
+use crate::{
+    Rect, Result, Universe,
+    engine::{Pending, activity::look_ahead},
+    format::{
+        Occupancy,
+        picture::{Background, Counts, Lattice, Samples},
+    },
+    life::Area,
+    progress::Progress,
+};
+
+/// Activity is asked for in slabs of about this many cells, since an engine may have to read them.
+const SLAB_CELLS: u64 = 1 << 24;
+/// The plane is mostly empty, so its slabs are measured in rows of samples.
+const PLANE_SLAB_ROWS: u64 = 128;
+
+impl Universe {
+    fn background(&self) -> Background {
+        Background::of(self.rule(), self.generation())
+    }
+
+    /// Where the cells of `rect` that differ from the background may be.
+    async fn shown_occupancy(&mut self, rect: Rect) -> Result<Occupancy> {
+        if self.background() == Background::DEAD {
+            return self.occupancy(rect).await;
+        }
+        Ok(Occupancy::unknown(self.size()))
+    }
+
+    /// Reads cells, with those of the background as dead.
+    fn read_shown(&mut self, rect: Rect) -> Pending<crate::Cells> {
+        let (reading, background) = (self.read(rect), self.background());
+        Box::pin(async move {
+            let mut cells = reading.await?;
+            background.hide(&mut cells);
+            Ok(cells)
+        })
+    }
+
+    /// The smallest rectangle that holds every cell that differs from the background.
+    pub(super) async fn shown_bounds(&mut self) -> Result<Option<Rect>> {
+        let occupancy = self.shown_occupancy(self.size().rect()).await?;
+        occupancy.bounds(&mut |rect| self.read_shown(rect), &Progress::default()).await
+    }
+
+    pub(super) async fn sample_states(
+        &mut self,
+        lattice: Lattice,
+        progress: &Progress,
+    ) -> Result<Samples> {
+        let mut samples = Samples::new(lattice, self.rule())?;
+        let occupancy = self.shown_occupancy(lattice.rect).await?;
+        let mut read = |rect| self.read_shown(rect);
+        occupancy.scan(lattice.rect, &mut read, progress, |strip| samples.add(&strip)).await?;
+        Ok(samples)
+    }
+
+    /// The side of the `lattice`'s samples must be a power of two.
+    pub(super) async fn sample_activity(
+        &mut self,
+        lattice: Lattice,
+        progress: &Progress,
+    ) -> Result<Samples> {
+        let mut counts = Counts::new(lattice, 2)?;
+        if !self.count_texels(lattice, &mut counts, progress).await? {
+            self.count_masks(lattice.rect, &mut counts, progress).await?;
+        }
+        if self.background() != Background::DEAD {
+            counts.invert_first();
+        }
+        Ok(Samples::Activity(counts))
+    }
+
+    /// Has the engine count the activity where the cells are. Returns whether it could, which needs
+    /// samples that are its own texels.
+    async fn count_texels(
+        &mut self,
+        Lattice { rect, side }: Lattice,
+        counts: &mut Counts,
+        progress: &Progress,
+    ) -> Result<bool> {
+        let (size, rule) = (self.size(), self.rule());
+        let area = size.area_of(rect);
+        let is_edge = |column: u32| column.is_multiple_of(side) || column == size.width();
+        let are_texels = size.rect().intersection(rect) == Some(rect)
+            && area.y.is_multiple_of(side)
+            && is_edge(area.x)
+            && is_edge(area.columns().end);
+        if side == 1 || !are_texels || self.describe().is_on_ranks {
+            return Ok(false);
+        }
+        let Some(grid) = self.driver.engine().grid() else { return Ok(false) };
+        let row_of_samples = rect.width.saturating_mul(side.into());
+        let most = if size.is_plane() {
+            row_of_samples.saturating_mul(PLANE_SLAB_ROWS)
+        } else {
+            SLAB_CELLS
+        };
+        for slab in rect.slabs(most).map(|slab| size.area_of(slab)) {
+            for patch in grid.activity(slab, side.ilog2(), rule).await? {
+                let (x, y) = (patch.texels.x - area.x / side, patch.texels.y - area.y / side);
+                counts.add_counts(Area { x, y, ..patch.texels }, &patch.counts);
+            }
+            progress.tick((slab.rows().end - area.y).into(), rect.height).await?;
+        }
+        Ok(true)
+    }
+
+    /// Counts the activity of `rect` on the host, which works on any engine and across the wrap.
+    async fn count_masks(
+        &mut self,
+        rect: Rect,
+        counts: &mut Counts,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (size, rule) = (self.size(), self.rule());
+        for (piece, (left, top)) in size.pieces(rect)? {
+            for slab in piece.slabs(SLAB_CELLS) {
+                let corner = (left, top + (slab.y - piece.y));
+                let masks = look_ahead(self.driver.engine(), size, rule, slab).await?;
+                for (which, mask) in masks.iter().enumerate() {
+                    counts.add_mask(corner, mask, which);
+                }
+                progress.tick((corner.1 + slab.height).into(), rect.height).await?;
+            }
+        }
+        Ok(())
+    }
+}
