@@ -17,6 +17,7 @@ const OPTIONS = {
   x: ["number", "bigint"],
   y: ["number", "bigint"],
   zoom: ["number"],
+  view: [],
   autoplay: ["boolean", "number"],
   engine: [],
 };

@@ -76,8 +76,8 @@ pub(crate) enum Command {
     /// Selects the rectangle around the cells.
     SelectCells,
     Census,
-    /// Makes a link from the page's address, the middle of the view and its zoom.
-    Share(String, [f64; 2], f64),
+    /// Makes a link from the page's address, the middle of the view, and the cells across and down it.
+    Share(String, [f64; 2], [f64; 2]),
     Benchmark,
     /// Answers with the keys of `run --json`.
     #[cfg_attr(not(any(test, target_arch = "wasm32")), expect(dead_code, reason = "for scripts"))]

@@ -2,7 +2,10 @@
 //!
 //! A link names no address, so it cannot make the page fetch anything.
 
-use super::scenes::{fresh_seed, showcase};
+use super::{
+    scenes::{fresh_seed, showcase},
+    status::CameraTarget,
+};
 use crate::{
     EngineKind, Pattern, Result, Rule, Size, Soup,
     error::bail,
@@ -26,9 +29,7 @@ pub(crate) struct Link {
 #[derive(Debug)]
 pub(crate) struct LinkView {
     pub generation: Option<u64>,
-    pub centre: [Option<f64>; 2],
-    /// The width of a cell, in CSS pixels.
-    pub zoom: Option<f64>,
+    pub camera: CameraTarget,
     pub autoplay: bool,
 }
 
@@ -118,17 +119,33 @@ impl Parameters {
         }
     }
 
+    fn camera(&self) -> Result<CameraTarget> {
+        let positive = |text: &str| number(text).filter(|&value| value > 0.0);
+        let centre = [self.number("x")?, self.number("y")?];
+        let zoom = self.get("zoom", "a number above 0", positive)?;
+        let cells = self.get("view", "two numbers above 0, such as 120x80", |text| {
+            let (across, down) = text.split_once('x')?;
+            Some([positive(across)?, positive(down)?])
+        })?;
+        match (centre, zoom, cells) {
+            (_, _, None) => Ok(CameraTarget::At(centre, zoom)),
+            (_, Some(_), Some(_)) => bail!(Argument, "the link has both zoom and view: keep one"),
+            ([Some(x), Some(y)], None, Some(cells)) => {
+                Ok(CameraTarget::Showing { centre: [x, y], cells })
+            }
+            _ => bail!(Argument, "the link has a view but not its middle: give both x and y"),
+        }
+    }
+
     fn view(&self) -> Result<LinkView> {
         let autoplay = self.get("autoplay", "1, 0, true or false", |text| match text {
             "1" | "true" => Some(true),
             "0" | "false" => Some(false),
             _ => None,
         })?;
-        let positive = |text: &str| number(text).filter(|&zoom| zoom > 0.0);
         Ok(LinkView {
             generation: self.whole_number("generation")?,
-            centre: [self.number("x")?, self.number("y")?],
-            zoom: self.get("zoom", "a number above 0", positive)?,
+            camera: self.camera()?,
             autoplay: autoplay.unwrap_or(false),
         })
     }
@@ -140,6 +157,22 @@ fn number(text: &str) -> Option<f64> {
 
 pub(crate) fn encode(text: &str) -> String {
     form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
+}
+
+/// The parameters for a view of so many `cells` across and down, which any screen can then fit.
+pub(crate) fn view_query([x, y]: [f64; 2], cells: [f64; 2]) -> String {
+    let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
+    let [x, y] = [x, y].map(rounded);
+    let [across, down] = cells.map(|count| rounded(count.max(0.001)));
+    format!("x={x}&y={y}&view={across}x{down}")
+}
+
+/// The parameters for a soup, with the shortest density that gives the same cells.
+pub(crate) fn soup_query(soup: Soup) -> String {
+    let (exact, seed) = (soup.density(), soup.seed());
+    let mut rounded = (1..=10).filter_map(|digits| number(&format!("{exact:.digits$}")));
+    let density = rounded.find(|&density| Soup::new(density, seed).is_ok_and(|same| same == soup));
+    format!("soup={}&seed={seed}", density.unwrap_or(exact))
 }
 
 /// The engine that a link asks for. It is chosen once, before the page starts.
@@ -175,8 +208,8 @@ mod tests {
             (Size::of(512, 300), "B36/S23".to_owned())
         );
         assert!(matches!(world.start, Start::Soup(soup) if soup == Soup::half_full(7)));
-        let LinkView { centre, zoom, autoplay, .. } = link.view.unwrap();
-        assert_eq!((centre, zoom, autoplay), ([Some(-3.5), None], Some(4.0), true));
+        let LinkView { camera, autoplay, .. } = link.view.unwrap();
+        assert!(autoplay && matches!(camera, CameraTarget::At([Some(-3.5), None], Some(4.0))));
         assert!(!parse("?autoplay=false").unwrap().view.unwrap().autoplay);
 
         let rle = "#C 100% & more?\nx = 3, y = 1, rule = B3/S23:T9,9\n3o!";
@@ -195,6 +228,17 @@ mod tests {
             assert_eq!(size(link), Size::DEFAULT, "{link}");
         }
         assert!(parse("").unwrap().world.is_none());
+    }
+
+    #[test]
+    fn a_soup_is_shared_with_the_density_that_was_typed() {
+        for density in [0.0, 0.37, 0.1, 0.000_001, 0.123_456_789, 1.0] {
+            let query = soup_query(Soup::new(density, 7).unwrap());
+            assert_eq!(query, format!("soup={density}&seed=7"));
+        }
+        let third = Soup::new(1.0 / 3.0, 7).unwrap();
+        let world = parse(&format!("?{}", soup_query(third))).unwrap().world.unwrap();
+        assert!(matches!(world.start, Start::Soup(soup) if soup == third));
     }
 
     #[test]
@@ -220,7 +264,9 @@ mod tests {
 
     #[test]
     fn a_bad_view_is_an_error_that_spares_the_world() {
-        for wrong in ["autoplay=yes", "zoom=-1", "zoom=0", "zoom=big", "x=NaN", "generation=-1"] {
+        let numbers = ["autoplay=yes", "zoom=-1", "zoom=0", "zoom=big", "x=NaN", "generation=-1"];
+        let views = ["view=9", "view=9x0&x=0&y=0", "view=9x9&x=0", "view=9x9&x=0&y=0&zoom=2"];
+        for wrong in numbers.into_iter().chain(views) {
             let link = parse(&format!("?pattern=acorn&{wrong}")).unwrap();
             let key = wrong.split('=').next().unwrap();
             assert!(link.view.unwrap_err().to_string().contains(key), "{wrong}");

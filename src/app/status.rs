@@ -184,7 +184,7 @@ pub(crate) enum Report {
 /// A button on a notice, and what it does.
 pub(crate) type NoticeButton = (String, Command);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum CameraTarget {
     Fit(Rect),
     /// The camera centres on this position, with at least so many cells across and down in view.

@@ -99,8 +99,8 @@ impl Controls {
             Action::Benchmark => self.command(Command::Benchmark),
             Action::Share => {
                 let address = self.platform.address.clone().unwrap_or_default();
-                let zoom = self.view.camera.zoom / f64::from(self.view.pixels_per_point);
-                self.command(Command::Share(address, self.view.centre_on_torus(), zoom));
+                let cells = self.view.cells_in_view();
+                self.command(Command::Share(address, self.view.centre_on_torus(), cells));
             }
             Action::Open => self.requests.push(Request::PickFile),
             Action::Save if self.status.is_own_file => self.save_name.clone_from(&self.status.file),

@@ -122,7 +122,7 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
             session.playback.is_running = false;
             session.channel.emit(Event::Census(Arc::new(census), generation));
         }
-        Command::Share(url, centre, zoom) => exports::share(session, &url, centre, zoom).await?,
+        Command::Share(url, centre, cells) => exports::share(session, &url, centre, cells).await?,
         Command::Benchmark => exports::benchmark(session).await?,
         Command::Stats => return exports::stats(session).await,
         Command::Rle => return exports::rle(session).await,
@@ -131,11 +131,12 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
 }
 
 async fn follow_link(session: &mut Session, link: &str, confirmed: bool) -> Result<()> {
-    let Some(goal) = worlds::open_link(session, link, confirmed).await? else { return Ok(()) };
+    let Some(view) = worlds::open_link(session, link, confirmed).await? else { return Ok(()) };
+    let Some(goal) = view.generation else { return Ok(()) };
     match Box::pin(execute_all(session, vec![Command::GoTo(goal)], confirmed)).await {
         // A visitor who stops the run has not made the link wrong.
         Err(_) if session.progress.is_cancelled() => session.notify("Cancelled"),
         result => _ = result?,
     }
-    Ok(())
+    worlds::find_cells(session, view.camera).await
 }

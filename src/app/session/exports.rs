@@ -139,15 +139,15 @@ fn soup_query(session: &Session) -> Option<String> {
     };
     let rule = link::encode(&world.rule.to_string());
     let generation = session.universe.generation();
-    let (density, seed) = (soup.density(), soup.seed());
-    Some(format!("&size={size}&rule={rule}&soup={density}&seed={seed}&generation={generation}"))
+    let soup = link::soup_query(soup);
+    Some(format!("&size={size}&rule={rule}&{soup}&generation={generation}"))
 }
 
 pub(super) async fn share(
     session: &mut Session,
     address: &str,
-    [x, y]: [f64; 2],
-    zoom: f64,
+    centre: [f64; 2],
+    cells_in_view: [f64; 2],
 ) -> Result<()> {
     let mut cells = soup_query(session);
     if cells.is_none() {
@@ -163,8 +163,8 @@ pub(super) async fn share(
     };
     let autoplay = if session.playback.is_running { "&autoplay=1" } else { "" };
     let surface = if session.universe.size().is_plane() { "&surface=plane" } else { "" };
-    let zoom = zoom as f32;
-    let text = format!("{address}?x={x:.3}&y={y:.3}&zoom={zoom}{autoplay}{surface}{cells}");
+    let view = link::view_query(centre, cells_in_view);
+    let text = format!("{address}?{view}{autoplay}{surface}{cells}");
     let notice = Some("Copied a link to this view".to_owned());
     session.channel.emit(Event::Request(Request::Copy { text, notice }));
     Ok(())

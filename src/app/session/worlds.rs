@@ -43,9 +43,8 @@ pub(super) async fn replace(session: &mut Session, world: World) -> Result<()> {
 
 async fn replace_with(session: &mut Session, world: World, options: &Options) -> Result<()> {
     let universe = world.build(options, &session.progress).await?;
-    let is_small = world.size.width().max(world.size.height()) <= SMALL_SIDE && !session.is_phone;
     let target = match world.bounds() {
-        _ if is_small => world.size.rect(),
+        _ if opens_whole(session, world.size) => world.size.rect(),
         Some(bounds) => bounds,
         None => blank_view(session, world.size),
     };
@@ -60,6 +59,11 @@ async fn replace_with(session: &mut Session, world: World, options: &Options) ->
     session.channel.emit(Event::Warn(warnings));
     session.publish();
     Ok(())
+}
+
+/// Whether a torus is so small that all of it is shown, wherever its cells are.
+fn opens_whole(session: &Session, size: Size) -> bool {
+    size.width().max(size.height()) <= SMALL_SIDE && !session.is_phone
 }
 
 /// The part of an empty world to show, which is close enough to draw in.
@@ -135,12 +139,12 @@ pub(super) async fn ensure_world(session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-/// Opens a link's world and view. Returns the generation to go to, if the link names one.
+/// Opens a link's world and view. Returns that view, unless the user must first confirm.
 pub(super) async fn open_link(
     session: &mut Session,
     text: &str,
     confirmed: bool,
-) -> Result<Option<u64>> {
+) -> Result<Option<LinkView>> {
     let link = Link::parse(text, &session.progress).await?;
     let bits = |world: &World| world.held_cells().saturating_mul(world.rule.bit_planes() as u64);
     match link.world {
@@ -163,10 +167,25 @@ pub(super) async fn open_link(
         }
         None => {}
     }
-    let LinkView { generation, centre, zoom, autoplay } = link.view?;
-    session.channel.emit(Event::MoveCamera(CameraTarget::At(centre, zoom)));
-    session.playback.is_running |= autoplay;
-    Ok(generation)
+    let view = link.view?;
+    session.channel.emit(Event::MoveCamera(view.camera));
+    session.playback.is_running |= view.autoplay;
+    Ok(Some(view))
+}
+
+/// Looks at where a link's cells have got to, unless its `camera` names a place.
+pub(super) async fn find_cells(session: &mut Session, camera: CameraTarget) -> Result<()> {
+    let names_place = !matches!(camera, CameraTarget::At([None, None], _));
+    if names_place || opens_whole(session, session.universe.size()) {
+        return Ok(());
+    }
+    let gpu = session.options.environment.gpu.as_ref();
+    if let Some(bounds) = super::view_cache::rough_bounds(&mut session.universe, gpu).await? {
+        session.channel.emit(Event::MoveCamera(CameraTarget::Fit(bounds)));
+        // This keeps the link's zoom, if it has one.
+        session.channel.emit(Event::MoveCamera(camera));
+    }
+    Ok(())
 }
 
 pub(super) async fn start_scene(session: &mut Session, scene: Scene) -> Result<()> {

@@ -24,6 +24,7 @@ mod editing;
 mod faulty_drivers;
 mod keyboards_and_phones;
 mod layering;
+mod links;
 mod looking;
 mod memory_stores;
 mod pacing;

@@ -84,7 +84,7 @@ fn a_script_loads_a_pattern_on_the_plane_and_a_link_keeps_it() {
         user.ask(Command::Link(link.to_owned()));
         user.ask(Command::Step(300));
         let rle = user.ask(Command::Rle);
-        user.ask(Command::Share(String::new(), [0.0; 2], 1.0));
+        user.ask(Command::Share(String::new(), [0.0; 2], [64.0; 2]));
         user.settle();
         let Some(Request::Copy { text, .. }) = user.requests.pop() else { panic!("no link") };
         user.ask(Command::World(empty(8, 8)));
