@@ -1,4 +1,5 @@
 // Drives the app: polls it when it is woken, and draws when it has something new.
+import { borrowCanvas } from "./canvas.js";
 import { start } from "./engine.js";
 import { listen } from "./events.js";
 import { load, whyNoGpu } from "./loading.js";
@@ -56,13 +57,9 @@ export async function launch(canvas, makeLink, ownsPage) {
   if (inUse.has(canvas)) throw new Error("this canvas already has a teralife: destroy that first");
   inUse.add(canvas);
   const status = statusFor(canvas);
-  // Without a CSS size, the canvas would grow each time that its pixels are set.
-  const unsized = canvas.clientWidth;
-  canvas.width += 1;
-  if (canvas.clientWidth !== unsized) Object.assign(canvas.style, { width: `${unsized}px`, height: `${canvas.height}px` });
-
   const ended = new AbortController();
   const { signal } = ended;
+  const drawOnCanvas = borrowCanvas(canvas, signal);
   /** @type {Instance | undefined} */
   let instance;
   /** @type {Set<(reason: Error) => void>} */
@@ -109,9 +106,7 @@ export async function launch(canvas, makeLink, ownsPage) {
   };
   const draw = () => {
     frame = 0;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-    const cursor = guarded((app) => app.frame(width ?? 0, height ?? 0, devicePixelRatio));
-    if (cursor) canvas.style.cursor = cursor;
+    guarded((app) => drawOnCanvas((width, height) => app.frame(width, height, devicePixelRatio)));
     wake();
   };
   const redraw = () => (frame ||= requestAnimationFrame(draw));

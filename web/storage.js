@@ -1,10 +1,11 @@
-// Keeps the recent drawings in local storage, which all tabs share.
+// Keeps the recent drawings and the settings in local storage, which all tabs share. An embedded app has neither.
 //
 // Each tab also has a copy of its current drawing in session storage, which is private to the tab and outlasts a
 // reload. If another tab pushes that drawing out of the list, this tab puts it back.
 
 const DRAWING_PREFIX = "teralife.drawing";
 const OWN_DRAWING = "teralife.held";
+const SETTINGS = "teralife.settings";
 
 /**
  * Returns the storage name for a key. The first release kept one drawing under the bare name, which has the key 0.
@@ -33,7 +34,10 @@ export function restoreOwnDrawing() {
   }
 }
 
-/** This object implements `Storage` in src/platform/web/storage.rs. Its calls throw if the browser forbids storage. */
+/**
+ * This object implements `Storage` in src/platform/web/storage.rs. Its calls for drawings throw if the browser forbids
+ * storage.
+ */
 export const storage = {
   keys() {
     const keyOf = (/** @type {string} */ item) => Number(item.slice(DRAWING_PREFIX.length + 1));
@@ -65,4 +69,19 @@ export const storage = {
     sessionStorage.setItem(OWN_DRAWING, JSON.stringify({ key, rle }));
   },
   held: () => ownDrawing()?.key,
+  readSettings() {
+    try {
+      return localStorage.getItem(SETTINGS);
+    } catch {
+      return null;
+    }
+  },
+  /** @param {string} text */
+  writeSettings(text) {
+    try {
+      localStorage.setItem(SETTINGS, text);
+    } catch {
+      // If storage is full or forbidden, the settings last only until the page is closed.
+    }
+  },
 };

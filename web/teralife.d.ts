@@ -21,6 +21,8 @@ export interface Options {
   y?: number;
   /** CSS pixels along a cell; above 0. */
   zoom?: number;
+  /** In place of `zoom`, the cells to fit across and down the view, such as `"120x80"`. It needs `x` and `y`. */
+  view?: string;
   autoplay?: boolean;
   /** What computes the generations. `"auto"` is WebGPU if there is any, and otherwise Web Workers. */
   engine?: "auto" | "gpu" | "cpu";
@@ -61,7 +63,7 @@ export interface Teralife {
   stats(): Promise<Stats>;
   /** All the cells, with their torus, rule, position and generation. */
   rle(): Promise<string>;
-  /** Stops the app and frees its memory and workers. Later calls reject. The canvas may be mounted again. */
+  /** Stops the app, blanks the canvas, and frees the memory and workers. Later calls reject. The canvas may be mounted again. */
   destroy(): void;
 }
 
