@@ -1,4 +1,5 @@
-// The browser's services that the app uses: the clipboard, files and a 2D canvas.
+// The browser's services that the app uses: the clipboard, files, fonts and a 2D canvas.
+import { drawGlyph } from "./glyphs.js";
 import { offerText } from "./status.js";
 
 /**
@@ -39,6 +40,7 @@ export function servicesFor(canvas, withApp, caughtUp) {
   return {
     open,
     pasteFrom,
+    drawGlyph,
     /**
      * @param {string} text
      * @param {string} [notice] Is shown if the copy works. Without one, a failure is not reported either.

@@ -8,8 +8,10 @@ import { join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { native, openSite, root, until } from "./support.js";
 
-const bytes = readdirSync(join(root, "dist")).reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(root, "dist", name))).length, 0);
-console.log(`the download is ${bytes} bytes with brotli`);
+// Only the sites that show a link's preview fetch its picture.
+const files = readdirSync(join(root, "dist")).filter((name) => name !== "preview.png");
+const bytes = files.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(root, "dist", name))).length, 0);
+console.log(`a first visit downloads at most ${bytes} bytes with brotli`);
 assert.ok(bytes <= 2_000_000, "the download is over 2 MB");
 
 const driver = execSync("dpkg -L chromium chromium-common").toString().split("\n").find((file) => file.endsWith("vk_swiftshader_icd.json"));

@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm", ".svg": "image/svg+xml", ".png": "image/png" };
 const QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 const WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
 
@@ -28,10 +28,10 @@ export async function serve() {
   const network = { isUp: true };
   const server = createServer((request, response) => {
     if (!network.isUp) return request.socket.destroy();
-    const name = /^\/some\/where\/([\w.]*)(\?|$)/.exec(request.url)?.[1];
+    const name = /^\/some\/where\/([\w.-]*)(\?|$)/.exec(request.url)?.[1];
     const file = join(root, "dist", name || "index.html");
     if (name === undefined || !existsSync(file)) return response.writeHead(404).end();
-    response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(readFileSync(file));
+    response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "text/plain" }).end(readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   return { server, network, url: `http://127.0.0.1:${server.address().port}/some/where/` };

@@ -6,6 +6,7 @@ mod cluster;
 mod laboratory;
 mod plane;
 mod python;
+mod shrink;
 mod toolchain;
 mod tools;
 mod web;
@@ -19,7 +20,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   check-web     lint, build and type-check the page: a part of `test`
   check-python  build, install, lint and test the Python package: a part of `test`
   acceptance    the slow checks: the largest tori, installs, long sweeps, other systems
-  web           build the site into dist/; with --quick, unoptimised, as the tests use it
+  web [--quick | --address URL]
+                build the site into dist/: unoptimised, as the tests use it, or for that address
   serve [PORT]  build the site and serve it on 127.0.0.1";
 
 fn main() -> Result<()> {
@@ -33,6 +35,7 @@ fn main() -> Result<()> {
         ["acceptance", ref only @ ..] => acceptance::run(only),
         ["web"] => web::build(web::Profile::Release),
         ["web", "--quick"] => web::build(web::Profile::Quick),
+        ["web", "--address", address] => web::build_for(address),
         ["serve"] => web::serve(8080),
         ["serve", port] => web::serve(port.parse()?),
         _ => bail!("{USAGE}"),

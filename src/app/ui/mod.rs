@@ -5,6 +5,7 @@ mod analysis;
 mod cards;
 mod dialogs;
 mod explanation;
+mod fonts;
 mod graph;
 mod help;
 mod icons;

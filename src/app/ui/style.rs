@@ -73,6 +73,7 @@ pub(super) fn is_narrow(context: &egui::Context) -> bool {
 }
 
 pub(crate) fn set_style(context: &egui::Context, is_touch: bool) {
+    context.set_fonts(super::fonts::definitions());
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {

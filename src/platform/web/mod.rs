@@ -2,6 +2,7 @@
 //! interface that pages use; nothing here is promised to stay.
 
 mod download;
+mod glyphs;
 mod input;
 mod screen;
 mod storage;
@@ -48,6 +49,9 @@ extern "C" {
     fn takes_pixels(this: &Page) -> bool;
     #[wasm_bindgen(method)]
     fn show(this: &Page, rgba: &[u8], width: u32, height: u32);
+    /// Draws one character in the browser's own fonts, at a `size` in pixels.
+    #[wasm_bindgen(method, js_name = drawGlyph)]
+    fn draw_glyph(this: &Page, text: &str, size: f32, is_monospace: bool) -> Option<glyphs::Glyph>;
 }
 
 thread_local! {
@@ -158,6 +162,11 @@ pub async fn start(
         waker: Arc::new(Waker(index)).into(),
     };
     let app = App::new(options, host).map_err(to_js_error)?;
+    app.context.add_glyph_rasterizer(egui::GlyphRasterizer::new("browser", move |request| {
+        let is_monospace = *request.family == egui::FontFamily::Monospace;
+        let page = PAGES.with_borrow(|pages| pages[index].clone())?;
+        Some(page.draw_glyph(request.cluster, request.font_size_px, is_monospace)?.rasterized())
+    }));
     Ok(Instance {
         parts: Rc::new(RefCell::new((app, screen))),
         page,
