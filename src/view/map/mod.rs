@@ -98,7 +98,7 @@ pub(crate) struct MapCounts {
 }
 
 enum Counts {
-    Device(DeviceMap),
+    Device(Box<DeviceMap>),
     Host(HostMap),
 }
 
@@ -127,7 +127,7 @@ impl Map {
     /// Starts a map. The cells are on `gpu`, or on the host if that is `None`.
     pub fn new(gpu: Option<&Arc<Gpu>>, spec: MapSpec) -> Result<Self> {
         let counts = match gpu {
-            Some(gpu) => Counts::Device(DeviceMap::new(gpu)),
+            Some(gpu) => Counts::Device(Box::new(DeviceMap::new(gpu))),
             None => Counts::Host(HostMap::default()),
         };
         let mut map = Self { counts, spec, next_row: 0, shaded: None };
