@@ -6,6 +6,7 @@ mod convert;
 mod lab;
 mod lock;
 mod pattern;
+mod picture;
 mod universe;
 
 // Reading a caller's array, forking and the end of the interpreter all count on the GIL. So a

@@ -11,6 +11,7 @@ use crate::{
     convert::{self, Array, InputArray, RectTuple, Shape, exception},
     lock::UniverseLock,
     pattern::Pattern,
+    picture::Look,
 };
 
 /// An apgcode, a name, the number of objects and the number of their cells.
@@ -145,8 +146,27 @@ impl Universe {
         Ok(bytes)
     }
 
-    fn picture(&self, py: Python<'_>, side: u32) -> PyResult<Vec<u8>> {
-        self.wait(py, async |universe| universe.picture_async(side).await)
+    fn picture(&self, py: Python<'_>, look: Look) -> PyResult<Vec<u8>> {
+        let options = look.options().map_err(exception)?;
+        self.wait(py, async |universe| universe.picture_with_async(&options).await)
+    }
+
+    fn record(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        generations: u64,
+        look: Look,
+        report: Option<Py<PyAny>>,
+    ) -> PyResult<Vec<String>> {
+        let options = look.options().map_err(exception)?;
+        self.lock.with(py, |universe| {
+            let start = universe.generation();
+            Call::run(py, report, |call| {
+                let goes_on = |now| call.should_continue(now - start);
+                Some(universe.record_while(path, generations, &options, goes_on))
+            })
+        })
     }
 
     fn step(&self, py: Python<'_>, generations: u64, report: Option<Py<PyAny>>) -> PyResult<()> {

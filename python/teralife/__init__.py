@@ -15,9 +15,10 @@ import sys
 from . import _native
 from ._lab import Identity, identify, soups
 from ._patterns import pattern
+from ._pictures import Picture
 from ._universe import Universe, evolve, load
 
-__all__ = ["Identity", "Universe", "evolve", "identify", "load", "pattern", "soups"]
+__all__ = ["Identity", "Picture", "Universe", "evolve", "identify", "load", "pattern", "soups"]
 __version__: str = _native.VERSION
 
 atexit.register(_native.close)

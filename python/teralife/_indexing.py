@@ -106,6 +106,15 @@ def _select(key: Any, shape: tuple[int, int] | None) -> tuple[Lattice, Any, bool
     return Lattice(*rising), tuple(local), True
 
 
+def rectangle_of(key: Any, shape: tuple[int, int] | None) -> Rectangle:
+    """Returns the rectangle that a slice of rows and one of columns select."""
+    if isinstance(key, tuple) and len(key) == 2 and all(isinstance(i, slice) for i in key):
+        lattice = _select(key, shape)[0]
+        if all(lattice.shape) and not lattice.has_gaps:
+            return lattice.rectangle
+    raise ValueError(f"a region is two slices that are not empty and have no step, not {key!r}")
+
+
 def _slices(positions: range, start: int, length: int, most: int) -> Iterator[slice]:
     """Cuts the `positions` from `start` to `start + length` into slices no longer than `most`."""
     first, end = bisect_left(positions, start), bisect_left(positions, start + length)

@@ -23,10 +23,10 @@ from ._arguments import (
 )
 from ._indexing import get_cells, set_cells
 from ._patterns import Source, find
+from ._pictures import Colour, ImageSize, Palette, Picture, Region, film_look, picture_look
 
 # Unless it is told otherwise, engine="auto" chooses for a run of this many generations.
 _USUAL_RUN = 100_000
-_PICTURE_SIDE = 512
 
 
 class Universe:
@@ -181,6 +181,65 @@ class Universe:
         for warning in self._core.save(path):
             warnings.warn(warning, stacklevel=2)
 
+    def picture(
+        self,
+        size: ImageSize | None = None,
+        *,
+        colour: Literal["state", "activity"] | None = None,
+        region: Region | None = None,
+        fit: bool = False,
+        zoom: int | None = None,
+        palette: Palette = "night",
+        grid: bool = False,
+        label: bool = False,
+    ) -> Picture:
+        """A PNG of the present cells, which a notebook shows.
+
+        `size` is exactly (width, height) pixels, or the most along a side. `colour` is by default
+        "activity" where a pixel covers many cells, and otherwise "state"; for "age", use `record`.
+        `region` has the slices of the rows and columns to show, as `numpy.s_[0:50, 0:80]` does, and
+        `fit` crops to the cells instead. `zoom` is the pixels for each cell, as far as `size`
+        allows. `grid` draws lines between the cells, and `label` writes the generation in a corner.
+        """
+        look = picture_look(self.shape, size, colour, region, fit, zoom, palette, grid, label)
+        return Picture(self._core.picture(look))
+
+    def record(
+        self,
+        path: Source,
+        generations: int,
+        size: ImageSize | None = None,
+        *,
+        colour: Colour | None = None,
+        region: Region | None = None,
+        fit: bool = False,
+        zoom: int | None = None,
+        palette: Palette = "night",
+        grid: bool = False,
+        label: bool = False,
+        zoom_out: bool = False,
+        frames: int | None = None,
+        frame_every: int | None = None,
+        fps: float | None = None,
+        progress: bool = False,
+    ) -> None:
+        """Advances by `generations`, and films them as `teralife run --output` does.
+
+        `path` ends in .gif, or in .mp4 or .webm if ffmpeg is installed. A name such as "f_%04d.png"
+        gets numbered frames, and a plain .png the last generation. After Ctrl-C, the file holds
+        what has been filmed so far.
+
+        `zoom_out` starts at single cells and flies out to the whole. At most 200 `frames` follow
+        the first, or one comes every `frame_every` generations. `fps` of them play in a second.
+        See `picture` for the other arguments.
+        """
+        generations = integer("generations", generations)
+        look = picture_look(self.shape, size, colour, region, fit, zoom, palette, grid, label)
+        look |= film_look(zoom_out, frames, frame_every, fps)
+        with progress_bar(progress, generations, "generations") as report:
+            for warning in self._core.record(path, generations, look, report):
+                warnings.warn(warning, stacklevel=2)
+
     def copy(self) -> "Universe":
         """Another universe with the same cells, rule, generation and options."""
         other = object.__new__(type(self))
@@ -243,7 +302,7 @@ class Universe:
         return f"<teralife.Universe {shape}, {self.rule}, generation {self.generation:,}>"
 
     def _repr_png_(self) -> bytes:
-        return self._core.picture(_PICTURE_SIDE)
+        return bytes(self.picture(512, zoom=32))
 
 
 def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
