@@ -14,15 +14,16 @@ use tempfile::TempDir;
 
 use crate::{Error, ErrorKind, Result, error::bail, universe::pictures::Medium};
 
-/// Encoders with their options, the best first. Builds of ffmpeg differ in which they have.
+/// Encoders with their options, the best first. Builds of ffmpeg differ in which they have. A soup is
+/// nearly noise, so the bit rate is limited to what players can decode.
 const H264: [(&str, &str); 4] = [
-    ("libx264", "-crf 20 -preset fast"),
+    ("libx264", "-crf 20 -preset fast -maxrate 24M -bufsize 30M"),
     ("libopenh264", "-b:v 16M"),
     ("h264_videotoolbox", "-b:v 16M -allow_sw 1"),
     ("h264_mf", "-b:v 16M"),
 ];
 const VPX: [(&str, &str); 2] =
-    [("libvpx-vp9", "-crf 30 -b:v 0 -cpu-used 4"), ("libvpx", "-crf 10 -b:v 16M -cpu-used 4")];
+    [("libvpx-vp9", "-crf 30 -b:v 24M -cpu-used 4"), ("libvpx", "-crf 10 -b:v 16M -cpu-used 4")];
 
 /// Players take only this kind of pixel, and shift the colours unless they are told which are meant.
 const COLOURS: &str = "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuv420p -color_range tv \
