@@ -35,7 +35,8 @@ impl Shrinker {
 
     /// Runs wasm-opt on a module. It finds the features that it may use, such as SIMD, in the module.
     pub fn optimise(&self, module: &Path) -> Result<()> {
-        let mut optimiser = command("node web/tools/node_modules/binaryen/bin/wasm-opt -Os");
+        // The higher levels take three times as long, and what they leave compresses less well.
+        let mut optimiser = command("node web/tools/node_modules/binaryen/bin/wasm-opt -O1");
         run(optimiser.arg(module).arg("-o").arg(module))
     }
 }

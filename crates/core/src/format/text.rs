@@ -3,9 +3,7 @@
 
 use std::io::Read;
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
-use super::{error_at, source::Bytes};
+use super::{error_at, source::Bytes, utf8::Utf8Reader};
 use crate::{Error, ErrorKind, Result};
 
 /// The part of a comment or header line that is looked at. Rows of cells may be any length.
@@ -13,7 +11,7 @@ pub(super) const LONGEST_LINE: usize = 1 << 16;
 const CHUNK: usize = 1 << 16;
 
 pub(super) struct Text {
-    input: DecodeReaderBytes<Bytes, Vec<u8>>,
+    input: Utf8Reader,
     /// Bytes that may be the start of something that the next chunk completes.
     held: Vec<u8>,
     buffer: Vec<u8>,
@@ -49,8 +47,7 @@ impl Default for Text {
 
 impl Text {
     pub fn new(input: Bytes) -> Self {
-        let input =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let input = Utf8Reader::new(input);
         Self { input, held: Vec::new(), buffer: Vec::new(), at: 0, ended: false, line: 1 }
     }
 
