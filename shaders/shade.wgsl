@@ -78,7 +78,7 @@ fn main(invocation: Invocation) {
         colour = mix(colour, unpack4x8unorm(params.ages.z), max(along - 1.0, 0.0));
         if count == 0u {
             colour = unpack4x8unorm(params.ages.w);
-            share = 0.8 * max(1.0 - f32(age) / FADED, 0.0);
+            share = 0.55 * max(1.0 - f32(age) / FADED, 0.0);
         }
     }
     colours[index] = pack4x8unorm(mix(unpack4x8unorm(params.dead), colour, share));

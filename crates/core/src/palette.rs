@@ -89,7 +89,7 @@ impl Palette {
 
     /// The colour of a cell that has been dead for `age` generations.
     pub fn of_trail(&self, age: u32) -> Rgb {
-        mix(self.dead, self.dying[1], 0.8 * (1.0 - age.min(FADED) as f32 / FADED as f32))
+        mix(self.dead, self.dying[1], 0.55 * (1.0 - age.min(FADED) as f32 / FADED as f32))
     }
 
     /// The colour of a place with these [levels](crate::glow::levels). `shaders/glow.wgsl` computes

@@ -174,7 +174,7 @@ fn ages_run_from_newborn_to_old_and_the_dead_leave_a_trail(rig: Rig) {
     user.key(Key::Space);
     let screen = user.screen();
     assert_eq!([screen(user.at(0, 1)), screen(user.at(-9, -9))], [palette.ages[0], palette.dead]);
-    assert_eq!(screen(user.at(9, 9)), crate::palette::mix(palette.dead, palette.dying[1], 0.8));
+    assert_eq!(screen(user.at(9, 9)), crate::palette::mix(palette.dead, palette.dying[1], 0.55));
     user.click(20, 20);
     user.click(20, 20);
     assert_eq!(user.screen()(user.at(20, 20)), palette.dead, "an erased cell leaves no trail");
