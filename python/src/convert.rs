@@ -53,7 +53,9 @@ pub fn rect((x, y, width, height): RectTuple) -> Rect {
 pub fn options(engine: &str, threads: usize) -> PyResult<Options> {
     static SHARED: LazyLock<Options> = LazyLock::new(|| Options::new().share_device());
     let Some(kind) = EngineKind::named(engine) else {
-        let why = format!("the engine is 'auto', 'cpu', 'gpu' or 'reference', not {engine:?}");
+        let why = format!(
+            "the engine is 'auto', 'cpu', 'gpu', 'hashlife' or 'reference', not {engine:?}"
+        );
         return Err(PyValueError::new_err(why));
     };
     Ok(SHARED.clone().engine(kind).threads(threads))

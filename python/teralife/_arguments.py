@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Cells: TypeAlias = NDArray[np.uint8]
-Engine: TypeAlias = Literal["auto", "cpu", "gpu", "reference"]
+Engine: TypeAlias = Literal["auto", "cpu", "gpu", "hashlife", "reference"]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 LONGEST_SIDE = 2_000_000_000

@@ -178,7 +178,7 @@ pub(crate) fn soup_query(soup: Soup) -> String {
 /// The engine that a link asks for. It is chosen once, before the page starts.
 pub(crate) fn engine(link: &str) -> Result<EngineKind> {
     let named = |name: &str| EngineKind::named(name).filter(|&kind| kind != EngineKind::Reference);
-    Ok(Parameters::of(link).get("engine", "auto, gpu or cpu", named)?.unwrap_or_default())
+    Ok(Parameters::of(link).get("engine", "auto, gpu, cpu or hashlife", named)?.unwrap_or_default())
 }
 
 impl Link {

@@ -52,6 +52,15 @@ pub(super) struct WorldArguments {
     /// Step every cell, even where a torus is empty or has settled. On the plane, every occupied tile
     #[arg(long, help_heading = "Engine")]
     dense: bool,
+    /// The most memory for --engine hashlife, such as 500MB or 2GiB [default: half of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size, help_heading = "Engine")]
+    memory: Option<u64>,
+}
+
+fn memory_size(text: &str) -> Result<u64, &'static str> {
+    const LEAST: u64 = 1_000_000;
+    let size = parse_size::parse_size(text).ok().filter(|&bytes| bytes >= LEAST);
+    size.ok_or("give a size of at least 1MB, such as 500MB or 2GiB")
 }
 
 /// Parses `--engine`. The window has no reference engine, and makes its own choice for `auto`.
@@ -64,6 +73,8 @@ pub(super) fn engines(is_for_window: bool) -> impl TypedValueParser<Value = Engi
         PossibleValue::new("auto").help(auto),
         PossibleValue::new("gpu").help("Compute shaders, even on a software adapter"),
         PossibleValue::new("cpu").help("SIMD on all cores"),
+        PossibleValue::new("hashlife")
+            .help("For regular patterns on the plane, over very many generations"),
     ];
     let reference = PossibleValue::new("reference").help("Plain and slow: the definition of right");
     values.extend((!is_for_window).then_some(reference));
@@ -155,7 +166,10 @@ impl WorldArguments {
     pub fn options(&self, engine: EngineKind, threads: Option<usize>) -> Result<Options> {
         let options =
             engine_options(engine, self.adapter.as_deref(), self.kernel.as_deref(), threads)?;
-        Ok(options.dense(self.dense))
+        if self.memory.is_some() && engine != EngineKind::HashLife {
+            bail!(Argument, "--memory limits HashLife, so it needs --engine hashlife");
+        }
+        Ok(Options { memory: self.memory, ..options }.dense(self.dense))
     }
 }
 
@@ -166,7 +180,7 @@ pub(super) fn engine_options(
     kernel: Option<&str>,
     threads: Option<usize>,
 ) -> Result<Options> {
-    if matches!(engine, EngineKind::Cpu | EngineKind::Reference) && adapter.or(kernel).is_some() {
+    if !matches!(engine, EngineKind::Auto | EngineKind::Gpu) && adapter.or(kernel).is_some() {
         bail!(
             Argument,
             "--adapter and --kernel are for the GPU, and cannot go with --engine {engine}"

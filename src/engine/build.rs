@@ -16,9 +16,17 @@ use crate::{Error, ErrorKind, Result, Rule, Size};
 pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
     use super::gpu::{BlockWidth, Layout};
     match kind {
-        EngineKind::Cpu | EngineKind::Reference => super::cpu::bytes(size, rule),
+        EngineKind::Cpu | EngineKind::Reference | EngineKind::HashLife => {
+            super::cpu::bytes(size, rule)
+        }
         _ => Layout::single_band(size, rule.bit_planes(), BlockWidth::Narrow).bytes(),
     }
+}
+
+/// The error for a torus that the user wants HashLife to run.
+pub(super) fn hashlife_refusal() -> Error {
+    let why = "the engine hashlife runs only on the plane, in one process: choose the plane, or another engine";
+    Error::new(ErrorKind::Argument, why)
 }
 
 impl Options {
@@ -86,6 +94,9 @@ impl Options {
         size: Size,
         rule: Rule,
     ) -> Result<Box<dyn Engine>> {
+        if plan == Plan::HashLife {
+            return Err(hashlife_refusal());
+        }
         let factory = self.environment.factory.as_ref();
         if let Some(factory) = factory.filter(|factory| factory.makes_all()) {
             // Each rank looks for its own GPU, unless the whole run is not worth one.

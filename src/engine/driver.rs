@@ -11,6 +11,8 @@ use std::{
     time::Duration,
 };
 
+use teralife_hashlife::HashLife;
+
 use super::{
     Description, Engine, InFlight, Options, Pace, Request, Revision, Tally, TallySchedule,
     cpu::{PASS_GENERATIONS, Sparse},
@@ -247,7 +249,7 @@ impl StepDriver {
     }
 
     /// Makes a new plan for the plane, whose cells are on the CPU's tiles. Returns whether they have
-    /// moved to an embedded torus.
+    /// moved to another engine.
     async fn place_plane(&mut self) -> Result<bool> {
         let Some(tiles) = downcast::<Sparse>(self.engine.as_mut()) else { return Ok(false) };
         let overrides = self.options.overrides;
@@ -266,6 +268,10 @@ impl StepDriver {
         self.plane_seconds = 0.0;
         let fallback = match self.plan {
             Plan::Cpu => return Ok(false),
+            Plan::HashLife => {
+                let tree = HashLife::new(self.rule, &self.options.cpu_settings())?;
+                return self.migrate(Box::new(tree)).await.map(|()| true);
+            }
             Plan::Reference => return self.embed(Plan::Reference, placements).await.map(|()| true),
             Plan::Gpu(fallback) => fallback,
         };

@@ -17,6 +17,7 @@ pub struct Options {
     pub(crate) adapter: Option<String>,
     pub(crate) kernel: Option<Kernel>,
     pub(crate) threads: usize,
+    pub(crate) memory: Option<u64>,
     pub(crate) dense: bool,
     pub(crate) activity: bool,
     pub(crate) forecast: Option<Forecast>,
@@ -33,6 +34,8 @@ pub(crate) struct Environment {
     pub shared: Option<Arc<SharedDevice>>,
     /// Whether a torus that does not fit the GPU is refused, although the user left the engine open.
     pub prefers_gpu: bool,
+    /// Whether the user will go from world to world, so that HashLife must not refuse a torus.
+    pub is_app: bool,
     /// What makes the engine, where that cannot run on this thread.
     pub factory: Option<Arc<dyn EngineFactory>>,
     /// Where a rank's rows begin on the whole torus.
@@ -98,6 +101,13 @@ impl Options {
         Self { threads, ..self }
     }
 
+    /// Limits the memory of [HashLife](EngineKind::HashLife) to about so many `bytes`. It is otherwise
+    /// half of what is free. With little, HashLife must compute again what it has had to forget.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
     /// Steps every cell, even where the torus is empty or has settled.
     #[must_use]
     pub fn dense(self, dense: bool) -> Self {
@@ -141,14 +151,22 @@ impl Options {
     /// These options in an app whose screen is drawn with `gpu`, or with none.
     #[cfg(feature = "window")]
     pub(crate) fn for_screen(mut self, gpu: Option<&Arc<Gpu>>) -> Self {
-        self.environment.gpu = gpu.filter(|_| self.engine != EngineKind::Cpu).cloned();
-        if self.environment.gpu.is_none() { self.engine(EngineKind::Cpu) } else { self }
+        let is_on_host = matches!(self.engine, EngineKind::Cpu | EngineKind::HashLife);
+        self.environment.gpu = gpu.filter(|_| !is_on_host).cloned();
+        self.environment.is_app = true;
+        if self.environment.gpu.is_none() && !is_on_host {
+            self.engine(EngineKind::Cpu)
+        } else {
+            self
+        }
     }
 
     pub(super) fn choice(&self) -> Choice {
         match self.engine {
             EngineKind::Cpu => Choice::Cpu,
             EngineKind::Reference => Choice::Reference,
+            EngineKind::HashLife if self.environment.is_app => Choice::HashLifeFirst,
+            EngineKind::HashLife => Choice::HashLife,
             _ if self.requires_gpu() => Choice::Gpu,
             _ if self.environment.prefers_gpu => Choice::GpuFirst,
             _ => Choice::Auto,
@@ -163,6 +181,7 @@ impl Options {
     pub(crate) fn cpu_settings(&self) -> Settings {
         Settings {
             threads: self.threads,
+            memory: self.memory,
             dense: self.dense,
             counts_births: self.activity,
             first_row: self.environment.first_row,

@@ -24,6 +24,9 @@ pub(super) enum Choice {
     Gpu,
     Cpu,
     Reference,
+    HashLife,
+    /// Like `HashLife`, but a torus goes to the CPU engine. The app asks for this, since it has both.
+    HashLifeFirst,
 }
 
 /// What is known of a run before it starts.
@@ -73,6 +76,7 @@ pub(super) enum Plan {
     Gpu(Fallback),
     Cpu,
     Reference,
+    HashLife,
 }
 
 /// When the CPU takes over from a GPU that cannot do the work. Otherwise the call fails.
@@ -89,6 +93,8 @@ pub(super) fn plan(choice: Choice, work: Work, machine: &Machine) -> Plan {
     match (choice, work) {
         (Choice::Cpu, _) => Plan::Cpu,
         (Choice::Reference, _) => Plan::Reference,
+        (Choice::HashLife, _) | (Choice::HashLifeFirst, Work::Plane { .. }) => Plan::HashLife,
+        (Choice::HashLifeFirst, _) => Plan::Cpu,
         (Choice::Gpu, _) => Plan::Gpu(Fallback::Never),
         _ if machine.lacks_gpu => Plan::Cpu,
         (Choice::GpuFirst, Work::Torus { .. }) => Plan::Gpu(Fallback::IfWrong),

@@ -64,8 +64,13 @@ fn activity_counts(patches: Vec<Patch>) -> HashMap<(u32, u32, usize), u32> {
 #[test]
 fn every_engine_counts_the_cells_that_differ_six_generations_later() {
     let engines = [on_reference(), on_cpu(), on_gpu(), Workers::default().options(3, true)];
+    let on_tree = crate::Options::new().engine(crate::EngineKind::HashLife);
     let sizes = [Size::of(1001, 301), Size::of(9, 301), Size::PLANE];
-    for (options, size) in engines.iter().flat_map(|options| sizes.map(|size| (options, size))) {
+    for (options, size) in engines
+        .iter()
+        .flat_map(|options| sizes.map(|size| (options, size)))
+        .chain([(&on_tree, Size::PLANE)])
+    {
         for rule in ["Life", "345/2/6"].map(|rule| rule.parse().unwrap()) {
             // On the plane the soup lies across the edges of tiles, with empty space round it.
             let rect = if size.is_plane() { Rect::new(-520, -110, 700, 220) } else { size.rect() };

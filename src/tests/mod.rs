@@ -4,6 +4,7 @@ mod cpu;
 #[cfg(feature = "window")]
 mod density;
 mod format;
+mod hashlife;
 mod lab;
 mod pictures;
 mod plane;

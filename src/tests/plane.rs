@@ -29,7 +29,13 @@ enum Action {
 fn actions() -> impl Strategy<Value = Vec<Action>> {
     let place = || prop::array::uniform2(-30..20i64);
     let sides = || prop::array::uniform2(1..24u32);
-    let blend = prop::sample::select(vec![Blend::Replace, Blend::Draw, Blend::Draw, Blend::Erase]);
+    let blend = prop::sample::select(vec![
+        Blend::Replace,
+        Blend::Draw,
+        Blend::Draw,
+        Blend::Erase,
+        Blend::Toggle,
+    ]);
     let soup = (place(), sides(), 0.2..0.6, blend, any::<u64>()).prop_map(
         |(place, sides, density, blend, seed)| Action::Soup(place, sides, density, blend, seed),
     );
@@ -133,6 +139,13 @@ proptest! {
     #[test]
     fn tiles_equal_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
         let mut options = on_cpu();
+        options.overrides.cpu.kernel_rank = cpu_rank;
+        check(&options, rule, centre, &actions);
+    }
+
+    #[test]
+    fn hashlife_equals_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
+        let mut options = Options::new().engine(EngineKind::HashLife).threads(1 + cpu_rank);
         options.overrides.cpu.kernel_rank = cpu_rank;
         check(&options, rule, centre, &actions);
     }

@@ -101,7 +101,8 @@ fn installs() -> Result<()> {
     let scratch = std::env::temp_dir().join(format!("teralife-installs-{}", std::process::id()));
     fs::create_dir_all(&scratch)?;
     // This builds each crate from its archive, which shows that no file is left out.
-    let crates = "-p teralife-core -p teralife-engine -p teralife-lab -p teralife";
+    let crates =
+        "-p teralife-core -p teralife-engine -p teralife-hashlife -p teralife-lab -p teralife";
     tools::run(&mut command(&format!("cargo package --locked --allow-dirty {crates}")))?;
     let teralife = scratch.join("bin/teralife");
     let copy = scratch.join("source");

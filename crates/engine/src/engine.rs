@@ -58,12 +58,14 @@ pub enum EngineKind {
     Cpu,
     /// One byte for each cell, plain and slow: the definition of right.
     Reference,
+    /// A quadtree that remembers the future of each part, for regular patterns on the plane.
+    HashLife,
 }
 
 #[doc(hidden)]
 impl EngineKind {
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Auto, Self::Gpu, Self::Cpu, Self::Reference];
+        let all = [Self::Auto, Self::Gpu, Self::Cpu, Self::Reference, Self::HashLife];
         all.into_iter().find(|kind| kind.to_string() == name)
     }
 }
@@ -75,6 +77,7 @@ impl fmt::Display for EngineKind {
             Self::Gpu => "gpu",
             Self::Cpu => "cpu",
             Self::Reference => "reference",
+            Self::HashLife => "hashlife",
         })
     }
 }

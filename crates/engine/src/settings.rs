@@ -6,6 +6,8 @@ use crate::profile::Profile;
 pub struct Settings {
     /// The number of threads on the host; 0 is one for each core.
     pub threads: usize,
+    /// The most bytes that HashLife may take, if the user has said.
+    pub memory: Option<u64>,
     /// Whether every cell is stepped, even where nothing can change.
     pub dense: bool,
     /// Whether a pass that counts cells also counts births.

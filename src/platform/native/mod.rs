@@ -203,7 +203,7 @@ impl OpenWindow {
         // The session is waiting for a device, so whichever there is will do.
         let options = self.options.clone().engine(EngineKind::Gpu);
         let screen = Screen::new(&self.window, events, &options)?;
-        if let Some(gpu) = screen.gpu().filter(|_| self.options.engine != EngineKind::Cpu) {
+        if let Some(gpu) = &self.options.clone().for_screen(screen.gpu()).environment.gpu {
             self.app.replace_gpu(gpu);
         }
         self.screen = Some(screen);

@@ -81,4 +81,8 @@ impl Threads {
     pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {
         items.into_iter().map(job).collect()
     }
+
+    pub fn map_long<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {
+        self.map(items, job)
+    }
 }
