@@ -38,6 +38,22 @@ impl Edit {
         128 + if let Self::Cells(_, cells, _) = self { cells.words().len() as u64 * 4 } else { 0 }
     }
 
+    /// Turns an edit of the cells that show into one of the true cells, or back, if the `universe` is
+    /// shown inverted.
+    pub fn as_shown_in(self, universe: &Universe) -> Self {
+        match self {
+            edit if !universe.is_shown_inverted() => edit,
+            Self::Cells(corner, cells, Blend::Draw) => Self::Cells(corner, cells, Blend::Erase),
+            Self::Cells(corner, cells, Blend::Erase) => Self::Cells(corner, cells, Blend::Draw),
+            Self::Cells(corner, mut cells, Blend::Replace) => {
+                Arc::make_mut(&mut cells).invert();
+                Self::Cells(corner, cells, Blend::Replace)
+            }
+            Self::Fill(rect, soup) if soup == Soup::EMPTY => Self::Fill(rect, Soup::FULL),
+            edit => edit,
+        }
+    }
+
     pub fn apply(&self, universe: &mut Universe) -> Result<()> {
         match self {
             Self::Cells([x, y], cells, blend) => universe.blend(*x, *y, cells, *blend),

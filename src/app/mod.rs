@@ -156,7 +156,7 @@ impl App {
         self.context.set_zoom_factor(self.controls.text_scale());
         let expiry = self.controls.notices.expire();
         let mut output = self.context.run_ui(input, |ui| {
-            self.controls.take_width(ui.ctx().content_rect().width());
+            self.controls.take_width(ui.ctx());
             let middle = ui::show_bars(ui, &self.controls, &mut self.panel);
             self.controls.place_view(ui.ctx(), middle, pixels);
             ui::show_over_world(ui, middle, &self.controls, &mut self.form);

@@ -55,7 +55,7 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
         ("pentadecathlon", 52, 21),
         ("pulsar", 0, 17),
         ("koks-galaxy", 20, 25),
-        ("lwss", 8, 38),
+        ("lwss", 34, 38),
         ("copperhead", 52, 0),
     ];
     arranged(size, [64, 42], &patterns)

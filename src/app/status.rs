@@ -115,8 +115,12 @@ impl Status {
         self.minimap = None;
     }
 
-    pub fn add_sample(&mut self, sample: Sample) {
+    /// Takes a count. Under B0, the app counts the cells that it shows.
+    pub fn add_sample(&mut self, mut sample: Sample) {
         let rule = self.rule;
+        if rule.has_live_background(sample.0) {
+            sample.1[1] = self.size.cells().saturating_sub(sample.1[1]);
+        }
         self.graph_mut().add(&sample, rule);
         self.counted = Some(sample);
     }

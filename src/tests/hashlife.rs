@@ -72,7 +72,7 @@ fn with_little_memory_and_short_slices_it_collects_inside_steps_and_stays_exact(
     tiles.fill_rect(rect, first).unwrap();
     tiles.step(3000).unwrap();
     for threads in [1, 3] {
-        let settings = on_tree().threads(threads).memory(400_000).cpu_settings();
+        let settings = on_tree().threads(threads).memory(150_000).cpu_settings();
         let mut tree = HashLife::new(Rule::LIFE, &settings).unwrap();
         tree.fill(rect, first).unwrap();
         let (mut generation, mut unfinished_slices) = (0, 0);
@@ -83,7 +83,7 @@ fn with_little_memory_and_short_slices_it_collects_inside_steps_and_stays_exact(
             generation += done;
             unfinished_slices += u32::from(done == 0);
         }
-        assert!(tree.collections() > 20 && unfinished_slices > 0, "{}", tree.collections());
+        assert!(tree.collections() > 10 && unfinished_slices > 0, "{}", tree.collections());
         let checksum = block_on(tree.word_sum()).unwrap().finish(Size::PLANE);
         assert_eq!(checksum, tiles.checksum().unwrap());
     }

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Sample, Universe};
 use crate::{
-    Error, ErrorKind, Result, Rule, Size,
+    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
     engine::{
         Pace, Patch, Pending, Resolution, Revision,
         gpu::{CellBuffers, cell_buffers_of, exchange_halos},
@@ -112,6 +112,20 @@ impl Universe {
     /// Says that the cells are no longer those of a soup.
     pub(crate) fn forget_seed(&mut self) {
         self.contents.seed = None;
+    }
+
+    /// Whether the app shows the dead cells, since B0 has brought empty space to life.
+    pub(crate) fn is_shown_inverted(&self) -> bool {
+        self.rule().has_live_background(self.generation())
+    }
+
+    /// The cells of `rect` as the app draws them.
+    pub(crate) async fn read_as_drawn(&mut self, rect: Rect) -> Result<Cells> {
+        let mut cells = self.read(rect).await?;
+        if self.is_shown_inverted() {
+            cells.invert();
+        }
+        Ok(cells)
     }
 
     pub(crate) fn comments_mut(&mut self) -> &mut Vec<String> {

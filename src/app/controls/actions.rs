@@ -222,7 +222,7 @@ pub(crate) const MENUS: [Menu; 6] = [
         everywhere(Action::Cut, "Cut", &[Ctrl(Key::X)]),
         everywhere(Action::Copy, "Copy as RLE", &[Ctrl(Key::C)]),
         everywhere(Action::Paste, "Paste", &[Ctrl(Key::V)]),
-        everywhere(Action::PasteMode, "Paste as or, xor or copy", &[Shift(Key::M)]),
+        everywhere(Action::PasteMode, "Change the paste mode", &[Shift(Key::M)]),
     ], &[
         everywhere(Action::SelectAll, "Select all", &[Ctrl(Key::A)]),
         everywhere(Action::Cancel, "Cancel or deselect", &[Plain(Key::Escape)]),

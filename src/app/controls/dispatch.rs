@@ -76,7 +76,10 @@ impl Controls {
             Action::Faster => settings.speed = (settings.speed + 1).min(FLAT_OUT),
             Action::Slower => settings.speed = settings.speed.saturating_sub(1),
             Action::Activity => settings.style.activity ^= true,
-            Action::Ages => settings.style.ages ^= true,
+            Action::Ages => {
+                settings.style.ages ^= true;
+                self.are_ages_suspended = false;
+            }
             Action::Palette => {
                 let present =
                     PALETTES.iter().position(|palette| *palette == settings.style.palette);

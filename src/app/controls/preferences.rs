@@ -10,8 +10,8 @@ use crate::{app::drawings::Drawings, palette::PALETTES};
 
 const MOST_RECENT_FILES: usize = 12;
 
-#[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Preferences {
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Preferences {
     palette: String,
     ages: bool,
     activity: bool,
@@ -35,11 +35,12 @@ impl Preferences {
 }
 
 impl Controls {
-    fn preferences(&self) -> Preferences {
+    /// The settings, as they are stored.
+    fn preferences(&self) -> String {
         let style = self.settings.style;
-        Preferences {
+        let preferences = Preferences {
             palette: style.palette.name.to_owned(),
-            ages: style.ages,
+            ages: style.ages || self.are_ages_suspended,
             activity: style.activity,
             grid_lines: self.view.grid_lines,
             lens: self.view.shows_lens,
@@ -50,9 +51,11 @@ impl Controls {
             density: self.density,
             // A sheet would cover the next visit's world, and a census is of one world only.
             panel: self.panel.filter(|&tab| tab != Tab::Census && !self.view.is_narrow),
-            folder: self.folder.clone(),
+            // JSON has no place for a path that is not Unicode.
+            folder: self.folder.clone().filter(|folder| folder.to_str().is_some()),
             recent_files: self.recent_files.clone(),
-        }
+        };
+        serde_json::to_string_pretty(&preferences).unwrap_or_default()
     }
 
     /// Takes the settings of the last start. This must come before the first frame.
@@ -84,9 +87,8 @@ impl Controls {
         let present = self.preferences();
         if present != self.remembered
             && let Some(drawings) = &self.drawings
-            && let Ok(text) = serde_json::to_string_pretty(&present)
         {
-            drawings.0.write_settings(&text);
+            drawings.0.write_settings(&present);
         }
         self.remembered = present;
     }
@@ -97,7 +99,8 @@ impl Controls {
             return;
         }
         self.noted_file.clone_from(&self.status.file);
-        let Some(Ok(path)) = self.noted_file.as_ref().map(std::path::absolute) else { return };
+        let path = self.noted_file.as_ref().and_then(|file| std::path::absolute(file).ok());
+        let Some(path) = path.filter(|path| path.to_str().is_some()) else { return };
         if let Some(stored) = Preferences::stored(&self.drawings) {
             self.recent_files = stored.recent_files;
         }

@@ -8,7 +8,6 @@ use super::{
     notices::Notices,
     platform::Platform,
     pointer::Pointer,
-    preferences::Preferences,
     view::View,
 };
 use crate::{
@@ -90,9 +89,11 @@ pub(crate) struct Controls {
 
     pub shows_graph: bool,
     pub shows_welcome: bool,
-    /// Whether the card that describes the largest soup shows, and the speed and the ages from before it.
+    /// Whether the card that describes the largest soup shows, and the speed from before it.
     pub shows_caption: bool,
-    before_soup: Option<(usize, bool)>,
+    speed_before_soup: Option<usize>,
+    /// Whether the user wants ages, although they are off because they do not suit this world.
+    pub(super) are_ages_suspended: bool,
     pub panel: Option<Tab>,
     /// Whether the panel has just been opened by a key, so that its search box should take the focus.
     pub wants_search: bool,
@@ -105,8 +106,10 @@ pub(crate) struct Controls {
     pub recent_files: Vec<PathBuf>,
     /// The latest census of this world, and the generation at which it was taken.
     pub census: Option<(Arc<Census>, u64)>,
+    /// The code of the object to go to once the next census has come.
+    pub sought_species: Option<String>,
     /// These are the settings as they were last stored, and the file that was last noted among them.
-    pub(super) remembered: Preferences,
+    pub(super) remembered: String,
     pub(super) noted_file: Option<String>,
     /// Whether there were settings from an earlier start, or a first visit has been set up.
     pub(super) has_been_here: bool,
@@ -233,15 +236,15 @@ impl Controls {
                 self.brush_state = 1;
                 // The examples of a census would lead to cells that are no longer there.
                 self.census = None;
+                self.sought_species = None;
                 self.shows_caption = false;
                 self.view.follows &= self.view.ride.take().is_none();
                 self.view.glide_target = None;
-                if let Some((speed, ages)) = self.before_soup.take() {
+                if let Some(speed) = self.speed_before_soup.take() {
                     self.settings.speed = self.settings.speed.min(speed);
-                    self.settings.style.ages |= ages;
                 }
                 // Ages would hide the colours of the states.
-                self.settings.style.ages &= self.status.rule.states() == 2;
+                self.suspend_ages(self.status.rule.states() > 2);
             }
             Event::Opened => self.notices.0.retain(|notice| !notice.is_error),
             Event::Welcome => self.shows_welcome = true,
@@ -255,6 +258,12 @@ impl Controls {
                 self.ridden = self.selection.map(|selection| selection.id);
             }
             Event::Census(census, generation) => {
+                let sought = self.sought_species.take();
+                if let Some(species) =
+                    census.species.iter().find(|it| Some(&it.apgcode) == sought.as_ref())
+                {
+                    self.visit(species.example);
+                }
                 self.census = Some((census, generation));
                 self.panel = Some(Tab::Census);
             }
@@ -289,20 +298,28 @@ impl Controls {
         }
     }
 
+    fn suspend_ages(&mut self, suspends: bool) {
+        let are_wanted = self.settings.style.ages || self.are_ages_suspended;
+        self.settings.style.ages = are_wanted && !suspends;
+        self.are_ages_suspended = are_wanted && suspends;
+    }
+
     /// Runs the largest soup flat out, and goes from a few of its cells out to the whole.
     fn fly_out(&mut self) {
-        let speed = std::mem::replace(&mut self.settings.speed, FLAT_OUT);
+        self.speed_before_soup = Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
         // Cells that have just come into view would all look newborn.
-        self.before_soup = Some((speed, std::mem::take(&mut self.settings.style.ages)));
+        self.suspend_ages(true);
         self.shows_caption = true;
         self.view.follow(false);
         self.view.targets.push(CameraTarget::At([Some(0.0); 2], Some(FLY_OUT.0)));
         self.view.glide_target = Some((CameraTarget::Fit(self.status.size.rect()), FLY_OUT.1));
     }
 
-    /// Notes the `width` of the screen in points. A first visit gets colours, and the panel if it fits.
-    pub fn take_width(&mut self, width: f32) {
-        self.view.is_narrow = width < 720.0;
+    /// Notes the width of the screen. A first visit gets colours, and the panel if it fits.
+    pub fn take_width(&mut self, context: &egui::Context) {
+        self.view.is_narrow = context.content_rect().width() < 720.0;
+        // Larger text makes the points larger, but is no reason to close the panel.
+        let width = (context.content_rect().width() * context.zoom_factor()).round();
         if self.shows_welcome && !std::mem::replace(&mut self.has_been_here, true) {
             self.settings.style.ages = true;
             self.panel = Some(Tab::Patterns);
@@ -311,6 +328,7 @@ impl Controls {
         // A window manager may make the window smaller just after it has opened.
         if self.shows_welcome && width < ROOM_FOR_PANEL && width < self.last_width {
             self.panel = None;
+            self.shows_graph &= !self.view.is_narrow;
         }
         self.last_width = width;
     }

@@ -18,7 +18,8 @@ const CLOSEST_FIT: f64 = 16.0;
 pub(super) const EXPLAINING_ZOOM: (f64, f64) = (14.0, 32.0);
 /// The welcome card may cover so many points at the top, beyond the margin of a fit.
 const WELCOME_HEIGHT: f64 = 130.0;
-/// Under the welcome, a cell is at least so many points wide, which a finger can hit.
+/// Under the welcome, a cell is at least so many points wide, which a finger can hit, if the pattern
+/// then fits across the screen.
 const WELCOME_ZOOM: f64 = 12.0;
 /// The seconds that the camera takes to go where the user asks.
 const GLIDE_TIME: f64 = 0.3;
@@ -346,7 +347,9 @@ impl View {
                 self.camera = Camera::fitting(rect, room, closest * scale);
                 self.welcomed = is_under_welcome.then_some(rect);
                 if is_under_welcome {
-                    self.camera.zoom = self.camera.zoom.max((WELCOME_ZOOM * scale).round());
+                    let widest = (width / rect.width as f64).floor();
+                    self.camera.zoom =
+                        self.camera.zoom.max((WELCOME_ZOOM * scale).round().min(widest));
                 }
                 self.camera.pan([0.0, covered / 2.0]);
             }

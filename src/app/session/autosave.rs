@@ -110,7 +110,10 @@ impl WorldRecord {
             let what = if universe.size().is_plane() { "pattern" } else { "torus" };
             bail!(Size, "the {what} is too large");
         }
-        let population = universe.population_async().await?;
+        let mut population = universe.population_async().await?;
+        if universe.is_shown_inverted() {
+            population = universe.size().cells() - population;
+        }
         let rle = match population {
             0 => return Ok(()),
             1..=LARGEST_POPULATION => to_rle(universe, LONGEST, &Progress::default()).await?,

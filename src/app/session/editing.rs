@@ -148,7 +148,7 @@ pub(super) async fn preview(
     checks_rule: bool,
 ) -> Result<()> {
     let (size, rule) = (session.universe.size(), session.universe.rule());
-    let Some(Rect { width, height, .. }) = pattern.paste_bounds() else {
+    let Some(Rect { width, height, .. }) = pattern.bounds() else {
         bail!(Format, "that pattern has no cells")
     };
     let preview = Command::Preview(Box::new(pattern.clone()));
@@ -175,7 +175,7 @@ pub(super) async fn preview(
         let answers = vec![(format!("Grow to {grown}"), grow)];
         session.channel.emit(Event::Ask(Question { text, answers }));
     } else {
-        let cells = pattern.cells_to_paste(rule, &session.progress).await?;
+        let cells = pattern.cells(rule, &session.progress).await?;
         session.channel.emit(Event::Warn(pattern.conversion_warnings(rule)));
         session.channel.emit(Event::Preview(cells));
     }

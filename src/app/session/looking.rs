@@ -27,7 +27,7 @@ pub(super) async fn look_closer(session: &mut Session, zoom: f64) -> Result<()> 
     let height = visible.height.min(size.height().into()).min(SEARCHED_SIDE);
     let margins = [visible.width - width, visible.height - height].map(|cells| cells as i64 / 2);
     let rect = Rect { width, height, ..visible.moved(margins) };
-    let cells = session.universe.read(rect).await?;
+    let cells = session.universe.read_as_drawn(rect).await?;
 
     let live = || cells.live().map(|(x, y, _)| [x, y]);
     let distance = |[x, y]: [u32; 2], to: [u32; 2]| x.abs_diff(to[0]).max(y.abs_diff(to[1]));

@@ -176,7 +176,7 @@ impl ViewCache {
                 (false, true) => [0.0, 0.2],
                 (false, false) => [0.0, 0.03],
             };
-            wanted_map(universe, &view, settings.style.colouring(view.is_zoomed_in()), margins)
+            wanted_map(universe, &view, settings.style.colouring(view.stride), margins)
         });
         let lens = settings.lens.filter(|view| view.size == size);
         let lens = lens.and_then(|view| wanted_map(universe, &view, Colouring::State, [0.0, 0.5]));
@@ -335,7 +335,7 @@ pub(super) async fn rough_bounds(
     let Some(map) = &scanner.scan else { return Ok(None) };
     let Some(mut area) = map.occupied().await? else { return Ok(None) };
     if area.cells() <= 1 << 24
-        && let Some(used) = universe.read(size.rect_of(area)).await?.bounds()
+        && let Some(used) = universe.read_as_drawn(size.rect_of(area)).await?.bounds()
     {
         area = Area { x: area.x + used.x, y: area.y + used.y, ..used };
     }

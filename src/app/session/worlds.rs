@@ -41,7 +41,10 @@ pub(super) async fn replace(session: &mut Session, world: World) -> Result<()> {
     replace_with(session, world, &session.options.clone()).await
 }
 
-async fn replace_with(session: &mut Session, world: World, options: &Options) -> Result<()> {
+async fn replace_with(session: &mut Session, mut world: World, options: &Options) -> Result<()> {
+    if matches!(world.start, Start::Empty) {
+        world.start = blank(world.rule);
+    }
     let universe = world.build(options, &session.progress).await?;
     let target = match world.bounds() {
         _ if opens_whole(session, world.size) => world.size.rect(),
@@ -64,6 +67,11 @@ async fn replace_with(session: &mut Session, world: World, options: &Options) ->
 /// Whether a torus is so small that all of it is shown, wherever its cells are.
 fn opens_whole(session: &Session, size: Size) -> bool {
     size.width().max(size.height()) <= SMALL_SIDE && !session.is_phone
+}
+
+/// A world that shows no cells. Under a rule with B0 and S8, its cells are all alive.
+fn blank(rule: Rule) -> Start {
+    if rule.has_live_background(0) { Start::Soup(Soup::FULL) } else { Start::Empty }
 }
 
 /// The part of an empty world to show, which is close enough to draw in.
@@ -120,7 +128,10 @@ pub(super) fn clear(session: &mut Session) -> Result<()> {
         session.universe.fill(Soup::EMPTY)?;
         session.universe.forget_seed();
         let (size, rule) = (session.universe.size(), session.universe.rule());
-        session.history.push(Change::World(World { size, rule, start: Start::Empty }), 0, false);
+        if let Start::Soup(soup) = blank(rule) {
+            session.universe.fill(soup)?;
+        }
+        session.history.push(Change::World(World { size, rule, start: blank(rule) }), 0, false);
     }
     start_afresh(session);
     if session.channel.settings().projection.is_some_and(|view| view.stride > 0.5) {

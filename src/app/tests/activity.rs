@@ -58,7 +58,7 @@ fn a_gpu_shows_the_hosts_activity_across_bands_and_the_wrap() {
         let world = World::soup(Size::of(3361, 1203), rule.parse().unwrap(), 3);
         let mut users =
             [Rig::Gpu, Rig::Cpu].map(|rig| plain(world.clone(), in_bands(rig, kernel, 250)));
-        for zoom in [0.6, 0.1] {
+        for zoom in [0.4, 0.1] {
             let [on_device, on_host] = users.each_mut().map(|user| {
                 user.app.controls.settings.style.activity = true;
                 user.ask(Command::Step(8));
@@ -82,7 +82,8 @@ fn under_b0_the_screen_shows_what_differs_from_empty_space(rig: Rig) {
         for _ in 0..2 {
             user.key(Key::Space);
             let alive = user.generation() % 2 * 2000 * 2000;
-            assert_eq!(user.status().population().unwrap().1, alive);
+            assert!(user.ask(Command::Stats).contains(&format!(r#""population":{alive},"#)));
+            assert_eq!(user.status().population().unwrap().1, 0);
             assert_eq!(user.screen()(user.at(3, 3)), PALETTES[0].dead, "zoom {zoom}");
         }
     }
@@ -100,7 +101,36 @@ fn a_quick_run_under_b0_shows_only_one_phase_of_empty_space() {
     }
 }
 
+fn under_b0_edits_act_on_the_cells_that_show(rig: Rig) {
+    // The first rule is Life with dead and alive swapped, and the second swaps them in each generation.
+    for (rule, generation) in [("B0123478/S01234678", 0), ("B0123/S0123", 1)] {
+        let mut user = rig.user(World { rule: rule.parse().unwrap(), ..empty(1600, 1600) });
+        user.ask(Command::Step(generation));
+        let shown = |user: &mut User| {
+            let (mut cells, corner) = (user.cells(), user.status().size.rect());
+            cells.invert();
+            let place = |(x, y, _)| (corner.x + i64::from(x), corner.y + i64::from(y));
+            cells.live().take(9).map(place).collect::<Vec<_>>()
+        };
+        user.paste("bo$2bo$3o!");
+        user.click(11, 6);
+        assert_eq!((shown(&mut user), user.notice()), (glider_at(10, 5), String::new()), "{rule}");
+        user.press(Key::ArrowRight, Modifiers::SHIFT);
+        assert_eq!(shown(&mut user), glider_at(11, 5));
+        user.key(Key::F);
+        assert_eq!(user.app.controls.view.camera.centre, [12.5, 6.5]);
+
+        user.app.controls.select(Rect::new(0, 0, 20, 20));
+        user.ctrl(Key::C);
+        let text = format!("x = 3, y = 3, rule = {rule}\nbo$2bo$3o!\n");
+        assert_eq!(user.requests.pop(), Some(copy_of(&text, "Copied 5 cells as RLE")));
+        user.key(Key::Delete);
+        assert_eq!(shown(&mut user), []);
+    }
+}
+
 on_each_rig![
+    under_b0_edits_act_on_the_cells_that_show,
     a_burning_soup_glows_and_blocks_and_oscillators_of_its_density_do_not,
     under_b0_the_screen_shows_what_differs_from_empty_space,
 ];

@@ -50,7 +50,7 @@ fn the_scale_is_in_view_and_a_position_can_be_gone_to() {
     let mut user = Rig::Cpu.user(empty(20_000, 20_000));
     user.look([0.0, 0.0], 1.0 / 32.0);
     assert!(user.shows("2,000 cells  ·  32 cells to a pixel"));
-    user.answer(Key::V, Modifiers::SHIFT, "(9000, -45)");
+    user.answer(Key::V, Modifiers::SHIFT, "(9,000, -45)");
     assert_eq!(centre(&user), [9000, -45]);
     assert!(user.shows("10 cells  ·  8 pixels to a cell"));
     user.answer(Key::V, Modifiers::SHIFT, "north");

@@ -51,6 +51,18 @@ fn settings_are_remembered_and_damaged_ones_are_ignored() {
 }
 
 #[test]
+fn a_world_of_many_colours_turns_ages_off_only_while_it_is_open() {
+    let mut user = first_visit(on_screen([800, 400], false));
+    user.ask(Command::World(World { rule: "QuadLife".parse().unwrap(), ..empty(64, 64) }));
+    user.settle();
+    assert!(!user.app.controls.settings.style.ages);
+    let next = first_visit(Setting { store: user.store.clone(), ..on_screen([800, 400], false) });
+    assert!(next.app.controls.settings.style.ages);
+    user.ask(Command::World(empty(64, 64)));
+    assert!(user.app.controls.settings.style.ages);
+}
+
+#[test]
 fn every_menu_shows_all_its_items_within_the_window() {
     for pixels in [[800, 600], [800, 400]] {
         let mut user = User::new(empty(64, 64), on_screen(pixels, false));
@@ -141,8 +153,17 @@ fn the_census_says_what_each_object_is_can_be_filtered_and_leaves_the_board_in_u
     user.key(Key::Tab);
     let centre = user.app.controls.view.camera.centre;
     assert_eq!((user.generation(), centre), (100, [36.5, 36.5]));
-    user.click(30, 30);
-    assert!(user.live().contains(&(30, 30)) && user.shows("It was taken at generation 0"));
+    user.click(26, 45);
+    assert!(user.live().contains(&(26, 45)) && user.shows("It was taken at generation 0"));
+
+    user.key(Key::Tab);
+    user.look([0.0, 0.0], 8.0);
+    user.click_on("Glider");
+    assert_eq!(
+        user.app.controls.view.camera.centre,
+        [61.5, 61.5],
+        "a ship is found where it is now"
+    );
 }
 
 fn a_paste_is_an_or_an_xor_or_a_copy_and_stays_so_while_it_floats(rig: Rig) {

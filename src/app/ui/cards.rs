@@ -78,8 +78,7 @@ pub(super) fn caption(ui: &mut Ui, controls: &Controls) {
         ui.label(format!("Every one is updated {} times a second.", in_words(rate)));
     }
     if controls.settings.style.activity && !controls.view.projection().is_zoomed_in() {
-        let zoom = if controls.platform.is_touch { "Tap" } else { "Click" };
-        footnote(ui, format!("Bright places are still changing. {zoom} one to zoom in."));
+        footnote(ui, "Bright places are still changing. Zoom in to see their cells.");
     }
     if close_in_corner(ui, controls) {
         controls.defer(|controls| controls.shows_caption = false);

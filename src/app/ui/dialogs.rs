@@ -92,7 +92,10 @@ fn parse_go_to(text: &str, present: u64) -> Result<Command> {
 
 /// Reads a cell's position, such as `120, -45`.
 fn parse_position(text: &str, size: Size) -> Result<[i64; 2]> {
-    let parts = text.split([',', ' ', ';', '(', ')']).filter(|part| !part.is_empty());
+    // With a space between the two numbers, commas within them group their digits.
+    let apart = if text.trim().contains(' ') { ' ' } else { ',' };
+    let parts = text.split(apart).map(|part| part.replace([',', ';', '(', ')'], ""));
+    let parts = parts.filter(|part| !part.is_empty());
     let numbers: Option<Vec<i32>> = parts.map(|part| part.parse().ok()).collect();
     let Some(&[x, y]) = numbers.as_deref() else {
         bail!(Argument, "give two whole numbers, across and down from the middle, such as 120, -45")
@@ -109,7 +112,10 @@ fn position(ui: &mut Ui, text: &mut String, controls: &Controls) {
         close(controls);
         let zoom = (!controls.view.projection().is_zoomed_in()).then_some(ZOOM);
         let target = CameraTarget::At(cell.map(|at| Some(at as f64 + 0.5)), zoom);
-        controls.defer(move |controls| controls.view.glide_to(target));
+        controls.defer(move |controls| {
+            controls.select(crate::Rect::new(cell[0], cell[1], 1, 1));
+            controls.view.glide_to(target);
+        });
     }
 }
 
@@ -188,7 +194,7 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
         }
         #[cfg(not(target_arch = "wasm32"))]
         Dialog::Open => {
-            first_text_box(ui, text, "a file's path", controls);
+            first_text_box(ui, text, "the path of a file or a folder", controls);
             if confirm(ui, "Open", Ok(())).is_some() {
                 let path = saving::expand_home(text).into();
                 close(controls);

@@ -37,13 +37,18 @@ pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, contro
     let is_wanted = controls.view.explains && controls.view.is_close();
     let wanted = controls.status.visible_cells.as_ref().filter(|_| is_wanted);
     let Some(visible_cells) = wanted else { return };
-    let explanation = Explanation::of(controls.status.rule);
+    let status = &controls.status;
+    let explanation = Explanation::of(status.rule);
     let visible = controls.view.projection().visible();
     let [right, bottom] = visible.end();
     for (x, y) in (visible.y..bottom).flat_map(|y| (visible.x..right).map(move |x| (x, y))) {
         let Some(states) = visible_cells.around(x, y) else { continue };
         let (count, outcome) = explanation.outcome(states);
-        let is_plain = outcome == Outcome::Fades || (count, outcome) == (0, Outcome::StaysDead);
+        let is_background = states.iter().all(|&state| state == 1)
+            && status.rule.has_live_background(status.generation);
+        let is_plain = is_background
+            || outcome == Outcome::Fades
+            || (count, outcome) == (0, Outcome::StaysDead);
         let rect = place(Rect::new(x, y, 1, 1));
         if is_plain || !painter.clip_rect().intersects(rect) {
             continue;

@@ -102,7 +102,7 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 }
 
 fn colouring(controls: &Controls) -> Colouring {
-    controls.settings.style.colouring(controls.view.projection().is_zoomed_in())
+    controls.settings.style.colouring(controls.view.projection().stride)
 }
 
 fn legend(ui: &mut Ui, controls: &Controls) {
@@ -144,9 +144,12 @@ pub(super) fn show(context: &egui::Context, middle: egui::Rect, controls: &Contr
     let has_run = controls.status.graph.extent().is_some_and(|[first, last]| first < last);
     let has_graph = has_run && middle.height() > 260.0;
     let rule = controls.status.rule;
-    let has_colours = colouring(controls) != Colouring::State || rule.states() > 2;
-    let has_legend = (has_colours || rule.fills_empty_space()) && !controls.shows_welcome;
-    if !controls.shows_graph || !has_graph && !has_legend {
+    let has_colours = colouring(controls) == Colouring::Activity || rule.states() > 2;
+    let is_under_sheet = controls.view.is_narrow && controls.panel.is_some();
+    if !controls.shows_graph
+        || is_under_sheet
+        || !(has_graph || has_colours || rule.fills_empty_space())
+    {
         return;
     }
     let width = if is_narrow(context) { 170.0 } else { 210.0 };

@@ -3,7 +3,11 @@
 use egui::{RichText, Ui};
 
 use super::status_bar::{generation_and_population, surface};
-use crate::{Rect, app::status::Status, units::grouped};
+use crate::{
+    Rect,
+    app::{scenes::title, status::Status},
+    units::grouped,
+};
 
 const MOST_LINES: usize = 2000;
 
@@ -25,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, status: &Status) {
     let [generation, population] = generation_and_population(status);
     let facts = [
         ("File", status.file.clone()),
-        ("Name", status.name.clone()),
+        ("Name", status.name.as_deref().map(title)),
         ("Rule", Some(status.rule.label())),
         ("Surface", Some(surface(status.size))),
         ("Extent", bounds.map(extent)),

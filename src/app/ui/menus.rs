@@ -14,7 +14,7 @@ const SEPARATOR: f32 = 7.0;
 pub(super) fn label(item: &MenuItem, controls: &Controls) -> String {
     match item.action {
         Action::PasteMode => {
-            format!("{} (now {})", item.label, PASTE_MODES[controls.paste_mode].0.to_lowercase())
+            format!("{}: {}", item.label, PASTE_MODES[controls.paste_mode].0)
         }
         _ => item.label.to_owned(),
     }

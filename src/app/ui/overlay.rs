@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     Cells, Rect,
-    app::controls::{BRUSHES, Controls, Tool, Viewport},
+    app::controls::{BRUSHES, Controls, PASTE_MODES, Tool, Viewport},
+    life::Blend,
     view::Projection,
 };
 
@@ -160,6 +161,9 @@ fn marks(painter: &Painter, controls: &Controls) {
         let ink =
             |state| if rule.states() > 2 { colour(palette.colour(rule, state)) } else { ACCENT };
         for copy in copies(whole).filter(|copy| copy.intersects(painter.clip_rect())) {
+            if preview.is_some() && PASTE_MODES[controls.paste_mode].2 == Blend::Replace {
+                painter.rect_filled(copy, 0.0, colour(palette.dead).gamma_multiply(0.85));
+            }
             let shift = copy.min - mapping.rect(whole).min;
             let area = |run: Rect| mapping.rect(run.moved([whole.x, whole.y])).translate(shift);
             if let Some(cells) = cells.filter(|cells| cells.area().cells() <= MOST_DETAILED) {

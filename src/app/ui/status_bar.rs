@@ -84,6 +84,9 @@ pub(super) fn surface(size: Size) -> String {
 
 fn rates_size_and_rule(ui: &mut Ui, controls: &Controls) {
     ui.label(rates(&controls.status, ui.available_width() > 600.0));
+    if controls.view.follows {
+        control(ui, Button::new("Following"), Action::Follow, controls);
+    }
     let Status { size, rule, .. } = controls.status;
     let name: String = rule.label().chars().take(24).collect();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

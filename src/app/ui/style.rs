@@ -35,6 +35,7 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
 /// Adds the cross that closes a card or a panel. Returns whether it was clicked.
 pub(super) fn close_button(ui: &mut Ui) -> bool {
     let side = ui.spacing().interact_size.y;
+    ui.spacing_mut().button_padding.y = 0.0;
     ui.add(
         egui::Button::new(RichText::new("×").size(18.0))
             .frame_when_inactive(false)

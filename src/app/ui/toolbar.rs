@@ -131,9 +131,11 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
 }
 
 pub(super) fn show(ui: &mut Ui, controls: &Controls) {
-    /// The points that one row takes for all of the bar.
-    const ONE_ROW: f32 = 1170.0;
-    let is_one_row = ui.available_width() >= ONE_ROW;
+    // These are the points that the tools take, and that all of the bar takes in one row.
+    let states = controls.status.rule.states();
+    let tools_width = 170.0 + if states > 2 { 29.0 * (states - 1).min(5) as f32 } else { 0.0 };
+    let share_width = if controls.platform.is_web() { 56.0 } else { 0.0 };
+    let is_one_row = ui.available_width() >= 945.0 + share_width + tools_width;
     // A group of buttons that is this wide starts a new row if it must.
     let group = |ui: &mut Ui, width: f32| match ui.available_size_before_wrap().x < width + 8.0 {
         true => ui.end_row(),
@@ -167,7 +169,7 @@ pub(super) fn show(ui: &mut Ui, controls: &Controls) {
         control(ui, Button::new("Clear"), Action::ClearTorus, controls);
         group(ui, 55.0);
         icon_control(ui, Icon::Fit, "Fit", Action::Fit, controls);
-        group(ui, 170.0);
+        group(ui, tools_width);
         tools(ui, controls);
     });
 }

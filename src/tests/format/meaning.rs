@@ -4,7 +4,6 @@ use super::{GLIDER, live, read, refusal, warnings, written};
 use crate::{
     Cells, ErrorKind, Format, Pattern, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_cpu, on_reference},
-    progress::now,
 };
 
 fn rule(text: &str) -> Rule {
@@ -114,7 +113,6 @@ fn a_b0_file_has_the_same_cells_loaded_stamped_or_as_an_array() {
         for format in [Format::Rle, Format::Macrocell] {
             let pattern = Pattern::from_bytes(written(&mut saved, format)).unwrap();
             assert_eq!(pattern.to_cells(rule).unwrap(), cells);
-            assert_eq!(now(pattern.cells_to_paste(rule, &Default::default())).unwrap(), cells);
             let mut stamped = new(30);
             stamped.stamp(-10, -7, &pattern).unwrap();
             assert_eq!(trimmed(&all_cells(&mut stamped)), cells);

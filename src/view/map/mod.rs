@@ -38,8 +38,9 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    pub fn colouring(&self, is_zoomed_in: bool) -> Colouring {
-        match (self.activity && !is_zoomed_in, self.ages) {
+    /// The colouring of a view with so many cells along a pixel. Up to two, the shapes still show.
+    pub fn colouring(&self, cells_per_pixel: f64) -> Colouring {
+        match (self.activity && cells_per_pixel > 2.0, self.ages) {
             (true, _) => Colouring::Activity,
             (false, true) => Colouring::Age,
             (false, false) => Colouring::State,
@@ -161,7 +162,7 @@ impl Map {
         Ok(ShadedMap { spec, colours })
     }
 
-    /// Returns the area around all occupied texels. The map must be counted, and cover the torus.
+    /// Returns the area around all texels that show cells. The map must be counted, and cover the torus.
     pub async fn occupied(&self) -> Result<Option<Area>> {
         let window = self.spec.window;
         let counts = match &self.counts {
@@ -169,16 +170,18 @@ impl Map {
             Counts::Host(map) => map.counts.clone(),
         };
         let per_texel = counts.len() / window.texels() as usize;
-        let texels = (0..window.texels())
-            .zip(counts.chunks(per_texel))
-            .filter(|(_, counts)| counts.iter().any(|&count| count > 0));
         let area = |index: u32| {
             let (column, row) = (index % window.size[0], index / window.size[0]);
             let (x, width) = window.cells(0, column..column + 1);
             let (y, height) = window.cells(1, row..row + 1);
             Area { x, y, width, height }
         };
-        Ok(texels.map(|(index, _)| area(index)).reduce(Area::union))
+        let is_shown = |(area, counts): &(Area, &[u32])| match self.spec.is_inverted() {
+            true => u64::from(counts[0]) < area.cells(),
+            false => counts.iter().any(|&count| count > 0),
+        };
+        let texels = (0..window.texels()).map(area).zip(counts.chunks(per_texel));
+        Ok(texels.filter(is_shown).map(|(area, _)| area).reduce(Area::union))
     }
 }
 

@@ -88,15 +88,24 @@ impl Listing {
             let row = row::pictured(ui, |ui| {
                 let percent = 100.0 * species.count as f64 / objects as f64;
                 let decimals = (1.0 - percent.log10().floor()).max(1.0) as usize;
-                let count = format!("{}  ·  {percent:.decimals$}%", grouped(species.count));
+                let count =
+                    format!("{} found, {percent:.decimals$}% of all", grouped(species.count));
                 row::describe(ui, cells_of(species).as_ref(), [&name, what, &count], controls);
             });
             let row = row.on_hover_ui(|ui| {
                 _ = ui.label(format!("{}\nClick to go to one.", species.apgcode))
             });
             if row.clicked() || search.takes_this() {
-                let example = species.example;
-                controls.defer(move |controls| controls.visit(example));
+                let (example, code) = (species.example, species.apgcode.clone());
+                let has_moved = code.starts_with("xq") && *generation != controls.status.generation;
+                controls.defer(move |controls| {
+                    if has_moved {
+                        controls.sought_species = Some(code);
+                        controls.act(Action::Census);
+                    } else {
+                        controls.visit(example);
+                    }
+                });
             }
         }
         if !has_found && objects > 0 {

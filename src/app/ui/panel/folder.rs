@@ -175,6 +175,9 @@ impl Browser {
             }
             return;
         }
+        if path.is_absolute() {
+            return drop(ui.weak("There is no such folder."));
+        }
         let root = controls.folder.clone().or_else(|| self.golly.clone());
         let root = root.or_else(std::env::home_dir).unwrap_or_default();
         let is_gollys = Some(&root) == self.golly.as_ref();

@@ -38,25 +38,6 @@ impl Pattern {
         }
     }
 
-    /// The torus that the file names, if it holds the complement of its cells under a B0 rule.
-    fn complemented_torus(&self) -> Option<Size> {
-        self.size().filter(|_| self.is_complemented())
-    }
-
-    /// A rectangle that holds [`Self::cells_to_paste`].
-    pub fn paste_bounds(&self) -> Option<Rect> {
-        self.complemented_torus().map(|torus| torus.rect()).or(self.bounds())
-    }
-
-    /// The cells to paste. A saved torus gives its true cells. A text that names no torus is taken
-    /// as written: Copy writes it so, and a paste cannot have an endless live background.
-    pub async fn cells_to_paste(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
-        match self.complemented_torus() {
-            Some(_) => self.true_cells(rule, progress).await,
-            None => self.cells(rule, progress).await,
-        }
-    }
-
     /// The cells within [`Self::bounds`] as the file has them, in the states of `rule`.
     pub async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
         let Some(extent) = self.extent else {
