@@ -25,7 +25,7 @@ export interface Options {
   view?: string;
   autoplay?: boolean;
   /** What computes the generations. `"auto"` is WebGPU if there is any, and otherwise Web Workers. */
-  engine?: "auto" | "gpu" | "cpu";
+  engine?: "auto" | "gpu" | "cpu" | "hashlife";
 }
 
 /** The keys of `teralife run --json`. */

@@ -33,8 +33,9 @@ class Universe:
     """A torus of cells under a rule, or the plane, at some generation. It starts empty.
 
     `shape` is (rows, columns), the side of a square, or "plane". `rule` is a name such as "Life",
-    or any spelling that Golly takes, such as "B36/S23". `engine` is "auto", "cpu", "gpu" or
-    "reference", and `threads` limits the CPU's; 0 is one for each core. All give the same cells.
+    or any spelling that Golly takes, such as "B36/S23". `engine` is "auto", "cpu", "gpu",
+    "hashlife" or "reference", and `threads` limits the CPU's; 0 is one for each core. All give the
+    same cells.
 
     Index it as a numpy array, `[row, column]`: reading gives a read-only copy, and assigning sets
     the cells. On the plane the indices are Golly's `[y, x]`, so a negative one is just a position.
@@ -72,7 +73,7 @@ class Universe:
 
     @property
     def engine(self) -> str:
-        """The engine in use: "cpu", "gpu" or "reference"."""
+        """The engine in use: "cpu", "gpu", "hashlife" or "reference"."""
         return self._core.engine()
 
     @property
