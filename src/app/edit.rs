@@ -40,7 +40,7 @@ impl Edit {
 
     /// Turns an edit of the cells that show into one of the true cells, or back, if the `universe` is
     /// shown inverted.
-    pub fn as_shown_in(self, universe: &Universe) -> Self {
+    pub fn inverted_as_in(self, universe: &Universe) -> Self {
         match self {
             edit if !universe.is_shown_inverted() => edit,
             Self::Cells(corner, cells, Blend::Draw) => Self::Cells(corner, cells, Blend::Erase),

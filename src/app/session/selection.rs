@@ -55,7 +55,7 @@ pub(super) async fn operate(
     // The command may have been given before an earlier one moved the selection.
     let selection = session.selection.filter(|moved| moved.id == selection.id).unwrap_or(selection);
     let fill = |soup| Edit::Fill(selection.rect, soup);
-    let emptying = fill(Soup::EMPTY).as_shown_in(&session.universe);
+    let emptying = fill(Soup::EMPTY).inverted_as_in(&session.universe);
     let clearing = floating(session, selection).map_or(emptying, |piece| piece.removal);
     // These two do not read the cells, so they work on a selection of any size.
     match operation {
@@ -157,7 +157,7 @@ async fn identify(session: &mut Session, cells: &Cells) -> Result<()> {
 fn floating(session: &Session, selection: Selection) -> Option<Piece> {
     let entry = session.history.changes().next()?;
     entry.selection.filter(|change| change.after == selection)?;
-    let placed = entry.change.edits().last()?.clone().as_shown_in(&session.universe);
+    let placed = entry.change.edits().last()?.clone().inverted_as_in(&session.universe);
     let Edit::Cells(_, cells, blend) = placed else { return None };
     let beneath = entry.patches.as_ref()?.last()?;
     Some(Piece { cells, removal: beneath.clone(), blend })
@@ -173,7 +173,7 @@ async fn piece(session: &mut Session, selection: Selection) -> Result<Piece> {
     }
     let cells = Arc::new(session.universe.read_as_drawn(rect).await?);
     let removal = Edit::Cells([rect.x, rect.y], cells.clone(), Blend::Erase);
-    Ok(Piece { cells, removal: removal.as_shown_in(&session.universe), blend: Blend::Draw })
+    Ok(Piece { cells, removal: removal.inverted_as_in(&session.universe), blend: Blend::Draw })
 }
 
 /// Gives `cells`, which were at `corner`, flipped or rotated about their middle.
@@ -214,7 +214,7 @@ pub(super) async fn float(
 ) -> Result<()> {
     let before = removal.is_some().then_some(selection);
     let after = Selection { rect: placed.rect(), ..selection };
-    let placed = placed.as_shown_in(&session.universe);
+    let placed = placed.inverted_as_in(&session.universe);
     editing::apply(session, removal.into_iter().chain([placed]).collect(), false, true).await?;
     session.history.set_selection(SelectionChange { before, after });
     session.selection = Some(after);
