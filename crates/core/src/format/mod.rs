@@ -35,7 +35,6 @@ mod strip;
 mod symbols;
 mod table;
 mod text;
-mod utf8;
 
 use std::{io::Write, path::Path};
 

@@ -3,7 +3,9 @@
 
 use std::io::Read;
 
-use super::{error_at, source::Bytes, utf8::Utf8Reader};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+use super::{error_at, source::Bytes};
 use crate::{Error, ErrorKind, Result};
 
 /// The part of a comment or header line that is looked at. Rows of cells may be any length.
@@ -11,7 +13,7 @@ pub(super) const LONGEST_LINE: usize = 1 << 16;
 const CHUNK: usize = 1 << 16;
 
 pub(super) struct Text {
-    input: Utf8Reader,
+    input: DecodeReaderBytes<Bytes, Vec<u8>>,
     /// Bytes that may be the start of something that the next chunk completes.
     held: Vec<u8>,
     buffer: Vec<u8>,
@@ -47,7 +49,8 @@ impl Default for Text {
 
 impl Text {
     pub fn new(input: Bytes) -> Self {
-        let input = Utf8Reader::new(input);
+        let input =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         Self { input, held: Vec::new(), buffer: Vec::new(), at: 0, ended: false, line: 1 }
     }
 
