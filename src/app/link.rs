@@ -246,7 +246,7 @@ mod tests {
         for (link, why) in [
             ("?pattern=elsewhere/a.rle", "built-in"),
             ("?soup=NaN", "not a number"),
-            ("?engine=fast", "auto, gpu or cpu"),
+            ("?engine=fast", "auto, gpu, cpu or hashlife"),
             ("?surface=sphere", "torus or plane"),
             ("?surface=plane&size=9", "has no size"),
             ("?surface=plane&rule=B0/S", "B0"),

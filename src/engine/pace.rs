@@ -88,6 +88,14 @@ impl Pace {
         self.rounds[0].rate.max(self.rounds[1].rate)
     }
 
+    /// About how long so many cell `updates` would take with no tile asleep. A device that skips tiles
+    /// bounds its slices to what it can do in an eighth of a second.
+    #[cfg(feature = "window")]
+    pub fn dense_time(&self, updates: f64) -> Duration {
+        let rate = self.rate().min(8.0 * self.most_work as f64);
+        Duration::try_from_secs_f64(updates / rate).unwrap_or(Duration::MAX)
+    }
+
     /// The cell updates that the next slice should have.
     pub fn work(&self) -> u64 {
         ((self.rate() * self.target.as_secs_f64()) as u64).min(self.most_work).max(MIN_WORK)

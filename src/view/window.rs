@@ -84,6 +84,11 @@ impl Window {
         [0, 1].map(|axis| first[axis] as f64 + f64::from(self.corner[axis] + self.size[axis] / 2))
     }
 
+    /// About how many cells it holds.
+    pub fn all_cells(&self) -> f64 {
+        f64::from(self.texels()) * 4f64.powi(self.level as i32)
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         let covers = |axis: usize| {
             let grid = self.grid()[axis];

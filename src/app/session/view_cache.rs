@@ -24,8 +24,10 @@ use crate::{
 };
 
 const MAP_RESTS: Rests = [(0, 0), (4, 0)];
-/// A map of activity takes as long as about ten generations, and may cost a tenth of the rate.
-const ACTIVITY_RESTS: Rests = [(0, 0), (14, 0)];
+/// A map of activity takes about as long as so many generations of its cells. Flat out, it rests for
+/// this multiple of its cost, so that it takes less than a tenth of the time.
+const ACTIVITY_GENERATIONS: f64 = 20.0;
+const ACTIVITY_REST: u32 = 14;
 const MINIMAP_RESTS: Rests = [(8, 100), (40, 100)];
 const POPULATION_RESTS: Rests = [(1, 0), (25, 250)];
 const SMALL_VIEW_RESTS: Rests = [(1, 0), (10, 15)];
@@ -191,10 +193,14 @@ impl ViewCache {
             self.map = Scanner::new(MAP_RESTS);
             *changed |= status.map.take().is_some();
         }
-        let is_glowing = main.is_some_and(|(_, colouring)| colouring == Colouring::Activity);
-        self.map.schedule.rests = if is_glowing { ACTIVITY_RESTS } else { MAP_RESTS };
+        let can_afford = |([window, _], colouring): ([Window; 2], Colouring)| {
+            let expected = universe.pace().dense_time(ACTIVITY_GENERATIONS * window.all_cells());
+            colouring != Colouring::Activity
+                || self.map.schedule.has_rested_for(ACTIVITY_REST, expected)
+        };
         // Flat out, a map that no frame would show is not worth its time.
-        let would_be_shown = run != RunState::FlatOut || channel.frames() > self.frames;
+        let would_be_shown = run != RunState::FlatOut
+            || channel.frames() > self.frames && main.is_some_and(can_afford);
         let shown_before = status.map.as_ref().map(|map| map.spec.revision);
         for (scanner, shown, wanted, is_wanted) in [
             (&mut self.map, &mut status.map, main, would_be_shown),

@@ -26,7 +26,7 @@ const RETRY: Duration = Duration::from_secs(2);
 pub(super) type Rests = [(u32, u64); 2];
 
 pub(super) struct Schedule {
-    pub rests: Rests,
+    rests: Rests,
     /// The cells that the view shows, or will show once it is made.
     pub revision: Option<Revision>,
     /// When the making of the view began, and how long the work queued before it would take.
@@ -52,6 +52,12 @@ impl Schedule {
 
     pub fn can_begin(&self) -> bool {
         !self.is_making() && self.failed.is_none_or(|failed| clock::since(failed) > RETRY)
+    }
+
+    /// Whether it has rested for this `multiple` of its cost. The wait for a device says too little about
+    /// that, since reports come late, so the cost is what was `expected` or else what this thread spent.
+    pub fn has_rested_for(&self, multiple: u32, expected: Duration) -> bool {
+        clock::since(self.ended) >= expected.max(self.starting).saturating_mul(multiple)
     }
 
     pub fn has_rested(&self, run: RunState) -> bool {

@@ -42,11 +42,12 @@ pub(super) async fn replace(session: &mut Session, world: World) -> Result<()> {
 }
 
 async fn replace_with(session: &mut Session, mut world: World, options: &Options) -> Result<()> {
+    let bounds = world.bounds();
     if matches!(world.start, Start::Empty) {
         world.start = blank(world.rule);
     }
     let universe = world.build(options, &session.progress).await?;
-    let target = match world.bounds() {
+    let target = match bounds {
         _ if opens_whole(session, world.size) => world.size.rect(),
         Some(bounds) => bounds,
         None => blank_view(session, world.size),

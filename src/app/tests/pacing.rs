@@ -116,6 +116,7 @@ struct Fake {
 
 /// Counting or copying a cell takes as long as so many updates, since a pass keeps its cells on the chip.
 const LOOK: u64 = 3;
+const LOOK_AHEAD: u64 = 20;
 
 impl Engine for Fake {
     fn describe(&self) -> Description {
@@ -184,8 +185,8 @@ impl Grid for Fake {
         self.size
     }
 
-    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
-        self.density(area, Resolution::of_activity(level))
+    fn activity(&mut self, area: Area, _: u32, _: Rule) -> Pending<Vec<Patch>> {
+        self.device.queue(LOOK_AHEAD * area.cells(), Vec::new())
     }
 
     fn density(&mut self, area: Area, _: Resolution) -> Pending<Vec<Patch>> {
@@ -309,8 +310,11 @@ fn check(hindrance: Hindrance, longest_stillness: Duration) {
         let figures =
             format!("{side}² at {rate:e} under {hindrance:?}: {hindered:.2?}, against {free:.2?}");
         println!("{figures}");
-        assert!(free.share > 0.8 && hindered.share >= 0.8 * free.share, "{figures}");
-        assert!(hindered.stillest_picture <= longest_stillness, "{figures}");
+        assert!(free.share > 0.87 && hindered.share >= 0.8 * free.share, "{figures}");
+        // The picture of activity may take no more than a tenth of the time.
+        let between_maps =
+            Duration::from_secs_f64(25.0 * LOOK_AHEAD as f64 * f64::from(side).powi(2) / rate);
+        assert!(hindered.stillest_picture <= longest_stillness + between_maps, "{figures}");
         // Flat out, the passes count at most every 256th generation.
         let between_counts = Duration::from_secs_f64(256.0 * f64::from(side).powi(2) / rate);
         assert!(hindered.stillest_population <= longest_stillness + between_counts, "{figures}");

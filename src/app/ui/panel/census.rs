@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Button, Ui};
 
-use super::{Search, row};
+use super::{row, search::Search};
 use crate::{
     Cells, Pattern, Rule, Species,
     app::{

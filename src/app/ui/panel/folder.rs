@@ -9,7 +9,7 @@ use std::{
 
 use egui::Ui;
 
-use super::{Search, row};
+use super::{row, search::Search};
 use crate::{
     Format,
     app::{

@@ -6,9 +6,11 @@ mod folder;
 mod patterns;
 mod recent;
 mod row;
+mod search;
 
 use egui::{Button, Id, Key, Margin, TextEdit, Ui};
 
+use self::search::Search;
 use super::{
     modal::scroll_by_keys,
     style::{PANEL, close_button},
@@ -29,31 +31,6 @@ pub(crate) struct Panel {
     #[cfg(not(target_arch = "wasm32"))]
     folder: folder::Browser,
     census: census::Listing,
-}
-
-/// What has been typed into the search box.
-struct Search {
-    words: Vec<String>,
-    /// Whether Enter has been pressed, which takes the first match.
-    takes_first: bool,
-}
-
-impl Search {
-    fn plain(text: &str) -> String {
-        text.to_lowercase().replace(['-', '_'], " ")
-    }
-
-    fn matches(&self, text: &str) -> bool {
-        self.words.is_empty() || {
-            let text = Self::plain(text);
-            self.words.iter().all(|word| text.contains(word))
-        }
-    }
-
-    /// Whether the row that has just matched is chosen by Enter.
-    fn takes_this(&mut self) -> bool {
-        std::mem::take(&mut self.takes_first)
-    }
 }
 
 fn tabs(ui: &mut Ui, present: Tab, controls: &Controls) {

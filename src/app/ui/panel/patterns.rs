@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use egui::{Align, Layout, Ui};
 
-use super::{Search, row};
+use super::{row, search::Search};
 use crate::{
     Cells, Pattern, Rule,
     app::{

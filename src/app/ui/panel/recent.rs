@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use egui::Ui;
 
-use super::{Search, row};
+use super::{row, search::Search};
 use crate::{
     Cells, Pattern, Result, Size,
     app::{
