@@ -31,8 +31,9 @@ pub(super) struct Schedule {
     pub revision: Option<Revision>,
     /// When the making of the view began, and how long the work queued before it would take.
     making: Option<(Instant, Duration)>,
-    /// How long it took to start all of its work.
+    /// How long it took to start all of its work, and for how much of that this thread was not waiting.
     starting: Duration,
+    working: Duration,
     ended: Instant,
     /// The last two costs. A wait can only make a cost too high, so the lower one counts.
     costs: [Duration; 2],
@@ -43,7 +44,16 @@ impl Schedule {
     pub fn new(rests: Rests) -> Self {
         let (starting, ended) = (Duration::ZERO, clock::now());
         let costs = [Duration::ZERO; 2];
-        Self { rests, revision: None, making: None, starting, ended, costs, failed: None }
+        Self {
+            rests,
+            revision: None,
+            making: None,
+            starting,
+            working: starting,
+            ended,
+            costs,
+            failed: None,
+        }
     }
 
     pub fn is_making(&self) -> bool {
@@ -57,7 +67,7 @@ impl Schedule {
     /// Whether it has rested for this `multiple` of its cost. The wait for a device says too little about
     /// that, since reports come late, so the cost is what was `expected` or else what this thread spent.
     pub fn has_rested_for(&self, multiple: u32, expected: Duration) -> bool {
-        clock::since(self.ended) >= expected.max(self.starting).saturating_mul(multiple)
+        clock::since(self.ended) >= expected.max(self.working).saturating_mul(multiple)
     }
 
     pub fn has_rested(&self, run: RunState) -> bool {
@@ -163,8 +173,11 @@ impl<S: Scan> Scanner<S> {
     ) -> Result<bool> {
         self.slices.abandon();
         self.slices.pace.learn_from(universe.pace());
+        self.schedule.working = Duration::ZERO;
         while let Some(scan) = &mut self.scan {
+            let began = clock::now();
             self.slices.start(|work| scan.count(universe, work))?;
+            self.schedule.working += clock::since(began);
             if !scan.has_rows_left() {
                 return Ok(true);
             }
