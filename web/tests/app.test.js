@@ -61,7 +61,9 @@ test("a pasted pattern is placed, copied, and saved", (site) =>
     await page.keyboard.press("Control+s");
     await settle(page);
     const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
-    assert.equal(readFileSync(await download.path(), "utf8"), await page.evaluate(() => teralife.rle()));
+    const [saved, view] = [readFileSync(await download.path(), "utf8"), /^#C teralife view .*\n/m];
+    assert.match(saved, view);
+    assert.equal(saved.replace(view, ""), await page.evaluate(() => teralife.rle()));
   }));
 
 test("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", (site) =>

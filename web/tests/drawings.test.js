@@ -9,7 +9,7 @@ const test = await onBothEngines();
 const EMPTY = "?size=64&zoom=20&x=0&y=0";
 /** Where things are in a page of the size `SMALL`. */
 const RESTORE = { x: 60, y: 103 };
-const SECOND_OPEN = { x: 444, y: 151 };
+const SECOND_OPEN = { x: 250, y: 342 };
 /** What the first release left in storage after a glider was drawn and stepped. */
 const RELEASED = "#CXRLE Pos=-1,0 Gen=1\nx = 3, y = 3, rule = B3/S23:T64,64\nobo$b2o$bo!\n";
 

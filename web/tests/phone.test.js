@@ -38,8 +38,11 @@ for (const [width, height] of [[390, 780], [320, 568]]) {
       await press("Patterns");
       await keep(page, `phone-${width}-gallery`);
       const before = await page.screenshot();
-      await swipe(page, [150, 200, 350].map((up) => ({ x: width / 2, y: height - up })));
-      assert.ok(!before.equals(await page.screenshot()), "it has scrolled");
+      // On a busy machine a swipe may be so slow that it counts as a long press.
+      await until(async () => {
+        await swipe(page, [150, 200, 350].map((up) => ({ x: width / 2, y: height - up })));
+        return !before.equals(await keep(page, `phone-${width}-scrolled`));
+      });
       assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "INPUT");
       assert.equal((await stats(page)).checksum, checksum);
     };

@@ -45,9 +45,11 @@ fn source(pattern: &Builtin) -> Source {
 
 fn entry(ui: &mut Ui, pattern: &Builtin, cells: Option<&Cells>, controls: &Controls) {
     let row = row::pictured(ui, |ui| {
-        // The button takes the lower right corner, beside the shorter lines.
+        // The button takes the lower right corner, beside the shorter lines. For a finger it
+        // is nearly as tall as the row.
         let corner = egui::UiBuilder::new().max_rect(ui.max_rect().shrink(3.0));
-        let mut corner = ui.new_child(corner.layout(Layout::right_to_left(Align::Max)));
+        let align = if controls.platform.is_touch { Align::Center } else { Align::Max };
+        let mut corner = ui.new_child(corner.layout(Layout::right_to_left(align)));
         let mut kind = pattern.kind.to_string();
         kind[..1].make_ascii_uppercase();
         let found = format!("Found in {}", pattern.credit.rsplit(", ").next().unwrap_or_default());
