@@ -25,9 +25,9 @@ use crate::{
 
 const MAP_RESTS: Rests = [(0, 0), (4, 0)];
 /// A map of activity takes about as long as so many generations of its cells. Flat out, it rests for
-/// this multiple of its cost, so that it takes less than a tenth of the time.
+/// this multiple of its cost, so that counting, colouring and drawing it take under a tenth of the time.
 const ACTIVITY_GENERATIONS: f64 = 20.0;
-const ACTIVITY_REST: u32 = 14;
+const ACTIVITY_REST: u32 = 30;
 const MINIMAP_RESTS: Rests = [(8, 100), (40, 100)];
 const POPULATION_RESTS: Rests = [(1, 0), (25, 250)];
 const SMALL_VIEW_RESTS: Rests = [(1, 0), (10, 15)];
