@@ -295,6 +295,6 @@ fn acceptance_the_check_is_quick_and_is_made_once() {
         times[7]
     });
     println!("unchecked {unchecked:.1?}, a first run {first:.1?}, a later run {later:.1?}");
-    assert!(first < unchecked + Duration::from_millis(50));
+    assert!(first < unchecked * 7);
     assert!(later < unchecked.mul_f64(1.25));
 }
