@@ -38,9 +38,9 @@ for (const [width, height] of [[390, 780], [320, 568]]) {
       await press("Patterns");
       await keep(page, `phone-${width}-gallery`);
       const before = await page.screenshot();
-      // On a busy machine a swipe may be so slow that it counts as a long press.
+      // A finger that rests on a row makes a long press, which does not scroll. A busy machine can make it rest.
       await until(async () => {
-        await swipe(page, [150, 200, 350].map((up) => ({ x: width / 2, y: height - up })));
+        await swipe(page, [150, 200, 350].map((up) => ({ x: width / 2, y: height - up })), { atOnce: true });
         return !before.equals(await keep(page, `phone-${width}-scrolled`));
       });
       assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "INPUT");

@@ -138,13 +138,14 @@ export async function liveBounds(page, clip, colour = ALIVE) {
  * Moves a finger through `points`, and lifts it. A frame follows each move, however slow this machine is.
  * @param {import("playwright-core").Page} page
  * @param {{x: number, y: number}[]} points
+ * @param {{atOnce?: boolean}} options With `atOnce`, the first move follows the touch with no wait.
  */
-export async function swipe(page, points) {
+export async function swipe(page, points, { atOnce = false } = {}) {
   const session = await page.context().newCDPSession(page);
   for (const [index, point] of [...points, undefined].entries()) {
     const type = index === 0 ? "touchStart" : point ? "touchMove" : "touchEnd";
     await session.send("Input.dispatchTouchEvent", { type, touchPoints: point ? [point] : [] });
-    await settle(page);
+    if (index > 0 || !atOnce) await settle(page);
   }
 }
 
