@@ -83,8 +83,11 @@ impl World {
     pub fn held_cells(&self) -> u64 {
         match &self.start {
             _ if !self.size.is_plane() => self.size.cells(),
-            Start::Pattern(pattern) => pattern.population(),
-            _ => self.bounds().map_or(0, |patch| patch.width * patch.height),
+            Start::Pattern(pattern) => match pattern.tree() {
+                Some((tree, _)) => 8 * tree.nodes.bytes(),
+                None => pattern.population() as u64,
+            },
+            _ => self.bounds().map_or(0, |patch| patch.cells()),
         }
     }
 

@@ -14,17 +14,17 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "src",
         "engine",
-        "pace in_flight gpu plan options build embedded build_ensemble driver sharded",
+        "pace in_flight gpu plan race options build embedded build_ensemble driver sharded",
     ),
     (
         "crates/core/src",
         "",
-        "error units process progress memory font life glow palette identity format",
+        "error units vectors process progress memory font life tree glow palette identity format",
     ),
     (
         "crates/engine/src",
         "",
-        "profile settings tally density bitwise engine circuit cpu activity reference ensemble",
+        "profile settings tally density bitwise engine circuit cpu blocks activity reference ensemble",
     ),
 ];
 

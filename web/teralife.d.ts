@@ -40,10 +40,12 @@ export interface Stats {
   rule: string;
   /** Exact up to 2^53, as JavaScript's numbers are. */
   generation: number;
+  /** Like any number here, it is rounded above 2^53. */
   population: number;
   /** Cells in each state from 0 up, for rules with more than two. */
   states?: number[];
-  checksum: string;
+  /** A huge pattern on HashLife has none. */
+  checksum: string | null;
   seed: string | null;
   /** `"gpu"`, or `"cpu"`. */
   engine: string;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use teralife::{Format, Soup};
+use teralife::{ErrorKind, Format, Soup};
 
 use crate::{
     call::Call,
@@ -83,12 +83,15 @@ impl Universe {
         self.lock.with(py, |universe| Ok(universe.seed()))
     }
 
-    fn population(&self, py: Python<'_>) -> PyResult<u64> {
-        self.wait(py, async |universe| universe.population_async().await)
+    fn population(&self, py: Python<'_>) -> PyResult<u128> {
+        self.wait(py, async |universe| universe.population_u128_async().await)
     }
 
-    fn checksum(&self, py: Python<'_>) -> PyResult<String> {
-        self.wait(py, async |universe| Ok(universe.checksum_async().await?.to_string()))
+    fn checksum(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.wait(py, async |universe| match universe.checksum_async().await {
+            Err(error) if error.kind() == ErrorKind::Size => Ok(None),
+            checksum => Ok(Some(checksum?.to_string())),
+        })
     }
 
     fn bounds(&self, py: Python<'_>) -> PyResult<Option<RectTuple>> {

@@ -92,8 +92,11 @@ class Universe:
         return self._core.population()
 
     @property
-    def checksum(self) -> str:
-        """16 hex digits over the shape and the cells, as `teralife run` prints them."""
+    def checksum(self) -> str | None:
+        """16 hex digits over the shape and the cells, as `teralife run` prints them.
+
+        A huge pattern on HashLife has none.
+        """
         return self._core.checksum()
 
     @property

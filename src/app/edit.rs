@@ -30,7 +30,7 @@ impl Edit {
     }
 
     pub fn cells(&self) -> u64 {
-        self.rect().width * self.rect().height
+        self.rect().cells()
     }
 
     /// The memory that it takes in the history.

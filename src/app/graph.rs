@@ -14,7 +14,7 @@ const COLUMNS: u64 = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Point {
     pub generation: u64,
-    pub cells: u64,
+    pub cells: u128,
 }
 
 /// The counts of some neighbouring generations.
@@ -167,7 +167,7 @@ impl Graph {
 mod tests {
     use super::*;
 
-    fn graph_of(generations: impl Iterator<Item = u64>, cells: impl Fn(u64) -> u64) -> Graph {
+    fn graph_of(generations: impl Iterator<Item = u64>, cells: impl Fn(u64) -> u128) -> Graph {
         let mut graph = Graph::default();
         for generation in generations {
             graph.add(&(generation, vec![0, cells(generation)]), Rule::LIFE);
@@ -180,7 +180,7 @@ mod tests {
         let cells = |generation: u64| match generation {
             821 => 9000,
             77_777 => 1,
-            _ => 100 + generation % 7,
+            _ => 100 + u128::from(generation % 7),
         };
         let graph = graph_of(0..100_000, cells);
         let range = graph.range().unwrap().map(|point| (point.generation, point.cells));

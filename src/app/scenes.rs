@@ -14,11 +14,12 @@ pub(crate) enum Scene {
     Showcase,
     Colours,
     Sparks,
+    Line,
 }
 
 impl Scene {
     /// Each scene comes with its name and a description.
-    pub const ALL: [(Self, &str, &str); 4] = [
+    pub const ALL: [(Self, &str, &str); 5] = [
         (
             Self::LargestSoup,
             "Largest soup",
@@ -30,6 +31,7 @@ impl Scene {
             "QuadLife: Life, where each newborn takes its parents' colour.",
         ),
         (Self::Sparks, "Brian's Brain", "A rule in which nearly everything is a spaceship."),
+        (Self::Line, "One long line", "HashLife turns a billion cells in a row into a fractal."),
         (Self::Showcase, "Showcase", "Some famous patterns, side by side."),
     ];
 }
@@ -59,6 +61,15 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
         ("copperhead", 52, 0),
     ];
     arranged(size, [64, 42], &patterns)
+}
+
+/// One row of 2^30 cells, written as a macrocell file: each node has the one before it twice.
+pub(super) fn long_line() -> Result<World> {
+    const LEVEL: u32 = 30;
+    let mut text = "[M2]\n#N One long line\n********$\n".to_owned();
+    text.extend((4..=LEVEL).map(|level| format!("{level} {0} {0} 0 0\n", level - 3)));
+    let line: Pattern = text.parse()?;
+    World::new(Start::Pattern(Box::new(line.moved_to(-1 << (LEVEL - 1), 0))), None, None)
 }
 
 /// A phone opens on a smaller world, since a finger must be able to hit one cell.

@@ -25,6 +25,8 @@ pub(crate) struct Status {
     /// It is `None` until there is a world, and while a lost one is being restored.
     pub engine: Option<Description>,
     pub size: Size,
+    /// The generations of each of HashLife's steps, while it runs flat out.
+    pub leap: Option<u64>,
     pub rule: Rule,
     pub generation: u64,
     /// The cells, if they are on a GPU.
@@ -68,8 +70,13 @@ impl Status {
         self.engine.is_some()
     }
 
+    /// All the cells that the engine can hold.
+    pub fn reach(&self) -> Rect {
+        self.engine.as_ref().map_or(self.size.rect(), |engine| engine.kind.reach(self.size))
+    }
+
     /// The latest count, as its generation and its population.
-    pub fn population(&self) -> Option<(u64, u64)> {
+    pub fn population(&self) -> Option<(u64, u128)> {
         self.counted.as_ref().map(|(generation, counts)| (*generation, counts[1..].iter().sum()))
     }
 
@@ -119,7 +126,7 @@ impl Status {
     pub fn add_sample(&mut self, mut sample: Sample) {
         let rule = self.rule;
         if rule.has_live_background(sample.0) {
-            sample.1[1] = self.size.cells().saturating_sub(sample.1[1]);
+            sample.1[1] = u128::from(self.size.cells()).saturating_sub(sample.1[1]);
         }
         self.graph_mut().add(&sample, rule);
         self.counted = Some(sample);

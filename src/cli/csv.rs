@@ -45,7 +45,7 @@ impl Line {
 
     /// The whole number in `column`, or why there is none. pandas writes 67 as `67.0` in a column
     /// that has empty fields.
-    pub fn whole_number(&self, column: usize) -> Result<u64, String> {
+    pub fn whole_number<T: std::str::FromStr>(&self, column: usize) -> Result<T, String> {
         let field = self.field(column);
         let digits = match field.split_once('.') {
             Some((digits, "0" | "00")) => digits,

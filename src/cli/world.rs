@@ -52,7 +52,7 @@ pub(super) struct WorldArguments {
     /// Step every cell, even where a torus is empty or has settled. On the plane, every occupied tile
     #[arg(long, help_heading = "Engine")]
     dense: bool,
-    /// The most memory for --engine hashlife, such as 500MB or 2GiB [default: half of what is free]
+    /// The most memory for HashLife, such as 500MB or 2GiB [default: half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = memory_size, help_heading = "Engine")]
     memory: Option<u64>,
 }
@@ -66,8 +66,10 @@ fn memory_size(text: &str) -> Result<u64, &'static str> {
 /// Parses `--engine`. The window has no reference engine, and makes its own choice for `auto`.
 pub(super) fn engines(is_for_window: bool) -> impl TypedValueParser<Value = EngineKind> {
     let auto = match is_for_window {
-        true => "A hardware GPU if the torus fits on one, and otherwise the CPU",
-        false => "A hardware GPU, or the CPU if there is none or the run is small or short",
+        true => {
+            "A hardware GPU if the torus fits on one, or else the CPU; on the plane, also HashLife"
+        }
+        false => "The fastest of a hardware GPU, the CPU and, on the plane, HashLife",
     };
     let mut values = vec![
         PossibleValue::new("auto").help(auto),
@@ -166,8 +168,8 @@ impl WorldArguments {
     pub fn options(&self, engine: EngineKind, threads: Option<usize>) -> Result<Options> {
         let options =
             engine_options(engine, self.adapter.as_deref(), self.kernel.as_deref(), threads)?;
-        if self.memory.is_some() && engine != EngineKind::HashLife {
-            bail!(Argument, "--memory limits HashLife, so it needs --engine hashlife");
+        if self.memory.is_some() && !matches!(engine, EngineKind::HashLife | EngineKind::Auto) {
+            bail!(Argument, "--memory limits HashLife, so it needs --engine hashlife or auto");
         }
         Ok(Options { memory: self.memory, ..options }.dense(self.dense))
     }

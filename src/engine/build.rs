@@ -31,7 +31,11 @@ pub(super) fn hashlife_refusal() -> Error {
 
 impl Options {
     pub(super) fn machine(&self) -> Machine {
-        Machine { threads: self.threads, ..Machine::default() }
+        Machine {
+            threads: self.threads,
+            lacks_gpu: self.environment.lacks_gpu,
+            ..Machine::default()
+        }
     }
 
     pub(super) fn plan_torus(&self, size: Size, rule: Rule) -> Plan {
@@ -41,7 +45,7 @@ impl Options {
             ..forecast
         });
         let plan = plan(self.choice(), Work::Torus { size, rule, forecast }, &self.machine());
-        if plan == Plan::Cpu && self.engine == EngineKind::Auto {
+        if plan == Plan::Cpu && self.engine == EngineKind::Auto && !self.environment.lacks_gpu {
             log::info!("using the CPU: it should finish this run sooner than a GPU");
         }
         plan

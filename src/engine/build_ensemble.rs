@@ -101,7 +101,8 @@ impl Engines {
             }
             if self.are_equal(hare, tortoise).await? {
                 let counts = self.tori[hare].count(whole).await?;
-                return Ok(Outcome::Met { generations, population: counts[1..].iter().sum() });
+                let population = counts[1..].iter().sum::<u128>() as u64;
+                return Ok(Outcome::Met { generations, population });
             }
         }
         Ok(Outcome::Apart)

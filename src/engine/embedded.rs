@@ -163,7 +163,7 @@ impl Engine for EmbeddedTorus {
         })
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let outside = self.outside.count(rows);
         let Some((_, on_torus)) = self.placement.part_of(rows) else { return outside };
         let inside = self.torus.count(on_torus);

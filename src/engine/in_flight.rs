@@ -66,19 +66,20 @@ impl<T> InFlight<T> {
     }
 
     /// Starts a slice of stepping, with the work that the pace allows in place of the request's.
-    /// Returns its generations. `finish` makes its result of its tallies.
+    /// Returns its generations. `finish` makes its result of its tallies and generations.
     pub fn advance(
         &mut self,
         engine: &mut dyn Engine,
         request: Request,
-        finish: impl FnOnce(Vec<Tally>) -> T + Send + 'static,
+        finish: impl FnOnce(Vec<Tally>, u64) -> T + Send + 'static,
     ) -> Result<u64> {
         self.pace.limit_work(engine.device().most_work(request.most));
         let mut generations = 0;
         self.start(|work| {
             let slice = engine.advance(Request { work, ..request })?;
             generations = slice.generations;
-            Ok((slice.work, Box::pin(async move { slice.finished.await.map(finish) })))
+            let finished = async move { Ok(finish(slice.finished.await?, slice.generations)) };
+            Ok((slice.work, Box::pin(finished)))
         })?;
         Ok(generations)
     }
@@ -119,7 +120,7 @@ pub(crate) async fn run(engine: &mut dyn Engine, pace: &mut Pace, generations: u
         if !engine.device().is_ready(request) {
             engine.device().prepare(request).await?;
         }
-        generation += in_flight.advance(engine, request, drop)?;
+        generation += in_flight.advance(engine, request, |_, _| ())?;
         while let Some(result) = in_flight.next(generation < generations).await {
             result?;
         }

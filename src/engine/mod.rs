@@ -11,6 +11,7 @@ mod in_flight;
 pub(crate) mod options;
 mod pace;
 pub(crate) mod plan;
+mod race;
 #[cfg(any(feature = "mpi", all(feature = "window", any(test, target_arch = "wasm32"))))]
 pub(crate) mod sharded;
 #[cfg(test)]

@@ -36,6 +36,8 @@ pub(crate) struct Environment {
     pub prefers_gpu: bool,
     /// Whether the user will go from world to world, so that HashLife must not refuse a torus.
     pub is_app: bool,
+    /// Whether the app has found no GPU that is worth stepping on.
+    pub lacks_gpu: bool,
     /// What makes the engine, where that cannot run on this thread.
     pub factory: Option<Arc<dyn EngineFactory>>,
     /// Where a rank's rows begin on the whole torus.
@@ -58,6 +60,8 @@ pub(crate) struct Overrides {
     pub margin: Option<u32>,
     /// The most cells in an embedded torus on which a GPU, even a software one, is taken to beat the CPU.
     pub embedded_cells: Option<u64>,
+    /// Whether the plane moves to the tree or from it before every slice.
+    pub keeps_moving: bool,
 }
 
 /// Makes engines that run elsewhere: on a page's Web Workers, or on the ranks of a cluster.
@@ -154,7 +158,8 @@ impl Options {
         let is_on_host = matches!(self.engine, EngineKind::Cpu | EngineKind::HashLife);
         self.environment.gpu = gpu.filter(|_| !is_on_host).cloned();
         self.environment.is_app = true;
-        if self.environment.gpu.is_none() && !is_on_host {
+        self.environment.lacks_gpu = self.environment.gpu.is_none();
+        if self.environment.lacks_gpu && !is_on_host && self.choice() != Choice::Auto {
             self.engine(EngineKind::Cpu)
         } else {
             self
@@ -171,6 +176,11 @@ impl Options {
             _ if self.environment.prefers_gpu => Choice::GpuFirst,
             _ => Choice::Auto,
         }
+    }
+
+    /// Whether the plane may go to HashLife although the user has not asked for that.
+    pub(super) fn may_choose_tree(&self) -> bool {
+        matches!(self.choice(), Choice::Auto | Choice::GpuFirst) && !self.dense
     }
 
     /// Whether the GPU was asked for, so that neither a software adapter nor a failure leads to the CPU.

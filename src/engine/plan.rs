@@ -1,5 +1,6 @@
 //! Chooses the engine. This is the one place that does, and it only calculates: `build` makes the
-//! engine, and `driver` moves the cells when the plan changes.
+//! engine, and `driver` moves the cells when the plan changes. Only whether HashLife is faster cannot be
+//! calculated, so `race` finds that out.
 //!
 //! The figures are round ones from docs/performance.md. A wrong guess costs little, since it can
 //! happen only where the CPU and a GPU take about as long.

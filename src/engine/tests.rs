@@ -163,7 +163,7 @@ fn samples_by_counting(universe: &mut Universe, generations: u64, every: u64) ->
     for _ in 0..generations {
         universe.step(1).unwrap();
         if universe.generation().is_multiple_of(every) {
-            samples.push((universe.generation(), universe.states().unwrap()));
+            samples.push((universe.generation(), pollster::block_on(universe.count()).unwrap()));
         }
     }
     samples

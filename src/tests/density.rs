@@ -1,17 +1,17 @@
 use std::collections::HashMap;
 
+use teralife_hashlife::Kinds;
+
 use crate::{
     Rect, Size, Soup, Universe,
     engine::{
         sharded::tests::Workers,
         tests::{all_cells, on_cpu, on_gpu, on_reference},
     },
+    universe::Chart,
     world::World,
 };
-use crate::{
-    engine::{Patch, Resolution},
-    life::Area,
-};
+use crate::{engine::Patch, life::Area};
 
 #[test]
 fn every_engine_counts_each_cell_in_its_texel_and_kind() {
@@ -34,7 +34,8 @@ fn every_engine_counts_each_cell_in_its_texel_and_kind() {
                     *expected.entry((x >> level, y >> level, kind)).or_insert(0) += 1;
                 }
             }
-            let patches = universe.density(area, Resolution { level, kinds });
+            let patches =
+                universe.count_texels_on(Chart::default(), area, level, Kinds::States(kinds));
             let mut found = HashMap::new();
             for Patch { texels, counts } in pollster::block_on(patches).unwrap() {
                 for (index, count) in counts.into_iter().enumerate().filter(|entry| entry.1 > 0) {
@@ -80,10 +81,14 @@ fn every_engine_counts_the_cells_that_differ_six_generations_later() {
             let rect = if size.is_plane() { rect.widened(20) } else { rect };
             let whole = size.area_of(rect);
             let mut found = Vec::new();
-            for level in [1, 2, 3, 4, 6, 9] {
+            // A tree counts a whole leaf for one texel if that is at least as large.
+            let is_tree = universe.tree_step().is_some();
+            for level in [1, 2, 3, 4, 6, 9].into_iter().filter(|&level| level < 5 || !is_tree) {
                 let x = whole.x >> level << level;
                 let area = Area { x, width: whole.columns().end - x, ..whole };
-                let patches = pollster::block_on(universe.count_activity(area, level)).unwrap();
+                let patches =
+                    universe.count_texels_on(Chart::default(), area, level, Kinds::Activity);
+                let patches = pollster::block_on(patches).unwrap();
                 found.push((level, activity_counts(patches)));
             }
             let now = pollster::block_on(universe.read(rect)).unwrap();

@@ -1,12 +1,17 @@
 //! HashLife equals the tiles over long runs, within any memory, and stops whole at its limits.
 
 use pollster::block_on;
-use teralife_hashlife::HashLife;
+use proptest::prelude::*;
+use teralife_hashlife::{HashLife, Kinds};
 
 use crate::{
-    EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
-    engine::{Engine, Request, Resolution, tests::on_cpu},
-    life::Area,
+    Colouring, EngineKind, ErrorKind, Format, Options, Pattern, PictureOptions, Rect, Rule, Size,
+    Soup, Universe,
+    engine::{
+        Engine, Request,
+        tests::{on_cpu, samples, seeded},
+    },
+    universe::Chart,
 };
 
 fn on_tree() -> Options {
@@ -45,21 +50,20 @@ fn long_odd_runs_equal_the_tiles_on_any_threads() {
 }
 
 #[test]
-fn its_births_and_its_densities_are_those_of_the_tiles() {
-    for rule in ["Life", "345/2/7"] {
+fn its_births_its_statistics_and_its_pictures_are_those_of_the_tiles() {
+    for rule in ["Life", "345/2/7", "QuadLife"] {
         let [tree, tiles] = [on_tree(), on_cpu()].map(|options| {
             let mut universe = soup(rule, 150, &options.activity(true));
             let activity = universe.activity(20).unwrap();
-            let kinds = universe.rule().kinds();
-            let densities = [1, 4, 7, 12].map(|level| {
-                let (x, y) = Size::PLANE.locate(-64, -33);
-                let area = Area { x: x >> level << level, y, width: 4 << level.max(5), height: 90 };
-                let patches =
-                    block_on(universe.density(area, Resolution { level, kinds })).unwrap();
-                patches[0].counts.clone()
-            });
-            assert!(densities.iter().all(|counts| counts.iter().any(|&count| count > 0)));
-            (activity, densities)
+            let counts = samples(&mut universe, 250, 100);
+            let pictures =
+                [(Colouring::State, 70), (Colouring::State, 900), (Colouring::Activity, 70)].map(
+                    |(colouring, side)| {
+                        let options = PictureOptions::new().colouring(colouring).size(side, side);
+                        universe.picture_with(&options).unwrap()
+                    },
+                );
+            (activity, counts, pictures)
         });
         assert!(tree == tiles, "{rule}");
     }
@@ -67,12 +71,13 @@ fn its_births_and_its_densities_are_those_of_the_tiles() {
 
 #[test]
 fn with_little_memory_and_short_slices_it_collects_inside_steps_and_stays_exact() {
-    let (rect, first) = (Rect::new(-128, -128, 256, 256), Soup::new(0.4, 3).unwrap());
-    let mut tiles = Universe::new(Size::PLANE, Rule::LIFE, &on_cpu()).unwrap();
-    tiles.fill_rect(rect, first).unwrap();
-    tiles.step(3000).unwrap();
-    for threads in [1, 3] {
-        let settings = on_tree().threads(threads).memory(150_000).cpu_settings();
+    // With the larger memory, batches are wide enough to be shared between threads.
+    for (threads, memory, side) in [(1, 150_000, 256), (3, 4_000_000, 1024)] {
+        let (rect, first) = (Size::of(side, side).rect(), Soup::new(0.4, 3).unwrap());
+        let mut tiles = Universe::new(Size::PLANE, Rule::LIFE, &on_cpu()).unwrap();
+        tiles.fill_rect(rect, first).unwrap();
+        tiles.step(3000).unwrap();
+        let settings = on_tree().threads(threads).memory(memory).cpu_settings();
         let mut tree = HashLife::new(Rule::LIFE, &settings).unwrap();
         tree.fill(rect, first).unwrap();
         let (mut generation, mut unfinished_slices) = (0, 0);
@@ -101,23 +106,107 @@ fn a_pattern_that_outgrows_its_memory_stops_whole() {
 }
 
 #[test]
-fn a_gun_runs_for_hundreds_of_millions_of_generations_and_an_oscillator_for_ever() {
-    let mut gun = builtin("gosper-glider-gun");
-    gun.step(300_000_000).unwrap();
-    assert_eq!(gun.population().unwrap(), 36 + 5 * 10_000_000);
+fn auto_takes_a_gun_to_generation_2_60_and_an_oscillator_to_the_last() {
+    let on_auto = |name| Universe::from_pattern(&Pattern::builtin(name).unwrap(), &Options::new());
+    let (mut gun, mut early) =
+        (on_auto("gosper-glider-gun").unwrap(), builtin("gosper-glider-gun"));
+    gun.step(1 << 60).unwrap();
+    early.step((1 << 60) % 30).unwrap();
+    assert_eq!(gun.population().unwrap(), early.population().unwrap() + 5 * ((1 << 60) / 30));
+    assert_eq!(gun.checksum().unwrap_err().kind(), ErrorKind::Size);
+    assert!(gun.write(Format::Rle, Vec::new()).unwrap_err().to_string().contains(".mc"));
 
-    let mut pulsar = builtin("pulsar");
+    let mut pulsar = on_auto("pulsar").unwrap();
     let checksum = pulsar.checksum().unwrap();
     pulsar.step(u64::MAX).unwrap();
     assert_eq!((pulsar.generation(), pulsar.checksum().unwrap()), (u64::MAX, checksum));
 }
 
 #[test]
-fn a_glider_stops_whole_at_the_end_of_the_plane() {
-    let mut glider = builtin("glider");
-    assert!(glider.step(1 << 40).unwrap_err().to_string().contains("end of the plane"));
-    assert_eq!(glider.population().unwrap(), 5);
-    assert!((3_999_999_800..4_000_000_000).contains(&glider.generation()));
+fn a_glider_leaves_the_grid_for_the_tree_and_stops_whole_at_the_end_of_the_plane() {
+    let glider = "x=3,y=3\nbo$2bo$3o!".parse::<Pattern>().unwrap().to_cells(Rule::LIFE).unwrap();
+    let mut universe = Universe::new(Size::PLANE, Rule::LIFE, &Options::new()).unwrap();
+    universe.set_region(999_999_950, 0, &glider).unwrap();
+    // Counting every generation keeps it on the tiles for as long as they can go on.
+    assert_eq!(universe.trace(400).unwrap(), [5; 400]);
+    assert_eq!(universe.bounds().unwrap(), Some(Rect::new(1_000_000_050, 100, 3, 3)));
+    assert_eq!(universe.census().unwrap().species[0].name, Some("glider"));
+
+    assert!(universe.step(u64::MAX - 400).unwrap_err().to_string().contains("end of the plane"));
+    let bounds = universe.bounds().unwrap().unwrap();
+    assert_eq!((bounds.end()[0], universe.region(bounds).unwrap().population()), (1 << 62, 5));
+    assert!(universe.set_cell(1 << 62, 0, 1).is_err());
+}
+
+/// A square of blocks, 2^`level` cells on a side, of which a quarter are alive.
+fn field_of_blocks(level: u32) -> String {
+    let nodes = (4..=level).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3));
+    "[M2]\n**..**$**..**$$$**..**$**..**$\n".to_owned() + &nodes.collect::<String>()
+}
+
+#[test]
+fn a_tree_of_10_30_cells_is_stepped_edited_drawn_and_saved_as_a_tree() {
+    let pattern: Pattern = field_of_blocks(51).parse().unwrap();
+    let mut universe = Universe::from_pattern(&pattern, &Options::new()).unwrap();
+    universe.fill_rect(Rect::new((1 << 49) + 4, 1, 2, 2), Soup::EMPTY).unwrap();
+    let population = (1 << 100) - 4;
+    assert_eq!(samples(&mut universe, 1 << 40, 1 << 40), [(1 << 40, vec![0, population])]);
+    assert_eq!(universe.population().unwrap_err().kind(), ErrorKind::Size);
+
+    let chart = Chart::around([0.0; 2], 2f64.powi(49));
+    let map = universe.count_texels_on(
+        chart,
+        Size::PLANE.area_of(Size::of(4096, 4096).rect()),
+        9,
+        Kinds::States(1),
+    );
+    let counts = block_on(map).unwrap().remove(0).counts;
+    assert_eq!(counts.iter().filter(|&&count| count == 1 << 16).count(), 16, "{counts:?}");
+    assert_eq!(counts.iter().sum::<u32>(), 1 << 20);
+    assert!(universe.picture(300).is_ok());
+
+    for format in [Format::Macrocell, Format::Snapshot] {
+        let mut bytes = Vec::new();
+        universe.write(format, &mut bytes).unwrap();
+        assert!(bytes.len() < 4000, "{format:?}");
+        let pattern = Pattern::from_bytes(bytes).unwrap();
+        let mut again = Universe::from_pattern(&pattern, &Options::new()).unwrap();
+        assert_eq!((again.generation(), again.population_u128().unwrap()), (1 << 40, population));
+        assert_eq!(again.fingerprint().unwrap(), universe.fingerprint().unwrap());
+        again.set_cell(1 << 55, 0, 1).unwrap();
+        assert_ne!(again.fingerprint().unwrap(), universe.fingerprint().unwrap());
+        assert_eq!(
+            Universe::from_pattern(&pattern, &on_cpu()).unwrap_err().kind(),
+            ErrorKind::Size
+        );
+    }
+    assert!(field_of_blocks(64).parse::<Pattern>().unwrap_err().to_string().contains("2^62"));
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_tree_is_written_read_and_stamped_as_flat_cells_are(
+        rules in prop::array::uniform2(prop::sample::select(vec!["Life", "/2/3", "/2/20"])),
+        format in prop::sample::select(vec![Format::Macrocell, Format::Snapshot]),
+        [x, y] in prop::array::uniform2(-300..300i64),
+    ) {
+        let mut source = soup(rules[0], 100, &on_tree());
+        source.step(25).unwrap();
+        let (contents, mut bytes, mut flat) = (source.contents().clone(), Vec::new(), Vec::new());
+        let engine: &HashLife = (source.inner() as &dyn std::any::Any).downcast_ref().unwrap();
+        crate::format::encode_tree(format, &contents, engine.tree(), &mut bytes).unwrap();
+        source.write(Format::Rle, &mut flat).unwrap();
+        let [tree, flat] = [bytes, flat].map(|bytes| Pattern::from_bytes(bytes).unwrap());
+        prop_assert_eq!(tree.bounds(), flat.bounds());
+        let checksums = [(&flat, on_cpu()), (&tree, on_cpu()), (&tree, on_tree())].map(|(pattern, options)| {
+            let mut universe = soup(rules[1], 200, &options);
+            universe.stamp(x, y, pattern).unwrap();
+            universe.checksum().unwrap()
+        });
+        prop_assert_eq!(checksums, [checksums[0]; 3]);
+    }
 }
 
 #[test]

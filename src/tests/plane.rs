@@ -104,7 +104,7 @@ fn check(options: &Options, rule: Rule, centre: [i64; 2], actions: &[Action]) {
                     .set_rule(if universe.rule() == rule { other_rule } else { rule })
                     .unwrap(),
             }
-            counted.push((universe.generation(), universe.states().unwrap()));
+            counted.push((universe.generation(), pollster::block_on(universe.count()).unwrap()));
             counted.iter_mut().for_each(|(_, counts)| counts[0] = 0);
             let [x, y] = at([torus.rect().x, torus.rect().y]);
             let bounds = universe.bounds().unwrap().map(|rect| Rect {
@@ -147,6 +147,13 @@ proptest! {
     fn hashlife_equals_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
         let mut options = Options::new().engine(EngineKind::HashLife).threads(1 + cpu_rank);
         options.overrides.cpu.kernel_rank = cpu_rank;
+        check(&options, rule, centre, &actions);
+    }
+
+    #[test]
+    fn cells_that_keep_moving_between_the_tiles_and_the_tree_equal_the_reference(rule in rules(), centre in centres(), actions in actions()) {
+        let mut options = Options::new();
+        options.overrides.keeps_moving = true;
         check(&options, rule, centre, &actions);
     }
 }

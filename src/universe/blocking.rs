@@ -90,9 +90,14 @@ impl Universe {
         block_on(self.occupied_async(rect))
     }
 
-    /// The number of cells that are not dead.
+    /// The number of cells that are not dead; see [`Self::population_async`].
     pub fn population(&mut self) -> Result<u64> {
         block_on(self.population_async())
+    }
+
+    /// The same, however large; see [`Self::population_u128_async`].
+    pub fn population_u128(&mut self) -> Result<u128> {
+        block_on(self.population_u128_async())
     }
 
     /// The number of cells in each state, from 0 up; see [`Self::states_async`].
@@ -100,7 +105,7 @@ impl Universe {
         block_on(self.states_async())
     }
 
-    /// The checksum of the size and the cells.
+    /// The checksum of the size and the cells; see [`Self::checksum_async`].
     pub fn checksum(&mut self) -> Result<Checksum> {
         block_on(self.checksum_async())
     }

@@ -45,7 +45,7 @@ impl Universe {
         let at_once = if threads.count() == 1 { 1 } else { 4 * threads.count() };
         let (mut regions, total): (Box<dyn Iterator<Item = CensusRegion> + Send>, u64) =
             if size.is_plane() {
-                let regions = CensusRegion::near(&self.occupancy(size.rect()).await?.areas, side);
+                let regions = CensusRegion::near(&self.occupied_async(size.reach()).await?, side);
                 let total = regions.iter().map(CensusRegion::cells).sum();
                 (Box::new(regions.into_iter()), total)
             } else {

@@ -15,6 +15,7 @@ use crate::{
 /// Fails unless `pattern` fits a world of `size`, and `rule` runs there.
 pub(crate) fn check_can_run(pattern: &Pattern, size: Size, rule: Rule) -> Result<()> {
     if let (Size::PLANE, Some(bounds)) = (size, pattern.bounds())
+        && pattern.tree().is_none()
         && let Err(error) = size.check_holds(bounds, "pattern")
     {
         bail!(Size, "{error}: move it nearer, or ask for a torus, round which it wraps");
@@ -46,7 +47,7 @@ impl Universe {
     /// Adds a pattern's live cells to those that are there, with the top-left corner of its
     /// [cells](Pattern::to_cells) at (`x`, `y`). They may cross the wrap. Nothing else changes.
     pub async fn stamp_async(&mut self, x: i64, y: i64, pattern: &Pattern) -> Result<()> {
-        self.size().check_holds(Rect::new(x, y, 1, 1), "pattern")?;
+        self.size().check_reaches(Rect::new(x, y, 1, 1), "pattern")?;
         let [x, y] = self.size().wrap([x, y]);
         if pattern.is_complemented() {
             let cells = pattern.true_cells(self.rule(), &Progress::default()).await?;
@@ -86,6 +87,16 @@ impl Universe {
         Ok(kept.into_iter().chain(self.contents.losses(format)).collect())
     }
 
+    /// Fails if the present cells are known to be too many for a file in this `format`.
+    #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+    pub(crate) fn check_can_encode(&mut self, format: Format) -> Result<()> {
+        let Some(engine) = self.driver.tree().filter(|_| !format.holds_trees()) else {
+            return Ok(());
+        };
+        crate::engine::blocks::areas_of(engine.tree(), Size::PLANE.reach())?;
+        engine.tree().bounds().map_or(Ok(()), |bounds| format.check_on_plane(bounds))
+    }
+
     /// Writes the cells in a `format`.
     pub(crate) async fn encode(
         &mut self,
@@ -103,7 +114,12 @@ impl Universe {
         if format == Format::Png {
             return Ok(out.write_all(&self.png(&PictureOptions::new(), progress).await?)?);
         }
-        let occupancy = self.occupancy(self.size().rect()).await?;
+        if let Some(engine) = self.driver.tree().filter(|_| format.holds_trees())
+            && !engine.tree().extent().is_small()
+        {
+            return format::encode_tree(format, &contents, engine.tree(), out);
+        }
+        let occupancy = self.occupancy(self.size().reach()).await?;
         let read = |rect| self.read(rect);
         format::encode(format, &contents, occupancy, read, out, progress).await
     }
@@ -127,6 +143,17 @@ impl Universe {
     async fn draw(&mut self, pattern: &Pattern, blend: Blend, progress: &Progress) -> Result<()> {
         self.driver.in_flight.pace.forget();
         let (size, rule) = (self.size(), self.rule());
+        // Tiles would take far more memory than a tree for a pattern that is spread so widely.
+        let is_scattered =
+            |rect: Rect| u128::from(rect.cells()) > (1 << 36) + (pattern.population() << 14);
+        if pattern.tree().is_some() || pattern.bounds().is_some_and(is_scattered) {
+            pattern.check_fits(size, rule)?;
+            if let (Some(engine), Some((tree, shift))) =
+                (self.driver.ask_for_tree().await?, pattern.tree())
+            {
+                return engine.graft(tree, shift, &pattern.states_under(rule));
+            }
+        }
         let draw = |(x, y), cells: &Cells| -> Pending<()> {
             let Rect { x, y, .. } = size.rect_of(Area { x, y, ..cells.area() });
             match self.driver.engine().write([x, y], cells, blend) {

@@ -5,9 +5,11 @@ use std::{
     time::Duration,
 };
 
-use super::{Sample, Universe};
+use teralife_hashlife::Kinds;
+
+use super::{Chart, Sample, Universe};
 use crate::{
-    Cells, Error, ErrorKind, Rect, Result, Rule, Size,
+    Cells, EngineKind, Error, ErrorKind, Rect, Result, Rule, Size,
     engine::{
         Pace, Patch, Pending, Resolution, Revision,
         gpu::{CellBuffers, cell_buffers_of, exchange_halos},
@@ -72,21 +74,46 @@ impl Universe {
         cell_buffers_of(self.driver.engine())
     }
 
-    /// The counts of the texels of `area`.
-    pub(crate) fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
-        match self.driver.engine().grid() {
-            Some(grid) => grid.density(area, resolution),
-            None => ready(Err(Error::new(ErrorKind::Argument, "this engine has no map"))),
+    /// The chart on which a view of the surroundings of `position` is mapped.
+    pub(crate) fn chart_around(&self, position: [f64; 2], cells_per_pixel: f64) -> Chart {
+        match self.engine() {
+            EngineKind::HashLife => Chart::around(position, cells_per_pixel),
+            _ => Chart::default(),
         }
     }
 
-    /// The counts of the occupied and of the changing cells in the texels of `area`.
-    pub(crate) fn count_activity(&mut self, area: Area, level: u32) -> Pending<Vec<Patch>> {
+    /// The counts of the texels of `area` on a `chart`. With `kinds` of activity, each texel has a count of
+    /// its occupied cells and one of the changing ones.
+    pub(crate) fn count_texels_on(
+        &mut self,
+        chart: Chart,
+        area: Area,
+        level: u32,
+        kinds: Kinds,
+    ) -> Pending<Vec<Patch>> {
         let rule = self.rule();
-        match self.driver.engine().grid() {
-            Some(grid) => grid.activity(area, level, rule),
-            None => ready(Err(Error::new(ErrorKind::Argument, "this engine has no map"))),
+        if let Some(tree) = self.driver.tree() {
+            return ready(chart.sample(tree, area, level, kinds));
         }
+        match (self.driver.engine().grid(), kinds) {
+            (Some(grid), Kinds::States(kinds)) => grid.density(area, Resolution { level, kinds }),
+            (Some(grid), Kinds::Activity) => grid.activity(area, level, rule),
+            (None, _) => ready(Err(Error::new(ErrorKind::Argument, "this engine has no map"))),
+        }
+    }
+
+    /// The generations of the longest step that HashLife would take now, if it has the cells.
+    pub(crate) fn tree_step(&mut self) -> Option<u64> {
+        self.driver.tree().map(|tree| tree.longest_step())
+    }
+
+    /// Draws the cells of an `other` universe here, moved by `shift`, if both can have them as a tree.
+    /// Returns whether they could.
+    pub(crate) async fn graft_from(&mut self, other: &mut Self, shift: [i64; 2]) -> Result<bool> {
+        let states = Vec::from_iter((0..=255).map(|state| self.rule().adopt(other.rule(), state)));
+        let Some(from) = other.driver.tree() else { return Ok(false) };
+        let Some(to) = self.driver.ask_for_tree().await? else { return Ok(false) };
+        to.graft(from.tree(), shift, &states).map(|()| true)
     }
 
     /// Lets a shader read beyond the ends of each band of the [buffers](Self::cell_buffers).
@@ -95,12 +122,15 @@ impl Universe {
     }
 
     /// The number of cells in each state in some whole `rows`. The entry for state 0 means nothing.
-    pub(crate) fn count_rows(&mut self, rows: Area) -> Pending<Vec<u64>> {
+    pub(crate) fn count_rows(&mut self, rows: Area) -> Pending<Vec<u128>> {
         self.driver.engine().count(self.contents.size.rect_of(rows))
     }
 
-    /// The most cells that take memory, dead ones included.
+    /// The most cells that take memory, dead ones included. For a tree, those that would take as much.
     pub(crate) fn held_cells(&mut self) -> u64 {
+        if let Some(tree) = self.driver.tree() {
+            return 8 * tree.stored_bytes() / self.rule().bit_planes() as u64;
+        }
         self.driver.engine().grid().map_or(0, |grid| grid.held_cells())
     }
 

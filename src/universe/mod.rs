@@ -5,6 +5,8 @@ mod activity_tests;
 #[cfg(not(target_arch = "wasm32"))]
 mod blocking;
 mod census;
+#[cfg(feature = "window")]
+mod chart;
 pub(crate) mod files;
 #[cfg(feature = "window")]
 mod interactive;
@@ -21,12 +23,14 @@ mod tests;
 
 use std::fmt;
 
+#[cfg(feature = "window")]
+pub(crate) use chart::Chart;
 pub use state_counts::Activity;
 pub(crate) use state_counts::Sample;
 use state_counts::StateCounts;
 
 use crate::{
-    Cells, Checksum, EngineKind, Options, Rect, Result, Rule, Size, Soup,
+    Cells, Checksum, EngineKind, Error, ErrorKind, Options, Rect, Result, Rule, Size, Soup,
     engine::{Description, Pending, StepDriver},
     error::bail,
     format::{Contents, Notes, snapshot::Provenance},
@@ -118,7 +122,7 @@ impl Universe {
             bail!(Argument, "a soup cannot cover the plane: fill a patch of it");
         }
         self.start_from(soup);
-        self.fill_rect(self.size().rect(), soup)
+        self.fill_rect(self.size().reach(), soup)
     }
 
     /// [`Self::fill`], some rows at a time. Dropping the future cancels it, and leaves the later rows
@@ -189,17 +193,23 @@ impl Universe {
         self.run_while(generations, None, |_| Ok(true)).await
     }
 
-    /// The number of cells that are not dead.
+    /// The number of cells that are not dead. HashLife may have 2⁶⁴ or more, and then this fails.
     pub async fn population_async(&mut self) -> Result<u64> {
+        narrowed(self.population_u128_async().await?)
+    }
+
+    /// The number of cells that are not dead, however large.
+    pub async fn population_u128_async(&mut self) -> Result<u128> {
         Ok(self.count().await?[1..].iter().sum())
     }
 
     /// The number of cells in each state, from 0 up. The plane's dead cells are given as 0.
     pub async fn states_async(&mut self) -> Result<Vec<u64>> {
-        self.count().await
+        self.count().await?.into_iter().map(narrowed).collect()
     }
 
-    /// The checksum of the size and the cells.
+    /// The checksum of the size and the cells. It needs every cell, so for a huge pattern on HashLife it
+    /// fails with [`ErrorKind::Size`].
     pub async fn checksum_async(&mut self) -> Result<Checksum> {
         self.digest().await
     }
@@ -235,12 +245,40 @@ impl Universe {
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        self.size().check_holds(rect, "region")?;
+        self.size().check_reaches(rect, "region")?;
+        if soup.density() > 0.0 {
+            self.reach_for(rect)?;
+        }
         self.driver.in_flight.pace.forget();
-        for (area, _) in self.size().pieces(rect)? {
-            self.driver.engine().fill(self.contents.size.rect_of(area), soup)?;
+        for (piece, _) in self.pieces(rect)? {
+            self.driver.engine().fill(piece, soup)?;
         }
         Ok(())
+    }
+
+    /// All the cells that the present engine can hold.
+    pub(crate) fn reach(&self) -> Rect {
+        self.engine().reach(self.size())
+    }
+
+    /// Fails unless cells can be written to `rect`. If it is beyond a grid's reach, they move to a tree.
+    fn reach_for(&mut self, rect: Rect) -> Result<()> {
+        let size = self.size();
+        size.check_reaches(rect, "region")?;
+        size.check_holds(rect, "region")
+            .or_else(|refusal| self.driver.ask_for_tree_now()?.map(drop).ok_or(refusal))
+    }
+
+    /// The parts of `rect` that the engine holds, each with its offset in `rect`.
+    fn pieces(&self, rect: Rect) -> Result<Vec<(Rect, (u32, u32))>> {
+        let size = self.size();
+        if size.is_plane() {
+            let offset =
+                |part: Rect| (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32);
+            let part = self.reach().intersection(rect);
+            return Ok(Vec::from_iter(part.map(|part| (part, offset(part)))));
+        }
+        Ok(size.pieces(rect)?.into_iter().map(|(area, at)| (size.rect_of(area), at)).collect())
     }
 
     /// Blends in `cells`, whose states the rule has.
@@ -250,10 +288,9 @@ impl Universe {
         }
         let bit_planes = self.rule().bit_planes();
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
-        self.size().check_holds(rect, "region")?;
-        for (area, (x, y)) in self.size().pieces(rect)? {
-            let part = Area { x, y, ..area };
-            let Rect { x, y, .. } = self.size().rect_of(area);
+        self.reach_for(rect)?;
+        for (Rect { x, y, width, height }, (left, top)) in self.pieces(rect)? {
+            let part = Area { x: left, y: top, width: width as u32, height: height as u32 };
             if part == cells.area() && cells.bit_planes() == bit_planes {
                 self.driver.engine().write([x, y], cells, blend)?;
             } else {
@@ -270,11 +307,11 @@ impl Universe {
     pub(crate) fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let bit_planes = self.rule().bit_planes();
         // Beyond the plane's edge there are only dead cells.
-        let is_all_there = self.size().check_holds(rect, "region").is_ok();
-        let (size, engine) = (self.size(), self.driver.engine());
-        let read = |(area, at)| (at, engine.read(size.rect_of(area)));
-        let pieces =
-            size.pieces(rect).map(|pieces| pieces.into_iter().map(read).collect::<Vec<_>>());
+        let is_all_there = !self.size().is_plane() || self.reach().contains(rect);
+        let sides = self.size().check_holds(rect.centred(), "region");
+        let pieces = sides.and_then(|()| self.pieces(rect));
+        let read = |(piece, at)| (at, self.driver.engine().read(piece));
+        let pieces = pieces.map(|pieces| pieces.into_iter().map(read).collect::<Vec<_>>());
         Box::pin(async move {
             let mut pieces = pieces?;
             if pieces.len() == 1 && is_all_there {
@@ -290,7 +327,7 @@ impl Universe {
         })
     }
 
-    pub(crate) fn count(&mut self) -> Pending<Vec<u64>> {
+    pub(crate) fn count(&mut self) -> Pending<Vec<u128>> {
         let counts = self.driver.engine().count(self.contents.size.rect());
         let cells = countable_cells(self.size());
         Box::pin(async move {
@@ -304,11 +341,26 @@ impl Universe {
         let (sum, size) = (self.driver.engine().word_sum(), self.size());
         Box::pin(async move { Ok(sum.await?.finish(size)) })
     }
+
+    /// The checksum, or for a huge tree another value that tells its cells from all others.
+    #[cfg(feature = "cli")]
+    pub(crate) fn fingerprint(&mut self) -> Result<Checksum> {
+        match self.driver.tree() {
+            Some(engine) => engine.tree().fingerprint(),
+            None => self.checksum(),
+        }
+    }
+}
+
+/// A count in 64 bits. Only HashLife can have more.
+pub(crate) fn narrowed(count: u128) -> Result<u64> {
+    let why = || format!("{} cells are too many for 64 bits", crate::units::grouped(count));
+    count.try_into().map_err(|_| Error::new(ErrorKind::Size, why()))
 }
 
 /// The total from which the live cells are subtracted to give the dead ones. The plane has none.
-fn countable_cells(size: Size) -> u64 {
-    if size.is_plane() { 0 } else { size.cells() }
+fn countable_cells(size: Size) -> u128 {
+    if size.is_plane() { 0 } else { size.cells().into() }
 }
 
 impl fmt::Debug for Universe {

@@ -1,7 +1,13 @@
 //! Finds where a torus is not empty, so that saving it need not read the rest.
 
 use super::Universe;
-use crate::{Rect, Result, error::bail, format::Occupancy, progress::Progress};
+use crate::{
+    Rect, Result,
+    engine::blocks::{areas_of, blocks_of},
+    error::bail,
+    format::Occupancy,
+    progress::Progress,
+};
 
 /// Below this many cells, reading them all is quicker than finding out where they are.
 const FEWEST_CELLS: u64 = 1 << 25;
@@ -13,6 +19,9 @@ impl Universe {
     /// The smallest rectangle that holds every cell that is not dead; `None` if there is none. On a
     /// torus it never crosses the wrap.
     pub async fn bounds_async(&mut self) -> Result<Option<Rect>> {
+        if let Some(engine) = self.driver.tree() {
+            return Ok(engine.tree().bounds());
+        }
         let occupancy = self.occupancy(self.size().rect()).await?;
         occupancy.bounds(&mut |rect| self.read(rect), &Progress::default()).await
     }
@@ -21,21 +30,27 @@ impl Universe {
     /// time and memory where a large rectangle is mostly empty. On a torus, `rect` must not cross
     /// the wrap.
     pub async fn occupied_async(&mut self, rect: Rect) -> Result<Vec<Rect>> {
-        let whole = self.size().rect();
+        let whole = self.size().reach();
         if !rect.is_empty() && whole.intersection(rect) != Some(rect) {
             bail!(Size, "the region goes beyond the edge of {}", self.size().name());
+        }
+        if let Some(engine) = self.driver.tree() {
+            return blocks_of(engine.tree(), rect);
         }
         let Occupancy { size, areas } = self.occupancy(rect).await?;
         Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())
     }
 
-    /// Finds out where the cells are, as closely as is worthwhile before `wanted` is read.
+    /// Finds out where the cells are, as closely as is worthwhile before `wanted` is read. It fails if
+    /// a tree has too many there, or has any where a grid's coordinates do not reach.
     pub(crate) async fn occupancy(&mut self, wanted: Rect) -> Result<Occupancy> {
         let size = self.size();
-        if let Some(areas) = self.driver.engine().grid().and_then(|grid| grid.live_areas()) {
+        if let Some(engine) = self.driver.tree() {
+            return Ok(Occupancy { size, areas: areas_of(engine.tree(), wanted)? });
+        } else if let Some(areas) = self.driver.engine().grid().and_then(|grid| grid.live_areas()) {
             return Ok(Occupancy { size, areas });
         }
-        if wanted.width * wanted.height < FEWEST_CELLS {
+        if wanted.cells() < FEWEST_CELLS {
             return Ok(Occupancy::unknown(size));
         }
         // A GPU counts cells far faster than it hands them over. All bands are queued at once.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Universe;
-use crate::{Rect, Result};
+use crate::{ErrorKind, Rect, Result};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Report {
@@ -14,11 +14,12 @@ pub(crate) struct Report {
     pub plane: Option<OnPlane>,
     pub rule: String,
     pub generation: u64,
-    pub population: u64,
+    pub population: u128,
     /// Cells in each state from 0 up, for rules with more than two.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub states: Option<Vec<u64>>,
-    pub checksum: String,
+    pub states: Option<Vec<u128>>,
+    /// A huge pattern on HashLife has none.
+    pub checksum: Option<String>,
     /// This is a string, since JSON's numbers lose the low bits of 64.
     pub seed: Option<String>,
     pub engine: String,
@@ -45,8 +46,12 @@ impl Universe {
         let rect = if is_plane { self.bounds_async().await? } else { Some(self.size().rect()) };
         let Rect { x, y, width, height } = rect.unwrap_or(Rect::new(0, 0, 0, 0));
         let counts = counting.await?;
+        let checksum = match checksum.await {
+            Err(error) if error.kind() == ErrorKind::Size => None,
+            checksum => Some(checksum?.to_string()),
+        };
         let seconds = time.as_secs_f64();
-        let updates = (width * height) as f64 * generations as f64;
+        let updates = width as f64 * height as f64 * generations as f64;
         let rate = if seconds > 0.0 { updates / seconds } else { 0.0 };
         Ok(Report {
             width,
@@ -56,7 +61,7 @@ impl Universe {
             generation: self.generation(),
             population: counts[1..].iter().sum(),
             states: (counts.len() > 2).then_some(counts),
-            checksum: checksum.await?.to_string(),
+            checksum,
             seed: self.contents.seed.map(|seed| seed.to_string()),
             engine: self.engine().to_string(),
             adapter: self.describe().adapter.clone(),

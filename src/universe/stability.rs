@@ -26,7 +26,7 @@ impl Universe {
         is_interrupted: &dyn Fn() -> bool,
     ) -> Result<()> {
         if stability.wants_checksum() {
-            stability.record_checksum(self.checksum()?);
+            stability.record_checksum(self.fingerprint()?);
         }
         let Some(effort) = stability.wants_objects() else { return Ok(()) };
         let outcome = block_on(self.outcome_of_objects(effort, is_interrupted));
@@ -44,7 +44,8 @@ impl Universe {
         let counts = self.count().await?;
         let commonest = (0..counts.len()).max_by_key(|&state| counts[state]);
         let background = commonest.filter(|_| rule.fills_empty_space()).unwrap_or(0);
-        let cells = counts.iter().sum::<u64>() - counts[background];
+        let cells = counts.iter().sum::<u128>() - counts[background];
+        let cells = u64::try_from(cells).unwrap_or(u64::MAX);
         let needed = cells.saturating_mul(BYTES_FOR_A_CELL);
         if memory::shortfall(needed).is_some() || cells > u32::MAX.into() {
             let (cells, needed) = (units::cells(cells), units::bytes(needed));
@@ -54,7 +55,7 @@ impl Universe {
         let effort = WorkBudget { left: effort + EFFORT_FOR_A_CELL * cells, is_interrupted };
         let mut objects = Objects::new(size, rule, background as u8, effort);
         let occupancy = match background {
-            0 => self.occupancy(size.rect()).await?,
+            0 => self.occupancy(size.reach()).await?,
             _ => Occupancy::unknown(size),
         };
         let progress = Progress::default();

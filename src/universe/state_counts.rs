@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A generation, and the cells in each state from 0 up.
-pub(crate) type Sample = (u64, Vec<u64>);
+pub(crate) type Sample = (u64, Vec<u128>);
 
 /// What changed in one generation. The population has grown by the births less the deaths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,10 +26,10 @@ pub struct Activity {
 pub(super) struct StateCounts {
     /// Whether the tallies have births. Deaths follow from those and the population before.
     pub counts_births: bool,
-    cells: u64,
+    cells: u128,
     kinds: usize,
     /// The cells in each state at `generation`. Those of states 1 to `known` are right.
-    counts: Vec<u64>,
+    counts: Vec<u128>,
     known: usize,
     generation: u64,
     /// The engine's revision when it was last seen.
@@ -74,13 +74,13 @@ impl StateCounts {
         distance < unknown as u64 + u64::from(self.counts_births)
     }
 
-    pub fn take_count(&mut self, counts: Vec<u64>, revision: Revision) {
+    pub fn take_count(&mut self, counts: Vec<u128>, revision: Revision) {
         self.revision = Some(revision);
         self.counts = counts;
         self.known = self.last_state();
     }
 
-    fn population(&self) -> u64 {
+    fn population(&self) -> u128 {
         self.counts[1..].iter().sum()
     }
 
@@ -105,7 +105,8 @@ impl StateCounts {
         }
         let (population, births) = (self.population(), tally.births);
         self.counts[0] = self.cells.saturating_sub(population);
-        let deaths = before.map(|before| (before + births).saturating_sub(population));
+        let deaths =
+            before.map(|before| (before + u128::from(births)).saturating_sub(population) as u64);
         let activity = deaths.map(|deaths| Activity { births, deaths });
         Some(((tally.generation, self.counts.clone()), activity))
     }

@@ -50,7 +50,10 @@ impl Universe {
         self.finished().await
     }
 
-    pub(super) fn report_of(&mut self, Finished { tallies, schedule }: &Finished) -> StepReport {
+    pub(super) fn report_of(
+        &mut self,
+        Finished { tallies, schedule, .. }: &Finished,
+    ) -> StepReport {
         let record = |tally| self.state_counts.record(tally, (*schedule)?);
         let (samples, activities) = tallies.iter().filter_map(record).unzip();
         StepReport { generation: self.generation(), samples, activities }
@@ -87,8 +90,9 @@ impl Universe {
             if populations.try_reserve(report.samples.len()).is_err() {
                 bail!(Memory, "out of memory for the populations of so many generations");
             }
-            let population = |(_, counts): &Sample| counts[1..].iter().sum::<u64>();
-            populations.extend(report.samples.iter().map(population));
+            for (_, counts) in &report.samples {
+                populations.push(super::narrowed(counts[1..].iter().sum())?);
+            }
             Ok(goes_on(report.generation))
         };
         self.run_while(generations, Some(NonZeroU64::MIN), keep).await?;

@@ -192,7 +192,7 @@ mod tests {
             self.engine.read(area)
         }
 
-        fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+        fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
             self.engine.count(rows)
         }
 

@@ -1,12 +1,12 @@
 //! Where the view is, and which cell lies under each pixel.
 
-use crate::{Rect, Size};
+use crate::{Rect, Size, universe::Chart};
 
 /// One cell, in the fixed-point units of `shaders/draw.wgsl`.
 const ONE: f64 = 262_144.0;
 
 /// Positions are in Golly's coordinates, and may lie on any copy of the torus. Cell (0, 0)
-/// reaches from 0.0 to 1.0. An f64 holds any of them to a millionth of a cell.
+/// reaches from 0.0 to 1.0. An f64 holds any that a grid has to a millionth of a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub centre: [f64; 2],
@@ -71,9 +71,25 @@ impl Projection {
         Self { first: [0, 1].map(|axis| self.first[axis] + cells[axis].round()), ..self }
     }
 
+    /// The same view, of the grid of a `chart`.
+    pub fn on(self, Chart { origin, level }: Chart) -> Self {
+        let side = 2f64.powi(level as i32);
+        let first = [0, 1].map(|axis| (self.first[axis] - origin[axis] as f64) / side);
+        Self { first, stride: self.stride / side, ..self }
+    }
+
+    /// The position under the middle of the view.
+    pub fn middle(&self) -> [f64; 2] {
+        [0, 1].map(|axis| self.first[axis] + f64::from(self.pixels[axis] / 2) * self.stride)
+    }
+
     /// The cell that is drawn at a pixel, on whichever copy of the torus that is.
     pub fn cell_at(&self, pixel: [f64; 2]) -> [i64; 2] {
-        [0, 1].map(|axis| (self.first[axis] + pixel[axis].floor() * self.stride).floor() as i64)
+        /// This is beyond the plane's end, and leaves room for sums.
+        const FARTHEST: i64 = 5 << 60;
+        let cell =
+            |axis: usize| (self.first[axis] + pixel[axis].floor() * self.stride).floor() as i64;
+        [0, 1].map(|axis| cell(axis).clamp(-FARTHEST, FARTHEST))
     }
 
     /// Where a position is in the viewport.
@@ -85,7 +101,7 @@ impl Projection {
     pub fn visible(&self) -> Rect {
         let [x, y] = self.cell_at([0.0; 2]);
         let [right, bottom] = self.cell_at(self.pixels.map(|side| f64::from(side.max(1) - 1)));
-        Rect::new(x, y, (right - x + 1) as u64, (bottom - y + 1) as u64)
+        Rect::new(x, y, right.abs_diff(x) + 1, bottom.abs_diff(y) + 1)
     }
 
     /// This projection as the shader takes it, for a viewport that starts at `first_pixel`.

@@ -23,6 +23,14 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
+    /// The view of the grid in which the subject lies.
+    pub(super) fn projection_of_grid(&self) -> Projection {
+        match &self.subject {
+            LayerContent::Cells(_) => self.projection,
+            LayerContent::Map(map) => self.projection.on(map.spec.chart),
+        }
+    }
+
     /// The packed colours of the grid lines and of every tenth one. They fade in as the cells grow.
     pub(super) fn lines(&self) -> [u32; 2] {
         let colour = |first_zoom: f64, strongest: f64| {

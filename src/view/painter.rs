@@ -39,7 +39,7 @@ impl Layer {
             LayerContent::Cells(cells) => (Window { torus, ..Window::default() }, cells.rule),
             LayerContent::Map(map) => (map.spec.window, Rule::LIFE),
         };
-        let transform = self.projection.transform(self.first_pixel);
+        let transform = self.projection_of_grid().transform(self.first_pixel);
         let mut states: [u32; 256] =
             std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
         if rule.has_live_background(self.generation) {

@@ -48,7 +48,7 @@ impl Raster {
     pub fn draw(&mut self, layer: &Layer) {
         let LayerContent::Map(map) = &layer.subject else { return };
         let Colours::Host(colours) = &map.colours else { return };
-        let (window, projection) = (map.spec.window, layer.projection);
+        let (window, projection) = (map.spec.window, layer.projection_of_grid());
         let lines = layer.lines().map(|line| scaled(line | 0xFF00_0000, line >> 24));
         let tens = layer.tens();
         let source_of = |axis: usize, pixel: u32| {

@@ -204,7 +204,8 @@ fn absurd_patterns_are_refused_under_a_memory_cap() {
         ));
         assert_eq!(output.status.code(), Some(1), "{name}: {}", stderr(&output));
     }
-    let on_plane = folder.shell("ulimit -v 1000000; teralife run tree.mc --generations 1");
+    let on_plane =
+        folder.shell("ulimit -v 1000000; teralife run tree.mc --engine cpu --generations 1");
     assert_eq!(on_plane.status.code(), Some(1), "{}", stderr(&on_plane));
 }
 

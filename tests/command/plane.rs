@@ -133,7 +133,7 @@ fn the_end_of_the_plane_stops_a_run_with_everything_saved() {
     let folder = Folder::new();
     folder.write("g.rle", "#CXRLE Pos=999999000,0\nx = 3, y = 3\nbo$2bo$3o!");
     let run =
-        "run g.rle --surface plane --generations 9000 --checkpoint c.tlife --stats s.csv -o g.mc";
+        "run g.rle --engine cpu --generations 9000 --checkpoint c.tlife --stats s.csv -o g.mc";
     let output = folder.command(run).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(stderr(&output).contains("end of the plane"));
@@ -141,6 +141,26 @@ fn the_end_of_the_plane_stops_a_run_with_everything_saved() {
     assert_eq!((&saved["generation"], &saved["population"]), (&json!(3936), &json!(5)));
     assert_eq!(folder.run("g.mc --surface plane --generations 0")["checksum"], saved["checksum"]);
     assert!(folder.read("s.csv").ends_with("\n3936,5,\n"));
+}
+
+#[test]
+fn a_huge_tree_has_exact_populations_and_carries_on_from_its_checkpoint() {
+    let folder = Folder::new();
+    // It holds a square of blocks, 2^51 cells on a side, of which a quarter are alive.
+    folder.write("field.tlife", include_bytes!("../data/tree-v4.tlife"));
+    let population = 1u128 << 100;
+    let run = "run field.tlife --checkpoint c.tlife --stats s.csv --every 1000000000000 --json";
+    let first = folder.stdout(&format!("{run} --generations 2000000000000 -o out.mc"));
+    assert!(first.contains(&format!("\"population\":{population},\"checksum\":null")), "{first}");
+    folder.stdout(&format!("{} --generations 1000000000000", run.replace("field", "c")));
+    let rows = (0..4).map(|row| format!("{},{population},\n", row * 1_000_000_000_000u64));
+    assert_eq!(
+        folder.read("s.csv"),
+        "generation,population,density\n".to_owned() + &rows.collect::<String>()
+    );
+
+    let refused = folder.command("run out.mc --generations 9 -o flat.rle").output().unwrap();
+    assert!(stderr(&refused).contains("only .mc and .tlife") && refused.stdout.is_empty());
 }
 
 #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Result, ensure};
 
 use crate::{
-    checks, cluster, laboratory, plane, python,
+    checks, cluster, hashlife, laboratory, plane, python,
     toolchain::{WASM, cargo_for, from_conda},
     tools::{self, build_release, command, field, output, printed, target_folder},
     web::{self, Profile},
@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 12] = [
+const CHECKS: [(&str, Check); 13] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -22,6 +22,7 @@ const CHECKS: [(&str, Check); 12] = [
     ("lifelib", laboratory::lifelib),
     ("plane", plane::check),
     ("quicklife", plane::benchmark),
+    ("hashlife", hashlife::check),
     ("python", python::acceptance),
     ("cluster", cluster::check),
     ("installs", installs),

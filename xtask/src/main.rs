@@ -3,6 +3,7 @@
 mod acceptance;
 mod checks;
 mod cluster;
+mod hashlife;
 mod laboratory;
 mod plane;
 mod python;

@@ -14,13 +14,13 @@ use crate::{
     tools::{build_release, command, figure, target_folder},
 };
 
-const PATTERNS: &str = "/usr/share/golly/Patterns";
+pub const PATTERNS: &str = "/usr/share/golly/Patterns";
 const GENERATIONS: u64 = 10_000;
 /// Each program gets a minute and 8 GB.
 const LIMITS: &str = "timeout 60 prlimit --as=8000000000";
 const TIMED_OUT: i32 = 124;
 
-fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
@@ -64,7 +64,7 @@ fn opened(file: &Path) -> Result<Result<String, &'static str>> {
         (says(&["not supported"]) || is_annotated, "under another kind of rule"),
         (says(&["B0"]), "under B0"),
         (says(&["zip"]), "a zip file"),
-        (says(&["memory", "at most 2,000"]), "too large"),
+        (says(&["memory", "at most 2,000", "plane's grid"]), "too large"),
     ];
     if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
         return Ok(Err(why));

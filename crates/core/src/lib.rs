@@ -20,7 +20,11 @@ pub mod process;
 #[doc(hidden)]
 pub mod progress;
 #[doc(hidden)]
+pub mod tree;
+#[doc(hidden)]
 pub mod units;
+#[doc(hidden)]
+pub mod vectors;
 
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};

@@ -14,12 +14,13 @@ pub fn grouped(number: impl Into<u128>) -> String {
 }
 
 /// `1 kind`, or `1,234 kinds`.
-pub fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// `1 cell`, or `1,234 cells`.
-pub fn cells(count: u64) -> String {
+pub fn cells(count: impl Into<u128>) -> String {
     counted(count, "cell")
 }
 
@@ -36,9 +37,18 @@ pub fn si(mut value: f64) -> String {
     format!("{value:.decimals$} {prefix}")
 }
 
-/// A number in plain words: `0.5`, `12`, `4,300` or `268 million`.
+/// A number in plain words: `0.5`, `12`, `4,300`, `268 million` or `1.2e30`.
 pub fn in_words(value: f64) -> String {
-    let names = [(1e15, "quadrillion"), (1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    if value >= 0.9995e21 {
+        return format!("{value:.1e}");
+    }
+    let names = [
+        (1e18, "quintillion"),
+        (1e15, "quadrillion"),
+        (1e12, "trillion"),
+        (1e9, "billion"),
+        (1e6, "million"),
+    ];
     match names.into_iter().find(|(unit, _)| value >= 0.9995 * unit) {
         Some((unit, name)) => format!("{} {name}", in_words(value / unit)),
         None if value < 9.95 => format!("{}", (value * 10.0).round() / 10.0),
@@ -59,7 +69,7 @@ mod tests {
     fn numbers_read_well() {
         assert_eq!(grouped(4_294_967_296u64), "4,294,967,296");
         assert_eq!(grouped(999u32), "999");
-        assert_eq!([0, 1, 1000].map(cells), ["0 cells", "1 cell", "1,000 cells"]);
+        assert_eq!([0u32, 1, 1000].map(cells), ["0 cells", "1 cell", "1,000 cells"]);
         assert_eq!(si(12.34e9), "12.3 G");
         assert_eq!(si(999.7e6), "1.00 G");
         let words = [0.24, 3.0, 4321.4, 268.4e6, 999.9e6, 2.5e12].map(in_words);

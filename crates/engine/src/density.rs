@@ -33,13 +33,18 @@ pub struct Patch {
 const LOW_HALVES: [u32; 5] = [0x5555_5555, 0x3333_3333, 0x0F0F_0F0F, 0x00FF_00FF, 0x0000_FFFF];
 
 impl Patch {
+    /// The texels of this `level` that `area` meets.
+    pub fn texels_over(area: Area, level: u32) -> Area {
+        let (x, y) = (area.x >> level, area.y >> level);
+        let width = ((area.columns().end - 1) >> level) - x + 1;
+        let height = ((area.rows().end - 1) >> level) - y + 1;
+        Area { x, y, width, height }
+    }
+
     /// Makes an empty patch for `area`, whose left and right edges are those of texels or of the
     /// torus.
     pub fn over(area: Area, resolution: Resolution) -> Result<Self> {
-        let (x, y) = (area.x >> resolution.level, area.y >> resolution.level);
-        let width = ((area.columns().end - 1) >> resolution.level) - x + 1;
-        let height = ((area.rows().end - 1) >> resolution.level) - y + 1;
-        let texels = Area { x, y, width, height };
+        let texels = Self::texels_over(area, resolution.level);
         Ok(Self { texels, counts: memory::zeroed(texels.cells() * resolution.kinds as u64)? })
     }
 

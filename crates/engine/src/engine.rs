@@ -49,7 +49,7 @@ pub fn ready<T: Send + 'static>(result: Result<T>) -> Pending<T> {
 #[non_exhaustive]
 pub enum EngineKind {
     /// The fastest available: a hardware GPU if the torus fits on one, otherwise the CPU. On the
-    /// plane, it changes between them as the pattern does.
+    /// plane, it changes between them and HashLife as the pattern does.
     #[default]
     Auto,
     /// Compute shaders, on a software adapter if there is no other.
@@ -64,6 +64,11 @@ pub enum EngineKind {
 
 #[doc(hidden)]
 impl EngineKind {
+    /// All the cells that it can hold of a world of this `size`.
+    pub fn reach(self, size: Size) -> Rect {
+        if self == Self::HashLife { size.reach() } else { size.rect() }
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         let all = [Self::Auto, Self::Gpu, Self::Cpu, Self::Reference, Self::HashLife];
         all.into_iter().find(|kind| kind.to_string() == name)
@@ -171,8 +176,8 @@ pub trait Engine: Any + MaybeSend {
     fn read(&mut self, rect: Rect) -> Pending<Cells>;
 
     /// The number of cells in each state in `rows`, a rectangle that is as wide as the world. The
-    /// entry for state 0 means nothing.
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>>;
+    /// entry for state 0 means nothing. A tree counts all its cells, whatever the rows.
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>>;
 
     /// The sum from which the checksum is made.
     fn word_sum(&mut self) -> Pending<WordSum>;

@@ -5,6 +5,7 @@
 
 pub mod activity;
 mod bitwise;
+pub mod blocks;
 pub mod circuit;
 pub mod cpu;
 mod density;

@@ -61,7 +61,7 @@ impl Reference {
     fn tally(&self, generation: u64) -> Tally {
         let mut cells = [0; MOST_KINDS];
         for (state, count) in (1..).zip(&mut cells[..self.rule.kinds()]) {
-            *count = self.cells.iter().filter(|&&cell| cell == state).count() as u64;
+            *count = self.cells.iter().filter(|&&cell| cell == state).count() as u128;
         }
         // After a step, `next` holds the generation before.
         let changes = self.next.iter().zip(&self.cells).filter(|_| self.settings.counts_births);
@@ -154,7 +154,7 @@ impl Engine for Reference {
         Ok(Slice { generations, work, finished: ready(Ok(tallies)) })
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let rows = self.size.area_of(rows).rows();
         let width = self.size.width() as usize;
         let mut counts = vec![0; self.rule.states() as usize];

@@ -11,25 +11,25 @@ pub const MOST_KINDS: usize = 4;
 #[repr(C)]
 pub struct Tally {
     pub generation: u64,
-    pub cells: [u64; MOST_KINDS],
     /// The cells that were dead a generation ago and are not now; 0 unless the options ask for it.
     pub births: u64,
+    pub cells: [u128; MOST_KINDS],
 }
 
 impl Tally {
     /// `counts` has a count for each of so many `kinds`, and then perhaps one of births.
     pub fn of(generation: u64, kinds: usize, mut counts: impl Iterator<Item = u64>) -> Self {
         let mut cells = [0; MOST_KINDS];
-        cells[..kinds].fill_with(|| counts.next().unwrap_or(0));
+        cells[..kinds].fill_with(|| counts.next().unwrap_or(0).into());
         Self { generation, cells, births: counts.next().unwrap_or(0) }
     }
 
     /// Applies `operation` to each count of `tallies` and the same count of `others`.
-    pub fn combine(tallies: &mut [Self], others: &[Self], operation: fn(u64, u64) -> u64) {
+    pub fn combine(tallies: &mut [Self], others: &[Self], operation: fn(u128, u128) -> u128) {
         for (tally, other) in tallies.iter_mut().zip(others) {
             tally.cells =
                 std::array::from_fn(|kind| operation(tally.cells[kind], other.cells[kind]));
-            tally.births = operation(tally.births, other.births);
+            tally.births = operation(tally.births.into(), other.births.into()) as u64;
         }
     }
 }

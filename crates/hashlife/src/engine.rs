@@ -1,298 +1,202 @@
-//! The engine: it cuts a run into steps that are powers of two, and keeps within its memory.
+//! The engine: it cuts a run into steps that are powers of two, and answers questions about the cells.
 
 use std::time::Duration;
 
 use teralife_core::{
     Cells, Error, ErrorKind, Rect, Result, Rule, Size, Soup,
-    error::bail,
     glow::LOOK_AHEAD,
-    life::{Area, Blend, WordSum},
-    memory,
-    units::{bytes, grouped},
+    life::{Blend, WordSum},
+    tree::{EMPTY, Edit, LEAF_LEVEL, Quadtree, Root},
 };
 use teralife_engine::{
-    Description, Engine, EngineKind, Grid, MOST_KINDS, Patch, Pending, Request, Resolution,
-    Revision, Settings, Slice, Tally,
-    cpu::{Threads, joined_across, write_soup},
-    profile::Phase,
-    ready,
+    Description, Engine, EngineKind, Grid, Pending, Request, Revision, Settings, Slice, Tally,
+    cpu::write_soup, profile::Phase, ready,
 };
 use web_time::Instant;
 
 use crate::{
-    cells::{Edit, LOWEST_ROOT, Square, empty_leaf, unpack},
-    counts::{Counter, Counts, Kinds, occupied_squares},
-    future::{Attempt, Stop},
+    evolver::Evolver,
     leaf::Kernel,
-    tree::{EMPTY, Id, LEAF_LEVEL, Tree},
+    sampling::{Kinds, Sampling, Totals, sample},
+    strides::Strides,
 };
 
 /// A slice is asked for in cell updates, which mean nothing here. So many of them stand for a second.
 const WORK_PER_SECOND: f64 = 1e9;
-/// Files and checksums are made from the cells, in blocks of this level.
-const BLOCK_LEVEL: u32 = LOWEST_ROOT - 1;
-/// The most blocks that may be occupied, so that the cells can still be saved.
-const MOST_BLOCKS: u64 = 1 << 24;
-/// A run starts with steps of 2^this generations.
-const FIRST_STEP: u32 = 8;
-/// The root of a longer step would be too wide for its coordinates.
-const LONGEST_STEP: u32 = 58;
-/// A step is doubled if it took less than so many slices, and given up if it takes more than the second.
-const SLICES_PER_STEP: (u32, u32) = (40, 400);
 
-/// The plane as a tree. It has the limits of the other engines, so that its cells can move to them.
+/// What the evolver's other root is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Other {
+    Nothing,
+    /// The cells before the last step.
+    Earlier,
+    /// The cells that activity is measured against.
+    Later,
+}
+
+/// The plane as a tree.
 pub struct HashLife {
-    tree: Tree,
-    root: Square,
+    evolver: Evolver,
+    other: Other,
+    strides: Strides,
     rule: Rule,
-    kernel: Kernel,
-    threads: Threads,
     settings: Settings,
-    budget: u64,
     revision: Revision,
-    /// The longest step to try is of 2^this generations.
-    longest_step: u32,
-    /// The time that has gone into the step in progress.
-    step_time: Duration,
-    /// What the last attempt was working with, which a collection keeps.
-    unfinished: Vec<Id>,
+    /// The counts for pictures of states and of activity, and the collections when they were last valid.
+    totals: ([Totals; 2], u64),
+    /// The last answer of [`Self::stored_bytes`], and until when it serves.
+    stored_bytes: Option<(u64, Instant)>,
+}
+
+fn too_many_to_count() -> Error {
+    Error::new(ErrorKind::Size, "births and deaths are counted only up to a population of 2^64 - 1")
 }
 
 impl HashLife {
     /// An empty plane. Unless the `settings` say, it may take half of the memory that is free.
     pub fn new(rule: Rule, settings: &Settings) -> Result<Self> {
         rule.check_runs_on(Size::PLANE)?;
-        let budget = settings.memory.unwrap_or_else(|| memory::host_budget() / 2);
         Ok(Self {
-            tree: Tree::new(rule.bit_planes(), budget.try_into().unwrap_or(usize::MAX)),
-            root: Square::root(EMPTY, LOWEST_ROOT),
+            evolver: Evolver::new(rule, settings)?,
+            other: Other::Nothing,
+            strides: Strides::new(),
             rule,
-            kernel: Kernel::new(rule, settings.cpu.kernel_rank),
-            threads: Threads::new(settings.threads, u64::MAX)?,
             settings: settings.clone(),
-            budget,
             revision: Revision::fresh(),
-            longest_step: FIRST_STEP,
-            step_time: Duration::ZERO,
-            unfinished: Vec::new(),
+            totals: Default::default(),
+            stored_bytes: None,
         })
+    }
+
+    /// The present cells.
+    pub fn tree(&self) -> &Quadtree {
+        &self.evolver.tree
     }
 
     /// How many times it has collected garbage.
     pub fn collections(&self) -> u64 {
-        self.tree.collections
+        self.evolver.collections
     }
 
-    /// Makes room, keeping the root, the `other` square and the unfinished work. Returns whether it could.
-    fn make_room(&mut self, other: &mut Square) -> bool {
-        self.unfinished.extend([self.root.node, other.node]);
-        let has_room = self.tree.make_room(&mut self.unfinished);
-        other.node = self.unfinished.pop().unwrap_or_default();
-        self.root.node = self.unfinished.pop().unwrap_or_default();
-        has_room
+    /// The generations of the longest step that it would take now.
+    pub fn longest_step(&self) -> u64 {
+        1 << self.strides.longest
     }
 
-    fn out_of_memory(&self) -> Error {
-        let why = format!(
-            "the pattern needs more than the {} of memory that HashLife may take",
-            bytes(self.budget)
-        );
-        Error::new(ErrorKind::Memory, why)
-    }
-
-    /// Makes a new root from `from`, as often as it takes to find room for that.
-    fn with_room(
-        &mut self,
-        mut from: Square,
-        mut make: impl FnMut(&Tree, Square) -> Option<Square>,
-    ) -> Result<Square> {
-        let collections = self.tree.collections;
-        loop {
-            if let Some(made) = make(&self.tree, from) {
-                return Ok(made);
-            }
-            self.unfinished.clear();
-            // What it had made is collected too, so more collections would not help.
-            if self.tree.collections > collections + 4 || !self.make_room(&mut from) {
-                return Err(self.out_of_memory());
-            }
-        }
-    }
-
-    fn edit(&mut self, edit: &Edit<'_>) -> Result<()> {
-        let mut scratch = empty_leaf(&self.tree)?;
-        self.root = self.with_room(self.root, |tree, mut root| {
-            while edit.cells.is_some() && root.rect().intersection(edit.rect) != Some(edit.rect) {
-                root = root.widened(tree)?;
-            }
-            Square { node: root.edited(tree, edit, &mut scratch)?, ..root }.narrowed(tree)
-        })?;
-        self.revision = Revision::fresh();
-        Ok(())
-    }
-
-    /// The cells 2^`step` generations after `from`, or `None` if the `deadline` comes first.
-    fn after(
-        &mut self,
-        from: Square,
-        step: u32,
-        deadline: Option<Instant>,
-    ) -> Result<Option<Square>> {
-        // The result of this root must hold all that the cells can reach.
-        let mut padded = self.with_room(from, |tree, mut root| {
-            while root.level < (from.level + 2).max(step + 3) {
-                root = root.widened(tree)?;
-            }
-            Some(root)
-        })?;
-        loop {
-            let attempt = Attempt::new(&self.tree, &self.kernel, &self.threads, step, deadline);
-            match attempt.run(padded.node, padded.level) {
-                Ok(result) => {
-                    self.unfinished.clear();
-                    let result = Square::root(result, padded.level - 1);
-                    return self.with_room(result, |tree, root| root.narrowed(tree)).map(Some);
-                }
-                Err(Stop { is_late, unfinished }) => {
-                    self.unfinished = unfinished;
-                    if is_late {
-                        return Ok(None);
-                    } else if !self.make_room(&mut padded) {
-                        return Err(self.out_of_memory());
-                    }
-                }
-            }
-        }
-    }
-
-    /// Fails if the cells of a new `root` could not be saved.
-    fn check_limits(&self, root: Square) -> Result<()> {
-        let margin = 1 << LEAF_LEVEL;
-        let Rect { x, y, width, height } = Size::PLANE.rect();
-        let inside = Rect::new(
-            x + margin,
-            y + margin,
-            width - 2 * margin as u64,
-            height - 2 * margin as u64,
-        );
-        let may_be_too_many = 2 * (root.level - BLOCK_LEVEL) > MOST_BLOCKS.ilog2();
-        if may_be_too_many && occupied_squares(&self.tree, root, BLOCK_LEVEL) > MOST_BLOCKS {
-            let most = grouped(MOST_BLOCKS << (2 * BLOCK_LEVEL));
-            bail!(
-                Size,
-                "the pattern would cover more than {most} cells, which is the most that can be saved"
-            );
-        } else if !root.has_cells_only_in(&self.tree, inside) {
-            let most = grouped(Size::MAX_SIDE / 2);
-            bail!(Size, "the pattern has reached the end of the plane, {most} cells from (0, 0)");
-        }
-        Ok(())
-    }
-
-    /// Takes one step of at most `most` generations, and returns them. It returns 0 if the step is not
-    /// finished, or has been given up for a shorter one.
-    fn step(&mut self, most: u64, deadline: Instant, slice: Duration) -> Result<u64> {
-        let step = self.longest_step.min(most.ilog2());
+    /// About how many bytes the nodes of its cells would take in a file. Finding that out takes a while,
+    /// so the answer may be a little out of date.
+    pub fn stored_bytes(&mut self) -> u64 {
+        /// An answer serves for this multiple of the time that it took.
+        const LIFETIME: u32 = 100;
         let began = Instant::now();
-        let stepped = self
-            .after(self.root, step, Some(deadline))
-            .and_then(|root| root.map(|root| self.check_limits(root).map(|()| root)).transpose());
-        self.step_time += began.elapsed();
-        let root = match stepped {
-            Ok(Some(root)) => root,
-            Ok(None) if step == 0 || self.step_time < SLICES_PER_STEP.1 * slice => return Ok(0),
-            Err(error) if step == 0 => return Err(error),
-            // A shorter step needs less memory, ends sooner, and comes closer to a limit.
-            Ok(None) | Err(_) => {
-                self.longest_step = step.saturating_sub(2);
-                self.step_time = Duration::ZERO;
-                self.unfinished.clear();
-                return Ok(0);
-            }
-        };
-        // Doubling only where the rest is a multiple of the new step leaves no short steps for the end.
-        let is_aligned = (most - (1 << step)) >> step & 1 == 0;
-        if step == self.longest_step && self.step_time < SLICES_PER_STEP.0 * slice && is_aligned {
-            self.longest_step = (step + 1).min(LONGEST_STEP);
+        if let Some((bytes, _)) = self.stored_bytes.filter(|(_, until)| began < *until) {
+            return bytes;
         }
-        self.step_time = Duration::ZERO;
-        self.root = root;
-        self.revision = Revision::fresh();
-        Ok(1 << step)
+        let (mut bytes, leaf_bytes) = (0, 128 * self.rule.bit_planes() as u64);
+        _ = self.tree().fold(|_, level, _: [(); 4]| {
+            bytes += if level == LEAF_LEVEL { leaf_bytes } else { 16 };
+            Ok(())
+        });
+        self.stored_bytes = Some((bytes, began + LIFETIME * began.elapsed()));
+        bytes
     }
 
-    /// The present cells and an `other` generation's, in roots of one size.
-    fn paired(&mut self, mut other: Square) -> Result<(Square, Id)> {
-        loop {
-            let level = self.root.level.max(other.level);
-            let widened = |root: Square| {
-                (root.level..level).try_fold(root, |root, _| root.widened(&self.tree))
-            };
-            if let Some((root, other)) = widened(self.root).zip(widened(other)) {
-                return Ok((root, other.node));
-            } else if !self.make_room(&mut other) {
-                return Err(self.out_of_memory());
-            }
-        }
+    /// Adds the cells of another tree; see [`Quadtree::graft`].
+    pub fn graft(&mut self, other: &Quadtree, shift: [i64; 2], states: &[u8]) -> Result<()> {
+        self.stored_bytes = None;
+        self.change(|tree| tree.graft(other, shift, states))
     }
 
-    /// Advances by one generation, and counts it.
-    fn counted_step(&mut self, generation: u64) -> Result<Tally> {
-        let Some(next) = self.after(self.root, 0, None)? else { return Err(self.out_of_memory()) };
-        self.check_limits(next)?;
-        let before = std::mem::replace(&mut self.root, next);
+    /// About how many squares of this `level` the last step changed, if the cells before it are still
+    /// known. This takes up to as long as a short step.
+    pub fn changed_squares(&mut self, level: u32) -> Option<f64> {
+        /// Any more distinct squares than this would make a grid hopeless.
+        const MOST: usize = 1 << 20;
+        let [root, other] = (self.other != Other::Nothing).then(|| self.evolver.pair().ok())??;
+        let pairs =
+            self.tree().nodes.differences((root.node, other.node), (root.level, level), MOST);
+        Some(pairs.map_or(MOST as f64, |pairs| pairs.values().sum::<u128>() as f64))
+    }
+
+    /// The counts of each sample of a picture, row by row.
+    pub fn sample(&mut self, sampling: Sampling) -> Result<Vec<u32>> {
+        let is_activity = sampling.kinds == Kinds::Activity;
+        if is_activity && self.other != Other::Later {
+            self.other = Other::Nothing;
+            self.evolver.look_ahead(LOOK_AHEAD)?;
+            self.other = Other::Later;
+        }
+        let pair = if is_activity { self.evolver.pair()? } else { [self.tree().root, Root::EMPTY] };
+        if self.totals.1 != self.collections() {
+            self.totals = (Default::default(), self.collections());
+        }
+        let totals = &mut self.totals.0[usize::from(is_activity)];
+        sample(&self.evolver.tree.nodes, pair, sampling, totals)
+    }
+
+    fn change(&mut self, change: impl Fn(&mut Quadtree) -> Result<()>) -> Result<()> {
+        (self.other, self.evolver.other) = (Other::Nothing, Root::EMPTY);
+        self.evolver.abandon_step();
         self.revision = Revision::fresh();
-        let mut cells =
-            Counter::new(&self.tree, Kinds::StatesFrom(1)).total(next.node, EMPTY, next.level);
-        cells[self.rule.kinds()..].fill(0);
+        self.settings.profile.time(Phase::Upload, || self.evolver.with_room(|tree, _| change(tree)))
+    }
+
+    /// The cells that are alive in the evolver's other root, and dead in its own.
+    fn births(&mut self) -> Result<u64> {
+        let [before, after] = self.evolver.pair()?;
+        let nodes = &self.tree().nodes;
+        let pairs =
+            nodes.differences((before.node, after.node), (after.level, LEAF_LEVEL), usize::MAX);
         let mut births = 0;
-        if self.settings.counts_births {
-            let (root, before) = self.paired(before)?;
-            births = Counter::new(&self.tree, Kinds::Born).total(root.node, before, root.level)[0];
+        for ((before, after), uses) in
+            pairs.into_iter().flatten().filter(|(pair, _)| pair.1 != EMPTY)
+        {
+            let rows = nodes.occupied(before).into_iter().zip(nodes.occupied(after));
+            births +=
+                uses * u128::from(rows.map(|(old, new)| (new & !old).count_ones()).sum::<u32>());
         }
-        Ok(Tally { generation, cells, births })
+        let most = self.tree().counts()?.iter().sum::<u128>() + births;
+        u64::try_from(most).map(|_| births as u64).map_err(|_| too_many_to_count())
     }
 
-    /// Takes a step towards the next generation that `request` wants counted, or else that one.
-    fn go_on(
+    /// Works on the next step of `request`. Returns its generations once it is done, and otherwise 0.
+    /// After an error, the cells are as they were.
+    fn step(
         &mut self,
         request: Request,
         (deadline, slice): (Instant, Duration),
         tallies: &mut Vec<Tally>,
     ) -> Result<u64> {
         let Request { generation, most, schedule, .. } = request;
-        let uncounted = schedule
-            .map_or(most, |schedule| schedule.distance(generation).saturating_sub(schedule.window));
-        if uncounted > 0 {
-            return self.step(most.min(uncounted), deadline, slice);
+        let to_wanted = schedule.map(|it| it.distance(generation).saturating_sub(it.window) + 1);
+        let length = self.strides.next(most.min(to_wanted.unwrap_or(u64::MAX)));
+        let began = Instant::now();
+        self.other = Other::Nothing;
+        let outcome = self.evolver.work_on(length, deadline);
+        self.strides.time += began.elapsed();
+        match outcome {
+            Ok(true) => self.strides.finish(length, slice),
+            Ok(false) if length == 0 || !self.strides.is_too_slow(slice) => return Ok(0),
+            Err(error) if length == 0 => return Err(error),
+            // A shorter step needs less memory, ends sooner, and comes closer to the end of the plane.
+            Ok(false) | Err(_) => {
+                self.strides.shorten(length);
+                return Ok(0);
+            }
         }
-        tallies.push(self.counted_step(generation + 1)?);
-        Ok(1)
-    }
-
-    fn patch(
-        &self,
-        area: Area,
-        resolution: Resolution,
-        kinds: Kinds,
-        pair: (Square, Id),
-    ) -> Result<Vec<Patch>> {
-        let mut patch = Patch::over(area, resolution)?;
-        Counter::new(&self.tree, kinds).add_to(
-            &mut patch,
-            pair,
-            Size::PLANE.rect_of(area),
-            resolution,
-        );
-        Ok(vec![patch])
-    }
-
-    fn look_ahead(&mut self) -> Result<(Square, Id)> {
-        let mut later = self.root;
-        for step in (0..u32::BITS).filter(|step| LOOK_AHEAD >> step & 1 == 1) {
-            later = self.after(later, step, None)?.unwrap_or(later);
+        let is_wanted = to_wanted == Some(1 << length);
+        let has_births = is_wanted && length == 0 && self.settings.counts_births;
+        let births = if has_births { self.births()? } else { 0 };
+        let Evolver { tree, other, .. } = &mut self.evolver;
+        std::mem::swap(&mut tree.root, other);
+        if is_wanted {
+            let counts = tree.counts().inspect_err(|_| std::mem::swap(&mut tree.root, other))?;
+            let mut tally = Tally { generation: generation + (1 << length), births, cells: [0; _] };
+            tally.cells[..self.rule.kinds()].copy_from_slice(&counts[1..=self.rule.kinds()]);
+            tallies.push(tally);
         }
-        self.paired(later)
+        (self.other, self.revision) = (Other::Earlier, Revision::fresh());
+        Ok(1 << length)
     }
 }
 
@@ -308,10 +212,9 @@ impl Engine for HashLife {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
         self.rule = rule;
-        self.kernel = Kernel::new(rule, self.settings.cpu.kernel_rank);
-        self.tree.forget_results();
-        self.revision = Revision::fresh();
-        Ok(())
+        self.evolver.set_kernel(Kernel::new(rule, self.settings.cpu.kernel_rank));
+        self.totals.0 = Default::default();
+        self.change(|_| Ok(()))
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
@@ -319,52 +222,25 @@ impl Engine for HashLife {
             let rule = self.rule;
             return write_soup(self, rect, soup, rule);
         }
-        self.edit(&Edit { rect, cells: None, blend: Blend::Replace })
+        self.change(|tree| tree.edit(&Edit { rect, cells: None, blend: Blend::Replace }))
     }
 
     fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
         let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
-        let profile = self.settings.profile.clone();
-        profile.time(Phase::Upload, || self.edit(&Edit { rect, cells: Some(cells), blend }))
+        self.change(|tree| tree.edit(&Edit { rect, cells: Some(cells), blend }))
     }
 
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
-        ready(self.settings.profile.time(Phase::Readback, || self.root.read(&self.tree, rect)))
+        ready(self.settings.profile.time(Phase::Readback, || self.tree().read(rect)))
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
-        let states = self.rule.states() as usize;
-        let mut counts = vec![0; states + MOST_KINDS];
-        for first in (1..states).step_by(MOST_KINDS) {
-            let mut add = |_, part: Counts| {
-                counts[first..].iter_mut().zip(part).for_each(|(sum, count)| *sum += count);
-            };
-            Counter::new(&self.tree, Kinds::StatesFrom(first)).by_texel(
-                (self.root, EMPTY),
-                rows,
-                31,
-                &mut add,
-            );
-        }
-        counts.truncate(states);
-        ready(Ok(counts))
+    fn count(&mut self, _: Rect) -> Pending<Vec<u128>> {
+        let counts = self.settings.profile.time(Phase::Count, || self.tree().counts());
+        ready(counts.map(|counts| counts[..self.rule.states() as usize].to_vec()))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        let sum_leaves = |mut cells: Cells| {
-            let mut sum = WordSum::default();
-            self.root.visit(&self.tree, Size::PLANE.rect(), LEAF_LEVEL, &mut |leaf| {
-                unpack(&self.tree, leaf.node, &mut cells);
-                let (x, y) = Size::PLANE.locate(leaf.corner[0], leaf.corner[1]);
-                for (down, row) in (y..).zip(cells.words().chunks(cells.bit_planes())) {
-                    for (plane, word) in row.iter().enumerate().filter(|(_, word)| **word != 0) {
-                        sum = sum.plus(WordSum::of_line(&[*word], x / 32, down, plane));
-                    }
-                }
-            });
-            sum
-        };
-        ready(self.settings.profile.time(Phase::Count, || empty_leaf(&self.tree).map(sum_leaves)))
+        ready(self.settings.profile.time(Phase::Count, || self.tree().word_sum()))
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
@@ -372,20 +248,18 @@ impl Engine for HashLife {
         let slice = Duration::from_secs_f64((request.work as f64 / WORK_PER_SECOND).min(1.0));
         let (mut done, mut tallies) = (0, Vec::new());
         loop {
-            let rest = Request {
-                generation: request.generation + done,
-                most: request.most - done,
-                ..request
-            };
+            let (generation, most) = (request.generation + done, request.most - done);
+            let rest = Request { generation, most, ..request };
             match profile
-                .time(Phase::Step, || self.go_on(rest, (began + slice, slice), &mut tallies))
+                .time(Phase::Step, || self.step(rest, (began + slice, slice), &mut tallies))
             {
                 Ok(generations) => done += generations,
                 Err(error) if done == 0 => return Err(error),
                 // An error would not tell of the steps so far. The next call meets it again.
                 Err(_) => break,
             }
-            if done == request.most || began.elapsed() >= slice {
+            // A new step would have little of this slice, and would make it forget the last one.
+            if done == request.most || began.elapsed() >= if done > 0 { slice / 2 } else { slice } {
                 break;
             }
         }
@@ -394,34 +268,6 @@ impl Engine for HashLife {
     }
 
     fn grid(&mut self) -> Option<&mut dyn Grid> {
-        Some(self)
-    }
-}
-
-impl Grid for HashLife {
-    fn size(&self) -> Size {
-        Size::PLANE
-    }
-
-    fn density(&mut self, area: Area, resolution: Resolution) -> Pending<Vec<Patch>> {
-        ready(self.patch(area, resolution, Kinds::Shades(resolution.kinds), (self.root, EMPTY)))
-    }
-
-    fn activity(&mut self, area: Area, level: u32, _: Rule) -> Pending<Vec<Patch>> {
-        let pair = self.look_ahead();
-        ready(pair.and_then(|pair| {
-            self.patch(area, Resolution::of_activity(level), Kinds::Changing, pair)
-        }))
-    }
-
-    fn live_areas(&self) -> Option<Vec<Area>> {
-        let mut blocks = Vec::new();
-        let mut add = |block: Square| blocks.push(Size::PLANE.area_of(block.rect()));
-        self.root.visit(&self.tree, Size::PLANE.rect(), BLOCK_LEVEL, &mut add);
-        Some(joined_across(blocks))
-    }
-
-    fn held_cells(&self) -> u64 {
-        occupied_squares(&self.tree, self.root, BLOCK_LEVEL) << (2 * BLOCK_LEVEL)
+        None
     }
 }

@@ -1,9 +1,11 @@
 //! The base case: four leaves make a square of 64 × 64 cells, whose middle is stepped as a bitmap.
 
-use teralife_core::{Cells, Result, Rule, Size};
+use teralife_core::{
+    Result, Rule, Size,
+    tree::{Children, LEAF_SIDE, Nodes, Plane, Writer},
+    vectors,
+};
 use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
-
-use crate::tree::{Children, LEAF_SIDE, Plane, Tree};
 
 const SIDE: usize = 2 * LEAF_SIDE;
 /// The cells between the square's edge and its middle, which last for as many generations.
@@ -13,10 +15,10 @@ const MARGIN: usize = LEAF_SIDE / 2;
 type Square = [u64; SIDE];
 
 #[inline(always)]
-fn square(tree: &Tree, leaves: Children, plane: usize) -> Square {
+fn square(nodes: &Nodes, leaves: Children, plane: usize) -> Square {
     let mut rows = [0; SIDE];
     for (half, leaves) in rows.chunks_exact_mut(LEAF_SIDE).zip(leaves.chunks_exact(2)) {
-        let (west, east) = (tree.plane(leaves[0], plane), tree.plane(leaves[1], plane));
+        let (west, east) = (nodes.plane(leaves[0], plane), nodes.plane(leaves[1], plane));
         for y in 0..LEAF_SIDE {
             half[y] = u64::from(west[y]) | u64::from(east[y]) << 32;
         }
@@ -25,77 +27,84 @@ fn square(tree: &Tree, leaves: Children, plane: usize) -> Square {
 }
 
 #[inline(always)]
-fn middle_of(square: &Square) -> Plane {
-    std::array::from_fn(|y| (square[MARGIN + y] >> MARGIN) as u32)
+fn middle_of(square: &[u64]) -> Plane {
+    let mut middle = [0; LEAF_SIDE];
+    for (row, wide) in middle.iter_mut().zip(&square[MARGIN..][..LEAF_SIDE]) {
+        *row = (wide >> MARGIN) as u32;
+    }
+    middle
 }
 
-/// One bit plane of the middle of four `leaves`, as it is now.
-pub fn middle(tree: &Tree, leaves: Children, plane: usize) -> Plane {
-    middle_of(&square(tree, leaves, plane))
+/// Pushes the middle of four `leaves`, as it is now, to the `writer`.
+pub fn push_middle(nodes: &Nodes, leaves: Children, writer: &mut Writer) {
+    for plane in 0..nodes.bit_planes {
+        writer.push_plane(&middle_of(&square(nodes, leaves, plane)));
+    }
 }
 
-/// One generation of Life, of all but the outermost `SKIP` rows at each end. Those are left as they are.
-/// The compiler turns both loops into SIMD.
+/// A vector has up to so many rows of a square.
+const LANES: usize = 8;
+
+/// Where [`life`] keeps row `y`. The rows are dealt round its vectors, so the rows above and below those
+/// of one vector are the vectors before and after it, and seldom need to change lanes.
 #[inline(always)]
-fn life_generation<const SKIP: usize>(rows: &mut Square) {
+const fn dealt(y: usize) -> usize {
+    y % LANES * LANES + y / LANES
+}
+
+/// Some values for the [dealt] rows, with a vector for the rows above the first one's, and one for those
+/// below the last one's.
+#[repr(align(64))]
+struct Padded([u64; SIDE + 2 * LANES]);
+
+impl Padded {
+    /// The rows beyond the square's edges may be anything.
+    #[inline(always)]
+    fn fill_ends(&mut self) {
+        for lane in 0..LANES {
+            self.0[lane] = self.0[SIDE + (lane + LANES - 1) % LANES];
+            self.0[SIDE + LANES + lane] = self.0[LANES + (lane + 1) % LANES];
+        }
+    }
+}
+
+/// The middle of four `leaves` after some `generations` of Life. The compiler turns its loops into SIMD.
+#[inline(always)]
+fn life(nodes: &Nodes, leaves: Children, generations: usize) -> Plane {
     let add_three = |a: u64, b: u64, c: u64| (a ^ b ^ c, a & b | (a ^ b) & c);
-    // These have a row of zeros before the first and after the last.
-    let (mut ones, mut twos) = ([0; SIDE + 2], [0; SIDE + 2]);
-    for y in SKIP..SIDE - SKIP {
-        (ones[y + 1], twos[y + 1]) = add_three(rows[y] << 1, rows[y], rows[y] >> 1);
+    let square = square(nodes, leaves, 0);
+    let [mut rows, mut ones, mut twos] = [(); 3].map(|()| Padded([0; _]));
+    for (y, &row) in square.iter().enumerate() {
+        rows.0[dealt(y)] = row;
     }
-    for y in SKIP..SIDE - SKIP {
-        // All nine cells add up to odd + 2 * (carry + two) + 4 * four.
-        let (odd, carry) = add_three(ones[y], ones[y + 1], ones[y + 2]);
-        let (two, four) = add_three(twos[y], twos[y + 1], twos[y + 2]);
-        let is_three = odd & (carry ^ two) & !four;
-        let is_four = !odd & !(carry ^ two) & (four ^ two);
-        rows[y] = is_three | is_four & rows[y];
+    for _ in 0..generations {
+        for (at, &row) in rows.0[..SIDE].iter().enumerate() {
+            (ones.0[LANES + at], twos.0[LANES + at]) = add_three(row << 1, row, row >> 1);
+        }
+        ones.fill_ends();
+        twos.fill_ends();
+        for (at, row) in rows.0[..SIDE].iter_mut().enumerate() {
+            // All nine cells add up to odd + 2 * (carry + two) + 4 * four.
+            let (odd, carry) = add_three(ones.0[at], ones.0[at + LANES], ones.0[at + 2 * LANES]);
+            let (two, four) = add_three(twos.0[at], twos.0[at + LANES], twos.0[at + 2 * LANES]);
+            let is_three = odd & (carry ^ two) & !four;
+            let is_four = !odd & !(carry ^ two) & (four ^ two);
+            *row = is_three | is_four & *row;
+        }
     }
-}
-
-#[inline(always)]
-fn life(tree: &Tree, leaves: Children, generations: usize) -> Plane {
-    let mut rows = square(tree, leaves, 0);
-    // The last eight generations need only the rows within eight of the middle.
-    for left in (0..generations).rev() {
-        if left < 8 { life_generation::<8>(&mut rows) } else { life_generation::<0>(&mut rows) }
+    let mut middle = [0; LEAF_SIDE];
+    for (y, row) in middle.iter_mut().enumerate() {
+        *row = (rows.0[dealt(MARGIN + y)] >> MARGIN) as u32;
     }
-    middle_of(&rows)
-}
-
-type Life = fn(&Tree, Children, usize) -> Plane;
-
-/// [`life`], compiled for the widest vectors that this processor has, after passing over `rank` kinds.
-fn fastest_life(rank: usize) -> Life {
-    let detected: [Option<Life>; _] = [
-        #[cfg(target_arch = "x86_64")]
-        is_x86_feature_detected!("avx512f").then_some(|tree, leaves, generations| {
-            #[target_feature(enable = "avx512f")]
-            fn wide(tree: &Tree, leaves: Children, generations: usize) -> Plane {
-                life(tree, leaves, generations)
-            }
-            // SAFETY: this closure is chosen only if the processor has AVX-512F.
-            unsafe { wide(tree, leaves, generations) }
-        }),
-        #[cfg(target_arch = "x86_64")]
-        is_x86_feature_detected!("avx2").then_some(|tree, leaves, generations| {
-            #[target_feature(enable = "avx2")]
-            fn wide(tree: &Tree, leaves: Children, generations: usize) -> Plane {
-                life(tree, leaves, generations)
-            }
-            // SAFETY: this closure is chosen only if the processor has AVX2.
-            unsafe { wide(tree, leaves, generations) }
-        }),
-        None,
-    ];
-    detected.into_iter().flatten().nth(rank).unwrap_or(life)
+    middle
 }
 
 /// The code that steps a square under one rule.
 pub enum Kernel {
-    Life(Life),
-    /// The rule's circuit steps the square as a torus. What crosses the wrap never reaches the middle.
+    /// It has the number of the processor's fastest instruction sets to pass over.
+    Life(usize),
+    /// The rule's circuit steps squares as parts of a torus. What crosses their edges never reaches
+    /// their middles.
     Circuit(SmallTorusKernel),
 }
 
@@ -103,32 +112,50 @@ impl Kernel {
     /// `rank` is how many of the processor's fastest instruction sets to pass over.
     pub fn new(rule: Rule, rank: usize) -> Self {
         match rule {
-            Rule::LIFE => Self::Life(fastest_life(rank)),
+            Rule::LIFE => Self::Life(rank),
             _ => Self::Circuit(SmallTorusKernel::new(rule, rank)),
         }
     }
-}
 
-/// The bit planes of the middle of four `leaves` after at most 16 `generations` of a circuit.
-pub fn by_circuit(
-    kernel: &SmallTorusKernel,
-    tree: &Tree,
-    leaves: Children,
-    generations: usize,
-) -> Result<Vec<Plane>> {
-    let size = Size::new(SIDE as u32, SIDE as u32)?;
-    let mut cells = Cells::with_bit_planes(size.width(), size.height(), tree.bit_planes)?;
-    for plane in 0..tree.bit_planes {
-        for (y, row) in (0..).zip(square(tree, leaves, plane)) {
-            cells.line_mut(y, plane).copy_from_slice(&[row as u32, (row >> 32) as u32]);
+    /// Pushes the middle of each of the `parents` of leaves, after at most 16 `generations`, to the
+    /// `writer`.
+    pub fn push_results(
+        &self,
+        nodes: &Nodes,
+        parents: &[u32],
+        generations: usize,
+        writer: &mut Writer,
+    ) -> Result<()> {
+        match self {
+            Self::Life(rank) => vectors::widest(
+                *rank,
+                #[inline(always)]
+                || {
+                    for &parent in parents {
+                        writer.push_plane(&life(nodes, nodes.children(parent), generations));
+                    }
+                },
+            ),
+            Self::Circuit(kernel) => {
+                // The interpreter of circuits is at its best with two squares, one above the other.
+                let size = Size::of(SIDE as u32, 2 * SIDE as u32);
+                let mut torus = SmallTorus::empty(size, nodes.bit_planes)?;
+                let mut stepper = kernel.stepper(size)?;
+                for pair in parents.chunks(2) {
+                    let both = [pair[0], pair[pair.len() - 1]].map(|parent| nodes.children(parent));
+                    for plane in 0..nodes.bit_planes {
+                        let squares = both.map(|leaves| square(nodes, leaves, plane));
+                        torus.set_rows(plane, squares.as_flattened());
+                    }
+                    (0..generations).for_each(|_| stepper.step(&mut torus));
+                    for top in (0..pair.len()).map(|index| index * SIDE) {
+                        for plane in 0..nodes.bit_planes {
+                            writer.push_plane(&middle_of(&torus.rows(plane)[top..]));
+                        }
+                    }
+                }
+            }
         }
+        Ok(())
     }
-    let (mut torus, mut stepper) = (SmallTorus::of(&cells)?, kernel.stepper(size)?);
-    (0..generations).for_each(|_| stepper.step(&mut torus));
-    let cells = torus.to_cells()?;
-    let row = |y: usize, plane: usize| {
-        let words = cells.line((MARGIN + y) as u32, plane);
-        words[0] >> MARGIN | words[1] << MARGIN
-    };
-    Ok((0..tree.bit_planes).map(|plane| std::array::from_fn(|y| row(y, plane))).collect())
 }

@@ -44,7 +44,7 @@ impl Controls {
         let holds = |Selection { rect, .. }| {
             let across = (x - rect.x).rem_euclid(size.width().into()) as u64;
             let down = (y - rect.y).rem_euclid(size.height().into()) as u64;
-            across < rect.width && down < rect.height && rect.width * rect.height < size.cells()
+            across < rect.width && down < rect.height && rect.cells() < size.cells()
         };
         self.tool == Tool::Select && self.selection.is_some_and(holds)
     }
@@ -181,7 +181,7 @@ impl Controls {
     fn place_preview(&mut self) {
         let Some(rect) = self.preview_rect() else { return };
         // Cells that do not fit stay in hand, to be rotated back or moved.
-        if let Err(error) = self.status.size.check_holds(rect, "paste") {
+        if let Err(error) = self.status.size.check_reaches(rect, "paste") {
             return self.notices.error(error);
         }
         let Some(preview) = self.preview.take() else { return };

@@ -5,7 +5,7 @@ use egui::{Pos2, vec2};
 use super::view::{View, Viewport};
 use crate::{
     app::status::Status,
-    view::{Camera, Layer, LayerContent, Projection, Style, Window},
+    view::{Camera, Layer, LayerContent, MapSpec, Projection, Style, Window},
 };
 
 /// The lens is so many points wide, and shows each cell so many points wide.
@@ -71,10 +71,14 @@ impl View {
     /// The lens. Until the cells under the pointer have been read, it goes on showing the last ones.
     fn lens_for(&self, status: &Status) -> Option<(Viewport, Projection)> {
         let (viewport, projection) = self.lens?;
-        let needed = Window::around(&projection, status.rule, 0.0);
-        let window = status.lens.as_ref().map(|map| map.spec.window);
-        let Some(stale) = window.filter(|window| !window.covers(&needed)) else { return self.lens };
-        let camera = Camera { centre: stale.middle(self.size), zoom: 1.0 / projection.stride };
+        let Some(MapSpec { chart, window, .. }) = status.lens.as_ref().map(|map| map.spec) else {
+            return self.lens;
+        };
+        if window.covers(&Window::around(&projection.on(chart), status.rule, 0.0)) {
+            return self.lens;
+        }
+        let centre = [0, 1].map(|axis| chart.origin[axis] as f64 + window.middle(self.size)[axis]);
+        let camera = Camera { centre, zoom: 1.0 / projection.stride };
         Some((viewport, camera.project(self.size, viewport.pixels)))
     }
 

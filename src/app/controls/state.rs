@@ -251,6 +251,10 @@ impl Controls {
             Event::MoveCamera(target) => self.view.targets.push(target),
             Event::Glide(target) => self.view.glide_to(target),
             Event::Scene(Scene::LargestSoup) => self.fly_out(),
+            Event::Scene(Scene::Line) => {
+                self.speed_before_soup =
+                    Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
+            }
             Event::Scene(_) => self.settings.speed = DEFAULT_SPEED,
             Event::Ride(ride) => {
                 self.view.follow(true);
@@ -385,10 +389,10 @@ impl Controls {
 
     /// Moves the camera, once the bars have left the world its place, and asks for the views it needs.
     pub fn place_view(&mut self, context: &egui::Context, middle: egui::Rect, target: [u32; 2]) {
-        let size = self.status.has_world().then_some(self.status.size);
+        let world = self.status.has_world().then_some((self.status.size, self.status.reach()));
         let is_dragging = self.pointer.is_dragging();
         self.view.followed = self.status.bounds;
-        self.view.lay_out(context, middle, target, size, is_dragging, self.shows_welcome);
+        self.view.lay_out(context, middle, target, world, is_dragging, self.shows_welcome);
         let content = self.status.layer_content(&self.view.projection(), self.settings.style);
         let shown =
             content.map_or(self.status.generation, |content| self.status.generation_of(&content));

@@ -64,6 +64,8 @@ pub(crate) struct View {
     glide: Option<Glide>,
     /// The size of the world in the last frame.
     pub(super) size: Size,
+    /// The part of that world that its engine can hold.
+    pub(super) reach: Rect,
     /// Whether the camera has been set for that world.
     pub is_placed: bool,
     pub viewport: Viewport,
@@ -100,6 +102,7 @@ impl Default for View {
             glide_target: None,
             glide: None,
             size: Size::DEFAULT,
+            reach: Size::DEFAULT.rect(),
             is_placed: false,
             viewport: Viewport::default(),
             minimap: None,
@@ -128,7 +131,7 @@ impl View {
 
     /// The cells in view, without the copies that appear when the view is larger than the torus.
     pub fn visible_once(&self) -> Rect {
-        let (whole, mut rect) = (self.size.rect(), self.projection().visible());
+        let (whole, mut rect) = (self.reach, self.projection().visible());
         if rect.width >= whole.width {
             rect = Rect { x: whole.x, width: whole.width, ..rect };
         }
@@ -160,7 +163,7 @@ impl View {
     pub fn centre_on_torus(&self) -> [f64; 2] {
         let centre = self.camera.centre;
         if self.size.is_plane() {
-            let limit = f64::from(Size::MAX_SIDE / 2);
+            let limit = (self.reach.width / 2) as f64;
             return centre.map(|at| at.clamp(-limit, limit));
         }
         let cell = self.size.wrap(centre.map(|at| at.floor() as i64));
@@ -169,8 +172,10 @@ impl View {
 
     /// Clamps `zoom` to the range that makes sense for the world.
     pub fn limited(&self, zoom: f64) -> f64 {
-        let whole = Camera::fitting(self.size.rect(), self.viewport.pixels, 2.0);
-        zoom.clamp(whole.zoom / 2.0, CLOSEST)
+        let whole = Camera::fitting(self.reach, self.viewport.pixels, 2.0);
+        // The camera's position has 53 bits, and must tell one pixel from the next.
+        let distance = self.camera.centre[0].abs().max(self.camera.centre[1].abs());
+        zoom.min(CLOSEST).min(2f64.powi(51) / distance).max(whole.zoom / 2.0)
     }
 
     /// Starts zooming smoothly by `factor`, about a point `offset` pixels from the middle.
@@ -251,13 +256,14 @@ impl View {
         self.projection().cell_at(self.pixel_in(self.viewport, position))
     }
 
-    /// Gives the `middle` of a frame of `target` pixels to a world of `size`, if there is one yet.
+    /// Gives the `middle` of a frame of `target` pixels to a `world` of some size and reach, if there is
+    /// one yet.
     pub(super) fn lay_out(
         &mut self,
         context: &egui::Context,
         middle: egui::Rect,
         target: [u32; 2],
-        size: Option<Size>,
+        world: Option<(Size, Rect)>,
         is_dragging: bool,
         shows_welcome: bool,
     ) {
@@ -271,9 +277,9 @@ impl View {
         if !is_steady {
             context.request_repaint();
         }
-        let Some(size) = size.filter(|_| !viewport.pixels.contains(&0)) else { return };
+        let Some((size, reach)) = world.filter(|_| !viewport.pixels.contains(&0)) else { return };
         self.is_fitted &= self.size == size && !self.follows;
-        self.size = size;
+        (self.size, self.reach) = (size, reach);
         // A user who moves the camera wants to look somewhere else, but may zoom in on a spaceship.
         let has_moved = self.last_camera.is_some_and(|camera| camera != self.camera);
         if has_moved || self.zoom_animation.is_some() {

@@ -20,7 +20,7 @@ pub(super) fn warning_before(command: &Command, history: &History) -> Option<Str
         }
         Command::Place(_, ref cells, _) => (cells.words().len() as u64 * 4, cells.area().cells()),
         Command::Selected(_, operation) if operation.is_read_only() => return None,
-        Command::Selected(selection, _) => (0, selection.rect.width * selection.rect.height),
+        Command::Selected(selection, _) => (0, selection.rect.cells()),
         Command::Open(ref source) | Command::Load(ref source, _) => (source.held(), u64::MAX),
         Command::OpenDrawing(ref drawing) => (drawing.source().held(), u64::MAX),
         Command::World(_) | Command::Scene(_) | Command::Clear => (0, u64::MAX),

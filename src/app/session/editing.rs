@@ -24,7 +24,7 @@ use crate::{
 pub(super) const LARGEST_PIECE: u64 = 1 << 28;
 
 pub(super) async fn edit(session: &mut Session, edits: Vec<Edit>, joined: bool) -> Result<()> {
-    let cells: u64 = edits.iter().map(Edit::cells).sum();
+    let cells = edits.iter().map(Edit::cells).fold(0, u64::saturating_add);
     apply(session, edits, joined, cells <= LARGEST_PATCH).await
 }
 
@@ -36,7 +36,7 @@ pub(super) async fn apply(
     keeps_patches: bool,
 ) -> Result<()> {
     let size = session.universe.size();
-    edits.iter().try_for_each(|edit| size.check_holds(edit.rect(), "pattern"))?;
+    edits.iter().try_for_each(|edit| size.check_reaches(edit.rect(), "pattern"))?;
     let mut reads = Vec::new();
     for edit in &edits {
         reads.extend(keeps_patches.then(|| (edit.rect(), session.universe.read(edit.rect()))));
@@ -95,13 +95,13 @@ pub(super) async fn convert(
         let counts = session.universe.count().await?;
         let bounds = if old.is_plane() { session.universe.bounds_async().await? } else { None };
         if let Some(Rect { x, y, width, height }) = bounds.filter(|_| centres) {
-            shift = [-(x + width as i64 / 2), -(y + height as i64 / 2)];
+            shift = [-(x + (width / 2) as i64), -(y + (height / 2) as i64)];
         }
         let progress = session.progress.clone();
         let mut converted = replay::converted(session, (size, rule, shift), &progress).await?;
         let kept = (0..=255).zip(&counts).filter(|(state, _)| rule.adopt(from, *state) != 0);
-        let kept: u64 = kept.map(|(_, count)| count).sum();
-        let outside = kept.saturating_sub(converted.population_async().await?);
+        let kept: u128 = kept.map(|(_, count)| count).sum();
+        let outside = kept.saturating_sub(converted.population_u128_async().await?);
         let cropped = (outside > 0)
             .then(|| format!("{} outside a {size} torus will be lost", cells(outside)));
         let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
@@ -154,7 +154,7 @@ pub(super) async fn preview(
     let preview = Command::Preview(Box::new(pattern.clone()));
     let differs = |&other: &Rule| other != rule && !(other == Rule::LIFE && rule.colours() > 1);
     let extent = format!("The pattern is {width} by {height} cells");
-    if width * height > LARGEST_PIECE {
+    if width.saturating_mul(height) > LARGEST_PIECE {
         let text = format!("{extent}, too large to place by hand.");
         session.confirm(text, "Open it instead", Command::Open(pattern.source().clone()));
     } else if checks_rule && let Some(other) = pattern.rule().filter(differs) {

@@ -25,7 +25,7 @@ pub(super) async fn look_closer(session: &mut Session, zoom: f64) -> Result<()> 
     let (visible, size) = (view.visible(), session.universe.size());
     let width = visible.width.min(size.width().into()).min(SEARCHED_SIDE);
     let height = visible.height.min(size.height().into()).min(SEARCHED_SIDE);
-    let margins = [visible.width - width, visible.height - height].map(|cells| cells as i64 / 2);
+    let margins = [visible.width - width, visible.height - height].map(|cells| (cells / 2) as i64);
     let rect = Rect { width, height, ..visible.moved(margins) };
     let cells = session.universe.read_as_drawn(rect).await?;
 

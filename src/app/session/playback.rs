@@ -15,6 +15,9 @@ const RATE_WINDOW: Duration = Duration::from_millis(900);
 /// its start: for this long, and for this many cell updates if they take longer.
 const COUNTED_TIME: Duration = Duration::from_secs(1);
 const COUNTED_UPDATES: u64 = 1 << 35;
+/// HashLife's first step in a flat-out run, and the least time before it doubles.
+const FIRST_LEAP: u64 = 256;
+const LEAP_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RunState {
@@ -40,6 +43,8 @@ pub(super) struct Playback {
     rate_window: Option<(Instant, u64)>,
     /// The time and the generation at which this run began to go flat out.
     flat_out_since: Option<(Instant, u64)>,
+    /// While HashLife runs flat out: since when its steps have been of so many generations.
+    pub leap: Option<(Instant, u64)>,
     /// Since when the engine has had slices to do, and for how long it had some before that.
     busy_since: Option<Instant>,
     busy_time: Duration,
@@ -82,7 +87,7 @@ impl Playback {
 
     /// Notes that so many of the [generations that were due](Self::generations_due) have started.
     pub fn advance(&mut self, generations: u64, speed: f64, step: u64) {
-        let total = self.partial_step + generations;
+        let total = self.partial_step.saturating_add(generations);
         self.partial_step = total % step;
         if let Some(time) = &mut self.started_until {
             *time += Duration::from_secs_f64((total / step) as f64 / speed);
@@ -92,7 +97,7 @@ impl Playback {
     /// Counts `generations` that have just started towards the rate.
     pub fn measure_rate(&mut self, generations: u64) {
         if let Some((since, done)) = &mut self.rate_window {
-            *done += generations;
+            *done = done.saturating_add(generations);
             let time = clock::since(*since);
             if time < RATE_WINDOW {
                 return;
@@ -111,6 +116,18 @@ impl Playback {
         } else {
             self.sparse_count_interval()
         }
+    }
+
+    /// The generations up to the end of HashLife's next step in a flat-out run. The step doubles as the
+    /// engine's `longest` does, but slowly enough for the eye to follow.
+    pub fn leap_from(&mut self, generation: u64, longest: u64) -> u64 {
+        let (since, leap) = self.leap.get_or_insert((clock::now(), FIRST_LEAP));
+        if longest < *leap {
+            (*since, *leap) = (clock::now(), longest);
+        } else if longest > *leap && clock::since(*since) > LEAP_TIME {
+            (*since, *leap) = (clock::now(), 2 * *leap);
+        }
+        *leap - generation % *leap
     }
 
     /// An interval that gives up to 30 counts a second, which costs the run next to nothing.

@@ -25,8 +25,10 @@ pub(super) async fn converted(
 ) -> Result<Universe> {
     let mut new = Universe::new_async(size, rule, &session.options).await?;
     new.inherit_from(&session.universe);
-    let kept = size.rect().moved(shift.map(|cells| -cells));
-    copy_cells(&mut session.universe, kept, &mut new, shift, progress).await?;
+    if !new.graft_from(&mut session.universe, shift).await? {
+        let kept = size.rect().moved(shift.map(|cells| -cells));
+        copy_cells(&mut session.universe, kept, &mut new, shift, progress).await?;
+    }
     Ok(new)
 }
 
@@ -40,10 +42,9 @@ pub(super) async fn copy_cells(
     progress: &Progress,
 ) -> Result<()> {
     let (size, from, rule) = (old.size(), old.rule(), new.rule());
-    let occupancy = old.occupancy(size.rect()).await?;
-    let slabs = occupancy.areas.iter().flat_map(|area| area.slabs(1 << 22));
-    let shared: Vec<Rect> =
-        slabs.filter_map(|slab| size.rect_of(slab).intersection(region)).collect();
+    let Some(region) = region.intersection(size.reach()) else { return Ok(()) };
+    let parts = old.occupied_async(region).await?;
+    let shared: Vec<Rect> = parts.into_iter().flat_map(|part| part.slabs(1 << 22)).collect();
     for (done, &rect) in (1..).zip(&shared) {
         let mut cells = old.read(rect).await?;
         if !cells.is_empty() {

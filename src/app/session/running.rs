@@ -22,7 +22,12 @@ pub(super) async fn run_slice(session: &mut Session) -> Result<bool> {
     let step = session.channel.settings().step;
     let Some(due) = session.playback.generations_due(speed, step) else { return Ok(false) };
     let due = without_flashing(due, speed, step, session);
-    let most = due.min(u64::MAX - session.universe.generation());
+    let Session { universe, playback, .. } = session;
+    let generation = universe.generation();
+    let longest = universe.tree_step().filter(|_| due == u64::MAX);
+    playback.leap.take_if(|_| longest.is_none());
+    let due = longest.map_or(due, |longest| playback.leap_from(generation, longest));
+    let most = due.min(u64::MAX - generation);
     let is_flat_out = session.playback.is_flat_out;
     let every = if is_flat_out { flat_out_count_interval(session) } else { NonZeroU64::MIN };
     let started = stepping::start_slice(session, most, every).await;
@@ -49,6 +54,10 @@ fn without_flashing(due: u64, speed: f64, step: u64, session: &Session) -> u64 {
 }
 
 fn flat_out_count_interval(Session { playback, universe, .. }: &mut Session) -> NonZeroU64 {
+    // Counts would cut HashLife's steps short, so it is counted between them.
+    if universe.tree_step().is_some() {
+        return NonZeroU64::MAX;
+    }
     playback.flat_out_count_interval(universe.generation(), universe.held_cells())
 }
 
@@ -93,6 +102,7 @@ async fn start_slices(session: &mut Session, generations: u64, records: bool) ->
         let plotted = session.status.graph.extent().map_or(0, |[_, end]| end);
         let (most, every) = match plotted.saturating_sub(session.universe.generation()) {
             0 => (u64::MAX, flat_out_count_interval(session)),
+            known if session.universe.tree_step().is_some() => (known, NonZeroU64::MAX),
             known => (known, session.playback.sparse_count_interval()),
         };
         let more = stepping::start_slice(session, most.min(generations - done), every).await?;

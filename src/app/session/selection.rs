@@ -95,7 +95,7 @@ pub(super) async fn operate(
 }
 
 fn is_too_large(rect: Rect) -> bool {
-    rect.width * rect.height > LARGEST_PIECE
+    rect.cells() > LARGEST_PIECE
 }
 
 /// Copies a selection that is too large to read as a whole, by way of a plane that has only its cells.
@@ -105,6 +105,7 @@ async fn copy_scattered(session: &mut Session, rect: Rect) -> Result<()> {
     if population > MOST_SCATTERED || rule.fills_empty_space() {
         return Err(too_large());
     }
+    size.check_holds(rect, "selection")?;
     let options = Options::new().engine(EngineKind::Cpu).threads(1);
     let mut plane = Universe::new_async(Size::PLANE, rule, &options).await?;
     for (piece, (across, down)) in size.pieces(rect)? {
@@ -186,7 +187,7 @@ fn transformed(
     let mut rect = rect_of(cells, corner);
     let mut result = how.of(cells)?;
     // On an oblong torus, the cells may have room to rotate where the selection has not.
-    if size.check_holds(rect_of(&result, corner), "selection").is_err() {
+    if size.check_reaches(rect_of(&result, corner), "selection").is_err() {
         let Some(used) = cells.bounds() else { return Ok(None) };
         rect = placed_in(used, corner);
         result = how.of(&cells.crop(used)?)?;

@@ -121,6 +121,7 @@ impl Session {
         self.status.running = self.playback.is_running;
         self.status.is_flat_out = self.playback.is_flat_out;
         self.status.rate = self.playback.rate;
+        self.status.leap = self.playback.leap.map(|(_, generations)| generations);
         for warning in self.options.environment.warnings.given().iter().skip(self.warnings_sent) {
             self.channel.emit(Event::Error(warning.clone(), None));
             self.warnings_sent += 1;

@@ -19,7 +19,7 @@ use crate::{
     engine::gpu::Gpu,
     life::Area,
     palette::{PALETTES, Palette},
-    universe::Sample,
+    universe::{Chart, Sample},
     view::{Colouring, Map, MapSpec, Projection, ShadedMap, Style, Window},
 };
 
@@ -187,14 +187,17 @@ impl ViewCache {
             // Looking ahead in a huge world would cost too much for so small a picture.
             let glows =
                 shows_activity && window.level > 0 && size.cells() <= LARGEST_GLOWING_MINIMAP;
-            ([window; 2], if glows { Colouring::Activity } else { Colouring::State })
+            let colouring = if glows { Colouring::Activity } else { Colouring::State };
+            Wanted { chart: Chart::default(), windows: [window; 2], colouring }
         });
         if main.is_none() {
             self.map = Scanner::new(MAP_RESTS);
             *changed |= status.map.take().is_some();
         }
-        let can_afford = |([window, _], colouring): ([Window; 2], Colouring)| {
-            let expected = universe.pace().dense_time(ACTIVITY_GENERATIONS * window.all_cells());
+        let held_cells = if size.is_plane() { universe.held_cells() as f64 } else { f64::MAX };
+        let can_afford = |Wanted { windows: [window, _], colouring, .. }| {
+            let cells = window.all_cells().min(held_cells);
+            let expected = universe.pace().dense_time(ACTIVITY_GENERATIONS * cells);
             colouring != Colouring::Activity
                 || self.map.schedule.has_rested_for(ACTIVITY_REST, expected)
         };
@@ -216,9 +219,9 @@ impl ViewCache {
                     continue;
                 }
             }
-            let Some((windows, colouring)) = wanted else { continue };
-            let [needed, spec] =
-                windows.map(|window| map_spec(universe, window, palette, colouring));
+            let Some(Wanted { chart, windows, colouring }) = wanted else { continue };
+            let [needed, spec] = windows
+                .map(|window| MapSpec { chart, ..map_spec(universe, window, palette, colouring) });
             let is_due = is_wanted && scanner.schedule.has_rested(run);
             if is_outdated(shown.as_ref(), needed, is_due) && scanner.schedule.can_begin() {
                 scanner.schedule.begin(universe);
@@ -262,18 +265,28 @@ impl ViewCache {
     }
 }
 
-/// The window that a map must cover, a larger one to count, which leaves room to pan, and the
-/// `colouring`. It is `None` if the cells can be drawn straight from the GPU's buffer.
+/// What a view needs of a map.
+#[derive(Clone, Copy)]
+struct Wanted {
+    chart: Chart,
+    /// The window that it must cover, and a larger one to count, which leaves room to pan.
+    windows: [Window; 2],
+    colouring: Colouring,
+}
+
+/// It is `None` if the cells can be drawn straight from the GPU's buffer.
 fn wanted_map(
     universe: &mut Universe,
     view: &Projection,
     colouring: Colouring,
     margins: [f64; 2],
-) -> Option<([Window; 2], Colouring)> {
+) -> Option<Wanted> {
     if view.is_zoomed_in() && colouring == Colouring::State && universe.cell_buffers().is_some() {
         return None;
     }
-    Some((margins.map(|margin| Window::around(view, universe.rule(), margin)), colouring))
+    let chart = universe.chart_around(view.middle(), view.stride);
+    let windows = margins.map(|margin| Window::around(&view.on(chart), universe.rule(), margin));
+    Some(Wanted { chart, windows, colouring })
 }
 
 fn minimap_window(universe: &Universe) -> Window {
@@ -288,6 +301,7 @@ fn map_spec(
 ) -> MapSpec {
     let revision = universe.revision();
     MapSpec {
+        chart: Chart::default(),
         window,
         palette,
         colouring,
@@ -301,7 +315,8 @@ fn map_spec(
 fn is_outdated(shown: Option<&ShadedMap>, needed: MapSpec, is_due: bool) -> bool {
     shown.is_none_or(|ShadedMap { spec, .. }| {
         let is_stale = spec.revision != needed.revision && is_due;
-        let is_alike = (spec.palette, spec.colouring) == (needed.palette, needed.colouring);
+        let is_alike = (spec.chart, spec.palette, spec.colouring)
+            == (needed.chart, needed.palette, needed.colouring);
         is_stale || !is_alike || !spec.window.covers(&needed.window)
     })
 }

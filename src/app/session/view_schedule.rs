@@ -121,14 +121,14 @@ impl Schedule {
 /// A count of the cells in each state.
 pub(super) struct PopulationScan {
     pub generation: u64,
-    pub counts: Vec<u64>,
+    pub counts: Vec<u128>,
     pub rows_left: Area,
 }
 
 impl Scan for PopulationScan {
-    type Part = Vec<u64>;
+    type Part = Vec<u128>;
 
-    fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<Vec<u64>>> {
+    fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<Vec<u128>>> {
         // Most rows of the plane are empty and cost nothing, so it is counted in one slice.
         let slab = self.rows_left.slabs(work).next().filter(|_| !universe.size().is_plane());
         let slab = slab.unwrap_or(self.rows_left);
@@ -141,7 +141,7 @@ impl Scan for PopulationScan {
         self.rows_left.height > 0
     }
 
-    fn add(&mut self, part: &Vec<u64>) {
+    fn add(&mut self, part: &Vec<u128>) {
         for (total, count) in self.counts.iter_mut().zip(part) {
             *total += count;
         }

@@ -8,7 +8,7 @@ use crate::{
     app::{
         commands::Command,
         link::{Link, LinkView},
-        scenes::{Scene, fresh_seed, opening_world},
+        scenes::{Scene, fresh_seed, long_line, opening_world},
         status::{CameraTarget, Event, Report},
     },
     clock,
@@ -206,6 +206,7 @@ pub(super) async fn start_scene(session: &mut Session, scene: Scene) -> Result<(
     match scene {
         Scene::LargestSoup => start_largest_soup(session).await?,
         Scene::Showcase => replace(session, opening_world(session.is_phone)?).await?,
+        Scene::Line => replace(session, long_line()?).await?,
         Scene::Colours => replace(session, soup("QuadLife")?).await?,
         Scene::Sparks => replace(session, soup("Brian's Brain")?).await?,
     }

@@ -150,7 +150,8 @@ impl Engine for Fake {
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let every = request.schedule.map_or(u64::MAX, |schedule| schedule.every.get());
         let multiples = request.generation / every + 1..=(request.generation + generations) / every;
-        let tally = |generation| Tally { generation, cells: [generation, 0, 0, 0], births: 0 };
+        let tally =
+            |generation: u64| Tally { generation, cells: [generation.into(), 0, 0, 0], births: 0 };
         let tallies = multiples.map(|multiple| tally(multiple * every)).collect();
         self.generation += generations;
         self.revision = Revision::fresh();
@@ -165,10 +166,10 @@ impl Engine for Fake {
         Ok(Slice { generations, work, finished })
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let rows = self.size.area_of(rows).rows();
         let work = LOOK * u64::from(self.size.width()) * rows.len() as u64;
-        self.device.queue(work, vec![0, if rows.start == 0 { self.generation } else { 0 }])
+        self.device.queue(work, vec![0, if rows.start == 0 { self.generation.into() } else { 0 }])
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
@@ -272,7 +273,7 @@ fn flat_out(side: u32, rate: f64, hindrance: Hindrance) -> Figures {
                 (layers.first().map(|layer| &layer.subject), now > measured.start)
             {
                 seen[0].see(map.spec.generation);
-                seen[1].see(user.status().population().unwrap().1);
+                seen[1].see(user.status().population().unwrap().1 as u64);
             }
             rested = now + if hindrance == Hindrance::Vsync { Duration::ZERO } else { REFRESH };
             if hindrance == Hindrance::Vsync {

@@ -1,7 +1,7 @@
 //! The app on the plane.
 
 use super::*;
-use crate::{Rect, format::Source, palette::PALETTES};
+use crate::{EngineKind, Rect, format::Source, palette::PALETTES};
 
 const FILE: &str = "#CXRLE Pos=0,0\n#N Glider\n#C It flies for ever.\nx = 3, y = 3\nbo$2bo$3o!";
 
@@ -143,6 +143,49 @@ fn pattern_info_has_the_files_name_and_comments() {
             .iter()
             .all(|text| user.shows(text))
     );
+}
+
+#[test]
+fn a_tree_is_drawn_edited_and_undone_at_any_scale_here_and_on_a_worker() {
+    const FAR: i64 = 1 << 44;
+    for rig in [Rig::Cpu, Rig::Workers] {
+        let mut setting = rig.setting();
+        setting.options = setting.options.engine(EngineKind::Auto).for_screen(None);
+        let mut user = User::new(empty(8, 8), setting);
+        user.app.open(Ok(Source::bytes(FILE, Some("flier.rle"))));
+        user.settle();
+        user.ask(Command::Step(4 * FAR as u64));
+        assert!(user.shows("hashlife"));
+        user.key(Key::F);
+        assert_eq!(user.screen()(user.at(FAR + 1, FAR)), PALETTES[0].alive);
+        assert_eq!(user.screen()(user.at(FAR, FAR)), PALETTES[0].dead);
+
+        user.look([-FAR as f64, 0.0], 8.0);
+        user.click(-FAR, 0);
+        assert_eq!(user.status().population().unwrap().1, 6);
+        user.key(Key::F);
+        let screen = user.screen();
+        let shows_near = |x, y| {
+            let mut near =
+                (-4..=4).flat_map(|x| (-4..=4).map(move |y| egui::vec2(x as f32, y as f32)));
+            near.any(|offset| screen(user.at(x, y) + offset) != PALETTES[0].dead)
+        };
+        assert!(shows_near(FAR, FAR) && shows_near(-FAR, 0) && !shows_near(0, FAR / 2));
+
+        user.look([0.0; 2], 1e-30);
+        user.ctrl(Key::A);
+        user.key(Key::Delete);
+        assert_eq!(user.status().population().unwrap().1, 0);
+        user.ctrl(Key::Z);
+        user.ctrl(Key::Z);
+        user.ask(Command::Convert(None, Some("QuadLife".parse().unwrap())));
+        user.key(Key::B);
+        assert_eq!(user.status().population(), Some((4 * FAR as u64 - 1, 5)));
+
+        user.app.command(Command::Scene(crate::app::scenes::Scene::Line));
+        user.until(|user, _| user.status().leap.is_some_and(|leap| leap > 256));
+        assert!(user.status().population().unwrap().1 >= 1 << 30);
+    }
 }
 
 on_each_rig![a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone];

@@ -13,13 +13,13 @@ fn r_pentomino(size: Size) -> World {
 }
 
 /// The population of each generation of `world` up to `last`.
-fn populations(world: &World, last: u64) -> Vec<u64> {
+fn populations(world: &World, last: u64) -> Vec<u128> {
     let options = crate::engine::tests::on_cpu();
     let mut universe = block_on(world.build(&options, &Default::default())).unwrap();
-    let mut populations = vec![universe.population().unwrap()];
+    let mut populations = vec![universe.population_u128().unwrap()];
     for _ in 0..last {
         universe.step(1).unwrap();
-        populations.push(universe.population().unwrap());
+        populations.push(universe.population_u128().unwrap());
     }
     populations
 }
@@ -27,7 +27,7 @@ fn populations(world: &World, last: u64) -> Vec<u64> {
 impl User {
     /// Checks that the graph is that of the `expected` populations, from generation 0 and with no gap.
     #[track_caller]
-    fn check_graph(&self, expected: &[u64]) {
+    fn check_graph(&self, expected: &[u128]) {
         let graph = &self.status().graph;
         assert_eq!(graph.extent(), Some([0, expected.len() as u64 - 1]));
         assert!(graph.is_complete());
@@ -119,7 +119,7 @@ fn a_long_way_back_brings_the_detail_back() {
 }
 
 /// The number in a figure of the status bar, and the generation that it names, if it names one.
-fn numbers(figure: &str) -> Vec<u64> {
+fn numbers(figure: &str) -> Vec<u128> {
     figure.split(" at generation ").map(|part| part.replace(',', "").parse().unwrap()).collect()
 }
 

@@ -11,10 +11,11 @@ use super::{
     worlds::{self, WorldForm},
 };
 use crate::{
-    Result, Size,
+    Result,
     app::{
         commands::Command,
         controls::{Controls, Dialog, capitalised},
+        status::Status,
         status::{CameraTarget, Report, Request},
     },
     error::bail,
@@ -91,24 +92,28 @@ fn parse_go_to(text: &str, present: u64) -> Result<Command> {
 }
 
 /// Reads a cell's position, such as `120, -45`.
-fn parse_position(text: &str, size: Size) -> Result<[i64; 2]> {
+fn parse_position(text: &str, status: &Status) -> Result<[i64; 2]> {
     // With a space between the two numbers, commas within them group their digits.
     let apart = if text.trim().contains(' ') { ' ' } else { ',' };
     let parts = text.split(apart).map(|part| part.replace([',', ';', '(', ')'], ""));
     let parts = parts.filter(|part| !part.is_empty());
-    let numbers: Option<Vec<i32>> = parts.map(|part| part.parse().ok()).collect();
+    let numbers: Option<Vec<i64>> = parts.map(|part| part.parse().ok()).collect();
     let Some(&[x, y]) = numbers.as_deref() else {
         bail!(Argument, "give two whole numbers, across and down from the middle, such as 120, -45")
     };
-    size.check_holds(crate::Rect::new(x.into(), y.into(), 1, 1), "position")?;
-    Ok(size.wrap([x.into(), y.into()]))
+    let (size, cell) = (status.size, crate::Rect::new(x, y, 1, 1));
+    size.check_reaches(cell, "position")?;
+    if !status.reach().contains(cell) {
+        size.check_holds(cell, "position")?;
+    }
+    Ok(size.wrap([x, y]))
 }
 
 fn position(ui: &mut Ui, text: &mut String, controls: &Controls) {
     /// The points along a cell, if the view was further out.
     const ZOOM: f64 = 8.0;
     first_text_box(ui, text, "x, y", controls);
-    if let Some(cell) = confirm(ui, "Go", parse_position(text, controls.status.size)) {
+    if let Some(cell) = confirm(ui, "Go", parse_position(text, &controls.status)) {
         close(controls);
         let zoom = (!controls.view.projection().is_zoomed_in()).then_some(ZOOM);
         let target = CameraTarget::At(cell.map(|at| Some(at as f64 + 0.5)), zoom);

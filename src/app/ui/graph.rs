@@ -110,7 +110,7 @@ fn legend(ui: &mut Ui, controls: &Controls) {
     let count = |first: u8, last: u8| {
         let Some((_, counts)) = &controls.status.counted else { return String::new() };
         let counts = counts.get(usize::from(first)..=usize::from(last));
-        counts.map_or(String::new(), |counts| grouped(counts.iter().sum::<u64>()))
+        counts.map_or(String::new(), |counts| grouped(counts.iter().sum::<u128>()))
     };
     match rule.family() {
         _ if colouring(controls) == Colouring::Activity => {

@@ -32,14 +32,16 @@ impl Mapping {
         egui::Rect::from_min_max(point([x, y]), point([x + width as f64, y + height as f64]))
     }
 
-    /// Where `rect` lies on the nine copies of the torus that are nearest to `centre`.
+    /// Where `rect` lies on the nine copies of the torus that are nearest to `centre`. The plane has
+    /// just one.
     fn copies(&self, rect: Rect, centre: [f64; 2]) -> impl Iterator<Item = egui::Rect> {
         let size = self.projection.size;
         let (width, height) = (i64::from(size.width()), i64::from(size.height()));
-        let left = (centre[0] as i64 - rect.x).div_euclid(width) - 1;
-        let top = (centre[1] as i64 - rect.y).div_euclid(height) - 1;
+        let left = (centre[0] as i64).saturating_sub(rect.x).div_euclid(width) - 1;
+        let top = (centre[1] as i64).saturating_sub(rect.y).div_euclid(height) - 1;
         let shift = move |copy: i64| [(left + copy % 3) * width, (top + copy / 3) * height];
-        (0..9).map(move |copy| self.rect(rect.moved(shift(copy))))
+        let placed = move |copy| if size.is_plane() { rect } else { rect.moved(shift(copy)) };
+        (0..if size.is_plane() { 1 } else { 9 }).map(move |copy| self.rect(placed(copy)))
     }
 }
 
@@ -76,10 +78,23 @@ fn wrap_edges(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui
     let centred = Rect { x: corner[0].round() as i64, y: corner[1].round() as i64, ..torus };
     // The plane has no copies, so everything beyond its edge is hidden.
     let is_plane = controls.status.size.is_plane();
-    let (once, shade) = if is_plane { (torus, dead) } else { (centred, dead.gamma_multiply(0.78)) };
+    let (once, shade) = if is_plane {
+        (controls.status.reach(), dead)
+    } else {
+        (centred, dead.gamma_multiply(0.78))
+    };
     let bright = mapping.rect(once).intersect(painter.clip_rect());
     for outside in around(bright, painter.clip_rect()) {
         painter.rect_filled(outside, 0.0, shade);
+    }
+    if is_plane {
+        painter.rect_stroke(
+            mapping.rect(once),
+            0.0,
+            Stroke::new(1.0, WRAP_EDGE),
+            StrokeKind::Middle,
+        );
+        return bright;
     }
     let painter = painter.with_clip_rect(bright.expand(1.0));
     for corner in mapping.copies(Rect { width: 0, height: 0, ..torus }, [x, y]).step_by(4) {

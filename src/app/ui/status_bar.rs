@@ -59,6 +59,9 @@ fn rates(status: &Status, is_room: bool) -> RichText {
     match status.rate {
         _ if !status.is_advancing() => RichText::new("paused").color(FAINT),
         0.0 => RichText::new("running").color(FAINT),
+        _ if is_room && let Some(leap) = status.leap => {
+            RichText::new(format!("{generations}, in steps of 2^{}", leap.ilog2()))
+        }
         _ if status.size.is_plane() || !is_room => RichText::new(generations),
         rate => {
             let updates = in_words(rate * status.size.cells() as f64);

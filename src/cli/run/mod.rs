@@ -96,6 +96,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     options.forecast = Some(forecast(arguments, &world, length));
     let mut universe = block_on(world.build(&options, &Progress::default()))?;
     note!("engine: {}", universe.describe().text);
+    outputs.check_can_hold(&mut universe)?;
     let plan = Plan::new(arguments, &world, &mut universe)?;
     let limit = arguments.limit(plan.first_generation)?;
     // A run that carries on from its checkpoint has now left the world's generation.

@@ -117,6 +117,13 @@ impl Outputs {
         Ok(Self { cell_files, pictures })
     }
 
+    /// Fails if the first cells are already too many for one of the files.
+    pub fn check_can_hold(&self, universe: &mut Universe) -> Result<()> {
+        self.cell_files.iter().try_for_each(|CellFile { path, format, .. }| {
+            universe.check_can_encode(*format).map_err(|error| error.in_file(path.to_str()))
+        })
+    }
+
     /// Writes every output, even if some fail, and returns the failures.
     pub fn finish(mut self, universe: &mut Universe, saver: &mut Saver<'_>) -> Vec<Error> {
         let mut failures = Vec::new();

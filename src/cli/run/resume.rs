@@ -36,7 +36,7 @@ pub(super) fn picked_seed(arguments: &Arguments) -> Option<u64> {
 }
 
 pub(super) fn state_of(universe: &mut Universe) -> Result<State> {
-    Ok(State::new(Summary::of(universe.contents()), universe.checksum()?))
+    Ok(State::new(Summary::of(universe.contents()), universe.fingerprint()?))
 }
 
 /// Whether the snapshot at `path`, which has this `header`, holds `state`.
@@ -190,7 +190,7 @@ impl<'a> Plan<'a> {
             }
             _ if self.snapshot.is_none() && generation == 0 => None,
             _ => {
-                let population = Some(universe.population()?);
+                let population = Some(universe.population_u128()?);
                 let start =
                     ResumePoint { generation, population, committed: self.committed_rows() };
                 Earlier::read(path, self.layout, &start)?

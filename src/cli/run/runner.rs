@@ -13,7 +13,7 @@ use crate::{
     cli::{progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
-    universe::{pictures::recorder::Span, stepping::StepReport},
+    universe::{narrowed, pictures::recorder::Span, stepping::StepReport},
 };
 
 /// The longest that the loop leaves the progress bar and the CSV file alone.
@@ -54,7 +54,9 @@ impl Runner<'_> {
             if let Some(stability) = &mut self.stability {
                 match self.universe.seek_proof(stability, &|| signals::received().is_some()) {
                     // A checksum needs no memory, and may yet give a proof.
-                    Err(error) if error.kind() == ErrorKind::Memory => warn(error),
+                    Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Size) => {
+                        warn(error)
+                    }
                     sought => sought?,
                 }
             }
@@ -96,7 +98,7 @@ impl Runner<'_> {
             let samples = report.samples.into_iter().zip(report.activities);
             for ((generation, counts), activity) in samples {
                 if let Some(stability) = &mut self.stability {
-                    stability.record(counts[1..].iter().sum());
+                    stability.record(narrowed(counts[1..].iter().sum())?);
                 }
                 if let Some(statistics) = &mut self.saver.statistics
                     && generation % self.arguments.every == 0

@@ -77,7 +77,7 @@ impl<'a> Saver<'a> {
                 );
             }
             if last.is_none_or(|last| last < generation && generation % every == 0) {
-                statistics.add(generation, &universe.states()?, None)?;
+                statistics.add(generation, &pollster::block_on(universe.count())?, None)?;
             }
         }
         Ok(saver)

@@ -56,7 +56,7 @@ fn not_ours(why: &str) -> Error {
 pub(super) struct ResumePoint {
     pub generation: u64,
     /// This is unknown until the cells have been loaded.
-    pub population: Option<u64>,
+    pub population: Option<u128>,
     /// The rows that were committed with the run's snapshot, if it tells of any.
     pub committed: Option<Fingerprint>,
 }
@@ -154,10 +154,10 @@ impl Statistics {
     pub fn add(
         &mut self,
         generation: u64,
-        counts: &[u64],
+        counts: &[u128],
         activity: Option<Activity>,
     ) -> Result<()> {
-        let population: u64 = counts[1..].iter().sum();
+        let population: u128 = counts[1..].iter().sum();
         let mut row = format!("{generation},{population},");
         if self.layout.has_density {
             row += &(population as f64 / (counts[0] + population) as f64).to_string();

@@ -59,7 +59,10 @@ pub(super) fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()
         format!("{surface}, rule {rule}"),
         format!("generation  {}", report.generation),
         format!("population  {}", report.population),
-        format!("checksum    {}", report.checksum),
+        format!(
+            "checksum    {}",
+            report.checksum.as_deref().unwrap_or("none, since the pattern is huge")
+        ),
     ];
     lines.extend(report.states.iter().map(|counts| format!("states      {:?}, from 0", counts)));
     if let Some(Stable { period: Some(period), stable_since: Some(since), .. }) = json.stability {

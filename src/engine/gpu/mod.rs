@@ -154,10 +154,12 @@ impl GpuEngine {
     }
 
     /// Counts the cells of each state in `area`. The count for state 0 is left at zero.
-    fn count_states(&mut self, area: Area) -> Pending<Vec<u64>> {
+    fn count_states(&mut self, area: Area) -> Pending<Vec<u128>> {
         let words = 2 * u64::from(self.stepper.config.rule.states());
         let halves = self.sum(ShaderId::Count, area, self.context.layout.columns, words);
-        Box::pin(async { Ok(halves.await?.chunks(2).map(u64_from_words).collect()) })
+        Box::pin(async {
+            Ok(halves.await?.chunks(2).map(u64_from_words).map(u128::from).collect())
+        })
     }
 
     /// Runs a summing shader over `area`, and reads back `words` of sums. Each row has `per_row`
@@ -320,7 +322,7 @@ impl Engine for GpuEngine {
         Ok(slice)
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         self.count_states(self.context.layout.size.area_of(rows))
     }
 

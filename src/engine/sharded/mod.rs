@@ -189,16 +189,16 @@ impl Engine for Sharded {
         let answers = self.ask_all(Job::Advance(Request { most: generations, ..request }))?;
         let finished = gather(Ok(answers), Vec::<Tally>::new(), |sums, words| {
             let mut tallies = pod_collect_to_vec(&words);
-            Tally::combine(&mut tallies, sums, u64::wrapping_add);
+            Tally::combine(&mut tallies, sums, u128::wrapping_add);
             *sums = tallies;
         });
         Ok(Slice { generations, work: generations.saturating_mul(self.size.cells()), finished })
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let answers = self.ask_about(self.size.area_of(rows), Job::Count);
         gather(answers, vec![0; self.rule.states() as usize], |totals, words| {
-            for (total, count) in totals.iter_mut().zip(pod_collect_to_vec::<_, u64>(&words)) {
+            for (total, count) in totals.iter_mut().zip(pod_collect_to_vec::<_, u128>(&words)) {
                 *total += count;
             }
         })

@@ -177,8 +177,8 @@ impl Shard for Stitched {
         }
 
         let mut tallies = self.own.finish(request)?;
-        Tally::combine(&mut tallies, &true_join, u64::wrapping_add);
-        Tally::combine(&mut tallies, &false_join, u64::wrapping_sub);
+        Tally::combine(&mut tallies, &true_join, u128::wrapping_add);
+        Tally::combine(&mut tallies, &false_join, u128::wrapping_sub);
         for (y, cells) in [(0, new_top), (self.size.height() - halo, new_bottom)] {
             let rect = self.size.rect_of(self.rows(y, halo));
             self.own.driver.engine().write([rect.x, rect.y], &cells, Blend::Replace)?;

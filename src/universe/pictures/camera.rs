@@ -34,7 +34,7 @@ pub(crate) struct Shot {
 /// nothing jumps when the samples grow.
 #[derive(Clone, Copy)]
 struct Layer {
-    side: u32,
+    side: u64,
     colouring: Colouring,
     opacity: f32,
 }
@@ -51,6 +51,15 @@ impl Camera {
     /// Fails if there is too little memory for its pictures.
     pub fn new(options: &PictureOptions, layout: Layout, rule: Rule) -> Result<Self> {
         let camera = Self { options: *options, layout, rule, ages: Vec::new() };
+        // A view's position has 53 bits.
+        if layout
+            .view
+            .corner
+            .iter()
+            .any(|at| at.abs() > 2f64.powi(50) * layout.view.scale.min(4096.0))
+        {
+            bail!(Size, "the cells are too far from (0, 0) to be drawn so large: save them as .mc");
+        }
         let needed = camera.bytes();
         if let Some(budget) = memory::shortfall(needed) {
             let [width, height] = layout.view.pixels;
@@ -83,14 +92,14 @@ impl Camera {
     }
 
     fn layers(&self, view: View) -> Vec<Layer> {
-        let layer = |side: u32, opacity: f32| {
+        let layer = |side: u64, opacity: f32| {
             let is_far = side > 1 && has_activity(self.rule);
             let usual = if is_far { Colouring::Activity } else { Colouring::State };
             Layer { side, colouring: self.options.colouring.unwrap_or(usual), opacity }
         };
-        let level = view.scale.log2().clamp(0.0, 30.0);
+        let level = view.scale.log2().clamp(0.0, 61.0);
         if !self.layout.zooms_out() {
-            let plain = layer((view.scale + 1e-9).max(1.0) as u32, 1.0);
+            let plain = layer((view.scale + 1e-9).max(1.0) as u64, 1.0);
             // Engines count activity in squares whose side is a power of two.
             let is_activity = plain.colouring == Colouring::Activity;
             return vec![if is_activity {
@@ -113,15 +122,15 @@ impl Camera {
         let mut seen = view.visible();
         if colouring == Colouring::Age {
             // A cell must have been measured for a while when it comes into view.
-            seen = self.layout.view_at(2.0 * f64::from(side)).visible().union(seen);
+            seen = self.layout.view_at(2.0 * side as f64).visible().union(seen);
         }
         let seen = seen.intersection(region).unwrap_or(region);
         let crosses_wrap = size.rect().intersection(region) != Some(region);
         let uses_texels = colouring == Colouring::Activity && !crosses_wrap;
         let whole = if uses_texels { size.rect() } else { region };
         let aligned = |start: i64, length: u64, origin: i64| {
-            let before = start.abs_diff(origin) % u64::from(side);
-            (start - before as i64, (before + length).next_multiple_of(side.into()))
+            let before = start.abs_diff(origin) % side;
+            (start - before as i64, (before + length).next_multiple_of(side))
         };
         let (x, width) = aligned(seen.x, seen.width, whole.x);
         let (y, height) = aligned(seen.y, seen.height, whole.y);

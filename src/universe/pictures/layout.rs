@@ -66,7 +66,7 @@ impl Layout {
         medium: Medium,
         size: Size,
     ) -> Self {
-        let on_surface = |rect: Rect| rect.intersection(size.rect()).unwrap_or(size.rect());
+        let on_surface = |rect: Rect| rect.intersection(size.reach()).unwrap_or(size.rect());
         let region = on_surface(bounds.unwrap_or(Rect::new(0, 0, 1, 1)).widened(1));
         let (region, view) = match options.size {
             Some(ImageSize::Exactly(pixels)) => {

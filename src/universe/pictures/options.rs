@@ -193,7 +193,8 @@ impl PictureOptions {
             if self.fit || region.is_empty() {
                 bail!(Argument, "a region needs a width and a height, and cannot also be fitted");
             }
-            size.check_holds(region, "region")?;
+            size.check_reaches(region, "region")?;
+            size.check_holds(region.centred(), "region")?;
         }
         if self.zoom_out && medium != Medium::Png && length.is_none() {
             bail!(

@@ -1,10 +1,12 @@
 //! Counts the cells that a picture shows.
 
+use teralife_hashlife::{Kinds, Sampling};
+
 use crate::{
     Rect, Result, Universe,
     engine::{Pending, activity::look_ahead},
     format::{
-        Occupancy,
+        Occupancy, Strip,
         picture::{Background, Counts, Lattice, Samples},
     },
     life::Area,
@@ -41,8 +43,24 @@ impl Universe {
 
     /// The smallest rectangle that holds every cell that differs from the background.
     pub(super) async fn shown_bounds(&mut self) -> Result<Option<Rect>> {
-        let occupancy = self.shown_occupancy(self.size().rect()).await?;
+        if self.background() == Background::DEAD {
+            return self.bounds_async().await;
+        }
+        let occupancy = Occupancy::unknown(self.size());
         occupancy.bounds(&mut |rect| self.read_shown(rect), &Progress::default()).await
+    }
+
+    /// The counts of a `lattice`, if the cells are in a tree.
+    fn sample_tree(&mut self, lattice: Lattice, kinds: Kinds) -> Result<Option<Counts>> {
+        let Some(engine) = self.driver.tree() else { return Ok(None) };
+        let slack = match engine.tree().extent().is_huge() {
+            false => 0,
+            true if lattice.side.is_power_of_two() => lattice.side,
+            // Otherwise some samples would get far more nodes than their neighbours.
+            true => lattice.side / 4,
+        };
+        let counts = engine.sample(Sampling { lattice, kinds, slack, unit: lattice.unit() })?;
+        Ok(Some(Counts::of(lattice, counts)))
     }
 
     pub(super) async fn sample_states(
@@ -50,7 +68,16 @@ impl Universe {
         lattice: Lattice,
         progress: &Progress,
     ) -> Result<Samples> {
+        if lattice.side > 1
+            && let Some(counts) = self.sample_tree(lattice, Kinds::States(self.rule().kinds()))?
+        {
+            return Ok(Samples::Density(counts));
+        }
         let mut samples = Samples::new(lattice, self.rule())?;
+        if self.driver.tree().is_some() {
+            samples.add(&Strip { top: 0, blocks: vec![(0, self.read(lattice.rect).await?)] })?;
+            return Ok(samples);
+        }
         let occupancy = self.shown_occupancy(lattice.rect).await?;
         let mut read = |rect| self.read_shown(rect);
         occupancy.scan(lattice.rect, &mut read, progress, |strip| samples.add(&strip)).await?;
@@ -63,6 +90,9 @@ impl Universe {
         lattice: Lattice,
         progress: &Progress,
     ) -> Result<Samples> {
+        if let Some(counts) = self.sample_tree(lattice, Kinds::Activity)? {
+            return Ok(Samples::Activity(counts));
+        }
         let mut counts = Counts::new(lattice, 2)?;
         if !self.count_texels(lattice, &mut counts, progress).await? {
             self.count_masks(lattice.rect, &mut counts, progress).await?;
@@ -81,7 +111,7 @@ impl Universe {
         counts: &mut Counts,
         progress: &Progress,
     ) -> Result<bool> {
-        let (size, rule) = (self.size(), self.rule());
+        let (size, rule, side) = (self.size(), self.rule(), side as u32);
         let area = size.area_of(rect);
         let is_edge = |column: u32| column.is_multiple_of(side) || column == size.width();
         let are_texels = size.rect().intersection(rect) == Some(rect)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use teralife_hashlife::Kinds;
+
 use super::{Colouring, MapCounts, MapSpec, PreviousAges};
 use crate::{
     Result, Universe,
@@ -37,7 +39,7 @@ fn numbers_per_texel(MapSpec { window, colouring, .. }: MapSpec) -> usize {
 /// Asks `universe` about the window's texels in some `rows` of the grid.
 pub(super) fn count(
     universe: &mut Universe,
-    MapSpec { window, colouring, .. }: MapSpec,
+    MapSpec { chart, window, colouring, .. }: MapSpec,
     rows: Range<u32>,
 ) -> Pending<MapCounts> {
     let (y, height) = window.cells(1, rows);
@@ -47,12 +49,12 @@ pub(super) fn count(
         let (x, width) = window.cells(0, columns);
         let area = Area { x, y, width, height };
         if colouring == Colouring::Activity {
-            densities.push(universe.count_activity(area, window.level));
+            densities.push(universe.count_texels_on(chart, area, window.level, Kinds::Activity));
         } else if window.level == 0 {
-            reads.push((area, universe.read(universe.size().rect_of(area))));
+            reads.push((area, universe.read(chart.cells_under(universe.size().rect_of(area)))));
         } else {
-            let resolution = Resolution { level: window.level, kinds: window.kinds as usize };
-            densities.push(universe.density(area, resolution));
+            let kinds = Kinds::States(window.kinds as usize);
+            densities.push(universe.count_texels_on(chart, area, window.level, kinds));
         }
     }
     Box::pin(async move {

@@ -17,6 +17,7 @@ use crate::{
     engine::{Patch, Pending, Revision, gpu::Gpu},
     life::Area,
     palette::Palette,
+    universe::Chart,
 };
 
 /// What a map's colours show.
@@ -50,6 +51,8 @@ impl Style {
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapSpec {
+    /// The window lies on the grid of this chart.
+    pub chart: Chart,
     pub window: Window,
     pub palette: Palette,
     pub colouring: Colouring,
@@ -70,7 +73,7 @@ impl MapSpec {
     /// Returns `None` if this map cannot continue the ages of the `previous` one.
     fn previous_ages(&self, previous: Option<Self>) -> PreviousAges {
         let old = previous.filter(|old| old.colouring == Colouring::Age)?;
-        old.window.has_same_grid(&self.window).then_some(())?;
+        (old.chart == self.chart && old.window.has_same_grid(&self.window)).then_some(())?;
         let generations = self.generation.checked_sub(old.generation)?;
         Some((old.window, generations.min(0xFFFF) as u32))
     }
@@ -200,6 +203,8 @@ impl Scan for Map {
             u64::from(window.size[0]) * u64::from(side[0] + 128) * u64::from(side[1] + 2);
         let top = window.texel_at(1, self.next_row);
         let most = (window.size[1] - self.next_row).min(window.grid()[1] - top);
+        // A tree's time follows the texels, and not the cells.
+        let work = if universe.tree_step().is_some() { u64::MAX } else { work };
         let rows = (work / row_work).clamp(1, most.into()) as u32;
         let counted = match (&mut self.counts, universe.cell_buffers()) {
             (Counts::Device(map), Some(cell_buffers)) => {

@@ -1,7 +1,8 @@
 //! Pattern files, snapshots and pictures, streamed in both directions.
 //!
 //! A `Reader` hands out a few runs of cells at a time, and an `Encoder` takes a few rows at a
-//! time. Neither ever holds all the cells. docs/formats.md states the limits.
+//! time. Neither ever holds all the cells. A file that holds a tree is read and written as one.
+//! docs/formats.md states the limits.
 
 mod apgcode;
 #[cfg(not(target_arch = "wasm32"))]
@@ -45,7 +46,7 @@ pub use self::{
     apgcode::is_code as is_apgcode,
     occupancy::Occupancy,
     rle::fragment,
-    save::{Contents, encode},
+    save::{Contents, encode, encode_tree},
     source::Source,
     strip::Strip,
     text::generation as parse_generation,
@@ -54,6 +55,7 @@ use crate::{
     Cells, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     life::{Annotations, RuleText, torus_of},
+    tree::Quadtree,
 };
 
 /// A format that teralife writes. In reading, the format is told from the content.
@@ -106,6 +108,26 @@ impl Format {
                 path.display()
             ),
         }
+    }
+
+    /// Whether a file in this format can hold a tree as such.
+    pub fn holds_trees(self) -> bool {
+        matches!(self, Self::Macrocell | Self::Snapshot)
+    }
+
+    /// Fails if this format lists dead cells too, and `bounds` has too many. A few gliders that are far
+    /// apart would fill the disk with them.
+    pub fn check_on_plane(self, bounds: Rect) -> Result<()> {
+        let Rect { width, height, .. } = bounds;
+        let extension = match self {
+            Self::Npy if bounds.cells() > 1 << 32 => "npy",
+            Self::Plaintext if bounds.cells() > 1 << 32 || width.max(height) > 1 << 20 => "cells",
+            _ => return Ok(()),
+        };
+        bail!(
+            Format,
+            "the pattern spans {width}x{height} cells, too many for a .{extension} file: use .rle, .mc or .tlife"
+        )
     }
 
     /// Fails if this format cannot hold the cells of `rule`.
@@ -328,8 +350,9 @@ trait Reader: Send {
         Ok(true)
     }
 
-    /// The bounding box and the count of each state, if they are known without visiting each cell.
-    fn measurements(&self) -> Option<(Option<Rect>, Vec<u64>)> {
+    /// The cells of a file that holds a tree, once it has been read to its end. None of them were added
+    /// to a batch.
+    fn take_tree(&mut self) -> Option<Quadtree> {
         None
     }
 }

@@ -197,14 +197,7 @@ pub(super) struct NpyEncoder {
 
 impl NpyEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
-        // A few gliders that are far apart would fill the disk with zeros.
         let Rect { width, height, .. } = rect;
-        if contents.size.is_plane() && width * height > 1 << 32 {
-            bail!(
-                Format,
-                "the pattern spans {width}x{height} cells, too many for a .npy file: use .rle, .mc or .tlife"
-            );
-        }
         let options = WriteOptions::<u8>::new().default_dtype().shape(&[height, width]);
         options.writer(out).write_header_only()?;
         let mut comments = Vec::new();

@@ -168,14 +168,6 @@ pub(super) struct PlaintextEncoder {
 
 impl PlaintextEncoder {
     pub fn new(contents: &Contents, rect: Rect, out: &mut Vec<u8>) -> Result<Self> {
-        // A few gliders that are far apart would fill the disk with dots.
-        let Rect { width, height, .. } = rect;
-        if contents.size.is_plane() && (width * height > 1 << 32 || width.max(height) > 1 << 20) {
-            bail!(
-                Format,
-                "the pattern spans {width}x{height} cells, too many for a .cells file: use .rle, .mc or .tlife"
-            );
-        }
         let name = contents.notes.name.as_deref().unwrap_or_default();
         writeln!(out, "{}", format!("!Name: {name}").trim_end())?;
         writeln!(out, "!{TERALIFE_TAG}Pos={},{} Gen={}", rect.x, rect.y, contents.generation)?;

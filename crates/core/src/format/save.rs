@@ -10,9 +10,9 @@ use super::{
     occupancy::Read,
     plaintext::PlaintextEncoder,
     rle::RleEncoder,
-    snapshot::{BlockEncoder, CrcWriter, Provenance, SnapshotEncoder},
+    snapshot::{BlockEncoder, CrcWriter, Provenance, SnapshotEncoder, write_tree},
 };
-use crate::{Rect, Result, Rule, Size, error::bail, progress::Progress};
+use crate::{Rect, Result, Rule, Size, error::bail, progress::Progress, tree::Quadtree};
 
 /// All that a file says of a torus, besides its cells.
 #[derive(Clone, Debug)]
@@ -69,6 +69,19 @@ impl Contents {
     }
 }
 
+/// Writes a `tree` that has cells, in a format that [holds trees](Format::holds_trees).
+pub fn encode_tree(
+    format: Format,
+    contents: &Contents,
+    tree: &Quadtree,
+    out: &mut (impl Write + ?Sized),
+) -> Result<()> {
+    match format {
+        Format::Macrocell => MacrocellEncoder::write_tree(contents, tree, out),
+        _ => write_tree(contents, tree, out),
+    }
+}
+
 /// Writes the cells that `read` gives, in any format but a picture.
 pub async fn encode(
     format: Format,
@@ -103,6 +116,9 @@ pub async fn encode(
             bounds.unwrap_or(Rect::new(0, 0, least, least))
         }
     };
+    if contents.size.is_plane() {
+        format.check_on_plane(rect)?;
+    }
     let mut bytes = Vec::new();
     let mut encoder: Box<dyn Encoder> = match format {
         Format::Rle => Box::new(RleEncoder::new(contents, rect, &mut bytes)?),
@@ -110,7 +126,7 @@ pub async fn encode(
         Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
         Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),
         Format::Snapshot if contents.size.is_plane() => {
-            Box::new(BlockEncoder(CrcWriter::start(contents, &mut bytes)))
+            Box::new(BlockEncoder(CrcWriter::start(contents, false, &mut bytes)))
         }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),
         Format::Npy => {

@@ -33,9 +33,16 @@ impl WordSum {
     /// The sum over consecutive `words` of one plane of row `y`, from cell `32 * column` on.
     #[inline(always)]
     pub fn of_line(words: &[u32], column: u32, y: u32, plane: usize) -> Self {
+        let words = words.iter().enumerate();
+        Self::of_words(words.map(|(index, &word)| ([column + index as u32, y], word)), plane)
+    }
+
+    /// The sum over some `words` of one plane, each after its column and its row.
+    #[inline(always)]
+    pub fn of_words(words: impl Iterator<Item = ([u32; 2], u32)>, plane: usize) -> Self {
         let (mut low, mut high) = (0u32, 0u32);
-        for (index, &word) in words.iter().enumerate() {
-            let hash = threefry([column + index as u32, y], [word, plane as u32]);
+        for (place, word) in words {
+            let hash = threefry(place, [word, plane as u32]);
             let counts = 0u32.wrapping_sub(u32::from(word != 0));
             low = low.wrapping_add(hash[0] & counts);
             high = high.wrapping_add(hash[1] & counts);

@@ -26,9 +26,9 @@ pub struct Size {
 impl Size {
     /// The plane, which never wraps, and takes memory only where there are cells.
     ///
-    /// Its coordinates go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives.
-    /// Stepping fails, and loses nothing, once a cell is within 16 of either limit. Rules with B0
-    /// are refused.
+    /// With HashLife, which is chosen when it is needed, its coordinates reach ±2⁶². With any other
+    /// engine they go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives. Stepping
+    /// fails at the limit, and loses nothing. Rules with B0 are refused.
     pub const PLANE: Self =
         Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, surface: Surface::Plane };
 
@@ -70,6 +70,9 @@ impl Size {
 #[doc(hidden)]
 impl Size {
     pub const MAX_SIDE: u32 = 2_000_000_000;
+
+    /// All the cells that a tree can have.
+    pub const TREE_REACH: Rect = Rect::new(-1 << 62, 1 - (1 << 62), 1 << 63, 1 << 63);
 
     /// The size of a torus when nothing else says.
     pub const DEFAULT: Self = Self::of(4096, 4096);
@@ -126,8 +129,11 @@ impl Size {
         Area { x, y, width: rect.width as u32, height: rect.height as u32 }
     }
 
-    /// The same cell on the torus's own copy, in Golly's coordinates.
+    /// The same cell on the torus's own copy, in Golly's coordinates. The plane has no copies.
     pub fn wrap(&self, [x, y]: [i64; 2]) -> [i64; 2] {
+        if self.is_plane() {
+            return [x, y];
+        }
         let (column, row) = self.locate(x, y);
         [self.rect().x + i64::from(column), self.rect().y + i64::from(row)]
     }
@@ -139,11 +145,29 @@ impl Size {
         Rect::new(x, y, area.width.into(), area.height.into())
     }
 
-    /// Fails unless `rect` could lie on this torus without meeting itself, or lies on the plane.
+    /// All the cells that the world can have. On the plane, only a tree holds those beyond [`Self::rect`].
+    pub fn reach(&self) -> Rect {
+        if self.is_plane() { Self::TREE_REACH } else { self.rect() }
+    }
+
+    /// Like [`Self::check_holds`], but on the plane `rect` may lie anywhere within [`Self::reach`].
+    pub fn check_reaches(&self, rect: Rect, what: &str) -> Result<()> {
+        if !self.is_plane() {
+            return self.check_holds(rect, what);
+        } else if !rect.is_empty() && !self.reach().contains(rect) {
+            bail!(Size, "the {what} goes beyond the plane, which ends 2^62 cells from (0, 0)");
+        }
+        Ok(())
+    }
+
+    /// Fails unless `rect` could lie on this torus without meeting itself, or on a grid for the plane.
     pub fn check_holds(&self, rect: Rect, what: &str) -> Result<()> {
         if self.is_plane() && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
             let most = grouped(Self::MAX_SIDE / 2);
-            bail!(Size, "the {what} goes beyond the plane, which ends {most} cells from (0, 0)");
+            bail!(
+                Size,
+                "the {what} goes beyond the plane's grid, which ends {most} cells from (0, 0)"
+            );
         }
         if rect.width > self.width.into() || rect.height > self.height.into() {
             let needed = format!("a width of {} and a height of {}", rect.width, rect.height);
@@ -262,16 +286,30 @@ impl Rect {
         self.width == 0 || self.height == 0
     }
 
+    /// Width times height, or the largest number if that is more.
+    pub fn cells(&self) -> u64 {
+        self.width.saturating_mul(self.height)
+    }
+
+    /// Whether all of `other`, which is not empty, lies within it.
+    #[inline]
+    pub fn contains(&self, other: Self) -> bool {
+        self.intersection(other) == Some(other)
+    }
+
     /// The column and the row just beyond it.
+    #[inline]
     pub fn end(&self) -> [i64; 2] {
         [self.x.saturating_add_unsigned(self.width), self.y.saturating_add_unsigned(self.height)]
     }
 
+    #[inline]
     fn between([x, y]: [i64; 2], [right, bottom]: [i64; 2]) -> Self {
         Self { x, y, width: right.abs_diff(x), height: bottom.abs_diff(y) }
     }
 
     /// Like [`Self::union`], this knows nothing of the wrap.
+    #[inline]
     pub fn intersection(&self, other: Self) -> Option<Self> {
         let corner = [self.x.max(other.x), self.y.max(other.y)];
         let end = [0, 1].map(|axis| self.end()[axis].min(other.end()[axis]));
@@ -287,6 +325,11 @@ impl Rect {
     /// This rectangle, so many cells further right and down.
     pub fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..*self }
+    }
+
+    /// A rectangle of the same size, with (0, 0) in its middle.
+    pub fn centred(&self) -> Self {
+        Self { x: -((self.width / 2) as i64), y: -((self.height / 2) as i64), ..*self }
     }
 
     /// Runs of whole rows, each of about `cells` cells, or one row where a row is longer.

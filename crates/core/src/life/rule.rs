@@ -185,14 +185,14 @@ impl Rule {
 
     /// A warning of the cells that [`Self::adopt`] would change, if any, given the `counts` of
     /// cells in each state.
-    pub fn loss(&self, from: Rule, counts: &[u64]) -> Option<String> {
+    pub fn loss(&self, from: Rule, counts: &[u128]) -> Option<String> {
         let lacking = |becomes: u8| {
             let states = (0..=255).zip(counts).skip(self.states() as usize);
             let changed = states.filter(|(state, _)| self.adopt(from, *state) == becomes);
-            changed.map(|(_, count)| count).sum::<u64>()
+            changed.map(|(_, count)| count).sum::<u128>()
         };
         let parts = [(lacking(1), "will take state 1"), (lacking(0), "will be removed")];
-        let describe = |(count, fate): (u64, &str)| {
+        let describe = |(count, fate): (u128, &str)| {
             (count > 0).then(|| format!("{} {fate}", units::cells(count)))
         };
         let parts: Vec<_> = parts.into_iter().filter_map(describe).collect();

@@ -8,7 +8,8 @@ pub(super) fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
     let keys = [key[0], key[1], key[0] ^ key[1] ^ 0x1BD1_1BDA];
     let mut a = counter[0].wrapping_add(keys[0]);
     let mut b = counter[1].wrapping_add(keys[1]);
-    for group in 1..=5 {
+    // With `1..=5` the compiler would not use SIMD for the loops that call this.
+    for group in 1..6 {
         for rotation in ROTATIONS[(group - 1) % 2] {
             a = a.wrapping_add(b);
             b = b.rotate_left(rotation) ^ a;

@@ -20,6 +20,17 @@ pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
     f64::from(grid.columns) * rows * row_seconds(rule, threads, grid.tiles())
 }
 
+/// The same on the plane, where so many squares of 128 × 128 cells are changing.
+pub fn plane_generation_seconds(squares: f64, rule: Rule, threads: usize) -> f64 {
+    /// A lone glider takes as long as about so many rows of a tile, and so does a square full of soup.
+    const ROWS: f64 = 64.0;
+    /// More squares than this do not fit the cache.
+    const CACHED: f64 = 4096.0;
+    (squares + 0.5 * (squares - CACHED).max(0.0))
+        * ROWS
+        * row_seconds(rule, threads, squares as u64 / 16)
+}
+
 /// The same for each row of a tile, where there are so many `tiles` to share out.
 pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     // Lines of 512 cells a second, under Life on one core.

@@ -40,7 +40,7 @@ use std::ops::Range;
 
 use buffer_pool::BufferPool;
 pub use compiled::RULES as COMPILED_RULES;
-pub use estimate::{generation_seconds, usable_threads};
+pub use estimate::{generation_seconds, plane_generation_seconds, usable_threads};
 pub use grid::PLANE_TILE_ROWS;
 use grid::{Grid, Lines};
 use instruction_set::InstructionSet;
@@ -235,7 +235,7 @@ impl Engine for CpuEngine {
         })
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let rows = self.grid.size.area_of(rows).rows();
         let Self { grid, stepper, tiles, owned, populations, .. } = self;
         let caches = owned.clone().zip(&mut populations[owned.clone()]);

@@ -39,7 +39,7 @@ impl SmallTorus {
         u64::from(size.width().div_ceil(64)) * bit_planes as u64 * (u64::from(size.height()) + 2)
     }
 
-    pub(crate) fn empty(size: Size, bit_planes: usize) -> Result<Self> {
+    pub fn empty(size: Size, bit_planes: usize) -> Result<Self> {
         Ok(Self { size, bit_planes, words: memory::zeroed(Self::words_for(size, bit_planes))? })
     }
 
@@ -112,6 +112,20 @@ impl SmallTorus {
             }
         }
         Ok(cells)
+    }
+
+    /// Replaces one bit plane of a torus that is 64 cells wide with these `rows`.
+    #[inline]
+    pub fn set_rows(&mut self, plane: usize, rows: &[u64]) {
+        let range = self.word_range(0, plane);
+        self.words[range][1..][..rows.len()].copy_from_slice(rows);
+        self.copy_wrapped_rows();
+    }
+
+    /// The rows of one bit plane of a torus that is 64 cells wide.
+    #[inline]
+    pub fn rows(&self, plane: usize) -> &[u64] {
+        &self.words[self.word_range(0, plane)][1..][..self.size.height() as usize]
     }
 
     /// Takes the cells of a torus of the same size.

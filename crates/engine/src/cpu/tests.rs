@@ -134,7 +134,7 @@ fn plain_pass(engine: &mut CpuEngine) -> usize {
 fn counting_pass(engine: &mut CpuEngine, populations: [u64; 2]) -> usize {
     TILES_STEPPED.set(0);
     let tallies = tallies(engine, 16).unwrap();
-    let found: Vec<u64> = tallies.iter().map(|tally| tally.cells[0]).collect();
+    let found: Vec<u64> = tallies.iter().map(|tally| tally.cells[0] as u64).collect();
     assert_eq!(found, populations.repeat(8));
     TILES_STEPPED.get()
 }

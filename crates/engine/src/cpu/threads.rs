@@ -51,6 +51,26 @@ impl Threads {
         }
     }
 
+    /// Does a `job` on one of the threads.
+    pub fn within<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+        match &self.pool {
+            Some((pool, process)) if process.is_current() => pool.install(job),
+            _ => job(),
+        }
+    }
+
+    /// Does two jobs, at once if there is a thread for the second.
+    pub fn join<R: Send>(
+        &self,
+        first: impl FnOnce() -> R + Send,
+        second: impl FnOnce() -> R + Send,
+    ) -> (R, R) {
+        match &self.pool {
+            Some((pool, process)) if process.is_current() => pool.join(first, second),
+            _ => (first(), second()),
+        }
+    }
+
     /// Like [`Self::map`], for jobs so long that even two are worth sharing between threads.
     pub fn map_long<T: Send, R: Send>(
         &self,
@@ -80,6 +100,14 @@ impl Threads {
 
     pub fn map<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {
         items.into_iter().map(job).collect()
+    }
+
+    pub fn within<R>(&self, job: impl FnOnce() -> R) -> R {
+        job()
+    }
+
+    pub fn join<R>(&self, first: impl FnOnce() -> R, second: impl FnOnce() -> R) -> (R, R) {
+        (first(), second())
     }
 
     pub fn map_long<T, R>(&self, items: Vec<T>, job: impl Fn(T) -> R) -> Vec<R> {

@@ -101,14 +101,14 @@ pub(super) fn count<'a>(
     tiles: impl Iterator<Item = (TileView<'a>, &'a mut Option<Populations>)>,
     rows: Range<u32>,
     rule: Rule,
-) -> Vec<u64> {
+) -> Vec<u128> {
     let mut totals = vec![0; rule.states() as usize];
     for (tile, cache) in tiles {
         let Some(part) = tile.area.within_rows(rows.clone()) else { continue };
         let cache = if part == tile.area { cache } else { &mut None };
         let counts = cache.get_or_insert_with(|| tile.populations(part, rule));
         for (total, &count) in totals[1..].iter_mut().zip(counts.iter()) {
-            *total += u64::from(count);
+            *total += u128::from(count);
         }
     }
     totals

@@ -1,6 +1,6 @@
 //! Cuts a torus into regions whose objects can be counted separately.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::collections::BTreeSet;
 
 use super::{HORIZON, WIDEST};
 use teralife_core::{Rect, Size, life::Area};
@@ -58,23 +58,23 @@ impl CensusRegion {
         spans(torus.height(), side).flat_map(row)
     }
 
-    /// The regions of the plane that cells within some `areas` can reach.
-    pub fn near(areas: &[Area], side: u32) -> Vec<Self> {
-        let reach = |cells: Range<u32>| {
-            let end = (cells.end + HORIZON).min(Size::MAX_SIDE);
-            cells.start.saturating_sub(HORIZON) / side..end.div_ceil(side)
-        };
+    /// The regions of the plane that cells within some `rects` can reach.
+    pub fn near(rects: &[Rect], side: u32) -> Vec<Self> {
         let mut places = BTreeSet::new();
-        for area in areas {
-            for row in reach(area.rows()) {
-                places.extend(reach(area.columns()).map(|column| (row, column)));
+        for rect in rects.iter().map(|rect| rect.widened(HORIZON)) {
+            let reach = |start: i64, end: i64| {
+                start.div_euclid(side.into())..=(end - 1).div_euclid(side.into())
+            };
+            for row in reach(rect.y, rect.end()[1]) {
+                places.extend(reach(rect.x, rect.end()[0]).map(|column| (row, column)));
             }
         }
-        let span = |index: u32| {
-            let start = index * side;
-            Span { start, length: side.min(Size::MAX_SIDE - start), margin: MARGIN }
+        let own = Area { x: MARGIN, y: MARGIN, width: side, height: side };
+        let region = |(row, column): (i64, i64)| {
+            let [x, y] = [column, row].map(|index| index * i64::from(side));
+            let surroundings = Rect::new(x, y, side.into(), side.into()).widened(MARGIN);
+            Self { torus: Size::PLANE, surroundings, own }
         };
-        let region = |(row, column)| Self::of(Size::PLANE, span(column), span(row));
         places.into_iter().map(region).collect()
     }
 

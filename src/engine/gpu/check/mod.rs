@@ -53,10 +53,10 @@ pub(super) async fn is_correct(
 /// An engine's answers, as numbers. All are requested before any is awaited, since some browsers
 /// take a tenth of a second for each round trip.
 #[derive(Default)]
-struct Answers(Vec<Pending<Vec<u64>>>);
+struct Answers(Vec<Pending<Vec<u128>>>);
 
 impl Answers {
-    fn add<T: 'static>(&mut self, answer: Pending<T>, numbers: fn(T) -> Vec<u64>) {
+    fn add<T: 'static>(&mut self, answer: Pending<T>, numbers: fn(T) -> Vec<u128>) {
         self.0.push(Box::pin(async move { answer.await.map(numbers) }));
     }
 
@@ -65,7 +65,7 @@ impl Answers {
         self.add(engine.read(size.rect()), words);
     }
 
-    async fn all(self) -> Result<Vec<u64>> {
+    async fn all(self) -> Result<Vec<u128>> {
         let mut numbers = Vec::new();
         for answer in self.0 {
             numbers.extend(answer.await?);

@@ -47,7 +47,10 @@ impl Case {
         // With half of its work in a slice, the pass is cut into parts.
         let work = self.size.cells() * self.generations / 2;
         let numbers = |tallies: Vec<Tally>| {
-            tallies.iter().flat_map(|tally| tally.cells.into_iter().chain([tally.births])).collect()
+            tallies
+                .iter()
+                .flat_map(|tally| tally.cells.into_iter().chain([tally.births.into()]))
+                .collect()
         };
         let mut generation = 0;
         while generation < self.generations {

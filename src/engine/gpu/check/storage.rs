@@ -44,6 +44,6 @@ fn script(engine: &mut dyn Engine, size: Size, rule: Rule) -> Result<Answers> {
     }
     answers.add_all_cells(engine, size);
     answers.add(engine.count(size.rect()), |counts| counts[1..].to_vec());
-    answers.add(engine.word_sum(), |sum| sum.0.map(u64::from).into());
+    answers.add(engine.word_sum(), |sum| sum.0.map(u128::from).into());
     Ok(answers)
 }

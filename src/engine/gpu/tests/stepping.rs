@@ -36,7 +36,7 @@ fn pass(engine: &mut GpuEngine, counts: bool) -> Vec<u64> {
     let schedule = counts.then_some(TallySchedule { every: 1.try_into().unwrap(), window: 1 });
     let slice =
         engine.advance(Request { generation: 0, most: 8, work: u64::MAX, schedule }).unwrap();
-    block_on(slice.finished).unwrap().iter().map(|tally| tally.cells[0]).collect()
+    block_on(slice.finished).unwrap().iter().map(|tally| tally.cells[0] as u64).collect()
 }
 
 /// A tile that is stepped is written to the back buffer. So once that is wiped, whatever sleeps
@@ -68,7 +68,7 @@ fn sleeping_tiles_are_not_stepped_but_are_still_counted() {
             );
             batch.submit().unwrap();
             let counted = pass(&mut engine, counts);
-            let population = block_on(engine.count(Size::of(2400, 100).rect())).unwrap()[1];
+            let population = block_on(engine.count(Size::of(2400, 100).rect())).unwrap()[1] as u64;
             assert_eq!(population, if dense { 5 + beacon } else { 5 }, "{kernel} {lists} {counts}");
             if counts {
                 assert_eq!(counted, [5 + 14 - beacon, 5 + beacon].repeat(4), "{kernel} {lists}");

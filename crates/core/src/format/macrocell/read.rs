@@ -1,16 +1,15 @@
-//! Reads the tree, measures it without expanding it, and then walks it.
-
-use std::collections::BTreeSet;
+//! Reads and checks the file's nodes, and makes a [`Quadtree`] of them.
 
 use super::{MARK, ROOT_LEVEL};
 use crate::{
-    Rect, Result, Size,
+    Result,
     error::bail,
     format::{
         Batch, Header, Placement, Reader, second_pattern,
         text::{Text, describe_byte, generation, is_wrapper_line, starts_with},
     },
     memory,
+    tree::{EMPTY, LEAF_LEVEL, LEAF_SIDE, LOWEST_ROOT, Plane, Quadtree, Root, inmost},
 };
 
 const HIGHEST_LEVEL: u32 = 120;
@@ -32,30 +31,6 @@ impl Node {
     fn is_empty(&self) -> bool {
         matches!(self, Self::Picture([0, 0, 0, 0, 0, 0, 0, 0]) | Self::Quarters(_, [0, 0, 0, 0]))
     }
-
-    /// The cells of a node that has no nodes for children.
-    fn cells(self) -> impl Iterator<Item = (u32, u32, u8)> {
-        let (picture, states) = match self {
-            Self::Picture(rows) => (u64::from_le_bytes(rows), [0; 4]),
-            Self::Quarters(level, states) => (0, if level == 1 { states } else { [0; 4] }),
-        };
-        let bits = std::iter::successors(Some(picture), |bits| Some(bits & bits.wrapping_sub(1)))
-            .take_while(|&bits| bits != 0);
-        let quarters = occupied_quarters(states).map(|(x, y, state)| (x, y, state as u8));
-        bits.map(|bits| (bits.trailing_zeros() % 8, bits.trailing_zeros() / 8, 1)).chain(quarters)
-    }
-
-    /// Each child that is not empty, with its column and row, 0 or 1.
-    fn children(self) -> impl Iterator<Item = (u32, u32, usize)> {
-        let children = if let Self::Quarters(2.., children) = self { children } else { [0; 4] };
-        occupied_quarters(children)
-    }
-}
-
-/// The column, the row and the number of each quarter whose number is not 0.
-fn occupied_quarters(numbers: [u32; 4]) -> impl Iterator<Item = (u32, u32, usize)> {
-    let occupied = (0..4).zip(numbers).filter(|quarter| quarter.1 != 0);
-    occupied.map(|(at, number)| (at % 2, at / 2, number as usize))
 }
 
 #[derive(Default)]
@@ -67,9 +42,7 @@ pub(in crate::format) struct MacrocellReader {
     root_level: Option<u32>,
     /// Whether the text has ended within a line.
     ends_within_line: bool,
-    measurements: Option<(Option<Rect>, Vec<u64>)>,
-    /// Nodes still to be walked, with their top-left cells.
-    stack: Vec<(usize, i128, i128)>,
+    tree: Option<Quadtree>,
 }
 
 fn picture(line: &str) -> Result<Node> {
@@ -95,9 +68,11 @@ impl MacrocellReader {
     }
 
     fn quarters(&self, line: &str) -> Result<Node> {
-        let numbers: Option<Vec<u32>> =
-            line.split_whitespace().map(|number| number.parse().ok()).collect();
-        let Some(&[level @ 1..=HIGHEST_LEVEL, a, b, c, d]) = numbers.as_deref() else {
+        let mut words = line.split_whitespace().map(|number| number.parse::<u32>().ok());
+        let numbers: [_; 6] = std::array::from_fn(|_| words.next());
+        let ([Some(level @ 1..=HIGHEST_LEVEL), Some(a), Some(b), Some(c), Some(d), _], None) =
+            (numbers.map(Option::flatten), numbers[5])
+        else {
             bail!(Format, "a node is a level from 1 to {HIGHEST_LEVEL} and four numbers");
         };
         let mut children = [a, b, c, d];
@@ -189,43 +164,15 @@ impl MacrocellReader {
             || self.ends_within_line && self.nodes.iter().enumerate().any(could_go_on_to)
     }
 
-    /// The distance from one side of `root` to its nearest cell. Only the nodes along the nearest
-    /// occupied row or column are followed down, each once.
-    fn margin(&self, root: usize, vertical: bool, far_side: bool) -> i128 {
-        let distance = |x: u32, y: u32, side: u32| {
-            let along = if vertical { y } else { x };
-            if far_side { side - 1 - along } else { along }
-        };
-        let (mut frontier, mut margin) = (BTreeSet::from([root]), 0);
-        let mut nearest = i128::MAX;
-        for level in (1..=self.nodes[root].level()).rev() {
-            let nodes = || frontier.iter().map(|&node| self.nodes[node]);
-            for (x, y, _) in nodes().flat_map(Node::cells) {
-                nearest = nearest.min(margin + i128::from(distance(x, y, 1 << level)));
-            }
-            let children = || nodes().flat_map(Node::children);
-            let Some(half) = children().map(|(x, y, _)| distance(x, y, 2)).min() else { break };
-            let nearer = children().filter(|&(x, y, _)| distance(x, y, 2) == half);
-            frontier = nearer.map(|child| child.2).collect();
-            margin += i128::from(half) << (level - 1);
-        }
-        nearest
-    }
-
-    /// The count of each state, from how often each node occurs.
-    fn counts(&self) -> Result<Vec<u64>> {
-        let (mut uses, mut counts) = (vec![0u64; self.nodes.len()], vec![0u64; 256]);
+    /// Fails if a node is below no other. A file that lost its end still has a last node, but that is no
+    /// longer above all the others.
+    fn check_strays(&self) -> Result<()> {
         let mut is_used = vec![false; self.nodes.len()];
-        uses[self.nodes.len() - 1] = 1;
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            for (.., child) in node.children() {
-                (uses[child], is_used[child]) = (uses[child].saturating_add(uses[index]), true);
+        for node in &self.nodes {
+            if let Node::Quarters(2.., children) = node {
+                children.iter().for_each(|&child| is_used[child as usize] = true);
             }
-            node.cells().for_each(|(.., state)| {
-                counts[usize::from(state)] = counts[usize::from(state)].saturating_add(uses[index])
-            });
         }
-        // A file that lost its end still has a last node, but that is no longer above the others.
         let is_stray = |&index: &usize| !is_used[index] && !self.nodes[index].is_empty();
         if let Some(stray) = (1..self.nodes.len() - 1).find(is_stray) {
             bail!(
@@ -233,61 +180,80 @@ impl MacrocellReader {
                 "node {stray} is not part of the last node's tree: the file may be cut short"
             );
         }
-        Ok(counts)
+        Ok(())
     }
 
-    fn finish_tree(&mut self) -> Result<()> {
-        let (root, counts) = (self.nodes.len() - 1, self.counts()?);
-        if self.seems_cut_short() {
-            bail!(
-                Format,
-                "the file is cut short: a whole one ends with the root of its tree, and a line end"
-            );
-        }
-        let mut bounds = None;
-        if !self.nodes[root].is_empty() {
-            let side = 1i128 << self.nodes[root].level();
-            let [(left, width), (top, height)] = [false, true].map(|vertical| {
-                let near = self.margin(root, vertical, false);
-                let far = self.margin(root, vertical, true);
-                (near - side / 2 + i128::from(vertical), side - near - far)
-            });
-            if width.max(height) > Size::MAX_SIDE.into() || left.abs().max(top.abs()) > 1 << 61 {
-                bail!(
-                    Size,
-                    "the pattern is {width} by {height} cells, from ({left}, {top}): a torus is at most 2,000,000,000 on a side"
-                );
+    /// Draws a node into the bit `planes` of a leaf, with its top-left cell at (`x`, `y`).
+    fn paint(&self, node: Node, (x, y): (usize, usize), planes: &mut [Plane]) {
+        match node {
+            Node::Picture(rows) => {
+                planes[0][y..]
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(to, row)| *to |= u32::from(row) << x);
             }
-            bounds = Some(Rect::new(left as i64, top as i64, width as u64, height as u64));
-            self.stack.push((root, -side / 2, 1 - side / 2));
+            Node::Quarters(level, numbers) => {
+                for (at, number) in (0..4).zip(numbers).filter(|quarter| quarter.1 != 0) {
+                    let (x, y) = (x + ((at % 2) << (level - 1)), y + ((at / 2) << (level - 1)));
+                    if level > 1 {
+                        self.paint(self.nodes[number as usize], (x, y), planes);
+                        continue;
+                    }
+                    for (plane, rows) in planes.iter_mut().enumerate() {
+                        rows[y] |= (number >> plane & 1) << x;
+                    }
+                }
+            }
         }
-        self.measurements = Some((bounds, counts));
-        Ok(())
+    }
+
+    fn build_tree(&mut self, highest_state: u8) -> Result<Quadtree> {
+        while let Some(&Node::Quarters(level, children)) = self.nodes.last()
+            && u32::from(level) < LOWEST_ROOT
+        {
+            let first = self.nodes.len() as u32;
+            self.nodes.extend((0..4).map(|at| Node::Quarters(level, inmost(children[at], at))));
+            self.nodes.push(Node::Quarters(level + 1, [0, 1, 2, 3].map(|at| first + at)));
+        }
+        let bit_planes = highest_state.max(1).ilog2() as usize + 1;
+        let (mut tree, mut ids) = (Quadtree::new(bit_planes, None), vec![EMPTY; self.nodes.len()]);
+        let mut planes = vec![[0; LEAF_SIDE]; bit_planes];
+        for (index, &node) in self.nodes.iter().enumerate() {
+            let (Node::Quarters(_, children), level @ LEAF_LEVEL..) = (node, node.level()) else {
+                continue;
+            };
+            ids[index] = if level == LEAF_LEVEL {
+                planes.fill([0; LEAF_SIDE]);
+                self.paint(node, (0, 0), &mut planes);
+                tree.nodes.leaf(&planes)?
+            } else {
+                tree.nodes.join(children.map(|child| ids[child as usize]))?
+            };
+            tree.root = Root { node: ids[index], level };
+        }
+        tree.root = tree.root.narrowed(&mut tree.nodes)?;
+        Ok(tree)
     }
 }
 
 impl Reader for MacrocellReader {
     fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         header.placement = Placement::At(0, 0);
-        if self.measurements.is_none() {
-            if !self.read_tree(header, batch)? {
-                self.finish_tree()?;
-            }
+        if self.read_tree(header, batch)? {
             return Ok(true);
         }
-        let Some((node, left, top)) = self.stack.pop() else { return Ok(false) };
-        let node = self.nodes[node];
-        for (x, y, state) in node.cells() {
-            batch.add_cell(left as i64 + i64::from(x), top as i64 + i64::from(y), state);
+        self.check_strays()?;
+        if self.seems_cut_short() {
+            bail!(
+                Format,
+                "the file is cut short: a whole one ends with the root of its tree, and a line end"
+            );
         }
-        let half = 1i128 << (node.level() - 1);
-        for (x, y, child) in node.children() {
-            self.stack.push((child, left + i128::from(x) * half, top + i128::from(y) * half));
-        }
-        Ok(true)
+        self.tree = Some(self.build_tree(batch.highest.0)?);
+        Ok(false)
     }
 
-    fn measurements(&self) -> Option<(Option<Rect>, Vec<u64>)> {
-        self.measurements.clone()
+    fn take_tree(&mut self) -> Option<Quadtree> {
+        self.tree.take()
     }
 }

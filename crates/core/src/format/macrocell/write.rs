@@ -1,14 +1,13 @@
-//! Builds the tree from rows as they come, holding only one unfinished row of nodes at each level.
+//! Writes a tree. If the cells come as rows, it builds the tree on the way, and holds only one
+//! unfinished row of nodes at each level.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    io::Write,
-};
+use std::{collections::BTreeMap, io::Write};
 
 use super::{MARK, ROOT_LEVEL};
 use crate::{
-    Rect, Result,
+    Cells, Rect, Result,
     format::{Contents, Encoder, Strip},
+    tree::{IdMap, LEAF_LEVEL, Quadtree},
 };
 
 /// At most this many nodes are remembered for reuse. A forgotten one is only written again.
@@ -26,7 +25,7 @@ pub(in crate::format) struct MacrocellEncoder {
     leaf_level: usize,
     /// The unfinished row of each level, up to the root's.
     rows: Vec<Row>,
-    written: HashMap<(usize, [u64; 4]), u64>,
+    written: IdMap<(usize, [u64; 4]), u64>,
     count: u64,
     /// The rectangle's top-left cell, counted from the root's top-left cell.
     left: u64,
@@ -45,7 +44,7 @@ impl MacrocellEncoder {
         Ok(Self {
             leaf_level: if contents.rule.states() == 2 { 3 } else { 1 },
             rows: (0..=root_level).map(|_| Row::default()).collect(),
-            written: HashMap::new(),
+            written: IdMap::default(),
             count: 0,
             left: half.wrapping_add_signed(rect.x),
             top: half.wrapping_add_signed(rect.y - 1),
@@ -65,20 +64,74 @@ impl MacrocellEncoder {
     fn flush(&mut self, level: usize, out: &mut Vec<u8>) -> Result<()> {
         let row = self.rows[level].number;
         for (column, node) in std::mem::take(&mut self.rows[level].nodes) {
-            if self.written.len() >= MOST_REMEMBERED_NODES {
-                self.written.clear();
-            }
-            let number = *self.written.entry((level, node)).or_insert(self.count + 1);
-            if number > self.count {
-                self.count = number;
-                self.write_node(level, node, out)?;
-            }
+            let number = self.number_of(level, node, out)?;
             if level + 1 < self.rows.len() {
                 self.node(level + 1, column / 2, row / 2, out)?
                     [(row % 2 * 2 + column % 2) as usize] = number;
             }
         }
         Ok(())
+    }
+
+    /// The number of a node, which is written now unless it has been.
+    fn number_of(&mut self, level: usize, node: [u64; 4], out: &mut Vec<u8>) -> Result<u64> {
+        if node == [0; 4] {
+            return Ok(0);
+        } else if self.written.len() >= MOST_REMEMBERED_NODES {
+            self.written.clear();
+        }
+        let number = *self.written.entry((level, node)).or_insert(self.count + 1);
+        if number > self.count {
+            self.count = number;
+            self.write_node(level, node, out)?;
+        }
+        Ok(number)
+    }
+
+    /// The same for the square of this `level` that starts at (`x`, `y`) in the `cells` of a leaf.
+    fn number_in_leaf(
+        &mut self,
+        cells: &Cells,
+        (x, y, level): (u32, u32, usize),
+        out: &mut Vec<u8>,
+    ) -> Result<u64> {
+        let mut node = [0; 4];
+        if (level, self.leaf_level) == (3, 3) {
+            let rows = std::array::from_fn(|down| cells.bits(x, y + down as u32, 8) as u8);
+            node[0] = u64::from_le_bytes(rows);
+        } else {
+            for (at, number) in (0..).zip(&mut node) {
+                let (x, y) = (x + ((at % 2) << (level - 1)), y + ((at / 2) << (level - 1)));
+                *number = match level {
+                    1 => cells.get(x, y).into(),
+                    _ => self.number_in_leaf(cells, (x, y, level - 1), out)?,
+                };
+            }
+        }
+        self.number_of(level, node, out)
+    }
+
+    /// Writes a whole file of a `tree` that has cells.
+    pub fn write_tree(
+        contents: &Contents,
+        tree: &Quadtree,
+        out: &mut (impl Write + ?Sized),
+    ) -> Result<()> {
+        let (mut bytes, mut cells) = (Vec::new(), tree.nodes.empty_leaf()?);
+        let mut encoder = Self::new(contents, tree.root.square().rect(), &mut bytes)?;
+        tree.fold(|node, level, children| {
+            let number = if level == LEAF_LEVEL {
+                tree.nodes.unpack(node, &mut cells);
+                encoder.number_in_leaf(&cells, (0, 0, level as usize), &mut bytes)?
+            } else {
+                encoder.number_of(level as usize, children, &mut bytes)?
+            };
+            if bytes.len() > 1 << 16 {
+                out.write_all(&std::mem::take(&mut bytes))?;
+            }
+            Ok(number)
+        })?;
+        Ok(out.write_all(&bytes)?)
     }
 
     fn write_node(&self, level: usize, [a, b, c, d]: [u64; 4], out: &mut Vec<u8>) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The first reading of a file, which checks it and measures its cells.
 
+use std::sync::Arc;
+
 use super::Pattern;
 use crate::{
     Error, ErrorKind, Rect, Result, Rule, Size,
@@ -14,7 +16,7 @@ use crate::{
 /// The edges and the counts of the cells seen so far.
 struct Measurement {
     edges: [i64; 4],
-    counts: Vec<u64>,
+    counts: Vec<u128>,
 }
 
 impl Measurement {
@@ -28,17 +30,17 @@ impl Measurement {
     fn add(&mut self, batch: &mut Batch) -> Result<()> {
         for run in batch.runs.drain(..) {
             self.include(run.x, run.y, run.length, 1);
-            self.counts[usize::from(run.state)] += u64::from(run.length);
+            self.counts[usize::from(run.state)] += u128::from(run.length);
         }
         if let Some((x, y, cells)) = batch.slab.take()
             && let Some(used) = cells.bounds()
         {
             self.include(x + i64::from(used.x), y + i64::from(used.y), used.width, used.height);
             match cells.bit_planes() {
-                1 => self.counts[1] += cells.population(),
+                1 => self.counts[1] += u128::from(cells.population()),
                 _ => (0..cells.height())
                     .flat_map(|y| cells.runs(y))
-                    .for_each(|(run, state)| self.counts[usize::from(state)] += run.len() as u64),
+                    .for_each(|(run, state)| self.counts[usize::from(state)] += run.len() as u128),
             }
         }
         match self.extent() {
@@ -112,15 +114,18 @@ impl Pattern {
             (Header { overriding, ..Header::default() }, Batch::default());
         let mut measurement =
             Measurement { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
-        let (extent, counts) = loop {
-            let more = reader.read(&mut header, &mut batch)?;
+        while reader.read(&mut header, &mut batch)? {
             measurement.add(&mut batch)?;
-            match reader.measurements() {
-                Some(measurements) => break measurements,
-                None if !more => break (measurement.extent(), measurement.counts),
-                None => progress.tick(position.get(), source.length).await?,
-            }
+            progress.tick(position.get(), source.length).await?;
+        }
+        measurement.add(&mut batch)?;
+        let tree = reader.take_tree().map(Arc::new);
+        drop(reader);
+        let (extent, mut counts) = match &tree {
+            Some(tree) => (tree.bounds(), tree.counts()?),
+            None => (measurement.extent(), measurement.counts),
         };
+        counts.resize(256, 0);
         header.finish_comments()?;
         let centred = |start: i64, side: u64| -start - (side / 2) as i64;
         let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
@@ -146,7 +151,7 @@ impl Pattern {
         if extent.is_none() && may_be_mistake {
             header.warn("no cell in the file is alive");
         }
-        let mut pattern = Self { source, kind, header, extent, shift, counts };
+        let mut pattern = Self { source, kind, header, extent, shift, counts, tree };
         if pattern.has_only_colours() {
             pattern.counts = vec![0, pattern.population()];
         }
@@ -158,7 +163,7 @@ impl Pattern {
     async fn check_claim(&self, assumed: Rule, progress: &Progress) -> Result<()> {
         let Some(claim) = self.header.claim else { return Ok(()) };
         // A code can describe a few cells in more space than memory holds.
-        if self.extent.is_some_and(|extent| extent.width * extent.height > 1 << 28) {
+        if self.extent.is_some_and(|extent| extent.cells() > 1 << 28) {
             return Ok(());
         }
         let own = self.rule().unwrap_or(assumed);

@@ -3,17 +3,17 @@
 mod measure;
 mod stream;
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use super::{Header, Notes, Source, builtin, detect::Kind};
-use crate::{Error, Rect, Result, Rule, Size, error::bail};
+use crate::{Error, Rect, Result, Rule, Size, error::bail, tree::Quadtree};
 
 /// A pattern or a snapshot in any format that teralife reads, checked and measured.
 ///
 /// The format is told from the content: RLE, a picture in two symbols such as plaintext, a matrix
 /// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode, a NumPy array or a
 /// `.tlife` snapshot, each also gzipped. The cells stay in the file until `Universe::load` streams
-/// them onto a torus.
+/// them onto a torus, unless it holds a tree.
 #[derive(Clone)]
 pub struct Pattern {
     source: Source,
@@ -24,7 +24,9 @@ pub struct Pattern {
     /// Adding this turns the reader's coordinates into Golly's.
     shift: [i64; 2],
     /// The number of cells in each state, as the file has them.
-    counts: Vec<u64>,
+    counts: Vec<u128>,
+    /// The cells, if the file has them as a tree. Its coordinates are the reader's.
+    tree: Option<Arc<Quadtree>>,
 }
 
 impl Pattern {
@@ -131,7 +133,9 @@ impl Pattern {
 impl Pattern {
     /// The same cells, with the top-left corner of their bounds at (`x`, `y`).
     pub fn moved_to(&self, x: i64, y: i64) -> Self {
-        let shift = self.extent.map_or([0, 0], |extent| [x - extent.x, y - extent.y]);
+        let shift = self
+            .extent
+            .map_or([0, 0], |extent| [x.saturating_sub(extent.x), y.saturating_sub(extent.y)]);
         Self { shift, ..self.clone() }
     }
 
@@ -150,6 +154,16 @@ impl Pattern {
         } else {
             rule.adopt(self.rule().unwrap_or_default(), written)
         }
+    }
+
+    /// The state under `rule` of each state that the file may have.
+    pub fn states_under(&self, rule: Rule) -> Vec<u8> {
+        (0..=255).map(|written| self.state_under(rule, written)).collect()
+    }
+
+    /// The cells if the file has them as a tree, and how far they have been moved from there.
+    pub fn tree(&self) -> Option<(&Quadtree, [i64; 2])> {
+        Some((self.tree.as_deref()?, self.shift))
     }
 
     /// The warnings that still apply when the cells are only pasted or identified.
@@ -185,21 +199,27 @@ impl Pattern {
 
     /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
     pub fn default_torus(&self) -> Size {
-        let side = |side: u64| (2 * side).clamp(4096, Size::MAX_SIDE.into()) as u32;
+        let side = |side: u64| side.saturating_mul(2).clamp(4096, Size::MAX_SIDE.into()) as u32;
         let around = |rect: Rect| Size::of(side(rect.width), side(rect.height));
         let named = self.size().filter(|size| !size.is_plane());
         named.or(self.extent.map(around)).unwrap_or(Size::DEFAULT)
     }
 
     /// The number of cells that are not dead, as the file has them.
-    pub fn population(&self) -> u64 {
-        self.counts[1..].iter().fold(0, |sum, &count| sum.saturating_add(count))
+    pub fn population(&self) -> u128 {
+        self.counts[1..].iter().sum()
     }
 
-    /// Fails unless the cells, in the states of `rule`, can be put on a surface of `size`.
+    /// Fails unless the cells, in the states of `rule`, can be put on a surface of `size`. A tree is
+    /// taken to stay one.
     pub fn check_fits(&self, size: Size, rule: Rule) -> Result<()> {
+        self.check_fits_as(size, rule, self.tree.is_some())
+    }
+
+    fn check_fits_as(&self, size: Size, rule: Rule, is_tree: bool) -> Result<()> {
         let check = || {
-            self.bounds().map_or(Ok(()), |rect| size.check_holds(rect, "pattern"))?;
+            let check_rect = if is_tree { Size::check_reaches } else { Size::check_holds };
+            self.bounds().map_or(Ok(()), |rect| check_rect(&size, rect, "pattern"))?;
             if !size.is_plane() {
                 return Ok(());
             }
@@ -209,7 +229,8 @@ impl Pattern {
                     "the file is for a rule with B0, and all but its cells are alive: run it on a torus"
                 );
             }
-            rule.check_plane_memory("the pattern", self.population())
+            let cells = if is_tree { 0 } else { self.population() };
+            rule.check_plane_memory("the pattern", cells.try_into().unwrap_or(u64::MAX))
         };
         check().map_err(|error| error.in_file(self.source.name.as_deref()))
     }

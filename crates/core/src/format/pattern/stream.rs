@@ -12,6 +12,10 @@ use crate::{
     progress::Progress,
 };
 
+/// A tree is handed over in squares of this level, so many at a time.
+const TREE_BLOCK_LEVEL: u32 = 8;
+const QUEUED_BLOCKS: usize = 256;
+
 impl Pattern {
     /// The cells that loading the pattern gives, in the smallest rectangle that holds them and in
     /// the states of `rule`; see [`Self::warnings`].
@@ -69,13 +73,26 @@ impl Pattern {
     where
         F: Future<Output = Result<()>>,
     {
-        self.check_fits(size, rule)?;
+        self.check_fits_as(size, rule, false)?;
         let Some(extent) = self.extent else { return Ok(()) };
+        let states = self.states_under(rule);
+        if let Some(tree) = &self.tree {
+            let total = tree.occupied_squares(TREE_BLOCK_LEVEL) as u64;
+            let mut blocks = Vec::new();
+            for (done, square) in (1..).zip(tree.squares(extent, TREE_BLOCK_LEVEL)) {
+                let slab = (square.corner[0], square.corner[1], tree.read(square.rect())?);
+                blocks.extend(self.blocks_of(slab, size, rule, &states)?);
+                if blocks.len() >= QUEUED_BLOCKS || done == total {
+                    draw_all(std::mem::take(&mut blocks), &mut draw).await?;
+                    progress.tick(done, total).await?;
+                }
+            }
+            return Ok(());
+        }
         let in_file = |error: Error| error.in_file(self.source.name.as_deref());
         let (mut reader, position) = detect::open(&self.source, self.kind).map_err(in_file)?;
         let mut header = Header { overriding: self.header.overriding, ..Header::default() };
         let mut batch = Batch::default();
-        let states: Vec<u8> = (0..=255).map(|written| self.state_under(rule, written)).collect();
         let corner = size.locate(extent.x + self.shift[0], extent.y + self.shift[1]);
         let mut canvas = Canvas::new(size, rule.bit_planes(), extent, corner);
         let mut more = true;
@@ -95,7 +112,7 @@ impl Pattern {
         draw_all(canvas.take()?, &mut draw).await
     }
 
-    /// Gives some whole rows of the file the states of `rule`, and cuts them at the edges of the torus.
+    /// Gives a rectangle of the file the states of `rule`, and cuts them at the edges of the torus.
     fn blocks_of(
         &self,
         slab: (i64, i64, Cells),
@@ -105,7 +122,10 @@ impl Pattern {
     ) -> Result<Vec<Block>> {
         let (x, y, mut cells) = slab;
         let Some(used) = cells.bounds() else { return Ok(Vec::new()) };
-        if self.rule().unwrap_or_default().states() != rule.states() {
+        let mut own_states =
+            (0..=255).zip(states).zip(&self.counts).filter(|(_, count)| **count > 0);
+        let keeps_states = own_states.all(|((old, &new), _)| old == new);
+        if !keeps_states || cells.bit_planes() != rule.bit_planes() {
             cells = cells.recoloured(rule.bit_planes(), |state| states[usize::from(state)])?;
         }
         let rect = Rect::new(used.x.into(), used.y.into(), used.width.into(), used.height.into());

@@ -32,7 +32,7 @@ impl View {
     /// For each pixel along an `axis`, the samples that it covers, each with its share of the pixel.
     fn shares(&self, axis: usize, Lattice { rect, side }: Lattice) -> Vec<Vec<(usize, f32)>> {
         let (first, cells) = [(rect.x, rect.width), (rect.y, rect.height)][axis];
-        let (offset, side) = (self.corner[axis] - first as f64, f64::from(side));
+        let (offset, side) = (self.corner[axis] - first as f64, side as f64);
         // A sliver that is thinner than this comes from rounding.
         let sliver = 1e-4 * self.scale.min(1.0);
         let of_pixel = |pixel: u32| {

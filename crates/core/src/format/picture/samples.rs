@@ -12,30 +12,35 @@ use crate::{
 pub struct Lattice {
     pub rect: Rect,
     /// A sample has this many cells on a side.
-    pub side: u32,
+    pub side: u64,
 }
 
 impl Lattice {
     pub fn columns(&self) -> usize {
-        self.rect.width.div_ceil(self.side.into()) as usize
+        self.rect.width.div_ceil(self.side) as usize
     }
 
     pub fn rows(&self) -> usize {
-        self.rect.height.div_ceil(self.side.into()) as usize
+        self.rect.height.div_ceil(self.side) as usize
     }
 
     pub fn samples(&self) -> u64 {
         self.columns() as u64 * self.rows() as u64
     }
 
-    /// The number of cells in each sample, row by row.
+    /// The cells that each unit of a count stands for. It is 1 unless a count would overflow.
+    pub fn unit(&self) -> f32 {
+        (self.side as f32 / 65_536.0).max(1.0).powi(2)
+    }
+
+    /// The number of cells in each sample, row by row, in [units](Self::unit).
     pub(super) fn cells(&self) -> impl Iterator<Item = f32> + use<> {
-        let (rect, side) = (self.rect, u64::from(self.side));
+        let (Self { rect, side }, unit) = (*self, self.unit());
         let lengths = move |all: u64| {
-            (0..all).step_by(side as usize).map(move |start| side.min(all - start) as f32)
+            (0..all.div_ceil(side)).map(move |index| side.min(all - index * side) as f32)
         };
         lengths(rect.height)
-            .flat_map(move |rows| lengths(rect.width).map(move |cells| cells * rows))
+            .flat_map(move |rows| lengths(rect.width).map(move |cells| cells * rows / unit))
     }
 }
 
@@ -91,12 +96,17 @@ impl Counts {
         Ok(Self { lattice, per_sample, values })
     }
 
+    /// Takes `values` that have been counted elsewhere.
+    pub fn of(lattice: Lattice, values: Vec<u32>) -> Self {
+        Self { lattice, per_sample: values.len() / lattice.samples() as usize, values }
+    }
+
     /// Adds the live cells of `mask`, which has one bit plane, to each sample's count number `which`.
     /// Its top-left cell is so far across and down the lattice's rectangle.
     pub fn add_mask(&mut self, (left, top): (u32, u32), mask: &Cells, which: usize) {
         for y in 0..mask.height() {
             let words = (left..).step_by(32).zip(mask.line(y, 0));
-            let (side, per_sample) = (self.lattice.side, self.per_sample);
+            let (side, per_sample) = (self.lattice.side as u32, self.per_sample);
             let row = self.row_mut((top + y) / side);
             for (x, &word) in words.filter(|(_, word)| **word != 0) {
                 let (mut rest, mut sample, mut length) = (word, x / side, side - x % side);
@@ -115,7 +125,7 @@ impl Counts {
         if cells.bit_planes() == 1 {
             return self.add_mask((left, top), cells, 0);
         }
-        let (side, per_sample) = (self.lattice.side, self.per_sample);
+        let (side, per_sample) = (self.lattice.side as u32, self.per_sample);
         for y in 0..cells.height() {
             let row = self.row_mut((top + y) / side);
             for (run, state) in cells.runs(y) {

@@ -39,8 +39,11 @@ impl Samples {
                     samples.map(|(counts, cells)| counts.map(|count| count as f32 / cells));
                 let shares = for_each_sample(lattice, shares)?;
                 drop(values);
-                let levels =
-                    glow::levels(lattice.columns(), &shares, (lattice.side as f32).powi(2))?;
+                let levels = glow::levels(
+                    lattice.columns(),
+                    &shares,
+                    (lattice.side as f32).powi(2) / lattice.unit(),
+                )?;
                 drop(shares);
                 // A picture has far more samples than pairs of levels.
                 let mut known = vec![None; 1 << 16];

@@ -2,19 +2,22 @@
 
 pub mod bands;
 mod read;
+mod tree;
 mod write;
 
 pub(super) use read::SnapshotReader;
 pub use read::{checksum, is_snapshot, summary};
+pub(super) use tree::write_tree;
 pub(super) use write::{BlockEncoder, CrcWriter, SnapshotEncoder};
 
 use super::Contents;
 use crate::{Rule, Size};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
-const LATEST_VERSION: u32 = 3;
-/// The version that holds the plane, and nothing else.
+const LATEST_VERSION: u32 = 4;
+/// The versions that hold the plane, as blocks and as a tree.
 const PLANE_VERSION: u32 = 3;
+const TREE_VERSION: u32 = 4;
 /// The most columns and rows in a block of the plane, so that it fits a chunk.
 const BLOCK: (u32, u32) = (4096, 256);
 /// Each chunk but the last holds this many bytes of cells.
@@ -57,10 +60,11 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn add(&mut self, generation: u64, population: u64) {
+    pub fn add(&mut self, generation: u64, population: u128) {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.crc);
         hasher.update(&generation.to_le_bytes());
-        hasher.update(&population.to_le_bytes());
+        let length = if population > u64::MAX.into() { 16 } else { 8 };
+        hasher.update(&population.to_le_bytes()[..length]);
         self.crc = hasher.finalize();
         self.count += 1;
     }

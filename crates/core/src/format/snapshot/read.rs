@@ -10,7 +10,7 @@ use flate2::read::DeflateDecoder;
 
 use super::{
     BLOCK, CHUNK, DEFLATED, Fingerprint, LATEST_VERSION, MAGIC, PLANE_VERSION, Provenance, STORED,
-    Summary, ZEROS, row_bytes,
+    Summary, TREE_VERSION, ZEROS, row_bytes, tree::read_tree,
 };
 use crate::{
     Cells, Checksum, Error, ErrorKind, Rect, Result, Rule, Size,
@@ -18,9 +18,10 @@ use crate::{
     format::{Batch, Header, Placement, Reader, Source, source::Bytes},
     life::{WordSum, low_bits},
     memory,
+    tree::Quadtree,
 };
 
-fn damaged(what: &str) -> Error {
+pub(super) fn damaged(what: &str) -> Error {
     Error::new(ErrorKind::Format, format!("the snapshot is {what}: use an earlier copy"))
 }
 
@@ -33,7 +34,7 @@ fn take(input: &mut impl Read, count: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn number(input: &mut impl Read, bytes: usize) -> Result<u64> {
+pub(super) fn number(input: &mut impl Read, bytes: usize) -> Result<u64> {
     Ok(take(input, bytes)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
 }
 
@@ -61,7 +62,8 @@ pub fn summary(source: &Source) -> Result<Summary> {
     SnapshotReader::new(source.open()?.0).read_header(&mut Header::default())
 }
 
-/// The checksum that a universe would have with this snapshot's cells.
+/// The checksum that a universe would have with this snapshot's cells, or a huge tree's
+/// [fingerprint](Quadtree::fingerprint).
 pub fn checksum(source: &Source) -> Result<Checksum> {
     let mut reader = SnapshotReader::new(source.open()?.0);
     let summary = reader.start(&mut Header::default())?;
@@ -71,7 +73,7 @@ pub fn checksum(source: &Source) -> Result<Checksum> {
             sum = sum.plus(WordSum::of(&cells, x, y));
         }
     }
-    Ok(sum.finish(summary.size))
+    reader.tree.map_or(Ok(sum.finish(summary.size)), |tree| tree.fingerprint())
 }
 
 pub(in crate::format) struct SnapshotReader {
@@ -86,12 +88,15 @@ pub(in crate::format) struct SnapshotReader {
     zeros: u64,
     chunk: Cursor<Vec<u8>>,
     crc: Hasher,
+    /// In version 4, the bytes of the tree so far, and then the tree itself.
+    list: Option<Vec<u8>>,
+    tree: Option<Quadtree>,
 }
 
 impl SnapshotReader {
     pub fn new(input: Bytes) -> Self {
-        let chunk = Cursor::default();
-        Self { input, summary: None, y: 0, left: 0, zeros: 0, chunk, crc: Hasher::new() }
+        let (chunk, crc, list, tree) = Default::default();
+        Self { input, summary: None, y: 0, left: 0, zeros: 0, chunk, crc, list, tree }
     }
 
     /// Checks the checksum that follows against all the bytes so far, `bytes` being the latest.
@@ -119,8 +124,8 @@ impl SnapshotReader {
         let fields = &mut &bytes[..];
         let size = Size::from_sides(number(fields, 4)?, number(fields, 4)?)?;
         let size = match version {
-            PLANE_VERSION if size.rect() == Size::PLANE.rect() => Size::PLANE,
-            PLANE_VERSION => return Err(damaged("damaged")),
+            PLANE_VERSION | TREE_VERSION if size.rect() == Size::PLANE.rect() => Size::PLANE,
+            PLANE_VERSION | TREE_VERSION => return Err(damaged("damaged")),
             _ => size,
         };
         let generation = number(fields, 8)?;
@@ -143,6 +148,10 @@ impl SnapshotReader {
         header.seed = seed;
         header.has_true_cells = true;
         header.placement = Placement::At(size.rect().x, size.rect().y);
+        if version == TREE_VERSION {
+            header.placement = Placement::At(0, 0);
+            self.list = Some(Vec::new());
+        }
         Ok(Summary { size, rule, generation, seed, provenance })
     }
 
@@ -150,6 +159,12 @@ impl SnapshotReader {
     fn start(&mut self, header: &mut Header) -> Result<Summary> {
         let summary = self.read_header(header)?;
         self.summary = Some(summary);
+        if self.list.is_some() {
+            let length = take(&mut self.input, 8)?;
+            self.check(&[&length])?;
+            self.left = number(&mut &length[..], 8)?;
+            summary.rule.check_plane_memory("the snapshot", self.left.saturating_mul(16))?;
+        }
         if summary.size.is_plane() {
             return Ok(summary);
         }
@@ -231,11 +246,26 @@ impl SnapshotReader {
         Ok(Some((column, row, cells)))
     }
 
+    /// Adds the next chunk to the `list` of a tree, and makes the tree after the last.
+    fn read_list(&mut self, mut list: Vec<u8>, rule: Rule) -> Result<()> {
+        let start = list.len();
+        list.resize(start + self.left.min(CHUNK as u64) as usize, 0);
+        self.fill(&mut list[start..])?;
+        if self.left > 0 {
+            self.list = Some(list);
+            return Ok(());
+        }
+        self.y = Size::PLANE.height();
+        read_tree(&list, rule.bit_planes()).map(|tree| self.tree = Some(tree))
+    }
+
     /// Reads the next rows, or the next block of the plane. Unless they are known to be empty,
     /// returns the column and the row of their top-left cell, and the cells.
     fn read_some(&mut self, summary: Summary) -> Result<Option<(u32, u32, Cells)>> {
         let Summary { size, rule, .. } = summary;
-        if size.is_plane() {
+        if let Some(list) = self.list.take() {
+            return self.read_list(list, rule).map(|()| None);
+        } else if size.is_plane() {
             return self.read_block(rule);
         }
         let row = row_bytes(size, rule);
@@ -277,6 +307,10 @@ impl Reader for SnapshotReader {
         }
         batch.slab = self.read_some(summary)?.map(|(x, y, cells)| (x.into(), y.into(), cells));
         Ok(true)
+    }
+
+    fn take_tree(&mut self) -> Option<Quadtree> {
+        self.tree.take()
     }
 }
 

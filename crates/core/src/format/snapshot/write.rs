@@ -5,7 +5,10 @@ use std::io::Write;
 use crc32fast::Hasher;
 use flate2::{Compression, write::DeflateEncoder};
 
-use super::{BLOCK, CHUNK, DEFLATED, MAGIC, PLANE_VERSION, Provenance, STORED, ZEROS, row_bytes};
+use super::{
+    BLOCK, CHUNK, DEFLATED, MAGIC, PLANE_VERSION, Provenance, STORED, TREE_VERSION, ZEROS,
+    row_bytes,
+};
 use crate::{
     Result, Size,
     format::{Contents, Encoder, Strip},
@@ -49,10 +52,11 @@ pub(super) fn stored_form(chunk: Vec<u8>) -> Result<(u8, Vec<u8>)> {
 pub(in crate::format) struct CrcWriter(Hasher);
 
 impl CrcWriter {
-    /// Starts a file with its header.
-    pub fn start(contents: &Contents, out: &mut Vec<u8>) -> Self {
+    /// Starts a file with its header. If it `is_tree`, a tree must follow.
+    pub fn start(contents: &Contents, is_tree: bool, out: &mut Vec<u8>) -> Self {
         let provenance = contents.provenance;
         let version: u32 = match provenance == Provenance::default() {
+            _ if is_tree => TREE_VERSION,
             _ if contents.size.is_plane() => PLANE_VERSION,
             true => 1,
             false => 2,
@@ -84,7 +88,7 @@ impl CrcWriter {
     }
 
     /// Writes `parts`, and then the checksum of all parts so far.
-    fn put(&mut self, parts: &[&[u8]], out: &mut Vec<u8>) {
+    pub(super) fn put(&mut self, parts: &[&[u8]], out: &mut Vec<u8>) {
         for part in parts {
             self.0.update(part);
             out.extend(*part);
@@ -104,7 +108,7 @@ impl SnapshotEncoder {
             height: contents.size.height(),
             added: 0,
             chunk: Vec::new(),
-            writer: CrcWriter::start(contents, out),
+            writer: CrcWriter::start(contents, false, out),
         }
     }
 

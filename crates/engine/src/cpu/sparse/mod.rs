@@ -179,9 +179,8 @@ impl Sparse {
 pub fn write_soup(plane: &mut dyn Engine, rect: Rect, soup: Soup, rule: Rule) -> Result<()> {
     /// Cells of the soup that are made at a time.
     const SLAB_CELLS: u64 = 1 << 22;
-    let area = Size::PLANE.area_of(rect);
-    rule.check_plane_memory("the soup", area.cells())?;
-    for slab in area.relative_to(area).slabs(SLAB_CELLS) {
+    rule.check_plane_memory("the soup", rect.cells())?;
+    for slab in Size::from_sides(rect.width, rect.height)?.area().slabs(SLAB_CELLS) {
         let corner = [rect.x, rect.y + i64::from(slab.y)];
         plane.write(corner, &soup.cells(slab, rule)?, Blend::Replace)?;
     }
@@ -221,7 +220,7 @@ impl Engine for Sparse {
         ready(self.read_area(Size::PLANE.area_of(rect)))
     }
 
-    fn count(&mut self, rows: Rect) -> Pending<Vec<u64>> {
+    fn count(&mut self, rows: Rect) -> Pending<Vec<u128>> {
         let bit_planes = self.stepper.rule.bit_planes();
         let tiles = self.tiles.iter_mut().map(|(position, Tile { lines, populations })| {
             (TileView { area: position.area(), lines, bit_planes }, populations)
