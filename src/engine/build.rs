@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{
     Engine, EngineKind, Options,
-    cpu::CpuEngine,
+    cpu::{CpuEngine, Sparse},
     gpu::{Gpu, GpuEngine},
-    plan::{Fallback, Forecast, Machine, Plan, Work, plan},
+    plan::{Choice, Fallback, Forecast, Machine, Plan, Work, plan},
     reference::Reference,
 };
 use crate::{Error, ErrorKind, Result, Rule, Size};
@@ -88,6 +88,18 @@ impl Options {
         Ok(match self.open_gpu(fallback).await? {
             Some(gpu) => self.on(&gpu),
             None => self.engine(EngineKind::Cpu),
+        })
+    }
+
+    /// An empty plane on the CPU. Also returns whether it is elsewhere, where it makes its own choice
+    /// between the tiles and the tree.
+    pub(super) fn build_plane(&self, rule: Rule) -> Result<(Box<dyn Engine>, bool)> {
+        // For these, the tiles only hold the cells between one torus and the next.
+        let stays = !matches!(self.choice(), Choice::Gpu | Choice::Reference);
+        let factory = self.environment.factory.as_ref().filter(|_| stays);
+        Ok(match factory.map(|factory| factory.make_plane(rule, self)).transpose()?.flatten() {
+            Some(engine) => (engine, true),
+            None => (Box::new(Sparse::new(rule, &self.cpu_settings())?), false),
         })
     }
 

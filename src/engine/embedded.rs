@@ -28,15 +28,15 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// The placements around all of the `tiles`: a roomy one that lasts longer, and then a tight one.
+    /// The placements around the areas of all `tiles`: a roomy one that lasts longer, and then a tight one.
     /// Any that would cross the plane's edge is left out.
-    pub fn all_around(tiles: &Sparse, rule: Rule, margin: Option<u32>) -> Vec<Self> {
+    pub fn all_around(tiles: &[Area], rule: Rule, margin: Option<u32>) -> Vec<Self> {
         /// Looking at the margin waits for the device, so it should not happen more often than this.
         const NARROWEST_MARGIN: u32 = 256;
         let (x, y) = Size::PLANE.locate(0, 0);
         let (x, y) = (x - x % TILE_WIDTH, y - y % PLANE_TILE_ROWS);
         let middle = Area { x, y, width: TILE_WIDTH, height: PLANE_TILE_ROWS };
-        let cells = tiles.areas().reduce(Area::union).unwrap_or(middle);
+        let cells = tiles.iter().copied().reduce(Area::union).unwrap_or(middle);
         let usual = (cells.width.min(cells.height) / 64).max(NARROWEST_MARGIN).next_multiple_of(16);
         let margin = margin.unwrap_or(usual) * rule.radius();
         let place = |is_roomy: bool| {
@@ -237,11 +237,11 @@ impl Grid for EmbeddedTorus {
         })
     }
 
-    fn live_areas(&self) -> Option<Vec<Area>> {
+    fn live_areas(&mut self) -> Pending<Option<Vec<Area>>> {
         let area = self.placement.area;
         let tops = area.rows().step_by(PLANE_TILE_ROWS as usize);
         let strips = tops.map(|y| Area { y, height: PLANE_TILE_ROWS, ..area });
-        Some(joined_across(self.outside.areas().chain(strips).collect()))
+        super::ready(Ok(Some(joined_across(self.outside.areas().chain(strips).collect()))))
     }
 
     fn held_cells(&self) -> u64 {

@@ -72,6 +72,11 @@ pub(crate) trait EngineFactory: wgpu::WasmNotSendSync {
     }
 
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>>;
+
+    /// Makes an engine that has both the plane's tiles and its tree, if it can.
+    fn make_plane(&self, _rule: Rule, _options: &Options) -> Result<Option<Box<dyn Engine>>> {
+        Ok(None)
+    }
 }
 
 impl fmt::Debug for dyn EngineFactory {

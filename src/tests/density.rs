@@ -1,17 +1,16 @@
 use std::collections::HashMap;
 
-use teralife_hashlife::Kinds;
-
 use crate::{
     Rect, Size, Soup, Universe,
     engine::{
+        Kinds, Patch,
         sharded::tests::Workers,
         tests::{all_cells, on_cpu, on_gpu, on_reference},
     },
+    life::Area,
     universe::Chart,
     world::World,
 };
-use crate::{engine::Patch, life::Area};
 
 #[test]
 fn every_engine_counts_each_cell_in_its_texel_and_kind() {

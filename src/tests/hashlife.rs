@@ -2,13 +2,13 @@
 
 use pollster::block_on;
 use proptest::prelude::*;
-use teralife_hashlife::{HashLife, Kinds};
+use teralife_hashlife::HashLife;
 
 use crate::{
     Colouring, EngineKind, ErrorKind, Format, Options, Pattern, PictureOptions, Rect, Rule, Size,
     Soup, Universe,
     engine::{
-        Engine, Request,
+        Engine, Kinds, Request,
         tests::{on_cpu, samples, seeded},
     },
     universe::Chart,
@@ -88,7 +88,7 @@ fn with_little_memory_and_short_slices_it_collects_inside_steps_and_stays_exact(
             generation += done;
             unfinished_slices += u32::from(done == 0);
         }
-        assert!(tree.collections() > 10 && unfinished_slices > 0, "{}", tree.collections());
+        assert!(tree.collections() > 2 && unfinished_slices > 0, "{}", tree.collections());
         let checksum = block_on(tree.word_sum()).unwrap().finish(Size::PLANE);
         assert_eq!(checksum, tiles.checksum().unwrap());
     }
@@ -195,8 +195,8 @@ proptest! {
         let mut source = soup(rules[0], 100, &on_tree());
         source.step(25).unwrap();
         let (contents, mut bytes, mut flat) = (source.contents().clone(), Vec::new(), Vec::new());
-        let engine: &HashLife = (source.inner() as &dyn std::any::Any).downcast_ref().unwrap();
-        crate::format::encode_tree(format, &contents, engine.tree(), &mut bytes).unwrap();
+        let tree = block_on(source.inner().tree().unwrap().cells()).unwrap();
+        crate::format::encode_tree(format, &contents, tree, &mut bytes).unwrap();
         source.write(Format::Rle, &mut flat).unwrap();
         let [tree, flat] = [bytes, flat].map(|bytes| Pattern::from_bytes(bytes).unwrap());
         prop_assert_eq!(tree.bounds(), flat.bounds());

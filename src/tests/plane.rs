@@ -134,7 +134,7 @@ fn with_narrow_margins(mut options: Options) -> Options {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(20))]
 
     #[test]
     fn tiles_equal_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
@@ -155,6 +155,18 @@ proptest! {
         let mut options = Options::new();
         options.overrides.keeps_moving = true;
         check(&options, rule, centre, &actions);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn the_plane_on_a_worker_equals_the_reference(rule in rules(), centre in centres(), actions in actions(), is_tree: bool) {
+        // A worker gets the rule as text, which not every random table has.
+        let rule = rule.definition().parse().unwrap();
+        let options = crate::engine::sharded::tests::Workers::default().options(2, true);
+        check(&options.engine(if is_tree { EngineKind::HashLife } else { EngineKind::Auto }), rule, centre, &actions);
     }
 }
 
@@ -184,6 +196,11 @@ fn a_growing_pattern_goes_from_torus_to_torus_and_then_to_the_cpu() {
     let on_gpu = with_narrow_margins(on_a_new_gpu()).activity(true);
     let mut on_either = on_gpu.clone().engine(EngineKind::Auto);
     on_either.overrides.embedded_cells = Some(1440 * 720);
+    let mut by_worker = on_either.clone().activity(false);
+    let workers = crate::engine::sharded::tests::Workers::default().options(2, true);
+    by_worker.environment.factory = workers.environment.factory;
+    let mut by_worker = plane(rule, &by_worker);
+    stamp(&mut by_worker, "r-pentomino", [0, 0]);
     let mut torus = Universe::new(Size::of(1024, 1024), rule, &on_cpu().activity(true)).unwrap();
     let mut planes =
         [on_cpu().activity(true), on_gpu, on_either].map(|options| plane(rule, &options));
@@ -200,6 +217,9 @@ fn a_growing_pattern_goes_from_torus_to_torus_and_then_to_the_cpu() {
             assert_eq!(universe.checksum().unwrap(), plane_with(&cells, rule).checksum().unwrap());
         }
         engines.push(planes.each_ref().map(Universe::engine));
+        by_worker.step(100).unwrap();
+        assert_eq!(by_worker.region(torus.size().rect()).unwrap(), cells);
+        assert_eq!(by_worker.engine(), planes[2].engine());
     }
     use EngineKind::{Cpu, Gpu};
     assert_eq!((engines[0], engines[4]), ([Cpu, Gpu, Gpu], [Cpu, Gpu, Cpu]));

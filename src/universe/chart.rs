@@ -1,8 +1,11 @@
 //! Lets the app's maps, which have a grid's coordinates, show any part of a tree at any scale.
 
-use teralife_hashlife::{HashLife, Kinds, Sampling};
-
-use crate::{Rect, Result, Size, engine::Patch, format::picture::Lattice, life::Area};
+use crate::{
+    Rect, Size,
+    engine::{Kinds, Patch, Pending, Sampling, Tree, ready},
+    format::picture::Lattice,
+    life::Area,
+};
 
 /// Lays the plane's grid over a part of the plane. The default leaves every cell where it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,17 +36,17 @@ impl Chart {
     /// Counts the cells of `tree` under the texels of `area`, in units of the grid's cells.
     pub(super) fn sample(
         &self,
-        tree: &mut HashLife,
+        tree: &mut dyn Tree,
         area: Area,
         level: u32,
         kinds: Kinds,
-    ) -> Result<Vec<Patch>> {
+    ) -> Pending<Vec<Patch>> {
         // Far beyond the plane's end, positions would overflow.
         let half = (Size::PLANE.reach().width / 2).checked_shr(self.level).unwrap_or(0) + 1;
         let [x, y] = self.origin.map(|at| -(at >> self.level.min(63)).saturating_add(half as i64));
         let reach = Rect::new(x, y, 2 * half, 2 * half);
         let Some(part) = Size::PLANE.rect_of(area).intersection(reach) else {
-            return Ok(Vec::new());
+            return ready(Ok(Vec::new()));
         };
         let texels = Patch::texels_over(Size::PLANE.area_of(part), level);
         let [x, y, width, height] =
@@ -51,9 +54,7 @@ impl Chart {
         let rect = self.cells_under(Size::PLANE.rect_of(Area { x, y, width, height }));
         let side = 1 << (level + self.level);
         let (lattice, unit) = (Lattice { rect, side }, 4f32.powi(self.level as i32));
-        Ok(vec![Patch {
-            texels,
-            counts: tree.sample(Sampling { lattice, kinds, slack: side, unit })?,
-        }])
+        let counts = tree.sample(Sampling { lattice, kinds, slack: side, unit });
+        Box::pin(async move { Ok(vec![Patch { texels, counts: counts.await? }]) })
     }
 }

@@ -93,8 +93,9 @@ impl Universe {
         let Some(engine) = self.driver.tree().filter(|_| !format.holds_trees()) else {
             return Ok(());
         };
-        crate::engine::blocks::areas_of(engine.tree(), Size::PLANE.reach())?;
-        engine.tree().bounds().map_or(Ok(()), |bounds| format.check_on_plane(bounds))
+        let tree = pollster::block_on(engine.cells())?;
+        crate::engine::blocks::areas_of(tree, Size::PLANE.reach())?;
+        tree.bounds().map_or(Ok(()), |bounds| format.check_on_plane(bounds))
     }
 
     /// Writes the cells in a `format`.
@@ -115,9 +116,10 @@ impl Universe {
             return Ok(out.write_all(&self.png(&PictureOptions::new(), progress).await?)?);
         }
         if let Some(engine) = self.driver.tree().filter(|_| format.holds_trees())
-            && !engine.tree().extent().is_small()
+            && let tree = engine.cells().await?
+            && !tree.extent().is_small()
         {
-            return format::encode_tree(format, &contents, engine.tree(), out);
+            return format::encode_tree(format, &contents, tree, out);
         }
         let occupancy = self.occupancy(self.size().reach()).await?;
         let read = |rect| self.read(rect);
@@ -151,7 +153,7 @@ impl Universe {
             if let (Some(engine), Some((tree, shift))) =
                 (self.driver.ask_for_tree().await?, pattern.tree())
             {
-                return engine.graft(tree, shift, &pattern.states_under(rule));
+                return engine.graft(tree, shift, &pattern.states_under(rule)).await;
             }
         }
         let draw = |(x, y), cells: &Cells| -> Pending<()> {

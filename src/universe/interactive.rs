@@ -5,13 +5,11 @@ use std::{
     time::Duration,
 };
 
-use teralife_hashlife::Kinds;
-
 use super::{Chart, Sample, Universe};
 use crate::{
     Cells, EngineKind, Error, ErrorKind, Rect, Result, Rule, Size,
     engine::{
-        Pace, Patch, Pending, Resolution, Revision,
+        Kinds, Pace, Patch, Pending, Resolution, Revision,
         gpu::{CellBuffers, cell_buffers_of, exchange_halos},
         ready,
     },
@@ -93,7 +91,7 @@ impl Universe {
     ) -> Pending<Vec<Patch>> {
         let rule = self.rule();
         if let Some(tree) = self.driver.tree() {
-            return ready(chart.sample(tree, area, level, kinds));
+            return chart.sample(tree, area, level, kinds);
         }
         match (self.driver.engine().grid(), kinds) {
             (Some(grid), Kinds::States(kinds)) => grid.density(area, Resolution { level, kinds }),
@@ -113,7 +111,7 @@ impl Universe {
         let states = Vec::from_iter((0..=255).map(|state| self.rule().adopt(other.rule(), state)));
         let Some(from) = other.driver.tree() else { return Ok(false) };
         let Some(to) = self.driver.ask_for_tree().await? else { return Ok(false) };
-        to.graft(from.tree(), shift, &states).map(|()| true)
+        to.graft(from.cells().await?, shift, &states).await.map(|()| true)
     }
 
     /// Lets a shader read beyond the ends of each band of the [buffers](Self::cell_buffers).

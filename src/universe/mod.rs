@@ -346,7 +346,7 @@ impl Universe {
     #[cfg(feature = "cli")]
     pub(crate) fn fingerprint(&mut self) -> Result<Checksum> {
         match self.driver.tree() {
-            Some(engine) => engine.tree().fingerprint(),
+            Some(engine) => pollster::block_on(engine.cells())?.fingerprint(),
             None => self.checksum(),
         }
     }

@@ -20,7 +20,7 @@ impl Universe {
     /// torus it never crosses the wrap.
     pub async fn bounds_async(&mut self) -> Result<Option<Rect>> {
         if let Some(engine) = self.driver.tree() {
-            return Ok(engine.tree().bounds());
+            return engine.bounds().await;
         }
         let occupancy = self.occupancy(self.size().rect()).await?;
         occupancy.bounds(&mut |rect| self.read(rect), &Progress::default()).await
@@ -35,7 +35,7 @@ impl Universe {
             bail!(Size, "the region goes beyond the edge of {}", self.size().name());
         }
         if let Some(engine) = self.driver.tree() {
-            return blocks_of(engine.tree(), rect);
+            return blocks_of(engine.cells().await?, rect);
         }
         let Occupancy { size, areas } = self.occupancy(rect).await?;
         Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())
@@ -46,8 +46,10 @@ impl Universe {
     pub(crate) async fn occupancy(&mut self, wanted: Rect) -> Result<Occupancy> {
         let size = self.size();
         if let Some(engine) = self.driver.tree() {
-            return Ok(Occupancy { size, areas: areas_of(engine.tree(), wanted)? });
-        } else if let Some(areas) = self.driver.engine().grid().and_then(|grid| grid.live_areas()) {
+            return Ok(Occupancy { size, areas: areas_of(engine.cells().await?, wanted)? });
+        } else if let Some(grid) = self.driver.engine().grid()
+            && let Some(areas) = grid.live_areas().await?
+        {
             return Ok(Occupancy { size, areas });
         }
         if wanted.cells() < FEWEST_CELLS {

@@ -85,8 +85,8 @@ impl Projection {
 
     /// The cell that is drawn at a pixel, on whichever copy of the torus that is.
     pub fn cell_at(&self, pixel: [f64; 2]) -> [i64; 2] {
-        /// This is beyond the plane's end, and leaves room for sums.
-        const FARTHEST: i64 = 5 << 60;
+        /// The distance between any two cells up to here fits 64 bits.
+        const FARTHEST: i64 = (1 << 62) - 1;
         let cell =
             |axis: usize| (self.first[axis] + pixel[axis].floor() * self.stride).floor() as i64;
         [0, 1].map(|axis| cell(axis).clamp(-FARTHEST, FARTHEST))

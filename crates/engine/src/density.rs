@@ -2,7 +2,7 @@
 //!
 //! Each square is a *texel*, and gets one colour in the picture.
 
-use teralife_core::{Cells, Result, life::Area, memory};
+use teralife_core::{Cells, Result, format::picture::Lattice, life::Area, memory};
 
 /// How finely cells are counted.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,36 @@ impl Resolution {
     /// That of a patch of activity, whose texels count their occupied cells and then their changing ones.
     pub const fn of_activity(level: u32) -> Self {
         Self { level, kinds: 2 }
+    }
+}
+
+/// Which cells are counted.
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Kinds {
+    /// So many kinds of state, as [`Resolution`] has them.
+    States(usize),
+    /// The occupied cells, and those of them that are [changing](teralife_core::glow).
+    Activity,
+}
+
+/// The counts that a picture wants of a tree.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    /// Where the samples are.
+    pub lattice: Lattice,
+    /// What each of them counts.
+    pub kinds: Kinds,
+    /// A node with no longer a side than this counts wholly for the sample that has its middle. Counts
+    /// are exact if it is 0, but then take time for each leaf on the edge of a sample.
+    pub slack: u64,
+    /// The cells that each unit of a count stands for. Counts are rounded up.
+    pub unit: f32,
+}
+
+impl Kinds {
+    /// The number of counts in a sample.
+    pub fn count(self) -> usize {
+        if let Self::States(kinds) = self { kinds } else { 2 }
     }
 }
 

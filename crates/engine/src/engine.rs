@@ -11,10 +11,11 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use crate::{Patch, Request, Resolution, Tally};
+use crate::{Patch, Request, Resolution, Sampling, Tally};
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     life::{Area, Blend, WordSum},
+    tree::Quadtree,
 };
 
 /// `Send` wherever there are threads. A browser's objects are not.
@@ -36,7 +37,8 @@ impl<T, F: Future<Output = Result<T>> + MaybeSend> Answer<T> for F {}
 pub type Pending<T> = Pin<Box<dyn Answer<T>>>;
 
 /// Work that has the engine to itself until it is done.
-pub type Task<'a> = Pin<Box<dyn Answer<()> + 'a>>;
+pub type Borrowing<'a, T> = Pin<Box<dyn Answer<T> + 'a>>;
+pub type Task<'a> = Borrowing<'a, ()>;
 
 pub fn ready<T: Send + 'static>(result: Result<T>) -> Pending<T> {
     Box::pin(std::future::ready(result))
@@ -189,6 +191,16 @@ pub trait Engine: Any + MaybeSend {
     /// What it can do besides if it keeps its cells in rows and columns, as a tree does not.
     fn grid(&mut self) -> Option<&mut dyn Grid>;
 
+    /// What it can do besides if it keeps its cells in a tree.
+    fn tree(&mut self) -> Option<&mut dyn Tree> {
+        None
+    }
+
+    /// Moves its cells to a tree, if it has one of its own besides its grid.
+    fn become_tree(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Where its work is done.
     fn device(&mut self) -> &mut dyn Device {
         // A box of nothing allocates nothing.
@@ -225,7 +237,12 @@ pub trait Grid: Engine {
 
     /// Areas outside which every cell is dead, in the order that `Occupancy` needs. An engine that
     /// would have to look at the cells gives `None`.
-    fn live_areas(&self) -> Option<Vec<Area>> {
+    fn live_areas(&mut self) -> Pending<Option<Vec<Area>>> {
+        ready(Ok(None))
+    }
+
+    /// About how long each of the next generations will take, if it is the CPU's tiles for the plane.
+    fn tile_seconds(&self) -> Option<f64> {
         None
     }
 
@@ -238,6 +255,27 @@ pub trait Grid: Engine {
     fn boundaries(&self) -> Vec<u32> {
         Vec::new()
     }
+}
+
+/// An engine that keeps the plane in a quadtree.
+pub trait Tree: Engine {
+    /// The present cells. If they are elsewhere, this fetches a copy.
+    fn cells(&mut self) -> Borrowing<'_, &Quadtree>;
+
+    /// The smallest rectangle that holds the cells.
+    fn bounds(&mut self) -> Pending<Option<Rect>>;
+
+    /// The counts of each sample of a picture, row by row.
+    fn sample(&mut self, sampling: Sampling) -> Pending<Vec<u32>>;
+
+    /// Adds the cells of another tree; see [`Quadtree::graft`].
+    fn graft(&mut self, other: &Quadtree, shift: [i64; 2], states: &[u8]) -> Pending<()>;
+
+    /// The generations of the longest step that it would take now.
+    fn longest_step(&self) -> u64;
+
+    /// About how many bytes the nodes of its cells would take in a file. It may be a little out of date.
+    fn stored_bytes(&mut self) -> u64;
 }
 
 /// What does an engine's work: a GPU, some workers, or the calling thread. The defaults are those

@@ -17,7 +17,7 @@ pub mod reference;
 mod settings;
 mod tally;
 
-pub use density::{Patch, Resolution};
+pub use density::{Kinds, Patch, Resolution, Sampling};
 pub use engine::*;
 pub use settings::{CpuOverrides, Settings};
 pub use tally::{MOST_KINDS, Request, Tally, TallySchedule};

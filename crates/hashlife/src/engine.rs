@@ -9,15 +9,15 @@ use teralife_core::{
     tree::{EMPTY, Edit, LEAF_LEVEL, Quadtree, Root},
 };
 use teralife_engine::{
-    Description, Engine, EngineKind, Grid, Pending, Request, Revision, Settings, Slice, Tally,
-    cpu::write_soup, profile::Phase, ready,
+    Borrowing, Description, Engine, EngineKind, Grid, Kinds, Pending, Request, Revision, Sampling,
+    Settings, Slice, Tally, Tree, cpu::write_soup, profile::Phase, ready,
 };
 use web_time::Instant;
 
 use crate::{
     evolver::Evolver,
     leaf::Kernel,
-    sampling::{Kinds, Sampling, Totals, sample},
+    sampling::{Totals, sample},
     strides::Strides,
 };
 
@@ -44,7 +44,7 @@ pub struct HashLife {
     revision: Revision,
     /// The counts for pictures of states and of activity, and the collections when they were last valid.
     totals: ([Totals; 2], u64),
-    /// The last answer of [`Self::stored_bytes`], and until when it serves.
+    /// The last answer of [`Tree::stored_bytes`], and until when it serves.
     stored_bytes: Option<(u64, Instant)>,
 }
 
@@ -69,42 +69,13 @@ impl HashLife {
     }
 
     /// The present cells.
-    pub fn tree(&self) -> &Quadtree {
+    pub fn quadtree(&self) -> &Quadtree {
         &self.evolver.tree
     }
 
     /// How many times it has collected garbage.
     pub fn collections(&self) -> u64 {
         self.evolver.collections
-    }
-
-    /// The generations of the longest step that it would take now.
-    pub fn longest_step(&self) -> u64 {
-        1 << self.strides.longest
-    }
-
-    /// About how many bytes the nodes of its cells would take in a file. Finding that out takes a while,
-    /// so the answer may be a little out of date.
-    pub fn stored_bytes(&mut self) -> u64 {
-        /// An answer serves for this multiple of the time that it took.
-        const LIFETIME: u32 = 100;
-        let began = Instant::now();
-        if let Some((bytes, _)) = self.stored_bytes.filter(|(_, until)| began < *until) {
-            return bytes;
-        }
-        let (mut bytes, leaf_bytes) = (0, 128 * self.rule.bit_planes() as u64);
-        _ = self.tree().fold(|_, level, _: [(); 4]| {
-            bytes += if level == LEAF_LEVEL { leaf_bytes } else { 16 };
-            Ok(())
-        });
-        self.stored_bytes = Some((bytes, began + LIFETIME * began.elapsed()));
-        bytes
-    }
-
-    /// Adds the cells of another tree; see [`Quadtree::graft`].
-    pub fn graft(&mut self, other: &Quadtree, shift: [i64; 2], states: &[u8]) -> Result<()> {
-        self.stored_bytes = None;
-        self.change(|tree| tree.graft(other, shift, states))
     }
 
     /// About how many squares of this `level` the last step changed, if the cells before it are still
@@ -114,19 +85,19 @@ impl HashLife {
         const MOST: usize = 1 << 20;
         let [root, other] = (self.other != Other::Nothing).then(|| self.evolver.pair().ok())??;
         let pairs =
-            self.tree().nodes.differences((root.node, other.node), (root.level, level), MOST);
+            self.quadtree().nodes.differences((root.node, other.node), (root.level, level), MOST);
         Some(pairs.map_or(MOST as f64, |pairs| pairs.values().sum::<u128>() as f64))
     }
 
-    /// The counts of each sample of a picture, row by row.
-    pub fn sample(&mut self, sampling: Sampling) -> Result<Vec<u32>> {
+    fn count_samples(&mut self, sampling: Sampling) -> Result<Vec<u32>> {
         let is_activity = sampling.kinds == Kinds::Activity;
         if is_activity && self.other != Other::Later {
             self.other = Other::Nothing;
             self.evolver.look_ahead(LOOK_AHEAD)?;
             self.other = Other::Later;
         }
-        let pair = if is_activity { self.evolver.pair()? } else { [self.tree().root, Root::EMPTY] };
+        let pair =
+            if is_activity { self.evolver.pair()? } else { [self.quadtree().root, Root::EMPTY] };
         if self.totals.1 != self.collections() {
             self.totals = (Default::default(), self.collections());
         }
@@ -144,7 +115,7 @@ impl HashLife {
     /// The cells that are alive in the evolver's other root, and dead in its own.
     fn births(&mut self) -> Result<u64> {
         let [before, after] = self.evolver.pair()?;
-        let nodes = &self.tree().nodes;
+        let nodes = &self.quadtree().nodes;
         let pairs =
             nodes.differences((before.node, after.node), (after.level, LEAF_LEVEL), usize::MAX);
         let mut births = 0;
@@ -155,7 +126,7 @@ impl HashLife {
             births +=
                 uses * u128::from(rows.map(|(old, new)| (new & !old).count_ones()).sum::<u32>());
         }
-        let most = self.tree().counts()?.iter().sum::<u128>() + births;
+        let most = self.quadtree().counts()?.iter().sum::<u128>() + births;
         u64::try_from(most).map(|_| births as u64).map_err(|_| too_many_to_count())
     }
 
@@ -231,16 +202,16 @@ impl Engine for HashLife {
     }
 
     fn read(&mut self, rect: Rect) -> Pending<Cells> {
-        ready(self.settings.profile.time(Phase::Readback, || self.tree().read(rect)))
+        ready(self.settings.profile.time(Phase::Readback, || self.quadtree().read(rect)))
     }
 
     fn count(&mut self, _: Rect) -> Pending<Vec<u128>> {
-        let counts = self.settings.profile.time(Phase::Count, || self.tree().counts());
+        let counts = self.settings.profile.time(Phase::Count, || self.quadtree().counts());
         ready(counts.map(|counts| counts[..self.rule.states() as usize].to_vec()))
     }
 
     fn word_sum(&mut self) -> Pending<WordSum> {
-        ready(self.settings.profile.time(Phase::Count, || self.tree().word_sum()))
+        ready(self.settings.profile.time(Phase::Count, || self.quadtree().word_sum()))
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
@@ -269,5 +240,48 @@ impl Engine for HashLife {
 
     fn grid(&mut self) -> Option<&mut dyn Grid> {
         None
+    }
+
+    fn tree(&mut self) -> Option<&mut dyn Tree> {
+        Some(self)
+    }
+}
+
+impl Tree for HashLife {
+    fn cells(&mut self) -> Borrowing<'_, &Quadtree> {
+        Box::pin(std::future::ready(Ok(self.quadtree())))
+    }
+
+    fn bounds(&mut self) -> Pending<Option<Rect>> {
+        ready(Ok(self.quadtree().bounds()))
+    }
+
+    fn sample(&mut self, sampling: Sampling) -> Pending<Vec<u32>> {
+        ready(self.count_samples(sampling))
+    }
+
+    fn graft(&mut self, other: &Quadtree, shift: [i64; 2], states: &[u8]) -> Pending<()> {
+        self.stored_bytes = None;
+        ready(self.change(|tree| tree.graft(other, shift, states)))
+    }
+
+    fn longest_step(&self) -> u64 {
+        1 << self.strides.longest
+    }
+
+    fn stored_bytes(&mut self) -> u64 {
+        /// An answer serves for this multiple of the time that it took.
+        const LIFETIME: u32 = 100;
+        let began = Instant::now();
+        if let Some((bytes, _)) = self.stored_bytes.filter(|(_, until)| began < *until) {
+            return bytes;
+        }
+        let (mut bytes, leaf_bytes) = (0, 128 * self.rule.bit_planes() as u64);
+        _ = self.quadtree().fold(|_, level, _: [(); 4]| {
+            bytes += if level == LEAF_LEVEL { leaf_bytes } else { 16 };
+            Ok(())
+        });
+        self.stored_bytes = Some((bytes, began + LIFETIME * began.elapsed()));
+        bytes
     }
 }

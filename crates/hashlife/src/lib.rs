@@ -30,4 +30,3 @@ mod sampling;
 mod strides;
 
 pub use engine::HashLife;
-pub use sampling::{Kinds, Sampling};

@@ -7,7 +7,7 @@ use teralife_core::{
     memory,
     tree::{EMPTY, Id, IdMap, LEAF_LEVEL, LEAF_SIDE, Nodes, Plane, Root, Square},
 };
-use teralife_engine::MOST_KINDS;
+use teralife_engine::{Kinds, MOST_KINDS, Sampling};
 
 /// At most so many nodes have their counts remembered from one picture to the next.
 const MOST_TOTALS: usize = 1 << 21;
@@ -15,57 +15,28 @@ const MOST_TOTALS: usize = 1 << 21;
 /// A count for each kind of cell. A picture needs no more digits.
 type Counts = [f32; MOST_KINDS];
 
-/// Which cells are counted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kinds {
-    /// So many kinds of state, as [`teralife_engine::Resolution`] has them.
-    States(usize),
-    /// The occupied cells, and those of them that are [changing](teralife_core::glow).
-    Activity,
-}
-
-/// The counts that a picture wants.
-#[derive(Clone, Copy)]
-pub struct Sampling {
-    /// Where the samples are.
-    pub lattice: Lattice,
-    /// What each of them counts.
-    pub kinds: Kinds,
-    /// A node with no longer a side than this counts wholly for the sample that has its middle. Counts
-    /// are exact if it is 0, but then take time for each leaf on the edge of a sample.
-    pub slack: u64,
-    /// The cells that each unit of a count stands for. Counts are rounded up.
-    pub unit: f32,
-}
-
-impl Kinds {
-    fn count(self) -> usize {
-        if let Self::States(kinds) = self { kinds } else { 2 }
-    }
-
-    /// The cells of each kind in a `leaf`, given the same square in a `later` generation.
-    fn masks(self, nodes: &Nodes, leaf: Id, later: Id) -> [Plane; MOST_KINDS] {
-        let mut masks = [nodes.occupied(leaf); MOST_KINDS];
-        let Self::States(kinds) = self else {
-            let mut differing = [0; LEAF_SIDE];
-            for plane in 0..nodes.bit_planes {
-                let (own, later) = (nodes.plane(leaf, plane), nodes.plane(later, plane));
-                (0..LEAF_SIDE).for_each(|y| differing[y] |= own[y] ^ later[y]);
-            }
-            (0..LEAF_SIDE).for_each(|y| masks[1][y] &= differing[y]);
-            return masks;
-        };
-        for state in 1..kinds {
-            for plane in 0..nodes.bit_planes {
-                let flip = if state >> plane & 1 == 1 { 0 } else { u32::MAX };
-                let rows = masks[state - 1].iter_mut().zip(nodes.plane(leaf, plane));
-                rows.for_each(|(mask, row)| *mask &= row ^ flip);
-            }
-            // The last kind has all the states that are left.
-            (0..LEAF_SIDE).for_each(|y| masks[kinds - 1][y] &= !masks[state - 1][y]);
+/// The cells of each kind in a `leaf`, given the same square in a `later` generation.
+fn masks_of(kinds: Kinds, nodes: &Nodes, leaf: Id, later: Id) -> [Plane; MOST_KINDS] {
+    let mut masks = [nodes.occupied(leaf); MOST_KINDS];
+    let Kinds::States(kinds) = kinds else {
+        let mut differing = [0; LEAF_SIDE];
+        for plane in 0..nodes.bit_planes {
+            let (own, later) = (nodes.plane(leaf, plane), nodes.plane(later, plane));
+            (0..LEAF_SIDE).for_each(|y| differing[y] |= own[y] ^ later[y]);
         }
-        masks
+        (0..LEAF_SIDE).for_each(|y| masks[1][y] &= differing[y]);
+        return masks;
+    };
+    for state in 1..kinds {
+        for plane in 0..nodes.bit_planes {
+            let flip = if state >> plane & 1 == 1 { 0 } else { u32::MAX };
+            let rows = masks[state - 1].iter_mut().zip(nodes.plane(leaf, plane));
+            rows.for_each(|(mask, row)| *mask &= row ^ flip);
+        }
+        // The last kind has all the states that are left.
+        (0..LEAF_SIDE).for_each(|y| masks[kinds - 1][y] &= !masks[state - 1][y]);
     }
+    masks
 }
 
 /// The counts of whole nodes, each paired with its later self, for one choice of [`Kinds`].
@@ -108,7 +79,7 @@ impl Sampler<'_> {
         }
         let mut counts = Counts::default();
         if level == LEAF_LEVEL {
-            let masks = self.sampling.kinds.masks(self.nodes, node, later);
+            let masks = masks_of(self.sampling.kinds, self.nodes, node, later);
             for (count, mask) in counts.iter_mut().zip(masks).take(self.sampling.kinds.count()) {
                 *count = mask.iter().map(|row| row.count_ones()).sum::<u32>() as f32;
             }
@@ -159,7 +130,7 @@ impl Sampler<'_> {
 
     fn add_part_of_leaf(&mut self, leaf: Square, later: Id, part: Rect) {
         let Sampling { lattice: Lattice { side, .. }, kinds, .. } = self.sampling;
-        let masks = kinds.masks(self.nodes, leaf.node, later);
+        let masks = masks_of(kinds, self.nodes, leaf.node, later);
         let (occupied, [across, down]) =
             (self.nodes.occupied(leaf.node), self.offset([part.x, part.y]));
         let (left, top) = ((part.x - leaf.corner[0]) as u32, (part.y - leaf.corner[1]) as usize);

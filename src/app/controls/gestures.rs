@@ -42,6 +42,9 @@ impl Controls {
         let size = self.status.size;
         let [x, y] = self.view.cell_under(position);
         let holds = |Selection { rect, .. }| {
+            if size.is_plane() {
+                return rect.contains(Rect::new(x, y, 1, 1));
+            }
             let across = (x - rect.x).rem_euclid(size.width().into()) as u64;
             let down = (y - rect.y).rem_euclid(size.height().into()) as u64;
             across < rect.width && down < rect.height && rect.cells() < size.cells()

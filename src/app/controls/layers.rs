@@ -49,6 +49,9 @@ impl View {
 
     /// The minimap goes in a corner, unless the whole torus is in view. The plane has none.
     fn room_for_minimap(&self, middle: egui::Rect) -> Option<egui::Rect> {
+        if self.size.is_plane() {
+            return None;
+        }
         let (torus, visible) = (self.size.rect(), self.projection().visible());
         let side = if middle.width() < 720.0 { 84.0 } else { 150.0 };
         let scale = side / torus.width.max(torus.height) as f32;
@@ -56,7 +59,7 @@ impl View {
         let rect = egui::Rect::from_min_size(middle.max - extent - vec2(12.0, 12.0), extent);
         let hides_some =
             visible.width * 50 < torus.width * 49 || visible.height * 50 < torus.height * 49;
-        let is_wanted = self.shows_minimap && hides_some && !self.size.is_plane();
+        let is_wanted = self.shows_minimap && hides_some;
         (is_wanted && middle.contains_rect(rect)).then_some(rect)
     }
 

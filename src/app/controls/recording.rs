@@ -23,7 +23,7 @@ impl Controls {
         if let Some(selection) = self.selection {
             return selection.rect;
         }
-        let (whole, visible) = (self.status.size.rect(), self.view.visible_once());
+        let (whole, visible) = (self.status.reach(), self.view.visible_once());
         let is_plane = self.status.size.is_plane();
         if is_plane { visible.intersection(whole).unwrap_or(whole) } else { visible }
     }

@@ -73,7 +73,7 @@ pub(super) async fn operate(
     let (Rect { x, y, .. }, size) = (selection.rect, session.universe.size());
     let placed = match operation {
         Operation::Transform(how) => transformed(&cells, [x, y], how, size)?,
-        Operation::Move([dx, dy]) => Some(([x + dx, y + dy], cells)),
+        Operation::Move([dx, dy]) => Some(([x.saturating_add(dx), y.saturating_add(dy)], cells)),
         Operation::Advance => {
             Some(advanced_in_place(&cells, [x, y], session.universe.rule(), size)?)
         }

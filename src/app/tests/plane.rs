@@ -155,7 +155,7 @@ fn a_tree_is_drawn_edited_and_undone_at_any_scale_here_and_on_a_worker() {
         user.app.open(Ok(Source::bytes(FILE, Some("flier.rle"))));
         user.settle();
         user.ask(Command::Step(4 * FAR as u64));
-        assert!(user.shows("hashlife"));
+        assert_eq!(user.status().engine.as_ref().unwrap().kind, EngineKind::HashLife);
         user.key(Key::F);
         assert_eq!(user.screen()(user.at(FAR + 1, FAR)), PALETTES[0].alive);
         assert_eq!(user.screen()(user.at(FAR, FAR)), PALETTES[0].dead);

@@ -18,7 +18,6 @@ use std::{
 
 use super::{
     Description, Engine, InFlight, Options, Pace, Request, Revision, Tally, TallySchedule,
-    cpu::Sparse,
     plan::{Machine, Plan},
     race::Race,
 };
@@ -84,9 +83,10 @@ impl StepDriver {
             let engine = options.build(plan, size, rule).await?;
             return Ok(Self { plan, ..Self::of(engine, size, rule, options) });
         }
-        let tiles = Box::new(Sparse::new(rule, &options.cpu_settings())?);
+        let (tiles, is_elsewhere) = options.build_plane(rule)?;
         let mut driver = Self::of(tiles, size, rule, options);
-        driver.race = options.may_choose_tree().then(|| Race::new(options.environment.is_app));
+        driver.race = (options.may_choose_tree() && !is_elsewhere)
+            .then(|| Race::new(options.environment.is_app));
         driver.place_plane().await?;
         driver.description = driver.engine.describe();
         Ok(driver)

@@ -37,16 +37,30 @@ impl StepDriver {
         }
     }
 
+    /// About how long a generation takes, if the plane is on the CPU's tiles.
+    pub(super) fn tile_seconds(&mut self) -> Option<f64> {
+        self.engine.grid()?.tile_seconds()
+    }
+
+    /// Areas outside which every cell is dead.
+    async fn live_areas(&mut self) -> Result<Vec<Area>> {
+        if let Some(tree) = self.tree() {
+            return areas_of(tree.cells().await?, Size::PLANE.reach());
+        }
+        let Some(grid) = self.engine.grid() else { return Ok(vec![self.size.area()]) };
+        Ok(grid.live_areas().await?.unwrap_or(vec![self.size.area()]))
+    }
+
     /// Whether the plane is on the CPU's tiles, and has been there for long enough to think of a GPU.
     /// Starting one is not worth it for a run that is soon over.
     fn is_time_to_plan(&mut self) -> bool {
-        let Some(tiles) = downcast::<Sparse>(self.engine.as_mut()) else { return false };
+        let Some(seconds) = self.tile_seconds() else { return false };
         match self.options.choice() {
             Choice::Gpu | Choice::Reference => return true,
             Choice::Auto | Choice::GpuFirst if !self.machine.lacks_gpu => {}
             _ => return false,
         }
-        self.machine.plane_seconds = tiles.generation_seconds();
+        self.machine.plane_seconds = seconds;
         let next_pass = f64::from(PASS_GENERATIONS) * self.machine.plane_seconds;
         self.plane_seconds + next_pass > GPU_START
             || self.options.overrides.embedded_cells.is_some()
@@ -55,17 +69,17 @@ impl StepDriver {
     /// Makes a new plan for the plane, whose cells are on the CPU's tiles. Returns whether they have
     /// moved to another engine.
     pub(super) async fn place_plane(&mut self) -> Result<bool> {
-        let Some(tiles) = downcast::<Sparse>(self.engine.as_mut()) else { return Ok(false) };
+        let Some(seconds) = self.tile_seconds() else { return Ok(false) };
         let overrides = self.options.overrides;
         // The reference is so slow that it gains from the narrowest margin.
         let is_reference = self.options.choice() == Choice::Reference;
         let margin = overrides.margin.or(is_reference.then_some(PASS_GENERATIONS));
-        let placements = Placement::all_around(tiles, self.rule, margin);
+        let placements = Placement::all_around(&self.live_areas().await?, self.rule, margin);
         let torus_cells = placements.last().map_or(u64::MAX, |tightest| tightest.size().cells());
         self.machine.plane_seconds = match overrides.embedded_cells {
             Some(most) if torus_cells <= most => f64::MAX,
             Some(_) => 0.0,
-            None => tiles.generation_seconds(),
+            None => seconds,
         };
         let work = Work::Plane { rule: self.rule, torus_cells };
         self.plan = plan(self.options.choice(), work, &self.machine);
@@ -122,7 +136,7 @@ impl StepDriver {
 
     pub(super) async fn move_to_cpu(&mut self) -> Result<()> {
         let successor = if self.size.is_plane() {
-            Box::new(Sparse::new(self.rule, &self.options.cpu_settings())?)
+            self.options.build_plane(self.rule)?.0
         } else {
             self.options.build(Plan::Cpu, self.size, self.rule).await?
         };
@@ -132,11 +146,7 @@ impl StepDriver {
     /// Copies the cells to an empty `successor`, which then takes the engine's place. Until the copy
     /// is whole, nothing has changed.
     pub(super) async fn migrate(&mut self, mut successor: Box<dyn Engine>) -> Result<()> {
-        let live_areas = match self.tree() {
-            Some(tree) => Some(areas_of(tree.tree(), Size::PLANE.reach())?),
-            None => self.engine.grid().and_then(|grid| grid.live_areas()),
-        };
-        let mut areas = live_areas.unwrap_or(vec![self.size.area()]);
+        let mut areas = self.live_areas().await?;
         // Each read may be a round trip to a device, so areas that lie one above another are joined.
         areas.dedup_by(|next, kept| {
             let is_below = *next == Area { y: kept.rows().end, height: next.height, ..*kept };

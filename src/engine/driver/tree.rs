@@ -8,12 +8,7 @@ use teralife_hashlife::HashLife;
 use super::{StepDriver, downcast};
 use crate::{
     Error, ErrorKind, Result, Size, clock,
-    engine::{
-        Request,
-        blocks::BLOCK_LEVEL,
-        cpu::{Sparse, plane_generation_seconds},
-        race::Race,
-    },
+    engine::{Request, Tree, blocks::BLOCK_LEVEL, cpu::plane_generation_seconds, race::Race},
     memory,
     progress::now,
 };
@@ -27,23 +22,32 @@ const BLOCK_BYTES: f64 = 9e3;
 const ESTIMATE_REST: u32 = 30;
 
 impl StepDriver {
-    /// HashLife, if it has the cells now.
-    pub fn tree(&mut self) -> Option<&mut HashLife> {
-        downcast(self.engine.as_mut())
+    /// The tree, if it has the cells now.
+    pub fn tree(&mut self) -> Option<&mut dyn Tree> {
+        self.engine.tree()
     }
 
-    /// HashLife, to which the cells first move if the user has left the engine open.
-    pub async fn ask_for_tree(&mut self) -> Result<Option<&mut HashLife>> {
-        if self.race.is_some() && self.tree().is_none() {
-            self.enter_tree().await?;
+    /// The tree, to which the cells first move if the user has left the engine open.
+    pub async fn ask_for_tree(&mut self) -> Result<Option<&mut dyn Tree>> {
+        if self.size.is_plane() && self.options.may_choose_tree() && self.tree().is_none() {
+            if self.race.is_some() {
+                self.enter_tree().await?;
+            } else {
+                // A page's worker has both the tiles and the tree.
+                if self.tile_seconds().is_none() {
+                    self.move_to_cpu().await?;
+                }
+                self.engine.become_tree()?;
+                self.may_have_changed = true;
+            }
             self.notice_change(None);
         }
         Ok(self.tree())
     }
 
     /// The same for a caller that cannot wait, so cells that are on a GPU stay there.
-    pub fn ask_for_tree_now(&mut self) -> Result<Option<&mut HashLife>> {
-        if downcast::<Sparse>(self.engine.as_mut()).is_some() {
+    pub fn ask_for_tree_now(&mut self) -> Result<Option<&mut dyn Tree>> {
+        if self.tile_seconds().is_some() {
             return now(self.ask_for_tree());
         }
         Ok(self.tree())
@@ -76,10 +80,10 @@ impl StepDriver {
         else {
             return false;
         };
-        let blocks = tree.tree().occupied_squares(BLOCK_LEVEL) as f64;
+        let blocks = tree.quadtree().occupied_squares(BLOCK_LEVEL) as f64;
         let bytes = blocks * BLOCK_BYTES * self.rule.bit_planes() as f64;
         let fits = tree
-            .tree()
+            .quadtree()
             .bounds()
             .is_none_or(|bounds| Size::PLANE.rect().contains(bounds.widened(64)))
             && memory::shortfall(bytes as u64).is_none();
@@ -114,7 +118,7 @@ impl StepDriver {
     /// Moves the cells if the race says so. If that fails they are still whole, and stay where they are.
     pub(super) async fn follow_race(&mut self, Request { most, schedule, .. }: Request) {
         let Some(race) = &self.race else { return };
-        let is_on_tree = downcast::<HashLife>(self.engine.as_mut()).is_some();
+        let is_on_tree = self.engine.tree().is_some();
         let moved = if self.options.overrides.keeps_moving {
             if is_on_tree { self.leave_tree().await } else { self.enter_tree().await }
         } else if is_on_tree {
@@ -126,8 +130,7 @@ impl StepDriver {
             }
             self.leave_tree().await
         } else {
-            let tiles = downcast::<Sparse>(self.engine.as_mut());
-            let estimate = tiles.map_or(0.0, |tiles| tiles.generation_seconds());
+            let estimate = self.engine.grid().and_then(|grid| grid.tile_seconds()).unwrap_or(0.0);
             let cells = self.engine.grid().map_or(0, |grid| grid.held_cells());
             let at_a_time =
                 schedule.map_or(most, |it| most.min(it.every.get().saturating_sub(it.window)));

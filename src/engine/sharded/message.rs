@@ -43,6 +43,15 @@ pub(super) enum Job {
     /// Returns the next bytes of those pieces, or none once all have been fetched.
     #[cfg(feature = "mpi")]
     Fetch,
+    /// Makes a plane, which this worker has whole.
+    #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+    MakePlane {
+        rule: String,
+        engine: crate::EngineKind,
+        dense: bool,
+    },
+    #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+    Plane(PlaneJob),
     Drop,
     SetRule(String),
     Fill {
@@ -66,6 +75,44 @@ pub(super) enum Job {
     Finish,
 }
 
+/// The corner and the sides of a rectangle.
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+pub(super) type Place = (i64, i64, u64, u64);
+
+/// The calls of an engine for the plane. Nobody waits for those up to `AskForTree`.
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum PlaneJob {
+    SetRule(String),
+    Fill(Place, f64, u64),
+    /// The message's words are the cells.
+    Write(Place, Blend),
+    AskForTree,
+    /// The message's words are the tree.
+    Graft {
+        bit_planes: usize,
+        shift: [i64; 2],
+        states: Vec<u8>,
+    },
+    Advance(Request),
+    Finish,
+    Read(Place),
+    Count,
+    WordSum,
+    Density(Area, u32),
+    Activity(Area, u32),
+    LiveAreas,
+    Bounds,
+    Sample {
+        rect: Place,
+        side: u64,
+        kinds: crate::engine::Kinds,
+        slack: u64,
+        unit: f32,
+    },
+    Tree,
+}
+
 fn garbled(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::Device, format!("a worker's message is garbled: {error}"))
 }
@@ -81,7 +128,6 @@ impl Message {
 }
 
 /// Packs the number of `bytes` into one word, and the bytes themselves into the words after it.
-#[cfg(feature = "mpi")]
 pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
     let mut words = vec![0; 1 + bytes.len().div_ceil(4)];
     words[0] = bytes.len() as u32;
@@ -90,17 +136,14 @@ pub(crate) fn pack_bytes(bytes: &[u8]) -> Vec<u32> {
 }
 
 /// Returns the packed bytes at the start of `words`.
-#[cfg(feature = "mpi")]
 pub(crate) fn unpack_bytes(words: &[u32]) -> &[u8] {
     &bytemuck::cast_slice(&words[1..])[..words[0] as usize]
 }
 
-#[cfg(feature = "mpi")]
 pub(crate) fn pack_json(value: &impl Serialize) -> Result<Vec<u32>> {
     Ok(pack_bytes(&serde_json::to_vec(value).map_err(garbled)?))
 }
 
-#[cfg(feature = "mpi")]
 pub(crate) fn unpack_json<T: serde::de::DeserializeOwned>(words: &[u32]) -> Result<T> {
     serde_json::from_slice(unpack_bytes(words)).map_err(garbled)
 }

@@ -6,6 +6,8 @@
 
 mod message;
 #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+mod plane;
+#[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
 mod pool;
 #[cfg(feature = "mpi")]
 mod ranks;

@@ -1,12 +1,16 @@
-//! Spreads a torus over a page's Web Workers.
+//! Spreads a torus over a page's Web Workers, and puts the plane on one of them.
 
 use std::sync::Arc;
 
-use super::{Job, Sharded, Transport};
+use super::{
+    Job, Sharded, Transport,
+    message::PlaneJob,
+    plane::{Line, RemotePlane},
+};
 use crate::{
     Options, Result, Rule, Size,
     engine::{
-        Engine,
+        Device, Engine, Pending,
         cpu::{self, Cut},
         options::EngineFactory,
     },
@@ -38,5 +42,24 @@ impl EngineFactory for WorkerPool {
             drop(engine.ask(shard, job, Vec::new())?);
         }
         Ok(Box::new(engine))
+    }
+
+    fn make_plane(&self, rule: Rule, options: &Options) -> Result<Option<Box<dyn Engine>>> {
+        rule.check_runs_on(Size::PLANE)?;
+        let rows = vec![Size::PLANE.area().rows()];
+        let line = Sharded::new(self.transport.clone(), Size::PLANE, rule, rows);
+        let (engine, dense) = (options.engine, options.dense);
+        drop(line.ask(0, Job::MakePlane { rule: rule.definition(), engine, dense }, Vec::new())?);
+        Ok(Some(Box::new(RemotePlane::new(Box::new(line), rule, engine))))
+    }
+}
+
+impl Line for Sharded {
+    fn ask(&self, job: PlaneJob, words: Vec<u32>) -> Result<Pending<Vec<u32>>> {
+        self.ask(0, Job::Plane(job), words)
+    }
+
+    fn check(&self) -> Result<()> {
+        Device::check(self)
     }
 }

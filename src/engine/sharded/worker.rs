@@ -61,6 +61,8 @@ type Inbox = HashMap<(u32, Side), VecDeque<Vec<u32>>>;
 #[derive(Default)]
 pub(crate) struct Worker {
     parts: HashMap<u32, Part>,
+    #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+    planes: HashMap<u32, super::plane::HostedPlane>,
     jobs: VecDeque<(u32, Job, Vec<u32>)>,
     edges: Inbox,
     #[cfg(feature = "mpi")]
@@ -114,7 +116,19 @@ impl Worker {
                 self.parts.insert(torus, part);
                 Ok(Some(answer))
             }
+            #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+            (&Job::MakePlane { ref rule, engine, dense }, _) => {
+                self.planes
+                    .insert(torus, super::plane::HostedPlane::new(rule.parse()?, engine, dense)?);
+                Ok(Some(Vec::new()))
+            }
+            #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+            (Job::Plane(job), _) if let Some(plane) = self.planes.get_mut(&torus) => {
+                plane.answer(job, words).map(Some)
+            }
             (Job::Drop, _) => {
+                #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+                self.planes.remove(&torus);
                 self.parts.remove(&torus);
                 self.edges.retain(|key, _| key.0 != torus);
                 Ok(Some(Vec::new()))
@@ -203,6 +217,8 @@ impl Part {
             Job::Fetch => return self.snapshot.fetch(),
             #[cfg(feature = "mpi")]
             Job::MakeOnRank(_) => {}
+            #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
+            Job::MakePlane { .. } | Job::Plane(_) => {}
             Job::Make { .. } | Job::Drop | Job::Advance(_) | Job::TradeEdges => {}
         }
         Ok(Vec::new())

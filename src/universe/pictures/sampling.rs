@@ -1,10 +1,8 @@
 //! Counts the cells that a picture shows.
 
-use teralife_hashlife::{Kinds, Sampling};
-
 use crate::{
     Rect, Result, Universe,
-    engine::{Pending, activity::look_ahead},
+    engine::{Kinds, Pending, Sampling, activity::look_ahead},
     format::{
         Occupancy, Strip,
         picture::{Background, Counts, Lattice, Samples},
@@ -51,15 +49,16 @@ impl Universe {
     }
 
     /// The counts of a `lattice`, if the cells are in a tree.
-    fn sample_tree(&mut self, lattice: Lattice, kinds: Kinds) -> Result<Option<Counts>> {
+    async fn sample_tree(&mut self, lattice: Lattice, kinds: Kinds) -> Result<Option<Counts>> {
         let Some(engine) = self.driver.tree() else { return Ok(None) };
-        let slack = match engine.tree().extent().is_huge() {
+        let slack = match engine.cells().await?.extent().is_huge() {
             false => 0,
             true if lattice.side.is_power_of_two() => lattice.side,
             // Otherwise some samples would get far more nodes than their neighbours.
             true => lattice.side / 4,
         };
-        let counts = engine.sample(Sampling { lattice, kinds, slack, unit: lattice.unit() })?;
+        let counts =
+            engine.sample(Sampling { lattice, kinds, slack, unit: lattice.unit() }).await?;
         Ok(Some(Counts::of(lattice, counts)))
     }
 
@@ -69,7 +68,8 @@ impl Universe {
         progress: &Progress,
     ) -> Result<Samples> {
         if lattice.side > 1
-            && let Some(counts) = self.sample_tree(lattice, Kinds::States(self.rule().kinds()))?
+            && let Some(counts) =
+                self.sample_tree(lattice, Kinds::States(self.rule().kinds())).await?
         {
             return Ok(Samples::Density(counts));
         }
@@ -90,7 +90,7 @@ impl Universe {
         lattice: Lattice,
         progress: &Progress,
     ) -> Result<Samples> {
-        if let Some(counts) = self.sample_tree(lattice, Kinds::Activity)? {
+        if let Some(counts) = self.sample_tree(lattice, Kinds::Activity).await? {
             return Ok(Samples::Activity(counts));
         }
         let mut counts = Counts::new(lattice, 2)?;

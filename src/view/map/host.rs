@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use teralife_hashlife::Kinds;
-
 use super::{Colouring, MapCounts, MapSpec, PreviousAges};
 use crate::{
     Result, Universe,
-    engine::{Pending, Resolution},
+    engine::{Kinds, Pending, Resolution},
     glow,
     life::Area,
     memory,

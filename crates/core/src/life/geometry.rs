@@ -324,7 +324,7 @@ impl Rect {
 
     /// This rectangle, so many cells further right and down.
     pub fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
-        Self { x: self.x + dx, y: self.y + dy, ..*self }
+        Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), ..*self }
     }
 
     /// A rectangle of the same size, with (0, 0) in its middle.

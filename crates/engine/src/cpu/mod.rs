@@ -286,7 +286,7 @@ impl crate::Grid for CpuEngine {
         })
     }
 
-    fn live_areas(&self) -> Option<Vec<Area>> {
+    fn live_areas(&mut self) -> Pending<Option<Vec<Area>>> {
         let mut strips: Vec<Area> = Vec::new();
         for TileView { area, .. } in self.views(self.owned.clone()) {
             match strips.last_mut() {
@@ -294,7 +294,7 @@ impl crate::Grid for CpuEngine {
                 _ => strips.push(area),
             }
         }
-        Some(strips)
+        ready(Ok(Some(strips)))
     }
 
     fn boundaries(&self) -> Vec<u32> {

@@ -8,6 +8,7 @@ mod write;
 pub(super) use read::SnapshotReader;
 pub use read::{checksum, is_snapshot, summary};
 pub(super) use tree::write_tree;
+pub use tree::{read_tree, tree_list};
 pub(super) use write::{BlockEncoder, CrcWriter, SnapshotEncoder};
 
 use super::Contents;

@@ -19,6 +19,19 @@ pub(in crate::format) fn write_tree(
     tree: &Quadtree,
     out: &mut (impl Write + ?Sized),
 ) -> Result<()> {
+    let list = tree_list(tree)?;
+    let mut bytes = Vec::new();
+    let mut writer = CrcWriter::start(contents, true, &mut bytes);
+    writer.put(&[&(list.len() as u64).to_le_bytes()], &mut bytes);
+    for chunk in list.chunks(CHUNK) {
+        writer.put_chunk(stored_form(chunk.to_vec())?, &mut bytes);
+        out.write_all(&std::mem::take(&mut bytes))?;
+    }
+    Ok(())
+}
+
+/// The list of a `tree`.
+pub fn tree_list(tree: &Quadtree) -> Result<Vec<u8>> {
     let (mut list, mut count) = (Vec::new(), 0u32);
     tree.fold(|node, level, children: [u32; 4]| {
         list.push(level as u8);
@@ -31,18 +44,11 @@ pub(in crate::format) fn write_tree(
         }
         Ok(count)
     })?;
-    let mut bytes = Vec::new();
-    let mut writer = CrcWriter::start(contents, true, &mut bytes);
-    writer.put(&[&(list.len() as u64).to_le_bytes()], &mut bytes);
-    for chunk in list.chunks(CHUNK) {
-        writer.put_chunk(stored_form(chunk.to_vec())?, &mut bytes);
-        out.write_all(&std::mem::take(&mut bytes))?;
-    }
-    Ok(())
+    Ok(list)
 }
 
 /// Makes the tree of a `list`.
-pub(super) fn read_tree(mut list: &[u8], bit_planes: usize) -> Result<Quadtree> {
+pub fn read_tree(mut list: &[u8], bit_planes: usize) -> Result<Quadtree> {
     let mut tree = Quadtree::new(bit_planes, None);
     let mut entries = vec![Root::EMPTY];
     while !list.is_empty() {

@@ -259,8 +259,12 @@ impl Grid for Sparse {
         ready(self.patch_of_activity(area, level).map(|patch| vec![patch]))
     }
 
-    fn live_areas(&self) -> Option<Vec<Area>> {
-        Some(joined_across(self.areas().collect()))
+    fn live_areas(&mut self) -> Pending<Option<Vec<Area>>> {
+        ready(Ok(Some(joined_across(self.areas().collect()))))
+    }
+
+    fn tile_seconds(&self) -> Option<f64> {
+        Some(self.generation_seconds())
     }
 
     fn held_cells(&self) -> u64 {

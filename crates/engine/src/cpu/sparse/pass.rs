@@ -106,7 +106,7 @@ impl Sparse {
     }
 
     /// About how long each generation of the next pass will take, in seconds.
-    pub fn generation_seconds(&self) -> f64 {
+    pub(super) fn generation_seconds(&self) -> f64 {
         let (rows, tiles) = if self.last_pass.is_none() || self.stepper.settings.dense {
             (self.tiles.len() as u64 * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), self.tiles.len())
         } else {
