@@ -14,6 +14,8 @@ Engine: TypeAlias = Literal["auto", "cpu", "gpu", "hashlife", "reference"]
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 LONGEST_SIDE = 2_000_000_000
+# The plane ends so far from (0, 0).
+PLANE_END = 2**62
 
 
 def integer(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:

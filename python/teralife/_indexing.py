@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from . import _native
-from ._arguments import LONGEST_SIDE, Cells
+from ._arguments import PLANE_END, Cells
 
 Rectangle: TypeAlias = tuple[int, int, int, int]
 """A rectangle as x, y, width and height, in Golly's coordinates."""
@@ -75,9 +75,8 @@ def _positions(index: Any, side: int | None) -> range:
         raise IndexError("the plane has no edges: give both ends of each slice, or use .bounds")
     else:
         taken = range(index.start, index.stop, 1 if index.step is None else index.step)
-    end = LONGEST_SIDE // 2
-    if taken and not (-end <= taken[0] < end and -end <= taken[-1] < end):
-        raise IndexError(f"the plane ends {end:,} cells from (0, 0)")
+    if taken and max(abs(taken[0]), abs(taken[-1])) >= PLANE_END:
+        raise IndexError("the plane ends 2**62 cells from (0, 0)")
     return taken
 
 

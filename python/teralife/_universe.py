@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._arguments import (
-    LONGEST_SIDE,
+    PLANE_END,
     Cells,
     Engine,
     ShapeLike,
@@ -153,8 +153,8 @@ class Universe:
         keeps its empty margins, and a pattern has none.
         """
         rows, columns = self.shape or (0, 0)
-        y = integer("row", row, -LONGEST_SIDE, LONGEST_SIDE) - rows // 2
-        x = integer("column", column, -LONGEST_SIDE, LONGEST_SIDE) - columns // 2
+        y = integer("row", row, -PLANE_END, PLANE_END) - rows // 2
+        x = integer("column", column, -PLANE_END, PLANE_END) - columns // 2
         if isinstance(cells, str | os.PathLike):
             self._core.stamp(x, y, find(cells, self.rule)[0])
             return

@@ -153,7 +153,7 @@ def test_the_plane_has_gollys_coordinates_and_no_wrap(engine):
     universe.step(400)
     assert universe.bounds == (slice(95, 98), slice(10, 13))
     assert np.array_equal(universe.to_array(), GLIDER)
-    for key in [np.s_[:, 0], 3, (10**9, 0)]:
+    for key in [np.s_[:, 0], 3, (2**62, 0)]:
         with pytest.raises(IndexError, match="the plane"):
             universe[key]
 

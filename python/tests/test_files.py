@@ -192,3 +192,12 @@ def test_an_object_across_the_wrap_is_identified_whole():
 def test_the_version_is_the_commands():
     printed = subprocess.check_output([os.environ["TERALIFE"], "--version"], text=True)
     assert printed.split()[1] == teralife.__version__ == importlib.metadata.version("teralife")
+
+
+def test_a_huge_tree_has_an_exact_population_and_no_checksum_and_is_pickled_as_a_tree():
+    field = teralife.load(Path(__file__).parents[2] / "tests/data/tree-v4.tlife")
+    field.step(2**60)
+    field[1:3, 2**49 : 2**49 + 2] = 0
+    again = pickle.loads(pickle.dumps(field))
+    assert (again.population, again.checksum, again.engine) == (2**100 - 4, None, "hashlife")
+    assert again[1, 2**49 - 4 : 2**49 + 2].tolist() == [1, 1, 0, 0, 0, 0]

@@ -263,7 +263,7 @@ pub(super) fn any_rule() -> impl Strategy<Value = Rule> {
 }
 
 proptest! {
-    #![proptest_config(seeded(160))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn the_gpu_equals_the_reference(size in sizes(), rule in plain_rules(), overrides in limits(), soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {

@@ -66,7 +66,7 @@ test("a pasted pattern is placed, copied, and saved", (site) =>
     assert.equal(saved.replace(view, ""), await page.evaluate(() => teralife.rle()));
   }));
 
-test("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", (site) =>
+test.anyEngine("a stroke ends when overlapping buttons are let go, and the kept drawing follows Undo", (site) =>
   site.visit(EMPTY, async (page) => {
     const kept = () => page.evaluate(() => Object.values(localStorage).join());
     await page.mouse.move(440, 290);
@@ -79,7 +79,7 @@ test("a stroke ends when overlapping buttons are let go, and the kept drawing fo
     await until(kept, (rle) => rle.includes("\no!"));
   }));
 
-test("files open by picker and by drop", (site) =>
+test.anyEngine("files open by picker and by drop", (site) =>
   site.visit(EMPTY, async (page) => {
     const picker = page.waitForEvent("filechooser");
     // Playwright takes a moment to start intercepting the dialog.
@@ -95,7 +95,7 @@ test("files open by picker and by drop", (site) =>
     await untilStats(page, ({ population, rule, width }) => population === 7 && rule === "B36/S23" && width === 30);
   }, SMALL));
 
-test("on a phone, a finger draws and two fingers zoom and pan without drawing", (site) =>
+test.anyEngine("on a phone, a finger draws and two fingers zoom and pan without drawing", (site) =>
   site.visit(
     EMPTY,
     async (page) => {
@@ -123,7 +123,7 @@ test("on a phone, a finger draws and two fingers zoom and pan without drawing", 
     { viewport: { width: 390, height: 780 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true },
   ));
 
-test("a shared link restores the cells and the view, or Share says that they are too many", async (site) => {
+test.anyEngine("a shared link restores the cells and the view, or Share says that they are too many", async (site) => {
   for (const link of ["?pattern=acorn&size=200x150&zoom=7&x=3&y=-2", "?size=400x300&soup=0.4&seed=7&zoom=3&x=100&y=50"]) {
     let shared, before;
     const view = async (page) => [(await stats(page)).checksum, (await page.screenshot({ clip: MIDDLE })).toString("base64")];

@@ -19,7 +19,7 @@ const RELEASED = "#CXRLE Pos=-1,0 Gen=1\nx = 3, y = 3, rule = B3/S23:T64,64\nobo
  */
 const kept = (page) => page.evaluate(() => Object.keys(localStorage).sort().reverse().map((key) => localStorage[key].trim().split("\n").pop()));
 
-test("the first release's drawing opens, and drawings outlast a reload at once and another tab", (site) =>
+test.anyEngine("the first release's drawing opens, and drawings outlast a reload at once and another tab", (site) =>
   site.visit("status.js", async (/** @type {Page} */ page) => {
     await page.evaluate((rle) => localStorage.setItem("teralife.drawing", rle), RELEASED);
     await page.goto(site.url + EMPTY);
@@ -62,7 +62,7 @@ test("the first release's drawing opens, and drawings outlast a reload at once a
     assert.deepEqual(await kept(other), ["o!", row, "obo$b2o$bo!"]);
   }, { ...SMALL, ready: false }));
 
-test("a paste that comes with a copy takes the new cells, and full storage is asked about", (site) =>
+test.anyEngine("a paste that comes with a copy takes the new cells, and full storage is asked about", (site) =>
   site.visit(`${EMPTY}#rle=${encodeURIComponent("x=3,y=1\n3o!")}`, async (/** @type {Page} */ page) => {
     await page.mouse.move(250, 260);
     await page.evaluate(() => {

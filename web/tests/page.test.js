@@ -202,6 +202,8 @@ test("a pattern that names no torus is on the plane, by link, load and mount", (
     isRight(await page.evaluate(() => teralife.step(300)));
     await page.evaluate(() => teralife.load("x=1,y=1,rule=B3/S23:T8,8\no!"));
     isRight(await page.evaluate((gun) => teralife.load(gun).then(() => teralife.step(300)), gun));
+    const far = await page.evaluate(() => teralife.step(3e12));
+    assert.deepEqual([far.engine, far.population, far.checksum, page.workers().length], ["hashlife", 5e11 + 86, null, 1]);
     await page.goto(`${site.url}?generation=300#rle=${encodeURIComponent(gun)}`);
     await untilReady(page);
     isRight(await stats(page));

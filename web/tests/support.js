@@ -78,11 +78,15 @@ export async function openSite({ webgpu = true } = {}) {
   };
 }
 
-/** Gives a `test` whose body gets a site, and runs twice: with WebGPU, and with no adapter. */
+/**
+ * Gives a `test` whose body gets a site, and runs twice: with WebGPU, and with no adapter. Software WebGPU is slow, so
+ * `test.anyEngine` is for what is the same on both. It takes WebGPU only where the variable `EVERY_ENGINE` is set.
+ */
 export async function onBothEngines() {
   const sites = [await openSite(), await openSite({ webgpu: false })];
   after(() => Promise.all(sites.map((site) => site.close())));
-  return (name, body) => sites.forEach((site) => test(`${site.engine}: ${name}`, () => body(site)));
+  const on = (sites) => (name, body) => sites.forEach((site) => test(`${site.engine}: ${name}`, () => body(site)));
+  return Object.assign(on(sites), { anyEngine: on(process.env.EVERY_ENGINE ? sites : sites.slice(1)) });
 }
 
 /** Polls `read` until `holds` is true of its result, and returns that. */

@@ -147,7 +147,7 @@ fn installed_results(teralife: &Path) -> Result<()> {
 fn browser() -> Result<()> {
     let teralife = build_release()?;
     web::build(Profile::Release)?;
-    checks::browser_tests("release")?;
+    tools::run(checks::browser_tests("release").env("EVERY_ENGINE", "1"))?;
     for script in ["bench.js", "bench-workers.js"] {
         tools::run(command(&format!("node web/tests/{script}")).env("TERALIFE", &teralife))?;
     }

@@ -30,7 +30,7 @@ pub fn all() -> Result<()> {
         run(linting(&mut command(&format!("{test} --no-run"))))
     })?;
     beside("check-python", || run(linting(&mut command(&test))))?;
-    browser_tests("debug")?;
+    run(&mut browser_tests("debug"))?;
     println!("\nAll checks passed in {} s.", began.elapsed().as_secs());
     Ok(())
 }
@@ -76,8 +76,9 @@ pub fn page() -> Result<()> {
     run(command("npm run types").current_dir("web"))
 }
 
-/// Tests the site in `dist/`, against the command as it was built in the folder `profile`.
-pub fn browser_tests(profile: &str) -> Result<()> {
-    let teralife = target_folder().join(profile).join("teralife");
-    run(command("npm test").current_dir("web").env("TERALIFE", teralife))
+/// The command that tests the site in `dist/`, against the command as it was built in the folder `profile`.
+pub fn browser_tests(profile: &str) -> Command {
+    let mut test = command("npm test");
+    test.current_dir("web").env("TERALIFE", target_folder().join(profile).join("teralife"));
+    test
 }
