@@ -63,9 +63,11 @@ pub(crate) fn showcase(rule: Option<Rule>) -> Result<World> {
     arranged(size, [64, 42], &patterns)
 }
 
-/// One row of 2^30 cells, written as a macrocell file: each node has the one before it twice.
+pub(super) const LINE_LENGTH: u32 = 1 << 30;
+
+/// One row of so many cells, written as a macrocell file: each node has the one before it twice.
 pub(super) fn long_line() -> Result<World> {
-    const LEVEL: u32 = 30;
+    const LEVEL: u32 = LINE_LENGTH.ilog2();
     let mut text = "[M2]\n#N One long line\n********$\n".to_owned();
     text.extend((4..=LEVEL).map(|level| format!("{level} {0} {0} 0 0\n", level - 3)));
     let line: Pattern = text.parse()?;

@@ -56,7 +56,7 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
     let groups = verdict.windows.chunk_by(|a, b| a.place == b.place);
     let places = Vec::from_iter(groups.map(|same| format!("{} ({})", same[0].place, same.len())));
     let whole = world.bounds().filter(|_| size.is_plane()).unwrap_or(size.rect());
-    let share = (100.0 * cells as f64 / (whole.width * whole.height) as f64).min(100.0);
+    let share = (100.0 * cells as f64 / whole.cells() as f64).min(100.0);
     let (cells, windows, places) = (grouped(cells), verdict.windows.len(), places.join(", "));
     format!("{cells} cells in {windows} windows, a coverage of {share:.4}%: {places}")
 }
@@ -100,7 +100,8 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
 
 /// Says which engine is tested. A cluster counts only the ranks that get some of the `rows`.
 fn print_engine(options: &Options, rows: u32) -> Result<()> {
-    let probe = Universe::new(Size::of(1, rows), Rule::LIFE, options)?;
+    let size = if options.engine == EngineKind::HashLife { Size::PLANE } else { Size::of(1, rows) };
+    let probe = Universe::new(size, Rule::LIFE, options)?;
     say!("engine: {}", probe.describe().text)?;
     if options.engine == EngineKind::Reference {
         note!("note: this compares the reference with itself");

@@ -25,6 +25,8 @@ pub(super) struct Race {
     recent: [f64; 2],
     /// How long a generation would take the grid, while the tree has the cells.
     grid_seconds: f64,
+    /// The generations of the tree's next step.
+    step: u64,
     /// The factor by which the grid's measured time differed from the estimate for the same cells.
     correction: Option<f64>,
     /// How long moving back to the grid would take, once that has been estimated.
@@ -40,6 +42,7 @@ impl Race {
             limits: if is_watched { [0.2, 0.5] } else { [3.0, f64::MAX] },
             recent: [0.0; 2],
             grid_seconds: 0.0,
+            step: 0,
             correction: None,
             exit_seconds: None,
         }
@@ -59,10 +62,12 @@ impl Race {
             [MEMORY * self.recent[0] + seconds, MEMORY * self.recent[1] + generations as f64];
     }
 
-    /// The tree's next `step` earns nothing until it is done, so it may keep enough credit for two.
+    /// The tree's next `step` earns nothing until it is done, so what it will earn is lent meanwhile. Old
+    /// gains must not keep a pattern on the tree once that has stopped paying, so little more is kept.
     pub fn add_tree_slice(&mut self, seconds: f64, generations: u64, step: u64) {
         self.credit += generations as f64 * self.grid_seconds - seconds;
-        self.credit = self.credit.min(self.stake.max(2.0 * step as f64 * self.grid_seconds));
+        self.step = step;
+        self.credit = self.credit.min(self.stake.max(step as f64 * self.grid_seconds));
     }
 
     /// Whether the cells should move to the tree, which takes `move_seconds`. The run has so many
@@ -80,7 +85,8 @@ impl Race {
 
     /// Whether the cells should move back to the grid, with so many generations `left`.
     pub fn should_leave(&self, left: u64) -> bool {
-        self.funds(left, self.grid_seconds) + self.exit_seconds.unwrap_or(0.0) < 0.0
+        let coming = self.step.min(left) as f64 * self.grid_seconds;
+        self.funds(left, self.grid_seconds) + coming + self.exit_seconds.unwrap_or(0.0) < 0.0
     }
 
     /// Notes that the cells have moved to the tree, or that an attempt to has failed.
@@ -88,7 +94,7 @@ impl Race {
         self.credit -= seconds;
         self.stake = (2.0 * self.stake).min(self.limits[1]);
         self.grid_seconds = self.measured_grid_seconds().unwrap_or(0.0);
-        (self.correction, self.exit_seconds) = (None, None);
+        (self.correction, self.exit_seconds, self.step) = (None, None, 0);
     }
 
     pub fn leave(&mut self, seconds: f64) {

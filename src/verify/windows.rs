@@ -64,12 +64,13 @@ async fn on_plane(world: &World, generations: u64) -> Result<Vec<Window>> {
     }
     let margin = generations as u32 * world.rule.radius();
     let bounds = world.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
+    world.size.check_holds(bounds, "pattern")?;
     let whole = bounds.widened(margin + 1);
-    if whole.width * whole.height <= WHOLE {
+    if whole.cells() <= WHOLE {
         let inner = Area { x: 0, y: 0, width: whole.width as u32, height: whole.height as u32 };
         return Ok(vec![Window { place: ALL_IN_REACH, outer: whole, inner }]);
     }
-    let mut random = Random::new(bounds.width * bounds.height);
+    let mut random = Random::new(bounds.cells());
     let mut within = |start: i64, side: u64| start + i64::from(random.below(side as u32));
     let ([left, top], [right, bottom]) = ([bounds.x, bounds.y], bounds.end());
     let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];

@@ -13,7 +13,11 @@ fn a_pattern_that_names_no_torus_is_on_the_plane() {
     folder.run("r-pentomino --generations 500 -o half.rle");
     assert_eq!(folder.run("half.rle --to-generation 20000")["checksum"], run["checksum"]);
     assert_eq!(folder.run("gosper-glider-gun --generations 20000")["population"], 3384);
-    assert!(folder.stdout("verify glider --engine cpu").contains("on the plane"));
+    for engine in ["cpu", "hashlife"] {
+        assert!(
+            folder.stdout(&format!("verify glider --engine {engine}")).contains("on the plane")
+        );
+    }
 
     let pattern = Pattern::builtin("r-pentomino").unwrap();
     let size = |pattern| Universe::from_pattern(pattern, &Options::new()).unwrap().size();

@@ -94,9 +94,9 @@ fn compare(teralife: &Path, file: &Path) -> Result<Option<f64>> {
         famous.is_none_or(|it| field(&own.printed, "population").is_ok_and(|found| found == it.2))
     );
 
-    // QuickLife is quick only where the pattern stays small, and gets no longer than it needs to win.
-    let is_small = field(&own.printed, "engine")? != "\"hashlife\"";
-    let quick = bgolly("QuickLife", "golly.rle", if is_small { LIMIT } else { own.seconds })?;
+    // Neither algorithm gets longer than it needs to win. QuickLife can win only where our tiles do.
+    let suits_tiles = ours("--threads 1 --engine cpu", 2.0 * own.seconds)?.is_some();
+    let quick = bgolly("QuickLife", "golly.rle", if suits_tiles { LIMIT } else { own.seconds })?;
     let hashed = bgolly("HashLife", "golly.mc", quick.as_ref().map_or(LIMIT, |run| run.seconds))?;
     // bgolly does not centre RLE, and only a macrocell file keeps its cells' place.
     let centres = hashed.is_none() || name.contains(".rle");

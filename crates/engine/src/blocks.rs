@@ -19,7 +19,7 @@ pub fn blocks_of(tree: &Quadtree, rect: Rect) -> Result<Vec<Rect>> {
         let most = grouped((MOST_BLOCKS as u64) << (2 * BLOCK_LEVEL));
         bail!(
             Size,
-            "the pattern covers more than {most} cells, which only .mc and .tlife files hold"
+            "the pattern covers more than {most} cells, too many to visit one by one: only .mc and .tlife files take it"
         );
     }
     Ok(blocks().collect())
@@ -35,7 +35,7 @@ pub fn areas_of(tree: &Quadtree, rect: Rect) -> Result<Vec<Area>> {
         let most = grouped(Size::MAX_SIDE / 2);
         bail!(
             Size,
-            "the pattern reaches over {most} cells from (0, 0), which only .mc and .tlife files hold"
+            "the pattern reaches over {most} cells from (0, 0), too far to visit cell by cell: only .mc and .tlife files take it"
         );
     }
     let blocks = blocks_of(tree, rect.intersection(grid).unwrap_or(wanted))?;

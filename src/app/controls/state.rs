@@ -17,7 +17,7 @@ use crate::{
         commands::{Command, DEFAULT_SPEED, FLAT_OUT, Task, ViewSettings},
         drawings::Drawings,
         edit::Selection,
-        scenes::Scene,
+        scenes::{LINE_LENGTH, Scene},
         status::{CameraTarget, Event, Question, Report, Request, Status},
     },
     life::Blend,
@@ -250,10 +250,11 @@ impl Controls {
             Event::Welcome => self.shows_welcome = true,
             Event::MoveCamera(target) => self.view.targets.push(target),
             Event::Glide(target) => self.view.glide_to(target),
-            Event::Scene(Scene::LargestSoup) => self.fly_out(),
+            Event::Scene(Scene::LargestSoup) => self.fly_out(0.0, self.status.size.rect()),
+            // From the line's end, where the fractal begins, to the square that it comes to fill.
             Event::Scene(Scene::Line) => {
-                self.speed_before_soup =
-                    Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
+                let square = crate::Size::of(LINE_LENGTH, LINE_LENGTH).rect();
+                self.fly_out(square.x as f64, square);
             }
             Event::Scene(_) => self.settings.speed = DEFAULT_SPEED,
             Event::Ride(ride) => {
@@ -309,14 +310,14 @@ impl Controls {
     }
 
     /// Runs the largest soup flat out, and goes from a few of its cells out to the whole.
-    fn fly_out(&mut self) {
+    fn fly_out(&mut self, x: f64, whole: crate::Rect) {
         self.speed_before_soup = Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
         // Cells that have just come into view would all look newborn.
         self.suspend_ages(true);
-        self.shows_caption = true;
+        self.shows_caption = !self.status.size.is_plane();
         self.view.follow(false);
-        self.view.targets.push(CameraTarget::At([Some(0.0); 2], Some(FLY_OUT.0)));
-        self.view.glide_target = Some((CameraTarget::Fit(self.status.size.rect()), FLY_OUT.1));
+        self.view.targets.push(CameraTarget::At([Some(x), Some(0.0)], Some(FLY_OUT.0)));
+        self.view.glide_target = Some((CameraTarget::Fit(whole), FLY_OUT.1));
     }
 
     /// Notes the width of the screen. A first visit gets colours, and the panel if it fits.

@@ -13,7 +13,7 @@ use crate::{
     },
     life::Family,
     palette::{PALETTES, Rgb, mix},
-    units::grouped,
+    units::{grouped, in_words},
     view::Colouring,
 };
 
@@ -67,7 +67,10 @@ fn population(ui: &mut Ui, width: f32, status: &Status) {
     }
     let font = FontId::proportional(11.0);
     let text = |at, align, text: String| painter.text(at, align, text, font.clone(), FAINT);
-    let range = format!("{} to {} cells", grouped(least), grouped(most));
+    // Longer numbers would run into the button that closes the card.
+    let short =
+        |cells: u128| if most < 1_000_000_000 { grouped(cells) } else { in_words(cells as f64) };
+    let range = format!("{} to {} cells", short(least), short(most));
     text(response.rect.left_top(), Align2::LEFT_TOP, range);
     text(
         response.rect.left_bottom(),

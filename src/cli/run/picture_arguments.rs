@@ -120,7 +120,7 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
 }
 
 fn region(text: &str) -> Result<Rect, &'static str> {
-    let parse = |number: &str| number.trim().parse::<i32>().ok().map(i64::from);
+    let parse = |number: &str| number.trim().parse::<i64>().ok();
     let numbers: Option<Vec<i64>> = text.split([',', 'x']).map(parse).collect();
     match numbers.as_deref() {
         Some(&[x, y, width, height]) if width > 0 && height > 0 => {

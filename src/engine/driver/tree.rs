@@ -14,9 +14,9 @@ use crate::{
 };
 
 /// About how many of a grid's cells, dead ones included, move to a tree in a second.
-const MOVED_PER_SECOND: f64 = 2e9;
+const MOVED_PER_SECOND: f64 = 1e9;
 /// About how long a block takes to move to the tiles, and the most that each bit plane of it takes there.
-const BLOCK_SECONDS: f64 = 2e-5;
+const BLOCK_SECONDS: f64 = 4e-5;
 const BLOCK_BYTES: f64 = 9e3;
 /// Between two estimates, this multiple of the time of one passes.
 const ESTIMATE_REST: u32 = 30;

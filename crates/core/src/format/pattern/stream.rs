@@ -3,6 +3,7 @@
 use super::Pattern;
 use crate::{
     Cells, Error, Rect, Result, Rule, Size,
+    error::bail,
     format::{
         Batch, Header,
         canvas::{Block, Canvas},
@@ -47,7 +48,13 @@ impl Pattern {
         let Some(extent) = self.extent else {
             return Cells::with_bit_planes(0, 0, rule.bit_planes());
         };
-        let size = Size::from_sides(extent.width, extent.height)?;
+        let Rect { width, height, .. } = extent;
+        let Ok(size) = Size::from_sides(width, height) else {
+            bail!(
+                Size,
+                "the pattern spans {width}x{height} cells, which only a run on the plane takes"
+            );
+        };
         self.moved_to(size.rect().x, size.rect().y).drawn_on(size, rule, progress).await
     }
 
