@@ -180,6 +180,22 @@ fn a_tree_of_10_30_cells_is_stepped_edited_drawn_and_saved_as_a_tree() {
             ErrorKind::Size
         );
     }
+    // The edges of this rectangle pass through 2^46 leaves.
+    universe.fill_rect(Rect::new(4, 5, 1 << 49, 1 << 49), Soup::EMPTY).unwrap();
+    assert_eq!(universe.population_u128().unwrap(), population - (1 << 96));
+    let folder = tempfile::tempdir().unwrap();
+    universe
+        .record(folder.path().join("film.gif"), 2, &PictureOptions::new().size(40, 40))
+        .unwrap();
+
+    let mut on_tiles = soup("Life", 9, &on_cpu());
+    let before = on_tiles.checksum().unwrap();
+    assert!(on_tiles.load(&pattern).is_err());
+    assert_eq!(on_tiles.checksum().unwrap(), before);
+    let across_the_edge =
+        PictureOptions::new().size(40, 40).region(Rect::new(0, 0, 2_000_000_000, 2_000_000_000));
+    assert_eq!(on_tiles.picture_with(&across_the_edge).unwrap_err().kind(), ErrorKind::Size);
+    assert!(soup("Life", 9, &Options::new()).picture_with(&across_the_edge).is_ok());
     assert!(field_of_blocks(64).parse::<Pattern>().unwrap_err().to_string().contains("2^62"));
 }
 

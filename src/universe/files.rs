@@ -39,7 +39,8 @@ impl Universe {
     /// Replaces the cells, the generation and the comments with a pattern's, keeping this size
     /// and rule. A pattern larger than the torus is refused, and then nothing changes.
     pub async fn load_async(&mut self, pattern: &Pattern) -> Result<()> {
-        pattern.check_fits(self.size(), self.rule())?;
+        let stays_tree = pattern.tree().is_some() && self.driver.can_have_tree();
+        pattern.check_fits_as(self.size(), self.rule(), stays_tree)?;
         self.fill(Soup::EMPTY)?;
         self.load_into_empty(pattern, &Progress::default()).await
     }
@@ -94,7 +95,7 @@ impl Universe {
             return Ok(());
         };
         let tree = pollster::block_on(engine.cells())?;
-        crate::engine::blocks::areas_of(tree, Size::PLANE.reach())?;
+        _ = crate::engine::blocks::blocks_on_grid(tree, Size::PLANE.reach())?;
         tree.bounds().map_or(Ok(()), |bounds| format.check_on_plane(bounds))
     }
 

@@ -35,7 +35,7 @@ impl Universe {
             bail!(Size, "the region goes beyond the edge of {}", self.size().name());
         }
         if let Some(engine) = self.driver.tree() {
-            return blocks_of(engine.cells().await?, rect);
+            return Ok(blocks_of(engine.cells().await?, rect)?.collect());
         }
         let Occupancy { size, areas } = self.occupancy(rect).await?;
         Ok(areas.into_iter().filter_map(|area| size.rect_of(area).intersection(rect)).collect())

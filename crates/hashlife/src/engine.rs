@@ -6,7 +6,7 @@ use teralife_core::{
     Cells, Error, ErrorKind, Rect, Result, Rule, Size, Soup,
     glow::LOOK_AHEAD,
     life::{Blend, WordSum},
-    tree::{EMPTY, Edit, LEAF_LEVEL, Quadtree, Root},
+    tree::{EMPTY, LEAF_LEVEL, Quadtree, Root},
 };
 use teralife_engine::{
     Borrowing, Description, Engine, EngineKind, Grid, Kinds, Pending, Request, Revision, Sampling,
@@ -193,12 +193,11 @@ impl Engine for HashLife {
             let rule = self.rule;
             return write_soup(self, rect, soup, rule);
         }
-        self.change(|tree| tree.edit(&Edit { rect, cells: None, blend: Blend::Replace }))
+        self.change(|tree| tree.clear(rect))
     }
 
-    fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
-        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
-        self.change(|tree| tree.edit(&Edit { rect, cells: Some(cells), blend }))
+    fn write(&mut self, corner: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        self.change(|tree| tree.write(corner, cells, blend))
     }
 
     fn read(&mut self, rect: Rect) -> Pending<Cells> {

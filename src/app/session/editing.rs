@@ -42,6 +42,10 @@ pub(super) async fn apply(
         reads.extend(keeps_patches.then(|| (edit.rect(), session.universe.read(edit.rect()))));
         edit.apply(&mut session.universe)?;
     }
+    // A worker tells only later that it had no memory for an edit.
+    if size.is_plane() {
+        session.universe.finished().await?;
+    }
     session.history.push(Change::Edit(edits), session.universe.generation(), joined);
     session.autosave.due = Some(Reason::Edited);
     session.publish();

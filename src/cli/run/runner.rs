@@ -54,9 +54,7 @@ impl Runner<'_> {
             if let Some(stability) = &mut self.stability {
                 match self.universe.seek_proof(stability, &|| signals::received().is_some()) {
                     // A checksum needs no memory, and may yet give a proof.
-                    Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Size) => {
-                        warn(error)
-                    }
+                    Err(error) if error.kind() == ErrorKind::Memory => warn(error),
                     sought => sought?,
                 }
             }

@@ -27,9 +27,14 @@ impl StepDriver {
         self.engine.tree()
     }
 
+    /// Whether the cells are in a tree, or may move to one.
+    pub fn can_have_tree(&mut self) -> bool {
+        self.tree().is_some() || self.size.is_plane() && self.options.may_choose_tree()
+    }
+
     /// The tree, to which the cells first move if the user has left the engine open.
     pub async fn ask_for_tree(&mut self) -> Result<Option<&mut dyn Tree>> {
-        if self.size.is_plane() && self.options.may_choose_tree() && self.tree().is_none() {
+        if self.can_have_tree() && self.tree().is_none() {
             if self.race.is_some() {
                 self.enter_tree().await?;
             } else {

@@ -73,11 +73,9 @@ impl HostedPlane {
     pub fn answer(&mut self, job: &PlaneJob, words: &[u32]) -> Result<Vec<u32>> {
         use PlaneJob::{AskForTree, Fill, SetRule, Write};
         let is_awaited = !matches!(job, SetRule(_) | Fill(..) | Write(..) | AskForTree);
-        let done =
-            self.failure.take_if(|_| is_awaited).map_or_else(|| now(self.work(job, words)), Err);
-        if let (Err(error), false) = (&done, is_awaited) {
-            self.failure.get_or_insert(error.clone());
-        }
+        // A job may rely on those before it, so after a failure none is done until that has been told.
+        let done = self.failure.take().map_or_else(|| now(self.work(job, words)), Err);
+        self.failure = done.as_ref().err().filter(|_| !is_awaited).cloned();
         let mut standing = Standing::default();
         if let Some(tree) = self.driver.tree() {
             (standing.step, standing.held) = (Some(tree.longest_step()), tree.stored_bytes());

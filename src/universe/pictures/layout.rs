@@ -66,7 +66,9 @@ impl Layout {
         medium: Medium,
         size: Size,
     ) -> Self {
-        let on_surface = |rect: Rect| rect.intersection(size.reach()).unwrap_or(size.rect());
+        let is_far = bounds.is_some_and(|bounds| !size.rect().contains(bounds));
+        let surface = if is_far { size.reach() } else { size.rect() };
+        let on_surface = |rect: Rect| rect.intersection(surface).unwrap_or(surface);
         let region = on_surface(bounds.unwrap_or(Rect::new(0, 0, 1, 1)).widened(1));
         let (region, view) = match options.size {
             Some(ImageSize::Exactly(pixels)) => {

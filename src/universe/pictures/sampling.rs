@@ -90,6 +90,10 @@ impl Universe {
         lattice: Lattice,
         progress: &Progress,
     ) -> Result<Samples> {
+        // A grid can pass over empty space only in a picture that lies within it.
+        if let Err(refusal) = self.size().check_holds(lattice.rect, "picture") {
+            self.driver.ask_for_tree().await?.ok_or(refusal)?;
+        }
         if let Some(counts) = self.sample_tree(lattice, Kinds::Activity).await? {
             return Ok(Samples::Activity(counts));
         }

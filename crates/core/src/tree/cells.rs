@@ -1,4 +1,6 @@
-//! Reads and edits rectangles of a tree. That takes time for each leaf in them that has cells.
+//! Reads and edits rectangles of a tree. Reading and writing take time for each leaf that has cells.
+
+use std::collections::HashMap;
 
 use super::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Nodes, Quadtree, Root, Square};
 use crate::{
@@ -6,40 +8,64 @@ use crate::{
     life::{Area, Blend},
 };
 
-/// Blends `cells` into a rectangle of their size, or with none, clears it.
-pub struct Edit<'a> {
-    pub rect: Rect,
-    pub cells: Option<&'a Cells>,
-    pub blend: Blend,
-}
-
 impl Square {
-    /// Its node after `edit`. `scratch` has the size of a leaf.
-    fn edited(&self, nodes: &mut Nodes, edit: &Edit<'_>, scratch: &mut Cells) -> Result<Id> {
-        let Edit { rect, cells, blend } = *edit;
-        if !self.meets(rect) || cells.is_none() && self.node == EMPTY {
+    /// Its node with the cells of `rect` dead. Along the edges of `rect`, equal nodes are cut in the same
+    /// way, so the results are `known` by the node and the cut.
+    fn cleared(
+        &self,
+        nodes: &mut Nodes,
+        rect: Rect,
+        known: &mut HashMap<(Id, Rect), Id>,
+    ) -> Result<Id> {
+        let Some(part) = rect.intersection(self.rect()).filter(|_| self.node != EMPTY) else {
             return Ok(self.node);
-        } else if cells.is_none() && rect.contains(self.rect()) {
+        };
+        let cut = part.moved(self.corner.map(|at| -at));
+        if part == self.rect() {
             return Ok(EMPTY);
+        } else if let Some(&node) = known.get(&(self.node, cut)) {
+            return Ok(node);
+        }
+        let node = if self.level > LEAF_LEVEL {
+            let [a, b, c, d] = self.children(nodes).map(|child| child.cleared(nodes, rect, known));
+            nodes.join([a?, b?, c?, d?])?
+        } else {
+            let (mut cells, [dead, _]) = (nodes.empty_leaf()?, overlap(self.rect(), rect));
+            nodes.unpack(self.node, &mut cells);
+            dead.rows().for_each(|y| cells.fill_run(y, dead.columns(), 0));
+            nodes.pack(&cells)?
+        };
+        known.insert((self.node, cut), node);
+        Ok(node)
+    }
+
+    /// Its node after `cells` have been blended into `rect`. `scratch` has the shape of a leaf.
+    fn written(
+        &self,
+        nodes: &mut Nodes,
+        edit: (Rect, &Cells, Blend),
+        scratch: &mut Cells,
+    ) -> Result<Id> {
+        let (rect, cells, blend) = edit;
+        if !self.meets(rect) {
+            return Ok(self.node);
         }
         // Most of a large pattern is empty, and looking at its words is quicker than pasting them.
         let changes_nothing = self.node == EMPTY || blend != Blend::Replace;
         if changes_nothing
             && self.level <= LEAF_LEVEL + 3
-            && cells.is_some_and(|cells| is_dead(cells, overlap(self.rect(), rect)[1]))
+            && is_dead(cells, overlap(self.rect(), rect)[1])
         {
             return Ok(self.node);
         }
         if self.level > LEAF_LEVEL {
-            let [a, b, c, d] = self.children(nodes).map(|child| child.edited(nodes, edit, scratch));
+            let [a, b, c, d] =
+                self.children(nodes).map(|child| child.written(nodes, edit, scratch));
             return nodes.join([a?, b?, c?, d?]);
         }
         let [on_leaf, in_rect] = overlap(self.rect(), rect);
         nodes.unpack(self.node, scratch);
-        match cells {
-            Some(cells) => scratch.paste((on_leaf.x, on_leaf.y), cells, in_rect, blend),
-            None => on_leaf.rows().for_each(|y| scratch.fill_run(y, on_leaf.columns(), 0)),
-        }
+        scratch.paste((on_leaf.x, on_leaf.y), cells, in_rect, blend);
         nodes.pack(scratch)
     }
 }
@@ -97,13 +123,20 @@ impl Quadtree {
         Ok(cells)
     }
 
-    /// After an error, the cells are as they were.
-    pub fn edit(&mut self, edit: &Edit<'_>) -> Result<()> {
+    /// Blends in `cells`, with their top-left one at (`x`, `y`). After an error, nothing has changed.
+    pub fn write(&mut self, [x, y]: [i64; 2], cells: &Cells, blend: Blend) -> Result<()> {
+        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
         let (mut scratch, nodes) = (self.nodes.empty_leaf()?, &mut self.nodes);
-        let root =
-            if edit.cells.is_some() { self.root.covering(edit.rect, nodes)? } else { self.root };
-        let node = root.square().edited(nodes, edit, &mut scratch)?;
+        let root = self.root.covering(rect, nodes)?;
+        let node = root.square().written(nodes, (rect, cells, blend), &mut scratch)?;
         self.root = Root { node, ..root }.narrowed(nodes)?;
+        Ok(())
+    }
+
+    /// Kills the cells of `rect`. After an error, nothing has changed.
+    pub fn clear(&mut self, rect: Rect) -> Result<()> {
+        let node = self.root.square().cleared(&mut self.nodes, rect, &mut HashMap::new())?;
+        self.root = Root { node, ..self.root }.narrowed(&mut self.nodes)?;
         Ok(())
     }
 }

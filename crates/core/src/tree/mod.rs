@@ -15,7 +15,6 @@ mod nodes;
 mod quadtree;
 mod table;
 
-pub use cells::Edit;
 pub use measure::Extent;
 pub use nodes::{
     Children, Collection, EMPTY, Id, IdMap, LEAF_LEVEL, LEAF_SIDE, Memo, Nodes, Plane, Writer,

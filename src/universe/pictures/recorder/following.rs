@@ -6,10 +6,13 @@ use teralife_core::glow::LOOK_AHEAD;
 use crate::{
     Cells, EngineKind, Options, PictureOptions, Rect, Result, Size, Soup, Universe,
     error::bail,
-    format::Strip,
+    format::{
+        Strip,
+        snapshot::{read_tree, tree_list},
+    },
     life::Blend,
     memory,
-    progress::Progress,
+    progress::{Progress, now},
     universe::pictures::{Camera, Layout, Medium},
 };
 
@@ -20,6 +23,8 @@ pub(super) struct Kept {
     pub frames: Vec<f64>,
     /// Each block has its top-left cell.
     blocks: Vec<([i64; 2], Cells)>,
+    /// Or else, the cells as the list of a tree.
+    tree: Option<Vec<u8>>,
     bytes: u64,
 }
 
@@ -28,6 +33,10 @@ impl Kept {
     pub fn restore(&self, universe: &mut Universe) -> Result<()> {
         universe.fill(Soup::EMPTY)?;
         universe.contents.generation = self.generation;
+        if let (Some(list), Some(engine)) = (&self.tree, universe.driver.tree()) {
+            let tree = read_tree(list, universe.contents.rule.bit_planes())?;
+            return now(engine.graft(&tree, [0; 2], &Vec::from_iter(0..=255)));
+        }
         let mut blocks = self.blocks.iter();
         blocks.try_for_each(|([x, y], cells)| universe.blend(*x, *y, cells, Blend::Draw))
     }
@@ -59,9 +68,17 @@ impl Follower {
         let shown = self.touch(universe).await?;
         let has_b0 = universe.rule().fills_empty_space();
         let bounds = if has_b0 { Some(universe.size().rect()) } else { shown };
-        let mut kept =
-            Kept { generation: universe.generation(), frames, blocks: Vec::new(), bytes: 0 };
-        if let Some(bounds) = bounds {
+        let mut kept = Kept {
+            generation: universe.generation(),
+            frames,
+            blocks: Vec::new(),
+            tree: None,
+            bytes: 0,
+        };
+        if let Some(engine) = universe.driver.tree() {
+            let list = kept.tree.insert(tree_list(engine.cells().await?)?);
+            kept.bytes = list.len() as u64;
+        } else if let Some(bounds) = bounds {
             let keep = |strip: Strip| {
                 for (left, cells) in strip.blocks {
                     let Some(used) = cells.bounds() else { continue };
@@ -106,7 +123,9 @@ impl Follower {
         let reach = self.touched.map(|touched| touched.widened(LOOK_AHEAD));
         let stays_inside = reach.is_none_or(|reach| size.rect().intersection(reach) == Some(reach));
         let size = if stays_inside && !rule.fills_empty_space() { Size::PLANE } else { size };
-        let options = Options::new().engine(EngineKind::Cpu).threads(original.threads);
+        let has_trees = self.kept.iter().any(|kept| kept.tree.is_some());
+        let engine = if has_trees { EngineKind::HashLife } else { EngineKind::Cpu };
+        let options = Options::new().engine(engine).threads(original.threads);
         Universe::new_async(size, rule, &options).await
     }
 }

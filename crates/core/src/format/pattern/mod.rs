@@ -216,7 +216,8 @@ impl Pattern {
         self.check_fits_as(size, rule, self.tree.is_some())
     }
 
-    fn check_fits_as(&self, size: Size, rule: Rule, is_tree: bool) -> Result<()> {
+    /// The same, for an engine that keeps a tree or not, as `is_tree` says.
+    pub fn check_fits_as(&self, size: Size, rule: Rule, is_tree: bool) -> Result<()> {
         let check = || {
             let check_rect = if is_tree { Size::check_reaches } else { Size::check_holds };
             self.bounds().map_or(Ok(()), |rect| check_rect(&size, rect, "pattern"))?;
