@@ -13,6 +13,8 @@ const SHARE: f64 = 0.1;
 const SHORTEST_RUN: u64 = 64;
 /// The credit that the first trial needs. Each later one needs twice as much as the last.
 const FIRST_STAKE: f64 = 0.002;
+/// The grid's speed is known once it has run for so long, and for as long as a move takes.
+const MEASURING: f64 = 0.001;
 /// The weight of the earlier slices in the grid's measured speed.
 const MEMORY: f64 = 0.7;
 
@@ -23,6 +25,8 @@ pub(super) struct Race {
     limits: [f64; 2],
     /// The time and the generations of the grid's recent slices.
     recent: [f64; 2],
+    /// The time for which the grid has stepped since it got the cells.
+    time_on_grid: f64,
     /// How long a generation would take the grid, while the tree has the cells.
     grid_seconds: f64,
     /// The generations of the tree's next step.
@@ -41,6 +45,7 @@ impl Race {
             stake: FIRST_STAKE,
             limits: if is_watched { [0.2, 0.5] } else { [3.0, f64::MAX] },
             recent: [0.0; 2],
+            time_on_grid: 0.0,
             grid_seconds: 0.0,
             step: 0,
             correction: None,
@@ -58,6 +63,7 @@ impl Race {
 
     pub fn add_grid_slice(&mut self, seconds: f64, generations: u64) {
         self.credit += SHARE * seconds;
+        self.time_on_grid += seconds;
         self.recent =
             [MEMORY * self.recent[0] + seconds, MEMORY * self.recent[1] + generations as f64];
     }
@@ -71,16 +77,12 @@ impl Race {
     }
 
     /// Whether the cells should move to the tree, which takes `move_seconds`. The run has so many
-    /// generations `left`, and they may be taken so many `at_a_time`. Until the grid has been measured,
-    /// its `estimate` for a generation counts.
-    pub fn should_enter(
-        &self,
-        [left, at_a_time]: [u64; 2],
-        estimate: f64,
-        move_seconds: f64,
-    ) -> bool {
-        let funds = self.funds(left, self.measured_grid_seconds().unwrap_or(estimate));
-        at_a_time >= SHORTEST_RUN && funds >= self.stake.max(4.0 * move_seconds)
+    /// generations `left`, and they may be taken so many `at_a_time`.
+    pub fn should_enter(&self, [left, at_a_time]: [u64; 2], move_seconds: f64) -> bool {
+        let funds = self.funds(left, self.measured_grid_seconds().unwrap_or(0.0));
+        self.time_on_grid >= move_seconds.max(MEASURING)
+            && at_a_time >= SHORTEST_RUN
+            && funds >= self.stake.max(4.0 * move_seconds)
     }
 
     /// Whether the cells should move back to the grid, with so many generations `left`.
@@ -100,7 +102,7 @@ impl Race {
     pub fn leave(&mut self, seconds: f64) {
         // What the tree has cost beyond its loan would otherwise put off the next trial for too long.
         self.credit = (self.credit - seconds).max(-self.limits[0]);
-        self.recent = [0.0; 2];
+        (self.recent, self.time_on_grid) = ([0.0; 2], 0.0);
     }
 
     /// Takes an `estimate` of the grid's time for a generation of the tree's present cells, and of the
@@ -142,7 +144,7 @@ mod tests {
         let (mut race, mut time, mut done, mut entered) = (Race::new(false), 0.0, 0, None);
         while done < LENGTH {
             let left = LENGTH - done;
-            if entered.is_none() && race.should_enter([left; 2], GRID_SECONDS, MOVE) {
+            if entered.is_none() && race.should_enter([left; 2], MOVE) {
                 race.enter(MOVE);
                 race.estimate(GRID_SECONDS, MOVE, true);
                 time += MOVE;
@@ -182,10 +184,12 @@ mod tests {
 
     #[test]
     fn a_short_or_closely_counted_run_is_not_tried() {
-        let race = Race::new(false);
-        assert!(race.should_enter([1 << 20; 2], 1e-6, 1e-4));
-        assert!(!race.should_enter([1000; 2], 1e-6, 1e-4));
-        assert!(!race.should_enter([1 << 20, 1], 1e-6, 1e-4));
-        assert!(!race.should_enter([1 << 20; 2], 1e-6, 0.1));
+        let mut race = Race::new(false);
+        assert!(!race.should_enter([1 << 40; 2], 1e-4), "the grid's speed is not known yet");
+        race.add_grid_slice(0.002, 2000);
+        assert!(race.should_enter([1 << 20; 2], 1e-4));
+        assert!(!race.should_enter([1000; 2], 1e-4));
+        assert!(!race.should_enter([1 << 20, 1], 1e-4));
+        assert!(!race.should_enter([1 << 20; 2], 0.1));
     }
 }

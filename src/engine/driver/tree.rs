@@ -135,11 +135,10 @@ impl StepDriver {
             }
             self.leave_tree().await
         } else {
-            let estimate = self.engine.grid().and_then(|grid| grid.tile_seconds()).unwrap_or(0.0);
             let cells = self.engine.grid().map_or(0, |grid| grid.held_cells());
             let at_a_time =
                 schedule.map_or(most, |it| most.min(it.every.get().saturating_sub(it.window)));
-            if !race.should_enter([most, at_a_time], estimate, cells as f64 / MOVED_PER_SECOND) {
+            if !race.should_enter([most, at_a_time], cells as f64 / MOVED_PER_SECOND) {
                 return;
             }
             self.enter_tree().await
