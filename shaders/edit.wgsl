@@ -17,7 +17,7 @@ struct Edit {
     // The x at which word 0 starts.
     first_cell: u32,
     blend: u32,
-    colours: u32,
+    states: u32,
     // The row of the whole torus at which this device's rows begin. A soup depends on it.
     first_row: u32,
 }

@@ -15,7 +15,7 @@ struct EnsembleParams {
     count: u32,
     // This is 2 if the tortoise steps along with the hare, and otherwise 1.
     tori_stepped: u32,
-    colours: u32,
+    states: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: EnsembleParams;

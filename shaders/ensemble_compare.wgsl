@@ -3,7 +3,8 @@
 //
 // Both tori stay in registers, with ROWS whole rows in each of LAYERS invocations. In every
 // generation, each invocation compares its rows, and passes its outer rows to its neighbours
-// through workgroup memory. The torus wraps onto itself, so it needs no ghosts.
+// through workgroup memory. The torus wraps onto itself, so it needs no ghosts. If it is
+// BOUNDED, the cells beyond its edges are taken as dead instead.
 //
 // A list entry names the torus that the hare starts from, the hare, the tortoise, and the most
 // generations to step.
@@ -18,7 +19,7 @@ struct WordPair {
     right: Word,
 }
 
-// The circuit of wide.wgsl, which is written for columns. Every rule looks the same transposed, so
+// The circuit of wide.wgsl, which is written for columns. It is transposed once more, so
 // here `summarise` takes a word with its west and east neighbours, and `combine` makes two rows.
 #include circuit
 
@@ -122,8 +123,9 @@ fn summarise_word(column: u32, west: Word, own: Word, east: Word) -> Summary {
     var wests: Word;
     var easts: Word;
     #unroll plane BIT_PLANES {
-        wests[plane] = (own[plane] << 1u) | (west[plane] >> last_bit((column + COLUMNS - 1u) % COLUMNS));
-        easts[plane] = (own[plane] >> 1u) | (east[plane] << last_bit(column));
+        let from_west = west[plane] >> last_bit((column + COLUMNS - 1u) % COLUMNS);
+        wests[plane] = (own[plane] << 1u) | select(from_west, 0u, BOUNDED && column == 0u);
+        easts[plane] = (own[plane] >> 1u) | select(east[plane] << last_bit(column), 0u, BOUNDED && column == COLUMNS - 1u);
     }
     return summarise(wests, own, easts, true);
 }
@@ -203,7 +205,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
             met_after = tick >> (params.tori_stepped - 1u);
         }
         if met_after == 0u && tick < comparison.w * params.tori_stepped {
-            let next = next_rows(above, hare, below, layer);
+            let north = select_row(above, Row(), BOUNDED && layer == 0u);
+            let south = select_row(below, Row(), BOUNDED && layer == LAYERS - 1u);
+            let next = next_rows(north, hare, south, layer);
             if params.tori_stepped == 2u {
                 hare = tortoise;
                 tortoise = next;

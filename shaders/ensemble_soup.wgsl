@@ -14,8 +14,8 @@ fn main(invocation: Invocation) {
     let entry = list[params.first + index];
     let y = number / COLUMNS % HEIGHT;
     let column = number % COLUMNS;
-    let bit_planes = vec4(soup_planes(vec4(entry.xy, params.threshold), params.colours, column, y), 0u);
+    let bit_planes = soup_planes(vec4(entry.xy, params.threshold), params.states, column, y);
     #unroll plane BIT_PLANES {
-        tori[word_index(entry.z, y, plane, column)] = bit_planes[min(plane, 3u)] & real_cells(column);
+        tori[word_index(entry.z, y, plane, column)] = bit_planes[plane] & real_cells(column);
     }
 }

@@ -20,14 +20,27 @@ fn alive_cells(soup: vec4<u32>, word: u32, y: u32) -> u32 {
     return alive;
 }
 
-// The low three bit planes of cells `32 * word..` of row `y`.
-fn soup_planes(soup: vec4<u32>, colours: u32, word: u32, y: u32) -> vec3<u32> {
+// The bit planes of cells `32 * word..` of row `y`, where a live one has any of so many `states`.
+fn soup_planes(soup: vec4<u32>, states: u32, word: u32, y: u32) -> array<u32, 8> {
     let alive = alive_cells(soup, word, y);
-    var colour = vec2(0u);
-    if BIT_PLANES > 1u && colours > 1u {
-        colour = threefry(soup.xy, vec2(word, y | 0x80000000u));
-        colour.y *= u32(colours == 4u);
+    var planes: array<u32, 8>;
+    if BIT_PLANES == 1u || states == 1u {
+        planes[0] = alive;
+    } else if states == 2u || states == 4u {
+        let colour = threefry(soup.xy, vec2(word, y | 0x80000000u)) * vec2(1u, u32(states == 4u));
+        // The state is 1 + colour.x + 2 * colour.y.
+        planes[0] = alive & ~colour.x;
+        planes[1] = alive & (colour.x ^ colour.y);
+        planes[2] = alive & colour.x & colour.y;
+    } else {
+        for (var draw = 0u; draw < 16u; draw++) {
+            let numbers = threefry(soup.xy, vec2(word * 16u + draw, y | 0x80000000u));
+            let pair = 1u + (((numbers >> vec2(8u)) * states) >> vec2(24u));
+            #unroll plane BIT_PLANES {
+                let bits = (pair >> vec2(plane)) & vec2(1u);
+                planes[plane] |= alive & ((bits.x + 2u * bits.y) << (2u * draw));
+            }
+        }
     }
-    // The state is 1 + colour.x + 2 * colour.y.
-    return vec3(alive & ~colour.x, alive & (colour.x ^ colour.y), alive & colour.x & colour.y);
+    return planes;
 }

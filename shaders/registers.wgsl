@@ -65,6 +65,13 @@ fn load_step_store(tile: Tile, lane: u32, done: u32, generations: u32) {
 
     var rows = load_rows(tile, layer);
     for (var generation = 0u; generation < generations; generation++) {
+        #if BOUNDED
+        if is_at_wall(tile) {
+            #unroll y ROWS {
+                rows[y] = within_walls(tile, top + y, rows[y]);
+            }
+        }
+        #end
         #if COUNTS_BIRTHS
         let older = rows;
         #end

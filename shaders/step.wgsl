@@ -81,6 +81,28 @@ fn real_cells(tile: Tile, quad: u32) -> Quad {
     return bits_between(params.band, tile.column, quad, 0u, params.band.width);
 }
 
+// Whether a dead edge may lie within a tile's ghosts. The cells beyond it are loaded as on a torus, and
+// must be killed before each generation.
+fn is_at_wall(tile: Tile) -> bool {
+    let top = params.band.top + tile.top;
+    return BOUNDED && (!is_inner(tile) || top < GHOSTS || top + tile.rows + GHOSTS > params.height);
+}
+
+// The tile's row `y` without the cells that are beyond the dead edges. Above the tile, `y` wraps round.
+fn within_walls(tile: Tile, y: u32, cells: Row) -> Row {
+    let band = params.band;
+    var kept: Row;
+    #unroll quad QUADS {
+        let from_left = select(~Quad(), ~bits_before(quad, offset_in_block(band, 0u, 0u)), tile.column == 0u);
+        let to_right = select(~Quad(), bits_before(quad, offset_in_block(band, tile.column, band.width)), tile.column + 1u == band.columns);
+        let inside = select(Quad(), from_left & to_right, band.top + tile.top + y < params.height);
+        #unroll plane BIT_PLANES {
+            kept[plane][quad] = cells[plane][quad] & inside;
+        }
+    }
+    return kept;
+}
+
 // Compares the tile's new row `y` with the old one, and gives its flag. A missing row is EMPTY.
 fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
     let row = params.band.halo + tile.top + select(0u, y, y < tile.rows);
@@ -98,16 +120,19 @@ fn flag_of_row(tile: Tile, y: u32, cells: Row) -> u32 {
 }
 
 // Counts the cells of states 1 to KINDS in the tile's row `y`, or none if it has no such row. If
-// the tile `is_full`, one mask serves for every word.
+// the tile `is_full`, one mask serves for every word. With a MIXED_KIND, state 2 stands for all from 2 on.
 fn count_row(tile: Tile, y: u32, cells: Row, is_full: bool) -> vec4<u32> {
     var counts = vec4(0u);
     #unroll kind KINDS {
         #unroll quad QUADS {
-            var same = select(real_cells(tile, quad), OWNED, is_full);
+            let real = select(real_cells(tile, quad), OWNED, is_full);
+            var same = real;
+            var higher = Quad();
             #unroll plane BIT_PLANES {
                 same &= select(~cells[plane][quad], cells[plane][quad], (((kind + 1u) >> plane) & 1u) == 1u);
+                higher |= select(cells[plane][quad], Quad(), plane == 0u);
             }
-            counts[kind] += count_bits(same);
+            counts[kind] += count_bits(select(same, higher & real, MIXED_KIND && kind == 1u));
         }
     }
     return select(vec4(0u), counts, y < tile.rows);

@@ -46,6 +46,11 @@ fn main(invocation: Invocation) {
             // The tile's row that is the upper of the pair. Above the tile it wraps round.
             var y = fed + 2u * pair_index - DEPTH;
             #unroll stage DEPTH {
+                #if BOUNDED
+                if is_at_wall(tile) {
+                    pair = Pair(within_walls(tile, y, pair.upper), within_walls(tile, y + 1u, pair.lower));
+                }
+                #end
                 let upper = summarise(pair.upper);
                 let lower = summarise(pair.lower);
                 #if COUNTS_BIRTHS

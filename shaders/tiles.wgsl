@@ -36,6 +36,8 @@ struct Pass {
     // These hold 1 and -2, hidden from the compiler so that it must multiply: see life.wgsl.
     one: u32,
     minus_two: u32,
+    // The rows of all bands.
+    height: u32,
 }
 
 // A tile's flag is stored in a word with the pass's number on top. Any word of this pass is then

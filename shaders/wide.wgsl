@@ -4,7 +4,7 @@
 // In each generation, a lane first gets one row from the lane above and one from the lane below. It
 // then summarises each column of three cells, and combines every four columns into two new words.
 // So no sum is made twice, and only two columns in 16 need a shift. This is the other kernels'
-// circuit transposed, so the rule must equal its own transpose.
+// circuit transposed, so it is made for the transposed rule.
 
 #include registers
 

@@ -1,7 +1,7 @@
 //! Conway's Game of Life, and its relatives, on a torus of billions of cells.
 //!
 //! A [`Universe`] holds the cells, on a GPU or on the CPU. Every engine gives the same cells. With
-//! [`Size::PLANE`] for its size, it has no wrap.
+//! [`Size::PLANE`] for its size, it has no wrap, and a [`Size`] can also be any other of Golly's surfaces.
 //!
 //! ```
 //! use teralife::{Options, Pattern, Rule, Size, Soup, Universe};
@@ -48,6 +48,8 @@ mod world;
 
 #[cfg(feature = "window")]
 use teralife_core::glow;
+#[cfg(any(feature = "cli", feature = "window"))]
+use teralife_core::rules;
 use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
 use teralife_lab as lab;
 

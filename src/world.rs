@@ -5,16 +5,17 @@ use std::num::NonZeroU64;
 use crate::{
     EngineKind, Options, Pattern, Rect, Result, Rule, Size, Soup, Universe,
     error::bail,
-    life::Surface,
+    life::SurfaceText,
     progress::Progress,
-    universe::{files::check_can_run, stepping::StepReport},
+    rules::RuleText,
+    universe::{as_tallied, files::check_can_run, stepping::StepReport},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) enum Start {
     Empty,
     Soup(Soup),
-    /// A soup on the plane, with the size of its patch.
+    /// A soup on the plane or a tube, with the size of its patch.
     Patch(Soup, Size),
     Pattern(Box<Pattern>),
 }
@@ -41,30 +42,56 @@ impl World {
         Ok(world)
     }
 
-    /// The same on a `surface`, if one is chosen. On the plane, a size is that of a soup's patch.
+    /// The same, from all that a user can say of the surface. A bare `size` changes the sides of the surface
+    /// that the rule or the file names, and on an endless `surface` it is that of a soup's patch.
     pub fn on(
-        surface: Option<Surface>,
+        surface: Option<SurfaceText>,
         start: Start,
         size: Option<Size>,
-        rule: Option<Rule>,
+        text: Option<RuleText>,
     ) -> Result<Self> {
-        match (surface, start) {
-            (Some(Surface::Plane), Start::Soup(soup)) => {
-                let patch = Start::Patch(soup, size.unwrap_or(Size::DEFAULT));
-                Self::new(patch, Some(Size::PLANE), rule)
-            }
-            (Some(Surface::Plane), _) if size.is_some() => {
+        let (rule, of_rule) = (text.map(|text| text.rule), text.and_then(|text| text.size));
+        let pattern = if let Start::Pattern(pattern) = &start { Some(pattern) } else { None };
+        let inherited = of_rule.or(pattern.and_then(|it| it.size())).filter(|it| !it.is_endless());
+        let (surface, size) = match (surface, size.or(of_rule)) {
+            (None, None) => return Self::new(start, None, rule),
+            (Some(SurfaceText::Named(surface)), size) => (surface, size),
+            (Some(SurfaceText::Sized(own)), _) if own.is_endless() => (own.surface(), size),
+            (Some(SurfaceText::Sized(own)), _)
+                if size.is_some_and(|it| it.rect() != own.rect()) =>
+            {
                 bail!(
                     Argument,
-                    "the plane has no size: give one, or a rule with :T, only for a soup's patch"
+                    "the surface {} has its size already: give no other",
+                    own.as_golly_writes_it()
                 )
             }
-            (Some(Surface::Plane), start) => Self::new(start, Some(Size::PLANE), rule),
-            (Some(Surface::Torus), Start::Pattern(pattern)) if size.is_none() => {
-                let size = Some(pattern.default_torus());
-                Self::new(Start::Pattern(pattern), size, rule)
+            (None, Some(sides)) if sides.is_torus() => {
+                (inherited.unwrap_or(sides).surface(), Some(sides))
             }
-            (_, start) => Self::new(start, size, rule),
+            (Some(SurfaceText::Sized(own)), _) | (None, Some(own)) => (own.surface(), Some(own)),
+        };
+        let size = size.filter(|size| !size.is_endless());
+        let endless = Size::PLANE.on(surface).ok().filter(Size::is_endless);
+        let Some(whole) = endless else {
+            let sides = size.or(pattern.map(|it| it.default_torus())).unwrap_or_default();
+            return Self::new(start, Some(sides.on(surface)?), rule);
+        };
+        match start {
+            Start::Soup(soup) => {
+                let (sides, room) = (size.unwrap_or_default().rect(), whole.grid_reach());
+                let patch =
+                    Size::from_sides(sides.width.min(room.width), sides.height.min(room.height))?;
+                Self::new(Start::Patch(soup, patch), Some(whole), rule)
+            }
+            _ if size.is_some() => {
+                bail!(
+                    Argument,
+                    "{} has no size: give one, or a rule with :T, only for a soup's patch",
+                    whole.name()
+                )
+            }
+            start => Self::new(start, Some(whole), rule),
         }
     }
 
@@ -82,7 +109,7 @@ impl World {
     #[cfg(feature = "window")]
     pub fn held_cells(&self) -> u64 {
         match &self.start {
-            _ if !self.size.is_plane() => self.size.cells(),
+            _ if !self.size.is_endless() => self.size.cells(),
             Start::Pattern(pattern) => match pattern.tree() {
                 Some((tree, _)) => 8 * tree.nodes.bytes(),
                 None => pattern.population() as u64,
@@ -103,8 +130,19 @@ impl World {
     pub fn warnings(&self) -> Vec<String> {
         let Some(pattern) = self.pattern() else { return Vec::new() };
         let mut warnings = pattern.warnings(self.rule);
-        if let Some(own) = pattern.size().filter(|own| self.size.is_plane() && !own.is_plane()) {
-            warnings.push(format!("the file is for a {own} torus, but nothing wraps on the plane"));
+        match pattern.size().filter(|own| own.surface() != self.size.surface() && !own.is_plane()) {
+            Some(own) if own.is_torus() && self.size.is_plane() => {
+                warnings.push(format!(
+                    "the file is for {}, but nothing wraps on the plane",
+                    own.name()
+                ));
+            }
+            Some(own) => warnings.push(format!(
+                "the file is for {}, and not for {}",
+                own.name(),
+                self.size.name()
+            )),
+            None => {}
         }
         warnings
     }
@@ -134,7 +172,9 @@ impl World {
             for index in 0..count as usize {
                 reference.step_async(1).await?;
                 let generation = reference.generation();
-                if samples.get(index) != Some(&(generation, reference.count().await?)) {
+                if samples.get(index)
+                    != Some(&(generation, as_tallied(self.rule, reference.count().await?)))
+                {
                     return Ok(Some(generation));
                 }
             }

@@ -19,12 +19,12 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "crates/core/src",
         "",
-        "error units vectors process progress memory font life tree glow palette identity format",
+        "error units vectors process progress memory font life rules tree glow palette identity format",
     ),
     (
         "crates/engine/src",
         "",
-        "profile settings tally density bitwise engine circuit cpu blocks activity reference ensemble",
+        "profile settings tally density bitwise engine circuit cpu blocks activity seams reference ensemble",
     ),
 ];
 

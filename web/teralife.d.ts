@@ -1,10 +1,10 @@
 /** The first world and view. These are the parameters of a link, too. */
 export interface Options {
-  /** What the cells live on; by default the plane for a pattern that names no torus, and otherwise a torus. */
-  surface?: "torus" | "plane";
+  /** What the cells live on; a name, or Golly's spelling, such as `"K100*,80"`. By default a pattern is on its own or on the plane, and anything else on a torus. */
+  surface?: "torus" | "plane" | "bounded" | "klein" | "cross" | "sphere" | (string & {});
   /** Such as `"640x480"`, or `512` for a square. On the plane, that of a soup's patch. */
   size?: string | number;
-  /** Such as `"B3/S23"`, `"345/2/4"` or `"QuadLife"`. */
+  /** Such as `"B3/S23"`, `"345/2/4"` or `"QuadLife"`, or the text of a rule file. */
   rule?: string;
   /** Random cells, with this share alive: 0 to 1. */
   soup?: number;
@@ -33,8 +33,9 @@ export interface Stats {
   /** Of the torus, or of the rectangle around the plane's cells. */
   width: number;
   height: number;
-  /** These three are given only on the plane. `x` and `y` are the rectangle's top-left cell. */
-  surface?: "plane";
+  /** `"plane"`, `"bounded"` or Golly's spelling. A torus has none. */
+  surface?: string;
+  /** On the plane or a tube, these two are the rectangle's top-left cell. */
   x?: number;
   y?: number;
   rule: string;
@@ -58,7 +59,7 @@ export interface Stats {
 
 /** A mounted app. Calls run one at a time, in the order that they were made. */
 export interface Teralife {
-  /** Replaces the world with a pattern's, or rejects and keeps the board. It is on the plane, unless it names a torus or a rule with B0. */
+  /** Replaces the world with a pattern's, or rejects and keeps the board. It is on the plane, unless it names another surface. */
   load(text: string): Promise<Stats>;
   /** Pauses, and advances by exactly `generations`. */
   step(generations: number): Promise<Stats>;

@@ -13,7 +13,7 @@ use crate::call::Call;
 
 pub type Array<'py> = Bound<'py, PyArray2<u8>>;
 pub type InputArray<'py> = PyReadonlyArray2<'py, u8>;
-/// The rows and the columns of a torus, or `None` for the plane.
+/// The rows and the columns of a world, or `None` for an endless one.
 pub type Shape = Option<(u32, u32)>;
 /// A rectangle as x, y, width and height.
 pub type RectTuple = (i64, i64, u64, u64);
@@ -33,12 +33,13 @@ pub fn rule(text: &str) -> PyResult<Rule> {
     if text == "B3/S23" { Ok(Rule::LIFE) } else { text.parse().map_err(exception) }
 }
 
-pub fn size(shape: Shape) -> PyResult<Size> {
-    shape.map_or(Ok(Size::PLANE), |(rows, columns)| Size::new(columns, rows)).map_err(exception)
+/// Python passes each surface in Golly's spelling.
+pub fn size(surface: &str) -> PyResult<Size> {
+    Size::from_golly(surface).map_err(exception)
 }
 
 pub fn shape(size: Size) -> Shape {
-    (!size.is_plane()).then(|| (size.height(), size.width()))
+    (!size.is_endless()).then(|| (size.height(), size.width()))
 }
 
 pub fn rect_tuple(rect: Rect) -> RectTuple {

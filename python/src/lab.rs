@@ -6,7 +6,7 @@ use teralife::{Soup, Soups, identify_on_async};
 
 use crate::{
     call::Call,
-    convert::{self, InputArray, Shape, exception},
+    convert::{self, InputArray, exception},
 };
 
 /// Returns the fields of a `teralife.Identity`, if the cells repeat within `generations`.
@@ -14,7 +14,7 @@ use crate::{
 pub fn identify<'py>(
     py: Python<'py>,
     array: InputArray<'_>,
-    surface: Shape,
+    surface: &str,
     rule: &str,
     generations: u64,
 ) -> PyResult<Option<Bound<'py, PyDict>>> {
@@ -40,7 +40,7 @@ pub fn identify<'py>(
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Search {
-    shape: (u32, u32),
+    surface: String,
     rule: String,
     density: f64,
     seed: u64,
@@ -58,7 +58,7 @@ pub fn soups(
     mut table: PyReadwriteArray2<'_, f64>,
     report: Option<Py<PyAny>>,
 ) -> PyResult<()> {
-    let (size, rule) = (convert::size(Some(search.shape))?, convert::rule(&search.rule)?);
+    let (size, rule) = (convert::size(&search.surface)?, convert::rule(&search.rule)?);
     let options = convert::options(&search.engine, search.threads)?;
     let first = Soup::new(search.density, search.seed).map_err(exception)?;
     let mut table = table.as_array_mut();

@@ -17,7 +17,7 @@ mod _native {
     use super::{
         call::close,
         lab::{identify, soups},
-        pattern::Pattern,
+        pattern::{Pattern, resized},
         universe::Universe,
     };
 

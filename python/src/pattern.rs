@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use teralife::Rule;
+use teralife::{Rule, Size};
 
 use crate::{
     call::Call,
-    convert::{self, Array, Shape, exception},
+    convert::{self, Array, exception},
 };
 
 #[pyclass(frozen, module = "teralife._native")]
@@ -15,7 +15,7 @@ pub struct Pattern(pub teralife::Pattern);
 
 /// The rule to put in the place of the file's, when the user gives this `rule`.
 fn overriding(rule: Option<&str>) -> PyResult<Option<Rule>> {
-    rule.map_or(Ok(None), Rule::parse_overriding).map_err(exception)
+    rule.map(convert::rule).transpose()
 }
 
 #[pymethods]
@@ -44,15 +44,17 @@ impl Pattern {
 
     #[getter]
     fn rule(&self) -> String {
-        self.0.rule().unwrap_or(Rule::LIFE).to_string()
+        self.0.rule().unwrap_or(Rule::LIFE).definition()
     }
 
-    fn default_shape(&self, rule: &str) -> PyResult<Shape> {
-        Ok(convert::shape(self.0.default_size(convert::rule(rule)?)))
+    fn default_surface(&self, rule: &str) -> PyResult<String> {
+        Ok(self.0.default_size(convert::rule(rule)?).as_golly_writes_it())
     }
 
-    fn on_torus(&self) -> Self {
-        Self(self.0.on_torus())
+    /// The rows and columns that it gets on a surface with an end, when none are given.
+    fn default_shape(&self) -> (u32, u32) {
+        let size = self.0.default_torus();
+        (size.height(), size.width())
     }
 
     fn warnings(&self, rule: &str) -> PyResult<Vec<String>> {
@@ -63,4 +65,12 @@ impl Pattern {
         let rule = convert::rule(rule)?;
         convert::array(py, async || self.0.to_cells(rule))
     }
+}
+
+/// A `surface` with other sides. An endless one becomes a torus.
+#[pyfunction]
+pub fn resized(surface: &str, rows: u32, columns: u32) -> PyResult<String> {
+    let (old, sides) = (convert::size(surface)?, Size::new(columns, rows));
+    let new = if old.is_endless() { sides } else { sides.and_then(|it| it.on(old.surface())) };
+    Ok(new.map_err(exception)?.as_golly_writes_it())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use teralife::{ErrorKind, Format, Soup};
+use teralife::{ErrorKind, Format, Size, Soup};
 
 use crate::{
     call::Call,
@@ -22,6 +22,8 @@ pub struct Universe {
     lock: UniverseLock,
     #[pyo3(get)]
     shape: Shape,
+    #[pyo3(get)]
+    surface: String,
 }
 
 impl Universe {
@@ -40,16 +42,20 @@ impl Universe {
     #[new]
     fn new(
         py: Python<'_>,
-        shape: Shape,
+        surface: &str,
         rule: &str,
         engine: &str,
         threads: usize,
         expected_generations: u64,
     ) -> PyResult<Self> {
-        let (size, rule) = (convert::size(shape)?, convert::rule(rule)?);
+        let (size, rule) = (convert::size(surface)?, convert::rule(rule)?);
         let options = convert::options(engine, threads)?.expected_generations(expected_generations);
         let make = async || teralife::Universe::new_async(size, rule, &options).await;
-        Ok(Self { lock: UniverseLock::new(Call::wait(py, make)?), shape })
+        Ok(Self {
+            lock: UniverseLock::new(Call::wait(py, make)?),
+            shape: convert::shape(size),
+            surface: size.surface_text(),
+        })
     }
 
     /// Calls `work`, while other threads that use this universe wait.
@@ -60,6 +66,10 @@ impl Universe {
 
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
         self.lock.with(py, |universe| Ok(universe.rule().to_string()))
+    }
+
+    fn rule_definition(&self, py: Python<'_>) -> PyResult<String> {
+        self.lock.with(py, |universe| Ok(universe.rule().definition()))
     }
 
     fn states(&self, py: Python<'_>) -> PyResult<u32> {
@@ -112,9 +122,8 @@ impl Universe {
 
     fn fill(&self, py: Python<'_>, density: f64, seed: u64, patch: Shape) -> PyResult<()> {
         let soup = Soup::new(density, seed).map_err(exception)?;
-        let size = convert::size(patch)?;
         self.wait(py, async |universe| match patch {
-            Some(_) => universe.fill_patch(size, soup),
+            Some((rows, columns)) => universe.fill_patch(Size::new(columns, rows)?, soup),
             None => universe.fill_async(soup).await,
         })
     }

@@ -1,6 +1,8 @@
 """Checks what callers pass, and turns it into what the native module takes."""
 
+import base64
 import operator
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +13,20 @@ from numpy.typing import ArrayLike, NDArray
 
 Cells: TypeAlias = NDArray[np.uint8]
 Engine: TypeAlias = Literal["auto", "cpu", "gpu", "hashlife", "reference"]
+RuleLike: TypeAlias = str | os.PathLike[str] | ArrayLike
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 LONGEST_SIDE = 2_000_000_000
 # The plane ends so far from (0, 0).
 PLANE_END = 2**62
+
+_SURFACES = {
+    "torus": "T{1},{0}",
+    "bounded": "P{1},{0}",
+    "klein": "K{1}*,{0}",
+    "cross": "C{1},{0}",
+    "sphere": "S{1},{0}",
+}
 
 
 def integer(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 - 1) -> int:
@@ -36,6 +47,31 @@ def shape_of(shape: ShapeLike) -> tuple[int, int]:
         raise ValueError(f"a shape is (rows, columns) or the side of a square, not {shape!r}")
     rows, columns = (integer("a side", sides[end], 1, LONGEST_SIDE) for end in (0, -1))
     return rows, columns
+
+
+def surface_of(shape: ShapeLike | str, surface: str | None = None) -> str:
+    """Returns Golly's spelling of a `surface` of some `shape`. A text is a surface by itself."""
+    if isinstance(shape, str):
+        if surface is not None:
+            raise ValueError(f"the shape {shape!r} is a surface already: leave out {surface!r}")
+        if shape != "plane" and not (shape[:1].isalpha() and shape[1:2].isdigit()):
+            shapes = '(rows, columns), a side, "plane" or a surface such as "K100*,80"'
+            raise ValueError(f"a shape is {shapes}, not {shape!r}")
+        return "T0,0" if shape == "plane" else shape
+    spelling = _SURFACES.get("torus" if surface is None else surface)
+    if spelling is None:
+        raise ValueError(f"a surface is one of {', '.join(_SURFACES)}, not {surface!r}")
+    return spelling.format(*shape_of(shape))
+
+
+def rule_of(rule: RuleLike) -> str:
+    """Returns the text of a rule, which may also be a path or a table of 512 next states."""
+    if isinstance(rule, str | os.PathLike):
+        return os.fspath(rule)
+    table = np.asarray(rule)
+    if table.size != 512:
+        raise TypeError(f"a rule is a text, a path or 512 booleans, not {rule!r:.60}")
+    return "MAP" + base64.b64encode(np.packbits(states_of(table, 2)).tobytes()).decode()
 
 
 def states_of(values: ArrayLike, states: int) -> Cells:

@@ -2,13 +2,23 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Engine, ShapeLike, grid_of, integer, progress_bar, shape_of, states_of
+from ._arguments import (
+    Engine,
+    RuleLike,
+    ShapeLike,
+    grid_of,
+    integer,
+    progress_bar,
+    rule_of,
+    states_of,
+    surface_of,
+)
 from ._patterns import Source, find
 from ._universe import Universe
 
@@ -37,7 +47,7 @@ class Identity:
 
 
 def identify(
-    cells: ArrayLike | Source, rule: str | None = None, *, generations: int = 10_000
+    cells: ArrayLike | Source, rule: RuleLike | None = None, *, generations: int = 10_000
 ) -> Identity | None:
     """Runs an array, a universe or whatever `pattern` takes on the plane until its shape repeats.
 
@@ -50,13 +60,14 @@ def identify(
     if isinstance(cells, str | os.PathLike):
         found, rule = find(cells, rule)
         array = found.to_array(rule)
-        surface = found.default_shape(rule)
+        surface = found.default_surface(rule)
     else:
         array = states_of(grid_of(cells), 256)
-        surface = cells.shape if isinstance(cells, Universe) else None
+        is_torus = isinstance(cells, Universe) and cells.surface == "torus"
+        surface = surface_of(array.shape if is_torus else "plane")
     if rule is None:
-        rule = cells.rule if isinstance(cells, Universe) else "Life"
-    fields = _native.identify(array, surface, rule, integer("generations", generations))
+        rule = cells.rule_definition if isinstance(cells, Universe) else "Life"
+    fields = _native.identify(array, surface, rule_of(rule), integer("generations", generations))
     return None if fields is None else Identity(**fields)
 
 
@@ -66,7 +77,8 @@ def soups(
     count: int,
     *,
     seed: int = 1,
-    rule: str = "B3/S23",
+    rule: RuleLike = "B3/S23",
+    surface: Literal["torus", "bounded"] = "torus",
     generations: int = 100_000,
     engine: Engine = "auto",
     threads: int = 0,
@@ -74,7 +86,8 @@ def soups(
 ) -> dict[str, NDArray[Any]]:
     """Runs `count` soups, with the seeds from `seed` on, each on its own torus until it repeats.
 
-    `size` is (rows, columns), or the side of a square. Returns columns for `pandas.DataFrame`:
+    `size` is (rows, columns), or the side of a square. With `surface="bounded"` the edges are dead.
+    Returns columns for `pandas.DataFrame`:
 
     - seed: the seed from which `Universe.soup` makes the same soup.
     - transient: the first generation whose cells ever recur.
@@ -87,8 +100,8 @@ def soups(
     count = integer("count", count, 1)
     seed = integer("seed", seed)
     search: dict[str, object] = {
-        "shape": shape_of(size),
-        "rule": rule,
+        "surface": surface_of(size, surface),
+        "rule": rule_of(rule),
         "density": density,
         "seed": seed,
         "generations": integer("generations", generations, 1),

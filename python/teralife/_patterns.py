@@ -7,19 +7,23 @@ import warnings
 from typing import TypeAlias
 
 from . import _native
-from ._arguments import Cells
+from ._arguments import Cells, RuleLike, rule_of
 
 Source: TypeAlias = str | os.PathLike[str]
 
 # What no file's name has, or the start of an apgcode.
 _TEXT = re.compile(r"[\n!]|^x[spq]\d+_[0-9a-z]+(/|$)")
+# The start of a path that goes on into a zip archive.
+_ARCHIVE = re.compile(r"^(.*?\.zip)[/\\]", re.IGNORECASE)
 
 
-def find(source: Source, rule: str | None) -> tuple[_native.Pattern, str]:
+def find(source: Source, rule: RuleLike | None) -> tuple[_native.Pattern, str]:
     """The pattern, and the rule to run it under. Warns of whatever that drops or converts."""
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a pattern is a path, a name or a text, not {type(source).__name__}")
-    if os.path.exists(source):
+    rule = None if rule is None else rule_of(rule)
+    is_in_archive = any(map(os.path.isfile, _ARCHIVE.findall(os.fspath(source))))
+    if os.path.exists(source) or is_in_archive:
         found = _native.Pattern.open(source, rule)
     elif isinstance(source, str) and _TEXT.search(source):
         found = _native.Pattern.parse(source.encode(), rule)
@@ -35,7 +39,7 @@ def find(source: Source, rule: str | None) -> tuple[_native.Pattern, str]:
     return found, rule
 
 
-def pattern(source: Source, rule: str | None = None) -> Cells:
+def pattern(source: Source, rule: RuleLike | None = None) -> Cells:
     """The cells of a pattern, in the smallest array that holds them.
 
     `source` is a file in any format that teralife reads, a built-in name such as "glider", an

@@ -14,12 +14,15 @@ from ._arguments import (
     PLANE_END,
     Cells,
     Engine,
+    RuleLike,
     ShapeLike,
     grid_of,
     integer,
     progress_bar,
+    rule_of,
     shape_of,
     states_of,
+    surface_of,
 )
 from ._indexing import get_cells, set_cells
 from ._patterns import Source, find
@@ -30,12 +33,14 @@ _USUAL_RUN = 100_000
 
 
 class Universe:
-    """A torus of cells under a rule, or the plane, at some generation. It starts empty.
+    """Cells under a rule, at some generation. It starts empty.
 
-    `shape` is (rows, columns), the side of a square, or "plane". `rule` is a name such as "Life",
-    or any spelling that Golly takes, such as "B36/S23". `engine` is "auto", "cpu", "gpu",
-    "hashlife" or "reference", and `threads` limits the CPU's; 0 is one for each core. All give the
-    same cells.
+    `shape` is (rows, columns) or the side of a square, on a `surface` that is "torus", "bounded",
+    "klein", "cross" or "sphere". Or it is "plane", or any surface in Golly's spelling, such as
+    "K100*,80". `rule` is a name such as "Life", any spelling that Golly takes, such as "B36/S23",
+    a rule file's path or text, or 512 booleans in the order of a `MAP` rule. `engine` is "auto",
+    "cpu", "gpu", "hashlife" or "reference", and `threads` limits the CPU's; 0 is one for each
+    core. All give the same cells.
 
     Index it as a numpy array, `[row, column]`: reading gives a read-only copy, and assigning sets
     the cells. On the plane the indices are Golly's `[y, x]`, so a negative one is just a position.
@@ -44,23 +49,27 @@ class Universe:
 
     def __init__(
         self,
-        shape: ShapeLike | Literal["plane"],
-        rule: str = "B3/S23",
+        shape: ShapeLike | str,
+        rule: RuleLike = "B3/S23",
         *,
+        surface: str | None = None,
         engine: Engine = "auto",
         threads: int = 0,
     ) -> None:
-        if isinstance(shape, str) and shape != "plane":
-            raise ValueError(f'a shape is (rows, columns), a side or "plane", not {shape!r}')
-        sides = None if isinstance(shape, str) else shape_of(shape)
         self._engine = engine
         self._threads = integer("threads", threads)
-        self._core = _native.Universe(sides, rule, engine, self._threads, _USUAL_RUN)
+        arguments = (surface_of(shape, surface), rule_of(rule))
+        self._core = _native.Universe(*arguments, engine, self._threads, _USUAL_RUN)
 
     @property
     def shape(self) -> tuple[int, int] | None:
-        """The torus's rows and columns, or None on the plane."""
+        """The rows and columns, or None on the plane or a tube."""
         return self._core.shape
+
+    @property
+    def surface(self) -> str:
+        """One of "torus", "plane" and "bounded", or else Golly's spelling."""
+        return self._core.surface
 
     @property
     def rule(self) -> str:
@@ -68,8 +77,13 @@ class Universe:
         return self._core.rule()
 
     @rule.setter
-    def rule(self, rule: str) -> None:
-        self._core.set_rule(rule)
+    def rule(self, rule: RuleLike) -> None:
+        self._core.set_rule(rule_of(rule))
+
+    @property
+    def rule_definition(self) -> str:
+        """The same, but for a rule file its whole text, which gives the rule on any machine."""
+        return self._core.rule_definition()
 
     @property
     def engine(self) -> str:
@@ -156,7 +170,7 @@ class Universe:
         y = integer("row", row, -PLANE_END, PLANE_END) - rows // 2
         x = integer("column", column, -PLANE_END, PLANE_END) - columns // 2
         if isinstance(cells, str | os.PathLike):
-            self._core.stamp(x, y, find(cells, self.rule)[0])
+            self._core.stamp(x, y, find(cells, self.rule_definition)[0])
             return
         new = states_of(grid_of(cells), self._core.states())
 
@@ -293,7 +307,7 @@ class Universe:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         found = _native.Pattern.parse(vars(self).pop("_snapshot"))
-        arguments = (found.default_shape(found.rule), found.rule)
+        arguments = (found.default_surface(found.rule), found.rule)
         try:
             self._core = _native.Universe(*arguments, self._engine, self._threads, _USUAL_RUN)
         except RuntimeError:
@@ -302,7 +316,9 @@ class Universe:
         self._core.load(found)
 
     def __repr__(self) -> str:
-        shape = self.shape or "plane"
+        shape = self.shape if self.surface == "torus" else self.surface
+        if self.surface == "bounded":
+            shape = f"{self.shape} bounded"
         return f"<teralife.Universe {shape}, {self.rule}, generation {self.generation:,}>"
 
     def _repr_png_(self) -> bytes:
@@ -333,23 +349,29 @@ def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
 def evolve(
     array: ArrayLike,
     generations: int = 1,
-    rule: str = "B3/S23",
+    rule: RuleLike = "B3/S23",
     *,
+    boundary: Literal["wrap", "dead"] = "wrap",
     engine: Engine = "auto",
     threads: int = 0,
     progress: bool = False,
 ) -> Cells:
-    """A new uint8 array: `array`, taken as a torus, after so many `generations`.
+    """A new uint8 array: `array` after so many `generations`.
 
     `array` has rows and columns, and holds the rule's states as integers, booleans or floats. It is
-    not changed. See `Universe` for the other arguments.
+    not changed. It is a torus, or with `boundary="dead"` has only dead cells beyond its edges.
+    See `Universe` for the other arguments.
     """
     if isinstance(array, Universe):
         raise TypeError("a universe has its own rule and surface: use its copy() and step()")
     grid = grid_of(array)
     generations = integer("generations", generations)
     rows, columns = grid.shape
-    core = _native.Universe((rows, columns), rule, engine, integer("threads", threads), generations)
+    if boundary not in ("wrap", "dead"):
+        raise ValueError(f'the boundary is "wrap" or "dead", not {boundary!r}')
+    surface = surface_of(grid.shape, "torus" if boundary == "wrap" else "bounded")
+    threads = integer("threads", threads)
+    core = _native.Universe(surface, rule_of(rule), engine, threads, generations)
     x, y = -(columns // 2), -(rows // 2)
     core.write(x, y, states_of(grid, core.states()))
     with progress_bar(progress, generations, "generations") as report:
@@ -359,23 +381,27 @@ def evolve(
 
 def load(
     source: Source,
-    shape: ShapeLike | Literal["plane", "torus"] | None = None,
-    rule: str | None = None,
+    shape: ShapeLike | str | None = None,
+    rule: RuleLike | None = None,
     *,
+    surface: str | None = None,
     engine: Engine = "auto",
     threads: int = 0,
 ) -> Universe:
     """A universe with the cells, rule and generation of a file, or of whatever `pattern` takes.
 
-    `shape` and `rule` override the file's. With no shape from either, it is on the plane, unless
-    the rule has B0. That gets the shape "torus": the file's torus, or else one with each side the
-    larger of 4096 and twice the pattern's.
+    `shape`, `rule` and `surface` are as for `Universe`, and override the file's. With no surface
+    from either, it is on the plane. The shape "torus", or a `surface` alone, has the file's sides,
+    or else each the larger of 4096 and twice the pattern's.
     """
     found, rule = find(source, rule)
+    own = found.default_surface(rule)
+    if isinstance(shape, str) and shape == "torus" and surface is None:
+        shape, surface = None, "torus"
     if shape is None:
-        shape = found.default_shape(rule) or "plane"
-    elif isinstance(shape, str) and shape == "torus":
-        shape = found.on_torus().default_shape(rule) or "plane"
-    universe = Universe(shape, rule, engine=engine, threads=threads)
+        shape = own if surface is None else found.default_shape()
+    elif not isinstance(shape, str) and surface is None:
+        shape = _native.resized(own, *shape_of(shape))
+    universe = Universe(shape, rule, surface=surface, engine=engine, threads=threads)
     universe._core.load(found)
     return universe

@@ -115,16 +115,14 @@ def test_a_pattern_that_names_no_torus_is_on_the_plane():
     assert (universe.shape, universe.population) == (None, 116)
     assert teralife.load("r-pentomino", "torus").shape == (4096, 4096)
     assert teralife.load("x = 3000, y = 1\no2998bo!", "torus").shape == (4096, 6000)
-    assert teralife.load("r-pentomino", rule="B0/S").shape == (4096, 4096)
+    assert teralife.load("r-pentomino", rule="/0/3").shape == (4096, 4096)
     assert teralife.load("x = 1, y = 1, rule = B3/S23:T9,7\no!").shape == (7, 9)
 
 
-def test_state_f_is_refused_until_another_rule_is_given():
+def test_marks_are_kept_until_the_base_rule_is_given():
     text = "x = 3, y = 2, rule = LifeHistory\n2AF$2A!"
-    for rule in [None, "LifeHistory"]:
-        with pytest.raises(ValueError, match="state F"):
-            teralife.load(text, rule=rule)
-    with pytest.warns(UserWarning, match="state F"):
+    assert teralife.load(text).to_array().tolist() == [[1, 1, 6], [1, 1, 0]]
+    with pytest.warns(UserWarning, match="no marks"):
         assert teralife.load(text, rule="Life").population == 4
 
 

@@ -13,8 +13,9 @@ use super::{
 use crate::{
     Cells, Format, Pattern, PictureOptions, Result, Rule, Size,
     format::Source,
-    life::{Blend, RuleText},
+    life::Blend,
     palette::PALETTES,
+    rules::RuleText,
     universe::pictures::Layout,
     view::{Projection, Style},
     world::World,
@@ -35,7 +36,7 @@ pub(crate) enum Command {
     World(World),
     /// Opens the world that a link's query and fragment describe.
     Link(String),
-    /// Opens a file, and offers another rule if the file's own is refused.
+    /// Opens a file, and offers another rule if the file's own is refused. A rule file changes the rule.
     Open(Source),
     /// Opens a file under its own rule, or under this one. A refused rule is simply an error.
     Load(Source, Option<RuleText>),

@@ -78,6 +78,7 @@ impl Stroke {
     pub fn edits(&self, erases: bool, size: Size, bit_planes: usize) -> Result<Vec<Edit>> {
         const PIECE: i64 = 256;
         const LONGEST: i64 = 1 << 17;
+        let size = if size.is_torus() { size } else { Size::PLANE };
         let delta = [0, 1].map(|axis| self.to[axis] - self.from[axis]);
         let steps = delta[0].abs().max(delta[1].abs());
         let point = |step: i64| {
@@ -177,6 +178,7 @@ pub(crate) fn advanced(cells: &Cells, rule: Rule, world: Size) -> Result<(Cells,
     }
     // The two sides of the margin meet round the wrap, but both are dead. Where there is no room for
     // them, the wrap is the world's own.
+    let world = if world.is_torus() { world } else { Size::PLANE };
     let side = |own: u32, most: u32| (own + 2).min(most).max(own);
     let size = Size::new(side(cells.width(), world.width()), side(cells.height(), world.height()))?;
     let corner = ((size.width() > cells.width()).into(), (size.height() > cells.height()).into());

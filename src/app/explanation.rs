@@ -1,8 +1,8 @@
 //! Explains why each cell lives or dies, and puts the rule in words.
 
 use crate::{
-    Cells, Rect, Rule, Size,
-    life::{CENTRE, Family, Neighbours, next_state},
+    Cells, Rect, Result, Rule, Size, Universe,
+    life::{CENTRE, Family, Neighbours, Surface, next_state},
     palette::Rgb,
     units::counted,
 };
@@ -37,15 +37,33 @@ impl Outcome {
 
 /// The cells in view, and a few around them.
 pub(crate) struct VisibleCells {
+    /// The torus, or the plane for any other surface.
     pub size: Size,
+    /// The cells that the world has, unless it is a torus, and the state beyond them if all have the same.
+    pub edges: Option<(Rect, Option<u8>)>,
     /// Along a side where the view is larger than the torus, this covers that side just once.
     pub rect: Rect,
     pub cells: Cells,
 }
 
 impl VisibleCells {
+    pub async fn read(universe: &mut Universe, mut rect: Rect) -> Result<Self> {
+        let own = universe.size();
+        let size = if own.is_torus() { own } else { Size::PLANE };
+        rect.width = rect.width.min(size.width().into());
+        rect.height = rect.height.min(size.height().into());
+        let has_walls =
+            matches!(own.surface(), Surface::Bounded | Surface::Tube { wraps: false, .. });
+        let beyond = has_walls.then(|| universe.is_shown_inverted().into());
+        let edges = (!own.is_torus()).then(|| (own.reach(), beyond));
+        Ok(Self { size, edges, rect, cells: universe.read(rect).await? })
+    }
+
     /// The state of a cell on any copy of the torus, if it is among these.
     fn state(&self, x: i64, y: i64) -> Option<u8> {
+        if let Some((_, beyond)) = self.edges.filter(|it| !it.0.contains(Rect::new(x, y, 1, 1))) {
+            return beyond;
+        }
         let across = (x - self.rect.x).rem_euclid(self.size.width().into()) as u32;
         let down = (y - self.rect.y).rem_euclid(self.size.height().into()) as u32;
         (across < self.cells.width() && down < self.cells.height())
@@ -123,11 +141,11 @@ impl Explanation {
 
     /// Counts the live neighbours of the middle one of nine cells, and finds what happens to it.
     pub fn outcome(&self, states: [u8; 9]) -> (usize, Outcome) {
-        let is_alive = |state: u8| (1..=self.rule.colours()).contains(&state);
+        let is_alive = |state: u8| self.rule.is_alive(state);
         let is_neighbour = |index: usize| self.rule.neighbours().mask() >> index & 1 == 1;
         let count = (0..9).filter(|&index| is_neighbour(index) && is_alive(states[index])).count();
         let outcome = match (states[4], is_alive(next_state(&self.rule, states))) {
-            (0, true) => Outcome::Born,
+            (state, true) if !is_alive(state) => Outcome::Born,
             (0, false) => Outcome::StaysDead,
             (state, _) if !is_alive(state) => Outcome::Fades,
             (_, true) => Outcome::Survives,
@@ -156,6 +174,11 @@ impl Explanation {
         }
     }
 
+    /// Whether the rule is one of births and deaths, so that a cell's outcome can be marked.
+    pub fn has_outcomes(&self) -> bool {
+        self.rule.family() != Family::Diagram
+    }
+
     pub fn in_words(&self) -> String {
         let birth = match condition(&self.birth) {
             Some(condition) => &format!("A dead cell is born {condition}."),
@@ -174,6 +197,21 @@ impl Explanation {
         };
         let states = match self.rule.family() {
             Family::Plain => "",
+            Family::History | Family::Super => {
+                " The other colours only mark cells, except that a boundary kills the cells beside it."
+            }
+            Family::WireWorld => {
+                let cycle = "A head becomes a tail, and a tail becomes wire.";
+                return format!(
+                    "Wire becomes an electron's head if 1 or 2 heads are beside it. {cycle}"
+                );
+            }
+            Family::Diagram => {
+                let states = self.rule.states();
+                return format!(
+                    "A cell has one of {states} states. A table gives its next one, from its own and its neighbours'."
+                );
+            }
             Family::Generations(states) => &format!(
                 " A cell that dies fades for {}. Meanwhile it does not count, and cannot be born.",
                 counted(u64::from(states) - 2, "generation")

@@ -10,8 +10,9 @@ use crate::{
     EngineKind, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
-    life::{RuleText, Surface},
+    life::{Surface, SurfaceText},
     progress::Progress,
+    rules::RuleText,
     world::{Start, World},
 };
 
@@ -106,16 +107,12 @@ impl Parameters {
     async fn world(&self, progress: &Progress) -> Result<Option<World>> {
         let rule = self.text("rule")?.map(str::parse::<RuleText>).transpose()?;
         let size = self.text("size")?.map(str::parse::<Size>).transpose()?;
-        let size = size.or(rule.and_then(|rule| rule.torus));
-        let overriding = rule.and_then(RuleText::overriding);
-        let rule = rule.map(|text| text.rule);
-        let surface = self.get("surface", "torus or plane", |text| text.parse().ok())?;
-        match self.start(overriding, progress).await? {
-            Some(start) => World::on(surface, start, size, rule).map(Some),
-            None if size.is_some() || surface == Some(Surface::Plane) => {
-                World::on(surface, Start::Empty, size, rule).map(Some)
-            }
-            None => rule.map(|rule| showcase(Some(rule))).transpose(),
+        let surface = self.text("surface")?.map(str::parse).transpose()?;
+        let names_surface = size.or(rule.and_then(|text| text.size)).is_some()
+            || surface.is_some_and(|surface| surface != SurfaceText::Named(Surface::Torus));
+        match self.start(rule.map(|text| text.rule), progress).await? {
+            None if !names_surface => rule.map(|text| showcase(Some(text.rule))).transpose(),
+            start => World::on(surface, start.unwrap_or(Start::Empty), size, rule).map(Some),
         }
     }
 
@@ -224,7 +221,7 @@ mod tests {
         for link in ["?pattern=acorn", "#rle=3o!", "?surface=plane"] {
             assert_eq!(size(link), Size::PLANE, "{link}");
         }
-        for link in ["?pattern=acorn&surface=torus", "?pattern=acorn&rule=B0/S", "?soup=0.5"] {
+        for link in ["?pattern=acorn&surface=torus", "?pattern=acorn&rule=/0/3", "?soup=0.5"] {
             assert_eq!(size(link), Size::DEFAULT, "{link}");
         }
         assert!(parse("").unwrap().world.is_none());
@@ -247,9 +244,9 @@ mod tests {
             ("?pattern=elsewhere/a.rle", "built-in"),
             ("?soup=NaN", "not a number"),
             ("?engine=fast", "auto, gpu, cpu or hashlife"),
-            ("?surface=sphere", "torus or plane"),
+            ("?surface=moon", "not a surface"),
             ("?surface=plane&size=9", "has no size"),
-            ("?surface=plane&rule=B0/S", "B0"),
+            ("?surface=plane&rule=/0/3", "B0"),
             ("?soup=2", "from 0 to 1"),
             ("?size=0", "cannot be"),
             ("?size=2&pattern=acorn", "width of 7"),

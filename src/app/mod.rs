@@ -197,7 +197,7 @@ impl App {
         Frame {
             pixels: self.pixels,
             pixels_per_point,
-            palette: self.controls.settings.style.palette,
+            palette: self.controls.palette(),
             layers: self.controls.view.layers(&self.controls.status, self.controls.settings.style),
             interface: self.context.tessellate(self.shapes.clone(), pixels_per_point),
             font: self.font.clone(),

@@ -96,6 +96,7 @@ pub(super) fn title(name: &str) -> String {
         "r-pentomino" => "R-pentomino",
         "b-heptomino" => "B-heptomino",
         "pi-heptomino" => "Pi-heptomino",
+        "wireworld-xor" => "WireWorld: an XOR gate",
         "ten-cell-growth" => "Ten-cell infinite growth",
         _ if builtin::ALL.iter().any(|pattern| pattern.name == name) => {
             return name[..1].to_uppercase() + &name[1..].replace('-', " ");

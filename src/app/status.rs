@@ -125,7 +125,7 @@ impl Status {
     /// Takes a count. Under B0, the app counts the cells that it shows.
     pub fn add_sample(&mut self, mut sample: Sample) {
         let rule = self.rule;
-        if rule.has_live_background(sample.0) {
+        if rule.has_live_background(self.size, sample.0) {
             sample.1[1] = u128::from(self.size.cells()).saturating_sub(sample.1[1]);
         }
         self.graph_mut().add(&sample, rule);

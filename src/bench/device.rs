@@ -2,7 +2,7 @@
 
 use super::timing::{Rate, measure};
 use crate::{
-    Cells, Result, Rule, Size,
+    Cells, Result, Size,
     engine::{
         circuit::{Circuit, GateSet},
         gpu::{Batch, BindGroups, BlockWidth, Gpu, Pipeline, Shader, ShaderId, Workgroups},
@@ -35,7 +35,7 @@ pub(crate) fn logic_shader(gates: GateSet) -> Shader {
     BlockWidth::Narrow
         .shader(ShaderId::Logic, 1)
         .with("ITERATIONS", ITERATIONS)
-        .with_include("circuit", Circuit::for_rule(Rule::LIFE.as_table(), gates).to_wgsl())
+        .with_include("circuit", Circuit::for_rule(crate::life::CircuitRule::LIFE, gates).to_wgsl())
 }
 
 /// Bytes read plus bytes written, each second.

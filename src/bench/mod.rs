@@ -137,7 +137,7 @@ impl<'a> Bench<'a> {
         let mut logic = Vec::new();
         for gates in GateSet::ALL {
             let rate = device::logic_rate(gpu, gates).await?;
-            let count = Circuit::for_rule(Rule::LIFE.as_table(), gates).gates_per_word();
+            let count = Circuit::for_rule(crate::life::CircuitRule::LIFE, gates).gates_per_word();
             let name = format!("logic, {count} {gates:?} gates a word").to_lowercase();
             self.add("GPU limits", &name, UPDATES, rate, None).await?;
             logic.push(rate.median);

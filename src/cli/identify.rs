@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use super::{
     progress_bar::watch,
-    world::{generations, open},
+    world::{RuleArguments, generations, open},
 };
 use crate::{
     Identity, Result, Rule, Size,
     identity::{USUAL_LIMIT, Verdict, examine},
-    life::RuleText,
     progress::Progress,
 };
 
@@ -24,9 +23,8 @@ pub(super) struct Arguments {
     /// A pattern file (- is stdin), an apgcode, or a name from `teralife patterns`
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
-    /// Such as B3/S23, HighLife or B2-a/S12; overrides the file's
-    #[arg(long)]
-    rule: Option<String>,
+    #[command(flatten)]
+    rule: RuleArguments,
     /// Give up if the pattern has not repeated by this generation, or by ten million
     #[arg(long, value_name = "LIMIT", default_value_t = USUAL_LIMIT, value_parser = generations::<u64>)]
     generations: u64,
@@ -57,8 +55,7 @@ fn json(verdict: &Verdict, rule: Rule) -> serde_json::Value {
 }
 
 pub(super) fn identify(arguments: &Arguments) -> Result<()> {
-    let text: Option<RuleText> = arguments.rule.as_deref().map(str::parse).transpose()?;
-    let overriding = text.map(|text| text.rule);
+    let overriding = arguments.rule.read()?.map(|text| text.rule);
     let pattern = open(&arguments.file, overriding)?;
     let rule = overriding.or(pattern.rule()).unwrap_or_default();
     for warning in pattern.conversion_warnings(rule) {
@@ -72,7 +69,8 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     if matches!(verdict, Verdict::Unsettled { .. }) {
         if !size.is_plane() {
             note!(
-                "note: it was run on the plane; `run --until-stable` follows it on its {size} torus"
+                "note: it was run on the plane; `run --until-stable` follows it on {}",
+                size.name()
             );
         }
         note!("note: if it has come apart into objects, `run --census` names them");

@@ -55,7 +55,7 @@ fn coverage(verdict: &Verdict, world: &World) -> String {
     }
     let groups = verdict.windows.chunk_by(|a, b| a.place == b.place);
     let places = Vec::from_iter(groups.map(|same| format!("{} ({})", same[0].place, same.len())));
-    let whole = world.bounds().filter(|_| size.is_plane()).unwrap_or(size.rect());
+    let whole = world.bounds().filter(|_| size.is_endless()).unwrap_or(size.rect());
     let share = (100.0 * cells as f64 / whole.cells() as f64).min(100.0);
     let (cells, windows, places) = (grouped(cells), verdict.windows.len(), places.join(", "));
     format!("{cells} cells in {windows} windows, a coverage of {share:.4}%: {places}")
@@ -120,7 +120,7 @@ fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
         _ = say!("MISMATCH: {mismatch}");
         return Ok(MISMATCH.into());
     }
-    let surface = if world.size.is_plane() { world.size.name() } else { world.size.to_string() };
+    let surface = if world.size.is_torus() { world.size.to_string() } else { world.size.name() };
     let (rule, cells) = (world.rule, coverage(&verdict, &world));
     say!(
         "ok: {rule} on {surface} equals the reference after {generations} generations, in {cells}"

@@ -8,12 +8,27 @@ use crate::{
     EngineKind, Options, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
-    life::{RuleText, Surface},
+    life::SurfaceText,
+    rules::RuleText,
     world::{Start, World},
 };
 
-fn surfaces() -> impl TypedValueParser<Value = Surface> {
-    PossibleValuesParser::new(Surface::ALL.map(Surface::name)).try_map(|name| name.parse())
+#[derive(clap::Args)]
+pub(super) struct RuleArguments {
+    /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4, WireWorld or FILE.rule [default: the file's, or Life]
+    #[arg(long, help_heading = "World")]
+    rule: Option<String>,
+    /// Look for rule files in this folder too. May be repeated
+    #[arg(long, value_name = "FOLDER", help_heading = "World")]
+    rules: Vec<PathBuf>,
+}
+
+impl RuleArguments {
+    /// The rule, if one is given. From now on, names are looked up in the folders too.
+    pub fn read(&self) -> Result<Option<RuleText>> {
+        self.rules.iter().try_for_each(Rule::add_folder)?;
+        self.rule.as_deref().map(str::parse).transpose()
+    }
 }
 
 #[derive(clap::Args)]
@@ -21,15 +36,14 @@ pub(super) struct WorldArguments {
     /// A pattern file or snapshot (- is stdin), an apgcode, or a name from `teralife patterns`
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub file: Option<PathBuf>,
-    /// What the cells live on [default: the plane for a pattern that names no torus; a torus for a soup, a --size or a rule with B0]
-    #[arg(long, value_parser = surfaces(), help_heading = "World")]
-    surface: Option<Surface>,
-    /// The torus, as WxH or one number; overrides the file's. On the plane, a soup's patch
+    /// torus, plane, bounded, klein, cross or sphere, or Golly's spelling, such as K100*,80 [default: the file's; else the plane for a pattern, and a torus for a soup or a --size]
+    #[arg(long, help_heading = "World")]
+    surface: Option<SurfaceText>,
+    /// The sides, as WxH or one number; overrides the file's. On the plane, a soup's patch
     #[arg(long, value_name = "WxH", help_heading = "World")]
     size: Option<String>,
-    /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4 or QuadLife; overrides the file's
-    #[arg(long, help_heading = "World")]
-    rule: Option<String>,
+    #[command(flatten)]
+    rule: RuleArguments,
     /// Start from random cells, with this share alive: 0 to 1
     #[arg(
         long,
@@ -120,11 +134,11 @@ impl WorldArguments {
     pub fn has_surface(&self) -> bool {
         self.surface.is_some()
             || self.size.is_some()
-            || self.rule.as_ref().is_some_and(|rule| rule.contains(':'))
+            || self.rule().is_ok_and(|text| text.is_some_and(|text| text.size.is_some()))
     }
 
     pub fn rule(&self) -> Result<Option<RuleText>> {
-        self.rule.as_deref().map(str::parse).transpose()
+        self.rule.read()
     }
 
     /// Whether they ask for a soup, and leave its seed to teralife.
@@ -137,15 +151,16 @@ impl WorldArguments {
     pub fn world(&self, earlier_seed: Option<u64>) -> Result<World> {
         let rule = self.rule()?;
         let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
-        let size = size.or(rule.and_then(|text| text.torus));
-        let overriding = rule.and_then(RuleText::overriding);
+        let overriding = rule.map(|text| text.rule);
         let seed = || self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into());
         let start = match (&self.file, self.soup) {
             (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
             (None, Some(density)) => Start::Soup(Soup::new(density, seed())?),
             (None, None) => Start::Empty,
         };
-        let world = World::on(self.surface, start, size, rule.map(|text| text.rule))?;
+        let world = World::on(self.surface, start, size, rule)?;
+        let spelt = if let Some(SurfaceText::Sized(own)) = self.surface { Some(own) } else { None };
+        let size = size.or(rule.and_then(|text| text.size)).or(spelt).filter(|it| !it.is_endless());
         if let (Start::Soup(soup) | Start::Patch(soup, _), None) = (&world.start, self.seed) {
             note!("note: no --seed was given, so the seed is {}", soup.seed());
         }
@@ -155,9 +170,16 @@ impl WorldArguments {
         if let (Start::Patch(_, patch), None) = (&world.start, size) {
             note!("note: no size was given, so the soup's patch is {patch}; --size sets another");
         }
-        let is_size_from_file = world.pattern().and_then(Pattern::size) == Some(world.size);
-        if size.is_none() && !is_size_from_file && !world.size.is_plane() {
-            note!("note: no size was given, so the torus is {}; --size sets another", world.size);
+        let is_size_from_file = world
+            .pattern()
+            .and_then(Pattern::size)
+            .is_some_and(|it| it.rect() == world.size.rect());
+        if size.is_none() && !is_size_from_file && !world.size.is_endless() {
+            let (noun, width, height) =
+                (world.size.surface().noun(), world.size.width(), world.size.height());
+            note!(
+                "note: no size was given, so the {noun} is {width}x{height}; --size sets another"
+            );
         }
         for warning in world.warnings() {
             note!("note: {warning}");

@@ -8,6 +8,7 @@ use super::{
     gpu::{Gpu, GpuEngine},
     plan::{Choice, Fallback, Forecast, Machine, Plan, Work, plan},
     reference::Reference,
+    seams::Seamed,
 };
 use crate::{Error, ErrorKind, Result, Rule, Size};
 
@@ -23,7 +24,7 @@ pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
     }
 }
 
-/// The error for a torus that the user wants HashLife to run.
+/// The error for any other surface that the user wants HashLife to run.
 pub(super) fn hashlife_refusal() -> Error {
     let why = "the engine hashlife runs only on the plane, in one process: choose the plane, or another engine";
     Error::new(ErrorKind::Argument, why)
@@ -93,9 +94,9 @@ impl Options {
 
     /// An empty plane on the CPU. Also returns whether it is elsewhere, where it makes its own choice
     /// between the tiles and the tree.
-    pub(super) fn build_plane(&self, rule: Rule) -> Result<(Box<dyn Engine>, bool)> {
+    pub(super) fn build_plane(&self, size: Size, rule: Rule) -> Result<(Box<dyn Engine>, bool)> {
         // For these, the tiles only hold the cells between one torus and the next.
-        let stays = !matches!(self.choice(), Choice::Gpu | Choice::Reference);
+        let stays = size.is_plane() && !matches!(self.choice(), Choice::Gpu | Choice::Reference);
         let factory = self.environment.factory.as_ref().filter(|_| stays);
         Ok(match factory.map(|factory| factory.make_plane(rule, self)).transpose()?.flatten() {
             Some(engine) => (engine, true),
@@ -103,13 +104,25 @@ impl Options {
         })
     }
 
-    /// An empty torus.
+    /// An empty world of any surface that has an end.
     pub(super) async fn build(
         &self,
         plan: Plan,
         size: Size,
         rule: Rule,
     ) -> Result<Box<dyn Engine>> {
+        if size.is_torus()
+            || size.is_endless()
+            || plan == Plan::Reference && self.environment.factory.is_none()
+        {
+            return self.build_bare(plan, size, rule).await;
+        }
+        let inner = Box::pin(self.build_bare(plan, Seamed::inner_size(size), rule)).await?;
+        Ok(Box::new(Seamed::new(inner, size, rule, &self.cpu_settings())?))
+    }
+
+    /// An empty torus or bounded plane.
+    async fn build_bare(&self, plan: Plan, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
         if plan == Plan::HashLife {
             return Err(hashlife_refusal());
         }

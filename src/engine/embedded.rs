@@ -6,6 +6,9 @@
 //!
 //! An edit beyond the torus goes into tiles on the CPU, so that it never waits. Those tiles are not
 //! stepped: the step driver moves all the cells to a larger torus first.
+//!
+//! A tube is stepped in the same way. Across the tube, the torus is just as wide and has no margin, and it is
+//! a bounded plane if the tube does not wrap.
 
 use super::{
     Description, Device, Engine, Grid, Patch, Pending, Request, Resolution, Revision, Slice,
@@ -16,13 +19,15 @@ use super::{
 use crate::{
     Cells, Rect, Result, Rule, Size, Soup,
     error::bail,
-    life::{Area, Blend, WordSum},
+    life::{Area, Blend, Surface, WordSum},
 };
 
-/// Where a torus lies on the plane. It covers whole tiles.
+/// Where a torus lies on the plane. It covers whole tiles, except across a tube.
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
     area: Area,
+    /// The plane, or the tube.
+    world: Size,
     /// The width of the margin, in cells.
     margin: u32,
 }
@@ -30,7 +35,7 @@ pub(super) struct Placement {
 impl Placement {
     /// The placements around the areas of all `tiles`: a roomy one that lasts longer, and then a tight one.
     /// Any that would cross the plane's edge is left out.
-    pub fn all_around(tiles: &[Area], rule: Rule, margin: Option<u32>) -> Vec<Self> {
+    pub fn all_around(tiles: &[Area], world: Size, rule: Rule, margin: Option<u32>) -> Vec<Self> {
         /// Looking at the margin waits for the device, so it should not happen more often than this.
         const NARROWEST_MARGIN: u32 = 256;
         let (x, y) = Size::PLANE.locate(0, 0);
@@ -48,13 +53,33 @@ impl Placement {
             };
             let (x, width) = widened(cells.x, cells.width, TILE_WIDTH)?;
             let (y, height) = widened(cells.y, cells.height, PLANE_TILE_ROWS)?;
-            Some(Self { area: Area { x, y, width, height }, margin })
+            let strip = world.area_of(world.grid_reach());
+            let area = match world.surface() {
+                Surface::Tube { axis: 0, .. } => Area { y, height, ..strip },
+                Surface::Tube { .. } => Area { x, width, ..strip },
+                _ => Area { x, y, width, height },
+            };
+            Some(Self { area, world, margin })
         };
         [true, false].into_iter().filter_map(place).collect()
     }
 
     pub fn size(&self) -> Size {
-        Size::of(self.area.width, self.area.height)
+        let torus = Size::of(self.area.width, self.area.height);
+        let has_walls = matches!(self.world.surface(), Surface::Tube { wraps: false, .. });
+        torus.on(if has_walls { Surface::Bounded } else { Surface::Torus }).unwrap_or(torus)
+    }
+
+    /// The margin on each side that has one, counted from the torus's top-left cell.
+    fn margins(&self) -> Vec<Area> {
+        let (whole, margin) = (self.size().area(), self.margin);
+        let columns = || [0, whole.width - margin].map(|x| Area { x, width: margin, ..whole });
+        let rows = || [0, whole.height - margin].map(|y| Area { y, height: margin, ..whole });
+        match self.world.surface() {
+            Surface::Tube { axis: 0, .. } => rows().into(),
+            Surface::Tube { .. } => columns().into(),
+            _ => [columns(), rows()].concat(),
+        }
     }
 
     /// The part of `rect` that the torus covers: as an area of the plane, and in the torus's coordinates.
@@ -64,11 +89,25 @@ impl Placement {
     }
 }
 
+/// The `cells` of an `area` with dead ones added on their left, so that they start with a word of the plane.
+/// Also returns where they start.
+fn in_whole_words(area: Area, cells: Cells) -> Result<((u32, u32), Cells)> {
+    let added = area.x % 32;
+    if added == 0 {
+        return Ok(((area.x, area.y), cells));
+    }
+    let mut wider = Cells::with_bit_planes(area.width + added, area.height, cells.bit_planes())?;
+    wider.paste((added, 0), &cells, cells.area(), Blend::Replace);
+    Ok(((area.x - added, area.y), wider))
+}
+
 pub(super) struct EmbeddedTorus {
     placement: Placement,
     torus: Box<dyn Engine>,
     outside: Sparse,
     rule: Rule,
+    /// The rule of the torus, which differs [under B0](Rule::on_plane).
+    phase: Rule,
     /// The generations for which the torus is sure to agree with the plane.
     allowance: u64,
     revision: Revision,
@@ -77,31 +116,36 @@ pub(super) struct EmbeddedTorus {
 impl EmbeddedTorus {
     /// An empty plane, made of an empty `torus` of the placement's size and no tiles `outside` it.
     pub fn new(placement: Placement, torus: Box<dyn Engine>, outside: Sparse, rule: Rule) -> Self {
-        Self { placement, torus, outside, rule, allowance: 0, revision: Revision::fresh() }
+        Self {
+            placement,
+            torus,
+            outside,
+            rule,
+            phase: rule.on_plane(0),
+            allowance: 0,
+            revision: Revision::fresh(),
+        }
     }
 
-    /// The generations that it can advance now; 0 if the cells have outgrown the torus.
-    pub async fn allowance(&mut self) -> Result<u64> {
-        let Placement { area, margin } = self.placement;
+    /// The generations that it can advance from this `generation`; 0 if the cells have outgrown the torus.
+    pub async fn allowance(&mut self, generation: u64) -> Result<u64> {
+        if self.phase != self.rule.on_plane(generation) {
+            self.torus.set_rule(self.rule.on_plane(generation))?;
+            self.phase = self.rule.on_plane(generation);
+        }
         if self.allowance == 0
             && self.outside.held_cells() == 0
             && let Some(grid) = self.torus.grid()
         {
-            let whole = area.relative_to(area);
-            let sides = [
-                Area { height: margin, ..whole },
-                Area { y: whole.height - margin, height: margin, ..whole },
-                Area { width: margin, ..whole },
-                Area { x: whole.width - margin, width: margin, ..whole },
-            ];
-            for is_empty in sides.map(|side| grid.is_empty(side)) {
+            let margins = self.placement.margins().into_iter();
+            for is_empty in margins.map(|side| grid.is_empty(side)).collect::<Vec<_>>() {
                 if !is_empty.await? {
                     return Ok(0);
                 }
             }
-            self.allowance = (margin / self.rule.radius()).into();
+            self.allowance = (self.placement.margin / self.rule.radius()).into();
         }
-        Ok(self.allowance)
+        Ok(if self.rule.strobes() { self.allowance.min(1) } else { self.allowance })
     }
 
     /// An edit may put cells in the margin, or beyond it.
@@ -122,8 +166,8 @@ impl Engine for EmbeddedTorus {
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
-        self.torus.set_rule(rule)?;
-        self.rule = rule;
+        self.torus.set_rule(rule.on_plane(0))?;
+        (self.rule, self.phase) = (rule, rule.on_plane(0));
         self.begin_edit();
         self.outside.set_rule(rule)
     }
@@ -176,8 +220,11 @@ impl Engine for EmbeddedTorus {
     fn word_sum(&mut self) -> Pending<WordSum> {
         let outside = self.outside.word_sum();
         let inside = self.torus.read(self.placement.size().rect());
-        let Area { x, y, .. } = self.placement.area;
-        Box::pin(async move { Ok(outside.await?.plus(WordSum::of(&inside.await?, x, y))) })
+        let area = self.placement.area;
+        Box::pin(async move {
+            let ((x, y), cells) = in_whole_words(area, inside.await?)?;
+            Ok(outside.await?.plus(WordSum::of(&cells, x, y)))
+        })
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
@@ -216,7 +263,8 @@ impl Grid for EmbeddedTorus {
         let inside = self.torus.read(on_torus);
         Box::pin(async move {
             let mut patch = outside?;
-            patch.add(resolution, (part.x, part.y), &inside.await?);
+            let (corner, cells) = in_whole_words(part, inside.await?)?;
+            patch.add(resolution, corner, &cells);
             Ok(vec![patch])
         })
     }
@@ -229,18 +277,24 @@ impl Grid for EmbeddedTorus {
             return ready(outside.map(|patch| vec![patch]));
         };
         let size = self.placement.size();
-        let masks = look_ahead(self.torus.as_mut(), size, rule, size.area_of(on_torus));
+        let masks = look_ahead(self.torus.as_mut(), size, rule.on_plane(0), size.area_of(on_torus));
         Box::pin(async move {
             let mut patch = outside?;
-            patch.add_masks(level, (part.x, part.y), &masks.await?);
+            let [occupied, changing] = masks.await?.map(|mask| in_whole_words(part, mask));
+            let ((corner, occupied), (_, changing)) = (occupied?, changing?);
+            patch.add_masks(level, corner, &[occupied, changing]);
             Ok(vec![patch])
         })
     }
 
     fn live_areas(&mut self) -> Pending<Option<Vec<Area>>> {
         let area = self.placement.area;
-        let tops = area.rows().step_by(PLANE_TILE_ROWS as usize);
-        let strips = tops.map(|y| Area { y, height: PLANE_TILE_ROWS, ..area });
+        let x = area.x - area.x % TILE_WIDTH;
+        let width = area.columns().end.next_multiple_of(TILE_WIDTH).min(Size::MAX_SIDE) - x;
+        let tops =
+            (area.y - area.y % PLANE_TILE_ROWS..area.rows().end).step_by(PLANE_TILE_ROWS as usize);
+        let strips =
+            tops.map(|y| Area { x, y, width, height: PLANE_TILE_ROWS.min(Size::MAX_SIDE - y) });
         super::ready(Ok(Some(joined_across(self.outside.areas().chain(strips).collect()))))
     }
 

@@ -119,7 +119,10 @@ fn gpu_is_faster(work: Work, machine: &Machine) -> bool {
         // Moving the cells is worth it only for a clear gain.
         Work::Plane { rule, torus_cells } => {
             let may_fit = machine.refused_cells.is_none_or(|refused| torus_cells < refused);
-            may_fit && 2.0 * gpu_seconds(torus_cells, rule) < machine.plane_seconds
+            // A GPU would have to change its rule in every generation of one that strobes.
+            may_fit
+                && !rule.strobes()
+                && 2.0 * gpu_seconds(torus_cells, rule) < machine.plane_seconds
         }
         // A torus that is too large for a workgroup takes a round trip in each generation.
         #[cfg(not(target_arch = "wasm32"))]

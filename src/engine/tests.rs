@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     Cells, EngineKind, ErrorKind, Options, Pattern, Rect, Rule, Size, Soup, Universe,
-    life::{Blend, Family, Neighbours},
-    universe::{Sample, stepping::StepReport},
+    life::{Blend, Family, Neighbours, rule_file::random_table},
+    universe::{Sample, as_tallied, stepping::StepReport},
 };
 
 pub(crate) fn gpu() -> &'static Arc<Gpu> {
@@ -85,7 +85,7 @@ pub(crate) enum Action {
     SwitchRule,
 }
 
-pub(super) fn actions() -> impl Strategy<Value = Vec<Action>> {
+pub(crate) fn actions() -> impl Strategy<Value = Vec<Action>> {
     let place = || any::<[u32; 4]>();
     let action = prop_oneof![
         4 => prop::sample::select(vec![1, 2, 3, 7, 8, 9, 16, 17, 32, 41]).prop_map(Action::Step),
@@ -101,7 +101,7 @@ pub(super) fn actions() -> impl Strategy<Value = Vec<Action>> {
 }
 
 /// Sides around the ghosts, the words, the GPU's blocks and the CPU's tiles, and some primes.
-pub(super) fn sizes() -> impl Strategy<Value = Size> {
+pub(crate) fn sizes() -> impl Strategy<Value = Size> {
     let widths = vec![
         1, 2, 3, 5, 7, 8, 9, 15, 17, 31, 32, 33, 95, 96, 97, 111, 112, 113, 119, 120, 224, 225,
         230, 331, 479, 480, 481, 495, 496, 961, 1447,
@@ -115,7 +115,7 @@ pub(super) fn sizes() -> impl Strategy<Value = Size> {
     .prop_map(|(width, height)| Size::of(width, height))
 }
 
-pub(super) fn limits() -> impl Strategy<Value = Overrides> {
+pub(crate) fn limits() -> impl Strategy<Value = Overrides> {
     let band_rows =
         prop::sample::select(vec![None, None, Some(3), Some(9), Some(17), Some(32), Some(90)]);
     let on_the_cpu = (0..3usize, any::<bool>());
@@ -163,7 +163,8 @@ fn samples_by_counting(universe: &mut Universe, generations: u64, every: u64) ->
     for _ in 0..generations {
         universe.step(1).unwrap();
         if universe.generation().is_multiple_of(every) {
-            samples.push((universe.generation(), pollster::block_on(universe.count()).unwrap()));
+            let counts = as_tallied(universe.rule(), block_on(universe.count()).unwrap());
+            samples.push((universe.generation(), counts));
         }
     }
     samples
@@ -185,14 +186,27 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     let mut both =
         [options, &on_reference()].map(|options| Universe::new(size, rule, options).unwrap());
     let rect = |[x, y, w, h]: [u32; 4]| {
-        Rect::new(x.into(), y.into(), (1 + w % size.width()).into(), (1 + h % size.height()).into())
+        // Only a torus has cells everywhere.
+        let near = |at: u32, side: u32| {
+            if size.is_torus() {
+                at.into()
+            } else {
+                i64::from(at % side) - i64::from(side - side / 3)
+            }
+        };
+        Rect::new(
+            near(x, size.width()),
+            near(y, size.height()),
+            (1 + w % size.width()).into(),
+            (1 + h % size.height()).into(),
+        )
     };
     let other = another_rule(rule);
     for universe in both.iter_mut().filter(|_| soup) {
         universe.fill(Soup::new(0.4, 11).unwrap()).unwrap();
     }
     for action in actions {
-        if let Action::Nibble = action {
+        if matches!(action, Action::Nibble) && size.is_torus() {
             let request =
                 Request { generation: both[0].generation(), most: 16, work: 1, schedule: None };
             let done = both[0].inner().advance(request).unwrap().generations;
@@ -221,13 +235,14 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
                         )
                         .unwrap();
                 }
-                Action::Stamp([x, y, ..], name) => {
+                Action::Stamp(place, name) => {
+                    let Rect { x, y, .. } = rect(place);
                     let cells =
                         block_on(Pattern::builtin(name).unwrap().cells(rule, &Default::default()))
                             .unwrap();
                     let fitting =
                         cells.crop(cells.area().intersection(size.area()).unwrap()).unwrap();
-                    universe.blend(x.into(), y.into(), &fitting, Blend::Draw).unwrap();
+                    universe.blend(x, y, &fitting, Blend::Draw).unwrap();
                 }
                 Action::SwitchRule => {
                     universe.set_rule(if universe.rule() == rule { other } else { rule }).unwrap()
@@ -243,7 +258,7 @@ pub(crate) fn agree(options: &Options, size: Size, rule: Rule, soup: bool, actio
     assert_eq!(sums[0], sums[1], "{rule} on {size}");
 }
 
-pub(super) fn plain_rules() -> impl Strategy<Value = Rule> {
+pub(crate) fn plain_rules() -> impl Strategy<Value = Rule> {
     prop::sample::select(vec![
         "B3/S23",
         "B3/S23",
@@ -256,10 +271,14 @@ pub(super) fn plain_rules() -> impl Strategy<Value = Rule> {
     .prop_map(|text| text.parse().unwrap())
 }
 
-pub(super) fn any_rule() -> impl Strategy<Value = Rule> {
+pub(crate) fn tables() -> impl Strategy<Value = Rule> {
+    any::<u64>().prop_map(|seed| random_table(seed).parse().unwrap())
+}
+
+pub(crate) fn any_rule() -> impl Strategy<Value = Rule> {
     let named = prop::sample::select(crate::life::NAMED_RULES.to_vec())
         .prop_map(|named| named.1.parse().unwrap());
-    prop_oneof![named, any::<u64>().prop_map(Rule::random), any::<u64>().prop_map(Rule::random)]
+    prop_oneof![2 => named, 4 => any::<u64>().prop_map(Rule::random), 1 => tables()]
 }
 
 proptest! {
@@ -482,7 +501,7 @@ fn soups_and_checksums_match_their_test_vectors() {
     let rows: Vec<Vec<&str>> = table
         .map(|line| line.split('|').map(|field| field.trim().trim_matches('`')).collect())
         .collect();
-    assert_eq!(rows.len(), 7);
+    assert_eq!(rows.len(), 8);
     for options in [on_gpu(), on_cpu(), on_reference()] {
         for row in &rows {
             let mut universe =

@@ -58,7 +58,7 @@ impl Fates {
         let spec = soups.spec;
         let mut census = None;
         if soups.takes_census {
-            let taker = CensusTaker::new(spec.rule)?;
+            let taker = CensusTaker::new(spec.rule, spec.size)?;
             census = Some((taker, Threads::new(options.threads, spec.count.max(1))?));
         }
         let ensemble = build_ensemble(spec, options)?;

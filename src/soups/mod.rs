@@ -7,7 +7,7 @@ pub use fates::Fates;
 
 use crate::{
     Census, Options, Result, Rule, Size, Soup, engine::ensemble::SoupSpec, error::bail,
-    lab::census::CensusTaker,
+    lab::census::CensusTaker, life::Surface,
 };
 
 /// The cycle that a soup ends in.
@@ -83,14 +83,16 @@ impl Soups {
     /// Fails if these soups cannot be run.
     pub(crate) fn check(&self) -> Result<()> {
         let SoupSpec { size, soup, count, rule } = self.spec;
-        if size.is_plane() {
-            bail!(Argument, "soups run on tori, not on the plane");
+        if !matches!(size.surface(), Surface::Torus | Surface::Bounded) {
+            bail!(Argument, "soups run on tori and bounded planes, not on {}", size.name());
+        } else if !size.is_torus() && rule.is_emulated() {
+            bail!(Argument, "soups do not run between dead edges under a rule with B0");
         } else if soup.seed().checked_add(count.saturating_sub(1)).is_none() {
             bail!(Argument, "{count} seeds from {} on would go beyond 2^64 - 1", soup.seed());
         } else if self.limit == 0 {
             bail!(Argument, "no soup can repeat within 0 generations");
         }
-        if self.takes_census { CensusTaker::check(rule) } else { Ok(()) }
+        if self.takes_census { CensusTaker::check(rule, size) } else { Ok(()) }
     }
 
     /// Starts them. The work is done as their fates are asked for, in constant memory.

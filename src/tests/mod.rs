@@ -8,3 +8,5 @@ mod hashlife;
 mod lab;
 mod pictures;
 mod plane;
+mod rule_files;
+mod surfaces;

@@ -343,11 +343,11 @@ fn running_out_of_memory_leaves_a_whole_generation() {
 }
 
 #[test]
-fn b0_is_refused_by_name() {
-    let b0: Rule = "B03/S23".parse().unwrap();
+fn b0_with_more_states_is_refused_by_name() {
+    let b0: Rule = "23/03/3".parse().unwrap();
     let refusals = [
         Universe::new(Size::PLANE, b0, &on_cpu()).map(drop),
-        plane(Rule::LIFE, &on_cpu()).set_rule(b0),
+        plane("/2/3".parse().unwrap(), &on_cpu()).set_rule(b0),
     ];
     assert!(
         refusals

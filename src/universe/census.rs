@@ -13,8 +13,8 @@ impl Universe {
     ///
     /// An object evolves just as it would alone for the next 64 generations, and repeats within
     /// them. All other cells are the remainder: those that have not settled, and those of an
-    /// object that is too large or reaches round the torus. Rules with B0, hexagonal ones and those
-    /// of more than two states are refused.
+    /// object that is too large or reaches round the torus. Marks are ignored. Rules with B0, with more than two
+    /// states or without the symmetries of a square are refused, and so are all surfaces but the torus and the plane.
     ///
     /// ```
     /// use teralife::{Options, Pattern, Universe};
@@ -38,7 +38,7 @@ impl Universe {
         side: u32,
         progress: &Progress,
     ) -> Result<Census> {
-        let census_taker = CensusTaker::new(self.rule())?;
+        let census_taker = CensusTaker::new(self.rule(), self.size())?;
         let size = self.size();
         let tasks = CensusRegion::all(size, side).take(1024).count();
         let threads = Threads::new(self.threads, tasks as u64)?;

@@ -26,7 +26,7 @@ pub(crate) fn check_can_run(pattern: &Pattern, size: Size, rule: Rule) -> Result
 
 impl Universe {
     /// A universe with a pattern's cells, rule and generation, on its
-    /// [default surface](Pattern::default_size): the torus that its file names, or else the plane.
+    /// [default surface](Pattern::default_size): the one that its file names, or else the plane.
     pub async fn from_pattern_async(pattern: &Pattern, options: &Options) -> Result<Self> {
         let rule = pattern.rule().unwrap_or_default();
         let size = pattern.default_size(rule);
@@ -46,12 +46,16 @@ impl Universe {
     }
 
     /// Adds a pattern's live cells to those that are there, with the top-left corner of its
-    /// [cells](Pattern::to_cells) at (`x`, `y`). They may cross the wrap. Nothing else changes.
+    /// [cells](Pattern::to_cells) at (`x`, `y`). They may cross the wrap of a torus. Nothing else changes.
     pub async fn stamp_async(&mut self, x: i64, y: i64, pattern: &Pattern) -> Result<()> {
         self.size().check_reaches(Rect::new(x, y, 1, 1), "pattern")?;
         let [x, y] = self.size().wrap([x, y]);
-        if pattern.is_complemented() {
+        if pattern.size().is_some_and(|own| pattern.is_complemented(own)) {
             let cells = pattern.true_cells(self.rule(), &Progress::default()).await?;
+            self.size().check_reaches(
+                Rect::new(x, y, cells.width().into(), cells.height().into()),
+                "pattern",
+            )?;
             return self.blend(x, y, &cells, Blend::Draw);
         }
         self.draw(&pattern.moved_to(x, y), Blend::Draw, &Progress::default()).await
@@ -132,7 +136,7 @@ impl Universe {
         pattern: &Pattern,
         progress: &Progress,
     ) -> Result<()> {
-        let blend = if pattern.is_complemented() { Blend::Erase } else { Blend::Draw };
+        let blend = if pattern.is_complemented(self.size()) { Blend::Erase } else { Blend::Draw };
         if blend == Blend::Erase {
             self.fill(Soup::FULL)?;
         }

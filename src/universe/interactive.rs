@@ -144,7 +144,7 @@ impl Universe {
 
     /// Whether the app shows the dead cells, since B0 has brought empty space to life.
     pub(crate) fn is_shown_inverted(&self) -> bool {
-        self.rule().has_live_background(self.generation())
+        self.rule().has_live_background(self.size(), self.generation())
     }
 
     /// The cells of `rect` as the app draws them.

@@ -28,6 +28,8 @@ pub(crate) use chart::Chart;
 pub use state_counts::Activity;
 pub(crate) use state_counts::Sample;
 use state_counts::StateCounts;
+#[cfg(any(feature = "cli", feature = "window"))]
+pub(crate) use state_counts::as_tallied;
 
 use crate::{
     Cells, Checksum, EngineKind, Error, ErrorKind, Options, Rect, Result, Rule, Size, Soup,
@@ -38,7 +40,7 @@ use crate::{
     progress::Progress,
 };
 
-/// A torus of cells under a rule, or [the plane](Size::PLANE).
+/// Cells under a rule, on a torus, [the plane](Size::PLANE) or [another surface](Size).
 ///
 /// Coordinates are Golly's: (0, 0) is the middle, y points down, and on a torus both wrap.
 ///
@@ -118,8 +120,8 @@ impl Universe {
     /// Starts again from a soup: replaces every cell, returns to generation 0, and drops the name
     /// and comments of any pattern that was loaded. The plane has room only for [a patch](Self::fill_patch).
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
-        if self.size().is_plane() && soup.density() > 0.0 {
-            bail!(Argument, "a soup cannot cover the plane: fill a patch of it");
+        if self.size().is_endless() && soup.density() > 0.0 {
+            bail!(Argument, "a soup cannot cover {}: fill a patch of it", self.size().name());
         }
         self.start_from(soup);
         self.fill_rect(self.size().reach(), soup)
@@ -128,7 +130,7 @@ impl Universe {
     /// [`Self::fill`], some rows at a time. Dropping the future cancels it, and leaves the later rows
     /// as they were, at generation 0 and with no seed.
     pub async fn fill_async(&mut self, soup: Soup) -> Result<()> {
-        if self.size().is_plane() {
+        if self.size().is_endless() {
             return self.fill(soup);
         }
         self.fill_slabs(soup, &Progress::default()).await
@@ -148,12 +150,13 @@ impl Universe {
         Ok(())
     }
 
-    /// [`Self::fill`] on the plane, which gets the cells of a torus of the size `patch`, in the same
-    /// places, and no others. It fails on a torus.
+    /// [`Self::fill`] on the plane or a tube, which gets the cells of a torus of the size `patch`, in the same
+    /// places, and no others. It fails on any other surface.
     pub fn fill_patch(&mut self, patch: Size, soup: Soup) -> Result<()> {
-        if !self.size().is_plane() || patch.is_plane() {
-            bail!(Argument, "a patch has a width and a height, and lies on the plane");
+        if !self.size().is_endless() || patch.is_endless() {
+            bail!(Argument, "a patch has a width and a height, and lies on the plane or a tube");
         }
+        self.size().check_holds(patch.rect(), "patch")?;
         self.rule().check_plane_memory("the soup", patch.cells())?;
         self.fill(Soup::EMPTY)?;
         self.start_from(soup);
@@ -173,16 +176,20 @@ impl Universe {
         self.set_region(x, y, &cell)
     }
 
-    /// Replaces the rectangle whose top-left cell is (`x`, `y`) with `cells`.
+    /// Replaces the rectangle whose top-left cell is (`x`, `y`) with `cells`. It may cross the edges
+    /// only of a plain torus.
     pub fn set_region(&mut self, x: i64, y: i64, cells: &Cells) -> Result<()> {
         let (highest, rule) = (cells.highest_state(), self.rule());
         if u32::from(highest) >= rule.states() {
             bail!(Argument, "there is no state {highest} in {rule}, which has {}", rule.states());
         }
+        let rect = Rect::new(x, y, cells.width().into(), cells.height().into());
+        self.size().check_reaches(rect, "region")?;
         self.blend(x, y, cells, Blend::Replace)
     }
 
-    /// The cells of a rectangle, which may cross the wrap but is no larger than the torus.
+    /// The cells of a rectangle, which may cross the wrap but is no larger than the torus. Beyond the
+    /// edges of any other surface, they are dead.
     pub async fn region_async(&mut self, rect: Rect) -> Result<Cells> {
         self.read(rect).await
     }
@@ -244,8 +251,9 @@ impl Universe {
         self.driver.engine().grid().map_or(Vec::new(), |grid| grid.boundaries())
     }
 
+    /// Like [`Self::blend`], this leaves out what lies beyond an edge.
     pub(crate) fn fill_rect(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        self.size().check_reaches(rect, "region")?;
+        self.check_edit(rect, "region")?;
         if soup.density() > 0.0 {
             self.reach_for(rect)?;
         }
@@ -261,10 +269,19 @@ impl Universe {
         self.engine().reach(self.size())
     }
 
+    /// Fails if an edit of `rect` would meet itself round a torus, or leave the plane.
+    pub(crate) fn check_edit(&self, rect: Rect, what: &str) -> Result<()> {
+        let size = self.size();
+        if size.is_torus() { size } else { Size::PLANE }.check_reaches(rect, what)
+    }
+
     /// Fails unless cells can be written to `rect`. If it is beyond a grid's reach, they move to a tree.
     fn reach_for(&mut self, rect: Rect) -> Result<()> {
         let size = self.size();
-        size.check_reaches(rect, "region")?;
+        self.check_edit(rect, "region")?;
+        if !size.is_plane() {
+            return Ok(());
+        }
         size.check_holds(rect, "region")
             .or_else(|refusal| self.driver.ask_for_tree_now()?.map(drop).ok_or(refusal))
     }
@@ -272,7 +289,7 @@ impl Universe {
     /// The parts of `rect` that the engine holds, each with its offset in `rect`.
     fn pieces(&self, rect: Rect) -> Result<Vec<(Rect, (u32, u32))>> {
         let size = self.size();
-        if size.is_plane() {
+        if !size.is_torus() {
             let offset =
                 |part: Rect| (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32);
             let part = self.reach().intersection(rect);
@@ -306,9 +323,10 @@ impl Universe {
 
     pub(crate) fn read(&mut self, rect: Rect) -> Pending<Cells> {
         let bit_planes = self.rule().bit_planes();
-        // Beyond the plane's edge there are only dead cells.
-        let is_all_there = !self.size().is_plane() || self.reach().contains(rect);
-        let sides = self.size().check_holds(rect.centred(), "region");
+        let size = self.size();
+        let is_all_there = size.is_torus() || self.reach().contains(rect);
+        let sides =
+            if size.is_torus() { size } else { Size::PLANE }.check_holds(rect.centred(), "region");
         let pieces = sides.and_then(|()| self.pieces(rect));
         let read = |(piece, at)| (at, self.driver.engine().read(piece));
         let pieces = pieces.map(|pieces| pieces.into_iter().map(read).collect::<Vec<_>>());
@@ -342,13 +360,16 @@ impl Universe {
         Box::pin(async move { Ok(sum.await?.finish(size)) })
     }
 
-    /// The checksum, or for a huge tree another value that tells its cells from all others.
+    /// The checksum, or for a huge tree another value that tells its cells from all others. It also
+    /// tells even generations from odd ones, where the same cells have different futures in those.
     #[cfg(feature = "cli")]
     pub(crate) fn fingerprint(&mut self) -> Result<Checksum> {
-        match self.driver.tree() {
-            Some(engine) => pollster::block_on(engine.cells())?.fingerprint(),
-            None => self.checksum(),
-        }
+        let of_cells = match self.driver.tree() {
+            Some(engine) => pollster::block_on(engine.cells())?.fingerprint()?,
+            None => self.checksum()?,
+        };
+        let alternates = self.rule().strobes() && !self.size().is_torus();
+        Ok(of_cells.with(if alternates { self.generation() % 2 } else { 0 }))
     }
 }
 
@@ -360,7 +381,7 @@ pub(crate) fn narrowed(count: u128) -> Result<u64> {
 
 /// The total from which the live cells are subtracted to give the dead ones. The plane has none.
 fn countable_cells(size: Size) -> u128 {
-    if size.is_plane() { 0 } else { size.cells().into() }
+    if size.is_endless() { 0 } else { size.cells().into() }
 }
 
 impl fmt::Debug for Universe {

@@ -30,7 +30,7 @@ impl Universe {
     /// time and memory where a large rectangle is mostly empty. On a torus, `rect` must not cross
     /// the wrap.
     pub async fn occupied_async(&mut self, rect: Rect) -> Result<Vec<Rect>> {
-        let whole = self.size().reach();
+        let whole = self.size().reach().union(self.size().rect());
         if !rect.is_empty() && whole.intersection(rect) != Some(rect) {
             bail!(Size, "the region goes beyond the edge of {}", self.size().name());
         }

@@ -7,11 +7,14 @@ use crate::{ErrorKind, Rect, Result};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Report {
-    /// The size is that of the torus, or of the rectangle around the plane's cells.
+    /// The size is that of the world, or of the rectangle around the cells of an endless one.
     pub width: u64,
     pub height: u64,
+    /// A torus has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub surface: Option<String>,
     #[serde(flatten)]
-    pub plane: Option<OnPlane>,
+    pub corner: Option<Corner>,
     pub rule: String,
     pub generation: u64,
     pub population: u128,
@@ -29,11 +32,9 @@ pub(crate) struct Report {
     pub cell_updates_per_second: Option<f64>,
 }
 
-/// The keys that only the plane has.
+/// The top-left cell of the rectangle around the cells of an endless world.
 #[derive(Clone, Debug, serde::Serialize)]
-pub(crate) struct OnPlane {
-    surface: &'static str,
-    /// The top-left cell of the rectangle around the cells.
+pub(crate) struct Corner {
     pub x: i64,
     pub y: i64,
 }
@@ -42,8 +43,8 @@ impl Universe {
     /// Reports on the cells as they are, after `generations` that took `time`.
     pub(crate) async fn report(&mut self, generations: u64, time: Duration) -> Result<Report> {
         let (counting, checksum) = (self.count(), self.digest());
-        let is_plane = self.size().is_plane();
-        let rect = if is_plane { self.bounds_async().await? } else { Some(self.size().rect()) };
+        let (size, is_endless) = (self.size(), self.size().is_endless());
+        let rect = if is_endless { self.bounds_async().await? } else { Some(size.rect()) };
         let Rect { x, y, width, height } = rect.unwrap_or(Rect::new(0, 0, 0, 0));
         let counts = counting.await?;
         let checksum = match checksum.await {
@@ -56,7 +57,8 @@ impl Universe {
         Ok(Report {
             width,
             height,
-            plane: is_plane.then_some(OnPlane { surface: self.size().surface().name(), x, y }),
+            surface: (!size.is_torus()).then(|| size.surface_text()),
+            corner: is_endless.then_some(Corner { x, y }),
             rule: self.rule().to_string(),
             generation: self.generation(),
             population: counts[1..].iter().sum(),
@@ -66,7 +68,7 @@ impl Universe {
             engine: self.engine().to_string(),
             adapter: self.describe().adapter.clone(),
             step_seconds: seconds,
-            cell_updates_per_second: (!is_plane).then_some(rate),
+            cell_updates_per_second: (!is_endless).then_some(rate),
         })
     }
 }

@@ -40,7 +40,16 @@ impl Universe {
         effort: u64,
         is_interrupted: &dyn Fn() -> bool,
     ) -> Result<Outcome> {
-        let (size, rule) = (self.size(), self.rule());
+        let (size, mut rule) = (self.size(), self.rule());
+        if size.is_plane() && !rule.strobes() {
+            rule = rule.on_plane(0);
+        }
+        // Objects are run alone in plain space, so elsewhere only a checksum can give a proof.
+        let is_space_plain =
+            size.is_torus() && rule.for_circuit().is_some() || !rule.fills_empty_space();
+        if !(size.is_torus() || size.is_plane()) || !is_space_plain {
+            return Ok(Outcome::Undecided);
+        }
         let counts = self.count().await?;
         let commonest = (0..counts.len()).max_by_key(|&state| counts[state]);
         let background = commonest.filter(|_| rule.fills_empty_space()).unwrap_or(0);

@@ -1,7 +1,8 @@
 //! Turns an engine's tallies into the number of cells in every state.
 //!
 //! A pass counts at most four states. Under a Generations rule there may be 255, but a dying cell
-//! moves on by one state a generation, so the last few tallies of state 2 give all the rest.
+//! moves on by one state a generation, so the last few tallies of state 2 give all the rest. Under a rule
+//! with a [mixed kind](Rule::has_mixed_kind) they do not, and the states from 2 on are counted as one.
 
 use std::num::NonZeroU64;
 
@@ -10,8 +11,17 @@ use crate::{
     engine::{Revision, Tally, TallySchedule},
 };
 
-/// A generation, and the cells in each state from 0 up.
+/// A generation, and the cells in each state from 0 up. A mixed kind may be one entry.
 pub(crate) type Sample = (u64, Vec<u128>);
+
+/// The `counts` of all states, as tallies give them under `rule`.
+pub(crate) fn as_tallied(rule: Rule, counts: Vec<u128>) -> Vec<u128> {
+    if rule.has_mixed_kind() {
+        vec![counts[0], counts[1], counts[2..].iter().sum()]
+    } else {
+        counts
+    }
+}
 
 /// What changed in one generation. The population has grown by the births less the deaths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +52,7 @@ impl StateCounts {
             counts_births,
             cells: super::countable_cells(size),
             kinds: rule.kinds(),
-            counts: vec![0; rule.states() as usize],
+            counts: as_tallied(rule, vec![0; rule.states() as usize]),
             known: 0,
             generation: 0,
             revision: None,

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Activity, Sample, Universe};
+use super::{Activity, Sample, Universe, state_counts::as_tallied};
 use crate::{
     Result,
     engine::{Finished, Request},
@@ -130,7 +130,7 @@ impl Universe {
         }
         self.state_counts.resume(self.generation(), self.driver.revision());
         if every.is_some_and(|every| self.state_counts.needs_count(every)) {
-            let counts = self.count().await?;
+            let counts = as_tallied(self.rule(), self.count().await?);
             self.state_counts.take_count(counts, self.driver.revision());
         }
         let target = self.generation() + generations;
@@ -147,6 +147,39 @@ impl Universe {
             }
             started?;
             yield_now().await;
+        }
+        Ok(())
+    }
+
+    /// [`Self::run_while`], in which the sample of each multiple of `of_states` tells all the states apart.
+    /// Under a rule with a mixed kind, the run pauses there to count them.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn run_counting_states(
+        &mut self,
+        generations: u64,
+        (every, of_states): (Option<NonZeroU64>, Option<NonZeroU64>),
+        mut hook: impl FnMut(StepReport) -> Result<bool>,
+    ) -> Result<()> {
+        let Some(of_states) = of_states.filter(|_| self.rule().has_mixed_kind()) else {
+            return self.run_while(generations, every, hook).await;
+        };
+        self.check_generation_overflow(generations)?;
+        let (target, mut goes_on) = (self.generation() + generations, true);
+        while goes_on && self.generation() < target {
+            let to_pause = of_states.get() - self.generation() % of_states;
+            let mut held = StepReport::default();
+            let hold_last = |report: StepReport| {
+                match report.samples.last() {
+                    Some((generation, _)) if *generation % of_states == 0 => held = report,
+                    _ => goes_on &= hook(report)?,
+                }
+                Ok(goes_on)
+            };
+            self.run_while(to_pause.min(target - self.generation()), every, hold_last).await?;
+            if let Some((_, counts)) = held.samples.last_mut() {
+                *counts = self.count().await?;
+                goes_on &= hook(held)?;
+            }
         }
         Ok(())
     }

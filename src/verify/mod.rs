@@ -60,7 +60,11 @@ impl Comparison<'_> {
         let generation = tested.generation();
         for (window, reference) in self.windows.iter().zip(references) {
             let found = tested.read(window.compared()).await?;
-            let expected = reference.read(reference.size().rect_of(window.inner)).await?;
+            let there = match windows::can_be_cut(self.world) {
+                true => reference.size().rect_of(window.inner),
+                false => window.compared(),
+            };
+            let expected = reference.read(there).await?;
             if let Some((across, down)) = found.first_difference(&expected) {
                 let (size, rect) = (self.world.size, window.compared());
                 let [x, y] = size.wrap([rect.x + i64::from(across), rect.y + i64::from(down)]);
@@ -89,10 +93,12 @@ impl Comparison<'_> {
         progress: &Progress,
     ) -> Result<Option<(Option<u64>, u64, Mismatch)>> {
         self.world.fill(&mut tested, &Progress::default()).await?;
-        let mut references = Vec::new();
+        let (mut references, options) = (Vec::new(), Options::new().engine(EngineKind::Reference));
+        if !windows::can_be_cut(self.world) {
+            references.push(self.world.build(&options, &Progress::default()).await?);
+        }
         for cells in self.first_cells {
             let size = Size::new(cells.width(), cells.height())?;
-            let options = Options::new().engine(EngineKind::Reference);
             let mut reference = Universe::new_async(size, self.world.rule, &options).await?;
             reference.set_region(size.rect().x, size.rect().y, cells)?;
             references.push(reference);

@@ -50,6 +50,16 @@ fn group(name: String, rule: &str, options: &Options) -> Result<Group> {
     Ok(Group { name, cases: cases.into() })
 }
 
+/// Makes cases with dead edges, and with edges that the host joins.
+fn surfaces(options: &Options) -> Result<Group> {
+    let mut cases = Vec::new();
+    for size in ["P7,3", "P997,211", "K150*,140"] {
+        let world = World::soup(size.parse()?, crate::Rule::LIFE, 1);
+        cases.push(Case { world, options: options.clone(), counts: false });
+    }
+    Ok(Group { name: "other surfaces".to_owned(), cases })
+}
+
 /// Makes a group for Life on each kernel, and one for each family of rules on the default kernel.
 pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
     let mut groups = Vec::new();
@@ -69,8 +79,11 @@ pub(crate) fn groups(options: &Options) -> Result<Vec<Group>> {
         "2/13/21",
         "Immigration",
         "QuadLife",
+        "WireWorld",
+        "JvN29",
     ];
     groups.extend(rules.map(|rule| group(format!("rule {rule}"), rule, options)));
+    groups.push(surfaces(options));
     groups.into_iter().collect()
 }
 

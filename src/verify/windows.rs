@@ -37,6 +37,29 @@ impl Window {
 
 pub(crate) const ALL_IN_REACH: &str = "all that the pattern can reach";
 
+/// Whether a window of the `world` can be run as a torus of its own. Otherwise the reference runs all of it.
+pub(super) fn can_be_cut(World { size, rule, .. }: &World) -> bool {
+    size.is_torus() || size.is_plane() && !rule.is_emulated()
+}
+
+/// The one window of a world that cannot be cut.
+fn uncut(world: &World, generations: u64) -> Result<Window> {
+    let (size, margin) = (world.size, generations.min(1 << 20) as u32 * world.rule.radius() + 1);
+    let reached = world.bounds().filter(|_| size.is_endless()).map(|bounds| bounds.widened(margin));
+    let outer = reached.and_then(|it| it.intersection(size.grid_reach()));
+    let outer =
+        outer.unwrap_or(if size.is_endless() { Rect::new(0, 0, 1, 1) } else { size.rect() });
+    if outer.cells() > 8 * WHOLE {
+        let (name, most) = (size.name(), crate::units::cells(8 * WHOLE));
+        bail!(
+            Argument,
+            "the reference must run all of {name}, and takes at most {most}: try a smaller world, or fewer generations"
+        );
+    }
+    let inner = Area { x: 0, y: 0, width: outer.width as u32, height: outer.height as u32 };
+    Ok(Window { place: ALL_IN_REACH, outer, inner })
+}
+
 /// Some live cells from all over a pattern on the plane, most of which may be empty.
 async fn live_cells(world: &World) -> Result<Vec<(i64, i64)>> {
     let Some(pattern) = world.pattern() else { return Ok(Vec::new()) };
@@ -92,7 +115,9 @@ pub(super) async fn choose(
     generations: u64,
 ) -> Result<Vec<Window>> {
     let size = world.size;
-    if size.is_plane() {
+    if !can_be_cut(world) {
+        return Ok(vec![uncut(world, generations)?]);
+    } else if size.is_plane() {
         return on_plane(world, generations).await;
     }
     if size.cells() <= WHOLE {
@@ -155,6 +180,9 @@ pub(super) async fn choose(
 pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec<Cells>> {
     let (size, rule) = (world.size, world.rule);
     let mut all = Vec::new();
+    if !can_be_cut(world) {
+        return Ok(Vec::new());
+    }
     for window in windows {
         let (width, height) = (window.outer.width as u32, window.outer.height as u32);
         all.push((
@@ -188,7 +216,7 @@ pub(super) async fn first_cells(world: &World, windows: &[Window]) -> Result<Vec
             };
             pattern.stream(size, rule, &Progress::default(), draw).await?;
             all.iter_mut()
-                .filter(|_| pattern.is_complemented())
+                .filter(|_| pattern.is_complemented(size))
                 .for_each(|(cells, _)| cells.invert());
         }
     }

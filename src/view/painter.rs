@@ -42,7 +42,7 @@ impl Layer {
         let transform = self.projection_of_grid().transform(self.first_pixel);
         let mut states: [u32; 256] =
             std::array::from_fn(|state| packed(self.palette.colour(rule, state as u8), 255));
-        if rule.has_live_background(self.generation) {
+        if rule.has_live_background(self.projection.size, self.generation) {
             states.swap(0, 1);
         }
         View { band, window, transform, lines: self.lines(), tens: self.tens(), states }

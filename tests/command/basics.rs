@@ -113,7 +113,7 @@ fn bad_input_gets_one_message_and_its_status_and_harms_no_file() {
         ("run missing.rle --generations 1", 1, "cannot read missing.rle"),
         ("run glidr --generations 1", 1, "teralife patterns"),
         ("run . --generations 1", 1, "cannot read"),
-        ("run --size 9 --rule B3/S23:P9 --generations 1", 1, "plane"),
+        ("run --size 9 --rule B3/S23:P9+1 --generations 1", 1, "has a shift"),
         ("run --size 0x5 --generations 1", 1, "cannot be"),
         ("run --size 2000000000 --generations 1 -o kept.rle", 1, "memory"),
         ("run --size 2000000000 --generations 1 --engine gpu", 1, "memory"),
@@ -224,7 +224,7 @@ fn verify_checks_all_of_a_small_torus_and_windows_of_a_large_one() {
             .stdout("verify acorn --size 9001x5003 --engine cpu --generations 20")
             .contains("the pattern (1)")
     );
-    assert!(folder.stdout("verify --engine cpu").contains("ok: all 66 cases"));
+    assert!(folder.stdout("verify --engine cpu").contains("ok: all 83 cases"));
 }
 
 #[test]
@@ -305,12 +305,9 @@ fn a_build_without_mpi_says_how_to_get_it() {
 }
 
 #[test]
-fn overriding_the_rule_leaves_out_state_f_unless_history_is_asked_for() {
+fn a_boundary_kills_its_neighbours_unless_the_base_rule_strips_it() {
     let folder = Folder::new();
     folder.write("f.rle", "x = 3, y = 2, rule = LifeHistory\n2AF$2A!");
-    for rule in ["", "--rule LifeHistory"] {
-        let output = folder.command(&format!("run f.rle --generations 4 {rule}")).output().unwrap();
-        assert!(!output.status.success() && stderr(&output).contains("state F"), "{output:?}");
-    }
+    assert_eq!(folder.run("f.rle --generations 4")["states"].to_string(), "[0,0,4,0,0,0,1]");
     assert_eq!(folder.run("f.rle --generations 4 --rule B3/S23")["population"], 4);
 }

@@ -6,9 +6,10 @@ use std::{
     process::Command,
 };
 
-use teralife::{EngineKind, ErrorKind, Options, Pattern, Rule, Size, Universe};
+use teralife::Rule;
+use teralife_core::life::rule_file::random_table;
 
-use crate::{Folder, assert_in_module};
+use crate::{Folder, assert_in_module, stderr};
 
 /// A file or a folder that is installed with Golly.
 fn installed(name: &str) -> String {
@@ -209,19 +210,12 @@ fn gollys_mcell_files_have_gollys_cells_in_gollys_places() {
     for path in paths {
         let path = path.to_str().unwrap();
         bgolly(&folder, &["-a", "Generations", "-m", "2", "-o", "golly.mc", path]);
-        let has_walls = folder.read("golly.mc").contains(":P");
-        // No cell reaches a wall so soon, so a board with walls is as good as a torus.
-        folder.write("golly.mc", folder.read("golly.mc").replace(":P", ":T"));
-        let theirs = folder.run("golly.mc --surface torus --generations 0 --engine reference");
-        let size = format!("{}x{}", theirs["width"], theirs["height"]);
-        let mut arguments = format!("{path} --size {size} --generations 2 --engine reference");
-        if has_walls {
-            let refusal = Pattern::open(path).unwrap_err().to_string();
-            assert!(refusal.contains("walls"), "{refusal}");
-            arguments += &format!(" --rule {}", theirs["rule"].as_str().unwrap());
-        }
-        let ours = folder.run(&arguments);
-        assert_eq!((&ours["rule"], &ours["checksum"]), (&theirs["rule"], &theirs["checksum"]));
+        let [ours, theirs] = [format!("{path} --generations 2"), "golly.mc --generations 0".into()]
+            .map(|arguments| {
+                let json = folder.run(&arguments);
+                ["rule", "surface", "checksum"].map(|key| json[key].clone())
+            });
+        assert_eq!(ours, theirs);
     }
 }
 
@@ -249,115 +243,171 @@ fn collection(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Runs each file of at most `most_bytes` for 100 generations, here and in bgolly.
-fn check_collection(most_bytes: u64, largest_torus: u64) -> (usize, usize, usize) {
-    let (folder, mut counts) = (Folder::new(), (0, 0, 0));
-    for path in collection(installed("Patterns").as_ref())
-        .into_iter()
-        .filter(|path| path.metadata().unwrap().len() <= most_bytes)
-    {
-        let pattern = match Pattern::open(&path) {
-            Ok(pattern) => pattern,
-            Err(error) => {
-                let is_named =
-                    ["not supported", "zip"].iter().any(|cause| error.to_string().contains(cause));
-                assert!(is_named || error.kind() == ErrorKind::Size, "{error}");
-                counts.1 += 1;
-                continue;
-            }
-        };
-        let (rule, bounds) = (pattern.rule().unwrap_or_default(), pattern.bounds().unwrap());
-        // bgolly puts a file that names no torus at (0, 0), and would drop what lies outside ours.
-        let side = |start: i64, length: u64| {
-            2 * start
-                .unsigned_abs()
-                .max(start.saturating_add_unsigned(length).unsigned_abs())
-                .max(length)
-                + 40
-        };
-        let (width, height) = pattern
-            .size()
-            .map_or((side(bounds.x, bounds.width), side(bounds.y, bounds.height)), |size| {
-                (size.width().into(), size.height().into())
-            });
-        if width.saturating_mul(height) > largest_torus {
-            counts.2 += 1;
-            continue;
-        }
-        let size = Size::new(width as u32, height as u32).unwrap();
-        let mut universe =
-            Universe::new(size, rule, &Options::new().engine(EngineKind::Cpu)).unwrap();
-        universe.load(&pattern).and_then(|()| universe.step(100)).unwrap();
+/// The runs of an RLE file, without its comments, its header and any rule that follows them.
+fn runs_in(rle: &str) -> String {
+    let body: String = rle.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
+    body.split('!').next().unwrap().to_owned()
+}
 
-        let is_history =
-            fs::read(&path).unwrap().windows(18).any(|part| part == b"rule = LifeHistory");
-        let (own, end) = (
-            format!(
-                "{}:T{width},{height}",
-                if is_history { "LifeHistory".to_owned() } else { rule.to_string() }
-            ),
-            universe.generation().to_string(),
-        );
-        let algorithm = if is_history {
-            "RuleLoader"
-        } else if rule.states() > 2 {
-            "Generations"
-        } else {
-            "QuickLife"
-        };
-        let algorithm = if path.to_string_lossy().contains(".mc") && rule.states() == 2 {
-            "HashLife"
-        } else {
-            algorithm
-        };
-        let printed = bgolly(
-            &folder,
-            &[
-                "-a",
-                algorithm,
-                "-s",
-                &installed("Rules/"),
-                "-r",
-                &own,
-                "-m",
-                &end,
-                "-o",
-                "golly.rle",
-                path.to_str().unwrap(),
-            ],
-        );
-        let shown: u64 = printed
-            .lines()
-            .rev()
-            .find_map(|line| {
-                line.split_once(": ")?.1.split(' ').next()?.replace(',', "").parse().ok()
-            })
-            .unwrap();
-        let expected = match rule.to_string() {
-            _ if is_history => {
-                folder.run("golly.rle --generations 0")["population"].as_u64().unwrap()
-            }
-            text if text.starts_with("B0") && text.ends_with('8') => size.cells() - shown,
-            _ => shown,
-        };
-        assert_eq!(universe.population().unwrap(), expected, "{}", path.display());
-        counts.0 += 1;
-    }
-    counts
+/// Whether bgolly gives the cells and the states that we do, so many `generations` after those of a file.
+/// `ours` is the file as we open it, with any options. Rule files are in the folder `rules`.
+fn equals_bgolly(
+    folder: &Folder,
+    file: &Path,
+    ours: &[&str],
+    generations: u64,
+) -> Result<(), String> {
+    assert_in_module("golly");
+    let arguments = format!("run --generations {generations} -o ours.rle --json");
+    let output = folder.command(&arguments).args(ours).output().unwrap();
+    let json: serde_json::Value =
+        serde_json::from_slice(&output.stdout).map_err(|_| stderr(&output))?;
+    let ending = if output.status.success() { "rle" } else { "mc" };
+    let theirs = format!("golly.{ending}");
+    let runs_under = |algorithm: &&str| {
+        let arguments =
+            format!("-a {algorithm} -s rules/ -q -q -m {} -o {theirs}", json["generation"]);
+        let mut bgolly = Command::new("bgolly");
+        bgolly.args(arguments.split(' ')).arg(file).current_dir(folder.path(""));
+        bgolly.output().unwrap().status.success()
+    };
+    let algorithms = ["QuickLife", "HashLife", "Generations", "JvN", "Super", "RuleLoader"];
+    let is_tree = ending == "mc" || file.to_string_lossy().contains("HashLife");
+    algorithms[is_tree.into()..].iter().find(|it| runs_under(it)).ok_or("bgolly cannot run it")?;
+    let is_equal = if output.status.success() {
+        runs_in(&folder.read("ours.rle")) == runs_in(&folder.read(&theirs))
+    } else {
+        // It is too large for RLE, so the numbers of cells must serve.
+        let loaded = folder.json("run golly.mc --rules rules --generations 0");
+        ["width", "height", "population", "states"].iter().all(|key| loaded[key] == json[key])
+    };
+    is_equal.then_some(()).ok_or("it differs".to_owned())
+}
+
+/// Checks the reference on a soup of this `world`, which is some options.
+fn check_soup(folder: &Folder, world: &str, generations: u64) {
+    folder.run(&format!("{world} --rules rules --generations 0 -o soup.rle"));
+    // An old bgolly takes a rule that follows the cells for more of them.
+    folder.write("soup.rle", folder.read("soup.rle").split_inclusive('!').next().unwrap());
+    let ours = ["soup.rle", "--rules", "rules", "--engine", "reference"];
+    assert_eq!(equals_bgolly(folder, "soup.rle".as_ref(), &ours, generations), Ok(()), "{world}");
+}
+
+fn with_rules() -> Folder {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("rules")).unwrap();
+    folder
 }
 
 #[test]
-fn the_small_files_of_gollys_collection_run_as_in_golly_or_are_refused_by_name() {
-    let (equal, refused, _) = check_collection(6000, 1 << 22);
-    assert!(equal > 80 && refused > 50, "{equal} equal, {refused} refused");
+fn the_reference_equals_bgolly_on_random_tables_and_on_every_surface() {
+    let (folder, mut random) = (with_rules(), fastrand::Rng::with_seed(1970));
+    let surfaces = [
+        "Pw,h", "Tw+3,h", "Tw,h-1", "Kw*,h", "Kw,h*", "Kw*+1,h", "Kw,h*+1", "Cw,h", "Sh", "T0,h",
+        "Pw,0",
+    ];
+    for (seed, surface) in (0..44).zip(surfaces.iter().cycle()) {
+        folder.write(&format!("rules/Random{seed}.rule"), random_table(seed));
+        let [width, height] =
+            [(); 2].map(|()| random.u32(1..if seed < 11 { 3 } else { 20 }).to_string());
+        let surface = surface.replace('w', &width).replace('h', &height);
+        let sides =
+            format!("--size {}x{height}", if surface.starts_with('S') { &height } else { &width });
+        let other = ["W30", "B013/S23", "B0123478/S01234678", "B2o/S2m34H"][seed as usize % 4];
+        for rule in [&format!("Random{seed}"), other] {
+            check_soup(
+                &folder,
+                &format!("--rule {rule} --surface {surface} {sides} --soup 0.5 --seed {seed}"),
+                6,
+            );
+        }
+    }
+}
+
+#[test]
+fn the_built_in_rules_equal_gollys_own() {
+    let folder = with_rules();
+    for rule in ["JvN29", "Nobili32", "Hutton32"] {
+        for density in [0.3, 0.95] {
+            check_soup(&folder, &format!("--rule {rule} --size 300 --soup {density} --seed 1"), 3);
+        }
+    }
+    // With its file in place, bgolly runs that. We would too, so the cells are saved under the built-in rule.
+    for (rule, states) in [("WireWorld", 4), ("LifeHistory", 7)] {
+        let name = format!("{rule}.rule");
+        fs::copy(installed(&format!("Rules/{name}")), folder.path(&format!("rules/{name}")))
+            .unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut cell = |_| b"..AAABCDEF"[random.usize(..states + 3)] as char;
+        let rows: Vec<String> = (0..200).map(|_| (0..60).map(&mut cell).collect()).collect();
+        folder.write("in.rle", format!("x = 60, y = 200, rule = {rule}\n{}!", rows.join("$\n")));
+        assert_eq!(equals_bgolly(&folder, "in.rle".as_ref(), &["in.rle"], 5), Ok(()), "{rule}");
+    }
+}
+
+/// Runs each pattern of at most `most_bytes` for 100 generations, with no flag here. Returns how many equal
+/// bgolly's, and what is wrong with each of the others. Golly is in the folder that `GOLLY` names, if any.
+fn check_collection(most_bytes: u64) -> (usize, Vec<String>) {
+    let (folder, golly) = (with_rules(), std::env::var("GOLLY").unwrap_or(installed("")));
+    let install_rules = |files: &[PathBuf]| {
+        for file in files.iter().filter(|it| it.extension().is_some_and(|ending| ending == "rule"))
+        {
+            fs::copy(file, folder.path("rules").join(file.file_name().unwrap())).unwrap();
+        }
+    };
+    install_rules(&collection(&Path::new(&golly).join("Rules")));
+    let (mut equal, mut others) = (0, Vec::new());
+    for path in collection(&Path::new(&golly).join("Patterns")) {
+        if path.metadata().unwrap().len() > most_bytes {
+            continue;
+        }
+        let unpacked = tempfile::tempdir().unwrap();
+        let mut files = vec![(path.clone(), path.clone())];
+        if path.extension().is_some_and(|ending| ending == "zip") {
+            let mut unzip = Command::new("python3");
+            assert!(
+                unzip
+                    .args(["-m", "zipfile", "-e"])
+                    .arg(&path)
+                    .arg(unpacked.path())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+            let members = collection(unpacked.path());
+            install_rules(&members);
+            let in_archive = |member: PathBuf| {
+                (path.join(member.strip_prefix(unpacked.path()).unwrap()), member)
+            };
+            files = members.into_iter().map(in_archive).collect();
+        }
+        for (ours, theirs) in files {
+            let name = ours.to_str().unwrap();
+            let is_pattern =
+                [".rle", ".mc", ".mcl", ".lif", ".gz"].iter().any(|it| name.ends_with(it));
+            match (is_pattern && !name.contains("/._"))
+                .then(|| equals_bgolly(&folder, &theirs, &[name], 100))
+            {
+                Some(Ok(())) => equal += 1,
+                Some(Err(why)) => others.push(format!("{name}: {why}")),
+                None => {}
+            }
+        }
+    }
+    others.retain(|why| !why.contains("Larger than Life"));
+    (equal, others)
+}
+
+#[test]
+fn the_small_files_of_gollys_collection_run_as_in_golly() {
+    let (equal, others) = check_collection(1200);
+    assert!(equal > 50 && others.is_empty(), "{equal} are equal, but not {others:#?}");
 }
 
 #[test]
 #[ignore = "slow: cargo xtask acceptance runs it"]
-fn acceptance_all_of_gollys_collection_runs_as_in_golly_or_is_refused_by_name() {
-    let (equal, refused, too_large) = check_collection(u64::MAX, 1 << 36);
-    println!(
-        "{equal} files equal bgolly, {refused} are refused by name, {too_large} span more than 2^36 cells"
-    );
-    assert!(equal > 150);
+fn acceptance_all_of_gollys_collection_runs_as_in_golly() {
+    let (equal, others) = check_collection(u64::MAX);
+    println!("{equal} files equal bgolly");
+    assert!(equal > 300 && others.is_empty(), "{others:#?}");
 }

@@ -17,6 +17,7 @@ mod pictures;
 mod plane;
 mod process;
 mod resaved;
+mod rule_files;
 #[cfg(unix)]
 mod streams;
 #[cfg(target_os = "linux")]

@@ -34,7 +34,7 @@ fn soups_sizes_empty_worlds_and_rules_with_b0_are_on_a_torus() {
         ("named.rle", 9, 7),
         ("glider --size 20x10", 20, 10),
         ("glider --rule B3/S23:T20,10", 20, 10),
-        ("glider --rule B0/S", 4096, 4096),
+        ("glider --rule /0/3", 4096, 4096),
         ("--soup 0.001", 4096, 4096),
         ("", 4096, 4096),
         ("wide.rle --surface torus", 6000, 4096),
@@ -121,7 +121,7 @@ fn what_cannot_be_on_the_plane_is_refused_by_name() {
     let folder = Folder::new();
     folder.write("far.rle", "#CXRLE Pos=1000000000,0\nx = 1, y = 1\no!");
     for (arguments, cause) in [
-        ("glider --rule B0/S8", "B0"),
+        ("glider --rule 8/0/3", "B0"),
         ("glider --size 64", "has no size"),
         ("far.rle", "beyond the plane"),
         ("--size 1000000000 --soup 0.5", "of memory"),

@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use anyhow::{Result, ensure};
 
 use crate::{
-    checks, cluster, hashlife, laboratory, plane, python,
+    checks, cluster, hashlife, laboratory, plane, python, rules,
     toolchain::{WASM, cargo_for, from_conda},
     tools::{self, build_release, command, field, output, printed, target_folder},
     web::{self, Profile},
@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 13] = [
+const CHECKS: [(&str, Check); 14] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -23,6 +23,7 @@ const CHECKS: [(&str, Check); 13] = [
     ("plane", plane::check),
     ("quicklife", plane::benchmark),
     ("hashlife", hashlife::check),
+    ("rules", rules::benchmark),
     ("python", python::acceptance),
     ("cluster", cluster::check),
     ("installs", installs),

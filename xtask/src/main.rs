@@ -7,6 +7,7 @@ mod hashlife;
 mod laboratory;
 mod plane;
 mod python;
+mod rules;
 mod shrink;
 mod toolchain;
 mod tools;

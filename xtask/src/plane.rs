@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     acceptance::measured,
-    tools::{build_release, command, figure, target_folder},
+    tools::{build_release, command, field, figure, target_folder},
 };
 
 pub const PATTERNS: &str = "/usr/share/golly/Patterns";
@@ -34,7 +34,7 @@ pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn limited(program: &Path, file: &Path, arguments: &str) -> Result<Output> {
+pub fn limited(program: &Path, file: &Path, arguments: &str) -> Result<Output> {
     let mut limited = command(LIMITS);
     limited.arg(program).args(arguments.split(' ')).arg(file);
     Ok(limited.current_dir(target_folder()).output()?)
@@ -45,7 +45,7 @@ fn teralife(file: &Path, arguments: &str) -> Result<Output> {
     limited(&target_folder().join("release/teralife"), file, &arguments)
 }
 
-fn bgolly(file: &Path, arguments: &str) -> Result<Output> {
+pub fn bgolly(file: &Path, arguments: &str) -> Result<Output> {
     limited("bgolly".as_ref(), file, &format!("-q -q {arguments}"))
 }
 
@@ -58,19 +58,23 @@ fn opened(file: &Path) -> Result<Result<String, &'static str>> {
     let output = teralife(file, "--generations 0")?;
     let notes = text(&output.stderr);
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| notes.contains(phrase));
-    let is_annotated = text(&fs::read(file)?).contains("rule = LifeHistory");
+    let json = text(&output.stdout);
+    let rule = field(&json, "rule").unwrap_or("/");
     let reasons = [
-        (says(&["torus, but", "walls", "is on a"]), "on another surface"),
-        (says(&["not supported"]) || is_annotated, "under another kind of rule"),
-        (says(&["B0"]), "under B0"),
-        (says(&["zip"]), "a zip file"),
+        (says(&["the file is for"]), "on another surface"),
+        (
+            says(&["not supported"]) || !rule.contains('/') || rule.contains("MAP"),
+            "under another kind of rule",
+        ),
+        (rule.contains("B0"), "under B0"),
+        (file.extension().is_some_and(|ending| ending == "zip"), "a zip file"),
         (says(&["memory", "at most 2,000", "plane's grid"]), "too large"),
     ];
     if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
         return Ok(Err(why));
     }
     ensure!(output.status.success(), "{}: {notes}", file.display());
-    Ok(Ok(text(&output.stdout)))
+    Ok(Ok(json))
 }
 
 /// The top-left cell, and the cells as RLE, of `file` after so many `generations`. `None` if that
@@ -150,7 +154,7 @@ pub fn check() -> Result<()> {
 }
 
 /// The least time that a whole process takes, in a few turns. `None` if it takes over a minute.
-fn seconds(mut process: impl FnMut() -> Result<Output>) -> Result<Option<f64>> {
+pub fn seconds(mut process: impl FnMut() -> Result<Output>) -> Result<Option<f64>> {
     let mut least = f64::MAX;
     for _ in 0..3 {
         let began = Instant::now();

@@ -20,6 +20,8 @@ pub mod process;
 #[doc(hidden)]
 pub mod progress;
 #[doc(hidden)]
+pub mod rules;
+#[doc(hidden)]
 pub mod tree;
 #[doc(hidden)]
 pub mod units;

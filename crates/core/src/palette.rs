@@ -102,16 +102,44 @@ impl Palette {
         mix(stops[stop], stops[stop + 1], along - stop as f32)
     }
 
+    /// A palette on the ground that a rule's own colours were chosen for, or this one if it has none.
+    pub fn for_rule(self, rule: Rule) -> Self {
+        if rule.details().is_none_or(|definition| definition.colours.is_empty()) {
+            return self;
+        }
+        let dead = rule.state_colour(0).unwrap_or(PALETTES[0].dead);
+        let is_light = |colour: Rgb| colour.map(u32::from).iter().sum::<u32>() > 384;
+        let suits = |palette: &Self| is_light(palette.dead) == is_light(dead);
+        Self { dead, ..[self].into_iter().chain(PALETTES).find(suits).unwrap_or(self) }
+    }
+
     pub fn colour(&self, rule: Rule, state: u8) -> Rgb {
+        let along = |from: u8| {
+            f32::from(state - from) / (rule.states() - 1).saturating_sub(from.into()).max(1) as f32
+        };
         match (rule.family(), state) {
             (_, 0) => self.dead,
+            _ if let Some(own) = rule.state_colour(state) => own,
             (Family::Infection(_), _) => self.strains[usize::from(state - 1) % 4],
-            (Family::Generations(states), 2..) => mix(
-                self.dying[0],
-                self.dying[1],
-                (f32::from(state - 2) / f32::from((states - 3).max(1))).min(1.0),
-            ),
+            (Family::Generations(_), 2..) => mix(self.dying[0], self.dying[1], along(2).min(1.0)),
+            // Neighbouring numbers often mean unlike things, so they get unlike colours.
+            (Family::Diagram, _) => {
+                mix(self.strains[usize::from(state - 1) % 4], self.ages[1], 0.7 * along(1).min(1.0))
+            }
             _ => self.alive,
         }
+    }
+
+    /// The colour of one of the [kinds](Rule::kinds) of cell that a picture counts, from 0 up.
+    pub fn of_kind(&self, rule: Rule, kind: usize) -> Rgb {
+        let states = match rule.family() {
+            Family::WireWorld if kind == 1 => 3..4,
+            Family::Diagram => rule.states_of_kind(kind),
+            _ => kind + 1..kind + 2,
+        };
+        let colours = states.map(|state| self.colour(rule, state as u8));
+        (1u16..)
+            .zip(colours)
+            .fold(self.dead, |mean, (count, next)| mix(mean, next, 1.0 / f32::from(count)))
     }
 }

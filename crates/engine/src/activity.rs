@@ -34,8 +34,10 @@ pub fn look_ahead<E: Engine + ?Sized>(
     let reach = LOOK_AHEAD * rule.radius();
     let mut rect = size.rect_of(area).widened(reach);
     // The copy is stepped as a torus, so it needs no margin where it goes all the way round.
-    rect.width = rect.width.min(size.width().into());
-    rect.height = rect.height.min(size.height().into());
+    if size.is_torus() {
+        rect.width = rect.width.min(size.width().into());
+        rect.height = rect.height.min(size.height().into());
+    }
     let pieces = match size.pieces(rect) {
         Ok(pieces) => pieces,
         Err(error) => return ready(Err(error)),

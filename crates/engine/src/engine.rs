@@ -68,7 +68,7 @@ pub enum EngineKind {
 impl EngineKind {
     /// All the cells that it can hold of a world of this `size`.
     pub fn reach(self, size: Size) -> Rect {
-        if self == Self::HashLife { size.reach() } else { size.rect() }
+        if self == Self::HashLife { size.reach() } else { size.grid_reach() }
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -14,6 +14,7 @@ mod engine;
 pub mod ensemble;
 pub mod profile;
 pub mod reference;
+pub mod seams;
 mod settings;
 mod tally;
 

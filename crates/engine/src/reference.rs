@@ -34,8 +34,8 @@ impl Reference {
         })
     }
 
-    /// The states of a cell and its neighbours, row by row.
-    fn neighbourhood(&self, x: usize, y: usize) -> [u8; 9] {
+    /// The states of a cell and its neighbours, row by row. Beyond a dead edge, all have the state `outside`.
+    fn neighbourhood(&self, x: usize, y: usize, outside: u8) -> [u8; 9] {
         let (width, height) = (self.size.width() as usize, self.size.height() as usize);
         if (1..width - 1).contains(&x) && (1..height - 1).contains(&y) {
             let [above, level, below] =
@@ -44,15 +44,17 @@ impl Reference {
         }
         std::array::from_fn(|index| {
             let cell = self.size.cell_at((x + index % 3) as i64 - 1, (y + index / 3) as i64 - 1);
-            cell.map_or(0, |(x, y)| self.cells[y as usize * width + x as usize])
+            cell.map_or(outside, |(x, y)| self.cells[y as usize * width + x as usize])
         })
     }
 
-    fn step(&mut self) {
+    fn step(&mut self, generation: u64) {
+        let outside = self.rule.has_live_background(self.size, generation).into();
         let width = self.size.width() as usize;
         for y in 0..self.size.height() as usize {
             for x in 0..width {
-                self.next[y * width + x] = next_state(&self.rule, self.neighbourhood(x, y));
+                self.next[y * width + x] =
+                    next_state(&self.rule, self.neighbourhood(x, y, outside));
             }
         }
         std::mem::swap(&mut self.cells, &mut self.next);
@@ -60,8 +62,10 @@ impl Reference {
 
     fn tally(&self, generation: u64) -> Tally {
         let mut cells = [0; MOST_KINDS];
-        for (state, count) in (1..).zip(&mut cells[..self.rule.kinds()]) {
-            *count = self.cells.iter().filter(|&&cell| cell == state).count() as u128;
+        for (kind, count) in cells[..self.rule.kinds()].iter_mut().enumerate() {
+            let states = self.rule.states_of_kind(kind);
+            *count =
+                self.cells.iter().filter(|&&cell| states.contains(&cell.into())).count() as u128;
         }
         // After a step, `next` holds the generation before.
         let changes = self.next.iter().zip(&self.cells).filter(|_| self.settings.counts_births);
@@ -103,13 +107,16 @@ impl Engine for Reference {
         let area = self.size.area_of(rect);
         self.revision = Revision::fresh();
         for y in area.rows() {
-            let mut bit_planes = [0; 3];
+            let mut bit_planes = [0; 8];
             for x in area.columns() {
                 if x == area.x || x % 32 == 0 {
-                    bit_planes =
-                        soup.bit_planes(x / 32, self.settings.first_row + y, self.rule.colours());
+                    bit_planes = soup.bit_planes(
+                        x / 32,
+                        self.settings.first_row + y,
+                        self.rule.soup_states(),
+                    );
                 }
-                *self.cell(x, y) = (0..3)
+                *self.cell(x, y) = (0..8)
                     .map(|plane| (bit_planes[plane] >> (x % 32) & 1) << plane)
                     .sum::<u32>() as u8;
             }
@@ -145,7 +152,10 @@ impl Engine for Reference {
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let mut tallies = Vec::new();
         for done in 0..generations {
-            self.settings.profile.clone().time(Phase::Step, || self.step());
+            self.settings
+                .profile
+                .clone()
+                .time(Phase::Step, || self.step(request.generation + done));
             if request.counts(done, 1) {
                 tallies.push(self.tally(request.generation + done + 1));
             }

@@ -6,7 +6,8 @@ use std::num::NonZeroU64;
 pub const MOST_KINDS: usize = 4;
 
 /// The cells in states 1 to `rule.kinds()` at one generation; the rest of `cells` is zero. No more
-/// are needed, since cells in a later state of dying were in the one before it a generation ago.
+/// are needed, since cells in a later state of dying were in the one before it a generation ago. Under a rule
+/// that has a mixed kind, the second count is of all states from 2 on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Tally {

@@ -40,6 +40,8 @@ pub struct HashLife {
     other: Other,
     strides: Strides,
     rule: Rule,
+    /// Whether the kernel is for odd generations. That matters only if the rule strobes.
+    is_odd: bool,
     settings: Settings,
     revision: Revision,
     /// The counts for pictures of states and of activity, and the collections when they were last valid.
@@ -61,6 +63,7 @@ impl HashLife {
             other: Other::Nothing,
             strides: Strides::new(),
             rule,
+            is_odd: false,
             settings: settings.clone(),
             revision: Revision::fresh(),
             totals: Default::default(),
@@ -130,6 +133,18 @@ impl HashLife {
         u64::try_from(most).map(|_| births as u64).map_err(|_| too_many_to_count())
     }
 
+    /// What the nodes remember holds only for steps from even generations, or only from odd ones.
+    fn suit_kernel_to(&mut self, generation: u64) {
+        if self.rule.strobes() && self.is_odd != (generation % 2 == 1) {
+            self.is_odd = !self.is_odd;
+            self.evolver.set_kernel(Kernel::new(
+                self.rule,
+                generation,
+                self.settings.cpu.kernel_rank,
+            ));
+        }
+    }
+
     /// Works on the next step of `request`. Returns its generations once it is done, and otherwise 0.
     /// After an error, the cells are as they were.
     fn step(
@@ -143,6 +158,7 @@ impl HashLife {
         let length = self.strides.next(most.min(to_wanted.unwrap_or(u64::MAX)));
         let began = Instant::now();
         self.other = Other::Nothing;
+        self.suit_kernel_to(generation);
         let outcome = self.evolver.work_on(length, deadline);
         self.strides.time += began.elapsed();
         match outcome {
@@ -163,10 +179,13 @@ impl HashLife {
         if is_wanted {
             let counts = tree.counts().inspect_err(|_| std::mem::swap(&mut tree.root, other))?;
             let mut tally = Tally { generation: generation + (1 << length), births, cells: [0; _] };
-            tally.cells[..self.rule.kinds()].copy_from_slice(&counts[1..=self.rule.kinds()]);
+            for (kind, count) in tally.cells[..self.rule.kinds()].iter_mut().enumerate() {
+                *count = counts[self.rule.states_of_kind(kind)].iter().sum();
+            }
             tallies.push(tally);
         }
         (self.other, self.revision) = (Other::Earlier, Revision::fresh());
+        self.suit_kernel_to(generation + (1 << length));
         Ok(1 << length)
     }
 }
@@ -183,7 +202,8 @@ impl Engine for HashLife {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
         self.rule = rule;
-        self.evolver.set_kernel(Kernel::new(rule, self.settings.cpu.kernel_rank));
+        self.evolver.set_kernel(Kernel::new(rule, 0, self.settings.cpu.kernel_rank));
+        self.is_odd = false;
         self.totals.0 = Default::default();
         self.change(|_| Ok(()))
     }

@@ -50,7 +50,7 @@ impl Evolver {
             other: Root::EMPTY,
             collections: 0,
             paused: None,
-            kernel: Kernel::new(rule, settings.cpu.kernel_rank),
+            kernel: Kernel::new(rule, 0, settings.cpu.kernel_rank),
             threads: Threads::new(settings.threads, u64::MAX)?,
             workers: Mutex::default(),
             width: width.clamp(1, WIDEST_BATCH) as usize,

@@ -1,11 +1,14 @@
 //! The base case: four leaves make a square of 64 × 64 cells, whose middle is stepped as a bitmap.
 
+use std::cell::RefCell;
+
 use teralife_core::{
     Result, Rule, Size,
+    life::{CircuitRule, Diagram, Transition},
     tree::{Children, LEAF_SIDE, Nodes, Plane, Writer},
     vectors,
 };
-use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
+use teralife_engine::cpu::{SmallTorus, SmallTorusKernel, Walker};
 
 const SIDE: usize = 2 * LEAF_SIDE;
 /// The cells between the square's edge and its middle, which last for as many generations.
@@ -99,21 +102,60 @@ fn life(nodes: &Nodes, leaves: Children, generations: usize) -> Plane {
     middle
 }
 
+thread_local! {
+    static WALKER: RefCell<Walker<1>> = RefCell::default();
+}
+
+/// Pushes the middle of four `leaves` after some `generations` under a `diagram`. Only the cells that can
+/// reach the middle in that time are stepped.
+fn walk(
+    walker: &mut Walker<1>,
+    diagram: &Diagram,
+    (nodes, leaves): (&Nodes, Children),
+    generations: usize,
+    writer: &mut Writer,
+) {
+    let mut rows = [[[0; 8]]; SIDE];
+    for plane in 0..nodes.bit_planes {
+        rows.iter_mut()
+            .zip(square(nodes, leaves, plane))
+            .for_each(|(row, word)| row[0][plane] = word);
+    }
+    let skipped = MARGIN - generations;
+    walker.load(diagram, rows[skipped..SIDE - skipped].iter().copied());
+    for done in 1..=generations {
+        let within = u64::MAX >> (2 * (skipped + done)) << (skipped + done);
+        walker.step(diagram, done..SIDE - 2 * skipped - done, [within]);
+    }
+    for plane in 0..nodes.bit_planes {
+        writer.push_plane(&std::array::from_fn(|y| {
+            (walker.planes(generations + y, 0)[plane] >> MARGIN) as u32
+        }));
+    }
+}
+
 /// The code that steps a square under one rule.
 pub enum Kernel {
     /// It has the number of the processor's fastest instruction sets to pass over.
     Life(usize),
     /// The rule's circuit steps squares as parts of a torus. What crosses their edges never reaches
-    /// their middles.
-    Circuit(SmallTorusKernel),
+    /// their middles. Under B0 there may be two circuits, which take turns.
+    Circuit(Vec<SmallTorusKernel>),
+    Diagram(&'static Diagram),
 }
 
 impl Kernel {
-    /// `rank` is how many of the processor's fastest instruction sets to pass over.
-    pub fn new(rule: Rule, rank: usize) -> Self {
-        match rule {
-            Rule::LIFE => Self::Life(rank),
-            _ => Self::Circuit(SmallTorusKernel::new(rule, rank)),
+    /// The kernel for steps that start at a `generation` like this one, even or odd. `rank` is how many of the
+    /// processor's fastest instruction sets to pass over.
+    pub fn new(rule: Rule, generation: u64, rank: usize) -> Self {
+        let mut rules = vec![rule.on_plane(generation), rule.on_plane(!generation)];
+        rules.dedup();
+        match rule.transition() {
+            Transition::Diagram(diagram) => Self::Diagram(diagram),
+            Transition::Circuit(CircuitRule::LIFE) => Self::Life(rank),
+            _ => Self::Circuit(
+                rules.into_iter().map(|rule| SmallTorusKernel::new(rule, rank)).collect(),
+            ),
         }
     }
 
@@ -136,18 +178,25 @@ impl Kernel {
                     }
                 },
             ),
-            Self::Circuit(kernel) => {
+            Self::Diagram(diagram) => WALKER.with_borrow_mut(|walker| {
+                for &parent in parents {
+                    walk(walker, diagram, (nodes, nodes.children(parent)), generations, writer);
+                }
+            }),
+            Self::Circuit(kernels) => {
                 // The interpreter of circuits is at its best with two squares, one above the other.
                 let size = Size::of(SIDE as u32, 2 * SIDE as u32);
                 let mut torus = SmallTorus::empty(size, nodes.bit_planes)?;
-                let mut stepper = kernel.stepper(size)?;
+                let mut steppers =
+                    kernels.iter().map(|it| it.stepper(size)).collect::<Result<Vec<_>>>()?;
                 for pair in parents.chunks(2) {
                     let both = [pair[0], pair[pair.len() - 1]].map(|parent| nodes.children(parent));
                     for plane in 0..nodes.bit_planes {
                         let squares = both.map(|leaves| square(nodes, leaves, plane));
                         torus.set_rows(plane, squares.as_flattened());
                     }
-                    (0..generations).for_each(|_| stepper.step(&mut torus));
+                    (0..generations)
+                        .for_each(|done| steppers[done % kernels.len()].step(&mut torus));
                     for top in (0..pair.len()).map(|index| index * SIDE) {
                         for plane in 0..nodes.bit_planes {
                             writer.push_plane(&middle_of(&torus.rows(plane)[top..]));

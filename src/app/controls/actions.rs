@@ -258,7 +258,7 @@ pub(crate) const MENUS: [Menu; 6] = [
         everywhere(Action::Show(Dialog::StepSize), "Step size…", &[Shift(Key::J)]),
     ], &[
         everywhere(Action::Show(Dialog::Rule), "Rule…", &[Plain(Key::R)]),
-        everywhere(Action::Show(Dialog::Resize), "Torus or plane…", &[Shift(Key::N)]),
+        everywhere(Action::Show(Dialog::Resize), "Surface and size…", &[Shift(Key::N)]),
     ]]),
     ("View", &[&[
         everywhere(Action::ZoomIn, "Zoom in", &[Typed(']')]),

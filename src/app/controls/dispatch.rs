@@ -35,7 +35,7 @@ impl Controls {
             Action::Clear | Action::Nudge(..) | Action::Transform(_) | Action::AdvanceAlone => {
                 self.selection.is_some() || self.preview.is_some()
             }
-            Action::FitTorus | Action::Minimap => !status.size.is_plane(),
+            Action::FitTorus | Action::Minimap => !status.size.is_endless(),
             Action::Panel(Tab::Recent) => self.drawings.is_some(),
             Action::NextColour => status.rule.states() > 2,
             Action::Benchmark => self.engine() == EngineKind::Gpu,
@@ -151,7 +151,9 @@ impl Controls {
                 Ok(soup) => self.operate(Operation::Fill(soup)),
                 Err(error) => self.notices.error(error),
             },
-            Action::SelectAll if self.status.size.is_plane() => self.command(Command::SelectCells),
+            Action::SelectAll if self.status.size.is_endless() => {
+                self.command(Command::SelectCells)
+            }
             Action::SelectAll => _ = self.select(self.status.size.rect()),
             Action::Cancel => self.cancel(),
 
@@ -164,7 +166,7 @@ impl Controls {
             }
             Action::ZoomIn => self.view.zoom_by(2.0, [0.0; 2]),
             Action::ZoomOut => self.view.zoom_by(0.5, [0.0; 2]),
-            Action::FitTorus if self.status.size.is_plane() => self.command(Command::Fit),
+            Action::FitTorus if self.status.size.is_endless() => self.command(Command::Fit),
             Action::FitTorus => self.view.glide_to(CameraTarget::Fit(self.status.size.rect())),
             Action::Follow if !self.view.follows && self.selection.is_some() => {
                 self.operate(Operation::Follow)

@@ -42,14 +42,19 @@ impl Controls {
         let size = self.status.size;
         let [x, y] = self.view.cell_under(position);
         let holds = |Selection { rect, .. }| {
-            if size.is_plane() {
-                return rect.contains(Rect::new(x, y, 1, 1));
+            if !size.is_torus() {
+                return rect.contains(Rect::new(x, y, 1, 1)) && rect != size.rect();
             }
             let across = (x - rect.x).rem_euclid(size.width().into()) as u64;
             let down = (y - rect.y).rem_euclid(size.height().into()) as u64;
             across < rect.width && down < rect.height && rect.cells() < size.cells()
         };
         self.tool == Tool::Select && self.selection.is_some_and(holds)
+    }
+
+    /// The user's palette, as it suits the rule.
+    pub fn palette(&self) -> crate::palette::Palette {
+        self.settings.style.palette.for_rule(self.status.rule)
     }
 
     /// Whether the view is close enough for a touch of the brush to be seen.

@@ -49,7 +49,7 @@ impl View {
 
     /// The minimap goes in a corner, unless the whole torus is in view. The plane has none.
     fn room_for_minimap(&self, middle: egui::Rect) -> Option<egui::Rect> {
-        if self.size.is_plane() {
+        if self.size.is_endless() {
             return None;
         }
         let (torus, visible) = (self.size.rect(), self.projection().visible());
@@ -97,7 +97,7 @@ impl View {
             (self.minimap_projection(), status.minimap.clone().map(LayerContent::Map), false),
             (self.lens_for(status), cells.or(status.lens.clone().map(LayerContent::Map)), false),
         ];
-        let (palette, generation) = (style.palette, status.generation);
+        let (palette, generation) = (style.palette.for_rule(status.rule), status.generation);
         let layer =
             |(place, subject, grid_lines): (Option<(Viewport, Projection)>, Option<_>, _)| {
                 let (Viewport { corner: first_pixel, .. }, projection) = place?;

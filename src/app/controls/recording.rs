@@ -5,7 +5,10 @@ use std::path::Path;
 use super::state::Controls;
 use crate::{
     Colouring, PictureOptions, Rect, Result,
-    app::commands::{DEFAULT_SPEED, Recording, SPEEDS},
+    app::{
+        commands::{DEFAULT_SPEED, Recording, SPEEDS},
+        explanation::Explanation,
+    },
     error::bail,
     universe::pictures::{Layout, Medium},
     view,
@@ -24,8 +27,11 @@ impl Controls {
             return selection.rect;
         }
         let (whole, visible) = (self.status.reach(), self.view.visible_once());
-        let is_plane = self.status.size.is_plane();
-        if is_plane { visible.intersection(whole).unwrap_or(whole) } else { visible }
+        if self.status.size.is_torus() {
+            visible
+        } else {
+            visible.intersection(whole).unwrap_or(whole)
+        }
     }
 
     pub fn recording(&self, name: &str) -> Result<Recording> {
@@ -53,7 +59,9 @@ impl Controls {
             ..options
         };
         // Under B0, the marks of empty space would flash.
-        let can_explain = zoom >= MARKS_ZOOM && !self.status.rule.fills_empty_space();
+        let can_explain = zoom >= MARKS_ZOOM
+            && !self.status.rule.fills_empty_space()
+            && Explanation::of(self.status.rule).has_outcomes();
         let explains = self.view.explains && can_explain;
         Ok(Recording { options, layout, steps: self.gif_steps, explains })
     }

@@ -314,7 +314,7 @@ impl Controls {
         self.speed_before_soup = Some(std::mem::replace(&mut self.settings.speed, FLAT_OUT));
         // Cells that have just come into view would all look newborn.
         self.suspend_ages(true);
-        self.shows_caption = !self.status.size.is_plane();
+        self.shows_caption = !self.status.size.is_endless();
         self.view.follow(false);
         self.view.targets.push(CameraTarget::At([Some(x), Some(0.0)], Some(FLY_OUT.0)));
         self.view.glide_target = Some((CameraTarget::Fit(whole), FLY_OUT.1));

@@ -159,12 +159,12 @@ impl View {
         self.camera.pan([0, 1].map(|axis| f64::from(points[axis] * self.pixels_per_point)));
     }
 
-    /// The middle of the view, on the torus's own copy.
+    /// The middle of the view, on the torus's own copy, or within the edges of any other surface.
     pub fn centre_on_torus(&self) -> [f64; 2] {
         let centre = self.camera.centre;
-        if self.size.is_plane() {
-            let limit = (self.reach.width / 2) as f64;
-            return centre.map(|at| at.clamp(-limit, limit));
+        if !self.size.is_torus() {
+            let (first, end) = ([self.reach.x, self.reach.y], self.reach.end());
+            return [0, 1].map(|axis| centre[axis].clamp(first[axis] as f64, end[axis] as f64));
         }
         let cell = self.size.wrap(centre.map(|at| at.floor() as i64));
         [0, 1].map(|axis| cell[axis] as f64 + centre[axis].rem_euclid(1.0))

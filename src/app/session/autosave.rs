@@ -107,7 +107,7 @@ impl WorldRecord {
         history: &History,
     ) -> Result<()> {
         if universe.held_cells() * universe.rule().bit_planes() as u64 > LARGEST_WORLD {
-            let what = if universe.size().is_plane() { "pattern" } else { "torus" };
+            let what = if universe.size().is_endless() { "pattern" } else { "torus" };
             bail!(Size, "the {what} is too large");
         }
         let mut population = universe.population_async().await?;

@@ -36,14 +36,14 @@ pub(super) async fn apply(
     keeps_patches: bool,
 ) -> Result<()> {
     let size = session.universe.size();
-    edits.iter().try_for_each(|edit| size.check_reaches(edit.rect(), "pattern"))?;
+    edits.iter().try_for_each(|edit| session.universe.check_edit(edit.rect(), "pattern"))?;
     let mut reads = Vec::new();
     for edit in &edits {
         reads.extend(keeps_patches.then(|| (edit.rect(), session.universe.read(edit.rect()))));
         edit.apply(&mut session.universe)?;
     }
     // A worker tells only later that it had no memory for an edit.
-    if size.is_plane() {
+    if size.is_endless() {
         session.universe.finished().await?;
     }
     session.history.push(Change::Edit(edits), session.universe.generation(), joined);
@@ -91,13 +91,19 @@ pub(super) async fn convert(
     let (old, from) = (session.universe.size(), session.universe.rule());
     let (size, rule) = (new_size.unwrap_or(old), new_rule.unwrap_or(from));
     let mut shift = [0; 2];
+    rule.remember();
     if (size, rule) == (old, from) {
         return Ok(());
     } else if session.universe.suits(size, rule) {
         session.set_rule(rule)?;
     } else {
+        let is_inverted = |size| from.has_live_background(size, session.universe.generation());
+        if is_inverted(old) != is_inverted(size) {
+            let why = "empty space is alive, and an endless world keeps only the cells that differ from it";
+            bail!(Rule, "{why}: copy the cells, and paste them into a new world");
+        }
         let counts = session.universe.count().await?;
-        let bounds = if old.is_plane() { session.universe.bounds_async().await? } else { None };
+        let bounds = if old.is_endless() { session.universe.bounds_async().await? } else { None };
         if let Some(Rect { x, y, width, height }) = bounds.filter(|_| centres) {
             shift = [-(x + (width / 2) as i64), -(y + (height / 2) as i64)];
         }
@@ -107,12 +113,14 @@ pub(super) async fn convert(
         let kept: u128 = kept.map(|(_, count)| count).sum();
         let outside = kept.saturating_sub(converted.population_u128_async().await?);
         let cropped = (outside > 0)
-            .then(|| format!("{} outside a {size} torus will be lost", cells(outside)));
+            .then(|| format!("{} outside {} will be lost", cells(outside), size.name()));
         let losses: Vec<_> = rule.loss(from, &counts).into_iter().chain(cropped).collect();
         if !losses.is_empty() && !confirmed {
             let label = if size == old { "Change the rule" } else { "Resize anyway" };
             let mut answers = vec![(label.to_owned(), vec![Command::Convert(new_size, new_rule)])];
-            if outside > 0 && bounds.is_some_and(|rect| size.check_holds(rect, "pattern").is_ok()) {
+            if outside > 0
+                && bounds.is_some_and(|rect| size.check_holds(rect.centred(), "pattern").is_ok())
+            {
                 let centre = vec![Command::Centre(size, new_rule)];
                 answers.insert(0, ("Centre the cells, and keep them".to_owned(), centre));
             }
@@ -130,7 +138,16 @@ pub(super) async fn convert(
     Ok(())
 }
 
+/// Changes to the `rule` of a file that the user has opened or pasted, which patterns can then name too.
+pub(super) async fn take_rule(session: &mut Session, rule: Rule) -> Result<()> {
+    session.notify(format!("Read the rule {rule}"));
+    convert(session, (None, Some(rule)), false, false).await
+}
+
 pub(super) async fn paste(session: &mut Session, source: Source) -> Result<()> {
+    if let Some(rule) = source.as_rule()? {
+        return take_rule(session, rule).await;
+    }
     let rule = session.universe.rule();
     let error = match Pattern::read_for_paste(source.clone(), rule, &session.progress).await {
         Ok(piece) => return preview(session, piece, true).await,
@@ -171,10 +188,20 @@ pub(super) async fn preview(
         let answers =
             vec![(format!("Switch to {theirs}"), switch), (format!("Keep {ours}"), vec![preview])];
         session.channel.emit(Event::Ask(Question { text, answers }));
-    } else if size.check_holds(Rect::new(0, 0, width, height), "pattern").is_err() {
+    } else if let Err(error) = size.check_holds(Rect::new(0, 0, width, height).centred(), "pattern")
+    {
+        if size.is_endless() {
+            return Err(error);
+        }
         let doubled = |side: u64, least: u32| (2 * side).max(least.into());
         let grown = Size::from_sides(doubled(width, size.width()), doubled(height, size.height()))?;
-        let text = format!("{extent}, and does not fit this {size} torus.");
+        let longer = grown.width().max(grown.height());
+        let grown =
+            grown.on(size.surface()).or_else(|_| Size::of(longer, longer).on(size.surface()))?;
+        let text = format!(
+            "{extent}, and does not fit this {}.",
+            size.name().trim_start_matches("a ").trim_start_matches("the ")
+        );
         let grow = vec![Command::Convert(Some(grown), None), preview];
         let answers = vec![(format!("Grow to {grown}"), grow)];
         session.channel.emit(Event::Ask(Question { text, answers }));

@@ -4,7 +4,7 @@ use std::{io::Write, time::Duration};
 
 use super::{history::Change, recording::record, rle::to_rle, saved_view, state::Session};
 use crate::{
-    Cells, Error, ErrorKind, Format, Result,
+    Cells, Error, ErrorKind, Format, Rect, Result,
     app::{
         commands::{Destination, Export},
         link,
@@ -82,10 +82,10 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
     };
     let is_on_host =
         matches!(subject, LayerContent::Map(ShadedMap { colours: Colours::Host(_), .. }));
-    let palette = settings.style.palette;
+    let palette = settings.style.palette.for_rule(session.status.rule);
     let generation = session.status.generation;
     let layer = Layer { subject, projection, first_pixel: [0; 2], palette, grid_lines, generation };
-    let pixels = match session.options.environment.gpu.as_ref().filter(|_| !is_on_host) {
+    let mut pixels = match session.options.environment.gpu.as_ref().filter(|_| !is_on_host) {
         Some(gpu) => capture(gpu, layer).await?,
         None => {
             let mut raster = Raster::default();
@@ -94,6 +94,15 @@ async fn screenshot(session: &mut Session, grid_lines: bool) -> Result<Vec<u8>> 
             bytemuck::pod_collect_to_vec(&raster.pixels)
         }
     };
+    // The copies of the world that are drawn side by side are true only of a torus.
+    let edges = (!projection.size.is_torus()).then(|| session.status.reach());
+    for (index, pixel) in (0..).zip(pixels.as_chunks_mut::<4>().0) {
+        let [x, y] = projection
+            .cell_at([index % projection.pixels[0], index / projection.pixels[0]].map(f64::from));
+        if edges.is_some_and(|edges| !edges.contains(Rect::new(x, y, 1, 1))) {
+            pixel[..3].copy_from_slice(&palette.dead);
+        }
+    }
     let mut png = Vec::new();
     write_png(projection.pixels.into(), &pixels, None, &mut png)?;
     Ok(png)
@@ -137,7 +146,7 @@ fn soup_query(session: &Session) -> Option<String> {
         Start::Patch(soup, patch) => (soup, patch),
         _ => return None,
     };
-    let rule = link::encode(&world.rule.to_string());
+    let [size, rule] = [size.to_string(), world.rule.definition()].map(|text| link::encode(&text));
     let generation = session.universe.generation();
     let soup = link::soup_query(soup);
     Some(format!("&size={size}&rule={rule}&{soup}&generation={generation}"))
@@ -162,7 +171,12 @@ pub(super) async fn share(
         );
     };
     let autoplay = if session.playback.is_running { "&autoplay=1" } else { "" };
-    let surface = if session.universe.size().is_plane() { "&surface=plane" } else { "" };
+    let size = session.universe.size();
+    let surface = if size.is_endless() {
+        format!("&surface={}", link::encode(&size.surface_text()))
+    } else {
+        String::new()
+    };
     let view = link::view_query(centre, cells_in_view);
     let text = format!("{address}?{view}{autoplay}{surface}{cells}");
     let notice = Some("Copied a link to this view".to_owned());

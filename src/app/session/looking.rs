@@ -14,7 +14,7 @@ const OBJECT_REACH: u32 = 8;
 pub(super) async fn fit(session: &mut Session) -> Result<()> {
     let (size, gpu) = (session.universe.size(), session.options.environment.gpu.as_ref());
     let bounds = view_cache::rough_bounds(&mut session.universe, gpu).await?;
-    let blank = if size.is_plane() { worlds::blank_view(session, size) } else { size.rect() };
+    let blank = if size.is_endless() { worlds::blank_view(session, size) } else { size.rect() };
     session.channel.emit(Event::Glide(CameraTarget::Fit(bounds.unwrap_or(blank))));
     Ok(())
 }

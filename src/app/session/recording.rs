@@ -62,10 +62,7 @@ pub(super) async fn record(
 async fn mark_outcomes(image: &mut Image, camera: &Camera, universe: &mut Universe) -> Result<()> {
     let (region, view, palette) =
         (camera.layout.region, camera.layout.view, camera.options.palette);
-    let (size, mut rect) = (universe.size(), region.widened(1));
-    rect.width = rect.width.min(size.width().into());
-    rect.height = rect.height.min(size.height().into());
-    let cells = VisibleCells { size, rect, cells: universe.read(rect).await? };
+    let cells = VisibleCells::read(universe, region.widened(1)).await?;
     let explanation = Explanation::of(universe.rule());
 
     let zoom = (1.0 / view.scale).round() as u32;

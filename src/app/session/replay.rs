@@ -26,7 +26,7 @@ pub(super) async fn converted(
     let mut new = Universe::new_async(size, rule, &session.options).await?;
     new.inherit_from(&session.universe);
     if !new.graft_from(&mut session.universe, shift).await? {
-        let kept = size.rect().moved(shift.map(|cells| -cells));
+        let kept = size.grid_reach().moved(shift.map(|cells| -cells));
         copy_cells(&mut session.universe, kept, &mut new, shift, progress).await?;
     }
     Ok(new)

@@ -105,7 +105,9 @@ async fn copy_scattered(session: &mut Session, rect: Rect) -> Result<()> {
     if population > MOST_SCATTERED || rule.fills_empty_space() {
         return Err(too_large());
     }
-    size.check_holds(rect, "selection")?;
+    if size.is_torus() || size.is_plane() {
+        size.check_holds(rect, "selection")?;
+    }
     let options = Options::new().engine(EngineKind::Cpu).threads(1);
     let mut plane = Universe::new_async(Size::PLANE, rule, &options).await?;
     for (piece, (across, down)) in size.pieces(rect)? {
@@ -213,6 +215,7 @@ pub(super) async fn float(
     removal: Option<Edit>,
     placed: Edit,
 ) -> Result<()> {
+    session.universe.size().check_reaches(placed.rect(), "pattern")?;
     let before = removal.is_some().then_some(selection);
     let after = Selection { rect: placed.rect(), ..selection };
     let placed = placed.inverted_as_in(&session.universe);

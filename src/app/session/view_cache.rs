@@ -155,11 +155,8 @@ impl ViewCache {
             let is_covered = status.visible_cells.as_ref().is_some_and(|old| old.covers(visible));
             if schedule.is_due(universe, run) || !is_covered && schedule.can_begin() {
                 schedule.begin(universe);
-                let mut rect = visible.widened(VISIBLE_MARGIN);
-                rect.width = rect.width.min(size.width().into());
-                rect.height = rect.height.min(size.height().into());
-                let cells = schedule.end_with(universe.read(rect).await)?;
-                status.visible_cells = Some(Arc::new(VisibleCells { size, rect, cells }));
+                let cells = VisibleCells::read(universe, visible.widened(VISIBLE_MARGIN)).await;
+                status.visible_cells = Some(Arc::new(schedule.end_with(cells)?));
                 *changed = true;
             }
         } else {
@@ -194,7 +191,7 @@ impl ViewCache {
             self.map = Scanner::new(MAP_RESTS);
             *changed |= status.map.take().is_some();
         }
-        let held_cells = if size.is_plane() { universe.held_cells() as f64 } else { f64::MAX };
+        let held_cells = if size.is_endless() { universe.held_cells() as f64 } else { f64::MAX };
         let can_afford = |Wanted { windows: [window, _], colouring, .. }| {
             let cells = window.all_cells().min(held_cells);
             let expected = universe.pace().dense_time(ACTIVITY_GENERATIONS * cells);
@@ -303,9 +300,10 @@ fn map_spec(
     MapSpec {
         chart: Chart::default(),
         window,
-        palette,
+        palette: palette.for_rule(universe.rule()),
         colouring,
         rule: universe.rule(),
+        is_inverted: universe.is_shown_inverted(),
         revision,
         generation: universe.generation(),
     }
@@ -342,7 +340,7 @@ pub(super) async fn rough_bounds(
     gpu: Option<&Arc<Gpu>>,
 ) -> Result<Option<Rect>> {
     let size = universe.size();
-    if size.is_plane() {
+    if size.is_endless() {
         return universe.bounds_async().await;
     }
     let spec = map_spec(universe, minimap_window(universe), PALETTES[0], Colouring::State);

@@ -130,7 +130,7 @@ impl Scan for PopulationScan {
 
     fn count(&mut self, universe: &mut Universe, work: u64) -> Result<Slice<Vec<u128>>> {
         // Most rows of the plane are empty and cost nothing, so it is counted in one slice.
-        let slab = self.rows_left.slabs(work).next().filter(|_| !universe.size().is_plane());
+        let slab = self.rows_left.slabs(work).next().filter(|_| !universe.size().is_endless());
         let slab = slab.unwrap_or(self.rows_left);
         self.rows_left.y += slab.height;
         self.rows_left.height -= slab.height;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{history::Change, saved_view, state::Session};
+use super::{editing, history::Change, saved_view, state::Session};
 use crate::{
     EngineKind, ErrorKind, Options, Pattern, Rect, Result, Rule, Size, Soup,
     app::{
@@ -14,8 +14,8 @@ use crate::{
     clock,
     engine::build::memory_for,
     format::Source,
-    life::RuleText,
     memory,
+    rules::RuleText,
     units::{bytes, cells},
     world::{Start, World},
 };
@@ -44,7 +44,7 @@ pub(super) async fn replace(session: &mut Session, world: World) -> Result<()> {
 async fn replace_with(session: &mut Session, mut world: World, options: &Options) -> Result<()> {
     let bounds = world.bounds();
     if matches!(world.start, Start::Empty) {
-        world.start = blank(world.rule);
+        world.start = blank(world.size, world.rule);
     }
     let universe = world.build(options, &session.progress).await?;
     let target = match bounds {
@@ -55,6 +55,7 @@ async fn replace_with(session: &mut Session, mut world: World, options: &Options
     let mut comments = universe.contents().notes.comments.iter();
     let saved = comments.find_map(|comment| saved_view::parse(comment, universe.generation()));
     let warnings = world.warnings();
+    world.rule.remember();
     session.history.push(Change::World(world), universe.generation(), false);
     session.replace_universe(universe);
     start_afresh(session);
@@ -71,14 +72,15 @@ fn opens_whole(session: &Session, size: Size) -> bool {
 }
 
 /// A world that shows no cells. Under a rule with B0 and S8, its cells are all alive.
-fn blank(rule: Rule) -> Start {
-    if rule.has_live_background(0) { Start::Soup(Soup::FULL) } else { Start::Empty }
+fn blank(size: Size, rule: Rule) -> Start {
+    if rule.has_live_background(size, 0) { Start::Soup(Soup::FULL) } else { Start::Empty }
 }
 
 /// The part of an empty world to show, which is close enough to draw in.
 pub(super) fn blank_view(session: &Session, size: Size) -> Rect {
     let close = if session.is_phone { 20 } else { 64 };
-    Size::of(size.width().min(close), size.height().min(close)).rect()
+    let room = size.grid_reach();
+    Rect::new(0, 0, room.width.min(close), room.height.min(close)).centred()
 }
 
 fn start_afresh(session: &mut Session) {
@@ -89,6 +91,9 @@ fn start_afresh(session: &mut Session) {
 }
 
 pub(super) async fn open(session: &mut Session, source: Source) -> Result<()> {
+    if let Some(rule) = source.as_rule()? {
+        return editing::take_rule(session, rule).await;
+    }
     let error = match Pattern::read(source.clone(), None, &session.progress).await {
         Ok(pattern) => return replace(session, pattern_world(pattern, None)?).await,
         Err(error) if matches!(error.kind(), ErrorKind::Rule | ErrorKind::Format) => error,
@@ -99,7 +104,6 @@ pub(super) async fn open(session: &mut Session, source: Source) -> Result<()> {
     let most_states = "/2/256".parse()?;
     let pattern = Pattern::read(source.clone(), Some(most_states), &session.progress).await;
     let Ok(pattern) = pattern else { return Err(error) };
-    // If only its surface was refused, it may keep its own rule.
     let rule = pattern.rule().unwrap_or(present);
     session.channel.emit(Event::Report(Report::Refusal { source, why: error.to_string(), rule }));
     Ok(())
@@ -111,14 +115,12 @@ pub(super) async fn load(
     source: Source,
     rule: Option<RuleText>,
 ) -> Result<()> {
-    let overriding = rule.and_then(RuleText::overriding);
-    let pattern = Pattern::read(source, overriding, &session.progress).await?;
+    let pattern = Pattern::read(source, rule.map(|text| text.rule), &session.progress).await?;
     replace(session, pattern_world(pattern, rule)?).await
 }
 
 fn pattern_world(pattern: Pattern, text: Option<RuleText>) -> Result<World> {
-    let (torus, rule) = (text.and_then(|text| text.torus), text.map(|text| text.rule));
-    World::new(Start::Pattern(Box::new(pattern)), torus, rule)
+    World::on(None, Start::Pattern(Box::new(pattern)), None, text)
 }
 
 /// Starts an empty world in the same buffers, and leaves the view where it is if one can draw there.
@@ -129,10 +131,14 @@ pub(super) fn clear(session: &mut Session) -> Result<()> {
         session.universe.fill(Soup::EMPTY)?;
         session.universe.forget_seed();
         let (size, rule) = (session.universe.size(), session.universe.rule());
-        if let Start::Soup(soup) = blank(rule) {
+        if let Start::Soup(soup) = blank(size, rule) {
             session.universe.fill(soup)?;
         }
-        session.history.push(Change::World(World { size, rule, start: blank(rule) }), 0, false);
+        session.history.push(
+            Change::World(World { size, rule, start: blank(size, rule) }),
+            0,
+            false,
+        );
     }
     start_afresh(session);
     if session.channel.settings().projection.is_some_and(|view| view.stride > 0.5) {
@@ -162,11 +168,11 @@ pub(super) async fn open_link(
     match link.world {
         Some(world) if bits(&world) > LARGEST_UNCONFIRMED && !confirmed => {
             let World { size, rule, .. } = world;
-            let what = if size.is_plane() {
-                format!("{} on the plane", cells(world.held_cells()))
+            let what = if size.is_endless() {
+                format!("{} on {}", cells(world.held_cells()), size.name())
             } else {
                 let memory = bytes(memory_for(session.universe.engine(), size, rule));
-                format!("a {size} torus, which takes {memory} of memory")
+                format!("{}, which takes {memory} of memory", size.name())
             };
             let question = format!("This link asks for {what}.");
             session.confirm(question, "Open it", Command::Link(text.to_owned()));

@@ -99,17 +99,32 @@ fn a_file_whose_rule_is_refused_opens_under_any_other() {
         user.settle();
         assert!(user.shows("not supported") && !user.shows("--"), "{:?}", user.texts());
     };
-    open(&mut user, "B36/S23:K20*,20");
-    user.key(Key::Enter);
-    assert_eq!(
-        (user.status().rule.label().as_str(), user.status().size),
-        ("HighLife", Size::PLANE)
-    );
-    open(&mut user, "WireWorld");
+    open(&mut user, "B2/S3T");
     user.type_in("B2/S:T9,9");
     user.key(Key::Enter);
     assert_eq!((user.status().rule.label().as_str(), user.live().len()), ("Seeds", 3));
     assert_eq!(user.status().size, Size::of(9, 9));
+}
+
+#[test]
+fn a_pasted_rule_file_is_used_and_travels_in_a_link_with_the_surface() {
+    let rule = crate::life::rule_file::random_table(3);
+    let mut user = Rig::Cpu.user(empty(64, 64));
+    user.ask(Command::Convert(Some("K20*+1,20".parse().unwrap()), None));
+    user.ask(Command::Paste(Source::bytes(rule.as_str(), None)));
+    user.click(2, 3);
+    user.click(11, 3);
+    assert_eq!((user.status().rule, user.live().len()), (rule.parse().unwrap(), 1));
+    assert!(user.shows("Klein bottle K20*+1,20"));
+    let link = format!("#rle={}", crate::app::link::encode(&user.ask(Command::Rle)));
+    assert!(link.contains("n_states"));
+    let mut other = Rig::Workers.user(empty(9, 9));
+    other.ask(Command::Link(link));
+    let [ours, theirs] = [user, other].map(|mut user| {
+        user.ask(Command::Step(40));
+        user.ask(Command::Rle)
+    });
+    assert_eq!(ours, theirs);
 }
 
 #[test]

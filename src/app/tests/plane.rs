@@ -47,8 +47,8 @@ fn a_file_opens_on_the_plane_where_it_is_drawn_edited_and_undone(rig: Rig) {
 #[test]
 fn cells_move_between_a_torus_and_the_plane_and_b0_stays_off_it() {
     let mut user = with_glider(Rig::Cpu);
-    user.answer(Key::R, NONE, "B03/S23");
-    assert!(user.shows("has B0") && user.status().rule == Rule::LIFE);
+    user.answer(Key::R, NONE, "23/03/4");
+    assert!(user.shows("as B0 does") && user.status().rule == Rule::LIFE);
     user.key(Key::Escape);
     user.ask(Command::Step(40));
     for (size, question) in [("16", "5 cells outside a 16x16 torus will be lost."), ("64", "")] {

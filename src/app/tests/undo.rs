@@ -114,14 +114,14 @@ fn a_paste_waits_for_the_copy_before_it(rig: Rig) {
 fn every_way_in_shows_all_of_a_patterns_warnings(rig: Rig) {
     use crate::{app::link::encode, format::Source};
 
-    let text = "#C first\n#CXRLE Pos=9,9\nx = 3, y = 1, rule = LifeHistory\nABA!";
+    let text = "#C first\n#CXRLE Pos=9,9\nx = 3, y = 1, rule = Life\nAbA!";
     let expected = text.parse::<Pattern>().unwrap().warnings(Rule::LIFE);
     assert!(expected[0].contains("#CXRLE is not on the first line"));
     let mut user = rig.user(empty(32, 32));
     for command in [
         Command::Paste(Source::bytes(text, None)),
         Command::Link(format!("?size=32&generation=1#rle={}", encode(text))),
-        Command::Open(Source::bytes(text.replace("History", "History:T32,32"), Some("a.rle"))),
+        Command::Open(Source::bytes(text.replace("Life", "Life:T32,32"), Some("a.rle"))),
     ] {
         user.app.controls.notices.0.clear();
         user.app.command(command);

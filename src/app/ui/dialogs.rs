@@ -58,7 +58,7 @@ impl Form {
 fn title_and_width(dialog: Dialog, controls: &Controls) -> (&'static str, f32) {
     match dialog {
         Dialog::New => ("New world", 420.0),
-        Dialog::Resize => ("Torus or plane", 420.0),
+        Dialog::Resize => ("Surface and size", 420.0),
         Dialog::Rule => ("Rule", 440.0),
         Dialog::GoTo => ("Go to a generation", 300.0),
         Dialog::StepSize => ("Step size", 340.0),

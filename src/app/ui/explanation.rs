@@ -9,6 +9,7 @@ use crate::{
     app::{
         controls::Controls,
         explanation::{Explanation, Outcome},
+        status::Status,
     },
     palette::Palette,
 };
@@ -32,20 +33,28 @@ fn mark(painter: &Painter, rect: egui::Rect, outcome: Outcome, palette: Palette)
     Color32::WHITE
 }
 
+/// An endless world has only the cells that differ from empty space, and those have a rule of their own.
+fn explanation_for(&Status { size, rule, generation, .. }: &Status) -> Explanation {
+    Explanation::of(if size.is_endless() { rule.on_plane(generation) } else { rule })
+}
+
 /// `place` says where some cells are drawn.
 pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, controls: &Controls) {
     let is_wanted = controls.view.explains && controls.view.is_close();
     let wanted = controls.status.visible_cells.as_ref().filter(|_| is_wanted);
     let Some(visible_cells) = wanted else { return };
     let status = &controls.status;
-    let explanation = Explanation::of(status.rule);
+    let explanation = explanation_for(status);
+    if !explanation.has_outcomes() {
+        return;
+    }
     let visible = controls.view.projection().visible();
     let [right, bottom] = visible.end();
     for (x, y) in (visible.y..bottom).flat_map(|y| (visible.x..right).map(move |x| (x, y))) {
         let Some(states) = visible_cells.around(x, y) else { continue };
         let (count, outcome) = explanation.outcome(states);
         let is_background = states.iter().all(|&state| state == 1)
-            && status.rule.has_live_background(status.generation);
+            && status.rule.has_live_background(status.size, status.generation);
         let is_plain = is_background
             || outcome == Outcome::Fades
             || (count, outcome) == (0, Outcome::StaysDead);
@@ -53,7 +62,7 @@ pub(super) fn show(painter: &Painter, place: impl Fn(Rect) -> egui::Rect, contro
         if is_plain || !painter.clip_rect().intersects(rect) {
             continue;
         }
-        let ink = mark(painter, rect, outcome, controls.settings.style.palette);
+        let ink = mark(painter, rect, outcome, controls.palette());
         // Each size of text takes room in a texture, so the zoom must not make ever new ones.
         let points =
             (0.6 / controls.view.projection().stride) as f32 / controls.view.pixels_per_point;
@@ -66,8 +75,7 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
     if !controls.view.explains {
         return;
     }
-    let explanation = Explanation::of(controls.status.rule);
-    let palette = controls.settings.style.palette;
+    let (explanation, palette) = (explanation_for(&controls.status), controls.palette());
     let captions = [
         (Outcome::Born, "will be born"),
         (Outcome::Survives, "will survive"),
@@ -87,7 +95,9 @@ pub(super) fn show_legend(context: &egui::Context, middle: egui::Rect, controls:
             controls.defer(|controls| controls.view.explains = false);
         }
         ui.label(explanation.in_words());
-        if !controls.view.is_close() {
+        if !explanation.has_outcomes() {
+            return;
+        } else if !controls.view.is_close() {
             ui.weak("Zoom in to see each cell's fate.");
             return;
         }

@@ -5,6 +5,7 @@ use egui::{
 };
 
 use super::style::{ACCENT, FAINT, card, close_in_corner, colour, footnote, is_narrow};
+use super::toolbar::{state_label, swatch};
 use crate::{
     app::{
         controls::Controls,
@@ -109,7 +110,7 @@ fn colouring(controls: &Controls) -> Colouring {
 }
 
 fn legend(ui: &mut Ui, controls: &Controls) {
-    let (rule, palette) = (controls.status.rule, controls.settings.style.palette);
+    let (rule, palette) = (controls.status.rule, controls.palette());
     let count = |first: u8, last: u8| {
         let Some((_, counts)) = &controls.status.counted else { return String::new() };
         let counts = counts.get(usize::from(first)..=usize::from(last));
@@ -134,8 +135,16 @@ fn legend(ui: &mut Ui, controls: &Controls) {
             key(ui, stops, &format!("dying   {}", count(2, (states - 1) as u8)));
         }
         Family::Plain => {}
+        _ if rule.states() <= 8 => (1..rule.states() as u8)
+            .for_each(|state| key(ui, &[palette.colour(rule, state)], &state_label(rule, state))),
+        _ => {
+            _ = ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+                (1..rule.states()).for_each(|state| swatch(ui, state as u8, 14.0, controls));
+            })
+        }
     }
-    if rule.fills_empty_space() && rule.states() == 2 {
+    if rule.is_emulated() {
         footnote(
             ui,
             "Under this rule empty space comes alive, so you see the cells that differ from it.",

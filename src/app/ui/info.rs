@@ -22,7 +22,7 @@ pub(super) fn fact(ui: &mut Ui, caption: &str, value: String) {
 
 pub(super) fn show(ui: &mut Ui, status: &Status) {
     // On a large torus the bounds are only rough.
-    let bounds = status.bounds.filter(|_| status.size.is_plane());
+    let bounds = status.bounds.filter(|_| status.size.is_endless());
     let extent = |Rect { x, y, width, height }| {
         format!("{} × {} cells, from ({x}, {y})", grouped(width), grouped(height))
     };

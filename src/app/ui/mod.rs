@@ -4,12 +4,14 @@
 mod analysis;
 mod cards;
 mod dialogs;
+mod edges;
 mod explanation;
 mod fonts;
 mod graph;
 mod help;
 mod icons;
 mod info;
+mod mapping;
 mod menus;
 mod modal;
 mod notifications;

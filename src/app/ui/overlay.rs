@@ -1,49 +1,21 @@
-//! Draws marks over the world: the edges where it wraps, the selection, the paste preview, the brush,
+//! Draws marks over the world: its edges, the selection, the paste preview, the brush,
 //! and the frames of the minimap and the lens.
 
 use egui::{Color32, CursorIcon, Painter, Stroke, StrokeKind, vec2};
 
 use super::{
-    explanation,
+    edges, explanation,
+    mapping::{Mapping, around},
     style::{ACCENT, colour},
 };
 use crate::{
     Cells, Rect,
-    app::controls::{BRUSHES, Controls, PASTE_MODES, Tool, Viewport},
+    app::controls::{BRUSHES, Controls, PASTE_MODES, Tool},
     life::Blend,
-    view::Projection,
 };
 
-const WRAP_EDGE: Color32 = Color32::from_rgba_premultiplied(150, 104, 0, 166);
 /// A preview of more cells than this is shown by its outline alone.
 const MOST_DETAILED: u64 = 1 << 20;
-
-/// Turns positions of cells into points on the screen.
-struct Mapping {
-    viewport: Viewport,
-    projection: Projection,
-    pixels_per_point: f32,
-}
-
-impl Mapping {
-    fn rect(&self, Rect { x, y, width, height }: Rect) -> egui::Rect {
-        let point = |at| self.viewport.point(self.projection.pixel_of(at), self.pixels_per_point);
-        let (x, y) = (x as f64, y as f64);
-        egui::Rect::from_min_max(point([x, y]), point([x + width as f64, y + height as f64]))
-    }
-
-    /// Where `rect` lies on the nine copies of the torus that are nearest to `centre`. The plane has
-    /// just one.
-    fn copies(&self, rect: Rect, centre: [f64; 2]) -> impl Iterator<Item = egui::Rect> {
-        let size = self.projection.size;
-        let (width, height) = (i64::from(size.width()), i64::from(size.height()));
-        let left = (centre[0] as i64).saturating_sub(rect.x).div_euclid(width) - 1;
-        let top = (centre[1] as i64).saturating_sub(rect.y).div_euclid(height) - 1;
-        let shift = move |copy: i64| [(left + copy % 3) * width, (top + copy / 3) * height];
-        let placed = move |copy| if size.is_plane() { rect } else { rect.moved(shift(copy)) };
-        (0..if size.is_plane() { 1 } else { 9 }).map(move |copy| self.rect(placed(copy)))
-    }
-}
 
 /// Fills a rectangle for each run of `cells`, where `area` says that it goes.
 pub(super) fn paint_cells(
@@ -60,48 +32,6 @@ pub(super) fn paint_cells(
         mesh.add_colored_rect(egui::Rect::from_min_size(rect.min, size), ink(state));
     }
     painter.add(mesh);
-}
-
-/// The parts of `outer` that lie above, below and on each side of `hole`.
-fn around(hole: egui::Rect, outer: egui::Rect) -> impl Iterator<Item = egui::Rect> {
-    let (above, below) = (outer.with_max_y(hole.top()), outer.with_min_y(hole.bottom()));
-    let beside = outer.with_min_y(hole.top()).with_max_y(hole.bottom());
-    let parts = [above, below, beside.with_max_x(hole.left()), beside.with_min_x(hole.right())];
-    parts.into_iter().filter(egui::Rect::is_positive)
-}
-
-/// Dims all but one copy of each cell, and marks where the torus wraps. Returns the bright part.
-fn wrap_edges(painter: &Painter, mapping: &Mapping, controls: &Controls) -> egui::Rect {
-    let (torus, [x, y]) = (controls.status.size.rect(), controls.view.camera.centre);
-    let dead = colour(controls.settings.style.palette.dead);
-    let corner = [x - torus.width as f64 / 2.0, y - torus.height as f64 / 2.0];
-    let centred = Rect { x: corner[0].round() as i64, y: corner[1].round() as i64, ..torus };
-    // The plane has no copies, so everything beyond its edge is hidden.
-    let is_plane = controls.status.size.is_plane();
-    let (once, shade) = if is_plane {
-        (controls.status.reach(), dead)
-    } else {
-        (centred, dead.gamma_multiply(0.78))
-    };
-    let bright = mapping.rect(once).intersect(painter.clip_rect());
-    for outside in around(bright, painter.clip_rect()) {
-        painter.rect_filled(outside, 0.0, shade);
-    }
-    if is_plane {
-        painter.rect_stroke(
-            mapping.rect(once),
-            0.0,
-            Stroke::new(1.0, WRAP_EDGE),
-            StrokeKind::Middle,
-        );
-        return bright;
-    }
-    let painter = painter.with_clip_rect(bright.expand(1.0));
-    for corner in mapping.copies(Rect { width: 0, height: 0, ..torus }, [x, y]).step_by(4) {
-        painter.vline(corner.left(), bright.y_range(), Stroke::new(1.0, WRAP_EDGE));
-        painter.hline(bright.x_range(), corner.top(), Stroke::new(1.0, WRAP_EDGE));
-    }
-    bright
 }
 
 /// Frames the minimap, if there is one, and returns its rectangle.
@@ -134,7 +64,12 @@ pub(super) fn show(painter: &Painter, controls: &Controls) {
     for part in parts.filter(egui::Rect::is_positive) {
         marks(&painter.with_clip_rect(part), controls);
     }
-    if let Some(lens) = lens {
+    if let (Some(lens), Some((viewport, projection))) = (lens, controls.view.lens) {
+        if !projection.size.is_torus() {
+            let mapping =
+                Mapping { viewport, projection, pixels_per_point: controls.view.pixels_per_point };
+            edges::show(&painter.with_clip_rect(lens), &mapping, controls);
+        }
         painter.rect_stroke(lens, 0.0, Stroke::new(3.0, Color32::BLACK), StrokeKind::Outside);
         painter.rect_stroke(
             lens,
@@ -160,7 +95,7 @@ fn marks(painter: &Painter, controls: &Controls) {
     let (viewport, pixels_per_point) = (view.viewport, view.pixels_per_point);
     let mapping = Mapping { viewport, projection: view.projection(), pixels_per_point };
     let copies = |rect| mapping.copies(rect, view.camera.centre);
-    let painter = painter.with_clip_rect(wrap_edges(painter, &mapping, controls));
+    let painter = painter.with_clip_rect(edges::show(painter, &mapping, controls));
     let outline =
         |rect| painter.rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Outside);
     explanation::show(&painter, |rect| mapping.rect(rect), controls);
@@ -172,7 +107,7 @@ fn marks(painter: &Painter, controls: &Controls) {
     let dragged = selection.zip(controls.pointer.moved_by()).map(|(from, by)| from.rect.moved(by));
     if let Some(whole) = controls.preview_rect().or(dragged) {
         let cells = preview.as_ref().map(|preview| &preview.cells).or(dragged_cells.as_ref());
-        let (rule, palette) = (controls.status.rule, controls.settings.style.palette);
+        let (rule, palette) = (controls.status.rule, controls.palette());
         let ink =
             |state| if rule.states() > 2 { colour(palette.colour(rule, state)) } else { ACCENT };
         for copy in copies(whole).filter(|copy| copy.intersects(painter.clip_rect())) {

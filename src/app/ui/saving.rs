@@ -31,7 +31,7 @@ pub(super) fn expand_home(path: &str) -> String {
 /// The name that the dialog for saving starts with. RLE is too slow and too long for a huge soup.
 pub(super) fn suggested_name(name: &str, status: &Status) -> String {
     const MOST_IN_RLE: u128 = 5_000_000;
-    let most = if status.size.is_plane() { 0 } else { status.size.cells().into() };
+    let most = if status.size.is_endless() { 0 } else { status.size.cells().into() };
     let cells = status.population().map_or(most, |(_, cells)| cells);
     let ending = if cells > MOST_IN_RLE { "tlife" } else { "rle" };
     status.file.clone().unwrap_or(format!("{name}.{ending}"))

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     EngineKind, Size,
     app::{
-        controls::{Action, Controls, Dialog, PASTE_MODES, Tool},
+        controls::{Action, Controls, Dialog, PASTE_MODES, Tool, capitalised},
         edit::Selection,
         status::Status,
     },
@@ -62,7 +62,7 @@ fn rates(status: &Status, is_room: bool) -> RichText {
         _ if is_room && let Some(leap) = status.leap => {
             RichText::new(format!("{generations}, in steps of 2^{}", leap.ilog2()))
         }
-        _ if status.size.is_plane() || !is_room => RichText::new(generations),
+        _ if status.size.is_endless() || !is_room => RichText::new(generations),
         rate => {
             let updates = in_words(rate * status.size.cells() as f64);
             RichText::new(format!("{generations} ({updates} cell updates)"))
@@ -81,7 +81,8 @@ fn engine(ui: &mut Ui, status: &Status) {
 pub(super) fn surface(size: Size) -> String {
     match size {
         Size::PLANE => "the endless plane".to_owned(),
-        _ => format!("a torus of {} × {}", size.width(), size.height()),
+        _ if size.is_torus() => format!("a torus of {} × {}", size.width(), size.height()),
+        _ => format!("a {}, {size}", size.surface().noun()),
     }
 }
 
@@ -95,7 +96,8 @@ fn rates_size_and_rule(ui: &mut Ui, controls: &Controls) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let sides = match size {
             Size::PLANE => "Plane".to_owned(),
-            _ => format!("{} × {}", size.width(), size.height()),
+            _ if size.is_torus() => format!("{} × {}", size.width(), size.height()),
+            _ => format!("{} {size}", capitalised(size.surface().noun().to_owned())),
         };
         control(ui, Button::new(sides), Action::Show(Dialog::Resize), controls);
         control(ui, Button::new(name), Action::Show(Dialog::Rule), controls);

@@ -8,6 +8,7 @@ use super::{
     style::{ACCENT, colour, tooltip},
 };
 use crate::{
+    Rule,
     app::{
         commands::{FLAT_OUT, SPEEDS},
         controls::{Action, BRUSHES, Controls, Dialog, Tab, Tool, menu_items},
@@ -89,12 +90,6 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
         let label = if controls.dialog == Some(Dialog::Menu) { label } else { "" };
         icon_control(ui, icon, label, Action::Use(tool), controls);
     }
-    let set_state = |state| {
-        controls.defer(move |controls| {
-            controls.brush_state = state;
-            controls.tool = Tool::Draw;
-        })
-    };
     let brush = ui.button(format!("Brush {}", BRUSHES[controls.brush]));
     let brush = tooltip(brush, "The brush's width in cells  (, and .)", controls);
     egui::Popup::menu(&brush).show(|ui| {
@@ -109,24 +104,45 @@ pub(super) fn tools(ui: &mut Ui, controls: &Controls) {
     match rule.states() {
         2 => {}
         states @ ..=6 => {
-            let height = ui.spacing().interact_size.y;
-            for state in 1..states as u8 {
-                let swatch = Button::new("").min_size(vec2(height + 2.0, height));
-                let response = ui.add(swatch.selected(controls.brush_state == state));
-                let fill = colour(controls.settings.style.palette.colour(rule, state));
-                ui.painter().rect_filled(response.rect.shrink(height / 4.0), 2.0, fill);
-                if tooltip(response, &format!("Draw state {state}  (K)"), controls).clicked() {
-                    set_state(state);
-                }
-            }
+            let side = ui.spacing().interact_size.y;
+            (1..states as u8).for_each(|state| swatch(ui, state, side, controls));
         }
         states => {
             let mut state = controls.brush_state;
+            swatch(ui, state, ui.spacing().interact_size.y, controls);
             let field = egui::DragValue::new(&mut state).range(1..=states - 1).prefix("state ");
             if ui.add(field).changed() {
-                set_state(state);
+                draw_with(state, controls);
             }
         }
+    }
+}
+
+fn draw_with(state: u8, controls: &Controls) {
+    controls.defer(move |controls| {
+        controls.brush_state = state;
+        controls.tool = Tool::Draw;
+    });
+}
+
+/// A state's number, and its name if it has one.
+pub(super) fn state_label(rule: Rule, state: u8) -> String {
+    rule.state_name(state).map_or(format!("state {state}"), |name| format!("{state}: {name}"))
+}
+
+/// Adds a square button in the colour of a `state`, which chooses that for drawing.
+pub(super) fn swatch(ui: &mut Ui, state: u8, side: f32, controls: &Controls) {
+    let rule = controls.status.rule;
+    let (rect, response) = ui.allocate_exact_size(vec2(side, side), egui::Sense::click());
+    let look = ui.style().interact_selectable(&response, controls.brush_state == state);
+    ui.painter().rect_filled(rect, 3.0, look.weak_bg_fill);
+    ui.painter().rect_filled(
+        rect.shrink(side / 6.0),
+        2.0,
+        colour(controls.palette().colour(rule, state)),
+    );
+    if tooltip(response, &format!("Draw {}  (K)", state_label(rule, state)), controls).clicked() {
+        draw_with(state, controls);
     }
 }
 

@@ -7,14 +7,16 @@ use crate::{
     Error, ErrorKind, Result, Rule, Size, Soup,
     app::{commands::Command, controls::Controls, scenes::fresh_seed, status::Status},
     engine::build::memory_for,
-    life::{NAMED_RULES, RuleText, Surface},
+    life::{NAMED_RULES, Surface, SurfaceText},
+    rules::RuleText,
     units::{bytes, si},
     world::{Start, World},
 };
 
 /// What has been chosen for a new or resized world.
 pub(super) struct WorldForm {
-    surface: Surface,
+    /// With none, the size is in Golly's spelling and says it.
+    surface: Option<Surface>,
     size: String,
     rule: String,
     is_soup: bool,
@@ -23,28 +25,67 @@ pub(super) struct WorldForm {
 
 impl WorldForm {
     pub fn new(status: &Status) -> Self {
-        let size = if status.size.is_plane() { Size::of(256, 256) } else { status.size };
+        let surface = Some(status.size.surface())
+            .filter(|it| SURFACES.iter().any(|named| named.1 == Some(*it)));
+        let size = match surface {
+            Some(Surface::Plane) => Size::of(256, 256),
+            Some(_) => Size::of(status.size.width(), status.size.height()),
+            None => status.size,
+        };
         let (rule, seed) = (status.rule.to_string(), fresh_seed().to_string());
-        Self { surface: status.size.surface(), size: size.to_string(), rule, is_soup: false, seed }
+        Self { surface, size: size.to_string(), rule, is_soup: false, seed }
     }
 }
 
-fn size_box(ui: &mut Ui, text: &mut String, rule: Rule, controls: &Controls) -> Result<Size> {
-    first_text_box(ui, text, "640x480, or 512 for a square", controls);
-    let sides = ["64", "256", "1024", "4096", "16384", "65536"];
-    choices(ui, text, sides.map(|side| (side, format!("{side}x{side}"))));
+const SURFACES: [(&str, Option<Surface>); 7] = [
+    ("Torus", Some(Surface::Torus)),
+    ("Endless plane", Some(Surface::Plane)),
+    ("Dead edges", Some(Surface::Bounded)),
+    ("Klein bottle", Some(Surface::Klein { axis: 0, is_shifted: false })),
+    ("Cross-surface", Some(Surface::Cross)),
+    ("Sphere", Some(Surface::Sphere)),
+    ("Other", None),
+];
+
+fn size_box(ui: &mut Ui, form: &mut WorldForm, rule: Rule, controls: &Controls) -> Result<Size> {
+    let text = &mut form.size;
+    if form.surface.is_some() {
+        first_text_box(ui, text, "640x480, or 512 for a square", controls);
+        let sides = ["64", "256", "1024", "4096", "16384", "65536"];
+        choices(ui, text, sides.map(|side| (side, format!("{side}x{side}"))));
+    } else {
+        first_text_box(ui, text, "Golly's spelling, such as K100*,80", controls);
+        let examples = [("Tube", "T0,64"), ("Strip", "P0,64"), ("Shifted torus", "T64+16,64")];
+        choices(ui, text, examples.map(|(name, spelling)| (name, spelling.to_owned())));
+    }
     let size = text.parse::<Size>()?;
-    let cells = si(size.cells() as f64);
-    let memory = bytes(memory_for(controls.engine(), size, rule));
-    ui.weak(format!("{} cells, in {memory} of memory", cells.trim_end()));
+    if !size.is_endless() {
+        let cells = si(size.cells() as f64);
+        let memory = bytes(memory_for(controls.engine(), size, rule));
+        ui.weak(format!("{} cells, in {memory} of memory", cells.trim_end()));
+    }
     Ok(size)
 }
 
-fn surfaces(ui: &mut Ui, surface: &mut Surface) {
-    ui.horizontal(|ui| {
-        ui.selectable_value(surface, Surface::Torus, "Torus");
-        ui.selectable_value(surface, Surface::Plane, "Endless plane");
+fn surfaces(ui: &mut Ui, surface: &mut Option<Surface>) {
+    ui.horizontal_wrapped(|ui| {
+        for (name, choice) in SURFACES {
+            ui.selectable_value(surface, choice, name);
+        }
     });
+}
+
+impl WorldForm {
+    /// The chosen world. A `size` in Golly's spelling has its own surface, whichever button is on.
+    fn world(&self, start: Start, size: Option<Size>, rule: RuleText) -> Result<World> {
+        let surface = self.surface.filter(|_| size.is_none_or(|size| size.is_torus()));
+        World::on(
+            surface.map(SurfaceText::Named),
+            start,
+            size,
+            Some(RuleText { size: None, ..rule }),
+        )
+    }
 }
 
 const RULE_HINT: &str = "B3/S23, B2-a/S12, 345/2/4, or a name";
@@ -57,9 +98,10 @@ fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
 pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) -> Option<World> {
     surfaces(ui, &mut form.surface);
     let mut size = None;
-    if form.surface == Surface::Torus || form.is_soup {
-        ui.label(if form.surface == Surface::Torus { "Size" } else { "Size of the soup" });
-        size = Some(size_box(ui, &mut form.size, form.rule.parse().unwrap_or_default(), controls));
+    let is_plane = form.surface == Some(Surface::Plane);
+    if !is_plane || form.is_soup {
+        ui.label(if is_plane { "Size of the soup" } else { "Size" });
+        size = Some(size_box(ui, form, form.rule.parse().unwrap_or_default(), controls));
     }
     ui.separator();
     ui.horizontal(|ui| {
@@ -86,18 +128,19 @@ pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) 
         Ok(seed) => Soup::new(density, seed).map(Start::Soup),
         Err(_) => Err(Error::new(ErrorKind::Argument, "the seed is a whole number, from 0")),
     };
-    let world = |start| World::on(Some(form.surface), start, size.transpose()?, Some(rule?.rule));
+    let world = |start| form.world(start, size.transpose()?, rule?);
     confirm(ui, "Create", start.and_then(world))
 }
 
 /// Asks for another surface or size to move the cells to.
 pub(super) fn resize(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) -> Option<Command> {
     surfaces(ui, &mut form.surface);
-    let size = match form.surface {
-        Surface::Torus => size_box(ui, &mut form.size, controls.status.rule, controls),
-        Surface::Plane => controls.status.rule.check_runs_on(Size::PLANE).map(|()| Size::PLANE),
-    };
-    confirm(ui, "Move the cells there", size).map(|size| Command::Convert(Some(size), None))
+    let rule = controls.status.rule;
+    let size = (form.surface != Some(Surface::Plane)).then(|| size_box(ui, form, rule, controls));
+    let world = size
+        .transpose()
+        .and_then(|size| form.world(Start::Empty, size, RuleText { rule, size: None }));
+    confirm(ui, "Move the cells there", world).map(|world| Command::Convert(Some(world.size), None))
 }
 
 pub(super) fn rule_box(ui: &mut Ui, text: &mut String, controls: &Controls) -> Result<RuleText> {
@@ -106,9 +149,9 @@ pub(super) fn rule_box(ui: &mut Ui, text: &mut String, controls: &Controls) -> R
 }
 
 pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
-    let command = rule_box(ui, text, controls).and_then(|RuleText { rule, torus, .. }| {
-        rule.check_runs_on(torus.unwrap_or(controls.status.size))?;
-        Ok(Command::Convert(torus, Some(rule)))
+    let command = rule_box(ui, text, controls).and_then(|RuleText { rule, size }| {
+        rule.check_runs_on(size.unwrap_or(controls.status.size))?;
+        Ok(Command::Convert(size, Some(rule)))
     });
     confirm(ui, "Use this rule", command)
 }

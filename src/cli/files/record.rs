@@ -72,7 +72,7 @@ pub(in crate::cli) struct State {
 impl State {
     pub fn new(header: Summary, checksum: impl ToString) -> Self {
         let Summary { size, rule, generation, seed, .. } = header;
-        let (size, rule, checksum) = (size.to_string(), rule.to_string(), checksum.to_string());
+        let (size, rule, checksum) = (size.to_string(), format!("{rule:?}"), checksum.to_string());
         Self { size, rule, generation, seed, checksum }
     }
 

@@ -34,7 +34,7 @@ use super::{
     stream::is_stdout,
 };
 use crate::{
-    Error, Options, Pattern, Rect, Result, Size, Universe,
+    Error, Options, Pattern, Rect, Result, Universe,
     engine::{plan::Forecast, profile::Profile},
     lab::{census::CensusTaker, stability::Stability},
     progress::Progress,
@@ -46,7 +46,7 @@ use crate::{
 fn crossing_time(world: &World) -> u64 {
     let longer_side = |rect: Rect| rect.width.max(rect.height);
     4 * match world.size {
-        Size::PLANE => world.bounds().map_or(0, longer_side).clamp(1024, 65_536),
+        size if size.is_endless() => world.bounds().map_or(0, longer_side).clamp(1024, 65_536),
         torus => longer_side(torus.rect()),
     }
 }
@@ -88,7 +88,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let files = Files::claim(growing, results, lone_rank(arguments.cluster.mpi))?;
     let world = arguments.world.world(resume::picked_seed(arguments))?;
     if arguments.census.is_some() {
-        CensusTaker::check(world.rule)?;
+        CensusTaker::check(world.rule, world.size)?;
     }
     let generation = world.pattern().map_or(0, Pattern::generation);
     let length = arguments.limit(generation)?.map(|limit| limit - generation);

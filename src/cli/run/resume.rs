@@ -71,7 +71,7 @@ impl<'a> Plan<'a> {
             layout: Layout {
                 states: world.rule.states(),
                 has_activity: arguments.activity,
-                has_density: !world.size.is_plane(),
+                has_density: !world.size.is_endless(),
             },
             first_generation: universe.generation(),
             snapshot: snapshot.map(|pattern| snapshot::summary(pattern.source())).transpose()?,

@@ -9,7 +9,7 @@ use pollster::block_on;
 
 use super::{arguments::Arguments, outputs::Outputs, saver::Saver};
 use crate::{
-    ErrorKind, Result, Size, Universe,
+    ErrorKind, Result, Universe,
     cli::{progress_bar::progress_bar, signals},
     lab::stability::Stability,
     units::si,
@@ -74,7 +74,7 @@ impl Runner<'_> {
             let done = self.universe.generation() - first;
             let rate = done as f64 / self.stepping.as_secs_f64().max(1e-9);
             let rate = match self.universe.size() {
-                Size::PLANE => format!("{} generations/s", si(rate).trim_end()),
+                size if size.is_endless() => format!("{} generations/s", si(rate).trim_end()),
                 torus => format!("{} updates/s", si(rate * torus.cells() as f64)),
             };
             bar.set_message(format!("generation {}, {rate}", self.universe.generation()));
@@ -87,7 +87,8 @@ impl Runner<'_> {
     fn advance(&mut self, mut target: u64, time_limit: Duration) -> Result<()> {
         let start = Instant::now();
         let generation = self.universe.generation();
-        let mut every = self.arguments.stats.is_some().then_some(self.arguments.every);
+        let of_states = self.arguments.stats.is_some().then_some(self.arguments.every);
+        let mut every = of_states;
         if let Some(stability) = &self.stability {
             every = Some(NonZeroU64::MIN);
             target = target.min(generation.saturating_add(stability.wait()));
@@ -106,7 +107,11 @@ impl Runner<'_> {
             }
             Ok(start.elapsed() < time_limit && signals::received().is_none())
         };
-        let result = block_on(self.universe.run_while(target - generation, every, recording));
+        let result = block_on(self.universe.run_counting_states(
+            target - generation,
+            (every, of_states),
+            recording,
+        ));
         self.stepping += start.elapsed();
         result
     }

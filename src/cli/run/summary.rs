@@ -13,7 +13,7 @@ use crate::{
     engine::profile::Profile,
     lab::stability::Stability,
     units::{grouped, si},
-    universe::report::{OnPlane, Report},
+    universe::report::{Corner, Report},
 };
 
 #[derive(serde::Serialize)]
@@ -51,12 +51,10 @@ pub(super) fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()
     }
     let report = &json.report;
     let Report { width, height, rule, .. } = report;
-    let surface = match &report.plane {
-        None => format!("torus       {width}x{height}"),
-        Some(OnPlane { x, y, .. }) => format!("plane       {width}x{height} from ({x}, {y})"),
-    };
+    let surface = report.surface.as_deref().unwrap_or("torus");
+    let corner = report.corner.as_ref().map(|Corner { x, y }| format!(" from ({x}, {y})"));
     let mut lines = vec![
-        format!("{surface}, rule {rule}"),
+        format!("{surface:<11} {width}x{height}{}, rule {rule}", corner.unwrap_or_default()),
         format!("generation  {}", report.generation),
         format!("population  {}", report.population),
         format!(

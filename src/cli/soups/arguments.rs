@@ -6,13 +6,14 @@ use std::{
 };
 
 use crate::{
-    EngineKind, Options, Result, Size, Soup, Soups,
+    EngineKind, Options, Result, Rule, Size, Soup, Soups,
     cli::{
         files::record::SoupSettings,
         stream::is_stream,
-        world::{density, engine_options, engines, generations},
+        world::{RuleArguments, density, engine_options, engines, generations},
     },
-    life::RuleText,
+    life::SurfaceText,
+    world::{Start, World},
 };
 
 const EXAMPLES: &str = "\
@@ -24,9 +25,12 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Arguments {
-    /// The torus, as WxH or one number
+    /// The sides of each soup, as WxH or one number
     #[arg(long, value_name = "WxH")]
     pub size: String,
+    /// torus, or bounded for dead edges [default: torus]
+    #[arg(long)]
+    surface: Option<SurfaceText>,
     /// The share of cells that start alive: 0 to 1
     #[arg(long, value_name = "DENSITY", allow_negative_numbers = true, value_parser = density)]
     pub soup: f64,
@@ -36,9 +40,8 @@ pub(in crate::cli) struct Arguments {
     /// How many soups
     #[arg(long, value_name = "N", value_parser = generations::<NonZeroU64>)]
     pub count: NonZeroU64,
-    /// Such as B3/S23, HighLife, B2-a/S12, 345/2/4 or QuadLife
-    #[arg(long, default_value = "B3/S23")]
-    pub rule: String,
+    #[command(flatten)]
+    rule: RuleArguments,
     /// A soup whose transient and period add up to more is counted apart
     #[arg(long, value_name = "LIMIT", default_value_t = Soups::USUAL_LIMIT, value_parser = generations::<u64>)]
     pub generations: u64,
@@ -70,6 +73,7 @@ pub(in crate::cli) struct Arguments {
 /// What the arguments ask for, parsed and checked.
 pub(super) struct Plan {
     pub size: Size,
+    pub rule: Rule,
     pub settings: SoupSettings,
     pub soups: Soups,
     pub options: Options,
@@ -82,20 +86,26 @@ impl Arguments {
     }
 
     pub(super) fn plan(&self) -> Result<Plan> {
+        let (soup, sides) = (Start::Soup(Soup::EMPTY), Some(self.size.parse()?));
+        let world = World::on(self.surface, soup, sides, self.rule.read()?)?;
+        self.plan_for(world.size, world.rule)
+    }
+
+    /// The plan of a rank, which gets these two from the first one, since it may lack the rule's file.
+    pub(super) fn plan_for(&self, size: Size, rule: Rule) -> Result<Plan> {
         let options = engine_options(self.engine, self.adapter.as_deref(), None, self.threads)?;
-        let size: Size = self.size.parse()?;
-        let rule = self.rule.parse::<RuleText>()?.rule;
-        let soups = Soups::new(size, rule, Soup::new(self.soup, self.seed)?, self.count.get())
+        let first = Soup::new(self.soup, self.seed)?;
+        let soups = Soups::new(size, rule, first, self.count.get())
             .limit(self.generations)
             .census(self.census.is_some());
         soups.check()?;
         let settings = SoupSettings {
             size: size.to_string(),
-            rule: rule.to_string(),
+            rule: format!("{rule:?}"),
             density: self.soup.to_string(),
             seed: self.seed,
             limit: self.generations,
         };
-        Ok(Plan { size, settings, soups, options })
+        Ok(Plan { size, rule, settings, soups, options })
     }
 }

@@ -39,6 +39,9 @@ const COMMIT_EVERY: Duration = Duration::from_secs(60);
 struct Json {
     width: u32,
     height: u32,
+    /// A torus has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    surface: Option<String>,
     rule: String,
     soup: f64,
     seed: u64,
@@ -115,13 +118,10 @@ fn soups_on_ranks(arguments: &Arguments) -> Result<ExitCode> {
     let distribute = |link| {
         lead(arguments, |plan, done| {
             let first_seed = arguments.seed.wrapping_add(done);
-            ranks::distribute(link, plan.size, first_seed, arguments.count.get() - done)
+            ranks::distribute(link, plan, first_seed, arguments.count.get() - done)
         })
     };
-    super::cluster::on_ranks(distribute, |link| {
-        let plan = arguments.plan()?;
-        ranks::serve(link, plan.soups, plan.options)
-    })
+    super::cluster::on_ranks(distribute, |link| ranks::serve(link, arguments))
 }
 
 /// Runs the command. `start` is told how many soups are done already, and starts the others.
@@ -147,7 +147,8 @@ fn lead(
         let json = Json {
             width: size.width(),
             height: size.height(),
-            rule: plan.settings.rule.clone(),
+            surface: (!size.is_torus()).then(|| size.surface_text()),
+            rule: plan.rule.to_string(),
             soup: arguments.soup,
             seed: arguments.seed,
             generations: arguments.generations,
@@ -172,7 +173,7 @@ fn print(arguments: &Arguments, json: &Json, results: &Results) -> Result<()> {
     let Json { width, height, rule, soup, seed, seconds, .. } = json;
     let soups = grouped(results.summary.soups);
     let mut lines = vec![
-        format!("torus       {width}x{height}, rule {rule}"),
+        format!("{:<11} {width}x{height}, rule {rule}", json.surface.as_deref().unwrap_or("torus")),
         format!("soups       {soups} at density {soup}, from seed {seed}"),
     ];
     lines.extend(results.summary.lines(json.generations));

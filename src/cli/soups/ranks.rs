@@ -10,9 +10,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::results::{Results, Source};
+use super::{
+    arguments::{Arguments, Plan},
+    results::{Results, Source},
+};
 use crate::{
-    Cycle, Fate, Options, Result, Size, Soups,
+    Cycle, Fate, Result, Rule,
     cli::census::Totals,
     cluster::{LeaderLink, WorkerLink},
     engine::{
@@ -53,9 +56,11 @@ struct Block {
 }
 
 /// A rank's part: it runs its own blocks of `soups`, as they are asked for.
-pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Result<()> {
+pub(super) fn serve(link: &mut WorkerLink, arguments: &Arguments) -> Result<()> {
     let Some(job) = link.next_job() else { return Ok(()) };
-    let assignment: Assignment = unpack_json(&job.words)?;
+    let (assignment, size, rule): (Assignment, String, String) = unpack_json(&job.words)?;
+    let Plan { soups, options, .. } =
+        arguments.plan_for(size.parse()?, Rule::from_definition(&rule)?)?;
     let ranks = u64::from(link.ranks);
     let mut own = (u64::from(link.rank)..assignment.blocks()).step_by(ranks as usize);
     let seeds = own.clone().flat_map(move |block| assignment.seeds(block));
@@ -84,14 +89,15 @@ pub(super) fn serve(link: &mut WorkerLink, soups: Soups, options: Options) -> Re
 /// blocks, and collects them in order.
 pub(super) fn distribute(
     link: Arc<LeaderLink>,
-    size: Size,
+    Plan { size, rule, .. }: &Plan,
     first_seed: u64,
     count: u64,
 ) -> Result<(Description, Source)> {
     let ranks = u64::from(link.ranks);
     let block_length = ((1 << 22) / size.cells()).min(count / (AHEAD * ranks)).clamp(1, 4096);
     let assignment = Assignment { first_seed, count, block_length };
-    let mut engine: Description = link.ask_all(&pack_json(&assignment)?)?.swap_remove(0);
+    let job = pack_json(&(assignment, size.to_string(), rule.definition()))?;
+    let mut engine: Description = link.ask_all(&job)?.swap_remove(0);
     engine.text += &format!(" on {}", counted(ranks, "rank"));
 
     // These are the number of the next block to add, and the answers for it and those after it.

@@ -78,14 +78,15 @@ impl StepDriver {
     /// A driver of an empty world.
     pub async fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
         let factory = options.environment.factory.as_ref();
-        if !size.is_plane() || factory.is_some_and(|factory| factory.makes_all()) {
+        if !size.is_endless() || factory.is_some_and(|factory| factory.makes_all()) {
             let plan = options.plan_torus(size, rule);
             let engine = options.build(plan, size, rule).await?;
             return Ok(Self { plan, ..Self::of(engine, size, rule, options) });
         }
-        let (tiles, is_elsewhere) = options.build_plane(rule)?;
+        rule.check_runs_on(size)?;
+        let (tiles, is_elsewhere) = options.build_plane(size, rule)?;
         let mut driver = Self::of(tiles, size, rule, options);
-        driver.race = (options.may_choose_tree() && !is_elsewhere)
+        driver.race = (size.is_plane() && options.may_choose_tree() && !is_elsewhere)
             .then(|| Race::new(options.environment.is_app));
         driver.place_plane().await?;
         driver.description = driver.engine.describe();
@@ -201,7 +202,10 @@ impl StepDriver {
     /// The futures that make engines are boxed, or they would overflow the stack of an unoptimised page.
     async fn make_ready(&mut self, request: Request) -> Result<Request> {
         Box::pin(self.follow_race(request)).await;
-        let request = Request { most: request.most.min(self.allowance().await?), ..request };
+        let request = Request {
+            most: request.most.min(self.allowance(request.generation).await?),
+            ..request
+        };
         if self.will_tune() && self.in_flight.is_empty() {
             self.tuning = Tuning::Over;
             self.may_have_changed = true;
@@ -218,6 +222,8 @@ impl StepDriver {
                 self.options.fall_back(fallback, error)?;
                 self.machine.lacks_gpu = true;
                 Box::pin(self.move_to_cpu()).await?;
+                let most = request.most.min(self.allowance(request.generation).await?);
+                return Ok(Request { most, ..request });
             }
             (prepared, _) => prepared?,
         }

@@ -6,9 +6,11 @@ use crate::{
     engine::{
         Engine,
         blocks::areas_of,
+        build::hashlife_refusal,
         cpu::{PASS_GENERATIONS, Sparse},
         embedded::{EmbeddedTorus, Placement},
         plan::{Choice, Fallback, GPU_START, Plan, Work, plan},
+        seams::Seamed,
     },
     life::{Area, Blend},
     progress::yield_now,
@@ -18,12 +20,15 @@ use crate::{
 const SLAB_CELLS: u64 = 1 << 25;
 
 impl StepDriver {
-    /// The generations that the engine can advance before the cells of the plane must be looked at
-    /// again. If that is due now, they first move to the engine that suits them.
-    pub(super) async fn allowance(&mut self) -> Result<u64> {
+    /// The generations that the engine can advance from this `generation`, before the cells at its edges
+    /// must be looked at again. The plane's may first move to the engine that suits them.
+    pub(super) async fn allowance(&mut self, generation: u64) -> Result<u64> {
+        if let Some(seamed) = downcast::<Seamed>(self.engine.as_mut()) {
+            return seamed.allowance().await;
+        }
         loop {
             if let Some(embedded) = downcast::<EmbeddedTorus>(self.engine.as_mut()) {
-                match embedded.allowance().await? {
+                match embedded.allowance(generation).await? {
                     // Going through the tiles finds the cells' bounds, and frees the GPU's memory.
                     0 => Box::pin(self.move_to_cpu()).await?,
                     allowance => return Ok(allowance),
@@ -56,6 +61,7 @@ impl StepDriver {
     fn is_time_to_plan(&mut self) -> bool {
         let Some(seconds) = self.tile_seconds() else { return false };
         match self.options.choice() {
+            _ if !self.size.is_plane() => return true,
             Choice::Gpu | Choice::Reference => return true,
             Choice::Auto | Choice::GpuFirst if !self.machine.lacks_gpu => {}
             _ => return false,
@@ -66,15 +72,27 @@ impl StepDriver {
             || self.options.overrides.embedded_cells.is_some()
     }
 
-    /// Makes a new plan for the plane, whose cells are on the CPU's tiles. Returns whether they have
-    /// moved to another engine.
+    /// Makes a new plan for the plane or a tube, whose cells are on the CPU's tiles. Returns whether they have
+    /// moved to another engine. A tube's always do, since the tiles know nothing of its edges.
     pub(super) async fn place_plane(&mut self) -> Result<bool> {
+        let has_moved = self.follow_plan().await?;
+        if has_moved || self.size.is_plane() {
+            return Ok(has_moved);
+        }
+        let margin = self.options.overrides.margin;
+        let placements =
+            Placement::all_around(&self.live_areas().await?, self.size, self.rule, margin);
+        self.embed(Plan::Cpu, placements).await.map(|()| true)
+    }
+
+    async fn follow_plan(&mut self) -> Result<bool> {
         let Some(seconds) = self.tile_seconds() else { return Ok(false) };
         let overrides = self.options.overrides;
         // The reference is so slow that it gains from the narrowest margin.
         let is_reference = self.options.choice() == Choice::Reference;
         let margin = overrides.margin.or(is_reference.then_some(PASS_GENERATIONS));
-        let placements = Placement::all_around(&self.live_areas().await?, self.rule, margin);
+        let placements =
+            Placement::all_around(&self.live_areas().await?, self.size, self.rule, margin);
         let torus_cells = placements.last().map_or(u64::MAX, |tightest| tightest.size().cells());
         self.machine.plane_seconds = match overrides.embedded_cells {
             Some(most) if torus_cells <= most => f64::MAX,
@@ -86,6 +104,13 @@ impl StepDriver {
         self.plane_seconds = 0.0;
         let fallback = match self.plan {
             Plan::Cpu => return Ok(false),
+            Plan::HashLife if !self.size.is_plane() => {
+                return if self.options.environment.is_app {
+                    Ok(false)
+                } else {
+                    Err(hashlife_refusal())
+                };
+            }
             Plan::HashLife => return self.move_to_tree().await.map(|()| true),
             Plan::Reference => return self.embed(Plan::Reference, placements).await.map(|()| true),
             Plan::Gpu(fallback) => fallback,
@@ -116,7 +141,7 @@ impl StepDriver {
         let mut refusal = Error::new(ErrorKind::Size, "the pattern is near the end of the plane");
         for placement in placements {
             let size = placement.size();
-            match self.options.build(plan, size, self.rule).await {
+            match self.options.build(plan, size, self.rule.on_plane(0)).await {
                 Ok(torus) => {
                     let outside =
                         Sparse::new(self.rule, &self.options.clone().threads(1).cpu_settings())?;
@@ -135,8 +160,8 @@ impl StepDriver {
     }
 
     pub(super) async fn move_to_cpu(&mut self) -> Result<()> {
-        let successor = if self.size.is_plane() {
-            self.options.build_plane(self.rule)?.0
+        let successor = if self.size.is_endless() {
+            self.options.build_plane(self.size, self.rule)?.0
         } else {
             self.options.build(Plan::Cpu, self.size, self.rule).await?
         };

@@ -3,15 +3,15 @@
 //! A large circuit needs more registers, so it gets fewer rows in each invocation. A small torus
 //! gets fewer rows too, so that it has enough tiles to keep the device busy.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use super::{
-    BlockWidth, Capabilities, GpuOverrides, Kernel, Layout, Shader, ShaderId,
+    BlockWidth, Capabilities, GpuOverrides, Kernel, Layout, Logic, Shader, ShaderId,
     kernel::{MOST_REGISTER_PLANES, Shape},
     shader::WORKGROUP,
     tiling::Tiling,
 };
-use crate::{Rule, Size, engine::circuit::Circuit};
+use crate::{Rule, Size, engine::circuit::Circuit, life::Surface};
 
 /// The most generations in one dispatch for a resident torus. Mesa 22's lavapipe silently ends an
 /// invocation's loops after 65,535 iterations in all.
@@ -29,7 +29,7 @@ pub(crate) struct KernelConfig {
     /// Whether a pass that counts also counts births.
     counts_births: bool,
     pub(super) tiling: Tiling,
-    circuit: Arc<Circuit>,
+    logic: Logic,
     layout: Layout,
     capabilities: Capabilities,
 }
@@ -79,10 +79,19 @@ impl Shape {
 
     /// The largest shape like this one in which `circuit` fits a GPU's registers. A software
     /// adapter has no such limit, only compile time.
-    fn fitting_registers(self, circuit: &Circuit, blocks: BlockWidth, is_software: bool) -> Self {
+    fn fitting_registers(
+        self,
+        circuit: Option<&Circuit>,
+        blocks: BlockWidth,
+        is_software: bool,
+    ) -> Self {
+        let is_wide = blocks == BlockWidth::Wide;
+        // Walking a diagram takes so long that nothing is gained by holding more cells.
+        let Some(circuit) = circuit else {
+            return if is_wide { Self::Wide(1) } else { Self::Stream(2) };
+        };
         let bit_planes = circuit.bit_planes();
         let gates = circuit.gates_per_word();
-        let is_wide = blocks == BlockWidth::Wide;
         let mut depth = match self {
             Self::Wide(_) if is_wide && gates >= 48.0 => return Self::Wide(1),
             Self::Wide(_) if is_wide && gates >= 24.0 => return Self::Wide(2),
@@ -109,7 +118,11 @@ impl Shape {
 impl fmt::Display for KernelConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, shape, rule, is_resident, counts_births, .. } = self;
-        write!(f, "{kernel} as {shape:?} under {rule}, ")?;
+        write!(
+            f,
+            "{kernel} as {shape:?} under {rule:?} on a {}, ",
+            self.layout.size.surface().noun()
+        )?;
         write!(f, "resident: {is_resident}, births: {counts_births}")
     }
 }
@@ -123,9 +136,12 @@ impl KernelConfig {
         capabilities: Capabilities,
         overrides: &GpuOverrides,
     ) -> Self {
-        let circuit = Circuit::for_rule(rule.as_table(), kernel.gates);
-        let largest =
-            kernel.shape.fitting_registers(&circuit, layout.blocks, capabilities.is_software());
+        let logic = Logic::new(rule, kernel.gates, layout.blocks == BlockWidth::Wide);
+        let largest = kernel.shape.fitting_registers(
+            logic.circuit(),
+            layout.blocks,
+            capabilities.is_software(),
+        );
         let all_shapes: Vec<Shape> = std::iter::successors(Some(largest), Shape::halved).collect();
         let shapes = match overrides.halvings {
             Some(halvings) => std::slice::from_ref(&all_shapes[halvings.min(all_shapes.len() - 1)]),
@@ -139,7 +155,8 @@ impl KernelConfig {
             tiling(shape).all_tiles().div_ceil(shape.tiles_per_workgroup(&capabilities).into())
         };
         // An invocation with fewer rows finishes sooner, but spends more of its work on ghosts.
-        let can_be_resident = layout.halo == 0 && !matches!(largest, Shape::Stream(_));
+        let can_be_resident =
+            layout.halo == 0 && !matches!(largest, Shape::Stream(_)) && logic.circuit().is_some();
         let resident = shapes.iter().rfind(|&&shape| can_be_resident && workgroups(shape) == 1);
         let filling =
             shapes.iter().find(|&&shape| workgroups(shape) >= capabilities.busy_workgroups);
@@ -154,7 +171,7 @@ impl KernelConfig {
             is_resident,
             counts_births: false,
             tiling: tiling(shape),
-            circuit,
+            logic,
             layout,
             capabilities,
         }
@@ -229,30 +246,34 @@ impl KernelConfig {
     /// The shader for a pass of `generations`.
     pub fn shader(&self, generations: u32, counts: bool) -> Shader {
         let shader = match self.shape {
-            Shape::Wide(rows) => self
-                .tile_shader(ShaderId::Wide, counts)
-                .with_transposed_circuit(self.rule, &self.circuit, self.kernel.multiplies)
-                .with("SEEN_PLANES", self.circuit.seen_planes() as u32)
-                .with("ROWS", rows)
-                .with("PAIRS", self.layout.blocks.words() / 2),
+            Shape::Wide(rows) => {
+                let seen =
+                    self.logic.circuit().map_or(self.layout.bit_planes, Circuit::seen_planes);
+                self.logic
+                    .for_words(self.tile_shader(ShaderId::Wide, counts), self.kernel.multiplies)
+                    .with("SEEN_PLANES", seen as u32)
+                    .with("ROWS", rows)
+                    .with("PAIRS", self.layout.blocks.words() / 2)
+            }
             Shape::Stack(rows) => self
-                .tile_shader(ShaderId::Stack, counts)
-                .with_include("circuit", self.circuit.to_wgsl())
+                .logic
+                .for_quads(self.tile_shader(ShaderId::Stack, counts))
                 .with("ROWS", rows)
                 .with("PAIRS", rows / 2),
             Shape::Stream(_) => {
-                let is_unrolled =
-                    !self.capabilities.is_software() && self.circuit.gates_per_word() < 40.0;
-                self.tile_shader(ShaderId::Stream, counts)
-                    .with_include("circuit", self.circuit.to_wgsl())
+                let is_small = self.logic.circuit().is_some_and(|it| it.gates_per_word() < 40.0);
+                self.logic
+                    .for_quads(self.tile_shader(ShaderId::Stream, counts))
                     .with("DEPTH", generations)
-                    .with("PAIRS", 1 + u32::from(is_unrolled))
+                    .with("PAIRS", 1 + u32::from(is_small && !self.capabilities.is_software()))
             }
         };
         let is_stream = matches!(self.shape, Shape::Stream(_));
         shader
             .with("LAYERS", self.shape.layers())
             .with_flag("RESIDENT", self.is_resident)
+            .with_flag("BOUNDED", self.layout.size.surface() == Surface::Bounded)
+            .with_flag("MIXED_KIND", self.rule.has_mixed_kind())
             .with_access(is_stream && self.capabilities.has_access64)
     }
 }

@@ -107,7 +107,7 @@ impl Gpu {
         let parameters = buffer("parameters", PARAMETER_BYTES, Usages::UNIFORM | Usages::COPY_DST);
         let fence = buffer("fence", 4, Usages::COPY_SRC);
         let pipeline =
-            Pipeline::new(&device, ShaderId::Fence, &Shader::new(ShaderId::Fence).source());
+            Pipeline::new(&device, ShaderId::Fence, &Shader::new(ShaderId::Fence).source(), None);
         let bind_group = pipeline.bind(&device, &parameters, &[&fence]);
         let gpu = Self {
             capabilities: Capabilities::of(&info, &device),
@@ -175,7 +175,16 @@ impl Gpu {
         let source = shader.source();
         #[cfg(test)]
         let source = self.injected.miscompiled(shader.name, source);
-        let pipeline = Pipeline::new(&self.device, shader.name, &source);
+        let diagram = match shader.diagram_of.map(|rule| rule.transition()) {
+            Some(crate::life::Transition::Diagram(diagram)) => {
+                let entries: &[u8] = bytemuck::cast_slice(&diagram.entries);
+                let buffer = self.storage("diagram", entries.len() as u64);
+                self.queue.write_buffer(&buffer, 0, entries);
+                Some(buffer)
+            }
+            _ => None,
+        };
+        let pipeline = Pipeline::new(&self.device, shader.name, &source, diagram);
         let mut pipelines = pipelines();
         if pipelines.len() >= KEPT {
             pipelines.clear();

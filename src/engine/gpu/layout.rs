@@ -46,10 +46,8 @@ impl BlockWidth {
     /// That shader, for a `rule`.
     #[cfg(any(feature = "window", feature = "cli"))]
     pub fn activity_shader(self, rule: crate::Rule) -> Shader {
-        use crate::engine::circuit::{Circuit, GateSet};
-        let circuit = Circuit::for_rule(rule.as_table(), GateSet::Binary);
-        self.shader(ShaderId::Activity, rule.bit_planes())
-            .with_transposed_circuit(rule, &circuit, false)
+        super::Logic::new(rule, crate::engine::circuit::GateSet::Binary, false)
+            .for_words(self.shader(ShaderId::Activity, rule.bit_planes()), false)
             .with("LOOK_AHEAD", teralife_core::glow::LOOK_AHEAD)
             .with("STRIPS", self.strips())
             .with("RUN_ROWS", Self::RUN_ROWS)
@@ -116,7 +114,8 @@ impl Layout {
             let columns = binding / group_rows.max(3) / blocks.bytes() / self.bit_planes as u64;
             bail!(
                 Size,
-                "a {size} torus is too wide for this adapter, which allows {}: use the CPU engine",
+                "{} is too wide for this adapter, which allows {}: use the CPU engine",
+                size.name(),
                 units::grouped(columns * u64::from(blocks.cells()))
             );
         }

@@ -17,6 +17,7 @@ mod ensemble;
 mod fault;
 mod kernel;
 mod layout;
+mod logic;
 mod params;
 mod pipeline;
 mod settings;
@@ -50,6 +51,7 @@ pub(crate) use device::Gpu;
 pub(crate) use ensemble::{EnsembleKernel, GpuEnsemble};
 pub(crate) use kernel::Kernel;
 pub(crate) use layout::{BlockWidth, Layout};
+use logic::Logic;
 pub(crate) use params::Band;
 use params::{BandRect, Edit};
 pub(crate) use pipeline::{BindGroups, Pipeline};
@@ -125,7 +127,8 @@ impl GpuEngine {
             let (needed, adapter) = (units::bytes(layout.bytes()), gpu.name());
             bail!(
                 Memory,
-                "a {size} torus needs {needed}, more than is free on {adapter}: try a smaller one"
+                "{} needs {needed}, more than is free on {adapter}: try a smaller one",
+                size.name()
             );
         };
         gpu.check()?;
@@ -196,6 +199,9 @@ pub(crate) struct CellBuffers {
 /// than the GPU's has none, and is drawn from its cells or densities.
 #[cfg(feature = "window")]
 pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
+    if let Some(seamed) = (engine as &dyn std::any::Any).downcast_ref::<super::seams::Seamed>() {
+        return cell_buffers_of(seamed.inner());
+    }
     let engine: &GpuEngine = (engine as &dyn std::any::Any).downcast_ref()?;
     let (layout, rule) = (engine.context.layout, engine.stepper.config.rule);
     let buffers = (0..layout.bands.parts as usize).map(|band| engine.torus.front(band).clone());
@@ -205,7 +211,11 @@ pub(crate) fn cell_buffers_of(engine: &dyn Engine) -> Option<CellBuffers> {
 /// Brings up to date the rows that each band of [`cell_buffers_of`] copies from its neighbours.
 #[cfg(feature = "window")]
 pub(crate) fn exchange_halos(engine: &mut dyn Engine) -> Result<()> {
-    let Some(engine) = (engine as &mut dyn std::any::Any).downcast_mut::<GpuEngine>() else {
+    let engine = engine as &mut dyn std::any::Any;
+    if let Some(seamed) = engine.downcast_mut::<super::seams::Seamed>() {
+        return exchange_halos(seamed.inner_mut());
+    }
+    let Some(engine) = engine.downcast_mut::<GpuEngine>() else {
         return Ok(());
     };
     let mut batch = engine.context.batch(&mut engine.bind_groups);
@@ -260,7 +270,7 @@ impl Engine for GpuEngine {
                 soup: soup.parameters(),
                 first_cell: 0,
                 blend: Blend::Replace as u32,
-                colours: self.stepper.config.rule.colours().into(),
+                states: self.stepper.config.rule.soup_states().into(),
                 first_row: self.context.settings.first_row,
             };
             self.edit(band, slab, edit, None)?;

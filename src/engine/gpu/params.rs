@@ -48,7 +48,7 @@ pub(super) struct Edit {
     pub soup: [u32; 4],
     pub first_cell: u32,
     pub blend: u32,
-    pub colours: u32,
+    pub states: u32,
     pub first_row: u32,
 }
 
@@ -93,6 +93,7 @@ pub(super) struct Pass {
     pub first_tally: u32,
     pub one: u32,
     pub minus_two: u32,
+    pub height: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -102,5 +103,5 @@ pub(super) struct EnsembleParams {
     pub first: u32,
     pub count: u32,
     pub tori_stepped: u32,
-    pub colours: u32,
+    pub states: u32,
 }

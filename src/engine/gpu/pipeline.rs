@@ -13,6 +13,8 @@ pub(super) const SLOT: u64 = 256;
 /// take the bindings between.
 const PARAMS_BINDING: u32 = 0;
 const SUBMISSION_BINDING: u32 = 10;
+/// Where it finds its rule's diagram, which the pipeline itself supplies.
+const DIAGRAM_BINDING: u32 = 9;
 
 #[derive(Clone)]
 pub(crate) struct Pipeline {
@@ -20,6 +22,7 @@ pub(crate) struct Pipeline {
     label: &'static str,
     layout: wgpu::BindGroupLayout,
     bindings: Vec<u32>,
+    diagram: Option<Buffer>,
 }
 
 /// The layout's entry for a line such as `@group(0) @binding(1) var<storage, read> …`.
@@ -56,7 +59,12 @@ pub(super) fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
 }
 
 impl Pipeline {
-    pub(super) fn new(device: &wgpu::Device, name: ShaderId, source: &str) -> Self {
+    pub(super) fn new(
+        device: &wgpu::Device,
+        name: ShaderId,
+        source: &str,
+        diagram: Option<Buffer>,
+    ) -> Self {
         let label = name.file().0;
         let entries: Vec<_> = source.lines().filter_map(layout_entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -80,7 +88,7 @@ impl Pipeline {
             cache: None,
         });
         let bindings = entries.iter().map(|entry| entry.binding).collect();
-        Self { compute, label, layout, bindings }
+        Self { compute, label, layout, bindings, diagram }
     }
 
     /// Binds `buffers` from binding 1 on, and a slot of `parameters` to each of the other two.
@@ -97,6 +105,7 @@ impl Pipeline {
                     let slot = wgpu::BufferBinding { buffer: parameters, offset: 0, size };
                     wgpu::BindingResource::Buffer(slot)
                 }
+                DIAGRAM_BINDING if let Some(diagram) = &self.diagram => diagram.as_entire_binding(),
                 _ => buffers[binding as usize - 1].as_entire_binding(),
             };
             wgpu::BindGroupEntry { binding, resource }
@@ -115,7 +124,10 @@ pub(crate) struct BindGroups(HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu:
 
 impl BindGroups {
     pub fn get(&mut self, gpu: &Gpu, pipeline: &Pipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
-        let key = (pipeline.layout.clone(), buffers.iter().copied().cloned().collect());
+        let key = (
+            pipeline.layout.clone(),
+            buffers.iter().copied().chain(&pipeline.diagram).cloned().collect(),
+        );
         let bind = || pipeline.bind(&gpu.device, &gpu.parameters, buffers);
         self.0.entry(key).or_insert_with(bind).clone()
     }

@@ -6,13 +6,7 @@
 //!   are indexed by constants alone live in registers, and drivers cannot be relied on to unroll.
 //! - `#if NAME` … `#else` … `#end` keeps one branch, by a Boolean constant. They do not nest.
 
-use crate::{
-    Rule,
-    engine::{
-        Flag,
-        circuit::{Circuit, GateSet},
-    },
-};
+use crate::{Rule, engine::Flag};
 
 /// A file's name and its text.
 type File = (&'static str, &'static str);
@@ -63,7 +57,7 @@ impl ShaderId {
 
 /// The files that others include.
 const PARTS: &[File] = &files! {
-    "access32", "access64", "dispatch", "edit", "ensemble", "layout", "life", "load", "map", "pairs",
+    "access32", "access64", "diagram", "dispatch", "edit", "ensemble", "layout", "life", "load", "map", "pairs",
     "random", "registers", "step", "threefry", "tiles", "words",
 };
 
@@ -88,6 +82,7 @@ pub(super) const ITEMS_PER_LANE: u32 = 64;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Shader {
     pub name: ShaderId,
+    pub diagram_of: Option<Rule>,
     constants: Vec<(&'static str, u32)>,
     flags: Vec<(&'static str, bool)>,
     generated: Vec<(&'static str, String)>,
@@ -102,7 +97,7 @@ impl Shader {
             ("SETTLED", Flag::Settled as u32),
             ("CHANGED", Flag::Changed as u32),
         ];
-        Self { name, constants, flags: Vec::new(), generated: Vec::new() }
+        Self { name, diagram_of: None, constants, flags: Vec::new(), generated: Vec::new() }
     }
 
     pub fn with(mut self, constant: &'static str, value: u32) -> Self {
@@ -121,14 +116,9 @@ impl Shader {
         self
     }
 
-    /// Supplies `#include circuit` transposed. Life's circuit of ternary gates is in `life.wgsl`.
-    pub fn with_transposed_circuit(self, rule: Rule, circuit: &Circuit, multiplies: bool) -> Self {
-        let shader = self.with("SIGNALS", circuit.signals() as u32);
-        if rule == Rule::LIFE && circuit.set == GateSet::Ternary {
-            let shader = shader.with_flag("MULTIPLIES", multiplies);
-            return shader.with_include("circuit", "#include life".to_owned());
-        }
-        shader.with_include("circuit", circuit.to_transposed_wgsl())
+    /// Has its pipeline bind the diagram of this `rule`.
+    pub fn with_diagram_of(self, rule: Rule) -> Self {
+        Self { diagram_of: Some(rule), ..self }
     }
 
     /// Chooses how `#include access` reaches memory.

@@ -292,6 +292,7 @@ impl Stepper {
             first_tally: pass.first_tally.unwrap_or(0),
             one: 1,
             minus_two: 2u32.wrapping_neg(),
+            height: context.layout.size.height(),
         }
     }
 

@@ -33,7 +33,7 @@ impl Workload<'_> {
     fn subject(&self) -> String {
         let sample = self.sample();
         let [across, down] = [sample.width(), sample.height()].map(u32::ilog2);
-        format!("{} on 2^{across} x 2^{down}", self.rule)
+        format!("{:?} on 2^{across} x 2^{down}", self.rule)
     }
 
     fn is_suited_by(&self, kernel: Kernel) -> bool {

@@ -106,7 +106,7 @@ impl HostedPlane {
         let (rule, engine) = (self.rule, self.driver.engine());
         match *job {
             PlaneJob::SetRule(ref rule) => {
-                self.rule = rule.parse()?;
+                self.rule = Rule::from_definition(rule)?;
                 self.driver.set_rule(self.rule)?;
             }
             PlaneJob::Fill(place, density, seed) => {

@@ -73,6 +73,7 @@ impl RankResources {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ShardSpec {
     width: u32,
+    is_bounded: bool,
     pub rule: String,
     pub index: u32,
     pub shards: u32,
@@ -104,8 +105,12 @@ impl ShardSpec {
             },
             ..Options::new()
         });
-        let (size, rule) = (Size::new(self.width, self.rows.len() as u32)?, self.rule.parse()?);
-        let mut shard = match Stitched::new(size, rule, self.halo, &options) {
+        let make_size = if self.is_bounded { Size::bounded } else { Size::new };
+        let size = make_size(self.width, self.rows.len() as u32)?;
+        let rule = Rule::from_definition(&self.rule)?;
+        let has_walls = [self.index == 0, self.index + 1 == self.shards]
+            .map(|is_last| is_last && self.is_bounded);
+        let mut shard = match Stitched::new(size, has_walls, rule, self.halo, &options) {
             Err(error) if error.kind() == ErrorKind::Memory => {
                 let advice = "its rows need more machines, or a smaller torus";
                 bail!(Memory, "{advice}. Taken alone, {error}")
@@ -138,12 +143,14 @@ impl EngineFactory for Ranks {
     }
 
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
-        if size.is_plane() {
+        if size.is_endless() {
             bail!(
                 Argument,
-                "--mpi does not run the plane, which is where a pattern that names no torus goes: \
+                "--mpi does not run a tube or the plane, which is where a pattern that names no torus goes: \
                  give --surface torus or --size, or leave out --mpi"
             );
+        } else if !size.is_torus() && rule.fills_empty_space() {
+            bail!(Argument, "--mpi does not run a rule with B0 between dead edges");
         }
         let halo = self.halo.min(size.height().div_ceil(2 * rule.radius()));
         let shards = self.count.min(size.height() / (2 * halo * rule.radius())).max(1);
@@ -155,6 +162,7 @@ impl EngineFactory for Ranks {
         for index in 0..shards {
             let spec = ShardSpec {
                 width: size.width(),
+                is_bounded: !size.is_torus(),
                 rule: rule.definition(),
                 index,
                 shards,

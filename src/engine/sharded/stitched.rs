@@ -16,6 +16,9 @@
 //! each of its sides, and a gap of 2n. A shard takes its engine's tally, less that of the false
 //! join of its own two ends, plus that of the true join below it. What the gap spoils depends on one
 //! side alone, and each end is added once and taken away once in all.
+//!
+//! On a bounded plane, the engine and the strip are bounded too. The false join is then two dead edges, and
+//! the ends that lie at the world's own edges are left alone.
 
 use pollster::block_on;
 
@@ -74,6 +77,8 @@ pub(super) struct Stitched {
     strip: Runner,
     size: Size,
     strip_size: Size,
+    /// Whether its top and its bottom are dead edges of the world.
+    has_walls: [bool; 2],
     first_row: u32,
     /// The most generations in a round, and the rows that cells can cross in that time.
     round: u32,
@@ -84,14 +89,22 @@ pub(super) struct Stitched {
 
 impl Stitched {
     /// Makes a shard of `size`, which has at least twice the rows that cells can cross in a `round`.
-    pub fn new(size: Size, rule: Rule, round: u32, options: &Options) -> Result<Self> {
+    pub fn new(
+        size: Size,
+        has_walls: [bool; 2],
+        rule: Rule,
+        round: u32,
+        options: &Options,
+    ) -> Result<Self> {
         let halo = round * rule.radius();
-        let strip_size = Size::from_sides(size.width().into(), 6 * u64::from(halo))?;
+        let strip_size =
+            Size::from_sides(size.width().into(), 6 * u64::from(halo))?.on(size.surface())?;
         Ok(Self {
             own: Runner::new(size, rule, options)?,
             strip: Runner::new(strip_size, rule, &options.clone().engine(EngineKind::Cpu))?,
             size,
             strip_size,
+            has_walls,
             first_row: options.environment.first_row,
             round,
             halo,
@@ -162,7 +175,10 @@ impl Shard for Stitched {
             cells
         });
         // As in empty space, the false join may be just like the true ones.
-        if above == bottom && below == top {
+        if above == bottom
+            && below == top
+            && (self.size.is_torus() || top.is_empty() && bottom.is_empty())
+        {
             return self.own.finish(request);
         }
         let halo = self.halo;
@@ -170,16 +186,23 @@ impl Shard for Stitched {
         self.step_strip(&[&before, &top, &bottom, &after], Request { schedule: None, ..request })?;
         let (new_top, new_bottom) = (self.stitch(halo)?, self.stitch(4 * halo)?);
         let (mut true_join, mut false_join) = (Vec::new(), Vec::new());
-        if request.counts(0, request.most) {
-            let gap = Cells::with_bit_planes(top.width(), 2 * halo, top.bit_planes())?;
-            true_join = self.step_strip(&[&bottom, &below, &gap], request)?;
-            false_join = self.step_strip(&[&bottom, &top, &gap], request)?;
+        if request.counts(0, request.most) && !self.has_walls[1] {
+            let gap = &Cells::with_bit_planes(top.width(), halo, top.bit_planes())?;
+            let wrong = if self.size.is_torus() {
+                [gap, &bottom, &top, gap]
+            } else {
+                [&below, gap, gap, &bottom]
+            };
+            true_join = self.step_strip(&[gap, &bottom, &below, gap], request)?;
+            false_join = self.step_strip(&wrong, request)?;
         }
 
         let mut tallies = self.own.finish(request)?;
         Tally::combine(&mut tallies, &true_join, u128::wrapping_add);
         Tally::combine(&mut tallies, &false_join, u128::wrapping_sub);
-        for (y, cells) in [(0, new_top), (self.size.height() - halo, new_bottom)] {
+        let ends =
+            [(0, new_top), (self.size.height() - halo, new_bottom)].into_iter().zip(self.has_walls);
+        for ((y, cells), _) in ends.filter(|&(_, is_wall)| !is_wall) {
             let rect = self.size.rect_of(self.rows(y, halo));
             self.own.driver.engine().write([rect.x, rect.y], &cells, Blend::Replace)?;
         }

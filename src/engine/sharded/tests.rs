@@ -96,13 +96,23 @@ impl Transport for Workers {
     }
 }
 
+/// A torus, or for a third of all numbers a bounded plane, that is so much `taller`.
+fn either_surface(size: Size, taller: u32, rule: Rule) -> Size {
+    let make = if taller.is_multiple_of(3) && !rule.fills_empty_space() {
+        Size::bounded
+    } else {
+        Size::new
+    };
+    make(size.width().min(600), size.height() + taller).unwrap()
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
     fn shards_equal_the_reference(size in sizes(), taller in 0..150u32, rule in prop_oneof![plain_rules(), any_rule()], workers in 1..6u32, soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
         let options = Workers::default().options(workers, true).dense(dense);
-        agree(&options, Size::of(size.width().min(600), size.height() + taller), rule, soup, &actions);
+        agree(&options, either_surface(size, taller, rule), rule, soup, &actions);
     }
 
     #[test]
@@ -182,7 +192,7 @@ mod ranks {
         #[test]
         fn ranks_equal_the_reference(size in sizes(), taller in 0..150u32, rule in prop_oneof![plain_rules(), any_rule()], count in 1..6u32, halo in prop_oneof![1..20u32, Just(16)], soup: bool, dense in prop::bool::weighted(0.2), actions in actions()) {
             let options = on_ranks(EngineKind::Cpu, count, halo).dense(dense);
-            agree(&options, Size::of(size.width().min(600), size.height() + taller), rule, soup, &actions);
+            agree(&options, either_surface(size, taller, rule), rule, soup, &actions);
         }
     }
 
@@ -234,7 +244,7 @@ fn a_rank_whose_driver_is_wrong_moves_its_rows_to_the_cpu() {
     // Only two kernels can count this rule's births, so few are compiled.
     let (size, rule) = (Size::of(300, 64), "Immigration".parse().unwrap());
     let cells = [options.clone().activity(true), on_cpu()].map(|options| {
-        let mut shard = stitched::Stitched::new(size, rule, 4, &options).unwrap();
+        let mut shard = stitched::Stitched::new(size, [false; 2], rule, 4, &options).unwrap();
         let shard: &mut dyn shard::Shard = &mut shard;
         shard.engine().fill(size.rect(), Soup::half_full(1)).unwrap();
         let request = Request { generation: 0, most: 1, work: 1, schedule: None };

@@ -104,7 +104,8 @@ impl Worker {
         match (job, self.parts.get_mut(&torus)) {
             (&Job::Make { ref size, ref rule, most_shards, shard, dense }, _) => {
                 let cut = Cut::new(size.parse()?, most_shards);
-                let (rule, options) = (rule.parse()?, Options::new().threads(1).dense(dense));
+                let (rule, options) =
+                    (Rule::from_definition(rule)?, Options::new().threads(1).dense(dense));
                 let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options.cpu_settings())?);
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))
@@ -112,14 +113,17 @@ impl Worker {
             #[cfg(feature = "mpi")]
             (Job::MakeOnRank(spec), _) => {
                 let (shard, answer) = spec.build(&self.resources)?;
-                let part = Part::new(shard, spec.rule.parse()?, spec.index, spec.shards);
+                let part =
+                    Part::new(shard, Rule::from_definition(&spec.rule)?, spec.index, spec.shards);
                 self.parts.insert(torus, part);
                 Ok(Some(answer))
             }
             #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
             (&Job::MakePlane { ref rule, engine, dense }, _) => {
-                self.planes
-                    .insert(torus, super::plane::HostedPlane::new(rule.parse()?, engine, dense)?);
+                self.planes.insert(
+                    torus,
+                    super::plane::HostedPlane::new(Rule::from_definition(rule)?, engine, dense)?,
+                );
                 Ok(Some(Vec::new()))
             }
             #[cfg(all(feature = "window", any(test, target_arch = "wasm32")))]
@@ -185,7 +189,7 @@ impl Part {
                 return Ok(pack_patches(&wait(patches)?));
             }
             Job::SetRule(ref rule) => {
-                self.rule = rule.parse()?;
+                self.rule = Rule::from_definition(rule)?;
                 self.shard.set_rule(self.rule)?;
             }
             Job::Fill { area, density, seed } => {

@@ -21,24 +21,15 @@ fn states(pattern: &Pattern, under: &str) -> Vec<u8> {
 #[test]
 fn what_changes_the_evolution_and_is_not_run_is_refused_until_the_rule_is_overridden() {
     let mcell = |lines: &str| format!("#MCell 4.20\n#GAME Life\n#RULE 23/3\n{lines}\n#L .A$..A$3A");
-    for (text, name, cells) in [
-        (mcell("#BOARD 10x10\n#WRAP 0"), "10x10 board with walls", 5),
-        (mcell("#BOARD 10x10"), "walls", 5),
-        (mcell("#DIV #NOISE,act=1,cycl=1,cell=3,stt=1"), "diversity", 5),
-        ("x = 3, y = 2, rule = LifeHistory\n2AF$2A!".to_owned(), "state F", 4),
-        ("x = 3, y = 2, rule = LifeSuper\n2AF$2A!".to_owned(), "state F", 4),
-        ("#C rule = LifeHistory\n2AF$2A!".to_owned(), "state F", 4),
-        ("[M2]\n#R LifeHistory\n1 1 6 0 0\n".to_owned(), "state F", 1),
-        ("#MCell 4.20\n#GOLLY LifeHistory\n#L 2AF$2A".to_owned(), "state F", 4),
-    ] {
-        let error = text.parse::<Pattern>().unwrap_err();
-        let why = error.to_string();
-        assert!(why.contains(name) && why.ends_with("override the rule with B3/S23"), "{why}");
-        assert_eq!(error.kind(), ErrorKind::Rule);
-        let overridden = under(&text, "Life");
-        assert_eq!(states(&overridden, "Life"), vec![1; cells], "{text}");
-        assert!(warnings(&overridden).contains(name), "{text}");
-    }
+    let text = mcell("#DIV #NOISE,act=1,cycl=1,cell=3,stt=1");
+    let error = text.parse::<Pattern>().unwrap_err();
+    let why = error.to_string();
+    assert!(why.contains("diversity") && why.ends_with("override the rule with B3/S23"), "{why}");
+    assert_eq!(error.kind(), ErrorKind::Rule);
+    let overridden = under(&text, "Life");
+    assert_eq!(states(&overridden, "Life"), [1; 5]);
+    assert!(warnings(&overridden).contains("diversity"));
+    assert_eq!(read(&mcell("#BOARD 10x10\n#WRAP 0")).size(), Size::bounded(10, 10).ok());
     assert_eq!(live(mcell("#WRAP 0\n#DIV #SYSTEM,act=0")), GLIDER);
 }
 
@@ -65,7 +56,7 @@ fn a_rule_that_a_comment_names_is_used() {
     assert_eq!(read("!Rules are simple\n!R pentomino\n!1/2\n.OO\nOO\n.O\n").rule(), None);
     assert_eq!(read("!It works in B3/S23 and B36/S23.\n.OO\nOO\n.O\n").rule(), None);
     for unclear in [
-        "!Rule: WireWorld\n.O\n",
+        "!Rule: Nonesuch\n.O\n",
         "!Rule: B36/S23\n!Rule: B3/S23\n.O\n",
         "!Runs in HighLife (B36/S23).\n.O\n",
         "#C Name: dot, Rule: B36/S23\nx = 1, y = 1\no!",

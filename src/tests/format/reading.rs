@@ -111,7 +111,6 @@ fn rle_as_people_write_it() {
         "#C see [M2] files\n#R -7 9\n#r 23/3\nbo$2bo$3o!",
         "Look what I found!\n[code]x = 3, y = 3, rule = Life\nbo$2bo$3o![/code]",
         "> x = 3, y = 3\n> bo$2bo$\n> 3o!",
-        "x = 3, y = 3, rule = LifeHistory\nBAD$2BC$EAE!",
         "#C first\n#CXRLE Pos=9,9\nx = 3, y = 3\nbo$2bo$3o!",
         "#CXRLE Pos=63,-65\nbo$2bo$3o!",
     ] {
@@ -133,7 +132,7 @@ fn rle_as_people_write_it() {
 }
 
 #[test]
-fn history_and_super_files_run_under_their_base_rule() {
+fn history_and_super_files_keep_their_marks_unless_the_base_rule_is_given() {
     for (written, base) in [
         ("B3/S23History", "B3/S23"),
         ("B36/S23History", "B36/S23"),
@@ -142,14 +141,18 @@ fn history_and_super_files_run_under_their_base_rule() {
     ] {
         let text = format!("x=3,y=3,rule={written}\n.A$B.C$3A!");
         let pattern = read(&text);
-        assert_eq!(live(&*text), GLIDER, "{written}");
-        assert_eq!((pattern.rule(), &*warnings(&pattern)), (base.parse().ok(), ""));
+        let rule = pattern.rule().unwrap();
+        assert_eq!(rule.unmarked(), base.parse().unwrap());
+        assert_eq!(
+            (pattern.to_cells(rule).unwrap().get(0, 1), pattern.warnings(rule).len()),
+            (2, 0)
+        );
 
         let overridden = Pattern::read_now(Source::bytes(text, None), Some(Rule::LIFE)).unwrap();
         let cells = crate::progress::now(overridden.cells(Rule::LIFE, &Default::default()));
         assert_eq!(cells.unwrap().live().count(), 5, "{written}");
     }
-    assert_eq!(live("x=3,y=3,rule=LifeSuper\nHIJ$2.pA$GUW!"), GLIDER);
+    assert_eq!(live("x=3,y=3,rule=LifeSuper\nHIJ$2.pA$GUW!").len(), 7);
 }
 
 #[test]

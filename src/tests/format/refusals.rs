@@ -12,8 +12,8 @@ use crate::{ErrorKind, Format, Pattern, Rule, Size, Universe, engine::tests::on_
 fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
     for (text, cause, line) in [
         ("x=1,y=1,rule=B39/S23\no!", "'9'", Some(1)),
-        ("#C a\nx=1,y=1,rule=WireWorld\nA!", "WireWorld", Some(2)),
-        ("x=1,y=1,rule=B3/S23:K9*,9\no!", "Klein", Some(1)),
+        ("#C a\nx=1,y=1,rule=Nonesuch\nA!", "Nonesuch.rule", Some(2)),
+        ("x=1,y=1,rule=B3/S23:K9*,9*\no!", "Klein", Some(1)),
         ("x=3,y=3,rule=B3/S2324bo$o!", "runs into the cells", Some(1)),
         ("x=2,y=2\no$\nok!", "'k'", Some(3)),
         ("x=2,y=2\no$\nB!", "state 2", Some(3)),

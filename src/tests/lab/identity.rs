@@ -28,7 +28,9 @@ fn every_named_object_has_its_code_in_every_phase_and_orientation() {
 #[test]
 fn the_built_in_patterns_are_what_they_are_said_to_be() {
     for pattern in builtin::ALL {
-        let found = identify(&cells(pattern.name), Rule::LIFE, 140).unwrap();
+        let rule = pattern.rule.parse().unwrap();
+        let cells = crate::Pattern::builtin(pattern.name).unwrap().to_cells(rule).unwrap();
+        let found = identify(&cells, rule, 140).unwrap();
         let expected = match pattern.kind {
             Kind::StillLife => Some((Behaviour::StillLife, 0, 1, 0)),
             Kind::Oscillator(period) => Some((Behaviour::Oscillator, 0, period, 0)),
@@ -47,7 +49,9 @@ fn the_built_in_patterns_are_what_they_are_said_to_be() {
         };
         assert_eq!(found.as_ref().map(facts), expected, "{}", pattern.name);
         assert!(
-            found.is_none_or(|found| found.name.is_some() || found.transient > 0),
+            found.is_none_or(|found| found.name.is_some()
+                || found.transient > 0
+                || rule.states() > 2),
             "{} {:?}",
             pattern.name,
             identity(pattern.name)

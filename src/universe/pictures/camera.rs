@@ -50,7 +50,8 @@ pub(crate) struct Camera {
 impl Camera {
     /// Fails if there is too little memory for its pictures.
     pub fn new(options: &PictureOptions, layout: Layout, rule: Rule) -> Result<Self> {
-        let camera = Self { options: *options, layout, rule, ages: Vec::new() };
+        let options = PictureOptions { palette: options.palette.for_rule(rule), ..*options };
+        let camera = Self { options, layout, rule, ages: Vec::new() };
         // A view's position has 53 bits.
         if layout
             .view

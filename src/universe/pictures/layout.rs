@@ -38,7 +38,7 @@ impl Layout {
         if let Some(region) = options.region {
             return Some(Self::of_region(region, options, medium));
         }
-        if options.fit || size.is_plane() {
+        if options.fit || size.is_endless() {
             return None;
         }
         let torus = size.rect();
@@ -67,7 +67,7 @@ impl Layout {
         size: Size,
     ) -> Self {
         let is_far = bounds.is_some_and(|bounds| !size.rect().contains(bounds));
-        let surface = if is_far { size.reach() } else { size.rect() };
+        let surface = if is_far { size.reach() } else { size.grid_reach() };
         let on_surface = |rect: Rect| rect.intersection(surface).unwrap_or(surface);
         let region = on_surface(bounds.unwrap_or(Rect::new(0, 0, 1, 1)).widened(1));
         let (region, view) = match options.size {

@@ -18,7 +18,7 @@ const PLANE_SLAB_ROWS: u64 = 128;
 
 impl Universe {
     fn background(&self) -> Background {
-        Background::of(self.rule(), self.generation())
+        Background::of(self.rule(), self.size(), self.generation())
     }
 
     /// Where the cells of `rect` that differ from the background may be.
@@ -91,7 +91,9 @@ impl Universe {
         progress: &Progress,
     ) -> Result<Samples> {
         // A grid can pass over empty space only in a picture that lies within it.
-        if let Err(refusal) = self.size().check_holds(lattice.rect, "picture") {
+        if self.size().is_plane()
+            && let Err(refusal) = self.size().check_holds(lattice.rect, "picture")
+        {
             self.driver.ask_for_tree().await?.ok_or(refusal)?;
         }
         if let Some(counts) = self.sample_tree(lattice, Kinds::Activity).await? {
@@ -127,7 +129,7 @@ impl Universe {
         }
         let Some(grid) = self.driver.engine().grid() else { return Ok(false) };
         let row_of_samples = rect.width.saturating_mul(side.into());
-        let most = if size.is_plane() {
+        let most = if size.is_endless() {
             row_of_samples.saturating_mul(PLANE_SLAB_ROWS)
         } else {
             SLAB_CELLS

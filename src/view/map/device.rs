@@ -205,7 +205,7 @@ impl DeviceMap {
             stops: [palette.ash, warm, hot, hottest].map(|colour| packed(colour, 255)),
             dead: packed(palette.dead, 255),
             stage: 0,
-            is_inverted: spec.is_inverted().into(),
+            is_inverted: spec.is_inverted.into(),
         };
         let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Glow));
         let buffers = [&self.counts, &self.changing, &self.sums, &self.colours[1]];
@@ -234,12 +234,12 @@ impl DeviceMap {
         let params = Shading {
             window,
             old,
-            kinds: [1, 2, 3, 4].map(|state| packed(palette.colour(spec.rule, state), 255)),
+            kinds: [0, 1, 2, 3].map(|kind| packed(palette.of_kind(spec.rule, kind), 255)),
             ages: [newborn, grown, oldest, palette.dying[1]].map(|colour| packed(colour, 255)),
             dead: packed(palette.dead, 255),
             shows_ages: shows_ages.into(),
             generations,
-            is_inverted: spec.is_inverted().into(),
+            is_inverted: spec.is_inverted.into(),
         };
         let pipeline = self.gpu.pipeline(&Shader::new(ShaderId::Shade));
         let buffers = [&self.counts, &self.ages[0], &self.ages[1], &self.colours[1]];

@@ -124,7 +124,7 @@ impl HostMap {
         let per_texel = numbers_per_texel(spec);
         let heights = (0..height).map(|y| side(1, y));
         let cells = heights.flat_map(|rows| widths.iter().map(move |columns| columns * rows));
-        if spec.is_inverted() {
+        if spec.is_inverted {
             for (counts, cells) in self.counts.chunks_mut(per_texel).zip(cells.clone()) {
                 counts[0] = (cells as u32).wrapping_sub(counts[0]);
             }
@@ -219,7 +219,7 @@ impl ColourTables {
     fn new(MapSpec { window, palette, rule, .. }: MapSpec) -> Self {
         let mut tables = Self {
             palette,
-            kinds: [1, 2, 3, 4].map(|state| palette.colour(rule, state)),
+            kinds: [0, 1, 2, 3].map(|kind| palette.of_kind(rule, kind)),
             table: Vec::new(),
             tabulated_cells: 0,
             living: (0..=OLD).map(|age| palette.of_age(age)).collect(),

@@ -57,6 +57,8 @@ pub(crate) struct MapSpec {
     pub palette: Palette,
     pub colouring: Colouring,
     pub rule: Rule,
+    /// Whether the dead cells are the ones to show, since B0 has brought empty space to life.
+    pub is_inverted: bool,
     pub revision: Revision,
     pub generation: u64,
 }
@@ -65,11 +67,6 @@ pub(crate) struct MapSpec {
 type PreviousAges = Option<(Window, u32)>;
 
 impl MapSpec {
-    /// Whether the dead cells are the ones to show, since B0 has brought empty space to life.
-    fn is_inverted(&self) -> bool {
-        self.rule.has_live_background(self.generation)
-    }
-
     /// Returns `None` if this map cannot continue the ages of the `previous` one.
     fn previous_ages(&self, previous: Option<Self>) -> PreviousAges {
         let old = previous.filter(|old| old.colouring == Colouring::Age)?;
@@ -179,7 +176,7 @@ impl Map {
             let (y, height) = window.cells(1, row..row + 1);
             Area { x, y, width, height }
         };
-        let is_shown = |(area, counts): &(Area, &[u32])| match self.spec.is_inverted() {
+        let is_shown = |(area, counts): &(Area, &[u32])| match self.spec.is_inverted {
             true => u64::from(counts[0]) < area.cells(),
             false => counts.iter().any(|&count| count > 0),
         };

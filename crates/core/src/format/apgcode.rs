@@ -134,7 +134,7 @@ impl Reader for ApgcodeReader {
             return Err(self.text.error(format!("{} is not an apgcode", quoted(&line))));
         }
         if let Some(rule) = rule {
-            header.set_rule(rule).map_err(|error| error.at_line(number))?;
+            header.set_rule(rule, number).map_err(|error| error.at_line(number))?;
         }
         self.text.take_line()?;
         Ok(self.text.peek()?.is_some())

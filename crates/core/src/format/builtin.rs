@@ -40,13 +40,17 @@ pub struct Builtin {
     pub kind: Kind,
     pub credit: &'static str,
     pub about: &'static str,
+    pub rule: &'static str,
     cells: &'static str,
 }
 
 impl Builtin {
+    const fn under(self, rule: &'static str) -> Self {
+        Self { rule, ..self }
+    }
+
     pub fn rle(&self) -> String {
-        let rule = if matches!(self.kind, Replicator(_)) { "B36/S23" } else { "B3/S23" };
-        let Self { name, credit, about, cells, .. } = self;
+        let Self { name, credit, about, rule, cells, .. } = self;
         format!("#N {name}\n#O {credit}\n#C {about}\n#r {rule}\n{cells}!\n")
     }
 }
@@ -68,14 +72,14 @@ const fn pattern(
     about: &'static str,
     cells: &'static str,
 ) -> Builtin {
-    Builtin { name, kind, credit, about, cells }
+    Builtin { name, kind, credit, about, rule: "B3/S23", cells }
 }
 
 const CONWAY: &str = "John Conway, 1970";
 const GROUP: &str = "John Conway's group, 1970";
 
 #[rustfmt::skip]
-pub const ALL: [Builtin; 34] = [
+pub const ALL: [Builtin; 35] = [
     pattern("glider", Spaceship(4, 1), "Richard Guy, 1969",
         "The smallest thing that travels. It goes diagonally.", "bo$2bo$3o"),
     pattern("gosper-glider-gun", Gun(30), "Bill Gosper, 1970",
@@ -132,5 +136,8 @@ pub const ALL: [Builtin; 34] = [
     pattern("rabbits", Methuselah(17_331, 1744), "Andrew Trevorrow, 1986",
         "Nine cells that multiply for a very long time.", "o3b3o$3o2bo$bo"),
     pattern("replicator", Replicator(12), "Nathan Thompson, 1994",
-        "Copies itself along a diagonal, under the rule HighLife.", "2b3o$bo2bo$o3bo$o2bo$3o"),
+        "Copies itself along a diagonal, under the rule HighLife.", "2b3o$bo2bo$o3bo$o2bo$3o").under("B36/S23"),
+    pattern("wireworld-xor", Oscillator(36), "teralife's authors, 2026",
+        "Two clocks feed a gate that passes an electron only if it comes alone, under the rule WireWorld.",
+        ".5C$C5.3CBA10CB$.CAB2C16.A$21.4A$21.B2.BA7C$21.3CB$.5CBAC13.C$C8.13C$.8C").under("WireWorld"),
 ];

@@ -13,7 +13,7 @@
 //! count of the cells, so that people can still edit them.
 
 use super::{Contents, Header, rle::read_extension, text::quoted};
-use crate::{Error, ErrorKind, Result, Rule, error::bail, life::RuleText};
+use crate::{Error, ErrorKind, Result, Rule, error::bail, rules::split_surface};
 
 pub(super) const TERALIFE_TAG: &str = "teralife: ";
 pub(super) const END: &str = "teralife: end";
@@ -24,8 +24,9 @@ fn teralife_settings(comment: &str) -> Option<&str> {
     (settings.starts_with("Pos=") || settings.starts_with("Gen=")).then_some(settings)
 }
 
-fn is_rule(text: &str) -> bool {
-    text.parse::<RuleText>().is_ok()
+/// Whether a text is a rule that needs no file, with any surface.
+pub(super) fn is_rule(text: &str) -> bool {
+    split_surface(text).and_then(|(rule, _)| Rule::from_definition(rule)).is_ok()
 }
 
 /// The rule that a comment names, as in `Rule: B36/S23 (HighLife)`, `R 23/36` or just `B36/S23`.
@@ -50,7 +51,9 @@ fn names_known_rule(comment: &str) -> bool {
 /// The rules in B/S notation that occur anywhere in a comment.
 fn mentioned_rules(comment: &str) -> impl Iterator<Item = Rule> {
     let words = comment.split_whitespace().filter(|word| word.contains("/S"));
-    words.filter_map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).parse().ok())
+    words.filter_map(|word| {
+        Rule::from_definition(word.trim_matches(|c: char| !c.is_alphanumeric())).ok()
+    })
 }
 
 impl Contents {
@@ -89,7 +92,8 @@ impl Header {
                 "the file is cut short, as it lacks teralife's last line: if all of its cells are there, end it with the comment \"{END}\""
             );
         }
-        if self.rule.is_some() {
+        self.check_rule()?;
+        if self.rule.is_some() || self.missing_rule.is_some() {
             return Ok(());
         }
         let comments = std::mem::take(&mut self.notes.comments);
@@ -97,7 +101,7 @@ impl Header {
             comments.into_iter().partition(|comment| names_known_rule(comment));
         let naming = if known.is_empty() { &others } else { &known };
         for rule in naming.iter().filter_map(|comment| named_rule(comment)) {
-            self.set_rule(rule).map_err(|error| {
+            self.set_rule(rule, 0).and_then(|()| self.check_rule()).map_err(|error| {
                 let why = format!(
                     "a comment names the rule {}, and it is unclear what to run: override the rule, or remove the comment ({error})",
                     quoted(rule)
@@ -119,6 +123,11 @@ impl Header {
             );
         }
         self.notes.comments = others;
+        if self.rule.is_some() {
+            self.notes.comments.retain(|comment| {
+                named_rule(comment).is_none_or(|it| !it.starts_with(&self.rule_name))
+            });
+        }
         Ok(())
     }
 }

@@ -51,9 +51,11 @@ impl LifReader {
             ("#P", text) if !text.starts_with(char::is_alphabetic) => {
                 (self.left, self.y) = position(text)?
             }
-            ("#N", text) if text.trim().is_empty() => header.set_rule("B3/S23")?,
+            ("#N", text) if text.trim().is_empty() => header.set_rule("B3/S23", 0)?,
             ("#N", text) if text.starts_with(' ') => header.set_name(text),
-            ("#R" | "#r", text) if text.starts_with([' ', '\t']) => header.set_rule(text)?,
+            ("#R" | "#r", text) if text.starts_with([' ', '\t']) => {
+                header.set_rule(text, self.text.line - 1)?
+            }
             ("#D" | "#C" | "#O", text) => header.read_comment(text)?,
             _ if line.starts_with(['#', '!']) => header.read_comment(&line[1..])?,
             _ => {

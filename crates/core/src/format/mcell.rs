@@ -4,7 +4,7 @@ use super::{
     Batch, Header, Placement, Reader, Run, second_pattern,
     text::{Text, describe_byte, is_blank, is_wrapper_line, quoted, starts_with},
 };
-use crate::{Result, Size, error::bail};
+use crate::{Result, Size, error::bail, life::Surface};
 
 pub(super) const MARK: &str = "#MCell";
 
@@ -43,8 +43,8 @@ impl McellReader {
             }
             ("#GAME", game) => self.unsupported_game = Some(quoted(game)),
             ("#RULE", _) if self.unsupported_game.is_some() => {}
-            ("#RULE" | "#GOLLY", rule) => header.set_rule(rule)?,
-            ("#BOARD", size) => self.board = Some(size.parse()?),
+            ("#RULE" | "#GOLLY", rule) => header.set_rule(rule, self.text.line - 1)?,
+            ("#BOARD", size) => self.board = Some(size.parse::<Size>()?.on(Surface::Torus)?),
             ("#WRAP", flag) => self.wraps = flag != "0",
             ("#D", _) => header.add_comment(&line[2..]),
             ("#DIV", settings) => self.has_diversities |= !settings.contains("act=0"),
@@ -55,6 +55,7 @@ impl McellReader {
     }
 
     fn check_game(&self, header: &Header) -> Result<()> {
+        header.check_rule()?;
         match &self.unsupported_game {
             Some(game) if header.rule.is_none() && header.overriding.is_none() => bail!(
                 Rule,
@@ -121,10 +122,8 @@ impl McellReader {
         }
         let Some(board) = self.board else { return Ok(()) };
         header.placement = Placement::Board(board.width(), board.height());
-        if !self.wraps {
-            return header.refuse_unless_overridden(&format!("a {board} board with walls"));
-        }
-        header.torus = Some(board);
+        header.size =
+            header.size.or(Some(if self.wraps { board } else { board.on(Surface::Bounded)? }));
         Ok(())
     }
 

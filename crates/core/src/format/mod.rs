@@ -10,6 +10,7 @@ mod apgcode;
 pub mod atomic;
 #[doc(hidden)]
 pub mod builtin;
+mod bundle;
 mod canvas;
 mod comments;
 mod dblife;
@@ -54,7 +55,7 @@ pub use self::{
 use crate::{
     Cells, Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
-    life::{Annotations, RuleText, torus_of},
+    rules::{Nearby, rule_of_text, split_surface},
     tree::Quadtree,
 };
 
@@ -164,12 +165,16 @@ impl Notes {
 #[derive(Clone, Debug, Default)]
 struct Header {
     rule: Option<Rule>,
-    /// It is present under a rule such as LifeHistory, whose further states only annotate cells.
-    annotations: Option<Annotations>,
+    /// What the file calls its rule, and why that cannot be had. Its definition may yet follow the cells.
+    rule_name: String,
+    missing_rule: Option<Error>,
+    /// Where the rule is looked for, and a rule that its name is already known to mean.
+    nearby: Nearby,
+    known: Option<Rule>,
     /// The rule that the user gives in place of the file's. With one, the file may name a rule that
     /// teralife does not run.
     overriding: Option<Rule>,
-    torus: Option<Size>,
+    size: Option<Size>,
     generation: u64,
     seed: Option<u64>,
     notes: Notes,
@@ -225,28 +230,43 @@ impl Header {
         Ok(())
     }
 
-    fn set_rule(&mut self, text: &str) -> Result<()> {
-        self.annotations = Annotations::split(text).1.or(self.annotations);
-        let parsed = match text.parse::<RuleText>() {
-            Ok(parsed) => parsed,
-            Err(_) if self.overriding.is_some() => {
-                match torus_of(text) {
-                    Ok(torus) => self.torus = torus,
-                    Err(_) => self.refuse_unless_overridden("a surface that is no plain torus")?,
-                }
-                self.rule = text.split(':').next().and_then(|body| body.parse().ok());
+    /// Takes a rule string. If its rule cannot be had, [`Self::check_rule`] fails later.
+    fn set_rule(&mut self, text: &str, line: u64) -> Result<()> {
+        let (name, size) = split_surface(text)?;
+        let known = self.known.or(self.overriding).filter(|rule| rule.to_string() == name);
+        (self.rule_name, self.size) = (name.to_owned(), size.or(self.size));
+        let rule = match known.map_or_else(|| self.nearby.find(name), Ok) {
+            Ok(rule) => rule,
+            Err(error) => {
+                // An error in a rule file has that file's own line.
+                let is_placed = line == 0 || error.line().is_some();
+                self.missing_rule = Some(if is_placed { error } else { error.at_line(line) });
                 return Ok(());
             }
-            Err(error) => return Err(error),
         };
-        if let Some(earlier) = self.rule.replace(parsed.rule)
-            && earlier != parsed.rule
+        if let Some(earlier) = self.rule.replace(rule)
+            && earlier != rule
             && self.overriding.is_none()
         {
-            bail!(Rule, "the file gives two rules, {earlier} and {}: remove one", parsed.rule);
+            bail!(Rule, "the file gives two rules, {earlier} and {rule}: remove one");
         }
-        self.torus = parsed.torus.or(self.torus);
         Ok(())
+    }
+
+    /// Takes a rule file that stands in the pattern's own, if it is for the pattern's rule.
+    fn set_embedded_rule(&mut self, text: &str) {
+        use crate::life::rule_file::{has_transitions, name_in};
+        if name_in(text) == Some(&self.rule_name) && has_transitions(text) {
+            let rule = rule_of_text(text).map_err(|error| {
+                Error::new(ErrorKind::Rule, format!("in the rule that follows the cells, {error}"))
+            });
+            (self.rule, self.missing_rule) = (rule.as_ref().ok().copied(), rule.err());
+        }
+    }
+
+    /// Fails if the file names a rule that cannot be had, unless the user has given another.
+    fn check_rule(&self) -> Result<()> {
+        self.missing_rule.clone().filter(|_| self.overriding.is_none()).map_or(Ok(()), Err)
     }
 
     fn set_name(&mut self, name: &str) {

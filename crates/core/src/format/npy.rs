@@ -139,7 +139,7 @@ impl NpyReader {
             );
         }
         // The rule's comment names the torus, if there is one.
-        header.torus = None;
+        header.size = None;
         let mut comments = rest.lines().filter_map(|line| line.strip_prefix("# "));
         comments.try_for_each(|comment| header.read_comment(comment))
     }
@@ -161,7 +161,7 @@ impl Reader for NpyReader {
 
     fn read_next(&mut self, header: &mut Header, batch: &mut Batch) -> Result<bool> {
         let whole = self.size.rect();
-        header.torus = Some(self.size);
+        header.size = Some(self.size);
         header.placement = Placement::At(whole.x, whole.y);
         let count = ELEMENTS.min(self.size.cells() - self.done);
         let mut bytes = vec![0; count as usize * self.element_bytes];
@@ -202,7 +202,7 @@ impl NpyEncoder {
         options.writer(out).write_header_only()?;
         let mut comments = Vec::new();
         // A bare array already means Life on a torus, and the strictest readers want nothing more.
-        if contents.size.is_plane() || contents.rule != Rule::LIFE {
+        if !contents.size.is_torus() || contents.rule != Rule::LIFE {
             writeln!(comments, "\n# {TERALIFE_TAG}Pos={},{}", rect.x, rect.y)?;
             writeln!(comments, "# {}\n# {END}", contents.rule_comment())?;
         }

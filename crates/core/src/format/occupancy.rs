@@ -49,7 +49,7 @@ impl Occupancy {
 
     /// The blocks of each strip of `rect` that may have cells.
     fn strips(&self, rect: Rect) -> Box<dyn Iterator<Item = Vec<Rect>> + Send + '_> {
-        if self.size.is_plane() {
+        if self.size.is_endless() {
             let within = move |area: &Area| self.size.rect_of(*area).intersection(rect);
             let strips = self.areas.chunk_by(|left, right| left.y == right.y);
             let strips =

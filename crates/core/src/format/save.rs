@@ -27,17 +27,19 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// The rule as Golly writes it, with the torus if there is one.
+    /// The rule as Golly writes it, with any surface but the plane.
     pub(super) fn rule_on_surface(&self) -> String {
+        let rule = self.rule.as_golly_writes_it();
         if self.size.is_plane() {
-            return self.rule.to_string();
+            rule
+        } else {
+            format!("{rule}:{}", self.size.as_golly_writes_it())
         }
-        format!("{}:T{},{}", self.rule, self.size.width(), self.size.height())
     }
 
     fn is_complemented_in(&self, format: Format) -> bool {
         matches!(format, Format::Rle | Format::Macrocell)
-            && self.rule.has_live_background(self.generation)
+            && self.rule.has_live_background(self.size, self.generation)
     }
 
     /// What a file in `format` loses or changes, in sentences for the user.
@@ -52,6 +54,12 @@ impl Contents {
         if is_rule_in_comment {
             losses.push(format!(
                 "only teralife finds the rule in this format: tell other programs that it is {rule}"
+            ));
+        }
+        if rule.file().is_some() && !matches!(format, Format::Rle | Format::Snapshot | Format::Png)
+        {
+            losses.push(format!(
+                "this format only names the rule, so whoever opens it needs {rule}.rule"
             ));
         }
         if format == Format::Npy && generation > 0 {
@@ -108,7 +116,7 @@ pub async fn encode(
     };
     let rect = match format {
         Format::Snapshot => contents.size.rect(),
-        Format::Npy if !contents.size.is_plane() => contents.size.rect(),
+        Format::Npy if !contents.size.is_endless() => contents.size.rect(),
         _ => {
             // An array has at least one cell.
             let least = u64::from(format == Format::Npy);
@@ -116,7 +124,7 @@ pub async fn encode(
             bounds.unwrap_or(Rect::new(0, 0, least, least))
         }
     };
-    if contents.size.is_plane() {
+    if contents.size.is_endless() {
         format.check_on_plane(rect)?;
     }
     let mut bytes = Vec::new();
@@ -125,7 +133,7 @@ pub async fn encode(
         Format::Plaintext => Box::new(PlaintextEncoder::new(contents, rect, &mut bytes)?),
         Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
         Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),
-        Format::Snapshot if contents.size.is_plane() => {
+        Format::Snapshot if contents.size.is_endless() => {
             Box::new(BlockEncoder(CrcWriter::start(contents, false, &mut bytes)))
         }
         Format::Snapshot => Box::new(SnapshotEncoder::new(contents, &mut bytes)),

@@ -11,12 +11,20 @@ use std::{
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{
+    Error, ErrorKind, Result,
+    life::rule_file::name_in,
+    rules::{Nearby, read_text, rule_of_text},
+};
 
 #[derive(Clone)]
 pub struct Source {
     /// The name that messages give it.
     pub name: Option<String>,
+    /// Where its rule is looked for first.
+    pub(super) nearby: Nearby,
+    /// The file that is wanted from it, if it is a zip archive.
+    pub(super) member: Option<String>,
     content: Arc<Mutex<dyn Content>>,
     pub(super) length: u64,
     is_in_memory: bool,
@@ -41,7 +49,8 @@ impl Position {
 impl Source {
     fn new(content: impl Content + 'static, length: u64, name: Option<&str>) -> Self {
         let content = Arc::new(Mutex::new(content));
-        Self { name: name.map(str::to_owned), content, length, is_in_memory: false }
+        let (nearby, member) = Default::default();
+        Self { name: name.map(str::to_owned), nearby, member, content, length, is_in_memory: false }
     }
 
     pub fn bytes(bytes: impl Into<Vec<u8>>, name: Option<&str>) -> Self {
@@ -50,16 +59,27 @@ impl Source {
         Self { is_in_memory: true, ..Self::new(io::Cursor::new(bytes), length, name) }
     }
 
-    /// The file stays open, so it can still be read after an output has replaced it.
+    /// The file stays open, so it can still be read after an output has replaced it. A path may go on into
+    /// a zip archive, as if that were a folder.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn file(path: &std::path::Path) -> Result<Self> {
+        let is_archive = |outer: &&std::path::Path| {
+            outer.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")) && outer.is_file()
+        };
+        if let Some(archive) = path.ancestors().skip(1).find(is_archive) {
+            let member =
+                path.strip_prefix(archive).unwrap_or(path).to_string_lossy().replace('\\', "/");
+            return Ok(Self { member: Some(member), ..Self::file(archive)? });
+        }
         let (name, failed) = (path.display().to_string(), |error| Error::file("read", path, error));
         let file = std::fs::File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         if !metadata.is_file() {
             return Self::stream(file, &name);
         }
-        Ok(Self::new(file, metadata.len(), Some(&name)))
+        let folder = std::path::absolute(path).ok().and_then(|it| Some(it.parent()?.to_owned()));
+        let nearby = Nearby { folder, ..Nearby::default() };
+        Ok(Self { nearby, ..Self::new(file, metadata.len(), Some(&name)) })
     }
 
     /// Reads all of a pipe. It is kept in memory if it is short, and otherwise in a temporary file.
@@ -85,6 +105,24 @@ impl Source {
     /// The bytes of memory that it holds.
     pub fn held(&self) -> u64 {
         if self.is_in_memory { self.length } else { 0 }
+    }
+
+    pub(super) fn is_rule_file(&self) -> Result<bool> {
+        Ok(name_in(&read_text(self.open()?.0.take(256))?).is_some())
+    }
+
+    /// The rule, if this is a rule file and no pattern.
+    pub fn as_rule(&self) -> Result<Option<crate::Rule>> {
+        if !self.is_rule_file()? {
+            return Ok(None);
+        }
+        let rule = rule_of_text(&read_text(self.open()?.0)?);
+        rule.map(Some).map_err(|error| error.in_file(self.name.as_deref()))
+    }
+
+    /// The bytes just as they are.
+    pub(super) fn raw(&self) -> impl Read + Seek + use<> {
+        Cursor { content: self.content.clone(), position: Position::default() }
     }
 
     /// The bytes from the start, unzipped if they are gzipped.
@@ -118,6 +156,14 @@ impl Read for Cursor {
         let count = content.read(buffer)?;
         self.position.0.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
+    }
+}
+
+impl Seek for Cursor {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        let mut content = self.content.lock().unwrap_or_else(PoisonError::into_inner);
+        content.seek(io::SeekFrom::Start(self.position.get()))?;
+        content.seek(to).inspect(|&at| self.position.0.store(at, Ordering::Relaxed))
     }
 }
 

@@ -123,7 +123,8 @@ impl Identity {
             _ => (Behaviour::Spaceship, format!("xq{period}")),
         };
         let phases = || shape.phases(rule, 0).take(period as usize);
-        let has_codes = rule.states() == 2 && rule.neighbours() != Neighbours::Hexagonal;
+        let has_codes =
+            rule.states() == 2 && rule.is_isotropic() && rule.neighbours() != Neighbours::Hexagonal;
         let mut apgcode = None;
         if has_codes && min_population <= apgcode::MOST_CELLS {
             let text = apgcode::canonical(phases(), period, progress).await?;
@@ -214,6 +215,7 @@ pub async fn examine(
         let most = units::cells(MOST_CELLS);
         bail!(Size, "a pattern of over {most} is too large to identify: take its census instead");
     }
+    let (cells, rule) = (&*rule.without_marks(cells)?, rule.unmarked());
     let start = wrap::unwrapped_object(Shape::of(cells), size, rule, progress).await?;
     let most_cells = (4 * start.population()).max(100_000);
     let hasher = RandomState::new();

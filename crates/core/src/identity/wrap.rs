@@ -70,7 +70,7 @@ fn gaps(shape: &Shape, torus: Size) -> [Vec<Gap>; 2] {
 
 /// The cells of a surface of `size`, laid out on the plane by cutting through their widest gaps.
 pub fn unwrapped(shape: Shape, size: Size) -> Shape {
-    if size.is_plane() {
+    if !size.is_torus() {
         return shape;
     }
     cut_open_at(&shape, gaps(&shape, size).map(|gaps| gaps[0].end), size)
@@ -117,7 +117,7 @@ pub(super) async fn unwrapped_object(
     const TRIED: usize = 4;
 
     let bounds = shape.bounds();
-    if size.is_plane() || size.check_holds(bounds, "pattern").is_err() {
+    if !size.is_torus() || size.check_holds(bounds, "pattern").is_err() {
         return Ok(shape);
     }
     let [columns, rows] = gaps(&shape, size);

@@ -17,6 +17,14 @@ impl From<Checksum> for u64 {
     }
 }
 
+#[doc(hidden)]
+impl Checksum {
+    /// Another digest, of the same cells and a `number`.
+    pub fn with(self, number: u64) -> Self {
+        Self(self.0 ^ number)
+    }
+}
+
 impl fmt::Display for Checksum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)

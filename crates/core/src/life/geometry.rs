@@ -3,19 +3,21 @@
 //! Users and the `Engine` trait have Golly's coordinates, in which (0, 0) is the middle of the world:
 //! see [`Rect`]. Inside a grid, cells are counted from the top-left one: see `Area`.
 
-use std::{fmt, ops::Range, str::FromStr};
+use std::{fmt, ops::Range};
 
 use super::Surface;
 use crate::{
-    Error, Result,
+    Result,
     error::bail,
     memory,
     units::{self, grouped},
 };
 
-/// The width and height of a torus, in cells; or [the plane](Self::PLANE).
+/// The width and height of a world in cells, and how its edges are joined; or [the plane](Self::PLANE).
 ///
-/// Parses from `"640x480"`, or `"512"` for a square.
+/// A torus parses from `"640x480"`, or `"512"` for a square. Every other surface parses from Golly's
+/// spelling, such as `"K100*,80"` for a Klein bottle. A tube, such as `"T0,68"`, is a strip of the
+/// plane, and has the plane's width, height and [rectangle](Self::rect).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Size {
     width: u32,
@@ -28,13 +30,19 @@ impl Size {
     ///
     /// With HashLife, which is chosen when it is needed, its coordinates reach ±2⁶². With any other
     /// engine they go from -1,000,000,000 to 999,999,999, which is what [`Self::rect`] gives. Stepping
-    /// fails at the limit, and loses nothing. Rules with B0 are refused.
+    /// fails at the limit, and loses nothing. Under a rule with B0, its cells are those that
+    /// differ from empty space, as in Golly.
     pub const PLANE: Self =
         Self { width: Self::MAX_SIDE, height: Self::MAX_SIDE, surface: Surface::Plane };
 
     /// A size. Each side is from 1 to 2,000,000,000 cells.
     pub fn new(width: u32, height: u32) -> Result<Self> {
         Self::from_sides(width.into(), height.into())
+    }
+
+    /// A bounded plane: a size with nothing but dead cells beyond its edges.
+    pub fn bounded(width: u32, height: u32) -> Result<Self> {
+        Self::new(width, height)?.on(Surface::Bounded)
     }
 
     /// Whether this is [`Self::PLANE`].
@@ -92,13 +100,59 @@ impl Size {
         Self { width, height, surface: Surface::Torus }
     }
 
+    #[inline]
     pub fn surface(&self) -> Surface {
         self.surface
     }
 
+    /// The same sides on another `surface`, which is endless only if this one is.
+    pub fn on(self, surface: Surface) -> Result<Self> {
+        if surface == Surface::Sphere && self.width != self.height {
+            bail!(Size, "a sphere is square, so it cannot be {}x{}", self.width, self.height);
+        }
+        let side = |axis: u8| [self.width, self.height][usize::from(axis)];
+        let surface = match surface {
+            Surface::Shifted { axis, by } if by % side(axis) == 0 => Surface::Torus,
+            Surface::Shifted { axis, by } => Surface::Shifted { axis, by: by % side(axis) },
+            // Golly can shift only an even side.
+            Surface::Klein { axis, .. } if side(axis) % 2 == 1 => {
+                Surface::Klein { axis, is_shifted: false }
+            }
+            _ => surface,
+        };
+        Ok(Self { surface, ..self })
+    }
+
+    /// Whether it is the plane or a tube. Only where they have cells do those take memory.
+    #[inline]
+    pub fn is_endless(&self) -> bool {
+        matches!(self.surface, Surface::Plane | Surface::Tube { .. })
+    }
+
+    /// Whether it is a plain torus. Only there can a rectangle of cells go on across an edge.
+    #[inline]
+    pub fn is_torus(&self) -> bool {
+        self.surface == Surface::Torus
+    }
+
+    /// All the cells that a grid can have: [`Self::rect`], or a tube's strip of that.
+    pub fn grid_reach(&self) -> Rect {
+        match self.surface {
+            Surface::Tube { axis: 0, side, .. } => Self::of(side, self.height).rect(),
+            Surface::Tube { side, .. } => Self::of(self.width, side).rect(),
+            _ => self.rect(),
+        }
+    }
+
     /// Such as "a 64x64 torus", or "the plane".
     pub fn name(&self) -> String {
-        if self.is_plane() { "the plane".to_owned() } else { format!("a {self} torus") }
+        match self.surface {
+            Surface::Plane => "the plane".to_owned(),
+            Surface::Tube { .. } | Surface::Shifted { .. } => {
+                format!("the {} {self}", self.surface.noun())
+            }
+            _ => format!("a {}x{} {}", self.width, self.height, self.surface.noun()),
+        }
     }
 
     pub fn area(&self) -> Area {
@@ -129,9 +183,9 @@ impl Size {
         Area { x, y, width: rect.width as u32, height: rect.height as u32 }
     }
 
-    /// The same cell on the torus's own copy, in Golly's coordinates. The plane has no copies.
+    /// The same cell on the torus's own copy, in Golly's coordinates. No other surface has copies.
     pub fn wrap(&self, [x, y]: [i64; 2]) -> [i64; 2] {
-        if self.is_plane() {
+        if !self.is_torus() {
             return [x, y];
         }
         let (column, row) = self.locate(x, y);
@@ -147,7 +201,7 @@ impl Size {
 
     /// All the cells that the world can have. On the plane, only a tree holds those beyond [`Self::rect`].
     pub fn reach(&self) -> Rect {
-        if self.is_plane() { Self::TREE_REACH } else { self.rect() }
+        if self.is_plane() { Self::TREE_REACH } else { self.grid_reach() }
     }
 
     /// Like [`Self::check_holds`], but on the plane `rect` may lie anywhere within [`Self::reach`].
@@ -160,18 +214,33 @@ impl Size {
         Ok(())
     }
 
-    /// Fails unless `rect` could lie on this torus without meeting itself, or on a grid for the plane.
+    /// Fails unless `rect` could lie on this torus without meeting itself, or lies within the edges of any
+    /// other surface's grid.
     pub fn check_holds(&self, rect: Rect, what: &str) -> Result<()> {
-        if self.is_plane() && !rect.is_empty() && self.rect().intersection(rect) != Some(rect) {
+        let is_outside = !self.is_torus() && !rect.is_empty() && !self.grid_reach().contains(rect);
+        if self.is_plane() && is_outside {
             let most = grouped(Self::MAX_SIDE / 2);
             bail!(
                 Size,
                 "the {what} goes beyond the plane's grid, which ends {most} cells from (0, 0)"
             );
         }
-        if rect.width > self.width.into() || rect.height > self.height.into() {
+        let whole = self.grid_reach();
+        if rect.width > whole.width || rect.height > whole.height {
             let needed = format!("a width of {} and a height of {}", rect.width, rect.height);
-            bail!(Size, "the {what} does not fit on a {self} torus: it needs {needed}");
+            bail!(Size, "the {what} does not fit on {}: it needs {needed}", self.name());
+        } else if is_outside {
+            let span = |rect: Rect| {
+                format!(
+                    "({}, {}) to ({}, {})",
+                    rect.x,
+                    rect.y,
+                    rect.end()[0] - 1,
+                    rect.end()[1] - 1
+                )
+            };
+            let (own, name, edges) = (span(rect), self.name(), span(whole));
+            bail!(Size, "the {what} lies from {own}, but {name} has only the cells from {edges}");
         }
         Ok(())
     }
@@ -182,7 +251,7 @@ impl Size {
             let (needed, budget) = (units::bytes(needed), units::bytes(budget));
             let side = units::grouped(side - side % 10u64.pow(side.max(10).ilog10() - 1));
             let needs = format!("needs {needed} of memory and {budget} is available");
-            bail!(Memory, "a {self} torus {needs}: try at most {side} on a side");
+            bail!(Memory, "{} {needs}: try at most {side} on a side", self.name());
         }
         Ok(())
     }
@@ -193,9 +262,9 @@ impl Size {
     }
 
     /// The one to four pieces into which the wrap cuts `rect`, each with its offset in `rect`.
-    /// On the plane, just the part that lies on it.
+    /// On any surface but a torus, just the part that lies on it.
     pub fn pieces(&self, rect: Rect) -> Result<Vec<(Area, (u32, u32))>> {
-        if self.is_plane() && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
+        if !self.is_torus() && rect.width.max(rect.height) <= Self::MAX_SIDE.into() {
             let Some(part) = self.rect().intersection(rect) else { return Ok(Vec::new()) };
             let offset = (part.x.abs_diff(rect.x) as u32, part.y.abs_diff(rect.y) as u32);
             return Ok(vec![(self.area_of(part), offset)]);
@@ -223,40 +292,14 @@ impl Default for Size {
     }
 }
 
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_plane() {
-            return f.write_str("plane");
-        }
-        write!(f, "{}x{}", self.width, self.height)
-    }
-}
-
 impl fmt::Debug for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_plane() {
             return f.write_str("Size::PLANE");
+        } else if !self.is_torus() {
+            return write!(f, "Size({self})");
         }
         f.debug_struct("Size").field("width", &self.width).field("height", &self.height).finish()
-    }
-}
-
-impl FromStr for Size {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-        let side = |side: &str| {
-            let digits = side.trim();
-            if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-                bail!(Argument, "{text:?} is not a size: write 640x480, or 512 for a square");
-            }
-            digits.parse().or_else(|_| {
-                let most = grouped(Self::MAX_SIDE);
-                bail!(Size, "a torus cannot be {text}: a side is at most {most}")
-            })
-        };
-        Self::from_sides(side(width)?, side(height)?)
     }
 }
 

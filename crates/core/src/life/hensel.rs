@@ -1,6 +1,7 @@
-//! Alan Hensel's letters for the arrangements of n neighbours, up to rotation and reflection.
+//! The letters for the arrangements of n neighbours, up to rotation and reflection: Alan Hensel's on
+//! squares, and Paul Callahan's on hexagons.
 
-use super::rule::CENTRE;
+use super::{Neighbours, rule::CENTRE};
 
 /// One arrangement for each letter of 1 to 4 neighbours, as an octal digit for each row. The
 /// letters of 5 to 7 neighbours name the complements of those of 3 to 1.
@@ -16,26 +17,56 @@ const ARRANGEMENTS: [&[(char, u32)]; 5] = [
       ('z', 0o154)],
 ];
 
+/// The same on hexagons, for 2 and 3 neighbours.
+const HEXAGONAL: [&[(char, u32)]; 4] = [
+    &[],
+    &[],
+    &[('m', 0o402), ('o', 0o042), ('p', 0o202)],
+    &[('m', 0o242), ('o', 0o442), ('p', 0o412)],
+];
+
 /// The letters of `count` neighbours in alphabetical order, each with one of its arrangements.
-pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, u32)> {
-    let complement = if count > 4 { 0o777 ^ CENTRE } else { 0 };
-    let listed = ARRANGEMENTS[count.min(8 - count) as usize];
+pub(super) fn letters(count: u32, neighbours: Neighbours) -> impl Iterator<Item = (char, u32)> {
+    let others = neighbours.mask().count_ones() - count;
+    let complement = if count > others { neighbours.mask() } else { 0 };
+    let listed = match neighbours {
+        Neighbours::Moore => ARRANGEMENTS[count.min(others) as usize],
+        Neighbours::Hexagonal => HEXAGONAL[count.min(others) as usize],
+        Neighbours::VonNeumann => &[],
+    };
     listed.iter().map(move |&(letter, cells)| (letter, cells ^ complement))
 }
 
-/// The smallest number among the rotations and reflections of a neighbourhood.
-pub(super) fn smallest_image(mut cells: u32) -> u32 {
-    let moved = |cells: u32, to: fn(u32, u32) -> u32| {
-        (0..9).fold(0, |image, bit| image | (cells >> bit & 1) << to(bit % 3, bit / 3))
-    };
-    let mut smallest = cells;
-    // Mirroring and transposing in turn visits all eight images.
-    for _ in 0..4 {
-        let mirrored = moved(cells, |x, y| 2 - x + 3 * y);
-        cells = moved(mirrored, |x, y| y + 3 * x);
-        smallest = smallest.min(mirrored).min(cells);
+/// The place that each place of a neighbourhood goes to.
+pub(super) type Move = [u32; 9];
+
+pub(super) const TRANSPOSE: Move = [0, 3, 6, 1, 4, 7, 2, 5, 8];
+pub(super) const MIRROR: Move = [2, 1, 0, 5, 4, 3, 8, 7, 6];
+
+pub(super) fn moved(cells: u32, to: Move) -> u32 {
+    (0..9).fold(0, |image, bit| image | (cells >> bit & 1) << to[bit])
+}
+
+/// Moves that together make all the symmetries which B/S notation takes for granted.
+pub(super) fn symmetries(neighbours: Neighbours) -> &'static [Move] {
+    match neighbours {
+        Neighbours::Moore => &[MIRROR, TRANSPOSE],
+        // One mirror goes through the north and south neighbours, and one between north and east.
+        Neighbours::Hexagonal => &[[5, 1, 2, 8, 4, 0, 6, 7, 3], [8, 5, 2, 7, 4, 1, 6, 3, 0]],
+        // The last swaps only north and west, since these rules have no letters.
+        Neighbours::VonNeumann => &[MIRROR, TRANSPOSE, [0, 3, 2, 1, 4, 5, 6, 7, 8]],
     }
-    smallest
+}
+
+/// The smallest number among the rotations and reflections of a neighbourhood.
+pub(super) fn smallest_image(cells: u32, neighbours: Neighbours) -> u32 {
+    // Two mirrors in turn visit all the images, of which there are at most twelve.
+    let mirrors = symmetries(neighbours)[..2].iter().cycle().take(12);
+    let images = mirrors.scan(cells & (neighbours.mask() | CENTRE), |image, &mirror| {
+        *image = moved(*image, mirror);
+        Some(*image)
+    });
+    images.min().unwrap_or(cells)
 }
 
 #[cfg(test)]
@@ -44,10 +75,13 @@ mod tests {
 
     #[test]
     fn every_arrangement_has_exactly_one_letter() {
-        for cells in (1..0o757u32).filter(|cells| cells & CENTRE == 0) {
-            let named = letters(cells.count_ones())
-                .filter(|(_, one)| smallest_image(*one) == smallest_image(cells));
-            assert_eq!(named.count(), 1, "{cells:o}");
+        for (neighbours, counts) in [(Neighbours::Moore, 1..8), (Neighbours::Hexagonal, 2..5)] {
+            let all = (0..512u32).filter(|cells| cells & !neighbours.mask() == 0);
+            for cells in all.filter(|cells| counts.contains(&cells.count_ones())) {
+                let image = |cells| smallest_image(cells, neighbours);
+                let named = letters(cells.count_ones(), neighbours);
+                assert_eq!(named.filter(|it| image(it.1) == image(cells)).count(), 1, "{cells:o}");
+            }
         }
     }
 }

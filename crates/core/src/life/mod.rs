@@ -1,18 +1,26 @@
 //! Plain values: rules, sizes, cells, soups and checksums. No GPU and no I/O.
 
+mod built_in;
 mod bytes;
 mod cells;
 mod checksum;
+mod diagram;
 mod geometry;
 mod hensel;
+mod map_text;
+mod marks;
 mod rule;
+#[doc(hidden)]
+pub mod rule_file;
 mod rule_text;
 mod soup;
 mod surface;
+mod surface_text;
 #[doc(hidden)]
 mod threefry;
+mod von_neumann;
 
-pub(crate) use rule_text::{Annotations, torus_of};
+pub(crate) use rule_text::is_name;
 
 pub use self::{
     cells::Cells,
@@ -25,9 +33,11 @@ pub use self::{
 pub use self::{
     cells::{Blend, low_bits},
     checksum::WordSum,
+    diagram::Diagram,
     geometry::Area,
-    rule::{CENTRE, Family, Neighbours, TableRule, next_state},
-    rule_text::{NAMED_RULES, RuleText},
+    rule::{CENTRE, CircuitRule, Family, Neighbours, Transition, next_state},
+    rule_text::NAMED_RULES,
     surface::Surface,
+    surface_text::SurfaceText,
     threefry::Random,
 };

@@ -1,7 +1,8 @@
 //! What a rule means. How it is written is in `rule_text`.
 //!
 //! A rule is a *table*, which says for each 3 x 3 neighbourhood of live cells whether its centre
-//! is alive next, and a *family*, which says what else a cell carries.
+//! is alive next, and a *family*, which says what else a cell carries. A rule that cannot be put so has a
+//! [diagram](super::diagram) instead.
 //!
 //! ```text
 //! 0 1 2    A neighbourhood is a number below 512: each live cell sets the bit drawn here.
@@ -9,7 +10,15 @@
 //! 6 7 8
 //! ```
 
-use super::Size;
+use std::borrow::Cow;
+
+use super::{
+    Cells, Size,
+    diagram::Diagram,
+    hensel::{self, MIRROR, TRANSPOSE},
+    marks,
+    rule_file::Definition,
+};
 use crate::{Result, error::bail, memory, units};
 
 /// The bit of the cell itself in a neighbourhood.
@@ -19,12 +28,15 @@ pub const CENTRE: u32 = 1 << 4;
 /// A rule: what a cell becomes, given its neighbours.
 ///
 /// Parses from the usual spellings (`B3/S23`, `23/3`, `Life`, `B2-a/S12`, `345/2/4`, `B2/S34H`,
-/// `Immigration`) and displays in the canonical one. The default is Life.
+/// `Immigration`, `LifeHistory`, `WireWorld`, `W30`, `MAP…`) and displays in the canonical one. It also
+/// parses from a Golly rule file's name, path or whole text, and then displays as its name. The default
+/// is Life.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule {
     table: [u64; 8],
     neighbours: Neighbours,
     family: Family,
+    definition: Option<&'static Definition>,
 }
 
 /// Which of the eight cells around a cell are its neighbours.
@@ -58,6 +70,21 @@ pub enum Family {
     Generations(u16),
     /// A live cell has one of this many colours, 2 or 4. A newborn takes its parents' colour.
     Infection(u8),
+    /// It has [marks](super::marks): 7 states, or 26.
+    History,
+    Super,
+    /// It is an electron's head (1), its tail (2) or a wire (3). The table says when a wire takes a head.
+    WireWorld,
+    /// It has whatever the definition's diagram says. The table is only that for states 0 and 1.
+    Diagram,
+}
+
+/// How an engine finds the next states.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Transition {
+    Circuit(CircuitRule),
+    Diagram(&'static Diagram),
 }
 
 impl Rule {
@@ -71,7 +98,24 @@ impl Rule {
             Family::Plain => 2,
             Family::Generations(states) => states.into(),
             Family::Infection(colours) => u32::from(colours) + 1,
+            Family::History => marks::HISTORY_STATES,
+            Family::Super => marks::SUPER_STATES,
+            Family::WireWorld => 4,
+            Family::Diagram => self.definition.map_or(2, |definition| definition.states),
         }
+    }
+
+    /// A text that parses back to this rule on any machine. For a rule file, that is the whole file.
+    pub fn definition(&self) -> String {
+        self.definition.map_or_else(|| self.to_string(), |definition| definition.text.clone())
+    }
+
+    /// What a state is called, if the rule says.
+    pub fn state_name(&self, state: u8) -> Option<&'static str> {
+        if self.has_marks() {
+            return marks::APPEARANCE.get(usize::from(state)).map(|state| state.0);
+        }
+        self.definition?.names.get(&state).map(String::as_str)
     }
 }
 
@@ -87,7 +131,7 @@ impl Rule {
             table[cells as usize / 64] |= (alive as u64) << (cells % 64);
             cells += 1;
         }
-        Self { table, neighbours, family: Family::Plain }
+        Self { table, neighbours, family: Family::Plain, definition: None }
     }
 
     pub fn from_fn(neighbours: Neighbours, lives: impl Fn(u32) -> bool) -> Self {
@@ -95,7 +139,7 @@ impl Rule {
         for cells in (0..512).filter(|&cells| lives(cells)) {
             table[cells as usize / 64] |= 1 << (cells % 64);
         }
-        Self { table, neighbours, family: Family::Plain }
+        Self { table, neighbours, family: Family::Plain, definition: None }
     }
 
     #[inline]
@@ -112,8 +156,86 @@ impl Rule {
         Self { family, ..self }
     }
 
-    pub fn as_table(&self) -> TableRule {
-        TableRule(*self)
+    pub(super) fn defined_by(self, definition: &'static Definition) -> Self {
+        Self { definition: Some(definition), ..self }
+    }
+
+    /// The rule of a `definition` that has a diagram. With two states, it needs only its table.
+    pub(super) fn of_diagram(definition: &'static Definition) -> Self {
+        let lives = |cells: u32| {
+            let cells = std::array::from_fn(|place| (cells >> place & 1) as u8);
+            definition.diagram.as_ref().is_some_and(|diagram| diagram.next_state(cells) != 0)
+        };
+        let family = if definition.states == 2 { Family::Plain } else { Family::Diagram };
+        Self::from_fn(Neighbours::Moore, lives).in_family(family).defined_by(definition)
+    }
+
+    /// What it has besides its table and its family.
+    pub fn details(&self) -> Option<&'static Definition> {
+        self.definition
+    }
+
+    /// The text of the file that it comes from, if any.
+    pub fn file(&self) -> Option<&'static str> {
+        self.definition.filter(|it| it.is_file()).map(|definition| definition.text.as_str())
+    }
+
+    pub fn transition(&self) -> Transition {
+        match (self.family, self.definition.and_then(|it| it.diagram.as_ref())) {
+            (Family::Super | Family::Diagram, Some(diagram)) => Transition::Diagram(diagram),
+            _ => Transition::Circuit(CircuitRule(Self { definition: None, ..*self })),
+        }
+    }
+
+    /// The rule as circuits take it, unless it has a diagram.
+    pub fn for_circuit(&self) -> Option<CircuitRule> {
+        if let Transition::Circuit(rule) = self.transition() { Some(rule) } else { None }
+    }
+
+    #[inline]
+    pub fn has_marks(&self) -> bool {
+        matches!(self.family, Family::History | Family::Super)
+    }
+
+    /// The rule of two states that a History or Super rule marks, or else itself.
+    pub fn unmarked(self) -> Self {
+        if self.has_marks() {
+            Self { family: Family::Plain, definition: None, ..self }
+        } else {
+            self
+        }
+    }
+
+    /// The `cells` that are alive if it has marks, and otherwise all of them. It fails if a boundary is among
+    /// them, since they then do not evolve as under the [base rule](Self::unmarked).
+    pub fn without_marks<'a>(&self, cells: &'a Cells) -> Result<Cow<'a, Cells>> {
+        if !self.has_marks() {
+            return Ok(Cow::Borrowed(cells));
+        }
+        let mut runs = (0..cells.height()).flat_map(|y| cells.runs(y));
+        if runs.any(|(_, state)| state == marks::BOUNDARY) {
+            let (base, why) = (self.unmarked(), "state 6, the boundary, kills the cells beside it");
+            bail!(Rule, "{why}, so they are no objects of {base}: give that rule to leave it out");
+        }
+        cells.recoloured(1, |state| state % 2).map(Cow::Owned)
+    }
+
+    /// The colour that the rule itself gives a state, if any.
+    pub fn state_colour(&self, state: u8) -> Option<[u8; 3]> {
+        if self.has_marks() {
+            return marks::APPEARANCE.get(usize::from(state))?.1;
+        }
+        self.definition?.colours.get(&state).copied()
+    }
+
+    pub(super) fn is_unchanged_by(&self, moves: &[hensel::Move]) -> bool {
+        let agrees = |cells, &to| self.lives(cells) == self.lives(hensel::moved(cells, to));
+        (0..512).all(|cells| moves.iter().all(|to| agrees(cells, to)))
+    }
+
+    /// Whether its table is the same however a square is turned or flipped.
+    pub fn is_isotropic(&self) -> bool {
+        self.is_unchanged_by(&[MIRROR, TRANSPOSE])
     }
 
     /// How far a cell looks. Nothing travels further than this in one generation.
@@ -126,19 +248,27 @@ impl Rule {
         true
     }
 
-    /// A text that parses back to this rule on any machine. Workers, ranks and snapshots get this,
-    /// because a rule's name might mean nothing there.
-    pub fn definition(&self) -> String {
-        self.to_string()
-    }
-
     /// The number of bits in a state.
     #[inline]
     pub fn bit_planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 
-    /// The number of states in which a cell is alive; they are numbered from 1.
+    /// Whether a cell in this `state` counts as a live neighbour.
+    #[inline]
+    pub fn is_alive(&self, state: u8) -> bool {
+        if self.has_marks() { state % 2 == 1 } else { (1..=self.colours()).contains(&state) }
+    }
+
+    /// The number of states among which a soup's live cells are dealt; they are numbered from 1.
+    pub fn soup_states(&self) -> u8 {
+        match self.family {
+            Family::WireWorld | Family::Diagram => (self.states() - 1) as u8,
+            _ => self.colours(),
+        }
+    }
+
+    /// The number of colours that a live cell can have; their states are numbered from 1.
     #[inline]
     pub fn colours(&self) -> u8 {
         if let Family::Infection(colours) = self.family { colours } else { 1 }
@@ -148,6 +278,18 @@ impl Rule {
     #[inline]
     pub fn kinds(&self) -> usize {
         (self.states() as usize - 1).min(usize::from(self.colours()).max(2))
+    }
+
+    /// Whether a pass counts all states from 2 on as one kind. Only under the other rules do its counts
+    /// tell how many cells each state has.
+    #[inline]
+    pub fn has_mixed_kind(&self) -> bool {
+        self.states() > 3 && !matches!(self.family, Family::Generations(_) | Family::Infection(_))
+    }
+
+    /// The states that a pass counts as a `kind`, from 0 up.
+    pub fn states_of_kind(&self, kind: usize) -> std::ops::Range<usize> {
+        kind + 1..if kind == 1 && self.has_mixed_kind() { self.states() as usize } else { kind + 2 }
     }
 
     /// Whether the centre of a neighbourhood is alive in the next generation.
@@ -165,29 +307,78 @@ impl Rule {
         (0..512).all(|cells| self.lives(cells) == self.lives(same_count(cells)))
     }
 
-    /// Whether B0 has made empty space alive at this generation. Pictures then show the complement
-    /// of the cells, and so do Golly's files, since Golly emulates B0 rules that way.
-    pub fn has_live_background(&self, generation: u64) -> bool {
-        let is_emulated = self.family == Family::Plain && self.fills_empty_space();
-        is_emulated && (self.lives(511) || generation % 2 == 1)
+    /// Whether it has B0 and is a rule that Golly then emulates, by keeping only the cells that differ
+    /// from empty space.
+    pub fn is_emulated(&self) -> bool {
+        self.fills_empty_space() && self.family == Family::Plain && self.definition.is_none()
+    }
+
+    /// Whether it is emulated, and empty space is alive in every other generation.
+    pub fn strobes(&self) -> bool {
+        self.is_emulated() && !self.lives(511)
+    }
+
+    /// The rule without B0 that takes the cells which differ from empty space from this `generation` to
+    /// the next. That is how the plane runs B0.
+    pub fn on_plane(self, generation: u64) -> Self {
+        if !self.is_emulated() {
+            return self;
+        }
+        let [now, next] = [generation, generation ^ 1].map(|at| self.is_space_alive(at));
+        let table = |cells: u32| self.lives(cells ^ if now { 511 } else { 0 }) != next;
+        Self::from_fn(self.neighbours, table)
+    }
+
+    fn is_space_alive(&self, generation: u64) -> bool {
+        self.is_emulated() && (self.lives(511) || generation % 2 == 1)
+    }
+
+    /// Whether B0 has made empty space alive at this generation, in a world of this `size`. Pictures then
+    /// show the complement of the cells, and so do Golly's files.
+    pub fn has_live_background(&self, size: Size, generation: u64) -> bool {
+        !size.is_endless() && self.is_space_alive(generation)
+    }
+
+    /// The states that space goes through if it is all dead at first, and how many of the last repeat.
+    fn backgrounds(&self) -> (Vec<u8>, u64) {
+        let mut states = vec![0];
+        loop {
+            let next = next_state(self, [states[states.len() - 1]; 9]);
+            match states.iter().rev().position(|&earlier| earlier == next) {
+                Some(back) => return (states, back as u64 + 1),
+                None => states.push(next),
+            }
+        }
+    }
+
+    /// The state of empty space at this generation, in a world of this `size`.
+    pub fn background(&self, size: Size, generation: u64) -> u8 {
+        if self.is_emulated() {
+            return self.has_live_background(size, generation).into();
+        }
+        let (states, period) = self.backgrounds();
+        let first = states.len() as u64 - period;
+        states[generation.checked_sub(first).map_or(generation, |it| first + it % period) as usize]
     }
 
     /// The period with which empty space goes through its states. Only B0 makes it more than 1.
     pub fn background_period(&self) -> u64 {
-        if self.fills_empty_space() && !self.lives(511) { self.states().into() } else { 1 }
+        self.backgrounds().1
     }
 
-    /// What becomes of a `state` of the rule `from` under this one. A state that this rule lacks
-    /// becomes alive if it was, and otherwise dead.
+    /// What becomes of a `state` of the rule `from` under this one. A state that this rule lacks, or a
+    /// mark that it would mistake, becomes alive if it was, and otherwise dead.
     pub fn adopt(&self, from: Rule, state: u8) -> u8 {
-        if u32::from(state) < self.states() { state } else { u8::from(state <= from.colours()) }
+        let keeps_numbers = !from.has_marks() || self.has_marks() || self.file().is_some();
+        let is_kept = u32::from(state) < self.states() && keeps_numbers;
+        if is_kept { state } else { from.is_alive(state).into() }
     }
 
     /// A warning of the cells that [`Self::adopt`] would change, if any, given the `counts` of
     /// cells in each state.
     pub fn loss(&self, from: Rule, counts: &[u128]) -> Option<String> {
         let lacking = |becomes: u8| {
-            let states = (0..=255).zip(counts).skip(self.states() as usize);
+            let states = (0..=255).zip(counts).skip(2);
             let changed = states.filter(|(state, _)| self.adopt(from, *state) == becomes);
             changed.map(|(_, count)| count).sum::<u128>()
         };
@@ -196,16 +387,22 @@ impl Rule {
             (count > 0).then(|| format!("{} {fate}", units::cells(count)))
         };
         let parts: Vec<_> = parts.into_iter().filter_map(describe).collect();
-        let (name, states) = (self.label(), self.states());
+        let lack = match from.has_marks() && !self.has_marks() {
+            true => "no marks".to_owned(),
+            false => format!("only {} states", self.states()),
+        };
         (!parts.is_empty())
-            .then(|| format!("{name} has only {states} states, so {}", parts.join(" and ")))
+            .then(|| format!("{} has {lack}, so {}", self.label(), parts.join(" and ")))
     }
 
     /// Fails if this rule cannot run on a surface of `size`.
     pub fn check_runs_on(&self, size: Size) -> Result<()> {
-        if size.is_plane() && self.fills_empty_space() {
-            let advice = "run it on a torus";
-            bail!(Rule, "{self} has B0, so it would fill the whole plane at once: {advice}");
+        if size.is_endless() && self.fills_empty_space() && !self.is_emulated() {
+            let (name, advice) = (size.name(), "run it on a torus");
+            bail!(
+                Rule,
+                "{self} brings empty space to life, as B0 does, so it would fill {name} at once: {advice}"
+            );
         }
         Ok(())
     }
@@ -227,24 +424,30 @@ impl Rule {
         self.lives(0)
     }
 
-    /// A rule of any family and neighbourhood, the same for the same seed.
+    /// A rule with a circuit, of any family and neighbourhood, the same for the same seed.
     pub fn random(seed: u64) -> Self {
         let mut random = super::Random::new(seed);
         let (birth, survival) = (random.below(512) as u16, random.below(512) as u16);
-        let table = match random.below(8) {
+        let kind = random.below(10);
+        let chosen: Vec<bool> = (0..512).map(|_| random.below(3) == 0).collect();
+        let with_letters = |neighbours| {
+            Self::from_fn(neighbours, |cells| {
+                chosen[hensel::smallest_image(cells, neighbours) as usize]
+            })
+        };
+        let table = match kind {
             0 => return Self::LIFE.in_family(Family::Infection(2 << random.below(2))),
             1 => Self::from_masks(birth, survival, Neighbours::VonNeumann),
             2 => Self::from_masks(birth, survival, Neighbours::Hexagonal),
-            3 | 4 => {
-                let chosen: Vec<bool> = (0..512).map(|_| random.below(3) == 0).collect();
-                let lives = |cells| chosen[super::hensel::smallest_image(cells) as usize];
-                Self::from_fn(Neighbours::Moore, lives)
-            }
+            3 => with_letters(Neighbours::Hexagonal),
+            4 => with_letters(Neighbours::Moore),
+            5 | 6 => Self::from_fn(Neighbours::Moore, |cells| chosen[cells as usize]),
             _ => Self::from_masks(birth, survival, Neighbours::Moore),
         };
-        match random.below(6) {
+        match random.below(7) {
             0 => table.in_family(Family::Generations(3 + random.below(254) as u16)),
             1 | 2 => table.in_family(Family::Generations(3 + random.below(7) as u16)),
+            3 if !table.fills_empty_space() => table.in_family(Family::History),
             _ => table,
         }
     }
@@ -254,8 +457,7 @@ impl Rule {
 #[doc(hidden)]
 #[inline]
 pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
-    let is_alive = |state: u8| (1..=rule.colours()).contains(&state);
-    let alive = (0..9).map(|index| u32::from(is_alive(cells[index])) << index).sum();
+    let alive = (0..9).map(|index| u32::from(rule.is_alive(cells[index])) << index).sum();
     let (state, lives) = (cells[4], rule.lives(alive));
     match rule.family {
         Family::Plain => u8::from(lives),
@@ -271,19 +473,34 @@ pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {
             let of_most = (1..=colours).find(|colour| parents(colour) >= 2);
             of_most.or((1..=colours).find(|colour| parents(colour) == 0)).unwrap_or(0)
         }
+        Family::History => {
+            let mut beside = (0..9).filter(|place| rule.neighbours.mask() >> place & 1 == 1);
+            marks::next_with_history(state, lives, beside.any(|at| cells[at] == marks::BOUNDARY))
+        }
+        Family::WireWorld => [0, 2, 3, if lives { 1 } else { 3 }][usize::from(state % 4)],
+        Family::Super | Family::Diagram => {
+            let diagram = rule.definition.and_then(|definition| definition.diagram.as_ref());
+            diagram.map_or(state, |diagram| diagram.next_state(cells))
+        }
     }
 }
 
-/// A rule that is known to be a table over 3 × 3 cells. Circuits are made only from this type. Every
-/// rule is one today; when some are not, [`Rule::as_table`] can fail, and the compiler finds each
-/// place that must then do something else.
+/// A rule that is all in its table and its family. Circuits are made only from this type.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct TableRule(Rule);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CircuitRule(Rule);
 
-impl TableRule {
+impl CircuitRule {
+    pub const LIFE: Self = Self(Rule::LIFE);
+
     pub fn rule(self) -> Rule {
         self.0
+    }
+
+    /// The rule with rows and columns exchanged.
+    pub fn transposed(self) -> Self {
+        let lives = |cells| self.0.lives(hensel::moved(cells, TRANSPOSE));
+        Self(Rule::from_fn(self.0.neighbours, lives).in_family(self.0.family))
     }
 }
 

@@ -1,13 +1,16 @@
-//! Rule strings as people write them, with Golly's `:T` suffix.
+//! Rule strings as people write them. Nothing here looks for a file.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
-use super::{Family, Neighbours, Rule, Size, hensel, rule::CENTRE};
-use crate::{Error, ErrorKind, Result, error::bail};
+use super::{
+    Family, Neighbours, Rule, built_in, hensel, map_text, rule::CENTRE, rule_file,
+    von_neumann::Author,
+};
+use crate::{Error, ErrorKind, Result};
 
 /// Rules known by name. Case, spaces and punctuation in a name do not matter.
 #[doc(hidden)]
-pub const NAMED_RULES: [(&str, &str); 21] = [
+pub const NAMED_RULES: [(&str, &str); 27] = [
     ("Life", "B3/S23"),
     ("HighLife", "B36/S23"),
     ("Day & Night", "B3678/S34678"),
@@ -29,10 +32,16 @@ pub const NAMED_RULES: [(&str, &str); 21] = [
     ("tlife", "B3/S2-i34q"),
     ("Just Friends", "B2-a/S12"),
     ("Hexagonal Life", "B2/S34H"),
+    ("LifeHistory", "LifeHistory"),
+    ("LifeSuper", "LifeSuper"),
+    ("WireWorld", "WireWorld"),
+    ("JvN29", "JvN29"),
+    ("Nobili32", "Nobili32"),
+    ("Hutton32", "Hutton32"),
 ];
 
 /// Names that are read, and never written or offered.
-const OTHER_NAMES: [(&str, &str); 7] = [
+const OTHER_NAMES: [(&str, &str); 9] = [
     ("Game of Life", "B3/S23"),
     ("Conway's Game of Life", "B3/S23"),
     ("Conway", "B3/S23"),
@@ -40,97 +49,82 @@ const OTHER_NAMES: [(&str, &str); 7] = [
     ("Conway Life", "B3/S23"),
     ("HexLife", "B2/S34H"),
     ("LeapLife", "B2n3/S23-q"),
+    ("JvN-32", "Nobili32"),
+    ("modJvN-32", "Hutton32"),
 ];
 
 const INFECTIONS: [(&str, u8); 2] = [("Immigration", 2), ("QuadLife", 4)];
-const ADVICE: &str = "teralife runs rules such as B3/S23, B2-a/S12, 345/2/4, B2/S34H and QuadLife";
+const ADVICE: &str = "teralife runs rules such as B3/S23, B2-a/S12, 345/2/4, B2/S34H and WireWorld";
 
-/// All that a rule string can say.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RuleText {
-    pub rule: Rule,
-    pub torus: Option<Size>,
-    /// Whether the rule's name ends in History or Super.
-    is_annotated: bool,
+/// The spelling of the rule that goes by this `name`, if one does.
+fn spelling_of(name: &str) -> Option<&'static str> {
+    let name = plain_name(name);
+    NAMED_RULES.iter().chain(&OTHER_NAMES).find(|known| plain_name(known.0) == name).map(|it| it.1)
+}
+
+/// A `text` without this `suffix`, in any case, if it has it and more.
+fn without_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (base, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    (end.eq_ignore_ascii_case(suffix) && !base.is_empty())
+        .then(|| base.trim_end_matches([' ', '_', '-']))
 }
 
 #[doc(hidden)]
-impl RuleText {
-    /// The rule that overrides a file's when the user gives this text. LifeHistory and its like
-    /// override nothing: overriding would silently leave out state F, and whoever asks for such a
-    /// rule wants it.
-    pub fn overriding(self) -> Option<Rule> {
-        (!self.is_annotated).then_some(self.rule)
-    }
-}
-
-/// A suffix that gives a rule of two states more of them, to annotate a pattern with. The odd ones
-/// are alive, and the even ones dead.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Annotations {
-    pub suffix: &'static str,
-    pub states: u32,
-}
-
-impl Annotations {
-    const ALL: [Self; 2] =
-        [Self { suffix: "History", states: 7 }, Self { suffix: "Super", states: 26 }];
-
-    /// A rule string without its torus and annotations, and the annotations. It need not be a rule
-    /// that teralife runs.
-    pub fn split(text: &str) -> (&str, Option<Self>) {
-        let body = text.split(':').next().unwrap_or(text).trim();
-        for annotations in Self::ALL {
-            let length = body.len().saturating_sub(annotations.suffix.len());
-            if let Some((base, suffix)) = body.split_at_checked(length)
-                && length > 0
-                && suffix.eq_ignore_ascii_case(annotations.suffix)
-            {
-                return (base.trim_end_matches([' ', '_', '-']), Some(annotations));
-            }
-        }
-        (body, None)
-    }
-}
-
-impl FromStr for RuleText {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
+impl Rule {
+    /// The rule of a [definition](Self::definition), or of any spelling that needs no file and names no
+    /// surface.
+    pub fn from_definition(text: &str) -> Result<Self> {
         let text = text.trim();
-        let (body, annotations) = Annotations::split(text);
-        let name = plain_name(body);
-        let is_named = |known: &str| plain_name(known) == name;
-        let rule = if let Some(&(_, colours)) = INFECTIONS.iter().find(|known| is_named(known.0)) {
-            Rule::LIFE.in_family(Family::Infection(colours))
-        } else {
-            let named = NAMED_RULES.iter().chain(&OTHER_NAMES).find(|known| is_named(known.0));
-            parse(named.map_or(body, |known| known.1))
-                .map_err(|error| explain_if_triangular(body, error))?
-        };
-        if let Some(Annotations { suffix, .. }) = annotations.filter(|_| rule.states() > 2) {
-            let why = format!("has more than two states, so {suffix} cannot follow");
-            return Err(refuse(text, why));
+        if text.starts_with(rule_file::MARK) {
+            return rule_file::parse(text);
         }
-        Ok(Self { rule, torus: torus_of(text)?, is_annotated: annotations.is_some() })
+        let text = spelling_of(text).unwrap_or(text);
+        let unmarked = without_marks(text);
+        let marked = |suffix| Some((without_suffix(text, suffix)?, suffix));
+        let (Err(_), Some((base, suffix))) = (&unmarked, marked("History").or(marked("Super")))
+        else {
+            return unmarked;
+        };
+        match without_marks(spelling_of(base).unwrap_or(base))? {
+            base if base.states() > 2 => {
+                Err(refuse(text, format!("has more than two states, so {suffix} cannot follow")))
+            }
+            base if base.fills_empty_space() => {
+                Err(refuse(text, format!("has B0, which is not supported with {suffix}")))
+            }
+            base if suffix == "Super" => built_in::with_super(base),
+            base => Ok(base.in_family(Family::History)),
+        }
     }
 }
 
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Ok(without_torus(text)?.rule)
-    }
+/// Whether a `text` is a mere name, which a user's own rule file may have too.
+pub(crate) fn is_name(text: &str) -> bool {
+    let is_numbered = text.starts_with(['b', 's', 'g', 'w', 'r', 'B', 'S', 'G', 'W', 'R'])
+        && text[1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_notation = is_numbered || text.contains(['/', ',']) || text.starts_with("MAP");
+    !is_notation && text.chars().filter(|c| c.is_alphabetic()).count() > 2
 }
 
-fn without_torus(text: &str) -> Result<RuleText> {
-    let parsed: RuleText = text.parse()?;
-    if let Some(size) = parsed.torus {
-        bail!(Rule, "rule {text:?} includes a torus: give the size {size} separately");
+fn without_marks(text: &str) -> Result<Rule> {
+    let wolfram = text.strip_prefix(['W', 'w']).and_then(|number| number.parse::<u64>().ok());
+    match text {
+        "WireWorld" => built_in::wire_world(),
+        "JvN29" => built_in::after_von_neumann(text, Author::VonNeumann),
+        "Nobili32" => built_in::after_von_neumann(text, Author::Nobili),
+        "Hutton32" => built_in::after_von_neumann(text, Author::Hutton),
+        _ if let Some(&(_, colours)) = INFECTIONS.iter().find(|known| known.0 == text) => {
+            Ok(Rule::LIFE.in_family(Family::Infection(colours)))
+        }
+        _ if let Some(digits) = text.strip_prefix("MAP").or(text.strip_prefix("map")) => {
+            map_text::parse_map(digits)
+        }
+        _ if let Some(number) = wolfram => match u8::try_from(number) {
+            Ok(number) if number % 2 == 0 => Ok(map_text::wolfram(number)),
+            _ => Err(refuse(text, "needs an even number from 0 to 254, as in Golly")),
+        },
+        _ => parse(text).map_err(|error| explain_if_triangular(text, error)),
     }
-    Ok(parsed)
 }
 
 fn plain_name(name: &str) -> String {
@@ -161,24 +155,14 @@ fn unsupported(text: &str, kind: &str) -> Error {
 /// The kind of a rule that other programs run and teralife does not.
 fn unsupported_kind(text: &str) -> Option<&'static str> {
     let lower = text.to_ascii_lowercase();
-    let only = |allowed: &str| lower.chars().all(|c| c.is_ascii_digit() || allowed.contains(c));
-    let has_number = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
-    let numbered = |letter: char| lower.strip_prefix(letter).is_some_and(has_number);
-    if lower.starts_with("map") && lower.len() > 8 {
-        Some("a MAP rule")
-    } else if lower.ends_with("investigator") {
+    let is_numbered =
+        lower.starts_with('r') && lower[1..].starts_with(|c: char| c.is_ascii_digit());
+    if lower.ends_with("investigator") {
         Some("a StateInvestigator rule")
-    } else if numbered('r') && lower.contains(',') {
+    } else if is_numbered && lower.contains(',') {
         Some("a Larger than Life rule")
-    } else if numbered('w') && only("w") {
-        Some("a one-dimensional Wolfram rule")
-    } else if lower.ends_with('h') && lower.contains(['o', 'm', 'p']) && only("bsch/-omp") {
-        Some("a non-totalistic hexagonal rule")
-    } else if lower.contains('/') || ['b', 's', 'g'].into_iter().any(numbered) {
-        None
     } else {
-        (lower.chars().filter(char::is_ascii_alphabetic).count() > 2)
-            .then_some("a rule table or an unknown name")
+        is_name(text).then_some("an unknown name")
     }
 }
 
@@ -241,25 +225,27 @@ fn arrangements(text: &str, list: &[(usize, char)], neighbours: Neighbours) -> R
         let negated = group.get(1).is_some_and(|minus| minus.1 == '-');
         let mut listed = Vec::new();
         for &letter in &group[1 + usize::from(negated)..] {
-            let known: Vec<_> = hensel::letters(count).filter(|_| most == 8).collect();
+            let known: Vec<_> = hensel::letters(count, neighbours).collect();
             let found = known.iter().find(|known| known.0 == letter.1.to_ascii_lowercase());
             let Some(&(_, cells)) = found else {
                 let why = match known.iter().map(|known| known.0).collect::<String>() {
                     _ if "VvHh".contains(letter.1) => "one V or H may stand, at the very end",
-                    _ if most < 8 => "non-totalistic V and H rules are not supported",
+                    _ if most == 4 => "a V rule has no letters, but can be written as a MAP",
                     none if none.is_empty() => &format!("no letter can follow {count}"),
                     letters => &format!("only the letters {letters} can follow {count}"),
                 };
                 return Err(error_at(text, letter, why));
             };
-            listed.push(hensel::smallest_image(cells));
+            listed.push(hensel::smallest_image(cells, neighbours));
         }
         if negated && listed.is_empty() {
             return Err(error_at(text, group[1], "the letters to leave out must follow"));
         }
         named.extend((0..512u32).filter(|&cells| {
-            let is_listed =
-                || listed.is_empty() || listed.contains(&hensel::smallest_image(cells)) != negated;
+            let is_listed = || {
+                listed.is_empty()
+                    || listed.contains(&hensel::smallest_image(cells, neighbours)) != negated
+            };
             cells & !neighbours.mask() == 0 && cells.count_ones() == count && is_listed()
         }));
         named.sort_unstable();
@@ -320,9 +306,27 @@ fn parse(text: &str) -> Result<Rule> {
 
 #[doc(hidden)]
 impl Rule {
-    /// [`RuleText::overriding`] for a text that must not name a torus.
-    pub fn parse_overriding(text: &str) -> Result<Option<Self>> {
-        Ok(without_torus(text)?.overriding())
+    /// Its canonical form, or a `MAP` where that has letters on hexagons, which Golly does not read.
+    pub fn as_golly_writes_it(&self) -> String {
+        let text = self.to_string();
+        let has_letters = self.neighbours() == Neighbours::Hexagonal
+            && self.in_family(Family::Plain).to_string().contains(['m', 'o', 'p']);
+        if has_letters { self.as_map() } else { text }
+    }
+
+    fn as_map(&self) -> String {
+        match self.family() {
+            Family::Generations(states) => format!("{}/{states}", map_text::map_of(self)),
+            _ => map_text::map_of(self) + self.suffix(),
+        }
+    }
+
+    fn suffix(&self) -> &'static str {
+        match self.family() {
+            Family::History => "History",
+            Family::Super => "Super",
+            _ => "",
+        }
     }
 
     /// Its name if it has one, and otherwise its canonical form.
@@ -335,12 +339,11 @@ impl Rule {
     fn list(&self, centre: u32) -> String {
         let mut list = String::new();
         let mut cells = 0;
-        let has_letters = self.neighbours() == Neighbours::Moore;
         let neighbours =
             (0..9).map(|bit| 1 << bit & self.neighbours().mask()).filter(|&bit| bit != 0);
         for (count, next) in (0..).zip(neighbours.chain([0])) {
             let (mut with, mut without) = (String::new(), String::from("-"));
-            for (letter, cells) in hensel::letters(count).filter(|_| has_letters) {
+            for (letter, cells) in hensel::letters(count, self.neighbours()) {
                 if self.lives(cells | centre) { &mut with } else { &mut without }.push(letter);
             }
             if !with.is_empty() && without.len() > 1 {
@@ -357,52 +360,35 @@ impl Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(definition) = self.details() {
+            return f.pad(&definition.name);
+        } else if !self.is_unchanged_by(hensel::symmetries(self.neighbours())) {
+            let wolfram = map_text::wolfram_number(self);
+            return f.pad(&wolfram.map_or_else(|| self.as_map(), |number| format!("W{number}")));
+        }
         let (birth, survival) = (self.list(0), self.list(CENTRE));
-        let suffix = match self.neighbours() {
+        let neighbours = match self.neighbours() {
             Neighbours::Moore => "",
             Neighbours::VonNeumann => "V",
             Neighbours::Hexagonal => "H",
         };
         f.pad(&match self.family() {
-            Family::Plain => format!("B{birth}/S{survival}{suffix}"),
-            Family::Generations(states) => format!("{survival}/{birth}/{states}{suffix}"),
+            Family::Generations(states) => format!("{survival}/{birth}/{states}{neighbours}"),
             Family::Infection(colours) => INFECTIONS[usize::from(colours > 2)].0.to_owned(),
+            Family::WireWorld => "WireWorld".to_owned(),
+            _ if self.has_marks() && self.unmarked() == Self::LIFE => {
+                format!("Life{}", self.suffix())
+            }
+            _ => format!("B{birth}/S{survival}{neighbours}{}", self.suffix()),
         })
     }
 }
 
+/// Two files of one name are told apart, so this can be a key.
 impl fmt::Debug for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-/// The torus that a rule string's suffix names. Every other surface is refused by name.
-pub(crate) fn torus_of(text: &str) -> Result<Option<Size>> {
-    let Some((body, suffix)) = text.split_once(':') else { return Ok(None) };
-    let suffix = suffix.trim();
-    let other = |surface: &str| {
-        let advice = format!("to do without it, override the rule with {}", body.trim());
-        Err(refuse(text, format!("is on {surface}, which is not supported: {advice}")))
-    };
-    match suffix.chars().next().map(|letter| letter.to_ascii_uppercase()) {
-        None => return Ok(None),
-        Some('T') => {}
-        Some('P') => return other("a bounded plane"),
-        Some('K') => return other("a Klein bottle"),
-        Some('C') => return other("a cross-surface"),
-        Some('S') => return other("a sphere"),
-        Some(_) => return Err(refuse(text, "names an unknown surface: a torus is :T100,80")),
-    }
-    if suffix.contains(['+', '-']) {
-        return other("a shifted torus");
-    }
-    let (width, height) = suffix[1..].split_once(',').unwrap_or((&suffix[1..], &suffix[1..]));
-    match (width.trim().parse(), height.trim().parse()) {
-        (Ok(0), Ok(0)) => Ok(None),
-        (Ok(0), Ok(_)) | (Ok(_), Ok(0)) => other("an infinite tube"),
-        (Ok(width), Ok(height)) => Size::from_sides(width, height).map(Some),
-        _ => Err(refuse(text, "has a malformed torus: write :T100,80")),
+        write!(f, "{self}")?;
+        self.file().map_or(Ok(()), |text| write!(f, " #{:08x}", crc32fast::hash(text.as_bytes())))
     }
 }
 
@@ -411,7 +397,7 @@ mod tests {
     use super::*;
 
     fn canonical(text: &str) -> String {
-        text.parse::<RuleText>().unwrap().rule.to_string()
+        Rule::from_definition(text).unwrap().to_string()
     }
 
     #[test]
@@ -442,25 +428,23 @@ mod tests {
         assert_eq!(canonical("HexLife"), "B2/S34H");
         assert_eq!(canonical("Conway's Life"), "B3/S23");
         assert_eq!(canonical("B2/S34T"), "B2/S34t");
-        assert_eq!(canonical("LifeSuper"), "B3/S23");
-        assert_eq!(canonical("B2/S34HHistory:T9,9"), "B2/S34H");
-        assert_eq!(canonical("highlife history"), "B36/S23");
+        assert_eq!(canonical("b3/s23super"), "LifeSuper");
+        assert_eq!(canonical("B2/S34HHistory"), "B2/S34HHistory");
+        assert_eq!(canonical("highlife history"), "B36/S23History");
+        assert_eq!(canonical("b2-mp/s2m3omp4h"), "B2o/S2m34H");
+        assert_eq!(canonical("w22"), "W22");
+        assert_eq!(canonical("JvN-29"), "JvN29");
+        let life = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+        assert_eq!(canonical(life), "B3/S23");
+        assert_eq!(canonical(&format!("{life}==/4")), "23/3/4");
+        assert_eq!(canonical("MAPAAD//w/3"), "MAPAAD//w/3");
     }
 
     #[test]
     fn every_rule_reads_back_from_its_canonical_form() {
         for rule in (0..2000).map(Rule::random) {
-            assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
-        }
-    }
-
-    #[test]
-    fn tori() {
-        for (suffix, size) in
-            [(":T100,80", (100, 80)), (":t100,80", (100, 80)), (":T100", (100, 100))]
-        {
-            let parsed: RuleText = format!("B3/S23{suffix}").parse().unwrap();
-            assert_eq!(parsed.torus, Some(Size::of(size.0, size.1)));
+            assert_eq!(Rule::from_definition(&rule.to_string()).unwrap(), rule);
+            assert_eq!(Rule::from_definition(&rule.as_golly_writes_it()).unwrap(), rule);
         }
     }
 
@@ -472,13 +456,15 @@ mod tests {
             ("B3/B3", "only once"),
             ("", "needs one list"),
             ("23", "needs one list"),
-            ("WireWorld", "\"WireWorld\" is a rule table or an unknown name"),
+            ("W31", "an even number"),
+            ("B013/S238History", "B0"),
             ("345/2/257", "has 257 at character 7"),
             ("345/2/", "ends too soon"),
             ("B2z/S12", "'z' at character 3: only the letters aceikn"),
             ("B2-/S12", "'-' at character 3"),
             ("B15/S012V", "'5' at character 3: a cell has at most 4"),
-            ("B2a/S34H", "'a' at character 3: non-totalistic V and H rules"),
+            ("B2a/S34H", "'a' at character 3: only the letters mop"),
+            ("B2a/S3V", "a V rule has no letters"),
             ("B3/S8a", "no letter can follow 8"),
             ("12/2H/4", "'H' at character 5: one V or H may stand, at the very end"),
             ("B2/S1VH", "'V' at character 6: one V or H"),
@@ -486,19 +472,10 @@ mod tests {
             ("B45/S34XLE", "triangular"),
             ("B3/S23Investigator", "StateInvestigator"),
             ("345/2/4History", "more than two states"),
-            ("B2o/S2m34H", "non-totalistic hexagonal"),
             ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
             ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAA", "MAP"),
-            ("B3/S23:T0,68", "tube"),
-            ("B3/S23:T30+5,20", "shifted"),
-            ("B3/S23:P30,20", "plane"),
-            ("B3/S23:K30*,20", "Klein"),
-            ("B3/S23:C30,20", "cross-surface"),
-            ("B3/S23:S30", "sphere"),
-            ("B3/S23:Tx", "malformed"),
-            ("B3/S23:é", "unknown surface"),
         ] {
-            let message = text.parse::<RuleText>().unwrap_err().to_string();
+            let message = Rule::from_definition(text).unwrap_err().to_string();
             assert!(message.contains(cause), "{text}: {message}");
         }
     }

@@ -61,7 +61,7 @@ impl Soup {
             Cells::with_bit_planes(32 * words.len() as u32, area.height, rule.bit_planes())?;
         for y in 0..area.height {
             for (index, word) in words.clone().enumerate() {
-                let bit_planes = self.bit_planes(word, area.y + y, rule.colours());
+                let bit_planes = self.bit_planes(word, area.y + y, rule.soup_states());
                 for (plane, bits) in bit_planes.into_iter().enumerate().take(rule.bit_planes()) {
                     cells.line_mut(y, plane)[index] = bits;
                 }
@@ -71,17 +71,30 @@ impl Soup {
         if part == cells.area() { Ok(cells) } else { cells.crop(part) }
     }
 
-    /// The low three bit planes of cells `32 * column..` of row `y`, in `colours` colours: 1, 2 or 4.
+    /// The bit planes of cells `32 * column..` of row `y`, where a live one has any of so many `states`.
     #[inline(always)]
-    pub fn bit_planes(&self, column: u32, y: u32, colours: u8) -> [u32; 3] {
+    pub fn bit_planes(&self, column: u32, y: u32, states: u8) -> [u32; 8] {
         let alive = self.word(column, y);
-        if colours == 1 {
-            return [alive, 0, 0];
+        match states {
+            1 => [alive, 0, 0, 0, 0, 0, 0, 0],
+            2 | 4 => {
+                let [low, high] = threefry(halves(self.seed), [column, y | 1 << 31]);
+                let high = if states == 4 { high } else { 0 };
+                // The state is 1 + low + 2 * high.
+                [alive & !low, alive & (low ^ high), alive & low & high, 0, 0, 0, 0, 0]
+            }
+            _ => self.dealt(column, y, states).map(|plane| plane & alive),
         }
-        let [low, high] = threefry(halves(self.seed), [column, y | 1 << 31]);
-        let high = if colours == 4 { high } else { 0 };
-        // The state is 1 + low + 2 * high.
-        [alive & !low, alive & (low ^ high), alive & low & high]
+    }
+
+    /// The bit planes of 32 cells that each draw one of so many `states`.
+    fn dealt(&self, column: u32, y: u32, states: u8) -> [u32; 8] {
+        let draws =
+            (0..16).flat_map(|draw| threefry(halves(self.seed), [column * 16 + draw, y | 1 << 31]));
+        draws.enumerate().fold([0; 8], |planes, (cell, number)| {
+            let state = 1 + (((number >> 8) * u32::from(states)) >> 24);
+            std::array::from_fn(|plane| planes[plane] | (state >> plane & 1) << cell)
+        })
     }
 
     /// Which of cells `32 * column..` of row `y` are alive, the first in the lowest bit.

@@ -7,7 +7,10 @@ use super::{
     Circuit, GateSet, Netlist, Side, Wire, decision,
     netlist::{A, B, C},
 };
-use teralife_core::{Rule, life::Family};
+use teralife_core::{
+    Rule,
+    life::{CENTRE, Family},
+};
 
 /// The signals from which a family computes a cell's next state.
 struct CellInputs<'a> {
@@ -19,6 +22,8 @@ struct CellInputs<'a> {
     lives: Wire,
     /// The family's own summaries of the outer row, row b and row c.
     rows: [&'a [Wire]; 3],
+    /// Whether it is in row b, so that the outer row is above it.
+    is_upper: bool,
 }
 
 /// One of QuadLife's colours in two bits, which add by xor. State 4 is zero, as a dead cell is.
@@ -28,25 +33,39 @@ struct Builder {
     net: Netlist,
     set: GateSet,
     family: Family,
+    /// The places of the neighbours.
+    neighbours: u32,
 }
 
 impl Builder {
     fn alive(&mut self, bit_planes: &[Wire]) -> Wire {
         match self.family {
             // Of three states, only 1 is odd.
-            Family::Plain | Family::Generations(3) => bit_planes[0],
-            Family::Generations(_) => {
+            Family::Plain | Family::Generations(3) | Family::History => bit_planes[0],
+            Family::Generations(_) | Family::WireWorld => {
                 let dying = self.net.any(bit_planes[1], &bit_planes[2..]);
                 self.net.and_not(bit_planes[0], dying)
             }
-            Family::Infection(_) => self.net.any(bit_planes[0], &bit_planes[1..]),
+            _ => self.net.any(bit_planes[0], &bit_planes[1..]),
         }
     }
 
     /// What the family needs to know of a row, besides who is alive.
     fn summary(&mut self, bit_planes: &[Wire]) -> Vec<Wire> {
         match self.family {
-            Family::Plain | Family::Generations(_) => Vec::new(),
+            // For each of three rows, whether it has a boundary among the neighbours that it gives.
+            Family::History => {
+                let boundary = self.net.and(bit_planes[1], bit_planes[2]);
+                let [west, east] =
+                    [Side::West, Side::East].map(|side| self.net.shift(side, boundary));
+                let of_row = |row: u32| {
+                    let given =
+                        (0..3).filter(|x| (self.neighbours | CENTRE) >> (3 * row + x) & 1 == 1);
+                    let sides = given.filter(|&x| x != 1).map(|x| if x == 0 { west } else { east });
+                    self.net.any(boundary, &sides.collect::<Vec<_>>())
+                };
+                [0, 1, 2].map(of_row).into()
+            }
             Family::Infection(2) => self.row_sum(bit_planes[1]).into(),
             Family::Infection(_) => {
                 let own = [bit_planes[0], bit_planes[1]];
@@ -55,16 +74,49 @@ impl Builder {
                 let [sum, correction] = self.sum_and_correction([own, near, far]);
                 [&sum[..], &correction, &[self.net.xor(sum[0], sum[1])]].concat()
             }
+            _ => Vec::new(),
         }
     }
 
     fn next(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
         match self.family {
-            Family::Plain => vec![cell.lives],
             Family::Generations(states) => self.generations(cell, states),
             Family::Infection(2) => self.immigration(cell),
             Family::Infection(_) => self.quadlife(cell),
+            Family::History => self.history(cell),
+            Family::WireWorld => self.wire_world(cell),
+            _ => vec![cell.lives],
         }
+    }
+
+    /// Heads and tails count up, and a wire loses its high bit to become a head.
+    fn wire_world(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
+        let (low, high, net) = (cell.bit_planes[0], cell.bit_planes[1], &mut self.net);
+        let (stays, is_tail) = (net.and_not(low, cell.lives), net.and_not(high, low));
+        vec![high, net.or(stays, is_tail)]
+    }
+
+    /// A boundary counts as beside itself, and so is never born.
+    fn history(&mut self, cell: &CellInputs<'_>) -> Vec<Wire> {
+        let ([outer, b, c], net) = (cell.rows, &mut self.net);
+        let [alive, twos, fours] = [0, 1, 2].map(|plane| cell.bit_planes[plane]);
+        let [north, own, south] = if cell.is_upper { [outer, b, c] } else { [b, c, outer] };
+        let (boundary, is_beside) = (net.and(twos, fours), net.any(own[1], &[north[0], south[2]]));
+        let killed = net.and(alive, is_beside);
+        let barred = net.or(killed, boundary);
+        let lives = net.and_not(cell.lives, barred);
+        // States 3 to 6 have a mark, which they keep.
+        let is_three = net.and(alive, twos);
+        let is_marked = net.or(is_three, fours);
+        let is_five = net.and(alive, fours);
+        let stays_five = net.and(is_five, lives);
+        let was_alive = net.or(alive, twos);
+        let was_unmarked = net.and_not(was_alive, is_marked);
+        let twos_if_dead = net.or(was_unmarked, boundary);
+        let twos_if_alive = net.and_not(is_marked, is_five);
+        let (if_alive, if_dead) = (net.and(twos_if_alive, lives), net.and_not(twos_if_dead, lives));
+        let dead_mark = net.and_not(is_marked, lives);
+        vec![lives, net.or(if_alive, if_dead), net.or(dead_mark, stays_five)]
     }
 
     /// A cell that is not alive next counts up, and goes from the last state to 0.
@@ -183,7 +235,12 @@ impl Builder {
 pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
     let decision = decision::for_rule(rule, set);
     let bit_planes = rule.bit_planes();
-    let builder = |inputs| Builder { net: Netlist::new(inputs), set, family: rule.family() };
+    let builder = |inputs| Builder {
+        net: Netlist::new(inputs),
+        set,
+        family: rule.family(),
+        neighbours: rule.neighbours().mask(),
+    };
 
     // A summary is the bit planes, a row's five inputs to a decision, and the family's own part.
     let mut row = builder(bit_planes);
@@ -203,7 +260,7 @@ pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
             // This is carried in place of a plane that nothing else reads.
             Family::Infection(_) => part(middle, bit_planes..bit_planes + 3)[1],
             // Working it out again is cheaper than another register.
-            Family::Plain | Family::Generations(_) => rows.alive(own_planes),
+            _ => rows.alive(own_planes),
         };
         let inputs = if rule.counts_all_eight() {
             let sums = [outer, 1, 2].map(|row| part(row, bit_planes + 3..bit_planes + 5));
@@ -215,7 +272,13 @@ pub(super) fn build(rule: Rule, set: GateSet) -> Circuit {
         };
         let lives = rows.net.include(&decision, &inputs)[0];
         let own = [outer, 1, 2].map(|row| part(row, bit_planes + 5..summary.len()));
-        next.extend(rows.next(&CellInputs { bit_planes: own_planes, alive, lives, rows: own }));
+        next.extend(rows.next(&CellInputs {
+            bit_planes: own_planes,
+            alive,
+            lives,
+            rows: own,
+            is_upper: middle == 1,
+        }));
     }
 
     // Keep each signal of the summary once, and only if `combine` reads it.

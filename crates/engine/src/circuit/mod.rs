@@ -26,7 +26,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use netlist::C;
 pub(crate) use netlist::{A, B, Gate, Netlist, Node, Side, Wire};
 
-use teralife_core::{Rule, life::TableRule};
+use teralife_core::{Rule, life::CircuitRule};
 
 /// The gates that a processor does in one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +54,7 @@ pub struct Circuit {
 
 impl Circuit {
     /// Builds a small circuit for `rule`. That may need a search, so recent circuits are cached.
-    pub fn for_rule(table: TableRule, set: GateSet) -> Arc<Self> {
+    pub fn for_rule(table: CircuitRule, set: GateSet) -> Arc<Self> {
         let rule = table.rule();
         const KEPT: usize = 32;
         static RECENT: Mutex<Vec<(Rule, Arc<Circuit>)>> = Mutex::new(Vec::new());
@@ -145,24 +145,25 @@ mod tests {
 
     #[test]
     fn circuits_equal_the_reference_on_every_neighbourhood() {
-        let named = NAMED_RULES.iter().map(|named| named.1.parse().unwrap());
+        let named = NAMED_RULES.iter().map(|named| named.1.parse::<Rule>().unwrap());
+        let named = named.filter(|rule| rule.for_circuit().is_some());
         let constant = ["B/S", "B012345678/S012345678", "B/S012345678", "B012345678/S"]
             .map(|text| text.parse().unwrap());
         let mut random = Random::new(1);
-        // Infection's circuits differ most from one set of gates to another.
-        let infections = ["Immigration", "QuadLife"].map(|name| [name.parse().unwrap(); 3]);
+        // These circuits differ most from one set of gates to another.
+        let infections = ["Immigration", "QuadLife", "LifeHistory", "WireWorld"]
+            .map(|name| [name.parse().unwrap(); 3]);
         let rules = infections.concat().into_iter().chain(named).chain(constant);
         let sets = GateSet::ALL.into_iter().cycle();
         for (rule, set) in rules.chain((0..24).map(Rule::random)).zip(sets) {
-            let circuit = Circuit::for_rule(rule.as_table(), set);
+            let circuit = Circuit::for_rule(rule.for_circuit().unwrap(), set);
             // Every arrangement of live cells in four rows, with random colours and ages.
             for alive in 0..4096 {
-                let colours = u32::from(rule.colours());
-                let mut state = |bit: usize| match alive >> bit & 1 {
-                    1 => 1 + random.below(colours) as u8,
-                    _ => Some(random.below(rule.states()))
-                        .filter(|&state| state > colours)
-                        .unwrap_or(0) as u8,
+                let mut state = |bit: usize| loop {
+                    let state = [0, 1, random.below(rule.states()) as u8][random.below(3) as usize];
+                    if rule.is_alive(state) == (alive >> bit & 1 == 1) {
+                        break state;
+                    }
                 };
                 let rows = [0, 3, 6, 9].map(|row| [0, 1, 2].map(|x| state(row + x)));
                 let expected = [0, 1]

@@ -17,17 +17,18 @@ const GROUP_LEVEL: u32 = 3;
 /// The sums of a group over so many rows fit a byte.
 const MOST_ROWS: usize = 16;
 
-/// Adds the cells of `tile` that lie in the rows of `area` to a `patch` of activity.
+/// Adds the cells of `tile` that lie in the rows of `area` to a `patch` of activity. They are at
+/// generation `start`.
 pub(super) fn count(
     stepper: &Stepper,
-    (source, tile): (Source<'_>, TileView<'_>),
+    (source, tile, start): (Source<'_>, TileView<'_>, u64),
     area: Area,
     level: u32,
     patch: &mut Patch,
 ) {
     let Some(part) = tile.area.within_rows(area.rows()) else { return };
     let lines = line_range(&part.relative_to(tile.area).rows(), tile.bit_planes);
-    let plan = Plan { generations: LOOK_AHEAD, counts: None };
+    let plan = Plan { start, generations: LOOK_AHEAD, counts: None };
     stepper.step(source, (tile.area.width, tile.area.height), (), plan, |_, later| {
         let now = tile.lines[lines.clone()].chunks(tile.bit_planes);
         let mut rows = now.zip(later[lines].chunks(tile.bit_planes));

@@ -11,6 +11,9 @@ const BLOCK: usize = 16;
 /// The binary digits in a position's count.
 const DIGITS: usize = TILE_ROWS.ilog2() as usize + 1;
 
+/// In place of a state, this stands for all from 2 on.
+pub(super) const HIGHER_STATES: usize = 0;
+
 /// Counts the cells in one state, at each position of a line.
 struct Counter<R> {
     bit_planes: usize,
@@ -24,6 +27,12 @@ impl<R: Registers> Counter<R> {
     #[inline(always)]
     fn cells(&self, lines: &[Line], row: usize) -> R {
         let mut cells = !R::load(Line::default());
+        if self.state == HIGHER_STATES {
+            for &line in &lines[row * self.bit_planes..][1..self.bit_planes] {
+                cells = cells & !R::load(line);
+            }
+            return !cells;
+        }
         for (plane, &line) in lines[row * self.bit_planes..][..self.bit_planes].iter().enumerate() {
             let inversion = if self.state >> plane & 1 == 1 { 0 } else { u64::MAX };
             cells = cells & (R::load(line) ^ R::load(Line([inversion; 8])));

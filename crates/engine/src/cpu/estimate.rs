@@ -39,7 +39,10 @@ pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
         "AVX2" => 1.5e8,
         _ => 7e7,
     };
-    let slowdown = if compiled::RULES.contains(&rule.to_string().as_str()) {
+    let slowdown = if rule.for_circuit().is_none() {
+        // A diagram is walked only where cells change, which is seldom everywhere.
+        16.0
+    } else if compiled::RULES.contains(&rule.to_string().as_str()) {
         1.0
     } else if rule.counts_all_eight() {
         2.0

@@ -12,19 +12,24 @@ use std::{array, cell::RefCell, ops::Range};
 
 use super::{
     compiled::RULES,
-    count::count,
+    count::{HIGHER_STATES, count},
     grid::{GhostSource, Grid, Lines, PLANE_TILE_ROWS},
     interpreter::TileProgram,
-    line::Line,
+    line::{LINE_WORDS, Line, WORD_OF_POSITION},
     masked::Masks,
     registers::Registers,
     tile_counts::Counts,
+    walker::Walker,
+    walls::Walls,
 };
 use crate::{
     Flag,
     circuit::{Circuit, GateSet},
 };
-use teralife_core::Rule;
+use teralife_core::{
+    Rule,
+    life::{Diagram, Transition},
+};
 
 /// How a rule's circuit is run.
 pub(super) enum Logic {
@@ -32,11 +37,18 @@ pub(super) enum Logic {
     Compiled(usize),
     Masked(Box<Masks<u64>>),
     Interpreted(TileProgram),
+    /// The rule has a diagram in place of a circuit.
+    Walked(&'static Diagram),
 }
 
 impl Logic {
-    /// Chooses the fastest way, unless the rule must be `interpreted`.
+    /// Chooses the fastest way, unless a circuit must be `interpreted`.
     pub fn new(rule: Rule, interpreted: bool) -> Self {
+        let circuit = match rule.transition() {
+            Transition::Diagram(diagram) => return Self::Walked(diagram),
+            Transition::Circuit(circuit) => circuit,
+        };
+        let rule = circuit.rule();
         if !interpreted {
             // Spelling out a rule takes longer than a step of a small torus.
             let text = if rule == Rule::LIFE { "B3/S23".to_owned() } else { rule.to_string() };
@@ -47,7 +59,7 @@ impl Logic {
                 return Self::Masked(Box::new(masks));
             }
         }
-        Self::Interpreted(TileProgram::new(&Circuit::for_rule(rule.as_table(), GateSet::Binary)))
+        Self::Interpreted(TileProgram::new(&Circuit::for_rule(circuit, GateSet::Binary)))
     }
 }
 
@@ -75,10 +87,13 @@ pub(super) struct Job<'a> {
     pub height: u32,
     pub bit_planes: usize,
     pub generations: u32,
-    pub logic: &'a Logic,
+    /// That of the first generation and that of the second, which take turns.
+    pub logic: [&'a Logic; 2],
     pub scratch: &'a mut Scratch,
     /// Receives the counts of state 1, state 2 and so on. It is empty if the pass does not count.
     pub counts: &'a mut [Counts],
+    /// Whether the second of those is of all the states from 2 on.
+    pub has_mixed_kind: bool,
     /// Receives the counts of births, if those are wanted.
     pub births: Option<&'a mut Counts>,
 }
@@ -90,6 +105,7 @@ pub(super) struct Scratch {
     signals: Vec<Line>,
     /// Before a generation this marks the tile's dead cells, and afterwards those that were born.
     newborn: Vec<Line>,
+    walker: Walker<LINE_WORDS>,
 }
 
 thread_local! {
@@ -223,17 +239,51 @@ fn trimmed<R: Registers>(
     rows
 }
 
+/// Does one `generation` of a pass under a `diagram`. The walker has the cells from the first on, and gives
+/// them back to the `lines` only if they are wanted there.
+#[inline(never)]
+fn walk(
+    walker: &mut Walker<LINE_WORDS>,
+    diagram: &Diagram,
+    lines: &mut [Line],
+    walls: &Walls,
+    (height, ghost_rows, bit_planes): (u32, u32, usize),
+    generation: u32,
+    is_wanted: bool,
+) {
+    let (all_rows, used_up) = ((height + 2 * ghost_rows) as usize, generation as usize + 1);
+    if generation == 0 {
+        let planes = |row: &[Line], word: usize| {
+            array::from_fn(|it| row.get(it).map_or(0, |line| line.0[word]))
+        };
+        let rows = lines.chunks_exact(bit_planes).take(all_rows);
+        walker.load(diagram, rows.map(|row| WORD_OF_POSITION.map(|word| planes(row, word))));
+    }
+    let rows = used_up..all_rows - used_up;
+    let within = WORD_OF_POSITION.map(|word| walls.columns.map_or(u64::MAX, |line| line.0[word]));
+    walker.step(diagram, walls.rows_within(rows.clone(), ghost_rows), within);
+    for (row, lines) in rows.zip(lines.chunks_exact_mut(bit_planes)).filter(|_| is_wanted) {
+        for (phase, word) in WORD_OF_POSITION.into_iter().enumerate() {
+            for (line, &plane) in lines.iter_mut().zip(walker.planes(row, phase)) {
+                line.0[word] = plane;
+            }
+        }
+    }
+}
+
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
-    let Scratch { lines, signals, newborn } = job.scratch;
+    let Scratch { lines, signals, newborn, walker } = job.scratch;
     let bit_planes = job.bit_planes;
     // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (job.height + 2 * job.generations) as usize;
     let room = (rows + TileProgram::SPARE_ROWS) * bit_planes;
     lines.resize(room.max(lines.len()), Line::default());
     let gathered = &mut lines[..rows * bit_planes];
+    let mut walls = Walls::NONE;
     let (old, to_prefetch) = match job.source {
         Source::Torus { grid, tiles, tile } => {
+            walls = Walls::of(grid, tile);
             gather_from_torus::<R>(grid, tiles, tile, job.generations, gathered);
             // The next tile will need ghosts from the one after it. Each generation prefetches a
             // part of that one.
@@ -257,6 +307,11 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         // This many ghost rows are left on each side after this generation.
         let left = job.generations - 1 - generation;
         to_prefetch.next().unwrap_or_default().iter().for_each(Line::prefetch);
+        walls.apply::<R>(
+            &mut lines[..(rows - 2 * generation as usize) * bit_planes],
+            bit_planes,
+            left + 1,
+        );
         if let Source::Plane { .. } = job.source {
             // Cells spread by a row each way, and all rows move up by one.
             active = trimmed::<R>(lines, bit_planes, active);
@@ -272,7 +327,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             }
         }
         let (from, rows) = (&mut lines[active.start * bit_planes..], active.len());
-        match job.logic {
+        match job.logic[generation as usize % 2] {
             Logic::Compiled(rule) => R::generation(*rule, from, rows, signals),
             Logic::Masked(masks) => match bit_planes {
                 1 => R::masked_generation::<1>(masks, from, rows, signals),
@@ -285,6 +340,11 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
                 _ => R::masked_generation::<8>(masks, from, rows, signals),
             },
             Logic::Interpreted(program) => program.generation::<R>(from, rows, signals),
+            Logic::Walked(diagram) => {
+                let size = (job.height, job.generations, bit_planes);
+                let is_wanted = left == 0 || !job.counts.is_empty();
+                walk(walker, diagram, lines, &walls, size, generation, is_wanted);
+            }
         }
         if let Some(births) = &mut job.births {
             let rows = lines[left as usize * bit_planes..].chunks_exact(bit_planes);
@@ -295,7 +355,8 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         }
         for (kind, counts) in job.counts.iter_mut().enumerate() {
             let tile = &lines[left as usize * bit_planes..][..own_lines];
-            counts[generation as usize] = count(tile, bit_planes, kind + 1, own);
+            let state = if kind == 1 && job.has_mixed_kind { HIGHER_STATES } else { kind + 1 };
+            counts[generation as usize] = count(tile, bit_planes, state, own);
         }
     }
     let lines = &mut lines[..own_lines];

@@ -31,11 +31,11 @@ pub const TILE_WIDTH: u32 = WORDS as u32 * 32;
 pub(super) struct Line(pub [u64; LINE_WORDS]);
 
 /// The word of a line for each of eight successive positions.
-const WORD_OF_POSITION: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
+pub(super) const WORD_OF_POSITION: [usize; 8] = [0, 4, 1, 5, 2, 6, 3, 7];
 
 /// Transposes a square of 8 x 8 bits, a byte to a row.
 #[inline(always)]
-fn transpose_bits(word: u64) -> u64 {
+pub(super) fn transpose_bits(word: u64) -> u64 {
     let swaps = [(0x00AA_00AA_00AA_00AA, 7), (0x0000_CCCC_0000_CCCC, 14), (0xF0F0_F0F0, 28)];
     swaps.into_iter().fold(word, |word, (mask, distance): (u64, u32)| {
         let differ = (word ^ word >> distance) & mask;
@@ -45,7 +45,7 @@ fn transpose_bits(word: u64) -> u64 {
 
 /// Transposes a square of 8 x 8 bytes, a word to a row.
 #[inline(always)]
-fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
+pub(super) fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
     let swaps = [(0x00FF_00FF_00FF_00FF, 1), (0x0000_FFFF_0000_FFFF, 2), (0xFFFF_FFFF, 4)];
     for (mask, rows) in swaps {
         words = std::array::from_fn(|row| match row & rows {
@@ -84,9 +84,18 @@ impl Line {
 
     /// A mask of a tile's first `width` cells.
     pub fn first_cells(width: u32) -> Self {
-        Self::from_words(&std::array::from_fn::<_, 16, _>(|i| {
-            teralife_core::life::low_bits(width.saturating_sub(i as u32 * 32))
-        }))
+        Self::of_positions(GHOST_CELLS..GHOST_CELLS + width)
+    }
+
+    /// A mask of the `positions` that are below 512.
+    pub fn of_positions(positions: std::ops::Range<u32>) -> Self {
+        let mut line = Self::default();
+        for (phase, word) in (0..).zip(WORD_OF_POSITION) {
+            let before =
+                |end: u32| u64::MAX.checked_shl((end + 7 - phase) / 8).map_or(u64::MAX, |it| !it);
+            line.0[word] = before(positions.end) & !before(positions.start);
+        }
+        line
     }
 
     /// Hints that the line will be read soon.

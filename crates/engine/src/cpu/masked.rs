@@ -44,7 +44,9 @@ fn table(bit: impl Fn(usize) -> bool) -> Table<u64> {
 impl Masks<u64> {
     /// Gives `None` if the circuit cannot run `rule`.
     pub fn new(rule: Rule) -> Option<Self> {
-        if !rule.counts_all_eight() || matches!(rule.family(), Family::Infection(_)) {
+        if !rule.counts_all_eight()
+            || !matches!(rule.family(), Family::Plain | Family::Generations(_))
+        {
             return None;
         }
         let lives = |centre: u32, neighbours: usize| {

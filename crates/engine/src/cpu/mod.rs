@@ -6,7 +6,8 @@
 //!
 //! The kernel has three ways to run a rule. Popular rules have generated code (`compiled/`). Others
 //! that count all eight neighbours share one circuit (`masked.rs`), and the rest are interpreted
-//! (`interpreter.rs`). The first and the last use the same circuits as the GPU engine.
+//! (`interpreter.rs`). The first and the last use the same circuits as the GPU engine. A rule that has
+//! no circuit is stepped cell by cell (`walker.rs`).
 
 mod activity;
 #[cfg(target_arch = "x86_64")]
@@ -35,6 +36,8 @@ mod tests;
 mod threads;
 mod tile;
 mod tile_counts;
+mod walker;
+mod walls;
 
 use std::ops::Range;
 
@@ -55,6 +58,7 @@ use stepper::Stepper;
 pub use threads::Threads;
 use tile::{Populations, TileView};
 use tile_counts::TileCounts;
+pub use walker::Walker;
 
 use crate::{
     Description, Engine, EngineKind, Flag, Patch, Pending, Request, Resolution, Revision, Settings,
@@ -106,7 +110,7 @@ impl CpuEngine {
 
     /// Makes an engine that steps only some `strips` of the torus.
     fn owning(grid: Grid, rule: Rule, settings: &Settings, strips: Range<u32>) -> Result<Self> {
-        let stepper = Stepper::new(rule, settings, grid.tiles())?;
+        let stepper = Stepper::new(rule, settings, Some(grid.tiles()))?;
         // Threads need long batches to share out evenly. Short ones reuse cached buffers.
         let batch_tiles = if stepper.threads.count() == 1 {
             grid.columns as usize
@@ -193,7 +197,7 @@ impl Engine for CpuEngine {
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
         let area = self.grid.size.area_of(rect);
-        let colours = self.stepper.rule.colours();
+        let states = self.stepper.rule.soup_states();
         let first_row = self.stepper.settings.first_row;
         self.edit(area, |cells, rows, part| {
             let inside = Line::first_cells(part.columns().end - rows.x).to_words();
@@ -201,11 +205,10 @@ impl Engine for CpuEngine {
             for y in 0..rows.height {
                 for word in 0..cells.stride().min(WORDS) {
                     let new =
-                        soup.bit_planes(rows.x / 32 + word as u32, first_row + rows.y + y, colours);
-                    for plane in 0..cells.bit_planes() {
+                        soup.bit_planes(rows.x / 32 + word as u32, first_row + rows.y + y, states);
+                    for (plane, new) in new.into_iter().enumerate().take(cells.bit_planes()) {
                         let old = &mut cells.line_mut(y, plane)[word];
-                        *old ^=
-                            (*old ^ new.get(plane).unwrap_or(&0)) & inside[word] & !before[word];
+                        *old ^= (*old ^ new) & inside[word] & !before[word];
                     }
                 }
             }
@@ -280,7 +283,7 @@ impl crate::Grid for CpuEngine {
             for tile in grid.tiles_of(part) {
                 let Some(view) = grid.view(tile, tiles) else { continue };
                 let source = Source::Torus { grid, tiles, tile };
-                activity::count(stepper, (source, view), part, level, &mut patch);
+                activity::count(stepper, (source, view, 0), part, level, &mut patch);
             }
             Ok(patch)
         })

@@ -57,10 +57,10 @@ impl CpuEngine {
             }
             let counts = counts.get_or_insert_with(|| self.stepper.new_counts());
             counts.reserve(|| true_indices(&awake))?;
-            self.step_awake(&awake, Plan { generations, counts: Some(counts) })?;
+            self.step_awake(&awake, Plan { start, generations, counts: Some(counts) })?;
             tallies.extend(counts.tallies(start, generations));
         } else {
-            self.step_awake(&awake, Plan { generations, counts: None })?;
+            self.step_awake(&awake, Plan { start, generations, counts: None })?;
             if has_counts {
                 true_indices(&awake).for_each(|tile| self.stale[tile] = true);
             }

@@ -7,7 +7,9 @@
 //! the cells above and below a word are the words before and after it, and a vector holds several
 //! rows. The west and east neighbours come from shifting each word by one bit, and filling the gap
 //! from the next column. Life has a loop of its own, which the compiler turns into SIMD. Any other
-//! rule goes through the [interpreter](super::interpreter).
+//! rule goes through the [interpreter](super::interpreter) or the [walker](super::walker).
+//!
+//! The torus may also be a bounded plane.
 
 use std::ops::Range;
 
@@ -16,16 +18,21 @@ use super::{
     interpreter::Program,
     line::{LINE_WORDS, Line},
     registers::{Gates, Registers},
+    walker::Walker,
 };
 use crate::circuit::{Circuit, GateSet};
-use teralife_core::{Cells, Result, Rule, Size, memory};
+use teralife_core::{
+    Cells, Result, Rule, Size,
+    life::{CircuitRule, Diagram, Transition},
+    memory,
+};
 
 /// The most rows that are computed at once.
 const ROWS: usize = 128;
 /// The lines that hold those rows and the two around them.
 const INPUT_LINES: usize = (ROWS + 2).div_ceil(LINE_WORDS);
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct SmallTorus {
     size: Size,
     bit_planes: usize,
@@ -75,11 +82,49 @@ impl SmallTorus {
 
     #[inline]
     fn copy_wrapped_rows(&mut self) {
-        let height = self.size.height() as usize;
-        for words in self.words.chunks_exact_mut(height + 2) {
+        let (height, wraps) = (self.size.height() as usize, self.size.is_torus());
+        for words in self.words.chunks_exact_mut(height + 2).filter(|_| wraps) {
             words[0] = words[height];
             words[height + 1] = words[1];
         }
+    }
+
+    /// The number of the bit that holds the lowest plane of a cell.
+    pub(crate) fn address(&self, x: u32, y: u32) -> usize {
+        (self.word_range(x as usize / 64, 0).start + 1 + y as usize) * 64 + x as usize % 64
+    }
+
+    /// For each plane, the bits of the cells at some addresses are added to `bits`.
+    pub(crate) fn gather(&self, addresses: &[usize], bits: &mut Vec<u8>) {
+        for plane in 0..self.bit_planes {
+            let words = &self.words[self.word_range(0, plane).start..];
+            bits.extend(addresses.iter().map(|at| (words[at / 64] >> (at % 64) & 1) as u8));
+        }
+    }
+
+    /// Sets the cells at some addresses, none of which is stepped by way of the wrap, from such `bits`.
+    pub(crate) fn scatter(&mut self, addresses: &[usize], bits: &[u8]) {
+        for (plane, bits) in bits.chunks(addresses.len().max(1)).enumerate() {
+            let start = self.word_range(0, plane).start;
+            let words = &mut self.words[start..];
+            for (at, &bit) in addresses.iter().zip(bits) {
+                words[at / 64] = words[at / 64] & !(1 << (at % 64)) | u64::from(bit) << (at % 64);
+            }
+        }
+    }
+
+    /// The bit planes of each word, with the same word of a `mask` that has one plane.
+    pub(crate) fn words_within<'a>(
+        &'a self,
+        mask: &'a Self,
+    ) -> impl Iterator<Item = ([u64; 8], u64)> {
+        let length = self.size.height() as usize + 2;
+        let columns = self.words.chunks(length * self.bit_planes).zip(mask.words.chunks(length));
+        columns.flat_map(move |(words, mask)| {
+            let planes =
+                move |y| std::array::from_fn(|it| words.get(it * length + y).copied().unwrap_or(0));
+            (1..length - 1).filter(|&y| mask[y] != 0).map(move |y| (planes(y), mask[y]))
+        })
     }
 
     /// Replaces every cell. `planes_at(index, y)` gives the low bit planes of cells `32 * index..`.
@@ -151,6 +196,8 @@ struct ColumnRows<'a> {
     /// The bit of the last cell in a word of the west column, and in a word of this one.
     west_end: u32,
     own_end: u32,
+    /// These are 1, or 0 where a dead edge lies on that side.
+    sees: [u64; 2],
 }
 
 impl ColumnRows<'_> {
@@ -158,10 +205,11 @@ impl ColumnRows<'_> {
     /// bits may hold anything.
     #[inline(always)]
     fn rows(&self) -> impl Iterator<Item = [u64; 3]> {
-        let (west_end, own_end) = (self.west_end, self.own_end);
+        let Self { west_end, own_end, sees, .. } = *self;
         self.west.iter().zip(self.centre).zip(self.east).map(move |((west, &centre), east)| {
             // Unlike `>>` and `<<`, these have no check that would keep a test's build from SIMD.
-            let (west, east) = (west.wrapping_shr(west_end), (east & 1).wrapping_shl(own_end));
+            let (west, east) =
+                (west.wrapping_shr(west_end) & sees[0], (east & sees[1]).wrapping_shl(own_end));
             [centre << 1 | west, centre, centre >> 1 | east]
         })
     }
@@ -209,10 +257,31 @@ fn load_inputs(cells: ColumnRows<'_>, slots: &mut [Line]) {
     }
 }
 
+/// Gives the next generation of all but the first and last of some rows to `keep`, with the index of each.
+/// The walker takes the cells to the west and to the east as two more words.
+#[inline(never)]
+fn walk(
+    walker: &mut Walker<3>,
+    diagram: &Diagram,
+    planes: &[ColumnRows<'_>],
+    mut keep: impl FnMut(usize, &[u64; 8]),
+) {
+    let mut rows = vec![[[0; 8]; 3]; planes[0].centre.len()];
+    for (plane, cells) in planes.iter().enumerate() {
+        for (row, words) in rows.iter_mut().zip(cells.rows()) {
+            (0..3).for_each(|side| row[side][plane] = words[side]);
+        }
+    }
+    let inner = 1..rows.len() - 1;
+    walker.load(diagram, rows.into_iter());
+    walker.step(diagram, inner.clone(), [0, u64::MAX, 0]);
+    inner.for_each(|row| keep(row - 1, walker.planes(row, 1)));
+}
+
 /// Writes the next generation of `torus` into the stepper.
 #[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
 pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
-    let SmallTorusStepper { kernel, next, signals } = stepper;
+    let SmallTorusStepper { kernel, next, signals, walker } = stepper;
     let (columns, height) = (torus.columns(), torus.size.height() as usize);
     for column in 0..columns {
         let west = if column == 0 { columns - 1 } else { column - 1 };
@@ -230,13 +299,27 @@ pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, toru
                     east: rows(east),
                     west_end,
                     own_end,
+                    sees: [column > 0, column + 1 < columns]
+                        .map(|it| (it || torus.size.is_torus()).into()),
                 }
             };
             let first_word = |plane: usize| torus.word_range(column, plane).start + 1 + top;
-            let Some(program) = &kernel.program else {
-                let sums = bytemuck::cast_slice_mut(signals);
-                life(rows_of(0), &mut next.words[first_word(0)..][..count], cell_mask, sums);
-                continue;
+            let program = match &kernel.logic {
+                Logic::Interpreted(program) => program,
+                Logic::Life => {
+                    let sums = bytemuck::cast_slice_mut(signals);
+                    life(rows_of(0), &mut next.words[first_word(0)..][..count], cell_mask, sums);
+                    continue;
+                }
+                Logic::Walked(diagram) => {
+                    let planes: Vec<_> = (0..torus.bit_planes).map(rows_of).collect();
+                    walk(walker, diagram, &planes, |row, new| {
+                        for (plane, new) in new.iter().enumerate().take(planes.len()) {
+                            next.words[first_word(plane) + row] = new & cell_mask;
+                        }
+                    });
+                    continue;
+                }
             };
             let slots = signals.chunks_exact_mut(3 * INPUT_LINES).take(torus.bit_planes);
             for (plane, slots) in slots.enumerate() {
@@ -255,33 +338,47 @@ pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, toru
     next.copy_wrapped_rows();
 }
 
+enum Logic {
+    Life,
+    Interpreted(Program),
+    Walked(&'static Diagram),
+}
+
 /// The code that steps small tori of any size under one rule.
 pub struct SmallTorusKernel {
     bit_planes: usize,
-    /// Life needs no program.
-    program: Option<Program>,
+    logic: Logic,
     instruction_set: InstructionSet,
 }
 
 impl SmallTorusKernel {
     /// `rank` is how many of the processor's fastest instruction sets to pass over.
     pub fn new(rule: Rule, rank: usize) -> Self {
-        let program = (rule != Rule::LIFE).then(|| {
-            let [summarise, combine] =
-                Circuit::for_rule(rule.as_table(), GateSet::Binary).for_one_row();
-            Program::new([&summarise, &combine], [INPUT_LINES, ROWS / LINE_WORDS], [0, 1, 2, 3])
-        });
-        Self {
-            bit_planes: rule.bit_planes(),
-            program,
-            instruction_set: InstructionSet::ranked(rank),
-        }
+        let logic = match rule.transition() {
+            Transition::Diagram(diagram) => Logic::Walked(diagram),
+            Transition::Circuit(CircuitRule::LIFE) => Logic::Life,
+            Transition::Circuit(rule) => {
+                let [summarise, combine] = Circuit::for_rule(rule, GateSet::Binary).for_one_row();
+                let lines = [INPUT_LINES, ROWS / LINE_WORDS];
+                Logic::Interpreted(Program::new([&summarise, &combine], lines, [0, 1, 2, 3]))
+            }
+        };
+        Self { bit_planes: rule.bit_planes(), logic, instruction_set: InstructionSet::ranked(rank) }
     }
 
     pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {
-        let lines = self.program.as_ref().map_or(2 * INPUT_LINES, |program| program.lines);
+        let lines = if let Logic::Interpreted(program) = &self.logic {
+            program.lines
+        } else {
+            2 * INPUT_LINES
+        };
         let next = SmallTorus::empty(size, self.bit_planes)?;
-        Ok(SmallTorusStepper { kernel: self, next, signals: vec![Line::default(); lines] })
+        Ok(SmallTorusStepper {
+            kernel: self,
+            next,
+            signals: vec![Line::default(); lines],
+            walker: Walker::default(),
+        })
     }
 }
 
@@ -290,6 +387,7 @@ pub struct SmallTorusStepper<'a> {
     kernel: &'a SmallTorusKernel,
     next: SmallTorus,
     signals: Vec<Line>,
+    walker: Walker<3>,
 }
 
 impl SmallTorusStepper<'_> {

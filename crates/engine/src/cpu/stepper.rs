@@ -27,6 +27,8 @@ pub(super) struct Pass {
 /// What a pass does to each tile. A `Key` names a tile.
 #[derive(Clone, Copy)]
 pub(super) struct Plan<'a, Key> {
+    /// The generation before it.
+    pub start: u64,
     pub generations: u32,
     /// Where the counts go, if the pass counts.
     pub counts: Option<&'a TileCounts<Key>>,
@@ -63,27 +65,36 @@ pub(super) struct Stepper {
     pub threads: Threads,
     pub instruction_set: InstructionSet,
     pub revision: Revision,
-    logic: Logic,
+    /// Whether it steps the plane, which runs B0 [in its own way](Rule::on_plane).
+    is_for_plane: bool,
+    /// That of every generation, or those of the even and the odd ones.
+    logic: Vec<Logic>,
 }
 
 impl Stepper {
-    /// It starts no more threads than there can be `tiles`.
-    pub fn new(rule: Rule, settings: &Settings, tiles: u64) -> Result<Self> {
-        let compile = || Logic::new(rule, settings.cpu.interpreted);
-        Ok(Self {
+    /// It starts no more threads than there can be `tiles`. The plane has no such limit.
+    pub fn new(rule: Rule, settings: &Settings, tiles: Option<u64>) -> Result<Self> {
+        let mut stepper = Self {
             rule,
             settings: settings.clone(),
-            threads: Threads::new(settings.threads, tiles)?,
+            threads: Threads::new(settings.threads, tiles.unwrap_or(u64::MAX))?,
             instruction_set: InstructionSet::ranked(settings.cpu.kernel_rank),
             revision: Revision::fresh(),
-            logic: settings.profile.time(Phase::Compile, compile),
-        })
+            is_for_plane: tiles.is_none(),
+            logic: Vec::new(),
+        };
+        settings.profile.time(Phase::Compile, || stepper.set_rule(rule));
+        Ok(stepper)
     }
 
     pub fn set_rule(&mut self, rule: Rule) {
         self.revision = Revision::fresh();
         self.rule = rule;
-        self.logic = Logic::new(rule, self.settings.cpu.interpreted);
+        let mut rules =
+            if self.is_for_plane { vec![rule.on_plane(0), rule.on_plane(1)] } else { vec![rule] };
+        rules.dedup();
+        self.logic =
+            rules.into_iter().map(|rule| Logic::new(rule, self.settings.cpu.interpreted)).collect();
     }
 
     pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
@@ -100,7 +111,7 @@ impl Stepper {
         source: Source<'_>,
         (width, height): (u32, u32),
         tile: Key,
-        Plan { generations, counts }: Plan<'_, Key>,
+        Plan { start, generations, counts }: Plan<'_, Key>,
         keep: impl FnOnce(Outcome, &[Line]) -> T,
     ) -> T {
         let bit_planes = self.rule.bit_planes();
@@ -115,9 +126,10 @@ impl Stepper {
                 height,
                 bit_planes,
                 generations,
-                logic: &self.logic,
+                logic: [start, !start].map(|at| &self.logic[at as usize % self.logic.len()]),
                 scratch,
                 counts: of_kinds,
+                has_mixed_kind: self.rule.has_mixed_kind(),
                 births: rest.first_mut().filter(|_| counts_births),
             });
             if let Some(counts) = counts {

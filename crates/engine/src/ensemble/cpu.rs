@@ -53,7 +53,7 @@ fn run(job: Job<'_>, spec: SoupSpec, kernel: &SmallTorusKernel) -> Result<Outcom
     let (comparison, hare, tortoise) = job;
     if let Start::Seed(seed) = comparison.start {
         let soup = spec.soup.with_seed(seed);
-        tortoise.fill(|index, y| soup.bit_planes(index, y, spec.rule.colours()));
+        tortoise.fill(|index, y| soup.bit_planes(index, y, spec.rule.soup_states()));
     }
     if comparison.start != Start::Hare {
         hare.copy_from(tortoise);

@@ -129,23 +129,36 @@ pub struct CensusTaker {
 
 #[doc(hidden)]
 impl CensusTaker {
-    /// Fails on a rule under which there can be no census.
-    pub fn check(rule: Rule) -> Result<()> {
-        let why = if rule.states() > 2 {
+    /// Fails on a rule or a surface that can have no census.
+    pub fn check(rule: Rule, size: teralife_core::Size) -> Result<()> {
+        if !size.is_torus() && !size.is_plane() {
+            bail!(
+                Rule,
+                "there can be no census on {}: it is taken on a torus or the plane",
+                size.name()
+            );
+        }
+        let why = if rule.unmarked().states() > 2 {
             "apgcodes here have only two states"
         } else if rule.fills_empty_space() {
             "B0 leaves no empty space between objects"
         } else if rule.neighbours() == Neighbours::Hexagonal {
             "apgcodes here have the symmetries of squares, not of hexagons"
+        } else if !rule.is_isotropic() {
+            "apgcodes are for rules that are the same in every direction"
         } else {
             return Ok(());
         };
         bail!(Rule, "there can be no census under {}: {why}", rule.label())
     }
 
-    pub fn new(rule: Rule) -> Result<Self> {
-        Self::check(rule)?;
-        Ok(Self { rule, kernel: SmallTorusKernel::new(rule, 0), caches: Mutex::default() })
+    pub fn new(rule: Rule, size: teralife_core::Size) -> Result<Self> {
+        Self::check(rule, size)?;
+        Ok(Self {
+            rule,
+            kernel: SmallTorusKernel::new(rule.unmarked(), 0),
+            caches: Mutex::default(),
+        })
     }
 
     /// The census of a whole torus, which has these `cells`.
@@ -155,7 +168,8 @@ impl CensusTaker {
         let mut partial = PartialCensus::default();
         for region in CensusRegion::all(torus, CensusRegion::SIDE) {
             let Rect { width, height, .. } = region.surroundings;
-            let mut surroundings = Cells::new(width as u32, height as u32)?;
+            let mut surroundings =
+                Cells::with_bit_planes(width as u32, height as u32, cells.bit_planes())?;
             for (area, corner) in torus.pieces(region.surroundings)? {
                 surroundings.paste(corner, cells, area, teralife_core::life::Blend::Replace);
             }
@@ -170,6 +184,7 @@ impl CensusTaker {
         const MOST_CLUSTERS: usize = 1 << 14;
         const MOST_CELLS: u64 = 64;
 
+        let (cells, rule) = (&*self.rule.without_marks(cells)?, self.rule.unmarked());
         let caches = || self.caches.lock().unwrap_or_else(PoisonError::into_inner);
         let mut cache = caches().pop().unwrap_or_default();
         let mut partial = PartialCensus::default();
@@ -185,7 +200,7 @@ impl CensusTaker {
             if let Some(split) = cache.get(&cluster) {
                 return add(split);
             }
-            let split = Split::of(&cluster, self.rule);
+            let split = Split::of(&cluster, rule);
             add(&split);
             if cache.len() >= MOST_CLUSTERS {
                 cache.clear();
@@ -194,7 +209,7 @@ impl CensusTaker {
                 cache.insert(cluster, split);
             }
         };
-        let left_over = clusters::visit(region, cells, self.rule, &self.kernel, visit)?;
+        let left_over = clusters::visit(region, cells, rule, &self.kernel, visit)?;
         partial.remainder += left_over;
         caches().push(cache);
         Ok(partial)

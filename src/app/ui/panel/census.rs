@@ -90,7 +90,13 @@ impl Listing {
                 let decimals = (1.0 - percent.log10().floor()).max(1.0) as usize;
                 let count =
                     format!("{} found, {percent:.decimals$}% of all", grouped(species.count));
-                row::describe(ui, cells_of(species).as_ref(), [&name, what, &count], controls);
+                let cells = cells_of(species);
+                row::describe(
+                    ui,
+                    cells.as_ref().zip(Some(crate::Rule::LIFE)),
+                    [&name, what, &count],
+                    controls,
+                );
             });
             let row = row.on_hover_ui(|ui| {
                 _ = ui.label(format!("{}\nClick to go to one.", species.apgcode))

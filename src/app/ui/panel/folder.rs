@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The endings that are listed besides those which we write.
-const OTHER_ENDINGS: [&str; 4] = ["mcl", "l", "txt", "csv"];
+const OTHER_ENDINGS: [&str; 6] = ["mcl", "l", "txt", "csv", "zip", "rule"];
 /// A folder shows so many entries, and a search looks into so many folders.
 const MOST_ENTRIES: usize = 5000;
 const MOST_SEARCHED: usize = 200;
@@ -60,13 +60,9 @@ fn list(folder: &Path) -> io::Result<Vec<Entry>> {
 
 /// Golly's collection, if it is where a package puts it, or where people unpack Golly.
 fn gollys_patterns() -> Option<PathBuf> {
-    let usual = ["/usr/share", "/usr/local/share", "/Applications"].map(PathBuf::from);
-    let others = [std::env::var_os("ProgramFiles").map(PathBuf::from), std::env::home_dir()];
-    let parents = usual.into_iter().chain(others.into_iter().flatten());
-    let folders = parents.flat_map(fs::read_dir).flatten().flatten();
-    let golly =
-        folders.filter(|it| it.file_name().to_string_lossy().to_lowercase().starts_with("golly"));
-    golly.map(|golly| golly.path().join("Patterns")).find(|patterns| patterns.is_dir())
+    crate::rules::golly_folders()
+        .map(|golly| golly.join("Patterns"))
+        .find(|patterns| patterns.is_dir())
 }
 
 /// A row that opens a file, and has a menu that places it instead.

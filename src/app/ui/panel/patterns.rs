@@ -23,9 +23,12 @@ use crate::{
 const GROUPS: [&str; 5] =
     ["Guns and growth", "Spaceships", "Small starts with long lives", "Oscillators", "Still lifes"];
 
-static THUMBNAILS: LazyLock<Vec<Option<Cells>>> = LazyLock::new(|| {
-    let cells =
-        |name| now(Pattern::builtin(name).ok()?.cells(Rule::LIFE, &Progress::default())).ok();
+static THUMBNAILS: LazyLock<Vec<Option<(Cells, Rule)>>> = LazyLock::new(|| {
+    let cells = |name| {
+        let pattern = Pattern::builtin(name).ok()?;
+        let rule = pattern.rule()?;
+        Some((now(pattern.cells(rule, &Progress::default())).ok()?, rule))
+    };
     builtin::ALL.iter().map(|pattern| cells(pattern.name)).collect()
 });
 
@@ -43,7 +46,7 @@ fn source(pattern: &Builtin) -> Source {
     Source::bytes(pattern.rle(), None)
 }
 
-fn entry(ui: &mut Ui, pattern: &Builtin, cells: Option<&Cells>, controls: &Controls) {
+fn entry(ui: &mut Ui, pattern: &Builtin, cells: Option<(&Cells, Rule)>, controls: &Controls) {
     let row = row::pictured(ui, |ui| {
         // The button takes the lower right corner, beside the shorter lines. For a finger it
         // is nearly as tall as the row.
@@ -98,6 +101,6 @@ pub(super) fn show(ui: &mut Ui, search: &mut Search, controls: &Controls) {
         if search.words.is_empty() && last_group.replace(group(pattern)) != Some(group(pattern)) {
             heading(ui, group(pattern));
         }
-        entry(ui, pattern, cells.as_ref(), controls);
+        entry(ui, pattern, cells.as_ref().map(|(cells, rule)| (cells, *rule)), controls);
     }
 }

@@ -6,7 +6,7 @@ use egui::Ui;
 
 use super::{row, search::Search};
 use crate::{
-    Cells, Pattern, Result, Size,
+    Cells, Pattern, Result, Rule, Size,
     app::{
         commands::Command,
         controls::Controls,
@@ -25,7 +25,7 @@ const LARGEST_PICTURED: u64 = 1 << 22;
 struct Row {
     drawing: Drawing,
     about: [String; 2],
-    cells: Option<Cells>,
+    cells: Option<(Cells, Rule)>,
 }
 
 impl Row {
@@ -46,7 +46,7 @@ impl Row {
         ];
         let is_small = width.saturating_mul(height) <= LARGEST_PICTURED;
         let cells = if is_small { now(pattern.cells(rule, &progress)).ok() } else { None };
-        Self { drawing, about, cells }
+        Self { drawing, about, cells: cells.zip(Some(rule)) }
     }
 }
 
@@ -88,7 +88,8 @@ impl Recent {
                 continue;
             }
             let lines = lines.each_ref().map(String::as_str);
-            let row = row::pictured(ui, |ui| row::describe(ui, cells.as_ref(), lines, controls));
+            let cells = cells.as_ref().map(|(cells, rule)| (cells, *rule));
+            let row = row::pictured(ui, |ui| row::describe(ui, cells, lines, controls));
             if row.clicked() || search.takes_this() {
                 controls.submit_from_panel(Command::OpenDrawing(drawing.clone()));
             }

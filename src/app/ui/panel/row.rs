@@ -3,7 +3,7 @@
 use egui::{Align, Color32, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, vec2};
 
 use crate::{
-    Cells,
+    Cells, Rule,
     app::{
         controls::Controls,
         ui::{
@@ -16,10 +16,11 @@ use crate::{
 const HEIGHT: f32 = 56.0;
 const PICTURE: egui::Vec2 = vec2(64.0, 52.0);
 
-fn thumbnail(ui: &Ui, rect: Rect, cells: Option<&Cells>, controls: &Controls) {
-    let (painter, palette) = (ui.painter_at(rect), controls.settings.style.palette);
+fn thumbnail(ui: &Ui, rect: Rect, cells: Option<(&Cells, Rule)>, controls: &Controls) {
+    let palette = controls.settings.style.palette.for_rule(cells.map_or(Rule::LIFE, |it| it.1));
+    let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 4.0, colour(palette.dead));
-    let Some(cells) = cells else { return };
+    let Some((cells, rule)) = cells else { return };
     let extent = vec2(cells.width() as f32, cells.height() as f32);
     // Whole pixels keep the cells alike.
     let scale = ui.pixels_per_point();
@@ -30,7 +31,7 @@ fn thumbnail(ui: &Ui, rect: Rect, cells: Option<&Cells>, controls: &Controls) {
         let start = corner + vec2(run.x as f32, run.y as f32) * side;
         Rect::from_min_size(start, vec2(run.width as f32, 1.0) * side)
     };
-    paint_cells(&painter, cells, area, |_| colour(palette.alive));
+    paint_cells(&painter, cells, area, |state| colour(palette.colour(rule, state)));
 }
 
 /// Takes the room for a row that can be clicked. A list may have thousands, so only a row that is in
@@ -50,7 +51,12 @@ pub(super) fn clickable(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)
 }
 
 /// Fills a row with a picture of `cells` and three `lines` of text, of which the first is the name.
-pub(super) fn describe(ui: &mut Ui, cells: Option<&Cells>, lines: [&str; 3], controls: &Controls) {
+pub(super) fn describe(
+    ui: &mut Ui,
+    cells: Option<(&Cells, Rule)>,
+    lines: [&str; 3],
+    controls: &Controls,
+) {
     let (_, picture) = ui.allocate_space(PICTURE);
     thumbnail(ui, picture, cells, controls);
     ui.vertical(|ui| {

@@ -127,6 +127,7 @@ impl GpuEngine {
             let size = Size::of(4 * tile.width + 9, 3 * tile.height - 1);
             (size, kind.compiled_length.unwrap_or(blocks.ghosts()).into())
         };
+        let size = size.on(self.context.layout.size.surface()).unwrap_or(size);
         Case { size, settings, rule: config.rule, tile, generations, counts: kind.counts }
     }
 

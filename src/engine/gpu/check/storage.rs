@@ -19,7 +19,7 @@ impl GpuEngine {
         let (gpu, settings) = (&self.context.gpu, &self.context.settings);
         let (kernel, rule) = (self.stepper.config.kernel, self.stepper.config.rule);
         let blocks = self.context.layout.blocks;
-        let (states, colours) = (rule.states(), rule.colours());
+        let (states, colours) = (rule.states(), rule.soup_states());
         let variant = format!("storing {states} states of {colours} colours in {blocks:?} blocks");
         // Two full blocks, and a few cells of a third.
         let size = Size::of(2 * blocks.cells() + 9, 13);

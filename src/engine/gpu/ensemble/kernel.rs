@@ -1,12 +1,12 @@
 //! Decides how small tori are shared among a workgroup's registers, and generates the shaders.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use crate::{
     Rule, Size,
     engine::{
-        circuit::{Circuit, GateSet},
-        gpu::{Capabilities, Kernel, Shader, ShaderId, capabilities::Processor},
+        circuit::GateSet,
+        gpu::{Capabilities, Kernel, Logic, Shader, ShaderId, capabilities::Processor},
     },
 };
 
@@ -24,7 +24,10 @@ const TEMPORARIES: u32 = 32;
 pub(crate) struct EnsembleKernel {
     size: Size,
     rule: Rule,
-    circuit: Arc<Circuit>,
+    logic: Logic,
+    gate_set: GateSet,
+    /// The gates that step one word by one generation.
+    pub(super) gates: f64,
     /// The rows in each invocation, which are an even number.
     rows: u32,
     /// The comparisons in each workgroup.
@@ -48,18 +51,19 @@ fn possible_rows(size: Size, rule: Rule) -> impl Iterator<Item = u32> {
 /// The text is a cache key, so it names everything that the shaders depend on.
 impl fmt::Display for EnsembleKernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { size, rule, circuit, rows, comparisons } = self;
-        write!(f, "soups of {size} under {rule}, {:?} gates, ", circuit.set)?;
+        let Self { size, rule, gate_set, rows, comparisons, .. } = self;
+        write!(f, "soups of {size} under {rule:?}, {gate_set:?} gates, ")?;
         write!(f, "{rows} rows, {comparisons} comparisons")
     }
 }
 
 impl EnsembleKernel {
     pub fn is_possible(size: Size, rule: Rule) -> bool {
-        possible_rows(size, rule).next().is_some()
+        rule.for_circuit().is_some() && possible_rows(size, rule).next().is_some()
     }
 
-    /// Returns a kernel for each set of gates, the adapter's own first, or none for a large torus.
+    /// Returns a kernel for each set of gates, the adapter's own first, or none for a large torus or a
+    /// rule with a diagram.
     pub fn all(size: Size, rule: Rule, capabilities: &Capabilities) -> impl Iterator<Item = Self> {
         let own = Kernel::default_for(capabilities, size, rule).gates;
         let others = GateSet::ALL.into_iter().filter(move |&gates| gates != own);
@@ -67,9 +71,10 @@ impl EnsembleKernel {
         gate_sets.filter_map(move |gates| Self::of(size, rule, capabilities, gates))
     }
 
-    fn of(size: Size, rule: Rule, capabilities: &Capabilities, gates: GateSet) -> Option<Self> {
+    fn of(size: Size, rule: Rule, capabilities: &Capabilities, gate_set: GateSet) -> Option<Self> {
         let fewest_rows = possible_rows(size, rule).next()?;
-        let circuit = Circuit::for_rule(rule.as_table(), gates);
+        let logic = Logic::new(rule, gate_set, false);
+        let gates = logic.circuit()?.gates_per_word();
         let usual_words = match capabilities.processor {
             // Software has no registers to run out of, and is slow at exchanging rows.
             Processor::Software => MOST_WORDS,
@@ -77,7 +82,7 @@ impl EnsembleKernel {
             Processor::OtherGpu => MOST_WORDS / 4,
         };
         // A large circuit must not be compiled too many times over.
-        let wanted_words = usual_words / (circuit.gates_per_word() / 16.0).clamp(1.0, 4.0) as u32;
+        let wanted_words = usual_words / (gates / 16.0).clamp(1.0, 4.0) as u32;
         let words = row_words(size, rule);
         let modest = possible_rows(size, rule).filter(|rows| rows * words <= wanted_words);
         // Of those that need the fewest layers, the first has the fewest idle rows.
@@ -86,7 +91,7 @@ impl EnsembleKernel {
         let wanted_lanes = if capabilities.is_software() { 16 } else { 128 };
         let comparisons =
             (wanted_lanes / layers).min(SHARED_WORDS / (2 * words * layers + 1)).max(1);
-        Some(Self { size, rule, circuit, rows, comparisons })
+        Some(Self { size, rule, logic, gate_set, gates, rows, comparisons })
     }
 
     /// Whether a lane's rows of the hare, the tortoise and the next generation, and its neighbours'
@@ -98,11 +103,6 @@ impl EnsembleKernel {
 
     pub(super) fn torus_words(&self) -> u32 {
         row_words(self.size, self.rule) * self.size.height()
-    }
-
-    /// The gates that step one word by one generation.
-    pub(super) fn gates(&self) -> f64 {
-        self.circuit.gates_per_word()
     }
 
     /// One of the shaders that include `shaders/ensemble.wgsl`.
@@ -118,7 +118,8 @@ impl EnsembleKernel {
         }
         let layers = height.div_ceil(self.rows);
         let edge_words = 2 * row_words(self.size, self.rule) * layers;
-        shader
+        self.logic
+            .for_words(shader, false)
             .with("ROWS", self.rows)
             .with("ALL_ROWS", self.rows + 2)
             .with("PAIRS", self.rows / 2)
@@ -126,6 +127,6 @@ impl EnsembleKernel {
             .with("LAYERS", layers)
             .with("COMPARISONS", self.comparisons)
             .with_flag("REUSES_EDGES", edge_words >= SHARED_WORDS)
-            .with_transposed_circuit(self.rule, &self.circuit, false)
+            .with_flag("BOUNDED", !self.size.is_torus())
     }
 }

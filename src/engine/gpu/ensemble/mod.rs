@@ -50,7 +50,7 @@ fn batching(spec: SoupSpec, kernel: &EnsembleKernel, capabilities: &Capabilities
         (_, false) => (3, 1 << 18),
     };
     let slots = (batch_words / u64::from(kernel.torus_words())).min(MOST_SLOTS);
-    let slowdown = (kernel.gates() / 16.0).clamp(1.0, 8.0) as u32;
+    let slowdown = (kernel.gates / 16.0).clamp(1.0, 8.0) as u32;
     Batching {
         batches,
         slots: slots.min(spec.count.div_ceil(batches.into())).max(1) as u32,
@@ -89,7 +89,7 @@ impl GpuEnsemble {
             first: first as u32,
             count: count as u32,
             tori_stepped: 1,
-            colours: self.spec.rule.colours().into(),
+            states: self.spec.rule.soup_states().into(),
         }
     }
 }

@@ -34,11 +34,11 @@ fn the_engines_parameters_lie_as_in_wgsl() {
     assert_twins!(Fence, Submission { fence, dispatch_width });
     assert_twins!(Read, Band { width, columns, origin, top, rows, halo, span, groups });
     assert_twins!(Read, BandRect { band, left, top, width, height });
-    assert_twins!(Soup, Edit { rect, soup, first_cell, blend, colours, first_row });
+    assert_twins!(Soup, Edit { rect, soup, first_cell, blend, states, first_row });
     assert_twins!(Halo, Neighbours { band, above, below });
     assert_twins!(
         EnsembleCompare,
-        EnsembleParams { threshold, first, count, tori_stepped, colours }
+        EnsembleParams { threshold, first, count, tori_stepped, states }
     );
     assert_twins!(MarkChanged, TileRect { first, columns, across, down });
     assert_twins!(
@@ -57,7 +57,8 @@ fn the_engines_parameters_lie_as_in_wgsl() {
             args_index,
             first_tally,
             one,
-            minus_two
+            minus_two,
+            height
         }
     );
 }

@@ -121,7 +121,8 @@ impl Follower {
     pub async fn stand_in(&self, original: &Universe) -> Result<Universe> {
         let (size, rule) = (original.size(), original.rule());
         let reach = self.touched.map(|touched| touched.widened(LOOK_AHEAD));
-        let stays_inside = reach.is_none_or(|reach| size.rect().intersection(reach) == Some(reach));
+        let stays_inside =
+            reach.is_none_or(|reach| size.grid_reach().intersection(reach) == Some(reach));
         let size = if stays_inside && !rule.fills_empty_space() { Size::PLANE } else { size };
         let has_trees = self.kept.iter().any(|kept| kept.tree.is_some());
         let engine = if has_trees { EngineKind::HashLife } else { EngineKind::Cpu };

@@ -40,7 +40,7 @@ pub(super) fn kind(source: &Source) -> Result<Kind> {
     let (mut bytes, _) = source.open()?;
     let start = bytes.fill_buf()?;
     let foreign = [
-        (&b"PK\x03\x04"[..], "a zip archive"),
+        (&b"PK\x03\x04"[..], "a zip archive inside another file"),
         (b"\x1F\x8B", "gzipped twice"),
         (b"\x89PNG", "a picture"),
         (b"GIF8", "a picture"),
@@ -54,6 +54,9 @@ pub(super) fn kind(source: &Source) -> Result<Kind> {
     }
     if start.starts_with(npy::MAGIC) {
         return Ok(Kind::Npy);
+    }
+    if source.is_rule_file()? {
+        bail!(Format, "this is a rule file and no pattern: give it as the rule");
     }
     kind_of_text(&Sample::take(Text::new(Box::new(bytes.take(MOST_BYTES))))?)
 }

@@ -97,7 +97,7 @@ impl MacrocellReader {
                 self.root_level =
                     rest.split(ROOT_LEVEL).nth(1).and_then(|level| level.parse().ok());
             }
-            ("#R", rule) => header.set_rule(rule)?,
+            ("#R", rule) => header.set_rule(rule, self.text.line - 1)?,
             ("#G", text) => header.generation = generation(text)?,
             ("#F", rest) if rest.starts_with("RAME") => bail!(
                 Format,

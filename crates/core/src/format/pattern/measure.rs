@@ -7,7 +7,7 @@ use crate::{
     Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     format::{
-        Batch, Header, Placement, Source,
+        Batch, Header, Placement, Source, bundle,
         detect::{self, Kind},
     },
     progress::Progress,
@@ -108,10 +108,12 @@ impl Pattern {
         assumed: Rule,
         progress: &Progress,
     ) -> Result<Self> {
+        let source = bundle::pattern_in(source)?;
         let kind = detect::kind(&source)?;
         let (mut reader, position) = detect::open(&source, kind)?;
-        let (mut header, mut batch) =
-            (Header { overriding, ..Header::default() }, Batch::default());
+        let (known, nearby) = (assumed.file().map(|_| assumed), source.nearby.clone());
+        let mut header = Header { overriding, known, nearby, ..Header::default() };
+        let mut batch = Batch::default();
         let mut measurement =
             Measurement { edges: [i64::MAX, i64::MAX, i64::MIN, i64::MIN], counts: vec![0; 256] };
         while reader.read(&mut header, &mut batch)? {
@@ -129,7 +131,7 @@ impl Pattern {
         header.finish_comments()?;
         let centred = |start: i64, side: u64| -start - (side / 2) as i64;
         let cells = extent.unwrap_or(Rect::new(0, 0, 0, 0));
-        let shift = match header.placement {
+        let mut shift = match header.placement {
             Placement::At(x, y) => [x, y],
             Placement::Board(width, height) => {
                 let margin =
@@ -146,6 +148,15 @@ impl Pattern {
             }
             _ => [centred(cells.x, cells.width), centred(cells.y, cells.height)],
         };
+        // Where a header's box is larger than the surface, Golly starts at the surface's corner.
+        if let (Placement::Boxed(width, height), Some(size)) = (header.placement, header.size)
+            && let whole = size.grid_reach()
+            && !size.is_torus()
+            && (width > whole.width || height > whole.height)
+            && !size.is_endless()
+        {
+            shift = [whole.x, whole.y];
+        }
         let may_be_mistake =
             matches!(kind, Kind::Picture(_) | Kind::Table(_) | Kind::Lif | Kind::Macrocell);
         if extent.is_none() && may_be_mistake {
@@ -186,16 +197,15 @@ impl Pattern {
 
     /// Fails if a cell has a state that neither the file's own rule nor an overriding one has. If
     /// the file names no rule, the `assumed` one is used. The highest state stands on `line`.
-    fn check_states(&mut self, assumed: Rule, line: u64) -> Result<()> {
+    fn check_states(&self, assumed: Rule, line: u64) -> Result<()> {
         let highest = self.counts.iter().rposition(|&count| count > 0).unwrap_or(0) as u32;
         let own = self.rule().unwrap_or(assumed);
-        let (rule, states) = match (self.header.annotations, self.header.overriding) {
-            (Some(annotations), _) => (format!("{own}{}", annotations.suffix), annotations.states),
+        let (rule, states) = match self.header.overriding {
             // A bare array's numbers were never those of another rule, so none is converted.
-            (_, Some(overriding)) if matches!(self.kind, Kind::Npy) && self.rule().is_none() => {
+            Some(overriding) if matches!(self.kind, Kind::Npy) && self.rule().is_none() => {
                 (overriding.to_string(), overriding.states())
             }
-            (_, Some(overriding)) if self.rule().is_none() || highest < overriding.states() => {
+            Some(overriding) if self.rule().is_none() || highest < overriding.states() => {
                 return Ok(());
             }
             _ => (own.to_string(), own.states()),
@@ -207,11 +217,6 @@ impl Pattern {
             );
             let error = Error::new(ErrorKind::Format, why);
             return Err(if line > 0 { error.at_line(line) } else { error });
-        }
-        // Every other state of History and Super only marks a cell as alive or dead.
-        if self.header.annotations.is_some() && self.counts[6] > 0 {
-            let feature = format!("state F, the boundary that kills its neighbours in {rule}");
-            self.header.refuse_unless_overridden(&feature)?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::{Error, Rect, Result, Rule, Size, error::bail, tree::Quadtree};
 ///
 /// The format is told from the content: RLE, a picture in two symbols such as plaintext, a matrix
 /// of 0 and 1, Life 1.05, Life 1.06, dblife, macrocell, MCell, an apgcode, a NumPy array or a
-/// `.tlife` snapshot, each also gzipped. The cells stay in the file until `Universe::load` streams
+/// `.tlife` snapshot, each also gzipped or in a zip archive. The cells stay in the file until `Universe::load` streams
 /// them onto a torus, unless it holds a tree.
 #[derive(Clone)]
 pub struct Pattern {
@@ -32,12 +32,12 @@ pub struct Pattern {
 impl Pattern {
     /// What the pattern runs on under `rule` when no size is given, in every front end.
     ///
-    /// That is the surface that its file names, or else [the plane](Size::PLANE). A rule with B0
-    /// would fill the plane, so it gets the torus of [`Self::on_torus`].
+    /// That is the surface that its file names, or else [the plane](Size::PLANE). A rule of more than
+    /// two states that would fill the plane gets the torus of [`Self::on_torus`].
     pub fn default_size(&self, rule: Rule) -> Size {
         match self.size() {
             Some(named) => named,
-            None if rule.fills_empty_space() || self.is_complemented() => self.default_torus(),
+            None if rule.check_runs_on(Size::PLANE).is_err() => self.default_torus(),
             None => Size::PLANE,
         }
     }
@@ -85,9 +85,9 @@ impl Pattern {
         self.header.rule
     }
 
-    /// The torus that the file names, or [`Size::PLANE`] for a snapshot of the plane.
+    /// The surface that the file names, or [`Size::PLANE`] for a snapshot of the plane.
     pub fn size(&self) -> Option<Size> {
-        self.header.torus
+        self.header.size
     }
 
     /// The generation that the file names, or 0.
@@ -113,7 +113,7 @@ impl Pattern {
     /// What loading the pattern under `rule` drops or converts, to be shown to the user.
     pub fn warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.conversion_warnings(rule);
-        if self.is_complemented() {
+        if self.size().is_some_and(|size| self.is_complemented(size)) {
             warnings.push("Golly stores the complement of a B0 rule's cells, so the file's live cells are the dead ones".into());
         }
         warnings
@@ -124,7 +124,7 @@ impl Pattern {
     #[must_use]
     pub fn on_torus(&self) -> Self {
         let mut pattern = self.clone();
-        pattern.header.torus = Some(self.default_torus());
+        pattern.header.size = Some(self.default_torus());
         pattern
     }
 }
@@ -141,15 +141,13 @@ impl Pattern {
 
     /// Whether the file's states above 0 are all just alive.
     fn has_only_colours(&self) -> bool {
-        let Header { has_colours, annotations, rule, .. } = self.header;
-        has_colours && annotations.is_none() && rule.unwrap_or_default().states() == 2
+        let Header { has_colours, rule, .. } = self.header;
+        has_colours && rule.unwrap_or_default().states() == 2
     }
 
     /// The state under `rule` of a cell that the file gives the state `written`.
     fn state_under(&self, rule: Rule, written: u8) -> u8 {
-        if self.header.annotations.is_some() {
-            written % 2
-        } else if self.has_only_colours() {
+        if self.has_only_colours() {
             written.min(1)
         } else {
             rule.adopt(self.rule().unwrap_or_default(), written)
@@ -169,9 +167,7 @@ impl Pattern {
     /// The warnings that still apply when the cells are only pasted or identified.
     pub fn conversion_warnings(&self, rule: Rule) -> Vec<String> {
         let mut warnings = self.header.warnings.clone();
-        if self.header.annotations.is_none() {
-            warnings.extend(rule.loss(self.rule().unwrap_or_default(), &self.counts));
-        }
+        warnings.extend(rule.loss(self.rule().unwrap_or_default(), &self.counts));
         warnings
     }
 
@@ -191,17 +187,18 @@ impl Pattern {
         matches!(self.kind, Kind::Snapshot)
     }
 
-    /// Whether the file lists the dead cells of a torus that is otherwise alive.
-    pub fn is_complemented(&self) -> bool {
+    /// Whether, in a world of this `size`, the file lists the dead cells and all others are alive.
+    pub fn is_complemented(&self, size: Size) -> bool {
         !self.header.has_true_cells
-            && self.rule().is_some_and(|rule| rule.has_live_background(self.generation()))
+            && self.rule().is_some_and(|rule| rule.has_live_background(size, self.generation()))
     }
 
-    /// The file's torus, or else one with each side the larger of 4096 and twice the pattern's.
+    /// A torus with the sides of the file's surface, or else one with each side the larger of 4096 and twice the pattern's.
     pub fn default_torus(&self) -> Size {
         let side = |side: u64| side.saturating_mul(2).clamp(4096, Size::MAX_SIDE.into()) as u32;
         let around = |rect: Rect| Size::of(side(rect.width), side(rect.height));
-        let named = self.size().filter(|size| !size.is_plane());
+        let named = self.size().filter(|size| !size.is_endless());
+        let named = named.map(|size| Size::of(size.width(), size.height()));
         named.or(self.extent.map(around)).unwrap_or(Size::DEFAULT)
     }
 
@@ -221,13 +218,15 @@ impl Pattern {
         let check = || {
             let check_rect = if is_tree { Size::check_reaches } else { Size::check_holds };
             self.bounds().map_or(Ok(()), |rect| check_rect(&size, rect, "pattern"))?;
-            if !size.is_plane() {
+            if !size.is_endless() {
                 return Ok(());
             }
-            if self.is_complemented() {
+            let has_live_space =
+                |own| self.rule().is_some_and(|it| it.has_live_background(own, self.generation()));
+            if self.header.has_true_cells && self.size().is_some_and(has_live_space) {
                 bail!(
                     Rule,
-                    "the file is for a rule with B0, and all but its cells are alive: run it on a torus"
+                    "the file is for a rule with B0, and its empty space is alive: run it on its own surface"
                 );
             }
             let cells = if is_tree { 0 } else { self.population() };

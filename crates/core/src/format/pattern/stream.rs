@@ -32,10 +32,10 @@ impl Pattern {
 impl Pattern {
     /// The same as [`Self::to_cells`], with its progress.
     pub async fn true_cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
-        if !self.is_complemented() {
+        let Some(size) = self.size().filter(|&size| self.is_complemented(size)) else {
             return self.cells(rule, progress).await;
-        }
-        let mut torus = self.drawn_on(self.default_torus(), Rule::LIFE, progress).await?;
+        };
+        let mut torus = self.drawn_on(size, Rule::LIFE, progress).await?;
         torus.invert();
         match torus.bounds() {
             Some(used) => torus.crop(used)?.in_bit_planes(rule.bit_planes()),
@@ -98,7 +98,12 @@ impl Pattern {
         }
         let in_file = |error: Error| error.in_file(self.source.name.as_deref());
         let (mut reader, position) = detect::open(&self.source, self.kind).map_err(in_file)?;
-        let mut header = Header { overriding: self.header.overriding, ..Header::default() };
+        let mut header = Header {
+            overriding: self.header.overriding,
+            known: self.rule(),
+            nearby: self.source.nearby.clone(),
+            ..Header::default()
+        };
         let mut batch = Batch::default();
         let corner = size.locate(extent.x + self.shift[0], extent.y + self.shift[1]);
         let mut canvas = Canvas::new(size, rule.bit_planes(), extent, corner);

@@ -1,7 +1,7 @@
 //! Counts cells in squares. Each square is a *sample*, and gets one colour.
 
 use crate::{
-    Cells, Rect, Result, Rule,
+    Cells, Rect, Result, Rule, Size,
     format::Strip,
     life::{Area, low_bits},
     memory,
@@ -51,14 +51,8 @@ pub struct Background(u8);
 impl Background {
     pub const DEAD: Self = Self(0);
 
-    pub fn of(rule: Rule, generation: u64) -> Self {
-        if rule.states() == 2 || !rule.fills_empty_space() {
-            return Self(rule.has_live_background(generation).into());
-        }
-        // Under a Generations rule, it either stays alive or goes through every state in turn.
-        let stays_alive = rule.lives(511);
-        Self(if stays_alive { generation.min(1) } else { generation % u64::from(rule.states()) }
-            as u8)
+    pub fn of(rule: Rule, size: Size, generation: u64) -> Self {
+        Self(rule.background(size, generation))
     }
 
     /// Swaps this state with the dead one, so that only the cells that differ from it show.

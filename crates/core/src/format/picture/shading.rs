@@ -23,14 +23,16 @@ fn total(counts: &[u32]) -> u32 {
 impl Samples {
     /// The colour of each sample, row by row.
     pub fn colours(self, palette: Palette, rule: Rule) -> Result<Vec<Rgb>> {
-        let of_states: Vec<Rgb> = (0..=255).map(|state| palette.colour(rule, state)).collect();
         match self {
             Self::States(lattice, states) => {
+                let of_states: Vec<Rgb> =
+                    (0..=255).map(|state| palette.colour(rule, state)).collect();
                 for_each_sample(lattice, states.iter().map(|&state| of_states[usize::from(state)]))
             }
             Self::Density(Counts { lattice, per_sample, values }) => {
                 let samples = values.chunks(per_sample).zip(lattice.cells());
-                let colour = |(counts, cells)| by_density(counts, cells, &of_states);
+                let of_kinds = [0, 1, 2, 3].map(|kind| palette.of_kind(rule, kind));
+                let colour = |(counts, cells)| by_density(counts, cells, palette.dead, of_kinds);
                 for_each_sample(lattice, samples.map(colour))
             }
             Self::Activity(Counts { lattice, values, .. }) => {
@@ -67,13 +69,13 @@ impl Samples {
 }
 
 /// The mean colour of a sample's cells, which shows more strongly the more of them there are.
-fn by_density(counts: &[u32], cells: f32, of_states: &[Rgb]) -> Rgb {
-    let (dead, count) = (of_states[0], total(counts) as f32);
+fn by_density(counts: &[u32], cells: f32, dead: Rgb, of_kinds: [Rgb; 4]) -> Rgb {
+    let count = total(counts) as f32;
     if count == 0.0 {
         return dead;
     }
     let mean = [0, 1, 2].map(|channel| {
-        let kinds = counts.iter().zip(&of_states[1..]);
+        let kinds = counts.iter().zip(of_kinds);
         let sum: f32 =
             kinds.map(|(&count, colour)| count as f32 * f32::from(colour[channel])).sum();
         (sum / count + 0.5) as u8

@@ -4,8 +4,7 @@ use super::is_cell_byte;
 use crate::{
     Result,
     error::bail,
-    format::{Header, Placement, text::two_integers},
-    life::RuleText,
+    format::{Header, Placement, comments::is_rule, text::two_integers},
 };
 
 /// What follows `key =`, in any case and with any spaces.
@@ -31,13 +30,13 @@ pub(in crate::format) fn is_header(text: &[u8]) -> bool {
 fn rule_length(text: &str) -> Result<usize> {
     let text = text.split('#').next().unwrap_or(text);
     let has_cells = text.contains(['$', '!']);
-    if !has_cells && text.parse::<RuleText>().is_ok() {
+    if !has_cells && is_rule(text) {
         return Ok(text.len());
     }
     let is_cells = |rest: &str| rest.bytes().take_while(|&byte| byte != b'!').all(is_cell_byte);
     let gaps = text.match_indices([' ', '\t']).map(|gap| gap.0).take(16);
     let mut gaps = gaps.filter(|&gap| !text[..gap].contains(['$', '!']) && is_cells(&text[gap..]));
-    let after_rule = gaps.clone().find(|&gap| text[..gap].parse::<RuleText>().is_ok());
+    let after_rule = gaps.clone().find(|&gap| is_rule(&text[..gap]));
     match after_rule.or(gaps.next().filter(|_| has_cells)) {
         None if has_cells => {
             bail!(Format, "the rule runs into the cells: start a new line after it")
@@ -48,7 +47,11 @@ fn rule_length(text: &str) -> Result<usize> {
 
 /// Reads the header at the start of `line`. Returns its length, and the width and height that it
 /// gives.
-pub(super) fn read_header(line: &[u8], header: &mut Header) -> Result<(usize, [u64; 2])> {
+pub(super) fn read_header(
+    line: &[u8],
+    number: u64,
+    header: &mut Header,
+) -> Result<(usize, [u64; 2])> {
     let (mut rest, mut sides) = (unquoted(line), [0, 0]);
     loop {
         let value_for = |side: usize| Some((side, after_key(rest, ["x", "y"][side])?));
@@ -68,7 +71,7 @@ pub(super) fn read_header(line: &[u8], header: &mut Header) -> Result<(usize, [u
         } else if let Some(value) = after_key(rest, "rule") {
             let text = value.utf8_chunks().next().map_or("", |chunk| chunk.valid());
             let length = rule_length(text)?;
-            header.set_rule(text[..length].trim_end_matches([' ', '\t', ',', ';']))?;
+            header.set_rule(text[..length].trim_end_matches([' ', '\t', ',', ';']), number)?;
             rest = &value[length..];
         } else {
             break;
@@ -92,7 +95,12 @@ pub(super) fn split_comment(line: &str) -> (&str, &str) {
 }
 
 /// Reads a line that starts with `#`. Golly obeys `#CXRLE` only if it is the first comment.
-pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> Result<()> {
+pub(super) fn read_comment(
+    line: &str,
+    number: u64,
+    is_first: bool,
+    header: &mut Header,
+) -> Result<()> {
     let (tag, text) = split_comment(line);
     match tag {
         "C" if text.starts_with("XRLE") && !is_first => {
@@ -101,7 +109,7 @@ pub(super) fn read_comment(line: &str, is_first: bool, header: &mut Header) -> R
         "C" if text.starts_with("XRLE") => read_extension(&text[4..], header)?,
         // These are other programs' positions, which Golly ignores too.
         "P" | "R" if two_integers(text).is_some() => {}
-        "r" | "R" => header.set_rule(text)?,
+        "r" | "R" => header.set_rule(text, number)?,
         "N" => header.set_name(text),
         _ => header.keep_comment(text),
     }

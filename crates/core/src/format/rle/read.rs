@@ -7,6 +7,7 @@ use crate::{
         Batch, Header, Reader, Run, detect, second_pattern,
         text::{Text, describe_byte, is_blank, is_wrapper_line},
     },
+    life::rule_file,
 };
 
 #[derive(Default)]
@@ -43,11 +44,19 @@ impl RleReader {
         Ok(())
     }
 
-    /// Reads a line after the `!`. All that stands there is a comment, even another pattern.
-    /// Returns whether there is more.
+    /// Reads a line after the `!`. All that stands there is a comment, even another pattern, up to a
+    /// rule file. Returns whether there is more.
     fn read_trailer(&mut self, own_comments: usize, header: &mut Header) -> Result<bool> {
         self.text.skip_blanks()?;
         let line = self.text.take_line()?;
+        if line.starts_with(rule_file::MARK) {
+            let mut file = line;
+            while self.text.peek()?.is_some() && file.len() <= rule_file::MOST_BYTES {
+                file.extend(["\n", &self.text.take_line()?]);
+            }
+            header.set_embedded_rule(&file);
+            return self.text.drain().map(|()| false);
+        }
         if detect::looks_like_pattern(&line) {
             // The comments since the `!` belong to this other pattern.
             header.notes.comments.truncate(own_comments);
@@ -114,7 +123,7 @@ impl RleReader {
         };
         let is_state_letter = (b'A'..=b'X').contains(&next);
         // Until the end, a comment may still name a rule of many states.
-        let rule = header.rule.or(header.overriding);
+        let rule = header.rule.filter(|rule| rule.file().is_none()).or(header.overriding);
         let has_two_states = rule.map_or(!is_state_letter, |rule| rule.states() == 2);
         let (state, length) = match byte {
             b'!' => {
@@ -125,7 +134,8 @@ impl RleReader {
                 let comment = self.text.take_line()?;
                 let is_first = !self.has_comment && !self.has_cells;
                 self.has_comment |= !comment.starts_with("#CXRLE");
-                read_comment(&comment, is_first, header).map_err(|error| error.at_line(line))?;
+                read_comment(&comment, line, is_first, header)
+                    .map_err(|error| error.at_line(line))?;
                 return Ok(true);
             }
             b'x' | b'X' | b'y' | b'Y' | b'r' | b'R' | b'['
@@ -134,7 +144,7 @@ impl RleReader {
                 if self.has_cells {
                     return Err(self.text.error("a header follows cells that have no closing '!': give one pattern at a time"));
                 }
-                let (length, sides) = read_header(self.text.peek_line()?, header)
+                let (length, sides) = read_header(self.text.peek_line()?, line, header)
                     .map_err(|error| error.at_line(line))?;
                 if sides != [0, 0] {
                     self.declared_size = sides;

@@ -11,6 +11,8 @@ const LONGEST_LINE: usize = 70;
 
 pub(in crate::format) struct RleEncoder {
     two_states: bool,
+    /// The rule file that follows the cells, as Golly 5 and LifeViewer read it.
+    rule_file: Option<&'static str>,
     /// The cell that the next symbol stands for.
     x: u32,
     y: u32,
@@ -24,11 +26,11 @@ impl RleEncoder {
         contents.notes.write_tagged(out)?;
         let rule = contents.rule_on_surface();
         writeln!(out, "x = {}, y = {}, rule = {rule}", rect.width, rect.height)?;
-        Ok(Self::headless(contents.rule))
+        Ok(Self { rule_file: contents.rule.file(), ..Self::headless(contents.rule) })
     }
 
     fn headless(rule: Rule) -> Self {
-        Self { two_states: rule.states() == 2, x: 0, y: 0, column: 0 }
+        Self { two_states: rule.states() == 2, rule_file: None, x: 0, y: 0, column: 0 }
     }
 
     #[inline]
@@ -75,6 +77,7 @@ impl Encoder for RleEncoder {
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         self.put(1, b"!", out);
         out.push(b'\n');
+        self.rule_file.map_or(Ok(()), |file| write!(out, "\n{file}"))?;
         Ok(())
     }
 }
@@ -82,8 +85,8 @@ impl Encoder for RleEncoder {
 /// `cells` alone, with no place or torus, as people paste them into posts.
 #[doc(hidden)]
 pub fn fragment(cells: &Cells, rule: Rule) -> Result<String> {
-    let mut out =
-        format!("x = {}, y = {}, rule = {rule}\n", cells.width(), cells.height()).into_bytes();
+    let (width, height, name) = (cells.width(), cells.height(), rule.as_golly_writes_it());
+    let mut out = format!("x = {width}, y = {height}, rule = {name}\n").into_bytes();
     let mut encoder = RleEncoder::headless(rule);
     encoder.rows(&Strip { top: 0, blocks: vec![(0, cells.clone())] }, &mut out)?;
     encoder.finish(&mut out)?;

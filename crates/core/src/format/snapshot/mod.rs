@@ -15,7 +15,8 @@ use super::Contents;
 use crate::{Rule, Size};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89TLIFE\r\n";
-const LATEST_VERSION: u32 = 4;
+/// This version has any surface and any rule. It lays out the cells as one of the earlier ones does.
+const LATEST_VERSION: u32 = 5;
 /// The versions that hold the plane, as blocks and as a tree.
 const PLANE_VERSION: u32 = 3;
 const TREE_VERSION: u32 = 4;

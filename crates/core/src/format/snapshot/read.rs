@@ -122,19 +122,24 @@ impl SnapshotReader {
             );
         }
         let fields = &mut &bytes[..];
-        let size = Size::from_sides(number(fields, 4)?, number(fields, 4)?)?;
-        let size = match version {
-            PLANE_VERSION | TREE_VERSION if size.rect() == Size::PLANE.rect() => Size::PLANE,
-            PLANE_VERSION | TREE_VERSION => return Err(damaged("damaged")),
-            _ => size,
-        };
+        let sides = Size::from_sides(number(fields, 4)?, number(fields, 4)?)?;
         let generation = number(fields, 8)?;
         let bit_planes = number(fields, 1)? as usize;
         let has_seed = number(fields, 1)? != 0;
         let seed = has_seed.then_some(number(fields, 8)?);
         let provenance = if version >= 2 { provenance(fields)? } else { Provenance::default() };
-        let rule: Rule = string(fields)?.parse()?;
-        if bit_planes != rule.bit_planes() {
+        let (layout, size) = match version {
+            LATEST_VERSION => (number(fields, 1)? as u32, Size::from_golly(&string(fields)?)?),
+            PLANE_VERSION | TREE_VERSION => (version, Size::PLANE),
+            _ => (version, sides),
+        };
+        let rule = Rule::from_definition(&string(fields)?)?;
+        let suits_layout = match layout {
+            1 | 2 => !size.is_endless(),
+            PLANE_VERSION => size.is_endless(),
+            _ => layout == TREE_VERSION && size.is_plane(),
+        };
+        if bit_planes != rule.bit_planes() || size.rect() != sides.rect() || !suits_layout {
             return Err(damaged("damaged"));
         }
         let plain = |text: String| text.replace(|c: char| c.is_control() && c != '\t', " ");
@@ -143,12 +148,12 @@ impl SnapshotReader {
             header.keep_comment(&format!(" {}", plain(string(fields)?)));
         }
         header.rule = Some(rule);
-        header.torus = Some(size);
+        header.size = Some(size);
         header.generation = generation;
         header.seed = seed;
-        header.has_true_cells = true;
+        header.has_true_cells = !size.is_endless();
         header.placement = Placement::At(size.rect().x, size.rect().y);
-        if version == TREE_VERSION {
+        if layout == TREE_VERSION {
             header.placement = Placement::At(0, 0);
             self.list = Some(Vec::new());
         }
@@ -165,7 +170,7 @@ impl SnapshotReader {
             self.left = number(&mut &length[..], 8)?;
             summary.rule.check_plane_memory("the snapshot", self.left.saturating_mul(16))?;
         }
-        if summary.size.is_plane() {
+        if summary.size.is_endless() {
             return Ok(summary);
         }
         self.left = row_bytes(summary.size, summary.rule) * u64::from(summary.size.height());
@@ -265,7 +270,7 @@ impl SnapshotReader {
         let Summary { size, rule, .. } = summary;
         if let Some(list) = self.list.take() {
             return self.read_list(list, rule).map(|()| None);
-        } else if size.is_plane() {
+        } else if size.is_endless() {
             return self.read_block(rule);
         }
         let row = row_bytes(size, rule);

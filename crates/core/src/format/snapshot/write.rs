@@ -6,8 +6,8 @@ use crc32fast::Hasher;
 use flate2::{Compression, write::DeflateEncoder};
 
 use super::{
-    BLOCK, CHUNK, DEFLATED, MAGIC, PLANE_VERSION, Provenance, STORED, TREE_VERSION, ZEROS,
-    row_bytes,
+    BLOCK, CHUNK, DEFLATED, LATEST_VERSION, MAGIC, PLANE_VERSION, Provenance, STORED, TREE_VERSION,
+    ZEROS, row_bytes,
 };
 use crate::{
     Result, Size,
@@ -55,12 +55,16 @@ impl CrcWriter {
     /// Starts a file with its header. If it `is_tree`, a tree must follow.
     pub fn start(contents: &Contents, is_tree: bool, out: &mut Vec<u8>) -> Self {
         let provenance = contents.provenance;
-        let version: u32 = match provenance == Provenance::default() {
+        let layout: u32 = match provenance == Provenance::default() {
             _ if is_tree => TREE_VERSION,
-            _ if contents.size.is_plane() => PLANE_VERSION,
+            _ if contents.size.is_endless() => PLANE_VERSION,
             true => 1,
             false => 2,
         };
+        let Contents { size, rule, .. } = *contents;
+        let is_classic =
+            (size.is_torus() || size.is_plane()) && rule.details().is_none() && !rule.has_marks();
+        let version = if is_classic { layout } else { LATEST_VERSION };
         let mut fields = Vec::new();
         fields.extend(contents.size.width().to_le_bytes());
         fields.extend(contents.size.height().to_le_bytes());
@@ -75,9 +79,13 @@ impl CrcWriter {
             fields.extend(rows.count.to_le_bytes());
             fields.extend(rows.crc.to_le_bytes());
         }
-        let rule = contents.rule.definition();
-        let name = contents.notes.name.clone().unwrap_or_default();
-        for text in [&rule, &name].into_iter().chain(&contents.notes.comments) {
+        let mut texts = vec![rule.definition()];
+        if version == LATEST_VERSION {
+            fields.push(layout.max(2) as u8);
+            texts.insert(0, size.as_golly_writes_it());
+        }
+        texts.push(contents.notes.name.clone().unwrap_or_default());
+        for text in texts.iter().chain(&contents.notes.comments) {
             fields.extend((text.len() as u32).to_le_bytes());
             fields.extend(text.as_bytes());
         }

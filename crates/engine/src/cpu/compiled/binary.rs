@@ -188,6 +188,56 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
             let g45 = !g44 & g43;
             [[g22], [g45]]
         }),
+        // WireWorld
+        8 => step_rows::<H, 2, 2>(lines, rows, signals, #[inline(always)] |row| {
+            let g0 = !row[1] & row[0]; let g1 = g0.shifted(Near); let g2 = g1 & g0;
+            let g3 = g1 ^ g0; let g4 = g0.shifted(Far); let g5 = g4 & g3;
+            let g6 = g5 | g2; let g7 = g4 ^ g3;
+            [g6, g7]
+        }, #[inline(always)] |cells, [a, b, c, d]| {
+            let g0 = b[1] ^ c[1]; let g1 = !g0 & c[1]; let g2 = c[0] ^ g1;
+            let g3 = c[0] | g2; let g4 = b[0] ^ g2; let g5 = !g4 & g3;
+            let g6 = a[1] | g0; let g7 = a[0] | g4; let g8 = g7 ^ g6;
+            let g9 = !g5 & g8; let g10 = a[0] & g4; let g11 = !g10 & g9;
+            let g12 = !cells[1][1] & cells[1][0]; let g13 = !g12 & g11; let g14 = !g13 & cells[1][0];
+            let g15 = !cells[1][0] & cells[1][1]; let g16 = g15 | g14; let g17 = d[1] | g0;
+            let g18 = d[0] | g4; let g19 = g18 ^ g17; let g20 = !g5 & g19;
+            let g21 = d[0] & g4; let g22 = !g21 & g20; let g23 = !cells[2][1] & cells[2][0];
+            let g24 = !g23 & g22; let g25 = !g24 & cells[2][0]; let g26 = !cells[2][0] & cells[2][1];
+            let g27 = g26 | g25;
+            [[cells[1][1], g16], [cells[2][1], g27]]
+        }),
+        // LifeHistory
+        9 => step_rows::<H, 3, 3>(lines, rows, signals, #[inline(always)] |row| {
+            let g0 = row[2] & row[1]; let g1 = g0.shifted(West); let g2 = g1 | g0;
+            let g3 = g0.shifted(East); let g4 = g3 | g2; let g5 = row[0].shifted(Near);
+            let g6 = g5 & row[0]; let g7 = g5 ^ row[0]; let g8 = row[0].shifted(Far);
+            let g9 = g8 & g7; let g10 = g9 | g6; let g11 = g8 ^ g7;
+            [g4, g10, g11]
+        }, #[inline(always)] |cells, [a, b, c, d]| {
+            let g0 = b[2] ^ c[2]; let g1 = !g0 & c[2]; let g2 = b[1] ^ c[1];
+            let g3 = g2 ^ g1; let g4 = b[1] ^ g3; let g5 = g2 | g4;
+            let g6 = !g3 & a[1]; let g7 = g6 ^ g5; let g8 = a[2] ^ g0;
+            let g9 = cells[1][0] | g8; let g10 = a[1] ^ g3; let g11 = a[2] | g8;
+            let g12 = g11 ^ g10; let g13 = !g12 & g9; let g14 = g13 & g7;
+            let g15 = a[0] | b[0]; let g16 = c[0] | g15; let g17 = g16 & cells[1][0];
+            let g18 = cells[1][2] & cells[1][1]; let g19 = g18 | g17; let g20 = !g19 & g14;
+            let g21 = cells[1][1] & cells[1][0]; let g22 = cells[1][2] | g21; let g23 = cells[1][2] & cells[1][0];
+            let g24 = !g23 & g22; let g25 = g20 & g24; let g26 = cells[1][1] | cells[1][0];
+            let g27 = !g22 & g26; let g28 = g18 | g27; let g29 = !g20 & g28;
+            let g30 = g29 | g25; let g31 = !g20 & g22; let g32 = g20 & g23;
+            let g33 = g32 | g31; let g34 = !g3 & d[1]; let g35 = g34 ^ g5;
+            let g36 = d[2] ^ g0; let g37 = cells[2][0] | g36; let g38 = d[1] ^ g3;
+            let g39 = d[2] | g36; let g40 = g39 ^ g38; let g41 = !g40 & g37;
+            let g42 = g41 & g35; let g43 = b[0] | c[0]; let g44 = d[0] | g43;
+            let g45 = g44 & cells[2][0]; let g46 = cells[2][2] & cells[2][1]; let g47 = g46 | g45;
+            let g48 = !g47 & g42; let g49 = cells[2][1] & cells[2][0]; let g50 = cells[2][2] | g49;
+            let g51 = cells[2][2] & cells[2][0]; let g52 = !g51 & g50; let g53 = g48 & g52;
+            let g54 = cells[2][1] | cells[2][0]; let g55 = !g50 & g54; let g56 = g46 | g55;
+            let g57 = !g48 & g56; let g58 = g57 | g53; let g59 = !g48 & g50;
+            let g60 = g48 & g51; let g61 = g60 | g59;
+            [[g20, g30, g33], [g48, g58, g61]]
+        }),
         _ => unreachable!("an index into RULES"),
     }
 }

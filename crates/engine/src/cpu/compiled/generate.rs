@@ -29,7 +29,8 @@ fn body(netlist: &Netlist, set: GateSet, input: impl Fn(usize) -> String) -> (St
 
 fn arm(index: usize, set: GateSet) -> String {
     let rule = RULES[index];
-    let circuit = Circuit::for_rule(rule.parse::<teralife_core::Rule>().unwrap().as_table(), set);
+    let circuit =
+        Circuit::for_rule(rule.parse::<teralife_core::Rule>().unwrap().for_circuit().unwrap(), set);
     let (bit_planes, outputs) = (circuit.bit_planes(), &circuit.summarise.outputs);
     let (summarise, summary) = body(&circuit.summarise, set, |plane| format!("row[{plane}]"));
     // A summary starts with some of the bit planes, which are in memory already.

@@ -128,6 +128,39 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
             let g21 = gate::<0x70>(g20, d[3], b[3]);
             [[g10], [g21]]
         }),
+        // WireWorld
+        8 => step_rows::<2, 2>(lines, rows, #[inline(always)] |row| {
+            let g0 = gate::<0x30>(row[0], row[1], row[1]); let g1 = g0.shifted(Near); let g2 = g0.shifted(Far);
+            let g3 = gate::<0x96>(g0, g1, g2); let g4 = gate::<0xe8>(g0, g1, g2);
+            [g3, g4]
+        }, #[inline(always)] |cells, [a, b, c, d]| {
+            let g0 = gate::<0xe8>(c[1], c[0], b[1]); let g1 = gate::<0xbe>(c[0], b[0], a[0]); let g2 = gate::<0x47>(c[1], c[0], b[0]);
+            let g3 = gate::<0xe1>(g2, b[1], b[1]); let g4 = gate::<0x16>(g1, g3, a[1]); let g5 = gate::<0x30>(cells[1][0], cells[1][1], cells[1][1]);
+            let g6 = gate::<0x04>(g0, g4, g5); let g7 = gate::<0x5c>(cells[1][0], cells[1][1], g6); let g8 = gate::<0xbe>(c[0], b[0], d[0]);
+            let g9 = gate::<0x16>(g8, g3, d[1]); let g10 = gate::<0x30>(cells[2][0], cells[2][1], cells[2][1]); let g11 = gate::<0x04>(g0, g9, g10);
+            let g12 = gate::<0x5c>(cells[2][0], cells[2][1], g11);
+            [[cells[1][1], g7], [cells[2][1], g12]]
+        }),
+        // LifeHistory
+        9 => step_rows::<3, 3>(lines, rows, #[inline(always)] |row| {
+            let g0 = gate::<0xc0>(row[1], row[2], row[2]); let g1 = g0.shifted(West); let g2 = g0.shifted(East);
+            let g3 = gate::<0xfe>(g0, g1, g2); let g4 = row[0].shifted(Near); let g5 = row[0].shifted(Far);
+            let g6 = gate::<0x96>(row[0], g4, g5); let g7 = gate::<0xe8>(row[0], g4, g5);
+            [g3, g6, g7]
+        }, #[inline(always)] |cells, [a, b, c, d]| {
+            let g0 = gate::<0x69>(c[1], b[1], a[1]); let g1 = gate::<0x4d>(c[2], c[1], b[2]); let g2 = gate::<0x81>(g1, c[1], b[1]);
+            let g3 = gate::<0xe2>(g0, g2, g1); let g4 = gate::<0xe8>(c[2], c[1], b[2]); let g5 = gate::<0x9e>(g3, g4, a[2]);
+            let g6 = gate::<0x0b>(g5, g0, cells[1][0]); let g7 = gate::<0xfe>(a[0], b[0], c[0]); let g8 = gate::<0xc0>(cells[1][1], cells[1][2], cells[1][2]);
+            let g9 = gate::<0xea>(cells[1][0], g7, g8); let g10 = gate::<0x30>(g6, g9, g9); let g11 = gate::<0xea>(cells[1][0], cells[1][1], cells[1][2]);
+            let g12 = gate::<0x2a>(cells[1][0], cells[1][2], g11); let g13 = gate::<0x54>(cells[1][0], cells[1][1], g11); let g14 = gate::<0x32>(g8, g10, g13);
+            let g15 = gate::<0xea>(g10, g12, g14); let g16 = gate::<0x80>(cells[1][0], cells[1][2], g10); let g17 = gate::<0xae>(g10, g11, g16);
+            let g18 = gate::<0x69>(c[1], b[1], d[1]); let g19 = gate::<0xe2>(g18, g2, g1); let g20 = gate::<0x9e>(g19, g4, d[2]);
+            let g21 = gate::<0x0b>(g20, g18, cells[2][0]); let g22 = gate::<0xfe>(b[0], c[0], d[0]); let g23 = gate::<0xc0>(cells[2][1], cells[2][2], cells[2][2]);
+            let g24 = gate::<0xea>(cells[2][0], g22, g23); let g25 = gate::<0x30>(g21, g24, g24); let g26 = gate::<0xea>(cells[2][0], cells[2][1], cells[2][2]);
+            let g27 = gate::<0x2a>(cells[2][0], cells[2][2], g26); let g28 = gate::<0x54>(cells[2][0], cells[2][1], g26); let g29 = gate::<0x32>(g23, g25, g28);
+            let g30 = gate::<0xea>(g25, g27, g29); let g31 = gate::<0x80>(cells[2][0], cells[2][2], g25); let g32 = gate::<0xae>(g25, g26, g31);
+            [[g10, g15, g17], [g25, g30, g32]]
+        }),
         _ => unreachable!("an index into RULES"),
     }
 }

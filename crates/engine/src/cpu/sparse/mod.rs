@@ -46,6 +46,8 @@ pub struct Sparse {
     /// The rule and the length of the last pass, if `changes` has all that has changed since it began.
     last_pass: Option<(Rule, u32)>,
     changes: Vec<Change>,
+    /// The generation that the last pass made.
+    generation: u64,
     /// The counts within passes like the last, once one of them has counted.
     counts: Option<TileCounts<Position>>,
     /// The tiles whose entries in `counts` are out of date.
@@ -57,10 +59,11 @@ impl Sparse {
     pub fn new(rule: Rule, settings: &Settings) -> Result<Self> {
         rule.check_runs_on(Size::PLANE)?;
         Ok(Self {
-            stepper: Stepper::new(rule, settings, u64::MAX)?,
+            stepper: Stepper::new(rule, settings, None)?,
             tiles: BTreeMap::new(),
             last_pass: None,
             changes: Vec::new(),
+            generation: 0,
             counts: None,
             stale: HashSet::new(),
             pool: BufferPool::for_plane(rule.bit_planes()),
@@ -163,7 +166,13 @@ impl Sparse {
         for tile in self.tiles_of(area) {
             let around = &self.around(Position::of(tile.area.x, tile.area.y));
             let source = Source::Plane { around, top: 0 };
-            activity::count(&self.stepper, (source, tile), area, level, &mut patch);
+            activity::count(
+                &self.stepper,
+                (source, tile, self.generation),
+                area,
+                level,
+                &mut patch,
+            );
         }
         Ok(patch)
     }

@@ -120,7 +120,7 @@ impl Sparse {
     /// Does one pass, and returns its work. After an error, the cells are as they were.
     pub(super) fn pass(&mut self, pass: Pass, tallies: &mut Vec<Tally>) -> Result<u64> {
         let Pass { start, generations, is_counted } = pass;
-        let this_pass = Some((self.stepper.rule, generations));
+        let this_pass = Some((self.stepper.rule.on_plane(start), generations));
         let is_like_last = self.last_pass == this_pass && !self.stepper.settings.dense;
         // A pass that fails does not put the counts back.
         let mut counts = self.counts.take().filter(|_| is_like_last);
@@ -146,11 +146,11 @@ impl Sparse {
             awake.iter_mut().for_each(|tile| tile.rows = ALL_ROWS);
             let counts = counts.get_or_insert_with(|| self.stepper.new_counts());
             counts.reserve(|| awake.iter().map(|tile| tile.position))?;
-            stepped = self.step_all(&awake, Plan { generations, counts: Some(counts) })?;
+            stepped = self.step_all(&awake, Plan { start, generations, counts: Some(counts) })?;
             tallies.extend(counts.tallies(start, generations));
         } else {
             merge(&mut awake);
-            stepped = self.step_all(&awake, Plan { generations, counts: None })?;
+            stepped = self.step_all(&awake, Plan { start, generations, counts: None })?;
             if counts.is_some() {
                 self.stale.extend(awake.iter().map(|tile| tile.position));
             }
@@ -160,6 +160,7 @@ impl Sparse {
 
         self.swap_in(stepped);
         self.last_pass = this_pass;
+        self.generation = start + u64::from(generations);
         self.counts = counts;
         self.stepper.revision = Revision::fresh();
         let cells = rows_stepped(&awake, generations) * u64::from(TILE_WIDTH);
