@@ -102,28 +102,57 @@ impl Panel {
     }
 }
 
-/// Some cells of a panel's border, and the cells of a panel that they copy, if any.
-#[derive(Default)]
+/// Copies some cells of one word into a word of a border.
+#[derive(Clone, Copy, PartialEq)]
 struct Link {
-    sources: Vec<usize>,
-    targets: Vec<usize>,
+    source: usize,
+    target: usize,
+    /// The word is reversed if need be, and then rotated.
+    is_reversed: bool,
+    rotation: u32,
+    mask: u64,
 }
 
-/// How the panels' borders are filled on one surface: for each panel, a link to each, and then one to none.
-struct Joins(Vec<Vec<Link>>);
+impl Link {
+    /// Adds the cell at the address `target` to some `links`, as a copy of the one at `source`.
+    fn add(links: &mut Vec<Self>, source: usize, target: usize) {
+        let [straight, reversed] = [false, true].map(|is_reversed| {
+            let bit = if is_reversed { !source } else { source };
+            let (rotation, mask) = (target.wrapping_sub(bit) as u32 % 64, 1 << (target % 64));
+            Self { source: source / 64, target: target / 64, is_reversed, rotation, mask }
+        });
+        if let Some(last) = links.last_mut() {
+            let turned = (last.mask.is_power_of_two() && !last.is_reversed).then(|| {
+                let rotation = (2 * last.mask.ilog2() + 65 - last.rotation) % 64;
+                Self { is_reversed: true, rotation, ..*last }
+            });
+            for (old, new) in [(Some(*last), straight), (turned.or(Some(*last)), reversed)] {
+                if let Some(old) = old.filter(|&old| old == Self { mask: old.mask, ..new }) {
+                    *last = Self { mask: old.mask | new.mask, ..new };
+                    return;
+                }
+            }
+        }
+        links.push(straight);
+    }
+}
+
+/// How the panels' borders are filled on one surface: for each panel, the links to each, and then to none.
+struct Joins(Vec<Vec<Vec<Link>>>);
 
 impl Joins {
     fn new(world: Size, panels: &[Panel], tori: &[SmallTorus]) -> Self {
         let links_of = |(panel, torus): (&Panel, &SmallTorus)| {
-            let mut links: Vec<Link> = (0..=panels.len()).map(|_| Link::default()).collect();
+            let mut links = vec![Vec::new(); panels.len() + 1];
             for ((column, row), [x, y]) in panel.border() {
-                let mut source = panels.len();
+                let target = torus.address(column, row);
+                let (mut source, mut address) = (panels.len(), target);
                 if let Some((x, y)) = world.cell_at(x, y) {
                     source = if y == 0 || y == world.height() - 1 { 0 } else { source - 1 };
                     let (column, row) = panels[source].place_of(x, y);
-                    links[source].sources.push(tori[source].address(column, row));
+                    address = tori[source].address(column, row);
                 }
-                links[source].targets.push(torus.address(column, row));
+                Link::add(&mut links[source], address, target);
             }
             links
         };
@@ -132,15 +161,23 @@ impl Joins {
 
     /// Fills the borders. Beyond a dead edge, cells get the state `outside`, which is 0 or 1.
     fn apply(&self, tori: &mut [SmallTorus], outside: u8, bit_planes: usize) {
-        let mut bits = Vec::new();
-        for (panel, links) in self.0.iter().enumerate() {
-            for (source, link) in links.iter().enumerate() {
-                bits.clear();
-                match tori.get(source) {
-                    Some(source) => source.gather(&link.sources, &mut bits),
-                    None => bits.resize(link.targets.len() * bit_planes, outside),
+        let mut copies = Vec::new();
+        for (panel, sources) in self.0.iter().enumerate() {
+            for (source, links) in sources.iter().enumerate() {
+                for plane in 0..bit_planes {
+                    copies.clear();
+                    if let Some(torus) = tori.get_mut(source) {
+                        let words = torus.plane_mut(plane);
+                        copies.extend(links.iter().map(|link| words[link.source]));
+                    }
+                    copies.resize(links.len(), u64::from(outside).wrapping_neg());
+                    let words = tori[panel].plane_mut(plane);
+                    for (link, &copy) in links.iter().zip(&copies) {
+                        let copy = if link.is_reversed { copy.reverse_bits() } else { copy };
+                        let word = &mut words[link.target];
+                        *word ^= (*word ^ copy.rotate_left(link.rotation)) & link.mask;
+                    }
                 }
-                tori[panel].scatter(&link.targets, &bits);
             }
         }
     }

@@ -8,7 +8,9 @@ use teralife_core::{
     tree::{Children, LEAF_SIDE, Nodes, Plane, Writer},
     vectors,
 };
-use teralife_engine::cpu::{SmallTorus, SmallTorusKernel, Walker};
+use teralife_engine::cpu::{SmallTorus, SmallTorusKernel, transpose_bytes};
+
+use crate::blocks::Blocks;
 
 const SIDE: usize = 2 * LEAF_SIDE;
 /// The cells between the square's edge and its middle, which last for as many generations.
@@ -103,34 +105,33 @@ fn life(nodes: &Nodes, leaves: Children, generations: usize) -> Plane {
 }
 
 thread_local! {
-    static WALKER: RefCell<Walker<1>> = RefCell::default();
+    static BLOCKS: RefCell<Blocks> = RefCell::default();
 }
 
-/// Pushes the middle of four `leaves` after some `generations` under a `diagram`. Only the cells that can
-/// reach the middle in that time are stepped.
-fn walk(
-    walker: &mut Walker<1>,
-    diagram: &Diagram,
+/// Pushes the middle of four `leaves` after some `generations` under a `diagram`.
+fn by_blocks(
+    blocks: &mut Blocks,
+    diagram: &'static Diagram,
     (nodes, leaves): (&Nodes, Children),
     generations: usize,
     writer: &mut Writer,
 ) {
-    let mut rows = [[[0; 8]]; SIDE];
+    let mut all = [[0; 8]; 64];
     for plane in 0..nodes.bit_planes {
-        rows.iter_mut()
-            .zip(square(nodes, leaves, plane))
-            .for_each(|(row, word)| row[0][plane] = word);
+        let rows = square(nodes, leaves, plane);
+        for (across, &rows) in all.chunks_exact_mut(8).zip(rows.as_chunks().0) {
+            across.iter_mut().zip(transpose_bytes(rows)).for_each(|(block, it)| block[plane] = it);
+        }
     }
-    let skipped = MARGIN - generations;
-    walker.load(diagram, rows[skipped..SIDE - skipped].iter().copied());
-    for done in 1..=generations {
-        let within = u64::MAX >> (2 * (skipped + done)) << (skipped + done);
-        walker.step(diagram, done..SIDE - 2 * skipped - done, [within]);
-    }
+    let middle = blocks.step(diagram, &all, generations);
     for plane in 0..nodes.bit_planes {
-        writer.push_plane(&std::array::from_fn(|y| {
-            (walker.planes(generations + y, 0)[plane] >> MARGIN) as u32
-        }));
+        let mut rows = [0; LEAF_SIDE];
+        for (rows, across) in rows.chunks_exact_mut(8).zip(middle.chunks_exact(4)) {
+            let mut words = [0; 8];
+            words.iter_mut().zip(across).for_each(|(word, block)| *word = block[plane]);
+            rows.iter_mut().zip(transpose_bytes(words)).for_each(|(row, it)| *row = it as u32);
+        }
+        writer.push_plane(&rows);
     }
 }
 
@@ -178,9 +179,15 @@ impl Kernel {
                     }
                 },
             ),
-            Self::Diagram(diagram) => WALKER.with_borrow_mut(|walker| {
+            Self::Diagram(diagram) => BLOCKS.with_borrow_mut(|blocks| {
                 for &parent in parents {
-                    walk(walker, diagram, (nodes, nodes.children(parent)), generations, writer);
+                    by_blocks(
+                        blocks,
+                        diagram,
+                        (nodes, nodes.children(parent)),
+                        generations,
+                        writer,
+                    );
                 }
             }),
             Self::Circuit(kernels) => {

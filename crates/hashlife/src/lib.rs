@@ -17,11 +17,12 @@
 //! So a result takes 13 results of the level below, and in a regular pattern nearly all of those are
 //! known already. The algorithm is Bill Gosper's.
 //!
-//! `future.rs` computes results, and `leaf.rs` the smallest of them. `evolver.rs` keeps a step within the
+//! `future.rs` computes results, and `leaf.rs` and `blocks.rs` the smallest of them. `evolver.rs` keeps a step within the
 //! memory, `strides.rs` chooses the steps, and `sampling.rs` counts cells for pictures.
 //!
 //! This crate is a part of `teralife`, and may change in any release.
 
+mod blocks;
 mod engine;
 mod evolver;
 mod future;

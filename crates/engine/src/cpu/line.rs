@@ -45,13 +45,16 @@ pub(super) fn transpose_bits(word: u64) -> u64 {
 
 /// Transposes a square of 8 x 8 bytes, a word to a row.
 #[inline(always)]
-pub(super) fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
+pub fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
     let swaps = [(0x00FF_00FF_00FF_00FF, 1), (0x0000_FFFF_0000_FFFF, 2), (0xFFFF_FFFF, 4)];
     for (mask, rows) in swaps {
-        words = std::array::from_fn(|row| match row & rows {
-            0 => words[row] & mask | (words[row ^ rows] & mask) << (8 * rows),
-            _ => words[row] & !mask | words[row ^ rows] >> (8 * rows) & mask,
-        });
+        let before = words;
+        for (row, word) in words.iter_mut().enumerate() {
+            *word = match row & rows {
+                0 => before[row] & mask | (before[row ^ rows] & mask) << (8 * rows),
+                _ => before[row] & !mask | before[row ^ rows] >> (8 * rows) & mask,
+            };
+        }
     }
     words
 }

@@ -49,7 +49,7 @@ use grid::{Grid, Lines};
 use instruction_set::InstructionSet;
 pub use instruction_set::instruction_set;
 use kernel::Source;
-pub use line::{GHOST_CELLS, PASS_GENERATIONS, TILE_WIDTH};
+pub use line::{GHOST_CELLS, PASS_GENERATIONS, TILE_WIDTH, transpose_bytes};
 use line::{Line, WORDS};
 pub use shard::{Cut, Shard, Side};
 pub use small_torus::{SmallTorus, SmallTorusKernel};
@@ -58,7 +58,7 @@ use stepper::Stepper;
 pub use threads::Threads;
 use tile::{Populations, TileView};
 use tile_counts::TileCounts;
-pub use walker::Walker;
+pub use walker::{Planes, planes_of, states_of};
 
 use crate::{
     Description, Engine, EngineKind, Flag, Patch, Pending, Request, Resolution, Revision, Settings,

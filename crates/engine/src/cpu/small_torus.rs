@@ -94,23 +94,10 @@ impl SmallTorus {
         (self.word_range(x as usize / 64, 0).start + 1 + y as usize) * 64 + x as usize % 64
     }
 
-    /// For each plane, the bits of the cells at some addresses are added to `bits`.
-    pub(crate) fn gather(&self, addresses: &[usize], bits: &mut Vec<u8>) {
-        for plane in 0..self.bit_planes {
-            let words = &self.words[self.word_range(0, plane).start..];
-            bits.extend(addresses.iter().map(|at| (words[at / 64] >> (at % 64) & 1) as u8));
-        }
-    }
-
-    /// Sets the cells at some addresses, none of which is stepped by way of the wrap, from such `bits`.
-    pub(crate) fn scatter(&mut self, addresses: &[usize], bits: &[u8]) {
-        for (plane, bits) in bits.chunks(addresses.len().max(1)).enumerate() {
-            let start = self.word_range(0, plane).start;
-            let words = &mut self.words[start..];
-            for (at, &bit) in addresses.iter().zip(bits) {
-                words[at / 64] = words[at / 64] & !(1 << (at % 64)) | u64::from(bit) << (at % 64);
-            }
-        }
+    /// The words from those of one bit `plane` on, which [addresses](Self::address) count in.
+    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
+        let start = self.word_range(0, plane).start;
+        &mut self.words[start..]
     }
 
     /// The bit planes of each word, with the same word of a `mask` that has one plane.

@@ -14,12 +14,32 @@ use teralife_core::life::Diagram;
 /// One bit plane after another, of the same 64 cells.
 pub type Planes = [u64; 8];
 
+/// The same cells, a byte each.
+#[inline(always)]
+pub fn states_of(planes: Planes) -> [u8; 64] {
+    let mut states = [0; 64];
+    for (eight, bits) in states.as_chunks_mut().0.iter_mut().zip(transpose_bytes(planes)) {
+        *eight = transpose_bits(bits).to_le_bytes();
+    }
+    states
+}
+
+/// Undoes [`states_of`].
+#[inline(always)]
+pub fn planes_of(states: &[u8; 64]) -> Planes {
+    let mut words = [0; 8];
+    for (word, &eight) in words.iter_mut().zip(states.as_chunks().0) {
+        *word = transpose_bits(u64::from_le_bytes(eight));
+    }
+    transpose_bytes(words)
+}
+
 /// The bytes before the first row and after the last, which a row's outermost cells look at.
 const PADDING: usize = 64;
 
 /// Some rows of cells, and the memory to step them.
 #[derive(Default)]
-pub struct Walker<const W: usize> {
+pub(super) struct Walker<const W: usize> {
     /// The present generation, and the one before. A cell that has not changed is the same in both.
     cells: Vec<u8>,
     earlier: Vec<u8>,
@@ -80,8 +100,7 @@ impl<const W: usize> Walker<W> {
         for (row, words) in self.planes.iter().enumerate() {
             let occupied = words.map(|planes| planes.iter().fold(0, |any, plane| any | plane));
             for word in (0..W).filter(|&word| occupied[word] != 0) {
-                let bytes = transpose_bytes(words[word]).map(|it| transpose_bits(it).to_le_bytes());
-                self.cells[Self::start(row, word)..][..64].copy_from_slice(bytes.as_flattened());
+                self.cells[Self::start(row, word)..][..64].copy_from_slice(&states_of(words[word]));
             }
             self.changed.push(if fills_empty_space { [u64::MAX; W] } else { occupied });
         }
@@ -144,9 +163,8 @@ impl<const W: usize> Walker<W> {
     /// The present cells of a word.
     pub fn planes(&mut self, row: usize, word: usize) -> &Planes {
         if std::mem::take(&mut self.touched[row][word]) != 0 {
-            let bytes = self.cells[Self::start(row, word)..][..64].as_chunks().0;
-            let words = array::from_fn(|at| transpose_bits(u64::from_le_bytes(bytes[at])));
-            self.planes[row][word] = transpose_bytes(words);
+            self.planes[row][word] =
+                planes_of(&self.cells[Self::start(row, word)..].as_chunks().0[0]);
         }
         &self.planes[row][word]
     }
