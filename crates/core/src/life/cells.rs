@@ -230,25 +230,30 @@ impl Cells {
     /// Blends the area `part` of `source` into these cells at (`x`, `y`). Planes that only
     /// `source` has must be empty.
     pub fn paste(&mut self, (x, y): (u32, u32), source: &Self, part: Area, blend: Blend) {
-        // Tiles and whole rows line up with the words, which then need no shifts and no masks.
-        let lines_up = x.is_multiple_of(32)
-            && part.x.is_multiple_of(32)
-            && self.bit_planes == source.bit_planes;
-        let is_plain = blend == Blend::Replace || (blend == Blend::Draw && self.bit_planes == 1);
-        let whole_words = if lines_up && is_plain { part.width as usize / 32 } else { 0 };
+        let is_plain = self.bit_planes == source.bit_planes
+            && (blend == Blend::Replace || (blend == Blend::Draw && self.bit_planes == 1));
+        let kept = if blend == Blend::Replace { 0 } else { u32::MAX };
         for down in 0..part.height {
-            for plane in (0..self.bit_planes).filter(|_| whole_words > 0) {
-                let new = &source.line(part.y + down, plane)[part.x as usize / 32..][..whole_words];
-                let words = &mut self.line_mut(y + down, plane)[x as usize / 32..][..whole_words];
-                if blend == Blend::Replace {
-                    words.copy_from_slice(new);
-                } else {
-                    words.iter_mut().zip(new).for_each(|(word, bits)| *word |= bits);
-                }
-            }
-            let mut done = 32 * whole_words as u32;
+            let mut done = 0;
             while done < part.width {
                 let (from, to) = (part.x + done, x + done);
+                // Whole words need no masks.
+                let whole_words = (part.width - done) as usize / 32;
+                if is_plain && to.is_multiple_of(32) && whole_words > 0 {
+                    for plane in 0..self.bit_planes {
+                        let low = &source.line(part.y + down, plane)[from as usize / 32..];
+                        let high = &low[usize::from(!from.is_multiple_of(32))..];
+                        let words = &mut self.line_mut(y + down, plane)[to as usize / 32..];
+                        for ((word, low), high) in
+                            words[..whole_words].iter_mut().zip(low).zip(high)
+                        {
+                            *word =
+                                *word & kept | low >> (from % 32) | high << 1 << (31 - from % 32);
+                        }
+                    }
+                    done += 32 * whole_words as u32;
+                    continue;
+                }
                 let count = (part.width - done).min(32 - to % 32);
                 let mut new = [0; MAX_BIT_PLANES];
                 for (plane, bits) in new.iter_mut().enumerate().take(source.bit_planes) {
