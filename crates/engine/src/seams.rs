@@ -102,7 +102,7 @@ impl Panel {
     }
 }
 
-/// Copies some cells of one word into a word of a border.
+/// Copies some cells of one word into a word of a border, and the same of the words after those.
 #[derive(Clone, Copy, PartialEq)]
 struct Link {
     source: usize,
@@ -111,6 +111,9 @@ struct Link {
     is_reversed: bool,
     rotation: u32,
     mask: u64,
+    words: usize,
+    /// Whether the sources run backwards.
+    descends: bool,
 }
 
 impl Link {
@@ -119,7 +122,15 @@ impl Link {
         let [straight, reversed] = [false, true].map(|is_reversed| {
             let bit = if is_reversed { !source } else { source };
             let (rotation, mask) = (target.wrapping_sub(bit) as u32 % 64, 1 << (target % 64));
-            Self { source: source / 64, target: target / 64, is_reversed, rotation, mask }
+            Self {
+                source: source / 64,
+                target: target / 64,
+                is_reversed,
+                rotation,
+                mask,
+                words: 1,
+                descends: false,
+            }
         });
         if let Some(last) = links.last_mut() {
             let turned = (last.mask.is_power_of_two() && !last.is_reversed).then(|| {
@@ -134,6 +145,18 @@ impl Link {
             }
         }
         links.push(straight);
+    }
+
+    /// Takes in the `next` link, which has one word, if that carries on from this one.
+    fn absorb(&mut self, next: Self) -> bool {
+        let descends = if self.words == 1 { next.source < self.source } else { self.descends };
+        let step = if descends { self.words.wrapping_neg() } else { self.words };
+        let (source, target) = (self.source.wrapping_add(step), self.target + self.words);
+        let follows = next == Self { source, target, words: 1, descends: false, ..*self };
+        if follows {
+            (self.words, self.descends) = (self.words + 1, descends);
+        }
+        follows
     }
 }
 
@@ -154,6 +177,7 @@ impl Joins {
                 }
                 Link::add(&mut links[source], address, target);
             }
+            links.iter_mut().for_each(|links| links.dedup_by(|next, kept| kept.absorb(*next)));
             links
         };
         Self(panels.iter().zip(tori).map(links_of).collect())
@@ -168,14 +192,24 @@ impl Joins {
                     copies.clear();
                     if let Some(torus) = tori.get_mut(source) {
                         let words = torus.plane_mut(plane);
-                        copies.extend(links.iter().map(|link| words[link.source]));
+                        for link in links {
+                            match link.descends {
+                                true => copies
+                                    .extend(words[..=link.source].iter().rev().take(link.words)),
+                                false => copies.extend(&words[link.source..][..link.words]),
+                            }
+                        }
+                    } else {
+                        let length = links.iter().map(|link| link.words).sum();
+                        copies.resize(length, u64::from(outside).wrapping_neg());
                     }
-                    copies.resize(links.len(), u64::from(outside).wrapping_neg());
-                    let words = tori[panel].plane_mut(plane);
-                    for (link, &copy) in links.iter().zip(&copies) {
-                        let copy = if link.is_reversed { copy.reverse_bits() } else { copy };
-                        let word = &mut words[link.target];
-                        *word ^= (*word ^ copy.rotate_left(link.rotation)) & link.mask;
+                    let (words, mut rest) = (tori[panel].plane_mut(plane), &copies[..]);
+                    for &Link { target, is_reversed, rotation, mask, words: length, .. } in links {
+                        for (word, &copy) in words[target..][..length].iter_mut().zip(rest) {
+                            let copy = if is_reversed { copy.reverse_bits() } else { copy };
+                            *word ^= (*word ^ copy.rotate_left(rotation)) & mask;
+                        }
+                        rest = &rest[length..];
                     }
                 }
             }

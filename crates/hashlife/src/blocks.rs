@@ -89,7 +89,11 @@ impl Blocks {
         }
         let (empty, mut grid) = (self.index_of([0; 8]), [0; SIDE * SIDE]);
         for (index, planes) in grid.iter_mut().zip(square) {
-            *index = if *planes == [0; 8] { empty } else { self.index_of(*planes) };
+            *index = if planes.iter().fold(0, |any, plane| any | plane) == 0 {
+                empty
+            } else {
+                self.index_of(*planes)
+            };
         }
         for side in (SIDE - ROUNDS..SIDE).rev() {
             let now = generations.min(SIDE / 2);

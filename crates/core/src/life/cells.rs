@@ -230,30 +230,15 @@ impl Cells {
     /// Blends the area `part` of `source` into these cells at (`x`, `y`). Planes that only
     /// `source` has must be empty.
     pub fn paste(&mut self, (x, y): (u32, u32), source: &Self, part: Area, blend: Blend) {
-        let is_plain = self.bit_planes == source.bit_planes
-            && (blend == Blend::Replace || (blend == Blend::Draw && self.bit_planes == 1));
-        let kept = if blend == Blend::Replace { 0 } else { u32::MAX };
+        if self.bit_planes == source.bit_planes
+            && (blend == Blend::Replace || (blend == Blend::Draw && self.bit_planes == 1))
+        {
+            return self.paste_lines((x, y), source, part, blend == Blend::Replace);
+        }
         for down in 0..part.height {
             let mut done = 0;
             while done < part.width {
                 let (from, to) = (part.x + done, x + done);
-                // Whole words need no masks.
-                let whole_words = (part.width - done) as usize / 32;
-                if is_plain && to.is_multiple_of(32) && whole_words > 0 {
-                    for plane in 0..self.bit_planes {
-                        let low = &source.line(part.y + down, plane)[from as usize / 32..];
-                        let high = &low[usize::from(!from.is_multiple_of(32))..];
-                        let words = &mut self.line_mut(y + down, plane)[to as usize / 32..];
-                        for ((word, low), high) in
-                            words[..whole_words].iter_mut().zip(low).zip(high)
-                        {
-                            *word =
-                                *word & kept | low >> (from % 32) | high << 1 << (31 - from % 32);
-                        }
-                    }
-                    done += 32 * whole_words as u32;
-                    continue;
-                }
                 let count = (part.width - done).min(32 - to % 32);
                 let mut new = [0; MAX_BIT_PLANES];
                 for (plane, bits) in new.iter_mut().enumerate().take(source.bit_planes) {
@@ -274,6 +259,40 @@ impl Cells {
                 }
                 done += count;
             }
+        }
+    }
+
+    /// [`Self::paste`] where each line is by itself. It either `replaces` the bits there, or adds to them.
+    fn paste_lines(&mut self, (x, y): (u32, u32), source: &Self, part: Area, replaces: bool) {
+        let (planes, stride, mut done) = (self.bit_planes, self.stride(), 0);
+        let cleared = if replaces { u32::MAX } else { 0 };
+        while done < part.width && part.height > 0 {
+            let (from, to, left) = (part.x + done, x + done, part.width - done);
+            let sources =
+                source.words[part.y as usize * planes * source.stride()..].chunks(source.stride());
+            let lines = self.words[y as usize * planes * stride..].chunks_mut(stride).zip(sources);
+            let lines = lines.take(part.height as usize * planes);
+            // Many whole words at once need no masks.
+            if to.is_multiple_of(32) && left >= 256 {
+                for (line, source) in lines {
+                    let low = &source[from as usize / 32..];
+                    let high = &low[usize::from(!from.is_multiple_of(32))..];
+                    let words = &mut line[to as usize / 32..][..left as usize / 32];
+                    for ((word, low), high) in words.iter_mut().zip(low).zip(high) {
+                        *word =
+                            *word & !cleared | low >> (from % 32) | high << 1 << (31 - from % 32);
+                    }
+                }
+                done += left - left % 32;
+                continue;
+            }
+            let count = left.min(32 - to % 32);
+            let mask = low_bits(count) << (to % 32);
+            for (line, source) in lines {
+                let word = &mut line[to as usize / 32];
+                *word = *word & !(mask & cleared) | bits_at(source, from) << (to % 32) & mask;
+            }
+            done += count;
         }
     }
 
