@@ -170,7 +170,7 @@ impl Transform {
     }
 }
 
-/// The next generation of `cells` alone in an empty `world`, with one more cell on each side as far as
+/// The next generation of `cells` alone in an empty `world`, with one more radius on each side as far as
 /// there is room. It comes with the position of the old top-left cell in it.
 pub(crate) fn advanced(cells: &Cells, rule: Rule, world: Size) -> Result<(Cells, (u32, u32))> {
     if rule.fills_empty_space() {
@@ -179,9 +179,10 @@ pub(crate) fn advanced(cells: &Cells, rule: Rule, world: Size) -> Result<(Cells,
     // The two sides of the margin meet round the wrap, but both are dead. Where there is no room for
     // them, the wrap is the world's own.
     let world = if world.is_torus() { world } else { Size::PLANE };
-    let side = |own: u32, most: u32| (own + 2).min(most).max(own);
+    let side = |own: u32, most: u32| (own + 2 * rule.radius()).min(most).max(own);
     let size = Size::new(side(cells.width(), world.width()), side(cells.height(), world.height()))?;
-    let corner = ((size.width() > cells.width()).into(), (size.height() > cells.height()).into());
+    let corner =
+        ((size.width() - cells.width()).div_ceil(2), (size.height() - cells.height()).div_ceil(2));
     let mut padded = Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes())?;
     padded.paste(corner, cells, cells.area(), Blend::Replace);
     let mut torus = SmallTorus::of(&padded)?;

@@ -124,6 +124,15 @@ fn condition(transitions: &Transitions) -> Option<String> {
     (!cases.is_empty()).then(|| cases.join(", or "))
 }
 
+/// The same for a `list` of Larger than Life.
+fn in_ranges(list: &[std::ops::RangeInclusive<u32>]) -> Option<String> {
+    let ranges = Vec::from_iter(list.iter().map(|counts| match (counts.start(), counts.end()) {
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    }));
+    (!list.is_empty()).then(|| format!("with {} live neighbours", ranges.join(" or ")))
+}
+
 impl Explanation {
     pub fn of(rule: Rule) -> Self {
         let mask = rule.neighbours().mask();
@@ -174,21 +183,30 @@ impl Explanation {
         }
     }
 
-    /// Whether the rule is one of births and deaths, so that a cell's outcome can be marked.
+    /// Whether the rule is one of births and deaths among eight neighbours, so that a cell's outcome can be marked.
     pub fn has_outcomes(&self) -> bool {
-        self.rule.family() != Family::Diagram
+        self.rule.family() != Family::Diagram && self.rule.range().is_none()
     }
 
     pub fn in_words(&self) -> String {
-        let birth = match condition(&self.birth) {
+        let conditions = match self.rule.range() {
+            Some(range) => range.lists.each_ref().map(|list| in_ranges(list)),
+            None => [&self.birth, &self.survival].map(condition),
+        };
+        let birth = match &conditions[0] {
             Some(condition) => &format!("A dead cell is born {condition}."),
             None => "No cell is ever born.",
         };
-        let survival = match condition(&self.survival) {
+        let survival = match &conditions[1] {
             Some(condition) => &format!("A live cell survives {condition}."),
             None => "No live cell survives.",
         };
         let neighbours = match self.rule.neighbours() {
+            _ if let Some(range) = self.rule.range() => &format!(
+                " Its neighbours are up to {} away{}.",
+                counted(range.radius, "cell"),
+                if range.counts_middle == Some(true) { ", and include itself" } else { "" }
+            ),
             Neighbours::Moore => "",
             Neighbours::VonNeumann => " Cells at its corners are not its neighbours.",
             Neighbours::Hexagonal => {

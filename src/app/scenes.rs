@@ -14,12 +14,14 @@ pub(crate) enum Scene {
     Showcase,
     Colours,
     Sparks,
+    Bugs,
+    Ripples,
     Line,
 }
 
 impl Scene {
     /// Each scene comes with its name and a description.
-    pub const ALL: [(Self, &str, &str); 5] = [
+    pub const ALL: [(Self, &str, &str); 7] = [
         (
             Self::LargestSoup,
             "Largest soup",
@@ -31,6 +33,16 @@ impl Scene {
             "QuadLife: Life, where each newborn takes its parents' colour.",
         ),
         (Self::Sparks, "Brian's Brain", "A rule in which nearly everything is a spaceship."),
+        (
+            Self::Bugs,
+            "Bosco's bugs",
+            "Each cell sees 120 others, and round creatures crawl out of a soup.",
+        ),
+        (
+            Self::Ripples,
+            "Ripples",
+            "A round neighbourhood and a slow decay send out rings of fire.",
+        ),
         (Self::Line, "One long line", "HashLife turns a billion cells in a row into a fractal."),
         (Self::Showcase, "Showcase", "Some famous patterns, side by side."),
     ];

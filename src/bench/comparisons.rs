@@ -3,11 +3,12 @@
 use std::{num::NonZeroU64, time::Duration};
 
 use super::{
-    Bench, ROUND, ROWS, UPDATES, advanced, at_most, same,
+    Bench, ROUND, ROWS, UPDATES, advanced, at_most, baseline_rate, same,
     timing::{Rate, measure_in_turn, time},
 };
 use crate::{
     EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    engine::gpu::ShaderId,
     world::{Start, World},
 };
 
@@ -21,6 +22,13 @@ const RULES: [&str; 8] = [
     "QuadLife",
     "B3/S2-i34q",
     "B368/S245",
+];
+
+/// Bosco's rule, and the same shares of wider squares.
+const RANGE_RULES: [(&str, &str); 3] = [
+    ("radius 5", "Bosco"),
+    ("radius 16", "R16,C0,M1,S306..522,B306..405,NM"),
+    ("radius 100", "R100,C0,M1,S11352..19365,B11352..15025,NM"),
 ];
 
 /// Generations after which a soup no longer counts as fresh, since much of it has settled.
@@ -76,6 +84,7 @@ impl Bench<'_> {
         self.other_sizes(&named, options, at_most(size, 16_384)).await?;
 
         let dense = Options { kernel: None, ..options.clone() };
+        self.ranges(engine, &dense, at_most(size, 16_384)).await?;
         let mut sizes = [256, 1024, 4096, 16_384].map(|side| at_most(size, side)).to_vec();
         sizes.push(size);
         sizes.dedup();
@@ -110,11 +119,14 @@ impl Bench<'_> {
 
     /// Fails unless `options` give the reference's cells under `rule`.
     async fn check(&self, rule: Rule, options: &Options) -> Result<()> {
-        let world = World::soup(Size::of(997, 101), rule, 1);
+        self.check_world(&World::soup(Size::of(997, 101), rule, 1), ROUND, options).await
+    }
+
+    async fn check_world(&self, world: &World, generations: u64, options: &Options) -> Result<()> {
         let reference = Options::new().engine(EngineKind::Reference);
-        let expected = advanced(&world, &reference, ROUND).await?.digest().await?;
-        let found = advanced(&world, options, ROUND).await?.digest().await?;
-        same(found, expected, &rule.to_string())
+        let expected = advanced(world, &reference, generations).await?.digest().await?;
+        let found = advanced(world, options, generations).await?.digest().await?;
+        same(found, expected, &world.rule.to_string())
     }
 
     async fn rules(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
@@ -126,6 +138,27 @@ impl Bench<'_> {
             entries.push(Entry::new(name, size, name.parse()?, options));
         }
         self.compare(&format!("{engine} rules, {size}"), &entries).await
+    }
+
+    /// Compares radii, and on a GPU the usual shader too.
+    async fn ranges(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
+        let (group, mut entries) = (format!("{engine} Larger than Life, {size}"), Vec::new());
+        if let Some(gpu) = options.environment.gpu.clone() {
+            let small = at_most(size, if gpu.capabilities.is_software() { 512 } else { 4096 });
+            let world = World::soup(small, RANGE_RULES[0].1.parse()?, 1);
+            let rate = baseline_rate(&gpu, ShaderId::BaselineRange, &world, options).await?;
+            self.add(&group, &format!("radius 5, reading each, {small}"), UPDATES, rate, None)
+                .await?;
+        }
+        for (name, rule) in RANGE_RULES {
+            let rule: Rule = rule.parse()?;
+            // The reference takes the square of the radius for each live cell.
+            let sample = Size::of(1000 / rule.radius() + 7, 500 / rule.radius());
+            let world = World::new(Start::Soup(Soup::new(0.33, 1)?), Some(sample), Some(rule))?;
+            self.check_world(&world, 1, options).await?;
+            entries.push(Entry::new(name, size, rule, options));
+        }
+        self.compare(&group, &entries).await
     }
 
     /// Compares `size` with an odd one, and in a full run, two large ones with each other.

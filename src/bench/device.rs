@@ -71,10 +71,14 @@ pub(super) fn baseline_size(gpu: &Gpu, size: Size) -> Size {
     Size::of(size.width().min(1 << side.ilog2()), size.height().min(1 << side.ilog2()))
 }
 
-/// Runs the one-u32-per-cell shader from `start`. Returns its rate, generations and final cells.
-pub(super) async fn baseline(gpu: &Gpu, start: &Cells) -> Result<(Rate, u64, Cells)> {
+/// Runs a one-u32-per-cell shader from `start`. Returns its rate, generations and final cells.
+pub(super) async fn baseline(
+    gpu: &Gpu,
+    name: ShaderId,
+    start: &Cells,
+) -> Result<(Rate, u64, Cells)> {
     let (width, height) = (start.width(), start.height());
-    let (pipeline, count) = (gpu.pipeline(&Shader::new(ShaderId::Baseline)), width * height);
+    let (pipeline, count) = (gpu.pipeline(&Shader::new(name)), width * height);
     let buffers = [(); 2].map(|()| gpu.storage("bench", u64::from(count) * 4));
     let words: Vec<u32> =
         (0..count).map(|index| start.get(index % width, index / width).into()).collect();

@@ -18,7 +18,7 @@ use crate::{
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
-        gpu::{Gpu, Kernel, KernelConfig, Workload},
+        gpu::{Gpu, Kernel, KernelConfig, ShaderId, Workload},
     },
     error::bail,
     progress::Progress,
@@ -29,7 +29,7 @@ const UPDATES: &str = " updates/s";
 /// The generations in one round of a measurement, which is a whole number of any engine's passes.
 const ROUND: u64 = 16;
 /// About how many rows there will be, for the progress bar.
-const ROWS: u64 = 56;
+const ROWS: u64 = 63;
 
 pub(crate) struct Bench<'a> {
     gpu: Option<Arc<Gpu>>,
@@ -57,6 +57,20 @@ async fn advanced(world: &World, options: &Options, generations: u64) -> Result<
 async fn step_rate(universe: &mut Universe) -> Result<Rate> {
     let updates = (universe.size().cells() * ROUND) as f64;
     measure(updates, async |rounds| universe.step_async(rounds * ROUND).await).await
+}
+
+/// Measures the one-u32-per-cell shader of this `name` on a `world`, and checks it against the engine of `options`.
+async fn baseline_rate(
+    gpu: &Gpu,
+    name: ShaderId,
+    world: &World,
+    options: &Options,
+) -> Result<Rate> {
+    let (mut ours, all) = (advanced(world, options, 0).await?, world.size.rect());
+    let (rate, generations, cells) = device::baseline(gpu, name, &ours.read(all).await?).await?;
+    ours.step_async(generations).await?;
+    same(&ours.read(all).await?, &cells, "the one-u32-per-cell shader")?;
+    Ok(rate)
 }
 
 async fn soup_rate(size: Size, options: &Options) -> Result<Rate> {
@@ -149,12 +163,7 @@ impl<'a> Bench<'a> {
         let workload = Workload { gpu, size: self.size, rule: Rule::LIFE, settings: &settings };
         let with = |kernel| Options { kernel: Some(kernel), ..options.clone() };
         let small = World::soup(device::baseline_size(gpu, self.size), Rule::LIFE, 1);
-        let mut ours = advanced(&small, &with(workload.guess()), 0).await?;
-        let (rate, generations, cells) =
-            device::baseline(gpu, &ours.read(small.size.rect()).await?).await?;
-        ours.step_async(generations).await?;
-        same(&ours.read(small.size.rect()).await?, &cells, "the one-u32-per-cell shader")?;
-        drop(ours);
+        let rate = baseline_rate(gpu, ShaderId::Baseline, &small, &with(workload.guess())).await?;
         let size =
             if small.size == self.size { String::new() } else { format!(", {}", small.size) };
         let name = format!("one u32 per cell{size}");

@@ -39,7 +39,7 @@ pub(super) fn patterns() -> Result<()> {
 pub(super) struct KernelArguments {
     /// The variant whose WGSL to print
     name: Option<String>,
-    /// The rule to print it for
+    /// The rule to print it for. Larger than Life has one kernel, which needs no name
     #[arg(long, default_value = "B3/S23")]
     rule: String,
     /// Print the form that also counts each generation's cells
@@ -53,6 +53,11 @@ pub(super) struct KernelArguments {
 pub(super) fn kernel(arguments: &KernelArguments) -> Result<()> {
     let rule: Rule = arguments.rule.parse()?;
     match &arguments.name {
+        _ if rule.range().is_some() && !arguments.all => {
+            let shaders = every_shader(rule, false).into_iter().map(|(_, shader)| shader);
+            let mut sums = shaders.filter(|shader| shader.name.is_kernel());
+            sums.try_for_each(|shader| say!("{}", shader.source()))
+        }
         Some(name) => {
             let variant = Variant { counts: arguments.counting, ..Variant::usual(name.parse()?) };
             say!("{}", variant.shader(rule).source())

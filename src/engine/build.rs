@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Engine, EngineKind, Options,
-    cpu::{CpuEngine, Sparse},
+    cpu::{self, Sparse},
     gpu::{Gpu, GpuEngine},
     plan::{Choice, Fallback, Forecast, Machine, Plan, Work, plan},
     reference::Reference,
@@ -17,16 +17,24 @@ use crate::{Error, ErrorKind, Result, Rule, Size};
 pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
     use super::gpu::{BlockWidth, Layout};
     match kind {
-        EngineKind::Cpu | EngineKind::Reference | EngineKind::HashLife => {
-            super::cpu::bytes(size, rule)
-        }
+        EngineKind::Cpu | EngineKind::Reference | EngineKind::HashLife => cpu::bytes(size, rule),
         _ => Layout::single_band(size, rule.bit_planes(), BlockWidth::Narrow).bytes(),
     }
 }
 
-/// The error for any other surface that the user wants HashLife to run.
-pub(super) fn hashlife_refusal() -> Error {
-    let why = "the engine hashlife runs only on the plane, in one process: choose the plane, or another engine";
+/// Whether an endless world is always stepped on a torus, since neither the tiles nor the tree can.
+pub(super) fn needs_torus(size: Size, rule: Rule) -> bool {
+    !size.is_plane() || rule.range().is_some()
+}
+
+/// The error for such a world, or any that has an end, if the user wants HashLife to run it.
+pub(super) fn hashlife_refusal(rule: Rule) -> Error {
+    let why = match rule.range() {
+        Some(_) => "the engine hashlife does not run Larger than Life: choose another engine",
+        None => {
+            "the engine hashlife runs only on the plane, in one process: choose the plane, or another engine"
+        }
+    };
     Error::new(ErrorKind::Argument, why)
 }
 
@@ -96,7 +104,8 @@ impl Options {
     /// between the tiles and the tree.
     pub(super) fn build_plane(&self, size: Size, rule: Rule) -> Result<(Box<dyn Engine>, bool)> {
         // For these, the tiles only hold the cells between one torus and the next.
-        let stays = size.is_plane() && !matches!(self.choice(), Choice::Gpu | Choice::Reference);
+        let stays =
+            !needs_torus(size, rule) && !matches!(self.choice(), Choice::Gpu | Choice::Reference);
         let factory = self.environment.factory.as_ref().filter(|_| stays);
         Ok(match factory.map(|factory| factory.make_plane(rule, self)).transpose()?.flatten() {
             Some(engine) => (engine, true),
@@ -124,7 +133,7 @@ impl Options {
     /// An empty torus or bounded plane.
     async fn build_bare(&self, plan: Plan, size: Size, rule: Rule) -> Result<Box<dyn Engine>> {
         if plan == Plan::HashLife {
-            return Err(hashlife_refusal());
+            return Err(hashlife_refusal(rule));
         }
         let factory = self.environment.factory.as_ref();
         if let Some(factory) = factory.filter(|factory| factory.makes_all()) {
@@ -143,7 +152,7 @@ impl Options {
         Ok(match (plan, factory) {
             (Plan::Reference, _) => Box::new(Reference::new(size, rule, &self.cpu_settings())?),
             (_, Some(factory)) => factory.make(size, rule, self)?,
-            (_, None) => Box::new(CpuEngine::new(size, rule, &self.cpu_settings())?),
+            (_, None) => cpu::engine_for(size, rule, &self.cpu_settings())?,
         })
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn build_ensemble(spec: SoupSpec, options: &Options) -> Result<Box<dy
                 Err(error) => options.fall_back(fallback, error)?,
             }
         }
-        Plan::HashLife => return Err(super::build::hashlife_refusal()),
+        Plan::HashLife => return Err(super::build::hashlife_refusal(rule)),
         Plan::Gpu(_) | Plan::Cpu => {}
     }
     Ok(Box::new(CpuEnsemble::new(spec, &options.cpu_settings())?))

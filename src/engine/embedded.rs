@@ -7,7 +7,7 @@
 //! An edit beyond the torus goes into tiles on the CPU, so that it never waits. Those tiles are not
 //! stepped: the step driver moves all the cells to a larger torus first.
 //!
-//! A tube is stepped in the same way. Across the tube, the torus is just as wide and has no margin, and it is
+//! Larger than Life is always stepped in this way, and so is a tube. Across the tube, the torus is just as wide and has no margin, and it is
 //! a bounded plane if the tube does not wrap.
 
 use super::{
@@ -43,7 +43,7 @@ impl Placement {
         let middle = Area { x, y, width: TILE_WIDTH, height: PLANE_TILE_ROWS };
         let cells = tiles.iter().copied().reduce(Area::union).unwrap_or(middle);
         let usual = (cells.width.min(cells.height) / 64).max(NARROWEST_MARGIN).next_multiple_of(16);
-        let margin = margin.unwrap_or(usual) * rule.radius();
+        let margin = margin.unwrap_or(usual).max(2 * rule.radius());
         let place = |is_roomy: bool| {
             let widened = |start: u32, length: u32, tile: u32| {
                 let spare = if is_roomy { length / 8 } else { 0 };

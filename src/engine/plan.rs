@@ -5,7 +5,7 @@
 //! The figures are round ones from docs/performance.md. A wrong guess costs little, since it can
 //! happen only where the CPU and a GPU take about as long.
 
-use super::cpu;
+use super::{cpu, range};
 use crate::{Rect, Rule, Size};
 
 /// Seconds to open a device and compile its shaders.
@@ -138,7 +138,12 @@ fn gpu_is_faster(work: Work, machine: &Machine) -> bool {
 
 /// About how long a generation of so many `cells` takes on a GPU.
 fn gpu_seconds(cells: u64, rule: Rule) -> f64 {
-    GPU_GENERATION.max(cells as f64 * rule.bit_planes() as f64 / GPU_RATE)
+    // Larger than Life takes three dispatches, and an invocation walks down several radii.
+    let (slowdown, least) = match rule.range() {
+        Some(range) => (range::slowdown(range), f64::from(20 + 2 * range.radius) * GPU_GENERATION),
+        None => (rule.bit_planes() as f64, GPU_GENERATION),
+    };
+    least.max(cells as f64 * slowdown / GPU_RATE)
 }
 
 /// The part of a torus that cells can reach, outside which every engine skips everything.

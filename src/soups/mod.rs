@@ -92,6 +92,7 @@ impl Soups {
         } else if self.limit == 0 {
             bail!(Argument, "no soup can repeat within 0 generations");
         }
+        rule.check_runs_on(size)?;
         if self.takes_census { CensusTaker::check(rule, size) } else { Ok(()) }
     }
 

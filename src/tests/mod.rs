@@ -8,5 +8,6 @@ mod hashlife;
 mod lab;
 mod pictures;
 mod plane;
+mod ranges;
 mod rule_files;
 mod surfaces;

@@ -135,6 +135,7 @@ impl Universe {
     /// Whether these buffers would serve a torus of `size` under `rule`.
     pub(crate) fn suits(&self, size: Size, rule: Rule) -> bool {
         (size, rule.states()) == (self.size(), self.rule().states())
+            && rule.shares_engines_with(self.rule())
     }
 
     /// Says that the cells are no longer those of a soup.

@@ -44,10 +44,11 @@ impl Universe {
         if size.is_plane() && !rule.strobes() {
             rule = rule.on_plane(0);
         }
-        // Objects are run alone in plain space, so elsewhere only a checksum can give a proof.
+        // Objects are run alone in plain space, and must be apart by two cells.
+        // Elsewhere, only a checksum can give a proof.
         let is_space_plain =
             size.is_torus() && rule.for_circuit().is_some() || !rule.fills_empty_space();
-        if !(size.is_torus() || size.is_plane()) || !is_space_plain {
+        if !(size.is_torus() || size.is_plane()) || !is_space_plain || rule.range().is_some() {
             return Ok(Outcome::Undecided);
         }
         let counts = self.count().await?;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use teralife::Rule;
-use teralife_core::life::rule_file::random_table;
+use teralife_core::life::{random_range_rule, rule_file::random_table};
 
 use crate::{Folder, assert_in_module, stderr};
 
@@ -265,13 +265,17 @@ fn equals_bgolly(
     let ending = if output.status.success() { "rle" } else { "mc" };
     let theirs = format!("golly.{ending}");
     let runs_under = |algorithm: &&str| {
-        let arguments =
-            format!("-a {algorithm} -s rules/ -q -q -m {} -o {theirs}", json["generation"]);
+        let arguments = format!("-s rules/ -q -q -m {} -o {theirs}", json["generation"]);
         let mut bgolly = Command::new("bgolly");
-        bgolly.args(arguments.split(' ')).arg(file).current_dir(folder.path(""));
+        bgolly
+            .args(["-a", algorithm])
+            .args(arguments.split(' '))
+            .arg(file)
+            .current_dir(folder.path(""));
         bgolly.output().unwrap().status.success()
     };
-    let algorithms = ["QuickLife", "HashLife", "Generations", "JvN", "Super", "RuleLoader"];
+    let algorithms =
+        ["QuickLife", "HashLife", "Generations", "JvN", "Super", "RuleLoader", "Larger than Life"];
     let is_tree = ending == "mc" || file.to_string_lossy().contains("HashLife");
     algorithms[is_tree.into()..].iter().find(|it| runs_under(it)).ok_or("bgolly cannot run it")?;
     let is_equal = if output.status.success() {
@@ -321,6 +325,25 @@ fn the_reference_equals_bgolly_on_random_tables_and_on_every_surface() {
                 6,
             );
         }
+    }
+}
+
+/// Debian's Golly has only the older notation, and three neighbourhoods. With `GOLLY` set, bgolly is a newer one.
+#[test]
+fn the_reference_equals_bgolly_under_larger_than_life() {
+    let (folder, is_new) = (with_rules(), std::env::var("GOLLY").is_ok());
+    let rules = (0..420).map(|seed| (seed, random_range_rule(seed, 6)));
+    let is_old =
+        |rule: &str| rule.contains("..") && ["NM", "NN", "NC"].iter().any(|it| rule.ends_with(it));
+    let rules = Vec::from_iter(rules.filter(|(_, rule)| is_new || is_old(rule)));
+    assert!(rules.len() > 30);
+    for (seed, rule) in rules.into_iter().take(if is_new { 420 } else { 24 }) {
+        let surface = ["torus", "bounded", "plane"][seed as usize / 21 % 3];
+        check_soup(
+            &folder,
+            &format!("--rule {rule} --surface {surface} --size 40x30 --soup 0.3 --seed {seed}"),
+            4,
+        );
     }
 }
 
@@ -394,7 +417,6 @@ fn check_collection(most_bytes: u64) -> (usize, Vec<String>) {
             }
         }
     }
-    others.retain(|why| !why.contains("Larger than Life"));
     (equal, others)
 }
 

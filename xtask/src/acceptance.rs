@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 14] = [
+const CHECKS: [(&str, Check); 15] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -24,6 +24,7 @@ const CHECKS: [(&str, Check); 14] = [
     ("quicklife", plane::benchmark),
     ("hashlife", hashlife::check),
     ("rules", rules::benchmark),
+    ("ranges", rules::ranges),
     ("python", python::acceptance),
     ("cluster", cluster::check),
     ("installs", installs),

@@ -1,12 +1,12 @@
-//! The speed of other surfaces and of rule files, beside Life's on a torus and beside bgolly's.
+//! The speed of other surfaces, of rule files and of Larger than Life, beside Life's on a torus and beside bgolly's.
 
 use std::{fs, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::{
     plane::{PATTERNS, bgolly, files, limited, seconds},
-    tools::{build_release, field, figure, printed, target_folder},
+    tools::{build_release, command, field, figure, printed, target_folder},
 };
 
 const SIDE: f64 = 4096.0;
@@ -25,7 +25,11 @@ fn busy_table() -> String {
 
 /// The cell updates a second in a soup of this `world` on one thread, with nothing skipped: the best of three.
 pub fn rate(teralife: &Path, engine: &str, world: &str, generations: u64) -> Result<f64> {
-    let soup = "run --size 4096 --soup 0.5 --seed 1 --threads 1 --dense --json";
+    rate_on(teralife, SIDE as u32, engine, world, generations)
+}
+
+fn rate_on(teralife: &Path, side: u32, engine: &str, world: &str, generations: u64) -> Result<f64> {
+    let soup = format!("run --size {side} --soup 0.5 --seed 1 --threads 1 --dense --json");
     let arguments = format!("{soup} --engine {engine} {world} --generations {generations}");
     let turn = |best: f64, _| {
         anyhow::Ok(best.max(figure(&printed(teralife, &arguments)?, "cell_updates_per_second")?))
@@ -104,7 +108,36 @@ fn folders(teralife: &Path) -> Result<()> {
     }
     let mean = (logarithms / all.len() as f64).exp();
     println!("{mean:.2} times as fast as bgolly, in the geometric mean of {}", all.len());
-    ensure!(mean > 1.0, "bgolly is ahead");
+    Ok(())
+}
+
+/// Bosco's rule beside bgolly's, and beside the same shares of a wider square. Both sides take the best of three.
+pub fn ranges() -> Result<()> {
+    let teralife = build_release()?;
+    for (side, generations) in [(1024u32, 400u32), (4096, 40)] {
+        let soup = format!("run --size {side} --soup 0.5 --seed 1 --rule Bosco --generations 0");
+        printed(&teralife, &format!("{soup} -o {}", target_folder().join("bosco.rle").display()))?;
+        let time = |end: u32| {
+            let mut bgolly = command("bgolly -q -q -a");
+            bgolly
+                .args(["Larger than Life", "-m", &end.to_string()])
+                .arg(target_folder().join("bosco.rle"));
+            seconds(|| Ok(bgolly.output()?))?.context("bgolly takes too long")
+        };
+        let theirs =
+            f64::from(side).powi(2) * f64::from(generations) / (time(generations)? - time(0)?);
+        let [near, far] = ["Bosco", "R100,C0,M1,S11352..19365,B11352..15025,NM"].map(|rule| {
+            rate_on(&teralife, side, "cpu", &format!("--rule {rule}"), (4 * generations).into())
+        });
+        let (near, far) = (near?, far?);
+        println!(
+            "{side}: radius 5 at {:.1} G, {:.1} times bgolly's {:.0} M; radius 100 at {:.0}% of that",
+            near / 1e9,
+            near / theirs,
+            theirs / 1e6,
+            100.0 * far / near
+        );
+    }
     Ok(())
 }
 

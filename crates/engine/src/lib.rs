@@ -1,5 +1,5 @@
-//! The [`Engine`] trait, and the engines that need no GPU: the SIMD [`cpu`] engine and the
-//! [`reference`](mod@reference). The [`circuit`] of a rule feeds both the SIMD kernels and the shaders.
+//! The [`Engine`] trait, and the engines that need no GPU: the SIMD [`cpu`] engine, the one for
+//! rules of long [`range`], and the [`reference`](mod@reference). The [`circuit`] of a rule feeds both the SIMD kernels and the shaders.
 //!
 //! This crate is a part of `teralife`, and may change in any release.
 
@@ -13,6 +13,7 @@ mod engine;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod ensemble;
 pub mod profile;
+pub mod range;
 pub mod reference;
 pub mod seams;
 mod settings;

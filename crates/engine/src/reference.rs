@@ -8,7 +8,7 @@ use crate::{
 };
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
-    life::{Area, Blend, WordSum, next_state},
+    life::{Area, Blend, RangeRule, WordSum, next_state},
     memory,
 };
 
@@ -17,6 +17,8 @@ pub struct Reference {
     rule: Rule,
     cells: Vec<u8>,
     next: Vec<u8>,
+    /// Only Larger than Life needs these.
+    sums: Vec<i32>,
     revision: Revision,
     settings: Settings,
 }
@@ -29,6 +31,7 @@ impl Reference {
             rule,
             cells: memory::zeroed(size.cells())?,
             next: memory::zeroed(size.cells())?,
+            sums: Vec::new(),
             revision: Revision::fresh(),
             settings: settings.clone(),
         })
@@ -48,7 +51,32 @@ impl Reference {
         })
     }
 
+    /// Each cell adds to the sums of all that have it in their neighbourhoods. Only its difference from a dead
+    /// cell is added, since the sums start as in empty space.
+    fn step_by_sums(&mut self, rule: &RangeRule) {
+        let (width, weights) = (self.size.width() as usize, Vec::from_iter(rule.weights()));
+        self.sums.fill(0);
+        for (index, &state) in self.cells.iter().enumerate() {
+            let (x, y, value) =
+                ((index % width) as i64, (index / width) as i64, rule.value(state) - rule.value(0));
+            for &(across, down, weight) in if value == 0 { &[][..] } else { &weights } {
+                if let Some((x, y)) = self.size.cell_at(x - i64::from(across), y - i64::from(down))
+                {
+                    self.sums[y as usize * width + x as usize] += weight * value;
+                }
+            }
+        }
+        let in_empty_space = rule.uniform_sum(0);
+        for ((next, &state), &sum) in self.next.iter_mut().zip(&self.cells).zip(&self.sums) {
+            *next = rule.next_state(state, in_empty_space + i64::from(sum));
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
     fn step(&mut self, generation: u64) {
+        if let Some(range) = self.rule.range() {
+            return self.step_by_sums(range);
+        }
         let outside = self.rule.has_live_background(self.size, generation).into();
         let width = self.size.width() as usize;
         for y in 0..self.size.height() as usize {
@@ -149,6 +177,10 @@ impl Engine for Reference {
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::fresh();
+        if self.rule.range().is_some() && self.sums.is_empty() {
+            self.size.check_memory(self.size.cells() * 4)?;
+            self.sums = memory::zeroed(self.size.cells())?;
+        }
         let generations = (request.work / self.size.cells()).clamp(1, request.most);
         let mut tallies = Vec::new();
         for done in 0..generations {

@@ -43,7 +43,7 @@ impl Controls {
         let options = PictureOptions::new().longest_side(SIDE).zoom(Layout::CLOSE);
         let layout = Layout::of_region(region, &options, Medium::Gif);
         let zoom = (1.0 / layout.view.scale).round();
-        let colouring = match style.colouring(layout.view.scale) {
+        let colouring = match style.colouring(self.status.rule, layout.view.scale) {
             view::Colouring::State => Some(Colouring::State),
             view::Colouring::Age => Some(Colouring::Age),
             // A picture shows activity by itself, under every rule that has any.

@@ -20,7 +20,7 @@ use crate::{
     life::Area,
     palette::{PALETTES, Palette},
     universe::{Chart, Sample},
-    view::{Colouring, Map, MapSpec, Projection, ShadedMap, Style, Window},
+    view::{Colouring, Map, MapSpec, Projection, ShadedMap, Window},
 };
 
 const MAP_RESTS: Rests = [(0, 0), (4, 0)];
@@ -166,7 +166,9 @@ impl ViewCache {
         let (began, may_yield) = (clock::now(), status.job.is_none());
         let has_task = || channel.peek(|tasks, _| !tasks.is_empty());
         let must_yield = || may_yield && clock::since(began) > LONGEST_TURN && has_task();
-        let Style { palette, activity: shows_activity, .. } = settings.style;
+        let palette = settings.style.palette;
+        let shows_activity =
+            settings.style.colouring(universe.rule(), f64::MAX) == Colouring::Activity;
         let main = projection.and_then(|view| {
             let is_cheap = run == RunState::Paused || view.stride <= 0.5;
             // A moving camera gets its next map before it has left the last one.
@@ -175,7 +177,12 @@ impl ViewCache {
                 (false, true) => [0.0, 0.2],
                 (false, false) => [0.0, 0.03],
             };
-            wanted_map(universe, &view, settings.style.colouring(view.stride), margins)
+            wanted_map(
+                universe,
+                &view,
+                settings.style.colouring(universe.rule(), view.stride),
+                margins,
+            )
         });
         let lens = settings.lens.filter(|view| view.size == size);
         let lens = lens.and_then(|view| wanted_map(universe, &view, Colouring::State, [0.0, 0.5]));

@@ -209,12 +209,21 @@ pub(super) async fn find_cells(session: &mut Session, camera: CameraTarget) -> R
 pub(super) async fn start_scene(session: &mut Session, scene: Scene) -> Result<()> {
     let size = if session.is_phone { Size::of(96, 144) } else { Size::of(384, 224) };
     let soup = |rule: &str| Ok::<_, crate::Error>(World::soup(size, rule.parse()?, fresh_seed()));
+    let wide_soup = |rule: &str, density| {
+        let (start, size) = (
+            Start::Soup(Soup::new(density, fresh_seed())?),
+            Size::of(2 * size.width(), 2 * size.height()),
+        );
+        World::new(start, Some(size), Some(rule.parse()?))
+    };
     match scene {
         Scene::LargestSoup => start_largest_soup(session).await?,
         Scene::Showcase => replace(session, opening_world(session.is_phone)?).await?,
         Scene::Line => replace(session, long_line()?).await?,
         Scene::Colours => replace(session, soup("QuadLife")?).await?,
         Scene::Sparks => replace(session, soup("Brian's Brain")?).await?,
+        Scene::Bugs => replace(session, wide_soup("Bosco", 0.5)?).await?,
+        Scene::Ripples => replace(session, wide_soup("Ripples", 0.12)?).await?,
     }
     session.channel.emit(Event::Scene(scene));
     session.playback.is_running = true;

@@ -106,7 +106,7 @@ fn key(ui: &mut Ui, stops: &[Rgb], label: &str) {
 }
 
 fn colouring(controls: &Controls) -> Colouring {
-    controls.settings.style.colouring(controls.view.projection().stride)
+    controls.settings.style.colouring(controls.status.rule, controls.view.projection().stride)
 }
 
 fn legend(ui: &mut Ui, controls: &Controls) {

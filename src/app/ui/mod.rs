@@ -17,6 +17,7 @@ mod modal;
 mod notifications;
 mod overlay;
 mod panel;
+mod ranges;
 mod recording;
 mod saving;
 mod scale;

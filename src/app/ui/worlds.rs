@@ -2,12 +2,15 @@
 
 use egui::Ui;
 
-use super::modal::{choices, confirm, first_text_box, text_box};
+use super::{
+    modal::{choices, confirm, first_text_box, text_box},
+    ranges,
+};
 use crate::{
     Error, ErrorKind, Result, Rule, Size, Soup,
     app::{commands::Command, controls::Controls, scenes::fresh_seed, status::Status},
     engine::build::memory_for,
-    life::{NAMED_RULES, Surface, SurfaceText},
+    life::{NAMED_RANGE_RULES, NAMED_RULES, Surface, SurfaceText},
     rules::RuleText,
     units::{bytes, si},
     world::{Start, World},
@@ -91,7 +94,11 @@ impl WorldForm {
 const RULE_HINT: &str = "B3/S23, B2-a/S12, 345/2/4, or a name";
 
 fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
-    choices(ui, text, NAMED_RULES.iter().map(|&(name, rule)| (name, rule.to_owned())));
+    choices(
+        ui,
+        text,
+        NAMED_RULES.iter().chain(&NAMED_RANGE_RULES).map(|&(name, rule)| (name, rule.to_owned())),
+    );
     text.parse()
 }
 
@@ -149,7 +156,18 @@ pub(super) fn rule_box(ui: &mut Ui, text: &mut String, controls: &Controls) -> R
 }
 
 pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
-    let command = rule_box(ui, text, controls).and_then(|RuleText { rule, size }| {
+    first_text_box(ui, text, RULE_HINT, controls);
+    if let Ok(typed) = Rule::from_definition(text)
+        && let Some(dragged) = typed.range().and_then(|range| ranges::show(ui, range, controls))
+    {
+        *text = dragged.to_string();
+        // The world follows the sliders at once, if it has a rule of their kind already.
+        let present = controls.status.rule;
+        if dragged.shares_engines_with(present) && dragged.states() == present.states() {
+            controls.defer(move |controls| controls.command(Command::Convert(None, Some(dragged))));
+        }
+    }
+    let command = named_rules(ui, text).and_then(|RuleText { rule, size }| {
         rule.check_runs_on(size.unwrap_or(controls.status.size))?;
         Ok(Command::Convert(size, Some(rule)))
     });

@@ -18,7 +18,8 @@ use std::{
 
 use super::{
     Description, Engine, InFlight, Options, Pace, Request, Revision, Tally, TallySchedule,
-    plan::{Machine, Plan},
+    build::hashlife_refusal,
+    plan::{Choice, Machine, Plan},
     race::Race,
 };
 use crate::{
@@ -58,6 +59,8 @@ pub(crate) struct StepDriver {
     race: Option<Race>,
     /// When the grid's time for the tree's cells is next estimated.
     next_estimate: Instant,
+    /// Whether the engine only holds the cells, since the rule has changed to one that needs another.
+    must_move: bool,
     /// Whether the cells have been moved after a failure, and have not advanced since.
     has_just_failed: bool,
     pub in_flight: InFlight<Finished>,
@@ -77,13 +80,13 @@ fn downcast<E: Engine>(engine: &mut dyn Engine) -> Option<&mut E> {
 impl StepDriver {
     /// A driver of an empty world.
     pub async fn new(size: Size, rule: Rule, options: &Options) -> Result<Self> {
+        rule.check_runs_on(size)?;
         let factory = options.environment.factory.as_ref();
         if !size.is_endless() || factory.is_some_and(|factory| factory.makes_all()) {
             let plan = options.plan_torus(size, rule);
             let engine = options.build(plan, size, rule).await?;
             return Ok(Self { plan, ..Self::of(engine, size, rule, options) });
         }
-        rule.check_runs_on(size)?;
         let (tiles, is_elsewhere) = options.build_plane(size, rule)?;
         let mut driver = Self::of(tiles, size, rule, options);
         driver.race = (size.is_plane() && options.may_choose_tree() && !is_elsewhere)
@@ -106,6 +109,7 @@ impl StepDriver {
             plane_seconds: 0.0,
             race: None,
             next_estimate: clock::now(),
+            must_move: false,
             has_just_failed: false,
             in_flight: InFlight::new(Pace::headless()),
             busy_since: clock::now(),
@@ -129,7 +133,12 @@ impl StepDriver {
     }
 
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        rule.check_runs_on(self.size)?;
+        if rule.range().is_some() && self.options.choice() == Choice::HashLife {
+            return Err(hashlife_refusal(rule));
+        }
         self.engine.set_rule(rule)?;
+        self.must_move |= !rule.shares_engines_with(self.rule);
         self.rule = rule;
         self.in_flight.pace.forget();
         Ok(())
@@ -201,6 +210,9 @@ impl StepDriver {
     /// Does all that is due before a slice, and returns as much of `request` as the engine can take.
     /// The futures that make engines are boxed, or they would overflow the stack of an unoptimised page.
     async fn make_ready(&mut self, request: Request) -> Result<Request> {
+        if self.must_move {
+            Box::pin(self.follow_rule()).await?;
+        }
         Box::pin(self.follow_race(request)).await;
         let request = Request {
             most: request.most.min(self.allowance(request.generation).await?),

@@ -2,11 +2,11 @@
 
 use super::{StepDriver, downcast};
 use crate::{
-    Error, ErrorKind, Result, Size,
+    EngineKind, Error, ErrorKind, Result, Size,
     engine::{
         Engine,
         blocks::areas_of,
-        build::hashlife_refusal,
+        build::{hashlife_refusal, needs_torus},
         cpu::{PASS_GENERATIONS, Sparse},
         embedded::{EmbeddedTorus, Placement},
         plan::{Choice, Fallback, GPU_START, Plan, Work, plan},
@@ -61,7 +61,7 @@ impl StepDriver {
     fn is_time_to_plan(&mut self) -> bool {
         let Some(seconds) = self.tile_seconds() else { return false };
         match self.options.choice() {
-            _ if !self.size.is_plane() => return true,
+            _ if needs_torus(self.size, self.rule) => return true,
             Choice::Gpu | Choice::Reference => return true,
             Choice::Auto | Choice::GpuFirst if !self.machine.lacks_gpu => {}
             _ => return false,
@@ -73,10 +73,10 @@ impl StepDriver {
     }
 
     /// Makes a new plan for the plane or a tube, whose cells are on the CPU's tiles. Returns whether they have
-    /// moved to another engine. A tube's always do, since the tiles know nothing of its edges.
+    /// moved to another engine. They always do if the tiles cannot step them.
     pub(super) async fn place_plane(&mut self) -> Result<bool> {
         let has_moved = self.follow_plan().await?;
-        if has_moved || self.size.is_plane() {
+        if has_moved || !needs_torus(self.size, self.rule) {
             return Ok(has_moved);
         }
         let margin = self.options.overrides.margin;
@@ -104,11 +104,11 @@ impl StepDriver {
         self.plane_seconds = 0.0;
         let fallback = match self.plan {
             Plan::Cpu => return Ok(false),
-            Plan::HashLife if !self.size.is_plane() => {
+            Plan::HashLife if needs_torus(self.size, self.rule) => {
                 return if self.options.environment.is_app {
                     Ok(false)
                 } else {
-                    Err(hashlife_refusal())
+                    Err(hashlife_refusal(self.rule))
                 };
             }
             Plan::HashLife => return self.move_to_tree().await.map(|()| true),
@@ -155,8 +155,20 @@ impl StepDriver {
                 Err(error) => return Err(error),
             }
         }
-        let why = format!("{refusal}, so only the engines cpu and auto can carry on with it");
+        let why = match needs_torus(self.size, self.rule) {
+            true => format!("{refusal}, since this world is stepped as one rectangle"),
+            false => format!("{refusal}, so only the engines cpu and auto can carry on with it"),
+        };
         Err(Error::new(refusal.kind(), why))
+    }
+
+    /// Moves the cells to an engine that is made for the present rule.
+    pub(super) async fn follow_rule(&mut self) -> Result<()> {
+        if self.size.is_endless() || self.description.kind == EngineKind::Cpu {
+            self.move_to_cpu().await?;
+        }
+        self.must_move = false;
+        Ok(())
     }
 
     pub(super) async fn move_to_cpu(&mut self) -> Result<()> {

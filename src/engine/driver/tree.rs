@@ -8,7 +8,10 @@ use teralife_hashlife::HashLife;
 use super::{StepDriver, downcast};
 use crate::{
     Error, ErrorKind, Result, Size, clock,
-    engine::{Request, Tree, blocks::BLOCK_LEVEL, cpu::plane_generation_seconds, race::Race},
+    engine::{
+        Request, Tree, blocks::BLOCK_LEVEL, build::needs_torus, cpu::plane_generation_seconds,
+        race::Race,
+    },
     memory,
     progress::now,
 };
@@ -29,7 +32,8 @@ impl StepDriver {
 
     /// Whether the cells are in a tree, or may move to one.
     pub fn can_have_tree(&mut self) -> bool {
-        self.tree().is_some() || self.size.is_plane() && self.options.may_choose_tree()
+        self.tree().is_some()
+            || !needs_torus(self.size, self.rule) && self.options.may_choose_tree()
     }
 
     /// The tree, to which the cells first move if the user has left the engine open.
@@ -122,7 +126,7 @@ impl StepDriver {
 
     /// Moves the cells if the race says so. If that fails they are still whole, and stay where they are.
     pub(super) async fn follow_race(&mut self, Request { most, schedule, .. }: Request) {
-        let Some(race) = &self.race else { return };
+        let Some(race) = self.race.as_ref().filter(|_| self.rule.range().is_none()) else { return };
         let is_on_tree = self.engine.tree().is_some();
         let moved = if self.options.overrides.keeps_moving {
             if is_on_tree { self.leave_tree().await } else { self.enter_tree().await }
@@ -152,7 +156,11 @@ impl StepDriver {
     /// Answers an `error` of stepping. If the engine has met one of its limits, the other takes over.
     pub(super) async fn move_after(&mut self, error: Error) -> Result<()> {
         let is_limit = matches!(error.kind(), ErrorKind::Size | ErrorKind::Memory);
-        if self.race.is_none() || !is_limit || std::mem::replace(&mut self.has_just_failed, true) {
+        if self.race.is_none()
+            || self.rule.range().is_some()
+            || !is_limit
+            || std::mem::replace(&mut self.has_just_failed, true)
+        {
             return Err(error);
         }
         let moved = match self.tree() {

@@ -20,6 +20,7 @@ mod layout;
 mod logic;
 mod params;
 mod pipeline;
+mod range;
 mod settings;
 mod shader;
 mod shared;
@@ -55,6 +56,7 @@ use logic::Logic;
 pub(crate) use params::Band;
 use params::{BandRect, Edit};
 pub(crate) use pipeline::{BindGroups, Pipeline};
+use range::RangeStepper;
 pub(crate) use settings::{GpuOverrides, GpuSettings};
 use shader::{ITEMS_PER_LANE, WORKGROUP};
 pub(crate) use shader::{Shader, ShaderId};
@@ -84,8 +86,17 @@ pub(crate) struct GpuEngine {
     bind_groups: BindGroups,
     torus: Torus,
     stepper: Stepper,
+    /// It steps in place of that under Larger than Life.
+    range: Option<RangeStepper>,
     /// Holds sums, and plain words on their way to or from the host.
     scratch: wgpu::Buffer,
+}
+
+fn steppers(context: &Context, kernel: Kernel, rule: Rule) -> (Stepper, Option<RangeStepper>) {
+    (
+        Stepper::new(context, kernel, rule),
+        rule.range().map(|it| RangeStepper::new(context, rule, it)),
+    )
 }
 
 impl GpuEngine {
@@ -119,9 +130,9 @@ impl GpuEngine {
         let row_bytes = u64::from(size.width().div_ceil(32)) * 4 * layout.bit_planes as u64;
         let allocate = || {
             let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
-            (Stepper::new(&context, kernel, rule), scratch)
+            (steppers(&context, kernel, rule), scratch)
         };
-        let (Some(torus), Some((stepper, scratch))) =
+        let (Some(torus), Some(((stepper, range), scratch))) =
             (Torus::allocate(&gpu, layout).await, gpu.allocating(allocate).await)
         else {
             let (needed, adapter) = (units::bytes(layout.bytes()), gpu.name());
@@ -132,7 +143,13 @@ impl GpuEngine {
             );
         };
         gpu.check()?;
-        Ok(Self { context, bind_groups: BindGroups::default(), torus, stepper, scratch })
+        Ok(Self { context, bind_groups: BindGroups::default(), torus, stepper, range, scratch })
+    }
+
+    /// Whether the driver is known to be right with all that a slice for `request` can begin with.
+    fn is_checked(&self, request: Request) -> bool {
+        let is_known = || self.stepper.unchecked(&self.context, request).is_none();
+        self.range.as_ref().map_or_else(is_known, |range| range.is_checked)
     }
 
     fn workload(&self) -> Workload<'_> {
@@ -152,6 +169,7 @@ impl GpuEngine {
         let buffers = [self.torus.front(band), &self.scratch];
         batch.dispatch(Phase::Upload, &pipeline, &edit, &buffers, Workgroups::covering(blocks));
         self.stepper.edited(&self.context, &mut batch, band, area);
+        self.range.iter_mut().for_each(|stepper| stepper.next_slab = 0);
         self.torus.changed();
         batch.submit()
     }
@@ -240,7 +258,10 @@ impl Engine for GpuEngine {
         Description {
             kind: EngineKind::Gpu,
             adapter: Some(gpu.name()),
-            text: format!("gpu ({}), kernel {}", gpu.name(), self.stepper.config.kernel),
+            text: match self.range {
+                Some(_) => format!("gpu ({})", gpu.name()),
+                None => format!("gpu ({}), kernel {}", gpu.name(), self.stepper.config.kernel),
+            },
             has_timestamps: gpu.has_timestamps(),
             is_on_ranks: false,
         }
@@ -253,10 +274,12 @@ impl Engine for GpuEngine {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
         let (gpu, kernel) = (&self.context.gpu, self.stepper.config.kernel);
-        let Some(stepper) = gpu.try_allocating(|| Stepper::new(&self.context, kernel, rule)) else {
+        let Some((stepper, range)) = gpu.try_allocating(|| steppers(&self.context, kernel, rule))
+        else {
             bail!(Memory, "{} has no memory left for a change of rule", gpu.name());
         };
         self.replace_stepper(stepper);
+        self.range = range;
         // The same cells may now have other colours.
         self.torus.changed();
         self.context.gpu.check()
@@ -321,11 +344,14 @@ impl Engine for GpuEngine {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
-        if self.stepper.unchecked(&self.context, request).is_some() {
+        if !self.is_checked(request) {
             bail!(Argument, "the GPU engine has not been prepared");
         }
         let batch = self.context.batch(&mut self.bind_groups);
-        let slice = self.stepper.advance(&self.context, &mut self.torus, batch, request);
+        let slice = match &mut self.range {
+            Some(range) => range.advance(&self.context, &mut self.torus, batch, request),
+            None => self.stepper.advance(&self.context, &mut self.torus, batch, request),
+        };
         #[cfg(test)]
         self.context.gpu.injected.take_time(slice.work, self.context.settings.dense);
         self.context.gpu.check()?;
@@ -383,13 +409,16 @@ impl Device for GpuEngine {
     }
 
     fn is_ready(&self, request: Request) -> bool {
-        self.stepper.unchecked(&self.context, request).is_none() && !self.lacks_dense_rate(request)
+        self.is_checked(request) && !self.lacks_dense_rate(request)
     }
 
     fn prepare(&mut self, request: Request) -> Task<'_> {
         Box::pin(async move {
             let began = clock::now();
-            self.ensure_correct_kernel(request).await?;
+            match self.range {
+                Some(_) => self.check_range().await?,
+                None => self.ensure_correct_kernel(request).await?,
+            }
             if self.lacks_dense_rate(request) {
                 self.find_dense_rate(request).await?;
             }
@@ -407,7 +436,7 @@ impl Device for GpuEngine {
         let GpuSettings { kernel, counts_births, .. } = self.context.settings;
         let has_choice =
             kernel.is_none() && !(counts_births && self.stepper.config.rule.kinds() > 1);
-        has_choice && self.workload().cached().is_none()
+        has_choice && self.range.is_none() && self.workload().cached().is_none()
     }
 
     fn tune(&mut self) -> Task<'_> {

@@ -98,6 +98,25 @@ pub(super) struct Pass {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+pub(super) struct Slab {
+    pub band: Band,
+    pub top: u32,
+    pub height: u32,
+    pub world_height: u32,
+    pub radius: u32,
+    pub words: u32,
+    pub border: u32,
+    pub strip_rows: u32,
+    pub first_step: u32,
+    pub end_step: u32,
+    pub taps_end: u32,
+    pub births_end: u32,
+    pub survivals_end: u32,
+    pub first_total: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct EnsembleParams {
     pub threshold: [u32; 2],
     pub first: u32,

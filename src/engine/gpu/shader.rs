@@ -36,10 +36,12 @@ macro_rules! names {
 }
 
 names! {
-    Activity: "activity", Baseline: "baseline", Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
+    Activity: "activity", Baseline: "baseline", BaselineRange: "baseline_range",
+    Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
     Draw: "draw", EnsembleCompare: "ensemble_compare", EnsembleRead: "ensemble_read",
     EnsembleSoup: "ensemble_soup", Fence: "fence", Glow: "glow", Halo: "halo", ListTiles: "list_tiles",
-    Logic: "logic", MarkChanged: "mark_changed", Read: "read", Shade: "shade", Soup: "soup",
+    Logic: "logic", MarkChanged: "mark_changed", RangeMasks: "range_masks", RangeStates: "range_states",
+    RangeSums: "range_sums", Read: "read", Shade: "shade", Soup: "soup",
     Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
 }
 
@@ -51,14 +53,14 @@ impl ShaderId {
 
     /// Whether it steps an engine's torus. A kernel sets all the workgroup memory that it reads.
     pub fn is_kernel(self) -> bool {
-        matches!(self, Self::Stack | Self::Stream | Self::Wide)
+        matches!(self, Self::Stack | Self::Stream | Self::Wide | Self::RangeSums)
     }
 }
 
 /// The files that others include.
 const PARTS: &[File] = &files! {
     "access32", "access64", "diagram", "dispatch", "edit", "ensemble", "layout", "life", "load", "map", "pairs",
-    "random", "registers", "step", "threefry", "tiles", "words",
+    "random", "registers", "slab", "step", "threefry", "tiles", "words",
 };
 
 fn files() -> impl Iterator<Item = File> {

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 
 use super::{BlockWidth, Capabilities, Kernel, KernelConfig, Processor, Shader, ShaderId};
-use crate::{Rule, Size, engine::gpu::GpuOverrides};
+use crate::{
+    Rule, Size,
+    engine::{gpu::GpuOverrides, range::Recipe},
+};
 
 /// One variant of a kernel's shader, with the conditions under which an engine chooses it.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +65,13 @@ impl Variant {
 
 /// Every shader that `rule` can need outside the benchmark, with a name for each.
 pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shader)> {
+    if let Some(range) = rule.range() {
+        let layout = Kernel::FOR_RANGES.layout(Size::DEFAULT, rule);
+        let named =
+            |(index, shader): (usize, Shader)| (format!("{:?} #{index}", shader.name), shader);
+        let shaders = super::range::shaders(&Recipe::new(range), &layout);
+        return shaders.into_iter().enumerate().map(named).collect();
+    }
     let mut shaders = Vec::new();
     for variant in Variant::all(rule, with_access64) {
         let name = format!("{} #{}", variant.kernel, shaders.len());
@@ -76,6 +86,7 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
         for &name in ShaderId::ALL {
             let is_special = [ShaderId::Activity, ShaderId::ListTiles, ShaderId::Logic]
                 .contains(&name)
+                || [ShaderId::RangeMasks, ShaderId::RangeStates].contains(&name)
                 || ShaderId::FOR_ENSEMBLES.contains(&name);
             if !name.is_kernel() && !is_special {
                 let shader = blocks.shader(name, rule.bit_planes()).with_access(false);

@@ -20,7 +20,9 @@ const WORST_SECONDS: f64 = 0.125;
 impl GpuEngine {
     /// See [`Device::most_work`](crate::engine::Device::most_work).
     pub(super) fn safe_work(&self, most: u64) -> u64 {
-        if self.stepper.skipping.mode == SkipMode::Off {
+        if let Some(range) = &self.range {
+            return range.most_work();
+        } else if self.stepper.skipping.mode == SkipMode::Off {
             return u64::MAX;
         }
         let work = self.stepper.dense_rate.map_or(INITIAL_WORK, |rate| rate * WORST_SECONDS);
@@ -32,7 +34,9 @@ impl GpuEngine {
     /// Whether `request` has so much work that the rate must be known.
     pub(super) fn lacks_dense_rate(&self, request: Request) -> bool {
         let work = self.context.layout.size.cells().saturating_mul(request.most);
-        self.stepper.dense_rate.is_none() && work > self.safe_work(request.most)
+        self.range.is_none()
+            && self.stepper.dense_rate.is_none()
+            && work > self.safe_work(request.most)
     }
 
     /// Takes the rate from the cache, or measures it.

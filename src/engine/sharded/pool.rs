@@ -13,6 +13,7 @@ use crate::{
         Device, Engine, Pending,
         cpu::{self, Cut},
         options::EngineFactory,
+        range::slowdown,
     },
 };
 
@@ -30,12 +31,18 @@ pub(crate) struct WorkerPool {
 impl EngineFactory for WorkerPool {
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
         size.check_memory(cpu::bytes(size, rule))?;
-        let bits = size.cells().saturating_mul(rule.bit_planes() as u64);
+        let cost = rule.range().map_or(rule.bit_planes() as u64, |it| slowdown(it) as u64 / 4);
+        let bits = size.cells().saturating_mul(cost);
         let useful = if self.uses_all { u64::MAX } else { bits / MIN_SHARD_BITS };
-        let most_shards = useful.min(self.most_workers.into()) as u32;
+        // Each shard must have the rows that its neighbours look at.
+        let most_shards =
+            (useful.min(self.most_workers.into()) as u32).min(size.height() / (4 * rule.radius()));
         let cut = Cut::new(size, most_shards);
         let rows = (0..cut.shards()).map(|shard| cut.rows(shard)).collect();
-        let engine = Sharded::new(self.transport.clone(), size, rule, rows);
+        let mut engine = Sharded::new(self.transport.clone(), size, rule, rows);
+        if rule.range().is_some() {
+            engine.round = 1;
+        }
         for shard in 0..cut.shards() {
             let (size, rule, dense) = (size.to_string(), rule.definition(), options.dense);
             let job = Job::Make { size, rule, most_shards, shard, dense };

@@ -119,7 +119,7 @@ impl ShardSpec {
         };
         let description = shard.engine().describe();
         let own_rows = if description.kind == EngineKind::Cpu { size.height() } else { 0 };
-        let rows = u64::from(own_rows) + OVERHEAD_ROWS * u64::from(self.halo);
+        let rows = u64::from(own_rows) + OVERHEAD_ROWS * u64::from(self.halo * rule.radius());
         resources.check_memory(cpu::bytes(Size::from_sides(self.width.into(), rows)?, rule))?;
         // A folder that cannot be used is found now, and not after hours of work.
         if cpu::bytes(size, rule) > SNAPSHOT_MEMORY as u64 {
@@ -152,7 +152,8 @@ impl EngineFactory for Ranks {
         } else if !size.is_torus() && rule.fills_empty_space() {
             bail!(Argument, "--mpi does not run a rule with B0 between dead edges");
         }
-        let halo = self.halo.min(size.height().div_ceil(2 * rule.radius()));
+        // A wider rule has shorter rounds, so that its edges have about as many rows.
+        let halo = self.halo.div_ceil(rule.radius()).min(size.height().div_ceil(2 * rule.radius()));
         let shards = self.count.min(size.height() / (2 * halo * rule.radius())).max(1);
         let split = Split { total: size.height(), parts: shards };
         let rows = (0..shards).map(|shard| split.part(shard)).collect();
@@ -182,21 +183,24 @@ impl EngineFactory for Ranks {
         for answer in answers {
             all.push(unpack_json(&block_on(answer)?)?);
         }
-        engine.description = self.describe(&all);
+        engine.description = self.describe(
+            &all,
+            2 * u64::from(self.halo.div_ceil(rule.radius())) * u64::from(rule.radius()),
+        );
         Ok(Box::new(engine))
     }
 }
 
 impl Ranks {
     /// Makes a text such as `cpu (AVX2) on 4 ranks`. The kind and the adapter are those of rank 0.
-    fn describe(&self, all: &[Description]) -> Description {
+    /// A rank needs so many `rows`.
+    fn describe(&self, all: &[Description], rows: u64) -> Description {
         let mut texts = Vec::new();
         for alike in all.chunk_by(|one, next| one.text == next.text) {
             texts.push(format!("{} on {}", alike[0].text, counted(alike.len() as u64, "rank")));
         }
         let idle = u64::from(self.count) - all.len() as u64;
         if idle > 0 {
-            let rows = 2 * u64::from(self.halo);
             texts.push(format!("{} idle, as each needs {rows} rows", counted(idle, "rank")));
         }
         let description = Description::of(all[0].kind, texts.join("; "));

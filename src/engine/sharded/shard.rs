@@ -5,6 +5,7 @@ use crate::{
     engine::{
         Engine, Grid, Request, Tally,
         cpu::{self, PASS_GENERATIONS, Side},
+        range::RangeEngine,
     },
     life::Area,
     progress::now,
@@ -72,5 +73,32 @@ impl Shard for cpu::Shard {
     fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>> {
         edges.map_or(Ok(()), |edges| self.take_edges(edges))?;
         now(self.engine.advance(request)?.finished)
+    }
+}
+
+impl Shard for RangeEngine {
+    fn engine(&mut self) -> &mut dyn Engine {
+        self
+    }
+
+    fn rect_of(&self, area: Area) -> Rect {
+        self.size().rect_of(area)
+    }
+
+    fn longest_round(&self) -> u64 {
+        1
+    }
+
+    fn edges(&mut self) -> Result<Edges> {
+        Ok(Self::edges(self))
+    }
+
+    fn begin_round(&mut self, _: Request) -> Result<()> {
+        Ok(())
+    }
+
+    fn end_round(&mut self, request: Request, edges: Option<Edges>) -> Result<Vec<Tally>> {
+        edges.map_or(Ok(()), |edges| Self::take_edges(self, edges))?;
+        now(self.advance(request)?.finished)
     }
 }

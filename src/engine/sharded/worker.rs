@@ -22,6 +22,7 @@ use crate::{
     engine::{
         Grid, Request, Resolution, Tally,
         cpu::{self, Cut, Side},
+        range::RangeEngine,
     },
     error::bail,
 };
@@ -103,10 +104,17 @@ impl Worker {
     ) -> Result<Option<Vec<u32>>> {
         match (job, self.parts.get_mut(&torus)) {
             (&Job::Make { ref size, ref rule, most_shards, shard, dense }, _) => {
-                let cut = Cut::new(size.parse()?, most_shards);
+                let size = size.parse()?;
+                let cut = Cut::new(size, most_shards);
                 let (rule, options) =
                     (Rule::from_definition(rule)?, Options::new().threads(1).dense(dense));
-                let tiles = Box::new(cpu::Shard::new(cut, shard, rule, &options.cpu_settings())?);
+                let settings = options.cpu_settings();
+                let tiles: Box<dyn Shard> = match rule.range() {
+                    Some(_) => {
+                        Box::new(RangeEngine::shard(size, cut.rows(shard), rule, &settings)?)
+                    }
+                    None => Box::new(cpu::Shard::new(cut, shard, rule, &settings)?),
+                };
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))
             }

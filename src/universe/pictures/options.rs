@@ -211,6 +211,10 @@ impl PictureOptions {
                 Argument,
                 "the colour age is measured over a run's last generations, which a run until stable cannot foresee: give its length instead"
             ),
+            (Some(Colouring::Activity), _) if rule.range().is_some() => bail!(
+                Argument,
+                "the colour activity is not shown under Larger than Life: colour by state or age"
+            ),
             (Some(Colouring::Activity), _) if !has_activity(rule) => bail!(
                 Argument,
                 "under {rule} empty space itself keeps changing, so the colour activity would show nothing: colour by state or age"
@@ -274,7 +278,8 @@ impl PictureOptions {
     }
 }
 
-/// Whether activity means anything. It does not where B0 takes empty space through many states.
+/// Whether activity is shown. It means nothing where B0 takes empty space through many states, and looking
+/// ahead costs too much under Larger than Life.
 pub(super) fn has_activity(rule: Rule) -> bool {
-    rule.states() == 2 || !rule.fills_empty_space()
+    rule.range().is_none() && (rule.states() == 2 || !rule.fills_empty_space())
 }

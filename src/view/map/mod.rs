@@ -40,8 +40,9 @@ pub(crate) struct Style {
 
 impl Style {
     /// The colouring of a view with so many cells along a pixel. Up to two, the shapes still show.
-    pub fn colouring(&self, cells_per_pixel: f64) -> Colouring {
-        match (self.activity && cells_per_pixel > 2.0, self.ages) {
+    pub fn colouring(&self, rule: Rule, cells_per_pixel: f64) -> Colouring {
+        // Looking ahead costs too much under Larger than Life.
+        match (self.activity && rule.range().is_none() && cells_per_pixel > 2.0, self.ages) {
             (true, _) => Colouring::Activity,
             (false, true) => Colouring::Age,
             (false, false) => Colouring::State,

@@ -13,6 +13,7 @@ pub(super) struct McellReader {
     text: Text,
     /// The name of the file's family of rules, if teralife does not run that family.
     unsupported_game: Option<String>,
+    /// Whether its states above 1 are those of dying cells, and not mere colours.
     is_generations: bool,
     board: Option<Size>,
     wraps: bool,
@@ -38,7 +39,11 @@ impl McellReader {
         let (keyword, value) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         match (keyword.to_ascii_uppercase().as_str(), value.trim()) {
             ("#GAME", game) if game.eq_ignore_ascii_case("Life") => {}
-            ("#GAME", game) if game.eq_ignore_ascii_case("Generations") => {
+            ("#GAME", game)
+                if ["Generations", "Larger than Life"]
+                    .iter()
+                    .any(|it| game.eq_ignore_ascii_case(it)) =>
+            {
                 self.is_generations = true;
             }
             ("#GAME", game) => self.unsupported_game = Some(quoted(game)),
@@ -59,7 +64,7 @@ impl McellReader {
         match &self.unsupported_game {
             Some(game) if header.rule.is_none() && header.overriding.is_none() => bail!(
                 Rule,
-                "MCell's game {game} is not supported: teralife runs its Life and Generations"
+                "MCell's game {game} is not supported: teralife runs its Life, Generations and Larger than Life"
             ),
             _ => Ok(()),
         }
@@ -114,7 +119,7 @@ impl McellReader {
             bail!(Format, "the cells end within a run: the file may be cut short");
         }
         if self.is_generations && header.rule.is_none() && header.overriding.is_none() {
-            bail!(Rule, "the file is for a Generations rule, and names none: give the rule");
+            bail!(Rule, "the file is for a game that needs a rule, and names none: give the rule");
         }
         header.has_colours = !self.is_generations && self.unsupported_game.is_none();
         if self.has_diversities {

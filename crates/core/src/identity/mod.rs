@@ -3,6 +3,7 @@
 pub(crate) mod apgcode;
 mod identify;
 #[doc(hidden)]
+mod long_range;
 pub mod names;
 #[doc(hidden)]
 pub mod numbers;

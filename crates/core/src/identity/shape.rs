@@ -86,8 +86,11 @@ impl Shape {
 
     /// The next generation under any rule, where empty space is in the state `background`. The
     /// cells are then those that differ from empty space, and a value is a state XOR that of empty
-    /// space.
+    /// space. Under Larger than Life, that must be dead.
     pub fn next_over(&self, rule: Rule, background: u8) -> Self {
+        if let Some(range) = rule.range() {
+            return Self(super::long_range::next(&self.0, range));
+        }
         let next_background = next_state(&rule, [background; 9]);
         let mut next = Vec::with_capacity(self.0.len());
         visit_neighbourhoods(&self.0, |x, y, around| {

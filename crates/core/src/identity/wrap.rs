@@ -27,9 +27,9 @@ pub fn cut_open_at(shape: &Shape, corner: [i64; 2], torus: Size) -> Shape {
 /// [`Shape::next_over`] for cells that lie on a `torus`, from (0, 0) on.
 pub fn next_on(torus: Size, shape: &Shape, rule: Rule, background: u8) -> Shape {
     let [width, height] = sides(torus);
-    let copies = |at: i64, side: i64| {
-        [at - side, at, at + side].into_iter().filter(move |at| (-1..=side).contains(at))
-    };
+    let radius = i64::from(rule.radius());
+    let copies =
+        |at: i64, side: i64| ((at + radius) % side - radius..side + radius).step_by(side as usize);
     let mut bordered = Vec::new();
     for cell in shape.cells() {
         for y in copies(cell.y, height) {
@@ -112,9 +112,9 @@ pub(super) async fn unwrapped_object(
     rule: Rule,
     progress: &Progress,
 ) -> Result<Shape> {
-    /// Cells on the two sides of a gap of this width have no neighbour in common.
-    const WIDE: i64 = 2;
     const TRIED: usize = 4;
+    // Cells on the two sides of a gap of this width have no neighbour in common.
+    let wide = 2 * i64::from(rule.radius());
 
     let bounds = shape.bounds();
     if !size.is_torus() || size.check_holds(bounds, "pattern").is_err() {
@@ -124,7 +124,7 @@ pub(super) async fn unwrapped_object(
     let widest = [columns[0], rows[0]];
     // An array that is cropped to its pattern names a torus too, but nothing is meant to wrap.
     let fills_torus = [bounds.width as i64, bounds.height as i64] == sides(size);
-    if fills_torus && widest.iter().any(|gap| gap.width < WIDE) {
+    if fills_torus && widest.iter().any(|gap| gap.width < wide) {
         return Ok(shape);
     }
     for column in columns.iter().take(TRIED).filter(|gap| gap.width > 0) {
@@ -137,7 +137,7 @@ pub(super) async fn unwrapped_object(
     }
     // The cells outgrow the torus. It may still be plain which gaps lie outside them.
     let is_outside = |(gap, side): (&Gap, i64)| {
-        gap.width > 0 && gap.is_at_wrap || gap.width >= WIDE && 2 * gap.width >= side
+        gap.width > 0 && gap.is_at_wrap || gap.width >= wide && 2 * gap.width >= side
     };
     if widest.iter().zip(sides(size)).all(is_outside) {
         return Ok(cut_open_at(&shape, widest.map(|gap| gap.end), size));

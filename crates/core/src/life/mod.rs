@@ -9,6 +9,8 @@ mod geometry;
 mod hensel;
 mod map_text;
 mod marks;
+mod range;
+mod range_text;
 mod rule;
 #[doc(hidden)]
 pub mod rule_file;
@@ -35,6 +37,8 @@ pub use self::{
     checksum::WordSum,
     diagram::Diagram,
     geometry::Area,
+    range::{Neighbourhood, RangeRule},
+    range_text::{NAMED_RANGE_RULES, random_range_rule},
     rule::{CENTRE, CircuitRule, Family, Neighbours, Transition, next_state},
     rule_text::NAMED_RULES,
     surface::Surface,

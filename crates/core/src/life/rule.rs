@@ -2,7 +2,7 @@
 //!
 //! A rule is a *table*, which says for each 3 x 3 neighbourhood of live cells whether its centre
 //! is alive next, and a *family*, which says what else a cell carries. A rule that cannot be put so has a
-//! [diagram](super::diagram) instead.
+//! [diagram](super::diagram) instead, or if it looks further, a [range](super::range).
 //!
 //! ```text
 //! 0 1 2    A neighbourhood is a number below 512: each live cell sets the bit drawn here.
@@ -13,7 +13,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Cells, Size,
+    Cells, RangeRule, Size, Surface,
     diagram::Diagram,
     hensel::{self, MIRROR, TRANSPOSE},
     marks,
@@ -28,7 +28,7 @@ pub const CENTRE: u32 = 1 << 4;
 /// A rule: what a cell becomes, given its neighbours.
 ///
 /// Parses from the usual spellings (`B3/S23`, `23/3`, `Life`, `B2-a/S12`, `345/2/4`, `B2/S34H`,
-/// `Immigration`, `LifeHistory`, `WireWorld`, `W30`, `MAP…`) and displays in the canonical one. It also
+/// `Immigration`, `LifeHistory`, `WireWorld`, `W30`, `MAP…`, `R5,C0,M1,S34..58,B34..45,NM`) and displays in the canonical one. It also
 /// parses from a Golly rule file's name, path or whole text, and then displays as its name. The default
 /// is Life.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -170,6 +170,35 @@ impl Rule {
         Self::from_fn(Neighbours::Moore, lives).in_family(family).defined_by(definition)
     }
 
+    /// The rule of a `definition` that has a range. Its table says only what becomes of space that is all dead,
+    /// or all alive.
+    pub(super) fn of_range(definition: &'static Definition) -> Self {
+        let lives = |state: u8| {
+            definition
+                .range
+                .as_ref()
+                .is_some_and(|it| it.next_state(state, it.uniform_sum(state)) == 1)
+        };
+        let ends = [lives(0), lives(1)];
+        let family = match definition.states {
+            2 => Family::Plain,
+            states => Family::Generations(states as u16),
+        };
+        let table = |cells| ends[usize::from(cells & CENTRE != 0)];
+        Self::from_fn(Neighbours::Moore, table).in_family(family).defined_by(definition)
+    }
+
+    /// What it does, if it is of Larger than Life.
+    #[inline]
+    pub fn range(&self) -> Option<&'static RangeRule> {
+        self.definition?.range.as_ref()
+    }
+
+    /// Whether the same engines step both. Those for Larger than Life are made for a radius.
+    pub fn shares_engines_with(&self, other: Self) -> bool {
+        self.range().map(|it| it.radius) == other.range().map(|it| it.radius)
+    }
+
     /// What it has besides its table and its family.
     pub fn details(&self) -> Option<&'static Definition> {
         self.definition
@@ -180,16 +209,25 @@ impl Rule {
         self.definition.filter(|it| it.is_file()).map(|definition| definition.text.as_str())
     }
 
+    /// Under a rule that has a [range](Self::range), this is Life's with as many states, for those engines that
+    /// only hold its cells.
     pub fn transition(&self) -> Transition {
         match (self.family, self.definition.and_then(|it| it.diagram.as_ref())) {
             (Family::Super | Family::Diagram, Some(diagram)) => Transition::Diagram(diagram),
+            _ if self.range().is_some() => {
+                Transition::Circuit(CircuitRule(Self::LIFE.in_family(self.family)))
+            }
             _ => Transition::Circuit(CircuitRule(Self { definition: None, ..*self })),
         }
     }
 
-    /// The rule as circuits take it, unless it has a diagram.
+    /// The rule as circuits take it, unless it has a diagram or a range.
     pub fn for_circuit(&self) -> Option<CircuitRule> {
-        if let Transition::Circuit(rule) = self.transition() { Some(rule) } else { None }
+        if let (Transition::Circuit(rule), None) = (self.transition(), self.range()) {
+            Some(rule)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -235,12 +273,13 @@ impl Rule {
 
     /// Whether its table is the same however a square is turned or flipped.
     pub fn is_isotropic(&self) -> bool {
-        self.is_unchanged_by(&[MIRROR, TRANSPOSE])
+        self.range()
+            .map_or_else(|| self.is_unchanged_by(&[MIRROR, TRANSPOSE]), RangeRule::is_isotropic)
     }
 
     /// How far a cell looks. Nothing travels further than this in one generation.
     pub fn radius(&self) -> u32 {
-        1
+        self.range().map_or(1, |range| range.radius)
     }
 
     /// Whether the same cells always have the same next generation.
@@ -310,7 +349,7 @@ impl Rule {
     /// Whether it has B0 and is a rule that Golly then emulates, by keeping only the cells that differ
     /// from empty space.
     pub fn is_emulated(&self) -> bool {
-        self.fills_empty_space() && self.family == Family::Plain && self.definition.is_none()
+        self.fills_empty_space() && self.family == Family::Plain && self.file().is_none()
     }
 
     /// Whether it is emulated, and empty space is alive in every other generation.
@@ -343,7 +382,11 @@ impl Rule {
     fn backgrounds(&self) -> (Vec<u8>, u64) {
         let mut states = vec![0];
         loop {
-            let next = next_state(self, [states[states.len() - 1]; 9]);
+            let state = states[states.len() - 1];
+            let next = match self.range() {
+                Some(range) => range.next_state(state, range.uniform_sum(state)),
+                None => next_state(self, [state; 9]),
+            };
             match states.iter().rev().position(|&earlier| earlier == next) {
                 Some(back) => return (states, back as u64 + 1),
                 None => states.push(next),
@@ -397,6 +440,17 @@ impl Rule {
 
     /// Fails if this rule cannot run on a surface of `size`.
     pub fn check_runs_on(&self, size: Size) -> Result<()> {
+        if self.range().is_some() && !size.is_torus() {
+            let name = size.name();
+            if !matches!(size.surface(), Surface::Bounded | Surface::Plane) {
+                bail!(
+                    Rule,
+                    "Larger than Life runs on tori, bounded planes and the plane, not on {name}"
+                );
+            } else if self.fills_empty_space() {
+                bail!(Rule, "Larger than Life with B0 runs only on a torus, not on {name}");
+            }
+        }
         if size.is_endless() && self.fills_empty_space() && !self.is_emulated() {
             let (name, advice) = (size.name(), "run it on a torus");
             bail!(
@@ -453,7 +507,7 @@ impl Rule {
     }
 }
 
-/// The next state of the middle one of nine cells, given row by row.
+/// The next state of the middle one of nine cells, given row by row, under a rule that has no range.
 #[doc(hidden)]
 #[inline]
 pub fn next_state(rule: &Rule, cells: [u8; 9]) -> u8 {

@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::{
-    Family, Neighbours, Rule, built_in, hensel, map_text, rule::CENTRE, rule_file,
+    Family, Neighbours, Rule, built_in, hensel, map_text,
+    range_text::{self, NAMED_RANGE_RULES},
+    rule::CENTRE,
+    rule_file,
     von_neumann::Author,
 };
 use crate::{Error, ErrorKind, Result};
@@ -59,7 +62,12 @@ const ADVICE: &str = "teralife runs rules such as B3/S23, B2-a/S12, 345/2/4, B2/
 /// The spelling of the rule that goes by this `name`, if one does.
 fn spelling_of(name: &str) -> Option<&'static str> {
     let name = plain_name(name);
-    NAMED_RULES.iter().chain(&OTHER_NAMES).find(|known| plain_name(known.0) == name).map(|it| it.1)
+    NAMED_RULES
+        .iter()
+        .chain(&NAMED_RANGE_RULES)
+        .chain(&OTHER_NAMES)
+        .find(|known| plain_name(known.0) == name)
+        .map(|it| it.1)
 }
 
 /// A `text` without this `suffix`, in any case, if it has it and more.
@@ -89,6 +97,9 @@ impl Rule {
             base if base.states() > 2 => {
                 Err(refuse(text, format!("has more than two states, so {suffix} cannot follow")))
             }
+            base if base.range().is_some() => {
+                Err(refuse(text, format!("is of Larger than Life, so {suffix} cannot follow")))
+            }
             base if base.fills_empty_space() => {
                 Err(refuse(text, format!("has B0, which is not supported with {suffix}")))
             }
@@ -113,6 +124,7 @@ fn without_marks(text: &str) -> Result<Rule> {
         "JvN29" => built_in::after_von_neumann(text, Author::VonNeumann),
         "Nobili32" => built_in::after_von_neumann(text, Author::Nobili),
         "Hutton32" => built_in::after_von_neumann(text, Author::Hutton),
+        _ if range_text::is_meant(text) => range_text::parse(text),
         _ if let Some(&(_, colours)) = INFECTIONS.iter().find(|known| known.0 == text) => {
             Ok(Rule::LIFE.in_family(Family::Infection(colours)))
         }
@@ -132,7 +144,7 @@ fn plain_name(name: &str) -> String {
     name.chars().filter(|letter| !" '’_-".contains(*letter)).collect()
 }
 
-fn refuse(text: &str, why: impl AsRef<str>) -> Error {
+pub(super) fn refuse(text: &str, why: impl AsRef<str>) -> Error {
     let shown: String = text.chars().take(60).collect();
     Error::new(ErrorKind::Rule, format!("rule {shown:?} {}", why.as_ref()))
 }
@@ -155,12 +167,8 @@ fn unsupported(text: &str, kind: &str) -> Error {
 /// The kind of a rule that other programs run and teralife does not.
 fn unsupported_kind(text: &str) -> Option<&'static str> {
     let lower = text.to_ascii_lowercase();
-    let is_numbered =
-        lower.starts_with('r') && lower[1..].starts_with(|c: char| c.is_ascii_digit());
     if lower.ends_with("investigator") {
         Some("a StateInvestigator rule")
-    } else if is_numbered && lower.contains(',') {
-        Some("a Larger than Life rule")
     } else {
         is_name(text).then_some("an unknown name")
     }
@@ -332,7 +340,11 @@ impl Rule {
     /// Its name if it has one, and otherwise its canonical form.
     pub fn label(&self) -> String {
         let text = self.to_string();
-        NAMED_RULES.iter().find(|named| named.1 == text).map_or(text, |named| named.0.to_owned())
+        NAMED_RULES
+            .iter()
+            .chain(&NAMED_RANGE_RULES)
+            .find(|named| named.1 == text)
+            .map_or(text, |named| named.0.to_owned())
     }
 
     /// The list of births (`centre` is 0) or survivals, in its shortest spelling.
@@ -472,7 +484,7 @@ mod tests {
             ("B45/S34XLE", "triangular"),
             ("B3/S23Investigator", "StateInvestigator"),
             ("345/2/4History", "more than two states"),
-            ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+            ("R5,C0,M1,S34..58,B34..45,NMHistory", "History cannot follow"),
             ("MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAA", "MAP"),
         ] {
             let message = Rule::from_definition(text).unwrap_err().to_string();

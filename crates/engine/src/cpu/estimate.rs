@@ -39,7 +39,9 @@ pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
         "AVX2" => 1.5e8,
         _ => 7e7,
     };
-    let slowdown = if rule.for_circuit().is_none() {
+    let slowdown = if let Some(range) = rule.range() {
+        crate::range::slowdown(range)
+    } else if rule.for_circuit().is_none() {
         // A diagram is walked only where cells change, which is seldom everywhere.
         16.0
     } else if compiled::RULES.contains(&rule.to_string().as_str()) {

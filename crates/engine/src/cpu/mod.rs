@@ -89,17 +89,26 @@ pub struct CpuEngine {
     last_pass: Option<(Rule, u32)>,
 }
 
+/// An empty torus or bounded plane, on the engine that steps this `rule` on the CPU.
+pub fn engine_for(size: Size, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
+    Ok(match rule.range() {
+        Some(_) => Box::new(crate::range::RangeEngine::new(size, rule, settings)?),
+        None => Box::new(CpuEngine::new(size, rule, settings)?),
+    })
+}
+
 /// The memory that a torus takes with no tile empty.
 pub fn bytes(size: Size, rule: Rule) -> u64 {
     let grid = Grid::new(size, rule.bit_planes(), None);
-    grid.bytes(grid.tiles())
+    // Larger than Life keeps two generations.
+    grid.bytes(grid.tiles()).saturating_mul(if rule.range().is_some() { 2 } else { 1 })
 }
 
-/// How many generations a slice advances. It does whole passes, and at least one.
-pub fn generations_for(size: Size, request: Request) -> u64 {
-    let pass_work = size.cells().saturating_mul(PASS_GENERATIONS.into());
+/// How many generations a slice advances. It does whole passes of this `length`, and at least one.
+pub fn generations_for(size: Size, length: u64, request: Request) -> u64 {
+    let pass_work = size.cells().saturating_mul(length);
     let passes = request.work.div_ceil(pass_work).max(1);
-    request.most.min(passes.saturating_mul(PASS_GENERATIONS.into()))
+    request.most.min(passes.saturating_mul(length))
 }
 
 impl CpuEngine {
@@ -230,6 +239,7 @@ impl Engine for CpuEngine {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
+        self.stepper.check()?;
         let profile = self.stepper.settings.profile.clone();
         stepper::advance(request, |pass, tallies| {
             let work = profile.time(Phase::Step, || self.pass(pass, tallies));

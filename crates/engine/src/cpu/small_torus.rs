@@ -20,7 +20,10 @@ use super::{
     registers::{Gates, Registers},
     walker::Walker,
 };
-use crate::circuit::{Circuit, GateSet};
+use crate::{
+    circuit::{Circuit, GateSet},
+    range,
+};
 use teralife_core::{
     Cells, Result, Rule, Size,
     life::{CircuitRule, Diagram, Transition},
@@ -52,13 +55,17 @@ impl SmallTorus {
 
     pub fn of(cells: &Cells) -> Result<Self> {
         let mut torus = Self::empty(Size::new(cells.width(), cells.height())?, cells.bit_planes())?;
-        torus.fill(|index, y| {
+        torus.take(cells);
+        Ok(torus)
+    }
+
+    fn take(&mut self, cells: &Cells) {
+        self.fill(|index, y| {
             std::array::from_fn::<_, 8, _>(|plane| match plane < cells.bit_planes() {
                 true => cells.line(y, plane)[index as usize],
                 false => 0,
             })
         });
-        Ok(torus)
     }
 
     #[inline]
@@ -135,6 +142,11 @@ impl SmallTorus {
     pub fn to_cells(&self) -> Result<Cells> {
         let mut cells =
             Cells::with_bit_planes(self.size.width(), self.size.height(), self.bit_planes)?;
+        self.copy_to(&mut cells);
+        Ok(cells)
+    }
+
+    fn copy_to(&self, cells: &mut Cells) {
         for y in 0..self.size.height() {
             for plane in 0..self.bit_planes {
                 for (index, half) in cells.line_mut(y, plane).iter_mut().enumerate() {
@@ -143,7 +155,6 @@ impl SmallTorus {
                 }
             }
         }
-        Ok(cells)
     }
 
     /// Replaces one bit plane of a torus that is 64 cells wide with these `rows`.
@@ -268,7 +279,7 @@ fn walk(
 /// Writes the next generation of `torus` into the stepper.
 #[cfg_attr(not(unoptimised), inline(always))] // build.rs says why.
 pub(super) fn generation<R: Registers>(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
-    let SmallTorusStepper { kernel, next, signals, walker } = stepper;
+    let SmallTorusStepper { kernel, next, signals, walker, .. } = stepper;
     let (columns, height) = (torus.columns(), torus.size.height() as usize);
     for column in 0..columns {
         let west = if column == 0 { columns - 1 } else { column - 1 };
@@ -335,6 +346,8 @@ enum Logic {
 pub struct SmallTorusKernel {
     bit_planes: usize,
     logic: Logic,
+    /// It takes the place of that under Larger than Life.
+    range: Option<range::Kernel>,
     instruction_set: InstructionSet,
 }
 
@@ -350,7 +363,13 @@ impl SmallTorusKernel {
                 Logic::Interpreted(Program::new([&summarise, &combine], lines, [0, 1, 2, 3]))
             }
         };
-        Self { bit_planes: rule.bit_planes(), logic, instruction_set: InstructionSet::ranked(rank) }
+        let range = rule.range().map(|range| range::Kernel::new(range, rank));
+        Self {
+            bit_planes: rule.bit_planes(),
+            logic,
+            range,
+            instruction_set: InstructionSet::ranked(rank),
+        }
     }
 
     pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {
@@ -360,7 +379,9 @@ impl SmallTorusKernel {
             2 * INPUT_LINES
         };
         let next = SmallTorus::empty(size, self.bit_planes)?;
+        let plain = || Cells::with_bit_planes(size.width(), size.height(), self.bit_planes);
         Ok(SmallTorusStepper {
+            plain: self.range.as_ref().map(|_| plain()).transpose()?,
             kernel: self,
             next,
             signals: vec![Line::default(); lines],
@@ -375,10 +396,16 @@ pub struct SmallTorusStepper<'a> {
     next: SmallTorus,
     signals: Vec<Line>,
     walker: Walker<3>,
+    /// The cells in rows, as the kernel for Larger than Life takes them.
+    plain: Option<Cells>,
 }
 
 impl SmallTorusStepper<'_> {
     pub fn step(&mut self, torus: &mut SmallTorus) {
+        if let Some((kernel, plain)) = self.kernel.range.as_ref().zip(self.plain.as_mut()) {
+            torus.copy_to(plain);
+            return torus.take(&kernel.next(plain, torus.size));
+        }
         (self.kernel.instruction_set.step_small_torus)(self, torus);
         std::mem::swap(&mut torus.words, &mut self.next.words);
     }

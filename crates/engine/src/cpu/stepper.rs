@@ -12,7 +12,7 @@ use super::{
     tile_counts::{Counts, TileCounts},
 };
 use crate::{MOST_KINDS, Request, Revision, Settings, Slice, Tally, profile::Phase, ready};
-use teralife_core::{Result, Rule};
+use teralife_core::{Result, Rule, error::bail};
 
 /// One visit to all the tiles that are awake.
 #[derive(Clone, Copy)]
@@ -95,6 +95,14 @@ impl Stepper {
         rules.dedup();
         self.logic =
             rules.into_iter().map(|rule| Logic::new(rule, self.settings.cpu.interpreted)).collect();
+    }
+
+    /// Fails under a rule whose cells the tiles only hold.
+    pub fn check(&self) -> Result<()> {
+        if self.rule.range().is_some() {
+            bail!(Argument, "these tiles hold the cells of {}, but cannot step them", self.rule);
+        }
+        Ok(())
     }
 
     pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {

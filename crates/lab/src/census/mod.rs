@@ -140,6 +140,8 @@ impl CensusTaker {
         }
         let why = if rule.unmarked().states() > 2 {
             "apgcodes here have only two states"
+        } else if rule.range().is_some() {
+            "objects are not told apart under Larger than Life"
         } else if rule.fills_empty_space() {
             "B0 leaves no empty space between objects"
         } else if rule.neighbours() == Neighbours::Hexagonal {

@@ -10,6 +10,7 @@
 //! allows that.
 
 mod passes;
+mod range;
 mod storage;
 
 use std::{pin::Pin, sync::Arc};
@@ -17,7 +18,7 @@ use std::{pin::Pin, sync::Arc};
 use super::{Gpu, GpuEngine, GpuSettings};
 use crate::{
     Error, ErrorKind, Result, Rule, Size,
-    engine::{Engine, Pending, Settings, cpu::CpuEngine},
+    engine::{Engine, Pending, Settings, Tally, cpu},
 };
 
 /// The error for a driver that has failed the check of `what`, for which there is no substitute.
@@ -48,6 +49,10 @@ pub(super) async fn is_correct(
     log::info!("checked {variant}: it is {}", if verdict { "right" } else { "wrong" });
     settings.cache.set("right", gpu, variant, verdict);
     Ok(verdict)
+}
+
+fn numbers_of(tallies: Vec<Tally>) -> Vec<u128> {
+    tallies.iter().flat_map(|tally| tally.cells.into_iter().chain([tally.births.into()])).collect()
 }
 
 /// An engine's answers, as numbers. All are requested before any is awaited, since some browsers
@@ -86,7 +91,7 @@ async fn agrees_with_cpu(
     let found = script(&mut tested)?;
     let on_cpu =
         Settings { threads: 1, counts_births: settings.counts_births, ..Settings::default() };
-    let expected = script(&mut CpuEngine::new(size, rule, &on_cpu)?)?;
+    let expected = script(cpu::engine_for(size, rule, &on_cpu)?.as_mut())?;
     let agrees = found.all().await? == expected.all().await?;
     tested.torus.destroy();
     Ok(agrees)

@@ -15,11 +15,11 @@
 
 use std::num::NonZeroU64;
 
-use super::{Answers, agrees_with_cpu, is_correct, wrong_driver};
+use super::{Answers, agrees_with_cpu, is_correct, numbers_of, wrong_driver};
 use crate::{
     Cells, Result, Rule, Size, Soup,
     engine::{
-        Engine, Request, Tally, TallySchedule,
+        Engine, Request, TallySchedule,
         gpu::{
             Context, GpuEngine, GpuOverrides, GpuSettings, Kernel, skipping::SkipMode,
             stepper::PassKind,
@@ -46,18 +46,12 @@ impl Case {
         let schedule = self.counts.then_some(TallySchedule { every: NonZeroU64::MIN, window: 1 });
         // With half of its work in a slice, the pass is cut into parts.
         let work = self.size.cells() * self.generations / 2;
-        let numbers = |tallies: Vec<Tally>| {
-            tallies
-                .iter()
-                .flat_map(|tally| tally.cells.into_iter().chain([tally.births.into()]))
-                .collect()
-        };
         let mut generation = 0;
         while generation < self.generations {
             let most = self.generations - generation;
             let slice = engine.advance(Request { generation, most, work, schedule })?;
             generation += slice.generations;
-            answers.add(slice.finished, numbers);
+            answers.add(slice.finished, numbers_of);
         }
         Ok(())
     }

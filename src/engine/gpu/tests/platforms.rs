@@ -59,7 +59,9 @@ fn fault(source: &str) -> Result<(), String> {
 #[test]
 fn every_shader_suits_direct3d_metal_and_the_default_limits() {
     // The second ignores its neighbours, and the third has the most counts beside its rows.
-    for rule in ["B3/S23", "B/S", "Immigration", "12/2/256H"] {
+    for rule in
+        ["B3/S23", "B/S", "Immigration", "12/2/256H", "Bosco", "R200,C5,S,B1,NN", "R9,C0,S,B1,NB"]
+    {
         for (name, shader) in every_shader(rule.parse().unwrap(), false) {
             assert_eq!(fault(&shader.source()), Ok(()), "{name} under {rule}");
         }

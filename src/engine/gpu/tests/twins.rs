@@ -14,7 +14,8 @@ pub(crate) fn members(shader: &Shader, name: &str) -> (Vec<(String, usize)>, usi
 }
 
 pub(crate) fn shader(name: ShaderId) -> Shader {
-    let mut shaders = every_shader(Rule::LIFE, false).into_iter().map(|(_, shader)| shader);
+    let rules = [Rule::LIFE, "Bosco".parse().unwrap()].into_iter();
+    let mut shaders = rules.flat_map(|rule| every_shader(rule, false)).map(|(_, shader)| shader);
     shaders.find(|shader| shader.name == name).unwrap()
 }
 
@@ -39,6 +40,25 @@ fn the_engines_parameters_lie_as_in_wgsl() {
     assert_twins!(
         EnsembleCompare,
         EnsembleParams { threshold, first, count, tori_stepped, states }
+    );
+    assert_twins!(
+        RangeSums,
+        Slab {
+            band,
+            top,
+            height,
+            world_height,
+            radius,
+            words,
+            border,
+            strip_rows,
+            first_step,
+            end_step,
+            taps_end,
+            births_end,
+            survivals_end,
+            first_total
+        }
     );
     assert_twins!(MarkChanged, TileRect { first, columns, across, down });
     assert_twins!(

@@ -28,7 +28,9 @@ pub(in crate::format) fn is_header(text: &[u8]) -> bool {
 
 /// How much of `text` is the rule, when cells may follow on the same line.
 fn rule_length(text: &str) -> Result<usize> {
-    let text = text.split('#').next().unwrap_or(text);
+    // After `,N` it names a neighbourhood of Larger than Life, and starts no comment.
+    let mut comments = text.match_indices('#').map(|(at, _)| &text[..at]);
+    let text = comments.find(|before| !before.to_ascii_uppercase().ends_with(",N")).unwrap_or(text);
     let has_cells = text.contains(['$', '!']);
     if !has_cells && is_rule(text) {
         return Ok(text.len());

@@ -12,7 +12,7 @@ use std::{
 };
 
 pub use self::random::random_table;
-use super::{Rule, diagram::Diagram};
+use super::{RangeRule, Rule, diagram::Diagram};
 use crate::{Error, ErrorKind, Result, error::bail};
 
 /// What starts a rule file.
@@ -29,6 +29,7 @@ pub struct Definition {
     pub text: String,
     pub states: u32,
     pub diagram: Option<Diagram>,
+    pub range: Option<RangeRule>,
     /// For each state, if it is given.
     pub colours: HashMap<u8, [u8; 3]>,
     pub names: HashMap<u8, String>,
@@ -59,6 +60,10 @@ impl Definition {
         }
         let made: &Self = Box::leak(Box::new(Self { text: text.to_owned(), ..make()? }));
         Ok(known().entry(&made.text).or_insert(made))
+    }
+
+    pub(super) fn of_range(name: String, range: RangeRule) -> Self {
+        Self { name, states: range.states, range: Some(range), ..Self::default() }
     }
 
     /// Whether its text is a file, which whoever runs the rule must have.

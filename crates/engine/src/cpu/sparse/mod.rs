@@ -242,6 +242,7 @@ impl Engine for Sparse {
     }
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
+        self.stepper.check()?;
         let profile = self.stepper.settings.profile.clone();
         stepper::advance(request, |pass, tallies| {
             let work = profile.time(Phase::Step, || self.pass(pass, tallies));
