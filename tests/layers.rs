@@ -24,7 +24,7 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "crates/engine/src",
         "",
-        "profile settings tally density bitwise engine circuit cpu blocks activity seams reference ensemble",
+        "profile settings tally density bitwise engine circuit range cpu blocks activity stepwise seams reference ensemble",
     ),
 ];
 

@@ -9,6 +9,7 @@ use super::{
     plan::{Choice, Fallback, Forecast, Machine, Plan, Work, plan},
     reference::Reference,
     seams::Seamed,
+    stepwise::engine_for,
 };
 use crate::{Error, ErrorKind, Result, Rule, Size};
 
@@ -152,7 +153,7 @@ impl Options {
         Ok(match (plan, factory) {
             (Plan::Reference, _) => Box::new(Reference::new(size, rule, &self.cpu_settings())?),
             (_, Some(factory)) => factory.make(size, rule, self)?,
-            (_, None) => cpu::engine_for(size, rule, &self.cpu_settings())?,
+            (_, None) => engine_for(size, rule, &self.cpu_settings())?,
         })
     }
 }

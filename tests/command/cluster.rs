@@ -91,7 +91,7 @@ fn the_suite_runs_on_every_rank_and_then_across_them() {
     let printed = String::from_utf8(printed).unwrap();
     let last: Vec<_> = printed.lines().rev().take(5).map(|line| line.replace("  ", "")).collect();
     assert!(
-        last[0].starts_with(&format!("ok: all {} cases", 3 * (11 * 7 + 3 + 3) + 6)),
+        last[0].starts_with(&format!("ok: all {} cases", 3 * (11 * 7 + 3 + 3 + 3) + 6)),
         "{printed}"
     );
     assert_eq!(last[1..], ["across the ranks ok", "rank 2 ok", "rank 1 ok", "soupsok"]);

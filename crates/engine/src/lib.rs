@@ -1,5 +1,5 @@
-//! The [`Engine`] trait, and the engines that need no GPU: the SIMD [`cpu`] engine, the one for
-//! rules of long [`range`], and the [`reference`](mod@reference). The [`circuit`] of a rule feeds both the SIMD kernels and the shaders.
+//! The [`Engine`] trait, and the engines that need no GPU: the SIMD [`cpu`] engine, the
+//! [`stepwise`] one, and the [`reference`](mod@reference). The [`circuit`] of a rule feeds both the SIMD kernels and the shaders.
 //!
 //! This crate is a part of `teralife`, and may change in any release.
 
@@ -17,6 +17,7 @@ pub mod range;
 pub mod reference;
 pub mod seams;
 mod settings;
+pub mod stepwise;
 mod tally;
 
 pub use density::{Kinds, Patch, Resolution, Sampling};

@@ -5,7 +5,7 @@ use crate::{
     engine::{
         Engine, Grid, Request, Tally,
         cpu::{self, PASS_GENERATIONS, Side},
-        range::RangeEngine,
+        stepwise::Stepwise,
     },
     life::Area,
     progress::now,
@@ -76,7 +76,7 @@ impl Shard for cpu::Shard {
     }
 }
 
-impl Shard for RangeEngine {
+impl Shard for Stepwise {
     fn engine(&mut self) -> &mut dyn Engine {
         self
     }

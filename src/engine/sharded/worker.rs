@@ -22,7 +22,7 @@ use crate::{
     engine::{
         Grid, Request, Resolution, Tally,
         cpu::{self, Cut, Side},
-        range::RangeEngine,
+        stepwise::Stepwise,
     },
     error::bail,
 };
@@ -110,9 +110,7 @@ impl Worker {
                     (Rule::from_definition(rule)?, Options::new().threads(1).dense(dense));
                 let settings = options.cpu_settings();
                 let tiles: Box<dyn Shard> = match rule.range() {
-                    Some(_) => {
-                        Box::new(RangeEngine::shard(size, cut.rows(shard), rule, &settings)?)
-                    }
+                    Some(_) => Box::new(Stepwise::shard(size, cut.rows(shard), rule, &settings)?),
                     None => Box::new(cpu::Shard::new(cut, shard, rule, &settings)?),
                 };
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));

@@ -89,14 +89,6 @@ pub struct CpuEngine {
     last_pass: Option<(Rule, u32)>,
 }
 
-/// An empty torus or bounded plane, on the engine that steps this `rule` on the CPU.
-pub fn engine_for(size: Size, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    Ok(match rule.range() {
-        Some(_) => Box::new(crate::range::RangeEngine::new(size, rule, settings)?),
-        None => Box::new(CpuEngine::new(size, rule, settings)?),
-    })
-}
-
 /// The memory that a torus takes with no tile empty.
 pub fn bytes(size: Size, rule: Rule) -> u64 {
     let grid = Grid::new(size, rule.bit_planes(), None);

@@ -8,7 +8,10 @@ use teralife_core::{
     life::{RangeRule, low_bits},
 };
 
-use super::{Recipe, sums::Tile};
+use super::{
+    Recipe,
+    sums::{TILE_WORDS, Tile},
+};
 
 thread_local! {
     static SCRATCH: RefCell<(Tile, Vec<u32>)> = RefCell::default();
@@ -16,7 +19,7 @@ thread_local! {
 
 /// Some whole rows of a torus or a bounded plane.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(crate) struct Source<'a> {
     pub world: Size,
     pub cells: &'a Cells,
     /// The rows above and below those, unless they are the whole world.
@@ -74,7 +77,7 @@ impl Source<'_> {
 
 /// Which of 32 cells are in this `state`, given the word of each `plane`.
 #[inline(always)]
-pub(super) fn in_state(state: u8, bit_planes: usize, plane: impl Fn(usize) -> u32) -> u32 {
+pub(crate) fn in_state(state: u8, bit_planes: usize, plane: impl Fn(usize) -> u32) -> u32 {
     (0..bit_planes)
         .fold(u32::MAX, |all, at| all & (plane(at) ^ u32::from(state >> at & 1).wrapping_sub(1)))
 }
@@ -94,12 +97,15 @@ impl Kernel {
     /// The next generation of the `cells` of a whole `world`.
     pub fn next(&self, cells: &Cells, world: Size) -> Cells {
         let mut next = cells.clone();
-        self.step(
-            Source { world, cells, beyond: None },
-            0..cells.stride(),
-            0..cells.height(),
-            next.words_mut(),
-        );
+        for first in (0..cells.stride()).step_by(TILE_WORDS) {
+            let words = first..cells.stride().min(first + TILE_WORDS);
+            self.step(
+                Source { world, cells, beyond: None },
+                words,
+                0..cells.height(),
+                next.words_mut(),
+            );
+        }
         next
     }
 
@@ -136,7 +142,7 @@ impl Kernel {
 
     /// Steps some `words` of some `rows` into `next`, which is laid out as those whole rows are. Returns
     /// whether any cell changes.
-    pub(super) fn step(
+    pub(crate) fn step(
         &self,
         source: Source<'_>,
         words: Range<usize>,

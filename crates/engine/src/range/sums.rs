@@ -24,6 +24,10 @@ use super::{
 /// The 32-bit words in the widest vector.
 const VECTOR_WORDS: usize = 16;
 
+/// The most words across a tile, and enough bytes for the sums of its columns at any radius.
+pub const TILE_WORDS: usize = 128;
+const COLUMN_BYTES: usize = 1 << 15;
+
 /// Memory is aligned, since a vector that lies across two lines of the cache costs double.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -176,7 +180,13 @@ impl Tile {
         let (zeros, ones, stride) = (V::splat(0), V::splat(T::repeated(1)), self.stride * per_word);
         // The phases of the columns' sums, their totals for each word, and the sums of a square's whole words.
         // A row is judged after the next has been made, since loads across fresh stores would wait for those.
-        self.running.iter_mut().for_each(|words| zero(words, (T::BITS + 3) * self.stride));
+        for words in &mut self.running {
+            words.resize(COLUMN_BYTES / size_of::<Aligned>() + 1, Aligned::default());
+            words[..(T::BITS + 3) * self.stride / VECTOR_WORDS].fill(Aligned::default());
+        }
+        // No index is changed by this, but the compiler then sees that none needs a check.
+        let capacity = COLUMN_BYTES / size_of::<T>();
+        let within = |index: usize| index % capacity;
         let [mut made, mut old] =
             self.running.each_mut().map(|words| cast_slice_mut::<_, T>(words));
         let masks: &[T] = cast_slice(&self.masks);
@@ -194,9 +204,21 @@ impl Tile {
 
         for row in 0..=self.rows + 2 * radius {
             std::mem::swap(&mut made, &mut old);
-            let (columns, rest) = old.split_at_mut(T::BITS * stride);
-            let (totals, rest) = rest.split_at_mut(stride);
-            let (whole, nothing) = rest.split_at_mut(stride);
+            let is_wide = words.len() > 16;
+            if is_wide && row > 2 * radius {
+                let (totals, whole) = old[T::BITS * stride..].split_at_mut(stride);
+                let mut sum = T::zeroed();
+                totals[words.clone()].iter().for_each(|&total| sum += total);
+                let moves = totals[words.end..].iter().zip(&totals[words.start..]);
+                for (whole, (&entering, &leaving)) in
+                    whole[..self.words * per_word].iter_mut().zip(moves)
+                {
+                    *whole = sum;
+                    sum += entering - leaving;
+                }
+            }
+            let (columns, made) = (&old[..capacity + lanes], &mut made[..capacity + lanes]);
+            let nothing = &columns[(T::BITS + 2) * stride..][..stride];
             let line = |row: usize| {
                 masks
                     .get(row.saturating_mul(stride)..)
@@ -209,10 +231,10 @@ impl Tile {
                     (V::load(entering, at), V::load(leaving, at), zeros);
                 for phase in 0..T::BITS {
                     let bit = V::splat(T::repeated(1 << phase));
-                    let sums = V::load(columns, phase * stride + at)
+                    let sums = V::load(columns, within(phase * stride + at))
                         .add::<T>(ones.where_set::<T>(entering, bit));
                     let sums = sums.sub::<T>(ones.where_set::<T>(leaving, bit));
-                    sums.store(made, phase * stride + at);
+                    sums.store(made, within(phase * stride + at));
                     total = total.add::<T>(sums);
                 }
                 total.store(made, T::BITS * stride + at);
@@ -220,31 +242,21 @@ impl Tile {
             let Some(lives) = (row > 2 * radius).then(|| all_lives.next()).flatten() else {
                 continue;
             };
-            let is_wide = words.len() > 16;
-            if is_wide {
-                let mut sum = T::zeroed();
-                totals[words.clone()].iter().for_each(|&total| sum += total);
-                let moves = totals[words.end..].iter().zip(&totals[words.start..]);
-                for (whole, (&entering, &leaving)) in
-                    whole[..self.words * per_word].iter_mut().zip(moves)
-                {
-                    *whole = sum;
-                    sum += entering - leaving;
-                }
-            }
             for at in (0..self.words * per_word).step_by(lanes) {
-                let (mut sums, mut hits, mut bit) = (V::load(whole, at), [zeros; 2], ones);
+                let (mut sums, mut hits, mut bit) =
+                    (V::load(columns, within((T::BITS + 1) * stride + at)), [zeros; 2], ones);
                 for word in if is_wide { 0..0 } else { words.clone() } {
-                    sums = sums.add::<T>(V::load(totals, word + at));
+                    sums = sums.add::<T>(V::load(columns, within(T::BITS * stride + word + at)));
                 }
                 for column in &loose {
-                    sums = sums.add::<T>(V::load(columns, column + at));
+                    sums = sums.add::<T>(V::load(columns, within(column + at)));
                 }
                 for [entering, leaving] in &moves[..T::BITS] {
                     judge.mark::<T>(sums, bit, &mut hits);
                     bit = bit.add::<T>(bit);
                     sums = sums.add::<T>(
-                        V::load(columns, entering + at).sub::<T>(V::load(columns, leaving + at)),
+                        V::load(columns, within(entering + at))
+                            .sub::<T>(V::load(columns, within(leaving + at))),
                     );
                 }
                 let alive =

@@ -18,7 +18,7 @@ use std::{pin::Pin, sync::Arc};
 use super::{Gpu, GpuEngine, GpuSettings};
 use crate::{
     Error, ErrorKind, Result, Rule, Size,
-    engine::{Engine, Pending, Settings, Tally, cpu},
+    engine::{Engine, Pending, Settings, Tally, stepwise::engine_for},
 };
 
 /// The error for a driver that has failed the check of `what`, for which there is no substitute.
@@ -91,7 +91,7 @@ async fn agrees_with_cpu(
     let found = script(&mut tested)?;
     let on_cpu =
         Settings { threads: 1, counts_births: settings.counts_births, ..Settings::default() };
-    let expected = script(cpu::engine_for(size, rule, &on_cpu)?.as_mut())?;
+    let expected = script(engine_for(size, rule, &on_cpu)?.as_mut())?;
     let agrees = found.all().await? == expected.all().await?;
     tested.torus.destroy();
     Ok(agrees)
