@@ -5,7 +5,9 @@
 
 import statistics
 import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 
 import cellpylib
 import jax
@@ -71,7 +73,46 @@ def seconds(way: Way, cells: Cells, generations: int, calls: int = 1) -> float:
     return taken / calls
 
 
+def batched(boards: Cells, generations: int) -> Cells:
+    for _ in range(generations):
+        columns = boards + np.roll(boards, 1, -2) + np.roll(boards, -1, -2)
+        around = columns + np.roll(columns, 1, -1) + np.roll(columns, -1, -1) - boards
+        boards = ((around | boards) == 3).view(np.uint8)
+    return boards
+
+
+def asynchronous(cells: Cells, generations: int) -> Cells:
+    random = np.random.default_rng(1)
+    for _ in range(generations):
+        updates = random.random(cells.shape, np.float32) < 0.9
+        cells = cells ^ ((batched(cells, 1) ^ cells) & updates)
+    return cells
+
+
+def compare(name: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
+    """Prints the medians of five turns."""
+    turns = [[timeit.timeit(work, number=1) for work in (ours, theirs)] for _ in range(5)]
+    one, other = np.median(turns, axis=0)
+    print(f"{name}: {one * 1e3:.1f} ms, and {other * 1e3:.1f} ms, or {other / one:.1f} times")
+
+
+def research() -> None:
+    boards, cells = np.random.default_rng(1).integers(0, 2, (10_000, 32, 32), np.uint8), soup(4096)
+    assert np.array_equal(teralife.evolve(boards, 10), batched(boards, 10))
+    for count in (100, 1):
+        ours, theirs = partial(teralife.evolve, boards, count), partial(batched, boards, count)
+        compare(f"{count} generations of 10,000 boards of 32², against numpy", ours, theirs)
+    ours = partial(teralife.evolve, cells, 50, update_probability=0.9, seed=1)
+    compare("50 asynchronous generations of 4096², the same", ours, lambda: asynchronous(cells, 50))
+    one, other = teralife.Universe(8192, engine="cpu"), teralife.Universe(8192, engine="cpu")
+    one.soup(0.5, seed=1)
+    other.soup(0.5, seed=2)
+    distance = partial(one.distance, other)
+    compare("The distance at 8192², against 10 generations", distance, partial(one.step, 10))
+
+
 def main() -> None:
+    research()
     # The slower ones do the same work in each generation, so a shorter run is scaled up.
     ways: list[tuple[Way, int, int]] = [
         (with_teralife, 4096, 1000),

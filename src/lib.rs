@@ -18,7 +18,8 @@
 //! ```
 //!
 //! [`Soups`] runs many small soups until each repeats, [`identify`] says what a pattern is, and
-//! [`Universe::census_async`] what a torus holds.
+//! [`Universe::census_async`] what a torus holds. [`Boards`] steps a batch of arrays, and a [`Chance`] makes
+//! a rule asynchronous or noisy.
 //!
 //! With `default-features = false`, neither the window nor the command line is compiled.
 
@@ -26,6 +27,8 @@
 mod app;
 #[cfg(any(feature = "cli", feature = "window"))]
 mod bench;
+#[cfg(not(target_arch = "wasm32"))]
+mod boards;
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 mod cli;
 mod clock;
@@ -53,6 +56,8 @@ use teralife_core::rules;
 use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
 use teralife_lab as lab;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use boards::Boards;
 /// The `teralife` command. It is public only so that the binary can call it.
 #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
 #[doc(hidden)]
@@ -62,10 +67,12 @@ pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
 pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
 pub use lab::census::{Census, Species};
-pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
+pub use life::{Cells, Chance, Checksum, Rect, Rule, Size, Soup};
 #[cfg(not(target_arch = "wasm32"))]
 pub use soups::{Cycle, Fate, Fates, Soups};
 pub use teralife_engine::EngineKind;
+#[cfg(not(target_arch = "wasm32"))]
+pub use universe::Stable;
 pub use universe::{
     Activity, Universe,
     pictures::{Colouring, PictureOptions},

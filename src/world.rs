@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use crate::{
-    EngineKind, Options, Pattern, Rect, Result, Rule, Size, Soup, Universe,
+    Chance, EngineKind, Options, Pattern, Rect, Result, Rule, Size, Soup, Universe,
     error::bail,
     life::SurfaceText,
     progress::Progress,
@@ -93,6 +93,12 @@ impl World {
             }
             start => Self::new(start, Some(whole), rule),
         }
+    }
+
+    /// The same with this `chance` in its rule.
+    pub fn with_chance(self, chance: Chance) -> Result<Self> {
+        let rule = self.rule.with_chance(chance)?;
+        rule.check_runs_on(self.size).map(|()| Self { rule, ..self })
     }
 
     /// A rectangle that holds the first cells, if there are any.

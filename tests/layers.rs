@@ -10,7 +10,11 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The modules of a folder from the lowest up. Each may import only those before it.
 const LAYERS: [(&str, &str, &str); 4] = [
-    ("src", "", "clock engine soups universe world verify bench view app platform cluster cli"),
+    (
+        "src",
+        "",
+        "clock engine soups universe boards world verify bench view app platform cluster cli",
+    ),
     (
         "src",
         "engine",
@@ -24,7 +28,7 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "crates/engine/src",
         "",
-        "profile settings tally density bitwise engine circuit range cpu blocks activity stepwise seams reference ensemble",
+        "profile settings tally density bitwise engine circuit range cpu blocks activity stepwise sliced seams reference ensemble",
     ),
 ];
 

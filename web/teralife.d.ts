@@ -10,6 +10,12 @@ export interface Options {
   soup?: number;
   /** Only with `soup`. From 2^53 up, it must be a string or a bigint. */
   seed?: string | number | bigint;
+  /** In each generation, a cell takes its next state only with this probability. */
+  update_probability?: number;
+  /** A cell is then flipped with this probability. */
+  noise?: number;
+  /** The seed of those two. It is otherwise `seed`, or a new one. */
+  chance_seed?: string | number | bigint;
   /** The name of a built-in pattern, or an apgcode. Give at most one of `pattern`, `rle` and `soup`. */
   pattern?: string;
   /** A pattern in RLE, or in any other text format that teralife reads. */
@@ -48,6 +54,10 @@ export interface Stats {
   /** A huge pattern on HashLife has none. */
   checksum: string | null;
   seed: string | null;
+  /** These three are there only under chance. */
+  update_probability?: number;
+  noise?: number;
+  chance_seed?: string;
   /** `"gpu"`, or `"cpu"`. */
   engine: string;
   adapter: string | null;

@@ -2,11 +2,12 @@
 
 use numpy::PyReadwriteArray2;
 use pyo3::{prelude::*, types::PyDict};
-use teralife::{Soup, Soups, identify_on_async};
+use teralife::{Fate, Soup, Soups, identify_on_async};
 
 use crate::{
     call::Call,
     convert::{self, InputArray, exception},
+    universe::{Species, species},
 };
 
 /// Returns the fields of a `teralife.Identity`, if the cells repeat within `generations`.
@@ -47,35 +48,40 @@ pub struct Search {
     generations: u64,
     engine: String,
     threads: usize,
+    census: bool,
 }
 
 /// Runs one soup for each column of `table`, and fills the column with the soup's transient, period
-/// and population, or with NaN if the soup does not repeat.
+/// and population, or with NaN if the soup does not repeat. Returns each soup's objects, if they are asked for.
 #[pyfunction]
 pub fn soups(
     py: Python<'_>,
     search: Search,
     mut table: PyReadwriteArray2<'_, f64>,
     report: Option<Py<PyAny>>,
-) -> PyResult<()> {
+) -> PyResult<Vec<Vec<Species>>> {
     let (size, rule) = (convert::size(&search.surface)?, convert::rule(&search.rule)?);
     let options = convert::options(&search.engine, search.threads)?;
     let first = Soup::new(search.density, search.seed).map_err(exception)?;
     let mut table = table.as_array_mut();
-    let soups = Soups::new(size, rule, first, table.ncols() as u64).limit(search.generations);
+    let soups = Soups::new(size, rule, first, table.ncols() as u64)
+        .limit(search.generations)
+        .census(search.census);
     let mut fill = |call: &mut Call| {
-        let mut fates = soups.run(&options)?;
+        let (mut fates, mut objects) = (soups.run(&options)?, Vec::new());
         for (done, mut column) in (0..).zip(table.columns_mut()) {
             let Some(fate) = fates.next_while(|| call.should_continue(done)) else { break };
             column.fill(f64::NAN);
-            if let Some(cycle) = fate?.cycle {
+            let Fate { cycle, census, .. } = fate?;
+            objects.extend(search.census.then(|| census.map(species).unwrap_or_default()));
+            if let Some(cycle) = cycle {
                 let numbers = [cycle.transient, cycle.period, cycle.population];
                 for (entry, number) in column.iter_mut().zip(numbers) {
                     *entry = number as f64;
                 }
             }
         }
-        Ok(())
+        Ok(objects)
     };
     Call::run(py, report, |call| Some(fill(call)))
 }

@@ -1,6 +1,7 @@
 //! The native half of the Python package. It uses Golly's coordinates and arrays of bytes. The
 //! modules in `teralife/` add NumPy's conventions, and define everything that users call.
 
+mod boards;
 mod call;
 mod convert;
 mod lab;
@@ -15,6 +16,7 @@ mod universe;
 mod _native {
     #[pymodule_export]
     use super::{
+        boards::Boards,
         call::close,
         lab::{identify, soups},
         pattern::{Pattern, resized},

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use teralife::{ErrorKind, Format, Size, Soup};
+use teralife::{Census, Chance, ErrorKind, Format, Options, Size, Soup};
 
 use crate::{
     call::Call,
@@ -15,11 +15,20 @@ use crate::{
 };
 
 /// An apgcode, a name, the number of objects and the number of their cells.
-type Species = (String, Option<&'static str>, u64, u64);
+pub type Species = (String, Option<&'static str>, u64, u64);
+
+pub fn species(census: Census) -> Vec<Species> {
+    census
+        .species
+        .into_iter()
+        .map(|kind| (kind.apgcode, kind.name, kind.count, kind.cells))
+        .collect()
+}
 
 #[pyclass(frozen, module = "teralife._native")]
 pub struct Universe {
     lock: UniverseLock,
+    options: Options,
     #[pyo3(get)]
     shape: Shape,
     #[pyo3(get)]
@@ -53,6 +62,7 @@ impl Universe {
         let make = async || teralife::Universe::new_async(size, rule, &options).await;
         Ok(Self {
             lock: UniverseLock::new(Call::wait(py, make)?),
+            options,
             shape: convert::shape(size),
             surface: size.surface_text(),
         })
@@ -78,7 +88,10 @@ impl Universe {
 
     fn set_rule(&self, py: Python<'_>, rule: &str) -> PyResult<()> {
         let rule = convert::rule(rule)?;
-        self.wait(py, async |universe| universe.set_rule(rule))
+        self.wait(py, async |universe| match rule.chance() {
+            Chance::NONE => universe.set_rule(rule.with_chance(universe.rule().chance())?),
+            _ => universe.set_rule(rule),
+        })
     }
 
     fn engine(&self, py: Python<'_>) -> PyResult<String> {
@@ -115,9 +128,61 @@ impl Universe {
     }
 
     fn census(&self, py: Python<'_>) -> PyResult<Vec<Species>> {
-        let census = self.wait(py, async |universe| universe.census_async().await)?;
-        let species = census.species.into_iter();
-        Ok(species.map(|kind| (kind.apgcode, kind.name, kind.count, kind.cells)).collect())
+        self.wait(py, async |universe| universe.census_async().await).map(species)
+    }
+
+    fn chance(&self, py: Python<'_>) -> PyResult<Option<(f64, f64, u64)>> {
+        let chance = self.lock.with(py, |universe| Ok(universe.rule().chance()))?;
+        Ok((chance != Chance::NONE)
+            .then(|| (chance.update_probability(), chance.noise(), chance.seed())))
+    }
+
+    fn set_chance(&self, py: Python<'_>, update: f64, noise: f64, seed: u64) -> PyResult<()> {
+        self.wait(py, async |universe| {
+            universe.set_rule(universe.rule().with_chance(Chance::new(update, noise, seed)?)?)
+        })
+    }
+
+    /// The caller has the locks of both, and `other` is not this one.
+    fn distance(&self, py: Python<'_>, other: &Self) -> PyResult<u64> {
+        other
+            .lock
+            .with(py, |other| self.wait(py, async |universe| universe.distance_async(other).await))
+    }
+
+    fn density<'py>(&self, py: Python<'py>, block: u32) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(self.wait(py, async |universe| universe.density_async(block).await)?.into_pyarray(py))
+    }
+
+    /// The births and the deaths of each generation in turn.
+    fn activity<'py>(
+        &self,
+        py: Python<'py>,
+        generations: u64,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let activities = self.wait(py, async |universe| {
+            // Counting births slows some engines, so one is made for that only when it is first asked for.
+            if universe.activity_async(0).await.is_err() {
+                let mut snapshot = Vec::new();
+                universe.write_async(Format::Snapshot, &mut snapshot).await?;
+                let (pattern, options) =
+                    (teralife::Pattern::from_bytes(snapshot)?, self.options.clone().activity(true));
+                *universe = teralife::Universe::from_pattern_async(&pattern, &options).await?;
+            }
+            universe.activity_async(generations).await
+        })?;
+        let counts = activities.into_iter().flat_map(|it| [it.births, it.deaths]);
+        Ok(Vec::from_iter(counts.map(u64::cast_signed)).into_pyarray(py))
+    }
+
+    /// The period, and the generation since which it has held.
+    fn run_until_stable(&self, py: Python<'_>, limit: u64) -> PyResult<Option<(u64, u64)>> {
+        let found = self.lock.with(py, |universe| {
+            Call::run(py, None, |call| {
+                Some(universe.run_until_stable(limit, |_| call.should_continue(0)))
+            })
+        })?;
+        Ok(found.map(|stable| (stable.period, stable.since)))
     }
 
     fn fill(&self, py: Python<'_>, density: f64, seed: u64, patch: Shape) -> PyResult<()> {

@@ -1,7 +1,8 @@
 """Conway's Game of Life, and its relatives, on a GPU or on all cores, exact to the cell.
 
-`evolve` takes a numpy array and gives a later one. A `Universe` keeps its cells in the engine
-between calls. `identify` says what a pattern is, and `soups` runs many until each repeats.
+`evolve` takes a numpy array, or a batch of them, and gives a later one; `trajectory` gives the
+frames between too. A `Universe` keeps its cells in the engine between calls.
+`identify` says what a pattern is, and `soups` runs many until each repeats.
 
 >>> import teralife
 >>> teralife.evolve([[0, 0, 0, 0], [1, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]], 1)[:, 1]
@@ -13,12 +14,25 @@ import os
 import sys
 
 from . import _native
+from ._boards import evolve, trajectory
 from ._lab import Identity, identify, soups
 from ._patterns import pattern
 from ._pictures import Picture
-from ._universe import Universe, evolve, load
+from ._universe import Chance, Stable, Universe, load
 
-__all__ = ["Identity", "Picture", "Universe", "evolve", "identify", "load", "pattern", "soups"]
+__all__ = [
+    "Chance",
+    "Identity",
+    "Picture",
+    "Stable",
+    "Universe",
+    "evolve",
+    "identify",
+    "load",
+    "pattern",
+    "soups",
+    "trajectory",
+]
 __version__: str = _native.VERSION
 
 atexit.register(_native.close)

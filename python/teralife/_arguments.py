@@ -3,10 +3,11 @@
 import base64
 import operator
 import os
+import secrets
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,6 +43,9 @@ def integer(name: str, value: SupportsIndex, least: int = 0, most: int = 2**64 -
 
 def shape_of(shape: ShapeLike) -> tuple[int, int]:
     """Returns the rows and columns, given either both of them or the side of a square."""
+    if type(shape) is tuple and len(shape) == 2:
+        rows, columns = (integer("a side", side, 1, LONGEST_SIDE) for side in shape)
+        return rows, columns
     sides = np.atleast_1d(np.asarray(shape, dtype=object)).tolist()
     if len(sides) != 2 and np.ndim(np.asarray(shape, dtype=object)) != 0:
         raise ValueError(f"a shape is (rows, columns) or the side of a square, not {shape!r}")
@@ -74,9 +78,28 @@ def rule_of(rule: RuleLike) -> str:
     return "MAP" + base64.b64encode(np.packbits(states_of(table, 2)).tobytes()).decode()
 
 
+def array_of(values: Any) -> NDArray[Any]:
+    """Returns `values` as a numpy array, without a copy if they have an array's interface."""
+    interfaces = ("__array__", "__array_interface__")
+    if hasattr(values, "__dlpack__") and not any(hasattr(values, name) for name in interfaces):
+        return np.from_dlpack(values)
+    return np.asarray(values)
+
+
+def chance_of(update: float, noise: float, seed: int | None) -> tuple[float, float, int]:
+    """Returns the update probability, the noise and their seed, which is a new one for None."""
+    seed = secrets.randbits(32) if seed is None else integer("seed", seed)
+    return float(update), float(noise), seed
+
+
 def states_of(values: ArrayLike, states: int) -> Cells:
     """Returns `values` as bytes in C order. Each must be a whole number below `states`."""
-    array = np.asarray(values)
+    return checked_states(values, states).astype(np.uint8, order="C", copy=False)
+
+
+def checked_states(values: ArrayLike, states: int) -> NDArray[Any]:
+    """Returns `values` as an array of any type. Each must be a whole number below `states`."""
+    array = array_of(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"cells must be integers, booleans or floats, not of type {array.dtype}")
     if array.size and array.dtype.kind != "b":
@@ -88,12 +111,12 @@ def states_of(values: ArrayLike, states: int) -> Cells:
             raise ValueError(
                 f"{array[tuple(index)]}{place} is not a state: this rule has 0 to {states - 1}"
             )
-    return array.astype(np.uint8, order="C", copy=False)
+    return array
 
 
 def grid_of(values: ArrayLike) -> NDArray[np.generic]:
     """Returns `values` as an array, which must have two dimensions."""
-    array = np.asarray(values)
+    array = array_of(values)
     if array.ndim != 2:
         raise ValueError(f"cells must have rows and columns, not the shape {array.shape}")
     return array

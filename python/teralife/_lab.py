@@ -80,6 +80,7 @@ def soups(
     rule: RuleLike = "B3/S23",
     surface: Literal["torus", "bounded"] = "torus",
     generations: int = 100_000,
+    census: bool = False,
     engine: Engine = "auto",
     threads: int = 0,
     progress: bool = False,
@@ -95,7 +96,8 @@ def soups(
     - population: the live cells at generation `transient`.
 
     The last three are floats, and NaN for a soup that has not repeated within `generations`.
-    After Ctrl-C, the `KeyboardInterrupt` has the columns so far as its `partial`.
+    With `census`, a fifth column has a dictionary for each soup: its count of each apgcode.
+    After Ctrl-C, the `KeyboardInterrupt` has the first four columns so far as its `partial`.
     """
     count = integer("count", count, 1)
     seed = integer("seed", seed)
@@ -107,6 +109,7 @@ def soups(
         "generations": integer("generations", generations, 1),
         "engine": engine,
         "threads": integer("threads", threads),
+        "census": bool(census),
     }
     table = np.zeros((3, count))
 
@@ -117,9 +120,10 @@ def soups(
 
     try:
         with progress_bar(progress, count, "soups") as report:
-            _native.soups(search, table, report)
+            objects = _native.soups(search, table, report)
     except KeyboardInterrupt as stop:
         # No finished soup has the period 0.
         vars(stop)["partial"] = columns(int(np.count_nonzero(table[1])))
         raise
-    return columns(count)
+    counts = [{apgcode: number for apgcode, _, number, _ in soup} for soup in objects]
+    return columns(count) | ({"census": np.array(counts, object)} if census else {})

@@ -3,8 +3,8 @@
 import os
 import secrets
 import warnings
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -16,6 +16,7 @@ from ._arguments import (
     Engine,
     RuleLike,
     ShapeLike,
+    chance_of,
     grid_of,
     integer,
     progress_bar,
@@ -30,6 +31,24 @@ from ._pictures import Colour, ImageSize, Palette, Picture, Region, film_look, p
 
 # Unless it is told otherwise, engine="auto" chooses for a run of this many generations.
 _USUAL_RUN = 100_000
+
+_T = TypeVar("_T")
+
+
+class Chance(NamedTuple):
+    """What chance does to a universe's rule."""
+
+    update_probability: float
+    noise: float
+    seed: int
+
+
+class Stable(NamedTuple):
+    """A population that is proved to stay periodic for ever."""
+
+    period: int
+    since: int
+    """The generation from which the period has held, or the run's first if that is later."""
 
 
 class Universe:
@@ -82,8 +101,24 @@ class Universe:
 
     @property
     def rule_definition(self) -> str:
-        """The same, but for a rule file its whole text, which gives the rule on any machine."""
+        """The same, but with any chance, and a rule file's whole text: it serves on any machine."""
         return self._core.rule_definition()
+
+    @property
+    def chance(self) -> Chance | None:
+        """What `set_chance` has set, if anything."""
+        chance = self._core.chance()
+        return None if chance is None else Chance(*chance)
+
+    def set_chance(
+        self, update_probability: float = 1.0, noise: float = 0.0, seed: int | None = None
+    ) -> None:
+        """Has a cell take its next state with `update_probability`, and then flip with `noise`.
+
+        The draws depend only on the seed, the generation and the cell's position. Without a `seed`,
+        see `chance` for the one that was picked. With no arguments, there is no more chance.
+        """
+        self._core.set_chance(*chance_of(update_probability, noise, seed))
 
     @property
     def engine(self) -> str:
@@ -149,6 +184,37 @@ class Universe:
         generations = integer("generations", generations)
         with progress_bar(progress, generations, "generations") as report:
             return self._core.trace(generations, report)
+
+    def activity(self, generations: int) -> dict[str, NDArray[np.int64]]:
+        """Advances by `generations`, and returns the `births` and the `deaths` of each."""
+        counts = self._core.activity(integer("generations", generations))
+        return {"births": counts[0::2], "deaths": counts[1::2]}
+
+    def run_until_stable(self, generations: int | None = None) -> Stable | None:
+        """Advances until the population is proved to stay periodic for ever.
+
+        Returns None if that has not happened within so many `generations`.
+        """
+        limit = 2**64 - 1 if generations is None else integer("generations", generations)
+        found = self._core.run_until_stable(limit)
+        return None if found is None else Stable(*found)
+
+    def distance(self, other: "Universe") -> int:
+        """The number of cells whose states differ from those of another universe of this shape."""
+        if not isinstance(other, Universe):
+            raise TypeError(f"a distance is to another universe, not {type(other).__name__}")
+        if other._core is self._core:
+            return 0
+        return _with_both_locks(self, other, lambda: self._core.distance(other._core))
+
+    def density(self, block: int = 64) -> NDArray[np.float64]:
+        """The share of cells that are not dead in each square of `block` cells on a side.
+
+        The last squares of a side may be cut short, and count only the cells that they have.
+        """
+        block = integer("block", block, 1, 2**32 - 1)
+        densities = self._core.density(block)
+        return densities.reshape([-(-side // block) for side in self.shape or ()])
 
     def census(self) -> dict[str, list[Any]]:
         """The still lifes, oscillators and spaceships, as columns for `pandas.DataFrame`.
@@ -341,42 +407,13 @@ def _aligned(one: Universe, other: Universe) -> tuple[Cells, Cells]:
         )
         return one[around], other[around]
 
+    return _with_both_locks(one, other, read)
+
+
+def _with_both_locks(one: Universe, other: Universe, work: Callable[[], _T]) -> _T:
     # Every thread takes the two locks in the same order, which prevents a deadlock.
     first, second = sorted([one._core, other._core], key=id)
-    return first.with_lock(lambda: second.with_lock(read))
-
-
-def evolve(
-    array: ArrayLike,
-    generations: int = 1,
-    rule: RuleLike = "B3/S23",
-    *,
-    boundary: Literal["wrap", "dead"] = "wrap",
-    engine: Engine = "auto",
-    threads: int = 0,
-    progress: bool = False,
-) -> Cells:
-    """A new uint8 array: `array` after so many `generations`.
-
-    `array` has rows and columns, and holds the rule's states as integers, booleans or floats. It is
-    not changed. It is a torus, or with `boundary="dead"` has only dead cells beyond its edges.
-    See `Universe` for the other arguments.
-    """
-    if isinstance(array, Universe):
-        raise TypeError("a universe has its own rule and surface: use its copy() and step()")
-    grid = grid_of(array)
-    generations = integer("generations", generations)
-    rows, columns = grid.shape
-    if boundary not in ("wrap", "dead"):
-        raise ValueError(f'the boundary is "wrap" or "dead", not {boundary!r}')
-    surface = surface_of(grid.shape, "torus" if boundary == "wrap" else "bounded")
-    threads = integer("threads", threads)
-    core = _native.Universe(surface, rule_of(rule), engine, threads, generations)
-    x, y = -(columns // 2), -(rows // 2)
-    core.write(x, y, states_of(grid, core.states()))
-    with progress_bar(progress, generations, "generations") as report:
-        core.step(generations, report)
-    return core.read((x, y, columns, rows))
+    return first.with_lock(lambda: second.with_lock(work))
 
 
 def load(

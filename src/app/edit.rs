@@ -175,6 +175,8 @@ impl Transform {
 pub(crate) fn advanced(cells: &Cells, rule: Rule, world: Size) -> Result<(Cells, (u32, u32))> {
     if rule.fills_empty_space() {
         bail!(Rule, "{} has B0, so nothing can be advanced alone in empty space", rule.label());
+    } else if !rule.is_deterministic() {
+        bail!(Rule, "under chance, only the whole world can be advanced");
     }
     // The two sides of the margin meet round the wrap, but both are dead. Where there is no room for
     // them, the wrap is the world's own.

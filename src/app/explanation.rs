@@ -183,12 +183,26 @@ impl Explanation {
         }
     }
 
-    /// Whether the rule is one of births and deaths among eight neighbours, so that a cell's outcome can be marked.
+    /// Whether the rule is one of certain births and deaths among eight neighbours, so that a cell's outcome can be marked.
     pub fn has_outcomes(&self) -> bool {
-        self.rule.family() != Family::Diagram && self.rule.range().is_none()
+        self.rule.family() != Family::Diagram && !self.rule.is_stepwise()
     }
 
     pub fn in_words(&self) -> String {
+        let (mut words, chance) = (self.certain_part(), self.rule.chance());
+        if chance.update_probability() < 1.0 {
+            words += &format!(
+                " A cell follows this with probability {}, and otherwise stays.",
+                chance.update_probability()
+            );
+        }
+        if chance.has_noise() {
+            words += &format!(" It is then flipped with probability {}.", chance.noise());
+        }
+        words
+    }
+
+    fn certain_part(&self) -> String {
         let conditions = match self.rule.range() {
             Some(range) => range.lists.each_ref().map(|list| in_ranges(list)),
             None => [&self.birth, &self.survival].map(condition),

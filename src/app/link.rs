@@ -7,7 +7,7 @@ use super::{
     status::CameraTarget,
 };
 use crate::{
-    EngineKind, Pattern, Result, Rule, Size, Soup,
+    Chance, EngineKind, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::{Surface, SurfaceText},
@@ -105,6 +105,25 @@ impl Parameters {
     }
 
     async fn world(&self, progress: &Progress) -> Result<Option<World>> {
+        let (world, seed) =
+            (self.certain_world(progress).await?, self.whole_number("chance_seed")?);
+        let (update, noise) = (self.number("update_probability")?, self.number("noise")?);
+        if update.or(noise).is_none() {
+            if seed.is_some() {
+                bail!(
+                    Argument,
+                    "the link has a chance_seed but no chance: add update_probability or noise"
+                );
+            }
+            return Ok(world);
+        }
+        let world = world.map_or_else(|| showcase(None), Ok)?;
+        let seed = seed.or(self.whole_number("seed")?).unwrap_or_else(fresh_seed);
+        world.with_chance(Chance::new(update.unwrap_or(1.0), noise.unwrap_or(0.0), seed)?).map(Some)
+    }
+
+    /// The world, but for its chance.
+    async fn certain_world(&self, progress: &Progress) -> Result<Option<World>> {
         let rule = self.text("rule")?.map(str::parse::<RuleText>).transpose()?;
         let size = self.text("size")?.map(str::parse::<Size>).transpose()?;
         let surface = self.text("surface")?.map(str::parse).transpose()?;
@@ -172,6 +191,16 @@ pub(crate) fn soup_query(soup: Soup) -> String {
     format!("soup={}&seed={seed}", density.unwrap_or(exact))
 }
 
+/// The parameters for a `chance`, each after an `&`.
+pub(crate) fn chance_query(chance: Chance) -> String {
+    let (update, noise, seed) = (chance.update_probability(), chance.noise(), chance.seed());
+    if chance == Chance::NONE {
+        String::new()
+    } else {
+        format!("&update_probability={update}&noise={noise}&chance_seed={seed}")
+    }
+}
+
 /// The engine that a link asks for. It is chosen once, before the page starts.
 pub(crate) fn engine(link: &str) -> Result<EngineKind> {
     let named = |name: &str| EngineKind::named(name).filter(|&kind| kind != EngineKind::Reference);
@@ -236,6 +265,15 @@ mod tests {
         let third = Soup::new(1.0 / 3.0, 7).unwrap();
         let world = parse(&format!("?{}", soup_query(third))).unwrap().world.unwrap();
         assert!(matches!(world.start, Start::Soup(soup) if soup == third));
+    }
+
+    #[test]
+    fn a_link_carries_chance() {
+        let chance = Chance::new(0.9, 1e-4, 7).unwrap();
+        let shared = format!("?size=9{}#rle=3o!", chance_query(chance));
+        for link in [&shared, "?soup=0.5&seed=7&update_probability=0.9&noise=0.0001"] {
+            assert_eq!(parse(link).unwrap().world.unwrap().rule.chance(), chance);
+        }
     }
 
     #[test]

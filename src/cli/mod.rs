@@ -72,9 +72,9 @@ enum Command {
     /// Run many small soups, each until its cells repeat, and report their lifetimes and their ash
     Soups(Box<soups::Arguments>),
     /// Say whether a pattern is a still life, an oscillator or a spaceship, and give its apgcode
-    Identify(identify::Arguments),
+    Identify(Box<identify::Arguments>),
     /// Check an engine against the plain reference, cell for cell
-    Verify(verify::Arguments),
+    Verify(Box<verify::Arguments>),
     /// Measure this machine's engines and kernels, in a minute or two
     Bench(bench::Arguments),
     /// List the GPU adapters

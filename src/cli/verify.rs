@@ -74,9 +74,9 @@ pub(super) fn verify(arguments: &Arguments) -> Result<ExitCode> {
     }
     let generations = arguments.generations.unwrap_or(suite::GENERATIONS);
     let alone = |rank, own: Adapt<'_>| {
-        if world.has_surface() || world.rule()?.is_some() {
+        if world.has_surface() || world.has_chance() || world.rule()?.is_some() {
             let advice = "add a FILE or --soup 0.5, or leave them out to run the suite";
-            bail!(Argument, "--surface, --size and --rule need cells to act on: {advice}");
+            bail!(Argument, "chance, --surface, --size and --rule need cells to act on: {advice}");
         }
         let mut suite_run = SuiteRun { generations, prints: rank == 0, outcomes: Vec::new() };
         suite_run.run_suite(&block_on(options(own)?.opened())?)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::{
-    EngineKind, Options, Pattern, Result, Rule, Size, Soup,
+    Chance, EngineKind, Options, Pattern, Result, Rule, Size, Soup,
     error::bail,
     format::{Source, builtin, is_apgcode},
     life::SurfaceText,
@@ -32,6 +32,7 @@ impl RuleArguments {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("random").args(["soup", "update_probability", "noise"]).multiple(true))]
 pub(super) struct WorldArguments {
     /// A pattern file or snapshot (- is stdin), an apgcode, or a name from `teralife patterns`
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
@@ -54,9 +55,15 @@ pub(super) struct WorldArguments {
         help_heading = "World"
     )]
     soup: Option<f64>,
-    /// The soup's seed; without it one is picked and printed
-    #[arg(long, value_name = "N", requires = "soup", help_heading = "World")]
+    /// The seed of the soup and of chance; without it one is picked and printed
+    #[arg(long, value_name = "N", requires = "random", help_heading = "World")]
     seed: Option<u64>,
+    /// In each generation, a cell takes its next state only with this probability: 0 to 1 [default: the snapshot's, or 1]
+    #[arg(long, value_name = "P", allow_negative_numbers = true, value_parser = density, help_heading = "World")]
+    update_probability: Option<f64>,
+    /// A cell is then flipped with this probability: 0 to 1 [default: the snapshot's, or 0]
+    #[arg(long, value_name = "E", allow_negative_numbers = true, value_parser = density, help_heading = "World")]
+    noise: Option<f64>,
     /// Use the GPU adapter with this index, PCI address or part of a name; see `teralife adapters`
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     adapter: Option<String>,
@@ -141,31 +148,47 @@ impl WorldArguments {
         self.rule.read()
     }
 
-    /// Whether they ask for a soup, and leave its seed to teralife.
-    pub fn picks_seed(&self) -> bool {
-        self.soup.is_some() && self.seed.is_none()
+    pub fn has_chance(&self) -> bool {
+        self.update_probability.or(self.noise).is_some()
     }
 
-    /// Reads the file if there is one, and notes whatever was chosen for the user. A soup with no
-    /// `--seed` gets the `earlier_seed`, or else a random one.
+    /// Whether they ask for a soup or for chance, and leave the seed to teralife.
+    pub fn picks_seed(&self) -> bool {
+        (self.soup.is_some() || self.has_chance()) && self.seed.is_none()
+    }
+
+    /// Reads the file if there is one, and notes whatever was chosen for the user. With no
+    /// `--seed`, a soup or a new chance gets the `earlier_seed`, or else a random one.
     pub fn world(&self, earlier_seed: Option<u64>) -> Result<World> {
         let rule = self.rule()?;
         let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
         let overriding = rule.map(|text| text.rule);
-        let seed = || self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into());
+        let seed = self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into());
         let start = match (&self.file, self.soup) {
             (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
-            (None, Some(density)) => Start::Soup(Soup::new(density, seed())?),
+            (None, Some(density)) => Start::Soup(Soup::new(density, seed)?),
             (None, None) => Start::Empty,
         };
-        let world = World::on(self.surface, start, size, rule)?;
+        let mut world = World::on(self.surface, start, size, rule)?;
+        // A snapshot keeps its chance under another rule, and all of it that is not given anew.
+        let of_file =
+            world.pattern().and_then(Pattern::rule).filter(|_| world.rule.is_deterministic());
+        let old = of_file.unwrap_or(world.rule).chance();
+        let keeps_seed = old != Chance::NONE && self.seed.is_none();
+        let update = self.update_probability.unwrap_or(old.update_probability());
+        let chance = Chance::new(
+            update,
+            self.noise.unwrap_or(old.noise()),
+            if keeps_seed { old.seed() } else { seed },
+        )?;
+        world = world.with_chance(chance)?;
         let spelt = if let Some(SurfaceText::Sized(own)) = self.surface { Some(own) } else { None };
         let size = size.or(rule.and_then(|text| text.size)).or(spelt).filter(|it| !it.is_endless());
-        if let (Start::Soup(soup) | Start::Patch(soup, _), None) = (&world.start, self.seed) {
-            note!("note: no --seed was given, so the seed is {}", soup.seed());
-        }
-        if self.seed.is_some() && self.soup.is_none() {
-            note!("note: --seed has no effect without --soup");
+        let uses_seed = self.soup.is_some() || chance != Chance::NONE && !keeps_seed;
+        if uses_seed && self.seed.is_none() {
+            note!("note: no --seed was given, so the seed is {seed}");
+        } else if !uses_seed && self.seed.is_some() {
+            note!("note: --seed has no effect without --soup or chance");
         }
         if let (Start::Patch(_, patch), None) = (&world.start, size) {
             note!("note: no size was given, so the soup's patch is {patch}; --size sets another");

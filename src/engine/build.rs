@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Engine, EngineKind, Options,
-    cpu::{self, Sparse},
+    cpu::Sparse,
     gpu::{Gpu, GpuEngine},
     plan::{Choice, Fallback, Forecast, Machine, Plan, Work, plan},
     reference::Reference,
@@ -16,7 +16,10 @@ use crate::{Error, ErrorKind, Result, Rule, Size};
 /// The bytes that an engine of this `kind` takes for a torus with cells all over it.
 #[cfg(feature = "window")]
 pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
-    use super::gpu::{BlockWidth, Layout};
+    use super::{
+        cpu,
+        gpu::{BlockWidth, Layout},
+    };
     match kind {
         EngineKind::Cpu | EngineKind::Reference | EngineKind::HashLife => cpu::bytes(size, rule),
         _ => Layout::single_band(size, rule.bit_planes(), BlockWidth::Narrow).bytes(),
@@ -25,14 +28,17 @@ pub(crate) fn memory_for(kind: EngineKind, size: Size, rule: Rule) -> u64 {
 
 /// Whether an endless world is always stepped on a torus, since neither the tiles nor the tree can.
 pub(super) fn needs_torus(size: Size, rule: Rule) -> bool {
-    !size.is_plane() || rule.range().is_some()
+    !size.is_plane() || rule.is_stepwise()
 }
 
 /// The error for such a world, or any that has an end, if the user wants HashLife to run it.
 pub(super) fn hashlife_refusal(rule: Rule) -> Error {
-    let why = match rule.range() {
-        Some(_) => "the engine hashlife does not run Larger than Life: choose another engine",
-        None => {
+    let why = match rule.is_stepwise() {
+        true => &format!(
+            "the engine hashlife does not run under {}: choose another engine",
+            rule.stepwise_cause()
+        ),
+        false => {
             "the engine hashlife runs only on the plane, in one process: choose the plane, or another engine"
         }
     };

@@ -8,11 +8,11 @@ use pollster::block_on;
 use super::{
     Description, Engine, Options, Pace, Pending, Request,
     ensemble::{Batching, Comparison, CpuEnsemble, Ensemble, Outcome, SoupSpec, Start, TORI},
-    gpu::{EnsembleKernel, Gpu, GpuEnsemble},
+    gpu::{EnsembleKernel, Gpu, GpuEnsemble, sliced::SlicedOnGpu},
     plan::{Fallback, Plan, Work, plan},
     ready, run,
 };
-use crate::{Cells, Result, error::bail, life::Blend};
+use crate::{Cells, Result, Size, error::bail, life::Blend};
 
 pub(crate) fn build_ensemble(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {
     let SoupSpec { size, rule, count, .. } = spec;
@@ -32,6 +32,23 @@ pub(crate) fn build_ensemble(spec: SoupSpec, options: &Options) -> Result<Box<dy
         Plan::Gpu(_) | Plan::Cpu => {}
     }
     Ok(Box::new(CpuEnsemble::new(spec, &options.cpu_settings())?))
+}
+
+/// The GPU for sliced boards of this `size` that will take so many cell `updates`, or `None` for the CPU.
+pub(crate) fn gpu_for_boards(
+    size: Size,
+    updates: f64,
+    options: &Options,
+) -> Result<Option<Arc<Gpu>>> {
+    let work = Work::Soups { size, updates, fits_workgroup: true };
+    let Plan::Gpu(fallback) = plan(options.choice(), work, &options.machine()) else {
+        return Ok(None);
+    };
+    let Some(gpu) = block_on(options.open_gpu(fallback))? else { return Ok(None) };
+    match SlicedOnGpu::check(&gpu, &options.gpu_settings()) {
+        Ok(()) => Ok(Some(gpu)),
+        Err(error) => options.fall_back(fallback, error).map(|()| None),
+    }
 }
 
 fn on_gpu(gpu: &Arc<Gpu>, spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {

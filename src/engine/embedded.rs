@@ -7,7 +7,7 @@
 //! An edit beyond the torus goes into tiles on the CPU, so that it never waits. Those tiles are not
 //! stepped: the step driver moves all the cells to a larger torus first.
 //!
-//! Larger than Life is always stepped in this way, and so is a tube. Across the tube, the torus is just as wide and has no margin, and it is
+//! Larger than Life, chance and tubes are always stepped in this way. Across the tube, the torus is just as wide and has no margin, and it is
 //! a bounded plane if the tube does not wrap.
 
 use super::{
@@ -70,6 +70,11 @@ impl Placement {
         torus.on(if has_walls { Surface::Bounded } else { Surface::Torus }).unwrap_or(torus)
     }
 
+    /// What the torus runs from this `generation`, where the plane runs `rule`.
+    pub fn rule(&self, rule: Rule, generation: u64) -> Rule {
+        rule.on_plane(generation).from_corner(self.area.x, self.area.y)
+    }
+
     /// The margin on each side that has one, counted from the torus's top-left cell.
     fn margins(&self) -> Vec<Area> {
         let (whole, margin) = (self.size().area(), self.margin);
@@ -106,7 +111,7 @@ pub(super) struct EmbeddedTorus {
     torus: Box<dyn Engine>,
     outside: Sparse,
     rule: Rule,
-    /// The rule of the torus, which differs [under B0](Rule::on_plane).
+    /// The rule of the torus, which [may differ](Placement::rule).
     phase: Rule,
     /// The generations for which the torus is sure to agree with the plane.
     allowance: u64,
@@ -121,7 +126,7 @@ impl EmbeddedTorus {
             torus,
             outside,
             rule,
-            phase: rule.on_plane(0),
+            phase: placement.rule(rule, 0),
             allowance: 0,
             revision: Revision::fresh(),
         }
@@ -129,9 +134,10 @@ impl EmbeddedTorus {
 
     /// The generations that it can advance from this `generation`; 0 if the cells have outgrown the torus.
     pub async fn allowance(&mut self, generation: u64) -> Result<u64> {
-        if self.phase != self.rule.on_plane(generation) {
-            self.torus.set_rule(self.rule.on_plane(generation))?;
-            self.phase = self.rule.on_plane(generation);
+        let phase = self.placement.rule(self.rule, generation);
+        if self.phase != phase {
+            self.torus.set_rule(phase)?;
+            self.phase = phase;
         }
         if self.allowance == 0
             && self.outside.held_cells() == 0
@@ -166,8 +172,8 @@ impl Engine for EmbeddedTorus {
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(Size::PLANE)?;
-        self.torus.set_rule(rule.on_plane(0))?;
-        (self.rule, self.phase) = (rule, rule.on_plane(0));
+        self.torus.set_rule(self.placement.rule(rule, 0))?;
+        (self.rule, self.phase) = (rule, self.placement.rule(rule, 0));
         self.begin_edit();
         self.outside.set_rule(rule)
     }

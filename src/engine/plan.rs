@@ -141,6 +141,7 @@ fn gpu_seconds(cells: u64, rule: Rule) -> f64 {
     // Larger than Life takes three dispatches, and an invocation walks down several radii.
     let (slowdown, least) = match rule.range() {
         Some(range) => (range::slowdown(range), f64::from(20 + 2 * range.radius) * GPU_GENERATION),
+        None if !rule.is_deterministic() => (30.0, 10.0 * GPU_GENERATION),
         None => (rule.bit_planes() as f64, GPU_GENERATION),
     };
     least.max(cells as f64 * slowdown / GPU_RATE)
@@ -148,7 +149,11 @@ fn gpu_seconds(cells: u64, rule: Rule) -> f64 {
 
 /// The part of a torus that cells can reach, outside which every engine skips everything.
 fn reach(size: Size, rule: Rule, forecast: Forecast) -> Size {
-    let Some(bounds) = forecast.bounds.filter(|_| !rule.fills_empty_space()) else { return size };
+    let Some(bounds) =
+        forecast.bounds.filter(|_| !rule.fills_empty_space() && !rule.chance().has_noise())
+    else {
+        return size;
+    };
     let growth = forecast.generations.saturating_mul(2 * u64::from(rule.radius()));
     let side = |cells: u64, most: u32| cells.saturating_add(growth).clamp(1, most.into()) as u32;
     Size::of(side(bounds.width, size.width()), side(bounds.height, size.height()))

@@ -93,6 +93,7 @@ impl Soups {
             bail!(Argument, "no soup can repeat within 0 generations");
         }
         rule.check_runs_on(size)?;
+        rule.check_repeats("cycle for a soup to end in")?;
         if self.takes_census { CensusTaker::check(rule, size) } else { Ok(()) }
     }
 

@@ -1,5 +1,7 @@
 //! Tests of the crates below this one that need a `Universe`.
 
+mod boards;
+mod chance;
 mod cpu;
 #[cfg(feature = "window")]
 mod density;

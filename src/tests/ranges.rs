@@ -14,7 +14,7 @@ fn rules(largest: u32) -> impl Strategy<Value = Rule> {
 }
 
 /// Worlds small enough for the reference, many of them smaller than the radius.
-fn worlds() -> impl Strategy<Value = Size> {
+pub(super) fn worlds() -> impl Strategy<Value = Size> {
     let sides = prop_oneof![
         (1..9u32, 1..9u32),
         (1..140u32, 1..40u32),
@@ -27,7 +27,7 @@ fn worlds() -> impl Strategy<Value = Size> {
 }
 
 /// The usual actions, with fewer generations.
-fn short_actions() -> impl Strategy<Value = Vec<Action>> {
+pub(super) fn short_actions() -> impl Strategy<Value = Vec<Action>> {
     let shortened = |action| match action {
         Action::Step(generations) => Action::Step(1 + generations % 3),
         Action::Count(generations, every) => Action::Count(1 + generations % 5, every.min(2)),
@@ -204,7 +204,7 @@ fn what_is_left_out_is_refused_by_name() {
         (new("T0,0", "R2,C0,S,B0", &on_cpu()).unwrap_err(), "B0 runs only on a torus"),
         (
             new("T0,0", "Bosco", &Options::new().engine(EngineKind::HashLife)).unwrap_err(),
-            "does not run Larger than Life",
+            "does not run under Larger than Life",
         ),
         (new("20", "Bosco", &on_cpu()).unwrap().census().unwrap_err(), "under Larger than Life"),
     ] {

@@ -70,6 +70,16 @@ impl Universe {
         block_on(self.activity_async(generations))
     }
 
+    /// The cells that differ from those of an `other` universe; see [`Self::distance_async`].
+    pub fn distance(&mut self, other: &mut Self) -> Result<u64> {
+        block_on(self.distance_async(other))
+    }
+
+    /// The density in each square of `block` cells on a side; see [`Self::density_async`].
+    pub fn density(&mut self, block: u32) -> Result<Vec<f64>> {
+        block_on(self.density_async(block))
+    }
+
     /// The objects on the torus; see [`Self::census_async`].
     pub fn census(&mut self) -> Result<Census> {
         block_on(self.census_async())

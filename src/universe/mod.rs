@@ -10,12 +10,13 @@ mod chart;
 pub(crate) mod files;
 #[cfg(feature = "window")]
 mod interactive;
+mod measures;
 mod occupancy;
 pub(crate) mod pictures;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod report;
-#[cfg(feature = "cli")]
-mod stability;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod stability;
 mod state_counts;
 pub(crate) mod stepping;
 #[cfg(test)]
@@ -25,6 +26,8 @@ use std::fmt;
 
 #[cfg(feature = "window")]
 pub(crate) use chart::Chart;
+#[cfg(not(target_arch = "wasm32"))]
+pub use stability::Stable;
 pub use state_counts::Activity;
 pub(crate) use state_counts::Sample;
 use state_counts::StateCounts;
@@ -362,7 +365,7 @@ impl Universe {
 
     /// The checksum, or for a huge tree another value that tells its cells from all others. It also
     /// tells even generations from odd ones, where the same cells have different futures in those.
-    #[cfg(feature = "cli")]
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn fingerprint(&mut self) -> Result<Checksum> {
         let of_cells = match self.driver.tree() {
             Some(engine) => pollster::block_on(engine.cells())?.fingerprint()?,

@@ -16,6 +16,8 @@ pub(crate) struct Report {
     #[serde(flatten)]
     pub corner: Option<Corner>,
     pub rule: String,
+    #[serde(flatten)]
+    pub chance: Option<ChanceReport>,
     pub generation: u64,
     pub population: u128,
     /// Cells in each state from 0 up, for rules with more than two.
@@ -30,6 +32,13 @@ pub(crate) struct Report {
     pub step_seconds: f64,
     /// The plane has no number of cells, and so no such rate.
     pub cell_updates_per_second: Option<f64>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct ChanceReport {
+    pub update_probability: f64,
+    pub noise: f64,
+    pub chance_seed: String,
 }
 
 /// The top-left cell of the rectangle around the cells of an endless world.
@@ -54,7 +63,13 @@ impl Universe {
         let seconds = time.as_secs_f64();
         let updates = width as f64 * height as f64 * generations as f64;
         let rate = if seconds > 0.0 { updates / seconds } else { 0.0 };
+        let chance = (!self.rule().is_deterministic()).then(|| self.rule().chance());
         Ok(Report {
+            chance: chance.map(|it| ChanceReport {
+                update_probability: it.update_probability(),
+                noise: it.noise(),
+                chance_seed: it.seed().to_string(),
+            }),
             width,
             height,
             surface: (!size.is_torus()).then(|| size.surface_text()),

@@ -60,16 +60,19 @@ fn surfaces(options: &Options) -> Result<Group> {
     Ok(Group { name: "other surfaces".to_owned(), cases })
 }
 
-/// Makes cases of Larger than Life with a square, a diamond and a circle.
+/// Makes cases of Larger than Life with a square, a diamond and a circle, and one with chance.
 fn ranges(options: &Options) -> Result<Group> {
     let mut cases = Vec::new();
-    for (rule, size) in
-        [("Bosco", "150x97"), ("R8,C0,S40-70,B45-60,NN", "P97,41"), ("R2,C4,S4-9,B5-7,NC", "7x3")]
-    {
+    for (rule, size) in [
+        ("Bosco", "150x97"),
+        ("R8,C0,S40-70,B45-60,NN", "P97,41"),
+        ("R2,C4,S4-9,B5-7,NC", "7x3"),
+        ("chance(0.9,0.001,1) Life", "150x97"),
+    ] {
         let world = World::soup(size.parse()?, rule.parse()?, 1);
         cases.push(Case { world, options: options.clone(), counts: false });
     }
-    Ok(Group { name: "Larger than Life".to_owned(), cases })
+    Ok(Group { name: "long range, and chance".to_owned(), cases })
 }
 
 /// Makes a group for Life on each kernel, and one for each family of rules on the default kernel.

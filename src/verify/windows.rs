@@ -39,7 +39,7 @@ pub(crate) const ALL_IN_REACH: &str = "all that the pattern can reach";
 
 /// Whether a window of the `world` can be run as a torus of its own. Otherwise the reference runs all of it.
 pub(super) fn can_be_cut(World { size, rule, .. }: &World) -> bool {
-    size.is_torus() || size.is_plane() && !rule.is_emulated()
+    rule.is_deterministic() && (size.is_torus() || size.is_plane() && !rule.is_emulated())
 }
 
 /// The one window of a world that cannot be cut.

@@ -224,7 +224,7 @@ fn verify_checks_all_of_a_small_torus_and_windows_of_a_large_one() {
             .stdout("verify acorn --size 9001x5003 --engine cpu --generations 20")
             .contains("the pattern (1)")
     );
-    assert!(folder.stdout("verify --engine cpu").contains("ok: all 86 cases"));
+    assert!(folder.stdout("verify --engine cpu").contains("ok: all 87 cases"));
 }
 
 #[test]

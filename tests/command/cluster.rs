@@ -91,7 +91,7 @@ fn the_suite_runs_on_every_rank_and_then_across_them() {
     let printed = String::from_utf8(printed).unwrap();
     let last: Vec<_> = printed.lines().rev().take(5).map(|line| line.replace("  ", "")).collect();
     assert!(
-        last[0].starts_with(&format!("ok: all {} cases", 3 * (11 * 7 + 3 + 3 + 3) + 6)),
+        last[0].starts_with(&format!("ok: all {} cases", 3 * (11 * 7 + 3 + 4 + 3) + 6)),
         "{printed}"
     );
     assert_eq!(last[1..], ["across the ranks ok", "rank 2 ok", "rank 1 ok", "soupsok"]);
@@ -324,4 +324,24 @@ fn ranks_without_mpi_may_share_no_file() {
     let [_, again] = [(); 2].map(|()| folder.launch(2, "", own).output().unwrap());
     assert_eq!(stderr(&again).matches("carries on").count(), 2, "{}", stderr(&again));
     assert!(folder.bytes("1.rle.gz").starts_with(&[0x1F, 0x8B]));
+}
+
+#[test]
+fn ranks_have_the_cells_of_one_process_under_long_ranges_and_chance() {
+    let folder = Folder::new();
+    for world in ["--rule Bosco", "--update-probability 0.9 --noise 0.001 --surface bounded"] {
+        let run = format!("--size 150x131 --soup 0.5 --seed 1 --generations 21 {world}");
+        let alone = folder.run(&format!("{run} --stats alone.csv"));
+        let output =
+            folder.on_ranks(3, &format!("run {run} --stats ranks.csv --json -o ranks.tlife"));
+        let spread: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", stderr(&output)));
+        assert_eq!(
+            (&spread["checksum"], folder.read("ranks.csv")),
+            (&alone["checksum"], folder.read("alone.csv"))
+        );
+        // The snapshot has the chance, so it carries on as the soup does.
+        let later = folder.run(&run.replace("--generations 21", "--generations 30"));
+        assert_eq!(folder.run("ranks.tlife --generations 9")["checksum"], later["checksum"]);
+    }
 }

@@ -31,4 +31,4 @@ pub mod vectors;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
 pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
-pub use life::{Cells, Checksum, Rect, Rule, Size, Soup};
+pub use life::{Cells, Chance, Checksum, Rect, Rule, Size, Soup};

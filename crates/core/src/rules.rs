@@ -12,7 +12,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::{
     Error, ErrorKind, Result, Rule, Size,
     error::bail,
-    life::{is_name, rule_file},
+    life::{Chance, is_name, rule_file},
 };
 
 /// The endings of rule files, each with the section that such a file is the bare body of.
@@ -46,8 +46,8 @@ impl Rule {
     pub fn remember(self) {
         if self.file().is_some() {
             let rules = &mut given().rules;
-            rules.retain(|&other| other != self);
-            rules.insert(0, self);
+            rules.retain(|&other| other != self.without_chance());
+            rules.insert(0, self.without_chance());
         }
     }
 }
@@ -230,6 +230,10 @@ impl FromStr for RuleText {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if let Some((chance, rest)) = Chance::split_off(text).transpose()? {
+            let Self { rule, size } = rest.trim_start().parse()?;
+            return Ok(Self { rule: rule.with_chance(chance)?, size });
+        }
         let path = Path::new(text);
         let rule = if rule_file::name_in(text).is_some() {
             rule_of_text(&read_text(text.as_bytes())?)?

@@ -17,6 +17,8 @@ pub mod range;
 pub mod reference;
 pub mod seams;
 mod settings;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod sliced;
 pub mod stepwise;
 mod tally;
 

@@ -70,13 +70,35 @@ impl Reference {
         for ((next, &state), &sum) in self.next.iter_mut().zip(&self.cells).zip(&self.sums) {
             *next = rule.next_state(state, in_empty_space + i64::from(sum));
         }
-        std::mem::swap(&mut self.cells, &mut self.next);
     }
 
     fn step(&mut self, generation: u64) {
-        if let Some(range) = self.rule.range() {
-            return self.step_by_sums(range);
+        match self.rule.range() {
+            Some(range) => self.step_by_sums(range),
+            None => self.step_by_neighbours(generation),
         }
+        if !self.rule.is_deterministic() {
+            self.leave_to_chance(generation);
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
+    fn leave_to_chance(&mut self, generation: u64) {
+        let draws = self.rule.chance().draws(generation).map(|draw| (draw, draw.odds_of_none()));
+        let width = self.size.width() as usize;
+        for (y, (next, old)) in (0..).zip(self.next.chunks_mut(width).zip(self.cells.chunks(width)))
+        {
+            for (word, (next, old)) in (0..).zip(next.chunks_mut(32).zip(old.chunks(32))) {
+                let [stays, flips] = draws.each_ref().map(|(draw, odds)| draw.word(word, y, odds));
+                for (bit, (next, &old)) in next.iter_mut().zip(old).enumerate() {
+                    *next =
+                        if stays >> bit & 1 == 1 { old } else { *next } ^ (flips >> bit & 1) as u8;
+                }
+            }
+        }
+    }
+
+    fn step_by_neighbours(&mut self, generation: u64) {
         let outside = self.rule.has_live_background(self.size, generation).into();
         let width = self.size.width() as usize;
         for y in 0..self.size.height() as usize {
@@ -85,7 +107,6 @@ impl Reference {
                     next_state(&self.rule, self.neighbourhood(x, y, outside));
             }
         }
-        std::mem::swap(&mut self.cells, &mut self.next);
     }
 
     fn tally(&self, generation: u64) -> Tally {

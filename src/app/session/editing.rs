@@ -173,7 +173,10 @@ pub(super) async fn preview(
         bail!(Format, "that pattern has no cells")
     };
     let preview = Command::Preview(Box::new(pattern.clone()));
-    let differs = |&other: &Rule| other != rule && !(other == Rule::LIFE && rule.colours() > 1);
+    let differs = |&other: &Rule| {
+        other.without_chance() != rule.without_chance()
+            && !(other == Rule::LIFE && rule.colours() > 1)
+    };
     let extent = format!("The pattern is {width} by {height} cells");
     if width.saturating_mul(height) > LARGEST_PIECE {
         let text = format!("{extent}, too large to place by hand.");

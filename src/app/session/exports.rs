@@ -146,7 +146,8 @@ fn soup_query(session: &Session) -> Option<String> {
         Start::Patch(soup, patch) => (soup, patch),
         _ => return None,
     };
-    let [size, rule] = [size.to_string(), world.rule.definition()].map(|text| link::encode(&text));
+    let [size, rule] = [size.to_string(), world.rule.without_chance().definition()]
+        .map(|text| link::encode(&text));
     let generation = session.universe.generation();
     let soup = link::soup_query(soup);
     Some(format!("&size={size}&rule={rule}&{soup}&generation={generation}"))
@@ -178,7 +179,8 @@ pub(super) async fn share(
         String::new()
     };
     let view = link::view_query(centre, cells_in_view);
-    let text = format!("{address}?{view}{autoplay}{surface}{cells}");
+    let chance = link::chance_query(session.universe.rule().chance());
+    let text = format!("{address}?{view}{autoplay}{surface}{chance}{cells}");
     let notice = Some("Copied a link to this view".to_owned());
     session.channel.emit(Event::Request(Request::Copy { text, notice }));
     Ok(())

@@ -69,7 +69,7 @@ fn a_dialog_is_filled_in_and_scrolled_by_the_keys_alone() {
     for key in [Key::Tab, Key::Tab, Key::Enter, Key::Tab, Key::Tab, Key::Tab] {
         user.key(key);
     }
-    for text in ["7", "HighLife"] {
+    for text in ["7", "HighLife", "1", "0", "5"] {
         user.ctrl(Key::A);
         user.type_in(text);
         user.key(Key::Tab);

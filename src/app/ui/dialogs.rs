@@ -189,7 +189,7 @@ fn contents(ui: &mut Ui, dialog: Dialog, form: &mut Form, controls: &Controls) {
     match dialog {
         Dialog::New => command = worlds::new_world(ui, world, controls).map(Command::World),
         Dialog::Resize => command = worlds::resize(ui, world, controls),
-        Dialog::Rule => command = worlds::rule(ui, text, controls),
+        Dialog::Rule => command = worlds::rule(ui, text, world, controls),
         Dialog::StepSize => step_size(ui, text, controls),
         Dialog::Info => info::show(ui, &controls.status),
         Dialog::Record => recording::record(ui, text, controls),

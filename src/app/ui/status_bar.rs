@@ -92,7 +92,8 @@ fn rates_size_and_rule(ui: &mut Ui, controls: &Controls) {
         control(ui, Button::new("Following"), Action::Follow, controls);
     }
     let Status { size, rule, .. } = controls.status;
-    let name: String = rule.label().chars().take(24).collect();
+    let by_chance = if rule.is_deterministic() { "" } else { ", by chance" };
+    let name: String = rule.label().chars().take(24).chain(by_chance.chars()).collect();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let sides = match size {
             Size::PLANE => "Plane".to_owned(),

@@ -7,7 +7,7 @@ use super::{
     ranges,
 };
 use crate::{
-    Error, ErrorKind, Result, Rule, Size, Soup,
+    Chance, Error, ErrorKind, Result, Rule, Size, Soup,
     app::{commands::Command, controls::Controls, scenes::fresh_seed, status::Status},
     engine::build::memory_for,
     life::{NAMED_RANGE_RULES, NAMED_RULES, Surface, SurfaceText},
@@ -24,6 +24,8 @@ pub(super) struct WorldForm {
     rule: String,
     is_soup: bool,
     seed: String,
+    /// The update probability, the noise and their seed.
+    chance: [String; 3],
 }
 
 impl WorldForm {
@@ -36,7 +38,12 @@ impl WorldForm {
             None => status.size,
         };
         let (rule, seed) = (status.rule.to_string(), fresh_seed().to_string());
-        Self { surface, size: size.to_string(), rule, is_soup: false, seed }
+        let chance = status.rule.chance();
+        let chance_seed =
+            if chance == Chance::NONE { seed.clone() } else { chance.seed().to_string() };
+        let chance =
+            [chance.update_probability().to_string(), chance.noise().to_string(), chance_seed];
+        Self { surface, size: size.to_string(), rule, is_soup: false, seed, chance }
     }
 }
 
@@ -102,6 +109,27 @@ fn named_rules(ui: &mut Ui, text: &mut String) -> Result<RuleText> {
     text.parse()
 }
 
+fn chance_boxes(ui: &mut Ui, texts: &mut [String; 3]) -> Result<Chance> {
+    let names = [
+        ("Update probability", "1 updates every cell"),
+        ("Noise", "0 flips none"),
+        ("Seed of chance", "a whole number"),
+    ];
+    ui.columns(3, |columns| {
+        for ((ui, (name, hint)), text) in columns.iter_mut().zip(names).zip(&mut *texts) {
+            ui.weak(name);
+            text_box(ui, text, hint);
+        }
+    });
+    match (texts[0].trim().parse(), texts[1].trim().parse(), texts[2].trim().parse()) {
+        (Ok(update), Ok(noise), Ok(seed)) => Chance::new(update, noise, seed),
+        _ => Err(Error::new(
+            ErrorKind::Argument,
+            "a probability is from 0 to 1, such as 0.9, and a seed is a whole number",
+        )),
+    }
+}
+
 pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) -> Option<World> {
     surfaces(ui, &mut form.surface);
     let mut size = None;
@@ -130,12 +158,13 @@ pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) 
     ui.label("Rule");
     text_box(ui, &mut form.rule, RULE_HINT);
     let rule = named_rules(ui, &mut form.rule);
+    let chance = chance_boxes(ui, &mut form.chance);
     let start = match form.seed.trim().parse() {
         _ if !form.is_soup => Ok(Start::Empty),
         Ok(seed) => Soup::new(density, seed).map(Start::Soup),
         Err(_) => Err(Error::new(ErrorKind::Argument, "the seed is a whole number, from 0")),
     };
-    let world = |start| form.world(start, size.transpose()?, rule?);
+    let world = |start| form.world(start, size.transpose()?, rule?)?.with_chance(chance?);
     confirm(ui, "Create", start.and_then(world))
 }
 
@@ -155,7 +184,12 @@ pub(super) fn rule_box(ui: &mut Ui, text: &mut String, controls: &Controls) -> R
     named_rules(ui, text)
 }
 
-pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Option<Command> {
+pub(super) fn rule(
+    ui: &mut Ui,
+    text: &mut String,
+    form: &mut WorldForm,
+    controls: &Controls,
+) -> Option<Command> {
     first_text_box(ui, text, RULE_HINT, controls);
     if let Ok(typed) = Rule::from_definition(text)
         && let Some(dragged) = typed.range().and_then(|range| ranges::show(ui, range, controls))
@@ -163,11 +197,16 @@ pub(super) fn rule(ui: &mut Ui, text: &mut String, controls: &Controls) -> Optio
         *text = dragged.to_string();
         // The world follows the sliders at once, if it has a rule of their kind already.
         let present = controls.status.rule;
-        if dragged.shares_engines_with(present) && dragged.states() == present.states() {
+        if let Ok(dragged) = dragged.with_chance(present.chance())
+            && dragged.shares_engines_with(present)
+            && dragged.states() == present.states()
+        {
             controls.defer(move |controls| controls.command(Command::Convert(None, Some(dragged))));
         }
     }
-    let command = named_rules(ui, text).and_then(|RuleText { rule, size }| {
+    let (typed, chance) = (named_rules(ui, text), chance_boxes(ui, &mut form.chance));
+    let command = typed.and_then(|RuleText { rule, size }| {
+        let rule = rule.with_chance(chance?)?;
         rule.check_runs_on(size.unwrap_or(controls.status.size))?;
         Ok(Command::Convert(size, Some(rule)))
     });

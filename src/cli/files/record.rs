@@ -59,7 +59,7 @@ pub(in crate::cli) enum Origin {
     },
 }
 
-/// A universe at one generation. Rules are deterministic, so this decides all later generations.
+/// A universe at one generation. Its rule has the seed of any chance, so this decides all later generations.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(in crate::cli) struct State {
     size: String,

@@ -41,14 +41,8 @@ use crate::{
     world::{Start, World},
 };
 
-/// The generations that a glider takes to cross the longer side of the torus. On the plane it crosses
-/// the starting cells instead, which count as 1024 to 65,536 cells wide.
 fn crossing_time(world: &World) -> u64 {
-    let longer_side = |rect: Rect| rect.width.max(rect.height);
-    4 * match world.size {
-        size if size.is_endless() => world.bounds().map_or(0, longer_side).clamp(1024, 65_536),
-        torus => longer_side(torus.rect()),
-    }
+    crate::universe::stability::crossing_time(world.size, world.bounds())
 }
 
 fn stable_window(arguments: &Arguments, world: &World) -> u64 {
@@ -89,6 +83,9 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let world = arguments.world.world(resume::picked_seed(arguments))?;
     if arguments.census.is_some() {
         CensusTaker::check(world.rule, world.size)?;
+    }
+    if arguments.until_stable {
+        world.rule.check_repeats("proof of stability")?;
     }
     let generation = world.pattern().map_or(0, Pattern::generation);
     let length = arguments.limit(generation)?.map(|limit| limit - generation);

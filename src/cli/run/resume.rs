@@ -143,11 +143,13 @@ impl<'a> Plan<'a> {
                 note!("note: this run carries on from {path}, at generation {generation}");
             }
         }
+        let (rule, of_soup) = (universe.rule(), universe.contents().seed);
+        let seed = if rule.is_deterministic() { of_soup } else { Some(rule.chance().seed()) };
         self.record = Some(RunRecord {
             id: fastrand::u64(..),
             identity,
             first_generation: self.first_generation,
-            picked_seed: universe.contents().seed.filter(|_| arguments.world.picks_seed()),
+            picked_seed: seed.filter(|_| arguments.world.picks_seed()),
             checkpoints: Vec::from_iter(resumed),
         });
         Ok(())

@@ -13,7 +13,7 @@ use crate::{
     engine::profile::Profile,
     lab::stability::Stability,
     units::{grouped, si},
-    universe::report::{Corner, Report},
+    universe::report::{ChanceReport, Corner, Report},
 };
 
 #[derive(serde::Serialize)]
@@ -62,6 +62,12 @@ pub(super) fn print(arguments: &Arguments, json: &Json, first: u64) -> Result<()
             report.checksum.as_deref().unwrap_or("none, since the pattern is huge")
         ),
     ];
+    lines
+        .extend(report.chance.iter().map(|ChanceReport { update_probability, noise, chance_seed }| {
+        format!(
+            "chance      update probability {update_probability}, noise {noise}, seed {chance_seed}"
+        )
+    }));
     lines.extend(report.states.iter().map(|counts| format!("states      {:?}, from 0", counts)));
     if let Some(Stable { period: Some(period), stable_since: Some(since), .. }) = json.stability {
         // A resumed run cannot see the generations before its first.

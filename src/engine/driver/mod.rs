@@ -134,7 +134,7 @@ impl StepDriver {
 
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
         rule.check_runs_on(self.size)?;
-        if rule.range().is_some() && self.options.choice() == Choice::HashLife {
+        if rule.is_stepwise() && self.options.choice() == Choice::HashLife {
             return Err(hashlife_refusal(rule));
         }
         self.engine.set_rule(rule)?;

@@ -141,7 +141,7 @@ impl StepDriver {
         let mut refusal = Error::new(ErrorKind::Size, "the pattern is near the end of the plane");
         for placement in placements {
             let size = placement.size();
-            match self.options.build(plan, size, self.rule.on_plane(0)).await {
+            match self.options.build(plan, size, placement.rule(self.rule, 0)).await {
                 Ok(torus) => {
                     let outside =
                         Sparse::new(self.rule, &self.options.clone().threads(1).cpu_settings())?;

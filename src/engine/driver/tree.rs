@@ -126,7 +126,7 @@ impl StepDriver {
 
     /// Moves the cells if the race says so. If that fails they are still whole, and stay where they are.
     pub(super) async fn follow_race(&mut self, Request { most, schedule, .. }: Request) {
-        let Some(race) = self.race.as_ref().filter(|_| self.rule.range().is_none()) else { return };
+        let Some(race) = self.race.as_ref().filter(|_| !self.rule.is_stepwise()) else { return };
         let is_on_tree = self.engine.tree().is_some();
         let moved = if self.options.overrides.keeps_moving {
             if is_on_tree { self.leave_tree().await } else { self.enter_tree().await }
@@ -157,7 +157,7 @@ impl StepDriver {
     pub(super) async fn move_after(&mut self, error: Error) -> Result<()> {
         let is_limit = matches!(error.kind(), ErrorKind::Size | ErrorKind::Memory);
         if self.race.is_none()
-            || self.rule.range().is_some()
+            || self.rule.is_stepwise()
             || !is_limit
             || std::mem::replace(&mut self.has_just_failed, true)
         {

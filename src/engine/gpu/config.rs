@@ -118,6 +118,10 @@ impl Shape {
 impl fmt::Display for KernelConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, shape, rule, is_resident, counts_births, .. } = self;
+        let (rule, draws) = (rule.without_chance(), rule.chance().draws(0));
+        for draw in draws.iter().filter(|draw| draw.threshold > 0) {
+            write!(f, "with {} draws, ", if draw.is_rare() { "rare" } else { "common" })?;
+        }
         write!(
             f,
             "{kernel} as {shape:?} under {rule:?} on a {}, ",
@@ -136,7 +140,8 @@ impl KernelConfig {
         capabilities: Capabilities,
         overrides: &GpuOverrides,
     ) -> Self {
-        let logic = Logic::new(rule, kernel.gates, layout.blocks == BlockWidth::Wide);
+        let logic =
+            Logic::new(rule.without_chance(), kernel.gates, layout.blocks == BlockWidth::Wide);
         let largest = kernel.shape.fitting_registers(
             logic.circuit(),
             layout.blocks,
@@ -155,8 +160,10 @@ impl KernelConfig {
             tiling(shape).all_tiles().div_ceil(shape.tiles_per_workgroup(&capabilities).into())
         };
         // An invocation with fewer rows finishes sooner, but spends more of its work on ghosts.
-        let can_be_resident =
-            layout.halo == 0 && !matches!(largest, Shape::Stream(_)) && logic.circuit().is_some();
+        let can_be_resident = layout.halo == 0
+            && !matches!(largest, Shape::Stream(_))
+            && logic.circuit().is_some()
+            && rule.is_deterministic();
         let resident = shapes.iter().rfind(|&&shape| can_be_resident && workgroups(shape) == 1);
         let filling =
             shapes.iter().find(|&&shape| workgroups(shape) >= capabilities.busy_workgroups);
@@ -190,7 +197,7 @@ impl KernelConfig {
     pub fn pass_length(&self, most: u64) -> u32 {
         let longest =
             if self.is_resident { LONGEST_RESIDENT_PASS } else { self.layout.longest_pass() };
-        let length = most.min(longest.into()) as u32;
+        let length = if self.rule.is_deterministic() { most.min(longest.into()) as u32 } else { 1 };
         match self.shape {
             Shape::Stream(depth) => 1 << depth.min(length).ilog2(),
             Shape::Wide(_) | Shape::Stack(_) => length,

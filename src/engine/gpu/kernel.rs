@@ -48,8 +48,8 @@ impl Kernel {
         Self::new(Shape::Stream(8), Binary),
     ];
 
-    /// Larger than Life has shaders of its own, and takes only its narrow blocks from this.
-    pub(super) const FOR_RANGES: Self = Self::new(Shape::Stack(8), Binary);
+    /// Under a stepwise rule, other shaders do most of the work. They want narrow blocks.
+    pub(super) const STEPWISE: Self = Self::new(Shape::Stack(8), Binary);
 
     const fn new(shape: Shape, gates: GateSet) -> Self {
         Self { shape, gates, multiplies: false }
@@ -59,7 +59,7 @@ impl Kernel {
     pub fn default_for(capabilities: &Capabilities, size: Size, rule: Rule) -> Self {
         let wide = Self::new(WIDE, Ternary);
         match capabilities.processor {
-            _ if rule.range().is_some() => Self::FOR_RANGES,
+            _ if rule.is_stepwise() => Self::STEPWISE,
             Processor::Nvidia if wide.suits(capabilities, size, rule) => wide,
             Processor::Nvidia => Self::new(Shape::Stack(16), Ternary),
             // The wide kernel takes all of an RDNA2 lane's registers, and this one takes half.

@@ -8,6 +8,7 @@ pub(crate) mod adapter;
 mod batch;
 mod cache;
 mod capabilities;
+mod chance;
 mod check;
 mod config;
 mod context;
@@ -25,6 +26,8 @@ mod settings;
 mod shader;
 mod shared;
 mod skipping;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod sliced;
 mod staging;
 mod stepper;
 mod switch;
@@ -45,6 +48,7 @@ use batch::u64_from_words;
 pub(crate) use batch::{Batch, Workgroups};
 pub(crate) use cache::Cache;
 pub(crate) use capabilities::{Capabilities, Processor};
+use chance::{AfterPass, ChancePass};
 pub(crate) use config::KernelConfig;
 use context::Context;
 pub(crate) use device::Gpu;
@@ -88,14 +92,21 @@ pub(crate) struct GpuEngine {
     stepper: Stepper,
     /// It steps in place of that under Larger than Life.
     range: Option<RangeStepper>,
+    chance: Option<ChancePass>,
     /// Holds sums, and plain words on their way to or from the host.
     scratch: wgpu::Buffer,
 }
 
-fn steppers(context: &Context, kernel: Kernel, rule: Rule) -> (Stepper, Option<RangeStepper>) {
+fn steppers(
+    context: &Context,
+    kernel: Kernel,
+    rule: Rule,
+) -> (Stepper, Option<RangeStepper>, Option<ChancePass>) {
+    let range = rule.range().map(|range| RangeStepper::new(context, rule, range));
     (
         Stepper::new(context, kernel, rule),
-        rule.range().map(|it| RangeStepper::new(context, rule, it)),
+        range,
+        (!rule.is_deterministic()).then(|| ChancePass::new(context, rule)),
     )
 }
 
@@ -132,7 +143,7 @@ impl GpuEngine {
             let scratch = gpu.storage("scratch", TRANSFER_BYTES.max(row_bytes));
             (steppers(&context, kernel, rule), scratch)
         };
-        let (Some(torus), Some(((stepper, range), scratch))) =
+        let (Some(torus), Some(((stepper, range, chance), scratch))) =
             (Torus::allocate(&gpu, layout).await, gpu.allocating(allocate).await)
         else {
             let (needed, adapter) = (units::bytes(layout.bytes()), gpu.name());
@@ -143,11 +154,53 @@ impl GpuEngine {
             );
         };
         gpu.check()?;
-        Ok(Self { context, bind_groups: BindGroups::default(), torus, stepper, range, scratch })
+        Ok(Self {
+            context,
+            bind_groups: BindGroups::default(),
+            torus,
+            stepper,
+            range,
+            chance,
+            scratch,
+        })
+    }
+
+    /// Under chance, a stepper counts nothing.
+    fn for_stepper(&self, request: Request) -> Request {
+        Request { schedule: request.schedule.filter(|_| self.chance.is_none()), ..request }
+    }
+
+    /// The cells whose states differ from those of an `other` engine, if that lays them out alike on this device.
+    pub fn distance(&mut self, other: &Self) -> Option<Pending<u64>> {
+        let shape = |it: &Layout| (it.size, it.bit_planes, it.blocks, it.bands.parts, it.halo);
+        let layout = self.context.layout;
+        if !Arc::ptr_eq(&self.context.gpu, &other.context.gpu)
+            || shape(&layout) != shape(&other.context.layout)
+        {
+            return None;
+        }
+        // These bind groups hold the other's buffers, so they are not kept.
+        let (pipeline, mut bind_groups) =
+            (self.context.pipeline(ShaderId::Distance), BindGroups::default());
+        let mut batch = self.context.batch(&mut bind_groups);
+        batch.clear(Phase::Count, &self.scratch, 8);
+        for index in 0..layout.bands.parts as usize {
+            let (band, buffers) = (
+                layout.band(index),
+                [self.torus.front(index), other.torus.front(index), &self.scratch],
+            );
+            let workgroups = Workgroups::Direct(
+                (layout.columns * band.rows).div_ceil(WORKGROUP * ITEMS_PER_LANE),
+            );
+            batch.dispatch(Phase::Count, &pipeline, &band, &buffers, workgroups);
+        }
+        let words = batch.download(&self.scratch, 8);
+        Some(Box::pin(async { Ok(u64_from_words(&words.await?)) }))
     }
 
     /// Whether the driver is known to be right with all that a slice for `request` can begin with.
     fn is_checked(&self, request: Request) -> bool {
+        let request = self.for_stepper(request);
         let is_known = || self.stepper.unchecked(&self.context, request).is_none();
         self.range.as_ref().map_or_else(is_known, |range| range.is_checked)
     }
@@ -274,12 +327,13 @@ impl Engine for GpuEngine {
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
         // Tiles depend on the rule, so what was known of them is forgotten.
         let (gpu, kernel) = (&self.context.gpu, self.stepper.config.kernel);
-        let Some((stepper, range)) = gpu.try_allocating(|| steppers(&self.context, kernel, rule))
+        let Some((stepper, range, chance)) =
+            gpu.try_allocating(|| steppers(&self.context, kernel, rule))
         else {
             bail!(Memory, "{} has no memory left for a change of rule", gpu.name());
         };
         self.replace_stepper(stepper);
-        self.range = range;
+        (self.range, self.chance) = (range, chance);
         // The same cells may now have other colours.
         self.torus.changed();
         self.context.gpu.check()
@@ -347,10 +401,14 @@ impl Engine for GpuEngine {
         if !self.is_checked(request) {
             bail!(Argument, "the GPU engine has not been prepared");
         }
-        let batch = self.context.batch(&mut self.bind_groups);
-        let slice = match &mut self.range {
-            Some(range) => range.advance(&self.context, &mut self.torus, batch, request),
-            None => self.stepper.advance(&self.context, &mut self.torus, batch, request),
+        let Self { context, bind_groups, torus, stepper, range, .. } = self;
+        let mut step = |batch: Batch<'_>, request, after_pass: AfterPass<'_>| match range {
+            Some(range) => range.advance(context, torus, batch, request, after_pass),
+            None => stepper.advance(context, torus, batch, request, after_pass),
+        };
+        let slice = match &mut self.chance {
+            Some(chance) => chance.advance(context, bind_groups, request, step),
+            None => step(context.batch(bind_groups), request, &mut |_, _, _| {}),
         };
         #[cfg(test)]
         self.context.gpu.injected.take_time(slice.work, self.context.settings.dense);
@@ -417,7 +475,7 @@ impl Device for GpuEngine {
             let began = clock::now();
             match self.range {
                 Some(_) => self.check_range().await?,
-                None => self.ensure_correct_kernel(request).await?,
+                None => self.ensure_correct_kernel(self.for_stepper(request)).await?,
             }
             if self.lacks_dense_rate(request) {
                 self.find_dense_rate(request).await?;
@@ -436,7 +494,7 @@ impl Device for GpuEngine {
         let GpuSettings { kernel, counts_births, .. } = self.context.settings;
         let has_choice =
             kernel.is_none() && !(counts_births && self.stepper.config.rule.kinds() > 1);
-        has_choice && self.range.is_none() && self.workload().cached().is_none()
+        has_choice && !self.stepper.config.rule.is_stepwise() && self.workload().cached().is_none()
     }
 
     fn tune(&mut self) -> Task<'_> {

@@ -117,6 +117,17 @@ pub(super) struct Slab {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+pub(super) struct Draws {
+    pub band: Band,
+    pub stays: [u32; 4],
+    pub flips: [u32; 4],
+    pub first_word: u32,
+    pub first_row: u32,
+    pub first_total: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct EnsembleParams {
     pub threshold: [u32; 2],
     pub first: u32,

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use super::{
     Batch, Context, Layout, Pipeline, Shader, ShaderId, Torus, Workgroups,
     batch::{MOST_COMMANDS, u64_from_words},
+    chance::AfterPass,
     params::Slab,
 };
 use crate::{
@@ -254,6 +255,7 @@ impl RangeStepper {
         torus: &mut Torus,
         mut batch: Batch<'_>,
         request: Request,
+        after_pass: AfterPass<'_>,
     ) -> Slice {
         if request.counts(0, 1) != self.is_counting {
             self.next_slab = 0;
@@ -274,6 +276,7 @@ impl RangeStepper {
                 torus.swap();
                 torus.changed();
                 generations += 1;
+                after_pass(&mut batch, torus, generations);
                 counted.extend(self.is_counting.then_some(request.generation + generations));
                 coming = context.layout.size.cells();
             }

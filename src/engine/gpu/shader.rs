@@ -37,11 +37,12 @@ macro_rules! names {
 
 names! {
     Activity: "activity", Baseline: "baseline", BaselineRange: "baseline_range",
-    Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
+    Chance: "chance", Checksum: "checksum", Copy: "copy", Count: "count", Density: "density",
+    Distance: "distance",
     Draw: "draw", EnsembleCompare: "ensemble_compare", EnsembleRead: "ensemble_read",
     EnsembleSoup: "ensemble_soup", Fence: "fence", Glow: "glow", Halo: "halo", ListTiles: "list_tiles",
     Logic: "logic", MarkChanged: "mark_changed", RangeMasks: "range_masks", RangeStates: "range_states",
-    RangeSums: "range_sums", Read: "read", Shade: "shade", Soup: "soup",
+    RangeSums: "range_sums", Read: "read", Shade: "shade", Sliced: "sliced", Soup: "soup",
     Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
 }
 

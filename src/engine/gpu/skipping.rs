@@ -54,7 +54,7 @@ impl Skipping {
         let count_bytes = tiling.all_tiles() * u64::from(config.slots()) * 4;
         let counts_fit = count_bytes <= capabilities.binding_bytes;
         let can_skip =
-            !settings.dense && !config.is_resident && counts_fit && config.rule.range().is_none();
+            !settings.dense && !config.is_resident && counts_fit && !config.rule.is_stepwise();
         let mode = match (can_skip, layout.size.cells() > capabilities.lists_above) {
             (false, _) => SkipMode::Off,
             (true, false) => SkipMode::PerTile,

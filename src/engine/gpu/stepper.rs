@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     Batch, Context, Kernel, KernelConfig, Pipeline, Torus, Workgroups,
     batch::{MOST_COMMANDS, u64_from_words},
+    chance::AfterPass,
     params,
     skipping::{ARGS_BYTES, SkipMode, Skipping},
 };
@@ -42,10 +43,11 @@ struct Pass {
 }
 
 /// A slice while it is being put together.
-struct SliceBuilder<'a> {
+struct SliceBuilder<'a, 'b> {
     context: &'a Context,
     torus: &'a mut Torus,
-    batch: Batch<'a>,
+    batch: Batch<'b>,
+    after_pass: AfterPass<'a>,
     request: Request,
     generations: u64,
     work: u64,
@@ -53,7 +55,7 @@ struct SliceBuilder<'a> {
     counted: Vec<u64>,
 }
 
-impl SliceBuilder<'_> {
+impl SliceBuilder<'_, '_> {
     /// Whether the slice can take `work` more, and the few commands that this needs.
     fn can_add(&self, work: u64) -> bool {
         self.work.saturating_add(work) <= self.request.work && self.batch.len() + 4 < MOST_COMMANDS
@@ -113,8 +115,9 @@ impl Stepper {
         &mut self,
         context: &'a Context,
         torus: &'a mut Torus,
-        batch: Batch<'a>,
+        batch: Batch<'_>,
         request: Request,
+        after_pass: AfterPass<'a>,
     ) -> Slice {
         if let Some(pass) = &self.unfinished {
             let length = u64::from(pass.generations);
@@ -126,6 +129,7 @@ impl Stepper {
             context,
             torus,
             batch,
+            after_pass,
             request,
             generations: 0,
             work: 0,
@@ -187,7 +191,7 @@ impl Stepper {
         with(0).or(with(u64::MAX))
     }
 
-    fn can_add_pass(&self, slice: &SliceBuilder<'_>) -> bool {
+    fn can_add_pass(&self, slice: &SliceBuilder<'_, '_>) -> bool {
         let SliceBuilder { context, request, generations: done, .. } = *slice;
         if done == request.most || self.next_unchecked(context, request, done).is_some() {
             return false;
@@ -197,7 +201,7 @@ impl Stepper {
         slice.can_add(work) && slice.counted.len() + length as usize <= MOST_TALLIES
     }
 
-    fn begin(&mut self, slice: &mut SliceBuilder<'_>) -> Pass {
+    fn begin(&mut self, slice: &mut SliceBuilder<'_, '_>) -> Pass {
         let generations = self.next_length(slice.context, slice.request, slice.generations);
         let counts = slice.request.counts(slice.generations, generations.into());
         slice.torus.exchange(slice.context, &mut slice.batch);
@@ -207,7 +211,7 @@ impl Stepper {
         Pass { generations, wake_threshold, first_tally, band: 0, part: 0, parts: 0 }
     }
 
-    fn end(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
+    fn end(&mut self, slice: &mut SliceBuilder<'_, '_>, pass: &Pass) {
         if pass.first_tally.is_some() {
             let before = slice.request.generation + slice.generations;
             slice.counted.extend((1..=u64::from(pass.generations)).map(|more| before + more));
@@ -218,10 +222,11 @@ impl Stepper {
             slice.torus.swap();
         }
         slice.torus.changed();
+        (slice.after_pass)(&mut slice.batch, slice.torus, slice.generations);
     }
 
     /// Dispatches the next part of `pass`, of at most about a slice's work.
-    fn step_part(&mut self, slice: &mut SliceBuilder<'_>, pass: &mut Pass) {
+    fn step_part(&mut self, slice: &mut SliceBuilder<'_, '_>, pass: &mut Pass) {
         let band = slice.context.layout.band(pass.band);
         let band_work = u64::from(band.width) * u64::from(band.rows) * u64::from(pass.generations);
         let tiles = self.config.tiling.tiles(pass.band);
@@ -262,7 +267,7 @@ impl Stepper {
         }
     }
 
-    fn list_tiles(&mut self, slice: &mut SliceBuilder<'_>, pass: &Pass) {
+    fn list_tiles(&mut self, slice: &mut SliceBuilder<'_, '_>, pass: &Pass) {
         self.skipping.lists[pass.band].args_index ^= 1;
         let params = self.params(slice.context, pass);
         let counts = pass.first_tally.is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{BlockWidth, Capabilities, Kernel, KernelConfig, Processor, Shader, ShaderId};
+use super::{BlockWidth, Capabilities, Kernel, KernelConfig, Layout, Processor, Shader, ShaderId};
 use crate::{
     Rule, Size,
     engine::{gpu::GpuOverrides, range::Recipe},
@@ -66,7 +66,7 @@ impl Variant {
 /// Every shader that `rule` can need outside the benchmark, with a name for each.
 pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shader)> {
     if let Some(range) = rule.range() {
-        let layout = Kernel::FOR_RANGES.layout(Size::DEFAULT, rule);
+        let layout = Kernel::STEPWISE.layout(Size::DEFAULT, rule);
         let named =
             |(index, shader): (usize, Shader)| (format!("{:?} #{index}", shader.name), shader);
         let shaders = super::range::shaders(&Recipe::new(range), &layout);
@@ -83,10 +83,15 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
     widths.extend(Kernel::ALL.map(|kernel| kernel.layout(Size::DEFAULT, rule).blocks));
     for blocks in widths {
         shaders.push((format!("Activity on {blocks:?} blocks"), blocks.activity_shader(rule)));
+        let layout = Layout::single_band(Size::DEFAULT, rule.bit_planes(), blocks);
+        shaders.push((
+            format!("Chance on {blocks:?} blocks"),
+            super::chance::shader(rule, &layout, true),
+        ));
         for &name in ShaderId::ALL {
             let is_special = [ShaderId::Activity, ShaderId::ListTiles, ShaderId::Logic]
                 .contains(&name)
-                || [ShaderId::RangeMasks, ShaderId::RangeStates].contains(&name)
+                || [ShaderId::Chance, ShaderId::RangeMasks, ShaderId::RangeStates].contains(&name)
                 || ShaderId::FOR_ENSEMBLES.contains(&name);
             if !name.is_kernel() && !is_special {
                 let shader = blocks.shader(name, rule.bit_planes()).with_access(false);

@@ -186,7 +186,7 @@ impl Engine for Sharded {
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::fresh();
-        let pass = if self.rule.range().is_some() { 1 } else { cpu::PASS_GENERATIONS.into() };
+        let pass = if self.rule.is_stepwise() { 1 } else { cpu::PASS_GENERATIONS.into() };
         let rounds = cpu::generations_for(self.size, pass, request).div_ceil(self.round);
         let generations = rounds.saturating_mul(self.round).min(request.most);
         let answers = self.ask_all(Job::Advance(Request { most: generations, ..request }))?;

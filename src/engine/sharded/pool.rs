@@ -31,7 +31,8 @@ pub(crate) struct WorkerPool {
 impl EngineFactory for WorkerPool {
     fn make(&self, size: Size, rule: Rule, options: &Options) -> Result<Box<dyn Engine>> {
         size.check_memory(cpu::bytes(size, rule))?;
-        let cost = rule.range().map_or(rule.bit_planes() as u64, |it| slowdown(it) as u64 / 4);
+        let cost = rule.range().map_or(rule.bit_planes() as u64, |it| slowdown(it) as u64 / 4)
+            * if rule.is_deterministic() { 1 } else { 8 };
         let bits = size.cells().saturating_mul(cost);
         let useful = if self.uses_all { u64::MAX } else { bits / MIN_SHARD_BITS };
         // Each shard must have the rows that its neighbours look at.
@@ -40,7 +41,7 @@ impl EngineFactory for WorkerPool {
         let cut = Cut::new(size, most_shards);
         let rows = (0..cut.shards()).map(|shard| cut.rows(shard)).collect();
         let mut engine = Sharded::new(self.transport.clone(), size, rule, rows);
-        if rule.range().is_some() {
+        if rule.is_stepwise() {
             engine.round = 1;
         }
         for shard in 0..cut.shards() {

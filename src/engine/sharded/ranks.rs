@@ -21,9 +21,10 @@ use super::{
 use crate::{
     EngineKind, Error, ErrorKind, Options, Result, Rule, Size,
     engine::{
-        Description, Engine, Split, cpu,
+        Description, Engine, Settings, Split, cpu,
         gpu::SharedDevice,
         options::{EngineFactory, Environment},
+        stepwise::Stepwise,
     },
     error::bail,
     format::snapshot::bands::BandEncoder,
@@ -73,6 +74,7 @@ impl RankResources {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ShardSpec {
     width: u32,
+    height: u32,
     is_bounded: bool,
     pub rule: String,
     pub index: u32,
@@ -110,7 +112,17 @@ impl ShardSpec {
         let rule = Rule::from_definition(&self.rule)?;
         let has_walls = [self.index == 0, self.index + 1 == self.shards]
             .map(|is_last| is_last && self.is_bounded);
-        let mut shard = match Stitched::new(size, has_walls, rule, self.halo, &options) {
+        let made: Result<Box<dyn Shard>> = if rule.is_deterministic() {
+            Stitched::new(size, has_walls, rule, self.halo, &options).map(|it| Box::new(it) as _)
+        } else {
+            // A strip would have its rows in other places, and so other draws.
+            let (whole, settings) = (
+                make_size(self.width, self.height)?,
+                Settings { first_row: 0, ..options.cpu_settings() },
+            );
+            Stepwise::shard(whole, self.rows.clone(), rule, &settings).map(|it| Box::new(it) as _)
+        };
+        let mut shard = match made {
             Err(error) if error.kind() == ErrorKind::Memory => {
                 let advice = "its rows need more machines, or a smaller torus";
                 bail!(Memory, "{advice}. Taken alone, {error}")
@@ -125,7 +137,7 @@ impl ShardSpec {
         if cpu::bytes(size, rule) > SNAPSHOT_MEMORY as u64 {
             tempfile::tempfile().map_err(cannot_keep)?;
         }
-        Ok((Box::new(shard), pack_json(&description)?))
+        Ok((shard, pack_json(&description)?))
     }
 }
 
@@ -151,9 +163,14 @@ impl EngineFactory for Ranks {
             );
         } else if !size.is_torus() && rule.fills_empty_space() {
             bail!(Argument, "--mpi does not run a rule with B0 between dead edges");
+        } else if !rule.is_deterministic()
+            && (options.requires_gpu() || options.engine == EngineKind::Reference)
+        {
+            bail!(Argument, "--mpi runs chance only with the engines cpu and auto");
         }
         // A wider rule has shorter rounds, so that its edges have about as many rows.
-        let halo = self.halo.div_ceil(rule.radius()).min(size.height().div_ceil(2 * rule.radius()));
+        let wanted = if rule.is_deterministic() { self.halo.div_ceil(rule.radius()) } else { 1 };
+        let halo = wanted.min(size.height().div_ceil(2 * rule.radius()));
         let shards = self.count.min(size.height() / (2 * halo * rule.radius())).max(1);
         let split = Split { total: size.height(), parts: shards };
         let rows = (0..shards).map(|shard| split.part(shard)).collect();
@@ -163,6 +180,7 @@ impl EngineFactory for Ranks {
         for index in 0..shards {
             let spec = ShardSpec {
                 width: size.width(),
+                height: size.height(),
                 is_bounded: !size.is_torus(),
                 rule: rule.definition(),
                 index,
@@ -183,10 +201,7 @@ impl EngineFactory for Ranks {
         for answer in answers {
             all.push(unpack_json(&block_on(answer)?)?);
         }
-        engine.description = self.describe(
-            &all,
-            2 * u64::from(self.halo.div_ceil(rule.radius())) * u64::from(rule.radius()),
-        );
+        engine.description = self.describe(&all, 2 * u64::from(wanted) * u64::from(rule.radius()));
         Ok(Box::new(engine))
     }
 }

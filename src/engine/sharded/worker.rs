@@ -109,9 +109,9 @@ impl Worker {
                 let (rule, options) =
                     (Rule::from_definition(rule)?, Options::new().threads(1).dense(dense));
                 let settings = options.cpu_settings();
-                let tiles: Box<dyn Shard> = match rule.range() {
-                    Some(_) => Box::new(Stepwise::shard(size, cut.rows(shard), rule, &settings)?),
-                    None => Box::new(cpu::Shard::new(cut, shard, rule, &settings)?),
+                let tiles: Box<dyn Shard> = match rule.is_stepwise() {
+                    true => Box::new(Stepwise::shard(size, cut.rows(shard), rule, &settings)?),
+                    false => Box::new(cpu::Shard::new(cut, shard, rule, &settings)?),
                 };
                 self.parts.insert(torus, Part::new(tiles, rule, shard, cut.shards()));
                 Ok(Some(Vec::new()))

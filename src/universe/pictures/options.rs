@@ -211,9 +211,10 @@ impl PictureOptions {
                 Argument,
                 "the colour age is measured over a run's last generations, which a run until stable cannot foresee: give its length instead"
             ),
-            (Some(Colouring::Activity), _) if rule.range().is_some() => bail!(
+            (Some(Colouring::Activity), _) if rule.is_stepwise() => bail!(
                 Argument,
-                "the colour activity is not shown under Larger than Life: colour by state or age"
+                "the colour activity is not shown under {}: colour by state or age",
+                rule.stepwise_cause()
             ),
             (Some(Colouring::Activity), _) if !has_activity(rule) => bail!(
                 Argument,
@@ -279,7 +280,7 @@ impl PictureOptions {
 }
 
 /// Whether activity is shown. It means nothing where B0 takes empty space through many states, and looking
-/// ahead costs too much under Larger than Life.
+/// ahead costs too much under a stepwise rule.
 pub(super) fn has_activity(rule: Rule) -> bool {
-    rule.range().is_none() && (rule.states() == 2 || !rule.fills_empty_space())
+    !rule.is_stepwise() && (rule.states() == 2 || !rule.fills_empty_space())
 }

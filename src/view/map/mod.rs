@@ -41,8 +41,8 @@ pub(crate) struct Style {
 impl Style {
     /// The colouring of a view with so many cells along a pixel. Up to two, the shapes still show.
     pub fn colouring(&self, rule: Rule, cells_per_pixel: f64) -> Colouring {
-        // Looking ahead costs too much under Larger than Life.
-        match (self.activity && rule.range().is_none() && cells_per_pixel > 2.0, self.ages) {
+        // Looking ahead costs too much under a stepwise rule.
+        match (self.activity && !rule.is_stepwise() && cells_per_pixel > 2.0, self.ages) {
             (true, _) => Colouring::Activity,
             (false, true) => Colouring::Age,
             (false, false) => Colouring::State,

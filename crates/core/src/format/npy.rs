@@ -202,7 +202,7 @@ impl NpyEncoder {
         options.writer(out).write_header_only()?;
         let mut comments = Vec::new();
         // A bare array already means Life on a torus, and the strictest readers want nothing more.
-        if !contents.size.is_torus() || contents.rule != Rule::LIFE {
+        if !contents.size.is_torus() || contents.rule.without_chance() != Rule::LIFE {
             writeln!(comments, "\n# {TERALIFE_TAG}Pos={},{}", rect.x, rect.y)?;
             writeln!(comments, "# {}\n# {END}", contents.rule_comment())?;
         }

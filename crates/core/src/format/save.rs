@@ -46,7 +46,7 @@ impl Contents {
     pub fn losses(&self, format: Format) -> Vec<String> {
         let (rule, generation) = (self.rule, self.generation);
         let is_rule_in_comment = match format {
-            Format::Plaintext | Format::Npy => rule != Rule::LIFE,
+            Format::Plaintext | Format::Npy => rule.without_chance() != Rule::LIFE,
             Format::Life106 => rule.fills_empty_space(),
             _ => false,
         };
@@ -61,6 +61,9 @@ impl Contents {
             losses.push(format!(
                 "this format only names the rule, so whoever opens it needs {rule}.rule"
             ));
+        }
+        if !rule.is_deterministic() && !matches!(format, Format::Snapshot | Format::Png) {
+            losses.push("only a .tlife file keeps the update probability and the noise".to_owned());
         }
         if format == Format::Npy && generation > 0 {
             losses.push(format!(

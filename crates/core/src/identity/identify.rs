@@ -207,6 +207,7 @@ pub async fn examine(
     limit: u64,
     progress: &Progress,
 ) -> Result<Verdict> {
+    rule.check_repeats("period to identify")?;
     if rule.fills_empty_space() {
         bail!(Rule, "{rule} has B0, which fills the empty plane, so no pattern repeats on it");
     } else if u32::from(cells.highest_state()) >= rule.states() {

@@ -335,16 +335,21 @@ impl Cells {
         }
     }
 
+    /// Which of cells `32 * index..` of row `y` have another state in `other`, of the same size.
+    #[inline]
+    pub fn differing(&self, other: &Self, y: u32, index: usize) -> u32 {
+        let word = |cells: &Self, plane| {
+            if plane < cells.bit_planes { cells.line(y, plane)[index] } else { 0 }
+        };
+        (0..self.bit_planes.max(other.bit_planes))
+            .fold(0, |any, plane| any | word(self, plane) ^ word(other, plane))
+    }
+
     /// The first cell, row by row, in which `other`, of the same size, differs.
     pub fn first_difference(&self, other: &Self) -> Option<(u32, u32)> {
-        let word = |cells: &Self, y, plane, index| {
-            if plane < cells.bit_planes { cells.line(y, plane)[index] } else { 0u32 }
-        };
-        let bit_planes = self.bit_planes.max(other.bit_planes);
         (0..self.height).find_map(|y| {
             (0..self.stride()).find_map(|index| {
-                let differ_in = |plane| word(self, y, plane, index) ^ word(other, y, plane, index);
-                let differ = (0..bit_planes).fold(0, |any, plane| any | differ_in(plane));
+                let differ = self.differing(other, y, index);
                 (differ != 0).then(|| (index as u32 * 32 + differ.trailing_zeros(), y))
             })
         })

@@ -3,6 +3,7 @@
 mod built_in;
 mod bytes;
 mod cells;
+mod chance;
 mod checksum;
 mod diagram;
 mod geometry;
@@ -26,6 +27,7 @@ pub(crate) use rule_text::is_name;
 
 pub use self::{
     cells::Cells,
+    chance::Chance,
     checksum::Checksum,
     geometry::{Rect, Size},
     rule::Rule,
@@ -34,6 +36,7 @@ pub use self::{
 #[doc(hidden)]
 pub use self::{
     cells::{Blend, low_bits},
+    chance::Draw,
     checksum::WordSum,
     diagram::Diagram,
     geometry::Area,

@@ -13,7 +13,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Cells, RangeRule, Size, Surface,
+    Cells, Chance, RangeRule, Size, Surface,
     diagram::Diagram,
     hensel::{self, MIRROR, TRANSPOSE},
     marks,
@@ -37,6 +37,7 @@ pub struct Rule {
     neighbours: Neighbours,
     family: Family,
     definition: Option<&'static Definition>,
+    chance: Chance,
 }
 
 /// Which of the eight cells around a cell are its neighbours.
@@ -106,8 +107,24 @@ impl Rule {
     }
 
     /// A text that parses back to this rule on any machine. For a rule file, that is the whole file.
+    /// Unlike the displayed form, it has the rule's chance.
     pub fn definition(&self) -> String {
-        self.definition.map_or_else(|| self.to_string(), |definition| definition.text.clone())
+        self.chance.prefix()
+            + &self.definition.map_or_else(|| self.to_string(), |it| it.text.clone())
+    }
+
+    /// This rule with another `chance` in it. It fails if there is noise, and more than two states.
+    pub fn with_chance(self, chance: Chance) -> Result<Self> {
+        if chance.has_noise() && self.states() > 2 {
+            bail!(Rule, "noise flips cells of two states, and {self} has {}", self.states());
+        }
+        Ok(Self { chance, ..self })
+    }
+
+    /// What chance does to it, which for a parsed rule is [nothing](Chance::NONE).
+    #[inline]
+    pub fn chance(&self) -> Chance {
+        self.chance
     }
 
     /// What a state is called, if the rule says.
@@ -131,7 +148,7 @@ impl Rule {
             table[cells as usize / 64] |= (alive as u64) << (cells % 64);
             cells += 1;
         }
-        Self { table, neighbours, family: Family::Plain, definition: None }
+        Self { table, neighbours, family: Family::Plain, definition: None, chance: Chance::NONE }
     }
 
     pub fn from_fn(neighbours: Neighbours, lives: impl Fn(u32) -> bool) -> Self {
@@ -139,7 +156,7 @@ impl Rule {
         for cells in (0..512).filter(|&cells| lives(cells)) {
             table[cells as usize / 64] |= 1 << (cells % 64);
         }
-        Self { table, neighbours, family: Family::Plain, definition: None }
+        Self { table, neighbours, family: Family::Plain, definition: None, chance: Chance::NONE }
     }
 
     #[inline]
@@ -194,9 +211,41 @@ impl Rule {
         self.definition?.range.as_ref()
     }
 
-    /// Whether the same engines step both. Those for Larger than Life are made for a radius.
+    /// Whether the same engines step both. Those that are stepwise are made for a radius.
     pub fn shares_engines_with(&self, other: Self) -> bool {
-        self.range().map(|it| it.radius) == other.range().map(|it| it.radius)
+        (self.is_stepwise(), self.radius()) == (other.is_stepwise(), other.radius())
+    }
+
+    /// Whether engines must step it one generation at a time: it has a range, or chance.
+    #[inline]
+    pub fn is_stepwise(&self) -> bool {
+        self.range().is_some() || !self.is_deterministic()
+    }
+
+    /// What makes it stepwise, for a message that starts with "under".
+    pub fn stepwise_cause(&self) -> &'static str {
+        if self.is_deterministic() { "Larger than Life" } else { "chance" }
+    }
+
+    #[inline]
+    pub fn without_chance(self) -> Self {
+        Self { chance: Chance::NONE, ..self }
+    }
+
+    /// The same for a part of the world; see [`Chance::from_corner`].
+    pub fn from_corner(self, x: u32, y: u32) -> Self {
+        Self { chance: self.chance.from_corner(x, y), ..self }
+    }
+
+    /// Fails under chance, where `what` has no meaning since no generation is sure to come again.
+    pub fn check_repeats(&self, what: &str) -> Result<()> {
+        if !self.is_deterministic() {
+            bail!(
+                Rule,
+                "under chance nothing is sure to repeat, so there can be no {what}: leave out the update probability and the noise"
+            );
+        }
+        Ok(())
     }
 
     /// What it has besides its table and its family.
@@ -217,7 +266,9 @@ impl Rule {
             _ if self.range().is_some() => {
                 Transition::Circuit(CircuitRule(Self::LIFE.in_family(self.family)))
             }
-            _ => Transition::Circuit(CircuitRule(Self { definition: None, ..*self })),
+            _ => {
+                Transition::Circuit(CircuitRule(Self { definition: None, ..self.without_chance() }))
+            }
         }
     }
 
@@ -284,7 +335,7 @@ impl Rule {
 
     /// Whether the same cells always have the same next generation.
     pub fn is_deterministic(&self) -> bool {
-        true
+        self.chance == Chance::NONE
     }
 
     /// The number of bits in a state.
@@ -323,7 +374,12 @@ impl Rule {
     /// tell how many cells each state has.
     #[inline]
     pub fn has_mixed_kind(&self) -> bool {
-        self.states() > 3 && !matches!(self.family, Family::Generations(_) | Family::Infection(_))
+        match self.family {
+            Family::Infection(_) => false,
+            // Each dying cell moves on by one state in a generation, unless chance holds it back.
+            Family::Generations(_) if self.is_deterministic() => false,
+            _ => self.states() > 3,
+        }
     }
 
     /// The states that a pass counts as a `kind`, from 0 up.
@@ -440,15 +496,20 @@ impl Rule {
 
     /// Fails if this rule cannot run on a surface of `size`.
     pub fn check_runs_on(&self, size: Size) -> Result<()> {
-        if self.range().is_some() && !size.is_torus() {
-            let name = size.name();
+        if self.is_stepwise() && !size.is_torus() {
+            let (name, cause) = (size.name(), self.stepwise_cause());
             if !matches!(size.surface(), Surface::Bounded | Surface::Plane) {
                 bail!(
                     Rule,
-                    "Larger than Life runs on tori, bounded planes and the plane, not on {name}"
+                    "under {cause}, cells run on tori, bounded planes and the plane, not on {name}"
                 );
             } else if self.fills_empty_space() {
-                bail!(Rule, "Larger than Life with B0 runs only on a torus, not on {name}");
+                bail!(Rule, "under {cause}, B0 runs only on a torus, not on {name}");
+            } else if self.chance.has_noise() && size.is_plane() {
+                bail!(
+                    Rule,
+                    "noise would fill the plane at once: run it on a torus, or between dead edges"
+                );
             }
         }
         if size.is_endless() && self.fills_empty_space() && !self.is_emulated() {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{
-    Family, Neighbours, Rule, built_in, hensel, map_text,
+    Chance, Family, Neighbours, Rule, built_in, hensel, map_text,
     range_text::{self, NAMED_RANGE_RULES},
     rule::CENTRE,
     rule_file,
@@ -83,6 +83,9 @@ impl Rule {
     /// surface.
     pub fn from_definition(text: &str) -> Result<Self> {
         let text = text.trim();
+        if let Some((chance, rest)) = Chance::split_off(text).transpose()? {
+            return Self::from_definition(rest)?.with_chance(chance);
+        }
         if text.starts_with(rule_file::MARK) {
             return rule_file::parse(text);
         }
@@ -388,7 +391,7 @@ impl fmt::Display for Rule {
             Family::Generations(states) => format!("{survival}/{birth}/{states}{neighbours}"),
             Family::Infection(colours) => INFECTIONS[usize::from(colours > 2)].0.to_owned(),
             Family::WireWorld => "WireWorld".to_owned(),
-            _ if self.has_marks() && self.unmarked() == Self::LIFE => {
+            _ if self.has_marks() && self.unmarked().without_chance() == Self::LIFE => {
                 format!("Life{}", self.suffix())
             }
             _ => format!("B{birth}/S{survival}{neighbours}{}", self.suffix()),
@@ -396,10 +399,10 @@ impl fmt::Display for Rule {
     }
 }
 
-/// Two files of one name are told apart, so this can be a key.
+/// Two chances, or two files of one name, are told apart, so this can be a key.
 impl fmt::Debug for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")?;
+        write!(f, "{}{self}", self.chance().prefix())?;
         self.file().map_or(Ok(()), |text| write!(f, " #{:08x}", crc32fast::hash(text.as_bytes())))
     }
 }

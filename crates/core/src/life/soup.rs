@@ -45,6 +45,10 @@ impl Soup {
         Self { threshold: Self::ONE / 2, seed }
     }
 
+    pub(super) fn keyed(key: [u32; 2], threshold: u64) -> Self {
+        Self { threshold, seed: u64::from(key[1]) << 32 | u64::from(key[0]) }
+    }
+
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -102,14 +106,14 @@ impl Soup {
     /// The 32 cells' random numbers are compared with the threshold together, from the top bit
     /// down, and most are decided within a few bits.
     #[inline(always)]
-    fn word(&self, column: u32, y: u32) -> u32 {
+    pub(super) fn word(&self, column: u32, y: u32) -> u32 {
         if self.threshold == Self::ONE {
             return !0;
         }
         let (mut alive, mut undecided) = (0, !0u32);
         let (mut rest, mut draw) = (self.threshold as u32, 0);
         while rest != 0 && undecided != 0 {
-            for random in threefry(halves(self.seed), [column * 16 + draw, y]) {
+            for random in threefry(halves(self.seed), [column.wrapping_mul(16) + draw, y]) {
                 let threshold_bit = 0u32.wrapping_sub(rest >> 31);
                 alive |= undecided & threshold_bit & !random;
                 undecided &= !(threshold_bit ^ random);

@@ -120,3 +120,27 @@ pub(super) fn count<R: Registers>(lines: &[Line], bit_planes: usize, state: usiz
         _ => count_in(lines, bit_planes, state, own),
     }
 }
+
+/// The cells that differ between the lines of two tiles. One that is empty has none.
+pub(super) fn differing(tiles: [&[Line]; 2], bit_planes: usize) -> u64 {
+    teralife_core::vectors::widest(
+        0,
+        #[inline(always)]
+        || {
+            let [one, other] = tiles.map(bytemuck::cast_slice::<_, u64>);
+            if bit_planes == 1 && one.len() == other.len() {
+                return one.iter().zip(other).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
+            }
+            let mut count = 0;
+            for row in (0..tiles[0].len().max(tiles[1].len())).step_by(bit_planes) {
+                let mut differ = Line::default();
+                for line in row..row + bit_planes {
+                    let [a, b] = tiles.map(|lines| lines.get(line).copied().unwrap_or_default());
+                    (0..differ.0.len()).for_each(|word| differ.0[word] |= a.0[word] ^ b.0[word]);
+                }
+                count += differ.count();
+            }
+            count
+        },
+    )
+}

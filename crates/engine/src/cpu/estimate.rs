@@ -41,6 +41,9 @@ pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     };
     let slowdown = if let Some(range) = rule.range() {
         crate::range::slowdown(range)
+    } else if !rule.is_deterministic() {
+        // Drawing takes far longer than any circuit.
+        30.0
     } else if rule.for_circuit().is_none() {
         // A diagram is walked only where cells change, which is seldom everywhere.
         16.0

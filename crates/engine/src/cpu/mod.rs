@@ -92,8 +92,8 @@ pub struct CpuEngine {
 /// The memory that a torus takes with no tile empty.
 pub fn bytes(size: Size, rule: Rule) -> u64 {
     let grid = Grid::new(size, rule.bit_planes(), None);
-    // Larger than Life keeps two generations.
-    grid.bytes(grid.tiles()).saturating_mul(if rule.range().is_some() { 2 } else { 1 })
+    // The stepwise engine keeps two generations.
+    grid.bytes(grid.tiles()).saturating_mul(if rule.is_stepwise() { 2 } else { 1 })
 }
 
 /// How many generations a slice advances. It does whole passes of this `length`, and at least one.
@@ -174,6 +174,24 @@ impl CpuEngine {
         let occupied =
             parts.filter(|&part| grid.tiles_of(part).any(|tile| self.tiles[tile].is_some()));
         ready(self.stepper.threads.map(occupied.collect(), count).into_iter().collect())
+    }
+
+    /// The cells whose states differ from those of an `other` engine, if that has the same tiles.
+    pub fn distance(&self, other: &Self) -> Option<u64> {
+        let shape =
+            |engine: &Self| (engine.grid.size, engine.grid.bit_planes, engine.grid.strips.parts);
+        let of_tile = |tile: usize| {
+            let [ours, theirs] = [self, other].map(|engine| engine.grid.view(tile, &engine.tiles));
+            let rows = self.grid.area(tile).height as usize;
+            count::differing(
+                [ours, theirs]
+                    .map(|view| view.map_or(&[][..], |it| &it.lines[..rows * it.bit_planes])),
+                self.grid.bit_planes,
+            )
+        };
+        (shape(self) == shape(other)).then(|| {
+            self.stepper.threads.map(self.owned.clone().collect(), of_tile).into_iter().sum()
+        })
     }
 
     /// Those of `tiles` that are not empty.

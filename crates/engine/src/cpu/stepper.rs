@@ -99,7 +99,7 @@ impl Stepper {
 
     /// Fails under a rule whose cells the tiles only hold.
     pub fn check(&self) -> Result<()> {
-        if self.rule.range().is_some() {
+        if self.rule.is_stepwise() {
             bail!(Argument, "these tiles hold the cells of {}, but cannot step them", self.rule);
         }
         Ok(())

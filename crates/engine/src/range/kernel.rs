@@ -28,7 +28,7 @@ pub(crate) struct Source<'a> {
 
 impl Source<'_> {
     /// What has row `y`, counted from the first of its own, and the row's number there.
-    fn row(&self, y: i64) -> Option<(&Cells, u32)> {
+    pub fn row(&self, y: i64) -> Option<(&Cells, u32)> {
         let height = i64::from(self.cells.height());
         match self.beyond {
             _ if (0..height).contains(&y) => Some((self.cells, y as u32)),
@@ -40,7 +40,7 @@ impl Source<'_> {
 
     /// Copies a `line` from its word `first` on, which may lie beyond an edge.
     #[inline(always)]
-    fn copy(&self, line: &[u32], first: i64, words: &mut [u32]) {
+    pub fn copy(&self, line: &[u32], first: i64, words: &mut [u32]) {
         let width = self.world.width();
         let within = |word: i64| (word - first).clamp(0, words.len() as i64) as usize;
         let whole = within(0)..within((width / 32).into());

@@ -138,6 +138,7 @@ impl CensusTaker {
                 size.name()
             );
         }
+        rule.check_repeats("census")?;
         let why = if rule.unmarked().states() > 2 {
             "apgcodes here have only two states"
         } else if rule.range().is_some() {

@@ -122,7 +122,14 @@ impl GpuEngine {
             (size, kind.compiled_length.unwrap_or(blocks.ghosts()).into())
         };
         let size = size.on(self.context.layout.size.surface()).unwrap_or(size);
-        Case { size, settings, rule: config.rule, tile, generations, counts: kind.counts }
+        Case {
+            size,
+            settings,
+            rule: config.rule,
+            tile,
+            generations,
+            counts: kind.counts || !config.rule.is_deterministic(),
+        }
     }
 
     /// Whether the kernel is right in every variant with which a slice for `request` can begin.

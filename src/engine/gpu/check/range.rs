@@ -18,8 +18,8 @@ impl GpuEngine {
         let (gpu, rule) = (&self.context.gpu, self.stepper.config.rule);
         let sources: String = stepper.shaders.iter().map(|shader| shader.source()).collect();
         let variant = format!(
-            "radius {} by shaders {:08x}",
-            rule.radius(),
+            "{}, by shaders {:08x}",
+            format_args!("radius {} under {}", rule.radius(), rule.stepwise_cause()),
             crc32fast::hash(sources.as_bytes())
         );
         let size = Size::of(1000 + 4 * rule.radius(), 45).on(self.context.layout.size.surface())?;

@@ -60,6 +60,7 @@ fn the_engines_parameters_lie_as_in_wgsl() {
             first_total
         }
     );
+    assert_twins!(Chance, Draws { band, stays, flips, first_word, first_row, first_total });
     assert_twins!(MarkChanged, TileRect { first, columns, across, down });
     assert_twins!(
         ListTiles,

@@ -62,8 +62,10 @@ impl CrcWriter {
             false => 2,
         };
         let Contents { size, rule, .. } = *contents;
-        let is_classic =
-            (size.is_torus() || size.is_plane()) && rule.details().is_none() && !rule.has_marks();
+        let is_classic = (size.is_torus() || size.is_plane())
+            && rule.details().is_none()
+            && !rule.has_marks()
+            && rule.is_deterministic();
         let version = if is_classic { layout } else { LATEST_VERSION };
         let mut fields = Vec::new();
         fields.extend(contents.size.width().to_le_bytes());

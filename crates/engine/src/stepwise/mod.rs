@@ -1,36 +1,45 @@
-//! The CPU engine for rules that must be stepped one generation at a time.
+//! The CPU engine for rules that must be stepped one generation at a time: those of Larger than Life, and
+//! any with chance.
 //!
 //! It keeps two generations as plain [`Cells`], and steps them in tiles that are several radii wide and high.
-//! A tile sleeps if neither it nor a neighbour has just changed.
+//! A tile sleeps if neither it nor a neighbour has just changed. Under chance, it counts as changed if the
+//! rule alone would have changed it, and with noise it always does.
+
+mod kernel;
 
 use std::ops::Range;
 
+use kernel::{Kernel, Tile};
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     error::bail,
     life::{Area, Blend, WordSum},
+    vectors,
 };
 
 use crate::{
-    Description, Engine, EngineKind, Grid, Patch, Pending, Request, Revision, Settings, Slice,
-    Split, Tally, activity,
+    Description, Engine, EngineKind, Grid, MOST_KINDS, Patch, Pending, Request, Revision, Settings,
+    Slice, Split, Tally, activity,
     cpu::{CpuEngine, Threads, instruction_set},
     profile::Phase,
-    range::{Kernel, Source, TILE_WORDS, in_state},
+    range::{Source, TILE_WORDS, in_state},
     ready,
 };
+
+/// Some cells of each kind, and then the births among them.
+type Counts = [u64; MOST_KINDS + 1];
 
 /// What is known of a tile.
 #[derive(Clone, Copy)]
 struct Standing {
     /// Whether the last generation or an edit has changed it. If not, it is the same in both generations.
     has_changed: bool,
-    /// Its cells in states 1 and 2, and its births, once they have been counted.
-    counts: Option<[u64; 3]>,
+    /// They are kept once they have been counted.
+    counts: Option<Counts>,
 }
 
 impl Standing {
-    const EMPTY: Self = Self { has_changed: false, counts: Some([0; 3]) };
+    const EMPTY: Self = Self { has_changed: false, counts: Some([0; _]) };
     const CHANGED: Self = Self { has_changed: true, counts: None };
 }
 
@@ -56,24 +65,30 @@ pub struct Stepwise {
     revision: Revision,
 }
 
-/// The cells of some `words` of each row of `now` that are in states 1 and 2, and those that were dead `before`.
-fn count(
-    before: &[u32],
-    now: &[u32],
-    words: Range<usize>,
-    (stride, bit_planes): (usize, usize),
-) -> [u64; 3] {
-    let mut counts = [0; 3];
+/// Counts some `words` of each row of `now`, which follows `before`.
+#[inline(always)]
+fn count(before: &[u32], now: &[u32], words: Range<usize>, stride: usize, rule: Rule) -> Counts {
+    let (mut counts, bit_planes, is_mixed) = ([0; _], rule.bit_planes(), rule.has_mixed_kind());
     for (before, now) in before.chunks(stride * bit_planes).zip(now.chunks(stride * bit_planes)) {
+        if bit_planes == 1 {
+            for (before, now) in before[words.clone()].iter().zip(&now[words.clone()]) {
+                counts[0] += u64::from(now.count_ones());
+                counts[MOST_KINDS] += u64::from((now & !before).count_ones());
+            }
+            continue;
+        }
         for at in words.clone() {
             let is_in =
                 |row: &[u32], state| in_state(state, bit_planes, |plane| row[plane * stride + at]);
-            let second = if bit_planes > 1 { is_in(now, 2) } else { 0 };
-            for (count, cells) in
-                counts.iter_mut().zip([is_in(now, 1), second, is_in(before, 0) & is_in(now, 1)])
-            {
+            for (state, count) in (1..).zip(&mut counts[..rule.kinds()]) {
+                let cells = if is_mixed && state == 2 {
+                    !is_in(now, 0) & !is_in(now, 1)
+                } else {
+                    is_in(now, state)
+                };
                 *count += u64::from(cells.count_ones());
             }
+            counts[MOST_KINDS] += u64::from((is_in(before, 0) & !is_in(now, 0)).count_ones());
         }
     }
     counts
@@ -81,9 +96,9 @@ fn count(
 
 /// An empty torus or bounded plane, on the engine that steps this `rule` on the CPU: this one, or the usual one.
 pub fn engine_for(size: Size, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    Ok(match rule.range() {
-        Some(_) => Box::new(Stepwise::new(size, rule, settings)?),
-        None => Box::new(CpuEngine::new(size, rule, settings)?),
+    Ok(match rule.is_stepwise() {
+        true => Box::new(Stepwise::new(size, rule, settings)?),
+        false => Box::new(CpuEngine::new(size, rule, settings)?),
     })
 }
 
@@ -108,7 +123,11 @@ impl Stepwise {
             if settings.cpu.tile_rows.is_some() { 4 + radius / 8 } else { TILE_WORDS as u32 };
         let columns = Split::at_most(width.div_ceil(32), words);
         let empty = || Cells::with_bit_planes(width, height, rule.bit_planes());
-        let standing = if rule.fills_empty_space() { Standing::CHANGED } else { Standing::EMPTY };
+        let standing = if rule.fills_empty_space() || rule.chance().has_noise() {
+            Standing::CHANGED
+        } else {
+            Standing::EMPTY
+        };
         Ok(Self {
             size,
             rule,
@@ -117,7 +136,7 @@ impl Stepwise {
             next: empty()?,
             beyond: None,
             radius,
-            kernel: rule.range().map(|range| Kernel::new(range, settings.cpu.kernel_rank)),
+            kernel: Some(Kernel::new(rule, settings.cpu.kernel_rank)),
             columns,
             strips,
             tiles: vec![standing; columns.parts as usize * strips.parts as usize],
@@ -181,7 +200,7 @@ impl Stepwise {
     }
 
     /// Advances by a generation. If that `is_counted`, every tile then has its counts.
-    fn step(&mut self, is_counted: bool) -> Result<()> {
+    fn step(&mut self, generation: u64, is_counted: bool) -> Result<()> {
         let Some(kernel) = &self.kernel else {
             bail!(Argument, "this engine holds the cells of {}, but cannot step them", self.rule)
         };
@@ -203,19 +222,30 @@ impl Stepwise {
                 jobs.push((rows, tiles, awake, next));
             }
         }
-        self.threads.map_long(jobs, |(rows, tiles, awake, next)| {
+        let stepped = self.threads.map_long(jobs, |(rows, tiles, awake, next)| {
             let before = &source.cells.words()[rows.start as usize * layout.0 * layout.1..];
             for ((column, tile), &is_awake) in (0..).zip(tiles).zip(awake) {
                 let words = self.columns.part(column);
                 let words = words.start as usize..words.end as usize;
-                let has_changed =
-                    is_awake && kernel.step(source, words.clone(), rows.clone(), next);
-                let kept = tile.counts.filter(|_| !has_changed).map(|[one, two, _]| [one, two, 0]);
-                let counts =
-                    kept.or_else(|| is_counted.then(|| count(before, next, words, layout)));
+                let job = Tile { source, words: words.clone(), rows: rows.clone(), next };
+                let has_changed = is_awake && kernel.step(job, generation, self.top)?;
+                let mut counts = tile.counts.filter(|_| !has_changed);
+                counts.iter_mut().for_each(|counts| counts[MOST_KINDS] = 0);
+                if is_counted && counts.is_none() {
+                    counts = Some(vectors::widest(
+                        0,
+                        #[inline(always)]
+                        || count(before, next, words, layout.0, self.rule),
+                    ));
+                }
                 *tile = Standing { has_changed, counts };
             }
+            Ok(())
         });
+        stepped
+            .into_iter()
+            .collect::<Result<()>>()
+            .inspect_err(|_| self.wake(self.cells.area()))?;
         std::mem::swap(&mut self.cells, &mut self.next);
         Ok(())
     }
@@ -223,7 +253,8 @@ impl Stepwise {
     fn tally(&self, generation: u64) -> Tally {
         let total =
             |index: usize| self.tiles.iter().filter_map(|tile| Some(tile.counts?[index])).sum();
-        let counted = (0..self.rule.kinds()).chain(self.settings.counts_births.then_some(2));
+        let counted =
+            (0..self.rule.kinds()).chain(self.settings.counts_births.then_some(MOST_KINDS));
         Tally::of(generation, self.rule.kinds(), counted.map(total))
     }
 }
@@ -238,9 +269,9 @@ impl Engine for Stepwise {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        let range = rule.range().filter(|range| range.radius == self.radius);
-        (self.rule, self.kernel) =
-            (rule, range.map(|it| Kernel::new(it, self.settings.cpu.kernel_rank)));
+        self.kernel = (rule.radius() == self.radius)
+            .then(|| Kernel::new(rule, self.settings.cpu.kernel_rank));
+        self.rule = rule;
         self.wake(self.cells.area());
         Ok(())
     }
@@ -289,11 +320,18 @@ impl Engine for Stepwise {
 
     fn advance(&mut self, request: Request) -> Result<Slice> {
         self.revision = Revision::fresh();
-        let generations = (request.work / self.size.cells()).clamp(1, request.most);
+        let mut generations = (request.work / self.size.cells()).clamp(1, request.most);
         let (mut tallies, profile) = (Vec::new(), self.settings.profile.clone());
         for done in 0..generations {
             let is_counted = request.counts(done, 1);
-            profile.time(Phase::Step, || self.step(is_counted))?;
+            match profile.time(Phase::Step, || self.step(request.generation + done, is_counted)) {
+                // An error would not tell of the generations so far. The next call meets it again.
+                Err(_) if done > 0 => {
+                    generations = done;
+                    break;
+                }
+                stepped => stepped?,
+            }
             tallies.extend(is_counted.then(|| self.tally(request.generation + done + 1)));
         }
         Ok(Slice {
