@@ -102,8 +102,9 @@ def research() -> None:
     for count in (100, 1):
         ours, theirs = partial(teralife.evolve, boards, count), partial(batched, boards, count)
         compare(f"{count} generations of 10,000 boards of 32², against numpy", ours, theirs)
-    ours = partial(teralife.evolve, cells, 50, update_probability=0.9, seed=1)
-    compare("50 asynchronous generations of 4096², the same", ours, lambda: asynchronous(cells, 50))
+    ours = partial(teralife.evolve, cells, 100, update_probability=0.9, seed=1)
+    theirs = partial(asynchronous, cells, 100)
+    compare("100 asynchronous generations of 4096², against numpy", ours, theirs)
     one, other = teralife.Universe(8192, engine="cpu"), teralife.Universe(8192, engine="cpu")
     one.soup(0.5, seed=1)
     other.soup(0.5, seed=2)

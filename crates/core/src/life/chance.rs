@@ -5,7 +5,11 @@ use super::{
     Soup,
     threefry::{halves, threefry},
 };
-use crate::{Result, error::bail};
+use crate::{
+    Result,
+    error::bail,
+    vectors::{LANES, sift},
+};
 
 /// What chance does to a [rule](super::Rule::with_chance): in each generation, a cell takes its next state
 /// only with some probability, and is then flipped with another.
@@ -157,8 +161,8 @@ pub struct Draw {
     pub origin: [u32; 2],
 }
 
-/// The words that are drawn at once.
-const LANES: usize = 32;
+/// The most words that are drawn together.
+const BATCH: usize = 128;
 
 impl Draw {
     pub fn is_rare(&self) -> bool {
@@ -200,44 +204,82 @@ impl Draw {
         } else if self.threshold == 0 {
             return cells.fill(0);
         }
-        let row = y.wrapping_add(self.origin[1]);
-        for (first, cells) in (first..).step_by(LANES).zip(cells.chunks_mut(LANES)) {
-            let start = first.wrapping_add(self.origin[0]);
-            let mut undecided = [0; LANES];
-            undecided[..cells.len()].copy_from_slice(cells);
-            cells.fill(0);
-            let any = |words: &[u32; LANES]| words.iter().fold(0, |any, word| any | word) != 0;
-            if self.is_rare() && any(&undecided) {
-                // The first number of nearly every word says that it has no cell.
-                let surely_none = (odds_of_none[31] >> 32) as u32;
-                for (lane, wanted) in (0..).zip(&mut undecided) {
-                    let [_, high] =
-                        threefry(self.key, [start.wrapping_add(lane).wrapping_mul(32), row]);
-                    *wanted &= if high < surely_none { 0 } else { u32::MAX };
-                }
-                if any(&undecided) {
-                    for ((word, cells), wanted) in
-                        (first..).zip(cells).zip(undecided).filter(|it| it.1 != 0)
-                    {
-                        *cells = wanted & self.word(word, y, odds_of_none);
-                    }
-                }
-                continue;
+        for (first, cells) in (first..).step_by(BATCH).zip(cells.chunks_mut(BATCH)) {
+            if self.is_rare() {
+                self.pick_rare(first, y, odds_of_none, cells);
+            } else {
+                self.pick_common(first, y, cells);
             }
-            let (mut picked, mut rest, mut draw) = ([0; LANES], self.threshold as u32, 0);
-            while rest != 0 && any(&undecided) {
-                let bits = [rest >> 31, rest >> 30 & 1].map(u32::wrapping_neg);
+        }
+    }
+
+    #[inline(always)]
+    fn pick_rare(&self, first: u32, y: u32, odds_of_none: &[u64; 32], cells: &mut [u32]) {
+        let (start, row) = (first.wrapping_add(self.origin[0]), y.wrapping_add(self.origin[1]));
+        // The first number of nearly every word says that it has no cell.
+        let (surely_none, mut any) = ((odds_of_none[31] >> 32) as u32, 0);
+        for (at, cells) in cells.iter_mut().enumerate() {
+            let [_, high] =
+                threefry(self.key, [start.wrapping_add(at as u32).wrapping_mul(32), row]);
+            *cells &= if high < surely_none { 0 } else { u32::MAX };
+            any |= *cells;
+        }
+        if any != 0 {
+            for (word, cells) in (first..).zip(cells).filter(|it| *it.1 != 0) {
+                *cells &= self.word(word, y, odds_of_none);
+            }
+        }
+    }
+
+    /// Each call of Threefry gives two more bits of a word's numbers, which decide three quarters of its cells. Once most
+    /// words are done, the others are moved together, so that the vectors stay full.
+    #[inline(always)]
+    fn pick_common(&self, first: u32, y: u32, cells: &mut [u32]) {
+        let (start, row) = (first.wrapping_add(self.origin[0]), y.wrapping_add(self.origin[1]));
+        let mut places: [u32; BATCH + LANES] = std::array::from_fn(|place| place as u32);
+        let (mut undecided, mut picked) = ([0; BATCH + LANES], [0; BATCH]);
+        undecided[..cells.len()].copy_from_slice(cells);
+        cells.fill(0);
+        let (mut vectors, mut is_sifted) = (cells.len().div_ceil(LANES), false);
+        let (mut rest, mut draw, mut count) = (self.threshold as u32, 0, 0);
+        while rest != 0 {
+            let words = &undecided[..vectors * LANES];
+            is_sifted = is_sifted
+                || words.iter().map(|&word| u32::from(word != 0)).sum::<u32>() as usize
+                    <= words.len() * 5 / 8;
+            if is_sifted {
+                count = sift(&mut undecided, &mut places, vectors);
+                vectors = count.div_ceil(LANES);
+                if count == 0 {
+                    break;
+                }
+            }
+            let bits = [rest >> 31, rest >> 30 & 1].map(u32::wrapping_neg);
+            let each = undecided
+                .as_chunks_mut::<LANES>()
+                .0
+                .iter_mut()
+                .zip(picked.as_chunks_mut::<LANES>().0);
+            for ((undecided, picked), places) in each.zip(&places.as_chunks::<LANES>().0[..vectors])
+            {
                 for lane in 0..LANES {
                     let column =
-                        start.wrapping_add(lane as u32).wrapping_mul(16).wrapping_add(draw);
+                        start.wrapping_add(places[lane]).wrapping_mul(16).wrapping_add(draw);
                     let [one, other] = threefry(self.key, [column, row]);
                     let still = undecided[lane] & !(bits[0] ^ one);
-                    picked[lane] |= undecided[lane] & bits[0] & !one | still & bits[1] & !other;
+                    picked[lane] = undecided[lane] & bits[0] & !one | still & bits[1] & !other;
                     undecided[lane] = still & !(bits[1] ^ other);
                 }
-                (rest, draw) = (rest << 2, draw + 1);
             }
-            cells.copy_from_slice(&picked[..cells.len()]);
+            if is_sifted {
+                places[..count]
+                    .iter()
+                    .zip(&picked)
+                    .for_each(|(&at, picked)| cells[at as usize] |= picked);
+            } else {
+                cells.iter_mut().zip(&picked).for_each(|(cells, picked)| *cells |= picked);
+            }
+            (rest, draw) = (rest << 2, draw + 1);
         }
     }
 }
