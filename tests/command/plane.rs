@@ -117,6 +117,17 @@ fn a_version_3_snapshot_still_opens_and_the_checksum_is_as_documented() {
 }
 
 #[test]
+fn a_version_5_snapshot_still_opens_with_its_surface_rule_and_chance() {
+    let folder = Folder::new();
+    folder.write("old.tlife", include_bytes!("../data/chance-v5.tlife"));
+    let later = folder.run("old.tlife --generations 5");
+    assert_eq!(
+        (&later["checksum"], &later["generation"], &later["surface"]),
+        (&json!("fe25c1716de338bb"), &json!(25), &json!("bounded"))
+    );
+}
+
+#[test]
 fn what_cannot_be_on_the_plane_is_refused_by_name() {
     let folder = Folder::new();
     folder.write("far.rle", "#CXRLE Pos=1000000000,0\nx = 1, y = 1\no!");
