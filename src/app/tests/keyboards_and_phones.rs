@@ -69,7 +69,7 @@ fn a_dialog_is_filled_in_and_scrolled_by_the_keys_alone() {
     for key in [Key::Tab, Key::Tab, Key::Enter, Key::Tab, Key::Tab, Key::Tab] {
         user.key(key);
     }
-    for text in ["7", "HighLife", "1", "0", "5"] {
+    for text in ["7", "HighLife"] {
         user.ctrl(Key::A);
         user.type_in(text);
         user.key(Key::Tab);
@@ -125,6 +125,33 @@ fn a_pasted_rule_file_is_used_and_travels_in_a_link_with_the_surface() {
         user.ask(Command::Rle)
     });
     assert_eq!(ours, theirs);
+}
+
+#[test]
+fn chance_is_set_beside_the_rule_is_the_same_after_undo_and_is_kept_by_a_new_world() {
+    let start = Start::Soup(crate::Soup::new(0.375, 7).unwrap());
+    let world = World { start, ..empty(40, 30) };
+    let mut user = Rig::Cpu.user(world.clone());
+    user.key(Key::R);
+    for text in ["0.9", "0.01", "5"] {
+        user.key(Key::Tab);
+        user.ctrl(Key::A);
+        user.type_in(text);
+    }
+    user.key(Key::Tab);
+    user.key(Key::Enter);
+    let chance = crate::Chance::new(0.9, 0.01, 5).unwrap();
+    assert!(user.status().rule.chance() == chance && user.shows("by chance"));
+    let expected = all_cells(&mut reference(&world.with_chance(chance).unwrap(), 9));
+    for _ in 0..2 {
+        user.ask(Command::Step(9));
+        assert_eq!(user.cells(), expected);
+        user.ctrl(Key::Z);
+        assert_eq!(user.generation(), 0);
+    }
+    user.key(Key::N);
+    user.key(Key::Enter);
+    assert_eq!((user.status().rule.chance(), user.live().len()), (chance, 0));
 }
 
 #[test]

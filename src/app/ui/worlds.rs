@@ -158,7 +158,9 @@ pub(super) fn new_world(ui: &mut Ui, form: &mut WorldForm, controls: &Controls) 
     ui.label("Rule");
     text_box(ui, &mut form.rule, RULE_HINT);
     let rule = named_rules(ui, &mut form.rule);
-    let chance = chance_boxes(ui, &mut form.chance);
+    // The dialog is too tall to offer chance to those who do not use it.
+    let has_chance = !controls.status.rule.is_deterministic();
+    let chance = if has_chance { chance_boxes(ui, &mut form.chance) } else { Ok(Chance::NONE) };
     let start = match form.seed.trim().parse() {
         _ if !form.is_soup => Ok(Start::Empty),
         Ok(seed) => Soup::new(density, seed).map(Start::Soup),
