@@ -10,7 +10,8 @@ macro_rules! say {
 /// Prints a line to stderr, if anyone is listening.
 macro_rules! note {
     ($($text:tt)*) => {
-        drop(std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($text)*))))
+        // One write keeps the line whole where processes share stderr, as ranks do.
+        drop(std::io::Write::write_all(&mut std::io::stderr(), (format!($($text)*) + "\n").as_bytes()))
     };
 }
 
