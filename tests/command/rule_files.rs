@@ -32,6 +32,8 @@ fn a_rule_is_found_in_the_pattern_then_beside_it_then_in_a_folder() {
     folder.write("in.rle", format!("{PATTERN}\n{}", counting(2)));
     assert_eq!(states("--rules mine"), "[0,0,3,0]");
     assert_eq!(states("--rule mine/Counting.rule"), "[0,0,2,0]");
+    folder.write("LOUD.RULE", counting(0));
+    assert_eq!(states("--rule LOUD.RULE"), "[0,0,2,0]");
 }
 
 #[test]

@@ -63,12 +63,16 @@ pub fn read_text(input: impl Read) -> std::io::Result<String> {
         .replace('\u{A0}', " "))
 }
 
+fn ending_of(path: &Path) -> Option<(&str, Option<&str>)> {
+    let own = path.extension()?;
+    ENDINGS.into_iter().find(|ending| own.eq_ignore_ascii_case(ending.0))
+}
+
 /// The text of the file at `path`, as that of a `.rule` file.
 fn read_file(path: &Path) -> std::io::Result<String> {
     let text = read_text(std::fs::File::open(path)?)?;
-    let ending = ENDINGS.iter().find(|ending| path.extension().is_some_and(|own| own == ending.0));
     let name = path.file_stem().unwrap_or_default().display();
-    Ok(match ending.and_then(|ending| ending.1) {
+    Ok(match ending_of(path).and_then(|ending| ending.1) {
         Some(section) => format!("{} {name}\n{section}\n{text}", rule_file::MARK),
         None => text,
     })
@@ -237,7 +241,7 @@ impl FromStr for RuleText {
         let path = Path::new(text);
         let rule = if rule_file::name_in(text).is_some() {
             rule_of_text(&read_text(text.as_bytes())?)?
-        } else if ENDINGS.iter().any(|ending| path.extension().is_some_and(|it| it == ending.0)) {
+        } else if ending_of(path).is_some() {
             rule_of_file(path, read_file(path).map_err(|error| Error::file("read", path, error))?)?
         } else {
             return Nearby::default().parse(text);
