@@ -17,7 +17,8 @@
 //! # Ok::<(), teralife::Error>(())
 //! ```
 //!
-//! [`Soups`] runs many small soups until each repeats, [`identify`] says what a pattern is, and
+//! A [`Search`] counts what comes out of soups on the plane. [`Soups`] runs many small tori until each repeats,
+//! [`identify`] says what a pattern is, and
 //! [`Universe::census_async`] what a torus holds. [`Boards`] steps a batch of arrays, and a [`Chance`] makes
 //! a rule asynchronous or noisy.
 //!
@@ -37,6 +38,7 @@ mod cluster;
 mod engine;
 #[cfg(feature = "window")]
 mod platform;
+mod search;
 #[cfg(not(target_arch = "wasm32"))]
 mod soups;
 #[cfg(test)]
@@ -65,9 +67,17 @@ pub use cli::main as run_command_line;
 pub use engine::Options;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
-pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
-pub use lab::census::{Census, Species};
+pub use identity::Behaviour;
+pub use lab::{
+    census::{Census, Species},
+    identify::{
+        Identity, ObjectCount, identify, identify_async, identify_on, identify_on_async,
+        identify_pattern, identify_pattern_async,
+    },
+    search::{Find, Haul, Lifespan, Sightings, Symmetry},
+};
 pub use life::{Cells, Chance, Checksum, Rect, Rule, Size, Soup};
+pub use search::{Search, Searcher};
 #[cfg(not(target_arch = "wasm32"))]
 pub use soups::{Cycle, Fate, Fates, Soups};
 pub use teralife_engine::EngineKind;

@@ -13,7 +13,7 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "src",
         "",
-        "clock engine soups universe boards world verify bench view app platform cluster cli",
+        "clock engine search soups universe boards world verify bench view app platform cluster cli",
     ),
     (
         "src",

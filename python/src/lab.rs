@@ -1,16 +1,20 @@
 //! Identifies patterns, and runs soups until they repeat.
 
 use numpy::PyReadwriteArray2;
-use pyo3::{prelude::*, types::PyDict};
-use teralife::{Fate, Soup, Soups, identify_on_async};
+use pyo3::{
+    prelude::*,
+    types::{IntoPyDict, PyDict},
+};
+use teralife::{Fate, Identity, Soup, Soups, identify_on_async, identify_pattern_async};
 
 use crate::{
     call::Call,
     convert::{self, InputArray, exception},
+    pattern::Pattern,
     universe::{Species, species},
 };
 
-/// Returns the fields of a `teralife.Identity`, if the cells repeat within `generations`.
+/// Returns the fields of a `teralife.Identity`, if the cells are known within `generations`.
 #[pyfunction]
 pub fn identify<'py>(
     py: Python<'py>,
@@ -21,7 +25,25 @@ pub fn identify<'py>(
 ) -> PyResult<Option<Bound<'py, PyDict>>> {
     let (cells, rule) = (convert::cells(&array)?, convert::rule(rule)?);
     let size = convert::size(surface)?;
-    let found = Call::wait(py, async || identify_on_async(&cells, size, rule, generations).await)?;
+    fields(py, Call::wait(py, async || identify_on_async(&cells, size, rule, generations).await)?)
+}
+
+/// The same for a pattern.
+#[pyfunction]
+pub fn identify_pattern<'py>(
+    py: Python<'py>,
+    pattern: &Pattern,
+    rule: &str,
+    generations: u64,
+) -> PyResult<Option<Bound<'py, PyDict>>> {
+    let rule = convert::rule(rule)?;
+    fields(
+        py,
+        Call::wait(py, async || identify_pattern_async(&pattern.0, rule, generations).await)?,
+    )
+}
+
+fn fields(py: Python<'_>, found: Option<Identity>) -> PyResult<Option<Bound<'_, PyDict>>> {
     let Some(identity) = found else { return Ok(None) };
     let fields = PyDict::new(py);
     fields.set_item("kind", identity.behaviour.to_string())?;
@@ -34,6 +56,9 @@ pub fn identify<'py>(
     fields.set_item("speed", identity.speed())?;
     fields.set_item("min_population", identity.min_population)?;
     fields.set_item("max_population", identity.max_population)?;
+    fields.set_item("growth", identity.growth)?;
+    let census = identity.census.iter().map(|kind| (&kind.apgcode, kind.count));
+    fields.set_item("census", census.into_py_dict(py)?)?;
     Ok(Some(fields))
 }
 

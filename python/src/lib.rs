@@ -8,6 +8,7 @@ mod lab;
 mod lock;
 mod pattern;
 mod picture;
+mod search;
 mod universe;
 
 // Reading a caller's array, forking and the end of the interpreter all count on the GIL. So a
@@ -18,8 +19,9 @@ mod _native {
     use super::{
         boards::Boards,
         call::close,
-        lab::{identify, soups},
+        lab::{identify, identify_pattern, soups},
         pattern::{Pattern, resized},
+        search::Search,
         universe::Universe,
     };
 

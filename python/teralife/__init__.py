@@ -2,7 +2,8 @@
 
 `evolve` takes a numpy array, or a batch of them, and gives a later one; `trajectory` gives the
 frames between too. A `Universe` keeps its cells in the engine between calls.
-`identify` says what a pattern is, and `soups` runs many until each repeats.
+`identify` says what a pattern is, `soups` runs many tori until each repeats, and `search` counts
+what comes out of soups on the plane.
 
 >>> import teralife
 >>> teralife.evolve([[0, 0, 0, 0], [1, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]], 1)[:, 1]
@@ -18,10 +19,13 @@ from ._boards import evolve, trajectory
 from ._lab import Identity, identify, soups
 from ._patterns import pattern
 from ._pictures import Picture
+from ._search import Find, Haul, search
 from ._universe import Chance, Stable, Universe, load
 
 __all__ = [
     "Chance",
+    "Find",
+    "Haul",
     "Identity",
     "Picture",
     "Stable",
@@ -30,6 +34,7 @@ __all__ = [
     "identify",
     "load",
     "pattern",
+    "search",
     "soups",
     "trajectory",
 ]

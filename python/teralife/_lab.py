@@ -1,7 +1,7 @@
 """Identifies patterns, and runs many soups until each repeats."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -25,49 +25,53 @@ from ._universe import Universe
 
 @dataclass(frozen=True)
 class Identity:
-    """The cycle that a pattern ends in."""
+    """What a pattern ends as."""
 
     kind: str
-    """One of "still life", "oscillator" and "spaceship", or "empty" if it dies out."""
+    """One of "still life", "oscillator", "spaceship" and "empty"; "methuselah" or "separate
+    objects" if it comes apart; "gun", "puffer", "rake" or "linear growth" if it grows."""
     name: str | None
     """Its common name, if teralife knows one."""
     apgcode: str | None
-    """Catagolue's code. Hexagonal rules and those of more than two states have none."""
+    """Catagolue's code. Only a still life, an oscillator or a spaceship has one."""
     transient: int
-    """The generations before the cycle begins."""
+    """The generations before the cycle begins, which are a methuselah's lifespan."""
     period: int
     dx: int
     """The columns that it moves to the right in one period."""
     dy: int
     """The rows that it moves down in one period."""
     speed: str | None
-    """A spaceship's speed, such as "c/4 diagonal"."""
+    """Its speed if it moves, such as "c/4 diagonal"."""
     min_population: int
     max_population: int
+    growth: int = 0
+    """The cells that it gains in one period."""
+    census: dict[str, int] = field(default_factory=dict, hash=False)
+    """The count of each apgcode that it settles into, unless it repeats from the start."""
 
 
 def identify(
     cells: ArrayLike | Source, rule: RuleLike | None = None, *, generations: int = 10_000
 ) -> Identity | None:
-    """Runs an array, a universe or whatever `pattern` takes on the plane until its shape repeats.
+    """Runs an array, a universe or whatever `pattern` takes on the plane until its end is known.
 
-    The rule is by default the pattern's own, or Life. Returns None if it has not repeated after
-    `generations`, or has grown too large. A pattern that throws off a glider never repeats.
+    The rule is by default the pattern's own, or Life. Returns None if it has neither settled nor
+    grown steadily after `generations`, or has grown too large.
 
     An object across the wrap of a universe's torus, or of the one that a file names, is taken
     whole. An array has no wrap.
     """
+    generations = integer("generations", generations)
     if isinstance(cells, str | os.PathLike):
-        found, rule = find(cells, rule)
-        array = found.to_array(rule)
-        surface = found.default_surface(rule)
+        fields = _native.identify_pattern(*find(cells, rule), generations)
     else:
         array = states_of(grid_of(cells), 256)
         is_torus = isinstance(cells, Universe) and cells.surface == "torus"
         surface = surface_of(array.shape if is_torus else "plane")
-    if rule is None:
-        rule = cells.rule_definition if isinstance(cells, Universe) else "Life"
-    fields = _native.identify(array, surface, rule_of(rule), integer("generations", generations))
+        if rule is None:
+            rule = cells.rule_definition if isinstance(cells, Universe) else "Life"
+        fields = _native.identify(array, surface, rule_of(rule), generations)
     return None if fields is None else Identity(**fields)
 
 

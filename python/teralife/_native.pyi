@@ -5,7 +5,18 @@ from typing import Any, TypeAlias, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Boards", "Pattern", "Universe", "close", "identify", "resized", "soups"]
+__all__ = [
+    "VERSION",
+    "Boards",
+    "Pattern",
+    "Search",
+    "Universe",
+    "close",
+    "identify",
+    "identify_pattern",
+    "resized",
+    "soups",
+]
 
 _Shape: TypeAlias = tuple[int, int] | None
 _Rect: TypeAlias = tuple[int, int, int, int]
@@ -91,10 +102,20 @@ class Universe:
     def step(self, generations: int, report: _Report) -> None: ...
     def trace(self, generations: int, report: _Report) -> NDArray[np.int64]: ...
 
+@final
+class Search:
+    def __new__(cls, root: str, symmetry: str, rule: str) -> Search: ...
+    def soup(self, number: int) -> NDArray[np.uint8]: ...
+    def run(self, numbers: tuple[int, int], engine: str, threads: int, report: _Report) -> None: ...
+    def haul(
+        self,
+    ) -> tuple[int, list[tuple[str | None, str | None, int, list[int]]], list[tuple[int, int]]]: ...
+
 def close() -> None: ...
 def identify(
     array: NDArray[np.uint8], surface: str, rule: str, generations: int
 ) -> dict[str, Any] | None: ...
+def identify_pattern(pattern: Pattern, rule: str, generations: int) -> dict[str, Any] | None: ...
 def resized(surface: str, rows: int, columns: int) -> str: ...
 def soups(
     search: dict[str, object], table: NDArray[np.float64], report: _Report

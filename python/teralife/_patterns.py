@@ -12,7 +12,7 @@ from ._arguments import Cells, RuleLike, rule_of
 Source: TypeAlias = str | os.PathLike[str]
 
 # What no file's name has, or the start of an apgcode.
-_TEXT = re.compile(r"[\n!]|^x[spq]\d+_[0-9a-z]+(/|$)")
+_TEXT = re.compile(r"[\n!]|^x[spq]\d+_[0-9a-z_]+(/|$)")
 # The start of a path that goes on into a zip archive.
 _ARCHIVE = re.compile(r"^(.*?\.zip)[/\\]", re.IGNORECASE)
 

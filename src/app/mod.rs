@@ -19,6 +19,7 @@ mod graph;
 pub(crate) mod link;
 pub(crate) mod presenter;
 mod scenes;
+mod searching;
 mod session;
 mod status;
 #[cfg(test)]

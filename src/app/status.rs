@@ -11,7 +11,7 @@ use crate::{
     clock::{self, Instant},
     engine::Description,
     format::Source,
-    identity::Verdict,
+    lab::identify::Verdict,
     progress::Progress,
     universe::Sample,
     view::{CellBuffers, LayerContent, Projection, ShadedMap, Style},

@@ -7,8 +7,8 @@ use super::{
     world::{RuleArguments, generations, open},
 };
 use crate::{
-    Identity, Result, Rule, Size,
-    identity::{USUAL_LIMIT, Verdict, examine},
+    Identity, ObjectCount, Result, Rule, Size,
+    lab::identify::{USUAL_LIMIT, Verdict, examine_pattern},
     progress::Progress,
 };
 
@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     file: PathBuf,
     #[command(flatten)]
     rule: RuleArguments,
-    /// Give up if the pattern has not repeated by this generation, or by ten million
+    /// Give up if the pattern is not known by this generation, or by ten million
     #[arg(long, value_name = "LIMIT", default_value_t = USUAL_LIMIT, value_parser = generations::<u64>)]
     generations: u64,
     /// Print the result as one JSON object
@@ -35,9 +35,10 @@ pub(super) struct Arguments {
 
 fn json(verdict: &Verdict, rule: Rule) -> serde_json::Value {
     let (identity, generations): (Option<&Identity>, u64) = match verdict {
-        Verdict::Repeats(identity) => (Some(identity), identity.transient + identity.period),
+        Verdict::Known(identity) => (Some(identity), identity.transient + identity.period),
         Verdict::Unsettled { generation, .. } => (None, *generation),
     };
+    let kind = |it: &ObjectCount| serde_json::json!({"apgcode": it.apgcode, "name": it.name, "count": it.count});
     serde_json::json!({
         "rule": rule.to_string(),
         "generations": generations,
@@ -51,6 +52,8 @@ fn json(verdict: &Verdict, rule: Rule) -> serde_json::Value {
         "speed": identity.map(Identity::speed),
         "min_population": identity.map(|found| found.min_population),
         "max_population": identity.map(|found| found.max_population),
+        "growth": identity.map(|found| found.growth),
+        "census": identity.map(|found| Vec::from_iter(found.census.iter().map(kind))),
     })
 }
 
@@ -61,10 +64,9 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     for warning in pattern.conversion_warnings(rule) {
         note!("note: {warning}");
     }
-    let cells = pattern.to_cells(rule)?;
     let progress = Progress::default();
     let size = pattern.size().unwrap_or(Size::PLANE);
-    let search = examine(&cells, size, rule, arguments.generations, &progress);
+    let search = examine_pattern(&pattern, rule, arguments.generations, &progress);
     let verdict = watch("identifying", &progress, search)?;
     if matches!(verdict, Verdict::Unsettled { .. }) {
         if !size.is_plane() {
@@ -73,7 +75,9 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
                 size.name()
             );
         }
-        note!("note: if it has come apart into objects, `run --census` names them");
+        note!(
+            "note: more --generations may show how it ends, and `run --census` names its objects so far"
+        );
     }
     if arguments.json {
         return say!("{}", json(&verdict, rule));

@@ -26,6 +26,7 @@ mod lists;
 mod progress_bar;
 mod report;
 mod run;
+mod search;
 mod signals;
 mod soups;
 mod stream;
@@ -47,6 +48,7 @@ Examples:
   teralife run acorn --generations 1000000
   teralife run --size 16384 --soup 0.5 --seed 7 --generations 10000 --json
   teralife soups --size 64 --soup 0.3 --count 10000 --census ash.csv
+  teralife search --count 1000000             look for rare objects in soups
   teralife identify find.rle                  say what a pattern is
   teralife verify                             test this machine's GPU driver
 
@@ -72,7 +74,9 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Run many small soups, each until its cells repeat, and report their lifetimes and their ash
     Soups(Box<soups::Arguments>),
-    /// Say whether a pattern is a still life, an oscillator or a spaceship, and give its apgcode
+    /// Run apgsearch's soups on the plane, count their objects, and report rare ones
+    Search(Box<search::Arguments>),
+    /// Say whether a pattern is an oscillator, a spaceship, a gun, a methuselah or the like, and give its apgcode
     Identify(Box<identify::Arguments>),
     /// Check an engine against the plain reference, cell for cell
     Verify(Box<verify::Arguments>),
@@ -121,6 +125,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Run(arguments)) => return run::run(&arguments),
         Some(Command::Soups(arguments)) => return soups::soups(&arguments),
+        Some(Command::Search(arguments)) => return search::search(&arguments),
         Some(Command::Identify(arguments)) => identify::identify(&arguments)?,
         Some(Command::Verify(arguments)) => return verify::verify(&arguments),
         Some(Command::Bench(arguments)) => bench::bench(&arguments)?,

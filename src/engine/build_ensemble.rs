@@ -8,11 +8,11 @@ use pollster::block_on;
 use super::{
     Description, Engine, Options, Pace, Pending, Request,
     ensemble::{Batching, Comparison, CpuEnsemble, Ensemble, Outcome, SoupSpec, Start, TORI},
-    gpu::{EnsembleKernel, Gpu, GpuEnsemble, sliced::SlicedOnGpu},
+    gpu::{EnsembleKernel, Gpu, GpuEnsemble, search::GpuSearch, sliced::SlicedOnGpu},
     plan::{Fallback, Plan, Work, plan},
     ready, run,
 };
-use crate::{Cells, Result, Size, error::bail, life::Blend};
+use crate::{Cells, Result, Size, error::bail, lab::search::Recipe, life::Blend};
 
 pub(crate) fn build_ensemble(spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {
     let SoupSpec { size, rule, count, .. } = spec;
@@ -49,6 +49,13 @@ pub(crate) fn gpu_for_boards(
         Ok(()) => Ok(Some(gpu)),
         Err(error) => options.fall_back(fallback, error).map(|()| None),
     }
+}
+
+/// The GPU for a search, if the user has asked for one. None has yet been measured to be faster than the CPU.
+pub(crate) fn gpu_for_search(recipe: &Recipe, options: &Options) -> Result<Option<GpuSearch>> {
+    let gpu =
+        if options.requires_gpu() { block_on(options.open_gpu(Fallback::Never))? } else { None };
+    gpu.map(|gpu| GpuSearch::new(&gpu, recipe, &options.gpu_settings())).transpose()
 }
 
 fn on_gpu(gpu: &Arc<Gpu>, spec: SoupSpec, options: &Options) -> Result<Box<dyn Ensemble>> {

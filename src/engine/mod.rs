@@ -18,7 +18,7 @@ pub(crate) mod sharded;
 pub(crate) mod tests;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use build_ensemble::{build_ensemble, gpu_for_boards};
+pub(crate) use build_ensemble::{build_ensemble, gpu_for_boards, gpu_for_search};
 pub(crate) use driver::{Finished, StepDriver};
 pub(crate) use in_flight::{InFlight, run};
 pub use options::Options;

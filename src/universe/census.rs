@@ -13,8 +13,8 @@ impl Universe {
     ///
     /// An object evolves just as it would alone for the next 64 generations, and repeats within
     /// them. All other cells are the remainder: those that have not settled, and those of an
-    /// object that is too large or reaches round the torus. Marks are ignored. Rules with B0, with more than two
-    /// states or without the symmetries of a square are refused, and so are all surfaces but the torus and the plane.
+    /// object that is too large or reaches round the torus. Marks are ignored. A rule must have two states or be of Generations,
+    /// be isotropic and lack B0. Others are refused, and so are all surfaces but the torus and the plane.
     ///
     /// ```
     /// use teralife::{Options, Pattern, Universe};

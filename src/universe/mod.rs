@@ -160,7 +160,7 @@ impl Universe {
             bail!(Argument, "a patch has a width and a height, and lies on the plane or a tube");
         }
         self.size().check_holds(patch.rect(), "patch")?;
-        self.rule().check_plane_memory("the soup", patch.cells())?;
+        self.rule().check_plane_memory("the soup", patch.rect().cells_in_tiles())?;
         self.fill(Soup::EMPTY)?;
         self.start_from(soup);
         self.fill_rect(patch.rect(), soup)

@@ -9,7 +9,10 @@ use crate::{
     ErrorKind, Rect, Result, Size,
     error::bail,
     format::{Occupancy, Strip},
-    lab::stability::{Objects, Outcome, Stability, WorkBudget},
+    lab::{
+        objects::{Objects, Outcome, WorkBudget},
+        stability::Stability,
+    },
     memory,
     progress::Progress,
     units,
@@ -133,7 +136,7 @@ impl Universe {
         }
 
         let effort = WorkBudget { left: effort + EFFORT_FOR_A_CELL * cells, is_interrupted };
-        let mut objects = Objects::new(size, rule, background as u8, effort);
+        let mut objects = Objects::new(size, rule, background as u8);
         let occupancy = match background {
             0 => self.occupancy(size.reach()).await?,
             _ => Occupancy::unknown(size),
@@ -148,7 +151,7 @@ impl Universe {
         };
         match occupancy.scan(size.rect(), &mut |rect| self.read(rect), &progress, add).await {
             Err(_) if progress.is_cancelled() => Ok(Outcome::Undecided),
-            scanned => scanned.map(|()| objects.outcome()),
+            scanned => scanned.map(|()| objects.outcome(effort)),
         }
     }
 }

@@ -308,6 +308,18 @@ fn soups_are_those_of_one_process_and_carry_on() {
 }
 
 #[test]
+fn a_search_is_that_of_one_process_and_carries_on() {
+    let folder = Folder::new();
+    let search = |count: u32, name: &str| {
+        format!("search --root a --symmetry C2_1 --count {count} --census {name}.csv")
+    };
+    let alone = without_times(folder.json(&search(900, "alone")));
+    folder.on_ranks(2, &search(100, "spread"));
+    assert_eq!(folder.json_on_ranks(3, &search(900, "spread")), alone);
+    assert_eq!(folder.read("spread.csv"), folder.read("alone.csv"));
+}
+
+#[test]
 fn ranks_without_mpi_may_share_no_file() {
     let folder = Folder::new();
     let output = folder.launch(2, "", &format!("run {SOUP} {ENDLESS} -o a.rle")).output().unwrap();

@@ -9,7 +9,7 @@ const SOUPS: &str = "soups --size 20x17 --soup 0.3 --seed 5 --generations 400 --
 impl Folder {
     /// The message of a command that fails with this `status`.
     #[track_caller]
-    fn refusal(&self, arguments: &str, status: i32) -> String {
+    pub fn refusal(&self, arguments: &str, status: i32) -> String {
         let output = self.command(arguments).output().unwrap();
         assert_eq!(output.status.code(), Some(status), "{arguments}: {}", stderr(&output));
         stderr(&output)
@@ -132,7 +132,11 @@ fn another_commands_file_is_refused_and_left_alone() {
     }
     assert!(folder.refusal(&command.replace("census.csv", "rows.csv"), 2).contains("overwrite"));
     assert!(folder.refusal(&format!("{SOUPS} --count 1 --output - --json"), 2).contains("stdout"));
-    assert!(folder.refusal(&format!("{command} --rule /2/3"), 1).contains("no census under Brian"));
+    assert!(
+        folder
+            .refusal(&format!("{command} --rule QuadLife"), 1)
+            .contains("no census under QuadLife")
+    );
 }
 
 #[test]
@@ -240,6 +244,7 @@ fn identify_reports_what_repeats_and_what_does_not() {
     let expected = json!({
         "rule": "B3/S23", "generations": 4, "kind": "spaceship", "name": "lightweight spaceship", "apgcode": "xq4_6frc",
         "transient": 0, "period": 4, "dx": -2, "dy": 0, "speed": "c/2 orthogonal", "min_population": 9, "max_population": 12,
+        "growth": 0, "census": [],
     });
     assert_eq!(folder.json("identify lwss"), expected);
     let gun = folder.json("identify gun --generations 90");
@@ -247,6 +252,9 @@ fn identify_reports_what_repeats_and_what_does_not() {
         [&gun["kind"], &gun["period"], &gun["generations"]],
         [&json!("unknown"), &Value::Null, &json!(90)]
     );
+    assert!(folder.stdout("identify gun").contains("5 cells in each period"));
+    let text = folder.stdout("identify r-pentomino");
+    assert!(text.contains("lifespan    1,103") && text.contains("8 × block, 6 × glider"), "{text}");
     assert!(folder.stdout("identify diehard").contains("dies out at generation 130"));
     // The file's torus is too small for it to run on.
     folder.write("a.rle", "x = 3, y = 1, rule = B3/S23:T4,4\n3o!");
@@ -286,8 +294,8 @@ fn a_runs_census_names_the_objects_and_reports_the_rest() {
     assert_eq!([&report["objects"], &report["species"], &report["remainder"]], [25, 7, 0]);
     let early = folder.stdout("run r-pentomino --generations 0 --engine cpu --census -");
     assert_eq!(early, "apgcode,name,count,share\n,cells unsettled or too large,5,\n");
-    let refusal = folder.refusal("run block --rule B2/S3H --generations 9 --census census.csv", 1);
-    assert!(refusal.contains("B2/S3H") && folder.read("census.csv") == expected);
+    let refusal = folder.refusal("run block --rule W30 --generations 9 --census census.csv", 1);
+    assert!(refusal.contains("W30") && folder.read("census.csv") == expected);
     assert!(
         folder
             .refusal("run block --generations 1 --stats a.csv --census a.csv", 2)

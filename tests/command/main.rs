@@ -18,6 +18,7 @@ mod plane;
 mod process;
 mod resaved;
 mod rule_files;
+mod search;
 #[cfg(unix)]
 mod streams;
 #[cfg(target_os = "linux")]

@@ -193,3 +193,15 @@ fn the_end_of_memory_stops_a_run_with_everything_saved() {
     let unbroken = folder.run(&format!("{world} --generations {}", saved["generation"]));
     assert!(saved["generation"].as_u64() > Some(0) && saved["checksum"] == unbroken["checksum"]);
 }
+
+#[test]
+fn cells_that_would_take_too_many_tiles_are_refused_at_once() {
+    let folder = Folder::new();
+    let diagonal: String =
+        (4..=30).map(|level| format!("{level} {0} 0 0 {0}\n", level - 3)).collect();
+    folder.write("blocks.mc", format!("[M2]\n#R B3/S23\n**$**$\n{diagonal}"));
+    for cells in ["blocks.mc", "--surface plane --size 1x1000000000 --soup 0.5 --seed 1"] {
+        let run = format!("run {cells} --rule 23/3/256 --engine cpu --generations 1");
+        assert!(folder.refusal(&run, 1).contains("needs about"), "{cells}");
+    }
+}

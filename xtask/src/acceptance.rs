@@ -13,12 +13,13 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 15] = [
+const CHECKS: [(&str, Check); 16] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
     ("long", long),
     ("soups", laboratory::benchmark),
+    ("search", crate::search::benchmark),
     ("lifelib", laboratory::lifelib),
     ("plane", plane::check),
     ("quicklife", plane::benchmark),

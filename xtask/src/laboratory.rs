@@ -53,12 +53,49 @@ pub fn benchmark() -> Result<()> {
     Ok(())
 }
 
-/// Given a rule and files of RLE, it prints the code of each, turned and in another phase.
-const LIFELIB: &str = "import sys, lifelib
+/// Given a rule, a change to make and files of RLE, it prints the code of each after that change.
+const CODES: &str = "import sys, lifelib
 tree = lifelib.load_rules(sys.argv[1]).lifetree()
-for name in sys.argv[2:]: print(tree.pattern(open(name).read())('rccw')[1].apgcode)";
+for name in sys.argv[3:]: print(tree.pattern(open(name).read())(sys.argv[2])[1].apgcode)";
 
-/// Every kind of object from some soups has the code that python-lifelib gives its cells.
+/// Given a symmetry, a seed and a file of RLE, again and again, it prints whether each file has that soup.
+const SOUPS: &str = "import sys, lifelib
+tree = lifelib.load_rules('b3s23').lifetree()
+for symmetry, seed, name in zip(*[iter(sys.argv[1:])] * 3):
+    print(tree.hashsoup('b3s23', symmetry, seed).centre() == tree.pattern(open(name).read()).centre())";
+
+const SYMMETRIES: &str = "C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4 D8_1 D8_4 8x32 4x64 2x128 1x256";
+
+/// Writes the RLE that teralife prints for some `arguments`, without its header, and returns the file's name.
+fn export(teralife: &Path, arguments: &str, index: usize) -> Result<String> {
+    let (rle, file) = (printed(teralife, arguments)?, format!("objects/{index}.rle"));
+    let body: String = rle.lines().skip_while(|line| line.starts_with(['#', 'x'])).collect();
+    fs::write(target_folder().join(&file), body)?;
+    Ok(file)
+}
+
+fn compare_soups(teralife: &Path, mut lifelib: Command) -> Result<()> {
+    let soups = |symmetry| {
+        [("k_test", 0), ("l_old", 7), ("k_é", 12_345)]
+            .map(|(root, number)| (symmetry, root, number))
+    };
+    let cases = Vec::from_iter(SYMMETRIES.split(' ').flat_map(soups));
+    lifelib.args(["-c", SOUPS]).current_dir(target_folder());
+    for (index, (symmetry, root, number)) in cases.iter().enumerate() {
+        let file = export(
+            teralife,
+            &format!("search --root {root} --symmetry {symmetry} --show {number}"),
+            index,
+        )?;
+        lifelib.args([*symmetry, &format!("{root}{number}"), &file]);
+    }
+    let answer = output(&mut lifelib).context("lifelib failed")?;
+    ensure!(answer.lines().filter(|line| *line == "True").count() == cases.len(), "{answer}");
+    println!("{} soups equal lifelib's", cases.len());
+    Ok(())
+}
+
+/// The soups of `search` are python-lifelib's, and every kind of object from some soups has the code that it gives.
 pub fn lifelib() -> Result<()> {
     let teralife = build_release()?;
     let environment = cache_folder("lifelib");
@@ -66,22 +103,30 @@ pub fn lifelib() -> Result<()> {
     let python = || Command::new(environment.join("bin/python"));
     run(python().args("-m pip install --quiet python-lifelib==2.5.6 numpy".split(' ')))?;
     fs::create_dir_all(target_folder().join("objects"))?;
+    compare_soups(&teralife, python())?;
     let mut distinct = BTreeSet::new();
-    for (rule, count) in [("b3s23", 300_000), ("b3678s34678", 20_000)] {
-        let soups = format!("soups --size 64 --soup 0.4 --count {count} --rule {rule} --census -");
-        let census = printed(&teralife, &soups)?;
+    let searches = [
+        ("b3s23", 100_000, "rccw"),
+        ("b3678s34678", 20_000, "rccw"),
+        ("b2s34h", 20_000, "swap_xy"),
+        ("g3b34s23", 20_000, "rccw"),
+        ("g5b34s23", 200, "rccw"),
+    ];
+    for (rule, count, change) in searches {
+        let census = printed(
+            &teralife,
+            &format!("search --root a --count {count} --rule {rule} --census -"),
+        )?;
         let codes = census.lines().filter_map(|line| line.split(',').next());
         let codes: Vec<&str> = codes.filter(|code| code.starts_with('x')).collect();
         let mut lifelib = python();
-        lifelib.args(["-c", LIFELIB, rule]).current_dir(target_folder());
+        lifelib.args(["-c", CODES, rule, change]).current_dir(target_folder());
         for (index, code) in codes.iter().enumerate() {
-            let file = format!("objects/{index}.rle");
-            let export = format!("run {code} --size 256 --generations 0 --output -");
-            let rle = printed(&teralife, &export)?;
-            let body: String =
-                rle.lines().skip_while(|line| line.starts_with(['#', 'x'])).collect();
-            fs::write(target_folder().join(&file), body)?;
-            lifelib.arg(file);
+            lifelib.arg(export(
+                &teralife,
+                &format!("run {code}/{rule} --generations 0 --output -"),
+                index,
+            )?);
         }
         let answer = output(&mut lifelib).context("lifelib failed")?;
         let theirs: Vec<&str> = answer.lines().filter(|line| line.starts_with('x')).collect();

@@ -8,6 +8,7 @@ mod laboratory;
 mod plane;
 mod python;
 mod rules;
+mod search;
 mod shrink;
 mod toolchain;
 mod tools;

@@ -30,5 +30,5 @@ pub mod vectors;
 
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern};
-pub use identity::{Behaviour, Identity, identify, identify_async, identify_on, identify_on_async};
+pub use identity::Behaviour;
 pub use life::{Cells, Chance, Checksum, Rect, Rule, Size, Soup};

@@ -44,6 +44,7 @@ pub(crate) enum Tab {
     Recent,
     Folder,
     Census,
+    Finds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +102,7 @@ pub(crate) enum Action {
     NextColour,
     Identify,
     Census,
+    SearchSoups,
 }
 
 impl Action {
@@ -297,6 +299,7 @@ pub(crate) const MENUS: [Menu; 6] = [
     ], &[
         everywhere(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
         everywhere(Action::Census, "Census", &[Shift(Key::I)]),
+        everywhere(Action::SearchSoups, "Search this rule", &[]),
     ]]),
 ];
 

@@ -99,6 +99,7 @@ impl Controls {
             Action::Redo => self.command(Command::Redo),
             Action::Fit => self.command(Command::Fit),
             Action::Census => self.command(Command::Census),
+            Action::SearchSoups => (self.panel, self.wants_soup_search) = (Some(Tab::Finds), true),
             Action::Benchmark => self.command(Command::Benchmark),
             Action::Share => {
                 let address = self.platform.address.clone().unwrap_or_default();

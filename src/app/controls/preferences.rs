@@ -49,8 +49,10 @@ impl Controls {
             text_size: self.text_size,
             paste_mode: self.paste_mode,
             density: self.density,
-            // A sheet would cover the next visit's world, and a census is of one world only.
-            panel: self.panel.filter(|&tab| tab != Tab::Census && !self.view.is_narrow),
+            // A sheet would cover the next visit's world, and a census or a search is not kept.
+            panel: self
+                .panel
+                .filter(|&tab| !matches!(tab, Tab::Census | Tab::Finds) && !self.view.is_narrow),
             // JSON has no place for a path that is not Unicode.
             folder: self.folder.clone().filter(|folder| folder.to_str().is_some()),
             recent_files: self.recent_files.clone(),

@@ -108,6 +108,8 @@ pub(crate) struct Controls {
     pub census: Option<(Arc<Census>, u64)>,
     /// The code of the object to go to once the next census has come.
     pub sought_species: Option<String>,
+    /// Whether the panel is to start a search of soups.
+    pub wants_soup_search: bool,
     /// These are the settings as they were last stored, and the file that was last noted among them.
     pub(super) remembered: String,
     pub(super) noted_file: Option<String>,

@@ -21,7 +21,7 @@ use crate::{
         status::{Event, Report, Ride},
     },
     error::bail,
-    identity::{USUAL_LIMIT, Verdict, examine},
+    lab::identify::{USUAL_LIMIT, Verdict, examine},
     life::{Area, Blend},
     units::grouped,
 };
@@ -132,7 +132,7 @@ async fn follow(session: &mut Session, rect: Rect, cells: &Cells) -> Result<()> 
     let (size, rule) = (session.universe.size(), session.universe.rule());
     let verdict = examine(cells, size, rule, LONGEST_FOLLOWED_PERIOD, &session.progress).await;
     let velocity = match verdict {
-        Ok(Verdict::Repeats(found)) => {
+        Ok(Verdict::Known(found)) => {
             [found.dx, found.dy].map(|cells| cells as f64 / found.period as f64)
         }
         Err(error) if session.progress.is_cancelled() => return Err(error),

@@ -73,4 +73,23 @@ fn results_and_questions_wait_in_turn_until_the_open_dialog_is_closed() {
     assert_eq!(user.status().size, Size::of(32, 32), "one Enter answers one question");
 }
 
+#[test]
+fn a_search_shows_its_finds_and_a_click_opens_one() {
+    let mut user = Rig::Cpu.user(empty(32, 32));
+    user.act(Action::SearchSoups);
+    user.frame(Vec::new());
+    user.click_on("Filter by name, kind, speed or code");
+    user.type_in("glider c/4");
+    user.until(|user, _| user.shows("Spaceship, c/4") && user.shows("Longest-lived"));
+    user.click_on("Stop");
+    user.click_on("Glider");
+    assert_eq!((user.status().size, user.status().name.as_deref()), (Size::PLANE, Some("Glider")));
+    assert!(user.ask(Command::Stats).contains("\"population\":5"));
+
+    user.answer(Key::R, Modifiers::NONE, "QuadLife");
+    user.act(Action::SearchSoups);
+    user.frame(Vec::new());
+    assert!(user.shows("no census under QuadLife"));
+}
+
 on_each_rig!(identify_and_the_census_tell_of_the_cells_and_change_nothing);

@@ -5,16 +5,17 @@ use egui::Ui;
 use super::info::fact;
 use crate::{
     app::{controls::Controls, status::Request},
-    identity::Verdict,
+    lab::identify::Verdict,
 };
 
 pub(super) fn identity(ui: &mut Ui, verdict: &Verdict, controls: &Controls) {
     const LONGEST: usize = 200;
     for (label, value) in verdict.lines() {
-        let shown = if value.len() > LONGEST { format!("{value:.LONGEST$}…") } else { value };
+        let shown =
+            if value.chars().count() > LONGEST { format!("{value:.LONGEST$}…") } else { value };
         fact(ui, label, shown);
     }
-    if let Verdict::Repeats(identity) = verdict
+    if let Verdict::Known(identity) = verdict
         && let Some(text) = identity.apgcode.clone()
         && ui.button("Copy the apgcode").clicked()
     {

@@ -1,4 +1,4 @@
-//! Guards the files that `run` and `soups` write, in one process or on the ranks of a cluster.
+//! Guards the files that `run`, `soups` and `search` write, in one process or on the ranks of a cluster.
 //!
 //! **The same command carries on, and anything else that is there is kept.** A file that grows
 //! during a run is locked while the run lives, and has a hidden [`record`] beside it, which says

@@ -6,7 +6,7 @@ use std::{fmt, fs, io, path::Path};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Error, Result,
+    Error, Haul, Result,
     cli::census::Totals,
     format::{
         atomic::{AtomicFile, hidden_beside},
@@ -21,6 +21,16 @@ const ENDING: &str = "teralife-run";
 pub(in crate::cli) enum Record {
     Run(RunRecord),
     Soups(SoupsRecord),
+    Search(SearchRecord),
+}
+
+/// The record of `search`. Its census file can be made again from this.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(in crate::cli) struct SearchRecord {
+    pub root: String,
+    pub symmetry: String,
+    pub rule: String,
+    pub haul: Haul,
 }
 
 /// The record of `run`. It need not say how many rows of statistics are committed, because each

@@ -66,7 +66,7 @@ fn claim_files(arguments: &Arguments) -> Result<Files> {
     Files::claim(output.iter(), census.iter(), lone_rank(arguments.mpi))
 }
 
-fn rate_text(rate: f64) -> String {
+pub(super) fn rate_text(rate: f64) -> String {
     let number = if rate >= 100.0 { grouped(rate as u64) } else { format!("{rate:.2}") };
     format!("{number} soups/s")
 }

@@ -22,6 +22,8 @@ mod logic;
 mod params;
 mod pipeline;
 mod range;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod search;
 mod settings;
 mod shader;
 mod shared;

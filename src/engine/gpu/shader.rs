@@ -42,8 +42,8 @@ names! {
     Draw: "draw", EnsembleCompare: "ensemble_compare", EnsembleRead: "ensemble_read",
     EnsembleSoup: "ensemble_soup", Fence: "fence", Glow: "glow", Halo: "halo", ListTiles: "list_tiles",
     Logic: "logic", MarkChanged: "mark_changed", RangeMasks: "range_masks", RangeStates: "range_states",
-    RangeSums: "range_sums", Read: "read", Shade: "shade", Sliced: "sliced", Soup: "soup",
-    Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
+    RangeSums: "range_sums", Read: "read", Search: "search", Shade: "shade", Sliced: "sliced",
+    Soup: "soup", Stack: "stack", Stream: "stream", Wide: "wide", Write: "write",
 }
 
 impl ShaderId {

@@ -89,10 +89,12 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
             super::chance::shader(rule, &layout, true),
         ));
         for &name in ShaderId::ALL {
-            let is_special = [ShaderId::Activity, ShaderId::ListTiles, ShaderId::Logic]
-                .contains(&name)
-                || [ShaderId::Chance, ShaderId::RangeMasks, ShaderId::RangeStates].contains(&name)
-                || ShaderId::FOR_ENSEMBLES.contains(&name);
+            let is_special =
+                [ShaderId::Activity, ShaderId::ListTiles, ShaderId::Logic, ShaderId::Search]
+                    .contains(&name)
+                    || [ShaderId::Chance, ShaderId::RangeMasks, ShaderId::RangeStates]
+                        .contains(&name)
+                    || ShaderId::FOR_ENSEMBLES.contains(&name);
             if !name.is_kernel() && !is_special {
                 let shader = blocks.shader(name, rule.bit_planes()).with_access(false);
                 shaders.push((format!("{name:?} on {blocks:?} blocks"), shader));
@@ -107,6 +109,12 @@ pub(crate) fn every_shader(rule: Rule, with_access64: bool) -> Vec<(String, Shad
             let named = |name| (format!("{name:?} on {size}"), kernel.shader(name));
             shaders.extend(ShaderId::FOR_ENSEMBLES.map(named));
         }
+    }
+    #[cfg(not(target_arch = "wasm32"))]
+    if rule.states() == 2 {
+        let named =
+            |gates| (format!("Search with {gates:?} gates"), super::search::shader(rule, gates));
+        shaders.extend(crate::engine::circuit::GateSet::ALL.map(named));
     }
     // Add the shaders that also count births.
     for kernel in Kernel::ALL {

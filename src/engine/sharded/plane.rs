@@ -246,8 +246,10 @@ impl Engine for RemotePlane {
     }
 
     fn fill(&mut self, rect: Rect, soup: Soup) -> Result<()> {
-        self.rule
-            .check_plane_memory("the soup", if soup.density() > 0.0 { rect.cells() } else { 0 })?;
+        self.rule.check_plane_memory(
+            "the soup",
+            if soup.density() > 0.0 { rect.cells_in_tiles() } else { 0 },
+        )?;
         self.change(PlaneJob::Fill(place(rect), soup.density(), soup.seed()), Vec::new())
     }
 

@@ -4,7 +4,7 @@ use super::{appearances, cells, cells_of};
 use crate::{
     Cells, Census, ErrorKind, Options, Rect, Rule, Size, Soup, Universe,
     engine::tests::{on_cpu, on_gpu},
-    identify,
+    identify_pattern,
     identity::shape::Shape,
     life::Blend,
 };
@@ -141,14 +141,22 @@ fn a_census_adds_up_and_is_the_same_however_the_torus_is_cut_and_on_either_engin
         assert_adds_up(&census, &mut universe);
         census
     };
-    for (rule, generations) in [("Life", 0), ("Life", 900), ("B36/S23", 4000), ("B3/S2-i34q", 2000)]
-    {
+    for (rule, generations) in [
+        ("Life", 0),
+        ("Life", 900),
+        ("B36/S23", 4000),
+        ("B3/S2-i34q", 2000),
+        ("B2/S34H", 1000),
+        ("23/3/3", 500),
+    ] {
         let whole = census(&on_cpu(), rule, generations, 1024);
         assert_eq!(census(&on_cpu(), rule, generations, 150), whole, "{rule}");
-        assert_eq!(whole.objects() > 500, generations > 0, "{rule}");
+        assert_eq!(whole.objects() > 50, generations > 0, "{rule}");
         for species in &whole.species {
             let code = format!("{}/{rule}", species.apgcode);
-            let alone = identify(&cells(&code), rule.parse().unwrap(), 64).unwrap().unwrap();
+            let alone = identify_pattern(&code.parse().unwrap(), rule.parse().unwrap(), 64)
+                .unwrap()
+                .unwrap();
             assert_eq!((alone.apgcode.as_ref(), alone.transient), (Some(&species.apgcode), 0));
         }
     }
@@ -157,7 +165,7 @@ fn a_census_adds_up_and_is_the_same_however_the_torus_is_cut_and_on_either_engin
 
 #[test]
 fn rules_that_have_no_census_are_refused_by_name() {
-    for rule in ["QuadLife", "B03/S23", "B2/S3H"] {
+    for rule in ["QuadLife", "B03/S23", "W30"] {
         let error = Universe::new(Size::of(9, 9), rule.parse().unwrap(), &on_cpu())
             .unwrap()
             .census()

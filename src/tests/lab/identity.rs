@@ -3,7 +3,7 @@ use crate::{
     Behaviour, Cells, ErrorKind, Identity, Options, Pattern, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_reference},
     format::builtin::{self, Kind},
-    identify, identify_on,
+    identify, identify_on, identify_pattern,
     identity::{names::NAMES, shape::Shape},
     life::Blend,
 };
@@ -27,34 +27,100 @@ fn every_named_object_has_its_code_in_every_phase_and_orientation() {
 
 #[test]
 fn the_built_in_patterns_are_what_they_are_said_to_be() {
-    for pattern in builtin::ALL {
-        let rule = pattern.rule.parse().unwrap();
-        let cells = crate::Pattern::builtin(pattern.name).unwrap().to_cells(rule).unwrap();
-        let found = identify(&cells, rule, 140).unwrap();
+    for pattern in builtin::ALL.iter().filter(|it| !matches!(it.kind, Kind::Replicator(_))) {
+        let (name, rule) = (pattern.name, pattern.rule.parse().unwrap());
+        let found =
+            identify_pattern(&Pattern::builtin(name).unwrap(), rule, 20_000).unwrap().expect(name);
+        let (behaviour, period, distance) =
+            (found.behaviour, found.period, found.dx.abs().max(found.dy.abs()) as u64);
         let expected = match pattern.kind {
-            Kind::StillLife => Some((Behaviour::StillLife, 0, 1, 0)),
-            Kind::Oscillator(period) => Some((Behaviour::Oscillator, 0, period, 0)),
-            Kind::Spaceship(period, cells) => Some((Behaviour::Spaceship, 0, period, cells)),
-            Kind::Methuselah(lifespan, 0) => Some((Behaviour::Empty, lifespan, 1, 0)),
-            Kind::Replicator(_) => continue,
-            _ => None,
+            Kind::StillLife => (Behaviour::StillLife, 1, 0),
+            Kind::Oscillator(period) => (Behaviour::Oscillator, period, 0),
+            Kind::Spaceship(period, cells) => (Behaviour::Spaceship, period, cells),
+            Kind::Gun(period) => (Behaviour::Gun, period, 0),
+            Kind::Puffer(period) => (Behaviour::Puffer, period, distance.max(1)),
+            Kind::Methuselah(lifespan, population) => {
+                assert_eq!(
+                    (found.transient, found.min_population),
+                    (lifespan, population),
+                    "{name}"
+                );
+                continue;
+            }
+            Kind::Replicator(_) => unreachable!(),
         };
-        let facts = |found: &Identity| {
-            (
-                found.behaviour,
-                found.transient,
-                found.period,
-                found.dx.abs().max(found.dy.abs()) as u64,
-            )
-        };
-        assert_eq!(found.as_ref().map(facts), expected, "{}", pattern.name);
+        assert_eq!((behaviour, period, distance), expected, "{name}");
         assert!(
-            found.is_none_or(|found| found.name.is_some()
-                || found.transient > 0
-                || rule.states() > 2),
-            "{} {:?}",
-            pattern.name,
-            identity(pattern.name)
+            found.growth > 0 || found.transient == 0 && (found.name.is_some() || rule.states() > 2),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn what_comes_apart_has_its_census_and_what_grows_its_rate() {
+    let known = |text: &str| identify(&cells(text), Rule::LIFE, 10_000).unwrap().unwrap();
+    let pentomino = known("r-pentomino");
+    let census = Vec::from_iter(pentomino.census.iter().map(|it| (it.count, it.name.unwrap())));
+    let expected = [
+        (8, "block"),
+        (6, "glider"),
+        (4, "blinker"),
+        (4, "beehive"),
+        (1, "boat"),
+        (1, "ship"),
+        (1, "loaf"),
+    ];
+    assert_eq!(
+        (pentomino.behaviour, pentomino.period, &census[..]),
+        (Behaviour::Methuselah, 4, &expected[..])
+    );
+    assert_eq!(known("x=9,y=3\n2o5bo$2o6bo$6b3o!").behaviour, Behaviour::Objects);
+    assert_eq!(known("pi-heptomino").census[0].count, 6);
+    let growth = |text: &str| {
+        let found = known(text);
+        (found.behaviour, found.period, found.growth, found.speed().unwrap_or_default())
+    };
+    assert_eq!(growth("gun"), (Behaviour::Gun, 30, 5, String::new()));
+    assert_eq!(growth("ten-cell-growth"), (Behaviour::Puffer, 288, 32, "c/12 diagonal".into()));
+    assert_eq!(growth("blinker-puffer"), (Behaviour::Puffer, 8, 3, "c/2 orthogonal".into()));
+    let puffer = Shape::of(&cells("blinker-puffer"));
+    let opposite = puffer.orientations(Rule::LIFE).nth(4).unwrap().moved([50, 50]);
+    let both = cells_of(&Shape::new([puffer.cells(), opposite.cells()].concat()));
+    assert_eq!(
+        identify(&both, Rule::LIFE, 500).unwrap().unwrap().behaviour,
+        Behaviour::LinearGrowth
+    );
+}
+
+#[test]
+fn the_space_between_cells_costs_nothing() {
+    let far: Pattern = "#Life 1.06\n0 0\n1 0\n0 1\n1 1\n900000000 900000000\n900000001 900000000\n900000002 900000000\n".parse().unwrap();
+    let found = identify_pattern(&far, Rule::LIFE, 100).unwrap().unwrap();
+    assert_eq!(
+        (found.behaviour, found.period, found.max_population),
+        (Behaviour::Oscillator, 2, 7)
+    );
+}
+
+#[test]
+fn a_transient_and_a_period_are_those_of_the_first_shape_that_comes_again() {
+    let rules =
+        ["Life", "B36/S125", "23/3/4", "B2/S34H", "QuadLife"].map(|it| it.parse::<Rule>().unwrap());
+    for (seed, rule) in (0..150).zip(rules.into_iter().cycle()) {
+        let start = Soup::new(0.4, seed).unwrap().cells(Size::of(5, 6).area(), rule).unwrap();
+        let shapes =
+            Vec::from_iter(Shape::of(&start).phases(rule, 0).take(61).map(|it| it.normalised()));
+        let earlier = |end: usize| {
+            Some((shapes[..end].iter().position(|it| *it == shapes[end])? as u64, end as u64))
+        };
+        let found = identify(&start, rule, 60)
+            .unwrap()
+            .filter(|it| it.behaviour != Behaviour::Objects && it.growth == 0);
+        assert_eq!(
+            found.map(|it| (it.transient, it.transient + it.period)),
+            (0..=60).find_map(earlier),
+            "{rule} {seed}"
         );
     }
 }
@@ -164,7 +230,16 @@ fn other_rules_have_codes_and_names_only_where_those_hold() {
     let photon = under("x=2,y=2,rule=/2/3\n2A$2B!", "/2/3").unwrap().unwrap();
     assert_eq!(
         (photon.speed().unwrap().as_str(), photon.dy, photon.apgcode),
-        ("c orthogonal", -1, None)
+        ("c orthogonal", -1, Some("xq1_03_3".into()))
+    );
+    // These are the codes that lifelib gives.
+    for code in ["xq1_03_3/g3b2s", "xp4_14g/b2s34h", "xq5_y0geez0333_g0cs91z1_w4w1z1/g5b34s23"] {
+        let pattern: Pattern = code.parse().unwrap();
+        let found = identify_pattern(&pattern, pattern.rule().unwrap(), 100).unwrap().unwrap();
+        assert_eq!(found.apgcode.as_deref(), code.split('/').next());
+    }
+    assert!(
+        "xq1_03_3".parse::<Pattern>().unwrap_err().to_string().contains("its Generations rule")
     );
     assert_eq!(under("xs4_33", "B0/S").unwrap_err().kind(), ErrorKind::Rule);
 }

@@ -1,5 +1,6 @@
 mod census;
 mod identity;
+mod search;
 mod soups;
 mod stability;
 
@@ -11,12 +12,7 @@ fn cells(text: &str) -> Cells {
 }
 
 fn cells_of(shape: &Shape) -> Cells {
-    let (shape, bounds) = (shape.normalised(), shape.bounds());
-    let mut cells = Cells::new(bounds.width as u32, bounds.height as u32).unwrap();
-    for cell in shape.cells() {
-        cells.set(cell.x as u32, cell.y as u32, cell.value).unwrap();
-    }
-    cells
+    shape.to_cells(Rule::LIFE).unwrap()
 }
 
 /// So many phases of a pattern of Life, each in all eight orientations.
@@ -24,7 +20,7 @@ fn appearances(text: &str, phases: u64) -> Vec<Cells> {
     Shape::of(&cells(text))
         .phases(Rule::LIFE, 0)
         .take(phases as usize)
-        .flat_map(|shape| shape.orientations().collect::<Vec<_>>())
+        .flat_map(|shape| shape.orientations(Rule::LIFE).collect::<Vec<_>>())
         .map(|shape| cells_of(&shape))
         .collect()
 }

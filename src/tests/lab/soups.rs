@@ -214,7 +214,7 @@ fn impossible_runs_are_refused() {
     );
     assert_eq!(refusal(case.soups().limit(0)), ErrorKind::Argument);
     assert_eq!(
-        refusal(Case { rule: "/2/3".parse().unwrap(), ..case }.soups().census(true)),
+        refusal(Case { rule: "QuadLife".parse().unwrap(), ..case }.soups().census(true)),
         ErrorKind::Rule
     );
     assert_eq!(

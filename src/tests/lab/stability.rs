@@ -4,7 +4,7 @@ use super::{appearances, cells};
 use crate::{
     Cells, Options, Pattern, Rect, Rule, Size, Soup, Universe,
     engine::tests::{on_cpu, on_gpu, on_reference},
-    lab::stability::{Outcome, Stability},
+    lab::{objects::Outcome, stability::Stability},
     life::{Blend, Random},
 };
 

@@ -3,6 +3,8 @@
 //! After the underscore come strips of five rows, a character for each column. A rule may follow a
 //! slash, as in Catagolue's addresses.
 
+use std::collections::BTreeMap;
+
 use super::{
     Batch, Header, Reader, Run, second_pattern,
     text::{Text, describe_byte, is_wrapper_line, quoted},
@@ -10,8 +12,12 @@ use super::{
 use crate::{
     Behaviour, Cells, Result, Rule,
     error::bail,
-    identify_async,
-    identity::{USUAL_LIMIT, apgcode::LONGEST_CODE},
+    identity::{
+        apgcode::{LONGEST_CODE, layers_of},
+        shape::Shape,
+    },
+    life::Family,
+    progress::Progress,
 };
 
 #[doc(hidden)]
@@ -45,14 +51,28 @@ impl Claim {
 
     /// Whether `cells` do what is claimed under `rule`. A claim is believed if it would take too
     /// long to disprove, or if the rule cannot run on the plane.
-    pub async fn holds(self, cells: &Cells, rule: Rule) -> Result<bool> {
+    pub async fn holds(self, cells: &Cells, rule: Rule, progress: &Progress) -> Result<bool> {
+        const MOST_GENERATIONS: u64 = 10_000;
+        const MOST_CELLS: u64 = 1 << 20;
         if rule.fills_empty_space() {
             return Ok(true);
+        } else if u32::from(cells.highest_state()) >= rule.states() {
+            return Ok(false);
         }
-        let Some(found) = identify_async(cells, rule, self.period.min(USUAL_LIMIT)).await? else {
-            return Ok(self.period > USUAL_LIMIT);
-        };
-        Ok((found.behaviour, found.period, found.transient) == (self.behaviour, self.period, 0))
+        let (start, rule) = (Shape::of(cells), rule.unmarked().without_chance());
+        let most = self.period.min(MOST_GENERATIONS);
+        for (period, phase) in (1..=most).zip(start.phases(rule, 0).skip(1)) {
+            progress.tick(period, most).await?;
+            let behaviour = match (phase.shift_from(&start), period) {
+                (None, _) if (1..MOST_CELLS).contains(&phase.population()) => continue,
+                (None, _) => return Ok(false),
+                (Some([0, 0]), 1) => Behaviour::StillLife,
+                (Some([0, 0]), _) => Behaviour::Oscillator,
+                (Some(_), _) => Behaviour::Spaceship,
+            };
+            return Ok((behaviour, period) == (self.behaviour, self.period));
+        }
+        Ok(self.period > MOST_GENERATIONS)
     }
 }
 
@@ -65,16 +85,8 @@ fn digit(byte: Option<u8>) -> Result<i64> {
     }
 }
 
-fn decode(code: &str, batch: &mut Batch) -> Result<()> {
-    const ADVICE: &str = "download the pattern as RLE";
-    let (kind, strips) = code.split_once('_').unwrap_or_default();
-    if kind.starts_with('y') {
-        bail!(Format, "a yl apgcode names a rate of growth, not its cells: {ADVICE}");
-    } else if strips.contains('_') {
-        bail!(Format, "apgcodes of more than two states are not supported: {ADVICE}");
-    } else if strips.len() > LONGEST_CODE {
-        bail!(Format, "an apgcode has at most 60,000 characters");
-    }
+/// Hands `visit` the column and the row of each cell in one layer of a code.
+fn visit_layer(strips: &str, mut visit: impl FnMut(i64, i64)) -> Result<()> {
     let (mut x, mut top, mut bytes) = (0, 0, strips.bytes());
     while let Some(byte) = bytes.next() {
         match byte {
@@ -84,11 +96,40 @@ fn decode(code: &str, batch: &mut Batch) -> Result<()> {
             b'z' => (x, top) = (0, top + 5),
             _ => {
                 let column = digit(Some(byte))?;
-                let rows = (0..5).filter(|row| column >> row & 1 == 1);
-                batch.runs.extend(rows.map(|row| Run { x, y: top + row, length: 1, state: 1 }));
+                (0..5).filter(|row| column >> row & 1 == 1).for_each(|row| visit(x, top + row));
                 x += 1;
             }
         }
+    }
+    Ok(())
+}
+
+/// Only a code of several layers needs its `rule`.
+fn decode(code: &str, rule: Rule, batch: &mut Batch) -> Result<()> {
+    let (kind, layers) = code.split_once('_').unwrap_or_default();
+    if kind.starts_with('y') {
+        bail!(
+            Format,
+            "a yl apgcode names a rate of growth, not its cells: download the pattern as RLE"
+        );
+    } else if layers.len() > LONGEST_CODE {
+        bail!(Format, "an apgcode has at most 60,000 characters");
+    } else if layers.contains('_') && !matches!(rule.family(), Family::Generations(_)) {
+        bail!(
+            Format,
+            "an apgcode of more than two states needs its Generations rule after it, as in xq1_03_3/g3b2s"
+        );
+    }
+    let mut cells = BTreeMap::<(i64, i64), u32>::new();
+    for (layer, strips) in (0..).zip(layers.split('_')) {
+        visit_layer(strips, |x, y| *cells.entry((y, x)).or_default() |= 1 << layer.min(31))?;
+    }
+    for ((y, x), layers) in cells {
+        let mut states = 1..=(rule.states() - 1) as u8;
+        let Some(state) = states.find(|&state| layers_of(state, rule) == layers) else {
+            bail!(Format, "the apgcode has a cell in a state that {rule} lacks");
+        };
+        batch.runs.push(Run { x, y, length: 1, state });
     }
     let count = batch.runs.len();
     match kind.strip_prefix("xs") {
@@ -117,15 +158,12 @@ impl Reader for ApgcodeReader {
         let number = self.text.line;
         let line = String::from_utf8_lossy(self.text.peek_line()?).trim().to_owned();
         let mut rule = line.strip_prefix("#r ").or(line.strip_prefix("#R "));
+        let mut code = None;
         if is_code(&line) && self.has_code {
             return Err(second_pattern(number));
         } else if is_code(&line) {
-            let code = line.split('/').next().unwrap_or(&line);
-            rule = line.get(code.len() + 1..);
-            decode(code, batch).map_err(|error| error.at_line(number))?;
-            header.set_name(code);
-            header.claim = Claim::of(code);
-            self.has_code = true;
+            code = line.split('/').next();
+            rule = line.split_once('/').map(|parts| parts.1);
         } else if let Some(comment) = line.strip_prefix(['#', '!']) {
             if rule.is_none() {
                 header.keep_comment(comment.strip_prefix("C ").unwrap_or(comment));
@@ -135,6 +173,13 @@ impl Reader for ApgcodeReader {
         }
         if let Some(rule) = rule {
             header.set_rule(rule, number).map_err(|error| error.at_line(number))?;
+        }
+        if let Some(code) = code {
+            let own = header.rule.or(header.overriding).unwrap_or_default();
+            decode(code, own, batch).map_err(|error| error.at_line(number))?;
+            header.set_name(code);
+            header.claim = Claim::of(code);
+            self.has_code = true;
         }
         self.text.take_line()?;
         Ok(self.text.peek()?.is_some())

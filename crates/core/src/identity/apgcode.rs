@@ -1,12 +1,15 @@
-//! Writes the part of an apgcode that follows the underscore. `format/apgcode.rs` reads it.
+//! Writes apgcodes. `format/apgcode.rs` reads them.
 //!
 //! The cells are cut into strips of five rows, which `z` separates. A digit in base 32 gives one
 //! column of a strip, with the top cell in its lowest bit.
+//!
+//! Under a Generations rule, more *layers* follow that of the live cells, each after an underscore. The second has the
+//! dying cells. The others are the bits of the number of generations for which each will still be there.
 
 use std::collections::BTreeMap;
 
-use super::shape::Shape;
-use crate::{Result, progress::Progress};
+use super::{names::name_of, shape::Shape};
+use crate::{Result, Rule, life::Family, progress::Progress};
 
 /// The most characters after the underscore.
 pub(crate) const LONGEST_CODE: usize = 60_000;
@@ -35,10 +38,20 @@ fn push_gap(text: &mut String, mut columns: i64) {
     }
 }
 
+/// A bit for each layer that has a cell in this `state`.
+pub(crate) fn layers_of(state: u8, rule: Rule) -> u32 {
+    if state == 1 { 1 } else { 2 + 4 * (rule.states() - 1 - u32::from(state)) }
+}
+
 /// The text for a normalised `shape` in its present orientation.
-fn strips(shape: &Shape) -> String {
+fn layers(shape: &Shape, rule: Rule) -> String {
+    let used = shape.cells().iter().fold(1, |used, cell| used | layers_of(cell.value, rule));
+    Vec::from_iter((0..=used.ilog2()).map(|layer| strips(shape, rule, layer))).join("_")
+}
+
+fn strips(shape: &Shape, rule: Rule, layer: u32) -> String {
     let mut columns: BTreeMap<(i64, i64), u32> = BTreeMap::new();
-    for cell in shape.cells() {
+    for cell in shape.cells().iter().filter(|cell| layers_of(cell.value, rule) >> layer & 1 == 1) {
         *columns.entry((cell.y / 5, cell.x)).or_default() |= 1 << (cell.y % 5);
     }
     let mut text = String::new();
@@ -57,18 +70,46 @@ fn strips(shape: &Shape) -> String {
     if text.is_empty() { "0".to_owned() } else { text }
 }
 
-/// The canonical text for a cycle of `period` `phases`: the shortest of all their orientations, and
-/// among those the first in the alphabet. There is none if it would be too long to read back.
-pub async fn canonical(
-    phases: impl Iterator<Item = Shape>,
-    period: u64,
-    progress: &Progress,
-) -> Result<Option<String>> {
-    let mut best = None;
-    for (done, phase) in (0..).zip(phases) {
-        progress.tick(done, period).await?;
-        let texts = phase.orientations().map(|shape| strips(&shape));
-        best = texts.map(|text| (text.len(), text)).chain(best).min();
+/// Why objects have no codes under `rule`, if so.
+pub fn lack_of_codes(rule: Rule) -> Option<&'static str> {
+    if !matches!(rule.family(), Family::Plain | Family::Generations(_)) {
+        Some("apgcodes are for rules of two states and for Generations rules")
+    } else if !rule.has_symmetries_of_its_grid() {
+        Some("apgcodes are for rules that are the same in every direction")
+    } else {
+        None
     }
-    Ok(best.filter(|&(length, _)| length <= LONGEST_CODE).map(|(_, text)| text))
+}
+
+/// The code of a `shape` that is on a cycle of this least `period` under a rule that has codes, and its name if it has one. The code is the
+/// shortest text of any phase and orientation, and among those the first in the alphabet. There is none if it would
+/// be too long to read back.
+pub async fn of_cycle(
+    shape: &Shape,
+    period: u64,
+    rule: Rule,
+    progress: &Progress,
+) -> Result<Option<(String, Option<&'static str>)>> {
+    /// Two characters stand for at most 39 empty columns.
+    const WIDEST: u64 = 20 * LONGEST_CODE as u64;
+    let bounds = shape.bounds();
+    if bounds.width.max(bounds.height) > WIDEST {
+        return Ok(None);
+    }
+    let (mut best, mut phase) = (None, shape.clone());
+    for done in 0..period {
+        progress.tick(done, period).await?;
+        let texts = phase.orientations(rule).map(|shape| layers(&shape, rule));
+        best = texts.map(|text| (text.len(), text)).chain(best).min();
+        phase = phase.next(rule);
+    }
+    let Some((..=LONGEST_CODE, text)) = best else { return Ok(None) };
+    let code = match (phase == *shape, period) {
+        (true, 1) => format!("xs{}_{text}", shape.population()),
+        (true, _) => format!("xp{period}_{text}"),
+        (false, _) => format!("xq{period}_{text}"),
+    };
+    let mut phases = shape.phases(rule, 0).take(period as usize);
+    let name = name_of(&code).filter(|_| phases.all(|it| it.next(rule) == it.next(Rule::LIFE)));
+    Ok(Some((code, name)))
 }

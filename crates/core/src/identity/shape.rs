@@ -1,7 +1,11 @@
 //! A pattern on the unbounded plane, as a list of its cells. The time for a step depends on the
 //! number of cells, and not on the space between them.
 
-use crate::{Cells, Rect, Rule, life::next_state};
+use super::sets::DisjointSets;
+use crate::{
+    Cells, Rect, Result, Rule, Size,
+    life::{Neighbours, next_state},
+};
 
 /// A cell that is not dead. Cells are ordered as text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,13 +53,50 @@ fn visit_row<T: Copy + Default>(mut rows: [&[Cell<T>]; 3], mut visit: impl FnMut
     }
 }
 
+/// Joins each of some `cells`, which are in order, to all within two of it. No cell has neighbours in two of these sets.
+pub fn neighbouring<T>(cells: &[Cell<T>]) -> DisjointSets {
+    let mut sets = DisjointSets::new(cells.len());
+    // For this row and the two above: the first cell that is not too far to the left.
+    let mut starts = [0; 3];
+    for (index, cell) in cells.iter().enumerate() {
+        for (y, start) in (cell.y - 2..).zip(&mut starts) {
+            while (cells[*start].y, cells[*start].x) < (y, cell.x - 2) {
+                *start += 1;
+            }
+            let is_near = |&other: &usize| cells[other].y == y && cells[other].x <= cell.x + 2;
+            for other in (*start..index).take_while(is_near) {
+                sets.join(other as u32, index as u32);
+            }
+        }
+    }
+    sets
+}
+
 /// Cells with their states, in order.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, Debug, PartialEq, Eq, Hash)]
 pub struct Shape(Vec<Cell<u8>>);
 
 impl Shape {
     pub fn of(cells: &Cells) -> Self {
         Self(cells.live().map(|(x, y, value)| Cell { x: x.into(), y: y.into(), value }).collect())
+    }
+
+    /// The cells within its bounds, with the bit planes of `rule`.
+    pub fn to_cells(&self, rule: Rule) -> Result<Cells> {
+        let Rect { x, y, width, height } = self.bounds();
+        Size::from_sides(width.max(1), height.max(1))?;
+        let mut cells = Cells::with_bit_planes(width as u32, height as u32, rule.bit_planes())?;
+        for cell in &self.0 {
+            cells.set((cell.x - x) as u32, (cell.y - y) as u32, cell.value)?;
+        }
+        Ok(cells)
+    }
+
+    /// The groups in which each cell is within two of another.
+    pub fn pieces(&self) -> Vec<Self> {
+        let mut pieces = Vec::new();
+        neighbouring(&self.0).visit_sets(&self.0, |cells| pieces.push(Self(cells.to_vec())));
+        pieces
     }
 
     /// Live cells at these different positions, each an x and a y.
@@ -137,19 +178,25 @@ impl Shape {
     /// The same cells, moved until their bounds start at (0, 0).
     pub fn normalised(&self) -> Self {
         let bounds = self.bounds();
-        let moved = |cell: &Cell<u8>| Cell { x: cell.x - bounds.x, y: cell.y - bounds.y, ..*cell };
+        self.moved([-bounds.x, -bounds.y])
+    }
+
+    pub fn moved(&self, [dx, dy]: [i64; 2]) -> Self {
+        let moved = |cell: &Cell<u8>| Cell { x: cell.x + dx, y: cell.y + dy, ..*cell };
         Self(self.0.iter().map(moved).collect())
     }
 
-    /// Its eight rotations and reflections, each normalised, with every cell in state 1.
-    pub fn orientations(&self) -> impl Iterator<Item = Self> {
-        (0..8).map(|number| {
+    /// Its rotations and reflections on the grid of `rule`, each normalised. Squares have eight, and hexagons twelve.
+    pub fn orientations(&self, rule: Rule) -> impl Iterator<Item = Self> {
+        let is_hexagonal = rule.neighbours() == Neighbours::Hexagonal;
+        let rotate = move |[x, y]: [i64; 2], _| if is_hexagonal { [x - y, x] } else { [-y, x] };
+        (0..if is_hexagonal { 12 } else { 8 }).map(move |number| {
             let turn = |cell: &Cell<u8>| {
-                let x = if number & 1 == 0 { cell.x } else { -cell.x };
-                let y = if number & 2 == 0 { cell.y } else { -cell.y };
-                if number & 4 == 0 { [x, y] } else { [y, x] }
+                let start = if number % 2 == 0 { [cell.x, cell.y] } else { [cell.y, cell.x] };
+                let [x, y] = (0..number / 2).fold(start, rotate);
+                Cell { x, y, ..*cell }
             };
-            Self::at(self.0.iter().map(turn)).normalised()
+            Self::new(self.0.iter().map(turn).collect()).normalised()
         })
     }
 }

@@ -106,7 +106,7 @@ async fn evolves_as_on_torus(
 ///
 /// The widest gap may be inside the object, as it is in a shuttle on a narrow torus. So the widest
 /// few are tried, and the cut goes where it does not change what the cells do.
-pub(super) async fn unwrapped_object(
+pub async fn unwrapped_object(
     shape: Shape,
     size: Size,
     rule: Rule,

@@ -370,6 +370,13 @@ impl Rect {
         Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), ..*self }
     }
 
+    /// The cells of the fewest of the plane's tiles that can hold it.
+    pub fn cells_in_tiles(&self) -> u64 {
+        let [width, height] = super::PLANE_TILE.map(u64::from);
+        let tiles = self.width.div_ceil(width).saturating_mul(self.height.div_ceil(height));
+        tiles.saturating_mul(width * height)
+    }
+
     /// A rectangle of the same size, with (0, 0) in its middle.
     pub fn centred(&self) -> Self {
         Self { x: -((self.width / 2) as i64), y: -((self.height / 2) as i64), ..*self }

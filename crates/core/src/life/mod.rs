@@ -48,3 +48,7 @@ pub use self::{
     surface_text::SurfaceText,
     threefry::Random,
 };
+
+/// The width and the height of the tiles in which the CPU engine keeps the plane.
+#[doc(hidden)]
+pub const PLANE_TILE: [u32; 2] = [480, 144];

@@ -302,11 +302,17 @@ impl Rule {
             return Ok(Cow::Borrowed(cells));
         }
         let mut runs = (0..cells.height()).flat_map(|y| cells.runs(y));
-        if runs.any(|(_, state)| state == marks::BOUNDARY) {
+        runs.try_for_each(|(_, state)| self.check_is_no_boundary(state))?;
+        cells.recoloured(1, |state| state % 2).map(Cow::Owned)
+    }
+
+    /// Fails if a `state` of a rule that has marks is the boundary.
+    pub fn check_is_no_boundary(&self, state: u8) -> Result<()> {
+        if state == marks::BOUNDARY {
             let (base, why) = (self.unmarked(), "state 6, the boundary, kills the cells beside it");
             bail!(Rule, "{why}, so they are no objects of {base}: give that rule to leave it out");
         }
-        cells.recoloured(1, |state| state % 2).map(Cow::Owned)
+        Ok(())
     }
 
     /// The colour that the rule itself gives a state, if any.
@@ -326,6 +332,14 @@ impl Rule {
     pub fn is_isotropic(&self) -> bool {
         self.range()
             .map_or_else(|| self.is_unchanged_by(&[MIRROR, TRANSPOSE]), RangeRule::is_isotropic)
+    }
+
+    /// Whether it is the same however its grid is turned or flipped, be that of squares or of hexagons.
+    pub fn has_symmetries_of_its_grid(&self) -> bool {
+        match self.neighbours {
+            Neighbours::Hexagonal => self.is_unchanged_by(hensel::symmetries(self.neighbours)),
+            _ => self.is_isotropic(),
+        }
     }
 
     /// How far a cell looks. Nothing travels further than this in one generation.
@@ -524,11 +538,12 @@ impl Rule {
 
     /// Fails if `what`, which covers so many `cells`, cannot be kept on the plane.
     pub fn check_plane_memory(&self, what: &str, cells: u64) -> Result<()> {
-        // A line of a tile has 480 cells in 64 bytes.
-        let needed = (cells / 480).saturating_mul(64 * self.bit_planes() as u64);
+        // A row of a tile takes 64 bytes.
+        let needed =
+            (cells / u64::from(super::PLANE_TILE[0])).saturating_mul(64 * self.bit_planes() as u64);
         if let Some(budget) = memory::shortfall(needed) {
             let (needed, budget) = (units::bytes(needed), units::bytes(budget));
-            bail!(Memory, "{what} needs at least {needed} of memory, and {budget} is available");
+            bail!(Memory, "{what} needs about {needed} of memory, and {budget} is available");
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The kernels in AVX2, where a line is two registers.
 //!
 //! Every intrinsic here needs AVX2 and nothing else, and none touches memory. [`Avx2`] is private.
-//! Its values are made only within [`step_tile`] and [`step_small_torus`], which run only after
+//! Its values are made only within the `step_` functions, which run only after
 //! [`detect`] has found the feature.
 
 use std::arch::x86_64::{
@@ -10,6 +10,7 @@ use std::arch::x86_64::{
 };
 
 use super::{
+    field::{self, Field},
     halves::{Half, Halves},
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
@@ -81,6 +82,11 @@ fn step_small_torus(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
     small_torus::generation::<Halves<Avx2>>(stepper, torus);
 }
 
+#[target_feature(enable = "avx2,popcnt")]
+fn step_field(field: &mut Field, generations: u32) {
+    field::pass::<Halves<Avx2>>(field, generations);
+}
+
 /// This instruction set, if the processor has it.
 pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
@@ -90,5 +96,7 @@ pub(super) fn detect() -> Option<InstructionSet> {
         step_tile: |job| unsafe { step_tile(job) },
         // SAFETY: as above.
         step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
+        // SAFETY: as above.
+        step_field: |field, generations| unsafe { step_field(field, generations) },
     })
 }

@@ -2,7 +2,7 @@
 //! instruction.
 //!
 //! Every intrinsic here needs AVX-512F and nothing else, and none touches memory. Values of
-//! [`Avx512`] are made only within [`step_tile`] and [`step_small_torus`], which run only after
+//! [`Avx512`] are made only within the `step_` functions, which run only after
 //! [`detect`] has found the feature.
 
 use std::{
@@ -15,6 +15,7 @@ use std::{
 
 use super::{
     compiled,
+    field::{self, Field},
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
     line::{Line, Pair, in_pairs},
@@ -101,6 +102,11 @@ impl Registers for Avx512 {
     }
 
     #[inline(always)]
+    fn life(cells: [[Self; 1]; 4], sums: [[Self; 2]; 4]) -> [[Self; 1]; 2] {
+        compiled::ternary::life(cells, sums)
+    }
+
+    #[inline(always)]
     fn generation(rule: usize, lines: &mut [Line], rows: usize, _: &mut Vec<Line>) {
         compiled::ternary::generation(rule, lines, rows);
     }
@@ -163,6 +169,11 @@ fn step_small_torus(stepper: &mut SmallTorusStepper<'_>, torus: &SmallTorus) {
     small_torus::generation::<Avx512>(stepper, torus);
 }
 
+#[target_feature(enable = "avx512f,popcnt")]
+fn step_field(field: &mut Field, generations: u32) {
+    field::pass::<Avx512>(field, generations);
+}
+
 /// This instruction set, if the processor has it.
 pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt");
@@ -172,5 +183,7 @@ pub(super) fn detect() -> Option<InstructionSet> {
         step_tile: |job| unsafe { step_tile(job) },
         // SAFETY: as above.
         step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
+        // SAFETY: as above.
+        step_field: |field, generations| unsafe { step_field(field, generations) },
     })
 }

@@ -16,7 +16,7 @@ pub(super) const TILE_ROWS: u32 = 256;
 
 /// The plane's tiles are lower, since many hold only a glider. With this height, (0, 0) lies near
 /// the middle of one.
-pub const PLANE_TILE_ROWS: u32 = 144;
+pub const PLANE_TILE_ROWS: u32 = teralife_core::life::PLANE_TILE[1];
 
 /// A tile's rows, each a line for every plane. Bits beyond its width are zero. All have the length
 /// of the tallest tile, so that any can take another's place.

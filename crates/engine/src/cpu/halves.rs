@@ -100,6 +100,12 @@ impl<H: Half> Registers for Halves<H> {
     }
 
     #[inline(always)]
+    fn life(cells: [[Self; 1]; 4], [a, b, c, d]: [[Self; 2]; 4]) -> [[Self; 1]; 2] {
+        // The generated circuit takes the twos first.
+        compiled::binary::life(cells, [[a[1], a[0]], [b[1], b[0]], [c[1], c[0]], [d[1], d[0]]])
+    }
+
+    #[inline(always)]
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
         compiled::binary::generation::<H>(rule, lines, rows, signals);
     }

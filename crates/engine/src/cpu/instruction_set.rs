@@ -1,6 +1,7 @@
 //! Chooses, at run time, the widest vectors that the processor has.
 
 use super::{
+    field::{self, Field},
     halves::{Halves, Portable},
     kernel::{self, Job, Outcome},
     small_torus::{self, SmallTorus, SmallTorusStepper},
@@ -12,6 +13,7 @@ pub(super) struct InstructionSet {
     pub name: &'static str,
     pub step_tile: fn(Job<'_>) -> Outcome,
     pub step_small_torus: fn(&mut SmallTorusStepper<'_>, &SmallTorus),
+    pub step_field: fn(&mut Field, u32),
 }
 
 impl InstructionSet {
@@ -21,6 +23,7 @@ impl InstructionSet {
             name: "portable",
             step_tile: kernel::step::<Halves<Portable>>,
             step_small_torus: small_torus::generation::<Halves<Portable>>,
+            step_field: field::pass::<Halves<Portable>>,
         };
         // The root crate's tests run every kernel. This crate's need only one, and compile sooner so.
         if cfg!(test) {

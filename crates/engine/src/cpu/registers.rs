@@ -34,6 +34,8 @@ pub(super) trait Registers: Gates {
     fn shifted(self, side: Side) -> Self;
     /// Rotates each word towards its high bits by `distance`, which is below 64.
     fn rotated(self, distance: u32) -> Self;
+    /// Life's next generation of the middle two of four rows, given [`Gates::add_three`] of the cells across each.
+    fn life(cells: [[Self; 1]; 4], sums: [[Self; 2]; 4]) -> [[Self; 1]; 2];
     /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`, under one of
     /// the [compiled rules](super::compiled::RULES).
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>);

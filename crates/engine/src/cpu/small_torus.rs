@@ -177,7 +177,7 @@ impl SmallTorus {
         self.words.copy_from_slice(&other.words);
     }
 
-    /// Adds the live cells of a torus of the same size. Both have two states.
+    /// Adds the bits of a torus of the same size, so that a cell is dead only if it was in both.
     pub fn include(&mut self, other: &Self) {
         for (word, more) in self.words.iter_mut().zip(&other.words) {
             *word |= more;
@@ -373,20 +373,28 @@ impl SmallTorusKernel {
     }
 
     pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {
+        let plain = || Cells::with_bit_planes(size.width(), size.height(), self.bit_planes);
+        let plain = self.range.as_ref().map(|_| plain()).transpose()?;
+        Ok(SmallTorusStepper {
+            plain,
+            ..self.stepper_for(SmallTorus::empty(size, self.bit_planes)?)
+        })
+    }
+
+    /// The same under a rule of radius 1, for tori like `next`, whose memory it uses.
+    pub(super) fn stepper_for(&self, next: SmallTorus) -> SmallTorusStepper<'_> {
         let lines = if let Logic::Interpreted(program) = &self.logic {
             program.lines
         } else {
             2 * INPUT_LINES
         };
-        let next = SmallTorus::empty(size, self.bit_planes)?;
-        let plain = || Cells::with_bit_planes(size.width(), size.height(), self.bit_planes);
-        Ok(SmallTorusStepper {
-            plain: self.range.as_ref().map(|_| plain()).transpose()?,
+        SmallTorusStepper {
+            plain: None,
             kernel: self,
             next,
             signals: vec![Line::default(); lines],
             walker: Walker::default(),
-        })
+        }
     }
 }
 

@@ -5,7 +5,11 @@
 //! cell has neighbours in two clusters, and each evolves as it would alone.
 
 use super::{CensusRegion, WIDEST, streams};
-use teralife_core::{Cells, Result, Rule, Size, identity::shape::Shape, memory};
+use teralife_core::{
+    Cells, Result, Rule, Size,
+    identity::shape::{Cell, Shape},
+    memory,
+};
 use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
 
 /// A cell of the map holds one of these until the flood fill reaches it, and then a [`Visit::tag`].
@@ -125,13 +129,17 @@ pub(super) fn visit(
     kernel: &SmallTorusKernel,
     mut found: impl FnMut(Shape),
 ) -> Result<u64> {
-    if cells.is_empty() {
+    if region.cells() == 0 {
         return Ok(0);
     }
     let is_own = |visit: &Visit| {
         region.own.columns().contains(&visit.x) && region.own.rows().contains(&visit.y)
     };
-    let shape_of = |alive: &[Visit]| Shape::at(alive.iter().map(|visit| visit.position(cells)));
+    let cell_of = |visit: &Visit| {
+        let [x, y] = visit.position(cells);
+        Cell { x, y, value: cells.get(visit.x, visit.y) }
+    };
+    let shape_of = |alive: &[Visit]| Shape::new(alive.iter().map(cell_of).collect());
     let reading_order = |[x, y]: [i64; 2]| (y, x);
     let mut report = |alive: &[Visit]| {
         let first = alive.iter().min_by_key(|visit| reading_order(visit.position(cells)));

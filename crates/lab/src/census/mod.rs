@@ -19,10 +19,12 @@ use std::{
 
 #[doc(hidden)]
 pub use region::CensusRegion;
-use split::Split;
+pub(crate) use split::Split;
 
 use teralife_core::{
-    Cells, Rect, Result, Rule, error::bail, identity::shape::Shape, life::Neighbours,
+    Cells, Rect, Result, Rule,
+    error::bail,
+    identity::{apgcode::lack_of_codes, shape::Shape},
     units::counted,
 };
 use teralife_engine::cpu::SmallTorusKernel;
@@ -139,16 +141,12 @@ impl CensusTaker {
             );
         }
         rule.check_repeats("census")?;
-        let why = if rule.unmarked().states() > 2 {
-            "apgcodes here have only two states"
-        } else if rule.range().is_some() {
+        let why = if rule.range().is_some() {
             "objects are not told apart under Larger than Life"
         } else if rule.fills_empty_space() {
             "B0 leaves no empty space between objects"
-        } else if rule.neighbours() == Neighbours::Hexagonal {
-            "apgcodes here have the symmetries of squares, not of hexagons"
-        } else if !rule.is_isotropic() {
-            "apgcodes are for rules that are the same in every direction"
+        } else if let Some(why) = lack_of_codes(rule.unmarked()) {
+            why
         } else {
             return Ok(());
         };
@@ -188,6 +186,10 @@ impl CensusTaker {
         const MOST_CELLS: u64 = 64;
 
         let (cells, rule) = (&*self.rule.without_marks(cells)?, self.rule.unmarked());
+        // Space that no cell can reach is not run.
+        let Some(live) = cells.bounds() else { return Ok(PartialCensus::default()) };
+        let (region, kept) = region.cropped_to(live);
+        let cells = &cells.crop(kept)?;
         let caches = || self.caches.lock().unwrap_or_else(PoisonError::into_inner);
         let mut cache = caches().pop().unwrap_or_default();
         let mut partial = PartialCensus::default();
@@ -203,7 +205,7 @@ impl CensusTaker {
             if let Some(split) = cache.get(&cluster) {
                 return add(split);
             }
-            let split = Split::of(&cluster, rule);
+            let split = Split::of(&cluster, HORIZON.into(), rule);
             add(&split);
             if cache.len() >= MOST_CLUSTERS {
                 cache.clear();

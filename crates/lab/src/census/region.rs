@@ -1,6 +1,6 @@
 //! Cuts a torus into regions whose objects can be counted separately.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use super::{HORIZON, WIDEST};
 use teralife_core::{Rect, Size, life::Area};
@@ -76,6 +76,23 @@ impl CensusRegion {
             Self { torus: Size::PLANE, surroundings, own }
         };
         places.into_iter().map(region).collect()
+    }
+
+    /// The same with only those of its surroundings that its `live` cells can reach, and where those are.
+    pub(super) fn cropped_to(self, live: Area) -> (Self, Area) {
+        const REACH: u32 = HORIZON + 2;
+        // Surroundings wrap round, so they are cut only along an axis where nothing gets to either end.
+        let span = |live: Range<u32>, side: u64| match live.start.checked_sub(REACH) {
+            Some(start) if u64::from(live.end + REACH) <= side => (start, live.end + REACH - start),
+            _ => (0, side as u32),
+        };
+        let (x, width) = span(live.columns(), self.surroundings.width);
+        let (y, height) = span(live.rows(), self.surroundings.height);
+        let kept = Area { x, y, width, height };
+        let none = Area { x: 0, y: 0, width: 0, height: 0 };
+        let own = self.own.intersection(kept).map_or(none, |own| own.relative_to(kept));
+        let surroundings = Rect { width: width.into(), height: height.into(), ..self.surroundings };
+        (Self { surroundings: surroundings.moved([x.into(), y.into()]), own, ..self }, kept)
     }
 
     /// The number of cells in it.

@@ -8,13 +8,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{HORIZON, Species};
+use super::Species;
 use teralife_core::{
-    Identity, Rule,
+    Rule,
     identity::{
+        apgcode,
         sets::DisjointSets,
         shape::{Cell, Shape, visit_neighbourhoods},
     },
+    life::{Neighbours, next_state},
     progress::{Progress, now},
 };
 
@@ -82,22 +84,24 @@ fn mask(around: [Label; 9], chosen: impl Fn(Label) -> bool) -> u32 {
     (0..9).map(|index| u32::from(chosen(around[index])) << index).sum()
 }
 
-/// A cluster that has been run for [`HORIZON`] generations, or until it is back where it began.
+/// A cluster that has been run for some generations, or until it is back where it began.
 struct Evolution {
-    generations: Vec<Vec<Cell<Label>>>,
+    /// Each cell has its label and its state.
+    generations: Vec<Vec<Cell<(Label, u8)>>>,
     parts: Parts,
     /// The neighbourhoods of the dead cells that lay between parts, and stayed dead.
     stayed_dead: Vec<[Label; 9]>,
 }
 
 impl Evolution {
-    fn of(cluster: &Shape, rule: Rule) -> Self {
+    fn of(cluster: &Shape, horizon: u64, rule: Rule) -> Self {
         let labelled = cluster.cells().iter().zip(1..);
-        let first: Vec<_> =
-            labelled.map(|(cell, value)| Cell { x: cell.x, y: cell.y, value }).collect();
+        let first: Vec<_> = labelled
+            .map(|(cell, label)| Cell { x: cell.x, y: cell.y, value: (label, cell.value) })
+            .collect();
         let parts = Parts::new(first.len() + 1);
         let mut evolution = Self { generations: vec![first], parts, stayed_dead: Vec::new() };
-        for _ in 0..HORIZON {
+        for _ in 0..horizon {
             evolution.step(rule);
             if evolution.closes() {
                 break;
@@ -108,19 +112,25 @@ impl Evolution {
 
     fn step(&mut self, rule: Rule) {
         let mut next = Vec::new();
-        visit_neighbourhoods(&self.generations[self.generations.len() - 1], |x, y, around| {
-            let lives = rule.lives(mask(around, |label| label != 0));
-            let value = self.parts.root(around.into_iter().max().unwrap_or(0));
-            for label in around.into_iter().filter(|&label| label != 0 && label != value) {
-                if lives || around[4] != 0 {
-                    self.parts.join(label, value);
-                } else if self.parts.root(label) != value {
-                    self.stayed_dead.push(around);
+        visit_neighbourhoods(&self.generations[self.generations.len() - 1], |x, y, mut around| {
+            if rule.neighbours() == Neighbours::Hexagonal {
+                // These two corners do not touch the cell.
+                (around[2], around[6]) = Default::default();
+            }
+            let (labels, state) = (around.map(|it| it.0), next_state(&rule, around.map(|it| it.1)));
+            let own = self.parts.root(labels.into_iter().max().unwrap_or(0));
+            for label in labels.into_iter().filter(|&label| label != 0 && label != own) {
+                if state != 0 || labels[4] != 0 {
+                    self.parts.join(label, own);
+                } else if self.parts.root(label) != own {
+                    // A dying cell is nobody's neighbour.
+                    self.stayed_dead
+                        .push(around.map(|(label, state)| if state == 1 { label } else { 0 }));
                     break;
                 }
             }
-            if lives {
-                next.push(Cell { x, y, value });
+            if state != 0 {
+                next.push(Cell { x, y, value: (own, state) });
             }
         });
         self.generations.push(next);
@@ -129,11 +139,11 @@ impl Evolution {
     /// Whether the last generation is the first again. If so, its parts are made the same.
     fn closes(&mut self) -> bool {
         let (first, last) = (&self.generations[0], &self.generations[self.generations.len() - 1]);
-        let position = |cell: &Cell<Label>| (cell.x, cell.y);
+        let position = |cell: &Cell<(Label, u8)>| (cell.x, cell.y, cell.value.1);
         let is_back = first.iter().map(position).eq(last.iter().map(position));
         if is_back {
             for (old, new) in first.iter().zip(last) {
-                self.parts.join(old.value, new.value);
+                self.parts.join(old.value.0, new.value.0);
             }
         }
         is_back
@@ -148,8 +158,8 @@ impl Evolution {
     /// The cells of one `part` in one `generation`.
     fn phase(&mut self, part: Label, generation: usize) -> Shape {
         let cells = self.generations[generation].iter();
-        let own = cells.filter(|cell| self.parts.root(cell.value) == part);
-        Shape::at(own.map(|cell| [cell.x, cell.y]))
+        let own = cells.filter(|cell| self.parts.root(cell.value.0) == part);
+        Shape::new(own.map(|cell| Cell { x: cell.x, y: cell.y, value: cell.value.1 }).collect())
     }
 
     /// The first of the `others` in which `part` has the shape that it has in `generation`.
@@ -176,7 +186,7 @@ impl Evolution {
         let label = |cell: &Cell<u8>| {
             let origin = (cell.y - laps * (to.y - from.y), cell.x - laps * (to.x - from.x));
             let index = first.binary_search_by_key(&origin, |cell| (cell.y, cell.x)).ok()?;
-            Some(first[index].value)
+            Some(first[index].value.0)
         };
         moved.cells().iter().map(label).collect()
     }
@@ -186,7 +196,7 @@ impl Evolution {
     fn join_sparks(&mut self) -> bool {
         let last = &self.generations[self.generations.len() - 1];
         let lasting: BTreeSet<Label> =
-            last.iter().map(|cell| self.parts.root(cell.value)).collect();
+            last.iter().map(|cell| self.parts.root(cell.value.0)).collect();
         if lasting.len() == labels(&self.parts).count() {
             return false;
         }
@@ -203,7 +213,7 @@ impl Evolution {
     }
 }
 
-pub(super) struct Split {
+pub(crate) struct Split {
     /// There is one for each object, and its example is placed within the cluster.
     pub objects: Vec<Species>,
     /// The cells of the parts that do not repeat.
@@ -211,26 +221,41 @@ pub(super) struct Split {
 }
 
 impl Split {
-    pub fn of(cluster: &Shape, rule: Rule) -> Self {
-        let mut evolution = Evolution::of(cluster, rule);
+    /// The parts of a `cluster` that evolve alone for `horizon` generations.
+    pub fn of(cluster: &Shape, horizon: u64, rule: Rule) -> Self {
+        let mut evolution = Evolution::of(cluster, horizon, rule);
         evolution.join_dependents(rule);
         if evolution.join_sparks() {
             evolution.join_dependents(rule);
         }
-        let progress = Progress::default();
         let mut split = Self { objects: Vec::new(), remainder: 0 };
         for part in labels(&evolution.parts).collect::<Vec<_>>() {
-            let shape = evolution.phase(part, 0);
             let period = evolution.recurrence(part, 0, 1..evolution.generations.len());
-            let identify = |period| now(Identity::of_cycle(&shape, period as u64, rule, &progress));
-            match period.map(identify) {
-                Some(Ok(Identity { apgcode: Some(apgcode), name, .. })) => {
-                    let (cells, example) = (shape.population(), shape.bounds());
-                    split.objects.push(Species { apgcode, name, count: 1, cells, example });
-                }
-                _ => split.remainder += shape.population(),
-            }
+            split.add(&evolution.phase(part, 0), period.map(|period| period as u64), rule);
         }
         split
+    }
+
+    /// The same for a `cluster` that is known to have this least `period`. It has a remainder only if it is too large
+    /// for a code.
+    pub fn of_cycle(cluster: &Shape, period: u64, rule: Rule) -> Self {
+        // A ship's sparks are known only after it has made them again.
+        let mut split = Self::of(cluster, 3 * period + 16, rule);
+        if split.remainder > 0 {
+            split = Self { objects: Vec::new(), remainder: 0 };
+            split.add(cluster, Some(period), rule);
+        }
+        split
+    }
+
+    fn add(&mut self, shape: &Shape, period: Option<u64>, rule: Rule) {
+        let (cells, example) = (shape.population(), shape.bounds());
+        let code = |period| now(apgcode::of_cycle(shape, period, rule, &Progress::default()));
+        match period.filter(|_| cells <= apgcode::MOST_CELLS).map(code) {
+            Some(Ok(Some((apgcode, name)))) => {
+                self.objects.push(Species { apgcode, name, count: 1, cells, example });
+            }
+            _ => self.remainder += cells,
+        }
     }
 }

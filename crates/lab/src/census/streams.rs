@@ -7,7 +7,7 @@
 use teralife_core::{
     Cells, Rect, Rule,
     identity::shape::{Shape, visit_neighbourhoods},
-    life::CENTRE,
+    life::next_state,
 };
 
 /// The most cells that such a group may span either way. Even at the speed of light, it then stays
@@ -15,16 +15,16 @@ use teralife_core::{
 const WIDEST_GROUP: u64 = 64;
 
 /// The cell at (`x`, `y`) of `cells` that wrap round.
-fn is_alive(cells: &Cells, x: i64, y: i64) -> bool {
+fn state_at(cells: &Cells, x: i64, y: i64) -> u8 {
     let (x, y) = (x.rem_euclid(cells.width().into()), y.rem_euclid(cells.height().into()));
-    cells.get(x as u32, y as u32) != 0
+    cells.get(x as u32, y as u32)
 }
 
 /// A quick test that just `count` of the `cells` in `rect` are alive. It says no if `rect` is too
-/// wide or crosses the wrap.
+/// wide or crosses the wrap, or if there are more than two states.
 fn holds_only(cells: &Cells, rect: Rect, count: u64) -> bool {
     let whole = Rect::new(0, 0, cells.width().into(), cells.height().into());
-    if rect.width > 32 || whole.intersection(rect) != Some(rect) {
+    if rect.width > 32 || cells.bit_planes() > 1 || whole.intersection(rect) != Some(rect) {
         return false;
     }
     let row = |y: i64| cells.bits(rect.x as u32, y as u32, rect.width as u32).count_ones();
@@ -42,17 +42,14 @@ fn steps_alone(shape: &Shape, [dx, dy]: [i64; 2], all: &Cells, rule: Rule) -> bo
         if !is_alone {
             return;
         }
-        let (mut own, mut others) = (0, 0);
-        for (index, state) in (0..).zip(around) {
-            if state != 0 {
-                own |= 1 << index;
-            } else if is_alive(all, x + dx + index % 3 - 1, y + dy + index / 3 - 1) {
-                others |= 1 << index;
-            }
+        let (mut others, mut both) = ([0; 9], around);
+        for index in (0..9).filter(|&index| around[index] == 0) {
+            let [across, down] = [index % 3, index / 3].map(|place| place as i64 - 1);
+            others[index] = state_at(all, x + dx + across, y + dy + down);
+            both[index] = others[index];
         }
-        let is_dead = (own | others) & CENTRE == 0;
-        let stays_dead = [own, others, own | others].iter().all(|&cells| !rule.lives(cells));
-        is_alone = others == 0 || is_dead && stays_dead;
+        let stays_dead = || [around, others, both].iter().all(|&it| next_state(&rule, it) == 0);
+        is_alone = others == [0; 9] || both[4] == 0 && stays_dead();
     });
     is_alone
 }

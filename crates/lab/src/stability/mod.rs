@@ -12,8 +12,8 @@
 //! millions of generations to. A cell sees only its eight neighbours, so no cell sees two groups of
 //! cells that are three or more cells apart, and each such group evolves as it would alone. If
 //! every group repeats when it is alone, in place or moved, and no two ever come within two cells
-//! of each other, then the population is a sum of periodic terms. `objects.rs` finds the groups, and
-//! `collisions.rs` decides whether they ever meet.
+//! of each other, then the population is a sum of periodic terms. `objects/` finds the groups, and
+//! decides whether they ever meet.
 //!
 //! **The cells repeat, shifted.** A wave that reaches round a torus is no object that could be run
 //! alone on the plane. But every place on a torus is like every other, so it is enough that all the
@@ -42,17 +42,13 @@
 //! the population does. Those find the cycles that are too long for the window, or whose objects
 //! keep meeting, as a glider does that is passed between two reflectors.
 
-mod collisions;
-mod objects;
-mod orbit;
 mod populations;
 
 use std::collections::{HashMap, VecDeque};
 
-pub use objects::{Objects, Outcome};
-pub use orbit::WorkBudget;
-use populations::{LONGEST_CYCLE, Periodic, Populations};
+use populations::{Periodic, Populations};
 
+use crate::objects::{LONGEST_CYCLE, Outcome};
 use teralife_core::{Checksum, identity::numbers::least_common_multiple};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
+use crate::objects::LONGEST_CYCLE;
+
 /// No longer period is looked for in the population alone.
 const LONGEST_SHORT_PERIOD: u64 = 4096;
-
-/// No longer cycle is proved.
-pub(super) const LONGEST_CYCLE: u64 = 1 << 22;
 
 /// This many populations are remembered: those of a cycle, and as many again in which it began.
 const HISTORY: usize = 2 * LONGEST_CYCLE as usize;

@@ -6,7 +6,7 @@ use egui::{Button, Ui};
 
 use super::{row, search::Search};
 use crate::{
-    Cells, Pattern, Rule, Species,
+    Pattern, Rule,
     app::{
         controls::{Action, Controls, capitalised},
         ui::style::{button_row, footnote},
@@ -28,16 +28,14 @@ pub(super) struct Listing {
     descriptions: HashMap<(Rule, String), String>,
 }
 
-fn cells_of(species: &Species) -> Option<Cells> {
-    Pattern::of_own_apgcode(&species.apgcode).ok()?.to_cells(Rule::LIFE).ok()
-}
-
-/// Says what kind of object it is, and how fast it goes.
-fn description(species: &Species, rule: Rule) -> String {
-    let prefix = species.apgcode.split('_').next().unwrap_or_default();
+/// Says what kind of object has this `apgcode`, and how fast it goes.
+pub(super) fn description(apgcode: &str, rule: Rule) -> String {
+    let prefix = apgcode.split('_').next().unwrap_or_default();
     let (kind, number) = prefix.split_at_checked(2).unwrap_or_default();
-    let speed =
-        || identify(&cells_of(species)?, rule, number.parse::<u64>().ok()? + 1).ok()??.speed();
+    let speed = || {
+        let cells = Pattern::cells_of_own_apgcode(apgcode, rule).ok()?;
+        identify(&cells, rule, number.parse::<u64>().ok()? + 1).ok()??.speed()
+    };
     match kind {
         "xs" => format!("Still life, {number} cells"),
         "xp" => format!("Oscillator, period {number}"),
@@ -78,7 +76,7 @@ impl Listing {
         for species in census.species.iter().filter(|it| it.apgcode.starts_with(KINDS[self.kind].1))
         {
             let known = self.descriptions.entry((rule, species.apgcode.clone()));
-            let what = known.or_insert_with(|| description(species, rule));
+            let what = known.or_insert_with(|| description(&species.apgcode, rule));
             let name =
                 species.name.map_or(species.apgcode.clone(), |name| capitalised(name.to_owned()));
             if !search.matches(&format!("{name} {what} {}", species.apgcode)) {
@@ -90,13 +88,8 @@ impl Listing {
                 let decimals = (1.0 - percent.log10().floor()).max(1.0) as usize;
                 let count =
                     format!("{} found, {percent:.decimals$}% of all", grouped(species.count));
-                let cells = cells_of(species);
-                row::describe(
-                    ui,
-                    cells.as_ref().zip(Some(crate::Rule::LIFE)),
-                    [&name, what, &count],
-                    controls,
-                );
+                let cells = Pattern::cells_of_own_apgcode(&species.apgcode, rule).ok();
+                row::describe(ui, cells.as_ref().zip(Some(rule)), [&name, what, &count], controls);
             });
             let row = row.on_hover_ui(|ui| {
                 _ = ui.label(format!("{}\nClick to go to one.", species.apgcode))

@@ -1,6 +1,7 @@
 //! The side panel, which a narrow screen gets as a sheet. It leaves the world in use.
 
 mod census;
+mod finds;
 #[cfg(not(target_arch = "wasm32"))]
 mod folder;
 mod patterns;
@@ -31,6 +32,8 @@ pub(crate) struct Panel {
     #[cfg(not(target_arch = "wasm32"))]
     folder: folder::Browser,
     census: census::Listing,
+    /// This outlasts its tab.
+    finds: finds::Finds,
 }
 
 fn tabs(ui: &mut Ui, present: Tab, controls: &Controls) {
@@ -39,10 +42,11 @@ fn tabs(ui: &mut Ui, present: Tab, controls: &Controls) {
         (Tab::Folder, "Folder", !controls.platform.is_web()),
         (Tab::Recent, "Recent", controls.is_possible(Action::Panel(Tab::Recent))),
         (Tab::Census, "Census", true),
+        (Tab::Finds, "Finds", true),
     ];
     let buttons = |ui: &mut Ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        ui.spacing_mut().button_padding.x = 7.0;
+        ui.spacing_mut().item_spacing.x = 1.0;
+        ui.spacing_mut().button_padding.x = 3.0;
         for (tab, label, _) in all.into_iter().filter(|tab| tab.2) {
             if ui.add(Button::selectable(tab == present, label)).clicked() {
                 controls.defer(move |controls| controls.panel = Some(tab));
@@ -66,7 +70,7 @@ impl Panel {
             Tab::Patterns => "Search by name, kind or discoverer",
             Tab::Recent => "Search",
             Tab::Folder => "Search, or type a folder's path",
-            Tab::Census => "Filter by name, kind, speed or code",
+            Tab::Census | Tab::Finds => "Filter by name, kind, speed or code",
         };
         let margin = if controls.platform.is_touch { 10 } else { 5 };
         let edit = TextEdit::singleline(&mut self.search).id(id).hint_text(hint).margin(margin);
@@ -98,6 +102,7 @@ impl Panel {
                 #[cfg(target_arch = "wasm32")]
                 Tab::Folder => {}
                 Tab::Census => self.census.show(ui, search, controls),
+                Tab::Finds => self.finds.show(ui, search, controls),
             }
         });
         let has_chosen = has_pressed_enter && !search.takes_first;
@@ -108,8 +113,13 @@ impl Panel {
 
     pub(super) fn show(&mut self, ui: &mut Ui, controls: &Controls) {
         if self.tab != controls.panel {
-            *self = Self { tab: controls.panel, ..Self::default() };
+            *self = Self {
+                tab: controls.panel,
+                finds: std::mem::take(&mut self.finds),
+                ..Self::default()
+            };
         }
+        self.finds.take_turn(ui, controls);
         let Some(tab) = controls.panel else { return };
         let panel = if controls.view.is_narrow {
             egui::Panel::bottom("sheet").exact_size((SHEET_SHARE * ui.available_height()).round())

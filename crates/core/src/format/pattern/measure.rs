@@ -81,10 +81,10 @@ impl Pattern {
         Self::read_assuming(source, None, rule, progress).await
     }
 
-    /// Reads an apgcode that teralife has made, without running its cells to check them.
-    pub fn of_own_apgcode(code: &str) -> Result<Self> {
+    /// The cells of an apgcode that teralife has made under `rule`, which are not run to check them.
+    pub fn cells_of_own_apgcode(code: &str, rule: Rule) -> Result<crate::Cells> {
         let (source, progress) = (Source::bytes(code, None), Progress::default());
-        crate::progress::now(Self::measure(source, None, Rule::LIFE, &progress))
+        crate::progress::now(Self::measure(source, Some(rule), rule, &progress))?.to_cells(rule)
     }
 
     /// Measures and checks a file. If it names no rule, the `assumed` one is used.
@@ -178,11 +178,12 @@ impl Pattern {
             return Ok(());
         }
         let own = self.rule().unwrap_or(assumed);
-        let cells = self.cells(Rule::LIFE, progress).await?;
+        let cells =
+            self.cells(self.rule().or(self.header.overriding).unwrap_or(own), progress).await?;
         // Most codes are Life's, whatever rule they are then run under.
         let usual = self.rule().unwrap_or_default();
         for rule in [usual, own].into_iter().chain(self.header.overriding) {
-            if claim.holds(&cells, rule).await? {
+            if claim.holds(&cells, rule, progress).await? {
                 return Ok(());
             }
         }

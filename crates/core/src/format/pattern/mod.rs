@@ -229,7 +229,15 @@ impl Pattern {
                     "the file is for a rule with B0, and its empty space is alive: run it on its own surface"
                 );
             }
-            let cells = if is_tree { 0 } else { self.population() };
+            // Cells that lie far apart take a tile each. A square of 512 × 512 is larger than one.
+            let tiles = |tree: &Arc<Quadtree>| tree.occupied_squares(9);
+            let in_tiles = || {
+                self.tree
+                    .as_ref()
+                    .map_or(0, tiles)
+                    .saturating_mul(Rect::new(0, 0, 1, 1).cells_in_tiles().into())
+            };
+            let cells = if is_tree { 0 } else { self.population().max(in_tiles()) };
             rule.check_plane_memory("the pattern", cells.try_into().unwrap_or(u64::MAX))
         };
         check().map_err(|error| error.in_file(self.source.name.as_deref()))

@@ -9,6 +9,7 @@ use crate::{
         canvas::{Block, Canvas},
         detect,
     },
+    identity::shape::{Cell, Shape},
     life::{Area, Blend},
     progress::Progress,
 };
@@ -45,17 +46,43 @@ impl Pattern {
 
     /// The cells within [`Self::bounds`] as the file has them, in the states of `rule`.
     pub async fn cells(&self, rule: Rule, progress: &Progress) -> Result<Cells> {
-        let Some(extent) = self.extent else {
-            return Cells::with_bit_planes(0, 0, rule.bit_planes());
+        match self.fitted()? {
+            Some((size, moved)) => moved.drawn_on(size, rule, progress).await,
+            None => Cells::with_bit_planes(0, 0, rule.bit_planes()),
+        }
+    }
+
+    /// The same cells as [`Self::true_cells`], in memory that follows their number and not their bounds.
+    pub async fn shape(&self, rule: Rule, progress: &Progress) -> Result<Shape> {
+        if self.size().is_some_and(|size| self.is_complemented(size)) {
+            return Ok(Shape::of(&self.true_cells(rule, progress).await?));
+        }
+        let mut cells = Vec::new();
+        let add = |(left, top): (u32, u32), block: &Cells| {
+            let cell = |(x, y, value): (u32, u32, u8)| Cell {
+                x: (left + x).into(),
+                y: (top + y).into(),
+                value,
+            };
+            cells.extend(block.live().map(cell));
+            std::future::ready(Ok(()))
         };
-        let Rect { width, height, .. } = extent;
+        if let Some((size, moved)) = self.fitted()? {
+            moved.stream(size, rule, progress, add).await?;
+        }
+        Ok(Shape::new(cells))
+    }
+
+    /// The torus that just holds its cells, if it has any, and the pattern moved onto that.
+    fn fitted(&self) -> Result<Option<(Size, Self)>> {
+        let Some(Rect { width, height, .. }) = self.extent else { return Ok(None) };
         let Ok(size) = Size::from_sides(width, height) else {
             bail!(
                 Size,
                 "the pattern spans {width}x{height} cells, which only a run on the plane takes"
             );
         };
-        self.moved_to(size.rect().x, size.rect().y).drawn_on(size, rule, progress).await
+        Ok(Some((size, self.moved_to(size.rect().x, size.rect().y))))
     }
 
     /// A whole torus of `size`, with the cells as the file has them.

@@ -241,3 +241,16 @@ pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals
         _ => unreachable!("an index into RULES"),
     }
 }
+
+#[inline(always)]
+pub fn life<V: crate::bitwise::Bits>(cells: [[V; 1]; 4], [a, b, c, d]: [[V; 2]; 4]) -> [[V; 1]; 2] {
+            let g0 = b[1] ^ c[1]; let g1 = !g0 & c[1]; let g2 = b[0] ^ c[0];
+            let g3 = g2 ^ g1; let g4 = b[0] ^ g3; let g5 = g2 | g4;
+            let g6 = !g3 & a[0]; let g7 = g6 ^ g5; let g8 = a[1] ^ g0;
+            let g9 = cells[1][0] | g8; let g10 = a[0] ^ g3; let g11 = a[1] | g8;
+            let g12 = g11 ^ g10; let g13 = !g12 & g9; let g14 = g13 & g7;
+            let g15 = !g3 & d[0]; let g16 = g15 ^ g5; let g17 = d[1] ^ g0;
+            let g18 = cells[2][0] | g17; let g19 = d[0] ^ g3; let g20 = d[1] | g17;
+            let g21 = g20 ^ g19; let g22 = !g21 & g18; let g23 = g22 & g16;
+            [[g14], [g23]]
+}

@@ -10,7 +10,7 @@ const BINARY_HEAD: &str =
 pub fn generation<H: Half>(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>)";
 
 const TERNARY_HEAD: &str =
-    "use crate::cpu::{avx512::{gate, step_rows}, line::Line, registers::Registers};
+    "use crate::cpu::{avx512::{Avx512, gate, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize)";
@@ -27,7 +27,8 @@ fn body(netlist: &Netlist, set: GateSet, input: impl Fn(usize) -> String) -> (St
     (lets.chunks(3).map(|line| format!("            {}\n", line.join(" "))).collect(), outputs)
 }
 
-fn arm(index: usize, set: GateSet) -> String {
+/// The arm of the `match` for a rule, and the body of its second half alone.
+fn arm(index: usize, set: GateSet) -> (String, String) {
     let rule = RULES[index];
     let circuit =
         Circuit::for_rule(rule.parse::<teralife_core::Rule>().unwrap().for_circuit().unwrap(), set);
@@ -48,19 +49,23 @@ fn arm(index: usize, set: GateSet) -> String {
         GateSet::Ternary => format!("step_rows::<{bit_planes}, {signals}>(lines, rows"),
         _ => format!("step_rows::<H, {bit_planes}, {signals}>(lines, rows, signals"),
     };
-    format!(
+    let combine = format!("{combine}            [[{upper}], [{lower}]]\n");
+    let arm = format!(
         "        // {rule}
         {index} => {step_rows}, #[inline(always)] |row| {{
 {summarise}            [{summary}]
         }}, #[inline(always)] |cells, [a, b, c, d]| {{
-{combine}            [[{upper}], [{lower}]]
-        }}),
+{combine}        }}),
 "
-    )
+    );
+    (arm, combine)
 }
 
 fn source(set: GateSet, head: &str) -> String {
-    let arms: String = (0..RULES.len()).map(|index| arm(index, set)).collect();
+    let arms: String = (0..RULES.len()).map(|index| arm(index, set).0).collect();
+    let (generics, bits) =
+        if set == GateSet::Ternary { ("", "Avx512") } else { ("<V: crate::bitwise::Bits>", "V") };
+    let life = arm(0, set).1;
     format!(
         "//! {set:?} circuits. @generated: `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules`.
 
@@ -70,6 +75,10 @@ use crate::circuit::Side::*;
 {arms}        _ => unreachable!(\"an index into RULES\"),
     }}
 }}
+
+#[inline(always)]
+pub fn life{generics}(cells: [[{bits}; 1]; 4], [a, b, c, d]: [[{bits}; 2]; 4]) -> [[{bits}; 1]; 2] {{
+{life}}}
 "
     )
 }

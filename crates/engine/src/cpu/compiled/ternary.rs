@@ -1,7 +1,7 @@
 //! Ternary circuits. @generated: `UPDATE=1 cargo test -p teralife-engine --lib compiled_rules`.
 
 use crate::circuit::Side::*;
-use crate::cpu::{avx512::{gate, step_rows}, line::Line, registers::Registers};
+use crate::cpu::{avx512::{Avx512, gate, step_rows}, line::Line, registers::Registers};
 
 #[inline(always)]
 pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
@@ -163,4 +163,13 @@ pub fn generation(rule: usize, lines: &mut [Line], rows: usize) {
         }),
         _ => unreachable!("an index into RULES"),
     }
+}
+
+#[inline(always)]
+pub fn life(cells: [[Avx512; 1]; 4], [a, b, c, d]: [[Avx512; 2]; 4]) -> [[Avx512; 1]; 2] {
+            let g0 = gate::<0x69>(c[0], b[0], a[0]); let g1 = gate::<0x4d>(c[1], c[0], b[1]); let g2 = gate::<0x81>(g1, c[0], b[0]);
+            let g3 = gate::<0xe2>(g0, g2, g1); let g4 = gate::<0xe8>(c[1], c[0], b[1]); let g5 = gate::<0x9e>(g3, g4, a[1]);
+            let g6 = gate::<0x0b>(g5, g0, cells[1][0]); let g7 = gate::<0x69>(c[0], b[0], d[0]); let g8 = gate::<0xe2>(g7, g2, g1);
+            let g9 = gate::<0x9e>(g8, g4, d[1]); let g10 = gate::<0x0b>(g9, g7, cells[2][0]);
+            [[g6], [g10]]
 }

@@ -188,7 +188,7 @@ impl Sparse {
 pub fn write_soup(plane: &mut dyn Engine, rect: Rect, soup: Soup, rule: Rule) -> Result<()> {
     /// Cells of the soup that are made at a time.
     const SLAB_CELLS: u64 = 1 << 22;
-    rule.check_plane_memory("the soup", rect.cells())?;
+    rule.check_plane_memory("the soup", rect.cells_in_tiles())?;
     for slab in Size::from_sides(rect.width, rect.height)?.area().slabs(SLAB_CELLS) {
         let corner = [rect.x, rect.y + i64::from(slab.y)];
         plane.write(corner, &soup.cells(slab, rule)?, Blend::Replace)?;

@@ -16,23 +16,29 @@
 //! How the pieces are chosen decides only whether a proof is found. A poor choice cannot make a
 //! wrong one, since every cell is in one piece, and every piece is checked.
 
+mod collisions;
+mod orbit;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{
-    collisions::{VelocityGroup, within_two},
-    orbit::{Environment, Orbit, WorkBudget},
-    populations::LONGEST_CYCLE,
-};
+use collisions::{VelocityGroup, within_two};
+use orbit::Environment;
+pub(crate) use orbit::Orbit;
+pub use orbit::WorkBudget;
+
 use teralife_core::{
     Rect, Rule, Size,
     format::Strip,
     identity::{
         numbers::least_common_multiple,
         sets::DisjointSets,
-        shape::{Cell, Shape},
+        shape::{Cell, Shape, neighbouring},
         wrap,
     },
 };
+
+/// No longer cycle is proved.
+pub(crate) const LONGEST_CYCLE: u64 = 1 << 22;
 
 /// What the cells of one generation show of the population's future.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +55,8 @@ pub enum Outcome {
 struct Kind {
     shape: Shape,
     orbit: Option<Orbit>,
+    /// It is known not to be back within so many generations.
+    tried: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -58,31 +66,11 @@ struct Piece {
 }
 
 /// The cells of one generation, as pieces.
-pub struct Objects<'a> {
+pub struct Objects {
     environment: Environment,
-    budget: WorkBudget<'a>,
     kinds: Vec<Kind>,
     indices: HashMap<Shape, usize>,
     pieces: Vec<Piece>,
-}
-
-/// Joins each of some `cells`, which are in order, to all within two of it.
-fn neighbouring(cells: &[Cell<u8>]) -> DisjointSets {
-    let mut sets = DisjointSets::new(cells.len());
-    // For this row and the two above: the first cell that is not too far to the left.
-    let mut starts = [0; 3];
-    for (index, cell) in cells.iter().enumerate() {
-        for (y, start) in (cell.y - 2..).zip(&mut starts) {
-            while (cells[*start].y, cells[*start].x) < (y, cell.x - 2) {
-                *start += 1;
-            }
-            let is_near = |&other: &usize| cells[other].y == y && cells[other].x <= cell.x + 2;
-            for other in (*start..index).take_while(is_near) {
-                sets.join(other as u32, index as u32);
-            }
-        }
-    }
-    sets
 }
 
 /// Hands `visit` the indices of every two `rects` that overlap on a surface of `size`.
@@ -116,11 +104,33 @@ fn visit_overlaps(
     Some(())
 }
 
-impl<'a> Objects<'a> {
+impl Objects {
     /// Empty space in the state `background`, to which the cells are yet to be added.
-    pub fn new(size: Size, rule: Rule, background: u8, budget: WorkBudget<'a>) -> Self {
+    pub fn new(size: Size, rule: Rule, background: u8) -> Self {
         let environment = Environment { size, rule, background };
-        Self { environment, budget, kinds: Vec::new(), indices: HashMap::new(), pieces: Vec::new() }
+        Self { environment, kinds: Vec::new(), indices: HashMap::new(), pieces: Vec::new() }
+    }
+
+    pub(crate) fn on_plane(rule: Rule) -> Self {
+        Self::new(Size::PLANE, rule, 0)
+    }
+
+    /// Takes the cells of `shape` in the place of its own. It remembers the orbits that it has found, up to a limit.
+    pub(crate) fn replace(&mut self, shape: &Shape) {
+        const MOST_KINDS: usize = 1 << 14;
+        if self.kinds.len() > MOST_KINDS {
+            self.kinds.clear();
+            self.indices.clear();
+        }
+        self.pieces.clear();
+        shape.pieces().into_iter().for_each(|piece| self.add_piece(piece));
+    }
+
+    /// The normalised shape of each piece, where its corner is, and its orbit if that has been found.
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = (&Shape, [i64; 2], Option<&Orbit>)> {
+        let facts =
+            |piece: &Piece| (&self.kinds[piece.kind].shape, piece.corner, self.orbit_of(*piece));
+        self.pieces.iter().map(facts)
     }
 
     /// Adds a `strip` of the whole surface.
@@ -150,7 +160,7 @@ impl<'a> Objects<'a> {
     fn add_piece(&mut self, cells: Shape) {
         let Rect { x, y, .. } = cells.bounds();
         let kind = *self.indices.entry(cells.normalised()).or_insert_with_key(|shape| {
-            self.kinds.push(Kind { shape: shape.clone(), orbit: None });
+            self.kinds.push(Kind { shape: shape.clone(), orbit: None, tried: 0 });
             self.kinds.len() - 1
         });
         self.pieces.push(Piece { kind, corner: [x, y] });
@@ -170,13 +180,16 @@ impl<'a> Objects<'a> {
     }
 
     /// Runs each kind of piece that has no orbit yet. Returns whether all have one now.
-    fn find_orbits(&mut self, horizon: u64) -> bool {
+    pub(crate) fn find_orbits(&mut self, horizon: u64, budget: &mut WorkBudget<'_>) -> bool {
         let lacking = self.pieces.iter().filter(|&&piece| self.orbit_of(piece).is_none());
         let lacking: BTreeSet<usize> = lacking.map(|piece| piece.kind).collect();
         let mut has_all = true;
         for index in lacking {
             let kind = &mut self.kinds[index];
-            kind.orbit = self.environment.orbit(&kind.shape, horizon, &mut self.budget);
+            if kind.tried < horizon {
+                kind.orbit = self.environment.orbit(&kind.shape, horizon, budget);
+                kind.tried = if budget.left > 0 { horizon } else { kind.tried };
+            }
             has_all &= kind.orbit.is_some();
         }
         has_all
@@ -222,12 +235,12 @@ impl<'a> Objects<'a> {
     }
 
     /// Runs the rounds. Returns `None` unless they end with every piece an object.
-    fn separate(&mut self) -> Option<()> {
+    fn separate(&mut self, budget: &mut WorkBudget<'_>) -> Option<()> {
         const ROUNDS: u32 = 16;
         for round in 0..ROUNDS {
-            let has_all_orbits = self.find_orbits(64 << round);
+            let has_all_orbits = self.find_orbits(64 << round, budget);
             let count = self.pieces.len();
-            self.budget.spend(count as u64)?;
+            budget.spend(count as u64)?;
             self.join_neighbours(2 << round)?;
             if has_all_orbits && self.pieces.len() == count {
                 return Some(());
@@ -262,17 +275,17 @@ impl<'a> Objects<'a> {
     }
 
     /// Tries both proofs that need the cells, once all have been added.
-    pub fn outcome(mut self) -> Outcome {
-        let allowed = self.budget.left;
-        if let Some(outcome) = self.separate().and_then(|()| self.outcome_of_objects()) {
+    pub fn outcome(&mut self, mut budget: WorkBudget<'_>) -> Outcome {
+        let allowed = budget.left;
+        if let Some(outcome) = self.separate(&mut budget).and_then(|()| self.outcome_of_objects()) {
             return outcome;
         }
         if self.environment.size.is_plane() {
             return Outcome::Undecided;
         }
-        self.budget.left = allowed;
+        budget.left = allowed;
         let all = self.cells_of(&self.pieces);
-        let cycle = self.environment.shifted_cycle(&all, LONGEST_CYCLE, &mut self.budget);
+        let cycle = self.environment.shifted_cycle(&all, LONGEST_CYCLE, &mut budget);
         cycle.map_or(Outcome::Undecided, |cycle| Outcome::Repeats { cycle })
     }
 }

@@ -19,6 +19,11 @@ pub struct WorkBudget<'a> {
 }
 
 impl WorkBudget<'_> {
+    /// One that nothing interrupts.
+    pub(crate) fn of(left: u64) -> Self {
+        Self { left, is_interrupted: &|| false }
+    }
+
     /// Takes some `work` from the budget. Returns `None` if the attempt must be given up.
     pub(super) fn spend(&mut self, work: u64) -> Option<()> {
         self.left = self.left.saturating_sub(work);
@@ -28,8 +33,8 @@ impl WorkBudget<'_> {
 
 /// So many cells to the right and down in so many generations, in lowest terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Velocity {
-    shift: [i64; 2],
+pub(crate) struct Velocity {
+    pub shift: [i64; 2],
     pub generations: u64,
 }
 
@@ -47,13 +52,25 @@ impl Velocity {
 }
 
 /// What cells do for ever, if they are left alone.
-pub(super) struct Orbit {
+pub(crate) struct Orbit {
     pub period: u64,
     pub velocity: Velocity,
     /// All the cells that it ever uses, as seen by someone who travels with it. In any generation,
     /// it lies within the envelope moved by the velocity's offset for that generation.
     pub envelope: Shape,
     pub bounds: Rect,
+}
+
+impl Orbit {
+    /// That of a normalised `start` on the plane, if it is back within `horizon` generations.
+    pub fn on_plane(start: &Shape, horizon: u64, rule: Rule) -> Option<Self> {
+        let plane = Environment { size: Size::PLANE, rule, background: 0 };
+        plane.orbit(start, horizon, &mut WorkBudget::of(u64::MAX))
+    }
+
+    pub fn moves(&self) -> bool {
+        self.velocity.shift != [0, 0]
+    }
 }
 
 /// The surface, the rule and the empty space in which the objects run.
