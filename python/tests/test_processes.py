@@ -44,7 +44,7 @@ except KeyboardInterrupt:
     "call",
     [
         "teralife.soups(64, 0.3, 1, rule='B2/S', generations=10**12, engine=engine)",
-        "teralife.identify('gosper-glider-gun', generations=10**7)",
+        "teralife.identify('rabbits', 'B3/S2378', generations=10**7)",
         "teralife.evolve(u.to_array(), 10**12, 'B2/S', engine=engine)",
     ],
 )

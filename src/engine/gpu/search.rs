@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Result, Rule, Size,
     engine::{
-        Description, EngineKind, Pending,
+        Pending,
         circuit::GateSet,
         cpu::Field,
         profile::{Phase, Profile},
@@ -152,7 +152,9 @@ impl GpuSearch {
         Ok((0..).zip(&reports).all(is_right))
     }
 
-    pub fn describe(&self) -> Description {
+    #[cfg(all(feature = "cli", not(target_arch = "wasm32")))]
+    pub fn describe(&self) -> crate::engine::Description {
+        use crate::engine::{Description, EngineKind};
         let description = Description::of(EngineKind::Gpu, format!("gpu ({})", self.gpu.name()));
         Description { adapter: Some(self.gpu.name()), ..description }
     }

@@ -97,7 +97,9 @@ pub(super) async fn kind(
         for parts in (2..=common).rev().filter(|&parts| common.is_multiple_of(parts)) {
             let (own_period, own_shift) = (generations / parts, shift.map(|it| it / parts as i64));
             run.advance_to(start + generations + own_period, progress).await?;
-            if Pieces::of(run, &mut objects).await?.has_moved(&later.missing_in(&first), own_shift)
+            let next = Pieces::of(run, &mut objects).await?;
+            if next.has_moved(&later.missing_in(&first), own_shift)
+                && later.has_moved(&next.missing_in(&first), own_shift.map(|it| -it))
             {
                 return Ok((behaviour, own_period, own_shift));
             }
