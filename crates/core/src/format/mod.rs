@@ -316,10 +316,19 @@ struct Run {
     state: u8,
 }
 
+/// Up to 64 cells of one row, the first in the lowest bit. Those that are set have state 1, and there is one.
+#[derive(Clone, Copy)]
+struct Word {
+    x: i64,
+    y: i64,
+    bits: u64,
+}
+
 /// The cells that a reader has read, and that its caller has not yet taken.
 #[derive(Default)]
 struct Batch {
     runs: Vec<Run>,
+    words: Vec<Word>,
     /// Whole rows, with the place of their top-left cell.
     slab: Option<(i64, i64, Cells)>,
     /// The highest state so far, and the line on which it first stood.
@@ -363,7 +372,7 @@ trait Reader: Send {
             if !self.read_next(header, batch)? {
                 return Ok(false);
             }
-            if batch.runs.len() >= 4096 || batch.slab.is_some() {
+            if batch.runs.len() + batch.words.len() >= 4096 || batch.slab.is_some() {
                 break;
             }
         }

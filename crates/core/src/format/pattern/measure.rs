@@ -7,7 +7,7 @@ use crate::{
     Error, ErrorKind, Rect, Result, Rule, Size,
     error::bail,
     format::{
-        Batch, Header, Placement, Source, bundle,
+        Batch, Header, Placement, Source, Word, bundle,
         detect::{self, Kind},
     },
     progress::Progress,
@@ -31,6 +31,11 @@ impl Measurement {
         for run in batch.runs.drain(..) {
             self.include(run.x, run.y, run.length, 1);
             self.counts[usize::from(run.state)] += u128::from(run.length);
+        }
+        for Word { x, y, bits } in batch.words.drain(..) {
+            let first = bits.trailing_zeros();
+            self.include(x + i64::from(first), y, 64 - bits.leading_zeros() - first, 1);
+            self.counts[1] += u128::from(bits.count_ones());
         }
         if let Some((x, y, cells)) = batch.slab.take()
             && let Some(used) = cells.bounds()

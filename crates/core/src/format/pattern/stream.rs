@@ -140,6 +140,7 @@ impl Pattern {
             if let Some(slab) = batch.slab.take() {
                 draw_all(self.blocks_of(slab, size, rule, &states)?, &mut draw).await?;
             }
+            canvas.draw_words(&mut batch, &states).map_err(in_file)?;
             while !batch.runs.is_empty() {
                 canvas.draw(&mut batch.runs, &states).map_err(in_file)?;
                 if canvas.is_full() {

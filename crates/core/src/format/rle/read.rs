@@ -4,7 +4,7 @@ use super::header::{is_header, read_comment, read_header, split_comment};
 use crate::{
     Result, Size,
     format::{
-        Batch, Header, Reader, Run, detect, second_pattern,
+        Batch, Header, Reader, Run, Word, detect, second_pattern,
         text::{Text, describe_byte, is_blank, is_wrapper_line},
     },
     life::rule_file,
@@ -25,6 +25,56 @@ pub(in crate::format) struct RleReader {
     declared_size: [u64; 2],
     /// It is `None` until the `!` has been read.
     comments_before_end: Option<usize>,
+}
+
+/// What a byte is to [`short_runs`].
+#[derive(Clone, Copy)]
+struct Symbol {
+    /// It ends the reading if this shares a bit with the `stops` of the symbol before it.
+    kind: u8,
+    stops: u8,
+    /// Whether it is `b` or `o`, and whether it is `o`.
+    is_cell: u8,
+    is_alive: u8,
+    /// The length of a run that comes next.
+    count: u8,
+}
+
+const DIGIT: u8 = 1;
+const OTHER: u8 = 2;
+const DEAD: Symbol = Symbol { kind: 0, stops: OTHER, is_cell: 1, is_alive: 0, count: 1 };
+
+static SYMBOLS: [Symbol; 256] = {
+    let mut symbols = [Symbol { kind: OTHER, ..DEAD }; 256];
+    symbols[b'b' as usize] = DEAD;
+    symbols[b'o' as usize] = Symbol { is_alive: 1, ..DEAD };
+    let mut count = 1;
+    while count <= 9 {
+        symbols[(b'0' + count) as usize] =
+            Symbol { kind: DIGIT, stops: DIGIT | OTHER, is_cell: 0, is_alive: 0, count };
+        count += 1;
+    }
+    symbols
+};
+
+/// Reads runs of up to nine dead or live cells from the start of `text`, until they fill a word. Returns the bytes that
+/// it has read, the number of cells, and their bits.
+///
+/// Nearly all of a soup is such runs. A branch on each symbol would be guessed wrongly half of the time, so this has none.
+#[inline]
+fn short_runs(text: &[u8]) -> (usize, u32, u64) {
+    let (mut read, mut cells, mut bits, mut last) = (0, 0, 0, &DEAD);
+    while let Some(&byte) = text.get(read) {
+        let symbol = &SYMBOLS[usize::from(byte)];
+        if symbol.kind & last.stops != 0 || cells > 54 {
+            break;
+        }
+        // A run is the difference of two powers of two.
+        let end = cells + u32::from(last.count) * u32::from(symbol.is_cell);
+        bits += (u64::from(symbol.is_alive) << end) - (u64::from(symbol.is_alive) << cells);
+        (read, cells, last) = (read + 1, end, symbol);
+    }
+    (read - usize::from(last.kind == DIGIT), cells, bits)
 }
 
 impl RleReader {
@@ -86,8 +136,15 @@ impl RleReader {
     fn read_plain(&mut self, batch: &mut Batch) -> Result<()> {
         let (mut x, mut y, mut count, mut lines) = (self.x, self.y, self.count, 0);
         let ahead = self.text.lookahead(1)?;
-        let mut read = 0;
-        for &byte in &ahead[..ahead.len().min(1 << 14)] {
+        let (ahead, mut read) = (&ahead[..ahead.len().min(1 << 14)], 0);
+        while let Some(&byte) = ahead.get(read) {
+            if count.is_none()
+                && let (bytes @ 1.., cells, bits) = short_runs(&ahead[read..])
+            {
+                batch.words.extend((bits != 0).then_some(Word { x, y, bits }));
+                (x, read) = (x + i64::from(cells), read + bytes);
+                continue;
+            }
             let length = count.unwrap_or(1);
             match byte {
                 b'0'..=b'9' if length < Size::MAX_SIDE / 10 => {

@@ -50,16 +50,65 @@ impl RleEncoder {
         symbol.iter().for_each(|&byte| out.push(byte));
         self.column += digits + symbol.len();
     }
+
+    fn go_to_row(&mut self, y: u32, out: &mut Vec<u8>) {
+        if y > self.y {
+            self.put(y - self.y, b"$", out);
+            (self.x, self.y) = (0, y);
+        }
+    }
+
+    /// Writes a `line` of cells of two states, whose first is at (`left`, `y`). A soup is nearly all short runs, which
+    /// this writes with no branch on their lengths.
+    fn put_bits(&mut self, (left, y): (u32, u32), line: &[u32], out: &mut Vec<u8>) {
+        let word_of =
+            |pair: &[u32]| u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
+        // The text of one word's runs: at most a byte for each cell, and two for a run from the word before.
+        let (mut text, mut before) = ([0; 128], 0);
+        for (index, word) in (0..).zip(line.chunks(2).map(word_of).chain([0])) {
+            // A run ends at each cell that differs from the one before it.
+            let mut ends = word ^ (word << 1 | before);
+            let mut symbol = if before == 1 { b'o' } else { b'b' };
+            before = word >> 63;
+            if ends == 0 {
+                continue;
+            }
+            self.go_to_row(y, out);
+            let (mut x, mut column, mut length) = (self.x, self.column, 0);
+            while ends != 0 {
+                let end = left + 64 * index + ends.trailing_zeros();
+                let count = end - x;
+                let bytes = 1 + usize::from(count > 1);
+                if (1..=9).contains(&count) && column + bytes <= LONGEST_LINE {
+                    text[length % 128] = b'0' + count as u8;
+                    text[(length + bytes - 1) % 128] = symbol;
+                    (length, column) = (length + bytes, column + bytes);
+                } else if count > 0 {
+                    out.extend_from_slice(&text[..length]);
+                    self.column = column;
+                    self.put(count, &[symbol], out);
+                    (length, column) = (0, self.column);
+                }
+                (x, symbol, ends) = (end, symbol ^ b'o' ^ b'b', ends & (ends - 1));
+            }
+            out.extend_from_slice(&text[..length]);
+            (self.x, self.column) = (x, column);
+        }
+    }
 }
 
 impl Encoder for RleEncoder {
     fn rows(&mut self, strip: &Strip, out: &mut Vec<u8>) -> Result<()> {
-        strip.visit_runs(|y, run, state| {
-            if y > self.y {
-                self.put(y - self.y, b"$", out);
-                self.x = 0;
-                self.y = y;
+        if self.two_states && strip.blocks.iter().all(|block| block.1.bit_planes() == 1) {
+            for y in strip.rows() {
+                for (left, cells) in &strip.blocks {
+                    self.put_bits((*left, y), cells.line(y - strip.top, 0), out);
+                }
             }
+            return Ok(());
+        }
+        strip.visit_runs(|y, run, state| {
+            self.go_to_row(y, out);
             if run.start > self.x {
                 self.put(run.start - self.x, if self.two_states { b"b" } else { b"." }, out);
             }
