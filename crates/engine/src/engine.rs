@@ -109,6 +109,9 @@ impl Description {
     }
 }
 
+/// The time before tuning where that takes long: on ranks, and on a software adapter, which compiles slowly.
+pub const SLOW_TO_TUNE: std::time::Duration = std::time::Duration::from_secs(30);
+
 /// Names one state of one torus's cells. No two states share one, even in different engines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision(u64);
@@ -313,6 +316,11 @@ pub trait Device {
     /// Whether its kernel is only a guess, which [`Self::tune`] might improve on.
     fn is_untuned(&self) -> bool {
         false
+    }
+
+    /// The time spent stepping after which [`Self::tune`] is worth its delay.
+    fn time_before_tuning(&self) -> std::time::Duration {
+        SLOW_TO_TUNE
     }
 
     /// Measures its kernels, and changes to the fastest. The cells stay as they are, but an earlier

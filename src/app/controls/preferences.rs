@@ -1,12 +1,12 @@
 //! The settings that are remembered from one start to the next.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{
     actions::Tab,
     state::{Controls, PASTE_MODES, TEXT_SCALES},
 };
-use crate::{app::drawings::Drawings, palette::PALETTES};
+use crate::{app::drawings::Drawings, engine::gpu::Cache, palette::PALETTES};
 
 const MOST_RECENT_FILES: usize = 12;
 
@@ -25,6 +25,9 @@ struct Preferences {
     panel: Option<Tab>,
     folder: Option<PathBuf>,
     recent_files: Vec<PathBuf>,
+    /// The kernels that a page has measured to be fastest. A window has a folder for those.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    kernels: BTreeMap<String, String>,
 }
 
 impl Preferences {
@@ -56,6 +59,11 @@ impl Controls {
             // JSON has no place for a path that is not Unicode.
             folder: self.folder.clone().filter(|folder| folder.to_str().is_some()),
             recent_files: self.recent_files.clone(),
+            kernels: if self.platform.is_web() {
+                Cache::default().kernels()
+            } else {
+                BTreeMap::new()
+            },
         };
         serde_json::to_string_pretty(&preferences).unwrap_or_default()
     }
@@ -78,6 +86,7 @@ impl Controls {
             self.panel = stored.panel;
             self.folder = stored.folder;
             self.recent_files = stored.recent_files;
+            Cache::default().recall_kernels(stored.kernels);
             self.has_been_here = true;
         }
         self.remembered = self.preferences();

@@ -27,9 +27,6 @@ use crate::{
     clock::{self, Instant},
 };
 
-/// The time spent stepping after which measuring the kernels is worth the delay.
-const LONG_RUN: Duration = Duration::from_secs(30);
-
 /// What a finished slice brings back, and what it was asked to count.
 pub(crate) struct Finished {
     pub tallies: Vec<Tally>,
@@ -39,8 +36,8 @@ pub(crate) struct Finished {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tuning {
-    /// It is due after so much more stepping.
-    After(Duration),
+    /// The engine has stepped for so long.
+    Waiting(Duration),
     Due,
     Over,
 }
@@ -113,7 +110,7 @@ impl StepDriver {
             has_just_failed: false,
             in_flight: InFlight::new(Pace::headless()),
             busy_since: clock::now(),
-            tuning: Tuning::After(options.overrides.tunes_after.unwrap_or(LONG_RUN)),
+            tuning: Tuning::Waiting(Duration::ZERO),
             may_have_changed: false,
             may_tune: true,
         }
@@ -185,11 +182,13 @@ impl StepDriver {
         let finished = std::task::ready!(self.in_flight.poll_next(context));
         let busy = clock::since(std::mem::replace(&mut self.busy_since, clock::now()));
         self.add_to_race(busy, finished.as_ref().map_or(0, |finished| finished.generations));
-        if let Tuning::After(left) = self.tuning {
-            self.tuning = match left.checked_sub(busy) {
-                Some(left) => Tuning::After(left),
-                None if self.engine.device().is_untuned() => Tuning::Due,
-                None => Tuning::Over,
+        if let Tuning::Waiting(spent) = self.tuning {
+            let device = self.engine.device();
+            let wait = self.options.overrides.tunes_after.unwrap_or(device.time_before_tuning());
+            self.tuning = match spent + busy {
+                spent if spent <= wait => Tuning::Waiting(spent),
+                _ if device.is_untuned() => Tuning::Due,
+                _ => Tuning::Over,
             };
         }
         Poll::Ready(finished)

@@ -73,6 +73,24 @@ impl Cache {
         Some(self.folder.as_ref()?.join(name))
     }
 
+    /// The choices of kernel that it has in memory, for a page to store. A wrong one only costs speed, so unlike a verdict
+    /// on a driver, they may outlast the driver.
+    #[cfg(feature = "window")]
+    pub fn kernels(&self) -> BTreeMap<String, String> {
+        let is_wanted = |key: &str| key.contains(": kernel: ") && key.starts_with(&*SOFTWARE);
+        self.known()
+            .iter()
+            .filter(|entry| is_wanted(entry.0))
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
+    }
+
+    /// Takes back some choices of [`Self::kernels`].
+    #[cfg(feature = "window")]
+    pub fn recall_kernels(&self, kernels: BTreeMap<String, String>) {
+        self.known().extend(kernels.into_iter().filter(|entry| entry.0.contains(": kernel: ")));
+    }
+
     /// A file holds a line with the key, and one with the value. Anything else is ignored.
     pub(super) fn get<T: FromStr>(&self, topic: &str, gpu: &Gpu, subject: &str) -> Option<T> {
         let key = key(topic, gpu, subject);
@@ -98,6 +116,17 @@ impl Cache {
 mod tests {
     use super::*;
     use crate::engine::tests::gpu;
+
+    #[cfg(feature = "window")]
+    #[test]
+    fn a_page_keeps_its_choices_of_kernel_and_no_verdicts() {
+        let (first, second) = (Cache::new(None), Cache::new(None));
+        first.set("kernel", gpu(), "Life", "wide-binary");
+        first.set("right", gpu(), "Life", true);
+        second.recall_kernels(first.kernels());
+        assert_eq!(second.get("kernel", gpu(), "Life"), Some("wide-binary".to_owned()));
+        assert_eq!(second.get::<bool>("right", gpu(), "Life"), None);
+    }
 
     #[test]
     fn a_finding_outlives_its_cache_unless_it_is_damaged_or_foreign() {

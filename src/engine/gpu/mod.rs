@@ -499,6 +499,10 @@ impl Device for GpuEngine {
         has_choice && !self.stepper.config.rule.is_stepwise() && self.workload().cached().is_none()
     }
 
+    fn time_before_tuning(&self) -> std::time::Duration {
+        self.workload().time_before_tuning()
+    }
+
     fn tune(&mut self) -> Task<'_> {
         Box::pin(async move {
             if let Some(kernel) = self.workload().tune().await?

@@ -1,7 +1,7 @@
 //! Chooses the kernel for a workload by measuring.
 //!
-//! `bench` measures every kernel. Otherwise a universe measures a few once it has run for so long
-//! that the delay no longer matters. Until then it uses [`Kernel::default_for`].
+//! `bench` measures every kernel. Otherwise a universe measures a few once it has run for two
+//! seconds, which delays it about as long again. Until then it uses [`Kernel::default_for`].
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::{Gpu, GpuEngine, GpuSettings, Kernel};
 use crate::{
     Result, Rule, Size, Soup,
-    engine::{Engine, Pace, run},
+    engine::{Engine, Pace, SLOW_TO_TUNE, run},
 };
 
 /// A rule on a torus of some size, on one device.
@@ -38,6 +38,14 @@ impl Workload<'_> {
 
     fn is_suited_by(&self, kernel: Kernel) -> bool {
         kernel.suits(&self.settings.capabilities(self.gpu), self.size, self.rule)
+    }
+
+    pub fn time_before_tuning(&self) -> Duration {
+        if self.settings.capabilities(self.gpu).is_software() {
+            SLOW_TO_TUNE
+        } else {
+            Duration::from_secs(2)
+        }
     }
 
     pub fn cached(&self) -> Option<Kernel> {

@@ -172,3 +172,17 @@ fn a_long_run_measures_the_kernels_and_goes_on_with_the_fastest() {
     assert_eq!(workload(Size::of(4096, 4096), Rule::LIFE).cached(), None);
     assert_eq!(workload(size, "HighLife".parse().unwrap()).cached(), None);
 }
+
+#[test]
+fn a_hardware_gpu_is_tuned_within_seconds() {
+    use crate::engine::gpu::{Capabilities, Processor, Workload};
+    let wait = |processor| {
+        let mut options = on_gpu();
+        options.overrides.gpu.capabilities = Some(Capabilities::least(processor));
+        let settings = &options.gpu_settings();
+        Workload { gpu: gpu(), size: Size::DEFAULT, rule: Rule::LIFE, settings }
+            .time_before_tuning()
+            .as_secs()
+    };
+    assert_eq!([Processor::OtherGpu, Processor::Software].map(wait), [2, 30]);
+}
