@@ -73,6 +73,9 @@ pub(super) struct WorldArguments {
     /// Step every cell, even where a torus is empty or has settled. On the plane, every occupied tile
     #[arg(long, help_heading = "Engine")]
     dense: bool,
+    /// Pass over so many of the processor's fastest instruction sets, for benchmarks
+    #[arg(long, hide = true, default_value_t = 0)]
+    skip_instruction_sets: usize,
     /// The most memory for HashLife, such as 500MB or 2GiB [default: half of what is free]
     #[arg(long, value_name = "SIZE", value_parser = memory_size, help_heading = "Engine")]
     memory: Option<u64>,
@@ -216,7 +219,9 @@ impl WorldArguments {
         if self.memory.is_some() && !matches!(engine, EngineKind::HashLife | EngineKind::Auto) {
             bail!(Argument, "--memory limits HashLife, so it needs --engine hashlife or auto");
         }
-        Ok(Options { memory: self.memory, ..options }.dense(self.dense))
+        let mut options = Options { memory: self.memory, ..options }.dense(self.dense);
+        options.overrides.cpu.kernel_rank = self.skip_instruction_sets;
+        Ok(options)
     }
 }
 

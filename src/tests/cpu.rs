@@ -57,3 +57,26 @@ fn compiled_rules_equal_the_reference_in_every_kernel() {
         }
     }
 }
+
+#[test]
+fn looked_up_rules_equal_the_reference_in_every_kernel() {
+    let mut random = Random::new(3);
+    let generations = [3, 4, 7, 16, 21, 256].map(Family::Generations);
+    for family in [Family::Plain; 3].into_iter().chain(generations) {
+        let table = Vec::from_iter((0..512).map(|_| random.below(2) == 0));
+        let rule =
+            Rule::from_fn(Neighbours::Moore, |cells| table[cells as usize]).in_family(family);
+        for rank in 0..3 {
+            let mut options = on_cpu();
+            options.overrides.cpu.kernel_rank = rank;
+            let paste = Action::Paste([0, 0, 299, 20], Blend::Replace, 3);
+            agree(
+                &options,
+                Size::of(501, 23),
+                rule,
+                true,
+                &[paste, Action::Step(1), Action::Count(18, 1)],
+            );
+        }
+    }
+}

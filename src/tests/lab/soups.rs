@@ -205,6 +205,20 @@ fn a_soups_census_is_that_of_its_first_recurring_generation() {
 }
 
 #[test]
+fn soups_that_fill_a_window_equal_a_plain_search_in_every_kernel() {
+    for (width, height, rule) in
+        [(64, 64, "Life"), (16, 32, "Life"), (32, 32, "B36/S125"), (1, 2, "B013/S23")]
+    {
+        for rank in 0..3 {
+            let mut options = on_cpu();
+            options.overrides.cpu.kernel_rank = rank;
+            Case { rule: rule.parse().unwrap(), ..Case::life(width, height, 0.3, 4, 1500) }
+                .check(&options);
+        }
+    }
+}
+
+#[test]
 fn impossible_runs_are_refused() {
     let case = Case::life(8, 8, 0.3, 2, 10);
     let refusal = |soups: Soups| soups.run(&on_cpu()).unwrap_err().kind();

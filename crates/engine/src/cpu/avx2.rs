@@ -5,8 +5,9 @@
 //! [`detect`] has found the feature.
 
 use std::arch::x86_64::{
-    __m256i, _mm256_and_si256, _mm256_or_si256, _mm256_permute4x64_epi64, _mm256_sllv_epi64,
-    _mm256_srlv_epi64, _mm256_xor_si256,
+    __m256i, _mm256_and_si256, _mm256_avg_epu8, _mm256_cmpeq_epi8, _mm256_or_si256,
+    _mm256_permute4x64_epi64, _mm256_shuffle_epi8, _mm256_sllv_epi64, _mm256_srlv_epi64,
+    _mm256_sub_epi8, _mm256_xor_si256,
 };
 
 use super::{
@@ -14,8 +15,11 @@ use super::{
     halves::{Half, Halves},
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
+    line::Line,
+    lookup::{self, Bytes, LookupCode, ONE_HOT, Tables},
     registers::Gates,
     small_torus::{self, SmallTorus, SmallTorusStepper},
+    window::{self, Comparison},
 };
 use crate::bitwise::bitwise_operators;
 
@@ -87,6 +91,75 @@ fn step_field(field: &mut Field, generations: u32) {
     field::pass::<Halves<Avx2>>(field, generations);
 }
 
+#[target_feature(enable = "avx2")]
+fn step_until_equal(comparison: &mut Comparison<'_>) -> Option<u32> {
+    window::until_equal::<Halves<Avx2>>(comparison)
+}
+
+/// A shuffle looks in 16 bytes, and gives 0 for a negative index. So each quarter of a table is kept as its difference
+/// from the one before, and an index takes all quarters up to its own.
+impl Bytes for Avx2 {
+    type Table = [Self; 4];
+
+    #[inline(always)]
+    fn table(bytes: &[u8; 64]) -> Self::Table {
+        let [a, b, c, d] = bytemuck::cast::<_, [u128; 4]>(*bytes);
+        [a, b ^ a, c ^ b, d ^ c].map(|quarter| Self(bytemuck::cast([quarter; 2])))
+    }
+
+    #[inline(always)]
+    fn of_bytes(byte: u8) -> Self {
+        Self(bytemuck::cast([byte; 32]))
+    }
+
+    #[inline(always)]
+    fn moved(self, distance: i32) -> Self {
+        let words = self.store().map(|word| word << distance.max(0) >> (-distance).max(0));
+        Self::load(words)
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &Self::Table) -> Self {
+        let mut entry = Self::of_bytes(0);
+        for (first, quarter) in [0, 16, 32, 48].into_iter().zip(table) {
+            // SAFETY: an `Avx2` exists only where the processor has AVX2.
+            entry = entry
+                ^ Self(unsafe {
+                    _mm256_shuffle_epi8(quarter.0, _mm256_sub_epi8(self.0, Self::of_bytes(first).0))
+                });
+        }
+        entry
+    }
+
+    #[inline(always)]
+    fn one_hot(self) -> Self {
+        // SAFETY: an `Avx2` exists only where the processor has AVX2.
+        Self(unsafe { _mm256_shuffle_epi8(bytemuck::cast([ONE_HOT; 4]), self.0) })
+    }
+
+    /// The average with 0 or 255 moves a byte down by a bit, and puts the new one on top.
+    #[inline(always)]
+    fn with_bit_where(self, _: u8, fates: Self, one_hot: Self) -> Self {
+        // SAFETY: an `Avx2` exists only where the processor has AVX2.
+        Self(unsafe { _mm256_avg_epu8(self.0, _mm256_cmpeq_epi8((fates & one_hot).0, one_hot.0)) })
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn step_by_lookup(tables: &Tables, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
+    lookup::in_halves::<Avx2>(tables, lines, rows, signals);
+}
+
+pub(super) fn lookup_code() -> Option<LookupCode> {
+    is_x86_feature_detected!("avx2").then_some(LookupCode {
+        // SAFETY: the function is handed out only when the processor has AVX2.
+        two_states: |tables, lines, rows, signals| unsafe {
+            step_by_lookup(tables, lines, rows, signals)
+        },
+        is_fastest: false,
+    })
+}
+
 /// This instruction set, if the processor has it.
 pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
@@ -98,5 +171,8 @@ pub(super) fn detect() -> Option<InstructionSet> {
         step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
         // SAFETY: as above.
         step_field: |field, generations| unsafe { step_field(field, generations) },
+        // SAFETY: as above.
+        step_until_equal: |comparison| unsafe { step_until_equal(comparison) },
+        lookup: lookup_code()?,
     })
 }

@@ -1,14 +1,15 @@
 //! The kernels in AVX-512, where a line is one register and any gate of three inputs is one
 //! instruction.
 //!
-//! Every intrinsic here needs AVX-512F and nothing else, and none touches memory. Values of
+//! No intrinsic here touches memory, and all but the lookup's need only AVX-512F. Values of
 //! [`Avx512`] are made only within the `step_` functions, which run only after
 //! [`detect`] has found the feature.
 
 use std::{
     arch::x86_64::{
-        __m512i, _mm512_and_si512, _mm512_or_si512, _mm512_permutexvar_epi64, _mm512_rolv_epi64,
-        _mm512_ternarylogic_epi64, _mm512_xor_si512,
+        __m512i, _mm512_and_si512, _mm512_mask_add_epi8, _mm512_or_si512, _mm512_permutexvar_epi8,
+        _mm512_permutexvar_epi64, _mm512_rolv_epi64, _mm512_ternarylogic_epi64,
+        _mm512_test_epi8_mask, _mm512_xor_si512,
     },
     array,
 };
@@ -19,9 +20,11 @@ use super::{
     instruction_set::InstructionSet,
     kernel::{self, Job, Outcome},
     line::{Line, Pair, in_pairs},
+    lookup::{self, Bytes, LookupCode, ONE_HOT, Tables},
     masked::{self, Masks},
     registers::{Gates, Registers},
     small_torus::{self, SmallTorus, SmallTorusStepper},
+    window::{self, Comparison},
 };
 use crate::{
     bitwise::bitwise_operators,
@@ -174,6 +177,82 @@ fn step_field(field: &mut Field, generations: u32) {
     field::pass::<Avx512>(field, generations);
 }
 
+#[target_feature(enable = "avx512f")]
+fn step_until_equal(comparison: &mut Comparison<'_>) -> Option<u32> {
+    window::until_equal::<Avx512>(comparison)
+}
+
+/// These need AVX-512BW and AVX-512VBMI too. Only [`step_by_lookup`] uses them.
+impl Bytes for Avx512 {
+    type Table = Self;
+
+    #[inline(always)]
+    fn table(bytes: &[u8; 64]) -> Self {
+        Self(bytemuck::cast(*bytes))
+    }
+
+    #[inline(always)]
+    fn of_bytes(byte: u8) -> Self {
+        Self(bytemuck::cast([byte; 64]))
+    }
+
+    #[inline(always)]
+    fn moved(self, distance: i32) -> Self {
+        self.rotated(distance.rem_euclid(64) as u32)
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &Self) -> Self {
+        // SAFETY: `step_by_lookup` runs only where the processor has AVX-512VBMI.
+        Self(unsafe { _mm512_permutexvar_epi8(self.0, table.0) })
+    }
+
+    #[inline(always)]
+    fn one_hot(self) -> Self {
+        // The instruction heeds only six bits of an index.
+        self.look_up(&Self(bytemuck::cast([ONE_HOT; 8])))
+    }
+
+    #[inline(always)]
+    fn with_bit_where(self, bit: u8, fates: Self, one_hot: Self) -> Self {
+        // SAFETY: `step_by_lookup` runs only where the processor has AVX-512BW.
+        Self(unsafe {
+            _mm512_mask_add_epi8(
+                self.0,
+                _mm512_test_epi8_mask(fates.0, one_hot.0),
+                self.0,
+                Self::of_bytes(bit).0,
+            )
+        })
+    }
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
+#[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
+fn step_by_lookup(tables: &Tables, lines: &mut [Line], rows: usize) {
+    let tables = [Avx512::table(&tables.0[0]), Avx512::table(&tables.0[1])];
+    step_rows::<1, 4>(
+        lines,
+        rows,
+        #[inline(always)]
+        |row| lookup::triples(row),
+        #[inline(always)]
+        |_, all| lookup::fates(&tables, all),
+    );
+}
+
+/// The first processors with AVX-512 lack VBMI, and look cells up in AVX2.
+fn lookup_code() -> Option<LookupCode> {
+    if !is_x86_feature_detected!("avx512bw") || !is_x86_feature_detected!("avx512vbmi") {
+        return super::avx2::lookup_code();
+    }
+    Some(LookupCode {
+        // SAFETY: the processor has both, and so AVX-512F.
+        two_states: |tables, lines, rows, _| unsafe { step_by_lookup(tables, lines, rows) },
+        is_fastest: true,
+    })
+}
+
 /// This instruction set, if the processor has it.
 pub(super) fn detect() -> Option<InstructionSet> {
     let can_run = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt");
@@ -185,5 +264,8 @@ pub(super) fn detect() -> Option<InstructionSet> {
         step_small_torus: |stepper, torus| unsafe { step_small_torus(stepper, torus) },
         // SAFETY: as above.
         step_field: |field, generations| unsafe { step_field(field, generations) },
+        // SAFETY: as above.
+        step_until_equal: |comparison| unsafe { step_until_equal(comparison) },
+        lookup: lookup_code()?,
     })
 }

@@ -52,7 +52,7 @@ pub(super) fn row_seconds(rule: Rule, threads: usize, tiles: u64) -> f64 {
     } else if rule.counts_all_eight() {
         2.0
     } else {
-        6.0
+        5.0
     };
     // A thread needs a few tiles to be worth waking, and sixteen do about what eight should.
     let busy_threads = (usable_threads(threads) as u64).min(tiles / 2).max(1);

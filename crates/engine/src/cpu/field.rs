@@ -5,23 +5,17 @@
 //! their neighbours. It covers those with *windows* of 8 × 8 blocks, which are put wherever they are needed. A window
 //! fits eight vector registers, and stays in them for the whole pass. Its outer ring of blocks are ghosts.
 //!
-//! Vector k of a window has row k of each of its rows of blocks, a word to a row:
-//!
-//! ```text
-//! word         0   1   2  …   7
-//! vector 0     0   8  16     56      The rows above and below those of a vector are thus the vectors before
-//! vector 1     1   9  17     57      and after it. Only the first and the last need their words moved.
-//! …
-//! vector 7     7  15  23     63
-//! ```
-//!
-//! The field is stored in the same order, so a vector is loaded from eight successive words.
+//! The field is stored in [the order of a window](super::window), so a vector is loaded from eight successive words.
 
 use std::{array, ops::Range};
 
 use super::{
-    SmallTorus, SmallTorusKernel, instruction_set::InstructionSet, line::Line, masked::Masks,
+    SmallTorus, SmallTorusKernel,
+    instruction_set::InstructionSet,
+    line::Line,
+    masked::Masks,
     registers::Registers,
+    window::{dealt, generation, in_order},
 };
 use teralife_core::{
     Rect, Result, Rule, Size,
@@ -162,39 +156,6 @@ fn own_blocks(word: u64) -> u64 {
     tops.wrapping_mul(0x0002_0408_1020_4081) >> 56
 }
 
-/// One generation of a window, under the rule that `combine` has.
-#[inline(always)]
-fn generation<R: Registers>(
-    rows: [R; 8],
-    combine: &impl Fn([[R; 1]; 4], [[R; 2]; 4]) -> [[R; 1]; 2],
-) -> [R; 8] {
-    // A rotation with these masks is compiled to a plain shift.
-    let [all_but_first, all_but_last] = [R::load(Line([!1; 8])), R::load(Line([!0 >> 1; 8]))];
-    let mut sums = [[rows[0]; 2]; 10];
-    for k in 0..8 {
-        let (west, east) = (rows[k].rotated(1) & all_but_first, rows[k].rotated(63) & all_but_last);
-        sums[k + 1] = R::add_three(west, rows[k], east);
-    }
-    for (digit, last) in [0, 1].into_iter().zip(sums[8]) {
-        let [a, b, c, d, e, f, g, h] = last.store().0;
-        sums[0][digit] = R::load(Line([h, a, b, c, d, e, f, g]));
-    }
-    for (digit, first) in [0, 1].into_iter().zip(sums[1]) {
-        let [a, b, c, d, e, f, g, h] = first.store().0;
-        sums[9][digit] = R::load(Line([b, c, d, e, f, g, h, a]));
-    }
-    let mut next = rows;
-    // This is written out, since the compiler would not unroll the loop.
-    macro_rules! make_pairs {
-        ($($k:literal)+) => {$(
-            let cells = [[rows[$k]], [rows[$k]], [rows[$k + 1]], [rows[$k + 1]]];
-            [[next[$k]], [next[$k + 1]]] = combine(cells, [sums[$k], sums[$k + 1], sums[$k + 2], sums[$k + 3]]);
-        )+};
-    }
-    make_pairs!(0 2 4 6);
-    next
-}
-
 /// A window after some `generations`, and what it was two generations before that.
 #[inline(always)]
 fn in_registers<R: Registers>(
@@ -204,7 +165,7 @@ fn in_registers<R: Registers>(
 ) -> [[R; 8]; 2] {
     let mut earlier = rows;
     for left in (0..generations).rev() {
-        rows = generation(rows, &combine);
+        rows = generation::<R, false>(rows, &combine);
         if left == 2 {
             earlier = rows;
         }
@@ -219,19 +180,15 @@ fn on_torus(
     vectors: [Line; 8],
     generations: u32,
 ) -> [[Line; 8]; 2] {
-    torus.set_rows(0, &array::from_fn::<_, 64, _>(|y| vectors[y % 8].0[y / 8]));
-    let dealt = |torus: &SmallTorus| {
-        let rows = &torus.rows(0)[..64];
-        array::from_fn(|k| Line(array::from_fn(|word| rows[8 * word + k])))
-    };
+    torus.set_rows(0, &in_order(vectors));
     let (mut stepper, mut earlier) = (kernel.stepper_for(torus.clone()), vectors);
     for left in (0..generations).rev() {
         stepper.step(torus);
         if left == 2 {
-            earlier = dealt(torus);
+            earlier = dealt(torus.rows(0));
         }
     }
-    [dealt(torus), earlier]
+    [dealt(torus.rows(0)), earlier]
 }
 
 /// Steps the window whose top-left block is at `column` and `row`, and notes what it has and what has changed in it.

@@ -25,7 +25,25 @@ pub(super) trait Half: Gates {
 /// Whatever vectors the target is sure to have: SSE2, NEON or wasm's, or else plain words.
 pub(super) type Portable = wide::u64x4;
 
-impl Gates for Portable {}
+impl Gates for Portable {
+    /// This takes three instructions on Arm, where `select` is one `BSL`.
+    #[inline(always)]
+    fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
+        let differ = a ^ b;
+        [differ ^ c, Gates::select(differ, c, a)]
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        use std::arch::aarch64::{uint64x2_t, vbslq_u64};
+        let [mask, set, clear]: [[uint64x2_t; 2]; 3] = bytemuck::cast([self, set, clear]);
+        // SAFETY: every 64-bit Arm processor has NEON, and the instruction touches no memory.
+        bytemuck::cast(unsafe {
+            [vbslq_u64(mask[0], set[0], clear[0]), vbslq_u64(mask[1], set[1], clear[1])]
+        })
+    }
+}
 
 impl Half for Portable {
     #[inline(always)]
@@ -69,7 +87,14 @@ bitwise_operators!([H: Half] Halves<H>, |a, b|
     [a[0] ^ b[0], a[1] ^ b[1]],
     [!a[0], !a[1]]);
 
-impl<H: Half> Gates for Halves<H> {}
+impl<H: Half> Gates for Halves<H> {
+    #[inline(always)]
+    fn add_three(a: Self, b: Self, c: Self) -> [Self; 2] {
+        let [even, odd] =
+            [H::add_three(a.0[0], b.0[0], c.0[0]), H::add_three(a.0[1], b.0[1], c.0[1])];
+        [Self([even[0], odd[0]]), Self([even[1], odd[1]])]
+    }
+}
 
 impl<H: Half> Registers for Halves<H> {
     #[inline(always)]
@@ -100,13 +125,25 @@ impl<H: Half> Registers for Halves<H> {
     }
 
     #[inline(always)]
-    fn life(cells: [[Self; 1]; 4], [a, b, c, d]: [[Self; 2]; 4]) -> [[Self; 1]; 2] {
-        // The generated circuit takes the twos first.
-        compiled::binary::life(cells, [[a[1], a[0]], [b[1], b[0]], [c[1], c[0]], [d[1], d[0]]])
+    fn life(cells: [[Self; 1]; 4], sums: [[Self; 2]; 4]) -> [[Self; 1]; 2] {
+        life(cells, sums)
     }
 
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
     fn generation(rule: usize, lines: &mut [Line], rows: usize, signals: &mut Vec<Line>) {
+        // The generated code sums a row with gates of two inputs, which on Arm takes two more.
+        if cfg!(target_arch = "aarch64") && rule == 0 {
+            return step_rows::<H, 1, 2>(
+                lines,
+                rows,
+                signals,
+                #[inline(always)]
+                |row| masked::summarise(row),
+                #[inline(always)]
+                |cells, sums| life(cells, sums),
+            );
+        }
         compiled::binary::generation::<H>(rule, lines, rows, signals);
     }
 
@@ -129,6 +166,12 @@ impl<H: Half> Registers for Halves<H> {
             |cells, sums| masks.combine(cells, sums),
         );
     }
+}
+
+#[inline(always)]
+fn life<V: Gates>(cells: [[V; 1]; 4], [a, b, c, d]: [[V; 2]; 4]) -> [[V; 1]; 2] {
+    // The generated circuit takes the twos first.
+    compiled::binary::life(cells, [[a[1], a[0]], [b[1], b[0]], [c[1], c[0]], [d[1], d[0]]])
 }
 
 /// The summaries of this many pairs of rows are kept. Two are being combined and one is being made.

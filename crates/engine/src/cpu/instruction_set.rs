@@ -4,7 +4,9 @@ use super::{
     field::{self, Field},
     halves::{Halves, Portable},
     kernel::{self, Job, Outcome},
+    lookup::LookupCode,
     small_torus::{self, SmallTorus, SmallTorusStepper},
+    window::{self, Comparison},
 };
 
 /// The stepping functions, compiled for one instruction set that this processor has.
@@ -14,6 +16,8 @@ pub(super) struct InstructionSet {
     pub step_tile: fn(Job<'_>) -> Outcome,
     pub step_small_torus: fn(&mut SmallTorusStepper<'_>, &SmallTorus),
     pub step_field: fn(&mut Field, u32),
+    pub step_until_equal: fn(&mut Comparison<'_>) -> Option<u32>,
+    pub lookup: LookupCode,
 }
 
 impl InstructionSet {
@@ -24,9 +28,11 @@ impl InstructionSet {
             step_tile: kernel::step::<Halves<Portable>>,
             step_small_torus: small_torus::generation::<Halves<Portable>>,
             step_field: field::pass::<Halves<Portable>>,
+            step_until_equal: window::until_equal::<Halves<Portable>>,
+            lookup: LookupCode::PORTABLE,
         };
-        // The root crate's tests run every kernel. This crate's need only one, and compile sooner so.
-        if cfg!(test) {
+        // The root crate's tests run every kernel for x86. This crate's need only one, and compile sooner so.
+        if cfg!(all(test, target_arch = "x86_64")) {
             return portable;
         }
         let detected = [
@@ -34,6 +40,8 @@ impl InstructionSet {
             super::avx512::detect(),
             #[cfg(target_arch = "x86_64")]
             super::avx2::detect(),
+            #[cfg(target_arch = "aarch64")]
+            super::neon::detect(),
             None,
         ];
         detected.into_iter().flatten().nth(rank).unwrap_or(portable)

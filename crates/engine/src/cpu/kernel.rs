@@ -16,8 +16,9 @@ use super::{
     grid::{GhostSource, Grid, Lines, PLANE_TILE_ROWS},
     interpreter::TileProgram,
     line::{LINE_WORDS, Line, WORD_OF_POSITION},
+    lookup::{Lookup, LookupCode},
     masked::Masks,
-    registers::Registers,
+    registers::{Registers, occupied},
     tile_counts::Counts,
     walker::Walker,
     walls::Walls,
@@ -36,6 +37,7 @@ pub(super) enum Logic {
     /// The index of a rule in [`RULES`].
     Compiled(usize),
     Masked(Box<Masks<u64>>),
+    LookedUp(Box<Lookup>),
     Interpreted(TileProgram),
     /// The rule has a diagram in place of a circuit.
     Walked(&'static Diagram),
@@ -43,7 +45,7 @@ pub(super) enum Logic {
 
 impl Logic {
     /// Chooses the fastest way, unless a circuit must be `interpreted`.
-    pub fn new(rule: Rule, interpreted: bool) -> Self {
+    pub fn new(rule: Rule, interpreted: bool, code: LookupCode) -> Self {
         let circuit = match rule.transition() {
             Transition::Diagram(diagram) => return Self::Walked(diagram),
             Transition::Circuit(circuit) => circuit,
@@ -57,6 +59,15 @@ impl Logic {
             }
             if let Some(masks) = Masks::new(rule) {
                 return Self::Masked(Box::new(masks));
+            }
+            // A rule that heeds fewer cells has a small circuit, which beats all but the fastest lookup.
+            let is_heeded = |place: &u32| {
+                (0..512).any(|cells| rule.lives(cells) != rule.lives(cells ^ 1 << place))
+            };
+            if let Some(lookup) = Lookup::new(rule, code.two_states)
+                && (code.is_fastest || (0..9).filter(is_heeded).count() > 5)
+            {
+                return Self::LookedUp(Box::new(lookup));
             }
         }
         Self::Interpreted(TileProgram::new(&Circuit::for_rule(circuit, GateSet::Binary)))
@@ -103,6 +114,7 @@ pub(super) struct Scratch {
     /// After a step, these start with the tile's new lines.
     pub lines: Vec<Line>,
     signals: Vec<Line>,
+    alive: Vec<Line>,
     /// Before a generation this marks the tile's dead cells, and afterwards those that were born.
     newborn: Vec<Line>,
     walker: Walker<LINE_WORDS>,
@@ -209,16 +221,6 @@ fn gather_from_plane<R: Registers>(
     }
 }
 
-/// The cells of a row that are not dead.
-#[inline(always)]
-fn occupied<R: Registers>(bit_planes: &[Line]) -> R {
-    let mut any = R::load(Line::default());
-    for &plane in bit_planes {
-        any = any | R::load(plane);
-    }
-    any
-}
-
 /// Leaves out the empty rows at each end of `rows`.
 #[inline(always)]
 fn trimmed<R: Registers>(
@@ -273,7 +275,7 @@ fn walk(
 
 #[inline(always)]
 pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
-    let Scratch { lines, signals, newborn, walker } = job.scratch;
+    let Scratch { lines, signals, alive, newborn, walker } = job.scratch;
     let bit_planes = job.bit_planes;
     // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (job.height + 2 * job.generations) as usize;
@@ -339,6 +341,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
                 7 => R::masked_generation::<7>(masks, from, rows, signals),
                 _ => R::masked_generation::<8>(masks, from, rows, signals),
             },
+            Logic::LookedUp(lookup) => lookup.generation::<R>(from, rows, signals, alive),
             Logic::Interpreted(program) => program.generation::<R>(from, rows, signals),
             Logic::Walked(diagram) => {
                 let size = (job.height, job.generations, bit_planes);

@@ -4,9 +4,9 @@
 //! visits each tile that might change, and the kernel (`kernel.rs`) advances it by up to 16
 //! generations while it is in the cache. The plane (`sparse/`) keeps the same tiles in a map.
 //!
-//! The kernel has three ways to run a rule. Popular rules have generated code (`compiled/`). Others
-//! that count all eight neighbours share one circuit (`masked.rs`), and the rest are interpreted
-//! (`interpreter.rs`). The first and the last use the same circuits as the GPU engine. A rule that has
+//! The kernel has four ways to run a rule. Popular rules have generated code (`compiled/`). Others
+//! that count all eight neighbours share one circuit (`masked.rs`). Other tables are looked up (`lookup.rs`), and
+//! what is left is interpreted (`interpreter.rs`). The first and the last use the same circuits as the GPU engine. A rule that has
 //! no circuit is stepped cell by cell (`walker.rs`).
 
 mod activity;
@@ -25,7 +25,10 @@ mod instruction_set;
 mod interpreter;
 mod kernel;
 mod line;
+mod lookup;
 mod masked;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod pass;
 mod registers;
 mod shard;
@@ -39,6 +42,7 @@ mod tile;
 mod tile_counts;
 mod walker;
 mod walls;
+mod window;
 
 use std::ops::Range;
 

@@ -47,3 +47,13 @@ pub(super) trait Registers: Gates {
         signals: &mut Vec<Line>,
     );
 }
+
+/// The cells of a row that are not dead.
+#[inline(always)]
+pub(super) fn occupied<R: Registers>(bit_planes: &[Line]) -> R {
+    let mut any = R::load(Line::default());
+    for &plane in bit_planes {
+        any = any | R::load(plane);
+    }
+    any
+}

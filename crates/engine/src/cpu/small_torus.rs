@@ -17,8 +17,10 @@ use super::{
     instruction_set::InstructionSet,
     interpreter::Program,
     line::{LINE_WORDS, Line},
+    masked::Masks,
     registers::{Gates, Registers},
     walker::Walker,
+    window::{self, Comparison},
 };
 use crate::{
     circuit::{Circuit, GateSet},
@@ -348,6 +350,8 @@ pub struct SmallTorusKernel {
     logic: Logic,
     /// It takes the place of that under Larger than Life.
     range: Option<range::Kernel>,
+    /// These are there under a rule of two states that counts all eight neighbours.
+    masks: Option<Box<Masks<u64>>>,
     instruction_set: InstructionSet,
 }
 
@@ -368,8 +372,56 @@ impl SmallTorusKernel {
             bit_planes: rule.bit_planes(),
             logic,
             range,
+            masks: Masks::new(rule)
+                .filter(|_| rule.states() == 2 && !rule.is_stepwise())
+                .map(Box::new),
             instruction_set: InstructionSet::ranked(rank),
         }
+    }
+
+    /// Steps the `hare`, and the `tortoise` too if the two are paired, until they are equal or for so many `generations`.
+    /// Returns after how many they were equal.
+    pub fn until_equal(
+        &self,
+        [hare, tortoise]: [&mut SmallTorus; 2],
+        is_paired: bool,
+        generations: u32,
+    ) -> Result<Option<u32>> {
+        let size = hare.size;
+        let (width, height) = (size.width(), size.height() as usize);
+        // Copies of such a torus fill a window, and that stays in registers.
+        if self.masks.is_some()
+            && size.is_torus()
+            && 64u32.is_multiple_of(width)
+            && 64usize.is_multiple_of(height)
+        {
+            let own = u64::MAX >> (64 - width);
+            let copies = |torus: &SmallTorus| {
+                let (rows, across) = (torus.rows(0), u64::MAX / own);
+                window::dealt(&std::array::from_fn::<_, 64, _>(|y| rows[y & (height - 1)] * across))
+            };
+            let masks = self.masks.as_deref().filter(|_| !matches!(self.logic, Logic::Life));
+            let mut comparison = Comparison {
+                tori: [copies(hare), copies(tortoise)],
+                is_paired,
+                generations,
+                masks,
+            };
+            let met = (self.instruction_set.step_until_equal)(&mut comparison);
+            for (torus, vectors) in [hare, tortoise].into_iter().zip(comparison.tori) {
+                torus.set_rows(0, &window::in_order(vectors).map(|row| row & own)[..height]);
+            }
+            return Ok(met);
+        }
+        let mut stepper = self.stepper(size)?;
+        let are_equal = |_: &u32| {
+            stepper.step(hare);
+            if is_paired {
+                stepper.step(tortoise);
+            }
+            hare == tortoise
+        };
+        Ok((1..=generations).find(are_equal))
     }
 
     pub fn stepper(&self, size: Size) -> Result<SmallTorusStepper<'_>> {

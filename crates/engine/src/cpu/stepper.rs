@@ -93,8 +93,12 @@ impl Stepper {
         let mut rules =
             if self.is_for_plane { vec![rule.on_plane(0), rule.on_plane(1)] } else { vec![rule] };
         rules.dedup();
-        self.logic =
-            rules.into_iter().map(|rule| Logic::new(rule, self.settings.cpu.interpreted)).collect();
+        self.logic = rules
+            .into_iter()
+            .map(|rule| {
+                Logic::new(rule, self.settings.cpu.interpreted, self.instruction_set.lookup)
+            })
+            .collect();
     }
 
     /// Fails under a rule whose cells the tiles only hold.

@@ -5,7 +5,7 @@ use std::{cell::Cell, num::NonZeroU64, sync::atomic::Ordering};
 use pollster::block_on;
 
 use super::{
-    CpuEngine, InstructionSet,
+    CpuEngine, InstructionSet, SmallTorus, SmallTorusKernel, compiled,
     halves::{Halves, Portable},
     kernel::{Job, Logic, Outcome},
     line::Line,
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{CpuOverrides, Engine, Request, Settings, Slice, Tally, TallySchedule};
 use teralife_core::{
-    ErrorKind, Pattern, Rule, Size, Soup,
+    Cells, ErrorKind, Pattern, Rule, Size, Soup,
     life::{Area, Blend, Neighbours, Random},
 };
 
@@ -243,9 +243,78 @@ fn the_masked_circuit_is_right_on_every_neighbourhood() {
 
 #[test]
 fn each_rule_gets_the_fastest_logic_unless_the_interpreter_is_forced() {
-    let logic_of = |rule: &str, interpreted| Logic::new(rule.parse().unwrap(), interpreted);
+    let logic_of = |rule: &str, interpreted| {
+        Logic::new(rule.parse().unwrap(), interpreted, super::lookup::LookupCode::PORTABLE)
+    };
     assert!(matches!(logic_of("B3/S23", false), Logic::Compiled(_)));
     assert!(matches!(logic_of("B368/S245", false), Logic::Masked(_)));
     assert!(matches!(logic_of("B368/S245", true), Logic::Interpreted(_)));
-    assert!(matches!(logic_of("B2/S34H", false), Logic::Interpreted(_)));
+    assert!(matches!(logic_of("B2/S34H", false), Logic::LookedUp(_)));
+    assert!(matches!(logic_of("W30", false), Logic::Interpreted(_)));
+}
+
+/// A torus of `size` with a soup of every state of `rule`, and the reference's next so many generations of that.
+fn soup_and_later(size: Size, rule: Rule, generations: u32) -> [Cells; 2] {
+    let mut random = teralife_core::life::Random::new(7);
+    let mut start = Cells::with_bit_planes(size.width(), size.height(), rule.bit_planes()).unwrap();
+    for (x, y) in (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
+        start
+            .set(x, y, [0, 1, random.below(rule.states()) as u8][random.below(3) as usize])
+            .unwrap();
+    }
+    let next = |cells: Cells, _| {
+        let mut next = cells.clone();
+        for (x, y) in (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
+            let at = |place: u32| {
+                cells.get(
+                    (x + size.width() + place % 3 - 1) % size.width(),
+                    (y + size.height() + place / 3 - 1) % size.height(),
+                )
+            };
+            next.set(
+                x,
+                y,
+                teralife_core::life::next_state(&rule, std::array::from_fn(|it| at(it as u32))),
+            )
+            .unwrap();
+        }
+        next
+    };
+    [start.clone(), (0..generations).fold(start, next)]
+}
+
+#[test]
+fn every_kind_of_logic_follows_the_rule_in_every_kernel() {
+    let size = Size::of(501, 23);
+    let named = compiled::RULES.map(|text| text.parse().unwrap());
+    for (rule, kernel_rank) in
+        named.into_iter().chain((0..30).map(Rule::random)).flat_map(|rule| [(rule, 0), (rule, 1)])
+    {
+        let [start, later] = soup_and_later(size, rule, 5);
+        let settings = Settings {
+            cpu: crate::CpuOverrides { kernel_rank, ..Default::default() },
+            ..Settings::default()
+        };
+        let (mut engine, whole) = (CpuEngine::new(size, rule, &settings).unwrap(), size.rect());
+        engine.write([whole.x, whole.y], &start, Blend::Replace).unwrap();
+        engine.advance(Request { generation: 0, most: 5, work: u64::MAX, schedule: None }).unwrap();
+        assert_eq!(pollster::block_on(engine.read(whole)).unwrap(), later, "{rule}");
+    }
+}
+
+#[test]
+fn tori_that_fill_a_window_meet_when_the_rule_says() {
+    for (width, height, rule) in
+        [(64, 64, "Life"), (32, 64, "B36/S125"), (16, 8, "Life"), (63, 64, "Life")]
+    {
+        let (size, rule) = (Size::of(width, height), rule.parse().unwrap());
+        let [start, later] =
+            soup_and_later(size, rule, 3).map(|cells| SmallTorus::of(&cells).unwrap());
+        let (kernel, mut hare, mut tortoise) =
+            (SmallTorusKernel::new(rule, 0), start.clone(), later.clone());
+        assert_eq!(kernel.until_equal([&mut hare, &mut tortoise], false, 9).unwrap(), Some(3));
+        hare = start;
+        assert_eq!(kernel.until_equal([&mut hare, &mut tortoise], true, 3).unwrap(), None);
+        assert!(hare == later && tortoise.to_cells().unwrap() == soup_and_later(size, rule, 6)[1]);
+    }
 }

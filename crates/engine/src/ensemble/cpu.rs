@@ -58,17 +58,14 @@ fn run(job: Job<'_>, spec: SoupSpec, kernel: &SmallTorusKernel) -> Result<Outcom
     if comparison.start != Start::Hare {
         hare.copy_from(tortoise);
     }
-    let mut stepper = kernel.stepper(spec.size)?;
-    for generations in 1..=comparison.generations {
-        stepper.step(hare);
-        if comparison.is_paired {
-            stepper.step(tortoise);
-        }
-        if hare == tortoise {
-            return Ok(Outcome::Met { generations, population: hare.to_cells()?.population() });
-        }
-    }
-    Ok(Outcome::Apart)
+    Ok(
+        match kernel.until_equal([hare, tortoise], comparison.is_paired, comparison.generations)? {
+            Some(generations) => {
+                Outcome::Met { generations, population: hare.to_cells()?.population() }
+            }
+            None => Outcome::Apart,
+        },
+    )
 }
 
 impl Ensemble for CpuEnsemble {
