@@ -7,13 +7,13 @@ use super::{
     timing::{Rate, measure_in_turn, time},
 };
 use crate::{
-    EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
+    Chance, EngineKind, Options, Pattern, Result, Rule, Size, Soup, Universe,
     engine::gpu::ShaderId,
     world::{Start, World},
 };
 
-/// The CPU engine has no compiled circuit for the last of these.
-const RULES: [&str; 8] = [
+/// These cover each family of rules, and each way in which the CPU engine runs one.
+const RULES: [&str; 14] = [
     "Life",
     "HighLife",
     "Day & Night",
@@ -22,6 +22,12 @@ const RULES: [&str; 8] = [
     "QuadLife",
     "B3/S2-i34q",
     "B368/S245",
+    "B2-a3i/S1c23-a4t",
+    "B2-a3i/S1c23-a4t/4",
+    "B2/S34H",
+    "WireWorld",
+    "LifeHistory",
+    "JvN29",
 ];
 
 /// Bosco's rule, and the same shares of wider squares.
@@ -112,7 +118,8 @@ impl Bench<'_> {
         };
         let rates = measure_in_turn(entries.len(), run).await?;
         for (entry, rate) in entries.iter().zip(rates) {
-            self.add(group, &entry.name, UPDATES, rate, None).await?;
+            let ceiling = self.ceiling(entry.world.size, entry.world.rule, &entry.options).await?;
+            self.add(group, &entry.name, UPDATES, rate, Some(ceiling)).await?;
         }
         Ok(())
     }
@@ -142,13 +149,15 @@ impl Bench<'_> {
 
     /// Compares radii, and on a GPU the usual shader too.
     async fn ranges(&mut self, engine: &str, options: &Options, size: Size) -> Result<()> {
-        let (group, mut entries) = (format!("{engine} Larger than Life, {size}"), Vec::new());
+        let (group, mut entries) =
+            (format!("{engine} Larger than Life and chance, {size}"), Vec::new());
         if let Some(gpu) = options.environment.gpu.clone() {
             let small = at_most(size, if gpu.capabilities.is_software() { 512 } else { 4096 });
             let world = World::soup(small, RANGE_RULES[0].1.parse()?, 1);
             let rate = baseline_rate(&gpu, ShaderId::BaselineRange, &world, options).await?;
-            self.add(&group, &format!("radius 5, reading each, {small}"), UPDATES, rate, None)
-                .await?;
+            let (name, ceiling) =
+                (format!("radius 5, reading each, {small}"), self.limits.copy / 8.0);
+            self.add(&group, &name, UPDATES, rate, Some(ceiling)).await?;
         }
         for (name, rule) in RANGE_RULES {
             let rule: Rule = rule.parse()?;
@@ -158,6 +167,9 @@ impl Bench<'_> {
             self.check_world(&world, 1, options).await?;
             entries.push(Entry::new(name, size, rule, options));
         }
+        let asynchronous = Rule::LIFE.with_chance(Chance::new(0.9, 0.0, 1)?)?;
+        self.check(asynchronous, options).await?;
+        entries.push(Entry::new("Life, update probability 0.9", size, asynchronous, options));
         self.compare(&group, &entries).await
     }
 
@@ -208,7 +220,8 @@ impl Bench<'_> {
             let rate = size.cells() as f64 * GUN_GENERATIONS as f64 / took.as_secs_f64();
             let found = universe.digest().await?;
             same(found, *checksum.get_or_insert(found), "skipping")?;
-            self.add(&group, name, UPDATES, Rate::of(vec![rate]), None).await?;
+            let ceiling = self.ceiling(size, Rule::LIFE, &options).await?;
+            self.add(&group, name, UPDATES, Rate::of(vec![rate]), Some(ceiling)).await?;
         }
         Ok(())
     }

@@ -5,6 +5,9 @@
 
 mod comparisons;
 pub(crate) mod device;
+mod limits;
+#[cfg(not(target_arch = "wasm32"))]
+mod others;
 mod table;
 pub(crate) mod timing;
 
@@ -18,7 +21,7 @@ use crate::{
     engine::{
         circuit::{Circuit, GateSet},
         cpu,
-        gpu::{Gpu, Kernel, KernelConfig, ShaderId, Workload},
+        gpu::{Gpu, Kernel, ShaderId, Workload},
     },
     error::bail,
     progress::Progress,
@@ -29,7 +32,7 @@ const UPDATES: &str = " updates/s";
 /// The generations in one round of a measurement, which is a whole number of any engine's passes.
 const ROUND: u64 = 16;
 /// About how many rows there will be, for the progress bar.
-const ROWS: u64 = 63;
+const ROWS: u64 = 85;
 
 pub(crate) struct Bench<'a> {
     gpu: Option<Arc<Gpu>>,
@@ -40,6 +43,7 @@ pub(crate) struct Bench<'a> {
     /// This is called whenever the table grows, with the index of the first new row.
     on_rows: &'a mut dyn FnMut(&Table, usize) -> Result<()>,
     table: Table,
+    limits: limits::Limits,
 }
 
 fn at_most(size: Size, side: u32) -> Size {
@@ -103,7 +107,7 @@ impl<'a> Bench<'a> {
             height: size.height(),
             ..Table::default()
         };
-        Self { gpu, size, full, progress, on_rows, table }
+        Self { gpu, size, full, progress, on_rows, table, limits: Default::default() }
     }
 
     pub async fn run(mut self) -> Result<Table> {
@@ -116,12 +120,19 @@ impl<'a> Bench<'a> {
             let kernel = self.kernels(&gpu).await?;
             let options = Options { kernel: Some(kernel), ..cpu.clone().on(&gpu) };
             self.comparisons("GPU", &options, self.size).await?;
+            #[cfg(not(target_arch = "wasm32"))]
+            self.small_worlds("GPU", &Options::new().engine(EngineKind::Gpu).on(&gpu)).await?;
         }
         // A page has one thread, and it must stay free.
         if cfg!(not(target_arch = "wasm32")) {
             let size = if self.gpu.is_some() { at_most(self.size, 16_384) } else { self.size };
             self.cpu(&cpu, size).await?;
             self.comparisons("CPU", &cpu, size).await?;
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        {
+            self.small_worlds("CPU", &cpu).await?;
+            self.plane().await?;
         }
         Ok(self.table)
     }
@@ -148,13 +159,13 @@ impl<'a> Bench<'a> {
     async fn kernels(&mut self, gpu: &Arc<Gpu>) -> Result<Kernel> {
         let copy = device::copy_rate(gpu).await?;
         self.add("GPU limits", "copy, read plus written", "B/s", copy, None).await?;
-        let mut logic = Vec::new();
+        self.limits.copy = copy.median;
         for gates in GateSet::ALL {
             let rate = device::logic_rate(gpu, gates).await?;
             let count = Circuit::for_rule(crate::life::CircuitRule::LIFE, gates).gates_per_word();
             let name = format!("logic, {count} {gates:?} gates a word").to_lowercase();
             self.add("GPU limits", &name, UPDATES, rate, None).await?;
-            logic.push(rate.median);
+            self.limits.logic[gates as usize] = rate.median;
         }
 
         let (group, options) =
@@ -176,10 +187,7 @@ impl<'a> Bench<'a> {
             let found = universe.digest().await?;
             same(found, *checksum.get_or_insert(found), &kernel.to_string())?;
             let rate = step_rate(&mut universe).await?;
-            let layout = kernel.layout(self.size, Rule::LIFE);
-            let overrides = &options.overrides.gpu;
-            let config = KernelConfig::new(kernel, Rule::LIFE, layout, gpu.capabilities, overrides);
-            let ceiling = logic[kernel.gates as usize].min(copy.median / config.traffic());
+            let ceiling = self.limits.of_kernel(gpu, kernel, self.size, Rule::LIFE);
             self.add(&group, &kernel.to_string(), UPDATES, rate, Some(ceiling)).await?;
             best = if rate.median > best.0 { (rate.median, kernel) } else { best };
         }
@@ -204,11 +212,12 @@ impl<'a> Bench<'a> {
         for size in sizes {
             let (group, small) = (format!("CPU engines, {size}"), at_most(size, 512));
             let rate = soup_rate(small, &Options::new().engine(EngineKind::Reference)).await?;
-            self.add(&group, &format!("reference, {small}"), UPDATES, rate, None).await?;
+            let ceiling = self.ceiling(size, Rule::LIFE, &options.clone().threads(1)).await?;
+            self.add(&group, &format!("reference, {small}"), UPDATES, rate, Some(ceiling)).await?;
             for threads in BTreeSet::from([1, cpu::usable_threads(0)]) {
                 let rate = soup_rate(size, &options.clone().threads(threads)).await?;
                 let name = format!("cpu, --threads {threads}");
-                let ceiling = in_cache.median * threads as f64;
+                let ceiling = ceiling * threads as f64;
                 self.add(&group, &name, UPDATES, rate, Some(ceiling)).await?;
             }
         }

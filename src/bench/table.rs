@@ -37,7 +37,8 @@ impl Table {
             self.driver.iter().map(|driver| format!("driver:  {driver}\n")).collect::<String>();
         format!(
             "teralife {} bench\nadapter: {adapter}\n{driver}cpu:     {}\n\
-             Medians of 5, with half their range. Soups are half full, and only rows called default skip anything.\n",
+             Medians of 5, with half their range. Soups are half full, and only rows called default skip anything.\n\
+             A ceiling is what the engine's limits allow under the row's rule if nothing is skipped.\n",
             self.version, self.cpu
         )
     }

@@ -123,7 +123,8 @@ async fn execute(session: &mut Session, command: Command, confirmed: bool) -> Re
             session.channel.emit(Event::Census(Arc::new(census), generation));
         }
         Command::Share(url, centre, cells) => exports::share(session, &url, centre, cells).await?,
-        Command::Benchmark => exports::benchmark(session).await?,
+        // Its future is large, and unoptimised code would have a copy on the stack in each caller.
+        Command::Benchmark => Box::pin(exports::benchmark(session)).await?,
         Command::Stats => return exports::stats(session).await,
         Command::Rle => return exports::rle(session).await,
     }
