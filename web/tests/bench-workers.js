@@ -5,6 +5,8 @@ import { openSiteInFirefox } from "./firefox.js";
 import { native, openSite, settle, stats } from "./support.js";
 
 const [SIDE, WARM_UP, GENERATIONS, TURNS] = [4096, 400, 2400, 5];
+// On a processor with AVX-512, this holds the native engine to AVX2.
+const SECOND_FASTEST = "--skip-instruction-sets 1";
 const LINK = `?size=${SIDE}&soup=0.5&seed=1`;
 
 function spread(values) {
@@ -32,11 +34,11 @@ async function rateOf(site, workers, checksum) {
 async function compareRates(site) {
   const turns = [];
   for (let turn = 0; turn < TURNS; turn++) {
-    const own = native(`run --size ${SIDE} --soup 0.5 --seed 1 --generations ${WARM_UP + GENERATIONS} --engine cpu --threads 1 --json`);
+    const own = native(`run --size ${SIDE} --soup 0.5 --seed 1 --generations ${WARM_UP + GENERATIONS} --engine cpu --threads 1 --json ${SECOND_FASTEST}`);
     turns.push([own.cell_updates_per_second / 1e9, await rateOf(site, 1, own.checksum), await rateOf(site, 2, own.checksum)]);
   }
   const rows = {
-    "native, one thread, G": ([own]) => own,
+    "native, one thread on the second fastest instruction set, G": ([own]) => own,
     "one worker, G": ([, one]) => one,
     "two workers, G": ([, , two]) => two,
     "one worker against native": ([own, one]) => one / own,

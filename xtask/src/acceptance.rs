@@ -13,7 +13,7 @@ use crate::{
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 16] = [
+const CHECKS: [(&str, Check); 18] = [
     ("systems", systems),
     ("unoptimised", unoptimised),
     ("large", large),
@@ -26,6 +26,8 @@ const CHECKS: [(&str, Check); 16] = [
     ("hashlife", hashlife::check),
     ("rules", rules::benchmark),
     ("ranges", rules::ranges),
+    ("speed", crate::speed::benchmark),
+    ("arm", crate::speed::arm),
     ("python", python::acceptance),
     ("cluster", cluster::check),
     ("installs", installs),

@@ -10,6 +10,7 @@ mod python;
 mod rules;
 mod search;
 mod shrink;
+mod speed;
 mod toolchain;
 mod tools;
 mod web;
