@@ -113,12 +113,6 @@ impl Bytes for Avx2 {
     }
 
     #[inline(always)]
-    fn moved(self, distance: i32) -> Self {
-        let words = self.store().map(|word| word << distance.max(0) >> (-distance).max(0));
-        Self::load(words)
-    }
-
-    #[inline(always)]
     fn look_up(self, table: &Self::Table) -> Self {
         let mut entry = Self::of_bytes(0);
         for (first, quarter) in [0, 16, 32, 48].into_iter().zip(table) {
@@ -156,7 +150,7 @@ pub(super) fn lookup_code() -> Option<LookupCode> {
         two_states: |tables, lines, rows, signals| unsafe {
             step_by_lookup(tables, lines, rows, signals)
         },
-        is_fastest: false,
+        fewest_heeded: 6,
     })
 }
 

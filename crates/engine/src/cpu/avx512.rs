@@ -197,11 +197,6 @@ impl Bytes for Avx512 {
     }
 
     #[inline(always)]
-    fn moved(self, distance: i32) -> Self {
-        self.rotated(distance.rem_euclid(64) as u32)
-    }
-
-    #[inline(always)]
     fn look_up(self, table: &Self) -> Self {
         // SAFETY: `step_by_lookup` runs only where the processor has AVX-512VBMI.
         Self(unsafe { _mm512_permutexvar_epi8(self.0, table.0) })
@@ -227,6 +222,22 @@ impl Bytes for Avx512 {
     }
 }
 
+/// The next generation of rows b and c, from the triples of all four.
+#[inline(always)]
+fn fates(tables: &[Avx512; 2], [a, b, c, d]: [[Avx512; 4]; 4]) -> [[Avx512; 1]; 2] {
+    let mut next = [Avx512::of_bytes(0); 2];
+    // This is written out, since the compiler would not unroll the loop.
+    macro_rules! add_bits {
+        ($($bit:literal)+) => {$(
+            let (k, down) = ($bit % 4, (64 - $bit / 4 * 4) % 64);
+            let index = Avx512::of_bytes(7).select(b[k].rotated(down), c[k].rotated((down + 3) % 64));
+            lookup::add_fates(tables, &mut next, $bit, index, [a[k].rotated(down), d[k].rotated(down)]);
+        )+};
+    }
+    add_bits!(0 1 2 3 4 5 6 7);
+    [[next[0]], [next[1]]]
+}
+
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
 #[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
 fn step_by_lookup(tables: &Tables, lines: &mut [Line], rows: usize) {
@@ -237,7 +248,7 @@ fn step_by_lookup(tables: &Tables, lines: &mut [Line], rows: usize) {
         #[inline(always)]
         |row| lookup::triples(row),
         #[inline(always)]
-        |_, all| lookup::fates(&tables, all),
+        |_, all| fates(&tables, all),
     );
 }
 
@@ -249,7 +260,7 @@ fn lookup_code() -> Option<LookupCode> {
     Some(LookupCode {
         // SAFETY: the processor has both, and so AVX-512F.
         two_states: |tables, lines, rows, _| unsafe { step_by_lookup(tables, lines, rows) },
-        is_fastest: true,
+        fewest_heeded: 0,
     })
 }
 

@@ -60,12 +60,11 @@ impl Logic {
             if let Some(masks) = Masks::new(rule) {
                 return Self::Masked(Box::new(masks));
             }
-            // A rule that heeds fewer cells has a small circuit, which beats all but the fastest lookup.
             let is_heeded = |place: &u32| {
                 (0..512).any(|cells| rule.lives(cells) != rule.lives(cells ^ 1 << place))
             };
             if let Some(lookup) = Lookup::new(rule, code.two_states)
-                && (code.is_fastest || (0..9).filter(is_heeded).count() > 5)
+                && (0..9).filter(is_heeded).count() >= code.fewest_heeded
             {
                 return Self::LookedUp(Box::new(lookup));
             }

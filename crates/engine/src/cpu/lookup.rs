@@ -13,7 +13,7 @@
 use wide::{ShuffleExt, u8x16};
 
 use super::{
-    halves::{self, Half},
+    halves::{self, Half, Halves},
     line::Line,
     registers::{Gates, Registers, occupied},
 };
@@ -26,11 +26,9 @@ pub(super) trait Bytes: Gates {
     type Table;
     fn table(bytes: &[u8; 64]) -> Self::Table;
     fn of_bytes(byte: u8) -> Self;
-    /// Shifts each word towards its high bits, or its low ones by a negative `distance`. It may rotate instead.
-    fn moved(self, distance: i32) -> Self;
-    /// The entry of `table` for each byte, which is below 64.
+    /// The entry of `table` for each byte, which is below 64. AVX-512 heeds only its six low bits.
     fn look_up(self, table: &Self::Table) -> Self;
-    /// For each byte, one with the bit set that its three low bits name. Its bits 3 and 7 are clear.
+    /// For each byte, one with the bit set that it names. AVX-512 heeds only its three low bits.
     fn one_hot(self) -> Self;
     /// Sets a `bit` in each byte where `fates` has the bit of `one_hot`. The result counts only once all eight have
     /// been given, from the lowest up.
@@ -47,13 +45,20 @@ pub(super) type TwoStates = fn(&Tables, &mut [Line], usize, &mut Vec<Line>);
 #[derive(Clone, Copy)]
 pub(super) struct LookupCode {
     pub two_states: TwoStates,
-    /// Whether one instruction looks 64 cells up in a table.
-    pub is_fastest: bool,
+    /// A rule that heeds fewer of the nine cells has so small a circuit that the interpreter is faster.
+    pub fewest_heeded: usize,
 }
 
 impl LookupCode {
-    pub const PORTABLE: Self =
-        Self { two_states: in_halves::<halves::Portable>, is_fastest: false };
+    pub const PORTABLE: Self = Self {
+        two_states: in_halves::<halves::Portable>,
+        // Other processors may have no shuffle of bytes, and would take a hundred times as long.
+        fewest_heeded: if cfg!(any(test, target_arch = "aarch64", target_arch = "wasm32")) {
+            6
+        } else {
+            usize::MAX
+        },
+    };
 }
 
 impl Bytes for halves::Portable {
@@ -70,11 +75,6 @@ impl Bytes for halves::Portable {
     }
 
     #[inline(always)]
-    fn moved(self, distance: i32) -> Self {
-        self << distance.max(0) as u32 >> (-distance).max(0) as u32
-    }
-
-    #[inline(always)]
     fn look_up(self, table: &Self::Table) -> Self {
         let [low, high]: [u8x16; 2] = bytemuck::cast(self);
         bytemuck::cast([table.shuffle(low), table.shuffle(high)])
@@ -82,7 +82,7 @@ impl Bytes for halves::Portable {
 
     #[inline(always)]
     fn one_hot(self) -> Self {
-        let [low, high]: [u8x16; 2] = bytemuck::cast(self & Self::of_bytes(7));
+        let [low, high]: [u8x16; 2] = bytemuck::cast(self);
         let table: u8x16 = bytemuck::cast([ONE_HOT; 2]);
         bytemuck::cast([table.shuffle(low), table.shuffle(high)])
     }
@@ -106,58 +106,72 @@ pub(super) struct Lookup {
     last: u32,
 }
 
-/// The four vectors of a row's triples.
+/// The four vectors of a row's triples. Bits 3 and 7 of a byte may have anything.
 #[inline(always)]
 pub(super) fn triples<R: Registers>([own]: [R; 1]) -> [R; 4] {
     let bytes = |byte: u8| R::load(Line([u64::from_ne_bytes([byte; 8]); 8]));
     let (west, east) = (own.shifted(Side::West), own.shifted(Side::East));
-    let even = west & bytes(0x55) | own.rotated(1) & bytes(0xAA);
-    let odd = west.rotated(63) & bytes(0x55) | own & bytes(0xAA);
-    let (two, third) = (bytes(0x33), bytes(0x44));
+    let even = bytes(0x55).select(west, own.rotated(1));
+    let odd = bytes(0x55).select(west.rotated(63), own);
+    let join = |two: R, third: R| bytes(0x33).select(two, third);
     [
-        even & two | east.rotated(2) & third,
-        odd & two | east.rotated(1) & third,
-        even.rotated(62) & two | east & third,
-        odd.rotated(62) & two | east.rotated(63) & third,
+        join(even, east.rotated(2)),
+        join(odd, east.rotated(1)),
+        join(even.rotated(62), east),
+        join(odd.rotated(62), east.rotated(63)),
     ]
 }
 
-/// The next generation of rows b and c, from the triples of all four.
+/// Adds one `bit` of each byte to the `next` generation of rows b and c, from the triples of rows a and d and the `index`.
 #[inline(always)]
-pub(super) fn fates<V: Bytes>(tables: &[V::Table; 2], [a, b, c, d]: [[V; 4]; 4]) -> [[V; 1]; 2] {
-    let (mut upper, mut lower) = (V::of_bytes(0), V::of_bytes(0));
-    // This is written out, since the compiler would not unroll the loop.
-    macro_rules! add_bits {
-        ($($bit:literal)+) => {$(
-            let (k, down) = ($bit % 4, -($bit / 4 * 4));
-            let index = b[k].moved(down) & V::of_bytes(0o07) | c[k].moved(down + 3) & V::of_bytes(0o70);
-            upper = upper.with_bit_where(1 << $bit, index.look_up(&tables[0]), a[k].moved(down).one_hot());
-            lower = lower.with_bit_where(1 << $bit, index.look_up(&tables[1]), d[k].moved(down).one_hot());
-        )+};
-    }
-    add_bits!(0 1 2 3 4 5 6 7);
-    [[upper], [lower]]
+pub(super) fn add_fates<V: Bytes>(
+    tables: &[V::Table; 2],
+    next: &mut [V; 2],
+    bit: usize,
+    index: V,
+    [a, d]: [V; 2],
+) {
+    next[0] = next[0].with_bit_where(1 << bit, index.look_up(&tables[0]), a.one_hot());
+    next[1] = next[1].with_bit_where(1 << bit, index.look_up(&tables[1]), d.one_hot());
 }
 
-/// The [`TwoStates`] of a processor that holds a line in two halves.
+/// The [`TwoStates`] of a processor that holds a line in two halves. The tables take most of its registers, so the
+/// triples of the last few rows wait in `signals`, one to a byte.
 #[inline(always)]
-#[expect(clippy::redundant_closure, reason = "the closure can insist on being inlined")]
 pub(super) fn in_halves<H: Half + Bytes>(
     tables: &Tables,
     lines: &mut [Line],
     rows: usize,
     signals: &mut Vec<Line>,
 ) {
+    const KEPT_ROWS: usize = 8;
     let tables = [H::table(&tables.0[0]), H::table(&tables.0[1])];
-    halves::step_rows::<H, 1, 4>(
-        lines,
-        rows,
-        signals,
-        #[inline(always)]
-        |row| triples(row),
-        #[inline(always)]
-        |_, all| fates(&tables, all),
-    );
+    signals.resize(signals.len().max(8 * KEPT_ROWS), Line::default());
+    let kept = &mut signals.as_chunks_mut::<8>().0[..KEPT_ROWS];
+    let low = Halves::<H>::load(Line([0x0707_0707_0707_0707; 8]));
+    for row in (0..rows + 2).step_by(2) {
+        for row in [row, row + 1] {
+            for (k, both) in triples([Halves::<H>::load(lines[row])]).into_iter().enumerate() {
+                kept[row % KEPT_ROWS][k] = (both & low).store();
+                kept[row % KEPT_ROWS][k + 4] = (both.rotated(60) & low).store();
+            }
+        }
+        let Some(top) = row.checked_sub(2) else { continue };
+        for half in 0..2 {
+            let mut next = [H::of_bytes(0); 2];
+            for bit in 0..8 {
+                let triple = |row: usize| {
+                    bytemuck::cast_ref::<_, [[u64; 4]; 2]>(&kept[(top + row) % KEPT_ROWS][bit])
+                        [half]
+                };
+                let index = H::load(triple(1)) | H::load(triple(2).map(|word| word << 3));
+                add_fates(&tables, &mut next, bit, index, [H::load(triple(0)), H::load(triple(3))]);
+            }
+            for (line, cells) in lines[top..].iter_mut().zip(next) {
+                line.0.as_chunks_mut().0[half] = cells.store();
+            }
+        }
+    }
 }
 
 impl Lookup {
@@ -179,8 +193,7 @@ impl Lookup {
         })
     }
 
-    /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`. Under a Generations rule, the live
-    /// cells are stepped in `alive`, and all others then grow older.
+    /// Writes the next generation of rows `1..=rows` of `lines` over rows `0..rows`.
     #[inline(always)]
     pub fn generation<R: Registers>(
         &self,
@@ -189,10 +202,24 @@ impl Lookup {
         signals: &mut Vec<Line>,
         alive: &mut Vec<Line>,
     ) {
-        let bit_planes = self.last.ilog2() as usize + 1;
-        if bit_planes == 1 {
-            return (self.two_states)(&self.tables, lines, rows, signals);
+        match self.last.ilog2() as usize + 1 {
+            1 => (self.two_states)(&self.tables, lines, rows, signals),
+            // The commonest number gets code of its own, with no loops over the planes.
+            2 => self.with_ages::<R>(2, lines, rows, signals, alive),
+            more => self.with_ages::<R>(more, lines, rows, signals, alive),
         }
+    }
+
+    /// Under a Generations rule, the live cells are stepped in `alive`, and all others then grow older.
+    #[inline(always)]
+    fn with_ages<R: Registers>(
+        &self,
+        bit_planes: usize,
+        lines: &mut [Line],
+        rows: usize,
+        signals: &mut Vec<Line>,
+        alive: &mut Vec<Line>,
+    ) {
         // The rows are taken in pairs, and two more pairs are read.
         alive.resize(alive.len().max(rows + 5), Line::default());
         for (alive, row) in alive.iter_mut().zip(lines.chunks_exact(bit_planes)).take(rows + 2) {
