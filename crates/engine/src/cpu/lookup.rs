@@ -157,15 +157,13 @@ pub(super) fn in_halves<H: Half + Bytes>(
             }
         }
         let Some(top) = row.checked_sub(2) else { continue };
+        let [a, b, c, d] = [0, 1, 2, 3].map(|row| &kept[(top + row) % KEPT_ROWS]);
         for half in 0..2 {
             let mut next = [H::of_bytes(0); 2];
             for bit in 0..8 {
-                let triple = |row: usize| {
-                    bytemuck::cast_ref::<_, [[u64; 4]; 2]>(&kept[(top + row) % KEPT_ROWS][bit])
-                        [half]
-                };
-                let index = H::load(triple(1)) | H::load(triple(2).map(|word| word << 3));
-                add_fates(&tables, &mut next, bit, index, [H::load(triple(0)), H::load(triple(3))]);
+                let of = |row: &[Line; 8]| row[bit].0.as_chunks::<4>().0[half];
+                let index = H::load(of(b)) | H::load(of(c).map(|word| word << 3));
+                add_fates(&tables, &mut next, bit, index, [H::load(of(a)), H::load(of(d))]);
             }
             for (line, cells) in lines[top..].iter_mut().zip(next) {
                 line.0.as_chunks_mut().0[half] = cells.store();
