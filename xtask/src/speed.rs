@@ -9,7 +9,7 @@ use crate::{
     tools::{apt_install, build_release, command, figure, output, printed, run, target_folder},
 };
 
-const TURNS: usize = 5;
+const TURNS: usize = 9;
 
 /// Prints the rate of one `run` as a share of that of another. The two take turns.
 fn compare(teralife: &Path, name: &str, [base, other]: [&str; 2]) -> Result<()> {
@@ -60,7 +60,7 @@ pub fn benchmark() -> Result<()> {
             compare(
                 &teralife,
                 &format!("{set}, {rule:.12} against Life"),
-                [&on_cpu("Life", 2048), &on_cpu(rule, 512)],
+                [&on_cpu("Life", 3072), &on_cpu(rule, 512)],
             )?;
         }
         for states in [4, 256] {
@@ -74,7 +74,7 @@ pub fn benchmark() -> Result<()> {
     }
     let fresh = "--engine cpu --threads 1 --generations 2048";
     compare(&teralife, "a fresh soup against --dense", [&format!("{fresh} --dense"), fresh])?;
-    let on_gpu = "--engine gpu --dense --generations 512";
+    let on_gpu = "--engine gpu --dense --generations 1024";
     compare(
         &teralife,
         "gpu, QuadLife against Life",

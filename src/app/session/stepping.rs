@@ -35,12 +35,12 @@ pub(super) async fn start_slice(
         session.notify("Measuring which kernel suits this GPU best");
         session.send_status();
     }
-    // On a GPU, a frame waits behind two slices. Short slices are inefficient on a CPU, and behind
+    // On any adapter, a frame waits behind two slices. Short slices are inefficient on a CPU, and behind
     // a progress bar they need not be so short.
-    let milliseconds = match (is_on_hardware(session), session.status.job.is_some()) {
-        (true, _) => 6,
-        (false, false) => 14,
-        (false, true) => 60,
+    let milliseconds = match (session.universe.engine(), session.status.job.is_some()) {
+        (_, true) if !is_on_hardware(session) => 60,
+        (EngineKind::Gpu, _) => 6,
+        _ => 14,
     };
     session.universe.aim_slices_at(Duration::from_millis(milliseconds));
     let first = session.universe.generation();
