@@ -56,7 +56,8 @@ pub fn benchmark() -> Result<()> {
 /// Given a rule, a change to make and files of RLE, it prints the code of each after that change.
 const CODES: &str = "import sys, lifelib
 tree = lifelib.load_rules(sys.argv[1]).lifetree()
-for name in sys.argv[3:]: print(tree.pattern(open(name).read())(sys.argv[2])[1].apgcode)";
+header = f'x = 0, y = 0, rule = {sys.argv[1]}\\n'
+for name in sys.argv[3:]: print(tree.pattern(header + open(name).read())(sys.argv[2])[1].apgcode)";
 
 /// Given a symmetry, a seed and a file of RLE, again and again, it prints whether each file has that soup.
 const SOUPS: &str = "import sys, lifelib
