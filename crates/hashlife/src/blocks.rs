@@ -1,110 +1,207 @@
-//! The base case under a rule that has a diagram: a small HashLife of its own, on blocks of 8 × 8 cells.
+//! The base case under a rule that has a diagram: a small, textbook HashLife of its own, below the leaves.
 //!
 //! Walking a diagram costs several loads for each cell, and the machines of such rules repeat themselves
-//! on a far smaller scale than a leaf's. So a square is cut into 8 × 8 blocks. In each *round*, every 2 × 2
-//! of them gives its middle block, up to four generations later, and those results are remembered. After
-//! four rounds, the 4 × 4 blocks in the middle are left.
+//! on a far smaller scale than a leaf's. So a square is cut down to *blocks* of 4 × 4 cells, which have level 0.
+//! Four blocks of one level make one of the next.
+
+use std::{array, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use teralife_core::life::Diagram;
-use teralife_engine::cpu::{Planes, planes_of, states_of};
+use teralife_core::{life::Diagram, tree::Plane};
+use teralife_engine::cpu::{Planes, planes_of, states_of, transpose_bytes};
 
-/// The cells along a block, and the blocks along a square.
-const SIDE: usize = 8;
-const ROUNDS: usize = 4;
-/// All is forgotten once there are so many results, which take up to 30 MB with their blocks.
-const MOST_RESULTS: usize = 100_000;
+/// The level of a leaf, which has 32 × 32 cells.
+const LEAF: usize = 3;
+/// All is forgotten once the tables have about so many bytes.
+const MOST_BYTES: usize = 32 << 20;
+/// What a result takes, with its share of the blocks.
+const RESULT_BYTES: usize = 48;
+
+/// Four blocks in reading order, by their indices. At level 0, it is instead four rows of four states.
+type Four = [u32; 4];
+
+#[derive(Default)]
+struct Level {
+    blocks: Vec<Four>,
+    indices: FxHashMap<Key, u32>,
+    /// For each number of generations, the middle of four blocks after those.
+    results: [FxHashMap<Key, u32>; 9],
+}
+
+/// A [`Four`] in two words, which are quicker to hash and to compare.
+type Key = (u64, u64);
+
+#[inline(always)]
+fn key([a, b, c, d]: Four) -> Key {
+    (u64::from(a) << 32 | u64::from(b), u64::from(c) << 32 | u64::from(d))
+}
+
+impl Level {
+    fn index_of(&mut self, four: Four) -> u32 {
+        *self.indices.entry(key(four)).or_insert_with(|| {
+            self.blocks.push(four);
+            self.blocks.len() as u32 - 1
+        })
+    }
+
+    /// The 4 × 4 parts of `four` of its blocks, row by row.
+    fn parts(&self, four: Four) -> [u32; 16] {
+        let [[a, b, c, d], [e, f, g, h], [i, j, k, l], [m, n, o, p]] =
+            four.map(|it| self.blocks[it as usize]);
+        [a, b, e, f, c, d, g, h, i, j, m, n, k, l, o, p]
+    }
+}
+
+/// The four of a `grid`, of so many `columns`, whose top-left one is at `at`.
+#[inline(always)]
+fn four_at(grid: &[u32], columns: usize, at: usize) -> Four {
+    [grid[at], grid[at + 1], grid[at + columns], grid[at + columns + 1]]
+}
 
 #[derive(Default)]
 pub struct Blocks {
     diagram: Option<&'static Diagram>,
-    /// A block is known by its index here. Its cells are in rows, as bit planes and as states.
-    blocks: Vec<(Planes, [u8; SIDE * SIDE])>,
-    indices: FxHashMap<Planes, u32>,
-    /// The middle of four blocks after so many generations.
-    results: FxHashMap<([u32; 4], u32), u32>,
+    /// About how much memory its results and leaves take.
+    bytes: usize,
+    levels: [Level; LEAF + 1],
+    /// The leaves that have come in or gone out, by their bit planes and the other way round.
+    by_planes: FxHashMap<Rc<[Plane]>, u32>,
+    leaves: FxHashMap<u32, Rc<[Plane]>>,
+    /// The bit planes of the blocks of level 1 that have gone out.
+    planes: FxHashMap<u32, Planes>,
 }
 
-/// The middle of 16 × 16 `cells` after some `generations`, where the diagram's inputs are `N`.
-fn walk<const N: usize>(diagram: &Diagram, mut cells: [u8; 256], generations: usize) -> [u8; 64] {
+/// The middle of 8 × 8 `cells` after up to two `generations`, where the diagram's inputs are `N`.
+fn walk<const N: usize>(diagram: &Diagram, mut cells: [u8; 64], generations: usize) -> Four {
     let offsets: [usize; N] =
-        std::array::from_fn(|at| usize::from(diagram.inputs[at] / 3 * 16 + diagram.inputs[at] % 3));
-    for edge in SIDE / 2 + 1 - generations..=SIDE / 2 {
+        array::from_fn(|at| usize::from(diagram.inputs[at] / 3 * 8 + diagram.inputs[at] % 3));
+    for edge in 3 - generations..=2 {
         let before = cells;
-        for y in edge..16 - edge {
-            for at in 16 * y + edge..16 * y + 16 - edge {
+        for y in edge..8 - edge {
+            for at in 8 * y + edge..8 * y + 8 - edge {
                 let follow = |node: u32, offset: &usize| {
-                    diagram.entries[node as usize + usize::from(before[(at + offset - 17) % 256])]
+                    diagram.entries[node as usize + usize::from(before[(at + offset - 9) % 64])]
                 };
                 cells[at] = offsets.iter().fold(diagram.root, follow) as u8;
             }
         }
     }
-    let mut middle = [0; 64];
-    for (y, row) in middle.chunks_exact_mut(SIDE).enumerate() {
-        row.copy_from_slice(&cells[16 * (y + SIDE / 2) + SIDE / 2..][..SIDE]);
-    }
-    middle
+    array::from_fn(|y| u32::from_ne_bytes(cells[8 * y + 18..].as_chunks().0[0]))
 }
 
 impl Blocks {
-    fn index_of(&mut self, planes: Planes) -> u32 {
-        *self.indices.entry(planes).or_insert_with(|| {
-            self.blocks.push((planes, states_of(planes)));
-            self.blocks.len() as u32 - 1
-        })
+    /// The cells of `four` blocks of level 0, row by row.
+    fn states(&self, four: Four) -> [u8; 64] {
+        let rows = four.map(|block| self.levels[0].blocks[block as usize]);
+        bytemuck::cast::<[u32; 16], _>(array::from_fn(|half| {
+            rows[half / 8 * 2 + half % 2][half / 2 % 4]
+        }))
     }
 
-    fn result(&mut self, diagram: &Diagram, four: [u32; 4], generations: usize) -> u32 {
-        if let Some(&known) = self.results.get(&(four, generations as u32)) {
+    fn add_leaf(&mut self, index: u32, leaf: Rc<[Plane]>) {
+        // Its parts take about as much again.
+        self.bytes += 2 * size_of_val(&*leaf);
+        self.by_planes.insert(leaf.clone(), index);
+        self.leaves.insert(index, leaf);
+    }
+
+    fn index_of(&mut self, leaf: &[Plane]) -> u32 {
+        if let Some(&known) = self.by_planes.get(leaf) {
             return known;
         }
-        let mut cells = [0; 256];
-        for (half, row) in cells.chunks_exact_mut(SIDE).enumerate() {
-            let block = four[half / 16 * 2 + half % 2];
-            row.copy_from_slice(&self.blocks[block as usize].1[half / 2 % SIDE * SIDE..][..SIDE]);
+        let mut blocks: [Planes; 16] = [[0; 8]; 16];
+        for (plane, rows) in leaf.iter().enumerate() {
+            for (across, rows) in blocks.chunks_exact_mut(4).zip(rows.as_chunks().0) {
+                let words = transpose_bytes(rows.map(u64::from));
+                across.iter_mut().zip(words).for_each(|(block, word)| block[plane] = word);
+            }
         }
-        let middle = match diagram.inputs.len() {
-            5 => walk::<5>(diagram, cells, generations),
-            _ => walk::<9>(diagram, cells, generations),
-        };
-        let result = self.index_of(planes_of(&middle));
-        self.results.insert((four, generations as u32), result);
+        let ones = blocks.map(|planes| {
+            let halves: [u32; 16] = bytemuck::cast(states_of(planes));
+            let four = [0, 1, 8, 9]
+                .map(|first| self.levels[0].index_of([0, 2, 4, 6].map(|row| halves[first + row])));
+            self.levels[1].index_of(four)
+        });
+        let twos = [0, 2, 8, 10].map(|at| self.levels[2].index_of(four_at(&ones, 4, at)));
+        let index = self.levels[LEAF].index_of(twos);
+        self.add_leaf(index, leaf.into());
+        index
+    }
+
+    /// Undoes [`Self::index_of`].
+    fn leaf(&mut self, index: u32, bit_planes: usize) -> &[Plane] {
+        if !self.leaves.contains_key(&index) {
+            let blocks =
+                self.levels[2].parts(self.levels[LEAF].blocks[index as usize]).map(|block| {
+                    self.planes.get(&block).copied().unwrap_or_else(|| {
+                        let planes = planes_of(&self.states(self.levels[1].blocks[block as usize]));
+                        *self.planes.entry(block).or_insert(planes)
+                    })
+                });
+            let plane = |plane: usize| {
+                let mut rows = Plane::default();
+                for (rows, across) in rows.chunks_exact_mut(8).zip(blocks.chunks_exact(4)) {
+                    let words = array::from_fn(|at| across.get(at).map_or(0, |block| block[plane]));
+                    rows.iter_mut()
+                        .zip(transpose_bytes(words))
+                        .for_each(|(row, it)| *row = it as u32);
+                }
+                rows
+            };
+            self.add_leaf(index, (0..bit_planes).map(plane).collect());
+        }
+        &self.leaves[&index]
+    }
+
+    /// The middle of `four` blocks of a `level` after some `generations`, which are at most half a block's side.
+    #[inline(always)]
+    fn result(&mut self, diagram: &Diagram, level: usize, four: Four, generations: u32) -> u32 {
+        if let Some(&known) = self.levels[level].results[generations as usize].get(&key(four)) {
+            return known;
+        }
+        let result = self.compute(diagram, level, four, generations);
+        self.bytes += RESULT_BYTES;
+        self.levels[level].results[generations as usize].insert(key(four), result);
         result
     }
 
-    /// Takes a square after at most 16 `generations` to its middle. Each holds its blocks row by row.
+    #[inline(never)]
+    fn compute(&mut self, diagram: &Diagram, level: usize, four: Four, generations: u32) -> u32 {
+        let middle = match level.checked_sub(1) {
+            None if diagram.inputs.len() == 5 => {
+                walk::<5>(diagram, self.states(four), generations as usize)
+            }
+            None => walk::<9>(diagram, self.states(four), generations as usize),
+            Some(below) => {
+                let (parts, first) = (self.levels[level].parts(four), generations.min(2 << below));
+                let (mut nine, mut middle) = ([0; 9], [0; 4]);
+                for (result, at) in nine.iter_mut().zip([0, 1, 2, 4, 5, 6, 8, 9, 10]) {
+                    *result = self.result(diagram, below, four_at(&parts, 4, at), first);
+                }
+                for (result, at) in middle.iter_mut().zip([0, 1, 3, 4]) {
+                    *result =
+                        self.result(diagram, below, four_at(&nine, 3, at), generations - first);
+                }
+                middle
+            }
+        };
+        self.levels[level].index_of(middle)
+    }
+
+    /// The middle of four `leaves` after at most 16 `generations`.
     pub fn step(
         &mut self,
         diagram: &'static Diagram,
-        square: &[Planes; SIDE * SIDE],
-        mut generations: usize,
-    ) -> [Planes; 16] {
+        leaves: [&[Plane]; 4],
+        generations: usize,
+    ) -> &[Plane] {
         let is_known = self.diagram.is_some_and(|known| std::ptr::eq(known, diagram));
-        if !is_known || self.results.len().max(self.blocks.len()) > MOST_RESULTS {
-            self.diagram = Some(diagram);
-            self.blocks.clear();
-            self.indices.clear();
-            self.results.clear();
+        if !is_known || self.bytes > MOST_BYTES {
+            *self = Self { diagram: Some(diagram), ..Self::default() };
         }
-        let (empty, mut grid) = (self.index_of([0; 8]), [0; SIDE * SIDE]);
-        for (index, planes) in grid.iter_mut().zip(square) {
-            *index = if planes.iter().fold(0, |any, plane| any | plane) == 0 {
-                empty
-            } else {
-                self.index_of(*planes)
-            };
-        }
-        for side in (SIDE - ROUNDS..SIDE).rev() {
-            let now = generations.min(SIDE / 2);
-            generations -= now;
-            let of_empty = self.result(diagram, [empty; 4], now);
-            for at in (0..side).flat_map(|y| SIDE * y..SIDE * y + side) {
-                let four = [grid[at], grid[at + 1], grid[at + SIDE], grid[at + SIDE + 1]];
-                grid[at] =
-                    if four == [empty; 4] { of_empty } else { self.result(diagram, four, now) };
-            }
-        }
-        std::array::from_fn(|at| self.blocks[grid[at / 4 * SIDE + at % 4] as usize].0)
+        let four = leaves.map(|leaf| self.index_of(leaf));
+        // The tree remembers the result of the whole square.
+        let middle = self.compute(diagram, LEAF, four, generations as u32);
+        self.leaf(middle, leaves[0].len())
     }
 }

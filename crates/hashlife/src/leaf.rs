@@ -8,7 +8,7 @@ use teralife_core::{
     tree::{Children, LEAF_SIDE, Nodes, Plane, Writer},
     vectors,
 };
-use teralife_engine::cpu::{SmallTorus, SmallTorusKernel, transpose_bytes};
+use teralife_engine::cpu::{SmallTorus, SmallTorusKernel};
 
 use crate::blocks::Blocks;
 
@@ -108,33 +108,6 @@ thread_local! {
     static BLOCKS: RefCell<Blocks> = RefCell::default();
 }
 
-/// Pushes the middle of four `leaves` after some `generations` under a `diagram`.
-fn by_blocks(
-    blocks: &mut Blocks,
-    diagram: &'static Diagram,
-    (nodes, leaves): (&Nodes, Children),
-    generations: usize,
-    writer: &mut Writer,
-) {
-    let mut all = [[0; 8]; 64];
-    for plane in 0..nodes.bit_planes {
-        let rows = square(nodes, leaves, plane);
-        for (across, &rows) in all.chunks_exact_mut(8).zip(rows.as_chunks().0) {
-            across.iter_mut().zip(transpose_bytes(rows)).for_each(|(block, it)| block[plane] = it);
-        }
-    }
-    let middle = blocks.step(diagram, &all, generations);
-    for plane in 0..nodes.bit_planes {
-        let mut rows = [0; LEAF_SIDE];
-        for (rows, across) in rows.chunks_exact_mut(8).zip(middle.chunks_exact(4)) {
-            let mut words = [0; 8];
-            words.iter_mut().zip(across).for_each(|(word, block)| *word = block[plane]);
-            rows.iter_mut().zip(transpose_bytes(words)).for_each(|(row, it)| *row = it as u32);
-        }
-        writer.push_plane(&rows);
-    }
-}
-
 /// The code that steps a square under one rule.
 pub enum Kernel {
     /// It has the number of the processor's fastest instruction sets to pass over.
@@ -180,14 +153,18 @@ impl Kernel {
                 },
             ),
             Self::Diagram(diagram) => BLOCKS.with_borrow_mut(|blocks| {
+                let mut copies = [[Plane::default(); 8]; 4];
                 for &parent in parents {
-                    by_blocks(
-                        blocks,
-                        diagram,
-                        (nodes, nodes.children(parent)),
-                        generations,
-                        writer,
-                    );
+                    for (copy, leaf) in copies.iter_mut().zip(nodes.children(parent)) {
+                        for (plane, rows) in copy[..nodes.bit_planes].iter_mut().enumerate() {
+                            *rows = nodes.plane(leaf, plane);
+                        }
+                    }
+                    let leaves = copies.each_ref().map(|copy| &copy[..nodes.bit_planes]);
+                    blocks
+                        .step(diagram, leaves, generations)
+                        .iter()
+                        .for_each(|it| writer.push_plane(it));
                 }
             }),
             Self::Circuit(kernels) => {
