@@ -107,16 +107,17 @@ pub fn lifelib() -> Result<()> {
     compare_soups(&teralife, python())?;
     let mut distinct = BTreeSet::new();
     let searches = [
-        ("b3s23", 100_000, "rccw"),
-        ("b3678s34678", 20_000, "rccw"),
-        ("b2s34h", 20_000, "swap_xy"),
-        ("g3b34s23", 20_000, "rccw"),
-        ("g5b34s23", 200, "rccw"),
+        ("b3s23", "100000", "rccw"),
+        ("b3s23", "100000 --symmetry D8_1", "rccw"),
+        ("b3678s34678", "20000", "rccw"),
+        ("b2s34h", "20000", "swap_xy"),
+        ("g3b34s23", "20000", "rccw"),
+        ("g5b34s23", "200", "rccw"),
     ];
-    for (rule, count, change) in searches {
+    for (rule, soups, change) in searches {
         let census = printed(
             &teralife,
-            &format!("search --root a --count {count} --rule {rule} --census -"),
+            &format!("search --root a --count {soups} --rule {rule} --census -"),
         )?;
         let codes = census.lines().filter_map(|line| line.split(',').next());
         let codes: Vec<&str> = codes.filter(|code| code.starts_with('x')).collect();
