@@ -80,7 +80,7 @@ enum Command {
     Identify(Box<identify::Arguments>),
     /// Check an engine against the plain reference, cell for cell
     Verify(Box<verify::Arguments>),
-    /// Measure this machine's engines and kernels, in a minute or two
+    /// Measure this machine's engines and kernels, in a few minutes
     Bench(bench::Arguments),
     /// List the GPU adapters
     Adapters,

@@ -299,7 +299,7 @@ pub(crate) const MENUS: [Menu; 6] = [
     ], &[
         everywhere(Action::Identify, "Identify the selection", &[Plain(Key::I)]),
         everywhere(Action::Census, "Census", &[Shift(Key::I)]),
-        everywhere(Action::SearchSoups, "Search this rule", &[]),
+        everywhere(Action::SearchSoups, "Search this rule", &[Shift(Key::U)]),
     ]]),
 ];
 

@@ -76,7 +76,8 @@ fn results_and_questions_wait_in_turn_until_the_open_dialog_is_closed() {
 #[test]
 fn a_search_shows_its_finds_and_a_click_opens_one() {
     let mut user = Rig::Cpu.user(empty(32, 32));
-    user.act(Action::SearchSoups);
+    user.click_on("Tools");
+    user.click_on("Search this rule");
     user.frame(Vec::new());
     user.click_on("Filter by name, kind, speed or code");
     user.type_in("glider c/4");
