@@ -9,12 +9,20 @@ use std::{
 };
 
 use super::state::Session;
-use crate::{EngineKind, Result};
+use crate::{EngineKind, Result, engine::gpu::Gpu};
+
+/// The adapter that steps the cells, if one does.
+fn adapter(session: &Session) -> Option<&Gpu> {
+    session
+        .options
+        .environment
+        .gpu
+        .as_deref()
+        .filter(|_| session.universe.engine() == EngineKind::Gpu)
+}
 
 fn is_on_hardware(session: &Session) -> bool {
-    let gpu = session.options.environment.gpu.as_ref();
-    let is_hardware = gpu.is_some_and(|gpu| !gpu.capabilities.is_software());
-    is_hardware && session.universe.engine() == EngineKind::Gpu
+    adapter(session).is_some_and(|gpu| !gpu.capabilities.is_software())
 }
 
 /// Starts a slice of at most `most` generations, which counts the population at each multiple of
@@ -37,9 +45,9 @@ pub(super) async fn start_slice(
     }
     // On any adapter, a frame waits behind two slices. Short slices are inefficient on a CPU, and behind
     // a progress bar they need not be so short.
-    let milliseconds = match (session.universe.engine(), session.status.job.is_some()) {
+    let milliseconds = match (adapter(session), session.status.job.is_some()) {
         (_, true) if !is_on_hardware(session) => 60,
-        (EngineKind::Gpu, _) => 6,
+        (Some(_), _) => 6,
         _ => 14,
     };
     session.universe.aim_slices_at(Duration::from_millis(milliseconds));
