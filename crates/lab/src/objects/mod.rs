@@ -4,7 +4,7 @@
 //! whole objects, but some are fragments, such as the halves of a pentadecathlon, or of anything
 //! that the wrap cuts through. So the pieces are joined in rounds:
 //!
-//! 1. Each piece is run alone, to find its [`Orbit`]. Equal pieces are run only once, so that ash of
+//! 1. Each piece is run alone, to find its `Orbit`. Equal pieces are run only once, so that ash of
 //!    a million objects takes a few thousand runs.
 //! 2. Two pieces whose envelopes come within two cells of each other are joined. A piece with no
 //!    orbit is joined to all that lies near it.
