@@ -144,6 +144,31 @@ proptest! {
     }
 
     #[test]
+    fn scattered_cells_that_share_sheets_equal_those_of_a_torus(
+        rule in prop_oneof![rules(), Just("WireWorld".parse().unwrap())],
+        soups in prop::collection::vec((-700..500i64, -250..100i64, 1..90u64, 3..40u64), 10..60),
+        steps in prop::collection::vec(prop::sample::select(vec![5, 16, 32, 48]), 4),
+        cpu_rank in 0..3usize,
+    ) {
+        let mut options = on_cpu();
+        options.overrides.cpu.kernel_rank = cpu_rank;
+        let torus = Size::of(1920, 960);
+        let mut both = [plane(rule, &options), Universe::new(torus, rule, &on_cpu()).unwrap()];
+        for &(x, y, width, height) in &soups {
+            let area = Area { x: 0, y: 0, width: (width * width / 90 + 3) as u32, height: height as u32 };
+            let cells = Soup::new(0.4, x as u64).unwrap().cells(area, rule).unwrap();
+            both.iter_mut().for_each(|universe| universe.set_region(x, y, &cells).unwrap());
+        }
+        for generations in steps {
+            let [found, expected] = both.each_mut().map(|universe| {
+                universe.step(generations).unwrap();
+                universe.region(torus.rect()).unwrap()
+            });
+            prop_assert!(found == expected, "{rule}");
+        }
+    }
+
+    #[test]
     fn hashlife_equals_the_reference(rule in rules(), centre in centres(), actions in actions(), cpu_rank in 0..3usize) {
         let mut options = Options::new().engine(EngineKind::HashLife).threads(1 + cpu_rank);
         options.overrides.cpu.kernel_rank = cpu_rank;

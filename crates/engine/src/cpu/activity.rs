@@ -29,9 +29,9 @@ pub(super) fn count(
     let Some(part) = tile.area.within_rows(area.rows()) else { return };
     let lines = line_range(&part.relative_to(tile.area).rows(), tile.bit_planes);
     let plan = Plan { start, generations: LOOK_AHEAD, counts: None };
-    stepper.step(source, (tile.area.width, tile.area.height), (), plan, |_, later| {
+    stepper.step(source, (tile.area.width, tile.area.height), (), plan, |later| {
         let now = tile.lines[lines.clone()].chunks(tile.bit_planes);
-        let mut rows = now.zip(later[lines].chunks(tile.bit_planes));
+        let mut rows = now.zip(later.lines[lines].chunks(tile.bit_planes));
         let mut masks = [[Line::default(); MOST_ROWS]; 2];
         let mut y = part.y;
         while y < part.rows().end {

@@ -77,7 +77,7 @@ impl Half for Avx2 {
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-fn step_tile(job: Job<'_>) -> Outcome {
+fn step_tile(job: Job<'_>) -> Outcome<'_> {
     kernel::step::<Halves<Avx2>>(job)
 }
 

@@ -163,7 +163,7 @@ pub(super) fn step_rows<const P: usize, const S: usize>(
 }
 
 #[target_feature(enable = "avx512f,popcnt")]
-fn step_tile(job: Job<'_>) -> Outcome {
+fn step_tile(job: Job<'_>) -> Outcome<'_> {
     kernel::step::<Avx512>(job)
 }
 

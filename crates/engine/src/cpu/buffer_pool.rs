@@ -104,6 +104,13 @@ impl BufferPool {
         spare.map_or_else(|| self.allocate(), Ok)
     }
 
+    /// The same, with no cells.
+    pub fn take_empty(&self) -> Result<Lines> {
+        let mut lines = self.take()?;
+        lines.fill(Line::default());
+        Ok(lines)
+    }
+
     /// Makes sure that `count` buffers can be taken without allocating.
     pub fn reserve(&self, count: usize) -> Result<()> {
         let mut buffers = self.buffers();

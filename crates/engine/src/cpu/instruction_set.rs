@@ -13,7 +13,7 @@ use super::{
 #[derive(Clone, Copy)]
 pub(super) struct InstructionSet {
     pub name: &'static str,
-    pub step_tile: fn(Job<'_>) -> Outcome,
+    pub step_tile: fn(Job<'_>) -> Outcome<'_>,
     pub step_small_torus: fn(&mut SmallTorusStepper<'_>, &SmallTorus),
     pub step_field: fn(&mut Field, u32),
     pub step_until_equal: fn(&mut Comparison<'_>) -> Option<u32>,

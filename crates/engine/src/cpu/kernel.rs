@@ -13,7 +13,7 @@ use std::{array, cell::RefCell, ops::Range};
 use super::{
     compiled::RULES,
     count::{HIGHER_STATES, count},
-    grid::{GhostSource, Grid, Lines, PLANE_TILE_ROWS},
+    grid::{GhostSource, Grid, Lines},
     interpreter::TileProgram,
     line::{LINE_WORDS, Line, WORD_OF_POSITION},
     lookup::{Lookup, LookupCode},
@@ -80,15 +80,18 @@ pub(super) enum Source<'a> {
         tiles: &'a [Option<Lines>],
         tile: usize,
     },
-    /// The rows from `top` on of a tile of the plane, which is the middle one of those `around`.
-    Plane {
-        around: &'a Neighbourhood<'a>,
-        top: u32,
-    },
+    /// All cells are dead but for these.
+    Plane(&'a [Insert<'a>]),
 }
 
-/// Three rows of three tiles. An empty one has no lines.
-pub(super) type Neighbourhood<'a> = [[&'a [Line]; 3]; 3];
+/// Some `lines` of a tile of the plane, which go into those that are stepped from the `first` on. Their words rotate by
+/// `distance`, and only the bits that land in `mask` are taken.
+pub(super) struct Insert<'a> {
+    pub first: usize,
+    pub lines: &'a [Line],
+    pub distance: u32,
+    pub mask: u64,
+}
 
 pub(super) struct Job<'a> {
     pub source: Source<'a>,
@@ -110,20 +113,27 @@ pub(super) struct Job<'a> {
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// After a step, these start with the tile's new lines.
-    pub lines: Vec<Line>,
+    lines: Vec<Line>,
     signals: Vec<Line>,
     alive: Vec<Line>,
     /// Before a generation this marks the tile's dead cells, and afterwards those that were born.
     newborn: Vec<Line>,
     walker: Walker<LINE_WORDS>,
+    /// On the plane, the lines as they were before the pass.
+    before: Vec<Line>,
+    differences: Vec<u64>,
 }
 
 thread_local! {
     pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
-pub(super) struct Outcome {
+pub(super) struct Outcome<'a> {
+    /// The new lines.
+    pub lines: &'a [Line],
+    /// On the plane, the [groups](Line::groups) of each line that have changed.
+    pub differences: &'a [u64],
+    /// On a torus, how the tile has fared.
     pub flag: Flag,
     pub is_empty: bool,
 }
@@ -190,33 +200,14 @@ fn gather_from_torus<R: Registers>(
     }
 }
 
-/// Does the same for the plane, from row `y` on. Row 0 is the top of the tiles above.
+/// Does the same for the plane.
 #[inline(always)]
-fn gather_from_plane<R: Registers>(
-    around: &Neighbourhood<'_>,
-    mut y: u32,
-    bit_planes: usize,
-    mut rest: &mut [Line],
-) {
-    // Eight positions are one bit of each word, and the ghosts are two bits at each end.
-    let source = |distance: u32, mask: u64| GhostSource {
-        column: 0,
-        words: GhostSource::IN_ORDER,
-        distance,
-        mask: Line([mask; 8]),
-    };
-    let (from_left, from_right) = (source(4, 0b11), source(60, 0b11 << 62));
-    while !rest.is_empty() {
-        let first = y % PLANE_TILE_ROWS;
-        let rows = PLANE_TILE_ROWS - first;
-        let (lines, later) = rest.split_at_mut(rest.len().min(rows as usize * bit_planes));
-        let [left, own, right] = around[(y / PLANE_TILE_ROWS) as usize]
-            .map(|tile| tile.get(first as usize * bit_planes..).unwrap_or_default());
-        copy_or_clear(lines, own);
-        add_ghosts::<R>(lines, left, &from_left);
-        add_ghosts::<R>(lines, right, &from_right);
-        rest = later;
-        y += rows;
+fn gather_from_plane<R: Registers>(inserts: &[Insert<'_>], gathered: &mut [Line]) {
+    gathered.fill(Line::default());
+    for &Insert { first, lines, distance, mask } in inserts {
+        let (words, mask) = (GhostSource::IN_ORDER, Line([mask; LINE_WORDS]));
+        let source = GhostSource { column: 0, words, distance, mask };
+        add_ghosts::<R>(&mut gathered[first..], lines, &source);
     }
 }
 
@@ -227,10 +218,8 @@ fn trimmed<R: Registers>(
     bit_planes: usize,
     mut rows: Range<usize>,
 ) -> Range<usize> {
-    let is_empty = |row: usize| {
-        let Line(words) = occupied::<R>(&lines[row * bit_planes..][..bit_planes]).store();
-        words.into_iter().fold(0, |any, word| any | word) == 0
-    };
+    let is_empty =
+        |row: usize| occupied::<R>(&lines[row * bit_planes..][..bit_planes]).store().groups() == 0;
     while !rows.is_empty() && is_empty(rows.start) {
         rows.start += 1;
     }
@@ -273,15 +262,16 @@ fn walk(
 }
 
 #[inline(always)]
-pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
-    let Scratch { lines, signals, alive, newborn, walker } = job.scratch;
+pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome<'_> {
+    let Scratch { lines, signals, alive, newborn, walker, before, differences } = job.scratch;
     let bit_planes = job.bit_planes;
     // All ways of running a circuit read beyond the rows, and the interpreter the furthest.
     let rows = (job.height + 2 * job.generations) as usize;
     let room = (rows + TileProgram::SPARE_ROWS) * bit_planes;
     lines.resize(room.max(lines.len()), Line::default());
     let gathered = &mut lines[..rows * bit_planes];
-    let mut walls = Walls::NONE;
+    let (mut walls, own_lines) = (Walls::NONE, job.height as usize * bit_planes);
+    before.clear();
     let (old, to_prefetch) = match job.source {
         Source::Torus { grid, tiles, tile } => {
             walls = Walls::of(grid, tile);
@@ -291,16 +281,16 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             let to_prefetch = tiles.get(tile + 2).and_then(Option::as_deref);
             (tiles[tile].as_deref(), to_prefetch.unwrap_or_default())
         }
-        Source::Plane { around, top } => {
-            let y = PLANE_TILE_ROWS + top - job.generations;
-            gather_from_plane::<R>(around, y, bit_planes, gathered);
-            (around[1][1].get(top as usize * bit_planes..).filter(|old| !old.is_empty()), &[][..])
+        Source::Plane(inserts) => {
+            gather_from_plane::<R>(inserts, gathered);
+            before
+                .extend_from_slice(&gathered[job.generations as usize * bit_planes..][..own_lines]);
+            (None, &[][..])
         }
     };
     let mut to_prefetch =
         to_prefetch.chunks(to_prefetch.len().div_ceil(job.generations as usize).max(1));
     let own = R::load(Line::first_cells(job.width));
-    let own_lines = job.height as usize * bit_planes;
     // Only these rows are computed. On the plane all others are empty and stay so, which saves most
     // of the work around a glider.
     let mut active = 0..rows;
@@ -313,7 +303,7 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
             bit_planes,
             left + 1,
         );
-        if let Source::Plane { .. } = job.source {
+        if let Source::Plane(_) = job.source {
             // Cells spread by a row each way, and all rows move up by one.
             active = trimmed::<R>(lines, bit_planes, active);
             active.start = active.start.saturating_sub(2);
@@ -373,5 +363,9 @@ pub(super) fn step<R: Registers>(mut job: Job<'_>) -> Outcome {
         Some(old) if as_words(&old[..lines.len()]) == as_words(lines) => Flag::Settled,
         _ => Flag::Changed,
     };
-    Outcome { flag, is_empty }
+    differences.resize(before.len(), 0);
+    for ((groups, &old), &new) in differences.iter_mut().zip(&*before).zip(&*lines) {
+        *groups = (R::load(old) ^ R::load(new)).store().groups();
+    }
+    Outcome { lines, differences, flag, is_empty }
 }

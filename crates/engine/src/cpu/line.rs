@@ -112,6 +112,12 @@ impl Line {
         }
     }
 
+    /// A bit for each eight positions, which is set if any of them is.
+    #[inline(always)]
+    pub fn groups(self) -> u64 {
+        self.0.into_iter().fold(0, |any, word| any | word)
+    }
+
     #[inline(always)]
     pub fn count(self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()

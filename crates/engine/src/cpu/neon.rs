@@ -13,7 +13,7 @@ use super::{
 };
 
 #[target_feature(enable = "sha3")]
-fn step_tile(job: Job<'_>) -> Outcome {
+fn step_tile(job: Job<'_>) -> Outcome<'_> {
     kernel::step::<Halves<Portable>>(job)
 }
 

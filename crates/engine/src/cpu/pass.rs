@@ -174,12 +174,12 @@ impl CpuEngine {
     fn step_tile(&self, tile: usize, plan: Plan<'_, usize>) -> Result<Stepped> {
         let area = self.grid.area(tile);
         let source = Source::Torus { grid: &self.grid, tiles: &self.tiles, tile };
-        self.stepper.step(source, (area.width, area.height), tile, plan, |outcome, new| {
+        self.stepper.step(source, (area.width, area.height), tile, plan, |outcome| {
             if outcome.flag != Flag::Changed || outcome.is_empty {
                 return Ok(Stepped { tile, flag: outcome.flag, lines: None });
             }
             let mut lines = self.pool.take()?;
-            lines[..new.len()].copy_from_slice(new);
+            lines[..outcome.lines.len()].copy_from_slice(outcome.lines);
             Ok(Stepped { tile, flag: Flag::Changed, lines: Some(lines) })
         })
     }

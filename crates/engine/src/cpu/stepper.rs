@@ -8,7 +8,7 @@ use std::hash::Hash;
 use super::{
     InstructionSet, Threads,
     kernel::{Job, Logic, Outcome, SCRATCH, Source},
-    line::{Line, PASS_GENERATIONS},
+    line::PASS_GENERATIONS,
     tile_counts::{Counts, TileCounts},
 };
 use crate::{MOST_KINDS, Request, Revision, Settings, Slice, Tally, profile::Phase, ready};
@@ -117,14 +117,14 @@ impl Stepper {
         TileCounts::new(self.rule.kinds(), self.settings.counts_births)
     }
 
-    /// Steps `width` by `height` cells of a `tile`, and hands their new lines to `keep`.
+    /// Steps `width` by `height` cells of a `tile`, and hands the outcome to `keep`.
     pub fn step<Key: Copy + Eq + Hash, T>(
         &self,
         source: Source<'_>,
         (width, height): (u32, u32),
         tile: Key,
         Plan { start, generations, counts }: Plan<'_, Key>,
-        keep: impl FnOnce(Outcome, &[Line]) -> T,
+        keep: impl FnOnce(Outcome<'_>) -> T,
     ) -> T {
         let bit_planes = self.rule.bit_planes();
         let kinds = if counts.is_some() { self.rule.kinds() } else { 0 };
@@ -144,10 +144,11 @@ impl Stepper {
                 has_mixed_kind: self.rule.has_mixed_kind(),
                 births: rest.first_mut().filter(|_| counts_births),
             });
+            let kept = keep(outcome);
             if let Some(counts) = counts {
                 counts.record(tile, &counted);
             }
-            keep(outcome, &scratch.lines[..height as usize * bit_planes])
+            kept
         })
     }
 }

@@ -118,7 +118,7 @@ thread_local! {
 }
 
 /// The fastest kernel, with a note of each call.
-fn noting_step(job: Job<'_>) -> Outcome {
+fn noting_step(job: Job<'_>) -> Outcome<'_> {
     TILES_STEPPED.set(TILES_STEPPED.get() + 1);
     (InstructionSet::ranked(0).step_tile)(job)
 }

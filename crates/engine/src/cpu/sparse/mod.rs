@@ -3,12 +3,15 @@
 //! This file stores and edits the tiles, and [`pass`] advances them.
 
 mod pass;
+mod piece;
 mod position;
+mod sheet;
 
 use std::collections::{BTreeMap, HashSet};
 
-use pass::Change;
+use piece::{Change, Piece};
 use position::Position;
+use sheet::Sheet;
 
 use super::{
     PLANE_TILE_ROWS, TILE_WIDTH, activity,
@@ -16,7 +19,6 @@ use super::{
     grid::Lines,
     instruction_set,
     kernel::Source,
-    line::Line,
     stepper::{self, Stepper},
     tile::{self, Populations, TileView},
     tile_counts::TileCounts,
@@ -27,6 +29,7 @@ use crate::{
 };
 use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
+    glow::LOOK_AHEAD,
     life::{Area, Blend, WordSum},
 };
 
@@ -97,11 +100,7 @@ impl Sparse {
         let mut lines = self.tiles.remove(&position).map(|tile| tile.lines);
         let was_empty = lines.is_none();
         self.pool.plane_tiles = Some(self.tiles.len());
-        let allocate = || {
-            let mut lines = self.pool.take()?;
-            lines.fill(Line::default());
-            Ok(lines)
-        };
+        let allocate = || self.pool.take_empty();
         let result =
             tile::edit(&mut lines, (whole, self.stepper.rule.bit_planes()), area, allocate, change);
         if was_empty && lines.is_none() {
@@ -164,8 +163,8 @@ impl Sparse {
     pub fn patch_of_activity(&self, area: Area, level: u32) -> Result<Patch> {
         let mut patch = Patch::over(area, Resolution::of_activity(level))?;
         for tile in self.tiles_of(area) {
-            let around = &self.around(Position::of(tile.area.x, tile.area.y));
-            let source = Source::Plane { around, top: 0 };
+            let whole = [Piece::whole(Position::of(tile.area.x, tile.area.y))];
+            let source = Source::Plane(&self.inserts(Sheet(&whole), LOOK_AHEAD));
             activity::count(
                 &self.stepper,
                 (source, tile, self.generation),
