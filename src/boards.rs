@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 use crate::{
     Cells, EngineKind, Options, Result, Rule, Size, Universe,
     engine::{
-        cpu::Threads,
         gpu::sliced::{MOST_WORDS, SlicedOnGpu},
         gpu_for_boards,
         sliced::{self, BOARDS, Sliced},
     },
     error::bail,
     life::Surface,
-    memory, units,
+    memory,
+    threads::Threads,
+    units,
 };
 
 /// Boards are sliced if there are at least so many, and each has at most so many cells.

@@ -55,7 +55,9 @@ mod world;
 use teralife_core::glow;
 #[cfg(any(feature = "cli", feature = "window"))]
 use teralife_core::rules;
-use teralife_core::{error, format, identity, life, memory, palette, process, progress, units};
+use teralife_core::{
+    error, format, identity, life, memory, palette, process, progress, threads, units,
+};
 use teralife_lab as lab;
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -23,7 +23,7 @@ const LAYERS: [(&str, &str, &str); 4] = [
     (
         "crates/core/src",
         "",
-        "error units vectors process progress memory font life rules tree glow palette identity format",
+        "error units vectors process threads progress memory font life rules tree glow palette identity format",
     ),
     (
         "crates/engine/src",

@@ -14,10 +14,10 @@ use web_time::Instant;
 
 use crate::{
     Cells, EngineKind, Haul, Options, Result, Rule, Symmetry,
-    engine::cpu::Threads,
     error::bail,
     lab::search::{HeadStart, Longest, Recipe, Worker},
     progress::{Progress, now},
+    threads::Threads,
 };
 
 /// A search of apgsearch's soups: each is run on the plane until it has settled, and its objects are counted.

@@ -12,10 +12,10 @@ use crate::{
     Options, Result,
     engine::{
         Description, Pending, build_ensemble,
-        cpu::Threads,
         ensemble::{Comparison, Ensemble, Outcome, TORI},
     },
     lab::census::CensusTaker,
+    threads::Threads,
 };
 
 /// A soup in a slot.

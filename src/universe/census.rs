@@ -3,9 +3,9 @@
 use super::Universe;
 use crate::{
     Census, Result,
-    engine::cpu::Threads,
     lab::census::{CensusRegion, CensusTaker, PartialCensus},
     progress::Progress,
+    threads::Threads,
 };
 
 impl Universe {

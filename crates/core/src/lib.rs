@@ -22,6 +22,8 @@ pub mod progress;
 #[doc(hidden)]
 pub mod rules;
 #[doc(hidden)]
+pub mod threads;
+#[doc(hidden)]
 pub mod tree;
 #[doc(hidden)]
 pub mod units;

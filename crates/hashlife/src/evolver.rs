@@ -4,9 +4,10 @@ use std::sync::Mutex;
 
 use teralife_core::{
     ErrorKind, Result, Rule,
+    threads::Threads,
     tree::{Quadtree, Root},
 };
-use teralife_engine::{Settings, cpu::Threads};
+use teralife_engine::Settings;
 use web_time::Instant;
 
 use crate::{

@@ -14,9 +14,9 @@ use std::sync::{
 
 use teralife_core::{
     Error,
+    threads::Threads,
     tree::{Children, EMPTY, Id, LEAF_LEVEL, Memo, Nodes, Writer},
 };
-use teralife_engine::cpu::Threads;
 use web_time::Instant;
 
 use crate::leaf::{self, Kernel};

@@ -37,7 +37,6 @@ mod sparse;
 mod stepper;
 #[cfg(test)]
 mod tests;
-mod threads;
 mod tile;
 mod tile_counts;
 mod walker;
@@ -61,7 +60,6 @@ pub use shard::{Cut, Shard, Side};
 pub use small_torus::{SmallTorus, SmallTorusKernel};
 pub use sparse::{Sparse, joined_across, write_soup};
 use stepper::Stepper;
-pub use threads::Threads;
 use tile::{Populations, TileView};
 use tile_counts::TileCounts;
 pub use walker::{Planes, planes_of, states_of};

@@ -6,13 +6,13 @@
 use std::hash::Hash;
 
 use super::{
-    InstructionSet, Threads,
+    InstructionSet,
     kernel::{Job, Logic, Outcome, SCRATCH, Source},
     line::PASS_GENERATIONS,
     tile_counts::{Counts, TileCounts},
 };
 use crate::{MOST_KINDS, Request, Revision, Settings, Slice, Tally, profile::Phase, ready};
-use teralife_core::{Result, Rule, error::bail};
+use teralife_core::{Result, Rule, error::bail, threads::Threads};
 
 /// One visit to all the tiles that are awake.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use super::{Batching, Comparison, Ensemble, Outcome, SoupSpec, Start, TORI};
 use crate::{
     Description, EngineKind, Pending, Settings,
-    cpu::{SmallTorus, SmallTorusKernel, Threads, instruction_set},
+    cpu::{SmallTorus, SmallTorusKernel, instruction_set},
     ready,
 };
-use teralife_core::{Cells, Result, memory};
+use teralife_core::{Cells, Result, memory, threads::Threads};
 
 pub struct CpuEnsemble {
     spec: SoupSpec,

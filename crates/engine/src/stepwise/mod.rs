@@ -14,13 +14,14 @@ use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     error::bail,
     life::{Area, Blend, WordSum},
+    threads::Threads,
     vectors,
 };
 
 use crate::{
     Description, Engine, EngineKind, Grid, MOST_KINDS, Patch, Pending, Request, Revision, Settings,
     Slice, Split, Tally, activity,
-    cpu::{CpuEngine, Threads, instruction_set},
+    cpu::{CpuEngine, instruction_set},
     profile::Phase,
     range::{Source, TILE_WORDS, in_state},
     ready,

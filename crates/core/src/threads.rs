@@ -1,8 +1,8 @@
 //! Spreads independent jobs over the cores, where there are threads.
 
-use teralife_core::Result;
+use crate::Result;
 #[cfg(not(target_arch = "wasm32"))]
-use teralife_core::{error::bail, process::Process};
+use crate::{error::bail, process::Process};
 
 pub struct Threads {
     #[cfg(not(target_arch = "wasm32"))]
