@@ -59,7 +59,7 @@ fn json(verdict: &Verdict, rule: Rule) -> serde_json::Value {
 
 pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     let overriding = arguments.rule.read()?.map(|text| text.rule);
-    let pattern = open(&arguments.file, overriding)?;
+    let pattern = open(&arguments.file, overriding, None)?;
     let rule = overriding.or(pattern.rule()).unwrap_or_default();
     for warning in pattern.conversion_warnings(rule) {
         note!("note: {warning}");

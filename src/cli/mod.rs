@@ -146,7 +146,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
 fn window(arguments: &world::WorldArguments, engine: EngineKind) -> Result<()> {
     let options = arguments.options(engine, None)?;
     if arguments.has_cells() || arguments.has_surface() {
-        return crate::platform::open_window(arguments.world(None)?, false, options);
+        return crate::platform::open_window(arguments.world(None, None)?, false, options);
     }
     let rule = arguments.rule()?.map(|text| text.rule);
     crate::platform::open_window(crate::app::showcase(rule)?, rule.is_none(), options)

@@ -110,7 +110,7 @@ fn print_engine(options: &Options, rows: u32) -> Result<()> {
 }
 
 fn verify_world(arguments: &Arguments, options: Options) -> Result<ExitCode> {
-    let world = arguments.world.world(None)?;
+    let world = arguments.world.world(None, arguments.threads)?;
     let options = block_on(options.opened())?;
     let rows = if arguments.cluster.mpi { world.size.height().min(1 << 20) } else { 1 };
     print_engine(&options, rows)?;

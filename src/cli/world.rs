@@ -120,9 +120,13 @@ pub(super) fn generations<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str
 }
 
 /// Opens FILE. A file that exists comes before a built-in pattern of the same name.
-pub(super) fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
+pub(super) fn open(
+    file: &Path,
+    overriding: Option<Rule>,
+    threads: Option<usize>,
+) -> Result<Pattern> {
     let name = file.to_string_lossy();
-    let source = match builtin::find(&name) {
+    let mut source = match builtin::find(&name) {
         _ if name == "-" => Source::stream(std::io::stdin().lock(), "stdin")?,
         Some(found) if !file.is_file() => Source::bytes(found.rle(), None),
         None if !file.exists() && is_apgcode(&name) => Source::bytes(name.as_bytes(), None),
@@ -132,6 +136,7 @@ pub(super) fn open(file: &Path, overriding: Option<Rule>) -> Result<Pattern> {
         }
         _ => Source::file(file)?,
     };
+    source.threads = threads.unwrap_or(0);
     Pattern::read_now(source, overriding)
 }
 
@@ -162,13 +167,13 @@ impl WorldArguments {
 
     /// Reads the file if there is one, and notes whatever was chosen for the user. With no
     /// `--seed`, a soup or a new chance gets the `earlier_seed`, or else a random one.
-    pub fn world(&self, earlier_seed: Option<u64>) -> Result<World> {
+    pub fn world(&self, earlier_seed: Option<u64>, threads: Option<usize>) -> Result<World> {
         let rule = self.rule()?;
         let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
         let overriding = rule.map(|text| text.rule);
         let seed = self.seed.or(earlier_seed).unwrap_or_else(|| fastrand::u32(..).into());
         let start = match (&self.file, self.soup) {
-            (Some(file), _) => Start::Pattern(Box::new(open(file, overriding)?)),
+            (Some(file), _) => Start::Pattern(Box::new(open(file, overriding, threads)?)),
             (None, Some(density)) => Start::Soup(Soup::new(density, seed)?),
             (None, None) => Start::Empty,
         };

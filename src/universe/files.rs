@@ -127,8 +127,9 @@ impl Universe {
             return format::encode_tree(format, &contents, tree, out);
         }
         let occupancy = self.occupancy(self.size().reach()).await?;
+        let threads = self.threads;
         let read = |rect| self.read(rect);
-        format::encode(format, &contents, occupancy, read, out, progress).await
+        format::encode(format, &contents, occupancy, read, out, threads, progress).await
     }
 
     pub(crate) async fn load_into_empty(

@@ -97,7 +97,7 @@ mod tests {
         };
         let mut bytes = Vec::new();
         let progress = Default::default();
-        block_on(format::encode(format, &contents, occupancy, read, &mut bytes, &progress))
+        block_on(format::encode(format, &contents, occupancy, read, &mut bytes, 1, &progress))
             .unwrap();
         (bytes, cells)
     }

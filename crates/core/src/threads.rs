@@ -9,6 +9,25 @@ pub struct Threads {
     pool: Option<(rayon::ThreadPool, Process)>,
 }
 
+/// Threads that are started only if they come to be needed.
+#[derive(Default)]
+pub struct LazyThreads {
+    count: usize,
+    started: Option<Threads>,
+}
+
+impl LazyThreads {
+    /// A `count` of 0 is one for each core.
+    pub fn new(count: usize) -> Self {
+        Self { count, started: None }
+    }
+
+    pub fn get(&mut self) -> Result<&Threads> {
+        let threads = self.started.take().map_or_else(|| Threads::new(self.count, u64::MAX), Ok)?;
+        Ok(self.started.insert(threads))
+    }
+}
+
 #[cfg(not(target_arch = "wasm32"))]
 impl Drop for Threads {
     /// After a fork, a pool's locks may be held by threads that are not there.

@@ -80,7 +80,7 @@ fn run_with(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let growing = arguments.checkpoint.iter().chain(&arguments.stats);
     let results = arguments.output.iter().chain(&arguments.census);
     let files = Files::claim(growing, results, lone_rank(arguments.cluster.mpi))?;
-    let world = arguments.world.world(resume::picked_seed(arguments))?;
+    let world = arguments.world.world(resume::picked_seed(arguments), arguments.threads)?;
     if arguments.census.is_some() {
         CensusTaker::check(world.rule, world.size)?;
     }

@@ -6,7 +6,7 @@ use super::written;
 use crate::{
     Format, Pattern, Rect, Rule, Size, Soup, Universe,
     engine::tests::{all_cells, on_cpu, seeded},
-    format::Notes,
+    format::{Notes, Source},
 };
 
 proptest! {
@@ -44,6 +44,33 @@ proptest! {
             prop_assert!(format != Format::Rle || bytes.split(|&byte| byte == b'\n').all(|line| line.len() <= 70 || line.starts_with(b"x")));
         }
     }
+}
+
+#[test]
+fn a_large_rle_is_the_same_on_any_threads_and_its_errors_have_their_lines() {
+    let size = Size::of(3001, 1500);
+    let [mut alone, mut shared] =
+        [1, 3].map(|threads| Universe::new(size, Rule::LIFE, &on_cpu().threads(threads)).unwrap());
+    let [text, again] = [&mut alone, &mut shared].map(|universe| {
+        universe.fill(Soup::new(0.4, 1).unwrap()).unwrap();
+        universe.fill_rect(Rect::new(-1500, 0, 3001, 200), Soup::new(1e-5, 1).unwrap()).unwrap();
+        String::from_utf8(written(universe, Format::Rle)).unwrap()
+    });
+    assert!(text == again && text.len() > 2_500_000);
+    assert!(text.lines().all(|line| line.len() <= 70));
+    let read = |text: String| {
+        let mut source = Source::bytes(text, None);
+        source.threads = 3;
+        Pattern::read_now(source, None)
+    };
+    let lines = Vec::from_iter(text.lines());
+    let with = |line| [&lines[..20_000], &[line], &lines[20_000..]].concat().join("\n");
+    // The last has line ends within counts.
+    for text in [with(""), with("#C 3o$bo"), text.replace("10b", "1\n0b")] {
+        shared.load(&read(text).unwrap()).unwrap();
+        assert_eq!(shared.checksum().unwrap(), alone.checksum().unwrap());
+    }
+    assert_eq!(read(with("o?")).unwrap_err().line(), Some(20_001));
 }
 
 #[test]

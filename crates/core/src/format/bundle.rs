@@ -64,5 +64,6 @@ pub(super) fn pattern_in(source: Source) -> Result<Source> {
     file.read_exact(&mut bytes).and_then(|()| file.read(&mut [0])).map_err(damaged)?;
     let mut pattern = Source::bytes(bytes, Some(&format!("{outer}/{name}")));
     pattern.nearby = crate::rules::Nearby { bundled: rules.into(), ..source.nearby.clone() };
+    pattern.threads = source.threads;
     Ok(pattern)
 }

@@ -93,13 +93,15 @@ pub fn encode_tree(
     }
 }
 
-/// Writes the cells that `read` gives, in any format but a picture.
+/// Writes the cells that `read` gives, in any format but a picture, on at most so many `threads`; 0 is one for each
+/// core.
 pub async fn encode(
     format: Format,
     contents: &Contents,
     mut occupancy: Occupancy,
     mut read: impl Read,
     out: &mut (impl Write + ?Sized),
+    threads: usize,
     progress: &Progress,
 ) -> Result<()> {
     format.check(contents.rule)?;
@@ -132,7 +134,7 @@ pub async fn encode(
     }
     let mut bytes = Vec::new();
     let mut encoder: Box<dyn Encoder> = match format {
-        Format::Rle => Box::new(RleEncoder::new(contents, rect, &mut bytes)?),
+        Format::Rle => Box::new(RleEncoder::new(contents, rect, threads, &mut bytes)?),
         Format::Plaintext => Box::new(PlaintextEncoder::new(contents, rect, &mut bytes)?),
         Format::Life106 => Box::new(LifEncoder::new(contents, rect, &mut bytes)?),
         Format::Macrocell => Box::new(MacrocellEncoder::new(contents, rect, &mut bytes)?),

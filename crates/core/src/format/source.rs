@@ -21,6 +21,8 @@ use crate::{
 pub struct Source {
     /// The name that messages give it.
     pub name: Option<String>,
+    /// The most threads that read it; 0 is one for each core.
+    pub threads: usize,
     /// Where its rule is looked for first.
     pub(super) nearby: Nearby,
     /// The file that is wanted from it, if it is a zip archive.
@@ -50,7 +52,15 @@ impl Source {
     fn new(content: impl Content + 'static, length: u64, name: Option<&str>) -> Self {
         let content = Arc::new(Mutex::new(content));
         let (nearby, member) = Default::default();
-        Self { name: name.map(str::to_owned), nearby, member, content, length, is_in_memory: false }
+        Self {
+            name: name.map(str::to_owned),
+            threads: 0,
+            nearby,
+            member,
+            content,
+            length,
+            is_in_memory: false,
+        }
     }
 
     pub fn bytes(bytes: impl Into<Vec<u8>>, name: Option<&str>) -> Self {

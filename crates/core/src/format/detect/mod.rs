@@ -154,7 +154,9 @@ pub(super) fn looks_like_pattern(line: &str) -> bool {
 pub(super) fn open(source: &Source, kind: Kind) -> Result<(Box<dyn Reader>, Position)> {
     let (bytes, position) = source.open()?;
     let reader: Box<dyn Reader> = match kind {
-        Kind::Rle(preamble) => Box::new(rle::RleReader::new(Text::new(bytes), preamble)),
+        Kind::Rle(preamble) => {
+            Box::new(rle::RleReader::new(Text::new(bytes), preamble, source.threads))
+        }
         Kind::Picture(symbols) => {
             Box::new(plaintext::PictureReader::new(Text::new(bytes), symbols))
         }

@@ -1,7 +1,9 @@
 //! Run-length encoding, with Golly's extensions for position, generation and more states.
 
 mod header;
+mod plain;
 mod read;
+mod runs;
 mod write;
 
 pub(super) use header::{is_header, read_extension};

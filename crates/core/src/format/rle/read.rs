@@ -1,13 +1,17 @@
 //! Reads the cells of an RLE file.
 
-use super::header::{is_header, read_comment, read_header, split_comment};
+use super::{
+    header::{is_header, read_comment, read_header, split_comment},
+    plain::{PIECE, Place, is_plain},
+};
 use crate::{
     Result, Size,
     format::{
-        Batch, Header, Reader, Run, Word, detect, second_pattern,
+        Batch, Header, Reader, Run, detect, second_pattern,
         text::{Text, describe_byte, is_blank, is_wrapper_line},
     },
     life::rule_file,
+    threads::LazyThreads,
 };
 
 #[derive(Default)]
@@ -17,69 +21,19 @@ pub(in crate::format) struct RleReader {
     preamble: u64,
     has_comment: bool,
     has_cells: bool,
-    x: i64,
-    y: i64,
-    /// The count being read, which line ends and comments may split.
-    count: Option<u32>,
+    place: Place,
+    /// The length of the stretch of plain text that it is in.
+    plain_bytes: usize,
+    threads: LazyThreads,
     /// The width and height that the header gives, or zeros.
     declared_size: [u64; 2],
     /// It is `None` until the `!` has been read.
     comments_before_end: Option<usize>,
 }
 
-/// What a byte is to [`short_runs`].
-#[derive(Clone, Copy)]
-struct Symbol {
-    /// It ends the reading if this shares a bit with the `stops` of the symbol before it.
-    kind: u8,
-    stops: u8,
-    /// Whether it is `b` or `o`, and whether it is `o`.
-    is_cell: u8,
-    is_alive: u8,
-    /// The length of a run that comes next.
-    count: u8,
-}
-
-const DIGIT: u8 = 1;
-const OTHER: u8 = 2;
-const DEAD: Symbol = Symbol { kind: 0, stops: OTHER, is_cell: 1, is_alive: 0, count: 1 };
-
-static SYMBOLS: [Symbol; 256] = {
-    let mut symbols = [Symbol { kind: OTHER, ..DEAD }; 256];
-    symbols[b'b' as usize] = DEAD;
-    symbols[b'o' as usize] = Symbol { is_alive: 1, ..DEAD };
-    let mut count = 1;
-    while count <= 9 {
-        symbols[(b'0' + count) as usize] =
-            Symbol { kind: DIGIT, stops: DIGIT | OTHER, is_cell: 0, is_alive: 0, count };
-        count += 1;
-    }
-    symbols
-};
-
-/// Reads runs of up to nine dead or live cells from the start of `text`, until they fill a word. Returns the bytes that
-/// it has read, the number of cells, and their bits.
-///
-/// Nearly all of a soup is such runs. A branch on each symbol would be guessed wrongly half of the time, so this has none.
-#[inline]
-fn short_runs(text: &[u8]) -> (usize, u32, u64) {
-    let (mut read, mut cells, mut bits, mut last) = (0, 0, 0, &DEAD);
-    while let Some(&byte) = text.get(read) {
-        let symbol = &SYMBOLS[usize::from(byte)];
-        if symbol.kind & last.stops != 0 || cells > 54 {
-            break;
-        }
-        // A run is the difference of two powers of two.
-        let end = cells + u32::from(last.count) * u32::from(symbol.is_cell);
-        bits += (u64::from(symbol.is_alive) << end) - (u64::from(symbol.is_alive) << cells);
-        (read, cells, last) = (read + 1, end, symbol);
-    }
-    (read - usize::from(last.kind == DIGIT), cells, bits)
-}
-
 impl RleReader {
-    pub fn new(text: Text, preamble: u64) -> Self {
-        Self { text, preamble, ..Self::default() }
+    pub fn new(text: Text, preamble: u64, threads: usize) -> Self {
+        Self { text, preamble, threads: LazyThreads::new(threads), ..Self::default() }
     }
 
     /// Reads a line before the header that is not a `#` comment.
@@ -121,10 +75,11 @@ impl RleReader {
 
     /// Checks a text that ends with no `!`. It is whole only if it ends at its header's last cell.
     fn check_unclosed_end(&self) -> Result<()> {
-        if self.count.is_some() {
+        if self.place.count.is_some() {
             return Err(self.text.error("the cells end with a count: the file is cut short"));
         }
-        if self.x == 0 || [self.x as u64, self.y as u64 + 1] != self.declared_size {
+        if self.place.x == 0 || [self.place.x as u64, self.place.y as u64 + 1] != self.declared_size
+        {
             return Err(self.text.error(
                 "the pattern is cut short: if all of its cells are there, a final '!' makes it whole",
             ));
@@ -132,41 +87,27 @@ impl RleReader {
         Ok(())
     }
 
-    /// The fast path. It reads counts and two-state cells, and stops at anything else.
+    /// Reads some plain text, on all threads if there has been much of it.
     fn read_plain(&mut self, batch: &mut Batch) -> Result<()> {
-        let (mut x, mut y, mut count, mut lines) = (self.x, self.y, self.count, 0);
-        let ahead = self.text.lookahead(1)?;
-        let (ahead, mut read) = (&ahead[..ahead.len().min(1 << 14)], 0);
-        while let Some(&byte) = ahead.get(read) {
-            if count.is_none()
-                && let (bytes @ 1.., cells, bits) = short_runs(&ahead[read..])
-            {
-                batch.words.extend((bits != 0).then_some(Word { x, y, bits }));
-                (x, read) = (x + i64::from(cells), read + bytes);
-                continue;
-            }
-            let length = count.unwrap_or(1);
-            match byte {
-                b'0'..=b'9' if length < Size::MAX_SIDE / 10 => {
-                    count = Some(count.unwrap_or(0) * 10 + u32::from(byte - b'0'))
-                }
-                _ if length == 0 => break,
-                b'o' => {
-                    batch.runs.push(Run { x, y, length, state: 1 });
-                    (x, count) = (x + i64::from(length), None);
-                }
-                b'b' | b'.' => (x, count) = (x + i64::from(length), None),
-                b'$' => (x, y, count) = (0, y + i64::from(length), None),
-                b'\n' => lines += 1,
-                b' ' => {}
-                _ => break,
-            }
-            read += 1;
-        }
-        self.has_cells |= (x, y, count) != (self.x, self.y, self.count);
-        (self.x, self.y, self.count) = (x, y, count);
-        self.text.skip(read);
-        self.text.line += lines;
+        const MOST_ALONE: usize = 1 << 14;
+        let before = self.place;
+        let taken = if cfg!(not(target_arch = "wasm32"))
+            && self.plain_bytes > 2 * PIECE
+            && let threads = self.threads.get()?
+            && threads.count() > 1
+        {
+            let wanted = PIECE * (2 * threads.count()).min(32);
+            let ahead = self.text.lookahead(wanted)?;
+            self.place.read_on(threads, &ahead[..ahead.len().min(wanted)], batch)
+        } else {
+            let ahead = self.text.lookahead(1)?;
+            self.place.read(&ahead[..ahead.len().min(MOST_ALONE)], batch)
+        };
+        self.has_cells |= self.place != before;
+        self.text.skip(taken.bytes);
+        self.text.line += taken.lines;
+        let goes_on = taken.bytes > 0 && self.text.peek()?.is_some_and(is_plain);
+        self.plain_bytes = if goes_on { self.plain_bytes.saturating_add(taken.bytes) } else { 0 };
         Ok(())
     }
 
@@ -215,16 +156,16 @@ impl RleReader {
                 return self.text.take_line().map(|_| true);
             }
             b'0'..=b'9' => {
-                let count = u64::from(self.count.unwrap_or(0)) * 10 + u64::from(byte - b'0');
+                let count = u64::from(self.place.count.unwrap_or(0)) * 10 + u64::from(byte - b'0');
                 if count > Size::MAX_SIDE.into() {
                     return Err(self.text.error(
                         "a count is above 2,000,000,000, the longest side that a torus can have",
                     ));
                 }
-                (self.count, self.has_cells) = (Some(count as u32), true);
+                (self.place.count, self.has_cells) = (Some(count as u32), true);
                 (None, 1)
             }
-            _ if self.count == Some(0) => return Err(self.text.error("a count is 0")),
+            _ if self.place.count == Some(0) => return Err(self.text.error("a count is 0")),
             b'b' | b'.' | b'o' | b'$' | b'\n' | b' ' => return Ok(true),
             // These come from a quoted e-mail, or from Markdown's or a shell's escapes.
             b'>' => (None, 1),
@@ -243,10 +184,10 @@ impl RleReader {
         if let Some(state) = state {
             let state = u8::try_from(state)
                 .map_err(|_| self.text.error("a state is above 255, which is yO"))?;
-            let length = self.count.take().unwrap_or(1);
-            batch.runs.push(Run { x: self.x, y: self.y, length, state });
+            let length = self.place.count.take().unwrap_or(1);
+            batch.runs.push(Run { x: self.place.x, y: self.place.y, length, state });
             batch.note_state(state, line);
-            (self.x, self.has_cells) = (self.x + i64::from(length), true);
+            (self.place.x, self.has_cells) = (self.place.x + i64::from(length), true);
         }
         self.text.skip(length);
         Ok(true)
@@ -266,7 +207,7 @@ impl Reader for RleReader {
         } else {
             self.read_plain(batch)?;
         }
-        if self.x.max(self.y) > 1 << 40 {
+        if self.place.x.max(self.place.y) > 1 << 40 {
             let why = "the pattern is far larger than any torus: a side is at most 2,000,000,000";
             return Err(self.text.error(why));
         }
