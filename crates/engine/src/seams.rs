@@ -28,6 +28,7 @@ use teralife_core::{
     Cells, Rect, Result, Rule, Size, Soup,
     error::bail,
     life::{Area, Blend, Surface, WordSum},
+    vectors,
 };
 
 /// The most generations between two readings of the edges.
@@ -102,115 +103,125 @@ impl Panel {
     }
 }
 
-/// Copies some cells of one word into a word of a border, and the same of the words after those.
-#[derive(Clone, Copy, PartialEq)]
+/// Some cells in a line, by their [addresses](SmallTorus::address).
+#[derive(Clone, Copy)]
+struct Stretch {
+    first: usize,
+    /// It is ±1 within a word, and ±64 along a column.
+    step: isize,
+}
+
+impl Stretch {
+    /// The same, if the cell at this `address` can follow its first so many.
+    fn extended(self, length: usize, address: usize) -> Option<Self> {
+        let offset = address.wrapping_sub(self.first) as isize;
+        let step = if length == 1 { offset } else { self.step };
+        let is_line = step.abs() == 64 || step.abs() == 1 && address / 64 == self.first / 64;
+        (is_line && offset == step * length as isize).then_some(Self { step, ..self })
+    }
+
+    /// The word and the bit of the lowest of its first so many cells.
+    #[inline(always)]
+    fn lowest(self, length: usize) -> (usize, u32) {
+        let address = self.first.wrapping_add_signed(self.step.min(0) * (length as isize - 1));
+        (address / 64, address as u32 % 64)
+    }
+
+    /// Its first so many cells, from the lowest bit up. Higher bits may have anything.
+    #[inline(always)]
+    fn read(self, length: usize, words: &[u64]) -> u64 {
+        let ((word, bit), mut cells) = (self.lowest(length), 0);
+        if self.step.abs() == 64 {
+            for (word, place) in words[word..][..length].iter().zip(&BITS) {
+                cells |= (word.wrapping_shr(bit) & 1).wrapping_neg() & place;
+            }
+        } else {
+            cells = words[word] >> bit;
+        }
+        if self.step < 0 { cells.reverse_bits() >> (64 - length) } else { cells }
+    }
+
+    /// Undoes [`Self::read`], where the step is positive.
+    #[inline(always)]
+    fn write(self, length: usize, words: &mut [u64], cells: u64) {
+        let (word, bit) = self.lowest(length);
+        if self.step == 64 {
+            let mask = 1 << bit;
+            for (word, place) in words[word..][..length].iter_mut().zip(&BITS) {
+                *word = *word & !mask | if cells & place == 0 { 0 } else { mask };
+            }
+        } else {
+            words[word] ^= (words[word] ^ cells << bit) & u64::MAX >> (64 - length) << bit;
+        }
+    }
+}
+
+/// Each bit of a word. With these, the loops over a column become SIMD.
+const BITS: [u64; 64] = {
+    let (mut bits, mut at) = ([1; 64], 0);
+    while at < 64 {
+        bits[at] <<= at;
+        at += 1;
+    }
+    bits
+};
+
+/// Copies up to 64 cells into a border.
 struct Link {
-    source: usize,
-    target: usize,
-    /// The word is reversed if need be, and then rotated.
-    is_reversed: bool,
-    rotation: u32,
-    mask: u64,
-    words: usize,
-    /// Whether the sources run backwards.
-    descends: bool,
+    /// The panel that has them, or `None` beyond a dead edge.
+    panel: Option<usize>,
+    source: Stretch,
+    target: Stretch,
+    length: usize,
 }
 
 impl Link {
-    /// Adds the cell at the address `target` to some `links`, as a copy of the one at `source`.
-    fn add(links: &mut Vec<Self>, source: usize, target: usize) {
-        let [straight, reversed] = [false, true].map(|is_reversed| {
-            let bit = if is_reversed { !source } else { source };
-            let (rotation, mask) = (target.wrapping_sub(bit) as u32 % 64, 1 << (target % 64));
-            Self {
-                source: source / 64,
-                target: target / 64,
-                is_reversed,
-                rotation,
-                mask,
-                words: 1,
-                descends: false,
-            }
-        });
-        if let Some(last) = links.last_mut() {
-            let turned = (last.mask.is_power_of_two() && !last.is_reversed).then(|| {
-                let rotation = (2 * last.mask.ilog2() + 65 - last.rotation) % 64;
-                Self { is_reversed: true, rotation, ..*last }
-            });
-            for (old, new) in [(Some(*last), straight), (turned.or(Some(*last)), reversed)] {
-                if let Some(old) = old.filter(|&old| old == Self { mask: old.mask, ..new }) {
-                    *last = Self { mask: old.mask | new.mask, ..new };
-                    return;
-                }
-            }
-        }
-        links.push(straight);
-    }
-
-    /// Takes in the `next` link, which has one word, if that carries on from this one.
-    fn absorb(&mut self, next: Self) -> bool {
-        let descends = if self.words == 1 { next.source < self.source } else { self.descends };
-        let step = if descends { self.words.wrapping_neg() } else { self.words };
-        let (source, target) = (self.source.wrapping_add(step), self.target + self.words);
-        let follows = next == Self { source, target, words: 1, descends: false, ..*self };
-        if follows {
-            (self.words, self.descends) = (self.words + 1, descends);
-        }
-        follows
+    /// Takes in the `next` link, which has one cell, if that carries on from this one.
+    fn absorb(&mut self, next: &Self) -> Option<()> {
+        let source = self.source.extended(self.length, next.source.first)?;
+        let target = self.target.extended(self.length, next.target.first)?;
+        (self.panel == next.panel && self.length < 64 && target.step > 0)
+            .then(|| *self = Self { source, target, length: self.length + 1, ..*self })
     }
 }
 
-/// How the panels' borders are filled on one surface: for each panel, the links to each, and then to none.
-struct Joins(Vec<Vec<Vec<Link>>>);
+/// How the border of each panel is filled on one surface.
+struct Joins(Vec<Vec<Link>>);
 
 impl Joins {
     fn new(world: Size, panels: &[Panel], tori: &[SmallTorus]) -> Self {
         let links_of = |(panel, torus): (&Panel, &SmallTorus)| {
-            let mut links = vec![Vec::new(); panels.len() + 1];
+            let mut links = Vec::<Link>::new();
             for ((column, row), [x, y]) in panel.border() {
-                let target = torus.address(column, row);
-                let (mut source, mut address) = (panels.len(), target);
+                let target = Stretch { first: torus.address(column, row), step: 1 };
+                let mut link = Link { panel: None, source: target, target, length: 1 };
                 if let Some((x, y)) = world.cell_at(x, y) {
-                    source = if y == 0 || y == world.height() - 1 { 0 } else { source - 1 };
-                    let (column, row) = panels[source].place_of(x, y);
-                    address = tori[source].address(column, row);
+                    let other =
+                        if y == 0 || y == world.height() - 1 { 0 } else { panels.len() - 1 };
+                    let (column, row) = panels[other].place_of(x, y);
+                    (link.panel, link.source.first) =
+                        (Some(other), tori[other].address(column, row));
                 }
-                Link::add(&mut links[source], address, target);
+                if links.last_mut().and_then(|last| last.absorb(&link)).is_none() {
+                    links.push(link);
+                }
             }
-            links.iter_mut().for_each(|links| links.dedup_by(|next, kept| kept.absorb(*next)));
             links
         };
         Self(panels.iter().zip(tori).map(links_of).collect())
     }
 
     /// Fills the borders. Beyond a dead edge, cells get the state `outside`, which is 0 or 1.
+    #[inline(always)]
     fn apply(&self, tori: &mut [SmallTorus], outside: u8, bit_planes: usize) {
-        let mut copies = Vec::new();
-        for (panel, sources) in self.0.iter().enumerate() {
-            for (source, links) in sources.iter().enumerate() {
-                for plane in 0..bit_planes {
-                    copies.clear();
-                    if let Some(torus) = tori.get_mut(source) {
-                        let words = torus.plane_mut(plane);
-                        for link in links {
-                            match link.descends {
-                                true => copies
-                                    .extend(words[..=link.source].iter().rev().take(link.words)),
-                                false => copies.extend(&words[link.source..][..link.words]),
-                            }
-                        }
-                    } else {
-                        let length = links.iter().map(|link| link.words).sum();
-                        copies.resize(length, u64::from(outside).wrapping_neg());
-                    }
-                    let (words, mut rest) = (tori[panel].plane_mut(plane), &copies[..]);
-                    for &Link { target, is_reversed, rotation, mask, words: length, .. } in links {
-                        for (word, &copy) in words[target..][..length].iter_mut().zip(rest) {
-                            let copy = if is_reversed { copy.reverse_bits() } else { copy };
-                            *word ^= (*word ^ copy.rotate_left(rotation)) & mask;
-                        }
-                        rest = &rest[length..];
-                    }
+        for (own, links) in self.0.iter().enumerate() {
+            for plane in 0..bit_planes {
+                for &Link { panel, source, target, length } in links {
+                    let cells = match panel {
+                        Some(panel) => source.read(length, tori[panel].plane_mut(plane)),
+                        None => u64::from(outside).wrapping_neg(),
+                    };
+                    target.write(length, tori[own].plane_mut(plane), cells);
                 }
             }
         }
@@ -354,7 +365,12 @@ impl Seamed {
         let (mut steppers, mut tallies) = (steppers.collect::<Result<Vec<_>>>()?, Vec::new());
         for generation in request.generation..request.generation + request.most {
             let outside = is_true && self.rule.has_live_background(self.size, generation);
-            model.joins[usize::from(!is_true)].apply(tori, outside.into(), self.rule.bit_planes());
+            let joins = &model.joins[usize::from(!is_true)];
+            vectors::widest(
+                self.settings.cpu.kernel_rank,
+                #[inline(always)]
+                || joins.apply(tori, outside.into(), self.rule.bit_planes()),
+            );
             let before = counts.then(|| tori.to_vec());
             steppers.iter_mut().zip(&mut *tori).for_each(|(stepper, torus)| stepper.step(torus));
             tallies.extend(before.map(|before| self.tally(model, &before, tori, generation + 1)));

@@ -62,12 +62,16 @@ impl SmallTorus {
     }
 
     fn take(&mut self, cells: &Cells) {
-        self.fill(|index, y| {
-            std::array::from_fn::<_, 8, _>(|plane| match plane < cells.bit_planes() {
-                true => cells.line(y, plane)[index as usize],
-                false => 0,
-            })
-        });
+        let length = self.size.height() as usize + 2;
+        for (y, row) in (1..).zip(cells.words().chunks_exact(cells.stride() * self.bit_planes)) {
+            for (plane, line) in row.chunks_exact(cells.stride()).enumerate() {
+                for (column, pair) in line.chunks(2).enumerate() {
+                    self.words[(column * self.bit_planes + plane) * length + y] =
+                        u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
+                }
+            }
+        }
+        self.copy_wrapped_rows();
     }
 
     #[inline]
@@ -124,6 +128,7 @@ impl SmallTorus {
     }
 
     /// Replaces every cell. `planes_at(index, y)` gives the low bit planes of cells `32 * index..`.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn fill<const N: usize>(&mut self, planes_at: impl Fn(u32, u32) -> [u32; N]) {
         self.words.fill(0);
         for index in 0..self.size.width().div_ceil(32) {
