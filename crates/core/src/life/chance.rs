@@ -1,6 +1,8 @@
 //! Life with chance in it. The draws are defined in docs/hashes.md, and never change. `shaders/chance.wgsl`
 //! computes the same on the GPU.
 
+use std::ops::Range;
+
 use super::{
     Soup,
     threefry::{halves, threefry},
@@ -161,10 +163,10 @@ pub struct Draw {
     pub origin: [u32; 2],
 }
 
-/// The most words that are drawn together.
-const BATCH: usize = 128;
-
 impl Draw {
+    /// The most words that are drawn together.
+    pub const BATCH: usize = 1024;
+
     pub fn is_rare(&self) -> bool {
         self.threshold < RARE
     }
@@ -195,21 +197,18 @@ impl Draw {
         picked
     }
 
-    /// Leaves set only those `cells` that are picked. They are the words from `first` on of row `y`. The
-    /// compiler turns these loops into SIMD, and cells that are not set need no draw.
+    /// Leaves set only those `cells` that are picked. They are these `words` of the rows from `y` on, and at most a
+    /// [batch](Self::BATCH). The compiler turns these loops into SIMD, and cells that are not set need no draw.
     #[inline(always)]
-    pub fn pick(&self, first: u32, y: u32, odds_of_none: &[u64; 32], cells: &mut [u32]) {
-        if self.threshold == ONE {
-            return;
-        } else if self.threshold == 0 {
-            return cells.fill(0);
-        }
-        for (first, cells) in (first..).step_by(BATCH).zip(cells.chunks_mut(BATCH)) {
-            if self.is_rare() {
-                self.pick_rare(first, y, odds_of_none, cells);
-            } else {
-                self.pick_common(first, y, cells);
+    pub fn pick(&self, words: Range<u32>, y: u32, odds_of_none: &[u64; 32], cells: &mut [u32]) {
+        if self.threshold == 0 {
+            cells.fill(0);
+        } else if self.is_rare() {
+            for (y, cells) in (y..).zip(cells.chunks_exact_mut(words.len())) {
+                self.pick_rare(words.start, y, odds_of_none, cells);
             }
+        } else if self.threshold < ONE {
+            self.pick_common(words, y, cells);
         }
     }
 
@@ -234,10 +233,18 @@ impl Draw {
     /// Each call of Threefry gives two more bits of a word's numbers, which decide three quarters of its cells. Once most
     /// words are done, the others are moved together, so that the vectors stay full.
     #[inline(always)]
-    fn pick_common(&self, first: u32, y: u32, cells: &mut [u32]) {
-        let (start, row) = (first.wrapping_add(self.origin[0]), y.wrapping_add(self.origin[1]));
-        let mut places: [u32; BATCH + LANES] = std::array::from_fn(|place| place as u32);
-        let (mut undecided, mut picked) = ([0; BATCH + LANES], [0; BATCH]);
+    fn pick_common(&self, words: Range<u32>, y: u32, cells: &mut [u32]) {
+        let (left, top) =
+            (words.start.wrapping_add(self.origin[0]), y.wrapping_add(self.origin[1]));
+        // From the high bits down, a place has a word's row, its column and its index, in ten bits each.
+        let mut places = [0u32; Self::BATCH + LANES];
+        for (row, places) in (0..).zip(places[..cells.len()].chunks_exact_mut(words.len())) {
+            let first = row << 20 | (row * words.len() as u32);
+            for (column, place) in places.iter_mut().enumerate() {
+                *place = first.wrapping_add((column as u32).wrapping_mul(1 << 10 | 1));
+            }
+        }
+        let (mut undecided, mut picked) = ([0; Self::BATCH + LANES], [0; Self::BATCH]);
         undecided[..cells.len()].copy_from_slice(cells);
         cells.fill(0);
         let (mut vectors, mut is_sifted) = (cells.len().div_ceil(LANES), false);
@@ -263,8 +270,9 @@ impl Draw {
             for ((undecided, picked), places) in each.zip(&places.as_chunks::<LANES>().0[..vectors])
             {
                 for lane in 0..LANES {
-                    let column =
-                        start.wrapping_add(places[lane]).wrapping_mul(16).wrapping_add(draw);
+                    let word = left.wrapping_add(places[lane] >> 10 & 0x3FF);
+                    let column = word.wrapping_mul(16).wrapping_add(draw);
+                    let row = top.wrapping_add(places[lane] >> 20);
                     let [one, other] = threefry(self.key, [column, row]);
                     let still = undecided[lane] & !(bits[0] ^ one);
                     picked[lane] = undecided[lane] & bits[0] & !one | still & bits[1] & !other;
@@ -275,7 +283,7 @@ impl Draw {
                 places[..count]
                     .iter()
                     .zip(&picked)
-                    .for_each(|(&at, picked)| cells[at as usize] |= picked);
+                    .for_each(|(&at, picked)| cells[at as usize & 0x3FF] |= picked);
             } else {
                 cells.iter_mut().zip(&picked).for_each(|(cells, picked)| *cells |= picked);
             }
@@ -291,11 +299,13 @@ mod tests {
     /// The picked cells of 64 words of 64 rows, for each of 16 generations.
     fn picks(chance: Chance, kind: usize) -> Vec<u32> {
         let mut words = vec![u32::MAX; 1 << 16];
-        for (index, row) in (0..).zip(words.chunks_mut(64)) {
-            let draw = chance.draws(u64::from(index / 64))[kind];
+        for (index, rows) in (0..).step_by(16).zip(words.chunks_mut(Draw::BATCH)) {
+            let (draw, top) = (chance.draws(u64::from(index / 64))[kind], index % 64);
             let odds = draw.odds_of_none();
-            draw.pick(0, index % 64, &odds, row);
-            assert!((0..64).all(|word| row[word as usize] == draw.word(word, index % 64, &odds)));
+            draw.pick(0..64, top, &odds, rows);
+            assert!(
+                (0..).zip(rows).all(|(at, it)| *it == draw.word(at % 64, top + at / 64, &odds))
+            );
         }
         words
     }

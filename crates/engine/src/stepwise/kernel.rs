@@ -4,7 +4,7 @@ use std::{cell::RefCell, ops::Range};
 
 use teralife_core::{
     Cells, Chance, Result, Rule, Size,
-    life::{CircuitRule, low_bits},
+    life::{CircuitRule, Draw, low_bits},
     vectors,
 };
 
@@ -35,7 +35,7 @@ enum Logic {
 pub(super) struct Kernel {
     logic: Logic,
     chance: Chance,
-    /// For each draw; see [`Draw::odds_of_none`](teralife_core::life::Draw::odds_of_none).
+    /// For each draw; see [`Draw::odds_of_none`].
     odds: [[u64; 32]; 2],
     /// How many of the processor's fastest instruction sets to pass over.
     rank: usize,
@@ -161,42 +161,47 @@ impl Kernel {
         top: u32,
     ) -> bool {
         let (cells, [stays, flips]) = (source.cells, self.chance.draws(generation));
-        let (stride, bit_planes, mut picked) =
-            (cells.stride(), cells.bit_planes(), [0; TILE_WORDS]);
-        let (picked, mut changes) = (&mut picked[..words.len()], 0);
+        let (stride, bit_planes, width) = (cells.stride(), cells.bit_planes(), words.len());
+        let (mut picked, mut changes) = ([0; Draw::BATCH], 0);
         let last_mask = if words.end == stride {
             low_bits(cells.width() - 32 * (stride as u32 - 1))
         } else {
             u32::MAX
         };
-        for (y, next) in rows.zip(next.chunks_exact_mut(bit_planes * stride)) {
+        let (row_words, batch_rows) = (bit_planes * stride, Draw::BATCH / width);
+        let columns = words.start as u32..words.end as u32;
+        let next = next[..rows.len() * row_words].chunks_mut(batch_rows * row_words);
+        for (y, next) in rows.step_by(batch_rows).zip(next) {
+            let picked = &mut picked[..next.len() / row_words * width];
+            let old = &cells.words()[y as usize * row_words..];
             picked.fill(0);
-            for (plane, next) in next.chunks_exact_mut(stride).enumerate() {
+            for (line, next) in next.chunks_exact_mut(stride).enumerate() {
                 next[words.end - 1] &= last_mask;
-                for ((differs, new), old) in picked
-                    .iter_mut()
-                    .zip(&next[words.start..])
-                    .zip(&cells.line(y, plane)[words.start..])
-                {
+                let differs = &mut picked[line / bit_planes * width..][..width];
+                let both = next[words.start..].iter().zip(&old[line * stride + words.start..]);
+                for (differs, (new, old)) in differs.iter_mut().zip(both) {
                     *differs |= new ^ old;
                     changes |= new ^ old;
                 }
             }
-            stays.pick(words.start as u32, top + y, &self.odds[0], picked);
-            for (plane, next) in next.chunks_exact_mut(stride).enumerate() {
-                for ((stays, new), old) in picked
-                    .iter()
-                    .zip(&mut next[words.start..])
-                    .zip(&cells.line(y, plane)[words.start..])
-                {
+            stays.pick(columns.clone(), top + y, &self.odds[0], picked);
+            for (line, next) in next.chunks_exact_mut(stride).enumerate() {
+                let stays = &picked[line / bit_planes * width..][..width];
+                let both = next[words.start..].iter_mut().zip(&old[line * stride + words.start..]);
+                for (stays, (new, old)) in stays.iter().zip(both) {
                     *new ^= (*new ^ old) & stays;
                 }
             }
             if self.chance.has_noise() {
                 picked.fill(u32::MAX);
-                picked[words.len() - 1] = last_mask;
-                flips.pick(words.start as u32, top + y, &self.odds[1], picked);
-                next[words.start..].iter_mut().zip(&*picked).for_each(|(new, flips)| *new ^= flips);
+                flips.pick(columns.clone(), top + y, &self.odds[1], picked);
+                for (next, flips) in next.chunks_exact_mut(row_words).zip(picked.chunks(width)) {
+                    next[words.start..]
+                        .iter_mut()
+                        .zip(flips)
+                        .for_each(|(new, flips)| *new ^= flips);
+                    next[words.end - 1] &= last_mask;
+                }
             }
         }
         changes != 0 || self.chance.has_noise()
