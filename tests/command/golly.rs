@@ -421,6 +421,19 @@ fn check_collection(most_bytes: u64) -> (usize, Vec<String>) {
 }
 
 #[test]
+fn rakes_and_puffers_are_told_apart_as_golly_files_them() {
+    for (name, kind, period) in [
+        ("Rakes/2c5-engineless-rake-p185", "rake", 185),
+        ("Rakes/c2-Cordership-rake", "rake", 240),
+        ("Puffers/zigzag-wickstretcher", "puffer", 60),
+    ] {
+        let file = installed(&format!("Patterns/Life/{name}.rle"));
+        let found = Folder::new().json(&format!("identify {file}"));
+        assert_eq!((&found["kind"], &found["period"]), (&kind.into(), &period.into()), "{name}");
+    }
+}
+
+#[test]
 fn the_small_files_of_gollys_collection_run_as_in_golly() {
     let (equal, others) = check_collection(1200);
     assert!(equal > 50 && others.is_empty(), "{equal} are equal, but not {others:#?}");

@@ -22,8 +22,9 @@ const MOST_MULTIPLE: u64 = 24;
 #[derive(Default)]
 struct Pieces {
     engine: BTreeSet<Cell<u8>>,
-    /// The cells of the others that stay, and of those that move.
-    staying: u64,
+    /// The cells of the others that stay in place.
+    staying: BTreeSet<Cell<u8>>,
+    /// The number of pieces that are ships or engine.
     moving: u64,
 }
 
@@ -35,9 +36,10 @@ impl Pieces {
         for (shape, corner, orbit) in objects.pieces() {
             match orbit {
                 None => pieces.engine.extend(shape.moved(corner).cells()),
-                Some(orbit) if orbit.moves() => pieces.moving += shape.population(),
-                Some(_) => pieces.staying += shape.population(),
+                Some(orbit) if orbit.moves() => {}
+                Some(_) => pieces.staying.extend(shape.moved(corner).cells()),
             }
+            pieces.moving += u64::from(orbit.is_none_or(|orbit| orbit.moves()));
         }
         Ok(pieces)
     }
@@ -45,6 +47,11 @@ impl Pieces {
     /// The cells of its engine that `another` generation lacks. Those that have stayed may be of a trail that touches it.
     fn missing_in(&self, another: &Self) -> Vec<Cell<u8>> {
         self.engine.difference(&another.engine).copied().collect()
+    }
+
+    /// The cells of all but the ships that it knows.
+    fn rest(&self) -> BTreeSet<Cell<u8>> {
+        &self.engine | &self.staying
     }
 
     fn has_moved(&self, cells: &[Cell<u8>], [dx, dy]: [i64; 2]) -> bool {
@@ -84,7 +91,12 @@ pub(super) async fn kind(
         let is_possible =
             |shift: &[i64; 2]| shift.iter().all(|it| it.unsigned_abs() <= generations);
         let Some(shift) = later.shift_from(&gone).filter(is_possible) else { continue };
-        let has_trail = later.staying > first.staying || later.engine.len() > first.engine.len();
+        let (before, after) = (first.rest(), later.rest());
+        let gain = after.len().saturating_sub(before.len()) as u64;
+        // A trail has been laid for at least a third of the run, and is still there. Ships of a long period, as
+        // Corderships are, pass for engine and add to the gain, but they do not stay.
+        let stayed = before.intersection(&after).count() as u64;
+        let has_trail = gain > 0 && stayed >= gain * (start / generations) / 4;
         let behaviour = match (shift != [0, 0], has_trail, later.moving > first.moving) {
             (false, false, true) => return Ok((Behaviour::Gun, generations, shift)),
             (true, true, _) => Behaviour::Puffer,
