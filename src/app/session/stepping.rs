@@ -9,20 +9,12 @@ use std::{
 };
 
 use super::state::Session;
-use crate::{EngineKind, Result, engine::gpu::Gpu};
-
-/// The adapter that steps the cells, if one does.
-fn adapter(session: &Session) -> Option<&Gpu> {
-    session
-        .options
-        .environment
-        .gpu
-        .as_deref()
-        .filter(|_| session.universe.engine() == EngineKind::Gpu)
-}
+use crate::{EngineKind, Result};
 
 fn is_on_hardware(session: &Session) -> bool {
-    adapter(session).is_some_and(|gpu| !gpu.capabilities.is_software())
+    let gpu = session.options.environment.gpu.as_deref();
+    session.universe.engine() == EngineKind::Gpu
+        && gpu.is_some_and(|gpu| !gpu.capabilities.is_software())
 }
 
 /// Starts a slice of at most `most` generations, which counts the population at each multiple of
@@ -45,9 +37,9 @@ pub(super) async fn start_slice(
     }
     // On any adapter, a frame waits behind two slices. Short slices are inefficient on a CPU, and behind
     // a progress bar they need not be so short.
-    let milliseconds = match (adapter(session), session.status.job.is_some()) {
+    let milliseconds = match (session.universe.engine(), session.status.job.is_some()) {
         (_, true) if !is_on_hardware(session) => 60,
-        (Some(_), _) => 6,
+        (EngineKind::Gpu, _) => 6,
         _ => 14,
     };
     session.universe.aim_slices_at(Duration::from_millis(milliseconds));

@@ -190,7 +190,7 @@ fn closing_asks_until_the_edits_are_saved(rig: Rig) {
 
 #[test]
 fn quitting_asks_after_a_long_run_until_it_is_saved() {
-    let mut user = pacing::on_fake_device(256, 1e6);
+    let mut user = pacing::on_fake_device(256, 2e7);
     let after_closing = |user: &mut User, seconds| {
         user.wait(Duration::from_secs(seconds));
         user.app.close();

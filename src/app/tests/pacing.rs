@@ -312,9 +312,9 @@ fn check(hindrance: Hindrance, longest_stillness: Duration) {
             format!("{side}² at {rate:e} under {hindrance:?}: {hindered:.2?}, against {free:.2?}");
         println!("{figures}");
         assert!(free.share > 0.87 && hindered.share >= 0.8 * free.share, "{figures}");
-        // The picture of activity may take no more than a tenth of the time.
+        // The picture of activity rests for 30 times what it costs.
         let between_maps =
-            Duration::from_secs_f64(25.0 * LOOK_AHEAD as f64 * f64::from(side).powi(2) / rate);
+            Duration::from_secs_f64(32.0 * LOOK_AHEAD as f64 * f64::from(side).powi(2) / rate);
         assert!(hindered.stillest_picture <= longest_stillness + between_maps, "{figures}");
         // Flat out, the passes count at most every 256th generation.
         let between_counts = Duration::from_secs_f64(256.0 * f64::from(side).powi(2) / rate);
