@@ -262,25 +262,21 @@ fn soup_and_later(size: Size, rule: Rule, generations: u32) -> [Cells; 2] {
             .set(x, y, [0, 1, random.below(rule.states()) as u8][random.below(3) as usize])
             .unwrap();
     }
-    let next = |cells: Cells, _| {
-        let mut next = cells.clone();
-        for (x, y) in (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
-            let at = |place: u32| {
-                cells.get(
-                    (x + size.width() + place % 3 - 1) % size.width(),
-                    (y + size.height() + place / 3 - 1) % size.height(),
-                )
-            };
-            next.set(
-                x,
-                y,
-                teralife_core::life::next_state(&rule, std::array::from_fn(|it| at(it as u32))),
-            )
-            .unwrap();
-        }
-        next
-    };
-    [start.clone(), (0..generations).fold(start, next)]
+    let reference = crate::reference::Reference::new(size, rule, &Settings::default()).unwrap();
+    let later = stepped(reference, &start, generations);
+    [start, later]
+}
+
+/// What an `engine` makes of the `start` of its whole torus.
+fn stepped(mut engine: impl crate::Grid, start: &Cells, generations: u32) -> Cells {
+    let (whole, mut generation, end) = (engine.size().rect(), 0, u64::from(generations));
+    engine.write([whole.x, whole.y], start, Blend::Replace).unwrap();
+    while generation < end {
+        let request =
+            Request { generation, most: end - generation, work: u64::MAX, schedule: None };
+        generation += engine.advance(request).unwrap().generations;
+    }
+    pollster::block_on(engine.read(whole)).unwrap()
 }
 
 #[test]
@@ -295,10 +291,8 @@ fn every_kind_of_logic_follows_the_rule_in_every_kernel() {
             cpu: crate::CpuOverrides { kernel_rank, ..Default::default() },
             ..Settings::default()
         };
-        let (mut engine, whole) = (CpuEngine::new(size, rule, &settings).unwrap(), size.rect());
-        engine.write([whole.x, whole.y], &start, Blend::Replace).unwrap();
-        engine.advance(Request { generation: 0, most: 5, work: u64::MAX, schedule: None }).unwrap();
-        assert_eq!(pollster::block_on(engine.read(whole)).unwrap(), later, "{rule}");
+        let engine = CpuEngine::new(size, rule, &settings).unwrap();
+        assert_eq!(stepped(engine, &start, 5), later, "{rule}");
     }
 }
 
