@@ -57,8 +57,7 @@ impl Bench<'_> {
             Some(rate) => rate,
             None => {
                 // Rules that are stepped a generation at a time need longer rows.
-                let tile =
-                    if rule.is_stepwise() { Size::of(4096, 256) } else { Size::of(480, 256) };
+                let tile = Size::of(if rule.is_stepwise() { 4096 } else { cpu::TILE_WIDTH }, 256);
                 let alone = Options::new().engine(crate::EngineKind::Cpu).dense(true).threads(1);
                 let rate =
                     step_rate(&mut advanced(&World::soup(tile, rule, 1), &alone, 0).await?).await?;

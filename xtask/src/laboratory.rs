@@ -6,31 +6,16 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     toolchain::cache_folder,
-    tools::{build_release, command, figure, output, printed, run, target_folder},
+    tools::{build_release, command, compare, figure, output, printed, run, target_folder},
 };
 
 /// Prints the rate of soups, counting only their transients, against the dense rate at 4096².
 fn compare_rates(teralife: &Path, engine: &str, scale: u32) -> Result<()> {
-    const TURNS: usize = 3;
-    let rate = |arguments: String| {
-        let json = printed(teralife, &format!("{arguments} --engine {engine} --json"))?;
-        figure(&json, "cell_updates_per_second")
-    };
-    let dense_run = "run --size 4096 --soup 0.5 --seed 1 --dense";
-    for (side, count) in [(64, 2500), (256, 200)] {
-        let mut turns = Vec::new();
-        for _ in 0..TURNS {
-            let dense = rate(format!("{dense_run} --generations {}", 4000 * scale))?;
-            let soups = rate(format!("soups --size {side} --soup 0.3 --count {}", count * scale))?;
-            turns.push((soups / dense, soups / 1e9, dense / 1e9));
-        }
-        turns.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (share, soups, dense) = turns[TURNS / 2];
-        let [share, least, most] =
-            [share, turns[0].0, turns[TURNS - 1].0].map(|share| 100.0 * share);
-        println!(
-            "{engine}, {side}²: {soups:.1} G, {share:.0}% ({least:.0} to {most:.0}) of a dense {dense:.1} G"
-        );
+    let dense = format!("run --size 4096 --soup 0.5 --seed 1 --dense --engine {engine}");
+    let dense = format!("{dense} --generations {}", 4000 * scale);
+    for (side, count) in [(64, 2500 * scale), (256, 200 * scale)] {
+        let soups = format!("soups --size {side} --soup 0.3 --count {count} --engine {engine}");
+        compare(teralife, &format!("{engine}, {side}² against a dense soup"), 3, [&dense, &soups])?;
     }
     Ok(())
 }

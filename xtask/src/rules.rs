@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     plane::{PATTERNS, bgolly, files, limited, seconds},
-    tools::{build_release, command, field, figure, printed, target_folder},
+    tools::{build_release, command, field, figure, printed, reported_rate, target_folder},
 };
 
 const SIDE: f64 = 4096.0;
@@ -29,11 +29,9 @@ pub fn rate(teralife: &Path, engine: &str, world: &str, generations: u64) -> Res
 }
 
 fn rate_on(teralife: &Path, side: u32, engine: &str, world: &str, generations: u64) -> Result<f64> {
-    let soup = format!("run --size {side} --soup 0.5 --seed 1 --threads 1 --dense --json");
+    let soup = format!("run --size {side} --soup 0.5 --seed 1 --threads 1 --dense");
     let arguments = format!("{soup} --engine {engine} {world} --generations {generations}");
-    let turn = |best: f64, _| {
-        anyhow::Ok(best.max(figure(&printed(teralife, &arguments)?, "cell_updates_per_second")?))
-    };
+    let turn = |best: f64, _| anyhow::Ok(best.max(reported_rate(teralife, &arguments)?));
     (0..3).try_fold(0.0, turn)
 }
 

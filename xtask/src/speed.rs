@@ -6,27 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     toolchain::{cargo_for, cross_folder},
-    tools::{apt_install, build_release, command, figure, output, printed, run, target_folder},
+    tools::{self, apt_install, build_release, command, output, printed, run, target_folder},
 };
 
-const TURNS: usize = 9;
-
-/// Prints the rate of one `run` as a share of that of another. The two take turns.
-fn compare(teralife: &Path, name: &str, [base, other]: [&str; 2]) -> Result<()> {
-    let rate = |arguments: &str| {
-        let json =
-            printed(teralife, &format!("run --size 4096 --soup 0.5 --seed 1 --json {arguments}"))?;
-        figure(&json, "cell_updates_per_second")
-    };
-    let mut turns = Vec::new();
-    for _ in 0..TURNS {
-        let base = rate(base)?;
-        turns.push((100.0 * rate(other)? / base, base / 1e9));
-    }
-    turns.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let ((share, base), least, most) = (turns[TURNS / 2], turns[0].0, turns[TURNS - 1].0);
-    println!("{name}: {share:.0}% ({least:.0} to {most:.0}) of {base:.0} G");
-    Ok(())
+/// Compares two ways to run one soup.
+fn compare(teralife: &Path, name: &str, ways: [&str; 2]) -> Result<()> {
+    let [base, other] = ways.map(|way| format!("run --size 4096 --soup 0.5 --seed 1 {way}"));
+    tools::compare(teralife, name, 9, [&base, &other])
 }
 
 fn rle(teralife: &Path) -> Result<()> {

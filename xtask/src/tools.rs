@@ -80,6 +80,24 @@ pub fn printed(teralife: &Path, arguments: &str) -> Result<String> {
     output(Command::new(teralife).args(arguments.split(' ')).current_dir(folder))
 }
 
+/// The cell updates a second that a command of `teralife` reports.
+pub fn reported_rate(teralife: &Path, arguments: &str) -> Result<f64> {
+    figure(&printed(teralife, &format!("{arguments} --json"))?, "cell_updates_per_second")
+}
+
+/// Prints the rate of one command as a share of that of another. The two take so many `turns`.
+pub fn compare(teralife: &Path, name: &str, turns: usize, [base, other]: [&str; 2]) -> Result<()> {
+    let turn = |_| {
+        let (base, other) = (reported_rate(teralife, base)?, reported_rate(teralife, other)?);
+        Ok([100.0 * other / base, other / 1e9, base / 1e9])
+    };
+    let mut all = (0..turns).map(turn).collect::<Result<Vec<_>>>()?;
+    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let ([share, other, base], least, most) = (all[turns / 2], all[0][0], all[turns - 1][0]);
+    println!("{name}: {other:.1} G, {share:.0}% ({least:.0} to {most:.0}) of {base:.1} G");
+    Ok(())
+}
+
 /// The text of the first value in `json` that has this `key`.
 pub fn field<'a>(json: &'a str, key: &str) -> Result<&'a str> {
     let parts = json.split_once(&format!("\"{key}\":"));
