@@ -421,10 +421,11 @@ fn check_collection(most_bytes: u64) -> (usize, Vec<String>) {
 }
 
 #[test]
-fn rakes_and_puffers_are_told_apart_as_golly_files_them() {
+fn guns_rakes_and_puffers_are_told_apart_as_golly_files_them() {
     for (name, kind, period) in [
         ("Rakes/2c5-engineless-rake-p185", "rake", 185),
         ("Rakes/c2-Cordership-rake", "rake", 240),
+        ("Guns/gun-p165mwss", "gun", 165),
         ("Puffers/zigzag-wickstretcher", "puffer", 60),
     ] {
         let file = installed(&format!("Patterns/Life/{name}.rle"));

@@ -98,21 +98,25 @@ pub(super) async fn kind(
         let stayed = before.intersection(&after).count() as u64;
         let has_trail = gain > 0 && stayed >= gain * (start / generations) / 4;
         let behaviour = match (shift != [0, 0], has_trail, later.moving > first.moving) {
-            (false, false, true) => return Ok((Behaviour::Gun, generations, shift)),
+            (false, false, true) => Behaviour::Gun,
             (true, true, _) => Behaviour::Puffer,
             (true, false, true) => Behaviour::Rake,
             _ => continue,
         };
-        // An oscillator that it has left behind can make the population's period a multiple of the engine's.
+        // The phases of what it has made can make the population's period a multiple of the engine's.
         let common =
             shift.map(i64::unsigned_abs).into_iter().fold(generations, greatest_common_divisor);
         for parts in (2..=common).rev().filter(|&parts| common.is_multiple_of(parts)) {
             let (own_period, own_shift) = (generations / parts, shift.map(|it| it / parts as i64));
             run.advance_to(start + generations + own_period, progress).await?;
             let next = Pieces::of(run, &mut objects).await?;
-            if next.has_moved(&later.missing_in(&first), own_shift)
-                && later.has_moved(&next.missing_in(&first), own_shift.map(|it| -it))
-            {
+            let repeats = if behaviour == Behaviour::Gun {
+                next.rest() == after
+            } else {
+                next.has_moved(&later.missing_in(&first), own_shift)
+                    && later.has_moved(&next.missing_in(&first), own_shift.map(|it| -it))
+            };
+            if repeats {
                 return Ok((behaviour, own_period, own_shift));
             }
         }
