@@ -150,6 +150,14 @@ impl World {
             )),
             None => {}
         }
+        let has_b0 = |rule: Rule| rule.has_live_background(self.size, pattern.generation());
+        if has_b0(self.rule) && !pattern.rule().is_some_and(has_b0) {
+            warnings.push(format!(
+                "on {} the cells start as the file has them, where Golly would swap live and dead \
+                 under this B0 rule: name the rule in the file for Golly's result",
+                self.size.name()
+            ));
+        }
         warnings
     }
 

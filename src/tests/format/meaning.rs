@@ -113,6 +113,21 @@ fn a_b0_file_has_the_same_cells_loaded_stamped_or_as_an_array() {
 }
 
 #[test]
+fn a_note_tells_when_a_b0_rule_from_outside_the_file_starts_otherwise_than_in_golly() {
+    const ANTI_LIFE: &str = "B0123478/S01234678";
+    for (own, size, is_told) in [
+        ("Life", Size::of(20, 20), true),
+        (ANTI_LIFE, Size::of(20, 20), false),
+        ("Life", Size::PLANE, false),
+    ] {
+        let pattern = format!("x=3,y=1,rule={own}\n3o!").parse().unwrap();
+        let start = crate::world::Start::Pattern(Box::new(pattern));
+        let world = crate::world::World::new(start, Some(size), Some(rule(ANTI_LIFE))).unwrap();
+        assert_eq!(world.warnings().concat().contains("swap live and dead"), is_told, "{own}");
+    }
+}
+
+#[test]
 fn a_glider_saved_from_the_plane_reopens_on_the_plane_under_its_rule() {
     for rule in [Rule::LIFE, rule("HighLife")] {
         let mut saved = Universe::new(Size::PLANE, rule, &on_cpu()).unwrap();

@@ -17,6 +17,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_cause_and_line() {
         ("x=3,y=3,rule=B3/S2324bo$o!", "runs into the cells", Some(1)),
         ("x=2,y=2\no$\nok!", "'k'", Some(3)),
         ("x=2,y=2\no$\nB!", "state 2", Some(3)),
+        ("x=3,y=1,rule=JvN29\nIp\nAI!", "two letters of a state", Some(2)),
         ("x=2,y=2\n0o!", "count is 0", Some(2)),
         ("x=2,y=2\no$12", "cut short", Some(2)),
         ("x=2,y=2\n2o$\nx=1,y=1\no!", "one pattern at a time", Some(3)),

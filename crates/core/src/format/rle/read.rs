@@ -176,6 +176,11 @@ impl RleReader {
             b'p'..=b'y' if is_state_letter => {
                 (Some(24 * u32::from(byte - b'o') + u32::from(next - b'@')), 2)
             }
+            b'p'..=b'y' if next == b'\n' && !has_two_states => {
+                return Err(self.text.error(
+                    "the line ends between the two letters of a state: join it to the next",
+                ));
+            }
             _ => return Err(self.text.error(format!(
                 "{} is not a cell: RLE has b for dead, o for alive, $ for a new row, and counts",
                 describe_byte(byte)
