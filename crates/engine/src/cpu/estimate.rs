@@ -22,7 +22,7 @@ pub fn generation_seconds(size: Size, rule: Rule, threads: usize) -> f64 {
 
 /// The same on the plane, where so many squares of 128 × 128 cells are changing.
 pub fn plane_generation_seconds(squares: f64, rule: Rule, threads: usize) -> f64 {
-    /// A lone glider takes as long as about so many rows of a tile, and so does a square full of soup.
+    /// A square full of soup takes as long as about so many rows of a tile. One with a glider takes less.
     const ROWS: f64 = 64.0;
     /// More squares than this do not fit the cache.
     const CACHED: f64 = 4096.0;

@@ -9,7 +9,7 @@ use std::collections::btree_map::Entry;
 
 use super::{
     MIN_SPARE_BUFFERS, Position, Sparse, Tile,
-    piece::{ALL_ROWS, Change, GHOST_GROUPS, Piece, merge},
+    piece::{ALL_ROWS, Change, Piece, merge},
     sheet::Sheet,
 };
 use crate::{
@@ -30,25 +30,31 @@ use teralife_core::{Result, Size, error::bail, life::Area, units::grouped};
 const MIN_PARALLEL_ROWS: u64 = 2048;
 /// What a pass costs with nothing awake, as cell updates.
 const PASS_OVERHEAD: u64 = 1 << 16;
-/// No more pieces than this come of one tile in a pass.
-const PIECES_OF_A_TILE: usize = 12;
+/// A pass seldom lists more changes than this for each tile.
+const CHANGES_OF_A_TILE: usize = 32;
 
 /// A piece that has changed, and how far its bits were rotated in its sheet.
 struct Changed<'a> {
     piece: &'a Piece,
     distance: u32,
+    /// This covers all of its changes.
     change: Change,
     /// Empty lines for its tile, if that had none.
     new_tile: Option<Lines>,
 }
 
-/// The pieces of a sheet that have changed, and a buffer that has their changed rows as the sheet had them.
-type Stepped<'a> = (Vec<Changed<'a>>, Lines);
+/// What has come of a sheet.
+struct Stepped<'a> {
+    pieces: Vec<Changed<'a>>,
+    changes: Vec<Change>,
+    /// The rows that have changed, as the sheet had them.
+    lines: Lines,
+}
 
 impl Sparse {
     pub(super) fn note_edit(&mut self, change: Change) {
         // Many edits with no pass between them must not take memory for ever.
-        if self.changes.len() > PIECES_OF_A_TILE * self.tiles.len() + MIN_SPARE_BUFFERS {
+        if self.changes.len() > CHANGES_OF_A_TILE * self.tiles.len() + MIN_SPARE_BUFFERS {
             self.last_pass = None;
         }
         match self.last_pass {
@@ -62,13 +68,8 @@ impl Sparse {
         let (rows, tiles) = if self.last_pass.is_none() || self.stepper.settings.dense {
             (self.tiles.len() as u64 * u64::from(PLANE_TILE_ROWS + GHOST_CELLS), self.tiles.len())
         } else {
-            let groups_stepped = |change: &Change| {
-                let rows = (change.rows.len() as u32 + 2 * GHOST_CELLS).min(PLANE_TILE_ROWS);
-                // Gathering a piece takes about as long as its ghosts do.
-                let width = (change.reach().count_ones() + 4 * GHOST_GROUPS).min(64);
-                u64::from((rows + GHOST_CELLS) * width)
-            };
-            (self.changes.iter().map(groups_stepped).sum::<u64>() / 64, self.changes.len())
+            let groups: u64 = self.changes.iter().map(|change| u64::from(change.cost())).sum();
+            (groups / 64, self.changes.len())
         };
         rows as f64 * row_seconds(self.stepper.rule, self.stepper.threads.count(), tiles as u64)
     }
@@ -98,7 +99,7 @@ impl Sparse {
             awake.iter_mut().for_each(|piece| *piece = Piece::whole(piece.position));
             awake.extend(std::mem::take(&mut self.stale).into_iter().map(Piece::whole));
         }
-        merge(&mut awake);
+        let mut awake = merge(awake);
         if is_counted {
             let counts = counts.get_or_insert_with(|| self.stepper.new_counts());
             counts.reserve(|| awake.iter().map(|piece| piece.position))?;
@@ -124,11 +125,11 @@ impl Sparse {
     /// Lists each tile's cells as a change from empty space, which stays empty under any pass.
     fn take_all_as_changed(&mut self) {
         let bit_planes = self.stepper.rule.bit_planes();
-        let cells = |(&position, tile): (&Position, &Tile)| {
+        self.changes.clear();
+        for (&position, tile) in &self.tiles {
             let occupied = Vec::from_iter(tile.lines.iter().map(|line| line.groups()));
-            Change::of(&Piece::whole(position), bit_planes, &occupied, 0)
-        };
-        self.changes = self.tiles.iter().filter_map(cells).collect();
+            Change::find(&Piece::whole(position), bit_planes, &occupied, 0, &mut self.changes);
+        }
         self.last_pass = None;
     }
 
@@ -174,22 +175,24 @@ impl Sparse {
         let source = Source::Plane(&self.inserts(sheet, plan.generations));
         let size = (TILE_WIDTH, sheet.height());
         self.stepper.step(source, size, sheet.0[0].position, plan, |outcome| {
-            let (mut changed, mut top, mut end) = (Vec::new(), u32::MAX, 0);
+            let (mut pieces, mut changes, mut top, mut end) = (Vec::new(), Vec::new(), u32::MAX, 0);
             for (piece, distance) in sheet.placed() {
-                let change = Change::of(piece, bit_planes, outcome.differences, distance);
+                let earlier = changes.len();
+                Change::find(piece, bit_planes, outcome.differences, distance, &mut changes);
+                let change = changes[earlier..].iter().cloned().reduce(|all, next| all.with(&next));
                 let Some(change) = change else { continue };
                 top = top.min(change.rows.start - piece.rows.start);
                 end = end.max(change.rows.end - piece.rows.start);
                 let is_new = !self.tiles.contains_key(&piece.position);
                 let new_tile = is_new.then(|| self.pool.take_empty()).transpose()?;
-                changed.push(Changed { piece, distance, change, new_tile });
+                pieces.push(Changed { piece, distance, change, new_tile });
             }
-            if changed.is_empty() {
+            if pieces.is_empty() {
                 return Ok(None);
             }
             let (mut lines, rows) = (self.pool.take()?, line_range(&(top..end), bit_planes));
             lines[rows.clone()].copy_from_slice(&outcome.lines[rows]);
-            Ok(Some((changed, lines)))
+            Ok(Some(Stepped { pieces, changes, lines }))
         })
     }
 
@@ -200,8 +203,8 @@ impl Sparse {
         // One piece may empty a tile that a later one fills.
         let mut emptied = Vec::new();
         self.changes.clear();
-        for (changed, mut lines) in stepped {
-            for Changed { piece, distance, change, new_tile } in changed {
+        for Stepped { pieces, changes, mut lines } in stepped {
+            for Changed { piece, distance, change, new_tile } in pieces {
                 let tile = self.tiles.entry(piece.position).or_insert_with(|| Tile {
                     lines: new_tile.expect("a piece without a tile has brought one"),
                     populations: None,
@@ -215,8 +218,8 @@ impl Sparse {
                 }
                 tile.populations = None;
                 emptied.extend(is_empty(&tile.lines[rows]).then_some(piece.position));
-                self.changes.push(change);
             }
+            self.changes.extend(changes);
             self.pool.put(lines, enough);
         }
         for position in emptied {

@@ -14,6 +14,19 @@ pub(super) const GHOST_GROUPS: u32 = GHOST_CELLS / 8;
 const OWN_GROUPS: Range<u32> = GHOST_GROUPS..64 - GHOST_GROUPS;
 /// A group of one tile is so many groups further on in the lines of the tile on its left.
 pub(super) const TILE_GROUPS: u32 = OWN_GROUPS.end - OWN_GROUPS.start;
+/// Changes are found in bands of so many rows, so that a slanting stream of gliders wakes a staircase and not its whole box.
+const BAND_ROWS: u32 = 36;
+
+/// About what it costs to step so many `rows` and `groups`, in groups of one row.
+fn cost(rows: u32, groups: u32) -> u32 {
+    // Gathering a piece takes about as long as its ghosts do.
+    (rows + GHOST_CELLS) * (groups + 4 * GHOST_GROUPS).min(64)
+}
+
+/// The least range that has both.
+fn hull(one: &Range<u32>, other: &Range<u32>) -> Range<u32> {
+    one.start.min(other.start)..one.end.max(other.end)
+}
 
 /// The bits of some `groups`, of which there is at least one.
 pub(super) const fn mask_of(groups: Range<u32>) -> u64 {
@@ -42,6 +55,7 @@ pub(super) fn rows_by_strip(
 }
 
 /// Some cells of a tile have changed, all of them in these rows and groups.
+#[derive(Clone)]
 pub(super) struct Change {
     pub position: Position,
     pub rows: Range<u32>,
@@ -55,26 +69,52 @@ impl Change {
         Self { position, rows, groups: mask_of(OWN_GROUPS) }
     }
 
-    /// Finds what has changed in a `piece`. For each of its lines, `differences` has the groups that have changed,
-    /// `distance` bits on from their places in the tile.
-    pub fn of(
+    /// Lists what has changed in a `piece`, from the top down. For each of its lines, `differences` has the groups that
+    /// have changed, `distance` bits on from their places in the tile.
+    pub fn find(
         piece: &Piece,
         bit_planes: usize,
         differences: &[u64],
         distance: u32,
-    ) -> Option<Self> {
-        let mask = mask_of(piece.groups.clone()).rotate_left(distance);
-        let differences = &differences[..piece.rows.len() * bit_planes];
-        let groups = differences.iter().fold(0, |any, groups| any | groups) & mask;
-        let first = differences.iter().take_while(|_| groups != 0).position(|it| it & mask != 0)?;
-        let last = differences.iter().rposition(|it| it & mask != 0)?;
-        let row = |line: usize| piece.rows.start + line as u32 / bit_planes as u32;
-        let (position, groups) = (piece.position, groups.rotate_right(distance));
-        Some(Self { position, rows: row(first)..row(last) + 1, groups })
+        changes: &mut Vec<Self>,
+    ) {
+        let (mask, earlier) = (mask_of(piece.groups.clone()).rotate_left(distance), changes.len());
+        let in_band = |band: u32| {
+            let top = (band * BAND_ROWS).max(piece.rows.start);
+            let end = ((band + 1) * BAND_ROWS).min(piece.rows.end);
+            let [from, to] = [top, end].map(|row| (row - piece.rows.start) as usize * bit_planes);
+            let lines = &differences[from..to];
+            let groups = lines.iter().fold(0, |any, groups| any | groups) & mask;
+            let first = lines.iter().take_while(|_| groups != 0).position(|it| it & mask != 0)?;
+            let last = lines.iter().rposition(|it| it & mask != 0)?;
+            let row = |line: usize| top + line as u32 / bit_planes as u32;
+            let (position, groups) = (piece.position, groups.rotate_right(distance));
+            Some(Self { position, rows: row(first)..row(last) + 1, groups })
+        };
+        let bands = piece.rows.start / BAND_ROWS..piece.rows.end.div_ceil(BAND_ROWS);
+        for change in bands.filter_map(in_band) {
+            // A busy tile needs only one change. Where joining gains less, the pieces are left to decide.
+            match changes[earlier..].last_mut() {
+                Some(last) if last.with(&change).cost() * 4 < (last.cost() + change.cost()) * 3 => {
+                    *last = last.with(&change)
+                }
+                _ => changes.push(change),
+            }
+        }
+    }
+
+    /// One change that covers both.
+    pub fn with(&self, other: &Self) -> Self {
+        Self { rows: hull(&self.rows, &other.rows), groups: self.groups | other.groups, ..*self }
+    }
+
+    /// The [`cost`] of stepping what it wakes.
+    pub fn cost(&self) -> u32 {
+        cost(self.rows.len() as u32 + 2 * GHOST_CELLS, self.reach().count_ones())
     }
 
     /// The groups that it can affect within a pass, as its own tile's lines have them.
-    pub fn reach(&self) -> u64 {
+    fn reach(&self) -> u64 {
         (0..GHOST_GROUPS).fold(self.groups, |groups, _| groups << 1 | groups | groups >> 1)
     }
 
@@ -97,6 +137,7 @@ impl Change {
 }
 
 /// A rectangle of a tile that must be stepped.
+#[derive(Clone)]
 pub(super) struct Piece {
     pub position: Position,
     pub rows: Range<u32>,
@@ -112,24 +153,40 @@ impl Piece {
         self.rows == ALL_ROWS && self.groups == OWN_GROUPS
     }
 
+    fn cost(&self) -> u32 {
+        cost(self.rows.len() as u32, self.groups.len() as u32)
+    }
+
+    /// One piece that covers both, if that costs no more than the two.
+    fn joined(&self, other: &Self) -> Option<Self> {
+        let (rows, groups) = (hull(&self.rows, &other.rows), hull(&self.groups, &other.groups));
+        Some(Self { rows, groups, ..*self }).filter(|it| it.cost() <= self.cost() + other.cost())
+    }
+
     /// The groups that it takes in a line, with its ghosts.
     pub fn width(&self) -> u32 {
         self.groups.len() as u32 + 2 * GHOST_GROUPS
     }
 }
 
-/// Sorts the `pieces`, and joins those of a tile that have no more groups between them than their ghosts would take.
-pub(super) fn merge(pieces: &mut Vec<Piece>) {
+/// Sorts the `pieces` by their tiles, and joins those of a tile wherever that pays. Those that are left may overlap, and
+/// then compute the same cells.
+pub(super) fn merge(mut pieces: Vec<Piece>) -> Vec<Piece> {
     pieces.sort_unstable_by_key(|Piece { position, groups, .. }| {
         u64::from(position.strip) << 32 | u64::from(position.column) << 6 | u64::from(groups.start)
     });
-    pieces.dedup_by(|next, kept| {
-        let is_near = next.position == kept.position
-            && next.groups.start <= kept.groups.end + 2 * GHOST_GROUPS;
-        if is_near {
-            kept.rows = kept.rows.start.min(next.rows.start)..kept.rows.end.max(next.rows.end);
-            kept.groups.end = kept.groups.end.max(next.groups.end);
+    let mut merged: Vec<Piece> = Vec::with_capacity(pieces.len());
+    for of_tile in pieces.chunk_by(|one, other| one.position == other.position) {
+        let first = merged.len();
+        for mut piece in of_tile.iter().cloned() {
+            while let Some((at, joined)) =
+                (first..merged.len()).rev().find_map(|at| Some((at, merged[at].joined(&piece)?)))
+            {
+                merged.swap_remove(at);
+                piece = joined;
+            }
+            merged.push(piece);
         }
-        is_near
-    });
+    }
+    merged
 }
